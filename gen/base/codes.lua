@@ -1,0 +1,55 @@
+-- Every diagnostic's name and stable code. A code is never renumbered or reused.
+-- Codes that start with W are warnings.
+
+---@type table<string, string>
+return {
+  -- Reading
+  ["encoding"] = "E101",
+  ["bad-character"] = "E102",
+  ["unterminated"] = "E103",
+  ["bad-literal"] = "E104",
+  ["syntax"] = "E105",
+  ["other-notation"] = "E106",
+  ["too-large"] = "E107",
+  ["missing-import"] = "E108",
+  ["cycle"] = "E109",
+  ["no-machine"] = "E110",
+
+  -- Names
+  ["unknown-name"] = "E201",
+  ["duplicate"] = "E202",
+  ["reserved-word"] = "E203",
+  ["misplaced"] = "E204",
+  ["c-name-clash"] = "E205",
+
+  -- Types
+  ["type-mismatch"] = "E301",
+  ["needs-cast"] = "E302",
+  ["bad-operands"] = "E303",
+  ["argument-count"] = "E304",
+  ["not-constant"] = "E305",
+  ["not-assignable"] = "E306",
+  ["out-of-range"] = "E307",
+  ["division-by-zero"] = "E308",
+
+  -- States and rows
+  ["no-states"] = "E401",
+  ["bad-initial"] = "E402",
+  ["bad-targets"] = "E403",
+  ["bad-when"] = "E404",
+  ["finish-without-work"] = "E405",
+  ["iteration-without-repeat"] = "E406",
+  ["bad-any-row"] = "E407",
+  ["foreign-exposed-event"] = "E408",
+  ["resume-leaf"] = "E409",
+  ["push-in-parallel"] = "E410",
+  ["hosting-mismatch"] = "E411",
+
+  -- Scripts
+  ["bad-command"] = "E501",
+  ["expectation"] = "E502",
+  ["invariant"] = "E503",
+
+  -- Warnings
+  ["constant-wraps"] = "W001",
+}

@@ -1,0 +1,242 @@
+-- Typed expressions, shared by the model and the plan. Every conversion is explicit, so the operands
+-- of a binary node have one type (a shift count keeps its own). Nodes are never changed once built.
+
+local list = require("base.list")
+local types = require("base.types")
+local union = require("base.union")
+local value = require("base.value")
+
+---@class Expr
+---@field tag string
+---@field type Type
+---@field value any const
+---@field constant? Constant const: the declaration that it names
+---@field var any var: a Variable of the model, or a Field of the plan
+---@field param Parameter
+---@field op string
+---@field operands Expr[] in the order of evaluation
+---@field explicit? boolean cast: written in the spec
+---@field is_safe? boolean binary: a division whose divisor is known not to be 0
+---@field callee Function
+---@field state any a State of the model, or a Node of the plan
+---@field status Status
+---@field binding { name: string, type: Type } let, bound
+---@field proc Procedure invoke
+
+local expr = {}
+
+expr.new = union.constructors("expression", {
+  const = "type value constant?",
+  var = "type var",
+  param = "type param",
+  unary = "type operands op",
+  binary = "type operands op",
+  logical = "type operands op", -- "and" or "or", stopping early
+  choice = "type operands", -- condition, then, else
+  cast = "type operands explicit?",
+  duration = "type operands", -- an integer, clamped to u32
+  call = "type operands callee",
+  let = "type operands binding", -- the value, then the body in which it is `bound`
+  bound = "type binding",
+  active = "type state",
+  status = "type status",
+  elapsed = "type state", -- only in the model
+
+  -- Only in the plan:
+  dt = "type", -- the time that this tick passes
+  draw = "type", -- the generator's next number
+  saturating = "type operands op", -- "+", "-" or "min", on u32
+  store = "type operands var", -- stores its operand, and is true
+  invoke = "type proc",
+  query = "type op var", -- asks the hosted machine `var` for its "result" or its "next_deadline"
+})
+
+local new = expr.new
+
+expr.TRUE = new.const(types.bool, true) ---@type Expr
+expr.FALSE = new.const(types.bool, false) ---@type Expr
+expr.ERROR = new.const(types.error, 0) ---@type Expr
+
+---@param node Expr
+---@param wanted any
+---@return boolean
+function expr.is(node, wanted)
+  return node.tag == "const" and node.value == wanted
+end
+
+---@param var { type: Type }
+---@return Expr
+function expr.read(var)
+  return new.var(var.type, var)
+end
+
+expr.COMPARISONS = list.words("== != < <= > >=")
+
+---Builds a binary node, or its value if both operands are constant.
+---@param op string
+---@param left Expr
+---@param right Expr
+---@return Expr
+function expr.binary(op, left, right)
+  local type = expr.COMPARISONS[op] and types.bool or left.type
+  if left.tag == "const" and right.tag == "const" and not (value.divides(op, type) and right.value == 0) then
+    return new.const(type, value.binary(op, left.value, right.value, left.type))
+  end
+  return new.binary(type, { left, right }, op)
+end
+
+---@param op "-"|"~"|"not"
+---@param operand Expr
+---@return Expr
+function expr.unary(op, operand)
+  if operand.tag == "const" then
+    return new.const(operand.type, value.unary(op, operand.value, operand.type))
+  elseif op == "not" and operand.tag == "unary" and operand.op == "not" then
+    return operand.operands[1]
+  end
+  return new.unary(operand.type, { operand }, op)
+end
+
+---Joins conditions with "and" or "or", dropping those that are absent or cannot matter.
+---@param op "and"|"or"
+---@param operands Expr[]
+---@return Expr
+function expr.logical(op, operands)
+  local deciding, kept = op == "or", {}
+  for _, operand in ipairs(operands) do
+    if operand.tag == "logical" and operand.op == op then
+      list.extend(kept, operand.operands)
+    elseif not expr.is(operand, not deciding) then
+      kept[#kept + 1] = operand
+    end
+    if kept[1] and expr.is(kept[#kept], deciding) then
+      break
+    end
+  end
+  return #kept > 1 and new.logical(types.bool, kept, op) or kept[1] or new.const(types.bool, not deciding)
+end
+
+---@param condition Expr
+---@param yes Expr
+---@param no Expr
+---@return Expr
+function expr.choice(condition, yes, no)
+  if condition.tag == "const" then
+    return condition.value and yes or no
+  end
+  return new.choice(yes.type, { condition, yes, no })
+end
+
+---@param operand Expr
+---@param type Type
+---@param explicit? boolean
+---@return Expr
+function expr.cast(operand, type, explicit)
+  if operand.tag == "const" then
+    local converted = value.convert(operand.value, operand.type, type)
+    local is_same = operand.type.kind == type.kind and converted == operand.value
+    return new.const(type, converted, is_same and operand.constant or nil)
+  elseif operand.type == type and not explicit then
+    return operand
+  end
+  return new.cast(type, { operand }, explicit)
+end
+
+---The first node, in the order of evaluation, for which `matches` holds.
+---@param node Expr
+---@param matches fun(node: Expr): any
+---@return Expr?
+function expr.find(node, matches)
+  if matches(node) then
+    return node
+  end
+  for _, operand in ipairs(node.operands or {}) do
+    local found = expr.find(operand, matches)
+    if found then
+      return found
+    end
+  end
+  return nil
+end
+
+---@param node Expr
+---@param visit fun(node: Expr)
+function expr.each(node, visit)
+  visit(node)
+  for _, operand in ipairs(node.operands or {}) do
+    expr.each(operand, visit)
+  end
+end
+
+---Rebuilds an expression from the leaves up, folding what becomes constant.
+---@param node Expr
+---@param replace fun(node: Expr): Expr? answers nil to keep a node
+---@return Expr
+function expr.rewrite(node, replace)
+  if node.operands then
+    local operands, changed = {}, false
+    for index, operand in ipairs(node.operands) do
+      operands[index] = expr.rewrite(operand, replace)
+      changed = changed or operands[index] ~= operand
+    end
+    if changed and node.tag == "logical" then
+      node = expr.logical(node.op --[[@as "and"|"or"]], operands)
+    elseif changed and node.tag == "unary" then
+      node = expr.unary(node.op --[[@as "-"|"~"|"not"]], operands[1])
+    elseif changed and node.tag == "choice" then
+      node = expr.choice(operands[1], operands[2], operands[3])
+    elseif changed then
+      node = list.with(node, { operands = operands })
+    end
+  end
+  return replace(node) or node
+end
+
+---Whether this node itself is a division whose divisor may be 0.
+---@param node Expr
+---@return boolean
+function expr.may_divide_by_zero(node)
+  if node.tag ~= "binary" or node.is_safe or not value.divides(node.op, node.type) then
+    return false
+  end
+  return node.operands[2].tag ~= "const" or node.operands[2].value == 0
+end
+
+local EFFECTS = list.words("call draw store")
+
+---@param node Expr
+---@return boolean
+local function has_effect(node)
+  return EFFECTS[node.tag] or expr.may_divide_by_zero(node)
+end
+
+---Whether evaluating it changes nothing and cannot fault.
+---@param node Expr
+---@return boolean
+function expr.is_pure(node)
+  return not expr.find(node, has_effect)
+end
+
+---A form that shows the structure, for dumps and for telling equal expressions apart from others.
+---@param node Expr
+---@return string
+function expr.show(node)
+  if node.tag == "const" then
+    return (node.constant and node.constant.name .. "=" or "") .. value.show(node.value, node.type)
+  end
+  local parts = { node.op or node.tag }
+  for _, field in ipairs({ "var", "param", "callee", "state", "status", "binding", "proc" }) do
+    local subject = node[field]
+    if subject then
+      local owner = subject.owner and subject.owner.name
+      parts[#parts + 1] = (owner and owner .. "." or "") .. subject.name
+    end
+  end
+  if not node.operands and node.tag == "var" then
+    return parts[2]
+  end
+  list.extend(parts, list.map(node.operands or {}, expr.show))
+  return ("(%s):%s"):format(table.concat(parts, " "), node.type.name)
+end
+
+return expr

@@ -1,0 +1,134 @@
+-- Helpers for sequences. Output order comes from these, never from `pairs`.
+
+local list = {}
+
+---@generic T
+---@param items T[]
+---@param more? T[]
+---@return T[] items
+function list.extend(items, more)
+  return more and table.move(more, 1, #more, #items + 1, items) or items
+end
+
+---Joins lists into a new one, passing over nil and false.
+---@param ... any
+---@return any[]
+function list.join(...)
+  local joined = {}
+  for index = 1, select("#", ...) do
+    list.extend(joined, (select(index, ...)))
+  end
+  return joined
+end
+
+---Maps each item, leaving out those that map to nil.
+---@generic T, U
+---@param items T[]
+---@param transform fun(item: T, index: integer): U?
+---@return U[]
+function list.map(items, transform)
+  local mapped = {}
+  for index, item in ipairs(items) do
+    mapped[#mapped + 1] = transform(item, index)
+  end
+  return mapped
+end
+
+---@generic T
+---@param items T[]
+---@param keep fun(item: T): any
+---@return T[]
+function list.filter(items, keep)
+  local kept = {}
+  for _, item in ipairs(items) do
+    if keep(item) then
+      kept[#kept + 1] = item
+    end
+  end
+  return kept
+end
+
+---@generic T
+---@param items T[]
+---@param matches fun(item: T): any
+---@return T?
+function list.find(items, matches)
+  for _, item in ipairs(items) do
+    if matches(item) then
+      return item
+    end
+  end
+  return nil
+end
+
+---@generic T
+---@param items T[]
+---@param wanted T
+---@return integer?
+function list.index(items, wanted)
+  for index, item in ipairs(items) do
+    if item == wanted then
+      return index
+    end
+  end
+  return nil
+end
+
+---@generic T
+---@param items T[]
+---@return T[]
+function list.reversed(items)
+  local reversed = {}
+  for index = #items, 1, -1 do
+    reversed[#reversed + 1] = items[index]
+  end
+  return reversed
+end
+
+---@param items { name: string }[]
+---@return string[]
+function list.names(items)
+  return list.map(items, function(item)
+    return item.name
+  end)
+end
+
+---@param words string separated by white space
+---@return table<string, boolean>
+function list.words(words)
+  local set = {}
+  for word in words:gmatch("%S+") do
+    set[word] = true
+  end
+  return set
+end
+
+---@generic K
+---@param set table<K, any>
+---@return K[]
+function list.sorted_keys(set)
+  local keys = {}
+  for key in pairs(set) do
+    keys[#keys + 1] = key
+  end
+  table.sort(keys)
+  return keys
+end
+
+---A shallow copy of a record, with some fields replaced.
+---@generic T: table
+---@param record T
+---@param changes? table
+---@return T
+function list.with(record, changes)
+  local copy = {}
+  for key, value in pairs(record) do
+    copy[key] = value
+  end
+  for key, value in pairs(changes or {}) do
+    copy[key] = value
+  end
+  return copy
+end
+
+return list

@@ -1,0 +1,169 @@
+-- Statements, shared by the model and the plan. A block is a list of them.
+
+local expr = require("base.expr")
+local list = require("base.list")
+local union = require("base.union")
+
+---@alias How "restart"|"resume"|"utilize"|"randomize"
+
+---@class Branch
+---@field condition Expr
+---@field body Stmt[]
+---@field is_guard? boolean it decides whether a row fires
+
+---@class Stmt
+---@field tag string
+---@field span? Span
+---@field var any a Variable of the model, or a Field of the plan
+---@field value Expr
+---@field branches Branch[]
+---@field otherwise Stmt[]
+---@field event any an Event of the model, or a Trigger of the plan
+---@field args Expr[]
+---@field delay? Expr
+---@field state any a State of the model, or a Node of the plan
+---@field how? How
+---@field status Status
+---@field proc Procedure
+---@field op string
+---@field rule Rule
+---@field domain Node
+---@field targets Node[]
+---@field inner Field host: the variable of the hosted machine that "bind" sets
+
+local stmt = {}
+
+stmt.new = union.constructors("statement", {
+  assign = "var value",
+  evaluate = "value",
+  branch = "branches otherwise",
+  raise = "event args delay?",
+  cancel = "event",
+  request = "state how?",
+  apply = "status",
+  clear = "status",
+
+  -- Only in the plan:
+  run = "proc",
+  mark = "status", -- turns a status on, which is the last step of applying it
+  answer = "value", -- leaves a procedure that has a type
+  outcome = "op", -- leaves a handler with "handled", "ignored" or "deferred"
+  fault = "op",
+  conclude = "value", -- ends the machine with this result
+  place = "state", -- makes this the innermost active state of a machine with one slot
+  remember = "state", -- notes it as the child that its parent resumes
+  record = "state", -- copies what the regions would resume into this history
+  enter = "domain targets how?", -- enters by the tables, where the way down is not known at build time
+  suspend = "domain state", -- for a push of the branch `state`
+  discard = "state", -- what was suspended for this branch
+  unwind = "", -- leaves the latest pushed branch
+  wake = "",
+  stir = "state", -- marks its regions as having taken a row in this tick
+  host = "op var args", -- calls "init", "start", "stop", "tick", "seed" or "set_authority", or does "bind"
+  trace = "op state?", -- "enter", "exit" or "discard"
+  announce = "rule value", -- traces a row, and which of its causes decided
+})
+
+---@param condition Expr
+---@param body Stmt[]
+---@param otherwise? Stmt[]
+---@return Stmt[] block empty if there is nothing to do
+function stmt.when(condition, body, otherwise)
+  if condition.tag == "const" then
+    return condition.value and body or otherwise or {}
+  elseif #body == 0 and #(otherwise or {}) == 0 and expr.is_pure(condition) then
+    return {}
+  end
+  return { stmt.new.branch({ { condition = condition, body = body } }, otherwise or {}) }
+end
+
+---The expressions that a statement holds itself, apart from those in its inner blocks.
+---@param node Stmt
+---@return Expr[]
+function stmt.expressions(node)
+  local found = list.join({ node.value }, node.args, { node.delay })
+  for _, branch in ipairs(node.branches or {}) do
+    found[#found + 1] = branch.condition
+  end
+  return found
+end
+
+---Visits every statement of a block, inner ones too.
+---@param block Stmt[]
+---@param visit fun(node: Stmt)
+function stmt.each(block, visit)
+  for _, node in ipairs(block) do
+    visit(node)
+    if node.branches then
+      for _, branch in ipairs(node.branches) do
+        stmt.each(branch.body, visit)
+      end
+      stmt.each(node.otherwise, visit)
+    end
+  end
+end
+
+---Visits every expression node of a block.
+---@param block Stmt[]
+---@param visit fun(node: Expr)
+function stmt.each_expr(block, visit)
+  stmt.each(block, function(node)
+    for _, root in ipairs(stmt.expressions(node)) do
+      expr.each(root, visit)
+    end
+  end)
+end
+
+---Rebuilds a block: `on_expr` maps each whole expression, then `on_stmt` may replace each statement.
+---@param block Stmt[]
+---@param on_expr fun(node: Expr): Expr
+---@param on_stmt? fun(node: Stmt): Stmt[]?
+---@return Stmt[]
+function stmt.rewrite(block, on_expr, on_stmt)
+  local rebuilt = {}
+  for _, original in ipairs(block) do
+    local node = list.with(original)
+    node.value = node.value and on_expr(node.value)
+    node.delay = node.delay and on_expr(node.delay)
+    node.args = node.args and list.map(node.args, on_expr)
+    if node.branches then
+      node.branches = list.map(node.branches, function(branch)
+        local body = stmt.rewrite(branch.body, on_expr, on_stmt)
+        return list.with(branch, { condition = on_expr(branch.condition), body = body })
+      end)
+      node.otherwise = stmt.rewrite(node.otherwise, on_expr, on_stmt)
+    end
+    list.extend(rebuilt, on_stmt and on_stmt(node) or { node })
+  end
+  return rebuilt
+end
+
+local SUBJECTS = { "var", "inner", "event", "domain", "state", "status", "proc", "rule" }
+
+---A one-line form for dumps. Blocks that do the same have the same form.
+---@param block Stmt[]
+---@return string
+function stmt.show(block)
+  local shown = {}
+  for _, node in ipairs(block) do
+    local parts = list.join({ node.tag }, { node.op }, { node.how }, node.targets and list.names(node.targets))
+    for _, field in ipairs(SUBJECTS) do
+      local subject = node[field]
+      if subject then
+        parts[#parts + 1] = (field == "var" and subject.owner and subject.owner.name .. "." or "") .. subject.name
+      end
+    end
+    if node.branches then
+      for _, branch in ipairs(node.branches) do
+        parts[#parts + 1] = expr.show(branch.condition) .. " " .. stmt.show(branch.body)
+      end
+      parts[#parts + 1] = "else " .. stmt.show(node.otherwise)
+    else
+      list.extend(parts, list.map(stmt.expressions(node), expr.show))
+    end
+    shown[#shown + 1] = table.concat(parts, " ")
+  end
+  return "{ " .. table.concat(shown, "; ") .. " }"
+end
+
+return stmt

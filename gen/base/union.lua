@@ -1,0 +1,45 @@
+-- Tagged records. A representation declares its shapes once; an unknown tag is an internal error.
+
+local union = {}
+
+---Makes a table of handlers, keyed by tag, that raises an error for a tag it lacks.
+---@generic T: table
+---@param what string
+---@param handlers T
+---@return T
+function union.cases(what, handlers)
+  return setmetatable(handlers, {
+    __index = function(_, tag)
+      error(("unknown %s '%s'"):format(what, tag), 2)
+    end,
+  })
+end
+
+---Makes one constructor per shape. A shape lists its fields in order; "name?" may be left out.
+---@param what string
+---@param shapes table<string, string>
+---@return table<string, fun(...): any>
+function union.constructors(what, shapes)
+  local constructors = {}
+  for tag, shape in pairs(shapes) do
+    local fields, required = {}, 0
+    for field, optional in shape:gmatch("([%w_]+)(%??)") do
+      fields[#fields + 1] = field
+      required = optional == "" and #fields or required
+    end
+    constructors[tag] = function(...)
+      local count = select("#", ...)
+      if count < required or count > #fields then
+        error(("%s '%s' takes: %s"):format(what, tag, shape), 2)
+      end
+      local node = { tag = tag }
+      for index = 1, count do
+        node[fields[index]] = (select(index, ...))
+      end
+      return node
+    end
+  end
+  return union.cases(what, constructors)
+end
+
+return union

@@ -1,0 +1,79 @@
+-- Collects lines of brace-structured text, and owns their indentation.
+
+---@class Writer
+---@field lines string[]
+---@field indent string
+local Writer = {}
+Writer.__index = Writer
+
+local writer = {}
+
+---@param depth? integer
+---@return Writer
+function writer.new(depth)
+  return setmetatable({ lines = {}, indent = ("  "):rep(depth or 0) }, Writer)
+end
+
+---Adds one line; with further arguments, `text` is a format.
+---@param text string
+---@param ... any
+function Writer:line(text, ...)
+  if select("#", ...) > 0 then
+    text = text:format(...)
+  end
+  self.lines[#self.lines + 1] = (text == "" or text:byte(1) == 35) and text or self.indent .. text
+end
+
+---Adds several lines, each at the current indentation.
+---@param text string
+function Writer:text(text)
+  for line in (text:sub(-1) == "\n" and text or text .. "\n"):gmatch("([^\n]*)\n") do
+    self:line(line)
+  end
+end
+
+---Adds an empty line, unless one is there or a block has just opened.
+function Writer:gap()
+  local last = self.lines[#self.lines]
+  if last and last ~= "" and last:sub(-1) ~= "{" then
+    self.lines[#self.lines + 1] = ""
+  end
+end
+
+---Adds several lines after a gap; adds nothing for an empty text.
+---@param text string
+function Writer:paragraph(text)
+  if text ~= "" then
+    self:gap()
+    self:text(text)
+  end
+end
+
+---@param text string
+---@param ... any
+function Writer:open(text, ...)
+  self:line(text, ...)
+  self.indent = self.indent .. "  "
+end
+
+---@param text? string
+---@param ... any
+function Writer:close(text, ...)
+  self.indent = self.indent:sub(3)
+  self:line(text or "}", ...)
+end
+
+---Closes a block and opens the next on the same line, as in `} else {`.
+---@param text string
+---@param ... any
+function Writer:reopen(text, ...)
+  self:close(text, ...)
+  self.indent = self.indent .. "  "
+end
+
+---@return string
+function Writer:result()
+  return #self.lines == 0 and "" or table.concat(self.lines, "\n") .. "\n"
+end
+
+return writer

@@ -1,0 +1,189 @@
+-- The shapes of the syntax tree. Every node has a `tag` and a `span`; lists keep the order written.
+-- Comments are kept beside the tree, in the order of the file.
+
+---@class Name
+---@field text string without quotes
+---@field span Span
+
+---@class TypeName
+---@field text string
+---@field pointee? string of `ptr "..."`
+---@field span Span
+
+---@class AstParam
+---@field name Name
+---@field type TypeName
+
+---@class AstTarget
+---@field span Span
+---@field mode? "reenter"|"push"|"return"
+---@field how? How
+---@field names Name[]
+
+---@class Ast
+---@field tag string
+---@field span Span
+---@field name Name
+---@field names Name[]
+---@field text string
+---@field kind? string
+---@field label? string
+---@field type TypeName
+---@field params AstParam[]
+---@field items Ast[]
+---@field value any an expression, or what a literal stands for
+---@field body Ast[]
+---@field op string
+---@field left Ast
+---@field right Ast
+---@field condition Ast
+---@field args Ast[]
+---@field use? Ast
+---@field result? "success"|"failure"
+---@field deep? boolean
+---@field readable? Name[]
+---@field applies Name[]
+---@field blocks Name[]
+---@field duration? Ast
+---@field mode "once"|"repeat"
+---@field work Ast
+---@field completes? boolean
+---@field bindings { name: Name, value: Ast }[]
+---@field call Ast
+---@field cancel? Ast
+---@field trigger string
+---@field guard? Ast
+---@field target? AstTarget
+---@field branches { condition: Ast, body: Ast[] }[]
+---@field otherwise? Ast[]
+---@field how? How
+---@field delay? Ast
+---@field member Name
+---@field suffix string
+---@field unit "us"|"ms"|"s"
+
+---@class AstFile
+---@field source Source
+---@field items Ast[]
+---@field comments Token[]
+
+local ast = {}
+
+---The fields of each node; those with "?" may be absent.
+ast.shapes = {
+  -- In a file
+  import = "text",
+  include = "text",
+  machine = "name items kind?",
+  template = "name params items kind?",
+
+  -- In a file or a machine
+  const = "name type value",
+  enum = "name names",
+  hook = "name params type?",
+  extern = "name params type?",
+  condition = "name value params?",
+
+  -- In a machine
+  events = "items",
+  event = "name applies params?",
+  input = "names",
+  authority = "names",
+  status = "name blocks duration? condition?",
+  clock = "name",
+  limit = "name value",
+
+  -- In a machine or a state
+  state = "name items kind? use?",
+  final = "name items result?",
+  history = "name deep? body? names?",
+  var = "name type value? readable?",
+  initial = "names body?",
+  utility = "value",
+  rank = "value",
+  invariant = "value",
+  enter = "body",
+  exit = "body",
+  discard = "body",
+  update = "body label?",
+  work = "mode work label? completes?",
+  exposes = "result name",
+  map = "names name",
+  defer = "names",
+  any = "items",
+  row = "trigger label? names? value? result? guard? body? target?", -- `on *` has no names
+
+  -- Work
+  task = "call cancel?",
+  hosted = "name bindings",
+  tree = "work",
+  sequence = "items",
+  selector = "items",
+  invert = "work",
+  check = "value",
+  wait = "value",
+
+  -- Statements; a call is one too
+  assign = "name op value", -- op is "=", "+=", ...
+  branch = "branches otherwise?",
+  raise = "name args? delay?",
+  cancel = "name",
+  request = "name how?",
+  apply = "name",
+  clear = "name",
+
+  -- Expressions; a literal's text is its spelling
+  integer = "text value suffix", -- a character is one too
+  float = "text value suffix",
+  duration = "text unit",
+  string = "value",
+  boolean = "value",
+  null = "",
+  elapsed = "",
+  name = "name",
+  member = "name member",
+  active = "name",
+  call = "name args",
+  cast = "type value",
+  group = "value", -- parentheses
+  unary = "op value", -- "!" is read as "not"
+  binary = "op left right", -- "&&" and "||" are read as "and" and "or"
+  choice = "condition left right",
+}
+
+---How tightly each binary operator binds, as in C.
+---@type table<string, integer>
+ast.precedence = {}
+for level, operators in ipairs({ "or", "and", "|", "^", "&", "== !=", "< <= > >=", "<< >>", "+ -", "* / %" }) do
+  for operator in operators:gmatch("%S+") do
+    ast.precedence[operator] = level
+  end
+end
+
+---@type table<string, table<string, boolean>> for each tag, whether each field is required
+local FIELDS = {}
+for tag, shape in pairs(ast.shapes) do
+  FIELDS[tag] = {}
+  for field, optional in shape:gmatch("([%w_]+)(%??)") do
+    FIELDS[tag][field] = optional == ""
+  end
+end
+
+---Makes `fields` a node, after checking them against the tag's shape.
+---@param tag string
+---@param span Span
+---@param fields table
+---@return Ast
+function ast.node(tag, span, fields)
+  local shape = assert(FIELDS[tag], tag)
+  for field in pairs(fields) do
+    assert(shape[field] ~= nil, field)
+  end
+  for field, required in pairs(shape) do
+    assert(not required or fields[field] ~= nil, field)
+  end
+  fields.tag, fields.span = tag, span
+  return fields
+end
+
+return ast

@@ -1,0 +1,335 @@
+-- Parses a spec into a syntax tree. It always answers a tree: broken items are reported and left out.
+-- Any item parses anywhere; `PLACES` then says whether it belongs there.
+
+local cursor = require("syntax.cursor")
+local expressions = require("syntax.expressions")
+local limits = require("base.limits")
+local list = require("base.list")
+local rows = require("syntax.rows")
+local statements = require("syntax.statements")
+local suggest = require("base.suggest")
+local work = require("syntax.work")
+
+local expression, block = expressions.expression, statements.block
+
+local KINDS = list.words("resumable utilitarian random parallel")
+local WORK_MODES = list.words("once repeat")
+
+---@param p Cursor
+---@return AstParam
+local function parameter(p)
+  local name = p:name("a parameter")
+  p:expect(":", "a parameter is written 'name: type'")
+  return { name = name, type = expressions.type(p) }
+end
+
+---@param p Cursor
+---@return AstParam[]?
+local function parameters(p)
+  return p:at("(") and p:parenthesised(parameter, "a parameter") or nil
+end
+
+---@param p Cursor
+---@return Ast
+local function event(p)
+  local first = p.token
+  local fields = { name = p:free_name("an event"), applies = {} }
+  fields.params = parameters(p)
+  while p:accept("applies") do
+    fields.applies[#fields.applies + 1] = p:name("a status")
+  end
+  return p:node("event", first, fields)
+end
+
+---@param p Cursor
+---@return table
+local function path(p)
+  if p.token.kind ~= "string" or not p:continues() then
+    p:unexpected("a file name in quotes", p:at("<") and 'a system header is written "<name.h>"' or nil)
+  end
+  return { text = p:take().value }
+end
+
+---@param p Cursor
+---@return table
+local function signature(p)
+  local name = p:name("a function name")
+  local params = p:parenthesised(parameter, "a parameter")
+  if p:at("->") then
+    p:unexpected("':'", "the type that a function answers follows a colon")
+  end
+  return { name = name, params = params, type = p:accept(":") and expressions.type(p) }
+end
+
+---@param p Cursor
+---@param what string
+---@return table
+local function typed_name(p, what)
+  local name = p:name("a name for the " .. what)
+  p:expect(":", ("a %s is declared with 'name: type = value'"):format(what))
+  return { name = name, type = expressions.type(p) }
+end
+
+---@param p Cursor
+---@return table
+local function with_value(p)
+  return { value = expression(p) }
+end
+
+---@param p Cursor
+---@return table
+local function with_body(p)
+  return { body = block(p) }
+end
+
+---Each reads what follows its keyword, and answers the node's fields and, if it is not the keyword, its tag.
+---@type table<string, fun(p: Cursor): table, string?>
+local ITEMS = {
+  import = path,
+  include = path,
+  hook = signature,
+  extern = signature,
+  utility = with_value,
+  rank = with_value,
+  invariant = with_value,
+  enter = with_body,
+  exit = with_body,
+  discard = with_body,
+}
+
+function ITEMS.machine(p)
+  return { name = p:name("a name for the machine"), items = {} }
+end
+
+function ITEMS.state(p)
+  local fields = { name = p:free_name("a name for the state"), items = {} }
+  fields.params = parameters(p)
+  if fields.params then
+    return fields, "template"
+  elseif p:accept("=") then
+    p:carry_on()
+    fields.use = expressions.call(p)
+  end
+  return fields
+end
+
+function ITEMS.final(p)
+  local name = p:free_name("a name for the state")
+  return { name = name, result = p:accept_any(rows.RESULTS), items = {} }
+end
+
+function ITEMS.history(p)
+  local fields = { name = p:free_name("a name for the history") }
+  fields.body = p:accept("do") and block(p)
+  if p:accept("->") then
+    p:carry_on()
+    fields.names = p:commas(p.free_name, "a state")
+  end
+  return fields
+end
+
+function ITEMS.deep(p)
+  p:expect("history")
+  return list.with(ITEMS.history(p), { deep = true }), "history"
+end
+
+function ITEMS.const(p)
+  local fields = typed_name(p, "constant")
+  fields.value = expressions.definition(p)
+  return fields
+end
+
+function ITEMS.var(p)
+  local fields = typed_name(p, "variable")
+  fields.value = p:at("=") and expressions.definition(p) or nil
+  fields.readable = p:accept("readable") and p:commas(p.name, "an authority")
+  return fields
+end
+
+function ITEMS.enum(p)
+  local name, names = p:name("a name for the enum"), {}
+  p:open_brace()
+  repeat
+    p:carry_on()
+    names[#names + 1] = p:name("a member")
+  until not (p:accept(",") or p.token.starts_line) or p.token.kind == "}"
+  if p.token.kind ~= "}" then
+    p:unexpected("',' or '}'", p:at("=") and "members count from 0; for other numbers, use 'const'" or nil)
+  end
+  p:take()
+  return { name = name, names = names }
+end
+
+function ITEMS.condition(p)
+  local fields = { name = p:name("a name for the condition") }
+  fields.params = parameters(p)
+  fields.value = expressions.definition(p)
+  return fields
+end
+
+function ITEMS.event(p)
+  return { items = p:commas(event, "an event") }, "events"
+end
+
+function ITEMS.input(p)
+  return { names = p:commas(p.name, "an input") }
+end
+
+function ITEMS.authority(p)
+  return { names = p:commas(p.name, "an authority") }
+end
+
+function ITEMS.status(p)
+  local fields = { name = p:name("a name for the status") }
+  fields.blocks = p:accept("blocks") and p:commas(p.free_name, "an event") or {}
+  fields.duration = p:accept("for") and expression(p)
+  fields.condition = p:accept("while") and expression(p)
+  return fields
+end
+
+function ITEMS.clock(p)
+  return { name = p:name("'ms' or 'us'") }
+end
+
+function ITEMS.limit(p)
+  local name = p:name("'queue', 'requests', 'posts', 'stack' or 'steps'")
+  if p.token.kind ~= "integer" or not p:continues() then
+    p:unexpected("a whole number")
+  end
+  return { name = name, value = expression(p) }
+end
+
+function ITEMS.initial(p)
+  local names = p:commas(p.free_name, "a state")
+  return { names = names, body = p:accept("do") and block(p) }
+end
+
+function ITEMS.update(p)
+  local mode = p:accept_any(WORK_MODES)
+  if not mode and p.token.kind ~= "{" then
+    p:unexpected("'{', 'once' or 'repeat'")
+  elseif not mode then
+    return with_body(p)
+  end
+  local fields = { mode = mode, work = work(p) }
+  fields.completes = p:accept("then") and p:expect("complete") and true
+  return fields, "work"
+end
+
+function ITEMS.exposes(p)
+  local result = p:accept_any(rows.RESULTS) or p:unexpected("'success' or 'failure'")
+  p:expect("as")
+  return { result = result, name = p:free_name("a name for the event") }
+end
+
+function ITEMS.map(p)
+  local names = p:commas(p.name, "an input")
+  p:expect("to")
+  return { names = names, name = p:free_name("an event") }
+end
+
+function ITEMS.defer(p)
+  return { names = p:commas(p.free_name, "an event") }
+end
+
+function ITEMS.any(p)
+  return {
+    items = p:items(function()
+      local first = p.token
+      return rows.row(p, first, rows.label(p))
+    end, p:open_brace()),
+  }
+end
+
+local OTHER_WORDS = { entry = "enter", on_enter = "enter", on_entry = "enter", on_exit = "exit", events = "event" }
+
+---Reads an item up to its list of inner items, if it has one.
+---@param p Cursor
+---@return Ast
+local function item(p)
+  local first = p.token
+  local label = rows.label(p)
+  if rows.TRIGGERS[p.token.text] or label and p.token.text ~= "update" then
+    return rows.row(p, first, label)
+  end
+  local kind = p:accept_any(KINDS)
+  local word = p.token.text
+  if kind and not (p:at("state") or p:at("machine")) then
+    p:unexpected(("'state' or 'machine' after '%s'"):format(kind))
+  elseif not ITEMS[word] then
+    local fix = OTHER_WORDS[word] and ("write '%s'"):format(OTHER_WORDS[word])
+    p:unknown_item("a declaration, a state or a row", fix or suggest(word, ITEMS, rows.TRIGGERS, KINDS))
+  end
+  p:take()
+  local fields, tag = ITEMS[word](p)
+  fields.kind, fields.label = kind, label
+  local node = p:node(tag or word, first, fields)
+  if (node.tag == "machine" or node.tag == "template") and p.token.kind ~= "{" then
+    p:unexpected("'{'")
+  end
+  return node
+end
+
+local SHARED = " const enum hook extern condition "
+local IN_STATE = [[state final history var initial utility rank invariant enter exit discard update work exposes map
+  defer any row]]
+local PLACES = {
+  file = list.words("import include machine template" .. SHARED),
+  machine = list.words("events input authority status clock limit" .. SHARED .. IN_STATE),
+  state = list.words(IN_STATE),
+}
+local HOLDERS = { machine = "machine", template = "state", state = "state", final = "state" }
+
+---@param p Cursor
+---@param node Ast
+---@param place string
+---@return boolean
+local function belongs(p, node, place)
+  if PLACES[place][node.tag] then
+    return true
+  end
+  local home = place == "file" and "inside a machine"
+    or PLACES.machine[node.tag] and "directly inside the machine"
+    or "at the top of the file, outside any machine"
+  local what = ({ events = "event", work = "update" })[node.tag] or node.tag
+  p.report:add("misplaced", node.span, "this %s belongs %s", what, home)
+  return false
+end
+
+---@class OpenList
+---@field items Ast[]
+---@field place string
+---@field opening? Token
+---@field holder? Ast
+
+---States nest through a stack of open lists, since Lua allows few nested protected calls.
+---@param source Source
+---@param report Report
+---@return AstFile
+return function(source, report)
+  local p = cursor.new(source, report)
+  local file = { source = source, items = {}, comments = p.comments }
+  local open = { { items = file.items, place = "file" } } ---@type OpenList[]
+  local function read_item()
+    local node, outer = item(p), open[#open]
+    outer.items[#outer.items + 1] = belongs(p, node, outer.place) and node or nil
+    if HOLDERS[node.tag] and p.token.kind == "{" then
+      p.depths.states = #open - 2
+      p:descend("states", limits.state_depth)
+      open[#open + 1] = { items = node.items, place = HOLDERS[node.tag], opening = p:take(), holder = node }
+      p.token = list.with(p.token, { starts_line = true })
+    end
+  end
+  while #open > 0 do
+    local innermost = open[#open]
+    if p:has_item(innermost.opening) then
+      p:item(read_item)
+    else
+      open[#open] = nil
+      if innermost.holder then
+        innermost.holder.span.to = p:peek(-1).to
+      end
+    end
+  end
+  return file
+end

@@ -1,0 +1,94 @@
+-- Parses transition rows.
+
+local expressions = require("syntax.expressions")
+local list = require("base.list")
+local statements = require("syntax.statements")
+
+local rows = {}
+
+rows.RESULTS = list.words("success failure")
+rows.TRIGGERS = list.words("on when always after every finish iteration")
+
+local MODES = list.words("reenter push")
+
+---@param p Cursor
+---@return AstTarget
+local function target(p)
+  p:carry_on()
+  local first = p.token
+  if p:accept("return") then
+    return { mode = "return", names = {}, span = p:span_from(first) }
+  end
+  local mode = p:accept_modifier(MODES)
+  local how = p:accept_modifier(statements.HOWS)
+  local names = p:commas(p.free_name, "a state")
+  return { mode = mode, how = how, names = names, span = p:span_from(first) }
+end
+
+---@param p Cursor
+---@param keyword Token
+---@return Ast
+local function when_condition(p, keyword)
+  local function refuse_filter()
+    local fix = "a result is filtered by a 'finish' or 'iteration' row"
+    p:fail("bad-when", p:span_of(p.token), "a 'when' row cannot have a result filter", fix)
+  end
+  if p:at_item_end() or p:at("->") or p:at("if") or p:at("do") and p:peek(1).kind == "{" then
+    p:fail("bad-when", p:span_of(keyword), "a 'when' row needs a condition", "a row without one is written 'always'")
+  elseif rows.RESULTS[p.token.text] and p:name_follows() and p:peek(1).text ~= "do" then
+    refuse_filter()
+  end
+  local condition = expressions.expression(p)
+  if rows.RESULTS[p.token.text] and p:continues() then
+    refuse_filter()
+  end
+  return condition
+end
+
+---@param p Cursor
+---@return string? label
+function rows.label(p)
+  if p.token.kind ~= "string" then
+    return nil
+  end
+  local label = p:take().value
+  p:expect(":", 'a label is written "text": before a row or an update')
+  p:carry_on()
+  return label
+end
+
+---@param p Cursor
+---@param first Token
+---@param label? string
+---@return Ast
+function rows.row(p, first, label)
+  if not rows.TRIGGERS[p.token.text] then
+    p:unknown_item("a row")
+  end
+  local keyword = p:take()
+  local row = { trigger = keyword.text, label = label }
+  if row.trigger == "on" then
+    row.names = not p:accept("*") and p:commas(p.free_name, "an event") or nil
+    if p:at("(") then
+      p:unexpected("'if', 'do' or '->'", "a row sees its event's parameters by their declared names; drop the list")
+    end
+  elseif row.trigger == "when" then
+    row.value = when_condition(p, keyword)
+  elseif row.trigger == "after" or row.trigger == "every" then
+    row.value = expressions.expression(p)
+  elseif row.trigger ~= "always" then
+    row.result = p:accept_any(rows.RESULTS)
+  end
+  row.guard = p:accept("if") and expressions.expression(p)
+  if p:at("{") or p:at("/") then
+    p:unexpected("'do' or '->'", "a row's action is written 'do { ... }'")
+  end
+  row.body = p:accept("do") and statements.block(p)
+  row.target = p:accept("->") and target(p)
+  if row.target and (p:at("if") or p:at("do")) then
+    p:unexpected("the end of the row", "the order is: trigger, 'if', 'do', '->'")
+  end
+  return p:node("row", first, row)
+end
+
+return rows

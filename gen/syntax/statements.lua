@@ -1,0 +1,87 @@
+-- Parses blocks of statements. A statement's keyword is one only before a name.
+
+local expressions = require("syntax.expressions")
+local limits = require("base.limits")
+local list = require("base.list")
+local suggest = require("base.suggest")
+
+local statements = {}
+
+statements.HOWS = list.words("restart resume utilize randomize")
+
+local ASSIGNMENTS = list.words("= += -= *= /= %= |= &= ^= <<= >>=")
+
+---@type table<string, fun(p: Cursor): table>
+local KEYWORDS = {
+  raise = function(p)
+    local name = p:free_name("an event")
+    local args = p:at("(") and expressions.arguments(p) or nil
+    return { name = name, args = args, delay = p:accept("after") and expressions.expression(p) }
+  end,
+  cancel = function(p)
+    return { name = p:free_name("an event") }
+  end,
+  request = function(p)
+    local how = p:accept_modifier(statements.HOWS)
+    return { how = how, name = p:free_name("a state") }
+  end,
+  apply = function(p)
+    return { name = p:name("a status") }
+  end,
+  clear = function(p)
+    return { name = p:name("a status") }
+  end,
+}
+
+---@param p Cursor
+---@return Ast
+local function branch(p)
+  local first, branches, otherwise = p.token, {}, nil
+  repeat
+    p:take()
+    local condition = expressions.expression(p)
+    branches[#branches + 1] = { condition = condition, body = statements.block(p) }
+    local has_else = p.token.text == "else" and p:take()
+    if has_else and p.token.text ~= "if" then
+      otherwise = statements.block(p)
+    end
+  until otherwise or not has_else
+  return p:node("branch", first, { branches = branches, otherwise = otherwise })
+end
+
+---@param p Cursor
+---@return Ast
+local function statement(p)
+  local first, after = p.token, p:peek(1)
+  if first.text == "if" then
+    return branch(p)
+  elseif KEYWORDS[first.text] and p:name_follows() then
+    p:take()
+    return p:node(first.text, first, KEYWORDS[first.text](p))
+  elseif first.kind ~= "name" then
+    p:unknown_item("a statement", first.kind == "->" and "only a row has a target; here, write 'request STATE'" or nil)
+  elseif after.kind == "(" then
+    return expressions.call(p)
+  end
+  local name = p:name("a statement")
+  local op = p:accept_any(ASSIGNMENTS)
+  if not op then
+    local step = (after.kind == "+" or after.kind == "-") and p:peek(1).kind == after.kind
+    local fix = step and ("write '%s %s= 1'"):format(name.text, after.kind) or suggest(name.text, KEYWORDS)
+    p:unexpected(("'=' or '(' after '%s'"):format(name.text), fix)
+  end
+  p:carry_on()
+  local value = expressions.expression(p)
+  return p:node("assign", first, { name = name, op = op, value = value })
+end
+
+---@param p Cursor
+---@return Ast[]
+function statements.block(p)
+  p:descend("blocks", limits.block_depth)
+  local body = p:items(statement, p:open_brace())
+  p:ascend("blocks")
+  return body
+end
+
+return statements

@@ -1,0 +1,158 @@
+-- One-line canonical text of syntax, for comments, labels and messages. It does not depend on a spec's layout.
+
+local cursor = require("syntax.cursor")
+local list = require("base.list")
+local union = require("base.union")
+local value = require("base.value")
+
+local text = {}
+
+---A state or event name, quoted if it has to be.
+---@param name string
+---@return string
+function text.name(name)
+  for part in (name .. "."):gmatch("(.-)%.") do
+    if not part:find("^[A-Za-z_][A-Za-z0-9_]*$") or cursor.RESERVED[part] then
+      return value.quote(name)
+    end
+  end
+  return name
+end
+
+---@param names Name[]
+---@return string
+function text.names(names)
+  return table.concat(
+    list.map(names, function(name)
+      return text.name(name.text)
+    end),
+    ", "
+  )
+end
+
+---@param type TypeName
+---@return string
+function text.type(type)
+  return type.pointee and "ptr " .. value.quote(type.pointee) or type.text
+end
+
+---@param args Ast[]
+---@return string
+function text.arguments(args)
+  return "(" .. table.concat(list.map(args, text.of), ", ") .. ")"
+end
+
+---@param body Ast[]
+---@return string
+function text.block(body)
+  return #body == 0 and "{}" or "{ " .. table.concat(list.map(body, text.of), "; ") .. " }"
+end
+
+---@param node Ast
+---@return string
+local function spelling(node)
+  return node.text
+end
+
+---@param node Ast
+---@return string
+local function keyword_and_name(node)
+  return node.tag .. " " .. (node.how and node.how .. " " or "") .. text.name(node.name.text)
+end
+
+---@type table<string, fun(node: Ast): string>
+local FORMS = union.cases("syntax", {
+  integer = spelling,
+  float = spelling,
+  duration = spelling,
+  string = function(node)
+    return value.quote(node.value)
+  end,
+  boolean = function(node)
+    return tostring(node.value)
+  end,
+  null = function()
+    return "null"
+  end,
+  elapsed = function()
+    return "elapsed"
+  end,
+  name = function(node)
+    return node.name.text
+  end,
+  member = function(node)
+    return node.name.text .. "." .. text.name(node.member.text)
+  end,
+  active = function(node)
+    return "in(" .. text.name(node.name.text) .. ")"
+  end,
+  call = function(node)
+    return node.name.text .. text.arguments(node.args)
+  end,
+  cast = function(node)
+    return text.type(node.type) .. text.arguments({ node.value })
+  end,
+  group = function(node)
+    return text.arguments({ node.value })
+  end,
+  unary = function(node)
+    local is_spaced = node.op == "not" or node.value.tag == "unary"
+    return node.op .. (is_spaced and " " or "") .. text.of(node.value)
+  end,
+  binary = function(node)
+    return text.of(node.left) .. " " .. node.op .. " " .. text.of(node.right)
+  end,
+  choice = function(node)
+    return text.of(node.condition) .. " ? " .. text.of(node.left) .. " : " .. text.of(node.right)
+  end,
+  assign = function(node)
+    return node.name.text .. " " .. node.op .. " " .. text.of(node.value)
+  end,
+  branch = function(node)
+    local parts = list.map(node.branches, function(branch)
+      return "if " .. text.of(branch.condition) .. " " .. text.block(branch.body)
+    end)
+    parts[#parts + 1] = node.otherwise and text.block(node.otherwise)
+    return table.concat(parts, " else ")
+  end,
+  raise = function(node)
+    local args = node.args and text.arguments(node.args) or ""
+    return keyword_and_name(node) .. args .. (node.delay and " after " .. text.of(node.delay) or "")
+  end,
+  cancel = keyword_and_name,
+  request = keyword_and_name,
+  apply = keyword_and_name,
+  clear = keyword_and_name,
+})
+
+---@param node Ast an expression or a statement
+---@return string
+function text.of(node)
+  return FORMS[node.tag](node)
+end
+
+---@param row Ast
+---@return string
+function text.trigger(row)
+  local detail = row.value and text.of(row.value) or row.names and text.names(row.names) or row.result
+  detail = detail or row.trigger == "on" and "*"
+  return detail and row.trigger .. " " .. detail or row.trigger
+end
+
+---@param target AstTarget
+---@return string
+function text.target(target)
+  local names = target.names[1] and text.names(target.names)
+  return table.concat(list.join({ target.mode }, { target.how }, { names }), " ")
+end
+
+---@param row Ast
+---@return string text without the label
+function text.row(row)
+  return text.trigger(row)
+    .. (row.guard and " if " .. text.of(row.guard) or "")
+    .. (row.body and " do " .. text.block(row.body) or "")
+    .. (row.target and " -> " .. text.target(row.target) or "")
+end
+
+return text
