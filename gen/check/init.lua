@@ -1,0 +1,217 @@
+-- The checker: from the syntax trees of a spec and its imports to the model.
+-- What a file declares is checked anew for each machine, whose clock and names give it its meaning.
+
+local ast = require("syntax.ast")
+local check_items = require("check.items")
+local declarations = require("check.declarations")
+local expressions = require("check.expressions")
+local hierarchy = require("check.hierarchy")
+local limits = require("base.limits")
+local list = require("base.list")
+local scope = require("check.scope")
+
+---@class ProgramChecker
+---@field report Report
+---@field main AstFile
+---@field items Ast[] of all files, imported ones first
+---@field templates table<string, Ast>
+---@field enum_types table<Ast, Type>
+---@field hosted fun(scope: Scope, name: Name): Machine?
+
+local check = {}
+
+---@param node Ast
+---@param is_imported boolean
+---@return Machine
+local function new_machine(node, is_imported)
+  return {
+    name = node.name.text,
+    span = node.name.span,
+    root = hierarchy.new_state(node.name.text, node),
+    states = {},
+    histories = {},
+    rows = {},
+    events = {},
+    inputs = {},
+    statuses = {},
+    authorities = {},
+    constants = {},
+    enums = {},
+    functions = {},
+    clock = "ms",
+    limits = { queue = 16, requests = 4, stack = 4, steps = 200 },
+    takes_requests = false,
+    is_imported = is_imported,
+    named = { state = {}, event = {}, input = {}, status = {}, authority = {}, ["function"] = {} },
+  }
+end
+
+---@param machine Machine
+---@return boolean
+local function is_random(machine)
+  local found = machine.takes_requests
+  for _, state in ipairs(list.join({ machine.root }, machine.states)) do
+    found = found or state.kind == "random" or state.work and state.work.machine and state.work.machine.is_random
+  end
+  for _, row in ipairs(machine.rows) do
+    found = found or row.target and row.target.how == "randomize"
+  end
+  return found or false
+end
+
+---@param program ProgramChecker
+---@param node Ast
+---@return Machine
+local function check_machine(program, node)
+  local machine = new_machine(node, node.span.source ~= program.main.source)
+  local checker =
+    { report = program.report, program = program, machine = machine, enums = {}, exposers = {}, used = {} }
+  checker.depth, checker.expanding, checker.expanded = 0, 0, 0
+  local files = scope.outermost(checker)
+  checker.top = files:inner()
+  machine.scope = checker.top
+
+  declarations.name_shared(files, program.items)
+  declarations.name_shared(checker.top, node.items)
+  declarations.declare(checker.top, node.items)
+  local placed = hierarchy.build(checker, node)
+  local own_file = list.filter(program.items, function(item)
+    return item.span.source == node.span.source
+  end)
+  declarations.check(files, own_file, false)
+  declarations.check(checker.top, node.items, true)
+  check_items(placed)
+  declarations.collect(files, program.items)
+  declarations.collect(checker.top, node.items)
+  machine.is_random = is_random(machine)
+  return machine
+end
+
+---@param program ProgramChecker
+---@param tag string
+---@return table<string, Ast>
+local function index_by_name(program, tag)
+  local found = {}
+  for _, node in ipairs(program.items) do
+    local earlier = node.tag == tag and found[node.name.text]
+    if earlier then
+      program.report
+        :add("duplicate", node.name.span, "there is already a %s named '%s'", tag, node.name.text)
+        :note(earlier.name.span, "it is here")
+    elseif node.tag == tag then
+      found[node.name.text] = node
+    end
+  end
+  return found
+end
+
+---@param items Ast[]
+---@param report Report
+---@return string[]
+local function includes_of(items, report)
+  local seen = {}
+  return list.map(items, function(node)
+    if node.tag == "include" and not node.text:find('^[^%c"]+$') then
+      report:add("bad-literal", node.span, "C cannot include a file of this name")
+    elseif node.tag == "include" and not seen[node.text] then
+      seen[node.text] = true
+      return node.text
+    end
+  end)
+end
+
+---@param files AstFile[] each after those that it imports, so the spec itself is last
+---@param report Report
+---@return Program program complete only if no error was reported
+function check.program(files, report)
+  local program = { report = report, main = files[#files], items = {}, enum_types = {} }
+  for _, file in ipairs(files) do
+    list.extend(program.items, file.items)
+  end
+  program.templates = index_by_name(program, "template")
+  local nodes, checked, open, depth = index_by_name(program, "machine"), {}, {}, 0
+  local result = { machines = {}, includes = includes_of(program.items, report) } ---@type Program
+
+  local function machine_of(node)
+    if not checked[node] then
+      open[node], depth = true, depth + 1
+      checked[node] = check_machine(program, node)
+      open[node], depth = nil, depth - 1
+      table.insert(result.machines, checked[node])
+      if #checked[node].states == 0 and report.errors == 0 then
+        report:add("no-states", node.name.span, "the machine '%s' has no states", node.name.text)
+      end
+    end
+    return checked[node]
+  end
+  function program.hosted(user, name)
+    local node = nodes[name.text]
+    if not node then
+      user:unknown("machine", name, nodes)
+    elseif open[node] then
+      user:error("cycle", name.span, "the machine '%s' would host itself, directly or through others", name.text)
+    elseif depth >= limits.hosting_depth then
+      user:error("too-large", name.span, "machines may host each other at most %d deep", limits.hosting_depth)
+    else
+      return machine_of(node)
+    end
+    return nil
+  end
+
+  for _, node in ipairs(program.main.items) do
+    result.main = node.tag == "machine" and machine_of(node) or result.main
+  end
+  if not result.main then
+    local span = program.main.source:span(1)
+    local name = { text = "library", span = span }
+    local clock = ast.node("clock", span, { name = { text = "us", span = span } })
+    check_machine(program, ast.node("machine", span, { name = name, items = { clock } }))
+  end
+  return result
+end
+
+---The machine's own scope, for a script. It also sees each state's variable whose name is unique.
+---@param machine Machine
+---@param report Report
+---@return Scope
+local function script_scope(machine, report)
+  local checker = machine.scope.checker
+  checker.report = report
+  if not checker.script_scope then
+    local inside, counts = machine.scope:inner(), {}
+    for _, state in ipairs(machine.states) do
+      for _, var in ipairs(state.vars) do
+        counts[var.name] = (counts[var.name] or 0) + 1
+        local is_unique = counts[var.name] == 1 and not machine.scope:value(var.name)
+        inside.values[var.name] = is_unique and { kind = "variable", subject = var } or nil
+      end
+    end
+    checker.script_scope = inside
+  end
+  checker.expanded = 0
+  return checker.script_scope
+end
+
+---What a script needs of the checker.
+---@class ScriptChecker
+---@field scope Scope
+---@field condition fun(node: Ast): Expr
+---@field constant fun(node: Ast, type: Type): Expr
+
+---@param machine Machine
+---@param report Report
+---@return ScriptChecker
+function check.for_script(machine, report)
+  local inside = script_scope(machine, report)
+  return {
+    scope = inside,
+    condition = function(node)
+      return expressions.condition(script_scope(machine, report), node)
+    end,
+    constant = function(node, type)
+      return expressions.constant(script_scope(machine, report), node, type, "a value in a script")
+    end,
+  }
+end
+
+return check

@@ -1,0 +1,202 @@
+-- Checks transition rows.
+
+local expr = require("base.expr")
+local expressions = require("check.expressions")
+local list = require("base.list")
+local machine = require("model.machine")
+local statements = require("check.statements")
+local stmt = require("base.stmt")
+local targets = require("check.targets")
+local text = require("syntax.text")
+local types = require("base.types")
+
+local SUCCESS, FAILURE = types.results.success, types.results.failure
+
+---Sorts the names after `on` into declared events and results that the row's own state exposes.
+---@param scope Scope
+---@param row Row
+---@param names Name[]
+local function listen(scope, row, names)
+  local checker, declared = scope.checker, {}
+  for _, written in ipairs(names) do
+    local name = scope:qualify("event", written)
+    local exposed, exposer = not row.is_any and row.owner.exposes[name.text], checker.exposers[name.text]
+    if exposed then
+      row.results = list.with(row.results or {}, exposed)
+    end
+    if checker.machine.named.event[name.text] or not exposer then
+      declared[#declared + 1] = written
+    elseif not exposed then
+      local format = "'%s' is exposed by '%s', and only that state's own rows can take it"
+      scope:error("foreign-exposed-event", name.span, format, name.text, exposer.name)
+    end
+  end
+  row.events = scope:find_all("event", declared)
+end
+
+---@param scope Scope
+---@param row Row
+---@param node Ast
+local function check_cadence(scope, row, node)
+  local state, trigger = row.owner, row.trigger
+  local work = state.work
+  if row.is_any and trigger ~= "on" and trigger ~= "when" then
+    local why = row.results and "it has no work whose end could arm this row" or "write this row in the state itself"
+    scope:error("bad-any-row", node.span, "'any' takes only 'on' and 'when' rows, not '%s'", trigger):help(why)
+  elseif trigger == "finish" and not (work and not work.repeats or machine.can_finish(state)) then
+    local format = "'%s' never finishes: it has neither 'once' work nor a final state"
+    scope
+      :error("finish-without-work", node.span, format, state.name)
+      :help(work and "'repeat' work is followed with 'iteration'" or nil)
+  elseif trigger == "iteration" and work and work.machine then
+    scope
+      :error("iteration-without-repeat", node.span, "a hosted machine has no passes for an 'iteration' row")
+      :help("follow its end with 'update once' and 'finish'")
+  elseif trigger == "iteration" and not (work and work.repeats) then
+    scope
+      :error("iteration-without-repeat", node.span, "'iteration' needs 'repeat' work, and '%s' has none", state.name)
+      :help(work and "'once' work is followed with 'finish'" or nil)
+  end
+end
+
+---The scope in which a row sees the parameters that all its events share.
+---@param scope Scope
+---@param row Row
+---@return Scope
+local function with_parameters(scope, row)
+  local first = row.events[1]
+  if not first or #first.params == 0 or row.results then
+    return scope
+  end
+  local inside = scope:inner()
+  for _, param in ipairs(first.params) do
+    local function lacks_it(event)
+      return not list.find(event.params, function(other)
+        return other.name == param.name and other.type.name == param.type.name
+      end)
+    end
+    inside.values[param.name] = not list.find(row.events, lacks_it) and { kind = "parameter", subject = param } or nil
+  end
+  return inside
+end
+
+---@param node Ast
+---@param found Ast[]
+---@return Ast[] found the operands of its outermost `or`
+local function alternatives(node, found)
+  if node.tag == "group" then
+    return alternatives(node.value, found)
+  elseif node.tag == "binary" and node.op == "or" then
+    return alternatives(node.right, alternatives(node.left, found))
+  end
+  return list.extend(found, { node })
+end
+
+---@param scope Scope
+---@param node Ast
+---@return { text: string, condition: Expr }[]
+local function causes_of(scope, node)
+  local when = node.trigger == "when" and node.value or nil
+  if when and node.guard then
+    local both = { expressions.condition(scope, when), expressions.condition(scope, node.guard) }
+    return { { text = text.of(when) .. " if " .. text.of(node.guard), condition = expr.logical("and", both) } }
+  elseif not (when or node.guard) then
+    return { { text = text.trigger(node):gsub("^on ", ""), condition = expr.TRUE } }
+  end
+  return list.map(alternatives(when or node.guard, {}), function(alternative)
+    return { text = text.of(alternative), condition = expressions.condition(scope, alternative) }
+  end)
+end
+
+---@param row Row
+---@param causes { text: string, condition: Expr }[]
+local function set_causes(row, causes)
+  local conditions = list.map(causes, function(cause)
+    return cause.condition
+  end)
+  row.causes, row.condition = causes, expr.logical("or", conditions)
+end
+
+---Notes who may take the row.
+---@param row Row
+---@return boolean reads_parameters
+local function survey_reads(row)
+  local reads_parameters = false
+  local function visit(node)
+    reads_parameters = reads_parameters or node.tag == "param"
+    if node.tag == "var" and node.var.readers then
+      local allowed = {}
+      for authority in pairs(row.readers or node.var.readers) do
+        allowed[authority] = node.var.readers[authority]
+      end
+      row.readers = allowed
+    end
+  end
+  for _, cause in ipairs(row.causes) do
+    expr.each(cause.condition, visit)
+  end
+  expr.each(row.duration or expr.TRUE, visit)
+  stmt.each_expr(row.action, visit)
+  return reads_parameters
+end
+
+---A copy of the row that takes one of its events, and reads that event's parameters.
+---@param row Row
+---@param event Event
+---@return Row
+local function for_event(row, event)
+  local function rebind(root)
+    return expr.rewrite(root, function(node)
+      local param = node.tag == "param"
+        and list.find(event.params, function(other)
+          return other.name == node.param.name
+        end)
+      return param and expr.new.param(node.type, param) or nil
+    end)
+  end
+  local copy = list.with(row, { events = { event }, action = stmt.rewrite(row.action, rebind) })
+  set_causes(
+    copy,
+    list.map(row.causes, function(cause)
+      return { text = cause.text, condition = rebind(cause.condition) }
+    end)
+  )
+  return copy
+end
+
+---@param scope Scope
+---@param node Ast
+---@param state State
+---@param is_any boolean
+return function(scope, node, state, is_any)
+  local trigger = node.trigger --[[@as any]]
+  local row = { owner = state, span = node.span, label = node.label, trigger = trigger, is_any = is_any, events = {} } ---@type Row
+  row.text, row.trigger_text = text.row(node), text.trigger(node)
+  if trigger == "on" then
+    row.wildcard = not node.names
+    listen(scope, row, node.names or {})
+  elseif trigger == "finish" or trigger == "iteration" then
+    row.results = node.result and { [types.results[node.result]] = true } or { [SUCCESS] = true, [FAILURE] = true }
+  elseif trigger == "after" or trigger == "every" then
+    row.duration = expressions.duration(scope, node.value)
+  end
+  check_cadence(scope, row, node)
+  scope = with_parameters(scope, row)
+  set_causes(row, causes_of(scope, node))
+  row.action = statements.block(scope, node.body)
+  row.target = node.target and targets.of_row(scope, row, node.target)
+
+  local copies = { row }
+  if survey_reads(row) and #row.events > 1 then
+    for index, event in ipairs(row.events) do
+      copies[index] = for_event(row, event)
+      copies[index].original = index > 1 and copies[1] or nil
+    end
+  end
+  local all = scope.checker.machine.rows
+  for _, copy in ipairs(copies) do
+    copy.index = #all + 1
+    all[copy.index] = copy
+    table.insert(is_any and state.any_rows or state.rows, copy)
+  end
+end

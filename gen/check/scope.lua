@@ -1,0 +1,205 @@
+-- Where a piece of a spec stands: which names it sees, and whose `elapsed` it means.
+
+local limits = require("base.limits")
+local list = require("base.list")
+local suggest = require("base.suggest")
+
+---What a value's name stands for.
+---@class Meaning
+---@field kind "variable"|"parameter"|"constant"|"condition"|"status"|"function"|"argument"|"expression"
+---@field span? Span
+---@field subject any the declared thing, once it is checked
+---@field node Ast its declaration, or the argument of a template
+---@field scope Scope argument: where it was written
+---@field type Type argument: of its parameter
+---@field busy? boolean being checked, so a use now is a cycle
+
+---What the checking of one machine shares.
+---@class Checker
+---@field report Report
+---@field machine Machine
+---@field program ProgramChecker
+---@field top Scope the machine's own
+---@field enums table<string, Ast>
+---@field exposers table<string, State>
+---@field used table<any, boolean> the declarations that the machine refers to
+---@field depth integer of the expression being checked
+---@field expanding integer how many conditions and templates are open
+---@field expanded integer
+
+---@class Scope
+---@field checker Checker
+---@field parent? Scope
+---@field values table<string, Meaning>
+---@field aliases? table<string, { name: Name, scope: Scope }> "state x" or "event x": a template's argument
+---@field prefix? string the use of a template whose inner states may be named without it
+---@field template? string the template's name, which stands for that use
+---@field state? State
+local Scope = {}
+Scope.__index = Scope
+
+local scope = {}
+
+---@param checker Checker
+---@return Scope
+function scope.outermost(checker)
+  return setmetatable({ checker = checker, values = {} }, Scope)
+end
+
+---@param fields? table
+---@return Scope
+function Scope:inner(fields)
+  local inner = fields or {}
+  inner.checker, inner.parent, inner.state, inner.values = self.checker, self, self.state, inner.values or {}
+  return setmetatable(inner, Scope)
+end
+
+---The same names, with `elapsed` meaning another state's time, or nothing.
+---@param state? State
+---@return Scope
+function Scope:of(state)
+  local copy = list.with(self)
+  copy.state = state
+  return setmetatable(copy, Scope)
+end
+
+---@param name string
+---@param span Span
+---@param format string
+---@param ... any
+---@return Diagnostic
+function Scope:error(name, span, format, ...)
+  return self.checker.report:add(name, span, format, ...)
+end
+
+---Enters `subject` under a name, unless that is taken.
+---@param names table<string, any>
+---@param what string
+---@param name Name
+---@param subject { span: Span? }
+---@return boolean
+function Scope:declare(names, what, name, subject)
+  local earlier = names[name.text]
+  if earlier then
+    self
+      :error("duplicate", name.span, "there is already %s named '%s'", what, name.text)
+      :note(earlier.span, "it is here")
+    return false
+  end
+  names[name.text] = subject
+  return true
+end
+
+---@param name string
+---@return Meaning?
+function Scope:value(name)
+  local layer = self ---@type Scope?
+  while layer and not layer.values[name] do
+    layer = layer.parent
+  end
+  return layer and layer.values[name]
+end
+
+local ARTICLES = { state = "a", event = "an", input = "an", status = "a", authority = "an" }
+
+---@param what string
+---@param name Name
+---@param ... table<string, any> the names that could have been meant
+function Scope:unknown(what, name, ...)
+  local problem = self:error("unknown-name", name.span, "unknown %s '%s'", what, name.text)
+  if self.checker.report:is_full() then
+    return
+  end
+  problem:help(suggest(name.text, ...))
+  for _, kind in ipairs(list.sorted_keys(ARTICLES)) do
+    if kind ~= what and self.checker.machine.named[kind][name.text] then
+      problem:help(problem.fix or ("'%s' is %s %s"):format(name.text, ARTICLES[kind], kind))
+    end
+  end
+end
+
+---@param what string
+---@param name Name
+function Scope:unknown_value(what, name)
+  local layers, layer = {}, self ---@type table[], Scope?
+  while layer and #layers < 50 do
+    layers[#layers + 1], layer = layer.values, layer.parent
+  end
+  self:unknown(what, name, table.unpack(layers))
+end
+
+---Follows a template's arguments and inner names to the name in the machine.
+---@param kind "state"|"event"|"input"|"status"|"authority"
+---@param name Name
+---@return Name
+function Scope:qualify(kind, name)
+  local states, layer = self.checker.machine.named.state, self ---@type table, Scope?
+  while layer do
+    local alias = layer.aliases and layer.aliases[kind .. " " .. name.text]
+    if alias then
+      return alias.scope:qualify(kind, alias.name)
+    elseif kind == "state" and layer.prefix then
+      local inner = layer.prefix .. "." .. name.text
+      if states[inner] and (layer.template or not states[name.text]) then
+        return { text = inner, span = name.span }
+      elseif layer.template == name.text then
+        return { text = layer.prefix, span = name.span }
+      end
+    end
+    layer = layer.parent
+  end
+  return name
+end
+
+---Finds a state, event, input, status or authority, and reports it if there is none.
+---@param kind "state"|"event"|"input"|"status"|"authority"
+---@param name Name
+---@return any
+function Scope:find(kind, name)
+  local named = self.checker.machine.named[kind]
+  local qualified = self:qualify(kind, name)
+  if not named[qualified.text] then
+    self:unknown(kind, qualified, named)
+  end
+  return named[qualified.text]
+end
+
+---@param kind "state"|"event"|"input"|"status"|"authority"
+---@param names Name[]
+---@return any[] found each once
+function Scope:find_all(kind, names)
+  local seen = {}
+  return list.map(names, function(name)
+    local found = self:find(kind, name)
+    if found and not seen[found] then
+      seen[found] = true
+      return found
+    end
+  end)
+end
+
+---Finds a state that can be active, which a history cannot.
+---@param name Name
+---@return State?
+function Scope:find_real_state(name)
+  local state = self:find("state", name)
+  if state and state.history then
+    self:error("bad-targets", name.span, "'%s' is a history, which only a row or 'initial' can name", name.text)
+    return nil
+  end
+  return state
+end
+
+---Counts one node that a template or a condition adds; answers false once they have added too many.
+---@param span Span
+---@return boolean
+function Scope:may_expand(span)
+  local checker = self.checker
+  checker.expanded = checker.expanded + 1
+  if checker.expanded == limits.expansion + 1 then
+    self:error("too-large", span, "templates and conditions expand to more than %d items", limits.expansion)
+  end
+  return checker.expanded <= limits.expansion
+end
+
+return scope

@@ -1,0 +1,119 @@
+-- Checks a state's work: a task, a tree or a hosted machine.
+
+local ast = require("syntax.ast")
+local expressions = require("check.expressions")
+local list = require("base.list")
+local types = require("base.types")
+
+---@param scope Scope
+---@param node Ast
+---@param counts table<string, integer> how often each name has been given in this tree
+---@return WorkNode
+local function check_node(scope, node, counts)
+  local word = node.tag == "task" and node.call.name.text
+  if (word == "check" or word == "wait") and not scope:value(word) and #node.call.args == 1 and not node.cancel then
+    node = ast.node(word, node.span, { value = node.call.args[1] })
+  end
+  local checked = { tag = node.tag, span = node.span, children = {} }
+  if node.tag == "task" or node.tag == "wait" then
+    local name = node.tag == "task" and node.call.name.text or "wait"
+    counts[name] = (counts[name] or 0) + 1
+    checked.name = counts[name] == 1 and name or ("%s#%d"):format(name, counts[name])
+  end
+  if node.tag == "task" then
+    checked.value = expressions.check(scope, node.call)
+    checked.cancel = node.cancel and expressions.check(scope, node.cancel)
+    if checked.value.type ~= types.result and checked.value.type ~= types.error then
+      local format = "a task answers a result, but '%s' answers %s"
+      scope
+        :error("type-mismatch", node.call.span, format, word, checked.value.type.name)
+        :help("declare it with ': result', or call it from 'update { ... }'")
+    end
+  elseif node.tag == "check" then
+    checked.value = expressions.condition(scope, node.value)
+  elseif node.tag == "wait" then
+    checked.value = expressions.duration(scope, node.value)
+  else
+    checked.children = list.map(node.items or { node.work }, function(child)
+      return check_node(scope, child, counts)
+    end)
+  end
+  return checked
+end
+
+---@param params Parameter[]
+---@return string
+local function signature(params)
+  return table.concat(
+    list.map(params, function(param)
+      return param.type.name
+    end),
+    ", "
+  )
+end
+
+---The host passes on its time and its events, so both machines must mean the same by them.
+---@param scope Scope
+---@param name Name
+---@param child Machine
+local function check_agreement(scope, name, child)
+  local host = scope.checker.machine
+  if child.clock ~= host.clock then
+    local format = "'%s' counts time in %s, but its host counts in %s"
+    scope:error("hosting-mismatch", name.span, format, child.name, child.clock, host.clock)
+  end
+  for _, theirs in ipairs(child.events) do
+    local ours = host.named.event[theirs.name]
+    if ours and signature(ours.params) ~= signature(theirs.params) then
+      local format = "the event '%s' has the parameters (%s) here, but (%s) in the hosted machine '%s'"
+      scope
+        :error(
+          "hosting-mismatch",
+          ours.span,
+          format,
+          ours.name,
+          signature(ours.params),
+          signature(theirs.params),
+          child.name
+        )
+        :note(theirs.span, "it is declared here")
+    end
+  end
+end
+
+---@param scope Scope
+---@param node Ast
+---@param child Machine
+---@return { var: Variable, value: Expr }[]
+local function bind(scope, node, child)
+  local vars, seen = {}, {}
+  for _, var in ipairs(child.root.vars) do
+    vars[var.name] = var
+  end
+  return list.map(node.bindings, function(binding)
+    local var = vars[binding.name.text]
+    if not var then
+      scope:unknown(("variable of '%s',"):format(child.name), binding.name, vars)
+    elseif scope:declare(seen, "a bound variable", binding.name, binding.name) then
+      return { var = var, value = expressions.as(scope, binding.value, var.type) }
+    end
+  end)
+end
+
+---@param scope Scope
+---@param node Ast
+---@return Work
+return function(scope, node)
+  local work = { span = node.span, repeats = node.mode == "repeat", completes = node.completes or false, bindings = {} }
+  local what = node.work
+  if what.tag ~= "hosted" then
+    work.tree = check_node(scope, what.tag == "tree" and what.work or what, {})
+    return work
+  end
+  work.machine = scope.checker.program.hosted(scope, what.name)
+  if work.machine then
+    check_agreement(scope, what.name, work.machine)
+    work.bindings = bind(scope, what, work.machine)
+  end
+  return work
+end

@@ -1,0 +1,254 @@
+-- The model: a machine whose names are resolved and whose expressions are typed.
+-- It keeps the hierarchy as written; how a move walks it is for the interpreter and for lowering to work out.
+
+local expr = require("base.expr")
+local list = require("base.list")
+local stmt = require("base.stmt")
+
+---@class Named
+---@field name string
+---@field span Span
+---@field index integer place among its kind, from 1
+
+---@class Parameter: Named
+---@field type Type
+---@field owner? Event
+
+---@class Variable: Named
+---@field type Type
+---@field owner State the root for a machine-level variable
+---@field initial Expr constant at machine level
+---@field readers? table<Named, boolean> the authorities that may read it
+---@field outlives_state? boolean a score reads it, perhaps while its state is not active
+
+---@class Constant: Named
+---@field type Type
+---@field value any
+
+---@class Function: Named
+---@field is_hook boolean
+---@field params Parameter[]
+---@field type Type
+
+---@class Event: Named
+---@field params Parameter[]
+---@field applies Status[]
+---@field blockers Status[]
+
+---@class Status: Named
+---@field duration? Expr
+---@field condition? Expr
+
+---@class Target
+---@field kind "move"|"push"|"return"|"keep" "keep" is `-> resume S` on a row of S
+---@field states State[]
+---@field how? How
+---@field reenter? boolean
+---@field span Span
+
+---@class Row
+---@field owner State
+---@field span Span
+---@field index integer among the machine's rows
+---@field label? string
+---@field text string its source, in canonical form
+---@field trigger "on"|"when"|"always"|"after"|"every"|"finish"|"iteration"
+---@field trigger_text string
+---@field is_any boolean
+---@field events Event[] a row that reads parameters has one; the checker copies such a row for each event
+---@field original? Row the row that it is such a copy of
+---@field wildcard? boolean
+---@field results? table<integer, boolean> that `finish`, `iteration` or an exposed event accepts
+---@field duration? Expr
+---@field causes { text: string, condition: Expr }[] the alternatives of `condition`, tried in order
+---@field condition Expr of its `when` and its `if`
+---@field readers? table<Named, boolean> the authorities for which it is not declined
+---@field action Stmt[]
+---@field target? Target
+
+---@class WorkNode
+---@field tag "task"|"check"|"wait"|"invert"|"sequence"|"selector"
+---@field span Span
+---@field name string of a task or a wait; unique in its tree
+---@field value Expr
+---@field cancel? Expr
+---@field children WorkNode[]
+
+---@class Work
+---@field span Span
+---@field repeats boolean
+---@field completes boolean
+---@field tree? WorkNode a lone task is a tree too
+---@field machine? Machine
+---@field bindings { var: Variable, value: Expr }[]
+
+---@class Invariant
+---@field condition Expr
+---@field text string
+---@field span Span
+
+---@class State: Named, TreeNode
+---@field parent? State
+---@field depth integer
+---@field kind "plain"|"resumable"|"utilitarian"|"random"|"parallel"
+---@field children State[]
+---@field histories State[]
+---@field final? integer its result
+---@field history? "shallow"|"deep" a history is never active, and has only a name, a parent and a default
+---@field initial? { states: State[], action: Stmt[], span: Span } also the default of a history
+---@field vars Variable[]
+---@field enter Stmt[]
+---@field exit Stmt[]
+---@field discard Stmt[]
+---@field update Stmt[] what is written before the work, or all of it
+---@field work? Work
+---@field after_work Stmt[]
+---@field action_label? string
+---@field exposes table<string, table<integer, boolean>>
+---@field utility? Expr
+---@field rank? Expr
+---@field invariants Invariant[]
+---@field maps { input: Named, event: Event }[]
+---@field defers Event[]
+---@field any_rows Row[]
+---@field rows Row[]
+
+---@class Limits
+---@field queue integer
+---@field requests integer
+---@field posts? integer
+---@field stack integer
+---@field steps integer
+
+---@class Machine: Named
+---@field root State
+---@field states State[] in document order, without the root and the histories
+---@field histories State[]
+---@field rows Row[]
+---@field events Event[]
+---@field inputs Named[]
+---@field statuses Status[]
+---@field authorities Named[]
+---@field constants Constant[]
+---@field enums Type[]
+---@field functions Function[]
+---@field clock "ms"|"us"
+---@field limits Limits
+---@field takes_requests boolean it has a `request` statement or `limit requests`
+---@field is_random boolean it may choose at random, or hosts a machine that may
+---@field is_imported boolean
+---@field named table<"state"|"event"|"input"|"status"|"authority"|"function", table<string, any>>
+---@field scope any for checking a script's expressions
+
+---@class Program
+---@field machines Machine[] each after those that it hosts
+---@field main? Machine the last one in the file
+---@field includes string[]
+
+local machine = {}
+
+---The root, then every state in document order.
+---@param subject Machine
+---@return State[]
+function machine.all_states(subject)
+  return list.join({ subject.root }, subject.states)
+end
+
+---@param node? WorkNode
+---@param visit fun(node: WorkNode)
+function machine.each_work_node(node, visit)
+  if node then
+    visit(node)
+    for _, child in ipairs(node.children) do
+      machine.each_work_node(child, visit)
+    end
+  end
+end
+
+---Every block of statements that a state holds, in its rows and histories too.
+---@param state State
+---@return Stmt[][]
+function machine.blocks(state)
+  local blocks = { state.enter, state.exit, state.discard, state.update, state.after_work }
+  for _, chooser in ipairs(list.join({ state }, state.histories)) do
+    blocks[#blocks + 1] = chooser.initial and chooser.initial.action
+  end
+  for _, row in ipairs(list.join(state.any_rows, state.rows)) do
+    blocks[#blocks + 1] = row.action
+  end
+  return blocks
+end
+
+---Visits every statement of the machine.
+---@param subject Machine
+---@param visit fun(node: Stmt, state: State)
+function machine.each_stmt(subject, visit)
+  for _, state in ipairs(machine.all_states(subject)) do
+    local function visit_here(node)
+      visit(node, state)
+    end
+    for _, block in ipairs(machine.blocks(state)) do
+      stmt.each(block, visit_here)
+    end
+  end
+end
+
+---Visits every expression node of the machine.
+---@param subject Machine
+---@param visit fun(node: Expr)
+function machine.each_expr(subject, visit)
+  local function walk(root)
+    if root then
+      expr.each(root, visit)
+    end
+  end
+  local function walk_work(node)
+    walk(node.value)
+    walk(node.cancel)
+  end
+  for _, state in ipairs(machine.all_states(subject)) do
+    for _, block in ipairs(machine.blocks(state)) do
+      stmt.each_expr(block, visit)
+    end
+    walk(state.utility)
+    walk(state.rank)
+    for _, var in ipairs(state.vars) do
+      walk(var.initial)
+    end
+    for _, invariant in ipairs(state.invariants) do
+      walk(invariant.condition)
+    end
+    if state.work then
+      machine.each_work_node(state.work.tree, walk_work)
+      for _, binding in ipairs(state.work.bindings) do
+        walk(binding.value)
+      end
+    end
+  end
+  for _, row in ipairs(subject.rows) do
+    walk(row.duration)
+    walk(row.condition)
+  end
+  for _, status in ipairs(subject.statuses) do
+    walk(status.duration)
+    walk(status.condition)
+  end
+end
+
+---Whether the state can finish by reaching final states.
+---@param state State
+---@return boolean
+function machine.can_finish(state)
+  for _, child in ipairs(state.children) do
+    if child.final or state.kind == "parallel" and machine.can_finish(child) then
+      if state.kind ~= "parallel" then
+        return true
+      end
+    elseif state.kind == "parallel" then
+      return false
+    end
+  end
+  return state.kind == "parallel" and #state.children > 0
+end
+
+return machine
