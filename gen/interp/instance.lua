@@ -1,0 +1,199 @@
+-- The data of one running machine in the interpreter, and the smallest operations on it.
+
+local evaluate = require("interp.eval")
+local list = require("base.list")
+local machine_model = require("model.machine")
+local types = require("base.types")
+local value = require("base.value")
+
+---What a state holds from its entry to its exit.
+---@class Activation
+---@field elapsed integer
+---@field timers table<Row, { period: integer, clock: integer, fired: boolean? }>
+---@field result integer of its work
+---@field running? WorkNode the task or wait that last answered "running"
+---@field wait_left integer
+---@field child? Interpreter
+---@field child_time integer that has passed, and that the hosted machine has yet to be given
+---@field is_fresh boolean entered since this tick's opening scan began
+---@field ran table<Row, boolean> rows without a target that have run in this tick
+---@field answered table<Row, boolean> rows without a target that have run for this result
+
+---@class Message
+---@field event? Event
+---@field args? Value[]
+---@field finished? State a completion
+---@field left? integer time until a delayed event is due
+
+---One thing that happened. `what` says which other fields it has:
+---enter, exit, discard: state; row: row, cause; passed: row, why; event: event, args; blocked: event, status;
+---fault: reason; broken: invariant.
+---@class Happening
+---@field what string
+---@field [string] any
+
+---@class Environment
+---@field call fun(instance: Instance, callee: Function, args: Value[]): any stands in for the user's C
+---@field observe? fun(happening: Happening) is told about the outermost machine only
+
+---@class Instance: World
+---@field machine Machine
+---@field environment Environment
+---@field active table<State, State|true> each active state, with its active child unless it is parallel or a leaf
+---@field activations table<State, Activation>
+---@field statuses table<Status, integer> the time left, if it is timed
+---@field memory table<State, State> each region's child that was last left
+---@field histories table<State, table<State, State>> the memory when each history's parent was last left
+---@field queue Message[]
+---@field deferred Message[]
+---@field delayed Message[] by deadline
+---@field requests { state: State, how: How? }[]
+---@field stack { branch: State?, suspended: table<State, State|true>, top: State }[]
+---@field authority? Named
+---@field random integer
+---@field result integer
+---@field fault_reason? string
+---@field is_busy boolean
+---@field has_moved boolean since the deferred events were last offered
+---@field work_ended boolean in this tick
+---@field stirred table<State, boolean> states that a move has touched since this tick's opening scan began
+---@field last_row? Row
+---@field cause? string
+local Instance = {}
+Instance.__index = Instance
+
+local instance = { methods = Instance }
+
+---Thrown to stop a machine at once.
+instance.STOP = setmetatable({}, { __name = "fault" })
+
+---@param machine Machine
+---@param environment Environment
+---@return Instance
+function instance.new(machine, environment)
+  local self = setmetatable({ machine = machine, environment = environment }, Instance)
+  self.values, self.statuses, self.memory, self.histories, self.activations = {}, {}, {}, {}, {}
+  self.authority, self.random, self.result, self.is_busy = machine.authorities[1], 0, types.results.running, false
+  self:clear()
+  for _, state in ipairs(machine_model.all_states(machine)) do
+    for _, var in ipairs(state.vars) do
+      self.values[var] = value.zero(var.type)
+    end
+  end
+  for _, var in ipairs(machine.root.vars) do
+    self.values[var] = var.initial.value
+  end
+  return self
+end
+
+---Forgets the active states and everything that waits.
+function Instance:clear()
+  self.active, self.stirred, self.has_moved, self.work_ended = {}, {}, false, false
+  self.queue, self.deferred, self.delayed, self.requests, self.stack = {}, {}, {}, {}, {}
+end
+
+---@param happening Happening
+function Instance:observe(happening)
+  if self.environment.observe then
+    self.environment.observe(happening)
+  end
+end
+
+---Marks the machine as faulted. A hook calls this; the machine stops when the hook returns.
+---@param reason string
+function Instance:report_fault(reason)
+  if self.result ~= types.results.faulted then
+    self.result, self.fault_reason = types.results.faulted, reason
+    self:observe({ what = "fault", reason = reason })
+  end
+end
+
+---@param reason string
+function Instance:fault(reason)
+  self:report_fault(reason)
+  error(instance.STOP)
+end
+
+---@param callee Function
+---@param args Value[]
+---@return any
+function Instance:call(callee, args)
+  local answer = self.environment.call(self, callee, args)
+  if self.result == types.results.faulted then
+    error(instance.STOP)
+  end
+  return answer
+end
+
+---@return boolean
+function Instance:is_running()
+  return self.result == types.results.running and self.active[self.machine.root] ~= nil
+end
+
+---@param state State
+---@param active? table<State, State|true>
+---@return State[]
+function Instance:active_children(state, active)
+  active = active or self.active
+  if state.kind == "parallel" then
+    return list.filter(state.children, function(child)
+      return active[child]
+    end)
+  end
+  return { active[state] ~= true and active[state] or nil }
+end
+
+---The active states from `top` down, in document order.
+---@param top? State
+---@param active? table<State, State|true>
+---@return State[]
+function Instance:active_states(top, active)
+  local found = {}
+  local function visit(state)
+    found[#found + 1] = state
+    for _, child in ipairs(self:active_children(state, active)) do
+      visit(child)
+    end
+  end
+  if (active or self.active)[top or self.machine.root] then
+    visit(top or self.machine.root)
+  end
+  return found
+end
+
+---The active states that have no active child, in document order.
+---@return State[]
+function Instance:leaves()
+  return list.filter(self:active_states(), function(state)
+    return state.parent and #self:active_children(state) == 0
+  end)
+end
+
+---Adds to one of the bounded queues, or faults.
+---@param queue "queue"|"deferred"|"delayed"|"requests"
+---@param item any
+---@param position? integer
+function Instance:enqueue(queue, item, position)
+  local items = self[queue]
+  if #items >= self.machine.limits[queue == "requests" and "requests" or "queue"] then
+    self:fault(queue == "requests" and "requests" or "queue")
+  end
+  table.insert(items, position or #items + 1, item)
+end
+
+---@param status Status
+function Instance:apply(status)
+  self.statuses[status] = status.duration and evaluate(self, status.duration) or 0
+end
+
+---The generator's next number: a Weyl sequence, scrambled.
+---@return integer
+function Instance:draw()
+  self.random = (self.random + 0x9E3779B9) & 0xFFFFFFFF
+  local bits = self.random
+  bits = ((bits ~ (bits >> 16)) * 0x85EBCA6B) & 0xFFFFFFFF
+  bits = ((bits ~ (bits >> 13)) * 0xC2B2AE35) & 0xFFFFFFFF
+  return bits ~ (bits >> 16)
+end
+
+return instance

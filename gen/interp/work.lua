@@ -1,0 +1,141 @@
+-- A state's work in the interpreter: tasks, trees and hosted machines.
+
+local evaluate = require("interp.eval")
+local list = require("base.list")
+local types = require("base.types")
+local union = require("base.union")
+
+local RUNNING, SUCCESS, FAILURE = types.results.running, types.results.success, types.results.failure
+
+local work = {}
+
+---@param node WorkNode
+---@param wanted? WorkNode
+---@return boolean
+local function holds_node(node, wanted)
+  return node == wanted or list.find(node.children, function(child)
+    return holds_node(child, wanted)
+  end) ~= nil
+end
+
+---@type table<string, fun(self: Instance, node: WorkNode, activation: Activation): integer>
+local RUN = union.cases("work", {})
+
+function RUN.task(self, node, activation)
+  local result = evaluate(self, node.value)
+  if result >= types.results.faulted then
+    self:fault("hook")
+  end
+  activation.running = result == RUNNING and node or nil
+  return result
+end
+
+function RUN.check(self, node)
+  return evaluate(self, node.value) and SUCCESS or FAILURE
+end
+
+function RUN.wait(self, node, activation)
+  if activation.running ~= node then
+    activation.wait_left = evaluate(self, node.value)
+  end
+  activation.running = activation.wait_left > 0 and node or nil
+  return activation.running and RUNNING or SUCCESS
+end
+
+function RUN.invert(self, node, activation)
+  local result = RUN[node.children[1].tag](self, node.children[1], activation)
+  return result == SUCCESS and FAILURE or result == FAILURE and SUCCESS or result
+end
+
+function RUN.sequence(self, node, activation)
+  local going_on = node.tag == "sequence" and SUCCESS or FAILURE
+  for _, child in ipairs(node.children) do
+    if not activation.running or holds_node(child, activation.running) then
+      local result = RUN[child.tag](self, child, activation)
+      if result ~= going_on then
+        return result
+      end
+    end
+  end
+  return going_on
+end
+RUN.selector = RUN.sequence
+
+---A hosted machine's fault is its host's.
+---@param self Instance
+---@param child Instance
+function work.share_fault(self, child)
+  if child.result == types.results.faulted then
+    self:fault("hosted")
+  end
+end
+
+---Begins a pass of the state's work.
+---@param self Interpreter
+---@param state State
+function work.begin(self, state)
+  local activation, hosted = self.activations[state], state.work and state.work.machine
+  activation.result, activation.answered, activation.child_time = RUNNING, {}, 0
+  if not hosted then
+    return
+  end
+  local child = self.spawn(hosted, { call = self.environment.call })
+  activation.child = child
+  for _, binding in ipairs(state.work.bindings) do
+    child.values[binding.var] = evaluate(self, binding.value)
+  end
+  child.authority = self.authority and hosted.named.authority[self.authority.name] or child.authority
+  if hosted.is_random then
+    child.random = self:draw()
+  end
+  child:start()
+  work.share_fault(self, child)
+end
+
+---Cancels what is running, as its state is left.
+---@param self Instance
+---@param state State
+function work.cancel(self, state)
+  local activation = self.activations[state]
+  if activation.child then
+    activation.child:stop()
+    work.share_fault(self, activation.child)
+  elseif activation.running and activation.running.cancel then
+    evaluate(self, activation.running.cancel)
+  end
+end
+
+---Lets work that has a result start over.
+---@param self Interpreter
+---@param state State
+function work.begin_again(self, state)
+  if state.work and self.activations[state].result ~= RUNNING then
+    work.cancel(self, state)
+    work.begin(self, state)
+  end
+end
+
+---Gives the state's work its turn in a tick.
+---@param self Interpreter
+---@param state State
+function work.run(self, state)
+  local activation, own = self.activations[state], state.work --[[@as Work]]
+  if own.repeats and own.machine then
+    work.begin_again(self, state)
+  elseif activation.result ~= RUNNING and not own.repeats then
+    return
+  end
+  local child = activation.child
+  if child then
+    local time = activation.child_time
+    activation.child_time = 0
+    child:tick(time)
+    work.share_fault(self, child)
+    activation.result = child.result
+  else
+    activation.result = RUN[own.tree.tag](self, own.tree, activation)
+  end
+  self.work_ended = self.work_ended or activation.result ~= RUNNING
+end
+
+return work
