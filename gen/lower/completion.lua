@@ -1,0 +1,72 @@
+-- Finishing through final states: a completion is an internal event, whose rows ask how the state finished.
+
+local context = require("lower.context")
+local expr = require("base.expr")
+local list = require("base.list")
+local stmt = require("base.stmt")
+local types = require("base.types")
+
+local completion = {}
+
+---@param name string
+---@return Expr
+local function result(name)
+  return context.const(types.result, types.results[name])
+end
+
+---@param lowering Lowering
+---@param node Node
+---@return Expr
+local function outcome_of(lowering, node)
+  local done, failed = {}, {}
+  for _, child in ipairs(node.children) do
+    if child.final then
+      done[#done + 1] = expr.new.active(types.bool, child)
+      failed[#failed + 1] = child.final == types.results.failure and done[#done] or nil
+    elseif node.kind == "parallel" then
+      local inner = completion.result(lowering, child)
+      done[#done + 1] = expr.binary("!=", inner, result("running"))
+      failed[#failed + 1] = expr.binary("==", inner, result("failure"))
+    end
+  end
+  local finished = expr.choice(expr.logical("or", failed), result("failure"), result("success"))
+  return expr.choice(expr.logical(node.kind == "parallel" and "and" or "or", done), finished, result("running"))
+end
+
+---How a state has finished: "running" if it has not.
+---@param lowering Lowering
+---@param node Node
+---@return Expr
+function completion.result(lowering, node)
+  if not lowering.finished_procs[node] then
+    lowering.finished_procs[node] = lowering:answering("finished_" .. node.name, outcome_of(lowering, node), true)
+  end
+  return expr.new.invoke(types.result, lowering.finished_procs[node])
+end
+
+---What entering a final state sets off in the states around it.
+---@param lowering Lowering
+---@param final Node
+---@return Stmt[]
+function completion.on_entry(lowering, final)
+  local function from(node)
+    local is_parallel, trigger = node.kind == "parallel", lowering.trigger_of[node]
+    local body = { trigger and stmt.new.raise(trigger, {}) }
+    if not node.parent and lowering.plan.uses.ends then
+      body = {
+        stmt.new.conclude(
+          is_parallel and completion.result(lowering, node) or context.const(types.result, final.final)
+        ),
+      }
+    elseif node.parent and node.parent.kind == "parallel" then
+      list.extend(body, from(node.parent))
+    end
+    if is_parallel and body[1] then
+      return stmt.when(expr.binary("!=", completion.result(lowering, node), result("running")), body)
+    end
+    return body
+  end
+  return from(final.parent)
+end
+
+return completion

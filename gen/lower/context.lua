@@ -1,0 +1,190 @@
+-- What the parts of lowering share while they turn one machine into its plan.
+
+local expr = require("base.expr")
+local list = require("base.list")
+local stmt = require("base.stmt")
+local types = require("base.types")
+
+---The statements that the features of a state add to its procedures.
+---@class Parts
+---@field reset Stmt[] at entry, before `enter`
+---@field begin Stmt[] at entry, after `enter`
+---@field cancel Stmt[] before `exit` or `discard`
+---@field advance Stmt[]
+---@field open Stmt[]
+---@field work Stmt[]
+---@field complete Stmt[]
+---@field deadlines Expr[]
+---@field action? Expr
+---@field elapsed? Field
+---@field result? Field of its work
+---@field answered Field[] to be cleared when its work starts a pass
+---@field begin_again? fun(): Stmt[]
+
+---@class Lowering
+---@field machine Machine
+---@field plan Plan
+---@field plan_of table<Machine, Plan>
+---@field node_of table<State, Node>
+---@field field_of table<Variable, Field>
+---@field trigger_of table<Event|Node, Trigger>
+---@field parts_of table<Node, Parts>
+---@field taken table<any, table<string, integer>>
+---@field finished_procs table<Node, Procedure>
+---@field is_direct boolean a tick is one handler per leaf, so no state needs to know that it is fresh
+local Lowering = {}
+Lowering.__index = Lowering
+
+local context = {}
+
+---@param fields table
+---@return Lowering
+function context.new(fields)
+  fields.field_of, fields.trigger_of, fields.parts_of, fields.taken, fields.finished_procs = {}, {}, {}, {}, {}
+  return setmetatable(fields, Lowering)
+end
+
+---@param type Type
+---@param value any
+---@return Expr
+function context.const(type, value)
+  return expr.new.const(type, value)
+end
+
+---@param field Field
+---@param value any an expression, or a value of the field's type
+---@return Stmt
+function context.set(field, value)
+  return stmt.new.assign(field, type(value) == "table" and value or expr.new.const(field.type, value))
+end
+
+---@param field Field
+---@param op string
+---@param value any
+---@return Expr
+function context.compare(field, op, value)
+  return expr.binary(op, expr.read(field), expr.new.const(field.type, value))
+end
+
+---@param op "+"|"-"|"min"
+---@param a Expr
+---@param b Expr
+---@return Expr
+function context.saturating(op, a, b)
+  return expr.new.saturating(types.u32, { a, b }, op)
+end
+
+context.DT = expr.new.dt(types.u32) ---@type Expr
+
+---@param space any
+---@param name string
+---@return string name with a number after it, if the space has seen it before
+function Lowering:unique(space, name)
+  local taken = self.taken[space] or {}
+  self.taken[space] = taken
+  local candidate = name
+  while taken[candidate] do
+    taken[name] = taken[name] + 1
+    candidate = name .. "_" .. taken[name]
+  end
+  taken[candidate] = 1
+  return candidate
+end
+
+---@param node Node
+---@return Parts
+function Lowering:parts(node)
+  self.parts_of[node] = self.parts_of[node]
+    or {
+      reset = {},
+      begin = {},
+      cancel = {},
+      advance = {},
+      open = {},
+      work = {},
+      complete = {},
+      deadlines = {},
+      answered = {},
+    }
+  return self.parts_of[node]
+end
+
+---Adds a field that a state needs for its timers or its work.
+---@param node Node
+---@param name string
+---@param type Type
+---@param key? string if `name` depends on the order of rows
+---@return Field
+function Lowering:field(node, name, type, key)
+  local field =
+    { name = self:unique(node, name), key = "#" .. (key or name), type = type, role = "internal", owner = node }
+  table.insert(node.fields, field)
+  return field
+end
+
+---@param node Node
+---@return Expr
+function Lowering:elapsed(node)
+  local parts = self:parts(node)
+  if not parts.elapsed then
+    parts.elapsed = self:field(node, "elapsed", types.u32)
+    table.insert(parts.reset, context.set(parts.elapsed, 0))
+    table.insert(
+      parts.advance,
+      context.set(parts.elapsed, context.saturating("+", expr.read(parts.elapsed), context.DT))
+    )
+  end
+  return expr.read(parts.elapsed)
+end
+
+---@param root Expr of the model
+---@return Expr
+function Lowering:expr(root)
+  return expr.rewrite(root, function(node)
+    if node.tag == "var" then
+      return expr.read(self.field_of[node.var])
+    elseif node.tag == "active" then
+      return expr.new.active(types.bool, self.node_of[node.state])
+    elseif node.tag == "elapsed" then
+      return self:elapsed(self.node_of[node.state])
+    end
+    return nil
+  end)
+end
+
+---@param block Stmt[] of the model
+---@return Stmt[]
+function Lowering:block(block)
+  return stmt.rewrite(block, function(root)
+    return self:expr(root)
+  end, function(node)
+    node.var = node.var and self.field_of[node.var]
+    node.event = node.event and self.trigger_of[node.event]
+    node.state = node.state and self.node_of[node.state]
+    return node.tag == "cancel" and not self.plan.uses.delays and {} or nil
+  end)
+end
+
+---Adds a procedure to the plan, unless it would do nothing.
+---@param name string
+---@param body Stmt[]
+---@param fields? table
+---@return Procedure?
+function Lowering:proc(name, body, fields)
+  if #body == 0 then
+    return nil
+  end
+  local proc = list.with({ name = name, body = body, type = types.void, comments = {} }, fields)
+  table.insert(self.plan.procs, proc)
+  return proc
+end
+
+---@param name string
+---@param value Expr
+---@param is_query? boolean
+---@return Procedure
+function Lowering:answering(name, value, is_query)
+  return self:proc(name, { stmt.new.answer(value) }, { type = value.type, is_query = is_query }) --[[@as Procedure]]
+end
+
+return context

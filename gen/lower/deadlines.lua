@@ -1,0 +1,90 @@
+-- How long a machine may sleep: expressions for the time until a row could next fire.
+
+local context = require("lower.context")
+local expr = require("base.expr")
+local list = require("base.list")
+local types = require("base.types")
+
+local deadlines = {}
+
+deadlines.NOW = context.const(types.u32, 0)
+deadlines.NEVER = context.const(types.u32, 0xFFFFFFFF)
+
+---Now if the condition holds. One that calls C can change unseen, so it has to be polled.
+---@param condition Expr
+---@return Expr
+function deadlines.when(condition)
+  return expr.is_pure(condition) and expr.choice(condition, deadlines.NOW, deadlines.NEVER) or deadlines.NOW
+end
+
+---@param clock Expr
+---@param moment Expr
+---@param once_there Expr
+---@return Expr
+function deadlines.at(clock, moment, once_there)
+  if expr.is(once_there, 0) then
+    return context.saturating("-", moment, clock)
+  end
+  return expr.choice(expr.binary("<", clock, moment), expr.binary("-", moment, clock), once_there)
+end
+
+---@param node Expr
+---@return boolean
+local function is_elapsed(node)
+  return node.tag == "var" and node.var.key == "#elapsed"
+end
+
+---@param node Expr
+---@return Expr?
+local function as_elapsed(node)
+  local inner = node.tag == "cast" and not node.explicit and node.type.kind == "int" and node.operands[1] or node
+  return is_elapsed(inner) and inner or nil
+end
+
+-- How long after the other side's value each comparison with `elapsed` on the left changes its answer.
+local OFFSETS = { ["<"] = { 0 }, [">="] = { 0 }, [">"] = { 1 }, ["<="] = { 1 }, ["=="] = { 0, 1 }, ["!="] = { 0, 1 } }
+local MIRRORED = { ["<"] = ">", [">"] = "<", ["<="] = ">=", [">="] = "<=" }
+
+---Adds the moments at which a condition may change just because time passes.
+---@param node Expr
+---@param found Expr[]
+function deadlines.of_elapsed(node, found)
+  if node.tag == "binary" and OFFSETS[node.op] then
+    for side = 1, 2 do
+      local clock, other = as_elapsed(node.operands[side]), node.operands[3 - side]
+      local varies = expr.find(other, function(inner)
+        return is_elapsed(inner) or inner.tag == "bound"
+      end)
+      if clock and not varies and expr.is_pure(other) then
+        local moment = other.type == types.u32 and other or expr.new.duration(types.u32, { other })
+        for _, offset in ipairs(OFFSETS[side == 2 and MIRRORED[node.op] or node.op]) do
+          local shifted = offset == 0 and moment or context.saturating("+", moment, context.const(types.u32, 1))
+          found[#found + 1] = deadlines.at(clock, shifted, deadlines.NEVER)
+        end
+        return
+      end
+    end
+  elseif is_elapsed(node) then
+    found[#found + 1] = context.const(types.u32, 1)
+  end
+  for _, operand in ipairs(node.operands or {}) do
+    deadlines.of_elapsed(operand, found)
+  end
+end
+
+---@param all Expr[]
+---@return Expr? soonest nil if none ever comes
+function deadlines.soonest(all)
+  local terms = list.filter(all, function(term)
+    return not expr.is(term, deadlines.NEVER.value)
+  end)
+  local function least(from, to)
+    local middle = (from + to) // 2
+    return from >= to and terms[from] or context.saturating("min", least(from, middle), least(middle + 1, to))
+  end
+  return list.find(terms, function(term)
+    return expr.is(term, 0)
+  end) or terms[1] and least(1, #terms)
+end
+
+return deadlines

@@ -1,0 +1,158 @@
+-- Lowering: from the model to the plan.
+
+local context = require("lower.context")
+local features = require("lower.features")
+local fits_budget = require("lower.budget")
+local fuse = require("lower.fuse")
+local list = require("base.list")
+local lower_statuses = require("lower.statuses")
+local lower_work = require("lower.work")
+local machine_model = require("model.machine")
+local nodes = require("lower.nodes")
+local rules = require("lower.rules")
+local states = require("lower.states")
+local tabulate = require("lower.tabulate")
+local types = require("base.types")
+
+---@param machine Machine
+---@param options BuildOptions
+---@param uses table<string, boolean>
+---@return Plan
+local function new_plan(machine, options, uses)
+  local plan = { options = options, uses = uses, own = {}, status_of = {} }
+  for field in ("name span is_imported clock limits inputs authorities constants enums functions"):gmatch("%S+") do
+    plan[field] = machine[field]
+  end
+  for field in
+    ("states leaves histories memory events completions maps statuses variables hosted rules rows procs"):gmatch("%S+")
+  do
+    plan[field] = {}
+  end
+  for _, kind in ipairs({ "always", "tick", "wildcard" }) do
+    plan[kind] = { name = kind, kind = kind, params = {}, blockers = {}, applies = {} }
+  end
+  local function own(name, type, is_transient)
+    plan.own[name] = { name = name, key = "#" .. name, type = type, role = "machine", is_transient = is_transient }
+  end
+  if uses.result then
+    own("result", types.result)
+  end
+  if uses.authority then
+    own("authority", types.enum("authority", list.names(machine.authorities)))
+  end
+  if uses.defer then
+    own("moved", types.bool, true)
+  end
+  if uses.work and uses.tick_rows then
+    own("work_ended", types.bool, true)
+  end
+  uses.closes = plan.own.work_ended ~= nil
+  uses.stirs = uses.closes and uses.parallel
+  return plan
+end
+
+---@param lowering Lowering
+local function declare_triggers(lowering)
+  local machine, plan = lowering.machine, lowering.plan
+  for index, event in ipairs(machine.events) do
+    plan.events[index] = list.with(event, { kind = "event" }) --[[@as Trigger]]
+    lowering.trigger_of[event] = plan.events[index]
+  end
+  for _, state in ipairs(machine.states) do
+    local has_rows = list.find(state.rows, function(row)
+      return row.trigger == "finish"
+    end)
+    if has_rows and machine_model.can_finish(state) then
+      local node, index = lowering.node_of[state], #plan.events + #plan.completions + 1
+      local trigger =
+        list.with(plan.always, { name = "done_" .. state.name, kind = "completion", state = node, index = index })
+      lowering.trigger_of[node] = trigger
+      table.insert(plan.completions, trigger)
+    end
+  end
+end
+
+---@param lowering Lowering
+---@param state State
+local function collect_maps(lowering, state)
+  for _, child in ipairs(state.children) do
+    collect_maps(lowering, child)
+  end
+  for _, map in ipairs(state.maps) do
+    table.insert(
+      lowering.plan.maps,
+      { input = map.input, state = lowering.node_of[state], event = lowering.trigger_of[map.event] }
+    )
+  end
+end
+
+---Whether a tick can be one handler: nothing in it queues, chains, or leaves by a way that is not known.
+---@param uses table<string, boolean>
+---@return boolean
+local function ticks_directly(uses)
+  return not list.find(
+    { "queue", "hooks", "always", "delays", "defer", "requests", "expiry", "work", "push" },
+    function(flag)
+      return uses[flag]
+    end
+  )
+end
+
+---@param machine Machine
+---@param options BuildOptions
+---@param plan_of table<Machine, Plan>
+---@return Plan
+local function lower_machine(machine, options, plan_of)
+  local uses = features(machine, options, plan_of)
+  local plan = new_plan(machine, options, uses)
+  uses.fused = options.opt ~= "size" and not uses.parallel and fits_budget(machine)
+  uses.direct = uses.fused and ticks_directly(uses)
+  local node_of = nodes.build(machine, plan)
+  local lowering =
+    context.new({ machine = machine, plan = plan, plan_of = plan_of, node_of = node_of, is_direct = uses.direct })
+  local all, blocks = machine_model.all_states(machine), {}
+  declare_triggers(lowering)
+  collect_maps(lowering, machine.root)
+  for _, state in ipairs(all) do
+    states.declare_variables(lowering, state, node_of[state])
+  end
+  lower_statuses(lowering)
+  for _, state in ipairs(all) do
+    blocks[state] = states.lower_blocks(lowering, state, node_of[state])
+    blocks[state].start = lower_work(lowering, state, node_of[state])
+    rules.lower(lowering, state, node_of[state])
+  end
+  local branches = states.pushed_branches(plan)
+  for _, state in ipairs(all) do
+    states.assemble(lowering, node_of[state], blocks[state], branches[node_of[state]])
+  end
+  nodes.assign_lanes(plan)
+  if uses.fused then
+    plan.fusion = fuse.machine(plan, uses.direct)
+  else
+    tabulate(plan)
+  end
+  return plan
+end
+
+---@param program Program it has a main machine
+---@param options BuildOptions
+---@return Unit
+return function(program, options)
+  local unit, plan_of, is_hosted = { plans = {}, includes = program.includes, options = options }, {}, {}
+  for _, machine in ipairs(program.machines) do
+    for _, state in ipairs(machine_model.all_states(machine)) do
+      is_hosted[state.work and state.work.machine or false] = true
+    end
+  end
+  for index, machine in ipairs(program.machines) do
+    -- Requests and crowds are asked for from outside, where a hosted machine is not seen.
+    local own = is_hosted[machine]
+      and machine ~= program.main
+      and list.with(options, { requests = false, crowd = false })
+    plan_of[machine] = lower_machine(machine, own or options, plan_of)
+    unit.plans[index] = plan_of[machine]
+  end
+  unit.main = plan_of[program.main]
+  return unit
+end

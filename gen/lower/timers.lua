@@ -1,0 +1,63 @@
+-- Turns `after` and `every` into fields, a condition for being due, and what a firing leaves behind.
+
+local context = require("lower.context")
+local deadlines = require("lower.deadlines")
+local expr = require("base.expr")
+local list = require("base.list")
+local stmt = require("base.stmt")
+local types = require("base.types")
+
+local set, read = context.set, expr.read
+
+---@class Timer
+---@field due Expr
+---@field after_firing Stmt[]
+
+---@class RowPlace
+---@field node Node
+---@field name string for the row's fields
+---@field key string for them in a snapshot
+---@field stays boolean the row's state may go on after it fires
+
+---@param lowering Lowering
+---@param row Row
+---@param place RowPlace
+---@param condition Expr the rest of the row's guard
+---@return Timer
+return function(lowering, row, place, condition)
+  local node, parts = place.node, lowering:parts(place.node)
+  local function field(suffix, type)
+    return lowering:field(node, place.name .. "_" .. suffix, type, place.key .. "/" .. suffix)
+  end
+  local period, renew = lowering:expr(row.duration), {}
+  if period.tag ~= "const" then
+    local stored = field("period", types.u32)
+    stored.initial, renew, period = period, { set(stored, period) }, read(stored)
+    list.extend(parts.begin, renew)
+  end
+
+  if row.trigger == "after" then
+    local elapsed, fired = lowering:elapsed(node), place.stays and field("fired", types.bool)
+    local unfired = fired and expr.unary("not", read(fired)) or expr.TRUE
+    table.insert(
+      parts.deadlines,
+      deadlines.at(elapsed, period, deadlines.when(expr.logical("and", { unfired, condition })))
+    )
+    list.extend(parts.reset, { fired and set(fired, false) or nil })
+    local due = expr.logical("and", { unfired, expr.binary(">=", elapsed, period) })
+    return { due = due, after_firing = { fired and set(fired, true) or nil } }
+  end
+
+  local clock = field("clock", types.u32)
+  table.insert(parts.reset, set(clock, 0))
+  if row.readers or not expr.is(row.condition, true) then
+    -- A row that its condition holds back keeps one firing in hand, not all that it has missed.
+    local is_behind = { expr.binary("!=", period, deadlines.NOW), expr.binary(">", read(clock), period) }
+    local trimmed = expr.binary("+", period, list.with(expr.binary("%", read(clock), period), { is_safe = true }))
+    list.extend(parts.advance, stmt.when(expr.logical("and", is_behind), { set(clock, trimmed) }))
+  end
+  table.insert(parts.advance, set(clock, context.saturating("+", read(clock), context.DT)))
+  table.insert(parts.deadlines, deadlines.at(read(clock), period, deadlines.when(condition)))
+  local wind_back = list.join({ set(clock, expr.binary("-", read(clock), period)) }, renew)
+  return { due = expr.binary(">=", read(clock), period), after_firing = place.stays and wind_back or {} }
+end
