@@ -1,0 +1,146 @@
+-- The numbers of states, events and the rest, and the spec's own constants and enums.
+
+local emit = require("c.expr")
+local list = require("base.list")
+local listing = require("c.listing")
+local types = require("base.types")
+
+local NUMBERED = [=[
+typedef ${type} ${name};
+enum {
+  ${constants}
+  ${count}
+};
+]=]
+
+---@param names Names
+---@param type_name string
+---@param constants string[]
+---@param count string
+---@param most integer the largest number that the type has to hold
+---@return string
+local function numbered(names, type_name, constants, count, most)
+  local lines = listing.lines(constants, function(constant)
+    return constant .. ","
+  end)
+  return names:fill(
+    NUMBERED,
+    { type = names:type(types.counter(most)), name = type_name, constants = lines, count = count }
+  )
+end
+
+---@param names Names
+---@param items Named[]
+---@param pattern string
+---@param what string
+---@return string[]
+local function constants_of(names, items, pattern, what)
+  return list.map(items, function(item)
+    return names:declared(pattern, what, item, true)
+  end)
+end
+
+---@param names Names
+---@return string
+local function machine_numbers(names)
+  local plan = names.plan
+  local state_count = ("%s,\n%s = %s"):format(
+    names:public("STATE_COUNT"),
+    names:public("NO_STATE"),
+    names:public("STATE_COUNT")
+  )
+  local states, events =
+    constants_of(names, plan.states, "ST_%s", "state"), constants_of(names, plan.events, "EV_%s", "event")
+  local parts = {
+    numbered(names, names:public("state_t"), states, state_count, #plan.states + #plan.histories),
+    numbered(names, names:public("event"), events, names:public("EVENT_COUNT"), #plan.events + #plan.completions),
+  }
+  for _, kind in ipairs({
+    { plan.inputs, "input_t", "IN_%s", "input", "INPUT_COUNT" },
+    {
+      list.map(plan.statuses, function(each)
+        return each.status
+      end),
+      "status_t",
+      "STATUS_%s",
+      "status",
+      "STATUS_COUNT",
+    },
+    { plan.authorities, "authority_t", "AUTH_%s", "authority", "AUTHORITY_COUNT" },
+  }) do
+    local items, type_name, pattern, what, count = table.unpack(kind)
+    parts[#parts + 1] = items[1]
+      and numbered(
+        names,
+        names:public(type_name),
+        constants_of(names, items, pattern, what),
+        names:public(count),
+        #items
+      )
+  end
+  return table.concat(parts, "\n")
+end
+
+---@param names Names
+---@param type Type
+---@return string
+local function enum(names, type)
+  local members = listing.lines(type.members, function(_, index)
+    return names:enum_member(type, index - 1) .. ","
+  end)
+  return names:fill(
+    "typedef uint${bits}_t ${name};\nenum {\n  ${members}\n};\n",
+    { bits = type.bits, name = names:type(type), members = members }
+  )
+end
+
+---@param names Names
+---@param constant Constant
+---@return string
+local function define(names, constant)
+  local literal = emit.literal(names, constant.value, constant.type)
+  literal = constant.type.kind == "int" and ("(%s)%s"):format(names:type(constant.type), literal) or literal
+  return ("#define %s %s"):format(
+    names:declared("%s", "constant", constant, true),
+    literal:find("^[-(]") and "(" .. literal .. ")" or literal
+  )
+end
+
+---@type Part
+return {
+  types = function(names)
+    local parts = list.join(
+      { machine_numbers(names) },
+      list.map(names.plan.enums, function(type)
+        return enum(names, type)
+      end)
+    )
+    parts[#parts + 1] = listing.lines(names.plan.constants, function(constant)
+      return define(names, constant)
+    end)
+    return table.concat(parts, "\n")
+  end,
+
+  support = function(names)
+    return names:fill(
+      [=[
+@if completions !fused
+/* Triggers that are not events. */
+@end
+enum {
+  $.last_event = $^EVENT_COUNT - 1,
+  ${completions}
+  @fused $.trigger_count,
+  @!fused $:on_always,
+  @!fused $:on_tick,
+  @!fused $:on_wildcard,
+};
+]=],
+      {
+        completions = listing.lines(names.plan.completions, function(trigger)
+          return names:trigger(trigger) .. ","
+        end),
+      }
+    )
+  end,
+}

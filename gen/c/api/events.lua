@@ -1,0 +1,245 @@
+-- Sending events, and running to completion.
+
+local list = require("base.list")
+local listing = require("c.listing")
+local statements = require("c.stmt")
+
+local OFFER = [=[
+@if blocks guests
+static detent_outcome $.offer($_t *m, unsigned event) {
+  @if blocks
+  if ($.is_blocked(m, event)) {
+    return DETENT_BLOCKED;
+  }
+  @end
+  @if guests
+  const detent_outcome kept = $.offer_to_guests(m, event);
+  @faults if (kept != DETENT_IGNORED || m->result == DETENT_FAULTED) {
+  @!faults if (kept != DETENT_IGNORED) {
+    return kept;
+  }
+  @end
+  return $.dispatch(m, event);
+}
+
+@end
+@if has_messages
+static detent_outcome $.offer_message($_t *m, $_message message) {
+  @params m->args = message.args;
+  return ${offer}(m, message.event);
+}
+
+@end
+@if queue delays
+/* Offers an event that comes from inside, and answers whether a row fired. */
+static bool $.deliver($_t *m, $_message message) {
+  const detent_outcome outcome = $.offer_message(m, message);
+  @if defer guests
+  @defer if (outcome == DETENT_FULL || (outcome == DETENT_DEFERRED && !$.keep_for_later(m, message))) {
+  @!defer if (outcome == DETENT_FULL) {
+    $:halt(m, DETENT_FAULT_QUEUE);
+  }
+  @end
+  return outcome == DETENT_HANDLED;
+}
+
+@end
+@if always
+static void $.follow_always_rows($_t *m) {
+  for (uint32_t steps = 1; m->result == DETENT_RUNNING && $.try_always(m) == DETENT_HANDLED; steps++) {
+    if (steps > ${steps}U && m->result == DETENT_RUNNING) {
+      $:halt(m, DETENT_FAULT_STEPS);
+    }
+  }
+}
+
+@end
+@if settles
+/* Runs to completion. `always` rows are tried only after a row has fired. */
+static void $.settle($_t *m, bool has_fired) {
+  @if !queue+!defer
+  if (has_fired) {
+    $.follow_always_rows(m);
+  }
+  @else
+  @queue uint32_t budget = ${budget}U;
+  @defer uint32_t recalled = UINT32_MAX;
+  @!always (void)has_fired;
+  for (;;) {
+    @if always
+    if (has_fired) {
+      $.follow_always_rows(m);
+    }
+    @end
+    @if defer
+    if (m->moved) {
+      m->moved = false;
+      recalled = 0;
+    }
+    @end
+    @if result
+    if (m->result != DETENT_RUNNING) {
+      return;
+    }
+    @end
+    @if queue
+    if (m->queue.count > 0U) {
+      if (budget == 0U) {
+        $:halt(m, DETENT_FAULT_STEPS);
+        return;
+      }
+      budget--;
+      @always has_fired = $.deliver(m, $.take_raised(m));
+      @!always (void)$.deliver(m, $.take_raised(m));
+      continue;
+    }
+    @end
+    @if defer
+    if (recalled < m->deferred.count) {
+      const detent_outcome outcome = $.offer_message(m, m->deferred.items[recalled]);
+      if (outcome == DETENT_DEFERRED || outcome == DETENT_FULL) {
+        recalled++;
+      } else {
+        $.drop_deferred(m, (unsigned)recalled);
+      }
+      @always has_fired = outcome == DETENT_HANDLED;
+      continue;
+    }
+    @end
+    return;
+  }
+  @end
+}
+
+@end
+]=]
+
+local SEND = [=[
+@if has_messages
+static detent_outcome $.submit($_t *m, $_message message) {
+@else
+static detent_outcome $.submit($_t *m, $_event event) {
+@end
+  @if checks_running
+  if (!$.is_running(m)) {
+    return DETENT_IGNORED;
+  }
+  @end
+  @if hooks
+  if (m->busy) {
+    $.raise(m, message);
+    return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
+  }
+  m->busy = true;
+  @end
+  @if !settles+!guests
+  return ${offer_it};
+  @else
+  @defer detent_outcome outcome = ${offer_it};
+  @!defer const detent_outcome outcome = ${offer_it};
+  @if defer
+  if (outcome == DETENT_DEFERRED && !$.keep_for_later(m, message)) {
+    outcome = DETENT_FULL;
+  }
+  @end
+  @settles $.settle(m, outcome == DETENT_HANDLED);
+  @hooks m->busy = false;
+  @guests return outcome == $.deferred_inside ? DETENT_DEFERRED : outcome;
+  @!guests return outcome;
+  @end
+}
+
+detent_outcome $_send($_t *m, $_event event) {
+  @if events
+  if (event >= $^EVENT_COUNT) {
+    return DETENT_REFUSED;
+  }
+  @if params
+  $_message message;
+  detent_zero(&message, sizeof message);
+  message.event = event;
+  return $.submit(m, message);
+  @else
+  @has_messages return $.submit(m, ($_message){event});
+  @!has_messages+!is_bare return $.submit(m, event);
+  @is_bare return $.dispatch(m, event);
+  @end
+  @else
+  (void)m;
+  (void)event;
+  return DETENT_REFUSED;
+  @end
+}
+
+${typed_sends}
+
+void $_feed($_t *m, const $_event *events, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    (void)$_send(m, events[i]);
+  }
+}
+]=]
+
+local TYPED_SEND = [=[
+${head} {
+  return $.submit(m, ($_message)${message});
+}
+]=]
+
+---@param names Names
+---@param event Trigger
+---@return string
+local function typed_head(names, event)
+  local params = names:parameters(event.params, names:public("t") .. " *m")
+  return ("detent_outcome %s(%s)"):format(names:declared("send_%s", "event", event), params)
+end
+
+---@param plan Plan
+---@return Trigger[]
+local function with_parameters(plan)
+  return list.filter(plan.events, function(event)
+    return event.params[1]
+  end)
+end
+
+---@param names Names
+---@return string
+local function definitions(names)
+  local plan, uses = names.plan, names.plan.uses
+  local values = { steps = plan.limits.steps, budget = plan.limits.steps + plan.limits.queue }
+  values.has_messages = uses.params or uses.queue or uses.defer or uses.delays or uses.posts
+  values.checks_running = uses.result or uses.blocks or uses.guests or not uses.fused
+  values.is_bare = not (values.has_messages or values.checks_running)
+  values.offer = names:private((uses.blocks or uses.guests) and "offer" or "dispatch")
+  values.offer_it = values.has_messages and names:private("offer_message") .. "(m, message)"
+    or values.offer .. "(m, event)"
+  values.typed_sends = listing.lines(with_parameters(plan), function(event)
+    local args = list.map(event.params, function(param)
+      return names:parameter(param, event.params)
+    end)
+    return names:fill(TYPED_SEND, { head = typed_head(names, event), message = statements.message(names, event, args) })
+  end)
+  return names:fill(OFFER .. SEND, values)
+end
+
+---@type Part
+return {
+  declarations = function(names)
+    return names:fill(
+      [=[
+/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
+detent_outcome $_send($_t *m, $_event event);
+${typed_sends}
+
+/* The same as sending each event in turn. */
+void $_feed($_t *m, const $_event *events, size_t count);
+]=],
+      {
+        typed_sends = listing.lines(with_parameters(names.plan), function(event)
+          return typed_head(names, event) .. ";"
+        end),
+      }
+    )
+  end,
+  definitions = definitions,
+}

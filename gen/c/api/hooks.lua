@@ -1,0 +1,138 @@
+-- The user's C: prototypes of hooks and externs, or with --hooks table, a table of hooks.
+
+local list = require("base.list")
+local listing = require("c.listing")
+local text = require("c.text")
+
+---@param names Names
+---@param callee Function
+---@param name? string
+---@return string
+local function signature(names, callee, name)
+  local params = names:parameters(callee.params, callee.is_hook and names:public("t") .. " *m" or nil)
+  return ("%s(%s)"):format(names:declaration(callee.type, name or names:callee(callee)), params)
+end
+
+---@param names Names
+---@param of_hooks boolean
+---@return string
+local function prototypes(names, of_hooks)
+  return listing.lines(names.plan.functions, function(callee)
+    return callee.is_hook == of_hooks and signature(names, callee) .. ";" or nil
+  end)
+end
+
+---The machines that it hosts directly and that have tables of their own, each once.
+---@param plan Plan
+---@return Plan[]
+local function guests_with_tables(plan)
+  local seen = {}
+  return list.map(plan.hosted, function(field)
+    local is_new = field.hosted.uses.hook_table and not seen[field.hosted]
+    seen[field.hosted] = true
+    return is_new and field.hosted or nil
+  end)
+end
+
+---@param names Names
+---@return string
+local function table_type(names)
+  local members = list.map(names.plan.functions, function(callee)
+    return callee.is_hook and signature(names, callee, ("(*%s)"):format(names:member(callee, "hooks"))) .. ";" or nil
+  end)
+  for _, guest in ipairs(guests_with_tables(names.plan)) do
+    members[#members + 1] = ("%s %s;"):format(names:of(guest):public("hooks_t"), names:member(guest, "hooks"))
+  end
+  return names:fill("typedef struct {\n  ${members}\n} $_hooks_t;\n", { members = table.concat(members, "\n") })
+end
+
+---@param names Names of the machine whose hooks these are
+---@param outer string the type of the whole table
+---@param path string
+---@return string[]
+local function slots(names, outer, path)
+  local found = list.map(names.plan.functions, function(callee)
+    return callee.is_hook
+        and ("{%s, offsetof(%s, %s%s)},"):format(
+          text.string(names:callee(callee)),
+          outer,
+          path,
+          names:member(callee, "hooks")
+        )
+      or nil
+  end)
+  for _, guest in ipairs(guests_with_tables(names.plan)) do
+    list.extend(found, slots(names:of(guest), outer, path .. names:member(guest, "hooks") .. "."))
+  end
+  return found
+end
+
+local DECLARATIONS = [=[
+@if hook_table
+/* The table must outlive the instance, and may be changed between calls. A missing hook is a fault when it is needed. */
+void $_set_hooks($_t *m, const $_hooks_t *hooks);
+
+/* Where each hook lies in the table, for detent_loader.h. */
+const detent_hook_slot *$_hook_slots(void);
+
+@end
+@if hooks
+@if has_includes
+/* Hooks. A header that the spec includes may define them `static inline`, so C sees these only on request. */
+#if defined(__cplusplus) || defined(DETENT_DECLARE_HOOKS)
+${prototypes}
+#endif
+@else
+@hook_table /* Hooks, under the names that a loader looks for. */
+@!hook_table /* Hooks, for you to define. */
+${prototypes}
+@end
+@end
+]=]
+
+---@type Part
+return {
+  types = function(names)
+    return names.plan.uses.hook_table and table_type(names) or ""
+  end,
+
+  members = "@hook_table const $_hooks_t *hooks;\n",
+
+  declarations = function(names)
+    for _, callee in ipairs(names.plan.functions) do
+      names:callee(callee)
+    end
+    return names:fill(
+      DECLARATIONS,
+      { prototypes = prototypes(names, true), has_includes = names.registry.has_includes }
+    )
+  end,
+
+  -- With includes, externs are declared by those headers, perhaps with types of their own or as macros.
+  support = function(names)
+    return prototypes(names, names.registry.has_includes)
+  end,
+
+  definitions = function(names)
+    if not names.plan.uses.hook_table then
+      return ""
+    end
+    return names:fill(
+      [=[
+void $_set_hooks($_t *m, const $_hooks_t *hooks) {
+  m->hooks = hooks;
+}
+
+static const detent_hook_slot $.slots[] = {
+  ${slots}
+  {NULL, 0},
+};
+
+const detent_hook_slot *$_hook_slots(void) {
+  return $.slots;
+}
+]=],
+      { slots = table.concat(slots(names, names:public("hooks_t"), ""), "\n") }
+    )
+  end,
+}

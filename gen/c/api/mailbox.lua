@@ -1,0 +1,100 @@
+-- The mailbox: a ring that one producer fills, from an interrupt or a thread, and the machine's owner drains.
+
+local list = require("base.list")
+local listing = require("c.listing")
+local statements = require("c.stmt")
+local types = require("base.types")
+
+local DECLARATIONS = [=[
+/* A mailbox of zeros is empty. It holds ${capacity} events. */
+typedef struct {
+  volatile ${index} first; /* written only by $_drain */
+  volatile ${index} end; /* written only by the producer */
+  $_message items[${size}];
+} $_mailbox_t;
+
+/* For one producer at a time, which may be an interrupt or another thread. False if the mailbox is full. */
+bool $_post($_mailbox_t *box, $_event event);
+${typed_posts}
+
+/* Sends what has been posted, in order, and answers how many. An event that finds no room to be deferred stays. */
+size_t $_drain($_t *m, $_mailbox_t *box);
+]=]
+
+local DEFINITIONS = [=[
+static ${index} $.next_place(${index} place) {
+  return (${index})(place == ${capacity}U ? 0U : place + 1U);
+}
+
+static bool $.post_message($_mailbox_t *box, $_message message) {
+  const ${index} end = box->end;
+  ${index} first;
+  DETENT_ACQUIRE(first, box->first);
+  if ($.next_place(end) == first) {
+    return false;
+  }
+  box->items[end] = message;
+  DETENT_RELEASE(box->end, $.next_place(end));
+  return true;
+}
+
+bool $_post($_mailbox_t *box, $_event event) {
+  $_message message;
+  detent_zero(&message, sizeof message);
+  message.event = event;
+  return event < $^EVENT_COUNT && $.post_message(box, message);
+}
+
+${typed_posts}
+
+size_t $_drain($_t *m, $_mailbox_t *box) {
+  size_t count = 0;
+  ${index} end;
+  DETENT_ACQUIRE(end, box->end);
+  for (${index} first = box->first; first != end; first = $.next_place(first)) {
+    const $_message message = box->items[first];
+    @if defer guests
+    if ($.submit(m, message) == DETENT_FULL) {
+      break;
+    }
+    DETENT_RELEASE(box->first, $.next_place(first));
+    @else
+    DETENT_RELEASE(box->first, $.next_place(first));
+    (void)$.submit(m, message);
+    @end
+    count++;
+  }
+  return count;
+}
+]=]
+
+---@param text string
+---@param typed fun(names: Names, head: string, event: Trigger): string
+---@return fun(names: Names): string
+local function section(text, typed)
+  return function(names)
+    local capacity = names.plan.limits.posts --[[@as integer]]
+    local typed_posts = listing.lines(names.plan.events, function(event)
+      local params = names:parameters(event.params, names:public("mailbox_t") .. " *box")
+      return event.params[1]
+        and typed(names, ("bool %s(%s)"):format(names:declared("post_%s", "event", event), params), event)
+    end)
+    local index = names:type(types.counter(capacity))
+    return names:fill(text, { capacity = capacity, size = capacity + 1, index = index, typed_posts = typed_posts })
+  end
+end
+
+---@type Part
+return {
+  needs = "posts",
+  declarations = section(DECLARATIONS, function(_, head)
+    return head .. ";"
+  end),
+  definitions = section(DEFINITIONS, function(names, head, event)
+    local args = list.map(event.params, function(param)
+      return names:parameter(param, event.params)
+    end)
+    local values = { head = head, message = statements.message(names, event, args) }
+    return names:fill("${head} {\n  return $.post_message(box, ($_message)${message});\n}\n", values)
+  end),
+}

@@ -1,0 +1,37 @@
+-- What the host chooses for an instance: its authority and its seed.
+
+---@type Part
+return {
+  members = [=[
+@random uint32_t random;
+@authority $_authority_t authority;
+]=],
+
+  declarations = [=[
+@if authority
+/* Rows that read a variable which this authority may not read are passed over. */
+void $_set_authority($_t *m, $_authority_t authority);
+
+@end
+@if random
+/* Equal seeds give equal choices on every platform. The seed is 0 until this is called. */
+void $_seed($_t *m, uint32_t seed);
+@end
+]=],
+
+  definitions = [=[
+@if authority
+void $_set_authority($_t *m, $_authority_t authority) {
+  if (authority < $^AUTHORITY_COUNT) {
+    m->authority = authority;
+  }
+}
+
+@end
+@if random
+void $_seed($_t *m, uint32_t seed) {
+  m->random = seed;
+}
+@end
+]=],
+}

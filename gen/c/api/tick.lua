@@ -1,0 +1,196 @@
+-- The tick, and how long a machine may sleep before the next.
+
+local dispatch = require("c.dispatch")
+local list = require("base.list")
+
+local TICK = [=[
+@if delays
+static void $.advance_delayed($_t *m, uint32_t dt) {
+  for (unsigned i = 0; i < m->delayed.count; i++) {
+    m->delayed.left[i] = detent_time_sub(m->delayed.left[i], dt);
+  }
+}
+
+/* Events that keep coming due at once wait for the next tick, past the limit on steps. */
+static void $.deliver_due_events($_t *m) {
+  for (uint32_t budget = ${budget}U; budget > 0U; budget--) {
+    if (m->result != DETENT_RUNNING || m->delayed.count == 0U || m->delayed.left[0] != 0U) {
+      return;
+    }
+    const $_message message = m->delayed.items[0];
+    $.drop_delayed(m, 0);
+    @settles $.settle(m, $.deliver(m, message));
+    @!settles (void)$.deliver(m, message);
+  }
+}
+
+@end
+@if tick_rows
+/* One scan of the rows of a tick. Answers whether it took a row with a target. */
+static bool $.scan($_t *m) {
+  const bool took = $.try_tick_rows(m) == DETENT_HANDLED;
+  @settles $.settle(m, took);
+  return took;
+}
+
+@end
+@if stirs
+/* The closing scan after the opening one has taken a row, for the regions that this left alone. */
+static void $.scan_unstirred($_t *m) {
+  const detent_outcome outcome = $:scan_except(m, $:on_tick, m->stirred);
+  @settles $.settle(m, outcome == DETENT_HANDLED);
+  @!settles (void)outcome;
+}
+
+@end
+static void $.run_tick($_t *m, uint32_t dt) {
+  @!has_advance+!delays+!expiry (void)dt;
+  @has_advance $.advance_states(m, dt);
+  @delays $.advance_delayed(m, dt);
+  @expiry ${expire}(m, dt);
+  @delays $.deliver_due_events(m);
+  @if always queue+expiry
+  $.settle(m, true);
+  @end
+  @if always delays expiry+faults
+  ${unless_running}
+  @end
+  @has_open $.open_states(m);
+  @stirs detent_zero(m->stirred, sizeof m->stirred);
+  @closes m->work_ended = false;
+  @if tick_rows
+  @closes bool took = $.scan(m);
+  @!closes (void)$.scan(m);
+  @if has_work requests
+  ${unless_running}
+  @end
+  @end
+  @if has_work
+  $.work_states(m);
+  @queue $.settle(m, false);
+  @end
+  @if closes
+  @result if (m->work_ended && m->result == DETENT_RUNNING${unless_took}) {
+  @!result if (m->work_ended${unless_took}) {
+    @if stirs
+    if (took) {
+      $.scan_unstirred(m);
+    } else {
+      took = $.scan(m);
+    }
+    @else
+    took = $.scan(m);
+    @end
+  }
+  @!has_complete (void)took;
+  @end
+  @if has_complete
+  @if closes
+  if (!took) {
+    $.complete_states(m);
+  }
+  @else
+  $.complete_states(m);
+  @end
+  @end
+  @requests $.apply_requests(m);
+}
+
+void $_tick($_t *m, uint32_t dt) {
+  @if hooks
+  if (m->busy) {
+    $:halt(m, DETENT_FAULT_REENTRY);
+  }
+  @end
+  @if is_idle
+  @!hooks (void)m;
+  (void)dt;
+  @else
+  @if direct+!result
+  $.tick_state(m, dt);
+  @else
+  if ($.is_running(m)) {
+    @hooks m->busy = true;
+    @direct $.tick_state(m, dt);
+    @!direct $.run_tick(m, dt);
+    @hooks m->busy = false;
+  }
+  @end
+  @end
+}
+
+void $_tick_all($_t *machines, size_t count, uint32_t dt) {
+  for (size_t i = 0; i < count; i++) {
+    $_tick(&machines[i], dt);
+  }
+}
+
+uint32_t $_next_deadline(const $_t *m) {
+  @if !has_deadline+!delays+!requests
+  (void)m;
+  return DETENT_NEVER;
+  @else
+  if (!$.is_running(m)) {
+    return DETENT_NEVER;
+  }
+  @if requests
+  if (m->requests.count > 0U) {
+    return 0;
+  }
+  @end
+  @has_deadline const uint32_t sleep = $.states_deadline(m);
+  @!has_deadline const uint32_t sleep = DETENT_NEVER;
+  @delays return m->delayed.count > 0U ? detent_time_min(sleep, m->delayed.left[0]) : sleep;
+  @!delays return sleep;
+  @end
+}
+]=]
+
+local UNLESS_RUNNING = [=[
+@if result
+if (m->result != DETENT_RUNNING) {
+  return;
+}
+@end
+]=]
+
+---@param names Names
+---@return string
+local function definitions(names)
+  local plan, uses = names.plan, names.plan.uses
+  local values = list.with(dispatch.phases(plan), {
+    budget = plan.limits.steps + plan.limits.queue,
+    expire = plan.expire and names:proc(plan.expire),
+    unless_running = names:fill(UNLESS_RUNNING),
+    unless_took = uses.stirs and "" or " && !took",
+  })
+  local has_steps = list.find({ "always", "tick_rows", "delays", "expiry", "requests" }, function(flag)
+    return uses[flag]
+  end)
+  values.has_steps = (has_steps or values.has_advance or values.has_work) and not uses.direct or false
+  values.is_idle = not (values.has_steps or values.has_tick)
+  return names:fill(TICK, values)
+end
+
+---@type Part
+return {
+  members = "@closes bool work_ended; /* in this tick */\n",
+
+  declarations = function(names)
+    return names:fill(
+      [=[
+/* Lets `dt` ${unit} pass, then runs timers, polled rows, work and requests. */
+void $_tick($_t *m, uint32_t dt);
+
+/* The same as ticking each machine, in any order. */
+void $_tick_all($_t *machines, size_t count, uint32_t dt);
+
+/* How many ${unit} may pass before a tick has anything to do, or DETENT_NEVER. */
+uint32_t $_next_deadline(const $_t *m);
+]=],
+      { unit = names.plan.clock == "ms" and "milliseconds" or "microseconds" }
+    )
+  end,
+
+  definitions = definitions,
+}

@@ -1,0 +1,100 @@
+-- With --trace: what the machine last did and why, and where its records go.
+
+local dispatch = require("c.dispatch")
+local listing = require("c.listing")
+local text = require("c.text")
+
+local DEFINITIONS = [=[
+enum {
+  $.no_cause,
+  ${cause_numbers}
+};
+
+static const char *const DETENT_ROM $.causes[] = {
+  [$.no_cause] = "",
+  ${causes}
+};
+
+typedef struct {
+  const char *name;
+  uint32_t first_cause;
+} $.row_info;
+
+static const DETENT_ROM $.row_info $.row_infos[] = {
+  [$.no_row_yet] = {"", $.no_cause},
+  ${rows}
+};
+
+const char *$_last_row(const $_t *m) {
+  return DETENT_READ($.row_infos[m->trace.last_row].name);
+}
+
+const char *$_cause(const $_t *m) {
+  return DETENT_READ($.causes[DETENT_READ($.row_infos[m->trace.last_row].first_cause) + m->trace.last_cause]);
+}
+
+const char *$_action(const $_t *m) {
+  @has_action return $.is_running(m) ? $.states_action(m) : "";
+  @!has_action (void)m;
+  @!has_action return "";
+}
+
+void $_trace_to($_t *m, detent_trace_sink sink, void *context) {
+  m->trace.sink = sink;
+  m->trace.context = context;
+}
+]=]
+
+---@param names Names
+---@param row RowInfo
+---@return string
+local function row_number(names, row)
+  return names:private("row_" .. row.name, row)
+end
+
+---@param names Names
+---@return string
+local function definitions(names)
+  local numbers, causes = {}, {}
+  local rows = listing.lines(names.plan.rows, function(row)
+    local first
+    for index, cause in ipairs(row.causes) do
+      local number = names:private(("cause_%s_%d"):format(row.name, index))
+      first, numbers[#numbers + 1] = first or number, number .. ","
+      causes[#causes + 1] = ("[%s] = %s,"):format(number, text.string(cause))
+    end
+    return ("[%s] = {%s, %s},"):format(row_number(names, row), text.string(row.label or row.text), first)
+  end)
+  local values = { rows = rows, cause_numbers = table.concat(numbers, "\n"), causes = table.concat(causes, "\n") }
+  values.has_action = dispatch.phases(names.plan).has_action
+  return names:fill(DEFINITIONS, values)
+end
+
+---@type Part
+return {
+  needs = "trace",
+  members = "detent_trace trace;\n",
+
+  declarations = [=[
+/* The label of the last row taken, or its text if it has none; "" before the first. */
+const char *$_last_row(const $_t *m);
+
+/* The condition or the trigger that decided that row. */
+const char *$_cause(const $_t *m);
+
+/* What the innermost state with work is doing: the label of its update, or its task or hosted machine. */
+const char *$_action(const $_t *m);
+
+/* Has `sink` called with a record of each thing that the machine does. */
+void $_trace_to($_t *m, detent_trace_sink sink, void *context);
+]=],
+
+  support = function(names)
+    local rows = listing.lines(names.plan.rows, function(row)
+      return row_number(names, row) .. ","
+    end)
+    return names:fill("enum {\n  $.no_row_yet,\n  ${rows}\n};\n", { rows = rows })
+  end,
+
+  definitions = definitions,
+}

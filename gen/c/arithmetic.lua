@@ -1,0 +1,176 @@
+-- Spells the language's operators and casts in C, for operands that have no effects left.
+-- C's own operator is used wherever it gives the language's result on every target.
+
+local expr = require("base.expr")
+local list = require("base.list")
+local types = require("base.types")
+local value = require("base.value")
+
+---A piece of C that has a value.
+---@class Code
+---@field text string
+---@field op? string its outermost operator, if it may need parentheses
+
+local arithmetic = {}
+
+local SUMS, PRODUCTS = list.words("+ -"), list.words("* / %")
+local LOGIC = list.words("&& ||")
+
+---Parenthesises wherever a reader, or a compiler's warning, would want it.
+---@param code Code
+---@param outer string
+---@param is_left? boolean
+---@return string
+function arithmetic.operand(code, outer, is_left)
+  local op = code.op
+  local is_plain = not op
+    or op == "!" and LOGIC[outer]
+    or is_left and (op == outer and not expr.COMPARISONS[op] or SUMS[op] and SUMS[outer])
+    or PRODUCTS[op] and SUMS[outer]
+    or (SUMS[op] or PRODUCTS[op]) and expr.COMPARISONS[outer]
+    or expr.COMPARISONS[op] and (LOGIC[outer] or outer == "?")
+  return is_plain and code.text or "(" .. code.text .. ")"
+end
+
+---@param op string
+---@param left Code
+---@param right Code
+---@return Code
+function arithmetic.infix(op, left, right)
+  return { text = ("%s %s %s"):format(arithmetic.operand(left, op, true), op, arithmetic.operand(right, op)), op = op }
+end
+
+---@param name string
+---@param ... Code
+---@return Code
+function arithmetic.call(name, ...)
+  local args = list.map({ ... }, function(code)
+    return code.text
+  end)
+  return { text = ("%s(%s)"):format(name, table.concat(args, ", ")) }
+end
+
+---@param prefix string an operator or a cast
+---@param code Code
+---@return Code
+function arithmetic.prefix(prefix, code)
+  local operand = code.text:sub(1, 1) == "-" and "(" .. code.text .. ")" or arithmetic.operand(code, prefix)
+  return { text = prefix .. operand, op = prefix == "!" and "!" or nil }
+end
+
+---The least and the greatest value that an integer expression can have, roughly for wide ones.
+---@param node Expr
+---@param depth? integer
+---@return number least
+---@return number most
+---@return boolean is_exact whether its own operation cannot overflow
+function arithmetic.range(node, depth)
+  local least, most = node.type.min + 0.0, node.type.max + 0.0
+  local first = (depth or 0) < 8 and node.operands and node.operands[1]
+  if node.tag == "const" and value.fits(node.value, node.type, types.i64) then
+    return node.value + 0.0, node.value + 0.0, true
+  elseif node.type == types.u64 or not first or first.type.kind ~= "int" then
+    return least, node.type == types.u64 and 2.0 ^ 64 or most, false
+  end
+  local low, high = arithmetic.range(first, (depth or 0) + 1)
+  if node.tag == "binary" and (SUMS[node.op] or node.op == "*") then
+    local other_low, other_high = arithmetic.range(node.operands[2], (depth or 0) + 1)
+    local corners = node.op == "+" and { low + other_low, high + other_high }
+      or node.op == "-" and { low - other_high, high - other_low }
+      or { low * other_low, low * other_high, high * other_low, high * other_high }
+    low, high = math.min(table.unpack(corners)), math.max(table.unpack(corners))
+  elseif node.tag == "unary" and node.op == "-" then
+    low, high = -high, -low
+  elseif node.tag ~= "cast" then
+    return least, most, false
+  end
+  if low >= least and high <= most and math.max(-low, high) < 2.0 ^ 53 then
+    return low, high, true
+  end
+  return least, most, false
+end
+
+local WRAPPING =
+  { ["+"] = "add", ["-"] = "sub", ["*"] = "mul", ["/"] = "div", ["%"] = "mod", ["<<"] = "shl", [">>"] = "shr" }
+local ON_BOOLS = { ["&"] = "&&", ["|"] = "||", ["^"] = "!=" }
+
+---@param names Names
+---@param node Expr
+---@param left Code
+---@param right Code
+---@return Code
+local function shift(names, node, left, right)
+  local type, count = node.type, node.operands[2]
+  if count.tag == "const" then
+    right = { text = tostring(count.value & (type.bits - 1)) }
+  else
+    right = arithmetic.infix("&", arithmetic.prefix("(uint32_t)", right), { text = (type.bits - 1) .. "U" })
+  end
+  if type.signed then
+    return arithmetic.call(("detent_%s_%s"):format(WRAPPING[node.op], type.name), left, right)
+  elseif node.operands[1].tag == "const" then
+    left = arithmetic.prefix("(" .. names:type(type) .. ")", left)
+  end
+  return arithmetic.infix(node.op, left, right)
+end
+
+---@param names Names
+---@param node Expr
+---@param left Code
+---@param right Code
+---@return Code
+function arithmetic.binary(names, node, left, right)
+  local op, type, divisor = node.op, node.operands[1].type, node.operands[2]
+  if type.kind == "str" then
+    local same = arithmetic.call("detent_same_text", left, right)
+    return op == "==" and same or arithmetic.prefix("!", same)
+  elseif type.kind == "bool" or expr.COMPARISONS[op] then
+    return arithmetic.infix(type.kind == "bool" and ON_BOOLS[op] or op, left, right)
+  elseif type.kind == "float" then
+    return arithmetic.call("detent_" .. type.name, arithmetic.infix(op, left, right))
+  elseif op == "<<" or op == ">>" then
+    return shift(names, node, left, right)
+  end
+  local is_safe = not type.signed
+    or not WRAPPING[op]
+    or select(3, arithmetic.range(node))
+    or value.divides(op, type) and divisor.tag == "const" and divisor.value ~= -1
+  return is_safe and arithmetic.infix(op, left, right)
+    or arithmetic.call(("detent_%s_%s"):format(WRAPPING[op], type.name), left, right)
+end
+
+---@param node Expr
+---@param operand Code
+---@return Code
+function arithmetic.unary(node, operand)
+  local type = node.type
+  if node.op == "-" and type.kind == "int" and not type.signed then
+    return arithmetic.infix("-", { text = "0U" }, operand)
+  elseif node.op == "-" and type.kind == "int" and not select(3, arithmetic.range(node)) then
+    return arithmetic.call("detent_sub_" .. type.name, { text = "0" }, operand)
+  end
+  return arithmetic.prefix(node.op == "not" and "!" or node.op, operand)
+end
+
+---@param names Names
+---@param from Type
+---@param to Type
+---@param operand Code
+---@return Code
+function arithmetic.cast(names, from, to, operand)
+  local spelt = "(" .. names:type(to) .. ")"
+  if names:type(from) == names:type(to) then
+    return operand
+  elseif to.kind == "bool" then
+    return arithmetic.infix("!=", operand, { text = from.kind == "float" and "0.0F" or "0" })
+  elseif from.kind == "float" and to.kind == "int" then
+    local whole = arithmetic.call(("detent_%s_to_%s"):format(from.name, to.bits < 32 and "i32" or to.name), operand)
+    local least, most = { text = tostring(to.min) }, { text = tostring(to.max) }
+    return to.bits < 32 and arithmetic.prefix(spelt, arithmetic.call("detent_clamp", whole, least, most)) or whole
+  elseif to == types.f32 and not types.holds(to, types.is_number(from) and from or types.u8) then
+    return arithmetic.call("detent_f32", arithmetic.prefix(spelt, operand))
+  end
+  return arithmetic.prefix(spelt, operand)
+end
+
+return arithmetic

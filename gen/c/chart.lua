@@ -1,0 +1,372 @@
+-- The constant tables that the runtime's engine walks, and the engine's inclusion.
+-- A table has only the members that the machine's features need, and an entry only those that are not 0.
+
+local list = require("base.list")
+local listing = require("c.listing")
+local ops = require("c.ops")
+local plans = require("plan.plan")
+local statements = require("c.stmt")
+local text = require("c.text")
+local types = require("base.types")
+
+---@class Chart
+---@field names Names
+---@field plan Plan
+---@field actions Ops
+---@field guards Ops
+---@field groups string[] the entries of the table of targets that name several states
+---@field features string[]
+
+---A member of a table's entries.
+---@class Column
+---@field name string
+---@field value fun(item: any): string? nil for 0
+---@field most? fun(): integer asked after all values; without it, the member holds a state
+
+local chart = {}
+
+---Whether the machine needs the engine at all.
+---@param plan Plan
+---@return boolean
+function chart.is_needed(plan)
+  local uses = plan.uses
+  return not uses.fused
+    or uses.nested
+    or uses.choices
+    or uses.push
+    or list.find(plan.states, function(node)
+      return node.procs.exit
+    end) ~= nil
+end
+
+---@param self Chart
+---@param targets Node[]
+---@return string
+local function target(self, targets)
+  local names = self.names
+  if not targets[2] then
+    return names:state(targets[1] or self.plan.root)
+  end
+  local name = ("%s + %d"):format(names:engine("first_group"), #self.groups)
+  for _, node in ipairs(list.join(targets, { self.plan.root })) do
+    table.insert(self.groups, names:state(node) .. ",")
+  end
+  return name
+end
+
+---@param self Chart
+---@param columns Column[]
+---@param items any[]
+---@param role string
+---@param feature string
+---@param is_wanted? boolean whether to have the column: nil if only when some item has the procedure
+local function add_op_column(self, columns, items, role, feature, is_wanted)
+  local numbers = role == "guard" and self.guards or self.actions
+  if is_wanted == nil then
+    is_wanted = list.find(items, function(item)
+      return item.procs[role]
+    end) ~= nil
+  end
+  if is_wanted then
+    table.insert(self.features, feature)
+    columns[#columns + 1] = {
+      name = role == "initial" and "on_initial" or role,
+      value = function(item)
+        local is_run_directly = item == self.plan.root and role ~= "initial"
+        return not is_run_directly and numbers:number(item.procs[role]) or nil
+      end,
+      most = function()
+        return #numbers.procs
+      end,
+    }
+  end
+end
+
+local KINDS = {
+  plain = "DETENT_RESTART",
+  resumable = "DETENT_RESUME",
+  utilitarian = "DETENT_UTILIZE",
+  random = "DETENT_RANDOMIZE",
+  parallel = "DETENT_KIND_PARALLEL",
+  shallow = "DETENT_KIND_SHALLOW_HISTORY",
+  deep = "DETENT_KIND_DEEP_HISTORY",
+}
+
+---@param name string
+---@param most integer|fun(): integer|nil
+---@param value fun(item: any): any
+---@return Column
+local function column(name, most, value)
+  return {
+    name = name,
+    most = type(most) == "number" and function()
+      return most
+    end or most --[[@as function]],
+    value = function(item)
+      local found = value(item)
+      return found and found ~= 0 and tostring(found) or nil
+    end,
+  }
+end
+
+---@param self Chart
+---@return fun(): integer
+local function most_targets(self)
+  return function()
+    return #self.plan.states + #self.plan.histories + #self.groups + 1
+  end
+end
+
+---@param self Chart
+---@return Column[]
+local function state_columns(self)
+  local names, plan, uses, columns = self.names, self.plan, self.plan.uses, {}
+  local function add(...)
+    columns[#columns + 1] = column(...)
+  end
+  if uses.nested then
+    add("parent", nil, function(node)
+      return names:state(node.parent or node)
+    end)
+    add("last", nil, function(node)
+      return not node.history and names:state(plan.states[node.last])
+    end)
+  end
+  for _, member in ipairs(uses.parallel and { "slot", "width" } or {}) do
+    add(member, plan.root.width, function(node)
+      return node[member]
+    end)
+  end
+  if uses.choices then
+    add("kind", 7, function(node)
+      return (node.children[1] or node.history) and KINDS[node.history or node.kind]
+    end)
+    add("initial", most_targets(self), function(node)
+      return (node.children[1] or node.history) and target(self, node.initial)
+    end)
+  end
+  if uses.memory then
+    add("memory", #plan.memory, function(node)
+      return node.memory and statements.memory_cell(names, node.memory)
+        or node.children[1] and names:engine("no_memory")
+    end)
+  end
+  if uses.choices or not uses.fused then
+    add_op_column(self, columns, plan.states, "enter", "ENTRIES")
+  end
+  add_op_column(self, columns, plan.states, "exit", "EXITS")
+  add_op_column(self, columns, list.join(plans.nodes(plan), plan.histories), "initial", "INITIALS")
+  add_op_column(self, columns, plan.states, "discard", "STACK", uses.push)
+  return columns
+end
+
+local ROW_KINDS = list.words("keep push return defer")
+
+---@param self Chart
+---@param entries table[]
+---@return Column[]
+local function row_columns(self, entries)
+  local names, plan = self.names, self.plan
+  local columns = {
+    column("trigger", #plan.events + #plan.completions + 3, function(entry)
+      return names:trigger(entry.trigger)
+    end),
+    column("target", most_targets(self), function(entry)
+      return target(self, entry.targets)
+    end),
+  }
+  columns[#columns + 1] = plan.uses.nested
+      and column("domain", nil, function(entry)
+        return entry.domain and names:state(entry.domain)
+      end)
+    or nil
+  columns[#columns + 1] = plan.uses.choices
+      and column("how", 4, function(entry)
+        return entry.how and statements.how(entry.how)
+      end)
+    or nil
+  if plan.uses.keep or plan.uses.push or plan.uses.defer then
+    table.insert(self.features, "ROW_KINDS")
+    columns[#columns + 1] = column("kind", 4, function(entry)
+      return ROW_KINDS[entry.kind] and "DETENT_ROW_" .. entry.kind:upper()
+    end)
+  end
+  add_op_column(self, columns, entries, "guard", "GUARDS")
+  add_op_column(self, columns, entries, "notice", "NOTICES")
+  add_op_column(self, columns, entries, "action", "ACTIONS")
+  return columns
+end
+
+---@param self Chart
+---@param name string of the entries' type; the table has its plural
+---@param columns Column[]
+---@param items any[]
+---@param key fun(item: any): string
+---@return fun(): string write to be called once every table's entries are made, since types depend on all of them
+local function table_of(self, name, columns, items, key)
+  local entries = listing.lines(items, function(item)
+    local members = list.map(columns, function(each)
+      local shown = each.value(item)
+      return shown and (".%s = %s"):format(each.name, shown)
+    end)
+    local comment = item.text and " " .. text.comment({ item.text }) or ""
+    return ("[%s] = {%s},%s"):format(key(item), members[1] and table.concat(members, ", ") or "0", comment)
+  end)
+  return function()
+    local members = listing.lines(columns, function(each)
+      local type = each.most and self.names:type(types.counter(each.most())) or self.names:public("state_t")
+      return ("%s %s;"):format(type, each.name)
+    end)
+    return self.names:fill(
+      [=[
+typedef struct {
+  ${members}
+} ${type};
+
+static const DETENT_ROM ${type} ${type}s[] = {
+  ${entries}
+};
+]=],
+      { members = members, type = self.names:engine(name), entries = entries }
+    )
+  end
+end
+
+---Gives each rule an entry for each of its triggers, and each state the range of its entries.
+---@param self Chart
+---@param columns Column[] of the states
+---@return table[] entries
+local function list_rows(self, columns)
+  local entries, ranges, longest = {}, {}, 0
+  for _, node in ipairs(plans.nodes(self.plan)) do
+    local range = { any_count = 0, row_count = 0 }
+    for _, rule in ipairs(list.join(node.any_rules, node.rules)) do
+      for _, trigger in ipairs(rule.triggers) do
+        local entry = list.with(rule, { trigger = trigger })
+        entry.key = self.names:private(rule.name .. "_row", entry)
+        entries[#entries + 1], range.rows = entry, range.rows or entry.key
+        local counter = rule.is_any and "any_count" or "row_count"
+        range[counter] = range[counter] + 1
+      end
+    end
+    ranges[node], longest = range, math.max(longest, range.any_count, range.row_count)
+  end
+  for _, member in ipairs({ "rows", "row_count", self.plan.uses.any and "any_count" or nil }) do
+    columns[#columns + 1] = column(member, member == "rows" and #entries or longest, function(node)
+      return ranges[node] and ranges[node][member]
+    end)
+  end
+  return entries
+end
+
+local FEATURES = "nested parallel faults choices memory history scores random stirs"
+local ROW_FEATURES = { any = "ANY_ROWS", applies = "APPLIES", wildcard = "WILDCARD", tick_rows = "TICK_ROWS" }
+
+local CONSTANTS = [=[
+enum {
+  $:root = $^NO_STATE,
+  ${histories}
+  @parallel $:first_group,
+  @!fused $:event_count = $^EVENT_COUNT,
+  $:slot_count = ${slots},
+};
+@if memory
+
+enum {
+  ${cells}
+  $:no_memory,
+};
+@end
+@if !fused
+
+enum {
+  ${rows}
+};
+@end
+]=]
+
+local INCLUSION = [=[
+@if parallel
+static const DETENT_ROM $_state_t $:groups[] = {
+  ${groups}
+};
+
+@end
+@scores static float $:utility($_t *m, unsigned state);
+@scores static int32_t $:rank($_t *m, unsigned state);
+@applies+!fused static void $:apply_statuses($_t *m, unsigned event);
+#define DETENT_(name) ${prefix}_##name
+#define DETENT_MACHINE $_t
+#define DETENT_STATE $_state_t
+#define DETENT_FEATURES (${features})
+#include "detent_engine.h"
+]=]
+
+---Writes the tables and includes the engine.
+---@param names Names
+---@param out Listing
+---@return fun() finish writes what the tables' numbers stand for, once the procedures are defined
+function chart.write(names, out)
+  local plan = names.plan
+  local self =
+    { names = names, plan = plan, groups = {}, actions = ops.new(names, "act"), guards = ops.new(names, "test") }
+  self.features = {}
+  for feature in FEATURES:gmatch("%S+") do
+    self.features[#self.features + 1] = plan.uses[feature] and feature:upper() or nil
+  end
+  local columns, entries, tables = state_columns(self), {}, {}
+  if not plan.uses.fused then
+    entries = list_rows(self, columns)
+    table.insert(self.features, "ROWS")
+    for _, feature in ipairs(list.sorted_keys(ROW_FEATURES)) do
+      self.features[#self.features + 1] = plan.uses[feature] and ROW_FEATURES[feature] or nil
+    end
+    -- C has no empty table, so a machine without rows gets one that no state lists.
+    entries[1] = entries[1] or { key = names:private("no_row"), trigger = plan.always, targets = {}, procs = {} }
+    tables[1] = table_of(self, "row", row_columns(self, entries), entries, function(entry)
+      return entry.key
+    end)
+  end
+  local states = list.join(plan.states, { plan.root }, plan.histories)
+  local write_states = columns[1]
+    and table_of(self, "state", columns, states, function(node)
+      return names:state(node)
+    end)
+
+  local function enumerate(items, name_of)
+    return listing.lines(items, function(item)
+      return name_of(item) .. ","
+    end)
+  end
+  out:add(names:fill(CONSTANTS, {
+    slots = plan.root.width,
+    histories = enumerate(plan.histories, function(history)
+      return names:state(history)
+    end),
+    cells = enumerate(plan.memory, function(cell)
+      return statements.memory_cell(names, cell)
+    end),
+    rows = enumerate(entries, function(entry)
+      return entry.key
+    end),
+  }))
+  local numbered = list.filter({ self.actions, self.guards }, function(numbers)
+    return numbers.procs[1] or numbers == self.actions and plan.uses.push
+  end)
+  for _, numbers in ipairs(numbered) do
+    out:add(numbers:declarations())
+  end
+  for _, write in ipairs(list.join({ write_states }, tables)) do
+    out:add(write())
+  end
+  local features = self.features[1] and "DETENT_" .. table.concat(self.features, " | DETENT_") or "0UL"
+  local groups = self.groups[1] and table.concat(self.groups, "\n") or names:state(plan.root) .. ","
+  out:add(names:fill(INCLUSION, { prefix = names.prefix, features = features, groups = groups }))
+  return function()
+    for _, numbers in ipairs(numbered) do
+      out:add(numbers:definitions())
+    end
+  end
+end
+
+return chart

@@ -1,0 +1,354 @@
+-- Gives everything its name in C. Public names are fixed by rule, so two that meet are an error;
+-- private names give way. All public names of a unit are claimed before its first private one.
+
+local list = require("base.list")
+local reserved = require("c.reserved")
+local template = require("base.template")
+local union = require("base.union")
+
+---@class Claim
+---@field subject any
+---@field what string
+---@field span? Span
+---@field count? integer how many private names have been made from this one
+
+---The names in use in one pair of generated files.
+---@class Registry
+---@field report Report
+---@field claims table<string, Claim>
+---@field by_plan table<Plan, Names>
+---@field stubs? boolean
+---@field has_includes boolean
+
+---@class Names
+---@field registry Registry
+---@field plan Plan
+---@field prefix string
+---@field cache table<string, table<any, string>>
+local Names = {}
+Names.__index = Names
+
+local names = {}
+
+---@param name string
+---@return string
+local function identifier(name)
+  return (name:gsub("^%(root%)", "root"):gsub("%(root%)$", "root"):gsub("[^A-Za-z0-9_]", "_"))
+end
+
+---@param name string
+---@return string
+local function avoiding_c(name)
+  return reserved.is_taken(name) and (name:find("^_[_%u]") and "v" or "") .. name .. "_" or name
+end
+
+---@param unit Unit
+---@param report Report
+---@return Registry
+function names.registry(unit, report)
+  local registry = { report = report, claims = {}, by_plan = {}, stubs = unit.options.stubs }
+  registry.has_includes = unit.includes[1] ~= nil and not registry.stubs
+  for _, plan in ipairs(unit.plans) do
+    registry.by_plan[plan] =
+      setmetatable({ registry = registry, plan = plan, prefix = plan.name .. "_", cache = {} }, Names)
+    if (plan.name:lower() .. "_"):find("^detent_") or plan.name:find("^_") then
+      report:add(
+        "c-name-clash",
+        plan.span,
+        "a machine's name cannot start with 'detent' or '_', which C and the runtime use"
+      )
+    end
+  end
+  return registry
+end
+
+---@param claims table<string, Claim>
+---@param report Report
+---@param name string
+---@param claim Claim
+local function stake(claims, report, name, claim)
+  local earlier = claims[name]
+  if not earlier then
+    claims[name] = claim
+  elseif earlier.subject ~= claim.subject then
+    local here, there = claim, earlier
+    if not claim.span then
+      here, there = earlier, claim
+    end
+    report
+      :add("c-name-clash", here.span, "%s and %s would both be '%s' in C", here.what, there.what, name)
+      :note(there.span, there.what .. " is here")
+      :help("rename one of them")
+  end
+end
+
+---@param kind string
+---@param key any
+---@param make fun(): string
+---@return string
+function Names:once(kind, key, make)
+  local known = self.cache[kind] or {}
+  self.cache[kind] = known
+  known[key] = known[key] or make()
+  return known[key]
+end
+
+---A public name for something that the spec declares.
+---@param suffix string
+---@param what string
+---@param subject Named
+---@param is_constant? boolean
+---@return string
+function Names:declared(suffix, what, subject, is_constant)
+  local known = self.cache[suffix]
+  return known and known[subject]
+    or self:once(suffix, subject, function()
+      local name = self.prefix .. identifier(suffix:format(subject.name))
+      name = avoiding_c(is_constant and name:upper() or name)
+      local claim = { subject = subject, what = ("the %s '%s'"):format(what, subject.name), span = subject.span }
+      stake(self.registry.claims, self.registry.report, name, claim)
+      return name
+    end)
+end
+
+---A public name that every machine has, such as `guard_send` or `GUARD_EVENT_COUNT`.
+---@param suffix string
+---@return string
+function Names:public(suffix)
+  return self:once("public", suffix, function()
+    local name = avoiding_c((suffix:find("^%u") and self.prefix:upper() or self.prefix) .. suffix)
+    local claim = { subject = {}, what = ("a part of the machine '%s'"):format(self.plan.name), span = self.plan.span }
+    stake(self.registry.claims, self.registry.report, name, claim)
+    return name
+  end)
+end
+
+---A name that only the generated source sees.
+---@param suggestion string
+---@param key? any what it names, if the suggestion may repeat
+---@return string
+function Names:private(suggestion, key)
+  return self:once("private", key or suggestion, function()
+    local claims, base = self.registry.claims, self.prefix .. identifier(suggestion):gsub("^_+", "")
+    local name, count = base, claims[base] and claims[base].count or 1
+    while claims[name] or reserved.is_taken(name) and name == base do
+      count = count + 1
+      name = base .. "_" .. count
+    end
+    claims[name] = { subject = {}, what = "a generated name" }
+    if claims[base] then
+      claims[base].count = count
+    end
+    return name
+  end)
+end
+
+---The machine's copy of a name of the runtime's engine.
+---@param name string
+---@return string
+function Names:engine(name)
+  return self.prefix .. "_" .. name
+end
+
+local LOCALS = list.words("m message box crowd index")
+
+---A member of a struct, or a parameter.
+---@param subject Named|Field
+---@param group any the struct
+---@return string
+function Names:member(subject, group)
+  return self:once("member", subject, function()
+    local name = identifier(subject.name):gsub("^%d", "n%0")
+    local members = self:once("members", group, function()
+      return {} --[[@as any]]
+    end) --[[@as table]]
+    name = avoiding_c(name)
+    local is_fixed = subject.role == "variable" and not subject.owner.parent
+    while members[name] and not is_fixed do
+      name = name .. "_"
+    end
+    local claim = { subject = subject, what = ("'%s'"):format(subject.name), span = subject.span }
+    stake(members, self.registry.report, name, claim)
+    return name
+  end)
+end
+
+---@param param Parameter
+---@param params Parameter[]
+---@return string
+function Names:parameter(param, params)
+  local name = self:member(param, params)
+  local shadows = LOCALS[name] or name:find("^detent_") or name:lower():sub(1, #self.prefix) == self.prefix:lower()
+  return shadows and name .. "_" .. param.index or name
+end
+
+---@param node Node
+---@return string
+function Names:state(node)
+  if not node.parent then
+    return self:public("NO_STATE")
+  end
+  return node.history and self:private("history_" .. node.name, node) or self:declared("ST_%s", "state", node, true)
+end
+
+---@param trigger Trigger
+---@return string
+function Names:trigger(trigger)
+  if trigger.kind == "event" then
+    return self:declared("EV_%s", "event", trigger, true)
+  end
+  return trigger.kind == "completion" and self:private(trigger.name, trigger) or self:engine("on_" .. trigger.kind)
+end
+
+---@param status Status
+---@return string
+function Names:status(status)
+  return self:declared("STATUS_%s", "status", status, true)
+end
+
+---@param proc Procedure
+---@return string
+function Names:proc(proc)
+  return self:private(proc.name, proc)
+end
+
+local OUR_LOCALS = list.words("m dt event state main")
+
+---@param callee Function
+---@return string
+function Names:callee(callee)
+  if callee.is_hook then
+    return self:declared("hook_%s", "hook", callee)
+  elseif self.registry.stubs then
+    return self:declared("extern_%s", "extern", callee)
+  end
+  return self:once("extern", callee, function()
+    local name, report = callee.name, self.registry.report
+    if reserved.keywords[name] or OUR_LOCALS[name] or name:find("^t%d+$") or name:find("^detent_") then
+      report:add(
+        "c-name-clash",
+        callee.span,
+        "an extern cannot be called '%s', which C or the generated code uses",
+        name
+      )
+    end
+    stake(
+      self.registry.claims,
+      report,
+      name,
+      { subject = name, what = ("the extern '%s'"):format(name), span = callee.span }
+    )
+    return name
+  end)
+end
+
+local BUILT_IN_MEMBERS = { result = "DETENT_%s" }
+
+---@param type Type an enum
+---@param index integer
+---@return string
+function Names:enum_member(type, index)
+  local member = type.members[index + 1]
+  if not member or type.name == "" then
+    return tostring(index)
+  elseif BUILT_IN_MEMBERS[type.name] then
+    return BUILT_IN_MEMBERS[type.name]:format(member:upper())
+  elseif not type.span then
+    return self:declared("AUTH_%s", "authority", self.plan.authorities[index + 1], true)
+  end
+  local subject = self:once("members of " .. type.name, index, function()
+    return { name = type.name .. "." .. member, span = type.span } --[[@as any]]
+  end)
+  return self:declared("%s", "enum member", subject --[[@as Named]], true)
+end
+
+---@type table<string, fun(self: Names, type: Type): string>
+local TYPES = union.cases("type", {
+  int = function(_, type)
+    return ("%sint%d_t"):format(type.signed and "" or "u", type.bits)
+  end,
+  float = function(_, type)
+    return type.bits == 32 and "float" or "double"
+  end,
+  enum = function(self, type)
+    return type.name == "result" and "detent_result"
+      or type.span and self:declared("%s_t", "enum", type --[[@as Named]])
+      or ("uint%d_t"):format(type.bits)
+  end,
+  ptr = function(self, type)
+    return (not self.registry.stubs and type.pointee or "void") .. " *"
+  end,
+})
+local SIMPLE_TYPES = { bool = "bool", str = "const char *", void = "void", null = "void *" }
+
+---@param type Type
+---@return string
+function Names:type(type)
+  return SIMPLE_TYPES[type.kind] or TYPES[type.kind](self, type)
+end
+
+---@param type Type
+---@param name string
+---@return string
+function Names:declaration(type, name)
+  local spelt = self:type(type)
+  return spelt .. (spelt:sub(-1) == "*" and "" or " ") .. name
+end
+
+---@param params Parameter[]
+---@param first? string
+---@return string
+function Names:parameters(params, first)
+  local all = list.map(params, function(param)
+    return self:declaration(param.type, self:parameter(param, params))
+  end)
+  all = list.join({ first }, all)
+  return all[1] and table.concat(all, ", ") or "void"
+end
+
+---The member of the instance that holds a state's fields.
+---@param node Node
+---@return string
+function Names:state_member(node)
+  return self:member(node, node.lane or "states")
+end
+
+---Where a field lies in the instance.
+---@param field Field
+---@return string
+function Names:path(field)
+  return self:once("path", field, function()
+    local owner = field.owner
+    if not owner then
+      return field.name
+    elseif field.role == "variable" and not owner.parent then
+      return "vars." .. self:member(field, "vars")
+    end
+    local holder = owner.lane and ("lane%d."):format(owner.lane) or "states."
+    return holder .. self:state_member(owner) .. "." .. self:member(field, owner)
+  end)
+end
+
+---@param plan Plan
+---@return Names
+function Names:of(plan)
+  return self.registry.by_plan[plan]
+end
+
+---Fills a template, whose flags are the machine's features. `$_name` is a public name, `$^NAME` a public constant,
+---`$.name` a private name and `$:name` one of the engine's.
+---@param text string
+---@param values? table<string, any>
+---@return string
+function Names:fill(text, values)
+  local MARK = "\1"
+  local marked = text:gsub("%$([_^.:])([%w_]+)", MARK .. "%1%2")
+  local filled = template(marked, setmetatable(list.with(values or {}), { __index = self.plan.uses }))
+  return (
+    filled:gsub(MARK .. "([_^.:])([%w_]+)", function(kind, name)
+      return kind == "." and self:private(name) or kind == ":" and self:engine(name) or self:public(name)
+    end)
+  )
+end
+
+return names

@@ -1,0 +1,82 @@
+-- The generated source: for each machine its support code, its tables, its own code, and its public calls.
+
+local chart = require("c.chart")
+local dispatch = require("c.dispatch")
+local header = require("c.header")
+local list = require("base.list")
+local listing = require("c.listing")
+local sections = require("c.sections")
+local statements = require("c.stmt")
+local text = require("c.text")
+
+---@param definitions string
+---@return string definitions with every public function marked as one that other files may define too
+local function as_imported(definitions)
+  return (
+    ("\n" .. definitions):gsub("\n(%a[^\n]*%) {)%f[\n]", function(head)
+      return not head:find("^static ") and "\nDETENT_IMPORTED " .. head or nil
+    end)
+  )
+end
+
+---@param names Names
+---@param out Listing
+local function write_machine(names, out)
+  local plan = names.plan
+  for _, support in ipairs(sections(names, "support")) do
+    out:definitions(support)
+  end
+  local finish_chart = chart.is_needed(plan) and chart.write(names, out)
+  for _, proc in ipairs(list.join(plan.procs, plan.fusion and plan.fusion.handlers)) do
+    out:helper(names:proc(proc), statements.procedure(names, proc))
+  end
+  if finish_chart then
+    finish_chart()
+  end
+  dispatch.write(names, out)
+  for _, definitions in ipairs(sections(names, "definitions")) do
+    out:definitions(plan.is_imported and as_imported(definitions) or definitions)
+  end
+end
+
+---Turns each `#line RESUME` into the line and file that it stands in.
+---@param code string
+---@param file string
+---@param skipped integer lines that will come before the code
+---@return string
+local function resume_lines(code, file, skipped)
+  local number = skipped
+  return (
+    code:gsub("([^\n]*)\n", function(line)
+      number = number + 1
+      return line == "#line RESUME" and ("#line %d %s\n"):format(number + 1, text.string(file)) or nil
+    end)
+  )
+end
+
+-- What in the code needs which of the runtime's headers.
+local NEEDS = {
+  { "detent_mailbox.h", "DETENT_ACQUIRE" },
+  { "detent_math.h", "detent_" },
+  { "detent_port.h", "DETENT_" },
+  { "detent_tables.h", '"detent_engine.h"' },
+}
+
+---@param unit Unit
+---@param registry Registry
+---@param stem string
+---@return string
+return function(unit, registry, stem)
+  local out = listing.new()
+  for _, plan in ipairs(unit.plans) do
+    write_machine(registry.by_plan[plan], out)
+  end
+  local code = out:result()
+  local runtime = listing.lines(NEEDS, function(need)
+    return code:find(need[2], 1, true) and header.include(need[1])
+  end)
+  local top = { header.include(stem .. ".h"), runtime }
+  top[#top + 1] = registry.has_includes and listing.lines(unit.includes, header.include) or nil
+  code = table.concat(top, "\n\n") .. "\n\n" .. code
+  return unit.options.lines and resume_lines(code, stem .. ".c", 1) or code
+end
