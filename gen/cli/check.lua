@@ -1,0 +1,26 @@
+-- `detent check`
+
+local spec = require("cli.spec")
+
+---@type Subcommand
+local check = {
+  summary = "Report what is wrong with a spec.",
+  description = "Prints the errors and warnings that 'build' would, and writes nothing.",
+}
+
+function check.configure(command)
+  spec.add_arguments(command)
+  command:option("--dump", "Print the checked hierarchy, or what it is lowered to."):choices({ "model", "plan" })
+end
+
+function check.run(args)
+  local compilation = spec.compile(args, { stop_after = "names", needs_machine = args.dump ~= nil })
+  if compilation and args.dump == "model" then
+    io.write(require("model.dump")(compilation.program))
+  elseif compilation and args.dump then
+    io.write(require("plan.dump")(compilation.unit))
+  end
+  return compilation and 0 or 1
+end
+
+return check

@@ -1,0 +1,63 @@
+-- The command line: picks the subcommand, and turns whatever goes wrong into a message and an exit status.
+
+local system = require("cli.system")
+
+---A subcommand. `run` answers the exit status.
+---@class Subcommand
+---@field summary string
+---@field description string
+---@field configure fun(command: any)
+---@field run fun(args: table): integer
+
+local SUBCOMMANDS = { "build", "check", "run" }
+
+---@return any
+local function new_parser()
+  system.need("lpeg", "lua-lpeg")
+  local parser = system.need("argparse", "lua-argparse")("detent", "Compiles a state machine spec (.hsm) to static C.")
+  parser:command_target("command"):help_max_width(100):usage_max_width(100)
+  parser:epilog(
+    "Try 'detent COMMAND --help'.\n"
+      .. "Exit status: 0 done, 1 the input is wrong or an expectation failed, 2 the call is wrong."
+  )
+  for _, name in ipairs(SUBCOMMANDS) do
+    local subcommand = require("cli." .. name) ---@type Subcommand
+    subcommand.configure(parser:command(name, subcommand.description):summary(subcommand.summary))
+  end
+  -- argparse would exit with 1, which here means that the input is wrong.
+  function parser.error(failed, message)
+    system.refuse("%s\n%s", message, failed:get_usage())
+  end
+  return parser
+end
+
+---@param problem any
+---@return any
+local function with_traceback(problem)
+  return type(problem) == "string" and os.getenv("DETENT_DEBUG") and debug.traceback(problem, 2) or problem
+end
+
+---@param arguments string[]
+---@param home string the folder of the compiler's modules
+---@return integer status
+return function(arguments, home)
+  system.home = home
+  -- The heap only grows during a run, so collecting often would find little.
+  collectgarbage("incremental", 400)
+  local ok, outcome = xpcall(function()
+    local args = new_parser():parse(arguments)
+    return require("cli." .. args.command).run(args)
+  end, with_traceback)
+  system.clean_up()
+  if ok then
+    return outcome
+  elseif type(outcome) == "table" then
+    io.stderr:write("detent: error: ", outcome.message, "\n")
+    return outcome.status
+  elseif tostring(outcome):find("interrupted!") then
+    return 130
+  end
+  io.stderr:write("detent: internal error: ", tostring(outcome), "\n")
+  io.stderr:write("This is a bug in Detent. Please report it with the input; DETENT_DEBUG=1 shows where it happened.\n")
+  return 1
+end

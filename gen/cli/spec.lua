@@ -1,0 +1,94 @@
+-- What the subcommands that take a spec share: its options, compiling it, and showing diagnostics.
+
+local diagnostic = require("base.diagnostic")
+local files = require("cli.files")
+local limits = require("base.limits")
+local list = require("base.list")
+local pipeline = require("pipeline")
+local system = require("cli.system")
+
+local spec = {}
+
+---@param command any
+function spec.add_arguments(command)
+  command:argument("spec", "The spec, a .hsm file.")
+  spec.add_reading_options(command)
+end
+
+---@param command any
+function spec.add_reading_options(command)
+  command
+    :option("-I --import-path", "Also look for imports in this folder, before those in DETENT_PATH.")
+    :argname("<dir>")
+    :count("*")
+  command
+    :option("--color", "Colour diagnostics; 'auto' does so on a terminal.", "auto")
+    :choices({ "auto", "always", "never" })
+end
+
+---@param command any
+function spec.add_build_options(command)
+  command:option("--opt", "Fused jump tables, or compact tables.", "speed"):choices({ "speed", "size" })
+  command:flag("--trace", "Compile tracing in.")
+  command:flag("--requests", "Add 'request' to a machine whose spec makes none.")
+  command
+    :option("--hooks", "Bind hooks when linking, or through a table that the host fills.", "link")
+    :choices({ "link", "table" })
+  command:flag("--line", "Add #line directives, so that debuggers and compilers point into the spec.")
+end
+
+---@param args table
+---@return BuildOptions
+function spec.build_options(args)
+  return { opt = args.opt, trace = args.trace, requests = args.requests, hooks = args.hooks, lines = args.line }
+end
+
+---@param args table
+---@return Reader
+function spec.reader(args)
+  local search, cache = list.join(args.import_path), {}
+  for folder in (os.getenv("DETENT_PATH") or ""):gmatch("[^:]+") do
+    search[#search + 1] = folder
+  end
+  return {
+    search = search,
+    -- A spec may come through a pipe, which can be read only once.
+    read = function(path)
+      cache[path] = cache[path] or { files.read_source(path) }
+      return cache[path][1], cache[path][2]
+    end,
+  }
+end
+
+---@param report Report
+---@param args table
+function spec.show(report, args)
+  if not report.items[1] then
+    return
+  end
+  local is_wanted = args.color == "auto" and (os.getenv("NO_COLOR") or "") == "" and os.getenv("TERM") ~= "dumb"
+  local colour = args.color == "always" or is_wanted and system.is_terminal(2)
+  for _, item in ipairs(report:sorted()) do
+    io.stderr:write(diagnostic.render(item, colour))
+  end
+  if report:is_full() then
+    io.stderr:write(("detent: stopped after %d errors\n"):format(limits.diagnostics))
+  end
+end
+
+---Compiles the spec that the command line names, and shows its diagnostics.
+---@param args table
+---@param job table the rest of a Job
+---@return Compilation? compilation nil if the spec is wrong
+function spec.compile(args, job)
+  local reader = job.reader or spec.reader(args)
+  local bytes, why_not = reader.read(args.spec)
+  if not bytes then
+    system.fail("cannot read '%s': %s", args.spec, why_not)
+  end
+  local compilation = pipeline.compile(list.with(job, { path = args.spec, reader = reader }))
+  spec.show(compilation.report, args)
+  return compilation.ok and compilation or nil
+end
+
+return spec

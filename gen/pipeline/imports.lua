@@ -1,0 +1,80 @@
+-- Parses a spec and, once each, the files that it imports.
+
+local limits = require("base.limits")
+local list = require("base.list")
+local parse = require("syntax.parser")
+local source = require("base.source")
+
+---Removes "." and resolves ".." by spelling, so that one file has one path.
+---@param path string
+---@return string
+local function normalise(path)
+  local parts = {}
+  for part in path:gmatch("[^/]+") do
+    if part == ".." and parts[1] and parts[#parts] ~= ".." then
+      parts[#parts] = nil
+    elseif part ~= "." then
+      parts[#parts + 1] = part
+    end
+  end
+  return path:match("^/?") .. table.concat(parts, "/")
+end
+
+---@param name string
+---@param importer string
+---@param reader Reader
+---@return string[]
+local function candidates(name, importer, reader)
+  local folders = name:sub(1, 1) == "/" and { "" } or list.join({ importer:match("^(.*)/") or "." }, reader.search)
+  local paths = {}
+  for _, folder in ipairs(folders) do
+    paths[#paths + 1] = folder .. "/" .. name
+    paths[#paths + 1] = not name:find("%.hsm$") and folder .. "/" .. name .. ".hsm" or nil
+  end
+  return paths
+end
+
+---@param path string
+---@param reader Reader
+---@param report Report
+---@return AstFile[] files each after those that it imports
+return function(path, reader, report)
+  local files, open, depth = {}, {}, 0
+  local is_loaded = {} -- by content, so that a file reached by two paths counts once
+  local load
+
+  local function import(node, importer)
+    local tried = candidates(node.text, importer, reader)
+    for _, candidate in ipairs(tried) do
+      local bytes = reader.read(candidate)
+      local key = bytes and candidate:match("[^/]*$") .. "\0" .. bytes
+      if key and open[key] then
+        return report:add("cycle", node.span, "'%s' imports itself, directly or through other files", node.text)
+      elseif key and depth >= limits.import_depth then
+        return report:add("too-large", node.span, "imports may nest at most %d deep", limits.import_depth)
+      elseif key then
+        return is_loaded[key]
+          or load(reader.read(normalise(candidate)) == bytes and normalise(candidate) or candidate, bytes)
+      end
+    end
+    return report
+      :add("missing-import", node.span, "cannot read '%s'", node.text)
+      :help(("it is not at %s; add its folder with -I"):format(table.concat(list.map(tried, normalise), " or ")))
+  end
+
+  function load(file_path, bytes)
+    local key = file_path:match("[^/]*$") .. "\0" .. bytes
+    local file = parse(source.new(file_path, bytes), report)
+    open[key], is_loaded[key], depth = true, true, depth + 1
+    for _, node in ipairs(file.items) do
+      if node.tag == "import" then
+        import(node, file_path)
+      end
+    end
+    open[key], depth = nil, depth - 1
+    files[#files + 1] = file
+  end
+
+  load(path, assert(reader.read(path)))
+  return files
+end

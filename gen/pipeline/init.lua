@@ -1,0 +1,99 @@
+-- The passes, in order. Each is loaded when it is reached, and a run stops after the first that reports an error.
+
+local diagnostic = require("base.diagnostic")
+local list = require("base.list")
+local load_files = require("pipeline.imports")
+
+---How the pipeline reaches files, which it never touches itself.
+---@class Reader
+---@field read fun(path: string): string?, string? the bytes, or nil and why not
+---@field search string[] the folders in which imports are looked for, after the importing file's own
+
+---@class Job
+---@field path string
+---@field reader Reader
+---@field options? BuildOptions
+---@field stop_after? "parse"|"check"|"lower"|"names" without it, C is written
+---@field stem? string of the generated files
+---@field needs_machine? boolean
+
+---@class Compilation
+---@field report Report
+---@field ok boolean
+---@field passes integer how many have run
+---@field files AstFile[]
+---@field program Program
+---@field unit Unit
+---@field output Output
+
+---@type { name: string, run: fun(job: Job, result: Compilation) }[]
+local PASSES = {
+  {
+    name = "parse",
+    run = function(job, result)
+      result.files = load_files(job.path, job.reader, result.report)
+    end,
+  },
+  {
+    name = "check",
+    run = function(job, result)
+      result.program = require("check").program(result.files, result.report)
+      if job.needs_machine and not result.program.main then
+        local span = result.files[#result.files].source:span(1)
+        result.report:add("no-machine", span, "this file has no machine"):help("start one with 'machine NAME { ... }'")
+      end
+    end,
+  },
+  {
+    name = "lower",
+    run = function(job, result)
+      result.unit = result.program.main and require("lower")(result.program, job.options or {})
+    end,
+  },
+  {
+    name = "names",
+    run = function(job, result)
+      if result.unit and job.stop_after == "names" then
+        require("c").check_names(result.unit, result.report)
+      end
+    end,
+  },
+  {
+    name = "emit",
+    run = function(job, result)
+      result.output = require("c").emit(result.unit, job.stem or result.unit.main.name, result.report) --[[@as Output]]
+    end,
+  },
+}
+
+local pipeline = {}
+
+---@param job Job
+---@param result Compilation
+---@return Compilation
+local function run_passes(job, result)
+  for index = result.passes + 1, #PASSES do
+    PASSES[index].run(job, result)
+    result.ok, result.passes = result.report.errors == 0, index
+    if not result.ok or PASSES[index].name == job.stop_after then
+      break
+    end
+  end
+  return result
+end
+
+---@param job Job the spec at `path` must be readable
+---@return Compilation
+function pipeline.compile(job)
+  return run_passes(job, { report = diagnostic.report(), passes = 0 })
+end
+
+---Takes a compilation that stopped early further, leaving it as it is. The new one has a report of its own.
+---@param earlier Compilation
+---@param job table a Job, without what has been used already
+---@return Compilation
+function pipeline.resume(earlier, job)
+  return run_passes(job, list.with(earlier, { report = diagnostic.report() }))
+end
+
+return pipeline

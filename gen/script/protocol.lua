@@ -1,0 +1,203 @@
+-- The lines that pass between a script and the C driver. Commands go in as words and hexadecimal numbers;
+-- the driver answers with what happened, and with the machine's state at each expectation.
+
+local list = require("base.list")
+local session = require("script.session")
+local text = require("syntax.text")
+local union = require("base.union")
+
+local protocol = {}
+
+---A value as one word: the bits of a number, or a text's bytes after an "s".
+---@param held any
+---@param type Type
+---@return string
+local function encode(held, type)
+  if type.kind == "str" and held then
+    return "s" .. held:gsub(".", function(character)
+      return ("%02x"):format(character:byte())
+    end)
+  elseif type.kind == "float" then
+    held = string.unpack("i8", string.pack("d", held))
+  end
+  return ("%x"):format(held == true and 1 or held or 0)
+end
+
+---@param word string
+---@param type Type
+---@return any
+local function decode(word, type)
+  if type.kind == "str" or type.kind == "ptr" then
+    return word:sub(1, 1) == "s"
+      and word:sub(2):gsub("..", function(digits)
+        return string.char(tonumber(digits, 16))
+      end)
+  end
+  local bits = tonumber(word, 16)
+  if type.kind == "float" then
+    return (string.unpack("d", string.pack("i8", bits)))
+  elseif type.kind == "bool" then
+    return bits ~= 0
+  end
+  return bits
+end
+
+---Numbers each hook and extern of a unit. Those that share a name and a type share a stub.
+---@param plans { functions: Function[] }[]
+---@return Function[] functions
+---@return table<string, integer> stubs from 0, by `protocol.stub_key`
+function protocol.functions(plans)
+  local functions, stubs, count = {}, {}, 0
+  for _, plan in ipairs(plans) do
+    for _, callee in ipairs(plan.functions) do
+      functions[#functions + 1] = callee
+      if not stubs[protocol.stub_key(callee)] then
+        stubs[protocol.stub_key(callee)], count = count, count + 1
+      end
+    end
+  end
+  return functions, stubs
+end
+
+---@param callee Function
+---@return string
+function protocol.stub_key(callee)
+  return callee.name .. ":" .. callee.type.name
+end
+
+local HOW_NUMBERS = { restart = 1, resume = 2, utilize = 3, randomize = 4 }
+
+---@param command Command
+---@return string
+local function subject_number(command)
+  return ("%x"):format(command.subject.index - 1)
+end
+
+---@param command Command
+---@return string
+local function plain_number(command)
+  return ("%x"):format(command.value or 0)
+end
+
+---@type table<string, fun(command: Command, stubs: table<string, integer>): string>
+local OPERANDS = union.cases("command", {
+  set = function(command)
+    return ("%x %s"):format(command.var.index - 1, encode(command.value, command.var.type))
+  end,
+  stub = function(command, stubs)
+    local words = list.map(command.values, function(held)
+      return encode(held, command.callee.type)
+    end)
+    return ("%x %x %s"):format(stubs[protocol.stub_key(command.callee)], #words, table.concat(words, " "))
+  end,
+  send = function(command)
+    local words = list.map(command.values, function(held, index)
+      return encode(held, command.event.params[index].type)
+    end)
+    return ("%x %x %s"):format(command.event.index - 1, #words, table.concat(words, " "))
+  end,
+  request = function(command)
+    return ("%x %x"):format(command.subject.index - 1, HOW_NUMBERS[command.how] or 0)
+  end,
+  input = subject_number,
+  apply = subject_number,
+  clear = subject_number,
+  authority = subject_number,
+  tick = plain_number,
+  seed = plain_number,
+  start = plain_number,
+  stop = plain_number,
+  expect = plain_number,
+})
+
+---@param unit Unit
+---@param commands Command[]
+---@return string
+function protocol.encode(unit, commands)
+  local _, stubs = protocol.functions(unit.plans)
+  return table.concat(list.map(commands, function(command)
+    return ("%s %s\n"):format(command.tag, OPERANDS[command.tag](command, stubs))
+  end))
+end
+
+local OUTCOMES = { [0] = "ignored", "handled", "blocked", "deferred", "queued", "full", "refused" }
+local STR = { kind = "str" }
+
+---@class Reading
+---@field machine Machine
+---@field functions Function[]
+---@field seen Observation being put together
+
+---What each line of the driver's output adds to the next observation.
+---@type table<string, fun(reading: Reading, seen: Observation, number: integer, words: string[])>
+local READ = union.cases("driver output", {
+  begin = function(_, seen)
+    seen.trace, seen.calls = {}, {}
+  end,
+  enter = function(reading, seen, number)
+    table.insert(seen.trace, "+" .. text.name(reading.machine.states[number + 1].name))
+  end,
+  exit = function(reading, seen, number)
+    table.insert(seen.trace, "-" .. text.name(reading.machine.states[number + 1].name))
+  end,
+  call = function(reading, seen, number, words)
+    local callee = reading.functions[number + 1]
+    local args = list.map(callee.params, function(param, index)
+      return decode(words[index], param.type)
+    end)
+    table.insert(seen.calls, session.show_call(callee, args))
+  end,
+  outcome = function(_, seen, number)
+    seen.outcome = OUTCOMES[number]
+  end,
+  result = function(_, seen, number)
+    seen.result = number
+  end,
+  fired = function(_, seen, _, words)
+    seen.fired, seen.cause =
+      words[1] ~= "s" and decode(words[1], STR) or nil, words[2] ~= "s" and decode(words[2], STR) or nil
+  end,
+  active = function(reading, seen, number)
+    local state = reading.machine.states[number + 1]
+    seen.active[state] = true
+    if seen.leaves[#seen.leaves] == state.parent then
+      seen.leaves[#seen.leaves] = nil
+    end
+    table.insert(seen.leaves, state)
+  end,
+  status = function(reading, seen, number)
+    seen.statuses[reading.machine.statuses[number + 1]] = 0
+  end,
+  vars = function(reading, seen, number, words)
+    for index, var in ipairs((reading.machine.states[number] or reading.machine.root).vars) do
+      seen.values[var] = decode(words[index], var.type)
+    end
+  end,
+})
+
+---@param machine Machine
+---@param unit Unit
+---@param output string
+---@return Observation[] observations one for each expectation
+function protocol.decode(machine, unit, output)
+  local reading, observations = { machine = machine, functions = protocol.functions(unit.plans) }, {}
+  local function blank()
+    return { values = {}, active = {}, statuses = {}, leaves = {} }
+  end
+  local seen = list.with(blank(), { trace = {}, calls = {} }) --[[@as Observation]]
+  for tag, number, rest in output:gmatch("(%a+) (%x+)([^\n]*)\n") do
+    if tag == "observed" then
+      observations[#observations + 1] = seen
+      seen = list.with(seen, blank())
+    else
+      local words = {}
+      for word in rest:gmatch("%S+") do
+        words[#words + 1] = word
+      end
+      READ[tag](reading, seen, tonumber(number, 16), words)
+    end
+  end
+  return observations
+end
+
+return protocol

@@ -1,0 +1,117 @@
+-- Holds a script's expectations against what was observed, whichever back end ran it.
+
+local expr = require("base.expr")
+local interp = require("interp")
+local list = require("base.list")
+local session = require("script.session")
+local text = require("syntax.text")
+local union = require("base.union")
+local value = require("base.value")
+
+local runner = {}
+
+---@param states State[]
+---@return string
+local function state_list(states)
+  local sorted = list.join(states)
+  table.sort(sorted, function(a, b)
+    return a.index < b.index
+  end)
+  local shown = list.map(sorted, function(state)
+    return text.name(state.name)
+  end)
+  return shown[1] and table.concat(shown, " ") or "nothing"
+end
+
+---@param condition Expr
+---@param seen Observation
+---@return string? what it found, if the condition does not hold
+local function judge_condition(condition, seen)
+  local read, is_listed, absent = {}, {}, nil
+  expr.each(condition, function(node)
+    local subject = node.var or node.status or node.state
+    if subject and not is_listed[subject] then
+      local held = node.var and seen.values[node.var]
+      absent = absent or node.var and held == nil and node.var
+      is_listed[subject] = true
+      read[#read + 1] = node.var and held ~= nil and ("%s = %s"):format(subject.name, value.show(held, node.type))
+        or node.status and ("%s is %s"):format(subject.name, seen.statuses[subject] and "on" or "off")
+        or ("%s is %s"):format(subject.name, seen.active[subject] and "active" or "not active")
+    end
+  end)
+  if absent then
+    return ("the state '%s', which holds '%s', is not active"):format(absent.owner.name, absent.name)
+  end
+  local world = list.with(seen, { fault = error })
+  local ok, holds = pcall(interp.evaluate, world, condition)
+  if ok and holds then
+    return nil
+  end
+  return (ok and "" or "a division by zero; ") .. (read[1] and table.concat(read, ", ") or "it is false")
+end
+
+---Each answers what was wanted and what was found, in a form in which equal means met.
+---@type table<string, fun(command: Command, seen: Observation): string, string>
+local COMPARE = union.cases("expectation", {
+  active = function(command, seen)
+    return state_list(command.wanted), state_list(seen.leaves)
+  end,
+  trace = function(command, seen)
+    local function shown(steps)
+      return steps[1] and table.concat(steps, " ") or "no exits or entries"
+    end
+    return shown(command.wanted), shown(seen.trace)
+  end,
+  outcome = function(command, seen)
+    return command.wanted, seen.outcome or "no event sent yet"
+  end,
+  fired = function(command, seen)
+    return value.quote(command.wanted), seen.fired and value.quote(seen.fired) or "no row taken yet"
+  end,
+  result = function(command, seen)
+    return command.wanted, session.result_name(seen.result)
+  end,
+  condition = function(command, seen)
+    local wanted = command.text:gsub("^expect%s*", "")
+    return wanted, judge_condition(command.condition, seen) or wanted
+  end,
+})
+
+---@param command Command an expectation
+---@param seen Observation
+---@param report Report
+---@return boolean is_met
+function runner.judge(command, seen, report)
+  local wanted, found = COMPARE[command.what](command, seen)
+  if wanted ~= found then
+    local what = command.what == "condition" and "" or command.what .. " "
+    report:add("expectation", command.span, "expected %s%s, but found %s", what, wanted, found)
+  end
+  return wanted == found
+end
+
+---@param commands Command[]
+---@param observations Observation[] one for each expectation
+---@param report Report
+---@return integer met
+function runner.judge_all(commands, observations, report)
+  local count, met = 0, 0
+  for _, command in ipairs(commands) do
+    if command.tag == "expect" then
+      count = count + 1
+      met = met + (runner.judge(command, observations[count], report) and 1 or 0)
+    end
+  end
+  return met
+end
+
+---Whether the generated C has to be built with tracing to answer these commands.
+---@param commands Command[]
+---@return boolean
+function runner.needs_trace(commands)
+  return list.find(commands, function(command)
+    return command.what == "trace" or command.what == "fired"
+  end) ~= nil
+end
+
+return runner

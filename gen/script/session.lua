@@ -1,0 +1,179 @@
+-- Carries out a script's commands on the interpreter.
+
+local interp = require("interp")
+local list = require("base.list")
+local text = require("syntax.text")
+local types = require("base.types")
+local union = require("base.union")
+local value = require("base.value")
+
+---What can be seen of a machine between two commands, on any back end.
+---@class Observation: World
+---@field leaves State[]
+---@field trace string[] the exits and entries of the last command that ran the machine
+---@field calls string[] the hooks and externs that it called
+---@field outcome? string of the last send or input
+---@field fired? string
+---@field cause? string
+---@field result integer
+
+---@class Session
+---@field instance Interpreter
+---@field stubs table<string, { values: any[], type: Type, next: integer }>
+---@field trace string[]
+---@field calls string[]
+---@field outcome? string
+---@field listener? fun(happening: Happening)
+local Session = {}
+Session.__index = Session
+
+local session = {}
+
+---The commands that may come before the start, and that run nothing.
+session.SETTINGS = list.words("set stub seed authority")
+
+---Inserts the start where it happens by itself.
+---@param commands Command[]
+---@return Command[]
+function session.with_start(commands)
+  local position = 1
+  while commands[position] and session.SETTINGS[commands[position].tag] do
+    position = position + 1
+  end
+  local all = list.join(commands)
+  if not (commands[position] and commands[position].tag == "start") then
+    table.insert(all, position, { tag = "start", text = "start" })
+  end
+  return all
+end
+
+---@param callee Function
+---@param args any[]
+---@return string
+function session.show_call(callee, args)
+  local shown = list.map(callee.params, function(param, index)
+    return value.show(args[index], param.type)
+  end)
+  return ("%s(%s)"):format(callee.name, table.concat(shown, ", "))
+end
+
+---@param machine Machine
+---@param listener? fun(happening: Happening)
+---@return Session
+function session.new(machine, listener)
+  local self = setmetatable({ stubs = {}, trace = {}, calls = {}, listener = listener }, Session)
+  self.instance = interp.new(machine, {
+    call = function(_, callee, args)
+      table.insert(self.calls, session.show_call(callee, args))
+      local stub = self.stubs[callee.name]
+      if not stub or stub.type.name ~= callee.type.name then
+        return value.zero(callee.type)
+      end
+      stub.next = math.min(stub.next + 1, #stub.values)
+      return stub.values[stub.next]
+    end,
+    observe = function(happening)
+      if happening.what == "enter" or happening.what == "exit" then
+        table.insert(self.trace, (happening.what == "enter" and "+" or "-") .. text.name(happening.state.name))
+      end
+      if self.listener then
+        self.listener(happening)
+      end
+    end,
+  })
+  return self
+end
+
+---@type table<string, fun(self: Session, instance: Interpreter, command: Command)>
+local PERFORM = union.cases("command", {
+  set = function(_, instance, command)
+    instance.values[command.var] = command.value
+  end,
+  stub = function(self, _, command)
+    self.stubs[command.callee.name] = { values = command.values, type = command.callee.type, next = 0 }
+  end,
+  seed = function(_, instance, command)
+    instance.random = command.value
+  end,
+  authority = function(_, instance, command)
+    instance.authority = command.subject
+  end,
+  start = function(_, instance)
+    instance:start()
+  end,
+  stop = function(_, instance)
+    instance:stop()
+  end,
+  send = function(self, instance, command)
+    self.outcome = instance:send(command.event, list.join(command.values))
+  end,
+  input = function(self, instance, command)
+    self.outcome = instance:input(command.subject)
+  end,
+  tick = function(_, instance, command)
+    instance:tick(command.value)
+  end,
+  request = function(_, instance, command)
+    instance:request(command.subject, command.how)
+  end,
+  apply = function(_, instance, command)
+    instance:set_status(command.subject, true)
+  end,
+  clear = function(_, instance, command)
+    instance:set_status(command.subject, false)
+  end,
+})
+
+---@param command Command anything but an expectation
+function Session:perform(command)
+  if not session.SETTINGS[command.tag] then
+    self.trace, self.calls = {}, {}
+  end
+  PERFORM[command.tag](self, self.instance, command)
+end
+
+---@return Observation
+function Session:observe()
+  local instance, values = self.instance, {}
+  for _, state in ipairs(list.join({ instance.machine.root }, instance:active_states())) do
+    for _, var in ipairs(state.vars) do
+      values[var] = instance.values[var]
+    end
+  end
+  local row = instance.last_row
+  return {
+    values = values,
+    active = list.with(instance.active),
+    statuses = list.with(instance.statuses),
+    leaves = instance:leaves(),
+    trace = self.trace,
+    calls = self.calls,
+    outcome = self.outcome,
+    fired = row and (row.label or row.text),
+    cause = instance.cause,
+    result = instance.result,
+  }
+end
+
+---Runs commands on the interpreter.
+---@param machine Machine
+---@param commands Command[] with their start
+---@return Observation[] observations one for each expectation
+function session.run(machine, commands)
+  local self = session.new(machine)
+  return list.map(commands, function(command)
+    if command.tag == "expect" then
+      return self:observe()
+    end
+    self:perform(command)
+  end)
+end
+
+---The name of a result.
+---@param result integer
+---@return string
+function session.result_name(result)
+  return types.result.members[result + 1]
+end
+
+return session
