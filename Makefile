@@ -1,0 +1,145 @@
+# Builds the examples, and runs the tests and the linters; `make help` lists the goals.
+# Examples and tests are found by wildcard. Build products go to .build/.
+
+.DEFAULT_GOAL := help
+.DELETE_ON_ERROR:
+.SUFFIXES:
+MAKEFLAGS += --no-print-directory
+
+# ---- Debian packages, by the goal that needs them ----
+
+PACKAGES_generate := lua5.4 lua-lpeg lua-argparse
+PACKAGES_demo := $(PACKAGES_generate) gcc libc6-dev
+PACKAGES_test := $(PACKAGES_demo) g++ clang libcriterion-dev lua-busted lua-expat
+PACKAGES_lint := $(PACKAGES_demo) libcriterion-dev lua-check clang-format clang-tidy
+PACKAGES_ci := $(PACKAGES_test) $(PACKAGES_lint)
+
+# A probe succeeds if what its package provides is here, however it was installed. The default looks for a program.
+lua_has = lua5.4 -e 'require("$1")'
+c_has = printf '\043include <$1>\n' | $(CC) $(CPPFLAGS) -E -
+PROBE_gcc = command -v $(firstword $(CC))
+PROBE_libc6-dev = $(call c_has,stdio.h)
+PROBE_libcriterion-dev = $(call c_has,criterion/criterion.h)
+PROBE_lua-argparse = $(call lua_has,argparse)
+PROBE_lua-busted = command -v busted && $(call lua_has,busted.core)
+PROBE_lua-check = command -v luacheck
+PROBE_lua-expat = $(call lua_has,lxp)
+PROBE_lua-lpeg = $(call lua_has,lpeg)
+
+# `test-c` needs what `test` does, and a goal with no list of its own what `demo` does.
+GOALS := $(filter-out deps,$(MAKECMDGOALS))
+packages_for = $(or $(PACKAGES_$(firstword $(subst -, ,$1))),$(PACKAGES_demo))
+missing_for = $(strip $(foreach package,$(sort $(foreach goal,$(filter-out help clean,$1),$(call packages_for,$(goal)))),\
+  $(shell { $(or $(PROBE_$(package)),command -v $(package)); } >/dev/null 2>&1 || echo $(package))))
+
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+
+# The other goals run in a Make of their own, so that even with -j nothing starts before the packages are there.
+MISSING := $(call missing_for,$(or $(GOALS),test))
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
+APT := $(AS_ROOT) env DEBIAN_FRONTEND=noninteractive apt-get -q
+
+.PHONY: deps after-deps $(GOALS)
+deps:
+ifneq ($(MISSING),)
+	@command -v apt-get >/dev/null || { echo "No apt-get here; install the equivalents of: $(MISSING)" >&2; exit 1; }
+	@command -v $(firstword $(APT)) >/dev/null || { echo "No sudo here; as root, install: $(MISSING)" >&2; exit 1; }
+	$(APT) update
+	$(APT) install -y --no-install-recommends $(MISSING)
+else
+	@echo "Nothing to install."
+endif
+
+after-deps: deps
+	@$(MAKE) $(GOALS)
+
+$(GOALS): after-deps
+	@:
+
+else
+
+MISSING := $(if $(PROBED),,$(call missing_for,$(GOALS)))
+ifneq ($(MISSING),)
+$(error missing Debian packages: $(MISSING). `make deps $(GOALS)` installs them)
+endif
+
+# ---- Settings, which the included files may use and add to ----
+
+BUILD := .build
+DETENT := gen/detent
+BUSTED = lua5.4 "$$(command -v busted)"
+JOBS ?= $(shell nproc 2>/dev/null || echo 2)
+CFLAGS ?= -O2
+WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror
+STRICT := -std=c99 $(WARNINGS)
+# Without the last option, undefined behaviour is reported and the test still passes.
+SANITIZE := -g -fsanitize=address,undefined -fno-sanitize-recover=all
+
+EXAMPLES := $(foreach name,$(notdir $(wildcard specs/*)),$(if $(wildcard specs/$(name)/$(name).hsm),$(name)))
+C_TESTS := $(patsubst tests/c/%_test.c,%,$(wildcard tests/c/*_test.c))
+LUA_TESTS := $(patsubst tests/lua/%_spec.lua,%,$(wildcard tests/lua/*_spec.lua))
+CASES := $(patsubst tests/cases/%.run,%,$(wildcard tests/cases/*.run))
+TEST_TARGETS := test-fresh test-lua test-c test-examples test-cases
+CI_TARGETS :=
+
+# An example or C test NAME may set NAME_FLAGS (for `detent build`), NAME_CFLAGS and NAME_LDLIBS, and may give more
+# prerequisites to $(BUILD)/NAME/NAME and $(BUILD)/tests/NAME_test: those that end in .c are compiled in.
+DETENT_SPECS :=
+include runtime/detent.mk
+-include $(sort $(wildcard tests/*.mk specs/*/example.mk tests/c/*.mk))
+
+# Makes goals on every core, unless the caller chose a number of jobs.
+IN_PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) --output-sync=target PROBED=yes
+
+.PHONY: help demo examples generate test ci clean
+help:
+	@echo "make demo       generate, compile and play the player example"
+	@echo "make play       play the terminal game"
+	@echo "make examples   build every example, as $(BUILD)/NAME/NAME"
+	@echo "make test       run all tests; its parts are $(TEST_TARGETS)"
+	@echo "make generate   refresh the generated sources in out/"
+	@echo "make lint       run the linters, the format checks and the type checker"
+	@echo "make clean      remove $(BUILD)/"
+	@echo "make deps GOAL  first install the Debian packages that GOAL lacks, as root or through sudo"
+
+clean:
+	rm -rf $(BUILD)
+
+# ---- Examples ----
+
+define example_rules
+$(call detent_rules,specs/$1/$1.hsm,$(BUILD)/$1,$($1_FLAGS))
+
+$(BUILD)/$1/$1: specs/$1/main.c $(BUILD)/$1/$1.c $(wildcard specs/$1/*.h)
+	$$(CC) $$(STRICT) $$(CFLAGS) $$($1_CFLAGS) -I$(BUILD)/$1 -Ispecs/$1 $$(filter %.c,$$^) -o $$@ $$($1_LDLIBS)
+endef
+$(foreach name,$(EXAMPLES),$(eval $(call example_rules,$(name))))
+
+examples: $(foreach name,$(EXAMPLES),$(if $(wildcard specs/$(name)/main.c),$(BUILD)/$(name)/$(name)))
+
+demo: $(BUILD)/player/player
+	$<
+
+# What out/NAME should hold, made from nothing so that a file which is no longer generated shows.
+.PHONY: $(EXAMPLES:%=fresh-%) $(EXAMPLES:%=generate-%)
+$(EXAMPLES:%=fresh-%): fresh-%:
+	@rm -rf $(BUILD)/fresh/$*
+	@$(DETENT) build specs/$*/$*.hsm -o $(BUILD)/fresh/$* $($*_FLAGS)
+
+$(EXAMPLES:%=generate-%): generate-%: fresh-%
+	$(DETENT) build specs/$*/$*.hsm -o out/$* $($*_FLAGS)
+	@for file in out/$*/*; do test -e $(BUILD)/fresh/$*/"$${file##*/}" || rm -v "$$file"; done
+
+generate: $(EXAMPLES:%=generate-%)
+
+include tests/make/test.mk tests/make/lint.mk
+
+test:
+	@$(MAKE) $(IN_PARALLEL) $(TEST_TARGETS)
+	@echo "All tests passed."
+
+# Checks that are too slow for `make test`, or need more tools; .ci/run makes them.
+ci:
+	@$(if $(CI_TARGETS),$(MAKE) $(IN_PARALLEL) $(CI_TARGETS),:)
+
+endif

@@ -1,0 +1,66 @@
+# Detent runtime: GNU Make rules that turn specs into C. Set what you need, then include this file:
+#
+#   DETENT_SPECS := guard.hsm ui/menu.hsm   the specs to compile (default: *.hsm)
+#   DETENT_OUT := build                     the folder for STEM.c, STEM.h and the runtime's headers (default: .)
+#   DETENT_FLAGS := -I lib                  options of `detent build` for every spec
+#   DETENT_FLAGS_guard := --trace           more of them for one spec, by its stem
+#   include path/to/detent/runtime/detent.mk
+#
+#   game: main.c $(DETENT_SOURCES)
+#   	$(CC) -I$(DETENT_OUT) $^ -o $@
+#
+# An object that includes a generated header should depend on it, or on all of $(DETENT_HEADERS).
+# A spec is compiled again when it, one of its imports, its options, the compiler or the runtime has changed.
+# For a spec with a folder of its own: $(eval $(call detent_rules,SPEC,FOLDER,OPTIONS))
+
+detent_home := $(dir $(lastword $(MAKEFILE_LIST)))..
+detent_default_goal := $(.DEFAULT_GOAL)
+
+DETENT ?= $(detent_home)/gen/detent
+DETENT_SPECS ?= $(wildcard *.hsm)
+DETENT_OUT ?= .
+
+detent_stem = $(basename $(notdir $1))
+DETENT_SOURCES := $(foreach spec,$(DETENT_SPECS),$(DETENT_OUT)/$(call detent_stem,$(spec)).c)
+DETENT_HEADERS := $(DETENT_SOURCES:.c=.h)
+
+ifneq ($(words $(DETENT_SOURCES)),$(words $(sort $(DETENT_SOURCES))))
+$(error two of DETENT_SPECS have the same file name, so their C files would collide in $(DETENT_OUT))
+endif
+
+detent_compiler := $(wildcard $(addprefix $(detent_home)/,gen/detent gen/*/*.lua gen/*/*/*.lua runtime/*.h))
+detent_equal = $(and $(findstring $1,$2),$(findstring $2,$1))
+
+# $1: the outputs' path without its ending. $2: that of the files that record the last build. $3: the spec.
+# $4: the arguments of `detent build`.
+#
+# The header stands for the pair, so that parallel jobs compile a spec once. Both are touched, because Detent leaves
+# a file alone if its text is the same, and Make would then try again on every run.
+define detent_pair_rules
+detent_arguments_$1 := $4
+ifneq ($$(and $$(wildcard $(dir $1)detent.h),$$(wildcard $2.d),$$(wildcard $2.args),\
+  $$(call detent_equal,$$(shell cat $2.args),$$(detent_arguments_$1))),)
+include $2.d
+else
+$1.h: detent-force
+endif
+
+$1.h: $3 $$(detent_compiler)
+	$$(DETENT) build $$(detent_arguments_$1) --depfile $2.d
+	@printf '%s\n' '$$(subst ','\'',$$(detent_arguments_$1))' >$2.args
+	@touch $$@
+
+$1.c: $1.h
+	@test -f $$@ || $$(DETENT) build $$(detent_arguments_$1)
+	@touch $$@
+endef
+
+detent_rules = $(call detent_pair_rules,$2/$(detent_stem),$2/.detent/$(detent_stem),$1,$(strip $1 -o $2 $3))
+
+$(foreach spec,$(DETENT_SPECS),\
+  $(eval $(call detent_rules,$(spec),$(DETENT_OUT),$(DETENT_FLAGS) $(DETENT_FLAGS_$(call detent_stem,$(spec))))))
+
+.PHONY: detent-force
+detent-force:
+
+.DEFAULT_GOAL := $(detent_default_goal)

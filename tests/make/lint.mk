@@ -1,0 +1,49 @@
+# The parts of `make lint`. They cover all hand-written code, and nothing in out/.
+
+# Debian has neither StyLua nor the Lua language server; .ci/run installs them here if they are not on the PATH.
+TOOLS := $(BUILD)/tools
+tool = PATH="$$PATH:$(CURDIR)/$(TOOLS)/node_modules/.bin:$(CURDIR)/$(TOOLS)/luals/bin"; \
+  command -v $1 >/dev/null || { echo "$1 is missing; '.ci/run tools' installs it" >&2; exit 1; }; $1
+
+LUA_CODE := gen/detent gen tests
+C_CODE := $(sort $(shell find runtime specs tests -name '*.[ch]'))
+# The engine's headers are templates that mean nothing alone, so they are checked through the sources that use them.
+TIDIED := $(filter specs/%.c tests/c/%.c,$(C_CODE))
+TIDY := clang-tidy --quiet
+LINT_TARGETS += lint-types lint-luacheck lint-stylua lint-format lint-tidy
+
+.PHONY: lint $(LINT_TARGETS) $(TIDIED:%=lint-tidy-%) $(EXAMPLES:%=lint-runtime-%)
+lint:
+	@$(MAKE) $(IN_PARALLEL) --keep-going $(LINT_TARGETS)
+
+lint-luacheck:
+	luacheck --quiet $(LUA_CODE)
+
+lint-stylua:
+	@$(call tool,stylua) --check $(LUA_CODE)
+
+lint-types:
+	@mkdir -p $(BUILD)
+	@$(call tool,lua-language-server) --check=gen --checklevel=Warning --logpath=$(BUILD)/luals \
+	  --metapath=$(BUILD)/luals/meta
+
+lint-format:
+	@clang-format --dry-run --Werror $(C_CODE)
+
+lint-tidy: $(TIDIED:%=lint-tidy-%) $(EXAMPLES:%=lint-runtime-%)
+
+# The example or C test that a file belongs to.
+owner_of = $(if $(filter specs/%,$1),$(word 2,$(subst /, ,$1)),$(patsubst %_test,%,$(basename $(notdir $1))))
+
+$(foreach name,$(C_TESTS),$(eval lint-tidy-tests/c/$(name)_test.c: $(filter %.c,$(call test_machine,$(name)))))
+$(TIDIED:%=lint-tidy-%): lint-tidy-%:
+	@$(TIDY) $* -- -std=gnu11 $(call test_includes,$(call owner_of,$*))
+
+# Each example is built both ways, to reach as much of the runtime as the examples use. The line filter passes
+# whole files, by name: the runtime's headers, and not the generated code around them.
+comma := ,
+RUNTIME_FILTER := [$(subst } {,}$(comma){,$(patsubst runtime/%,{"name":"%"},$(wildcard runtime/*.h)))]
+$(EXAMPLES:%=lint-runtime-%): lint-runtime-%:
+	@$(DETENT) build specs/$*/$*.hsm -o $(BUILD)/tidy/$* $($*_FLAGS) --opt size
+	@for source in out/$*/$*.c $(BUILD)/tidy/$*/$*.c; do \
+	  $(TIDY) --line-filter='$(RUNTIME_FILTER)' $$source -- -std=c99 -Ispecs/$* $($*_CFLAGS) || exit 1; done
