@@ -14,6 +14,9 @@ return {
   ["missing-import"] = "E108",
   ["cycle"] = "E109",
   ["no-machine"] = "E110",
+  ["bad-xml"] = "E111",
+  ["bad-scxml"] = "E112",
+  ["untranslatable"] = "E113",
 
   -- Names
   ["unknown-name"] = "E201",
@@ -52,4 +55,5 @@ return {
 
   -- Warnings
   ["constant-wraps"] = "W001",
+  ["passed-over"] = "W002",
 }

@@ -178,7 +178,7 @@ local function script_scope(machine, report)
   local checker = machine.scope.checker
   checker.report = report
   if not checker.script_scope then
-    local inside, counts = machine.scope:inner(), {}
+    local inside, counts = machine.scope:inner({ spellings = checker.program.main.spellings or {} }), {}
     for _, state in ipairs(machine.states) do
       for _, var in ipairs(state.vars) do
         counts[var.name] = (counts[var.name] or 0) + 1

@@ -2,6 +2,7 @@
 
 local limits = require("base.limits")
 local list = require("base.list")
+local spellings = require("base.spellings")
 local suggest = require("base.suggest")
 
 ---What a value's name stands for.
@@ -35,6 +36,7 @@ local suggest = require("base.suggest")
 ---@field prefix? string the use of a template whose inner states may be named without it
 ---@field template? string the template's name, which stands for that use
 ---@field state? State
+---@field spellings? Spellings only a script's scope has them
 local Scope = {}
 Scope.__index = Scope
 
@@ -158,10 +160,12 @@ end
 function Scope:find(kind, name)
   local named = self.checker.machine.named[kind]
   local qualified = self:qualify(kind, name)
-  if not named[qualified.text] then
+  local find = self.spellings and kind == "event" and spellings.find_event or spellings.find
+  local found = find(named, self.spellings and self.spellings[kind], qualified.text)
+  if not found then
     self:unknown(kind, qualified, named)
   end
-  return named[qualified.text]
+  return found
 end
 
 ---@param kind "state"|"event"|"input"|"status"|"authority"

@@ -9,7 +9,7 @@ local system = require("cli.system")
 ---@field configure fun(command: any)
 ---@field run fun(args: table): integer
 
-local SUBCOMMANDS = { "build", "check", "run" }
+local SUBCOMMANDS = { "build", "check", "run", "import" }
 
 ---@return any
 local function new_parser()

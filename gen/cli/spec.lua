@@ -11,7 +11,7 @@ local spec = {}
 
 ---@param command any
 function spec.add_arguments(command)
-  command:argument("spec", "The spec, a .hsm file.")
+  command:argument("spec", "The spec, a .hsm or .scxml file.")
   spec.add_reading_options(command)
 end
 
@@ -21,6 +21,11 @@ function spec.add_reading_options(command)
     :option("-I --import-path", "Also look for imports in this folder, before those in DETENT_PATH.")
     :argname("<dir>")
     :count("*")
+  spec.add_color_option(command)
+end
+
+---@param command any
+function spec.add_color_option(command)
   command
     :option("--color", "Colour diagnostics; 'auto' does so on a terminal.", "auto")
     :choices({ "auto", "always", "never" })
@@ -52,6 +57,7 @@ function spec.reader(args)
   end
   return {
     search = search,
+    need = system.need,
     -- A spec may come through a pipe, which can be read only once.
     read = function(path)
       cache[path] = cache[path] or { files.read_source(path) }

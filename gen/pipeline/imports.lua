@@ -37,8 +37,9 @@ end
 ---@param path string
 ---@param reader Reader
 ---@param report Report
+---@param is_scxml? boolean
 ---@return AstFile[] files each after those that it imports
-return function(path, reader, report)
+return function(path, reader, report, is_scxml)
   local files, open, depth = {}, {}, 0
   local is_loaded = {} -- by content, so that a file reached by two paths counts once
   local load
@@ -64,7 +65,12 @@ return function(path, reader, report)
 
   function load(file_path, bytes)
     local key = file_path:match("[^/]*$") .. "\0" .. bytes
-    local file = parse(source.new(file_path, bytes), report)
+    local file
+    if is_scxml or file_path:lower():find("%.scxml$") then
+      file = require("scxml.import")((reader.need or require)("lxp", "lua-expat"), file_path, bytes, report)
+    else
+      file = parse(source.new(file_path, bytes), report)
+    end
     open[key], is_loaded[key], depth = true, true, depth + 1
     for _, node in ipairs(file.items) do
       if node.tag == "import" then

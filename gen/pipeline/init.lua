@@ -8,6 +8,7 @@ local load_files = require("pipeline.imports")
 ---@class Reader
 ---@field read fun(path: string): string?, string? the bytes, or nil and why not
 ---@field search string[] the folders in which imports are looked for, after the importing file's own
+---@field need? fun(module: string, package_name: string): any loads a library; `require` by default
 
 ---@class Job
 ---@field path string
@@ -16,6 +17,7 @@ local load_files = require("pipeline.imports")
 ---@field stop_after? "parse"|"check"|"lower"|"names" without it, C is written
 ---@field stem? string of the generated files
 ---@field needs_machine? boolean
+---@field is_scxml? boolean whatever the file is called
 
 ---@class Compilation
 ---@field report Report
@@ -31,7 +33,7 @@ local PASSES = {
   {
     name = "parse",
     run = function(job, result)
-      result.files = load_files(job.path, job.reader, result.report)
+      result.files = load_files(job.path, job.reader, result.report, job.is_scxml)
     end,
   },
   {

@@ -1,0 +1,39 @@
+-- `detent import`
+
+local files = require("cli.files")
+local spec = require("cli.spec")
+local system = require("cli.system")
+
+---@type Subcommand
+local import = {
+  summary = "Print an SCXML file as a spec.",
+  description = "Translates a statechart in SCXML to a spec that behaves the same. "
+    .. "What cannot be translated is an error, and then nothing is written.",
+}
+
+function import.configure(command)
+  command:argument("spec", "The statechart, an .scxml file."):argname("<file>")
+  command:option("-o --output", "Write the spec to this file instead of standard output."):argname("<file>")
+  spec.add_color_option(command)
+end
+
+function import.run(args)
+  local reader = spec.reader(args)
+  local compilation = spec.compile(args, { reader = reader, is_scxml = true, stop_after = "names" })
+  if not compilation then
+    return 1
+  end
+  local text = require("format.printer").file(compilation.files[1])
+  if not args.output or args.output == "-" then
+    local is_written = io.stdout:write(text) and io.stdout:flush()
+    return is_written and 0 or system.fail("cannot write to standard output")
+  end
+  local statechart = reader.read(args.spec)
+  if files.read(args.output, #statechart) == statechart then
+    system.refuse("'%s' holds the statechart itself; name another file with -o", args.output)
+  end
+  files.write(args.output, text)
+  return 0
+end
+
+return import
