@@ -24,7 +24,9 @@ static inline bool detent_slot_is_filled(const void *table, const detent_hook_sl
 }
 
 /* Puts each hook that the library at `path` defines into `table`, and keeps the others: a library may replace one
-   behaviour of a full table. A hook that neither has is missing.
+   behaviour of a full table. A hook that neither has is missing. As with dlopen, a path without a slash is looked
+   for in the system's folders, not the current one. A library that calls the machine's own functions needs a host
+   that exports them: link the host with -rdynamic.
 
    Answers the library, which must stay open while the table is in use. If it does not open or any hook is missing,
    every problem is reported, the table is left as it was, and the answer is NULL. `report` may be NULL. */
