@@ -95,12 +95,12 @@ Test(link, a_stale_acknowledgement_is_ignored) {
 }
 
 Test(link, deferred_readings_go_out_in_order_and_none_is_dropped_silently) {
-  for (uint16_t i = 0; i < CAPACITY; i++) {
-    cr_assert_eq(link_send_upload(&uplink, i), DETENT_DEFERRED);
+  for (size_t i = 0; i < CAPACITY; i++) {
+    cr_assert_eq(link_send_upload(&uplink, (uint16_t)i), DETENT_DEFERRED);
   }
   cr_assert_eq(link_send_upload(&uplink, CAPACITY), DETENT_FULL);
   go_online();
-  for (uint8_t i = 0; i < CAPACITY; i++) {
+  for (size_t i = 0; i < CAPACITY; i++) {
     cr_assert_eq(transmissions, i + 1U);
     cr_assert_eq(transmitted[i], i);
     link_send_acked(&uplink, (uint8_t)(i + 1));
