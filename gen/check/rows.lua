@@ -37,10 +37,17 @@ end
 ---@param scope Scope
 ---@param row Row
 ---@param node Ast
+---@return boolean has_condition false if what stands as the condition is none
 local function check_cadence(scope, row, node)
   local state, trigger = row.owner, row.trigger
   local work = state.work
-  if row.is_any and trigger ~= "on" and trigger ~= "when" then
+  local word = trigger == "when" and node.value.tag == "name" and node.value.name.text
+  if (word == "success" or word == "failure") and not scope:value(word) then
+    scope
+      :error("bad-when", node.value.span, "a 'when' row cannot have a result filter")
+      :help("a result is filtered by a 'finish' or 'iteration' row")
+    return false
+  elseif row.is_any and trigger ~= "on" and trigger ~= "when" then
     local why = row.results and "it has no work whose end could arm this row" or "write this row in the state itself"
     scope:error("bad-any-row", node.span, "'any' takes only 'on' and 'when' rows, not '%s'", trigger):help(why)
   elseif trigger == "finish" and not (work and not work.repeats or machine.can_finish(state)) then
@@ -57,6 +64,7 @@ local function check_cadence(scope, row, node)
       :error("iteration-without-repeat", node.span, "'iteration' needs 'repeat' work, and '%s' has none", state.name)
       :help(work and "'once' work is followed with 'finish'" or nil)
   end
+  return true
 end
 
 ---The scope in which a row sees the parameters that all its events share.
@@ -170,7 +178,8 @@ end
 ---@param is_any boolean
 return function(scope, node, state, is_any)
   local trigger = node.trigger --[[@as any]]
-  local row = { owner = state, span = node.span, label = node.label, trigger = trigger, is_any = is_any, events = {} } ---@type Row
+  ---@type Row
+  local row = { owner = state, span = node.span, label = node.label, trigger = trigger, is_any = is_any, events = {} }
   row.text, row.trigger_text = text.row(node), text.trigger(node)
   if trigger == "on" then
     row.wildcard = not node.names
@@ -180,7 +189,9 @@ return function(scope, node, state, is_any)
   elseif trigger == "after" or trigger == "every" then
     row.duration = expressions.duration(scope, node.value)
   end
-  check_cadence(scope, row, node)
+  if not check_cadence(scope, row, node) then
+    return
+  end
   scope = with_parameters(scope, row)
   set_causes(row, causes_of(scope, node))
   row.action = statements.block(scope, node.body)
