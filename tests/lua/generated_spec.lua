@@ -1,0 +1,121 @@
+local compile = require("support.compile")
+local shell = require("support.shell")
+
+local function states(prefix, count)
+  local lines = {}
+  for index = 1, count do
+    local format = "state %s%d { on go do { n += %d } -> %s%d; on back -> %s1 }"
+    lines[index] = format:format(prefix, index, index, prefix, index % count + 1, prefix)
+  end
+  return table.concat(lines, "\n")
+end
+
+local function machine(body)
+  return "machine m {\nvar n: i32\nevent go, back, skip\n" .. body .. "\n}"
+end
+
+local function text_of(spec, options)
+  local output = compile.must(spec, { options = options }).output
+  return output.header .. output.source
+end
+
+describe("lowering", function()
+  local function plan_of(spec, options)
+    return compile.must(spec, { stop_after = "lower", options = options }).unit.main
+  end
+
+  it("fuses a machine, unless it has regions or is to be small", function()
+    assert.is_true(plan_of(machine(states("s", 3))).uses.fused)
+    assert.is_false(plan_of(machine(states("s", 3)), { opt = "size" }).uses.fused)
+    assert.is_false(plan_of(machine("parallel state p { state a; state b }")).uses.fused)
+  end)
+
+  it("gives regions a slot each, and lets alternatives share theirs", function()
+    local body = "parallel state p { state a; state b; state c }\nparallel state q { state d; state e }"
+    assert.equal(3, plan_of(machine(body)).root.width)
+  end)
+end)
+
+describe("generated C", function()
+  local folder
+  setup(function()
+    folder = shell.scratch()
+  end)
+  teardown(function()
+    shell.remove(folder)
+  end)
+
+  local function changed_lines(before, after)
+    local a, b = shell.write(folder .. "/before", before), shell.write(folder .. "/after", after)
+    return tonumber((shell.must("diff %s %s | grep -c '^[<>]'", shell.quote(a), shell.quote(b))))
+  end
+
+  for _, opt in ipairs({ "speed", "size" }) do
+    it("changes little for one more row or state among fifty, with --opt " .. opt, function()
+      local spec, options = machine(states("s", 50)), { opt = opt }
+      local before = text_of(spec, options)
+      local row = changed_lines(before, text_of(spec:gsub("state s20 {", "%0 on skip -> s40;"), options))
+      local state = changed_lines(before, text_of(spec:gsub("state s20 {", "state extra\n%0"), options))
+      assert.is_true(row <= 12, row .. " lines for a row")
+      assert.is_true(state <= 12, state .. " lines for a state")
+    end)
+  end
+
+  it("is about as long for twenty regions of ten states as for 200 flat ones", function()
+    local regions = {}
+    for index = 1, 20 do
+      regions[index] = ("state r%d {\n%s\n}"):format(index, states("r" .. index .. "s", 10))
+    end
+    local parallel = text_of("parallel " .. machine(table.concat(regions, "\n")))
+    local flat = machine(states("abs", 200))
+    assert.is_true(#parallel < 1.25 * #text_of(flat, { opt = "size" }))
+    assert.is_true(#parallel < 2 * #text_of(flat))
+  end)
+
+  it("has a feature's fields only where it is used", function()
+    local function instance(body)
+      return compile.must(machine(body)).output.header:gsub("/%*.-%*/", "")
+    end
+    local plain = instance("state s { on go -> s }")
+    for field, body in pairs({
+      ["queue;"] = "state s { on go do { raise back } }",
+      ["deferred;"] = "state s { defer go }",
+      ["delayed;"] = "state s { on go do { raise back after 1s } }",
+      ["requests;"] = "state s { on go do { request s } }",
+      ["stack;"] = "state s { on go -> push t }; state t",
+      ["statuses;"] = "status wet; state s",
+      ["random;"] = "random state r { state s; state t }",
+      ["memory["] = "resumable state r { state s; state t }",
+      ["busy;"] = "hook h(); state s { enter { h() } }",
+    }) do
+      assert.matches(field, instance(body), 1, true)
+      assert.not_matches(field, plain, 1, true)
+    end
+  end)
+
+  it("has no switch in its runtime", function()
+    assert.equal(1, (shell.run("grep -w switch runtime/*.h")))
+  end)
+
+  for _, opt in ipairs({ "speed", "size" }) do
+    it("is strict, freestanding and without writable data, with --opt " .. opt, function()
+      local out = shell.quote(folder .. "/" .. opt)
+      local all, headers = {}, {}
+      for name in ("hosting integers regions scores stack statuses trees completion_order delayed"):gmatch("%S+") do
+        shell.must("%s build tests/cases/%s.hsm --opt %s -o %s", shell.DETENT, name, opt, out)
+        all[#all + 1], headers[#headers + 1] = name .. ".c", "-include " .. name .. ".h"
+      end
+      assert.equal(1, (shell.run("grep -rw switch %s", out)))
+      for _, compiler in ipairs({ "gcc", "clang" }) do
+        local flags = shell.STRICT .. " -ffreestanding -fno-pic -fno-stack-protector"
+        local symbols = shell.must("cd %s && %s %s -c %s && nm *.o", out, compiler, flags, table.concat(all, " "))
+        assert.is_nil(symbols:match(" [bBdDC] %S+"))
+        for needed in symbols:gmatch(" U (%S+)") do
+          assert.truthy(needed:find("_hook_") or needed == "memcpy" or needed == "memset", needed)
+        end
+      end
+      local as_cpp = "cd %s && g++ -Wall -Wextra -Wpedantic -Werror -fsyntax-only %s -x c++ /dev/null"
+      shell.must(as_cpp, out, table.concat(headers, " "))
+    end)
+  end
+end)
