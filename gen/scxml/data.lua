@@ -12,7 +12,7 @@ local names = require("scxml.names")
 ---@field element Element
 ---@field type? "i64"|"bool"
 ---@field flag? string the variable that says whether it has a value, if it may lack one
----@field may_be_nan? boolean
+---@field nan_flag? string the variable that says whether it lacks one because it is NaN
 
 ---@class DataModel
 ---@field document Document
@@ -108,8 +108,9 @@ function Data:infer(stores)
         has_learnt = has_learnt
           or operand.type and not datum.type
           or operand.present and not datum.flag
-          or operand.may_be_nan and not datum.may_be_nan
-        datum.type, datum.may_be_nan = datum.type or operand.type, datum.may_be_nan or operand.may_be_nan
+          or operand.is_nan and not datum.nan_flag
+        datum.type = datum.type or operand.type
+        datum.nan_flag = datum.nan_flag or operand.is_nan and self.namer:invent(datum.name .. "_is_nan")
         if operand.present then
           self:allow_undefined(datum)
         end
@@ -136,15 +137,18 @@ function Data:store(element)
     report:add("untranslatable", code.span, "'%s' holds both numbers and booleans, and a variable has one type", id)
   end
   local store = operand.type and build.assign(datum.name, operand.node)
-  local mark = datum.flag and build.assign(datum.flag, operand.present or build.literal(true, code.span))
-  if store and operand.present and operand.present.tag ~= "name" then
-    -- The value and the condition may each read what the other changes.
-    local lacking = { build.assign(datum.flag, build.literal(false, code.span)) }
-    local branches =
-      { { condition = operand.present, body = { store, build.assign(datum.flag, build.literal(true, code.span)) } } }
-    return { ast.node("branch", code.span, { branches = branches, otherwise = lacking }) }
+  local yes, no = build.literal(true, code.span), build.literal(false, code.span)
+  local function marks(present, is_nan)
+    local nan_mark = datum.nan_flag and build.assign(datum.nan_flag, is_nan or no)
+    return list.join({ nan_mark }, { datum.flag and build.assign(datum.flag, present or yes) })
   end
-  return list.join({ store }, { mark })
+  if store and operand.present then
+    -- The value and the condition may each read what the other changes.
+    local branch = build.when(operand.present, list.join({ store }, marks(yes)))
+    branch.otherwise = marks(no, operand.is_nan)
+    return { branch }
+  end
+  return list.join({ store }, marks(operand.present))
 end
 
 ---What a state does at its first entry, under late binding.
@@ -193,7 +197,9 @@ function Data:declarations()
     end
     earlier[location_of(element)] = datum
     table.insert(variables, variable(datum.name, datum.type or "i64", element.span, defaults[datum.name]))
-    variables[#variables + 1] = datum.flag and variable(datum.flag, "bool", element.span, defaults[datum.flag])
+    for _, flag in ipairs({ datum.flag, datum.nan_flag }) do
+      table.insert(variables, variable(flag, "bool", element.span, defaults[flag]))
+    end
   end
   return list.extend(variables, self.markers), start
 end

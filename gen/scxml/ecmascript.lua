@@ -10,8 +10,9 @@ local list = require("base.list")
 
 local MOST_TOKENS, DEEPEST = 1000, 40
 
+local LOOSEST_FIRST = { "||", "&&", "|", "^", "&", "== != === !==", "< <= > >=", "<< >> >>>", "+ -", "* / %" }
 local LEVELS = {}
-for level, operators in ipairs({ "||", "&&", "|", "^", "&", "== != === !==", "< <= > >=", "<< >> >>>", "+ -", "* / %" }) do
+for level, operators in ipairs(LOOSEST_FIRST) do
   for operator in operators:gmatch("%S+") do
     LEVELS[operator] = level
   end

@@ -98,7 +98,8 @@ function Events:read_sending(element)
     return { event = event[1] }
   else
     local id = delay and element.attributes.id
-    return { event = event[1], delay = self:duration(delay or { text = "0", span = element.span }), id = id and id.text }
+    local duration = self:duration(delay or { text = "0", span = element.span })
+    return { event = event[1], delay = duration, id = id and id.text }
   end
   return nil
 end

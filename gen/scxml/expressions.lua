@@ -12,7 +12,7 @@ local refuse = ecmascript.refuse
 ---@field type? "i64"|"bool" absent for `undefined` itself
 ---@field node Ast
 ---@field present? Ast absent if it always is
----@field may_be_nan? boolean whether a missing value may be NaN rather than `undefined`
+---@field is_nan? Ast whether it is missing as NaN, not as `undefined`; absent if it never is
 
 ---@class Translation
 ---@field span Span
@@ -63,6 +63,8 @@ local function condition_of(script, context)
   if script.kind == "binary" and (script.text == "&&" or script.text == "||") then
     local op = script.text == "&&" and "and" or "or"
     return build.binary(op, condition_of(script[1], context), condition_of(script[2], context))
+  elseif script.kind == "string" then
+    return build.literal(script.text ~= "", context.span)
   end
   return truth(value_of(script, context))
 end
@@ -76,22 +78,22 @@ local function choose(condition, yes, no)
     refuse("it may be a number or a boolean")
   end
   local type, always = yes.type or no.type, build.literal(true, condition.span)
+  local never = build.literal(false, condition.span)
   local node = yes.type and no.type and build.choice(condition, yes.node, no.node) or (yes.type and yes or no).node
   return {
     type = type,
     node = type == "i64" and build.cast("i64", node) or node,
     present = (yes.present or no.present) and build.choice(condition, yes.present or always, no.present or always),
-    may_be_nan = yes.may_be_nan or no.may_be_nan,
+    is_nan = (yes.is_nan or no.is_nan) and build.choice(condition, yes.is_nan or never, no.is_nan or never),
   }
 end
 
 ---@param operand Operand
 ---@return Ast
 local function is_undefined(operand)
-  if operand.may_be_nan then
-    refuse("this value may be NaN or undefined, and the two cannot be told apart")
-  end
-  return operand.present and build.unary("not", operand.present) or build.literal(false, operand.node.span)
+  local is_missing = operand.present and build.unary("not", operand.present)
+  return build.both(is_missing, operand.is_nan and build.unary("not", operand.is_nan))
+    or build.literal(false, operand.node.span)
 end
 
 ---@param op string
@@ -99,7 +101,8 @@ end
 ---@param right Operand
 ---@return Ast
 local function equality(op, left, right)
-  local is_negated, same = op:find("!") ~= nil, nil
+  local is_negated = op:find("!") ~= nil
+  local same
   if not (left.type and right.type) then
     same = is_undefined(left.type and left or right)
   else
@@ -148,7 +151,7 @@ end
 local function arithmetic(op, left, right)
   local present = build.both(left.present, right.present)
   local node = build.binary(op, number(left), number(right))
-  return { type = "i64", node = node, present = present, may_be_nan = present ~= nil }
+  return { type = "i64", node = node, present = present, is_nan = present and build.unary("not", present) }
 end
 
 ---@type table<string, fun(script: Script, context: Translation): Operand>
@@ -183,7 +186,8 @@ function VALUES.name(script, context)
   end
   local present = datum.flag and build.named("name", datum.flag, span)
   local node = build.named("name", datum.name, span)
-  return { type = datum.type, node = node, present = present, may_be_nan = datum.may_be_nan }
+  local is_nan = datum.nan_flag and build.named("name", datum.nan_flag, span)
+  return { type = datum.type, node = node, present = present, is_nan = is_nan }
 end
 
 function VALUES.call(script, context)
@@ -213,7 +217,8 @@ function VALUES.unary(script, context)
     return { type = "i64", node = build.cast("i64", build.unary(op, bits(operand, "i32"))) }
   end
   local node = op == "-" and build.unary(op, number(operand)) or number(operand)
-  return { type = "i64", node = node, present = operand.present, may_be_nan = operand.present ~= nil }
+  local present = operand.present
+  return { type = "i64", node = node, present = present, is_nan = present and build.unary("not", present) }
 end
 
 function VALUES.binary(script, context)
@@ -277,6 +282,7 @@ function expressions.value(code, context)
   local operand = value_of(ecmascript.parse(code), context)
   check_size(operand.node)
   check_size(operand.present)
+  check_size(operand.is_nan)
   return operand
 end
 
