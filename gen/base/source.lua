@@ -35,7 +35,7 @@ function Source:lines()
   if not self.line_starts then
     local starts = { 1 }
     for after in self.text:gmatch("\n()") do
-      starts[#starts + 1] = after
+      starts[#starts + 1] = after --[[@as integer]]
     end
     self.line_starts = starts
   end

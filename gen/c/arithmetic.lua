@@ -148,6 +148,9 @@ function arithmetic.unary(node, operand)
     return arithmetic.infix("-", { text = "0U" }, operand)
   elseif node.op == "-" and type.kind == "int" and not select(3, arithmetic.range(node)) then
     return arithmetic.call("detent_sub_" .. type.name, { text = "0" }, operand)
+  elseif node.op == "~" and type.signed and node.operands[1].tag == "cast" then
+    -- gcc takes the complement of a widened value for a mistake wherever it is compared.
+    return arithmetic.infix("-", { text = "-1" }, operand)
   end
   return arithmetic.prefix(node.op == "not" and "!" or node.op, operand)
 end
@@ -167,6 +170,8 @@ function arithmetic.cast(names, from, to, operand)
     local whole = arithmetic.call(("detent_%s_to_%s"):format(from.name, to.bits < 32 and "i32" or to.name), operand)
     local least, most = { text = tostring(to.min) }, { text = tostring(to.max) }
     return to.bits < 32 and arithmetic.prefix(spelt, arithmetic.call("detent_clamp", whole, least, most)) or whole
+  elseif from.signed and to.kind == "int" and not to.signed and to.bits >= math.max(from.bits, 32) then
+    return arithmetic.call("detent_as_" .. to.name, operand)
   elseif to == types.f32 and not types.holds(to, types.is_number(from) and from or types.u8) then
     return arithmetic.call("detent_f32", arithmetic.prefix(spelt, operand))
   end

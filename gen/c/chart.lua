@@ -93,7 +93,7 @@ local KINDS = {
 }
 
 ---@param name string
----@param most integer|fun(): integer|nil
+---@param most? integer|(fun(): integer)
 ---@param value fun(item: any): any
 ---@return Column
 local function column(name, most, value)

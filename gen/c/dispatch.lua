@@ -1,6 +1,7 @@
 -- How a trigger, or a phase of a tick, reaches its code. The rest of the source calls only the functions written
 -- here, so it is the same whether the machine is fused or runs from its tables.
 
+local express = require("c.express")
 local list = require("base.list")
 local listing = require("c.listing")
 local plans = require("plan.plan")
@@ -10,16 +11,26 @@ local dispatch = {}
 local FUSED_EVENTS = [=[
 typedef detent_outcome (*$.handler)($_t *m);
 
+@if is_filled
+static DETENT_HANDLER detent_outcome $.ignore($_t *m) {
+  (void)m;
+  return DETENT_IGNORED;
+}
+
+@end
 @if has_cells
+@is_filled DETENT_FILLED
 static const DETENT_ROM $.handler $.handlers[$^STATE_COUNT + 1][$.trigger_count] = {
+  @is_filled DETENT_FILL($^STATE_COUNT + 1, $.trigger_count, $.ignore)
   ${cells}
 };
 
 @end
-static detent_outcome $.dispatch($_t *m, unsigned event) {
+static DETENT_INLINE detent_outcome $.dispatch($_t *m, unsigned event) {
   @if has_cells
   const $.handler handler = DETENT_READ($.handlers[m->active[0]][event]);
-  return handler != NULL ? handler(m) : DETENT_IGNORED;
+  @is_filled return DETENT_IS_FILLED || handler != NULL ? handler(m) : DETENT_IGNORED;
+  @!is_filled return handler != NULL ? handler(m) : DETENT_IGNORED;
   @else
   (void)m;
   (void)event;
@@ -164,15 +175,38 @@ local function by_state(names, role)
   return names:fill(BY_STATE, values)
 end
 
+local LARGEST_FILLED_TABLE = 8192
+
+---Whether cells without rows hold a handler too, which saves a branch but costs each a relocation.
+---@param plan Plan
+---@return boolean
+local function is_filled(plan)
+  return plan.fusion.cells[1] ~= nil and #plan.states * #plan.events <= LARGEST_FILLED_TABLE
+end
+
+---For a fused machine with cells: whether the active leaf has one for `event`.
+---@param names Names
+---@return string
+function dispatch.has_cell(names)
+  if names.plan.uses.express then
+    return express.has_cell(names)
+  end
+  local cell = ("DETENT_READ(%s[m->active[0]][event])"):format(names:private("handlers"))
+  local empty = is_filled(names.plan) and ("(DETENT_IS_FILLED ? %s : NULL)"):format(names:private("ignore")) or "NULL"
+  return cell .. " != " .. empty
+end
+
 ---@param names Names
 ---@param out Listing
 function dispatch.write(names, out)
   local plan = names.plan
-  if plan.fusion then
+  if plan.uses.express then
+    out:add(express.tables(names))
+  elseif plan.fusion then
     local cells = listing.lines(plan.fusion.cells, function(cell)
       return ("[%s][%s] = %s,"):format(names:state(cell.leaf), names:trigger(cell.trigger), names:proc(cell.handler))
     end)
-    out:definitions(names:fill(FUSED_EVENTS, { cells = cells, has_cells = cells ~= "" }))
+    out:definitions(names:fill(FUSED_EVENTS, { cells = cells, has_cells = cells ~= "", is_filled = is_filled(plan) }))
   else
     out:definitions(names:fill(SCANNED))
   end

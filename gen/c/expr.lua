@@ -212,8 +212,8 @@ end
 ---@return Expr[] operands
 local function without_widening(node)
   local left, right = node.operands[1], node.operands[2]
-  local inner = left.tag == "cast" and not left.explicit and left.operands[1]
-  local is_small = inner and inner.type.kind == "int" and inner.type.bits < 32 and left.type.kind == "int"
+  local inner = left.tag == "cast" and not left.explicit and left.operands[1] or left
+  local is_small = inner.type.kind == "int" and inner.type.bits < 32 and left.type.kind == "int"
   if is_small and right.tag == "const" and not right.constant and value.fits(right.value, right.type, inner.type) then
     return { inner, expr.new.const(inner.type, right.value) }
   end

@@ -45,7 +45,7 @@ local FUNCTIONS = list.words([[
 
 ---Whether the name is a keyword, a macro or a type of a standard header.
 ---@param name string
----@return boolean
+---@return any
 function reserved.is_taken(name)
   local stem = name:match("^(.*)_t$")
   if stem then

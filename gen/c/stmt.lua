@@ -301,7 +301,8 @@ end
 ---@return string
 function statements.procedure(names, proc)
   local name, out = names:proc(proc), writer.new()
-  local head = proc.type == "outcome" and "detent_outcome " .. name or names:declaration(proc.type --[[@as Type]], name)
+  local head = proc.type == "outcome" and "DETENT_HANDLER detent_outcome " .. name
+    or names:declaration(proc.type --[[@as Type]], name)
   local code = statements.block(names, proc.body, proc.type)
   if proc.comments[1] then
     out:text(text.comment(proc.comments))

@@ -44,9 +44,8 @@ function run.run(args)
   if not compilation then
     return 1
   end
-  local machine, report =
-    compilation.program.main, --[[@as Machine]]
-    diagnostic.report()
+  local machine = compilation.program.main --[[@as Machine]]
+  local report = diagnostic.report()
   local script = source.new(args.script, files.read_argument(args.script))
   local commands = session.with_start(require("pipeline.script")(script, machine, report))
   if report.errors == 0 then

@@ -91,7 +91,7 @@ function move.take(self, choices)
     self:observe({ what = "row", row = choice.row, cause = choice.cause })
   end
   for _, choice in ipairs(list.reversed(moves)) do
-    local target = choice.row.target
+    local target = choice.row.target --[[@as Target]]
     if target.kind == "push" then
       leave.suspend(self, choice.domain, target.states[1])
     elseif target.kind == "return" then
@@ -104,7 +104,7 @@ function move.take(self, choices)
     act(self, choice)
   end
   for _, choice in ipairs(moves) do
-    local target = choice.row.target
+    local target = choice.row.target --[[@as Target]]
     if target.kind == "return" then
       leave.wake(self)
     else

@@ -21,6 +21,7 @@ end
 ---@type table<string, fun(self: Instance, node: WorkNode, activation: Activation): integer>
 local RUN = union.cases("work", {})
 
+---@param self Instance
 function RUN.task(self, node, activation)
   local result = evaluate(self, node.value)
   if result >= types.results.faulted then

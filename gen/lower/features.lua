@@ -6,7 +6,7 @@ local machine_model = require("model.machine")
 
 local FLAGS = [[nested parallel any wildcard defer push keep finals ends initials choices history memory resumes
   scores random events params inputs statuses blocks applies expiry authority hooks hook_table hosts guests work
-  updates completions always tick_rows raises delays queue requests posts faults result settles trace]]
+  updates completions always tick_rows raises delays queue requests posts faults result settles trace express]]
 
 ---@param machine Machine
 ---@param uses table<string, any>

@@ -3,6 +3,7 @@
 
 local context = require("lower.context")
 local expr = require("base.expr")
+local find_data = require("lower.express")
 local list = require("base.list")
 local plans = require("plan.plan")
 local share = require("lower.share")
@@ -85,6 +86,7 @@ end
 ---@param trigger Trigger
 ---@param rules Rule[]
 ---@return Procedure?
+---@return string[]? comments the rows that it holds for this leaf
 local function handler(plan, pool, leaf, trigger, rules)
   local purpose
   local body, live = chain(rules, leaf, function(rule)
@@ -105,7 +107,7 @@ local function handler(plan, pool, leaf, trigger, rules)
     return nil
   end
   local name = leaf.name .. (trigger.index and "_on_" or "_") .. (trigger == plan.tick and "scan" or trigger.name)
-  return pool:add({ name = name, body = body, type = "outcome", comments = texts(live) }, purpose)
+  return pool:add({ name = name, body = body, type = "outcome", comments = texts(live) }, purpose), texts(live)
 end
 
 ---A whole tick of a leaf, for when nothing in it can queue an event or start a chain.
@@ -168,8 +170,8 @@ function fuse.machine(plan, is_direct)
   for _, leaf in ipairs(plan.leaves) do
     local rules, triggers = fuse.candidates(plan, leaf)
     for _, trigger in ipairs(triggers) do
-      local proc = handler(plan, pool, leaf, trigger, rules[trigger])
-      fusion.cells[#fusion.cells + 1] = proc and { leaf = leaf, trigger = trigger, handler = proc }
+      local proc, comments = handler(plan, pool, leaf, trigger, rules[trigger])
+      fusion.cells[#fusion.cells + 1] = proc and { leaf = leaf, trigger = trigger, handler = proc, comments = comments }
       fusion.has_dropped_cells = fusion.has_dropped_cells or not proc
     end
     fusion.by_leaf.always[leaf] = handler(plan, pool, leaf, plan.always, rules[plan.always] or {})
@@ -193,6 +195,8 @@ function fuse.machine(plan, is_direct)
     comments = {},
   }
   fusion.handlers = pool:finish()
+  fusion.express = find_data(plan, fusion)
+  plan.uses.express = fusion.express ~= nil
   return fusion
 end
 

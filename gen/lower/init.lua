@@ -19,7 +19,7 @@ local types = require("base.types")
 ---@param uses table<string, boolean>
 ---@return Plan
 local function new_plan(machine, options, uses)
-  local plan = { options = options, uses = uses, own = {}, status_of = {} }
+  local plan = { options = options, uses = uses, own = {}, status_of = {} } ---@type table<string, any>
   for field in ("name span is_imported clock limits inputs authorities constants enums functions"):gmatch("%S+") do
     plan[field] = machine[field]
   end

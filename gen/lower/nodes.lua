@@ -32,7 +32,7 @@ local function assign_slots(node, slot)
   node.width = math.max(node.width, 1)
 end
 
----Gives a cell to each region that can be resumed, in document order, then to each history a copy of those that it keeps.
+---Gives a cell to each region that can be resumed, in document order, then to each history its copies of them.
 ---@param plan Plan
 local function assign_memory(plan)
   local function add(region, history)

@@ -129,7 +129,7 @@ local function new_rule(lowering, row, node)
     return lowering.node_of[state]
   end)
   rule.action = lowering:block(row.action)
-  if rule.targets[1] then
+  if target and rule.targets[1] then
     rule.how, rule.domain = target.how, paths.domain(node, rule.targets, row.is_any, target.reenter)
   end
   if plan.own.moved and (rule.targets[1] or rule.kind == "return") then
@@ -152,7 +152,7 @@ local function lower_row(lowering, row, node)
   local place =
     { node = node, name = lowering:unique(parts, row.trigger), key = lowering:unique(parts.reset, row.trigger_text) }
   place.stays = base.kind ~= "move" or tree.contains(node, base.domain)
-  local admitted = admission(lowering, row, base.targets)
+  local admitted = admission(lowering, row, base.kind == "keep" and { node } or base.targets)
   local condition = all(admitted, lowering:expr(row.condition))
   base.guard = condition
   if plan.uses.trace then

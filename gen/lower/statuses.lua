@@ -29,7 +29,8 @@ return function(lowering)
       list.extend(expiry, stmt.when(expr.logical("and", { is_on, has_lapsed }), clear))
       table.insert(sleeps, expr.choice(is_on, deadlines.when(has_lapsed), deadlines.NEVER))
     end
-    lowered.apply = lowering:proc("apply_" .. status.name, list.extend(applying, { stmt.new.mark(status) })) --[[@as Procedure]]
+    table.insert(applying, stmt.new.mark(status))
+    lowered.apply = lowering:proc("apply_" .. status.name, applying) --[[@as Procedure]]
     plan.statuses[status.index], plan.status_of[status] = lowered, lowered
   end
   plan.expire = lowering:proc("end_statuses", expiry, { takes_time = true })

@@ -84,7 +84,8 @@ function steps.of_rule(plan, rule, leaf)
   elseif not rule.domain then
     return list.join(rule.notice, rule.action), leaf, leaf
   end
-  local domain, body = tree.common_ancestor(rule.domain, leaf), list.join(rule.notice)
+  local domain = tree.common_ancestor(rule.domain, leaf) --[[@as Node]]
+  local body = list.join(rule.notice)
   if rule.kind == "push" then
     body[#body + 1] = new.suspend(domain, tree.child_toward(domain, rule.targets[1]))
   else

@@ -134,9 +134,8 @@ end
 ---@param child Field
 ---@return Stmt[]
 local function start_hosted(lowering, work, child)
-  local hosted, authority =
-    child.hosted, --[[@as Plan]]
-    lowering.plan.own.authority
+  local hosted = child.hosted --[[@as Plan]]
+  local authority = lowering.plan.own.authority
   local body = { stmt.new.host("init", child, {}) }
   for _, binding in ipairs(work.bindings) do
     local bind = stmt.new.host("bind", child, { lowering:expr(binding.value) })
@@ -189,10 +188,8 @@ end
 ---@return Stmt[] turn what the work does in a tick
 ---@return Stmt[] start
 local function lower_work(lowering, state, node)
-  local work, parts, own =
-    state.work, --[[@as Work]]
-    lowering:parts(node),
-    lowering.plan.own
+  local work = state.work --[[@as Work]]
+  local parts, own = lowering:parts(node), lowering.plan.own
   local result = lowering:field(node, "work", types.result)
   local is_running, has_result = compare(result, "==", RUNNING), compare(result, "!=", RUNNING)
   local pass, deadline, start

@@ -104,17 +104,41 @@
 ---@field how? How
 ---@field domain? Node the move happens inside this state; for an `any` row, inside its nearest active ancestor
 ---@field is_any boolean
----@field procs { guard: Procedure?, notice: Procedure?, action: Procedure? } only in a machine that runs from its tables
+---@field procs { guard: Procedure?, notice: Procedure?, action: Procedure? } only without fusion
 
 ---@class PlanStatus
 ---@field status Status
 ---@field left? Field
 ---@field apply Procedure
 
+---@class Change
+---@field clears boolean first
+---@field adds integer
+
+---What a handler does, as data: either a choice by a test, or changes, a move and an outcome.
+---@class ExpressEntry
+---@field condition? Expr
+---@field test? ExpressTest
+---@field yes ExpressEntry
+---@field no ExpressEntry
+---@field fields Field[]
+---@field changes table<Field, Change>
+---@field arrival? Node
+---@field outcome string
+
+---@alias ExpressTest { key: string, condition: Expr }
+---@alias ExpressColumn { field: Field, clears: boolean, largest: integer }
+
+---@class Express
+---@field tests ExpressTest[]
+---@field columns ExpressColumn[] the fields that entries change
+---@field entry_of table<Procedure, ExpressEntry> for the handlers that are data
+
 ---The handlers of a machine with one slot, in which the hierarchy is resolved.
 ---@class Fusion
 ---@field start Procedure
----@field cells { leaf: Node, trigger: Trigger, handler: Procedure }[] of events and completions
+---@field cells { leaf: Node, trigger: Trigger, handler: Procedure, comments: string[] }[]
+---@field express? Express
 ---@field by_leaf table<string, table<Node, Procedure>> "always", "scan", "tick" and the phases of NodeProcedures
 ---@field handlers Procedure[]
 ---@field has_dropped_cells? boolean some leaf has rows for an event, but none of them can ever fire there

@@ -33,18 +33,30 @@ local curly_quote = "\226\128" * S("\152\153\156\157\158")
 local odd_space = P("\194\160") + "\226\128" * (R("\128\139") + "\175") + "\227\128\128" + "\239\187\191"
 local other_arrow = P("=>") + "-" * P("-") ^ 1 * ">" + "\226\134\146"
 
-local TOKEN = S(" \t\f\v") ^ 0
-  * Cp()
-  * (letter * (letter + digit) ^ 0 * Cc("name") + "\n" * S(" \t\n") ^ 0 * Cc("newline") + ("//" * rest_of_line + "/*" * (1 - P(
-    "*/"
-  )) ^ 0 * "*/") * Cc("comment") + "/*" * P(1) ^ 0 * Cc("open comment") + number * Cc("number") + other_arrow * Cc(
-    "other arrow"
-  ) + operator * Cc("operator") + quoted('"') * Cc("string") + quoted("'") * Cc("character") + '"' * rest_of_line * Cc(
-    "open string"
-  ) + "#" * rest_of_line * Cc("hash") + curly_quote * (1 - curly_quote - "\n") ^ 0 * curly_quote ^ -1 * Cc(
-    "curly quotes"
-  ) + odd_space * Cc("odd space") + 1 * R("\128\191") ^ 0 * Cc("stray") + Cc("end"))
-  * Cp()
+-- The first that matches wins.
+local KINDS = {
+  { "name", letter * (letter + digit) ^ 0 },
+  { "newline", "\n" * S(" \t\n") ^ 0 },
+  { "comment", "//" * rest_of_line + "/*" * (1 - P("*/")) ^ 0 * "*/" },
+  { "open comment", "/*" * P(1) ^ 0 },
+  { "number", number },
+  { "other arrow", other_arrow },
+  { "operator", operator },
+  { "string", quoted('"') },
+  { "character", quoted("'") },
+  { "open string", '"' * rest_of_line },
+  { "hash", "#" * rest_of_line },
+  { "curly quotes", curly_quote * (1 - curly_quote - "\n") ^ 0 * curly_quote ^ -1 },
+  { "odd space", odd_space },
+  { "stray", 1 * R("\128\191") ^ 0 },
+  { "end", P(true) },
+}
+
+local any_kind = P(false)
+for _, kind in ipairs(KINDS) do
+  any_kind = any_kind + kind[2] * Cc(kind[1])
+end
+local TOKEN = S(" \t\f\v") ^ 0 * Cp() * any_kind * Cp()
 
 ---Each finishes a token of its kind, and answers false to drop it.
 ---@type table<string, fun(token: Token, complain: fun(name: string, message: string?, fix: string?)): boolean?>

@@ -55,29 +55,17 @@ local function machine_numbers(names)
     numbered(names, names:public("state_t"), states, state_count, #plan.states + #plan.histories),
     numbered(names, names:public("event"), events, names:public("EVENT_COUNT"), #plan.events + #plan.completions),
   }
-  for _, kind in ipairs({
-    { plan.inputs, "input_t", "IN_%s", "input", "INPUT_COUNT" },
-    {
-      list.map(plan.statuses, function(each)
-        return each.status
-      end),
-      "status_t",
-      "STATUS_%s",
-      "status",
-      "STATUS_COUNT",
-    },
-    { plan.authorities, "authority_t", "AUTH_%s", "authority", "AUTHORITY_COUNT" },
-  }) do
-    local items, type_name, pattern, what, count = table.unpack(kind)
+  local function add(items, what, pattern)
+    local constants = constants_of(names, items, pattern, what)
     parts[#parts + 1] = items[1]
-      and numbered(
-        names,
-        names:public(type_name),
-        constants_of(names, items, pattern, what),
-        names:public(count),
-        #items
-      )
+      and numbered(names, names:public(what .. "_t"), constants, names:public(what:upper() .. "_COUNT"), #items)
   end
+  local statuses = list.map(plan.statuses, function(each)
+    return each.status
+  end)
+  add(plan.inputs, "input", "IN_%s")
+  add(statuses, "status", "STATUS_%s")
+  add(plan.authorities, "authority", "AUTH_%s")
   return table.concat(parts, "\n")
 end
 
@@ -124,9 +112,7 @@ return {
   support = function(names)
     return names:fill(
       [=[
-@if completions !fused
-/* Triggers that are not events. */
-@end
+/* After the events come the triggers that only the machine itself makes. */
 enum {
   $.last_event = $^EVENT_COUNT - 1,
   ${completions}

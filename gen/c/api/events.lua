@@ -149,7 +149,8 @@ static detent_outcome $.submit($_t *m, $_event event) {
   @end
 }
 
-detent_outcome $_send($_t *m, $_event event) {
+@fused DETENT_HANDLER detent_outcome $_send($_t *m, $_event event) {
+@!fused detent_outcome $_send($_t *m, $_event event) {
   @if events
   if (event >= $^EVENT_COUNT) {
     return DETENT_REFUSED;
@@ -174,9 +175,19 @@ detent_outcome $_send($_t *m, $_event event) {
 ${typed_sends}
 
 void $_feed($_t *m, const $_event *events, size_t count) {
+  @if is_bare+express
+  $_t copy = *m; /* which can stay in registers */
+  for (size_t i = 0; i < count; i++) {
+    if (events[i] < $^EVENT_COUNT) {
+      (void)$.dispatch(&copy, events[i]);
+    }
+  }
+  *m = copy;
+  @else
   for (size_t i = 0; i < count; i++) {
     (void)$_send(m, events[i]);
   }
+  @end
 }
 ]=]
 

@@ -1,5 +1,6 @@
 -- Asking a machine about its states.
 
+local dispatch = require("c.dispatch")
 local list = require("base.list")
 local listing = require("c.listing")
 local text = require("c.text")
@@ -11,7 +12,8 @@ bool $_is(const $_t *m, $_state_t state) {
 }
 
 $_state_t $_state(const $_t *m) {
-  return m->active[0];
+  @express return ($_state_t)m->active[0];
+  @!express return m->active[0];
 }
 
 static const char *const DETENT_ROM $.state_names[] = {
@@ -95,9 +97,7 @@ local function definitions(names)
   local table_knows = plan.fusion and plan.fusion.cells[1] and not uses.defer and not plan.fusion.has_dropped_cells
   local lines = (table_knows or not uses.events) and {} or takers(names)
   local answers = list.join(
-    table_knows
-      and uses.events
-      and { ("DETENT_READ(%s[m->active[0]][event]) != NULL"):format(names:private("handlers")) },
+    table_knows and uses.events and { dispatch.has_cell(names) },
     lines[1] and { names:private("has_row") .. "(m, event)" },
     uses.guests and { names:private("guest_can") .. "(m, event)" }
   )
