@@ -1,0 +1,102 @@
+-- Runs one spec and script on the interpreter and on builds of the generated C, and finds the first difference.
+
+local compile = require("support.compile")
+local compiled = require("cli.compiled")
+local diagnostic = require("base.diagnostic")
+local list = require("base.list")
+local pipeline = require("pipeline")
+local read_script = require("pipeline.script")
+local session = require("script.session")
+local source = require("base.source")
+local system = require("cli.system")
+local value = require("base.value")
+
+system.home = "gen"
+
+local compare = {}
+
+compare.BUILDS = {
+  { name = "speed", options = {} },
+  { name = "size, traced", options = { opt = "size", trace = true } },
+  { name = "speed, traced", options = { trace = true, hooks = "table" } },
+  { name = "size", options = { opt = "size" } },
+}
+
+local function describe(machine, seen, is_traced)
+  local parts = { "active " .. table.concat(list.names(seen.leaves), " "), "result " .. seen.result }
+  for _, state in ipairs(list.join({ machine.root }, machine.states)) do
+    for _, var in ipairs((seen.active[state] or not state.parent) and seen.result ~= 3 and state.vars or {}) do
+      parts[#parts + 1] = var.name .. " = " .. value.show(seen.values[var], var.type)
+    end
+  end
+  for _, var in ipairs(seen.result == 3 and machine.root.vars or {}) do
+    parts[#parts + 1] = var.name .. " = " .. value.show(seen.values[var], var.type)
+  end
+  for _, status in ipairs(machine.statuses) do
+    parts[#parts + 1] = seen.statuses[status] and "status " .. status.name
+  end
+  list.extend(parts, { "outcome " .. tostring(seen.outcome), "calls " .. table.concat(seen.calls, " ") })
+  if is_traced then
+    list.extend(
+      parts,
+      { "trace " .. table.concat(seen.trace, " "), ("fired %s because %s"):format(seen.fired, seen.cause) }
+    )
+  end
+  return table.concat(parts, "; ")
+end
+
+--- The script's commands with a look at the machine after each; nil if the spec or the script is wrong.
+local function prepare(spec, script)
+  local checked, report = compile.run(spec, { stop_after = "check" }), diagnostic.report()
+  local written = checked.ok
+    and read_script(source.new("test.run", table.concat(script, "\n")), checked.program.main, report)
+  if not written or report.errors > 0 then
+    return nil, compile.rendered(checked.report) .. compile.rendered(report)
+  end
+  local commands = {}
+  for _, command in ipairs(session.with_start(written)) do
+    list.extend(commands, { command, { tag = "expect" } })
+  end
+  return checked, commands
+end
+
+local function difference(checked, commands, expected, build)
+  local machine = checked.program.main
+  local has_requests = list.find(commands, function(command)
+    return command.tag == "request"
+  end)
+  local options = list.with(build.options, { stubs = true, requests = has_requests ~= nil })
+  local compilation = pipeline.resume(checked, { options = options, stem = "machine" })
+  assert(compilation.ok, compile.rendered(compilation.report))
+  local found = compiled.run(compiled.build(compilation), compilation, commands)
+  for index, seen in ipairs(expected) do
+    local wanted, got = describe(machine, seen, options.trace), describe(machine, found[index], options.trace)
+    if wanted ~= got then
+      return ("after command %d, '%s':\n  interpreter: %s\n  compiled:    %s"):format(
+        index,
+        commands[2 * index - 1].text,
+        wanted,
+        got
+      )
+    end
+  end
+end
+
+--- Answers nothing if all builds agree with the interpreter; else "invalid", "broken" or "differs", a description,
+--- and the build.
+function compare.run(spec, script, builds)
+  local checked, commands = prepare(spec, script)
+  if not checked then
+    return "invalid", commands
+  end
+  local expected = session.run(checked.program.main, commands)
+  for _, build in ipairs(builds) do
+    local ok, problem = xpcall(difference, debug.traceback, checked, commands, expected, build)
+    system.clean_up()
+    if problem then
+      return ok and "differs" or "broken", ("%s: %s"):format(build.name, problem.message or problem), build
+    end
+  end
+end
+
+return compare

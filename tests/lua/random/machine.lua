@@ -1,0 +1,182 @@
+-- Random valid specs, and random scripts for them. Each seed draws its own set of features, so that
+-- simple machines, which take the optimised paths, are as common as those that use everything.
+
+local code = require("random.code")
+local list = require("base.list")
+local new_dice = require("random.dice")
+local states = require("random.states")
+
+local machine = {}
+
+local PLAIN = list.words("nesting entries polling timers any locals constants queries finals log wildcard")
+local FEATURES = list.sorted_keys(
+  list.with(
+    PLAIN,
+    list.words([[parallel regions history initials push always work hooks hosts raises delays defer requests statuses
+    inputs authority params arithmetic floats templates limits]])
+  )
+)
+
+local function draw_features(dice, only)
+  local density, has = dice:pick({ 15, 30, 50, 80 }), { plain = dice:chance(35) }
+  for _, feature in ipairs(FEATURES) do
+    local is_allowed = (not only or only[feature]) and (PLAIN[feature] or not has.plain or dice:chance(8))
+    has[feature] = is_allowed and dice:chance(PLAIN[feature] and 55 or density)
+  end
+  has.log = has.log or has.templates or not has.plain
+  has.work = has.work or has.hosts
+  has.hooks = has.hooks or has.work
+  return has
+end
+
+local function draw_types(dice, has)
+  if has.plain and dice:chance(60) then
+    return { dice:pick({ "u8", "i32", "u32", "u32", "i16", "u16", "i8" }), dice:chance(30) and "bool" or nil }
+  end
+  local others = { "bool", "bool", has.constants and "mood" or "u8", has.arithmetic and "str" or "i32" }
+  return list.join(code.INTEGERS, others, has.floats and { "f32", "f32", "f64" })
+end
+
+local function declare_events(dice, subject, node, host_events)
+  local has = subject.has
+  for index = 1, has.statuses and dice:between(1, 3) or 0 do
+    subject.statuses[index] = "z" .. index
+  end
+  for index = 1, has.polling and dice:chance(25) and 0 or dice:between(1, 5) do
+    local event = host_events[index] or { name = "e" .. index, params = {} }
+    for position = 1, not host_events[index] and has.params and dice:between(0, 2) or 0 do
+      event.params[position] = { name = "p" .. position, type = dice:pick(code.INTEGERS), is_parameter = true }
+    end
+    local params = list.map(event.params, function(param)
+      return param.name .. ": " .. param.type
+    end)
+    local applies = subject.statuses[1] and dice:chance(35) and " applies " .. dice:pick(subject.statuses) or ""
+    subject.events[index] = event
+    node[#node + 1] =
+      { ("event %s%s%s"):format(event.name, params[1] and "(" .. table.concat(params, ", ") .. ")" or "", applies) }
+  end
+end
+
+local function declare_values(dice, subject, node)
+  local has = subject.has
+  node[#node + 1] = has.authority and { "authority server, client" } or nil
+  node[#node + 1] = has.inputs and { "input i0, i1" } or nil
+  node[#node + 1] = has.log and { "var log: u32" } or nil
+  for index = 1, dice:between(1, 5) do
+    local var = { name = "v" .. index, type = index == 1 and subject.types[1] or dice:pick(subject.types) }
+    local readers = has.authority and dice:chance(25) and " readable " .. dice:pick({ "server", "client" }) or ""
+    subject.vars[index] = var
+    node[#node + 1] = { ("var %s: %s = %s%s"):format(var.name, var.type, code.literal(dice, var.type), readers) }
+  end
+  for index = 1, has.hooks and dice:between(2, 4) or 0 do
+    local callee = { name = subject.name .. "_f" .. index, params = {} }
+    callee.type = index == 1 and "result" or dice:chance(70) and dice:pick(subject.types) or nil
+    callee.params[1] = dice:chance(50) and { type = dice:pick(subject.types) } or nil
+    subject.functions[index] = callee
+    local param, answer =
+      callee.params[1] and "x: " .. callee.params[1].type or "", callee.type and ": " .. callee.type or ""
+    node[#node + 1] = { ("%s %s(%s)%s"):format(dice:chance(80) and "hook" or "extern", callee.name, param, answer) }
+  end
+  for _, limit in ipairs(has.limits and { "queue", "stack", "steps", has.requests and "requests" or nil } or {}) do
+    node[#node + 1] = { ("limit %s %d"):format(limit, dice:between(1, limit == "steps" and 9 or 4)) }
+  end
+end
+
+local function new_machine(dice, name, has, outline, guest)
+  local subject =
+    { name = name, has = has, guest = guest, types = draw_types(dice, has), marks = 0, root = { name = name } }
+  subject.states, subject.histories, subject.events, subject.statuses, subject.vars, subject.functions =
+    {}, {}, {}, {}, {}, {}
+  states.grow(dice, subject, subject.root, 0)
+  local node = { (subject.root.kind and subject.root.kind .. " " or "") .. "machine " .. name .. " {", tail = "}" }
+  declare_events(dice, subject, node, guest and guest.events or {})
+  declare_values(dice, subject, node)
+  local place = { dice = dice, machine = subject, vars = subject.vars }
+  for _, status in ipairs(subject.statuses) do
+    local blocks = subject.events[1] and dice:chance(70) and " blocks " .. dice:pick(subject.events).name or ""
+    local lasts = dice:chance(50) and " for " .. code.duration(place) or ""
+    node[#node + 1] =
+      { "status " .. status .. blocks .. lasts .. (dice:chance(30) and " while " .. code.condition(place, 0) or "") }
+  end
+  states.fill(place, subject.root, node)
+  outline[#outline + 1] = node
+  return subject
+end
+
+local SHARED = {
+  "const LIMIT: u8 = 3",
+  "enum mood { calm, wary, wild }",
+  "condition between(x: i32, most: i32) = x > 0 and x <= most",
+  [[state counting(total: u32, step: event, next: state) {
+  var n: u8
+  on step if n < 2 do { n += 1; total += n }
+  on step -> next
+}]],
+}
+
+local function random_command(dice, subject)
+  local has, event, var = subject.has, dice:pick(subject.events), dice:pick(subject.vars)
+  local function literals(count, type_of)
+    local values = {}
+    for index = 1, count do
+      values[index] = code.literal(dice, type_of(index))
+    end
+    return table.concat(values, ", ")
+  end
+  local callee = dice:pick(list.join(subject.functions, subject.hosted_functions))
+  local how = dice:pick({ "", "restart ", "resume ", "utilize ", "randomize " })
+  return dice:chance(15) and ("set %s = %s"):format(var.name, code.literal(dice, var.type))
+    or dice:chance(20) and callee and callee.type and ("stub %s = %s"):format(
+      callee.name,
+      literals(dice:between(1, 5), function()
+        return callee.type
+      end)
+    )
+    or dice:chance(6) and has.requests and "request " .. how .. dice:pick(subject.states).name
+    or dice:chance(6) and has.statuses and dice:pick({ "apply ", "clear " }) .. dice:pick(subject.statuses)
+    or dice:chance(10) and has.inputs and "input i" .. dice:between(0, 1)
+    or dice:chance(4) and has.authority and "authority " .. dice:pick({ "server", "client" })
+    or dice:chance(2) and "seed " .. dice:between(0, 999)
+    or dice:chance(7) and dice:pick({ "start", "start", "start", "stop" })
+    or dice:chance(60) and event and "send " .. event.name .. (event.params[1] and "(" .. literals(
+      #event.params,
+      function(index)
+        return event.params[index].type
+      end
+    ) .. ")" or "")
+    or "tick " .. dice:pick({ 0, 1, 5, 5, 10, 10, 16, 50, dice:chance(10) and 4294967295 or 7 })
+end
+
+--- A spec as an outline, whose nodes are { line, ...inner nodes, tail = closing line }, and a script as lines.
+--- `only` limits the features that may be drawn.
+function machine.generate(seed, only)
+  local dice, outline = new_dice(seed), {}
+  for index, line in ipairs(SHARED) do
+    outline[index] = { line }
+  end
+  local has = draw_features(dice, only)
+  local guest = has.hosts
+    and new_machine(dice, "guest", list.with(draw_features(dice, only), { hosts = false }), outline)
+  local subject, script = new_machine(dice, "subject", has, outline, guest or nil), {}
+  for index = 1, 60 do
+    script[index] = random_command(dice, subject)
+  end
+  return outline, script
+end
+
+function machine.text(outline)
+  local lines = {}
+  local function write(node, indent)
+    lines[#lines + 1] = indent .. node[1]
+    for index = 2, #node do
+      write(node[index], indent .. "  ")
+    end
+    lines[#lines + 1] = node.tail and indent .. node.tail
+  end
+  for _, node in ipairs(outline) do
+    write(node, "")
+  end
+  return table.concat(lines, "\n") .. "\n"
+end
+
+return machine
