@@ -51,7 +51,7 @@ $1.h: $3 $$(detent_compiler)
 	@touch $$@
 
 $1.c: $1.h
-	@test -f $$@ || $$(DETENT) build $$(detent_arguments_$1)
+	$$(if $$(shell test -f $$@ || echo gone),$$(DETENT) build $$(detent_arguments_$1))
 	@touch $$@
 endef
 

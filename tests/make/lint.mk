@@ -6,9 +6,9 @@ tool = PATH="$$PATH:$(CURDIR)/$(TOOLS)/node_modules/.bin:$(CURDIR)/$(TOOLS)/lual
   command -v $1 >/dev/null || { echo "$1 is missing; '.ci/run tools' installs it" >&2; exit 1; }; $1
 
 LUA_CODE := gen/detent gen tests
-C_CODE := $(sort $(shell find runtime specs tests -name '*.[ch]'))
+C_CODE := $(sort $(shell find runtime specs tests -name '*.[ch]' -o -name '*.cpp'))
 # The engine's headers are templates that mean nothing alone, so they are checked through the sources that use them.
-TIDIED := $(filter specs/%.c tests/c/%.c,$(C_CODE))
+TIDIED := $(filter %.c,$(C_CODE))
 TIDY := clang-tidy --quiet
 LINT_TARGETS += lint-types lint-luacheck lint-stylua lint-format lint-tidy
 
@@ -36,8 +36,13 @@ lint-tidy: $(TIDIED:%=lint-tidy-%) $(EXAMPLES:%=lint-runtime-%)
 owner_of = $(if $(filter specs/%,$1),$(word 2,$(subst /, ,$1)),$(patsubst %_test,%,$(basename $(notdir $1))))
 
 $(foreach name,$(C_TESTS),$(eval lint-tidy-tests/c/$(name)_test.c: $(filter %.c,$(call test_machine,$(name)))))
+
+# A test with a folder of its own, tests/NAME, has the machines of the specs there built in $(BUILD)/NAME.
+machines_beside = $(patsubst tests/%.hsm,$(BUILD)/%.h,$(wildcard $(dir $1)*.hsm))
+$(foreach file,$(filter-out specs/% tests/c/%,$(TIDIED)),$(eval lint-tidy-$(file): $(call machines_beside,$(file))))
+
 $(TIDIED:%=lint-tidy-%): lint-tidy-%:
-	@$(TIDY) $* -- -std=gnu11 $(call test_includes,$(call owner_of,$*))
+	@$(TIDY) $* -- -std=gnu11 $(call test_includes,$(call owner_of,$*)) $(addprefix -I,$(dir $(filter %.h,$^)))
 
 # Each example is built both ways, to reach as much of the runtime as the examples use. The line filter passes
 # whole files, by name: the runtime's headers, and not the generated code around them.

@@ -1,0 +1,64 @@
+-- The folders of gen/ form layers, and each may require only what this table allows.
+
+local shell = require("support.shell")
+
+-- Every folder may also require itself and `base`.
+local FOLDERS = {
+  base = { layer = 0, uses = "" },
+  syntax = { layer = 1, uses = "" },
+  model = { layer = 1, uses = "" },
+  plan = { layer = 1, uses = "" },
+  check = { layer = 2, uses = "syntax model" },
+  format = { layer = 2, uses = "syntax" },
+  scxml = { layer = 2, uses = "syntax" },
+  lint = { layer = 2, uses = "model" },
+  lower = { layer = 2, uses = "model plan" },
+  interp = { layer = 2, uses = "model" },
+  diagram = { layer = 2, uses = "model" },
+  c = { layer = 2, uses = "plan" },
+  script = { layer = 3, uses = "syntax interp c" },
+  view = { layer = 3, uses = "diagram" },
+  verify = { layer = 3, uses = "model plan" },
+  pipeline = {
+    layer = 4,
+    uses = "syntax model plan check format scxml lint lower interp diagram c script view verify",
+  },
+  lsp = { layer = 5, uses = "pipeline syntax model" },
+  -- A subcommand prints what the pipeline gave it, or runs a script on it.
+  cli = { layer = 6, uses = "pipeline lsp model plan format script" },
+}
+local LIBRARIES = { lpeg = true, argparse = true, lxp = true }
+
+local function required_folders(text)
+  return text:gsub("%-%-[^\n]*", ""):gmatch("%f[%w_]require%s*[(,]?%s*[\"']([%w_]+)")
+end
+
+local function may_require(folder, other)
+  return other == folder or other == "base" or (" " .. FOLDERS[folder].uses .. " "):find(" " .. other .. " ") ~= nil
+end
+
+describe("the layers of gen/", function()
+  it("point only downwards", function()
+    for name, folder in pairs(FOLDERS) do
+      for used in folder.uses:gmatch("%S+") do
+        assert(FOLDERS[used].layer < folder.layer, name .. " may not use " .. used)
+      end
+    end
+  end)
+
+  it("are kept by every require", function()
+    local seen, broken = 0, {}
+    for path in shell.must("find gen -mindepth 2 -name '*.lua' | sort"):gmatch("[^\n]+") do
+      local folder = path:match("^gen/([^/]+)")
+      assert(FOLDERS[folder], path .. " is in no layer")
+      for other in required_folders(shell.read(path)) do
+        seen = seen + 1
+        if not LIBRARIES[other] and not may_require(folder, other) then
+          broken[#broken + 1] = path .. " requires " .. other
+        end
+      end
+    end
+    assert.is_true(seen > 0)
+    assert.same({}, broken)
+  end)
+end)
