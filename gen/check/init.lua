@@ -49,7 +49,7 @@ end
 ---@param machine Machine
 ---@return boolean
 local function is_random(machine)
-  local found = machine.takes_requests
+  local found = machine.takes_requests ---@type boolean?
   for _, state in ipairs(list.join({ machine.root }, machine.states)) do
     found = found or state.kind == "random" or state.work and state.work.machine and state.work.machine.is_random
   end

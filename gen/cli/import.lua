@@ -25,8 +25,10 @@ function import.run(args)
   end
   local text = require("format.printer").file(compilation.files[1])
   if not args.output or args.output == "-" then
-    local is_written = io.stdout:write(text) and io.stdout:flush()
-    return is_written and 0 or system.fail("cannot write to standard output")
+    if not (io.stdout:write(text) and io.stdout:flush()) then
+      system.fail("cannot write to standard output")
+    end
+    return 0
   end
   local statechart = reader.read(args.spec)
   if files.read(args.output, #statechart) == statechart then

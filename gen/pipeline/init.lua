@@ -49,7 +49,7 @@ local PASSES = {
   {
     name = "lower",
     run = function(job, result)
-      result.unit = result.program.main and require("lower")(result.program, job.options or {})
+      result.unit = result.program.main and require("lower")(result.program, job.options or {}) --[[@as Unit]]
     end,
   },
   {

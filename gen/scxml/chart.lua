@@ -83,12 +83,12 @@ end
 ---@param transition Element
 ---@return boolean
 function Chart:needs_reenter(transition)
-  local source, type = transition.parent, transition.attributes.type
+  local source, type = assert(transition.parent), transition.attributes.type
   if source.tag ~= "state" or type and type.text == "internal" then
     return false
   end
   return not list.find(names.split(transition.attributes.target), function(id)
-    local state = self.document.by_id[id.text]
+    local state = self.document.by_id[id.text] ---@type Element?
     repeat
       state = state and state.parent
     until state == source or not state

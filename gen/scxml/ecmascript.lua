@@ -151,7 +151,7 @@ function ecmascript.parse(code)
     return node
   end
 
-  return before(nil, expression())
+  return before(nil, expression()) --[[@as Script]]
 end
 
 return ecmascript

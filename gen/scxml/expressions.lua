@@ -171,7 +171,7 @@ function VALUES.number(script, context)
 end
 
 function VALUES.string()
-  return refuse("data are integers and booleans, not strings")
+  return refuse("data are integers and booleans, not strings") --[[@as Operand]]
 end
 
 function VALUES.name(script, context)
