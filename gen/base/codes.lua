@@ -56,4 +56,5 @@ return {
   -- Warnings
   ["constant-wraps"] = "W001",
   ["passed-over"] = "W002",
+  ["snapshot-clash"] = "W003",
 }

@@ -27,4 +27,5 @@ return {
   require("c.api.mailbox"),
   require("c.api.trace"),
   require("c.api.hooks"),
+  require("c.api.snapshot"),
 }

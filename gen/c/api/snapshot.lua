@@ -1,0 +1,92 @@
+-- Saving an instance as bytes, and loading it again.
+
+local completion = require("c.snapshot.completion")
+local layout = require("c.snapshot.layout")
+local list = require("base.list")
+local schema = require("c.snapshot.schema")
+local statements = require("c.stmt")
+
+local DECLARATIONS = [=[
+/* No snapshot of this machine is longer. */
+#define $^SNAPSHOT_SIZE ${size}
+
+/* Writes a snapshot and answers its length; 0 if the buffer is too small, or from a hook. */
+size_t $_save(const $_t *m, void *buffer, size_t size);
+
+/* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
+   False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
+bool $_load($_t *m, const void *buffer, size_t size);
+]=]
+
+local INCLUDES = [=[
+#include "detent_snapshot_load.h"
+#include "detent_snapshot_save.h"
+
+]=]
+
+local DEFINITIONS = [=[
+size_t $_save(const $_t *m, void *buffer, size_t size) {
+  @if hooks
+  if (m->busy) {
+    return 0;
+  }
+  @end
+  detent_saving out;
+  detent_save_begin(&out, &$.schema, m, buffer, size);
+  ${guests}
+  return detent_save_end(&out);
+}
+
+@if has_completion
+/* Gives `m` what is not among the snapshot's own fields, and answers whether it can run. */
+static bool $.complete_load($_t *m, const $_t *old, detent_loading *in) {
+  ${completion}
+  return true;
+}
+
+@end
+bool $_load($_t *m, const void *buffer, size_t size) {
+  @if hooks
+  if (m->busy) {
+    $:halt(m, DETENT_FAULT_REENTRY);
+    return false;
+  }
+  @end
+  $_t loaded;
+  detent_loading in;
+  $_init(&loaded);
+  @hook_table loaded.hooks = m->hooks;
+  @trace $_trace_to(&loaded, m->trace.sink, m->trace.context);
+  @has_completion if (!detent_load_begin(&in, &$.schema, &loaded, buffer, size) || !$.complete_load(&loaded, m, &in)) {
+  @!has_completion if (!detent_load_begin(&in, &$.schema, &loaded, buffer, size)) {
+    return false;
+  }
+  detent_copy(m, &loaded, sizeof loaded);
+  return true;
+}
+]=]
+
+local GUEST = [=[
+if (detent_save_open_guest(&out, ${key}, ${host})) {
+  detent_save_close_guest(&out, ${save}(&m->${path}, &out.bytes[out.at], size - out.at));
+}
+]=]
+
+---@type Part
+return {
+  declarations = function(names)
+    return names:fill(DECLARATIONS, { size = layout.of(names).size })
+  end,
+
+  definitions = function(names)
+    local guests = list.map(names.plan.hosted, function(field)
+      local values = { key = layout.key(names, field), host = names:state(field.owner), path = names:path(field) }
+      values.save = names:of(field.hosted):public("save")
+      return names:fill(GUEST, values)
+    end)
+    local code = completion(names)
+    local values = { guests = table.concat(guests), has_completion = code ~= "" }
+    values.completion = statements.using(code, { "old", "in" })
+    return INCLUDES .. schema(names) .. names:fill(DEFINITIONS, values)
+  end,
+}

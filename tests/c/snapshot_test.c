@@ -1,0 +1,249 @@
+#include <criterion/criterion.h>
+#include <string.h>
+
+#include "detent_snapshot_save.h"
+#include "snapshot_walk.h"
+
+enum { STEPS = 80 };
+
+typedef struct {
+  uint8_t bytes[SNAPSHOT_SNAPSHOT_SIZE];
+  size_t size;
+} saved;
+
+static snapshot_hooks_t hooks = {.step = snapshot_hook_step,
+                                 .halt = snapshot_hook_halt,
+                                 .note = snapshot_hook_note,
+                                 .errand = {.step = errand_hook_step}};
+
+static void witness_record(void *context, detent_record record) {
+  (void)context;
+  if (walking != NULL) {
+    witness(record.kind);
+    witness(record.value);
+  }
+}
+
+static void prepare(snapshot_t *m) {
+  snapshot_init(m);
+  snapshot_set_hooks(m, &hooks);
+  snapshot_trace_to(m, witness_record, NULL);
+}
+
+static saved save(const snapshot_t *m) {
+  saved shot;
+  shot.size = snapshot_save(m, shot.bytes, sizeof shot.bytes);
+  cr_assert(shot.size > 0);
+  return shot;
+}
+
+static walk walk_to(snapshot_t *m, uint32_t seed, unsigned steps) {
+  prepare(m);
+  walk run = begin_walk(m, seed);
+  for (unsigned step = 0; step < steps; step++) {
+    take_step(&run, m);
+  }
+  return run;
+}
+
+static bool is_refused(snapshot_t *m, const uint8_t *bytes, size_t size) {
+  uint8_t before[sizeof *m];
+  detent_copy(before, m, sizeof before);
+  return !snapshot_load(m, bytes, size) && memcmp(before, (const uint8_t *)m, sizeof before) == 0;
+}
+
+Test(snapshot, a_machine_loaded_at_any_point_goes_on_as_one_that_never_was) {
+  unsigned pushed = 0;
+  unsigned hosting = 0;
+  unsigned waiting = 0;
+  unsigned results[4] = {0};
+  for (uint32_t seed = 1; seed <= 60; seed++) {
+    snapshot_t original;
+    snapshot_t reference;
+    const walk whole = walk_to(&reference, seed, STEPS);
+    const saved end = save(&reference);
+    walk run = walk_to(&original, seed, 0);
+    for (unsigned point = 0; point < STEPS; point++) {
+      const saved shot = save(&original);
+      snapshot_t copy;
+      (void)walk_to(&copy, seed + point, point % 2 * 20);
+      cr_assert(snapshot_load(&copy, shot.bytes, shot.size), "seed %u, step %u", seed, point);
+      walk rest = run;
+      for (unsigned step = point; step < STEPS; step++) {
+        take_step(&rest, &copy);
+      }
+      const saved after = save(&copy);
+      cr_assert(rest.digest == whole.digest, "seed %u, step %u", seed, point);
+      cr_assert(after.size == end.size && memcmp(after.bytes, end.bytes, end.size) == 0);
+      pushed += original.stack.count > 1;
+      hosting += snapshot_is(&original, SNAPSHOT_ST_HOSTING);
+      waiting += original.deferred.count > 0 && original.delayed.count > 0;
+      results[snapshot_result(&original)]++;
+      take_step(&run, &original);
+    }
+  }
+  cr_assert(pushed > 0 && hosting > 0 && waiting > 0 && results[DETENT_SUCCESS] > 0 && results[DETENT_FAULTED] > 0);
+}
+
+Test(snapshot, every_truncation_and_flipped_bit_is_refused) {
+  for (uint32_t seed = 1; seed <= 8; seed++) {
+    snapshot_t m;
+    (void)walk_to(&m, seed, 40);
+    saved shot = save(&m);
+    (void)walk_to(&m, seed, 10);
+    for (size_t at = 0; at < shot.size; at++) {
+      cr_assert(is_refused(&m, shot.bytes, at));
+      for (unsigned bit = 1; bit < 256; bit *= 2) {
+        shot.bytes[at] ^= (uint8_t)bit;
+        cr_assert(is_refused(&m, shot.bytes, shot.size));
+        shot.bytes[at] ^= (uint8_t)bit;
+      }
+    }
+    cr_assert(snapshot_load(&m, shot.bytes, sizeof shot.bytes));
+  }
+}
+
+/* Keys from another snapshot make contents that are well formed but may be impossible. The sanitizers judge. */
+Test(snapshot, altered_contents_under_a_valid_checksum_are_refused_or_can_run, .timeout = 120) {
+  unsigned accepted = 0;
+  unsigned refused = 0;
+  for (uint32_t seed = 1; seed <= 300; seed++) {
+    snapshot_t m;
+    (void)walk_to(&m, seed + 1, 30);
+    const saved donor = save(&m);
+    walk run = walk_to(&m, seed, 30);
+    const saved whole = save(&m);
+    for (size_t at = DETENT_SNAPSHOT_RECORDS_AT; at + 8 <= whole.size && at + 8 <= donor.size; at++) {
+      saved shot = whole;
+      detent_copy(&shot.bytes[at], &donor.bytes[at], 4);
+      shot.bytes[at] = (uint8_t)(shot.bytes[at] + seed % 2);
+      detent_encode(&shot.bytes[shot.size - 4], detent_checksum(shot.bytes, shot.size - 4), 4);
+      if (is_refused(&m, shot.bytes, shot.size)) {
+        refused++;
+        continue;
+      }
+      accepted++;
+      m.vars.ratio = 0;
+      m.vars.total = 0;
+      for (unsigned step = 0; step < 10; step++) {
+        walking = &run;
+        act_at_random(&m);
+      }
+      walking = NULL;
+    }
+  }
+  cr_assert(accepted > 1000 && refused > 1000);
+}
+
+static void reach(snapshot_t *m, snapshot_state_t state) {
+  static walk run;
+  (void)walk_to(m, 1, 0);
+  walking = &run;
+  snapshot_request(m, DETENT_DEFAULT, state);
+  snapshot_tick(m, 0);
+  cr_assert(snapshot_is(m, state));
+}
+
+/* `save` writes what it finds, so a spoilt instance gives a snapshot that only its contents can betray. */
+static bool is_impossible(const snapshot_t *spoilt) {
+  const saved shot = save(spoilt);
+  snapshot_t m;
+  prepare(&m);
+  return is_refused(&m, shot.bytes, shot.size);
+}
+
+#define REFUSES(sound, spoil)                                                                                          \
+  do {                                                                                                                 \
+    snapshot_t m = (sound);                                                                                            \
+    spoil;                                                                                                             \
+    cr_assert(!is_impossible(&(sound)) && is_impossible(&m), #spoil);                                                  \
+  } while (0)
+
+Test(snapshot, impossible_configurations_are_refused) {
+  snapshot_t busy;
+  reach(&busy, SNAPSHOT_ST_BUSY);
+  REFUSES(busy, m.active[1] = SNAPSHOT_NO_STATE);
+  REFUSES(busy, m.active[0] = SNAPSHOT_ST_LEGS);
+  REFUSES(busy, m.active[0] = SNAPSHOT_ST_AWAY);
+  REFUSES(busy, m.active[1] = SNAPSHOT_ST_RIGHT);
+  REFUSES(busy, m.memory[0] = SNAPSHOT_ST_LEFT);
+  REFUSES(busy, (m.states.arms.running = 1, m.states.arms.work = DETENT_SUCCESS));
+}
+
+Test(snapshot, impossible_frames_are_refused) {
+  snapshot_t paused;
+  reach(&paused, SNAPSHOT_ST_IDLE);
+  snapshot_send(&paused, SNAPSHOT_EV_PAUSE);
+  REFUSES(paused, m.stack.items[0].branch = SNAPSHOT_ST_OPTIONS);
+  REFUSES(paused, m.stack.items[0].active[0] = SNAPSHOT_ST_PAUSED);
+  REFUSES(paused, m.stack.items[0].active[0] = SNAPSHOT_NO_STATE);
+  REFUSES(paused, m.stack.items[0].active[0] = SNAPSHOT_ST_PLAYING);
+  REFUSES(paused, (m.stack.items[0].branch = SNAPSHOT_ST_AWAY, m.active[0] = SNAPSHOT_ST_AWAY));
+  REFUSES(paused, (m.stack.items[1] = m.stack.items[0], m.stack.count = 2));
+}
+
+Test(snapshot, impossible_queues_and_guests_are_refused) {
+  snapshot_t sound;
+  reach(&sound, SNAPSHOT_ST_IDLE);
+  snapshot_send_poke(&sound, 10);
+  snapshot_send_poke(&sound, 20);
+  snapshot_request(&sound, DETENT_RESUME, SNAPSHOT_ST_AWAY);
+  REFUSES(sound, m.delayed.left[0] = 21);
+  REFUSES(sound, m.requests.items[0].how = 5);
+  reach(&sound, SNAPSHOT_ST_HOSTING);
+  REFUSES(sound, errand_init(&m.states.hosting.hosted));
+  REFUSES(sound, errand_fault(&m.states.hosting.hosted, 1));
+}
+
+Test(snapshot, another_machines_snapshot_is_refused) {
+  errand_t other;
+  snapshot_t m;
+  uint8_t bytes[ERRAND_SNAPSHOT_SIZE];
+  errand_init(&other);
+  prepare(&m);
+  const size_t size = errand_save(&other, bytes, sizeof bytes);
+  cr_assert(errand_load(&other, bytes, size) && is_refused(&m, bytes, size));
+}
+
+Test(snapshot, save_answers_0_if_the_buffer_is_too_small) {
+  snapshot_t m;
+  reach(&m, SNAPSHOT_ST_HOSTING);
+  saved shot = save(&m);
+  for (size_t size = 0; size < shot.size; size++) {
+    shot.bytes[size] = 0xAA;
+    cr_assert(snapshot_save(&m, shot.bytes, size) == 0 && shot.bytes[size] == 0xAA);
+  }
+  cr_assert(snapshot_save(&m, shot.bytes, shot.size) == shot.size);
+}
+
+Test(snapshot, load_keeps_pointers) {
+  snapshot_t m;
+  reach(&m, SNAPSHOT_ST_HOSTING);
+  const saved shot = save(&m);
+  prepare(&m);
+  m.vars.title = "ours";
+  cr_assert(snapshot_load(&m, shot.bytes, shot.size));
+  cr_assert_str_eq(m.vars.title, "ours");
+  cr_assert_str_eq(m.states.hosting.hosted.vars.note, "ours");
+  m.states.hosting.hosted.vars.note = "changed";
+  cr_assert(snapshot_load(&m, shot.bytes, shot.size));
+  cr_assert_str_eq(m.states.hosting.hosted.vars.note, "changed");
+}
+
+static saved earlier;
+
+static void save_and_load(snapshot_t *m, int32_t value) {
+  uint8_t bytes[SNAPSHOT_SNAPSHOT_SIZE];
+  (void)value;
+  cr_assert(snapshot_save(m, bytes, sizeof bytes) == 0);
+  cr_assert(!snapshot_load(m, earlier.bytes, earlier.size));
+}
+
+Test(snapshot, from_a_hook_save_answers_0_and_load_faults) {
+  snapshot_t m;
+  reach(&m, SNAPSHOT_ST_IDLE);
+  earlier = save(&m);
+  hooks.note = save_and_load;
+  snapshot_send_ring(&m, 1);
+  cr_assert(snapshot_result(&m) == DETENT_FAULTED && snapshot_fault_code(&m) == DETENT_FAULT_REENTRY);
+}

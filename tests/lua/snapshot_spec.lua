@@ -1,0 +1,105 @@
+local compile = require("support.compile")
+local shell = require("support.shell")
+
+describe("snapshots", function()
+  local folder
+
+  setup(function()
+    folder = shell.scratch()
+  end)
+
+  teardown(function()
+    shell.remove(folder)
+  end)
+
+  local function build(spec, options, main, flags)
+    local out = shell.quote(folder .. "/out")
+    shell.must("rm -rf %s && %s build %s -o %s %s", out, shell.DETENT, shell.quote(spec), out, options)
+    shell.must("cc %s %s -I%s -Itests/c %s/*.c %s -o %s/program", shell.STRICT, flags, out, out, main, out)
+    return out .. "/program"
+  end
+
+  for _, options in ipairs({ "", "--opt size --trace --hooks table" }) do
+    it("are the stored bytes of version 1, and those load, with the options '" .. options .. "'", function()
+      local flags = options:find("table") and "-DWITH_TABLE" or ""
+      local program = build("tests/c/snapshot.hsm", options, "tests/snapshots/runs.c", flags)
+      assert.equal("40 went on\n", shell.must("%s load <tests/snapshots/version1.txt", program))
+      assert.equal(shell.read("tests/snapshots/version1.txt"), shell.must("%s", program))
+    end)
+  end
+
+  local function transfer(spec, options, definition)
+    local path = shell.write(folder .. "/game.hsm", spec)
+    return build(path, options, "tests/snapshots/transfer.c", shell.quote("-D" .. definition))
+  end
+
+  local function save(spec, options, statements)
+    return shell.must("%s", transfer(spec, options, "BEFORE=" .. statements))
+  end
+
+  local function load(bytes, spec, options, condition)
+    local path = shell.quote(shell.write(folder .. "/saved", bytes))
+    return shell.must("%s <%s", transfer(spec, options, "AFTER=" .. condition), path)
+  end
+
+  it("do not depend on whether a machine is fused, and cross --requests unless one waits", function()
+    local spec = "machine game { var n: u8; state a { update { n += 1 }; after 9ms -> b }; state b {} }"
+    local bytes = save(spec, "", "game_tick(&m, 4)")
+    assert.equal(bytes, save(spec, "--opt size", "game_tick(&m, 4)"))
+    local goes_on = "(game_tick(&m, 5), m.vars.n == 1 && game_is(&m, GAME_ST_B))"
+    assert.equal("as expected\n", load(bytes, spec, "--requests", goes_on))
+    assert.equal("as expected\n", load(save(spec, "--requests", "game_tick(&m, 4)"), spec, "", goes_on))
+    assert.equal("refused\n", load(save(spec, "--requests", "game_request(&m, 0, GAME_ST_B)"), spec, "", "1"))
+  end)
+
+  describe("of an older spec", function()
+    local OLD = shell.read("tests/snapshots/game.hsm")
+    local bytes
+
+    setup(function()
+      bytes = save(OLD, "", "game_send(&m, GAME_EV_GO); game_send_bonus(&m, 7, 1); game_send_bonus(&m, 1, 0)")
+    end)
+
+    it("load after it is reordered, and gains and loses things", function()
+      local new = [[
+        enum suit { spades, hearts, clubs }
+        machine game {
+          var trump: suit = suit.clubs
+          var coins: u32 = 12
+          var score: i64 = 0
+          event quit, bonus(extra: i32, points: u16), go
+          state won { on bonus do { score += points + extra } }
+          state world {
+            var shield: u32 = coins + 1
+            state level {
+              var lives: u8 = 9
+              defer bonus
+              after coins do { coins = shield + lives } -> won
+            }
+          }
+          state lobby {}
+        }]]
+      local condition = "m.vars.score == -300 && m.vars.trump == GAME_SUIT_HEARTS && game_next_deadline(&m) == 12"
+        .. " && (game_tick(&m, 12), m.vars.coins == 16 && m.vars.score == -292)"
+      assert.equal("as expected\n", load(bytes, new, "", condition))
+    end)
+
+    for _, change in ipairs({
+      { "its active state is gone", "level", "stage" },
+      { "an event that waits is gone", "bonus", "prize" },
+      { "an enum's value is gone", "hearts", "spades" },
+      { "a value no longer fits", "i16 = %-300", "u16" },
+      { "a queue has become too short", "event go", "limit queue 1; event go" },
+    }) do
+      it("are refused if " .. change[1], function()
+        assert.equal("refused\n", load(bytes, (OLD:gsub(change[2], change[3])), "", "1"))
+      end)
+    end
+  end)
+
+  it("keep names with the same hash apart, with a warning", function()
+    local spec = "machine game { event go; state costarring { on go -> liquid }; state liquid {} }"
+    assert.matches("'costarring' and 'liquid' have the same hash", compile.rendered(compile.must(spec).report))
+    assert.equal("as expected\n", load(save(spec, "", "game_send(&m, 0)"), spec, "", "game_is(&m, GAME_ST_LIQUID)"))
+  end)
+end)
