@@ -3,6 +3,7 @@
 
 local list = require("base.list")
 local protocol = require("script.protocol")
+local write_reload = require("script.reload")
 
 local PRELUDE = [=[
 #include <inttypes.h>
@@ -156,12 +157,16 @@ static detent_outcome driver_send($_t *m, uint64_t number) {
   return $_send(m, ($_event)number);
 }
 
+${reload}
+
 /* Carries out a command that runs nothing, or answers false. */
 static bool driver_adjust($_t *m, const char *command, uint64_t number) {
   if (strcmp(command, "expect") == 0) {
     driver_observe(m);
   } else if (strcmp(command, "set") == 0) {
     driver_set(m, number);
+  } else if (strcmp(command, "reload") == 0) {
+    driver_reload(m);
   } else if (strcmp(command, "stub") == 0) {
     driver_stubs[number].answers = driver_read_list(&driver_stubs[number].count);
     driver_stubs[number].next = 0;
@@ -352,6 +357,7 @@ return function(unit, output)
     header = output.stem .. ".h",
     stubs = stubs,
     stub_count = stub_count,
+    reload = write_reload(unit, output.registry),
     variables = variables(names),
     setters = table.concat(setters, "\n"),
     typed_sends = table.concat(typed_sends, "\n"),

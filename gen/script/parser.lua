@@ -11,7 +11,7 @@ local types = require("base.types")
 
 ---One line of a script. By tag:
 ---set: var, value; stub: callee, values; send: event, values; input: subject; tick, seed: value; request: subject, how;
----apply, clear, authority: subject; start, stop; expect: what, and wanted or condition.
+---apply, clear, authority: subject; start, stop, reload; expect: what, and wanted or condition.
 ---@class Command
 ---@field tag string
 ---@field span Span
@@ -140,6 +140,7 @@ function COMMANDS.start()
   return {}
 end
 COMMANDS.stop = COMMANDS.start
+COMMANDS.reload = COMMANDS.start
 
 ---@param p Cursor
 ---@param words string

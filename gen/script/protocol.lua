@@ -107,6 +107,7 @@ local OPERANDS = union.cases("command", {
   seed = plain_number,
   start = plain_number,
   stop = plain_number,
+  reload = plain_number,
   expect = plain_number,
 })
 

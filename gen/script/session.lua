@@ -30,7 +30,7 @@ Session.__index = Session
 local session = {}
 
 ---The commands that may come before the start, and that run nothing.
-session.SETTINGS = list.words("set stub seed authority")
+session.SETTINGS = list.words("set stub seed authority reload")
 
 ---Inserts the start where it happens by itself.
 ---@param commands Command[]
@@ -98,6 +98,8 @@ local PERFORM = union.cases("command", {
   authority = function(_, instance, command)
     instance.authority = command.subject
   end,
+  -- The interpreter is what a reloaded machine is compared with.
+  reload = function() end,
   start = function(_, instance)
     instance:start()
   end,
