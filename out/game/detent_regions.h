@@ -18,13 +18,13 @@ typedef struct {
   DETENT_STATE reached[DETENT_(slot_count)]; /* the outermost state whose rows each leaf tried */
 } DETENT_(ballot);
 
-static inline bool DETENT_(conflict)(const DETENT_(choice) *a, const DETENT_(choice) *b) {
+static inline bool DETENT_(conflict)(const DETENT_(choice) * a, const DETENT_(choice) * b) {
   const bool overlap = DETENT_(contains)(a->domain, b->domain) || DETENT_(contains)(b->domain, a->domain);
   return overlap && DETENT_(moves)(a->row) && DETENT_(moves)(b->row);
 }
 
 /* Adds a row, unless an earlier one that it conflicts with wins: only a row of an inner state beats an earlier one. */
-static inline void DETENT_(nominate_row)(const DETENT_MACHINE *m, DETENT_(ballot) *ballot, DETENT_(row_ref) row,
+static inline void DETENT_(nominate_row)(const DETENT_MACHINE *m, DETENT_(ballot) * ballot, DETENT_(row_ref) row,
                                          unsigned owner) {
   if (DETENT_(row_kind)(row) == DETENT_ROW_DEFER) {
     ballot->is_deferred = true;
@@ -49,7 +49,7 @@ static inline void DETENT_(nominate_row)(const DETENT_MACHINE *m, DETENT_(ballot
 }
 
 /* Tries the `any` blocks above a leaf that no earlier leaf has tried, and answers whether one has chosen for it. */
-static inline bool DETENT_(try_any_blocks)(DETENT_MACHINE *m, DETENT_(ballot) *ballot, unsigned leaf) {
+static inline bool DETENT_(try_any_blocks)(DETENT_MACHINE *m, DETENT_(ballot) * ballot, unsigned leaf) {
   const unsigned previous = ballot->previous_leaf;
   if (ballot->has_any_winner && DETENT_(contains)(ballot->any_winner, leaf)) {
     return true;
@@ -70,7 +70,7 @@ static inline bool DETENT_(try_any_blocks)(DETENT_MACHINE *m, DETENT_(ballot) *b
 }
 
 /* Whether a leaf in an earlier slot has climbed to the parallel state `state`. */
-static inline bool DETENT_(is_tried)(const DETENT_(ballot) *ballot, unsigned slot, unsigned state) {
+static inline bool DETENT_(is_tried)(const DETENT_(ballot) * ballot, unsigned slot, unsigned state) {
   for (unsigned earlier = DETENT_(slot)(state); earlier < slot; earlier++) {
     if (DETENT_(contains)(ballot->reached[earlier], state)) {
       return true;
@@ -79,7 +79,7 @@ static inline bool DETENT_(is_tried)(const DETENT_(ballot) *ballot, unsigned slo
   return false;
 }
 
-static inline void DETENT_(try_rows)(DETENT_MACHINE *m, DETENT_(ballot) *ballot, unsigned slot) {
+static inline void DETENT_(try_rows)(DETENT_MACHINE *m, DETENT_(ballot) * ballot, unsigned slot) {
   unsigned state = m->active[slot];
   while (!DETENT_(is_parallel)(state) || !DETENT_(is_tried)(ballot, slot, state)) {
     const DETENT_(row_ref) row = DETENT_(first_match)(m, state, false, ballot->trigger);
@@ -95,8 +95,8 @@ static inline void DETENT_(try_rows)(DETENT_MACHINE *m, DETENT_(ballot) *ballot,
 }
 
 /* Exits come in reverse document order, actions in the order chosen, and entries in document order. */
-static inline void DETENT_(take_all)(DETENT_MACHINE *m, const DETENT_(ballot) *ballot) {
-  const DETENT_(choice) *moves[DETENT_(slot_count)] = {NULL};
+static inline void DETENT_(take_all)(DETENT_MACHINE *m, const DETENT_(ballot) * ballot) {
+  const DETENT_(choice) * moves[DETENT_(slot_count)] = {NULL};
   DETENT_(accept)(m, ballot->trigger);
   for (unsigned i = 0; i < ballot->count; i++) {
     DETENT_(announce)(m, ballot->choices[i].row);

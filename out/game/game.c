@@ -5,7 +5,7 @@
 #include "detent_port.h"
 #include "detent_tables.h"
 
-/* Triggers that are not events. */
+/* After the events come the triggers that only the machine itself makes. */
 enum {
   game_last_event = GAME_EVENT_COUNT - 1,
   game_trigger_count,
@@ -198,14 +198,14 @@ static void game_enter_quit(game_t *m) {
 }
 
 /* menu: on back -> quit */
-static detent_outcome game_menu_on_back(game_t *m) {
+static DETENT_HANDLER detent_outcome game_menu_on_back(game_t *m) {
   game_enter_quit(m);
   m->active[0] = GAME_ST_QUIT;
   return DETENT_HANDLED;
 }
 
 /* paused: on back -> menu */
-static detent_outcome game_paused_on_back(game_t *m) {
+static DETENT_HANDLER detent_outcome game_paused_on_back(game_t *m) {
   game_exit_paused(m);
   if (m->result == DETENT_FAULTED) {
     return DETENT_HANDLED;
@@ -216,7 +216,7 @@ static detent_outcome game_paused_on_back(game_t *m) {
 }
 
 /* paused: on confirm -> return */
-static detent_outcome game_paused_on_confirm(game_t *m) {
+static DETENT_HANDLER detent_outcome game_paused_on_confirm(game_t *m) {
   game__unwind(m);
   if (m->result == DETENT_FAULTED) {
     return DETENT_HANDLED;
@@ -226,7 +226,7 @@ static detent_outcome game_paused_on_confirm(game_t *m) {
 }
 
 /* play: on toggle_pause -> push paused */
-static detent_outcome game_play_on_toggle_pause(game_t *m) {
+static DETENT_HANDLER detent_outcome game_play_on_toggle_pause(game_t *m) {
   game__suspend(m, GAME_NO_STATE, GAME_ST_PAUSED);
   if (m->result == DETENT_FAULTED) {
     return DETENT_HANDLED;
@@ -237,25 +237,25 @@ static detent_outcome game_play_on_toggle_pause(game_t *m) {
 }
 
 /* play: on turn_east do { steer(heading.east) } */
-static detent_outcome game_play_on_turn_east(game_t *m) {
+static DETENT_HANDLER detent_outcome game_play_on_turn_east(game_t *m) {
   game_hook_steer(m, GAME_HEADING_EAST);
   return DETENT_HANDLED;
 }
 
 /* play: on turn_north do { steer(heading.north) } */
-static detent_outcome game_play_on_turn_north(game_t *m) {
+static DETENT_HANDLER detent_outcome game_play_on_turn_north(game_t *m) {
   game_hook_steer(m, GAME_HEADING_NORTH);
   return DETENT_HANDLED;
 }
 
 /* play: on turn_south do { steer(heading.south) } */
-static detent_outcome game_play_on_turn_south(game_t *m) {
+static DETENT_HANDLER detent_outcome game_play_on_turn_south(game_t *m) {
   game_hook_steer(m, GAME_HEADING_SOUTH);
   return DETENT_HANDLED;
 }
 
 /* play: on turn_west do { steer(heading.west) } */
-static detent_outcome game_play_on_turn_west(game_t *m) {
+static DETENT_HANDLER detent_outcome game_play_on_turn_west(game_t *m) {
   game_hook_steer(m, GAME_HEADING_WEST);
   return DETENT_HANDLED;
 }
@@ -264,7 +264,7 @@ static detent_outcome game_play_on_turn_west(game_t *m) {
  * play: every pace do { eaten = advance(); if eaten == meal.apple { score += 1; if pace > 60ms { pace -= 5ms } } }
  * play: when eaten == meal.obstacle -> game_over
  */
-static detent_outcome game_play_scan(game_t *m) {
+static DETENT_HANDLER detent_outcome game_play_scan(game_t *m) {
   if (m->states.play.every_clock >= m->states.play.every_period) {
     const game_meal_t t1 = game_hook_advance(m);
     if (m->result == DETENT_FAULTED) {
@@ -290,7 +290,7 @@ static detent_outcome game_play_scan(game_t *m) {
 }
 
 /* splash: after 2s -> menu */
-static detent_outcome game_splash_scan(game_t *m) {
+static DETENT_HANDLER detent_outcome game_splash_scan(game_t *m) {
   if (m->states.splash.elapsed >= 2000U) {
     game_enter_menu(m);
     m->active[0] = GAME_ST_MENU;
@@ -303,7 +303,7 @@ static detent_outcome game_splash_scan(game_t *m) {
  * game_over: on back -> menu
  * splash: on confirm -> menu
  */
-static detent_outcome game_to_menu_d304(game_t *m) {
+static DETENT_HANDLER detent_outcome game_to_menu_d304(game_t *m) {
   game_enter_menu(m);
   m->active[0] = GAME_ST_MENU;
   return DETENT_HANDLED;
@@ -313,7 +313,7 @@ static detent_outcome game_to_menu_d304(game_t *m) {
  * game_over: on confirm -> play
  * menu: on confirm -> play
  */
-static detent_outcome game_to_play_0770(game_t *m) {
+static DETENT_HANDLER detent_outcome game_to_play_0770(game_t *m) {
   m->active[0] = GAME_ST_PLAY;
   game_enter_play(m);
   return DETENT_HANDLED;
@@ -333,7 +333,14 @@ static void game__act(game_t *m, unsigned op) {
 
 typedef detent_outcome (*game_handler)(game_t *m);
 
+static DETENT_HANDLER detent_outcome game_ignore(game_t *m) {
+  (void)m;
+  return DETENT_IGNORED;
+}
+
+DETENT_FILLED
 static const DETENT_ROM game_handler game_handlers[GAME_STATE_COUNT + 1][game_trigger_count] = {
+  DETENT_FILL(GAME_STATE_COUNT + 1, game_trigger_count, game_ignore)
   [GAME_ST_SPLASH][GAME_EV_CONFIRM] = game_to_menu_d304,
   [GAME_ST_MENU][GAME_EV_CONFIRM] = game_to_play_0770,
   [GAME_ST_MENU][GAME_EV_BACK] = game_menu_on_back,
@@ -348,9 +355,9 @@ static const DETENT_ROM game_handler game_handlers[GAME_STATE_COUNT + 1][game_tr
   [GAME_ST_GAME_OVER][GAME_EV_BACK] = game_to_menu_d304,
 };
 
-static detent_outcome game_dispatch(game_t *m, unsigned event) {
+static DETENT_INLINE detent_outcome game_dispatch(game_t *m, unsigned event) {
   const game_handler handler = DETENT_READ(game_handlers[m->active[0]][event]);
-  return handler != NULL ? handler(m) : DETENT_IGNORED;
+  return DETENT_IS_FILLED || handler != NULL ? handler(m) : DETENT_IGNORED;
 }
 
 static detent_outcome (*const DETENT_ROM game_scan_table[GAME_STATE_COUNT + 1])(game_t *m) = {
@@ -464,7 +471,7 @@ static detent_outcome game_submit(game_t *m, game_message message) {
   return outcome;
 }
 
-detent_outcome game_send(game_t *m, game_event event) {
+DETENT_HANDLER detent_outcome game_send(game_t *m, game_event event) {
   if (event >= GAME_EVENT_COUNT) {
     return DETENT_REFUSED;
   }
@@ -639,5 +646,117 @@ bool game_can(const game_t *m, game_event event) {
   if (event >= GAME_EVENT_COUNT || !game_is_running(m)) {
     return false;
   }
-  return DETENT_READ(game_handlers[m->active[0]][event]) != NULL;
+  return DETENT_READ(game_handlers[m->active[0]][event]) != (DETENT_IS_FILLED ? game_ignore : NULL);
+}
+
+#include "detent_snapshot_load.h"
+#include "detent_snapshot_save.h"
+
+static const DETENT_ROM detent_saved_state game_saved_states[] = {
+  [GAME_ST_SPLASH] = {0x96E31366U, GAME_NO_STATE, GAME_ST_SPLASH, 0, 0},
+  [GAME_ST_MENU] = {0x99E4DD3AU, GAME_NO_STATE, GAME_ST_MENU, 0, 0},
+  [GAME_ST_PLAY] = {0xC2CBD863U, GAME_NO_STATE, GAME_ST_PLAY, 0, 0},
+  [GAME_ST_PAUSED] = {0x0A1997CBU, GAME_NO_STATE, GAME_ST_PAUSED, 0, DETENT_IS_PUSHED},
+  [GAME_ST_GAME_OVER] = {0xF59719E2U, GAME_NO_STATE, GAME_ST_GAME_OVER, 0, 0},
+  [GAME_ST_QUIT] = {0x47878736U, GAME_NO_STATE, GAME_ST_QUIT, 0, 0},
+  [GAME_NO_STATE] = {0, GAME_NO_STATE, GAME_ST_QUIT, 0, 0},
+};
+
+static const DETENT_ROM detent_saved_field game_saved_fields[] = {
+  {0xC2ADF8DDU, DETENT_PLACE(game_t, vars.score), GAME_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
+  {0x04FB8AAFU, DETENT_PLACE(game_t, vars.best), GAME_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
+  {0xB453C39FU, DETENT_PLACE(game_t, states.splash.fresh), GAME_ST_SPLASH, DETENT_SAVED_BOOL, DETENT_WHILE_WORKING, 0, 0},
+  {0xFA41730BU, DETENT_PLACE(game_t, states.splash.elapsed), GAME_ST_SPLASH, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0x5E56C83BU, DETENT_PLACE(game_t, states.menu.fresh), GAME_ST_MENU, DETENT_SAVED_BOOL, DETENT_WHILE_WORKING, 0, 0},
+  {0xDD496B90U, DETENT_PLACE(game_t, states.play.eaten), GAME_ST_PLAY, DETENT_SAVED_NAME, DETENT_WHILE_LIVE, 0, 3},
+  {0xF0163424U, DETENT_PLACE(game_t, states.play.pace), GAME_ST_PLAY, DETENT_SAVED_UNSIGNED, DETENT_WHILE_LIVE, 0, 0},
+  {0xF61815ECU, DETENT_PLACE(game_t, states.play.fresh), GAME_ST_PLAY, DETENT_SAVED_BOOL, DETENT_WHILE_WORKING, 0, 0},
+  {0x3F6E0CDAU, DETENT_PLACE(game_t, states.play.every_period), GAME_ST_PLAY, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0xFF8B69C7U, DETENT_PLACE(game_t, states.play.every_clock), GAME_ST_PLAY, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0x24D4CEC4U, DETENT_PLACE(game_t, states.paused.fresh), GAME_ST_PAUSED, DETENT_SAVED_BOOL, DETENT_WHILE_WORKING, 0, 0},
+  {0x1D3AAFD3U, DETENT_PLACE(game_t, states.game_over.fresh), GAME_ST_GAME_OVER, DETENT_SAVED_BOOL, DETENT_WHILE_WORKING, 0, 0},
+};
+
+static const DETENT_ROM uint32_t game_saved_members[] = {
+  0x527DAE8AU, /* nothing */
+  0x10BC2ABFU, /* apple */
+  0x69C8D544U, /* obstacle */
+};
+
+static const DETENT_ROM uint32_t game_saved_triggers[] = {
+  [GAME_EV_CONFIRM] = 0x70DAEE4FU,
+  [GAME_EV_BACK] = 0x5BB421A2U,
+  [GAME_EV_TOGGLE_PAUSE] = 0xC469F208U,
+  [GAME_EV_TURN_NORTH] = 0x2951C0DEU,
+  [GAME_EV_TURN_SOUTH] = 0x3E021160U,
+  [GAME_EV_TURN_WEST] = 0x92743A38U,
+  [GAME_EV_TURN_EAST] = 0x321F27BAU,
+};
+
+static const DETENT_ROM detent_schema game_schema = {
+  .key = 0x4249D707U,
+  .states = game_saved_states,
+  .fields = game_saved_fields,
+  .field_count = 12,
+  .members = game_saved_members,
+  .triggers = game_saved_triggers,
+  .trigger_count = 7,
+  .root = GAME_NO_STATE,
+  .slot_count = 1,
+  .active = DETENT_PLACE(game_t, active[0]),
+  .can_end = true,
+  .result = DETENT_PLACE(game_t, result),
+  .fault_code = DETENT_PLACE(game_t, fault_code),
+  .event_count = GAME_EVENT_COUNT,
+  .message_event = DETENT_PLACE(game_message, event),
+  .frame_active = DETENT_PLACE(game_t, stack.items[0].active[0]),
+  .frame_domain = DETENT_PLACE(game_t, stack.items[0].domain),
+  .frame_branch = DETENT_PLACE(game_t, stack.items[0].branch),
+  .stack = {
+    .capacity = 4,
+    .item = DETENT_PLACE(game_t, stack.items[0]),
+    .count = DETENT_PLACE(game_t, stack.count),
+  },
+  .raised = {
+    .capacity = 16,
+    .item = DETENT_PLACE(game_t, queue.items[0]),
+    .count = DETENT_PLACE(game_t, queue.count),
+    .first = DETENT_PLACE(game_t, queue.first),
+  },
+};
+
+size_t game_save(const game_t *m, void *buffer, size_t size) {
+  if (m->busy) {
+    return 0;
+  }
+  detent_saving out;
+  detent_save_begin(&out, &game_schema, m, buffer, size);
+  return detent_save_end(&out);
+}
+
+/* Gives `m` what is not among the snapshot's own fields, and answers whether it can run. */
+static bool game_complete_load(game_t *m, const game_t *old, detent_loading *in) {
+  (void)old;
+  if (detent_load_lacks(in, 0xF0163424U, GAME_ST_PLAY, DETENT_WHILE_LIVE)) {
+    m->states.play.pace = 150U;
+  }
+  if (detent_load_lacks(in, 0x3F6E0CDAU, GAME_ST_PLAY, DETENT_WHILE_WORKING)) {
+    m->states.play.every_period = m->states.play.pace;
+  }
+  return true;
+}
+
+bool game_load(game_t *m, const void *buffer, size_t size) {
+  if (m->busy) {
+    game__halt(m, DETENT_FAULT_REENTRY);
+    return false;
+  }
+  game_t loaded;
+  detent_loading in;
+  game_init(&loaded);
+  if (!detent_load_begin(&in, &game_schema, &loaded, buffer, size) || !game_complete_load(&loaded, m, &in)) {
+    return false;
+  }
+  detent_copy(m, &loaded, sizeof loaded);
+  return true;
 }

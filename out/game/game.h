@@ -183,6 +183,16 @@ void game_hook_lay_out_board(game_t *m);
 void game_hook_steer(game_t *m, game_heading_t towards);
 game_meal_t game_hook_advance(game_t *m);
 
+/* No snapshot of this machine is longer. */
+#define GAME_SNAPSHOT_SIZE 353
+
+/* Writes a snapshot and answers its length; 0 if the buffer is too small, or from a hook. */
+size_t game_save(const game_t *m, void *buffer, size_t size);
+
+/* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
+   False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
+bool game_load(game_t *m, const void *buffer, size_t size);
+
 #elif DETENT_MACHINE_game != 0
 #error "the machine game was built twice, with different options"
 #endif

@@ -5,7 +5,7 @@
 #include "detent_port.h"
 #include "detent_tables.h"
 
-/* Triggers that are not events. */
+/* After the events come the triggers that only the machine itself makes. */
 enum {
   goalkeeper_last_event = GOALKEEPER_EVENT_COUNT - 1,
   goalkeeper_trigger_count,
@@ -161,7 +161,7 @@ static uint32_t goalkeeper_deadline_pass_ball(const goalkeeper_t *m) {
  * catch_ball: always if has_ball -> pass_ball
  * catch_ball: always if not ball_in_area -> keep_position
  */
-static detent_outcome goalkeeper_catch_ball_diving_always(goalkeeper_t *m) {
+static DETENT_HANDLER detent_outcome goalkeeper_catch_ball_diving_always(goalkeeper_t *m) {
   if (!(m->vars.ball_distance >= -2.0F && m->vars.ball_distance <= 2.0F)) {
     goalkeeper_enter_catch_ball_running(m);
     m->active[0] = GOALKEEPER_ST_CATCH_BALL_RUNNING;
@@ -185,7 +185,7 @@ static detent_outcome goalkeeper_catch_ball_diving_always(goalkeeper_t *m) {
  * catch_ball: always if has_ball -> pass_ball
  * catch_ball: always if not ball_in_area -> keep_position
  */
-static detent_outcome goalkeeper_catch_ball_running_always(goalkeeper_t *m) {
+static DETENT_HANDLER detent_outcome goalkeeper_catch_ball_running_always(goalkeeper_t *m) {
   if (m->vars.ball_distance >= -2.0F && m->vars.ball_distance <= 2.0F) {
     goalkeeper_enter_catch_ball_diving(m);
     m->active[0] = GOALKEEPER_ST_CATCH_BALL_DIVING;
@@ -213,7 +213,7 @@ static uint32_t goalkeeper_deadline_catch_ball_running_and_above(const goalkeepe
 }
 
 /* keep_position: always if ball_in_area -> catch_ball */
-static detent_outcome goalkeeper_keep_position_always(goalkeeper_t *m) {
+static DETENT_HANDLER detent_outcome goalkeeper_keep_position_always(goalkeeper_t *m) {
   if (m->vars.ball_x >= 0.0F && m->vars.ball_x <= GOALKEEPER_AREA_DEPTH && m->vars.ball_y >= -20.16F && m->vars.ball_y <= GOALKEEPER_AREA_HALF_WIDTH) {
     goalkeeper_enter_catch_ball_running(m);
     m->active[0] = GOALKEEPER_ST_CATCH_BALL_RUNNING;
@@ -223,7 +223,7 @@ static detent_outcome goalkeeper_keep_position_always(goalkeeper_t *m) {
 }
 
 /* pass_ball: finish -> afterwards */
-static detent_outcome goalkeeper_pass_ball_scan(goalkeeper_t *m) {
+static DETENT_HANDLER detent_outcome goalkeeper_pass_ball_scan(goalkeeper_t *m) {
   if (m->lane0.pass_ball.work != DETENT_RUNNING) {
     goalkeeper_enter_keep_position(m);
     m->active[0] = GOALKEEPER_ST_KEEP_POSITION;
@@ -321,7 +321,7 @@ static void goalkeeper_settle(goalkeeper_t *m, bool has_fired) {
   }
 }
 
-detent_outcome goalkeeper_send(goalkeeper_t *m, goalkeeper_event event) {
+DETENT_HANDLER detent_outcome goalkeeper_send(goalkeeper_t *m, goalkeeper_event event) {
   (void)m;
   (void)event;
   return DETENT_REFUSED;
@@ -481,4 +481,68 @@ static const detent_hook_slot goalkeeper_slots[] = {
 
 const detent_hook_slot *goalkeeper_hook_slots(void) {
   return goalkeeper_slots;
+}
+
+#include "detent_snapshot_load.h"
+#include "detent_snapshot_save.h"
+
+static const DETENT_ROM detent_saved_state goalkeeper_saved_states[] = {
+  [GOALKEEPER_ST_KEEP_POSITION] = {0x0A61461AU, GOALKEEPER_NO_STATE, GOALKEEPER_ST_KEEP_POSITION, 0, 0},
+  [GOALKEEPER_ST_CATCH_BALL] = {0x85626688U, GOALKEEPER_NO_STATE, GOALKEEPER_ST_CATCH_BALL_DIVING, 0, 0},
+  [GOALKEEPER_ST_CATCH_BALL_RUNNING] = {0xA95276D1U, GOALKEEPER_ST_CATCH_BALL, GOALKEEPER_ST_CATCH_BALL_RUNNING, 0, 0},
+  [GOALKEEPER_ST_CATCH_BALL_DIVING] = {0x6F2E2E3BU, GOALKEEPER_ST_CATCH_BALL, GOALKEEPER_ST_CATCH_BALL_DIVING, 0, 0},
+  [GOALKEEPER_ST_PASS_BALL] = {0x8A889E64U, GOALKEEPER_NO_STATE, GOALKEEPER_ST_PASS_BALL, 0, 0},
+  [GOALKEEPER_NO_STATE] = {0, GOALKEEPER_NO_STATE, GOALKEEPER_ST_PASS_BALL, 0, 0},
+};
+
+static const DETENT_ROM detent_saved_field goalkeeper_saved_fields[] = {
+  {0x04980723U, DETENT_PLACE(goalkeeper_t, vars.ball_x), GOALKEEPER_NO_STATE, DETENT_SAVED_FLOAT, DETENT_WHILE_ANY, 0, 0},
+  {0x03980590U, DETENT_PLACE(goalkeeper_t, vars.ball_y), GOALKEEPER_NO_STATE, DETENT_SAVED_FLOAT, DETENT_WHILE_ANY, 0, 0},
+  {0x5ABD33E6U, DETENT_PLACE(goalkeeper_t, vars.ball_distance), GOALKEEPER_NO_STATE, DETENT_SAVED_FLOAT, DETENT_WHILE_ANY, 0, 0},
+  {0xECB4EA61U, DETENT_PLACE(goalkeeper_t, vars.has_ball), GOALKEEPER_NO_STATE, DETENT_SAVED_BOOL, DETENT_WHILE_ANY, 0, 0},
+  {0x02162116U, DETENT_PLACE(goalkeeper_t, lane0.pass_ball.work), GOALKEEPER_ST_PASS_BALL, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 0, 3},
+};
+
+static const DETENT_ROM uint32_t goalkeeper_saved_members[] = {
+  0x147EB74CU, /* running */
+  0x3A5FBF10U, /* success */
+  0x425B7331U, /* failure */
+};
+
+static const DETENT_ROM detent_schema goalkeeper_schema = {
+  .key = 0x6D7ED6E8U,
+  .states = goalkeeper_saved_states,
+  .fields = goalkeeper_saved_fields,
+  .field_count = 5,
+  .members = goalkeeper_saved_members,
+  .root = GOALKEEPER_NO_STATE,
+  .slot_count = 1,
+  .active = DETENT_PLACE(goalkeeper_t, active[0]),
+  .result = DETENT_PLACE(goalkeeper_t, result),
+  .fault_code = DETENT_PLACE(goalkeeper_t, fault_code),
+};
+
+size_t goalkeeper_save(const goalkeeper_t *m, void *buffer, size_t size) {
+  if (m->busy) {
+    return 0;
+  }
+  detent_saving out;
+  detent_save_begin(&out, &goalkeeper_schema, m, buffer, size);
+  return detent_save_end(&out);
+}
+
+bool goalkeeper_load(goalkeeper_t *m, const void *buffer, size_t size) {
+  if (m->busy) {
+    goalkeeper__halt(m, DETENT_FAULT_REENTRY);
+    return false;
+  }
+  goalkeeper_t loaded;
+  detent_loading in;
+  goalkeeper_init(&loaded);
+  loaded.hooks = m->hooks;
+  if (!detent_load_begin(&in, &goalkeeper_schema, &loaded, buffer, size)) {
+    return false;
+  }
+  detent_copy(m, &loaded, sizeof loaded);
+  return true;
 }

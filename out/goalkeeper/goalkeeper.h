@@ -122,7 +122,7 @@ const char *goalkeeper_event_name(goalkeeper_event event);
 /* Whether the event is not blocked and an active state has a row for it. No condition is evaluated. */
 bool goalkeeper_can(const goalkeeper_t *m, goalkeeper_event event);
 
-/* The table must outlive the instance, and may be changed between calls. A missing hook is a fault when it is needed. */
+/* The table must outlive the instance, and may be changed between calls. Needing a missing hook is a fault. */
 void goalkeeper_set_hooks(goalkeeper_t *m, const goalkeeper_hooks_t *hooks);
 
 /* Where each hook lies in the table, for detent_loader.h. */
@@ -133,6 +133,16 @@ void goalkeeper_hook_run_to(goalkeeper_t *m, float x, float y);
 void goalkeeper_hook_dive(goalkeeper_t *m, float x, float y);
 detent_result goalkeeper_hook_kick_to_teammate(goalkeeper_t *m);
 void goalkeeper_hook_take_position(goalkeeper_t *m, float ball_y);
+
+/* No snapshot of this machine is longer. */
+#define GOALKEEPER_SNAPSHOT_SIZE 88
+
+/* Writes a snapshot and answers its length; 0 if the buffer is too small, or from a hook. */
+size_t goalkeeper_save(const goalkeeper_t *m, void *buffer, size_t size);
+
+/* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
+   False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
+bool goalkeeper_load(goalkeeper_t *m, const void *buffer, size_t size);
 
 #elif DETENT_MACHINE_goalkeeper != 4
 #error "the machine goalkeeper was built twice, with different options"

@@ -3,7 +3,9 @@
 
 #define DETENT_EXCLUDED (-1.0F)
 
-static inline float DETENT_(weight)(float score) { return (score > 0.0F) ? detent_f32(score) : 0.0F; }
+static inline float DETENT_(weight)(float score) {
+  return (score > 0.0F) ? detent_f32(score) : 0.0F;
+}
 
 /* The first competing state among `state` and the siblings after it. */
 static inline unsigned DETENT_(competitor)(const float *scores, unsigned state) {
@@ -67,13 +69,14 @@ static inline unsigned DETENT_(weighted_choice)(DETENT_MACHINE *m, const float *
 }
 
 /* With its children scored, notes the region's pick and answers what they add to its own score. */
-static inline float DETENT_(decide)(DETENT_MACHINE *m, DETENT_(move) *move, const float *scores, unsigned region) {
+static inline float DETENT_(decide)(DETENT_MACHINE *m, DETENT_(move) * move, const float *scores, unsigned region) {
   const unsigned how = DETENT_(how)(move, region);
   const unsigned first = DETENT_(competitor)(scores, DETENT_(first_child)(region));
   unsigned chosen = first;
   unsigned count = 0;
   float total = 0.0F;
-  for (unsigned child = first; child != DETENT_ROOT; child = DETENT_(competitor)(scores, DETENT_(next_sibling)(child))) {
+  for (unsigned child = first; child != DETENT_ROOT;
+       child = DETENT_(competitor)(scores, DETENT_(next_sibling)(child))) {
     total = detent_f32(total + scores[child]);
     chosen = (scores[child] > scores[chosen]) ? child : chosen;
     count++;
@@ -89,7 +92,7 @@ static inline float DETENT_(decide)(DETENT_MACHINE *m, DETENT_(move) *move, cons
 }
 
 /* Scores the states inside `top` that could be entered, children before their parent is decided. */
-static inline void DETENT_(score_inside)(DETENT_MACHINE *m, DETENT_(move) *move, unsigned top) {
+static inline void DETENT_(score_inside)(DETENT_MACHINE *m, DETENT_(move) * move, unsigned top) {
   float scores[DETENT_(root)];
   detent_zero(scores, sizeof scores);
   unsigned state = DETENT_(nominate)(m, DETENT_(how)(move, top), scores, top);
@@ -111,7 +114,7 @@ static inline void DETENT_(score_inside)(DETENT_MACHINE *m, DETENT_(move) *move,
   }
 }
 
-static inline unsigned DETENT_(pick)(DETENT_MACHINE *m, DETENT_(move) *move, unsigned region) {
+static inline unsigned DETENT_(pick)(DETENT_MACHINE *m, DETENT_(move) * move, unsigned region) {
   if (move->picks[region] == 0U) {
     DETENT_(score_inside)(m, move, region);
   }

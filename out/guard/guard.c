@@ -5,7 +5,7 @@
 #include "detent_port.h"
 #include "detent_tables.h"
 
-/* Triggers that are not events. */
+/* After the events come the triggers that only the machine itself makes. */
 enum {
   search_last_event = SEARCH_EVENT_COUNT - 1,
   search_trigger_count,
@@ -114,7 +114,7 @@ static void search_exit_gave_up(search_t *m) {
 }
 
 /* searching: on clue -> found */
-static detent_outcome search_searching_on_clue(search_t *m) {
+static DETENT_HANDLER detent_outcome search_searching_on_clue(search_t *m) {
   detent_trace_row(&m->trace, search_row_searching_on_clue, 0);
   search_exit_searching(m);
   if (m->result == DETENT_FAULTED) {
@@ -129,7 +129,7 @@ static detent_outcome search_searching_on_clue(search_t *m) {
  * searching: when spots == 0 -> gave_up
  * searching: every 1s do { spots -= 1 }
  */
-static detent_outcome search_searching_scan(search_t *m) {
+static DETENT_HANDLER detent_outcome search_searching_scan(search_t *m) {
   if (m->vars.spots == 0) {
     detent_trace_row(&m->trace, search_row_searching_when, 0);
     search_exit_searching(m);
@@ -163,13 +163,20 @@ static void search__act(search_t *m, unsigned op) {
 
 typedef detent_outcome (*search_handler)(search_t *m);
 
+static DETENT_HANDLER detent_outcome search_ignore(search_t *m) {
+  (void)m;
+  return DETENT_IGNORED;
+}
+
+DETENT_FILLED
 static const DETENT_ROM search_handler search_handlers[SEARCH_STATE_COUNT + 1][search_trigger_count] = {
+  DETENT_FILL(SEARCH_STATE_COUNT + 1, search_trigger_count, search_ignore)
   [SEARCH_ST_SEARCHING][SEARCH_EV_CLUE] = search_searching_on_clue,
 };
 
-static detent_outcome search_dispatch(search_t *m, unsigned event) {
+static DETENT_INLINE detent_outcome search_dispatch(search_t *m, unsigned event) {
   const search_handler handler = DETENT_READ(search_handlers[m->active[0]][event]);
-  return handler != NULL ? handler(m) : DETENT_IGNORED;
+  return DETENT_IS_FILLED || handler != NULL ? handler(m) : DETENT_IGNORED;
 }
 
 static detent_outcome (*const DETENT_ROM search_scan_table[SEARCH_STATE_COUNT + 1])(search_t *m) = {
@@ -259,7 +266,7 @@ static detent_outcome search_submit(search_t *m, search_message message) {
   return outcome;
 }
 
-detent_outcome search_send(search_t *m, search_event event) {
+DETENT_HANDLER detent_outcome search_send(search_t *m, search_event event) {
   if (event >= SEARCH_EVENT_COUNT) {
     return DETENT_REFUSED;
   }
@@ -391,7 +398,7 @@ bool search_can(const search_t *m, search_event event) {
   if (event >= SEARCH_EVENT_COUNT || !search_is_running(m)) {
     return false;
   }
-  return DETENT_READ(search_handlers[m->active[0]][event]) != NULL;
+  return DETENT_READ(search_handlers[m->active[0]][event]) != (DETENT_IS_FILLED ? search_ignore : NULL);
 }
 
 enum {
@@ -438,7 +445,74 @@ void search_trace_to(search_t *m, detent_trace_sink sink, void *context) {
   m->trace.context = context;
 }
 
-/* Triggers that are not events. */
+#include "detent_snapshot_load.h"
+#include "detent_snapshot_save.h"
+
+static const DETENT_ROM detent_saved_state search_saved_states[] = {
+  [SEARCH_ST_SEARCHING] = {0x67CE0277U, SEARCH_NO_STATE, SEARCH_ST_SEARCHING, 0, 0},
+  [SEARCH_ST_FOUND] = {0x64FF7B9FU, SEARCH_NO_STATE, SEARCH_ST_FOUND, 0, 0},
+  [SEARCH_ST_GAVE_UP] = {0x6612AA24U, SEARCH_NO_STATE, SEARCH_ST_GAVE_UP, 0, 0},
+  [SEARCH_NO_STATE] = {0, SEARCH_NO_STATE, SEARCH_ST_GAVE_UP, 0, 0},
+};
+
+static const DETENT_ROM detent_saved_field search_saved_fields[] = {
+  {0xA0BEED92U, DETENT_PLACE(search_t, vars.spots), SEARCH_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
+  {0xA0851B60U, DETENT_PLACE(search_t, lane0.searching.every_clock), SEARCH_ST_SEARCHING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+};
+
+static const DETENT_ROM uint32_t search_saved_triggers[] = {
+  [SEARCH_EV_CLUE] = 0x66071F88U,
+};
+
+static const DETENT_ROM detent_schema search_schema = {
+  .key = 0x803328A9U,
+  .states = search_saved_states,
+  .fields = search_saved_fields,
+  .field_count = 2,
+  .triggers = search_saved_triggers,
+  .trigger_count = 1,
+  .root = SEARCH_NO_STATE,
+  .slot_count = 1,
+  .active = DETENT_PLACE(search_t, active[0]),
+  .can_end = true,
+  .result = DETENT_PLACE(search_t, result),
+  .fault_code = DETENT_PLACE(search_t, fault_code),
+  .event_count = SEARCH_EVENT_COUNT,
+  .message_event = DETENT_PLACE(search_message, event),
+  .raised = {
+    .capacity = 16,
+    .item = DETENT_PLACE(search_t, queue.items[0]),
+    .count = DETENT_PLACE(search_t, queue.count),
+    .first = DETENT_PLACE(search_t, queue.first),
+  },
+};
+
+size_t search_save(const search_t *m, void *buffer, size_t size) {
+  if (m->busy) {
+    return 0;
+  }
+  detent_saving out;
+  detent_save_begin(&out, &search_schema, m, buffer, size);
+  return detent_save_end(&out);
+}
+
+bool search_load(search_t *m, const void *buffer, size_t size) {
+  if (m->busy) {
+    search__halt(m, DETENT_FAULT_REENTRY);
+    return false;
+  }
+  search_t loaded;
+  detent_loading in;
+  search_init(&loaded);
+  search_trace_to(&loaded, m->trace.sink, m->trace.context);
+  if (!detent_load_begin(&in, &search_schema, &loaded, buffer, size)) {
+    return false;
+  }
+  detent_copy(m, &loaded, sizeof loaded);
+  return true;
+}
+
+/* After the events come the triggers that only the machine itself makes. */
 enum {
   guard_last_event = GUARD_EVENT_COUNT - 1,
   guard_trigger_count,
@@ -861,7 +935,7 @@ static void guard_exit_dead(guard_t *m) {
 }
 
 /* alarm: "stand down": on all_clear -> patrolling */
-static detent_outcome guard_alarm_on_all_clear(guard_t *m) {
+static DETENT_HANDLER detent_outcome guard_alarm_on_all_clear(guard_t *m) {
   detent_trace_row(&m->trace, guard_row_alarm_on_all_clear, 0);
   guard_exit_alarm(m);
   guard_enter_patrolling(m);
@@ -873,7 +947,7 @@ static detent_outcome guard_alarm_on_all_clear(guard_t *m) {
  * guard, any: "killed": when health <= 0 -> dead
  * alarm: "bell broken": iteration failure -> investigating
  */
-static detent_outcome guard_alarm_scan(guard_t *m) {
+static DETENT_HANDLER detent_outcome guard_alarm_scan(guard_t *m) {
   if (m->vars.health <= 0) {
     detent_trace_row(&m->trace, guard_row__root__any_when, 0);
     guard_exit_alarm(m);
@@ -893,7 +967,7 @@ static detent_outcome guard_alarm_scan(guard_t *m) {
 }
 
 /* chasing: "arrest": on caught -> escorting */
-static detent_outcome guard_chasing_on_caught(guard_t *m) {
+static DETENT_HANDLER detent_outcome guard_chasing_on_caught(guard_t *m) {
   detent_trace_row(&m->trace, guard_row_chasing_on_caught, 0);
   guard_exit_chasing(m);
   if (m->result == DETENT_FAULTED) {
@@ -905,7 +979,7 @@ static detent_outcome guard_chasing_on_caught(guard_t *m) {
 }
 
 /* chasing: "lost sight": on escaped -> investigating */
-static detent_outcome guard_chasing_on_escaped(guard_t *m) {
+static DETENT_HANDLER detent_outcome guard_chasing_on_escaped(guard_t *m) {
   detent_trace_row(&m->trace, guard_row_chasing_on_escaped, 0);
   guard_exit_chasing(m);
   if (m->result == DETENT_FAULTED) {
@@ -921,7 +995,7 @@ static detent_outcome guard_chasing_on_escaped(guard_t *m) {
  * chasing: "arrest": on caught -> escorting
  * chasing: "lost sight": on escaped -> investigating
  */
-static detent_outcome guard_chasing_scan(guard_t *m) {
+static DETENT_HANDLER detent_outcome guard_chasing_scan(guard_t *m) {
   if (m->vars.health <= 0) {
     detent_trace_row(&m->trace, guard_row__root__any_when, 0);
     guard_exit_chasing(m);
@@ -977,7 +1051,7 @@ static uint32_t guard_deadline_patrolling_and_above(const guard_t *m) {
 }
 
 /* guard, any: "killed": when health <= 0 -> dead */
-static detent_outcome guard_escorting_scan(guard_t *m) {
+static DETENT_HANDLER detent_outcome guard_escorting_scan(guard_t *m) {
   if (m->vars.health <= 0) {
     detent_trace_row(&m->trace, guard_row__root__any_when, 0);
     guard_exit_escorting(m);
@@ -997,7 +1071,7 @@ static detent_outcome guard_escorting_scan(guard_t *m) {
  * investigating: "intruder found": finish success -> chasing
  * investigating: "false alarm": finish failure -> patrolling
  */
-static detent_outcome guard_investigating_scan(guard_t *m) {
+static DETENT_HANDLER detent_outcome guard_investigating_scan(guard_t *m) {
   if (m->vars.health <= 0) {
     detent_trace_row(&m->trace, guard_row__root__any_when, 0);
     guard_exit_investigating(m);
@@ -1039,7 +1113,7 @@ static detent_outcome guard_investigating_scan(guard_t *m) {
  * patrolling: "sweep again": finish success -> resume patrolling
  * patrolling: "path blocked": finish failure -> patrolling
  */
-static detent_outcome guard_patrolling_scan(guard_t *m) {
+static DETENT_HANDLER detent_outcome guard_patrolling_scan(guard_t *m) {
   if (m->vars.health <= 0) {
     detent_trace_row(&m->trace, guard_row__root__any_when, 0);
     guard_exit_patrolling(m);
@@ -1105,7 +1179,7 @@ static detent_outcome guard_patrolling_scan(guard_t *m) {
 }
 
 /* on_duty: on hit do { health -= damage } */
-static detent_outcome guard_stay_a46d(guard_t *m) {
+static DETENT_HANDLER detent_outcome guard_stay_a46d(guard_t *m) {
   detent_trace_row(&m->trace, guard_row_on_duty_on_hit, 0);
   m->vars.health = detent_sub_i32(m->vars.health, m->args.hit.damage);
   return DETENT_HANDLED;
@@ -1130,7 +1204,14 @@ static void guard__act(guard_t *m, unsigned op) {
 
 typedef detent_outcome (*guard_handler)(guard_t *m);
 
+static DETENT_HANDLER detent_outcome guard_ignore(guard_t *m) {
+  (void)m;
+  return DETENT_IGNORED;
+}
+
+DETENT_FILLED
 static const DETENT_ROM guard_handler guard_handlers[GUARD_STATE_COUNT + 1][guard_trigger_count] = {
+  DETENT_FILL(GUARD_STATE_COUNT + 1, guard_trigger_count, guard_ignore)
   [GUARD_ST_PATROLLING][GUARD_EV_HIT] = guard_stay_a46d,
   [GUARD_ST_INVESTIGATING][GUARD_EV_HIT] = guard_stay_a46d,
   [GUARD_ST_CHASING][GUARD_EV_HIT] = guard_stay_a46d,
@@ -1141,9 +1222,9 @@ static const DETENT_ROM guard_handler guard_handlers[GUARD_STATE_COUNT + 1][guar
   [GUARD_ST_ESCORTING][GUARD_EV_HIT] = guard_stay_a46d,
 };
 
-static detent_outcome guard_dispatch(guard_t *m, unsigned event) {
+static DETENT_INLINE detent_outcome guard_dispatch(guard_t *m, unsigned event) {
   const guard_handler handler = DETENT_READ(guard_handlers[m->active[0]][event]);
-  return handler != NULL ? handler(m) : DETENT_IGNORED;
+  return DETENT_IS_FILLED || handler != NULL ? handler(m) : DETENT_IGNORED;
 }
 
 static detent_outcome (*const DETENT_ROM guard_scan_table[GUARD_STATE_COUNT + 1])(guard_t *m) = {
@@ -1330,7 +1411,7 @@ static detent_outcome guard_submit(guard_t *m, guard_message message) {
   return outcome == guard_deferred_inside ? DETENT_DEFERRED : outcome;
 }
 
-detent_outcome guard_send(guard_t *m, guard_event event) {
+DETENT_HANDLER detent_outcome guard_send(guard_t *m, guard_event event) {
   if (event >= GUARD_EVENT_COUNT) {
     return DETENT_REFUSED;
   }
@@ -1490,7 +1571,7 @@ bool guard_can(const guard_t *m, guard_event event) {
   if (event >= GUARD_EVENT_COUNT || !guard_is_running(m)) {
     return false;
   }
-  return DETENT_READ(guard_handlers[m->active[0]][event]) != NULL || guard_guest_can(m, event);
+  return DETENT_READ(guard_handlers[m->active[0]][event]) != (DETENT_IS_FILLED ? guard_ignore : NULL) || guard_guest_can(m, event);
 }
 
 void guard_set_authority(guard_t *m, guard_authority_t authority) {
@@ -1569,4 +1650,149 @@ const char *guard_action(const guard_t *m) {
 void guard_trace_to(guard_t *m, detent_trace_sink sink, void *context) {
   m->trace.sink = sink;
   m->trace.context = context;
+}
+
+#include "detent_snapshot_load.h"
+#include "detent_snapshot_save.h"
+
+static const DETENT_ROM detent_saved_state guard_saved_states[] = {
+  [GUARD_ST_ON_DUTY] = {0xAE055719U, GUARD_NO_STATE, GUARD_ST_ESCORTING, 0, 0},
+  [GUARD_ST_PATROLLING] = {0x6F2433ABU, GUARD_ST_ON_DUTY, GUARD_ST_PATROLLING, 0, 0},
+  [GUARD_ST_INVESTIGATING] = {0x2A9A1DC7U, GUARD_ST_ON_DUTY, GUARD_ST_INVESTIGATING, 0, 0},
+  [GUARD_ST_CHASING] = {0x253496F6U, GUARD_ST_ON_DUTY, GUARD_ST_CHASING, 0, 0},
+  [GUARD_ST_ALARM] = {0x19EBECDAU, GUARD_ST_ON_DUTY, GUARD_ST_ALARM, 0, 0},
+  [GUARD_ST_ESCORTING] = {0x546EAC8BU, GUARD_ST_ON_DUTY, GUARD_ST_ESCORTING, 0, 0},
+  [GUARD_ST_DEAD] = {0xB5DF2B27U, GUARD_NO_STATE, GUARD_ST_DEAD, 0, 0},
+  [GUARD_NO_STATE] = {0, GUARD_NO_STATE, GUARD_ST_DEAD, 0, 0},
+};
+
+static const DETENT_ROM detent_saved_field guard_saved_fields[] = {
+  {0xB3247C06U, DETENT_PLACE(guard_t, vars.noise_heard), GUARD_NO_STATE, DETENT_SAVED_BOOL, DETENT_WHILE_ANY, 0, 0},
+  {0xEC2C6BCFU, DETENT_PLACE(guard_t, vars.at_post), GUARD_NO_STATE, DETENT_SAVED_BOOL, DETENT_WHILE_ANY, 0, 0},
+  {0x08092926U, DETENT_PLACE(guard_t, vars.alarm_ready), GUARD_NO_STATE, DETENT_SAVED_BOOL, DETENT_WHILE_ANY, 0, 0},
+  {0x1DBAC5B7U, DETENT_PLACE(guard_t, vars.intruder_visible), GUARD_NO_STATE, DETENT_SAVED_BOOL, DETENT_WHILE_ANY, 0, 0},
+  {0xC99B10C7U, DETENT_PLACE(guard_t, vars.health), GUARD_NO_STATE, DETENT_SAVED_SIGNED, DETENT_WHILE_ANY, 0, 0},
+  {0xAA6BF193U, DETENT_PLACE(guard_t, authority), GUARD_NO_STATE, DETENT_SAVED_NAME, DETENT_WHILE_ANY, 0, 2},
+  {0xFFC473EDU, DETENT_PLACE(guard_t, lane0.patrolling.work), GUARD_ST_PATROLLING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 2, 3},
+  {0x059C7B7FU, DETENT_PLACE(guard_t, lane0.patrolling.running), GUARD_ST_PATROLLING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 5, 2},
+  {0xBE7757D9U, DETENT_PLACE(guard_t, lane0.investigating.work), GUARD_ST_INVESTIGATING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 2, 3},
+  {0xDD24B0F9U, DETENT_PLACE(guard_t, lane0.investigating.hosted_time), GUARD_ST_INVESTIGATING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0xFFFAB4A0U, DETENT_PLACE(guard_t, lane0.chasing.work), GUARD_ST_CHASING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 2, 3},
+  {0x7F48AF8CU, DETENT_PLACE(guard_t, lane0.chasing.running), GUARD_ST_CHASING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 7, 5},
+  {0xC60D8C48U, DETENT_PLACE(guard_t, lane0.chasing.wait_left), GUARD_ST_CHASING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0xB2DE9354U, DETENT_PLACE(guard_t, lane0.alarm.work), GUARD_ST_ALARM, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 2, 3},
+  {0x733A364DU, DETENT_PLACE(guard_t, lane0.escorting.work), GUARD_ST_ESCORTING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 2, 3},
+  {0x3697D35FU, DETENT_PLACE(guard_t, lane0.escorting.running), GUARD_ST_ESCORTING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 12, 2},
+};
+
+static const DETENT_ROM detent_saved_field guard_saved_params[] = {
+  {0x59E94C40U, DETENT_PLACE(guard_message, args.hit.damage), GUARD_EV_HIT, DETENT_SAVED_SIGNED, DETENT_WHILE_ANY, 0, 0},
+};
+
+static const DETENT_ROM uint32_t guard_saved_members[] = {
+  0x40AC3DD2U, /* server */
+  0x8F929C1EU, /* client */
+  0x147EB74CU, /* running */
+  0x3A5FBF10U, /* success */
+  0x425B7331U, /* failure */
+  0x90458A20U, /* (none) */
+  0x9BD46A8BU, /* walk_to_post */
+  0x90458A20U, /* (none) */
+  0x50866E7CU, /* run_to_intruder */
+  0xA19A8C3FU, /* grab */
+  0x892E4CA0U, /* wait */
+  0x4160EBD2U, /* grab#2 */
+  0x90458A20U, /* (none) */
+  0x4FBF7DE8U, /* escort_to_cell */
+};
+
+static const DETENT_ROM uint32_t guard_saved_triggers[] = {
+  [GUARD_EV_HIT] = 0x02D2B8AAU,
+  [GUARD_EV_CLUE] = 0x66071F88U,
+  [GUARD_EV_ALL_CLEAR] = 0xB05740B6U,
+  [GUARD_EV_CAUGHT] = 0x5E227625U,
+  [GUARD_EV_ESCAPED] = 0x502C4646U,
+};
+
+static const DETENT_ROM detent_schema guard_schema = {
+  .key = 0x2BD1616EU,
+  .states = guard_saved_states,
+  .fields = guard_saved_fields,
+  .field_count = 16,
+  .params = guard_saved_params,
+  .param_count = 1,
+  .members = guard_saved_members,
+  .triggers = guard_saved_triggers,
+  .trigger_count = 5,
+  .root = GUARD_NO_STATE,
+  .slot_count = 1,
+  .active = DETENT_PLACE(guard_t, active[0]),
+  .can_end = true,
+  .result = DETENT_PLACE(guard_t, result),
+  .fault_code = DETENT_PLACE(guard_t, fault_code),
+  .event_count = GUARD_EVENT_COUNT,
+  .message_event = DETENT_PLACE(guard_message, event),
+  .raised = {
+    .capacity = 16,
+    .item = DETENT_PLACE(guard_t, queue.items[0]),
+    .count = DETENT_PLACE(guard_t, queue.count),
+    .first = DETENT_PLACE(guard_t, queue.first),
+  },
+};
+
+size_t guard_save(const guard_t *m, void *buffer, size_t size) {
+  if (m->busy) {
+    return 0;
+  }
+  detent_saving out;
+  detent_save_begin(&out, &guard_schema, m, buffer, size);
+  if (detent_save_open_guest(&out, 0x98DA479FU, GUARD_ST_INVESTIGATING)) {
+    detent_save_close_guest(&out, search_save(&m->lane0.investigating.hosted, &out.bytes[out.at], size - out.at));
+  }
+  return detent_save_end(&out);
+}
+
+/* Gives `m` what is not among the snapshot's own fields, and answers whether it can run. */
+static bool guard_complete_load(guard_t *m, const guard_t *old, detent_loading *in) {
+  if (detent_is_working(in, m, GUARD_ST_PATROLLING) && m->lane0.patrolling.running != 0U && m->lane0.patrolling.work != DETENT_RUNNING) {
+    return false;
+  }
+  if (detent_is_working(in, m, GUARD_ST_INVESTIGATING)) {
+    if (detent_is_working(in, old, GUARD_ST_INVESTIGATING)) {
+      detent_copy(&m->lane0.investigating.hosted, &old->lane0.investigating.hosted, sizeof m->lane0.investigating.hosted);
+    } else {
+      search_init(&m->lane0.investigating.hosted);
+    }
+    if (!detent_load_find(in, 0x98DA479FU) || !search_load(&m->lane0.investigating.hosted, in->found.contents.bytes, in->found.contents.size)) {
+      return false;
+    }
+    const detent_result result = search_result(&m->lane0.investigating.hosted);
+    const bool agrees = m->lane0.investigating.work == DETENT_RUNNING || m->lane0.investigating.work == result;
+    if (search_state(&m->lane0.investigating.hosted) == SEARCH_NO_STATE || result == DETENT_FAULTED || !agrees) {
+      return false;
+    }
+  }
+  if (detent_is_working(in, m, GUARD_ST_CHASING) && m->lane0.chasing.running != 0U && m->lane0.chasing.work != DETENT_RUNNING) {
+    return false;
+  }
+  if (detent_is_working(in, m, GUARD_ST_ESCORTING) && m->lane0.escorting.running != 0U && m->lane0.escorting.work != DETENT_RUNNING) {
+    return false;
+  }
+  return true;
+}
+
+bool guard_load(guard_t *m, const void *buffer, size_t size) {
+  if (m->busy) {
+    guard__halt(m, DETENT_FAULT_REENTRY);
+    return false;
+  }
+  guard_t loaded;
+  detent_loading in;
+  guard_init(&loaded);
+  guard_trace_to(&loaded, m->trace.sink, m->trace.context);
+  if (!detent_load_begin(&in, &guard_schema, &loaded, buffer, size) || !guard_complete_load(&loaded, m, &in)) {
+    return false;
+  }
+  detent_copy(m, &loaded, sizeof loaded);
+  return true;
 }

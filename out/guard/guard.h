@@ -121,6 +121,16 @@ void search_trace_to(search_t *m, detent_trace_sink sink, void *context);
 /* Hooks, for you to define. */
 void search_hook_stop_searching(search_t *m);
 
+/* No snapshot of this machine is longer. */
+#define SEARCH_SNAPSHOT_SIZE 214
+
+/* Writes a snapshot and answers its length; 0 if the buffer is too small, or from a hook. */
+size_t search_save(const search_t *m, void *buffer, size_t size);
+
+/* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
+   False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
+bool search_load(search_t *m, const void *buffer, size_t size);
+
 #elif DETENT_MACHINE_search != 16
 #error "the machine search was built twice, with different options"
 #endif
@@ -294,6 +304,16 @@ void guard_hook_stop_moving(guard_t *m);
 detent_result guard_hook_grab(guard_t *m);
 detent_result guard_hook_ring_bell(guard_t *m);
 detent_result guard_hook_escort_to_cell(guard_t *m);
+
+/* No snapshot of this machine is longer. */
+#define GUARD_SNAPSHOT_SIZE 626
+
+/* Writes a snapshot and answers its length; 0 if the buffer is too small, or from a hook. */
+size_t guard_save(const guard_t *m, void *buffer, size_t size);
+
+/* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
+   False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
+bool guard_load(guard_t *m, const void *buffer, size_t size);
 
 #elif DETENT_MACHINE_guard != 16
 #error "the machine guard was built twice, with different options"

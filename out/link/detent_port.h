@@ -28,6 +28,55 @@ static inline void *detent_read_rom(void *to, const void *from, size_t size) {
 #define DETENT_READ(entry) (entry)
 #endif
 
+/* Hints for the path of an event. None changes what the code means. */
+#if DETENT_GNU && !defined(__OPTIMIZE_SIZE__)
+#define DETENT_INLINE inline __attribute__((__always_inline__))
+#define DETENT_SELDOM(condition) (__builtin_expect((condition) ? 1 : 0, 0) != 0)
+/* Hides how a value was made, so that the compiler does not rework that into something slower. */
+#define DETENT_OPAQUE(value) __asm__("" : "+r"(value))
+/* Keeps small updates from being packed into vector registers, which takes longer than it saves. */
+#define DETENT_SINGLY(update)                                                                                          \
+  do {                                                                                                                 \
+    update;                                                                                                            \
+    __asm__ volatile("" : : : "memory");                                                                               \
+  } while (false)
+#else
+#define DETENT_SINGLY(update) (void)(update)
+#define DETENT_INLINE inline
+#define DETENT_SELDOM(condition) (condition)
+#define DETENT_OPAQUE(value) ((void)(value))
+#endif
+
+/* A condition as one bit of a word, worked out without a branch. */
+static inline uint32_t detent_bit(bool condition, unsigned position) {
+  uint32_t bit = condition ? 1U : 0U;
+  DETENT_OPAQUE(bit);
+  return bit << position;
+}
+
+/* Jump targets that share a fetch block share a branch predictor's entries. */
+#if DETENT_GNU && !defined(__OPTIMIZE_SIZE__) && (defined(__x86_64__) || defined(__aarch64__))
+#define DETENT_HANDLER __attribute__((__aligned__(32)))
+#else
+#define DETENT_HANDLER
+#endif
+
+/* Gives every cell of a table a default, which the entries after it replace. In plain C, such cells stay null. */
+#if DETENT_GNU
+#define DETENT_IS_FILLED true
+#define DETENT_FILL(rows, columns, entry) [0 ...(rows) - 1][0 ...(columns) - 1] = (entry),
+#if defined(__clang__)
+#pragma clang diagnostic ignored "-Winitializer-overrides"
+#else
+#pragma GCC diagnostic ignored "-Woverride-init"
+#endif
+#define DETENT_FILLED __extension__
+#else
+#define DETENT_IS_FILLED false
+#define DETENT_FILL(rows, columns, entry)
+#define DETENT_FILLED
+#endif
+
 /* An imported machine is compiled into each spec that hosts it; the linker keeps one copy. */
 #if defined(__GNUC__)
 #define DETENT_IMPORTED __attribute__((__weak__))

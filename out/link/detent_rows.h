@@ -1,6 +1,6 @@
 /* Detent engine: finding the row that wins in the table of rows, and taking it. */
 
-typedef const DETENT_(row) *DETENT_(row_ref);
+typedef const DETENT_(row) * DETENT_(row_ref);
 
 static inline unsigned DETENT_(row_kind)(DETENT_(row_ref) row) {
 #if DETENT_HAS(DETENT_ROW_KINDS)

@@ -6,7 +6,7 @@
 #include "detent_port.h"
 #include "detent_tables.h"
 
-/* Triggers that are not events. */
+/* After the events come the triggers that only the machine itself makes. */
 enum {
   link_last_event = LINK_EVENT_COUNT - 1,
   link_trigger_count,
@@ -156,7 +156,7 @@ static uint32_t link_deadline_sending(const link_t *m) {
 }
 
 /* backing_off: after backoff do { if backoff < longest_backoff { backoff *= 2 } } -> dialling */
-static detent_outcome link_backing_off_scan(link_t *m) {
+static DETENT_HANDLER detent_outcome link_backing_off_scan(link_t *m) {
   if (m->lane0.backing_off.elapsed >= m->lane0.backing_off.after_period) {
     if (m->vars.backoff < LINK_LONGEST_BACKOFF) {
       m->vars.backoff *= 2U;
@@ -170,7 +170,7 @@ static detent_outcome link_backing_off_scan(link_t *m) {
 }
 
 /* link: defer upload */
-static detent_outcome link_defer_4e1e(link_t *m) {
+static DETENT_HANDLER detent_outcome link_defer_4e1e(link_t *m) {
   (void)m;
   return DETENT_DEFERRED;
 }
@@ -179,7 +179,7 @@ static detent_outcome link_defer_4e1e(link_t *m) {
  * dialling: "give up": after 2s if dials == max_dials -> off
  * dialling: after 2s -> backing_off
  */
-static detent_outcome link_dialling_scan(link_t *m) {
+static DETENT_HANDLER detent_outcome link_dialling_scan(link_t *m) {
   if (m->lane0.dialling.elapsed >= 2000U && (int32_t)m->vars.dials == (int32_t)LINK_MAX_DIALS) {
     m->active[0] = LINK_ST_POWERED;
     link_exit_powered(m);
@@ -200,7 +200,7 @@ static detent_outcome link_dialling_scan(link_t *m) {
 }
 
 /* off: on connect -> powered */
-static detent_outcome link_off_on_connect(link_t *m) {
+static DETENT_HANDLER detent_outcome link_off_on_connect(link_t *m) {
   m->moved = true;
   m->active[0] = LINK_ST_POWERED;
   link_enter_powered(m);
@@ -214,7 +214,7 @@ static detent_outcome link_off_on_connect(link_t *m) {
 }
 
 /* ready: "unacknowledged on the last connection": always if in_flight -> sending */
-static detent_outcome link_ready_always(link_t *m) {
+static DETENT_HANDLER detent_outcome link_ready_always(link_t *m) {
   if (m->vars.in_flight) {
     m->moved = true;
     m->active[0] = LINK_ST_SENDING;
@@ -225,7 +225,7 @@ static detent_outcome link_ready_always(link_t *m) {
 }
 
 /* ready: on upload do { reading = value; sequence += 1; in_flight = true } -> sending */
-static detent_outcome link_ready_on_upload(link_t *m) {
+static DETENT_HANDLER detent_outcome link_ready_on_upload(link_t *m) {
   m->vars.reading = m->args.upload.value;
   m->vars.sequence = (uint8_t)((int32_t)m->vars.sequence + 1);
   m->vars.in_flight = true;
@@ -236,7 +236,7 @@ static detent_outcome link_ready_on_upload(link_t *m) {
 }
 
 /* sending: on acked if number == sequence do { in_flight = false } -> ready */
-static detent_outcome link_sending_on_acked(link_t *m) {
+static DETENT_HANDLER detent_outcome link_sending_on_acked(link_t *m) {
   if ((int32_t)m->args.acked.number == (int32_t)m->vars.sequence) {
     m->vars.in_flight = false;
     m->moved = true;
@@ -250,7 +250,7 @@ static detent_outcome link_sending_on_acked(link_t *m) {
  * sending: "retry": every 500ms if transmissions < max_transmissions do { transmissions += 1; transmit(sequence, reading) }
  * sending: "no answer": after 1500ms -> connecting
  */
-static detent_outcome link_sending_scan(link_t *m) {
+static DETENT_HANDLER detent_outcome link_sending_scan(link_t *m) {
   if (m->lane0.sending.every_clock >= 500U && (int32_t)m->lane0.sending.transmissions < (int32_t)LINK_MAX_TRANSMISSIONS) {
     m->lane0.sending.transmissions = (uint8_t)((int32_t)m->lane0.sending.transmissions + 1);
     link_hook_transmit(m, m->vars.sequence, m->vars.reading);
@@ -270,13 +270,13 @@ static detent_outcome link_sending_scan(link_t *m) {
 }
 
 /* online: on packet do { deliver(data) } */
-static detent_outcome link_stay_9c16(link_t *m) {
+static DETENT_HANDLER detent_outcome link_stay_9c16(link_t *m) {
   link_hook_deliver(m, m->args.packet.data);
   return DETENT_HANDLED;
 }
 
 /* online: on carrier_lost -> connecting */
-static detent_outcome link_to_dialling_bf44(link_t *m) {
+static DETENT_HANDLER detent_outcome link_to_dialling_bf44(link_t *m) {
   m->moved = true;
   link_enter_connecting(m);
   m->active[0] = LINK_ST_DIALLING;
@@ -285,7 +285,7 @@ static detent_outcome link_to_dialling_bf44(link_t *m) {
 }
 
 /* powered: on disconnect -> off */
-static detent_outcome link_to_off_bf7c(link_t *m) {
+static DETENT_HANDLER detent_outcome link_to_off_bf7c(link_t *m) {
   m->active[0] = LINK_ST_POWERED;
   link_exit_powered(m);
   if (m->result == DETENT_FAULTED) {
@@ -297,7 +297,7 @@ static detent_outcome link_to_off_bf7c(link_t *m) {
 }
 
 /* connecting: on carrier -> online */
-static detent_outcome link_to_ready_3d53(link_t *m) {
+static DETENT_HANDLER detent_outcome link_to_ready_3d53(link_t *m) {
   m->moved = true;
   m->active[0] = LINK_ST_READY;
   return DETENT_HANDLED;
@@ -316,7 +316,14 @@ static void link__act(link_t *m, unsigned op) {
 
 typedef detent_outcome (*link_handler)(link_t *m);
 
+static DETENT_HANDLER detent_outcome link_ignore(link_t *m) {
+  (void)m;
+  return DETENT_IGNORED;
+}
+
+DETENT_FILLED
 static const DETENT_ROM link_handler link_handlers[LINK_STATE_COUNT + 1][link_trigger_count] = {
+  DETENT_FILL(LINK_STATE_COUNT + 1, link_trigger_count, link_ignore)
   [LINK_ST_OFF][LINK_EV_CONNECT] = link_off_on_connect,
   [LINK_ST_OFF][LINK_EV_UPLOAD] = link_defer_4e1e,
   [LINK_ST_DIALLING][LINK_EV_DISCONNECT] = link_to_off_bf7c,
@@ -336,9 +343,9 @@ static const DETENT_ROM link_handler link_handlers[LINK_STATE_COUNT + 1][link_tr
   [LINK_ST_SENDING][LINK_EV_PACKET] = link_stay_9c16,
 };
 
-static detent_outcome link_dispatch(link_t *m, unsigned event) {
+static DETENT_INLINE detent_outcome link_dispatch(link_t *m, unsigned event) {
   const link_handler handler = DETENT_READ(link_handlers[m->active[0]][event]);
-  return handler != NULL ? handler(m) : DETENT_IGNORED;
+  return DETENT_IS_FILLED || handler != NULL ? handler(m) : DETENT_IGNORED;
 }
 
 static detent_outcome (*const DETENT_ROM link_always_table[LINK_STATE_COUNT + 1])(link_t *m) = {
@@ -476,7 +483,7 @@ static detent_outcome link_submit(link_t *m, link_message message) {
   return outcome;
 }
 
-detent_outcome link_send(link_t *m, link_event event) {
+DETENT_HANDLER detent_outcome link_send(link_t *m, link_event event) {
   if (event >= LINK_EVENT_COUNT) {
     return DETENT_REFUSED;
   }
@@ -715,4 +722,114 @@ size_t link_drain(link_t *m, link_mailbox_t *box) {
     count++;
   }
   return count;
+}
+
+#include "detent_snapshot_load.h"
+#include "detent_snapshot_save.h"
+
+static const DETENT_ROM detent_saved_state link_saved_states[] = {
+  [LINK_ST_OFF] = {0xAB3A8A0AU, LINK_NO_STATE, LINK_ST_OFF, 0, 0},
+  [LINK_ST_POWERED] = {0x307AB4C7U, LINK_NO_STATE, LINK_ST_SENDING, 0, 0},
+  [LINK_ST_CONNECTING] = {0x5FB60AA7U, LINK_ST_POWERED, LINK_ST_BACKING_OFF, 0, 0},
+  [LINK_ST_DIALLING] = {0x45360143U, LINK_ST_CONNECTING, LINK_ST_DIALLING, 0, 0},
+  [LINK_ST_BACKING_OFF] = {0x4B141FF0U, LINK_ST_CONNECTING, LINK_ST_BACKING_OFF, 0, 0},
+  [LINK_ST_ONLINE] = {0x8F73308AU, LINK_ST_POWERED, LINK_ST_SENDING, 0, 0},
+  [LINK_ST_READY] = {0x660EC0F4U, LINK_ST_ONLINE, LINK_ST_READY, 0, 0},
+  [LINK_ST_SENDING] = {0x53542549U, LINK_ST_ONLINE, LINK_ST_SENDING, 0, 0},
+  [LINK_NO_STATE] = {0, LINK_NO_STATE, LINK_ST_SENDING, 0, 0},
+};
+
+static const DETENT_ROM detent_saved_field link_saved_fields[] = {
+  {0xB3EE82A8U, DETENT_PLACE(link_t, vars.dials), LINK_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
+  {0xFA4C9897U, DETENT_PLACE(link_t, vars.backoff), LINK_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
+  {0xA3264CF3U, DETENT_PLACE(link_t, vars.reading), LINK_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
+  {0xD6E91140U, DETENT_PLACE(link_t, vars.sequence), LINK_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
+  {0x2E5162E1U, DETENT_PLACE(link_t, vars.in_flight), LINK_NO_STATE, DETENT_SAVED_BOOL, DETENT_WHILE_ANY, 0, 0},
+  {0xE75A1630U, DETENT_PLACE(link_t, lane0.dialling.elapsed), LINK_ST_DIALLING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0x3E6D7D59U, DETENT_PLACE(link_t, lane0.backing_off.after_period), LINK_ST_BACKING_OFF, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0x23E6454DU, DETENT_PLACE(link_t, lane0.backing_off.elapsed), LINK_ST_BACKING_OFF, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0x0302A716U, DETENT_PLACE(link_t, lane0.sending.transmissions), LINK_ST_SENDING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_LIVE, 0, 0},
+  {0x6F0836BFU, DETENT_PLACE(link_t, lane0.sending.every_clock), LINK_ST_SENDING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0x902D347EU, DETENT_PLACE(link_t, lane0.sending.elapsed), LINK_ST_SENDING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+};
+
+static const DETENT_ROM detent_saved_field link_saved_params[] = {
+  {0x425ED3CAU, DETENT_PLACE(link_message, args.upload.value), LINK_EV_UPLOAD, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
+  {0x1BD670A0U, DETENT_PLACE(link_message, args.acked.number), LINK_EV_ACKED, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
+  {0xD872E2A5U, DETENT_PLACE(link_message, args.packet.data), LINK_EV_PACKET, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
+};
+
+static const DETENT_ROM uint32_t link_saved_triggers[] = {
+  [LINK_EV_CONNECT] = 0xAAE0CCF9U,
+  [LINK_EV_DISCONNECT] = 0x45E6FEEBU,
+  [LINK_EV_UPLOAD] = 0x3C5C055CU,
+  [LINK_EV_CARRIER] = 0xD7241CF7U,
+  [LINK_EV_CARRIER_LOST] = 0x595FF4EEU,
+  [LINK_EV_ACKED] = 0x72625653U,
+  [LINK_EV_PACKET] = 0x6D7F4BB1U,
+};
+
+static const DETENT_ROM detent_schema link_schema = {
+  .key = 0x0DDB0669U,
+  .states = link_saved_states,
+  .fields = link_saved_fields,
+  .field_count = 11,
+  .params = link_saved_params,
+  .param_count = 3,
+  .triggers = link_saved_triggers,
+  .trigger_count = 7,
+  .root = LINK_NO_STATE,
+  .slot_count = 1,
+  .active = DETENT_PLACE(link_t, active[0]),
+  .result = DETENT_PLACE(link_t, result),
+  .fault_code = DETENT_PLACE(link_t, fault_code),
+  .event_count = LINK_EVENT_COUNT,
+  .message_event = DETENT_PLACE(link_message, event),
+  .raised = {
+    .capacity = 8,
+    .item = DETENT_PLACE(link_t, queue.items[0]),
+    .count = DETENT_PLACE(link_t, queue.count),
+    .first = DETENT_PLACE(link_t, queue.first),
+  },
+  .deferred = {
+    .capacity = 8,
+    .item = DETENT_PLACE(link_t, deferred.items[0]),
+    .count = DETENT_PLACE(link_t, deferred.count),
+  },
+};
+
+size_t link_save(const link_t *m, void *buffer, size_t size) {
+  if (m->busy) {
+    return 0;
+  }
+  detent_saving out;
+  detent_save_begin(&out, &link_schema, m, buffer, size);
+  return detent_save_end(&out);
+}
+
+/* Gives `m` what is not among the snapshot's own fields, and answers whether it can run. */
+static bool link_complete_load(link_t *m, const link_t *old, detent_loading *in) {
+  (void)old;
+  if (detent_load_lacks(in, 0x3E6D7D59U, LINK_ST_BACKING_OFF, DETENT_WHILE_WORKING)) {
+    m->lane0.backing_off.after_period = m->vars.backoff;
+  }
+  if (detent_load_lacks(in, 0x0302A716U, LINK_ST_SENDING, DETENT_WHILE_LIVE)) {
+    m->lane0.sending.transmissions = 1;
+  }
+  return true;
+}
+
+bool link_load(link_t *m, const void *buffer, size_t size) {
+  if (m->busy) {
+    link__halt(m, DETENT_FAULT_REENTRY);
+    return false;
+  }
+  link_t loaded;
+  detent_loading in;
+  link_init(&loaded);
+  if (!detent_load_begin(&in, &link_schema, &loaded, buffer, size) || !link_complete_load(&loaded, m, &in)) {
+    return false;
+  }
+  detent_copy(m, &loaded, sizeof loaded);
+  return true;
 }

@@ -177,6 +177,16 @@ void link_hook_dial(link_t *m);
 void link_hook_transmit(link_t *m, uint8_t number, uint16_t value);
 void link_hook_deliver(link_t *m, uint32_t data);
 
+/* No snapshot of this machine is longer. */
+#define LINK_SNAPSHOT_SIZE 410
+
+/* Writes a snapshot and answers its length; 0 if the buffer is too small, or from a hook. */
+size_t link_save(const link_t *m, void *buffer, size_t size);
+
+/* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
+   False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
+bool link_load(link_t *m, const void *buffer, size_t size);
+
 #elif DETENT_MACHINE_link != 0
 #error "the machine link was built twice, with different options"
 #endif

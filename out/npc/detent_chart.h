@@ -130,15 +130,15 @@ static inline void DETENT_(stir)(DETENT_MACHINE *m, unsigned first_slot, unsigne
 /* Leaves the active states inside `domain`, in reverse document order. */
 static inline void DETENT_(leave)(DETENT_MACHINE *m, unsigned domain) {
   for (unsigned end = DETENT_(slot_end)(domain); end > DETENT_(slot)(domain); end--) {
-    DETENT_STATE *const slot = &m->active[end - 1U];
-    while ((*slot != domain) && !(DETENT_HAS(DETENT_PARALLEL) && (*slot == DETENT_ROOT))) {
+    const unsigned slot = end - 1U;
+    while ((m->active[slot] != domain) && !(DETENT_HAS(DETENT_PARALLEL) && (m->active[slot] == DETENT_ROOT))) {
 #if DETENT_HAS(DETENT_EXITS)
-      DETENT_(act)(m, DETENT_READ(DETENT_(states)[*slot].exit));
+      DETENT_(act)(m, DETENT_READ(DETENT_(states)[m->active[slot]].exit));
 #endif
       if (DETENT_(has_faulted)(m)) {
         return;
       }
-      *slot = DETENT_(vacated)(*slot);
+      m->active[slot] = DETENT_(vacated)(m->active[slot]);
     }
   }
 }

@@ -11,7 +11,7 @@ typedef struct {
 #endif
 } DETENT_(move);
 
-static inline unsigned DETENT_(how)(const DETENT_(move) *move, unsigned region) {
+static inline unsigned DETENT_(how)(const DETENT_(move) * move, unsigned region) {
   const unsigned kind = DETENT_READ(DETENT_(states)[region].kind);
   return ((move->how == DETENT_DEFAULT) || (kind == DETENT_KIND_PARALLEL)) ? kind : move->how;
 }
@@ -37,7 +37,7 @@ static inline unsigned DETENT_(recall)(const DETENT_MACHINE *m, unsigned region,
 #include "detent_score.h"
 #endif
 
-static inline void DETENT_(add_goals)(DETENT_(move) *move, unsigned target) {
+static inline void DETENT_(add_goals)(DETENT_(move) * move, unsigned target) {
   unsigned member = target;
   for (unsigned goal = DETENT_(first_of)(member); goal != DETENT_ROOT; goal = DETENT_(first_of)(member)) {
     if (move->goal_count < DETENT_SLOTS) {
@@ -49,7 +49,7 @@ static inline void DETENT_(add_goals)(DETENT_(move) *move, unsigned target) {
 }
 
 /* The child of `region` on the way to a goal, which is dropped if it is that child. A history counts as a child. */
-static inline unsigned DETENT_(toward_goal)(DETENT_(move) *move, unsigned region) {
+static inline unsigned DETENT_(toward_goal)(DETENT_(move) * move, unsigned region) {
   for (unsigned i = 0; i < move->goal_count; i++) {
     const unsigned goal = move->goals[i];
     const unsigned parent = DETENT_(parent)(goal);
@@ -66,7 +66,7 @@ static inline unsigned DETENT_(toward_goal)(DETENT_(move) *move, unsigned region
 }
 
 /* Runs the action of an `initial` or of a history's default, and aims at its targets. */
-static inline void DETENT_(follow_initial)(DETENT_MACHINE *m, DETENT_(move) *move, unsigned state) {
+static inline void DETENT_(follow_initial)(DETENT_MACHINE *m, DETENT_(move) * move, unsigned state) {
 #if DETENT_HAS(DETENT_INITIALS)
   DETENT_(act)(m, DETENT_READ(DETENT_(states)[state].on_initial));
 #else
@@ -76,7 +76,7 @@ static inline void DETENT_(follow_initial)(DETENT_MACHINE *m, DETENT_(move) *mov
 }
 
 /* The child that `region` picks when no goal lies inside it; none if it falls back on its initial one. */
-static inline unsigned DETENT_(own_choice)(DETENT_MACHINE *m, DETENT_(move) *move, unsigned region) {
+static inline unsigned DETENT_(own_choice)(DETENT_MACHINE *m, DETENT_(move) * move, unsigned region) {
   const unsigned how = DETENT_(how)(move, region);
   if (how == DETENT_KIND_PARALLEL) {
     return DETENT_(first_child)(region);
@@ -93,7 +93,7 @@ static inline unsigned DETENT_(own_choice)(DETENT_MACHINE *m, DETENT_(move) *mov
 }
 
 /* The child that `region`, which has just been entered, goes on to. */
-static inline unsigned DETENT_(choose)(DETENT_MACHINE *m, DETENT_(move) *move, unsigned region) {
+static inline unsigned DETENT_(choose)(DETENT_MACHINE *m, DETENT_(move) * move, unsigned region) {
   bool has_tried_initial = false;
   unsigned child = DETENT_ROOT;
   while ((child == DETENT_ROOT) && !DETENT_(has_faulted)(m)) {
@@ -118,7 +118,7 @@ static inline unsigned DETENT_(choose)(DETENT_MACHINE *m, DETENT_(move) *move, u
 }
 
 /* A region of a parallel state is entered whether or not it is a goal; if it is one, that goal is met. */
-static inline void DETENT_(drop_goal)(DETENT_(move) *move, unsigned state) {
+static inline void DETENT_(drop_goal)(DETENT_(move) * move, unsigned state) {
   for (unsigned i = 0; DETENT_HAS(DETENT_PARALLEL) && (i < move->goal_count); i++) {
     if (move->goals[i] == state) {
       move->goal_count--;

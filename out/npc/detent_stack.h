@@ -22,7 +22,7 @@ static inline void DETENT_(suspend)(DETENT_MACHINE *m, unsigned domain, unsigned
     m->stack.items[top].domain = (DETENT_STATE)domain;
     m->stack.items[top].branch = (DETENT_STATE)branch;
     for (unsigned slot = 0; slot < DETENT_SLOTS; slot++) {
-      m->stack.items[top].active[slot] = m->active[slot];
+      m->stack.items[top].active[slot] = (DETENT_STATE)m->active[slot];
       m->active[slot] = (DETENT_STATE)((slot == 0U) ? domain : DETENT_ROOT);
     }
   }

@@ -5,7 +5,7 @@
 #include "detent_port.h"
 #include "detent_tables.h"
 
-/* Triggers that are not events. */
+/* After the events come the triggers that only the machine itself makes. */
 enum {
   npc_last_event = NPC_EVENT_COUNT - 1,
   npc__on_always,
@@ -873,4 +873,115 @@ bool npc_can(const npc_t *m, npc_event event) {
 
 void npc_seed(npc_t *m, uint32_t seed) {
   m->random = seed;
+}
+
+#include "detent_snapshot_load.h"
+#include "detent_snapshot_save.h"
+
+static const DETENT_ROM detent_saved_state npc_saved_states[] = {
+  [NPC_ST_VILLAGER] = {0xFF1708C3U, NPC_NO_STATE, NPC_ST_EXHAUSTED, 0, DETENT_IS_PARALLEL},
+  [NPC_ST_ACTIVITY] = {0xA229D2ECU, NPC_ST_VILLAGER, NPC_ST_HIDING, 0, 0},
+  [NPC_ST_ROUTINE] = {0x9B76C143U, NPC_ST_ACTIVITY, NPC_ST_DRINKING, 0, 0},
+  [NPC_ST_WORKING] = {0xC7F8CE68U, NPC_ST_ROUTINE, NPC_ST_HAULING, 0, 0},
+  [NPC_ST_CHOPPING] = {0x4A42BAADU, NPC_ST_WORKING, NPC_ST_CHOPPING, 0, 0},
+  [NPC_ST_HAULING] = {0x375E1F9DU, NPC_ST_WORKING, NPC_ST_HAULING, 0, 0},
+  [NPC_ST_EATING] = {0xF1FE9DDBU, NPC_ST_ROUTINE, NPC_ST_EATING, 0, 0},
+  [NPC_ST_RESTING] = {0x889F63E1U, NPC_ST_ROUTINE, NPC_ST_DRINKING, 0, 0},
+  [NPC_ST_NAPPING] = {0xBC9A5978U, NPC_ST_RESTING, NPC_ST_NAPPING, 0, 0},
+  [NPC_ST_FISHING] = {0xACD13335U, NPC_ST_RESTING, NPC_ST_FISHING, 0, 0},
+  [NPC_ST_DRINKING] = {0x30A5B70FU, NPC_ST_RESTING, NPC_ST_DRINKING, 0, 0},
+  [NPC_ST_CHATTING] = {0xDA3DE253U, NPC_ST_ACTIVITY, NPC_ST_CHATTING, 0, 0},
+  [NPC_ST_HIDING] = {0x3DE0BAA6U, NPC_ST_ACTIVITY, NPC_ST_HIDING, 0, 0},
+  [NPC_ST_MOOD] = {0xFB84BDFEU, NPC_ST_VILLAGER, NPC_ST_EXHAUSTED, 1, 0},
+  [NPC_ST_CONTENT] = {0x90BEC3C2U, NPC_ST_MOOD, NPC_ST_CONTENT, 1, 0},
+  [NPC_ST_SHAKEN] = {0xFDEA2A01U, NPC_ST_MOOD, NPC_ST_SHAKEN, 1, 0},
+  [NPC_ST_RECOVERED] = {0x0DE2E75AU, NPC_ST_MOOD, NPC_ST_EXHAUSTED, 1, 0},
+  [NPC_ST_RELIEVED] = {0x0EDB6C31U, NPC_ST_RECOVERED, NPC_ST_RELIEVED, 1, 0},
+  [NPC_ST_GRUMPY] = {0xBA184F6DU, NPC_ST_RECOVERED, NPC_ST_GRUMPY, 1, 0},
+  [NPC_ST_EXHAUSTED] = {0x9A4ECB4CU, NPC_ST_RECOVERED, NPC_ST_EXHAUSTED, 1, 0},
+  [NPC_NO_STATE] = {0, NPC_NO_STATE, NPC_ST_EXHAUSTED, 0, 0},
+};
+
+static const DETENT_ROM detent_saved_field npc_saved_fields[] = {
+  {0xDC78E086U, DETENT_PLACE(npc_t, vars.hunger), NPC_NO_STATE, DETENT_SAVED_FLOAT, DETENT_WHILE_ANY, 0, 0},
+  {0x05A20426U, DETENT_PLACE(npc_t, vars.fatigue), NPC_NO_STATE, DETENT_SAVED_FLOAT, DETENT_WHILE_ANY, 0, 0},
+  {0x0B401825U, DETENT_PLACE(npc_t, random), NPC_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
+  {0x8166FC5AU, DETENT_PLACE(npc_t, lane2.chopping.elapsed), NPC_ST_CHOPPING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0xC748CD8AU, DETENT_PLACE(npc_t, lane2.hauling.elapsed), NPC_ST_HAULING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0x86428CF8U, DETENT_PLACE(npc_t, lane1.eating.elapsed), NPC_ST_EATING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0xD89BD586U, DETENT_PLACE(npc_t, lane1.resting.elapsed), NPC_ST_RESTING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0xBC0396A6U, DETENT_PLACE(npc_t, lane3.shaken.elapsed), NPC_ST_SHAKEN, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+};
+
+static const DETENT_ROM detent_saved_cell npc_saved_cells[] = {
+  [npc_memory_activity] = {0x1205B8ACU, NPC_ST_ACTIVITY},
+  [npc_memory_routine] = {0x8D5CCBEBU, NPC_ST_ROUTINE},
+  [npc_memory_working] = {0x6D8ED8E8U, NPC_ST_WORKING},
+  [npc_memory_resting] = {0x38BEF6E1U, NPC_ST_RESTING},
+  [npc_memory_mood] = {0x4D4E6266U, NPC_ST_MOOD},
+  [npc_memory_recovered] = {0x2B270BB2U, NPC_ST_RECOVERED},
+};
+
+static const DETENT_ROM uint32_t npc_saved_triggers[] = {
+  [NPC_EV_GREETED] = 0x99E3F6DBU,
+  [NPC_EV_FAREWELL] = 0xC6F1B4B5U,
+  [NPC_EV_FRIGHTENED] = 0x293E41C7U,
+  [NPC_EV_CALMED] = 0xFA9A5597U,
+  [NPC_EV_DAWN] = 0xFB6F4827U,
+};
+
+static const DETENT_ROM detent_schema npc_schema = {
+  .key = 0x246A3190U,
+  .states = npc_saved_states,
+  .fields = npc_saved_fields,
+  .field_count = 8,
+  .cells = npc_saved_cells,
+  .cell_count = 6,
+  .triggers = npc_saved_triggers,
+  .trigger_count = 5,
+  .root = NPC_NO_STATE,
+  .slot_count = 2,
+  .active = DETENT_PLACE(npc_t, active[0]),
+  .result = DETENT_PLACE(npc_t, result),
+  .fault_code = DETENT_PLACE(npc_t, fault_code),
+  .memory = DETENT_PLACE(npc_t, memory[0]),
+  .event_count = NPC_EVENT_COUNT,
+  .message_event = DETENT_PLACE(npc_message, event),
+  .request_state = DETENT_PLACE(npc_t, requests.items[0].state),
+  .request_how = DETENT_PLACE(npc_t, requests.items[0].how),
+  .requests = {
+    .capacity = 4,
+    .item = DETENT_PLACE(npc_t, requests.items[0]),
+    .count = DETENT_PLACE(npc_t, requests.count),
+  },
+  .raised = {
+    .capacity = 16,
+    .item = DETENT_PLACE(npc_t, queue.items[0]),
+    .count = DETENT_PLACE(npc_t, queue.count),
+    .first = DETENT_PLACE(npc_t, queue.first),
+  },
+};
+
+size_t npc_save(const npc_t *m, void *buffer, size_t size) {
+  if (m->busy) {
+    return 0;
+  }
+  detent_saving out;
+  detent_save_begin(&out, &npc_schema, m, buffer, size);
+  return detent_save_end(&out);
+}
+
+bool npc_load(npc_t *m, const void *buffer, size_t size) {
+  if (m->busy) {
+    npc__halt(m, DETENT_FAULT_REENTRY);
+    return false;
+  }
+  npc_t loaded;
+  detent_loading in;
+  npc_init(&loaded);
+  if (!detent_load_begin(&in, &npc_schema, &loaded, buffer, size)) {
+    return false;
+  }
+  detent_copy(m, &loaded, sizeof loaded);
+  return true;
 }

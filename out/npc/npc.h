@@ -170,6 +170,16 @@ float npc_hook_food_nearby(npc_t *m);
 int8_t npc_hook_tavern_rank(npc_t *m);
 void npc_hook_look_around(npc_t *m);
 
+/* No snapshot of this machine is longer. */
+#define NPC_SNAPSHOT_SIZE 336
+
+/* Writes a snapshot and answers its length; 0 if the buffer is too small, or from a hook. */
+size_t npc_save(const npc_t *m, void *buffer, size_t size);
+
+/* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
+   False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
+bool npc_load(npc_t *m, const void *buffer, size_t size);
+
 #elif DETENT_MACHINE_npc != 8
 #error "the machine npc was built twice, with different options"
 #endif

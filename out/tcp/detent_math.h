@@ -8,21 +8,39 @@
 
 /* Signed integers wrap. The divisor is never 0, and a shift count is already masked. */
 #define DETENT_DEFINE_SIGNED(name, Signed, Unsigned)                                                                   \
-  static inline Signed detent_add_##name(Signed a, Signed b) { return (Signed)((Unsigned)a + (Unsigned)b); }           \
-  static inline Signed detent_sub_##name(Signed a, Signed b) { return (Signed)((Unsigned)a - (Unsigned)b); }           \
-  static inline Signed detent_mul_##name(Signed a, Signed b) { return (Signed)((Unsigned)a * (Unsigned)b); }           \
-  static inline Signed detent_div_##name(Signed a, Signed b) { return (b == -1) ? detent_sub_##name(0, a) : (a / b); } \
-  static inline Signed detent_mod_##name(Signed a, Signed b) { return (b == -1) ? 0 : (a % b); }                       \
-  static inline Signed detent_shl_##name(Signed a, uint32_t count) { return (Signed)((Unsigned)a << count); }          \
-  static inline Signed detent_shr_##name(Signed a, uint32_t count) { return (a < 0) ? ~(~a >> count) : (a >> count); }
+  static inline Signed detent_add_##name(Signed a, Signed b) {                                                         \
+    return (Signed)((Unsigned)a + (Unsigned)b);                                                                        \
+  }                                                                                                                    \
+  static inline Signed detent_sub_##name(Signed a, Signed b) {                                                         \
+    return (Signed)((Unsigned)a - (Unsigned)b);                                                                        \
+  }                                                                                                                    \
+  static inline Signed detent_mul_##name(Signed a, Signed b) {                                                         \
+    return (Signed)((Unsigned)a * (Unsigned)b);                                                                        \
+  }                                                                                                                    \
+  static inline Signed detent_div_##name(Signed a, Signed b) {                                                         \
+    return (b == -1) ? detent_sub_##name(0, a) : (a / b);                                                              \
+  }                                                                                                                    \
+  static inline Signed detent_mod_##name(Signed a, Signed b) {                                                         \
+    return (b == -1) ? 0 : (a % b);                                                                                    \
+  }                                                                                                                    \
+  static inline Signed detent_shl_##name(Signed a, uint32_t count) {                                                   \
+    return (Signed)((Unsigned)a << count);                                                                             \
+  }                                                                                                                    \
+  static inline Signed detent_shr_##name(Signed a, uint32_t count) {                                                   \
+    return (a < 0) ? ~(~a >> count) : (a >> count);                                                                    \
+  }
 
 DETENT_DEFINE_SIGNED(i32, int32_t, uint32_t)
 DETENT_DEFINE_SIGNED(i64, int64_t, uint64_t)
 
 /* Functions, because gcc's -Wsign-conversion sees through a plain cast in some sums. */
-static inline uint32_t detent_as_u32(int32_t value) { return (uint32_t)value; }
+static inline uint32_t detent_as_u32(int32_t value) {
+  return (uint32_t)value;
+}
 
-static inline uint64_t detent_as_u64(int64_t value) { return (uint64_t)value; }
+static inline uint64_t detent_as_u64(int64_t value) {
+  return (uint64_t)value;
+}
 
 /* Each float operation passes through one of these, so that none is fused with the next or kept wider. */
 #if defined(__FP_FAST_FMAF) || defined(__FP_FAST_FMA) || defined(__FMA__) || defined(__ARM_FEATURE_FMA) ||             \
@@ -76,13 +94,21 @@ static inline uint32_t detent_time_add(uint32_t a, uint32_t b) {
   return (sum < a) ? UINT32_MAX : sum;
 }
 
-static inline uint32_t detent_time_sub(uint32_t a, uint32_t b) { return (a > b) ? (a - b) : 0U; }
+static inline uint32_t detent_time_sub(uint32_t a, uint32_t b) {
+  return (a > b) ? (a - b) : 0U;
+}
 
-static inline uint32_t detent_time_min(uint32_t a, uint32_t b) { return (a < b) ? a : b; }
+static inline uint32_t detent_time_min(uint32_t a, uint32_t b) {
+  return (a < b) ? a : b;
+}
 
-static inline uint32_t detent_time_of_u64(uint64_t value) { return (value > UINT32_MAX) ? UINT32_MAX : (uint32_t)value; }
+static inline uint32_t detent_time_of_u64(uint64_t value) {
+  return (value > UINT32_MAX) ? UINT32_MAX : (uint32_t)value;
+}
 
-static inline uint32_t detent_time_of_i64(int64_t value) { return (value < 0) ? 0U : detent_time_of_u64((uint64_t)value); }
+static inline uint32_t detent_time_of_i64(int64_t value) {
+  return (value < 0) ? 0U : detent_time_of_u64((uint64_t)value);
+}
 
 static inline bool detent_same_text(const char *a, const char *b) {
   if ((a == NULL) || (b == NULL)) {

@@ -5,7 +5,7 @@
 #include "detent_port.h"
 #include "detent_tables.h"
 
-/* Triggers that are not events. */
+/* After the events come the triggers that only the machine itself makes. */
 enum {
   tcp_last_event = TCP_EVENT_COUNT - 1,
   tcp_trigger_count,
@@ -109,7 +109,7 @@ static uint32_t tcp_deadline_time_wait(const tcp_t *m) {
 }
 
 /* close_wait: on close do { transmit(FIN) } -> last_ack */
-static detent_outcome tcp_close_wait_on_close(tcp_t *m) {
+static DETENT_HANDLER detent_outcome tcp_close_wait_on_close(tcp_t *m) {
   m->active[0] = TCP_ST_OPEN;
   tcp_hook_transmit(m, TCP_FIN);
   if (m->result == DETENT_FAULTED) {
@@ -120,7 +120,7 @@ static detent_outcome tcp_close_wait_on_close(tcp_t *m) {
 }
 
 /* closed: on active_open do { is_passive = false; transmit(SYN) } -> syn_sent */
-static detent_outcome tcp_closed_on_active_open(tcp_t *m) {
+static DETENT_HANDLER detent_outcome tcp_closed_on_active_open(tcp_t *m) {
   m->vars.is_passive = false;
   m->active[0] = TCP_NO_STATE;
   tcp_hook_transmit(m, TCP_SYN);
@@ -133,27 +133,27 @@ static detent_outcome tcp_closed_on_active_open(tcp_t *m) {
 }
 
 /* closed: on passive_open do { is_passive = true } -> listen */
-static detent_outcome tcp_closed_on_passive_open(tcp_t *m) {
+static DETENT_HANDLER detent_outcome tcp_closed_on_passive_open(tcp_t *m) {
   m->vars.is_passive = true;
   m->active[0] = TCP_ST_LISTEN;
   return DETENT_HANDLED;
 }
 
 /* closing: on ack -> time_wait */
-static detent_outcome tcp_closing_on_ack(tcp_t *m) {
+static DETENT_HANDLER detent_outcome tcp_closing_on_ack(tcp_t *m) {
   tcp_enter_time_wait(m);
   m->active[0] = TCP_ST_TIME_WAIT;
   return DETENT_HANDLED;
 }
 
 /* fin_wait_1: on ack -> fin_wait_2 */
-static detent_outcome tcp_fin_wait_1_on_ack(tcp_t *m) {
+static DETENT_HANDLER detent_outcome tcp_fin_wait_1_on_ack(tcp_t *m) {
   m->active[0] = TCP_ST_FIN_WAIT_2;
   return DETENT_HANDLED;
 }
 
 /* fin_wait_1: "simultaneous close": on fin do { transmit(ACK) } -> closing */
-static detent_outcome tcp_fin_wait_1_on_fin(tcp_t *m) {
+static DETENT_HANDLER detent_outcome tcp_fin_wait_1_on_fin(tcp_t *m) {
   m->active[0] = TCP_ST_OPEN;
   tcp_hook_transmit(m, TCP_ACK);
   if (m->result == DETENT_FAULTED) {
@@ -164,7 +164,7 @@ static detent_outcome tcp_fin_wait_1_on_fin(tcp_t *m) {
 }
 
 /* listen: on active_open do { is_passive = false; transmit(SYN) } -> syn_sent */
-static detent_outcome tcp_listen_on_active_open(tcp_t *m) {
+static DETENT_HANDLER detent_outcome tcp_listen_on_active_open(tcp_t *m) {
   m->vars.is_passive = false;
   m->active[0] = TCP_ST_OPEN;
   tcp_hook_transmit(m, TCP_SYN);
@@ -177,7 +177,7 @@ static detent_outcome tcp_listen_on_active_open(tcp_t *m) {
 }
 
 /* listen: on rst do {} */
-static detent_outcome tcp_listen_on_rst(tcp_t *m) {
+static DETENT_HANDLER detent_outcome tcp_listen_on_rst(tcp_t *m) {
   (void)m;
   return DETENT_HANDLED;
 }
@@ -186,7 +186,7 @@ static detent_outcome tcp_listen_on_rst(tcp_t *m) {
  * closed: on syn, syn_ack, ack, fin, fin_ack do { transmit(RST) }
  * listen: on syn_ack, ack, fin_ack do { transmit(RST) }
  */
-static detent_outcome tcp_stay_b78b(tcp_t *m) {
+static DETENT_HANDLER detent_outcome tcp_stay_b78b(tcp_t *m) {
   tcp_hook_transmit(m, TCP_RST);
   return DETENT_HANDLED;
 }
@@ -195,7 +195,7 @@ static detent_outcome tcp_stay_b78b(tcp_t *m) {
  * syn_received: on rst if is_passive -> listen
  * open: on rst, abort -> closed
  */
-static detent_outcome tcp_syn_received_on_rst(tcp_t *m) {
+static DETENT_HANDLER detent_outcome tcp_syn_received_on_rst(tcp_t *m) {
   if (m->vars.is_passive) {
     m->active[0] = TCP_ST_LISTEN;
     return DETENT_HANDLED;
@@ -205,7 +205,7 @@ static detent_outcome tcp_syn_received_on_rst(tcp_t *m) {
 }
 
 /* syn_received: after handshake_timeout do { transmit(RST) } -> closed */
-static detent_outcome tcp_syn_received_scan(tcp_t *m) {
+static DETENT_HANDLER detent_outcome tcp_syn_received_scan(tcp_t *m) {
   if (m->lane0.syn_received.elapsed >= TCP_HANDSHAKE_TIMEOUT) {
     m->active[0] = TCP_NO_STATE;
     tcp_hook_transmit(m, TCP_RST);
@@ -219,7 +219,7 @@ static detent_outcome tcp_syn_received_scan(tcp_t *m) {
 }
 
 /* syn_sent: on syn_ack do { transmit(ACK) } -> established */
-static detent_outcome tcp_syn_sent_on_syn_ack(tcp_t *m) {
+static DETENT_HANDLER detent_outcome tcp_syn_sent_on_syn_ack(tcp_t *m) {
   m->active[0] = TCP_ST_OPEN;
   tcp_hook_transmit(m, TCP_ACK);
   if (m->result == DETENT_FAULTED) {
@@ -230,7 +230,7 @@ static detent_outcome tcp_syn_sent_on_syn_ack(tcp_t *m) {
 }
 
 /* syn_sent: after handshake_timeout -> closed */
-static detent_outcome tcp_syn_sent_scan(tcp_t *m) {
+static DETENT_HANDLER detent_outcome tcp_syn_sent_scan(tcp_t *m) {
   if (m->lane0.syn_sent.elapsed >= TCP_HANDSHAKE_TIMEOUT) {
     m->active[0] = TCP_ST_CLOSED;
     return DETENT_HANDLED;
@@ -239,7 +239,7 @@ static detent_outcome tcp_syn_sent_scan(tcp_t *m) {
 }
 
 /* time_wait: after 2 * segment_lifetime -> closed */
-static detent_outcome tcp_time_wait_scan(tcp_t *m) {
+static DETENT_HANDLER detent_outcome tcp_time_wait_scan(tcp_t *m) {
   if (m->lane0.time_wait.elapsed >= 240000U) {
     m->active[0] = TCP_ST_CLOSED;
     return DETENT_HANDLED;
@@ -251,7 +251,7 @@ static detent_outcome tcp_time_wait_scan(tcp_t *m) {
  * established: on fin, fin_ack do { transmit(ACK) } -> close_wait
  * syn_received: on fin_ack do { transmit(ACK) } -> close_wait
  */
-static detent_outcome tcp_to_close_wait_1336(tcp_t *m) {
+static DETENT_HANDLER detent_outcome tcp_to_close_wait_1336(tcp_t *m) {
   m->active[0] = TCP_ST_KNOWN_TO_PEER;
   tcp_hook_transmit(m, TCP_ACK);
   if (m->result == DETENT_FAULTED) {
@@ -267,13 +267,13 @@ static detent_outcome tcp_to_close_wait_1336(tcp_t *m) {
  * open: on rst, abort -> closed
  * syn_sent: on close -> closed
  */
-static detent_outcome tcp_to_closed(tcp_t *m) {
+static DETENT_HANDLER detent_outcome tcp_to_closed(tcp_t *m) {
   m->active[0] = TCP_ST_CLOSED;
   return DETENT_HANDLED;
 }
 
 /* known_to_peer: on abort do { transmit(RST) } -> closed */
-static detent_outcome tcp_to_closed_17de(tcp_t *m) {
+static DETENT_HANDLER detent_outcome tcp_to_closed_17de(tcp_t *m) {
   m->active[0] = TCP_NO_STATE;
   tcp_hook_transmit(m, TCP_RST);
   if (m->result == DETENT_FAULTED) {
@@ -284,7 +284,7 @@ static detent_outcome tcp_to_closed_17de(tcp_t *m) {
 }
 
 /* syn_received: on ack, syn_ack -> established */
-static detent_outcome tcp_to_established(tcp_t *m) {
+static DETENT_HANDLER detent_outcome tcp_to_established(tcp_t *m) {
   m->active[0] = TCP_ST_ESTABLISHED;
   return DETENT_HANDLED;
 }
@@ -293,7 +293,7 @@ static detent_outcome tcp_to_established(tcp_t *m) {
  * established: on close do { transmit(FIN) } -> fin_wait_1
  * syn_received: on close do { transmit(FIN) } -> fin_wait_1
  */
-static detent_outcome tcp_to_fin_wait_1_831d(tcp_t *m) {
+static DETENT_HANDLER detent_outcome tcp_to_fin_wait_1_831d(tcp_t *m) {
   m->active[0] = TCP_ST_KNOWN_TO_PEER;
   tcp_hook_transmit(m, TCP_FIN);
   if (m->result == DETENT_FAULTED) {
@@ -307,7 +307,7 @@ static detent_outcome tcp_to_fin_wait_1_831d(tcp_t *m) {
  * listen: on syn do { transmit(SYN | ACK) } -> syn_received
  * syn_sent: "simultaneous open": on syn do { transmit(SYN | ACK) } -> syn_received
  */
-static detent_outcome tcp_to_syn_received_30c1(tcp_t *m) {
+static DETENT_HANDLER detent_outcome tcp_to_syn_received_30c1(tcp_t *m) {
   m->active[0] = TCP_ST_OPEN;
   tcp_hook_transmit(m, 18);
   if (m->result == DETENT_FAULTED) {
@@ -323,7 +323,7 @@ static detent_outcome tcp_to_syn_received_30c1(tcp_t *m) {
  * fin_wait_2: on fin, fin_ack do { transmit(ACK) } -> time_wait
  * time_wait: "our last ACK was lost": on fin, fin_ack do { transmit(ACK) } -> time_wait
  */
-static detent_outcome tcp_to_time_wait_88e9(tcp_t *m) {
+static DETENT_HANDLER detent_outcome tcp_to_time_wait_88e9(tcp_t *m) {
   m->active[0] = TCP_ST_OPEN;
   tcp_hook_transmit(m, TCP_ACK);
   if (m->result == DETENT_FAULTED) {
@@ -336,7 +336,14 @@ static detent_outcome tcp_to_time_wait_88e9(tcp_t *m) {
 
 typedef detent_outcome (*tcp_handler)(tcp_t *m);
 
+static DETENT_HANDLER detent_outcome tcp_ignore(tcp_t *m) {
+  (void)m;
+  return DETENT_IGNORED;
+}
+
+DETENT_FILLED
 static const DETENT_ROM tcp_handler tcp_handlers[TCP_STATE_COUNT + 1][tcp_trigger_count] = {
+  DETENT_FILL(TCP_STATE_COUNT + 1, tcp_trigger_count, tcp_ignore)
   [TCP_ST_CLOSED][TCP_EV_PASSIVE_OPEN] = tcp_closed_on_passive_open,
   [TCP_ST_CLOSED][TCP_EV_ACTIVE_OPEN] = tcp_closed_on_active_open,
   [TCP_ST_CLOSED][TCP_EV_SYN] = tcp_stay_b78b,
@@ -392,9 +399,9 @@ static const DETENT_ROM tcp_handler tcp_handlers[TCP_STATE_COUNT + 1][tcp_trigge
   [TCP_ST_TIME_WAIT][TCP_EV_RST] = tcp_to_closed,
 };
 
-static detent_outcome tcp_dispatch(tcp_t *m, unsigned event) {
+static DETENT_INLINE detent_outcome tcp_dispatch(tcp_t *m, unsigned event) {
   const tcp_handler handler = DETENT_READ(tcp_handlers[m->active[0]][event]);
-  return handler != NULL ? handler(m) : DETENT_IGNORED;
+  return DETENT_IS_FILLED || handler != NULL ? handler(m) : DETENT_IGNORED;
 }
 
 static detent_outcome (*const DETENT_ROM tcp_scan_table[TCP_STATE_COUNT + 1])(tcp_t *m) = {
@@ -490,7 +497,7 @@ static detent_outcome tcp_submit(tcp_t *m, tcp_message message) {
   return outcome;
 }
 
-detent_outcome tcp_send(tcp_t *m, tcp_event event) {
+DETENT_HANDLER detent_outcome tcp_send(tcp_t *m, tcp_event event) {
   if (event >= TCP_EVENT_COUNT) {
     return DETENT_REFUSED;
   }
@@ -639,5 +646,91 @@ bool tcp_can(const tcp_t *m, tcp_event event) {
   if (event >= TCP_EVENT_COUNT || !tcp_is_running(m)) {
     return false;
   }
-  return DETENT_READ(tcp_handlers[m->active[0]][event]) != NULL;
+  return DETENT_READ(tcp_handlers[m->active[0]][event]) != (DETENT_IS_FILLED ? tcp_ignore : NULL);
+}
+
+#include "detent_snapshot_load.h"
+#include "detent_snapshot_save.h"
+
+static const DETENT_ROM detent_saved_state tcp_saved_states[] = {
+  [TCP_ST_CLOSED] = {0xEBEE50C5U, TCP_NO_STATE, TCP_ST_CLOSED, 0, 0},
+  [TCP_ST_OPEN] = {0xD35EC4C9U, TCP_NO_STATE, TCP_ST_TIME_WAIT, 0, 0},
+  [TCP_ST_LISTEN] = {0x3B3B76A6U, TCP_ST_OPEN, TCP_ST_LISTEN, 0, 0},
+  [TCP_ST_SYN_SENT] = {0xBB14782CU, TCP_ST_OPEN, TCP_ST_SYN_SENT, 0, 0},
+  [TCP_ST_KNOWN_TO_PEER] = {0xBA063FC9U, TCP_ST_OPEN, TCP_ST_CLOSE_WAIT, 0, 0},
+  [TCP_ST_SYN_RECEIVED] = {0x9C394395U, TCP_ST_KNOWN_TO_PEER, TCP_ST_SYN_RECEIVED, 0, 0},
+  [TCP_ST_ESTABLISHED] = {0x939A988DU, TCP_ST_KNOWN_TO_PEER, TCP_ST_ESTABLISHED, 0, 0},
+  [TCP_ST_FIN_WAIT_1] = {0xF7DD607EU, TCP_ST_KNOWN_TO_PEER, TCP_ST_FIN_WAIT_1, 0, 0},
+  [TCP_ST_FIN_WAIT_2] = {0xF6DD5EEBU, TCP_ST_KNOWN_TO_PEER, TCP_ST_FIN_WAIT_2, 0, 0},
+  [TCP_ST_CLOSE_WAIT] = {0x09FE2605U, TCP_ST_KNOWN_TO_PEER, TCP_ST_CLOSE_WAIT, 0, 0},
+  [TCP_ST_CLOSING] = {0x35930244U, TCP_ST_OPEN, TCP_ST_CLOSING, 0, 0},
+  [TCP_ST_LAST_ACK] = {0xDB4ED58FU, TCP_ST_OPEN, TCP_ST_LAST_ACK, 0, 0},
+  [TCP_ST_TIME_WAIT] = {0xA91B098CU, TCP_ST_OPEN, TCP_ST_TIME_WAIT, 0, 0},
+  [TCP_NO_STATE] = {0, TCP_NO_STATE, TCP_ST_TIME_WAIT, 0, 0},
+};
+
+static const DETENT_ROM detent_saved_field tcp_saved_fields[] = {
+  {0x7C2D7FC3U, DETENT_PLACE(tcp_t, vars.is_passive), TCP_NO_STATE, DETENT_SAVED_BOOL, DETENT_WHILE_ANY, 0, 0},
+  {0x20647E01U, DETENT_PLACE(tcp_t, lane0.syn_sent.elapsed), TCP_ST_SYN_SENT, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0x0AB0B932U, DETENT_PLACE(tcp_t, lane0.syn_received.elapsed), TCP_ST_SYN_RECEIVED, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0xED5BE0E1U, DETENT_PLACE(tcp_t, lane0.time_wait.elapsed), TCP_ST_TIME_WAIT, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+};
+
+static const DETENT_ROM uint32_t tcp_saved_triggers[] = {
+  [TCP_EV_PASSIVE_OPEN] = 0xB5AFDEBFU,
+  [TCP_EV_ACTIVE_OPEN] = 0x95894858U,
+  [TCP_EV_CLOSE] = 0x27CB3B23U,
+  [TCP_EV_ABORT] = 0xA52BCAF9U,
+  [TCP_EV_SYN] = 0xC0589A5DU,
+  [TCP_EV_SYN_ACK] = 0x1490DABBU,
+  [TCP_EV_ACK] = 0x3A4A5A02U,
+  [TCP_EV_FIN] = 0xC8E4A51AU,
+  [TCP_EV_FIN_ACK] = 0x1A01D6F0U,
+  [TCP_EV_RST] = 0x34DC6912U,
+};
+
+static const DETENT_ROM detent_schema tcp_schema = {
+  .key = 0x9EF2BA90U,
+  .states = tcp_saved_states,
+  .fields = tcp_saved_fields,
+  .field_count = 4,
+  .triggers = tcp_saved_triggers,
+  .trigger_count = 10,
+  .root = TCP_NO_STATE,
+  .slot_count = 1,
+  .active = DETENT_PLACE(tcp_t, active[0]),
+  .result = DETENT_PLACE(tcp_t, result),
+  .fault_code = DETENT_PLACE(tcp_t, fault_code),
+  .event_count = TCP_EVENT_COUNT,
+  .message_event = DETENT_PLACE(tcp_message, event),
+  .raised = {
+    .capacity = 16,
+    .item = DETENT_PLACE(tcp_t, queue.items[0]),
+    .count = DETENT_PLACE(tcp_t, queue.count),
+    .first = DETENT_PLACE(tcp_t, queue.first),
+  },
+};
+
+size_t tcp_save(const tcp_t *m, void *buffer, size_t size) {
+  if (m->busy) {
+    return 0;
+  }
+  detent_saving out;
+  detent_save_begin(&out, &tcp_schema, m, buffer, size);
+  return detent_save_end(&out);
+}
+
+bool tcp_load(tcp_t *m, const void *buffer, size_t size) {
+  if (m->busy) {
+    tcp__halt(m, DETENT_FAULT_REENTRY);
+    return false;
+  }
+  tcp_t loaded;
+  detent_loading in;
+  tcp_init(&loaded);
+  if (!detent_load_begin(&in, &tcp_schema, &loaded, buffer, size)) {
+    return false;
+  }
+  detent_copy(m, &loaded, sizeof loaded);
+  return true;
 }

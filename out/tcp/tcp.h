@@ -139,6 +139,16 @@ bool tcp_can(const tcp_t *m, tcp_event event);
 /* Hooks, for you to define. */
 void tcp_hook_transmit(tcp_t *m, uint8_t flags);
 
+/* No snapshot of this machine is longer. */
+#define TCP_SNAPSHOT_SIZE 214
+
+/* Writes a snapshot and answers its length; 0 if the buffer is too small, or from a hook. */
+size_t tcp_save(const tcp_t *m, void *buffer, size_t size);
+
+/* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
+   False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
+bool tcp_load(tcp_t *m, const void *buffer, size_t size);
+
 #elif DETENT_MACHINE_tcp != 0
 #error "the machine tcp was built twice, with different options"
 #endif
