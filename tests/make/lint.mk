@@ -37,9 +37,13 @@ owner_of = $(if $(filter specs/%,$1),$(word 2,$(subst /, ,$1)),$(patsubst %_test
 
 $(foreach name,$(C_TESTS),$(eval lint-tidy-tests/c/$(name)_test.c: $(filter %.c,$(call test_machine,$(name)))))
 
-# A test with a folder of its own, tests/NAME, has the machines of the specs there built in $(BUILD)/NAME.
-machines_beside = $(patsubst tests/%.hsm,$(BUILD)/%.h,$(wildcard $(dir $1)*.hsm))
-$(foreach file,$(filter-out specs/% tests/c/%,$(TIDIED)),$(eval lint-tidy-$(file): $(call machines_beside,$(file))))
+# A test with a folder of its own includes the headers of the specs in that folder.
+FOLDER_TESTS := $(filter-out specs/% tests/c/%,$(TIDIED))
+specs_beside = $(wildcard $(addsuffix *.hsm,$(dir $1)))
+$(foreach spec,$(sort $(call specs_beside,$(FOLDER_TESTS))),\
+  $(eval $(call detent_rules,$(spec),$(BUILD)/tidy/$(patsubst %/,%,$(dir $(spec))),)))
+$(foreach file,$(FOLDER_TESTS),\
+  $(eval lint-tidy-$(file): $(patsubst %.hsm,$(BUILD)/tidy/%.h,$(call specs_beside,$(file)))))
 
 $(TIDIED:%=lint-tidy-%): lint-tidy-%:
 	@$(TIDY) $* -- -std=gnu11 $(call test_includes,$(call owner_of,$*)) $(addprefix -I,$(dir $(filter %.h,$^)))
