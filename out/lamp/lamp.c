@@ -641,3 +641,92 @@ size_t lamp_drain(lamp_t *m, lamp_mailbox_t *box) {
   }
   return count;
 }
+
+#include "detent_snapshot_load.h"
+#include "detent_snapshot_save.h"
+
+static const DETENT_ROM detent_saved_state lamp_saved_states[] = {
+  [LAMP_ST_BUTTON] = {0x43B27471U, LAMP_NO_STATE, LAMP_ST_OPENING, 0, 0},
+  [LAMP_ST_RELEASED] = {0xA01412EEU, LAMP_ST_BUTTON, LAMP_ST_RELEASED, 0, 0},
+  [LAMP_ST_CLOSING] = {0x35930244U, LAMP_ST_BUTTON, LAMP_ST_CLOSING, 0, 0},
+  [LAMP_ST_PRESSED] = {0xBD72AE25U, LAMP_ST_BUTTON, LAMP_ST_OPENING, 0, 0},
+  [LAMP_ST_STEADY] = {0xA0CBFC13U, LAMP_ST_PRESSED, LAMP_ST_STEADY, 0, 0},
+  [LAMP_ST_OPENING] = {0xCE34E117U, LAMP_ST_PRESSED, LAMP_ST_OPENING, 0, 0},
+  [LAMP_ST_LED] = {0x406AEACAU, LAMP_NO_STATE, LAMP_ST_BLINKING, 1, 0},
+  [LAMP_ST_OFF] = {0xAB3A8A0AU, LAMP_ST_LED, LAMP_ST_OFF, 1, 0},
+  [LAMP_ST_SHINING] = {0xD20DA2FFU, LAMP_ST_LED, LAMP_ST_SHINING, 1, 0},
+  [LAMP_ST_BLINKING] = {0x2DAAF9D7U, LAMP_ST_LED, LAMP_ST_BLINKING, 1, 0},
+  [LAMP_NO_STATE] = {0, LAMP_NO_STATE, LAMP_ST_BLINKING, 0, DETENT_IS_PARALLEL},
+};
+
+static const DETENT_ROM detent_saved_field lamp_saved_fields[] = {
+  {0x32A9C749U, DETENT_PLACE(lamp_t, lane0.closing.elapsed), LAMP_ST_CLOSING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0xB12C0400U, DETENT_PLACE(lamp_t, lane0.pressed.is_long), LAMP_ST_PRESSED, DETENT_SAVED_BOOL, DETENT_WHILE_LIVE, 0, 0},
+  {0x2D067642U, DETENT_PLACE(lamp_t, lane0.pressed.elapsed), LAMP_ST_PRESSED, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0xCCD1B7B0U, DETENT_PLACE(lamp_t, lane0.pressed.after_fired), LAMP_ST_PRESSED, DETENT_SAVED_BOOL, DETENT_WHILE_WORKING, 0, 0},
+  {0xCA32753CU, DETENT_PLACE(lamp_t, lane1.opening.elapsed), LAMP_ST_OPENING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0xEC6C0814U, DETENT_PLACE(lamp_t, lane2.shining.elapsed), LAMP_ST_SHINING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0x511655C4U, DETENT_PLACE(lamp_t, lane2.blinking.lit), LAMP_ST_BLINKING, DETENT_SAVED_BOOL, DETENT_WHILE_LIVE, 0, 0},
+  {0xF7EC372AU, DETENT_PLACE(lamp_t, lane2.blinking.every_clock), LAMP_ST_BLINKING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+};
+
+static const DETENT_ROM uint32_t lamp_saved_triggers[] = {
+  [LAMP_EV_EDGE] = 0x56F6D83CU,
+  [LAMP_EV_CLICK] = 0x5C7EA86FU,
+  [LAMP_EV_LONG_PRESS] = 0xC17AC33BU,
+};
+
+static const DETENT_ROM detent_schema lamp_schema = {
+  .key = 0x6BF0EF3BU,
+  .states = lamp_saved_states,
+  .fields = lamp_saved_fields,
+  .field_count = 8,
+  .triggers = lamp_saved_triggers,
+  .trigger_count = 3,
+  .root = LAMP_NO_STATE,
+  .slot_count = 2,
+  .active = DETENT_PLACE(lamp_t, active[0]),
+  .result = DETENT_PLACE(lamp_t, result),
+  .fault_code = DETENT_PLACE(lamp_t, fault_code),
+  .event_count = LAMP_EVENT_COUNT,
+  .message_event = DETENT_PLACE(lamp_message, event),
+  .raised = {
+    .capacity = 2,
+    .item = DETENT_PLACE(lamp_t, queue.items[0]),
+    .count = DETENT_PLACE(lamp_t, queue.count),
+    .first = DETENT_PLACE(lamp_t, queue.first),
+  },
+};
+
+size_t lamp_save(const lamp_t *m, void *buffer, size_t size) {
+  if (m->busy) {
+    return 0;
+  }
+  detent_saving out;
+  detent_save_begin(&out, &lamp_schema, m, buffer, size);
+  return detent_save_end(&out);
+}
+
+/* Gives `m` what is not among the snapshot's own fields, and answers whether it can run. */
+static bool lamp_complete_load(lamp_t *m, const lamp_t *old, detent_loading *in) {
+  (void)old;
+  if (detent_load_lacks(in, 0x511655C4U, LAMP_ST_BLINKING, DETENT_WHILE_LIVE)) {
+    m->lane2.blinking.lit = true;
+  }
+  return true;
+}
+
+bool lamp_load(lamp_t *m, const void *buffer, size_t size) {
+  if (m->busy) {
+    lamp__halt(m, DETENT_FAULT_REENTRY);
+    return false;
+  }
+  lamp_t loaded;
+  detent_loading in;
+  lamp_init(&loaded);
+  if (!detent_load_begin(&in, &lamp_schema, &loaded, buffer, size) || !lamp_complete_load(&loaded, m, &in)) {
+    return false;
+  }
+  detent_copy(m, &loaded, sizeof loaded);
+  return true;
+}

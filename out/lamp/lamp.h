@@ -151,6 +151,16 @@ size_t lamp_drain(lamp_t *m, lamp_mailbox_t *box);
 bool lamp_hook_button_is_down(lamp_t *m);
 void lamp_hook_set_led(lamp_t *m, bool lit);
 
+/* No snapshot of this machine is longer. */
+#define LAMP_SNAPSHOT_SIZE 123
+
+/* Writes a snapshot and answers its length; 0 if the buffer is too small, or from a hook. */
+size_t lamp_save(const lamp_t *m, void *buffer, size_t size);
+
+/* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
+   False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
+bool lamp_load(lamp_t *m, const void *buffer, size_t size);
+
 #elif DETENT_MACHINE_lamp != 0
 #error "the machine lamp was built twice, with different options"
 #endif

@@ -1109,3 +1109,82 @@ void player_trace_to(player_t *m, detent_trace_sink sink, void *context) {
   m->trace.sink = sink;
   m->trace.context = context;
 }
+
+#include "detent_snapshot_load.h"
+#include "detent_snapshot_save.h"
+
+static const DETENT_ROM detent_saved_state player_saved_states[] = {
+  [PLAYER_ST_IDLE] = {0xC301CF93U, PLAYER_NO_STATE, PLAYER_ST_IDLE, 0, 0},
+  [PLAYER_ST_CONTROLLED_FALL] = {0x043A2CE1U, PLAYER_NO_STATE, PLAYER_ST_CONTROLLED_FALL, 0, 0},
+  [PLAYER_ST_FREEFALL] = {0xD1D75202U, PLAYER_NO_STATE, PLAYER_ST_FREEFALL, 0, 0},
+  [PLAYER_ST_SKATING] = {0x222AF732U, PLAYER_NO_STATE, PLAYER_ST_SKATING, 0, 0},
+  [PLAYER_ST_HANGING] = {0xFDE1A007U, PLAYER_NO_STATE, PLAYER_ST_GRAPPLING, 0, 0},
+  [PLAYER_ST_ROCK_CLIMBING] = {0x195D4FC2U, PLAYER_ST_HANGING, PLAYER_ST_ROCK_CLIMBING, 0, 0},
+  [PLAYER_ST_ROPE_CLIMBING] = {0x2DA203B9U, PLAYER_ST_HANGING, PLAYER_ST_ROPE_CLIMBING, 0, 0},
+  [PLAYER_ST_GRAPPLING] = {0x57CFD4B7U, PLAYER_ST_HANGING, PLAYER_ST_GRAPPLING, 0, 0},
+  [PLAYER_ST_MOUNTED] = {0x4FDEAC4BU, PLAYER_NO_STATE, PLAYER_ST_MOUNTED, 0, 0},
+  [PLAYER_NO_STATE] = {0, PLAYER_NO_STATE, PLAYER_ST_MOUNTED, 0, 0},
+};
+
+static const DETENT_ROM detent_saved_field player_saved_fields[] = {
+  {0x02B6209EU, DETENT_PLACE(player_t, vars.stamina), PLAYER_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
+  {0x275B8FBEU, DETENT_PLACE(player_t, vars.on_ground), PLAYER_NO_STATE, DETENT_SAVED_BOOL, DETENT_WHILE_ANY, 0, 0},
+  {0x2AC15445U, DETENT_PLACE(player_t, vars.sprint_held), PLAYER_NO_STATE, DETENT_SAVED_BOOL, DETENT_WHILE_ANY, 0, 0},
+  {0xFBD9A68BU, DETENT_PLACE(player_t, vars.crouch_held), PLAYER_NO_STATE, DETENT_SAVED_BOOL, DETENT_WHILE_ANY, 0, 0},
+  {0x3D53D1CAU, DETENT_PLACE(player_t, states.root.blinded_left), PLAYER_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
+  {0x7AD9BCB0U, DETENT_PLACE(player_t, states.root.attacking_left), PLAYER_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
+  {0xCB48A086U, DETENT_PLACE(player_t, lane0.controlled_fall.elapsed), PLAYER_ST_CONTROLLED_FALL, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+};
+
+static const DETENT_ROM uint32_t player_saved_statuses[] = {
+  [PLAYER_STATUS_BLINDED] = 0x99394F49U,
+  [PLAYER_STATUS_CRIPPLED] = 0xAB47F3A0U,
+  [PLAYER_STATUS_CROUCHING] = 0xAD682D99U,
+  [PLAYER_STATUS_SPRINTING] = 0xC441F177U,
+  [PLAYER_STATUS_ATTACKING] = 0xC0EEC57FU,
+};
+
+static const DETENT_ROM detent_schema player_schema = {
+  .key = 0x2C99C300U,
+  .states = player_saved_states,
+  .fields = player_saved_fields,
+  .field_count = 7,
+  .statuses = player_saved_statuses,
+  .status_count = 5,
+  .root = PLAYER_NO_STATE,
+  .slot_count = 1,
+  .active = DETENT_PLACE(player_t, active[0]),
+  .result = DETENT_PLACE(player_t, result),
+  .fault_code = DETENT_PLACE(player_t, fault_code),
+  .status_bits = DETENT_PLACE(player_t, statuses),
+};
+
+size_t player_save(const player_t *m, void *buffer, size_t size) {
+  detent_saving out;
+  detent_save_begin(&out, &player_schema, m, buffer, size);
+  return detent_save_end(&out);
+}
+
+/* Gives `m` what is not among the snapshot's own fields, and answers whether it can run. */
+static bool player_complete_load(player_t *m, const player_t *old, detent_loading *in) {
+  (void)old;
+  if (detent_load_lacks(in, 0x3D53D1CAU, PLAYER_NO_STATE, DETENT_WHILE_ANY)) {
+    m->states.root.blinded_left = 5000U;
+  }
+  if (detent_load_lacks(in, 0x7AD9BCB0U, PLAYER_NO_STATE, DETENT_WHILE_ANY)) {
+    m->states.root.attacking_left = 400U;
+  }
+  return true;
+}
+
+bool player_load(player_t *m, const void *buffer, size_t size) {
+  player_t loaded;
+  detent_loading in;
+  player_init(&loaded);
+  player_trace_to(&loaded, m->trace.sink, m->trace.context);
+  if (!detent_load_begin(&in, &player_schema, &loaded, buffer, size) || !player_complete_load(&loaded, m, &in)) {
+    return false;
+  }
+  detent_copy(m, &loaded, sizeof loaded);
+  return true;
+}

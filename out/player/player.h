@@ -187,6 +187,16 @@ const char *player_action(const player_t *m);
 /* Has `sink` called with a record of each thing that the machine does. */
 void player_trace_to(player_t *m, detent_trace_sink sink, void *context);
 
+/* No snapshot of this machine is longer. */
+#define PLAYER_SNAPSHOT_SIZE 122
+
+/* Writes a snapshot and answers its length; 0 if the buffer is too small, or from a hook. */
+size_t player_save(const player_t *m, void *buffer, size_t size);
+
+/* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
+   False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
+bool player_load(player_t *m, const void *buffer, size_t size);
+
 #elif DETENT_MACHINE_player != 16
 #error "the machine player was built twice, with different options"
 #endif
