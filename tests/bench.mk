@@ -1,0 +1,63 @@
+# `make bench` times every spec in tests/bench/ beside its rivals, and prints the table of docs/performance.md.
+# `make bench-agree` only checks that they agree. BENCHES="flat deep" picks machines; BENCH_MSM= leaves out Boost.
+#
+# Other rules may depend on $(BUILD)/bench/NAME_switch.h: tests/bench/NAME.hsm as a nested switch. It needs
+# <stdint.h>, and defines the type `baseline`, `baseline_start(m)` and `baseline_step(m, event)`.
+
+BENCH := $(BUILD)/bench
+BENCH_ALL := $(basename $(notdir $(wildcard tests/bench/*.hsm)))
+BENCH_TICKED := $(basename $(notdir $(shell grep -L '^ *event ' tests/bench/*.hsm </dev/null 2>/dev/null)))
+BENCHES ?= $(filter-out $(BENCH_TICKED),$(sort $(BENCH_ALL))) $(sort $(BENCH_TICKED))
+BENCH_ROUNDS ?= 15
+BENCH_CFLAGS ?= -O2
+BENCH_TICK_CFLAGS ?= -march=native
+BENCH_MSM ?= $(shell printf '\043include <boost/msm/front/states.hpp>\n' | $(CXX) -xc++ -E - >/dev/null 2>&1 && echo yes)
+
+CI_TARGETS += bench-agree
+
+bench_ticks = $(filter $1,$(BENCH_TICKED))
+bench_cflags = $(BENCH_CFLAGS) $(if $(bench_ticks),$(BENCH_TICK_CFLAGS)) -Itests/bench -I$(BENCH) \
+  -I$(BENCH)/speed/$1 -I$(BENCH)/size/$1
+
+# The compact build gets a name of its own, so that both link into one program.
+define bench_rules
+$(call detent_rules,tests/bench/$1.hsm,$(BENCH)/speed/$1,$(if $(bench_ticks),--crowd))
+$(call detent_rules,$(BENCH)/$1_size.hsm,$(BENCH)/size/$1,--opt size $(if $(bench_ticks),--crowd))
+
+$(BENCH)/$1_size.hsm: tests/bench/$1.hsm
+	@mkdir -p $$(@D)
+	@sed 's/machine $1 {/machine $1_size {/' $$< >$$@
+
+$(addprefix $(BENCH)/$1_,switch.h flattened.h msm.h switch.c flattened.c msm.cpp speed.c size.c hooks.c): \
+  $(BENCH)/$1_%: tests/bench/$1.hsm $(wildcard tests/bench/*.lua)
+	@mkdir -p $$(@D)
+	@lua5.4 tests/bench/generate.lua $$< $$* >$$@
+
+$(BENCH)/$1_msm.o: $(BENCH)/$1_msm.cpp $(BENCH)/$1_msm.h tests/bench/bench.h
+	@$$(CXX) $(bench_cflags) -DNDEBUG -c $$< -o $$@
+
+bench_sources_$1 := tests/bench/$(if $(bench_ticks),ticks,events).c tests/bench/bench.c tests/bench/bench.h \
+  $(addprefix $(BENCH)/$1_,switch.h flattened.h switch.c flattened.c speed.c size.c hooks.c) \
+  $(BENCH)/speed/$1/$1.c $(BENCH)/size/$1/$1_size.c
+
+$(BENCH)/$1: $$(bench_sources_$1)
+	@$$(CC) $(bench_cflags) $$(filter %.c,$$^) -o $$@
+
+$(BENCH)/$1_with_msm: $$(bench_sources_$1) $(BENCH)/$1_msm.o
+	@$$(CC) $(bench_cflags) $$(filter %.c %.o,$$^) -o $$@ -lstdc++
+endef
+$(foreach name,$(BENCH_ALL),$(eval $(call bench_rules,$(name))))
+
+.PHONY: bench bench-agree
+
+# The programs are built side by side, and then run one at a time.
+bench:
+	@set -e; ending=$(if $(BENCH_MSM),_with_msm); \
+	  $(MAKE) -s $(IN_PARALLEL) $(BENCHES:%=$(BENCH)/%$$ending); \
+	  echo '| Machine | Line | Nested switch | Flattened switch | Boost.MSM | Detent | `--opt size` | Speed-up |'; \
+	  echo '|---|---|--:|--:|--:|--:|--:|--:|'; \
+	  for name in $(BENCHES); do $(BENCH)/$$name$$ending $$name $(BENCH_ROUNDS); done
+
+bench-agree: $(BENCHES:%=$(BENCH)/%)
+	@set -e; for name in $(BENCHES); do $(BENCH)/$$name $$name 2 >/dev/null; done
+	@echo "The benchmarks agree with their switches."
