@@ -42,6 +42,16 @@ static inline uint64_t detent_as_u64(int64_t value) {
   return (uint64_t)value;
 }
 
+#define DETENT_DEFINE_NOT(name, Integer)                                                                               \
+  static inline Integer detent_not_##name(Integer a) {                                                                 \
+    return ~a;                                                                                                         \
+  }
+
+DETENT_DEFINE_NOT(i32, int32_t)
+DETENT_DEFINE_NOT(u32, uint32_t)
+DETENT_DEFINE_NOT(i64, int64_t)
+DETENT_DEFINE_NOT(u64, uint64_t)
+
 /* Each float operation passes through one of these, so that none is fused with the next or kept wider. */
 #if defined(__FP_FAST_FMAF) || defined(__FP_FAST_FMA) || defined(__FMA__) || defined(__ARM_FEATURE_FMA) ||             \
     (FLT_EVAL_METHOD == 1) || (FLT_EVAL_METHOD == 2)

@@ -3,6 +3,7 @@
 
 local expr = require("base.expr")
 local list = require("base.list")
+local range = require("base.range")
 local types = require("base.types")
 local value = require("base.value")
 
@@ -58,38 +59,6 @@ function arithmetic.prefix(prefix, code)
   return { text = prefix .. operand, op = prefix == "!" and "!" or nil }
 end
 
----The least and the greatest value that an integer expression can have, roughly for wide ones.
----@param node Expr
----@param depth? integer
----@return number least
----@return number most
----@return boolean is_exact whether its own operation cannot overflow
-function arithmetic.range(node, depth)
-  local least, most = node.type.min + 0.0, node.type.max + 0.0
-  local first = (depth or 0) < 8 and node.operands and node.operands[1]
-  if node.tag == "const" and value.fits(node.value, node.type, types.i64) then
-    return node.value + 0.0, node.value + 0.0, true
-  elseif node.type == types.u64 or not first or first.type.kind ~= "int" then
-    return least, node.type == types.u64 and 2.0 ^ 64 or most, false
-  end
-  local low, high = arithmetic.range(first, (depth or 0) + 1)
-  if node.tag == "binary" and (SUMS[node.op] or node.op == "*") then
-    local other_low, other_high = arithmetic.range(node.operands[2], (depth or 0) + 1)
-    local corners = node.op == "+" and { low + other_low, high + other_high }
-      or node.op == "-" and { low - other_high, high - other_low }
-      or { low * other_low, low * other_high, high * other_low, high * other_high }
-    low, high = math.min(table.unpack(corners)), math.max(table.unpack(corners))
-  elseif node.tag == "unary" and node.op == "-" then
-    low, high = -high, -low
-  elseif node.tag ~= "cast" then
-    return least, most, false
-  end
-  if low >= least and high <= most and math.max(-low, high) < 2.0 ^ 53 then
-    return low, high, true
-  end
-  return least, most, false
-end
-
 local WRAPPING =
   { ["+"] = "add", ["-"] = "sub", ["*"] = "mul", ["/"] = "div", ["%"] = "mod", ["<<"] = "shl", [">>"] = "shr" }
 local ON_BOOLS = { ["&"] = "&&", ["|"] = "||", ["^"] = "!=" }
@@ -133,7 +102,7 @@ function arithmetic.binary(names, node, left, right)
   end
   local is_safe = not type.signed
     or not WRAPPING[op]
-    or select(3, arithmetic.range(node))
+    or select(3, range(node))
     or value.divides(op, type) and divisor.tag == "const" and divisor.value ~= -1
   return is_safe and arithmetic.infix(op, left, right)
     or arithmetic.call(("detent_%s_%s"):format(WRAPPING[op], type.name), left, right)
@@ -146,11 +115,11 @@ function arithmetic.unary(node, operand)
   local type = node.type
   if node.op == "-" and type.kind == "int" and not type.signed then
     return arithmetic.infix("-", { text = "0U" }, operand)
-  elseif node.op == "-" and type.kind == "int" and not select(3, arithmetic.range(node)) then
+  elseif node.op == "-" and type.kind == "int" and not select(3, range(node)) then
     return arithmetic.call("detent_sub_" .. type.name, { text = "0" }, operand)
-  elseif node.op == "~" and type.signed and node.operands[1].tag == "cast" then
+  elseif node.op == "~" and node.operands[1].tag == "cast" then
     -- gcc takes the complement of a widened value for a mistake wherever it is compared.
-    return arithmetic.infix("-", { text = "-1" }, operand)
+    return arithmetic.call("detent_not_" .. type.name, operand)
   end
   return arithmetic.prefix(node.op == "not" and "!" or node.op, operand)
 end

@@ -2,6 +2,7 @@
 -- so no emitter has to work out whether its helpers are needed, and none is left unused.
 
 local list = require("base.list")
+local lpeg = require("lpeg")
 
 ---@class Paragraph
 ---@field text string
@@ -14,6 +15,38 @@ local Listing = {}
 Listing.__index = Listing
 
 local listing = {}
+
+-- Every byte of the output passes through these, and LPeg reads it several times faster than Lua's patterns do.
+local P, C, Ct = lpeg.P, lpeg.C, lpeg.Ct
+local LETTER = lpeg.R("az", "AZ") + "_"
+local WORD_TAIL = (LETTER + lpeg.R("09")) ^ 0
+local LINE = (1 - P("\n")) ^ 0
+local BREAK = P("\n") ^ 1 * #(1 - lpeg.S(" \t\n\v\f\r"))
+local PARAGRAPHS = Ct((C((LINE * "\n" * -BREAK) ^ 0 * LINE * P("\n") ^ -1) * BREAK) ^ 0 * C(P(1) ^ 0))
+
+---@param text string
+---@return string text without line ends around it
+local function trimmed(text)
+  local from, to = text:match("^\n*()"), #text
+  while text:byte(to) == 10 do
+    to = to - 1
+  end
+  return text:sub(from, to)
+end
+
+---A pattern that lists the words of a text that start as some helper's name does.
+---@param paragraphs Paragraph[]
+---@return any
+local function mentions_of(paragraphs)
+  local start, known = P(false), {}
+  for _, paragraph in ipairs(paragraphs) do
+    local head = paragraph.name and paragraph.name:sub(1, 2)
+    if head and not known[head] then
+      start, known[head] = start + head, true
+    end
+  end
+  return Ct((C(start * WORD_TAIL) + LETTER * WORD_TAIL + (1 - LETTER) ^ 1) ^ 0)
+end
 
 ---@return Listing
 function listing.new()
@@ -35,14 +68,21 @@ function Listing:helper(name, text)
   self.paragraphs[#self.paragraphs + 1] = { text = text, name = name }
 end
 
+---@param paragraph string
+---@return string? name of the table of functions that it defines
+local function table_name(paragraph)
+  local from = paragraph:find("(*const DETENT_ROM ", 1, true)
+  return from and paragraph:match("%(%*const DETENT_ROM ([%w_]+)%[", from)
+end
+
 ---Adds each definition in a text; an empty line before an unindented one parts them. Those that start with
 ---`static` are helpers, unless an earlier paragraph has declared them.
 ---@param text string
 function Listing:definitions(text)
-  for paragraph in (text:gsub("\n\n+(%S)", "\n\0%1") .. "\0"):gmatch("[^\0]+") do
+  for _, paragraph in ipairs(PARAGRAPHS:match(text)) do
     local head = ("\n" .. paragraph):match("\nstatic ([^\n=(%[]*)")
-    local name = head and (paragraph:match("%(%*const DETENT_ROM ([%w_]+)%[") or head:match("([%w_]+)%s*$"))
-    if name and not self.promised[name] then
+    local name = head and (table_name(paragraph) or head:match("([%w_]+)%s*$"))
+    if name and not self.promised[name] and not paragraph:find("\n#endif", 1, true) then
       self:helper(name, paragraph)
     elseif paragraph:find("%S") then
       self:add(paragraph)
@@ -52,11 +92,11 @@ end
 
 ---@return string
 function Listing:result()
-  local named, kept = {}, {}
+  local named, kept, mentions = {}, {}, mentions_of(self.paragraphs)
   for _, paragraph in ipairs(list.reversed(self.paragraphs)) do
     if not paragraph.name or named[paragraph.name] then
-      kept[#kept + 1] = paragraph.text:gsub("^\n+", ""):gsub("\n+$", "")
-      for word in paragraph.text:gmatch("[%a_][%w_]*") do
+      kept[#kept + 1] = trimmed(paragraph.text)
+      for _, word in ipairs(mentions:match(paragraph.text)) do
         named[word] = true
       end
     end

@@ -143,6 +143,18 @@ function Names:private(suggestion, key)
   end)
 end
 
+---A variable inside a function that calls nothing of the user's.
+---@param suggestion string
+---@param key any
+---@return string
+function Names:local_name(suggestion, key)
+  local subject = self:once("local", key, function()
+    return { name = suggestion } --[[@as any]]
+  end)
+  local name = self:member(subject --[[@as Named]], "locals")
+  return self.registry.claims[name] and self:private(suggestion, key) or name
+end
+
 ---The machine's copy of a name of the runtime's engine.
 ---@param name string
 ---@return string

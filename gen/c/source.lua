@@ -60,6 +60,7 @@ local NEEDS = {
   { "detent_math.h", "detent_" },
   { "detent_port.h", "DETENT_" },
   { "detent_tables.h", '"detent_engine.h"' },
+  { "detent_vector.h", "DETENT_VECTOR_BYTES", "detent_columns" },
 }
 
 ---@param unit Unit
@@ -73,7 +74,7 @@ return function(unit, registry, stem)
   end
   local code = out:result()
   local runtime = listing.lines(NEEDS, function(need)
-    return code:find(need[2], 1, true) and header.include(need[1])
+    return (code:find(need[2], 1, true) or need[3] and code:find(need[3], 1, true)) and header.include(need[1])
   end)
   local top = { header.include(stem .. ".h"), runtime }
   top[#top + 1] = registry.has_includes and listing.lines(unit.includes, header.include) or nil

@@ -10,8 +10,9 @@ local write_driver = require("script.driver")
 local compiled = {}
 
 ---@param compilation Compilation built with the option `stubs`
+---@param flags? string for the C compiler, after those in CFLAGS
 ---@return string program its path
-function compiled.build(compilation)
+function compiled.build(compilation, flags)
   local compiler = os.getenv("CC") or "cc"
   if not system.has_program(compiler:match("%S+") or "cc") then
     system.fail("--compiled needs a C compiler, and there is no '%s'; install one, or set CC", compiler)
@@ -23,8 +24,14 @@ function compiled.build(compilation)
   local driver = { path = folder .. "/driver.c", content = write_driver(compilation.unit, compilation.output) }
   files.write_all(list.join(output.files(compilation.output, folder --[[@as string]], {}), { driver }))
   local quoted = system.quote(folder --[[@as string]])
-  local messages, ok =
-    system.capture(("%s -std=c99 %s %s/*.c -o %s/driver"):format(compiler, os.getenv("CFLAGS") or "", quoted, quoted))
+  local messages, ok = system.capture(
+    ("%s -std=c99 %s %s/*.c -o %s/driver"):format(
+      compiler,
+      (os.getenv("CFLAGS") or "") .. " " .. (flags or ""),
+      quoted,
+      quoted
+    )
+  )
   if not ok then
     system.fail("the C compiler failed:\n%s", messages)
   end

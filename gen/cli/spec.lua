@@ -39,13 +39,21 @@ function spec.add_build_options(command)
   command
     :option("--hooks", "Bind hooks when linking, or through a table that the host fills.", "link")
     :choices({ "link", "table" })
+  command:flag("--crowd", "Add the calls for many instances, stored by column.")
   command:flag("--line", "Add #line directives, so that debuggers and compilers point into the spec.")
 end
 
 ---@param args table
 ---@return BuildOptions
 function spec.build_options(args)
-  return { opt = args.opt, trace = args.trace, requests = args.requests, hooks = args.hooks, lines = args.line }
+  return {
+    opt = args.opt,
+    trace = args.trace,
+    requests = args.requests,
+    crowd = args.crowd,
+    hooks = args.hooks,
+    lines = args.line,
+  }
 end
 
 ---@param args table

@@ -6,7 +6,7 @@ local machine_model = require("model.machine")
 
 local FLAGS = [[nested parallel any wildcard defer push keep finals ends initials choices history memory resumes
   scores random events params inputs statuses blocks applies expiry authority hooks hook_table hosts guests work
-  updates completions always tick_rows raises delays queue requests posts faults result settles trace express]]
+  updates completions always tick_rows raises delays queue requests posts faults result settles trace express crowd]]
 
 ---@param machine Machine
 ---@param uses table<string, any>
@@ -94,6 +94,7 @@ return function(machine, options, plan_of)
     posts = machine.limits.posts and #machine.events > 0,
     requests = machine.takes_requests or options.requests,
     trace = options.trace,
+    crowd = options.crowd,
   } ---@type table<string, any>
   survey_states(machine, uses, plan_of)
   survey_rows(machine, uses)

@@ -2,6 +2,7 @@
 
 local context = require("lower.context")
 local features = require("lower.features")
+local find_batch = require("lower.batch")
 local fits_budget = require("lower.budget")
 local fuse = require("lower.fuse")
 local list = require("base.list")
@@ -119,6 +120,7 @@ local function lower_machine(machine, options, plan_of)
   lower_statuses(lowering)
   for _, state in ipairs(all) do
     blocks[state] = states.lower_blocks(lowering, state, node_of[state])
+    node_of[state].has_work = state.work ~= nil
     blocks[state].start = lower_work(lowering, state, node_of[state])
     rules.lower(lowering, state, node_of[state])
   end
@@ -129,6 +131,7 @@ local function lower_machine(machine, options, plan_of)
   nodes.assign_lanes(plan)
   if uses.fused then
     plan.fusion = fuse.machine(plan, uses.direct)
+    plan.batch = find_batch(plan)
   else
     tabulate(plan)
   end

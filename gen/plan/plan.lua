@@ -62,6 +62,7 @@
 ---@field width integer how many slots it and its descendants use
 ---@field lane? integer states of one lane are never live together, so their fields share storage
 ---@field memory? MemoryCell for a history, the first of its cells
+---@field has_work boolean `once` or `repeat` work, which may call for a closing scan
 ---@field fields Field[]
 ---@field procs NodeProcedures
 ---@field any_rules Rule[]
@@ -143,7 +144,30 @@
 ---@field handlers Procedure[]
 ---@field has_dropped_cells? boolean some leaf has rows for an event, but none of them can ever fire there
 
+---An operation on lanes: see lower.lanes.
+---@class Lane
+---@field id integer greater than its operands'
+---@field op string "const", "state", "load", "dt", "to_float", or an operator of C
+---@field operands Lane[]
+---@field detail any a constant's bits, a Node, a Field, or how the operands are read: "signed", "unsigned" or "float"
+
+---The tick of many instances, as one program without branches.
+---@class Batch
+---@field width integer bits in a lane
+---@field covers table<Node, boolean> the leaves that it ticks; it leaves instances in others as they are
+---@field covered integer
+---@field active Field stands for the active state, and has no type
+---@field columns Field[] that it reads or writes
+---@field operations Lane[] each after its operands
+---@field uses table<Lane, integer>
+---@field unions table<Lane, boolean> the masks that gather paths
+---@field labels table<Lane, { name: string, comments: string[] }>
+---@field stores { field: Field, value: Lane }[]
+---@field cost number operations for one instance, times the 32-bit lanes in a vector
+---@field suits_arrays boolean it pays even when instances have to be copied into columns
+
 ---@class Plan: Named
+---@field batch? Batch
 ---@field options BuildOptions
 ---@field is_imported boolean
 ---@field clock string
@@ -175,6 +199,7 @@
 ---@field procs Procedure[] each after those that it runs
 ---@field expire? Procedure ends statuses, in step 1 of a tick
 ---@field fusion? Fusion absent if the machine runs from its tables
+---@field families? table<Procedure, Family> only when built for size
 ---@field first Node without fusion: how far the way down from the root is known at build time
 
 ---@class Unit

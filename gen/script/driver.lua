@@ -4,6 +4,7 @@
 local list = require("base.list")
 local protocol = require("script.protocol")
 local write_reload = require("script.reload")
+local write_routes = require("script.routes")
 
 local PRELUDE = [=[
 #include <inttypes.h>
@@ -149,12 +150,14 @@ static void driver_set($_t *m, uint64_t number) {
   ${setters}
 }
 
+${routes}
+
 static detent_outcome driver_send($_t *m, uint64_t number) {
   size_t count;
   const word *const args = driver_read_list(&count);
   (void)args;
   ${typed_sends}
-  return $_send(m, ($_event)number);
+  return driver_send_plainly(m, ($_event)number);
 }
 
 ${reload}
@@ -187,7 +190,7 @@ static void driver_run($_t *m, const char *command, uint64_t number) {
   if (strcmp(command, "send") == 0) {
     printf("outcome %x\n", (unsigned)driver_send(m, number));
   } else if (strcmp(command, "tick") == 0) {
-    $_tick(m, (uint32_t)number);
+    driver_tick(m, (uint32_t)number);
   } else if (strcmp(command, "start") == 0) {
     $_start(m);
   } else if (strcmp(command, "stop") == 0) {
@@ -357,6 +360,7 @@ return function(unit, output)
     header = output.stem .. ".h",
     stubs = stubs,
     stub_count = stub_count,
+    routes = write_routes(unit, names),
     reload = write_reload(unit, output.registry),
     variables = variables(names),
     setters = table.concat(setters, "\n"),

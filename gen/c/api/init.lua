@@ -22,10 +22,12 @@ return {
   require("c.api.inputs"),
   require("c.api.requests"),
   require("c.api.tick"),
+  require("c.api.batch"),
   require("c.api.queries"),
   require("c.api.settings"),
   require("c.api.mailbox"),
   require("c.api.trace"),
   require("c.api.hooks"),
+  require("c.api.crowd"),
   require("c.api.snapshot"),
 }

@@ -119,12 +119,6 @@ void $_tick($_t *m, uint32_t dt) {
   @end
 }
 
-void $_tick_all($_t *machines, size_t count, uint32_t dt) {
-  for (size_t i = 0; i < count; i++) {
-    $_tick(&machines[i], dt);
-  }
-}
-
 uint32_t $_next_deadline(const $_t *m) {
   @if !has_deadline+!delays+!requests
   (void)m;
@@ -138,10 +132,11 @@ uint32_t $_next_deadline(const $_t *m) {
     return 0;
   }
   @end
-  @has_deadline const uint32_t sleep = $.states_deadline(m);
-  @!has_deadline const uint32_t sleep = DETENT_NEVER;
-  @delays return m->delayed.count > 0U ? detent_time_min(sleep, m->delayed.left[0]) : sleep;
-  @!delays return sleep;
+  @delays const uint32_t due = m->delayed.count > 0U ? m->delayed.left[0] : DETENT_NEVER;
+  @delays+has_deadline return detent_time_min(due, $.states_deadline(m));
+  @delays+!has_deadline return due;
+  @!delays+has_deadline return $.states_deadline(m);
+  @!delays+!has_deadline return DETENT_NEVER;
   @end
 }
 ]=]
@@ -181,9 +176,6 @@ return {
       [=[
 /* Lets `dt` ${unit} pass, then runs timers, polled rows, work and requests. */
 void $_tick($_t *m, uint32_t dt);
-
-/* The same as ticking each machine, in any order. */
-void $_tick_all($_t *machines, size_t count, uint32_t dt);
 
 /* How many ${unit} may pass before a tick has anything to do, or DETENT_NEVER. */
 uint32_t $_next_deadline(const $_t *m);

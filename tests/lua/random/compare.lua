@@ -20,6 +20,8 @@ compare.BUILDS = {
   { name = "size, traced", options = { opt = "size", trace = true } },
   { name = "speed, traced", options = { trace = true, hooks = "table" } },
   { name = "size", options = { opt = "size" } },
+  { name = "crowd", options = { crowd = true } },
+  { name = "tick_all and feed", options = {}, flags = "-DDRIVER_BULK" },
 }
 
 local function describe(machine, seen, is_traced)
@@ -68,7 +70,7 @@ local function difference(checked, commands, expected, build)
   local options = list.with(build.options, { stubs = true, requests = has_requests ~= nil })
   local compilation = pipeline.resume(checked, { options = options, stem = "machine" })
   assert(compilation.ok, compile.rendered(compilation.report))
-  local found = compiled.run(compiled.build(compilation), compilation, commands)
+  local found = compiled.run(compiled.build(compilation, build.flags), compilation, commands)
   for index, seen in ipairs(expected) do
     local wanted, got = describe(machine, seen, options.trace), describe(machine, found[index], options.trace)
     if wanted ~= got then

@@ -1,0 +1,77 @@
+-- Ticking an array of instances. Where the machine has a batch program, blocks of them are copied into columns.
+
+local listing = require("c.listing")
+local vector = require("c.vector")
+
+local TICK_ALL = [=[
+void $_tick_all($_t *machines, size_t count, uint32_t dt) {
+  size_t done = 0;
+@if transposes
+#if DETENT_VECTOR_BYTES > 0
+  struct {
+    ${arrays}
+  } block;
+  const $.columns columns = {
+    ${pointers}
+  };
+  for (; count - done >= DETENT_BLOCK; done += DETENT_BLOCK) {
+    $_t *const first = &machines[done];
+    DETENT_UNROLLED
+    for (size_t i = 0; i < DETENT_BLOCK; i++) {
+      ${extract}
+    }
+    $.tick_lanes(columns, DETENT_BLOCK, dt);
+    DETENT_UNROLLED
+    for (size_t i = 0; i < DETENT_BLOCK; i++) {
+      ${restore}
+    }
+  }
+#endif
+@end
+  for (; done < count; done++) {
+    $_tick(&machines[done], dt);
+  }
+}
+]=]
+
+---@param names Names
+---@return string
+local function tick_all(names)
+  local plan = names.plan
+  local batch = plan.batch and plan.batch.suits_arrays and plan.batch or { columns = {}, stores = {} }
+  local function element(field)
+    return ("block.%s[i]"):format(vector.column_name(names, field))
+  end
+  local function singly(statement)
+    return ("DETENT_SINGLY(%s);"):format(statement:sub(1, -2))
+  end
+  return names:fill(TICK_ALL, {
+    transposes = batch == plan.batch,
+    arrays = listing.lines(batch.columns, function(field)
+      return names:declaration(vector.column_type(plan, field), vector.column_name(names, field)) .. "[DETENT_BLOCK];"
+    end),
+    pointers = listing.lines(batch.columns, function(field)
+      return ("block.%s,"):format(vector.column_name(names, field))
+    end),
+    extract = listing.lines(batch.columns, function(field)
+      return singly(vector.extract(names, field, "first[i].", element(field)))
+    end),
+    restore = listing.lines(batch.stores, function(store)
+      return singly(vector.restore(names, store.field, "first[i].", element(store.field)))
+    end),
+  })
+end
+
+---@type Part
+return {
+  declarations = [=[
+/* The same as ticking each machine, in any order. */
+void $_tick_all($_t *machines, size_t count, uint32_t dt);
+]=],
+
+  support = function(names)
+    return names.plan.batch and vector.kernel(names) or ""
+  end,
+
+  definitions = tick_all,
+}
