@@ -53,6 +53,8 @@ expr.new = union.constructors("expression", {
 
 local new = expr.new
 
+local NONE = {} ---@type Expr[]
+
 expr.TRUE = new.const(types.bool, true) ---@type Expr
 expr.FALSE = new.const(types.bool, false) ---@type Expr
 expr.ERROR = new.const(types.error, 0) ---@type Expr
@@ -150,7 +152,7 @@ function expr.find(node, matches)
   if matches(node) then
     return node
   end
-  for _, operand in ipairs(node.operands or {}) do
+  for _, operand in ipairs(node.operands or NONE) do
     local found = expr.find(operand, matches)
     if found then
       return found
@@ -163,8 +165,9 @@ end
 ---@param visit fun(node: Expr)
 function expr.each(node, visit)
   visit(node)
-  for _, operand in ipairs(node.operands or {}) do
-    expr.each(operand, visit)
+  local operands = node.operands or NONE
+  for index = 1, #operands do
+    expr.each(operands[index], visit)
   end
 end
 
@@ -224,19 +227,20 @@ function expr.show(node)
   if node.tag == "const" then
     return (node.constant and node.constant.name .. "=" or "") .. value.show(node.value, node.type)
   end
-  local parts = { node.op or node.tag }
-  for _, field in ipairs({ "var", "param", "callee", "state", "status", "binding", "proc" }) do
-    local subject = node[field]
-    if subject then
-      local owner = subject.owner and subject.owner.name
-      parts[#parts + 1] = (owner and owner .. "." or "") .. subject.name
+  local shown = node.op or node.tag
+  local subject = node.var or node.param or node.callee or node.state or node.status or node.binding or node.proc
+  if subject then
+    local owner = subject.owner and subject.owner.name
+    local name = owner and owner .. "." .. subject.name or subject.name
+    if node.tag == "var" then
+      return name
     end
+    shown = shown .. " " .. name
   end
-  if not node.operands and node.tag == "var" then
-    return parts[2]
+  if node.operands and node.operands[1] then
+    shown = shown .. " " .. table.concat(list.map(node.operands, expr.show), " ")
   end
-  list.extend(parts, list.map(node.operands or {}, expr.show))
-  return ("(%s):%s"):format(table.concat(parts, " "), node.type.name)
+  return ("(%s):%s"):format(shown, node.type.name)
 end
 
 return expr

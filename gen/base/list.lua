@@ -7,16 +7,26 @@ local list = {}
 ---@param more? T[]
 ---@return T[] items
 function list.extend(items, more)
-  return more and table.move(more, 1, #more, #items + 1, items) or items
+  local count = #items
+  for index = 1, more and #more or 0 do
+    items[count + index] = more[index]
+  end
+  return items
 end
 
 ---Joins lists into a new one, passing over nil and false.
 ---@param ... any
 ---@return any[]
 function list.join(...)
-  local joined = {}
-  for index = 1, select("#", ...) do
-    list.extend(joined, (select(index, ...)))
+  local joined, count, lists = {}, 0, { ... }
+  for position = 1, select("#", ...) do
+    local items = lists[position]
+    if items then
+      for index = 1, #items do
+        joined[count + index] = items[index]
+      end
+      count = #joined
+    end
   end
   return joined
 end
@@ -74,6 +84,18 @@ function list.index(items, wanted)
   return nil
 end
 
+---Each item's first place, for a list that is searched often.
+---@generic T
+---@param items T[]
+---@return table<T, integer>
+function list.places(items)
+  local places = {}
+  for index = #items, 1, -1 do
+    places[items[index]] = index
+  end
+  return places
+end
+
 ---@generic T
 ---@param items T[]
 ---@return T[]
@@ -125,8 +147,10 @@ function list.with(record, changes)
   for key, value in pairs(record) do
     copy[key] = value
   end
-  for key, value in pairs(changes or {}) do
-    copy[key] = value
+  if changes then
+    for key, value in pairs(changes) do
+      copy[key] = value
+    end
   end
   return copy
 end

@@ -81,9 +81,10 @@ end
 ---@param node Stmt
 ---@return Expr[]
 function stmt.expressions(node)
-  local found = list.join({ node.value }, node.args, { node.delay })
-  for _, branch in ipairs(node.branches or {}) do
-    found[#found + 1] = branch.condition
+  local found = list.extend({ node.value }, node.args)
+  found[#found + 1] = node.delay
+  for index = 1, node.branches and #node.branches or 0 do
+    found[#found + 1] = node.branches[index].condition
   end
   return found
 end
@@ -145,23 +146,33 @@ local SUBJECTS = { "var", "inner", "event", "domain", "state", "status", "proc",
 ---@return string
 function stmt.show(block)
   local shown = {}
-  for _, node in ipairs(block) do
-    local parts = list.join({ node.tag }, { node.op }, { node.how }, node.targets and list.names(node.targets))
-    for _, field in ipairs(SUBJECTS) do
-      local subject = node[field]
+  for position, node in ipairs(block) do
+    local line = node.op and node.tag .. " " .. node.op or node.tag
+    line = node.how and line .. " " .. node.how or line
+    if node.targets and node.targets[1] then
+      line = line .. " " .. table.concat(list.names(node.targets), " ")
+    end
+    for index = 1, #SUBJECTS do
+      local subject = node[SUBJECTS[index]]
       if subject then
-        parts[#parts + 1] = (field == "var" and subject.owner and subject.owner.name .. "." or "") .. subject.name
+        line = line
+          .. " "
+          .. (subject == node.var and subject.owner and subject.owner.name .. "." or "")
+          .. subject.name
       end
     end
     if node.branches then
+      local parts = { line }
       for _, branch in ipairs(node.branches) do
         parts[#parts + 1] = expr.show(branch.condition) .. " " .. stmt.show(branch.body)
       end
-      parts[#parts + 1] = "else " .. stmt.show(node.otherwise)
-    else
-      list.extend(parts, list.map(stmt.expressions(node), expr.show))
+      line = table.concat(parts, " ") .. " else " .. stmt.show(node.otherwise)
+    elseif node.value or node.args or node.delay then
+      for _, root in ipairs(stmt.expressions(node)) do
+        line = line .. " " .. expr.show(root)
+      end
     end
-    shown[#shown + 1] = table.concat(parts, " ")
+    shown[position] = line
   end
   return "{ " .. table.concat(shown, "; ") .. " }"
 end

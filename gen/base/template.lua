@@ -19,19 +19,46 @@ local function holds(condition, values)
   return false
 end
 
----@param line string
----@param values table<string, any>
----@return string? line nil if it held only a value, and that is empty
-local function fill(line, values)
-  local function lookup(name)
-    return tostring((assert(values[name], "a template lacks the value " .. name)))
+---@class TemplateLine
+---@field word? string what follows its `@`
+---@field rest string what follows that word
+---@field text string without the condition
+---@field has_values boolean
+---@field alone? string the name of the value that is all the line holds
+---@field indent string
+
+---@type table<string, TemplateLine[]> some templates are filled once for each event or state
+local parsed = {}
+
+---@param text string
+---@return TemplateLine[]
+local function parse(text)
+  local lines = {}
+  for line in text:gmatch("([^\n]*)\n") do
+    local word, rest = line:match("^%s*@(%S+) ?(.*)")
+    local kept = word and line:match("^%s*") .. rest or line
+    local indent, alone = kept:match("^(%s*)%${([%w_]+)}$")
+    local has_values = kept:find("${", 1, true) ~= nil
+    lines[#lines + 1] =
+      { word = word, rest = rest, text = kept, has_values = has_values, alone = alone, indent = indent }
   end
-  local indent, alone = line:match("^(%s*)%${([%w_]+)}$")
-  if not alone then
-    return (line:gsub("%${([%w_]+)}", lookup))
+  parsed[text] = lines
+  return lines
+end
+
+---@param line TemplateLine
+---@param lookup fun(name: string): string
+---@return string? text nil if the line held only a value, and that is empty
+local function fill(line, lookup)
+  if not line.alone then
+    return line.has_values and line.text:gsub("%${([%w_]+)}", lookup) or line.text
   end
-  local text = lookup(alone):gsub("\n$", "")
-  return text ~= "" and indent .. text:gsub("\n([^\n#])", "\n" .. indent .. "%1") or nil
+  local text, indent = lookup(line.alone), line.indent
+  text = text:sub(-1) == "\n" and text:sub(1, -2) or text
+  if text == "" then
+    return nil
+  end
+  return indent == "" and text or indent .. text:gsub("\n([^\n#])", "\n" .. indent .. "%1")
 end
 
 ---@param text string
@@ -39,8 +66,11 @@ end
 ---@return string
 return function(text, values)
   local lines, open, skipping = {}, {}, 0
-  for line in text:gmatch("([^\n]*)\n") do
-    local word, rest = line:match("^%s*@(%S+) ?(.*)")
+  local function lookup(name)
+    return tostring(values[name] or error("a template lacks the value " .. name))
+  end
+  for _, line in ipairs(parsed[text] or parse(text)) do
+    local word, rest = line.word, line.rest
     if word == "if" then
       open[#open + 1] = holds(rest, values)
       skipping = skipping + (open[#open] and 0 or 1)
@@ -50,7 +80,7 @@ return function(text, values)
     elseif word == "end" then
       skipping = skipping - (table.remove(open) and 0 or 1)
     elseif skipping == 0 and (not word or holds(word, values)) then
-      lines[#lines + 1] = fill(word and line:match("^%s*") .. rest or line, values)
+      lines[#lines + 1] = fill(line, lookup)
     end
   end
   assert(#open == 0, "a template lacks an @end")

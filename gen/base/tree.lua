@@ -4,6 +4,8 @@
 ---@field parent? TreeNode
 ---@field index integer place in document order; the root has 0
 ---@field last integer index of the last descendant, or its own
+---@field depth integer
+---@field leap? TreeNode see `leap`
 
 local tree = {}
 
@@ -19,6 +21,19 @@ function tree.contains(outer, inner)
   return outer.index <= index and index <= outer.last
 end
 
+---An ancestor, chosen so that leaps and single steps reach any other in logarithmic time (skew-binary jumps).
+---@param node any not a history
+---@return any
+local function leap(node)
+  if not node.leap then
+    local parent = node.parent
+    local near = parent and leap(parent)
+    local is_even = near and parent.depth - near.depth == near.depth - near.leap.depth
+    node.leap = is_even and near.leap or parent or node
+  end
+  return node.leap
+end
+
 ---The innermost node that contains both.
 ---@generic T
 ---@param a T
@@ -27,7 +42,7 @@ end
 function tree.common_ancestor(a, b)
   local node = a --[[@as any]]
   while not tree.contains(node, b) do
-    node = node.parent
+    node = not node.history and not tree.contains(leap(node), b) and node.leap or node.parent
   end
   return node
 end
@@ -39,8 +54,9 @@ end
 ---@return T
 function tree.child_toward(outer, inner)
   local node = inner --[[@as any]]
+  local depth = (outer --[[@as any]]).depth
   while node.parent ~= outer do
-    node = node.parent
+    node = not node.history and leap(node).depth > depth and node.leap or node.parent
   end
   return node
 end

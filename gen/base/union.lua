@@ -15,7 +15,7 @@ function union.cases(what, handlers)
   })
 end
 
----Makes one constructor per shape. A shape lists its fields in order; "name?" may be left out.
+---Makes one constructor per shape. A shape lists up to three fields in order; "name?" may be left out.
 ---@param what string
 ---@param shapes table<string, string>
 ---@return table<string, fun(...): any>
@@ -27,16 +27,15 @@ function union.constructors(what, shapes)
       fields[#fields + 1] = field
       required = optional == "" and #fields or required
     end
+    assert(#fields <= 3, tag)
+    local most, first, second, third = #fields, fields[1] or 1, fields[2] or 2, fields[3] or 3
     constructors[tag] = function(...)
-      local count = select("#", ...)
-      if count < required or count > #fields then
+      local count, a, b, c = select("#", ...), ...
+      if count < required or count > most then
         error(("%s '%s' takes: %s"):format(what, tag, shape), 2)
       end
-      local node = { tag = tag }
-      for index = 1, count do
-        node[fields[index]] = (select(index, ...))
-      end
-      return node
+      -- A table that is made at its full size never has to grow.
+      return { tag = tag, [first] = a, [second] = b, [third] = c }
     end
   end
   return union.cases(what, constructors)

@@ -27,9 +27,13 @@ end
 ---Adds several lines, each at the current indentation.
 ---@param text string
 function Writer:text(text)
-  for line in (text:sub(-1) == "\n" and text or text .. "\n"):gmatch("([^\n]*)\n") do
-    self:line(line)
-  end
+  local lines, indent, from = self.lines, self.indent, 1
+  repeat
+    local stop = text:find("\n", from, true) or #text + 1
+    local line = text:sub(from, stop - 1)
+    lines[#lines + 1] = (indent == "" or line == "" or line:byte(1) == 35) and line or indent .. line
+    from = stop + 1
+  until from > #text
 end
 
 ---Adds an empty line, unless one is there or a block has just opened.

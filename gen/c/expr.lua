@@ -120,9 +120,17 @@ function emit.literal(names, constant, type)
   return constant and text.string(constant) or "NULL"
 end
 
+---@param names Names
+---@return table<Constant, integer>
+local function own_constants(names)
+  return names:once("constants", names.plan, function()
+    return list.places(names.plan.constants) --[[@as any]]
+  end) --[[@as table]]
+end
+
 function EMIT.const(body, node)
   local declared = node.constant
-  if not (declared and list.index(body.plan.constants, declared)) or node.type.kind == "ptr" then
+  if not (declared and own_constants(body.names)[declared]) or node.type.kind == "ptr" then
     return { text = emit.literal(body.names, node.value, node.type) }
   end
   local named = { text = body.names:declared("%s", "constant", declared, true) }

@@ -43,18 +43,25 @@ local FUNCTIONS = list.words([[
   pthread_mutex_init pthread_cond_init timer_create timer_delete quick_exit aligned_alloc call_once
 ]])
 
+---@param name string
+---@return any
+local function has_reserved_start(name)
+  return (name:find("^U?INT[_%u]*%d+_[MC]") or name:find("^L?DBL_") or name:find("^FLT_") or name:find("^M_%u"))
+    or (name:find("^_[_%u]") or name:find("^DETENT_")) ~= nil
+end
+
 ---Whether the name is a keyword, a macro or a type of a standard header.
 ---@param name string
 ---@return any
 function reserved.is_taken(name)
-  local stem = name:match("^(.*)_t$")
+  local stem = name:sub(-2) == "_t" and name:sub(1, -3)
   if stem then
     return TYPES[stem] or reserved.keywords[name] or stem:find("^u?_?int[_%l]*%d+$") or stem:find("^pthread_") or false
   end
-  local limited = name:match("^(.*)_MAX$") or name:match("^(.*)_MIN$")
-  return (reserved.keywords[name] or MACROS[name] or FUNCTIONS[name] or LIMITED[limited or ""])
-    or (name:find("^U?INT[_%u]*%d+_[MC]") or name:find("^L?DBL_") or name:find("^FLT_") or name:find("^M_%u"))
-    or (name:find("^_[_%u]") or name:find("^DETENT_")) ~= nil
+  local ending = name:sub(-4)
+  local limited = (ending == "_MAX" or ending == "_MIN") and name:sub(1, -5)
+  return (reserved.keywords[name] or MACROS[name] or FUNCTIONS[name] or LIMITED[limited])
+    or name:find("^[UILDFM_]") ~= nil and has_reserved_start(name)
 end
 
 return reserved

@@ -32,6 +32,9 @@ local function defused(line)
     local head = line:sub(1, LONGEST_COMMENT // 2):gsub("[\192-\255][\128-\191]*$", "")
     line = head .. " ... " .. line:sub(-LONGEST_COMMENT // 3):gsub("^[\128-\191]+", "")
   end
+  if line:find("^[ -)+->@-Z_-~]*$") then
+    return line
+  end
   line = line:gsub(utf8.len(line) and "%c" or "[%c\128-\255]", " ")
   -- Direction marks make compilers warn that the comment may not read as it is.
   line = line:gsub("\226\128[\142\143\170-\174]", ""):gsub("\226\129[\166-\169]", "")

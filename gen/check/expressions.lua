@@ -195,7 +195,8 @@ function CHECK.member(scope, node)
     return expr.ERROR
   end
   local type = typenames.resolve(scope, node.name --[[@as TypeName]])
-  local index = list.index(type.members, node.member.text)
+  type.places = type.places or list.places(type.members)
+  local index = type.places[node.member.text]
   if not index then
     scope:unknown(("member of '%s',"):format(type.name), node.member, list.words(table.concat(type.members, " ")))
   end

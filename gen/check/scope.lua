@@ -27,11 +27,15 @@ local suggest = require("base.suggest")
 ---@field depth integer of the expression being checked
 ---@field expanding integer how many conditions and templates are open
 ---@field expanded integer
+---@field edition? integer changes whenever a value is declared
 
 ---@class Scope
 ---@field checker Checker
 ---@field parent? Scope
 ---@field values table<string, Meaning>
+---@field level integer how many scopes lie around it
+---@field seen? { edition: integer?, values: table<string, Meaning|false> } what was found in the scopes around it
+---@field renamer? Scope the closest around it that has `aliases` or a `prefix`
 ---@field aliases? table<string, { name: Name, scope: Scope }> "state x" or "event x": a template's argument
 ---@field prefix? string the use of a template whose inner states may be named without it
 ---@field template? string the template's name, which stands for that use
@@ -42,10 +46,13 @@ Scope.__index = Scope
 
 local scope = {}
 
+-- One scope in so many remembers its look-ups, so that a name costs no more in a deep machine than in a flat one.
+local REMEMBERING_EVERY = 16
+
 ---@param checker Checker
 ---@return Scope
 function scope.outermost(checker)
-  return setmetatable({ checker = checker, values = {} }, Scope)
+  return setmetatable({ checker = checker, values = {}, level = 0 }, Scope)
 end
 
 ---@param fields? table
@@ -53,6 +60,8 @@ end
 function Scope:inner(fields)
   local inner = fields or {}
   inner.checker, inner.parent, inner.state, inner.values = self.checker, self, self.state, inner.values or {}
+  inner.level, inner.renamer = self.level + 1, (self.aliases or self.prefix) and self or self.renamer
+  inner.seen = inner.level % REMEMBERING_EVERY == 0 and { values = {} } or nil
   return setmetatable(inner, Scope)
 end
 
@@ -89,17 +98,27 @@ function Scope:declare(names, what, name, subject)
     return false
   end
   names[name.text] = subject
+  if names == self.values then
+    self.checker.edition = (self.checker.edition or 0) + 1
+  end
   return true
 end
 
 ---@param name string
 ---@return Meaning?
 function Scope:value(name)
-  local layer = self ---@type Scope?
-  while layer and not layer.values[name] do
-    layer = layer.parent
+  local own, seen = self.values[name], self.seen
+  if own or not self.parent then
+    return own
+  elseif not seen then
+    return self.parent:value(name)
+  elseif seen.edition ~= self.checker.edition then
+    seen.edition, seen.values = self.checker.edition, {}
   end
-  return layer and layer.values[name]
+  if seen.values[name] == nil then
+    seen.values[name] = self.parent:value(name) or false
+  end
+  return seen.values[name] or nil
 end
 
 local ARTICLES = { state = "a", event = "an", input = "an", status = "a", authority = "an" }
@@ -148,7 +167,7 @@ function Scope:qualify(kind, name)
         return { text = layer.prefix, span = name.span }
       end
     end
-    layer = layer.parent
+    layer = layer.renamer
   end
   return name
 end

@@ -43,7 +43,7 @@ local value = require("base.value")
 ---@field activations table<State, Activation>
 ---@field statuses table<Status, integer> the time left, if it is timed
 ---@field memory table<State, State> each region's child that was last left
----@field histories table<State, table<State, State>> the memory when each history's parent was last left
+---@field histories table<State, table<State, State>> the part of the memory that each history keeps
 ---@field queue Message[]
 ---@field deferred Message[]
 ---@field delayed Message[] by deadline

@@ -7,6 +7,20 @@ local work = require("interp.work")
 
 local leave = {}
 
+---Copies what a state would resume and, if `is_deep`, what the states inside it would.
+---@param memory table<State, State>
+---@param state State
+---@param is_deep boolean
+---@param copy table<State, State>
+---@return table<State, State> copy
+local function record(memory, state, is_deep, copy)
+  copy[state] = memory[state]
+  for index = 1, is_deep and #state.children or 0 do
+    record(memory, state.children[index], true, copy)
+  end
+  return copy
+end
+
 ---Notes what `resume` and the state's histories will come back to. Its children have been left already.
 ---@param self Instance
 ---@param state State
@@ -15,7 +29,7 @@ local function remember(self, state)
     self.memory[state.parent] = state
   end
   for _, history in ipairs(state.histories) do
-    self.histories[history] = list.with(self.memory)
+    self.histories[history] = record(self.memory, state, history.history == "deep", {})
   end
 end
 

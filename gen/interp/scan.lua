@@ -83,11 +83,18 @@ end
 ---@return boolean is_deferred
 function scan.choose(self, rules)
   local choices, is_deferred, stops = {}, false, {}
+  local reach = -1 -- no choice so far leaves a state after this one
   local function try(rows, state)
     if stops[rows] == nil then
       local choice = first_match(self, rules, rows)
       local defers = not choice and state and rules.defers and rules.defers(state)
-      choices = choice and settle_conflicts(choices, choice) or choices
+      local domain = choice and choice.domain
+      if choice and domain and domain.index <= reach then
+        choices = settle_conflicts(choices, choice)
+      else
+        choices[#choices + 1] = choice
+      end
+      reach = domain and math.max(reach, domain.last) or reach
       is_deferred = is_deferred or defers and true or false
       stops[rows] = (choice or defers) and true or false
     end

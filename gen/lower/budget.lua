@@ -1,6 +1,7 @@
 -- Decides whether a machine is fused. Fusion repeats each row for every leaf that inherits it, so its cost can
 -- grow faster than the spec; a machine that would exceed the budget runs from its tables instead.
 
+local expr = require("base.expr")
 local list = require("base.list")
 local machine_model = require("model.machine")
 local stmt = require("base.stmt")
@@ -8,15 +9,21 @@ local stmt = require("base.stmt")
 local MOST_CELLS = 12000 -- each may be a C function
 local MOST_TABLE_ENTRIES = 1 << 17
 local FREE_STEPS, STEPS_PER_ITEM = 6000, 24
+local NODES_PER_STEP = 16 -- of expressions
 
 ---@param row Row
 ---@return integer
 local function weight(row)
-  local count = 1
+  local count, nodes = 1, 0
+  local function count_node()
+    nodes = nodes + 1
+  end
   stmt.each(row.action, function()
     count = count + 1
   end)
-  return count
+  stmt.each_expr(row.action, count_node)
+  expr.each(row.condition, count_node)
+  return count + nodes // NODES_PER_STEP
 end
 
 ---@param machine Machine

@@ -34,14 +34,21 @@ end
 ---@return Node deepest
 ---@return boolean is_leaf
 function paths.descend(target, how)
-  local node = target
+  local node, way, passed = target, how or "default", {} ---@type any, string, table[]
   while node.children[1] do
+    local known = node.descents and node.descents[way]
     local initial = node.initial[1]
     local restarts = node.kind ~= "parallel" and (how == "restart" or not how and node.kind == "plain")
     if not restarts or node.procs.initial or node.initial[2] or initial and initial.history then
       break
     end
-    node = initial or node.children[1]
+    passed[#passed + 1] = node
+    node = known or initial or node.children[1]
+  end
+  -- Without this, each row of a deep machine would walk the whole way down again.
+  for _, above in ipairs(passed) do
+    above.descents = above.descents or {}
+    above.descents[way] = node
   end
   return node, not node.history and not node.children[1]
 end

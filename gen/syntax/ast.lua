@@ -177,10 +177,14 @@ end
 function ast.node(tag, span, fields)
   local shape = assert(FIELDS[tag], tag)
   for field in pairs(fields) do
-    assert(shape[field] ~= nil, field)
+    if shape[field] == nil then
+      error(("'%s' has no field '%s'"):format(tag, field))
+    end
   end
   for field, required in pairs(shape) do
-    assert(not required or fields[field] ~= nil, field)
+    if required and fields[field] == nil then
+      error(("'%s' lacks its '%s'"):format(tag, field))
+    end
   end
   fields.tag, fields.span = tag, span
   return fields

@@ -41,7 +41,9 @@ end
 ---@return Token
 function Cursor:take()
   local token = self.token
-  self.position = math.min(self.position + 1, #self.tokens)
+  if self.tokens[self.position + 1] then
+    self.position = self.position + 1
+  end
   self.token = self.tokens[self.position]
   return token
 end
@@ -49,13 +51,14 @@ end
 ---@param distance integer
 ---@return Token
 function Cursor:peek(distance)
-  return self.tokens[math.min(self.position + distance, #self.tokens)]
+  return self.tokens[self.position + distance] or self.tokens[#self.tokens]
 end
 
 ---@param first Token
 ---@return Span span from `first` to the last token read
 function Cursor:span_from(first)
-  return self.source:span(first.from, math.max(first.to, self.tokens[math.max(self.position - 1, 1)].to))
+  local last = self.tokens[self.position - 1] or self.tokens[1]
+  return self.source:span(first.from, last.to > first.to and last.to or first.to)
 end
 
 ---@param token Token

@@ -6,7 +6,11 @@ local literals = {}
 ---@param base integer
 ---@return integer? value nil if a digit is wrong or it needs more than 64 bits
 local function unsigned(digits, base)
-  local value = 0
+  local value = #digits <= 15 and tonumber(digits, base)
+  if value then
+    return value
+  end
+  value = 0
   local largest = ((-1 >> 1) // base) << 1
   largest = math.ult(-1 - largest * base, base) and largest or largest + 1
   for character in digits:gmatch(".") do

@@ -11,6 +11,9 @@ local text = {}
 ---@param name string
 ---@return string
 function text.name(name)
+  if name:find("^[A-Za-z_][A-Za-z0-9_]*$") and not cursor.RESERVED[name] then
+    return name
+  end
   for part in (name .. "."):gmatch("(.-)%.") do
     if not part:find("^[A-Za-z_][A-Za-z0-9_]*$") or cursor.RESERVED[part] then
       return value.quote(name)

@@ -107,9 +107,10 @@ local WORK_RESULT = types.enum("work", { table.unpack(types.result.members, 1, 3
 ---@param names Names
 ---@return fun(type: Type): Members?
 local function member_finder(self, names)
-  local known, count = {}, 0
+  local known, signatures, count = {}, {}, 0
   return function(type)
-    local signature = type.kind == "enum" and table.concat(type.members, "\0")
+    local signature = type.kind == "enum" and (signatures[type] or table.concat(type.members, "\0"))
+    signatures[type] = signature
     if signature and not known[signature] then
       local items = list.map(type.members, function(member)
         return { name = member, span = type.span }
