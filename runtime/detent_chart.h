@@ -129,6 +129,10 @@ static inline void DETENT_(stir)(DETENT_MACHINE *m, unsigned first_slot, unsigne
 
 /* Leaves the active states inside `domain`, in reverse document order. */
 static inline void DETENT_(leave)(DETENT_MACHINE *m, unsigned domain) {
+  if (!DETENT_HAS(DETENT_EXITS | DETENT_PARALLEL | DETENT_FAULTS)) {
+    m->active[0] = (DETENT_STATE)domain;
+    return;
+  }
   for (unsigned end = DETENT_(slot_end)(domain); end > DETENT_(slot)(domain); end--) {
     const unsigned slot = end - 1U;
     while ((m->active[slot] != domain) && !(DETENT_HAS(DETENT_PARALLEL) && (m->active[slot] == DETENT_ROOT))) {

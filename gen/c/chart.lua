@@ -4,6 +4,7 @@
 local list = require("base.list")
 local listing = require("c.listing")
 local ops = require("c.ops")
+local pack = require("c.packing")
 local plans = require("plan.plan")
 local statements = require("c.stmt")
 local text = require("c.text")
@@ -76,7 +77,11 @@ local function add_op_column(self, columns, items, role, feature, is_wanted)
         return not is_run_directly and numbers:number(item.procs[role]) or nil
       end,
       most = function()
-        return #numbers.procs
+        local most = 0
+        for _, item in ipairs(items) do
+          most = math.max(most, numbers.numbers[item.procs[role]] or 0)
+        end
+        return most
       end,
     }
   end
@@ -113,7 +118,7 @@ end
 ---@return fun(): integer
 local function most_targets(self)
   return function()
-    return #self.plan.states + #self.plan.histories + #self.groups + 1
+    return #self.plan.states + #self.plan.histories + #self.groups
   end
 end
 
@@ -167,8 +172,13 @@ local ROW_KINDS = list.words("keep push return defer")
 ---@return Column[]
 local function row_columns(self, entries)
   local names, plan = self.names, self.plan
+  local last_trigger = 0
+  for _, entry in ipairs(entries) do
+    local index = entry.trigger.index
+    last_trigger = math.max(last_trigger, index and index - 1 or #plan.events + #plan.completions + 2)
+  end
   local columns = {
-    column("trigger", #plan.events + #plan.completions + 3, function(entry)
+    column("trigger", last_trigger, function(entry)
       return names:trigger(entry.trigger)
     end),
     column("target", most_targets(self), function(entry)
@@ -217,6 +227,15 @@ local function table_of(self, name, columns, items, key)
       local type = each.most and self.names:type(types.counter(each.most())) or self.names:public("state_t")
       return ("%s %s;"):format(type, each.name)
     end)
+    local packed = name == "row"
+      and self.plan.options.opt == "size"
+      and pack(
+        list.map(columns, function(each)
+          return { name = each.name, most = each.most and each.most() or #self.plan.states }
+        end),
+        #items
+      )
+    self.features[#self.features + 1] = packed and "PACKED" or nil
     return self.names:fill(
       [=[
 typedef struct {
@@ -227,7 +246,7 @@ static const DETENT_ROM ${type} ${type}s[] = {
   ${entries}
 };
 ]=],
-      { members = members, type = self.names:engine(name), entries = entries }
+      { members = packed or members, type = self.names:engine(name), entries = entries }
     )
   end
 end
@@ -350,6 +369,8 @@ function chart.write(names, out)
       return entry.key
     end),
   }))
+  self.actions:arrange()
+  self.guards:arrange()
   local numbered = list.filter({ self.actions, self.guards }, function(numbers)
     return numbers.procs[1] or numbers == self.actions and plan.uses.push
   end)

@@ -270,9 +270,11 @@ end
 ---@param names Names
 ---@param block Stmt[]
 ---@param type Type|"outcome"
+---@param bound? table<any, Code> the bindings that the function has made already
 ---@return string
-function statements.block(names, block, type)
-  local body = { out = writer.new(), names = names, plan = names.plan, temporaries = 0, bound = {}, bail = "return;" }
+function statements.block(names, block, type, bound)
+  local body = { out = writer.new(), names = names, plan = names.plan, temporaries = 0, bail = "return;" }
+  body.bound = bound or {}
   if type == "outcome" then
     body.answers_outcome, body.bail = true, "return DETENT_HANDLED;"
   elseif type ~= types.void then
@@ -287,7 +289,7 @@ end
 ---@param params string[]
 ---@return string
 function statements.using(code, params)
-  local bare = code:gsub('"[^"\n]*"', "")
+  local bare = code:find('"', 1, true) and code:gsub('"[^"\n]*"', "") or code
   for _, param in ipairs(list.reversed(params)) do
     if not bare:find("[^%w_.>]" .. param .. "%f[^%w_]") and not bare:find("^" .. param .. "%f[^%w_]") then
       code = ("(void)%s;\n%s"):format(param, code)

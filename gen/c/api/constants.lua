@@ -3,6 +3,8 @@
 local emit = require("c.expr")
 local list = require("base.list")
 local listing = require("c.listing")
+local plans = require("plan.plan")
+local stmt = require("base.stmt")
 local types = require("base.types")
 
 local NUMBERED = [=[
@@ -94,6 +96,28 @@ local function define(names, constant)
   )
 end
 
+---Whether the machine keeps or works out any f64.
+---@param plan Plan
+---@return boolean
+local function needs_doubles(plan)
+  local found = false
+  local function visit(typed)
+    found = found or typed.type == types.f64
+  end
+  for _, proc in ipairs(plan.procs) do
+    stmt.each_expr(proc.body, visit)
+  end
+  for _, rule in ipairs(plan.rules) do
+    stmt.each_expr(list.join({ stmt.new.answer(rule.guard) }, rule.action), visit)
+  end
+  for _, owner in ipairs(list.join(plans.nodes(plan), plan.events, { { fields = plan.variables } })) do
+    for _, typed in ipairs(owner.fields or owner.params) do
+      visit(typed)
+    end
+  end
+  return found
+end
+
 ---@type Part
 return {
   types = function(names)
@@ -112,6 +136,13 @@ return {
   support = function(names)
     return names:fill(
       [=[
+@if needs_doubles
+#include <float.h>
+#if (DBL_MANT_DIG < 53) && !defined(DETENT_ALLOW_SHORT_DOUBLE)
+#error "this machine uses f64, but double is narrower here: use f32, or define DETENT_ALLOW_SHORT_DOUBLE"
+#endif
+
+@end
 /* After the events come the triggers that only the machine itself makes. */
 enum {
   $.last_event = $^EVENT_COUNT - 1,
@@ -123,6 +154,7 @@ enum {
 };
 ]=],
       {
+        needs_doubles = needs_doubles(names.plan),
         completions = listing.lines(names.plan.completions, function(trigger)
           return names:trigger(trigger) .. ","
         end),
