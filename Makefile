@@ -12,11 +12,18 @@ PACKAGES_generate := lua5.4 lua-lpeg lua-argparse
 PACKAGES_demo := $(PACKAGES_generate) gcc libc6-dev
 PACKAGES_test := $(PACKAGES_demo) g++ clang libcriterion-dev lua-busted lua-expat
 PACKAGES_lint := $(PACKAGES_demo) libcriterion-dev lua-check clang-format clang-tidy
+PACKAGES_size := $(PACKAGES_generate) gcc-arm-none-eabi libnewlib-arm-none-eabi
+PACKAGES_firmware := $(PACKAGES_size) qemu-system-arm
 PACKAGES_ci := $(PACKAGES_test) $(PACKAGES_lint)
+PACKAGES_ci += $(PACKAGES_firmware) gcc-avr avr-libc simavr
 
 # A probe succeeds if what its package provides is here, however it was installed. The default looks for a program.
 lua_has = lua5.4 -e 'require("$1")'
 c_has = printf '\043include <$1>\n' | $(CC) $(CPPFLAGS) -E -
+PROBE_avr-libc = printf '\043include <avr/io.h>\n' | avr-gcc -mmcu=atmega328p -E -
+PROBE_gcc-arm-none-eabi = command -v arm-none-eabi-gcc
+PROBE_gcc-avr = command -v avr-gcc
+PROBE_libnewlib-arm-none-eabi = printf '\043include <stdio.h>\n' | arm-none-eabi-gcc -E -
 PROBE_gcc = command -v $(firstword $(CC))
 PROBE_libc6-dev = $(call c_has,stdio.h)
 PROBE_libcriterion-dev = $(call c_has,criterion/criterion.h)
@@ -97,6 +104,8 @@ help:
 	@echo "make play       play the terminal game"
 	@echo "make examples   build every example, as $(BUILD)/NAME/NAME"
 	@echo "make test       run all tests; its parts are $(TEST_TARGETS)"
+	@echo "make firmware   cross-compile the thermostat example and run it under QEMU"
+	@echo "make size       measure the flash that two machines take on a Cortex-M0"
 	@echo "make generate   refresh the generated sources in out/"
 	@echo "make lint       run the linters, the format checks and the type checker"
 	@echo "make clean      remove $(BUILD)/"
