@@ -180,8 +180,19 @@ local LARGEST_FILLED_TABLE = 8192
 ---Whether cells without rows hold a handler too, which saves a branch but costs each a relocation.
 ---@param plan Plan
 ---@return boolean
-local function is_filled(plan)
+function dispatch.is_filled(plan)
   return plan.fusion.cells[1] ~= nil and #plan.states * #plan.events <= LARGEST_FILLED_TABLE
+end
+
+local SURROUNDING = { "params", "queue", "defer", "delays", "posts", "result", "blocks", "guests" }
+
+---Whether an event needs nothing but its cell: no checks before it, and nothing to run after it.
+---@param plan Plan
+---@return boolean
+function dispatch.is_bare(plan)
+  return plan.uses.fused and not list.find(SURROUNDING, function(feature)
+    return plan.uses[feature]
+  end)
 end
 
 ---For a fused machine with cells: whether the active leaf has one for `event`.
@@ -192,7 +203,8 @@ function dispatch.has_cell(names)
     return express.has_cell(names)
   end
   local cell = ("DETENT_READ(%s[m->active[0]][event])"):format(names:private("handlers"))
-  local empty = is_filled(names.plan) and ("(DETENT_IS_FILLED ? %s : NULL)"):format(names:private("ignore")) or "NULL"
+  local empty = dispatch.is_filled(names.plan) and ("(DETENT_IS_FILLED ? %s : NULL)"):format(names:private("ignore"))
+    or "NULL"
   return cell .. " != " .. empty
 end
 
@@ -206,7 +218,9 @@ function dispatch.write(names, out)
     local cells = listing.lines(plan.fusion.cells, function(cell)
       return ("[%s][%s] = %s,"):format(names:state(cell.leaf), names:trigger(cell.trigger), names:proc(cell.handler))
     end)
-    out:definitions(names:fill(FUSED_EVENTS, { cells = cells, has_cells = cells ~= "", is_filled = is_filled(plan) }))
+    out:definitions(
+      names:fill(FUSED_EVENTS, { cells = cells, has_cells = cells ~= "", is_filled = dispatch.is_filled(plan) })
+    )
   else
     out:definitions(names:fill(SCANNED))
   end

@@ -60,6 +60,7 @@ local NEEDS = {
   { "detent_math.h", "detent_" },
   { "detent_port.h", "DETENT_" },
   { "detent_tables.h", '"detent_engine.h"' },
+  { "detent_threads.h", "DETENT_THREADS" },
   { "detent_vector.h", "DETENT_VECTOR_BYTES", "detent_columns" },
 }
 

@@ -1,5 +1,6 @@
 -- Sending events, and running to completion.
 
+local dispatch = require("c.dispatch")
 local list = require("base.list")
 local listing = require("c.listing")
 local statements = require("c.stmt")
@@ -173,22 +174,6 @@ static detent_outcome $.submit($_t *m, $_event event) {
 }
 
 ${typed_sends}
-
-void $_feed($_t *m, const $_event *events, size_t count) {
-  @if is_bare+express
-  $_t copy = *m; /* which can stay in registers */
-  for (size_t i = 0; i < count; i++) {
-    if (events[i] < $^EVENT_COUNT) {
-      (void)$.dispatch(&copy, events[i]);
-    }
-  }
-  *m = copy;
-  @else
-  for (size_t i = 0; i < count; i++) {
-    (void)$_send(m, events[i]);
-  }
-  @end
-}
 ]=]
 
 local TYPED_SEND = [=[
@@ -220,7 +205,7 @@ local function definitions(names)
   local values = { steps = plan.limits.steps, budget = plan.limits.steps + plan.limits.queue }
   values.has_messages = uses.params or uses.queue or uses.defer or uses.delays or uses.posts
   values.checks_running = uses.result or uses.blocks or uses.guests or not uses.fused
-  values.is_bare = not (values.has_messages or values.checks_running)
+  values.is_bare = dispatch.is_bare(plan)
   values.offer = names:private((uses.blocks or uses.guests) and "offer" or "dispatch")
   values.offer_it = values.has_messages and names:private("offer_message") .. "(m, message)"
     or values.offer .. "(m, event)"
@@ -241,9 +226,6 @@ return {
 /* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
 detent_outcome $_send($_t *m, $_event event);
 ${typed_sends}
-
-/* The same as sending each event in turn. */
-void $_feed($_t *m, const $_event *events, size_t count);
 ]=],
       {
         typed_sends = listing.lines(with_parameters(names.plan), function(event)

@@ -18,6 +18,7 @@ return {
   require("c.api.messages"),
   require("c.api.guests"),
   require("c.api.events"),
+  require("c.api.feed"),
   require("c.api.lifecycle"),
   require("c.api.inputs"),
   require("c.api.requests"),
