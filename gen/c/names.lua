@@ -33,6 +33,9 @@ local names = {}
 ---@param name string
 ---@return string
 local function identifier(name)
+  if name:find("^[A-Za-z0-9_]*$") then
+    return name
+  end
   return (name:gsub("^%(root%)", "root"):gsub("%(root%)$", "root"):gsub("[^A-Za-z0-9_]", "_"))
 end
 
@@ -87,10 +90,17 @@ end
 ---@param make fun(): string
 ---@return string
 function Names:once(kind, key, make)
-  local known = self.cache[kind] or {}
-  self.cache[kind] = known
-  known[key] = known[key] or make()
-  return known[key]
+  local known = self.cache[kind]
+  if not known then
+    known = {}
+    self.cache[kind] = known
+  end
+  local name = known[key]
+  if not name then
+    name = make()
+    known[key] = name
+  end
+  return name
 end
 
 ---A public name for something that the spec declares.
@@ -115,6 +125,10 @@ end
 ---@param suffix string
 ---@return string
 function Names:public(suffix)
+  local known = self.cache.public
+  if known and known[suffix] then
+    return known[suffix]
+  end
   return self:once("public", suffix, function()
     local name = avoiding_c((suffix:find("^%u") and self.prefix:upper() or self.prefix) .. suffix)
     local claim = { subject = {}, what = ("a part of the machine '%s'"):format(self.plan.name), span = self.plan.span }
@@ -128,6 +142,10 @@ end
 ---@param key? any what it names, if the suggestion may repeat
 ---@return string
 function Names:private(suggestion, key)
+  local known = self.cache.private
+  if known and known[key or suggestion] then
+    return known[key or suggestion]
+  end
   return self:once("private", key or suggestion, function()
     local claims, base = self.registry.claims, self.prefix .. identifier(suggestion):gsub("^_+", "")
     local name, count = base, claims[base] and claims[base].count or 1
@@ -329,6 +347,10 @@ end
 ---@param field Field
 ---@return string
 function Names:path(field)
+  local known = self.cache.path
+  if known and known[field] then
+    return known[field]
+  end
   return self:once("path", field, function()
     local owner = field.owner
     if not owner then
@@ -354,7 +376,9 @@ end
 ---@return string
 function Names:fill(text, values)
   local MARK = "\1"
-  local marked = text:gsub("%$([_^.:])([%w_]+)", MARK .. "%1%2")
+  local marked = self:once("marked", text, function()
+    return (text:gsub("%$([_^.:])([%w_]+)", MARK .. "%1%2"))
+  end)
   local filled = template(marked, setmetatable(list.with(values or {}), { __index = self.plan.uses }))
   return (
     filled:gsub(MARK .. "([_^.:])([%w_]+)", function(kind, name)

@@ -8,6 +8,9 @@ local types = require("base.types")
 
 local completion = {}
 
+-- Beyond this many parallel states, one in another, the rest of a completion is a call that all their finals share.
+local MOST_IN_LINE = 4
+
 ---@param name string
 ---@return Expr
 local function result(name)
@@ -49,7 +52,14 @@ end
 ---@param final Node
 ---@return Stmt[]
 function completion.on_entry(lowering, final)
-  local function from(node)
+  local function from(node, levels)
+    if levels > MOST_IN_LINE then
+      local parts = lowering:parts(node)
+      if parts.finishing == nil then
+        parts.finishing = lowering:proc("finish_" .. node.name, from(node, 1)) or false
+      end
+      return { parts.finishing and stmt.new.run(parts.finishing) or nil }
+    end
     local is_parallel, trigger = node.kind == "parallel", lowering.trigger_of[node]
     local body = { trigger and stmt.new.raise(trigger, {}) }
     if not node.parent and lowering.plan.uses.ends then
@@ -59,14 +69,14 @@ function completion.on_entry(lowering, final)
         ),
       }
     elseif node.parent and node.parent.kind == "parallel" then
-      list.extend(body, from(node.parent))
+      list.extend(body, from(node.parent, levels + 1))
     end
     if is_parallel and body[1] then
       return stmt.when(expr.binary("!=", completion.result(lowering, node), result("running")), body)
     end
     return body
   end
-  return from(final.parent)
+  return from(final.parent, 1)
 end
 
 return completion

@@ -19,6 +19,7 @@ local types = require("base.types")
 ---@field elapsed? Field
 ---@field result? Field of its work
 ---@field answered Field[] to be cleared when its work starts a pass
+---@field finishing? Procedure|false what follows if it has finished, where that is shared
 ---@field begin_again? fun(): Stmt[]
 
 ---@class Lowering

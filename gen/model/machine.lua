@@ -91,6 +91,7 @@ local stmt = require("base.stmt")
 ---@field parent? State
 ---@field depth integer
 ---@field kind "plain"|"resumable"|"utilitarian"|"random"|"parallel"
+---@field finishes? boolean the answer of `can_finish`, once it has been asked
 ---@field children State[]
 ---@field histories State[]
 ---@field final? integer its result
@@ -239,16 +240,14 @@ end
 ---@param state State
 ---@return boolean
 function machine.can_finish(state)
-  for _, child in ipairs(state.children) do
-    if child.final or state.kind == "parallel" and machine.can_finish(child) then
-      if state.kind ~= "parallel" then
-        return true
-      end
-    elseif state.kind == "parallel" then
-      return false
-    end
+  if state.finishes == nil then
+    local is_parallel = state.kind == "parallel"
+    local decisive = list.find(state.children, function(child)
+      return is_parallel and not (child.final or machine.can_finish(child)) or not is_parallel and child.final
+    end)
+    state.finishes = #state.children > 0 and (decisive == nil) == is_parallel
   end
-  return state.kind == "parallel" and #state.children > 0
+  return state.finishes
 end
 
 return machine

@@ -121,7 +121,7 @@ shape("forks", function(line, size)
     local last = math.min(first + height - 1, size // 4)
     for index = first, last do
       line("parallel state p%d {\nfinish do { count += 1 }\non back if count == %d -> a%d", index, index, last)
-      line("state r%d {\nstate a%d { on go -> f%d }\nfinal f%d\n}", index, index, index, index)
+      line("state r%d {\nstate a%d { on go -> end%d }\nfinal end%d\n}", index, index, index, index)
     end
     line(("}\n"):rep(last - first + 1))
   end
@@ -131,8 +131,8 @@ shape("names", function(line, size)
   local members = {}
   for index = 1, size // 2 do
     members[index] = "m" .. index
-    line("const c%d: i32 = %d\nhook h%d(x: i32)\ninput i%d", index, index, index, index)
-    line("state s%d {\nmap i%d to go\ndefer back", index, index)
+    line("const c%d: i32 = %d\nhook h%d(x: i32)\ninput key%d", index, index, index, index)
+    line("state s%d {\nmap key%d to go\ndefer back", index, index)
     line("on go if mode == modes.m%d do { h%d(c%d) } -> s%d\n}", index, index, index, index % (size // 2) + 1)
   end
   line("enum modes { %s }\nvar mode: modes", table.concat(members, ", "))
