@@ -9,7 +9,7 @@ local types = require("base.types")
 local value = require("base.value")
 
 local MEMBERS = [=[
-@express unsigned active[1]; /* the active leaf, in a word, which a processor reads back sooner than a byte */
+@express uint32_t active[1]; /* the active leaf, in a word, which a processor reads back sooner than a byte */
 @!express $_state_t active[${slots}]; /* the innermost active state of each concurrent region */
 @memory $_state_t memory[${cells}]; /* the child that each region was last left in */
 @stirs bool stirred[${slots}];
