@@ -18,6 +18,7 @@ function build.configure(command)
   spec.add_arguments(command)
   command:option("-o --output", "The folder to write to; it is made if need be."):argname("<dir>"):count(1)
   spec.add_build_options(command)
+  command:flag("--report", "Print the bytes of an instance and of the tables, and the longest chain of actions.")
   command:flag("--check", "Write nothing, and fail if the folder is not up to date.")
   command:option("--depfile", "Also write the spec's imports to this file, as a Make rule."):argname("<file>")
 end
@@ -69,6 +70,14 @@ local function refuse_to_replace_others(wanted)
   end
 end
 
+---@param compilation Compilation
+local function print_report(compilation)
+  local runtime = list.map({ "detent.h", "detent_trace.h" }, output.runtime_file)
+  if not (io.stdout:write(require("pipeline.report")(compilation, runtime)) and io.stdout:flush()) then
+    system.fail("cannot write to standard output")
+  end
+end
+
 function build.run(args)
   if args.output == "" then
     system.refuse("-o needs a folder")
@@ -79,6 +88,9 @@ function build.run(args)
     return 1
   end
   local wanted = output.files(compilation.output, args.output, options)
+  if args.report then
+    print_report(compilation)
+  end
   if args.check then
     return check_freshness(wanted)
   end
