@@ -34,7 +34,7 @@ $(addprefix $(BENCH)/$1_,switch.h flattened.h msm.h switch.c flattened.c msm.cpp
 	@lua5.4 tests/bench/generate.lua $$< $$* >$$@
 
 $(BENCH)/$1_msm.o: $(BENCH)/$1_msm.cpp $(BENCH)/$1_msm.h tests/bench/bench.h
-	@$$(CXX) $(bench_cflags) -DNDEBUG -c $$< -o $$@
+	@$$(CXX) $(bench_cflags) -DNDEBUG -DBOOST_ALLOW_DEPRECATED_HEADERS -DBOOST_BIND_GLOBAL_PLACEHOLDERS -c $$< -o $$@
 
 bench_sources_$1 := tests/bench/$(if $(bench_ticks),ticks,events).c tests/bench/bench.c tests/bench/bench.h \
   $(addprefix $(BENCH)/$1_,switch.h flattened.h switch.c flattened.c speed.c size.c hooks.c) \
