@@ -13,6 +13,7 @@ local list = require("base.list")
 ---@class Declarator
 ---@field type string|Record "*" for any pointer
 ---@field count integer
+---@field bits? integer of a bit-field
 
 ---@class Record
 ---@field is_union boolean
@@ -48,7 +49,7 @@ end
 ---@return string name
 ---@return Declarator
 local function declarator(found, text)
-  local plain = text:gsub("%f[%w_]const%f[^%w_]", ""):gsub("DETENT_ROM", "")
+  local plain = text:gsub("%f[%w_]const%f[^%w_]", ""):gsub("DETENT_ROM", ""):gsub(" : %d+$", "")
   local inner = plain:match("%(%*([^)]*)%)")
   local name, bounds = (inner or plain):match("([%w_]+)%s*(%[.*%])")
   local count = 1
@@ -56,7 +57,8 @@ local function declarator(found, text)
     count = count * evaluate(found, bound)
   end
   local type = plain:find("*", 1, true) and "*" or plain:match("struct [%w_]+") or plain:match("[%w_]+")
-  return name or (inner or plain):match("([%w_]+)%s*$"), { type = type, count = count }
+  return name or (inner or plain):match("([%w_]+)%s*$"),
+    { type = type, count = count, bits = tonumber(text:match(" : (%d+)$") or "") }
 end
 
 ---@alias NextLine fun(): string?
@@ -168,12 +170,16 @@ function sizes.measurer(found, abi)
 
   local function lay_out(type)
     if type.members then
-      local size, strictest = 0, 1
+      local bits, strictest = 0, 1
       for _, member in ipairs(type.members) do
         local bytes, alignment = measure(member)
-        size = type.is_union and math.max(size, bytes) or size + -size % alignment + bytes
+        local width, unit = member.bits or 8 * bytes, 8 * alignment
+        -- A bit-field goes on where the last member ended if it fits that unit, or if nothing is aligned.
+        local follows = member.bits and (abi.alignment == 1 or bits % unit + width <= 8 * bytes)
+        bits = type.is_union and math.max(bits, width) or bits + (follows and 0 or -bits % unit) + width
         strictest = math.max(strictest, alignment)
       end
+      local size = (bits + 7) // 8
       return size + -size % strictest, strictest
     elseif found.types[type] then
       return measure(found.types[type])

@@ -361,7 +361,7 @@ static const DETENT_ROM swarm_handler swarm_handlers[SWARM_STATE_COUNT + 1][swar
 
 static DETENT_INLINE detent_outcome swarm_dispatch(swarm_t *m, unsigned event) {
   const swarm_handler handler = DETENT_READ(swarm_handlers[m->active[0]][event]);
-  return DETENT_IS_FILLED || handler != NULL ? handler(m) : DETENT_IGNORED;
+  return DETENT_IS_FILLED || handler != NULL ? handler(m) : swarm_ignore(m);
 }
 
 static detent_outcome (*const DETENT_ROM swarm_scan_table[SWARM_STATE_COUNT + 1])(swarm_t *m) = {

@@ -42,7 +42,11 @@ describe("the report's bytes", function()
       end
       local instance_bytes = said:match("instance bytes:([^\n]*)"):gmatch("(%d+) %(")
       local table_bytes = said:match("table bytes:([^\n]*)"):gmatch("(%d+) %(")
-      assert.is_true(#tables > 0)
+      for declaration in shell.read(base .. ".c"):gmatch("\n *static [^\n=]*DETENT_ROM[^\n=]*") do
+        local table_name = declaration:match("([%w_]+)%[")
+        local is_optional = not table_name or declaration:find("char %*const") or table_name:find("_saved_")
+        assert(is_optional or (total .. " "):find(" " .. table_name .. " ", 1, true), declaration)
+      end
       for _, targets in ipairs(TARGETS) do
         local checks = '#include "%s.c"\n_Static_assert(sizeof(%s_t) == %s, "");\n_Static_assert(%s == %s, "");\n'
         shell.write(folder .. "/check.c", checks:format(name, name, instance_bytes(), total, table_bytes()))
