@@ -7,9 +7,11 @@ local list = {}
 ---@param more? T[]
 ---@return T[] items
 function list.extend(items, more)
-  local count = #items
-  for index = 1, more and #more or 0 do
-    items[count + index] = more[index]
+  if more then
+    local count = #items
+    for index = 1, #more do
+      items[count + index] = more[index]
+    end
   end
   return items
 end

@@ -1,4 +1,4 @@
--- Times whole `detent` commands on each shape at three sizes.
+-- Times whole `detent` commands on each shape at three sizes, in processor time, which other load disturbs least.
 -- Usage: bench.lua FOLDER [--cc] [SHAPE...]; with --cc, the C compiler is timed on the output too.
 
 package.path = "tests/scale/?.lua;" .. package.path
@@ -26,11 +26,11 @@ end
 
 local function measure(command)
   local figures, log = folder .. "/figures", folder .. "/log"
-  if not os.execute(("/usr/bin/time -f '%%e %%M' -o %s %s >%s 2>&1"):format(figures, command, log)) then
+  if not os.execute(("/usr/bin/time -f '%%U %%S %%M' -o %s %s >%s 2>&1"):format(figures, command, log)) then
     error(command .. " failed:\n" .. read(log), 0)
   end
-  local seconds, kilobytes = read(figures):match("(%S+) (%d+)")
-  return ("%6.2f s %4d MB"):format(tonumber(seconds), tonumber(kilobytes) // 1024)
+  local user, system, kilobytes = read(figures):match("(%S+) (%S+) (%d+)")
+  return ("%6.2f s %4d MB"):format(tonumber(user) + tonumber(system), tonumber(kilobytes) // 1024)
 end
 
 local function measure_build(spec, opt)
