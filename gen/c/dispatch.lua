@@ -29,7 +29,7 @@ static const DETENT_ROM $.handler $.handlers[$^STATE_COUNT + 1][$.trigger_count]
 static DETENT_INLINE detent_outcome $.dispatch($_t *m, unsigned event) {
   @if has_cells
   const $.handler handler = DETENT_READ($.handlers[m->active[0]][event]);
-  @is_filled return DETENT_IS_FILLED || handler != NULL ? handler(m) : DETENT_IGNORED;
+  @is_filled return DETENT_IS_FILLED || handler != NULL ? handler(m) : $.ignore(m);
   @!is_filled return handler != NULL ? handler(m) : DETENT_IGNORED;
   @else
   (void)m;
