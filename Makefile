@@ -12,6 +12,7 @@ PACKAGES_generate := lua5.4 lua-lpeg lua-argparse
 PACKAGES_demo := $(PACKAGES_generate) gcc libc6-dev
 PACKAGES_test := $(PACKAGES_demo) g++ clang libcriterion-dev lua-busted lua-expat
 PACKAGES_lint := $(PACKAGES_demo) libcriterion-dev lua-check clang-format clang-tidy
+PACKAGES_soak := $(PACKAGES_test) libclang-rt-dev
 PACKAGES_size := $(PACKAGES_generate) gcc-arm-none-eabi libnewlib-arm-none-eabi
 PACKAGES_firmware := $(PACKAGES_size) qemu-system-arm
 PACKAGES_ci := $(PACKAGES_test) $(PACKAGES_lint)
@@ -26,6 +27,7 @@ PROBE_gcc-avr = command -v avr-gcc
 PROBE_libnewlib-arm-none-eabi = printf '\043include <stdio.h>\n' | arm-none-eabi-gcc -E -
 PROBE_gcc = command -v $(firstword $(CC))
 PROBE_libc6-dev = $(call c_has,stdio.h)
+PROBE_libclang-rt-dev = echo "int main(void) { return 0; }" | clang -fsanitize=address -xc - -o /dev/null
 PROBE_libcriterion-dev = $(call c_has,criterion/criterion.h)
 PROBE_lua-argparse = $(call lua_has,argparse)
 PROBE_lua-busted = command -v busted && $(call lua_has,busted.core)
@@ -106,6 +108,7 @@ help:
 	@echo "make test       run all tests; its parts are $(TEST_TARGETS)"
 	@echo "make firmware   cross-compile the thermostat example and run it under QEMU"
 	@echo "make size       measure the flash that two machines take on a Cortex-M0"
+	@echo "make soak       compare 10,000 random machines on the interpreter and as C"
 	@echo "make generate   refresh the generated sources in out/"
 	@echo "make lint       run the linters, the format checks and the type checker"
 	@echo "make clean      remove $(BUILD)/"

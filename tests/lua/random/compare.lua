@@ -22,7 +22,14 @@ compare.BUILDS = {
   { name = "size", options = { opt = "size" } },
   { name = "crowd", options = { crowd = true } },
   { name = "tick_all and feed", options = {}, flags = "-DDRIVER_BULK" },
+  { name = "plain C", options = { crowd = true }, flags = "-DDETENT_PLAIN_C" },
 }
+
+function compare.build_named(name)
+  return list.find(compare.BUILDS, function(build)
+    return build.name == name
+  end)
+end
 
 local function describe(machine, seen, is_traced)
   local parts = { "active " .. table.concat(list.names(seen.leaves), " "), "result " .. seen.result }

@@ -159,7 +159,7 @@ function machine.generate(seed, only)
     and new_machine(dice, "guest", list.with(draw_features(dice, only), { hosts = false }), outline)
   local subject, script = new_machine(dice, "subject", has, outline, guest or nil), {}
   for index = 1, 60 do
-    script[index] = random_command(dice, subject)
+    script[index] = index % 15 == 0 and "reload" or random_command(dice, subject)
   end
   return outline, script
 end
