@@ -68,12 +68,13 @@ end
 ---@param next_line NextLine
 ---@return string? name
 ---@return Declarator
+---@return string closing its last line
 local function read_record(found, opening, next_line)
   local record = { is_union = opening:find("%f[%w_]union {") ~= nil, members = {} }
   for line in next_line do
     if line:find("^}") then
       local name, closing = declarator(found, line:sub(2, -2))
-      return name, { type = record, count = closing.count }
+      return name, { type = record, count = closing.count }, line
     elseif line:find("{$") then
       table.insert(record.members, (select(2, read_record(found, line, next_line))))
     else
@@ -151,6 +152,10 @@ function sizes.read(texts)
     elseif line:find("^typedef .*;$") then
       local name, alias = declarator(found, line:sub(9, -2))
       found.types[name or ""] = alias
+    elseif line:find("^static .*DETENT_ROM struct {$") then
+      local name, record, closing = read_record(found, line, next_line)
+      found.types[name .. "_entry"] = { type = record.type, count = 1 }
+      read_table(found, ("static %s_entry%s"):format(name, closing:sub(2)), next_line)
     elseif line:find("^static .*DETENT_ROM.* = {$") then
       read_table(found, line, next_line)
     elseif line:find("^#define [%w_]+ %d+U?$") then
@@ -166,7 +171,8 @@ end
 function sizes.measurer(found, abi)
   local scalars = { ["*"] = abi.pointer, size_t = abi.pointer, unsigned = abi.int, double = abi.double }
   scalars = list.with(scalars, { bool = 1, float = 4 })
-  local known, measure = {}, nil
+  local known = {}
+  local measure ---@type function
 
   local function lay_out(type)
     if type.members then

@@ -112,7 +112,7 @@ end
 ---@return table
 local function place(state, above, of)
   local parent, is_parallel = state.parent, state.kind == "parallel"
-  local far = above and of[above.jump].jump
+  local far = above and of[above.jump].jump or state
   local leaps = parent and above and parent.depth - above.jump.depth == above.jump.depth - far.depth and parent.parent
   return {
     jump = leaps and far or parent or state,
@@ -325,9 +325,7 @@ end
 ---@return number actions `math.huge` if only `limit steps` bounds them
 return function(program)
   costs = {}
-  local main, of =
-    program.main, --[[@as Machine]]
-    {}
+  local main, of = assert(program.main), {}
   for _, machine in ipairs(program.machines) do
     of[machine] = cost_machine(machine, of)
   end

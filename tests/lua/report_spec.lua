@@ -42,7 +42,8 @@ describe("the report's bytes", function()
       end
       local instance_bytes = said:match("instance bytes:([^\n]*)"):gmatch("(%d+) %(")
       local table_bytes = said:match("table bytes:([^\n]*)"):gmatch("(%d+) %(")
-      for declaration in shell.read(base .. ".c"):gmatch("\n *static [^\n=]*DETENT_ROM[^\n=]*") do
+      local source = shell.read(base .. ".c"):gsub("DETENT_ROM struct %b{}", "DETENT_ROM")
+      for declaration in source:gmatch("\n *static [^\n=]*DETENT_ROM[^\n=]*") do
         local table_name = declaration:match("([%w_]+)%[")
         local is_optional = not table_name or declaration:find("char %*const") or table_name:find("_saved_")
         assert(is_optional or (total .. " "):find(" " .. table_name .. " ", 1, true), declaration)
