@@ -30,7 +30,8 @@ local function new_plan(machine, options, uses)
     plan[field] = {}
   end
   for _, kind in ipairs({ "always", "tick", "wildcard" }) do
-    plan[kind] = { name = kind, kind = kind, params = {}, blockers = {}, applies = {} }
+    local trigger = { name = kind, kind = kind, params = {}, blockers = {}, applies = {} }
+    plan[kind] = trigger
   end
   local function own(name, type, is_transient)
     plan.own[name] = { name = name, key = "#" .. name, type = type, role = "machine", is_transient = is_transient }

@@ -158,7 +158,7 @@ function Builder:compare(op, a, b, reading)
   return self:node(">", op == "<" and { b, a } or { a, b }, "signed")
 end
 
----@type table<string, fun(self: LaneBuilder, node: Expr, state: LaneState, a: Lane, b: Lane, c: Lane): Lane>
+---@type table<string, fun(builder: LaneBuilder, node: Expr, state: LaneState, a: Lane, b: Lane, c: Lane): Lane>
 local TRANSLATE = {}
 
 ---@param node Expr
@@ -176,15 +176,15 @@ function Builder:translate(node, state)
   return TRANSLATE[node.tag](self, node, state, operands[1], operands[2], operands[3])
 end
 
-function TRANSLATE.const(self, node)
+function TRANSLATE.const(builder, node)
   if node.type.kind == "float" then
-    return self:constant((string.unpack("I4", string.pack("f", node.value))))
+    return builder:constant((string.unpack("I4", string.pack("f", node.value))))
   end
-  return self:constant(node.value == true and -1 or node.value or 0)
+  return builder:constant(node.value == true and -1 or node.value or 0)
 end
 
-function TRANSLATE.var(self, node, state)
-  return state.values[node.var] or self:load(node.var)
+function TRANSLATE.var(builder, node, state)
+  return state.values[node.var] or builder:load(node.var)
 end
 
 function TRANSLATE.bound(_, node, state)
@@ -195,79 +195,79 @@ function TRANSLATE.let(_, _, _, _, body)
   return body
 end
 
-function TRANSLATE.dt(self)
-  lanes.require(self.width == 32)
-  return self:node("dt", {})
+function TRANSLATE.dt(builder)
+  lanes.require(builder.width == 32)
+  return builder:node("dt", {})
 end
 
-function TRANSLATE.active(self, node, state)
-  return self:constant(tree.contains(node.state, state.leaf) and -1 or 0)
+function TRANSLATE.active(builder, node, state)
+  return builder:constant(tree.contains(node.state, state.leaf) and -1 or 0)
 end
 
-function TRANSLATE.logical(self, node, state)
-  local joined = self:translate(node.operands[1], state)
+function TRANSLATE.logical(builder, node, state)
+  local joined = builder:translate(node.operands[1], state)
   for index = 2, #node.operands do
-    joined = self:binary(node.op == "and" and "&" or "|", joined, self:translate(node.operands[index], state))
+    joined = builder:binary(node.op == "and" and "&" or "|", joined, builder:translate(node.operands[index], state))
   end
   return joined
 end
 
-function TRANSLATE.choice(self, _, _, mask, yes, no)
-  return self:select(mask, yes, no)
+function TRANSLATE.choice(builder, _, _, mask, yes, no)
+  return builder:select(mask, yes, no)
 end
 
-function TRANSLATE.unary(self, node, _, operand)
+function TRANSLATE.unary(builder, node, _, operand)
   if node.op ~= "-" then
-    return self:invert(operand)
+    return builder:invert(operand)
   end
-  return node.type.kind == "float" and self:binary("^", operand, self:constant(1 << 31))
-    or self:binary("-", self:constant(0), operand)
+  return node.type.kind == "float" and builder:binary("^", operand, builder:constant(1 << 31))
+    or builder:binary("-", builder:constant(0), operand)
 end
 
-function TRANSLATE.saturating(self, node, _, a, b)
-  lanes.require(self.width == 32 and node.op ~= "min")
-  local result = self:binary(node.op --[[@as "+"|"-"]], a, b)
+function TRANSLATE.saturating(builder, node, _, a, b)
+  lanes.require(builder.width == 32 and node.op ~= "min")
+  local result = builder:binary(node.op --[[@as "+"|"-"]], a, b)
   if node.op == "+" then
-    return self:binary("|", result, self:compare("<", result, a, "unsigned"))
+    return builder:binary("|", result, builder:compare("<", result, a, "unsigned"))
   end
-  return self:binary("&", result, self:compare(">", a, b, "unsigned"))
+  return builder:binary("&", result, builder:compare(">", a, b, "unsigned"))
 end
 
-function TRANSLATE.cast(self, node, _, operand)
+function TRANSLATE.cast(builder, node, _, operand)
   local from, to = node.operands[1].type, node.type
   if from == to then
     return operand
   elseif to.kind == "bool" then
-    return self:node("!=", { operand, self:constant(0) }, self:reading(node.operands))
+    return builder:node("!=", { operand, builder:constant(0) }, builder:reading(node.operands))
   end
   lanes.require(from.kind ~= "float")
-  operand = from.kind == "bool" and self:binary("&", operand, self:constant(1)) or operand
+  operand = from.kind == "bool" and builder:binary("&", operand, builder:constant(1)) or operand
   if to.kind == "float" then
-    return self:node("to_float", { operand }, self:reading(node.operands))
-  elseif to.bits >= self.width or from.kind == "bool" or select(3, range(node)) then
+    return builder:node("to_float", { operand }, builder:reading(node.operands))
+  elseif to.bits >= builder.width or from.kind == "bool" or select(3, range(node)) then
     return operand
   elseif not to.signed then
-    return self:binary("&", operand, self:constant(to.max))
+    return builder:binary("&", operand, builder:constant(to.max))
   end
-  local spare = self:constant(self.width - to.bits)
-  return self:node(">>", { self:node("<<", { operand, spare }), spare }, "signed")
+  local spare = builder:constant(builder.width - to.bits)
+  return builder:node(">>", { builder:node("<<", { operand, spare }), spare }, "signed")
 end
 
-function TRANSLATE.binary(self, node, _, a, b)
+function TRANSLATE.binary(builder, node, _, a, b)
   local op, right = node.op, node.operands[2]
   if expr.COMPARISONS[op] and node.operands[1].type.kind ~= "float" then
-    return self:compare(op, a, b, self:reading(node.operands))
+    return builder:compare(op, a, b, builder:reading(node.operands))
   elseif expr.COMPARISONS[op] or node.type.kind == "float" then
-    return self:node(op, { a, b }, self:reading(node.operands))
+    return builder:node(op, { a, b }, builder:reading(node.operands))
   elseif op == "/" or op == "%" then
     lanes.require(right.tag == "const" and right.value > 0)
-    return self:node(op, { a, b }, self:reading(node.operands))
+    return builder:node(op, { a, b }, builder:reading(node.operands))
   elseif op ~= "<<" and op ~= ">>" then
-    return self:binary(op --[[@as "+"]], a, b)
+    return builder:binary(op --[[@as "+"]], a, b)
   end
-  local count = self:binary("&", b, self:constant(node.type.bits - 1))
-  lanes.require((bits_of(count) or node.type.bits - 1) < self.width)
-  return self:node(op, { a, count }, op == ">>" and self:reading({ node.operands[1] }) or nil)
+  local count = builder:binary("&", b, builder:constant(node.type.bits - 1))
+  lanes.require((bits_of(count) or node.type.bits - 1) < builder.width)
+  return builder:node(op, { a, count }, op == ">>" and builder:reading({ node.operands[1] }) or nil)
 end
 
 return lanes
