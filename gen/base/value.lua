@@ -19,7 +19,7 @@ end
 ---@return any
 function value.wrap(number, type)
   if type.kind == "float" then
-    return type.bits == 32 and (string.unpack("f", string.pack("f", number))) or number + 0.0
+    return type.bits == 32 and (string.unpack("f", string.pack("f", number))) or number * 1.0
   elseif type.bits == 64 then
     return number
   end
