@@ -40,9 +40,40 @@ static DETENT_INLINE detent_outcome $.dispatch($_t *m, unsigned event) {
 ]=]
 
 local SCANNED = [=[
+@if has_regions
+static detent_outcome (*const DETENT_ROM $.handlers[$^STATE_COUNT + 1][$^EVENT_COUNT])($_t *m) = {
+  ${cells}
+};
+
+typedef struct {
+  $_state_t first;
+  $_state_t end;
+} $.slot_range;
+
+/* The slots that take each event by themselves, one after another. Other events go through the table of rows. */
+static const DETENT_ROM $.slot_range $.own_slots[$:on_always] = {
+  ${ranges}
+};
+
+static detent_outcome $.dispatch($_t *m, unsigned event) {
+  const unsigned end = DETENT_READ($.own_slots[event].end);
+  if (end == 0U) {
+    return $:scan(m, event);
+  }
+  detent_outcome outcome = DETENT_IGNORED;
+  for (unsigned slot = DETENT_READ($.own_slots[event].first); slot < end; slot++) {
+    detent_outcome (*const handler)($_t *m) = DETENT_READ($.handlers[m->active[slot]][event]);
+    if (handler != NULL && handler(m) == DETENT_HANDLED) {
+      outcome = DETENT_HANDLED;
+    }
+  }
+  return outcome;
+}
+@else
 static detent_outcome $.dispatch($_t *m, unsigned event) {
   return $:scan(m, event);
 }
+@end
 
 static detent_outcome $.try_always($_t *m) {
   return $:scan(m, $:on_always);
@@ -143,7 +174,11 @@ end
 function dispatch.phases(plan)
   local flags = {}
   for _, role in ipairs(list.join(plans.PHASES, { "tick" })) do
-    flags["has_" .. role] = procedures(plan, role)[1] ~= nil
+    flags["has_" .. role] = plan.fusion and next(plan.fusion.by_leaf[role]) ~= nil
+      or not plan.fusion
+        and list.find(plans.nodes(plan), function(node)
+          return node.procs[role]
+        end) ~= nil
   end
   return flags
 end
@@ -209,20 +244,33 @@ function dispatch.has_cell(names)
 end
 
 ---@param names Names
+---@param cells { leaf: Node, trigger: Trigger, handler: Procedure }[]
+---@return string
+local function cell_lines(names, cells)
+  return listing.lines(cells, function(cell)
+    return ("[%s][%s] = %s,"):format(names:state(cell.leaf), names:trigger(cell.trigger), names:proc(cell.handler))
+  end)
+end
+
+---@param names Names
 ---@param out Listing
 function dispatch.write(names, out)
   local plan = names.plan
   if plan.uses.express then
     out:add(express.tables(names))
   elseif plan.fusion then
-    local cells = listing.lines(plan.fusion.cells, function(cell)
-      return ("[%s][%s] = %s,"):format(names:state(cell.leaf), names:trigger(cell.trigger), names:proc(cell.handler))
-    end)
+    local cells = cell_lines(names, plan.fusion.cells)
     out:definitions(
       names:fill(FUSED_EVENTS, { cells = cells, has_cells = cells ~= "", is_filled = dispatch.is_filled(plan) })
     )
   else
-    out:definitions(names:fill(SCANNED))
+    local regions = plan.regions or { cells = {}, slots_of = {} }
+    local ranges = listing.lines(plan.events, function(event)
+      local slots = regions.slots_of[event]
+      return slots and ("[%s] = {%d, %d},"):format(names:trigger(event), slots[1], slots[#slots] + 1)
+    end)
+    local values = { has_regions = plan.regions ~= nil, cells = cell_lines(names, regions.cells), ranges = ranges }
+    out:definitions(names:fill(SCANNED, values))
   end
   for _, role in ipairs(list.join(plan.fusion and { "always", "scan", "tick" }, plans.PHASES)) do
     out:definitions(by_state(names, role))

@@ -13,6 +13,7 @@ local function back_end(plan)
   return "compact tables: "
     .. (
       plan.options.opt == "size" and "--opt size asks for them"
+      or plan.regions and "it has a parallel state; events that each region takes by itself are fused"
       or plan.uses.parallel and "it has a parallel state"
       or "fusing it would exceed the size budget"
     )

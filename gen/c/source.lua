@@ -27,7 +27,9 @@ local function write_machine(names, out)
     out:definitions(support)
   end
   local finish_chart = chart.is_needed(plan) and chart.write(names, out)
-  for _, proc in ipairs(list.join(plan.procs, plan.fusion and plan.fusion.handlers)) do
+  for _, proc in
+    ipairs(list.join(plan.procs, plan.fusion and plan.fusion.handlers, plan.regions and plan.regions.handlers))
+  do
     out:helper(names:proc(proc), statements.procedure(names, proc))
   end
   if finish_chart then

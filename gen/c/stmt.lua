@@ -161,7 +161,7 @@ function WRITE.conclude(body, node)
 end
 
 function WRITE.place(body, node)
-  body.out:line("m->active[0] = %s;", body.names:state(node.state))
+  body.out:line("m->active[%d] = %s;", node.state.slot, body.names:state(node.state))
 end
 
 ---@param names Names

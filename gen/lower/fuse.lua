@@ -87,7 +87,7 @@ end
 ---@param rules Rule[]
 ---@return Procedure?
 ---@return string[]? comments the rows that it holds for this leaf
-local function handler(plan, pool, leaf, trigger, rules)
+function fuse.handler(plan, pool, leaf, trigger, rules)
   local purpose
   local body, live = chain(rules, leaf, function(rule)
     if rule.kind == "defer" then
@@ -170,18 +170,18 @@ function fuse.machine(plan, is_direct)
   for _, leaf in ipairs(plan.leaves) do
     local rules, triggers = fuse.candidates(plan, leaf)
     for _, trigger in ipairs(triggers) do
-      local proc, comments = handler(plan, pool, leaf, trigger, rules[trigger])
+      local proc, comments = fuse.handler(plan, pool, leaf, trigger, rules[trigger])
       fusion.cells[#fusion.cells + 1] = proc and { leaf = leaf, trigger = trigger, handler = proc, comments = comments }
       fusion.has_dropped_cells = fusion.has_dropped_cells or not proc
     end
-    fusion.by_leaf.always[leaf] = handler(plan, pool, leaf, plan.always, rules[plan.always] or {})
+    fusion.by_leaf.always[leaf] = fuse.handler(plan, pool, leaf, plan.always, rules[plan.always] or {})
     if is_direct then
       local body, live = fuse.whole_tick(plan, leaf, rules[plan.tick] or {})
       local proc =
         { name = leaf.name .. "_tick", body = body, type = types.void, takes_time = true, comments = texts(live) }
       fusion.by_leaf.tick[leaf] = body[1] and pool:add(proc, "tick")
     else
-      fusion.by_leaf.scan[leaf] = handler(plan, pool, leaf, plan.tick, rules[plan.tick] or {})
+      fusion.by_leaf.scan[leaf] = fuse.handler(plan, pool, leaf, plan.tick, rules[plan.tick] or {})
     end
     for _, phase in ipairs(phases) do
       fusion.by_leaf[phase][leaf] = phase_of(pool, leaf, phase)

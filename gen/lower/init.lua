@@ -5,6 +5,7 @@ local features = require("lower.features")
 local find_batch = require("lower.batch")
 local fits_budget = require("lower.budget")
 local fuse = require("lower.fuse")
+local fuse_regions = require("lower.regions")
 local list = require("base.list")
 local lower_statuses = require("lower.statuses")
 local lower_work = require("lower.work")
@@ -107,7 +108,8 @@ end
 local function lower_machine(machine, options, plan_of)
   local uses = features(machine, options, plan_of)
   local plan = new_plan(machine, options, uses)
-  uses.fused = options.opt ~= "size" and not uses.parallel and fits_budget(machine)
+  local may_fuse = options.opt ~= "size" and fits_budget(machine)
+  uses.fused = may_fuse and not uses.parallel
   uses.direct = uses.fused and ticks_directly(uses)
   local node_of = nodes.build(machine, plan)
   local lowering =
@@ -134,6 +136,7 @@ local function lower_machine(machine, options, plan_of)
     plan.fusion = fuse.machine(plan, uses.direct)
     plan.batch = find_batch(plan)
   else
+    plan.regions = may_fuse and fuse_regions(plan) or nil
     tabulate(plan)
   end
   return plan

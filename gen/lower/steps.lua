@@ -11,13 +11,14 @@ local new = stmt.new
 
 local steps = {}
 
----Answers `in(...)` for a known leaf.
+---Answers `in(...)` for a known leaf, as far as its own region goes.
 ---@param condition Expr
 ---@param leaf Node
 ---@return Expr
 function steps.specialise(condition, leaf)
   return expr.rewrite(condition, function(node)
-    return node.tag == "active" and (tree.contains(node.state, leaf) and expr.TRUE or expr.FALSE) or nil
+    local is_known = node.tag == "active" and node.state.slot == leaf.slot
+    return is_known and (tree.contains(node.state, leaf) and expr.TRUE or expr.FALSE) or nil
   end)
 end
 

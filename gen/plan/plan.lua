@@ -62,6 +62,7 @@
 ---@field width integer how many slots it and its descendants use
 ---@field lane? integer states of one lane are never live together, so their fields share storage
 ---@field memory? MemoryCell for a history, the first of its cells
+---@field holds_parallel? boolean it, or a state inside it, is parallel
 ---@field has_work boolean `once` or `repeat` work, which may call for a closing scan
 ---@field fields Field[]
 ---@field procs NodeProcedures
@@ -144,6 +145,12 @@
 ---@field handlers Procedure[]
 ---@field has_dropped_cells? boolean some leaf has rows for an event, but none of them can ever fire there
 
+---The events of a parallel machine that each region takes by itself, with fused handlers.
+---@class Regions
+---@field cells { leaf: Node, trigger: Trigger, handler: Procedure }[]
+---@field slots_of table<Trigger, integer[]> the slots in which each of those events has rows
+---@field handlers Procedure[]
+
 ---An operation on lanes: see lower.lanes.
 ---@class Lane
 ---@field id integer greater than its operands'
@@ -168,6 +175,7 @@
 
 ---@class Plan: Named
 ---@field batch? Batch
+---@field regions? Regions
 ---@field options BuildOptions
 ---@field is_imported boolean
 ---@field clock string

@@ -122,12 +122,12 @@ static detent_outcome $.submit($_t *m, $_message message) {
 static detent_outcome $.submit($_t *m, $_event event) {
 @end
   @if checks_running
-  if (!$.is_running(m)) {
+  if (DETENT_SELDOM(!$.is_running(m))) {
     return DETENT_IGNORED;
   }
   @end
   @if hooks
-  if (m->busy) {
+  if (DETENT_SELDOM(m->busy)) {
     $.raise(m, message);
     return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
   }
@@ -143,7 +143,14 @@ static detent_outcome $.submit($_t *m, $_event event) {
     outcome = DETENT_FULL;
   }
   @end
-  @settles $.settle(m, outcome == DETENT_HANDLED);
+  @if always defer
+  $.settle(m, outcome == DETENT_HANDLED);
+  @end
+  @if queue+!always+!defer
+  if (DETENT_SELDOM(m->queue.count > 0U)) {
+    $.settle(m, false);
+  }
+  @end
   @hooks m->busy = false;
   @guests return outcome == $.deferred_inside ? DETENT_DEFERRED : outcome;
   @!guests return outcome;

@@ -18,11 +18,16 @@ end
 function states.grow(dice, machine, parent, depth)
   local has = machine.has
   parent.kind, parent.children = kind_for(dice, has), {}
+  if has.nearby and has.parallel then
+    parent.kind = depth == 0 and "parallel" or nil
+  end
   for index = 1, dice:between(depth == 0 and 2 or 1, has.nesting and 3 or 6) do
     local state = { name = "s" .. #machine.states, parent = parent, children = {} }
     table.insert(machine.states, state)
     table.insert(parent.children, state)
-    if has.finals and index > 1 and dice:chance(depth == 0 and 10 or 35) then
+    if has.nearby and parent.kind == "parallel" then
+      states.grow(dice, machine, state, 2)
+    elseif has.finals and index > 1 and dice:chance(depth == 0 and 10 or 35) then
       state.final = dice:pick({ "", " success", " failure" })
     elseif
       has.nesting
@@ -75,7 +80,7 @@ local function may_push(state, target, is_any)
 end
 
 local function target_text(dice, machine, state, is_any)
-  local has, targets = machine.has, targets_in(dice, machine, machine.root)
+  local has, targets = machine.has, targets_in(dice, machine, machine.has.nearby and state.parent or machine.root)
   if has.push and dice:chance(10) then
     return "return"
   elseif state.parent and has.work and dice:chance(15) then
@@ -225,7 +230,7 @@ function states.fill(place, state, node)
     node[#node + 1] =
       { "any {", row(place, state, true), dice:chance(40) and row(place, state, true) or nil, tail = "}" }
   end
-  for _ = 1, state.children[1] and dice:between(0, 2) or dice:between(1, 4) do
+  for _ = 1, state.children[1] and dice:between(0, has.nearby and 0 or 2) or dice:between(1, 4) do
     node[#node + 1] = row(place, state, false)
   end
   for _, child in ipairs(state.children) do
