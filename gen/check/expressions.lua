@@ -276,7 +276,8 @@ end
 
 ---@type table<string, fun(scope: Scope, meaning: Meaning, name: Name): Expr>
 local READ = union.cases("meaning", {
-  variable = function(_, meaning)
+  variable = function(scope, meaning)
+    scope.checker.machine.reads[meaning.subject] = true
     return expr.read(meaning.subject)
   end,
   parameter = function(_, meaning)
@@ -285,7 +286,8 @@ local READ = union.cases("meaning", {
   expression = function(_, meaning)
     return meaning.subject
   end,
-  status = function(_, meaning)
+  status = function(scope, meaning)
+    scope.checker.machine.reads[meaning.subject] = true
     return new.status(types.bool, meaning.subject)
   end,
   condition = function(scope, meaning, name)
@@ -387,6 +389,7 @@ function CHECK.call(scope, node)
     return expr.ERROR
   end
   local callee = expressions.callee(scope, meaning)
+  scope.checker.machine.reads[callee] = true
   local args = expressions.arguments(scope, name, node.args, callee.params)
   return args and new.call(callee.type, args, callee) or expr.ERROR
 end

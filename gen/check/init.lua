@@ -40,6 +40,7 @@ local function new_machine(node, is_imported)
     functions = {},
     clock = "ms",
     limits = { queue = 16, requests = 4, stack = 4, steps = 200 },
+    reads = {},
     takes_requests = false,
     is_imported = is_imported,
     named = { state = {}, event = {}, input = {}, status = {}, authority = {}, ["function"] = {} },
@@ -81,6 +82,9 @@ local function check_machine(program, node)
   declarations.check(files, own_file, false)
   declarations.check(checker.top, node.items, true)
   check_items(placed)
+  for _, item in ipairs(placed) do
+    item.state.has_discard = item.state.has_discard or item.node.tag == "discard" or nil
+  end
   declarations.collect(files, program.items)
   declarations.collect(checker.top, node.items)
   machine.is_random = is_random(machine)

@@ -1,6 +1,7 @@
 -- `detent check`
 
 local spec = require("cli.spec")
+local system = require("cli.system")
 
 ---@type Subcommand
 local check = {
@@ -10,15 +11,17 @@ local check = {
 
 function check.configure(command)
   spec.add_arguments(command)
+  spec.add_build_options(command)
   command:option("--dump", "Print the checked hierarchy, or what it is lowered to."):choices({ "model", "plan" })
 end
 
 function check.run(args)
-  local compilation = spec.compile(args, { stop_after = "names", needs_machine = args.dump ~= nil })
+  local compilation =
+    spec.compile(args, { options = spec.build_options(args), stop_after = "names", needs_machine = args.dump ~= nil })
   if compilation and args.dump == "model" then
-    io.write(require("model.dump")(compilation.program))
+    system.print(require("model.dump")(compilation.program))
   elseif compilation and args.dump then
-    io.write(require("plan.dump")(compilation.unit))
+    system.print(require("plan.dump")(compilation.unit))
   end
   return compilation and 0 or 1
 end

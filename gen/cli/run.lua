@@ -5,6 +5,7 @@ local files = require("cli.files")
 local list = require("base.list")
 local source = require("base.source")
 local spec = require("cli.spec")
+local system = require("cli.system")
 
 ---@type Subcommand
 local run = {
@@ -40,7 +41,7 @@ end
 
 function run.run(args)
   local runner, session = require("script.runner"), require("script.session")
-  local compilation = spec.compile(args, { stop_after = "check", needs_machine = true })
+  local compilation = spec.compile(args, { stop_after = "check", needs_machine = true, lints = false })
   if not compilation then
     return 1
   end
@@ -55,7 +56,7 @@ function run.run(args)
       return 1
     end
     local met = runner.judge_all(commands, observations, report)
-    io.write(("%s: %d of %d expectations met\n"):format(args.script, met, #observations))
+    system.print(("%s: %d of %d expectations met\n"):format(args.script, met, #observations))
   end
   spec.show(report, args)
   return report.errors == 0 and 0 or 1

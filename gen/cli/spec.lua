@@ -13,6 +13,27 @@ local spec = {}
 function spec.add_arguments(command)
   command:argument("spec", "The spec, a .hsm or .scxml file.")
   spec.add_reading_options(command)
+  command:option("--allow", "Do not report this warning; 'warnings' means all."):argname("<name>"):count("*")
+  command:option("--deny", "Make this warning an error; 'warnings' means all."):argname("<name>"):count("*")
+  command:flag("--werror", "The same as '--deny warnings'; so is -Werror.")
+  command:option("-W"):choices({ "error" }):target("werror_as_in_c"):hidden(true)
+end
+
+---@param args table
+---@return WarningLevels
+local function warning_levels(args)
+  local levels = {}
+  for _, level in ipairs({ "allow", "deny" }) do
+    for word in table.concat(args[level] or {}, ","):gmatch("[^,]+") do
+      local name, fix = pipeline.find_warning(word)
+      if not name and word ~= "warnings" then
+        system.refuse("there is no warning '%s' to %s%s", word, level, fix and "; " .. fix or "")
+      end
+      levels[name or word] = level
+    end
+  end
+  levels.warnings = (args.werror or args.werror_as_in_c) and "deny" or levels.warnings
+  return levels
 end
 
 ---@param command any
@@ -92,7 +113,7 @@ end
 
 ---Compiles the spec that the command line names, and shows its diagnostics.
 ---@param args table
----@param job table the rest of a Job
+---@param job table the rest of a Job; it lints unless it says otherwise
 ---@return Compilation? compilation nil if the spec is wrong
 function spec.compile(args, job)
   local reader = job.reader or spec.reader(args)
@@ -100,7 +121,8 @@ function spec.compile(args, job)
   if not bytes then
     system.fail("cannot read '%s': %s", args.spec, why_not)
   end
-  local compilation = pipeline.compile(list.with(job, { path = args.spec, reader = reader }))
+  local settings = { path = args.spec, reader = reader, levels = warning_levels(args), lints = job.lints ~= false }
+  local compilation = pipeline.compile(list.with(job, settings))
   spec.show(compilation.report, args)
   return compilation.ok and compilation or nil
 end

@@ -101,6 +101,7 @@ local stmt = require("base.stmt")
 ---@field enter Stmt[]
 ---@field exit Stmt[]
 ---@field discard Stmt[]
+---@field has_discard? boolean it has such a block, if only an empty one
 ---@field update Stmt[] what is written before the work, or all of it
 ---@field work? Work
 ---@field after_work Stmt[]
@@ -138,6 +139,7 @@ local stmt = require("base.stmt")
 ---@field takes_requests boolean it has a `request` statement or `limit requests`
 ---@field is_random boolean it may choose at random, or hosts a machine that may
 ---@field is_imported boolean
+---@field reads table<Named, boolean> the variables, statuses and functions that expressions name, even if folded away
 ---@field named table<"state"|"event"|"input"|"status"|"authority"|"function", table<string, any>>
 ---@field scope any for checking a script's expressions
 

@@ -3,6 +3,7 @@
 local diagnostic = require("base.diagnostic")
 local list = require("base.list")
 local load_files = require("pipeline.imports")
+local policy = require("lint.policy")
 
 ---How the pipeline reaches files, which it never touches itself.
 ---@class Reader
@@ -17,6 +18,8 @@ local load_files = require("pipeline.imports")
 ---@field stop_after? "parse"|"check"|"lower"|"names" without it, C is written
 ---@field stem? string of the generated files
 ---@field needs_machine? boolean
+---@field lints? boolean also look for what is probably not meant
+---@field levels? WarningLevels
 ---@field is_scxml? boolean whatever the file is called
 
 ---@class Compilation
@@ -24,6 +27,7 @@ local load_files = require("pipeline.imports")
 ---@field ok boolean
 ---@field passes integer how many have run
 ---@field files AstFile[]
+---@field policy WarningPolicy
 ---@field program Program
 ---@field unit Unit
 ---@field output Output
@@ -34,6 +38,7 @@ local PASSES = {
     name = "parse",
     run = function(job, result)
       result.files = load_files(job.path, job.reader, result.report, job.is_scxml)
+      result.policy = policy.new(result.files, job.levels)
     end,
   },
   {
@@ -43,6 +48,8 @@ local PASSES = {
       if job.needs_machine and not result.program.main then
         local span = result.files[#result.files].source:span(1)
         result.report:add("no-machine", span, "this file has no machine"):help("start one with 'machine NAME { ... }'")
+      elseif job.lints and result.report.errors == 0 then
+        require("lint")(result, job.options or {})
       end
     end,
   },
@@ -68,7 +75,7 @@ local PASSES = {
   },
 }
 
-local pipeline = {}
+local pipeline = { find_warning = policy.find }
 
 ---@param job Job
 ---@param result Compilation
@@ -76,6 +83,7 @@ local pipeline = {}
 local function run_passes(job, result)
   for index = result.passes + 1, #PASSES do
     PASSES[index].run(job, result)
+    result.policy:apply(result.report)
     result.ok, result.passes = result.report.errors == 0, index
     if not result.ok or PASSES[index].name == job.stop_after then
       break

@@ -1,0 +1,53 @@
+-- A condition that is always true, or always false.
+
+local expr = require("base.expr")
+local list = require("base.list")
+local machine = require("model.machine")
+local truth = require("lint.truth")
+
+---@param node Expr
+---@return boolean
+local function is_decided(node)
+  return node.tag == "const" and node.type.kind == "bool"
+end
+
+---@param facts Survey
+---@param judge Judge
+local function check(facts, judge)
+  local function review(span, state, condition, active)
+    local is_own = span.source == facts.span.source and facts.span.from <= span.from and span.from <= facts.span.to
+    local verdict = truth(condition, active)
+    -- A template's arguments may well decide its conditions.
+    judge(span, state, verdict ~= nil and (is_own or not expr.find(condition, is_decided)) and {
+      message = ("this condition is always %s"):format(verdict),
+      fix = verdict and "correct it, or leave it out" or "correct it, or remove what it guards",
+    })
+  end
+  for _, row in ipairs(facts.machine.rows) do
+    if row.trigger == "when" or row.causes[1].text ~= row.trigger_text:gsub("^on ", "") then
+      review(row.span, row.owner, row.condition, row.owner)
+    end
+  end
+  machine.each_stmt(facts.machine, function(node, state)
+    local decided = node.branches
+      and list.find(node.branches, function(branch)
+        return truth(branch.condition) ~= nil
+      end)
+    if node.branches then
+      review(node.span, state, (decided or node.branches[1]).condition)
+    end
+  end)
+  for _, state in ipairs(facts.states) do
+    machine.each_work_node(state.work and state.work.tree, function(node)
+      -- `check true` and `check false` are how a tree says "succeed" and "fail".
+      if node.tag == "check" and node.value.tag ~= "const" then
+        review(node.span, state, node.value, state)
+      end
+    end)
+  end
+end
+
+---@type LintRule
+local rule = { check = check }
+
+return rule

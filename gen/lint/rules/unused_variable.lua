@@ -1,0 +1,30 @@
+-- A variable that the spec has no use for. One that is only read, or only written, is how C talks to a machine.
+
+local list = require("base.list")
+local machine = require("model.machine")
+
+---@param facts Survey
+---@param judge Judge
+local function check(facts, judge)
+  local subject, written = facts.machine, {}
+  machine.each_stmt(subject, function(node)
+    written[node.var or false] = true
+  end)
+  local has_hooks = list.find(subject.functions, function(callee)
+    return callee.is_hook
+  end)
+  for _, state in ipairs(facts.states) do
+    for _, var in ipairs(state.vars) do
+      local is_for_c = written[var] and (has_hooks or not state.parent) or has_hooks and var.type.kind == "ptr"
+      judge(var.span, state, not subject.reads[var] and not is_for_c and {
+        message = ("the variable '%s' is never %s"):format(var.name, written[var] and "read" or "used"),
+        fix = "remove it or, if only C uses it, add '// detent: allow(unused-variable)'",
+      })
+    end
+  end
+end
+
+---@type LintRule
+local rule = { check = check }
+
+return rule

@@ -1,0 +1,113 @@
+-- What several rules need to know about a machine.
+
+local expr = require("base.expr")
+local list = require("base.list")
+local machine = require("model.machine")
+local tree = require("base.tree")
+
+---@class Survey
+---@field machine Machine
+---@field program Program
+---@field file AstFile in which it is written
+---@field span Span of all its text; what lies outside comes from a template
+---@field states State[] the root too
+---@field is_hosted boolean
+---@field is_scxml boolean
+---@field is_open boolean C may request any of its states
+---@field reached? table<State, boolean> see lint.reach
+
+local survey = {}
+
+---@param program Program
+---@param files AstFile[]
+---@param has_requests boolean the build adds the `request` call
+---@return Survey[]
+function survey.all(program, files, has_requests)
+  local homes, hosted = {}, {}
+  for _, file in ipairs(files) do
+    for _, node in ipairs(file.items) do
+      if node.tag == "machine" then
+        homes[node.name.span] = { file = file, span = node.span }
+      end
+    end
+  end
+  local surveys = list.map(program.machines, function(subject)
+    local facts = list.with(homes[subject.span], { machine = subject, program = program })
+    facts.states, facts.is_scxml = machine.all_states(subject), facts.file.spellings ~= nil
+    facts.is_open = subject.takes_requests or has_requests
+    for _, state in ipairs(facts.states) do
+      hosted[state.work and state.work.machine or false] = true
+    end
+    return facts
+  end)
+  for _, facts in ipairs(surveys) do
+    facts.is_hosted = hosted[facts.machine] or false
+  end
+  return surveys
+end
+
+---Answers each question about a state once.
+---@generic T
+---@param answer fun(state: State): T
+---@return fun(state: State): T
+function survey.memo(answer)
+  local known = {}
+  return function(state)
+    if known[state] == nil then
+      known[state] = answer(state) or false
+    end
+    return known[state]
+  end
+end
+
+---@param row Row
+---@return boolean
+function survey.is_unconditional(row)
+  return expr.is(row.condition, true) and not row.readers
+end
+
+---Whether a row waits for final states, so that it cannot fire while any other state inside its own is active.
+---@param row Row
+---@return boolean
+function survey.awaits_finals(row)
+  return row.trigger == "finish" and not row.owner.work
+end
+
+---The state inside which a move or a push leaves and enters; for a row in `any`, the outermost that it can be.
+---@param row Row
+---@return State
+function survey.domain(row)
+  local target = row.target --[[@as Target]]
+  local domain = target.reenter and row.owner.parent or row.owner
+  for _, state in ipairs(target.states) do
+    domain = tree.common_ancestor(domain, state.parent or state)
+  end
+  while domain.kind == "parallel" and domain.parent do
+    domain = domain.parent --[[@as State]]
+  end
+  return domain
+end
+
+---@param row Row a push
+---@return State branch the outermost state that it can enter
+function survey.pushed_branch(row)
+  return tree.child_toward(survey.domain(row), row.target.states[1])
+end
+
+---Makes a function that finds the leaf in which a move certainly ends, if there is just one.
+---@return fun(target: Target): State|false
+function survey.landings()
+  local descend
+  descend = survey.memo(function(state)
+    local first = state.initial and state.initial.states or { state.children[1] }
+    if state.history or not first[1] then
+      return not state.history and state
+    end
+    return state.kind == "plain" and #first == 1 and descend(first[1])
+  end)
+  return function(target)
+    return #target.states == 1 and (target.how or "restart") == "restart" and descend(target.states[1])
+  end
+end
+
+return survey
