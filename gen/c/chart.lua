@@ -287,7 +287,9 @@ enum {
   ${histories}
   @parallel $:first_group,
   @!fused $:event_count = $^EVENT_COUNT,
+  @if parallel choices push
   $:slot_count = ${slots},
+  @end
 };
 @if memory
 

@@ -7,6 +7,7 @@ local lpeg = require("lpeg")
 ---@class Paragraph
 ---@field text string
 ---@field name? string of the helper that it defines
+---@field without? string what stands here if nothing names the helper
 
 ---@class Listing
 ---@field paragraphs Paragraph[]
@@ -64,8 +65,9 @@ end
 ---Adds something static, which has to come before its users.
 ---@param name string
 ---@param text string
-function Listing:helper(name, text)
-  self.paragraphs[#self.paragraphs + 1] = { text = text, name = name }
+---@param without? string the rest of the text, if the helper is only a part of it
+function Listing:helper(name, text, without)
+  self.paragraphs[#self.paragraphs + 1] = { text = text, name = name, without = without }
 end
 
 ---@param paragraph string
@@ -94,9 +96,10 @@ end
 function Listing:result()
   local named, kept, mentions = {}, {}, mentions_of(self.paragraphs)
   for _, paragraph in ipairs(list.reversed(self.paragraphs)) do
-    if not paragraph.name or named[paragraph.name] then
-      kept[#kept + 1] = trimmed(paragraph.text)
-      for _, word in ipairs(mentions:match(paragraph.text)) do
+    local text = (not paragraph.name or named[paragraph.name]) and paragraph.text or paragraph.without
+    if text then
+      kept[#kept + 1] = trimmed(text)
+      for _, word in ipairs(mentions:match(text)) do
         named[word] = true
       end
     end

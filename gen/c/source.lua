@@ -19,10 +19,38 @@ local function as_imported(definitions)
   )
 end
 
+local TRIGGERS = [=[
+/* After the events come the triggers that only the machine itself makes. */
+enum {
+  ${first} = $^EVENT_COUNT,
+  ${others}
+};
+]=]
+
+---@param names Names
+---@param out Listing
+local function write_triggers(names, out)
+  local function enumeration(constants)
+    local others = listing.lines(constants, function(constant, index)
+      return index > 1 and constant .. "," or nil
+    end)
+    return constants[1] and names:fill(TRIGGERS, { first = constants[1], others = others })
+  end
+  local is_fused = names.plan.uses.fused
+  local completions = list.map(names.plan.completions, function(trigger)
+    return names:trigger(trigger)
+  end)
+  local optional = is_fused and names:private("trigger_count") or names:engine("on_always")
+  local engines = is_fused and {} or { names:engine("on_tick"), names:engine("on_wildcard") }
+  local whole = enumeration(list.join(completions, { optional }, engines))
+  out:helper(optional, whole, enumeration(list.join(completions, engines)))
+end
+
 ---@param names Names
 ---@param out Listing
 local function write_machine(names, out)
   local plan = names.plan
+  write_triggers(names, out)
   for _, support in ipairs(sections(names, "support")) do
     out:definitions(support)
   end

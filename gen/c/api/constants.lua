@@ -141,24 +141,9 @@ return {
 #if (DBL_MANT_DIG < 53) && !defined(DETENT_ALLOW_SHORT_DOUBLE)
 #error "this machine uses f64, but double is narrower here: use f32, or define DETENT_ALLOW_SHORT_DOUBLE"
 #endif
-
 @end
-/* After the events come the triggers that only the machine itself makes. */
-enum {
-  $.last_event = $^EVENT_COUNT - 1,
-  ${completions}
-  @fused $.trigger_count,
-  @!fused $:on_always,
-  @!fused $:on_tick,
-  @!fused $:on_wildcard,
-};
 ]=],
-      {
-        needs_doubles = needs_doubles(names.plan),
-        completions = listing.lines(names.plan.completions, function(trigger)
-          return names:trigger(trigger) .. ","
-        end),
-      }
+      { needs_doubles = needs_doubles(names.plan) }
     )
   end,
 }
