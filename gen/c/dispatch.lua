@@ -9,8 +9,6 @@ local plans = require("plan.plan")
 local dispatch = {}
 
 local FUSED_EVENTS = [=[
-typedef detent_outcome (*$.handler)($_t *m);
-
 @if is_filled
 static DETENT_HANDLER detent_outcome $.ignore($_t *m) {
   (void)m;
@@ -19,6 +17,8 @@ static DETENT_HANDLER detent_outcome $.ignore($_t *m) {
 
 @end
 @if has_cells
+typedef detent_outcome (*$.handler)($_t *m);
+
 @is_filled DETENT_FILLED
 static const DETENT_ROM $.handler $.handlers[$^STATE_COUNT + 1][$.trigger_count] = {
   @is_filled DETENT_FILL($^STATE_COUNT + 1, $.trigger_count, $.ignore)
