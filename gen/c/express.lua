@@ -15,11 +15,13 @@ typedef struct {
   ${move_type} move;
   uint8_t outcome;
 } $.cell;
+@if has_calls has_choices
 
 enum {
   $.calls = DETENT_REFUSED + 1,
   ${tests}
 };
+@end
 @if has_calls
 
 enum {
