@@ -18,7 +18,6 @@ static DETENT_HANDLER detent_outcome $.ignore($_t *m) {
 @end
 @if has_cells
 typedef detent_outcome (*$.handler)($_t *m);
-
 @is_filled DETENT_FILLED
 static const DETENT_ROM $.handler $.handlers[$^STATE_COUNT + 1][$.trigger_count] = {
   @is_filled DETENT_FILL($^STATE_COUNT + 1, $.trigger_count, $.ignore)
