@@ -26,7 +26,8 @@ end
 -- With the output folder on the include path, a header of one of these names would hide the C library's.
 local STANDARD_HEADERS = list.words([[
   assert complex ctype errno features fenv float inttypes limits locale math setjmp signal stdarg stdatomic stdbool
-  stddef stdint stdio stdlib string time wchar
+  stddef stdint stdio stdlib string time wchar wctype iso646 stdalign stdnoreturn tgmath threads uchar
+  alloca dirent dlfcn endian fcntl poll pthread sched semaphore strings termios unistd
 ]])
 
 ---@param path string
@@ -35,7 +36,7 @@ local function stem_of(path)
   local stem = files.stem(path)
   if STANDARD_HEADERS[stem] or stem == "detent" or stem:find("^detent_") and output.runtime_file(stem .. ".h") then
     system.fail("'%s.h' would hide a header of C or of Detent's runtime; rename '%s'", stem, path)
-  elseif stem:find('[%c"\\]') or stem:find("??", 1, true) then
+  elseif stem:find('[%c"\\]') or stem:find("??", 1, true) or not utf8.len(stem) then
     system.fail("C cannot include a header named after '%s'; rename it", path)
   end
   return stem
@@ -58,29 +59,37 @@ local function check_freshness(wanted)
   return status
 end
 
----@param wanted FileContent[]
-local function refuse_to_replace_others(wanted)
+local FOREIGN = "was not written by Detent, so it is not replaced; move it, or choose another place"
+
+---@param path string
+---@param wanted FileContent[] the generated pair last
+---@param compilation Compilation
+---@return FileContent
+local function dependencies(path, wanted, compilation)
   for _, file in ipairs(wanted) do
-    local present, why_not = files.read(file.path, 100)
-    if present and present ~= "" and not output.is_ours(present) then
-      system.fail("'%s' was not written by Detent, so it is not replaced; move it, or choose another folder", file.path)
-    elseif why_not and select(2, system.capture("test -e " .. system.quote(file.path))) then
-      system.fail("cannot replace '%s': %s", file.path, why_not)
+    if file.path:match("[^/]*$") == path:match("[^/]*$") then
+      system.refuse("--depfile needs a name of its own, not that of '%s'", file.path)
     end
   end
+  files.refuse_special({ path })
+  files.refuse_foreign(path, depfile.is_ours, FOREIGN)
+  local inputs = list.map(list.reversed(compilation.files), function(file)
+    return file.source.path
+  end)
+  return { path = path, content = depfile.text({ wanted[#wanted].path, wanted[#wanted - 1].path }, inputs) }
 end
 
 ---@param compilation Compilation
 local function print_report(compilation)
   local runtime = list.map({ "detent.h", "detent_trace.h" }, output.runtime_file)
-  if not (io.stdout:write(require("pipeline.report")(compilation, runtime)) and io.stdout:flush()) then
-    system.fail("cannot write to standard output")
-  end
+  system.print(require("pipeline.report")(compilation, runtime))
 end
 
 function build.run(args)
   if args.output == "" then
     system.refuse("-o needs a folder")
+  elseif args.depfile and not args.depfile:find("[^/]$") then
+    system.refuse("--depfile needs a file")
   end
   local options = spec.build_options(args)
   local compilation = spec.compile(args, { options = options, stem = stem_of(args.spec), needs_machine = true })
@@ -94,14 +103,10 @@ function build.run(args)
   if args.check then
     return check_freshness(wanted)
   end
-  refuse_to_replace_others(wanted)
-  if args.depfile then
-    local inputs = list.map(list.reversed(compilation.files), function(file)
-      return file.source.path
-    end)
-    wanted[#wanted + 1] =
-      { path = args.depfile, content = depfile({ wanted[#wanted].path, wanted[#wanted - 1].path }, inputs) }
+  for _, file in ipairs(wanted) do
+    files.refuse_foreign(file.path, output.is_ours, FOREIGN)
   end
+  wanted[#wanted + 1] = args.depfile and dependencies(args.depfile, wanted, compilation)
   files.write_all(wanted)
   return 0
 end

@@ -6,6 +6,8 @@ local system = require("cli.system")
 
 local files = {}
 
+local ENOENT, ENOTDIR = 2, 20
+
 ---@param message? string as io.open gives it
 ---@return string
 local function reason(message)
@@ -16,10 +18,11 @@ end
 ---@param most? integer reading stops after this many bytes, and one more
 ---@return string? bytes
 ---@return string? why_not
+---@return boolean? is_missing
 function files.read(path, most)
-  local file, problem = io.open(path, "rb")
+  local file, problem, code = io.open(path, "rb")
   if not file then
-    return nil, reason(problem)
+    return nil, reason(problem), code == ENOENT or code == ENOTDIR
   end
   local bytes, failure = file:read(most and most + 1 or "a")
   file:close()
@@ -34,7 +37,8 @@ end
 ---@return string? bytes
 ---@return string? why_not
 function files.read_source(path)
-  return files.read(path, 2 * limits.file_bytes)
+  local bytes, why_not = files.read(path, 2 * limits.file_bytes)
+  return bytes, why_not
 end
 
 ---Reads a file that the command line names.
@@ -75,6 +79,36 @@ local function write_plainly(path, content)
   return (failure or late_failure) and reason(failure or late_failure)
 end
 
+local FIND_SPECIAL = [[
+n=0; for path in %s; do
+  n=$((n + 1))
+  if test -h "$path"; then echo "$n a symbolic link"
+  elif test -e "$path" && ! test -f "$path"; then echo "$n not an ordinary file"; fi
+done]]
+
+---Renaming a file onto a link, a device or a pipe would destroy it, and reading one may never end.
+---@param paths string[]
+function files.refuse_special(paths)
+  local found = paths[1] and system.capture(FIND_SPECIAL:format(table.concat(list.map(paths, system.quote), " ")))
+  local index, what = (found or ""):match("^(%d+) ([^\n]*)")
+  if index then
+    system.fail("'%s' is %s, so it is not replaced", paths[tonumber(index)], what)
+  end
+end
+
+---Gives up unless there is nothing at `path` to lose: no file, an empty one, or one that `is_ours` knows.
+---@param path string
+---@param is_ours fun(content: string): boolean
+---@param complaint string what to say of any other file
+function files.refuse_foreign(path, is_ours, complaint)
+  local present, why_not, is_missing = files.read(path, limits.file_bytes)
+  if present and present ~= "" and not is_ours(present) then
+    system.fail("'%s' %s", path, complaint)
+  elseif why_not and not is_missing then
+    system.fail("cannot replace '%s': %s", path, why_not)
+  end
+end
+
 ---@class FileContent
 ---@field path string
 ---@field content string
@@ -83,16 +117,22 @@ end
 ---takes its place, so a failure changes nothing and a reader sees only whole files.
 ---@param wanted FileContent[]
 function files.write_all(wanted)
+  local exists = {}
   local changed = list.filter(wanted, function(file)
-    return files.read(file.path, #file.content) ~= file.content
+    local present = files.read(file.path, #file.content)
+    exists[file] = present ~= nil
+    return present ~= file.content
   end)
-  local staging, staged = {}, {}
+  files.refuse_special(list.map(changed, function(file)
+    return file.path
+  end))
+  local staging, staged, mode_copies = {}, {}, {}
   for index, file in ipairs(changed) do
     local folder, why_not = files.folder_of(file.path), nil
     if not staging[folder] then
       local output, ok = system.capture("mkdir -p -- " .. system.quote(folder))
       if not ok then
-        system.fail("cannot make the folder '%s': %s", folder, reason(output:gsub("\n$", "")))
+        system.fail("cannot make the folder '%s': %s", folder, reason((output:gsub("\n$", ""))))
       end
       staging[folder], why_not = system.scratch_folder(folder)
     end
@@ -100,7 +140,16 @@ function files.write_all(wanted)
     why_not = why_not or write_plainly(staged[index], file.content)
     if why_not then
       system.fail("cannot write '%s': %s", file.path, why_not)
+    elseif exists[file] then
+      table.insert(
+        mode_copies,
+        ("chmod --reference=%s -- %s"):format(system.quote(file.path), system.quote(staged[index]))
+      )
     end
+  end
+  -- Where chmod cannot copy a mode, the file gets that of a new one.
+  if mode_copies[1] then
+    system.capture(table.concat(mode_copies, "; "))
   end
   for index, file in ipairs(changed) do
     local ok, problem = os.rename(staged[index], file.path)

@@ -13,7 +13,7 @@ local import = {
 
 function import.configure(command)
   command:argument("spec", "The statechart, an .scxml file."):argname("<file>")
-  command:option("-o --output", "Write the spec to this file instead of standard output."):argname("<file>")
+  command:option("-o --output", "Write the spec to this new file instead of standard output."):argname("<file>")
   spec.add_color_option(command)
 end
 
@@ -25,15 +25,21 @@ function import.run(args)
   end
   local text = require("format.printer").file(compilation.files[1])
   if not args.output or args.output == "-" then
-    if not (io.stdout:write(text) and io.stdout:flush()) then
-      system.fail("cannot write to standard output")
-    end
+    system.print(text)
     return 0
   end
+  if not args.output:find("[^/]$") then
+    system.refuse("-o needs a file")
+  end
+  files.refuse_special({ args.output })
   local statechart = reader.read(args.spec)
   if files.read(args.output, #statechart) == statechart then
     system.refuse("'%s' holds the statechart itself; name another file with -o", args.output)
   end
+  -- An imported spec is there to be edited, so even one that Detent once wrote is kept.
+  files.refuse_foreign(args.output, function(present)
+    return present == text
+  end, "holds something else, so it is not replaced; remove it, or name another file with -o")
   files.write(args.output, text)
   return 0
 end

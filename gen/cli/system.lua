@@ -5,8 +5,8 @@ local system = {}
 ---The folder of the compiler's modules.
 system.home = "."
 
----@type string[] removed when the run ends, however it ends
-local leftovers = {}
+---@type file*[] a pipe to each shell that waits to remove a scratch folder
+local sweepers = {}
 
 ---Gives up because the input or the surroundings are wrong.
 ---@param format string
@@ -20,6 +20,14 @@ end
 ---@param ... any
 function system.refuse(format, ...)
   error({ status = 2, message = format:format(...) }, 0)
+end
+
+---Writes to standard output, or gives up.
+---@param text string
+function system.print(text)
+  if not (io.stdout:write(text) and io.stdout:flush()) then
+    system.fail("cannot write to standard output")
+  end
 end
 
 ---Loads a library, or says which package has it.
@@ -61,27 +69,33 @@ function system.is_terminal(descriptor)
   return os.execute("test -t " .. descriptor) or false
 end
 
----Makes a folder that is removed when the run ends.
+---Lua's own seed is the time and an address, which two runs may share.
+---@return string
+local function random_word()
+  local device <close> = io.open("/dev/urandom", "rb")
+  return ("%016x"):format(device and string.unpack("i8", device:read(8)) or math.random(0))
+end
+
+---Makes a folder that is removed when the run ends. Lua cannot catch a signal that kills it, so a shell does the
+---removing, once its pipe from this process closes.
 ---@param parent? string the system's place for such folders, if absent
 ---@return string? path
 ---@return string? why_not
 function system.scratch_folder(parent)
-  local pattern = parent and parent .. "/.detent-XXXXXXXX" or (os.getenv("TMPDIR") or "/tmp") .. "/detent-XXXXXXXX"
-  local output, ok = system.capture("mktemp -d -- " .. system.quote(pattern))
-  output = output:gsub("\n$", "")
+  local path = (parent and parent .. "/." or (os.getenv("TMPDIR") or "/tmp") .. "/") .. "detent-" .. random_word()
+  local quoted = system.quote(path)
+  local sweep = "trap '' HUP INT QUIT TERM; read -r line; rm -rf -- %s 2>/dev/null"
+  sweepers[#sweepers + 1] = assert(io.popen(sweep:format(quoted), "w"))
+  local output, ok = system.capture("mkdir -m 700 -- " .. quoted)
   if not ok then
-    return nil, output:match("[^:]*$"):match("^%s*(.*)")
+    return nil, output:match("[^:]*$"):match("^%s*(.-)%s*$")
   end
-  leftovers[#leftovers + 1] = output
-  return output
+  return path
 end
 
 function system.clean_up()
-  for index = #leftovers, 1, -1 do
-    local path = table.remove(leftovers, index)
-    if not os.remove(path) then
-      os.execute("rm -rf -- " .. system.quote(path))
-    end
+  while sweepers[1] do
+    table.remove(sweepers):close()
   end
 end
 
