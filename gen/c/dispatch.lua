@@ -27,9 +27,9 @@ static const DETENT_ROM $.handler $.handlers[$^STATE_COUNT + 1][$.trigger_count]
 @end
 static DETENT_INLINE detent_outcome $.dispatch($_t *m, unsigned event) {
   @if has_cells
-  const $.handler handler = DETENT_READ($.handlers[m->active[0]][event]);
-  @is_filled return DETENT_IS_FILLED || handler != NULL ? handler(m) : $.ignore(m);
-  @!is_filled return handler != NULL ? handler(m) : DETENT_IGNORED;
+  const $.handler cell_handler = DETENT_READ($.handlers[m->active[0]][event]);
+  @is_filled return DETENT_IS_FILLED || cell_handler != NULL ? cell_handler(m) : $.ignore(m);
+  @!is_filled return cell_handler != NULL ? cell_handler(m) : DETENT_IGNORED;
   @else
   (void)m;
   (void)event;
@@ -61,8 +61,8 @@ static detent_outcome $.dispatch($_t *m, unsigned event) {
   }
   detent_outcome outcome = DETENT_IGNORED;
   for (unsigned slot = DETENT_READ($.own_slots[event].first); slot < end; slot++) {
-    detent_outcome (*const handler)($_t *m) = DETENT_READ($.handlers[m->active[slot]][event]);
-    if (handler != NULL && handler(m) == DETENT_HANDLED) {
+    detent_outcome (*const cell_handler)($_t *m) = DETENT_READ($.handlers[m->active[slot]][event]);
+    if (cell_handler != NULL && cell_handler(m) == DETENT_HANDLED) {
       outcome = DETENT_HANDLED;
     }
   }
@@ -106,9 +106,9 @@ local ROLES = {
     type = "uint32_t ",
     default = "DETENT_NEVER",
     is_query = true,
-    merge = "detent_time_min(found, step(m))",
+    merge = "detent_time_min(found, state_step(m))",
   },
-  action = { name = "states_action", type = "const char *", default = '""', is_query = true, merge = "step(m)" },
+  action = { name = "states_action", type = "const char *", default = '""', is_query = true, merge = "state_step(m)" },
   utility = { name = "utility", type = "float ", default = "1.0F" },
   rank = { name = "rank", type = "int32_t ", default = "0" },
 }
@@ -123,10 +123,10 @@ static ${type}${name}(${instance} *m${params}${state_param}) {
   @answers ${type}found = ${default};
   unsigned state = $^NO_STATE;
   do {
-    ${type}(*const step)(${instance} *m${params}) = DETENT_READ(${table}[state]);
-    if (step != NULL) {
+    ${type}(*const state_step)(${instance} *m${params}) = DETENT_READ(${table}[state]);
+    if (state_step != NULL) {
       @answers found = ${merge};
-      @!answers step(m${args});
+      @!answers state_step(m${args});
     }
     state = $:next_active(m, state);
   @faults+!answers } while (state != $^NO_STATE && m->result != DETENT_FAULTED);
@@ -135,12 +135,12 @@ static ${type}${name}(${instance} *m${params}${state_param}) {
   @end
   @answers return found;
   @else
-  ${type}(*const step)(${instance} *m${params}) = DETENT_READ(${table}[${index}]);
+  ${type}(*const state_step)(${instance} *m${params}) = DETENT_READ(${table}[${index}]);
   @if answers
-  return step != NULL ? step(m${args}) : ${default};
+  return state_step != NULL ? state_step(m${args}) : ${default};
   @else
-  if (step != NULL) {
-    step(m${args});
+  if (state_step != NULL) {
+    state_step(m${args});
   }
   @end
   @end

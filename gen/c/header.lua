@@ -1,5 +1,6 @@
 -- The generated header.
 
+local hash = require("base.hash")
 local instance = require("c.instance")
 local list = require("base.list")
 local listing = require("c.listing")
@@ -119,8 +120,9 @@ function header.write(unit, registry, stem)
   local has_table = list.find(unit.plans, function(plan)
     return plan.uses.hook_table
   end)
-  local guard = ("DETENT_GENERATED_%s_%s_H"):format(stem:gsub("%W", "_"):upper(), unit.main.name:upper())
-  guard = stem == unit.main.name and ("DETENT_GENERATED_%s_H"):format(stem:upper()) or guard
+  local name = unit.main.name
+  local is_plain = stem == name and not name:find("%u")
+  local guard = ("DETENT_GENERATED_%s_H"):format(is_plain and name:upper() or ("%s_%08x"):format(name, hash(stem)))
   out:add(registry.by_plan[unit.main]:fill(TOP, { guard = guard, abi = header.ABI, hook_table = has_table ~= nil }))
   out:add(pointer_prelude(unit))
   out:add('#ifdef __cplusplus\nextern "C" {\n#endif')

@@ -19,6 +19,7 @@ local union = require("base.union")
 ---@field by_plan table<Plan, Names>
 ---@field stubs? boolean
 ---@field has_includes boolean
+---@field prefixes string[] of the runtime and of each machine
 
 ---@class Names
 ---@field registry Registry
@@ -36,13 +37,18 @@ local function identifier(name)
   if name:find("^[A-Za-z0-9_]*$") then
     return name
   end
-  return (name:gsub("^%(root%)", "root"):gsub("%(root%)$", "root"):gsub("[^A-Za-z0-9_]", "_"))
+  -- A letter of another script is spelt by its code point, so that such names stay apart.
+  local spelt = name:gsub("[\128-\255][\128-\191]*", function(character)
+    return utf8.len(character) and ("u%04X"):format(utf8.codepoint(character)) or "_"
+  end)
+  return (spelt:gsub("^%(root%)", "root"):gsub("%(root%)$", "root"):gsub("[^A-Za-z0-9_]", "_"))
 end
 
 ---@param name string
 ---@return string
 local function avoiding_c(name)
-  return reserved.is_taken(name) and (name:find("^_[_%u]") and "v" or "") .. name .. "_" or name
+  local is_kept_by_start = name:find("^_[_%u]") or name:find("^DETENT_")
+  return reserved.is_taken(name) and (is_kept_by_start and "v" or "") .. name .. "_" or name
 end
 
 ---@param unit Unit
@@ -50,15 +56,23 @@ end
 ---@return Registry
 function names.registry(unit, report)
   local registry = { report = report, claims = {}, by_plan = {}, stubs = unit.options.stubs }
+  registry.prefixes = { "detent_" }
   registry.has_includes = unit.includes[1] ~= nil and not registry.stubs
   for _, plan in ipairs(unit.plans) do
     registry.by_plan[plan] =
       setmetatable({ registry = registry, plan = plan, prefix = plan.name .. "_", cache = {} }, Names)
+    table.insert(registry.prefixes, plan.name .. "_")
     if (plan.name:lower() .. "_"):find("^detent_") or plan.name:find("^_") then
       report:add(
         "c-name-clash",
         plan.span,
         "a machine's name cannot start with 'detent' or '_', which C and the runtime use"
+      )
+    elseif (plan.name .. "_"):find("__") then
+      report:add(
+        "c-name-clash",
+        plan.span,
+        "a machine's name cannot end in '_' or hold '__', which marks private names"
       )
     end
   end
@@ -180,7 +194,18 @@ function Names:engine(name)
   return self.prefix .. "_" .. name
 end
 
-local LOCALS = list.words("m message box crowd index")
+---What follows the prefix, if the name starts as a machine's or the runtime's own names do.
+---@param registry Registry
+---@param name string
+---@return string?
+local function after_prefix(registry, name)
+  for _, prefix in ipairs(registry.prefixes) do
+    local start = name:sub(1, #prefix)
+    if start == prefix or start == prefix:upper() then
+      return name:sub(#prefix + 1)
+    end
+  end
+end
 
 ---A member of a struct, or a parameter.
 ---@param subject Named|Field
@@ -193,6 +218,9 @@ function Names:member(subject, group)
       return {} --[[@as any]]
     end) --[[@as table]]
     name = avoiding_c(name)
+    -- One of our macros would replace it, and in C++ it would hide one of our types.
+    local rest = after_prefix(self.registry, name)
+    name = rest and (rest:find("^[%u%d_]*[%u%d]$") or ("_" .. rest):find("_t$")) and name .. "_" or name
     local is_fixed = subject.role == "variable" and not subject.owner.parent
     while members[name] and not is_fixed do
       name = name .. "_"
@@ -203,13 +231,25 @@ function Names:member(subject, group)
   end)
 end
 
+local LOCALS = list.words("m message box crowd index outcome")
+
 ---@param param Parameter
 ---@param params Parameter[]
 ---@return string
 function Names:parameter(param, params)
   local name = self:member(param, params)
-  local shadows = LOCALS[name] or name:find("^detent_") or name:lower():sub(1, #self.prefix) == self.prefix:lower()
-  return shadows and name .. "_" .. param.index or name
+  if not (LOCALS[name] or after_prefix(self.registry, name)) then
+    return name
+  end
+  -- Nothing of ours starts or ends like this.
+  name = "the_" .. name .. "_"
+  local function is_namesake(other)
+    return self:member(other, params) == name
+  end
+  while list.find(params, is_namesake) do
+    name = name .. param.index
+  end
+  return name
 end
 
 ---@param node Node
@@ -242,7 +282,25 @@ function Names:proc(proc)
   return self:private(proc.name, proc)
 end
 
-local OUR_LOCALS = list.words("m dt event state main")
+local NOT_FOR_EXTERNS = list.words("m dt event state cell_handler state_step trace_sink main std NULL offsetof errno")
+
+---@param registry Registry
+---@param callee Function
+---@return string? why_not
+local function objection_to_extern(registry, callee)
+  local name = callee.name
+  local is_ours = name:find("^t%d+$")
+    or name:lower():find("^detent_")
+    or (after_prefix(registry, name) or ""):find("^_")
+  -- A header that the spec includes may offer a macro of the library, such as `assert`.
+  local is_taken = reserved.is_taken(name) and not reserved.functions[name]
+  local is_of_c = reserved.keywords[name] or is_taken and (not registry.has_includes or name:find("_t$"))
+  if NOT_FOR_EXTERNS[name] or is_ours or is_of_c then
+    return "which C or the generated code uses"
+  end
+  return not registry.has_includes and reserved.contradicts_library(callee) and "which has other types in the C library"
+    or nil
+end
 
 ---@param callee Function
 ---@return string
@@ -254,13 +312,11 @@ function Names:callee(callee)
   end
   return self:once("extern", callee, function()
     local name, report = callee.name, self.registry.report
-    if reserved.keywords[name] or OUR_LOCALS[name] or name:find("^t%d+$") or name:find("^detent_") then
-      report:add(
-        "c-name-clash",
-        callee.span,
-        "an extern cannot be called '%s', which C or the generated code uses",
-        name
-      )
+    local why_not = objection_to_extern(self.registry, callee)
+    if why_not then
+      report
+        :add("c-name-clash", callee.span, "an extern cannot be called '%s', %s", name, why_not)
+        :help("rename it or make it a hook; to call a function of the C library, 'include' its header")
     end
     stake(
       self.registry.claims,

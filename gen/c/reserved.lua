@@ -1,6 +1,7 @@
 -- The names that C, C++ and their usual headers already use.
 
 local list = require("base.list")
+local macros = require("c.macros")
 
 local reserved = {}
 
@@ -15,39 +16,38 @@ reserved.keywords = list.words([[
   wchar_t while xor xor_eq
 ]])
 
-local MACROS = list.words([[
-  NULL EOF WEOF BUFSIZ I NAN INFINITY NDEBUG CHAR_BIT DECIMAL_DIG CLOCKS_PER_SEC TIME_UTC errno stdin stdout stderr
-  assert offsetof complex imaginary noreturn math_errhandling linux unix i386 sun L_tmpnam P_tmpdir
-  st_atime st_mtime st_ctime sa_handler sa_sigaction si_pid si_uid si_value si_addr si_status h_addr h_errno s6_addr
-  EDOM ERANGE EILSEQ EPERM ENOENT EINTR EIO EBADF EAGAIN ENOMEM EACCES EFAULT EBUSY EEXIST ENODEV EINVAL ENOSPC EPIPE
-  ENOSYS ETIMEDOUT SIGABRT SIGALRM SIGFPE SIGHUP SIGILL SIGINT SIGKILL SIGPIPE SIGQUIT SIGSEGV SIGSTOP SIGTERM
-  SIG_DFL SIG_ERR SIG_IGN EXIT_SUCCESS EXIT_FAILURE SEEK_SET SEEK_CUR SEEK_END HUGE_VAL HUGE_VALF HUGE_VALL
-  CLOCK_REALTIME CLOCK_MONOTONIC TIMER_ABSTIME LC_ALL LC_TIME FP_NAN FP_ZERO FP_NORMAL FP_INFINITE
-]])
-
 local LIMITED = list.words([[
   CHAR SCHAR UCHAR SHRT USHRT INT UINT LONG ULONG LLONG ULLONG SIZE SSIZE PTRDIFF WCHAR WINT SIG_ATOMIC RAND PATH NAME
   LINE FOPEN FILENAME TMP MB_CUR MB_LEN INTPTR UINTPTR INTMAX UINTMAX
 ]])
 
 local TYPES = list.words([[
-  size ssize ptrdiff wchar wint wctype wctrans mbstate max_align nullptr intptr uintptr intmax uintmax time clock
-  clockid timer div ldiv lldiv imaxdiv fpos fenv fexcept float double sig_atomic sigset siginfo sigval sigevent stack
-  mcontext ucontext pid uid gid id key mode dev ino off loff nlink blksize blkcnt fsblkcnt fsfilcnt fsid useconds
-  suseconds locale socklen register daddr caddr quad u_quad error errno rsize idtype regex glob sem mqd nfds speed
-  tcflag cc rlim pthread thrd mtx cnd tss cpu_set in_addr in_port sa_family iconv
+  blkcnt blkcnt64 blksize caddr cc clock clockid cnd comparison_fn cookie_close_function cookie_io_functions
+  cookie_read_function cookie_seek_function cookie_write_function cpu_set daddr dev div double errno error femode fenv
+  fexcept float fpos fpos64 fpregset fsblkcnt fsblkcnt64 fsfilcnt fsfilcnt64 fsid gid glob greg gregset iconv id idtype
+  imaxdiv in_addr in_port ino ino64 intmax intptr key ldiv lldiv locale loff max_align mbstate mcontext mode mqd mtx
+  nfds nlink nullptr off off64 pid pthread ptrdiff quad regex register rlim rsize sa_family sem sig sig_atomic sigevent
+  sighandler siginfo sigset sigval size socklen speed ssize stack suseconds tcflag thrd time timer tss u_quad ucontext
+  uid uintmax uintptr useconds wchar wctrans wctype wint
 ]])
 
-local FUNCTIONS = list.words([[
-  sem_init sem_post mtx_init cnd_init mq_send va_start va_end va_arg va_copy va_list atomic_init atomic_load
-  pthread_mutex_init pthread_cond_init timer_create timer_delete quick_exit aligned_alloc call_once
+---Those functions whose names a machine's own calls could come to have.
+reserved.functions = list.words([[
+  aligned_alloc ar_request ar_result atomic_init atomic_load call_once cnd_init dlfo_map_start inet6_opt_init
+  inet6_option_init inet6_rth_init l_start mq_send mtx_init pthread_attr_init pthread_barrier_init
+  pthread_barrierattr_init pthread_cond_init pthread_condattr_init pthread_mutex_init pthread_mutexattr_init
+  pthread_rwlock_init pthread_rwlockattr_init pthread_spin_init quick_exit sem_init sem_post tcp_ca_state tcpi_ca_state
+  tcpi_state timer_create timer_delete va_arg va_copy va_end va_list va_start
 ]])
 
 ---@param name string
 ---@return any
 local function has_reserved_start(name)
-  return (name:find("^U?INT[_%u]*%d+_[MC]") or name:find("^L?DBL_") or name:find("^FLT_") or name:find("^M_%u"))
-    or (name:find("^_[_%u]") or name:find("^DETENT_")) ~= nil
+  return name:find("^U?INT[_%u]*%d+_[MC]%u?%u?$")
+    or name:find("^PRI[diouxX]%u*%d*$") and name:find("[%l%d]")
+    or name:find("^SCN[dioux]")
+    or name:find("^_[_%u]")
+    or name:find("^DETENT_")
 end
 
 ---Whether the name is a keyword, a macro or a type of a standard header.
@@ -60,8 +60,70 @@ function reserved.is_taken(name)
   end
   local ending = name:sub(-4)
   local limited = (ending == "_MAX" or ending == "_MIN") and name:sub(1, -5)
-  return (reserved.keywords[name] or MACROS[name] or FUNCTIONS[name] or LIMITED[limited])
-    or name:find("^[UILDFM_]") ~= nil and has_reserved_start(name)
+  return (reserved.keywords[name] or macros[name] or reserved.functions[name] or LIMITED[limited])
+    or name:find("^[UIDPS_]") ~= nil and has_reserved_start(name)
+end
+
+-- Compilers know these functions without a header, and object to any other signature. Each is a result and then
+-- parameters: i int, l a 64-bit integer, z size_t, f float, d double, s string, p pointer, v void, ? none of ours.
+local BUILT_IN = {
+  dd = [[acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp2 expm1 fabs floor lgamma log log10 log1p
+    log2 logb nearbyint rint round sin sinh sqrt tan tanh tgamma trunc]],
+  ddd = "atan2 copysign fdim fmax fmin fmod hypot nextafter pow remainder",
+  dddd = "fma",
+  ddi = "ldexp scalbn",
+  id = "ilogb",
+  ld = "llrint llround lrint lround",
+  ds = "nan",
+  ii = [[abs ffs isalnum isalpha isascii isblank iscntrl isdigit isgraph islower isprint ispunct isspace isupper
+    isxdigit putchar toascii tolower toupper]],
+  ll = "imaxabs labs llabs",
+  is = "puts",
+  iss = "strcasecmp strcmp",
+  issz = "strncasecmp strncmp",
+  zs = "strlen",
+  zss = "strcspn strspn",
+  i = "fork",
+  v = "abort",
+  vi = "exit _exit",
+  vp = "free",
+  pz = "alloca malloc",
+  pzz = "calloc",
+  ppz = "realloc",
+  ppiz = "memset",
+  ["?"] = [[bcmp bcopy bzero cabs carg cimag conj creal fprintf fputc fputs frexp fscanf fwrite index memchr memcmp
+    isinf isnan memcpy memmove modf printf putc rindex scanf snprintf sprintf sscanf strcat strchr strcpy strdup
+    strftime strncat strncpy strrchr strstr vprintf]],
+}
+
+local LETTERS = { void = "v", str = "s", ptr = "p" }
+
+---@param type Type
+---@return string
+local function letter_of(type)
+  if type.kind == "int" and type.bits >= 32 then
+    return not type.signed and "z" or type.bits == 32 and "i" or "l"
+  end
+  return type.kind == "float" and (type.bits == 32 and "f" or "d") or LETTERS[type.kind] or "-"
+end
+
+---Whether declaring this extern would contradict a function of the C library that compilers have built in.
+---@param callee Function
+---@return boolean
+function reserved.contradicts_library(callee)
+  local signature = letter_of(callee.type)
+  for _, param in ipairs(callee.params) do
+    signature = signature .. letter_of(param.type)
+  end
+  for _, known in ipairs(list.sorted_keys(BUILT_IN)) do
+    local words = list.words(BUILT_IN[known])
+    if words[callee.name] then
+      return signature ~= known
+    elseif known:find("d") and words[callee.name:match("^(.*)f$")] then
+      return signature ~= known:gsub("d", "f")
+    end
+  end
+  return false
 end
 
 return reserved

@@ -39,8 +39,8 @@ const char *$_action(const $_t *m) {
   @!has_action return "";
 }
 
-void $_trace_to($_t *m, detent_trace_sink sink, void *context) {
-  m->trace.sink = sink;
+void $_trace_to($_t *m, detent_trace_sink trace_sink, void *context) {
+  m->trace.sink = trace_sink;
   m->trace.context = context;
 }
 ]=]
@@ -86,7 +86,7 @@ const char *$_cause(const $_t *m);
 const char *$_action(const $_t *m);
 
 /* Has `sink` called with a record of each thing that the machine does. */
-void $_trace_to($_t *m, detent_trace_sink sink, void *context);
+void $_trace_to($_t *m, detent_trace_sink trace_sink, void *context);
 ]=],
 
   support = function(names)
