@@ -101,7 +101,37 @@ local EXCERPT_MARGIN = 80
 ---@param text string
 ---@return string
 local function printable(text)
-  return (text:gsub(utf8.len(text) and "[\0-\8\10-\31\127]" or "[\0-\8\10-\31\127-\255]", "?"))
+  return (source.repaired(text):gsub("[\0-\8\10-\31\127]", "?"):gsub("\194[\128-\159]", "?"))
+end
+
+-- Ranges of characters that a terminal does not give one column: first, last, columns.
+local WIDTHS = {
+  { 0x0300, 0x036F, 0 }, -- accents
+  { 0x1100, 0x115F, 2 },
+  { 0x200B, 0x200F, 0 },
+  { 0x2E80, 0xA4CF, 2 }, -- Chinese and Japanese
+  { 0xAC00, 0xD7A3, 2 }, -- Korean
+  { 0xF900, 0xFAFF, 2 },
+  { 0xFE00, 0xFE0F, 0 },
+  { 0xFF01, 0xFF60, 2 },
+  { 0x1F300, 0x1FAFF, 2 }, -- emoji
+  { 0x20000, 0x3FFFD, 2 },
+}
+
+---@param text string valid UTF-8
+---@return string blanks that take as much room on a terminal
+local function blanked(text)
+  return (
+    text:gsub("[^\t][\128-\191]*", function(character)
+      local code = utf8.codepoint(character)
+      for _, range in ipairs(WIDTHS) do
+        if code >= range[1] and code <= range[2] then
+          return (" "):rep(range[3])
+        end
+      end
+      return " "
+    end)
+  )
 end
 
 ---@param span Span
@@ -115,8 +145,8 @@ local function excerpt(span, paint)
   local before = printable(line:sub(math.max(1, from - EXCERPT_MARGIN), from - 1))
   local marked = printable(line:sub(from, to))
   local after = printable(line:sub(math.max(to + 1, from), to + EXCERPT_MARGIN))
-  local indent = before:gsub("[^\t\128-\191][\128-\191]*", " ")
-  local caret = paint("^" .. ("~"):rep(source.width(marked) - 1))
+  local indent = blanked(before)
+  local caret = paint("^" .. ("~"):rep(#blanked(marked) - 1))
   return ("%5d | %s%s%s\n      | %s%s\n"):format(number, before, marked, after, indent, caret)
 end
 

@@ -46,7 +46,19 @@ end
 ---@param text string
 ---@return integer
 function source.width(text)
-  return utf8.len(text) or #text
+  return utf8.len(text) or utf8.len(source.repaired(text)) --[[@as integer]]
+end
+
+---@param text string
+---@return string text with "?" for each byte that is not valid UTF-8
+function source.repaired(text)
+  local parts, from = {}, 1
+  repeat
+    local _, fault = utf8.len(text, from)
+    parts[#parts + 1] = text:sub(from, (fault or 0) - 1)
+    from = fault and fault + 1
+  until not from
+  return table.concat(parts, "?")
 end
 
 ---@param offset integer

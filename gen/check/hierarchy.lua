@@ -136,6 +136,10 @@ local function place_state(builder, node, parent, scope, prefix)
     local format = "a machine may have at most %d states, nested at most %d deep"
     scope:error("too-large", state.span, format, limits.states, limits.state_depth)
     return
+  elseif #state.name > limits.name_bytes then
+    local format = "with the template uses around it, this state's name is more than %d bytes long"
+    scope:error("too-large", state.span, format, limits.name_bytes)
+    return
   end
   scope:declare(machine.named.state, "a state", { text = state.name, span = state.span }, state)
   if node.tag == "history" then

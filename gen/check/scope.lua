@@ -27,6 +27,7 @@ local suggest = require("base.suggest")
 ---@field depth integer of the expression being checked
 ---@field expanding integer how many conditions and templates are open
 ---@field expanded integer
+---@field guests? integer the hosted machines that an instance holds, at every depth
 ---@field edition? integer changes whenever a value is declared
 
 ---@class Scope

@@ -43,11 +43,11 @@ end
 ---@return Type
 function typenames.resolve(scope, name)
   local enum = scope.checker.enums[name.text]
-  if name.pointee and not name.pointee:find("^%s*[%a_][%w_ *]*$") then
+  if name.pointee and (#name.pointee > limits.name_bytes or not name.pointee:find("^%s*[%a_][%w_ *]*$")) then
     scope:error("bad-literal", name.span, "this is not the name of a C type"):help('write it as in ptr "struct body"')
     return types.error
   elseif name.pointee then
-    return types.pointer((name.pointee:match("^%s*(.-)%s*%*?%s*$"):gsub(" +", " ")))
+    return types.pointer((name.pointee:gsub("%s+", " "):match("^ ?(.-) ?%*? ?$")))
   elseif types.builtin[name.text] or enum then
     return types.builtin[name.text] or typenames.enum(scope, enum)
   end

@@ -2,6 +2,7 @@
 
 local ast = require("syntax.ast")
 local expressions = require("check.expressions")
+local limits = require("base.limits")
 local list = require("base.list")
 local types = require("base.types")
 
@@ -100,6 +101,19 @@ local function bind(scope, node, child)
   end)
 end
 
+---An instance holds its guests, and they hold theirs, so their number multiplies with each level.
+---@param scope Scope
+---@param name Name
+---@param child Machine
+local function count_guests(scope, name, child)
+  local checker, theirs = scope.checker, child.scope.checker.guests or 0
+  local before = checker.guests or 0
+  checker.guests = math.min(before + 1 + theirs, limits.guests + 1)
+  if checker.guests > limits.guests and math.max(before, theirs) <= limits.guests then
+    scope:error("too-large", name.span, "an instance may hold at most %d hosted machines in all", limits.guests)
+  end
+end
+
 ---@param scope Scope
 ---@param node Ast
 ---@return Work
@@ -113,6 +127,7 @@ return function(scope, node)
   work.machine = scope.checker.program.hosted(scope, what.name)
   if work.machine then
     check_agreement(scope, what.name, work.machine)
+    count_guests(scope, what.name, work.machine)
     work.bindings = bind(scope, what, work.machine)
   end
   return work

@@ -3,6 +3,7 @@
 
 local ast = require("syntax.ast")
 local lexer = require("syntax.lexer")
+local limits = require("base.limits")
 local list = require("base.list")
 local types = require("base.types")
 
@@ -160,6 +161,17 @@ function Cursor:carry_on()
   end
 end
 
+---@param p Cursor
+---@param text string
+---@param span Span
+---@return Name
+local function bounded_name(p, text, span)
+  if #text > limits.name_bytes then
+    p:fail("too-large", span, ("a name may be at most %d bytes long"):format(limits.name_bytes))
+  end
+  return { text = text, span = span }
+end
+
 ---@param what string
 ---@return Name
 function Cursor:name(what)
@@ -170,25 +182,23 @@ function Cursor:name(what)
   if cursor.RESERVED[token.text] then
     self:fail("reserved-word", self:span_of(token), ("expected %s, but '%s' is reserved"):format(what, token.text))
   end
-  return { text = token.text, span = self:span_of(token) }
+  return bounded_name(self, token.text, self:span_of(token))
 end
 
 ---The name of a state or an event, which may be quoted or have dots.
 ---@param what string
 ---@return Name
 function Cursor:free_name(what)
-  local first = self.token
-  if first.kind == "string" and self:continues() then
-    if self:take().value == "" then
-      self:fail("syntax", self:span_of(first), "a name cannot be empty")
+  local first, parts = self.token, {}
+  repeat
+    local token = self.token
+    local is_quoted = token.kind == "string" and self:continues()
+    parts[#parts + 1] = is_quoted and self:take().value or self:name(what).text
+    if parts[#parts] == "" then
+      self:fail("syntax", self:span_of(token), "a name cannot be empty")
     end
-    return { text = first.value, span = self:span_of(first) }
-  end
-  local parts = { self:name(what).text }
-  while self:accept(".") do
-    parts[#parts + 1] = self:free_name(what).text
-  end
-  return { text = table.concat(parts, "."), span = self:span_from(first) }
+  until is_quoted or not self:accept(".")
+  return bounded_name(self, table.concat(parts, "."), self:span_from(first))
 end
 
 ---@generic T
@@ -217,16 +227,22 @@ function Cursor:parenthesised(read, what)
   return items
 end
 
----Counts one more level of some kind of nesting. Too many end the parse, since nothing after them makes sense.
+---Ends the parse at a limit, since nothing after it makes sense.
+---@param message string
+function Cursor:give_up(message)
+  self.report:add("too-large", self:span_of(self.token), "%s", message)
+  self.gave_up, self.position = true, #self.tokens
+  self:take()
+  error(ABANDON)
+end
+
+---Counts one more level of some kind of nesting.
 ---@param what string
 ---@param most integer
 function Cursor:descend(what, most)
   self.depths[what] = (self.depths[what] or 0) + 1
   if self.depths[what] > most then
-    self.report:add("too-large", self:span_of(self.token), "%s may nest at most %d deep", what, most)
-    self.gave_up, self.position = true, #self.tokens
-    self:take()
-    error(ABANDON)
+    self:give_up(("%s may nest at most %d deep"):format(what, most))
   end
 end
 

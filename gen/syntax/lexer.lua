@@ -30,8 +30,10 @@ end
 
 local operator = P("->") + "&&" + "||" + (P("<<") + ">>" + S("+-*/%&|^<>=!")) * P("=") ^ -1 + S("{}(),;:.?~")
 local curly_quote = "\226\128" * S("\152\153\156\157\158")
+local windows_quotes = "\147" * (1 - S("\148\n")) ^ 0 * "\148"
 local odd_space = P("\194\160") + "\226\128" * (R("\128\139") + "\175") + "\227\128\128" + "\239\187\191"
-local other_arrow = P("=>") + "-" * P("-") ^ 1 * ">" + "\226\134\146"
+local dash = "\226\128" * S("\147\148")
+local other_arrow = P("=>") + "-" * P("-") ^ 1 * ">" + "\226\134\146" + dash * ">"
 
 -- The first that matches wins.
 local KINDS = {
@@ -46,8 +48,8 @@ local KINDS = {
   { "character", quoted("'") },
   { "open string", '"' * rest_of_line },
   { "hash", "#" * rest_of_line },
-  { "curly quotes", curly_quote * (1 - curly_quote - "\n") ^ 0 * curly_quote ^ -1 },
-  { "odd space", odd_space },
+  { "curly quotes", curly_quote * (1 - curly_quote - "\n") ^ 0 * curly_quote ^ -1 + windows_quotes },
+  { "odd space", odd_space + "\160" },
   { "stray", 1 * R("\128\191") ^ 0 },
   { "end", P(true) },
 }
@@ -101,10 +103,10 @@ local FINISH = {
   end,
   ["curly quotes"] = function(token, complain)
     complain("other-notation", "these are curly quotes", 'write straight quotes: "..."')
-    token.kind, token.value = "string", token.text:sub(4, -4)
+    token.kind, token.value = "string", token.text
   end,
   ["odd space"] = function(token, complain)
-    local code = utf8.codepoint(token.text)
+    local code = #token.text == 1 and token.text:byte() or utf8.codepoint(token.text)
     local what = code == 0xA0 and "a non-breaking space" or "an invisible character"
     complain("bad-character", ("this is %s (U+%04X)"):format(what, code), "replace it with a plain space")
     return false
@@ -128,7 +130,7 @@ local function is_readable(source, report)
   local text = source.text
   if #text > limits.file_bytes then
     report:add("too-large", source:span(1), "a file may hold at most %d MiB", limits.file_bytes >> 20)
-  elseif text:find("^\255\254") or text:find("^\254\255") or text:find("^.?\0.\0") then
+  elseif text:find("^\255\254") or text:find("^\254\255") or text:find("^.?\0.\0") or text:find("^\0\0") then
     report:add("encoding", source:span(1), "this file is UTF-16 or UTF-32"):help("save it as UTF-8")
   else
     return true
@@ -162,6 +164,10 @@ return function(source, report)
       elseif not FINISH[kind] or FINISH[kind](token, complain) ~= false then
         tokens[#tokens + 1], starts_line = token, false
       end
+    end
+    if kind ~= "end" and #tokens + #comments > limits.tokens then
+      complain("too-large", ("a file may hold at most %d words, signs and comments"):format(limits.tokens))
+      return { { kind = "end", text = "", from = from, to = from, starts_line = true } }, {}
     end
   until kind == "end"
   return tokens, comments

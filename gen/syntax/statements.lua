@@ -38,6 +38,9 @@ local KEYWORDS = {
 local function branch(p)
   local first, branches, otherwise = p.token, {}, nil
   repeat
+    if #branches == limits.branches then
+      p:give_up(("an 'if' may have at most %d branches"):format(limits.branches))
+    end
     p:take()
     local condition = expressions.expression(p)
     branches[#branches + 1] = { condition = condition, body = statements.block(p) }
