@@ -14,11 +14,26 @@ end
 ---@param facts Survey
 ---@param judge Judge
 local function check(facts, judge)
+  local switches = {}
+  for _, constant in ipairs(facts.machine.constants) do
+    switches[constant.name] = constant.type.kind == "bool"
+  end
+  -- Folding forgets the names of constants, as in `not debug`, so they are looked for in the text.
+  local function names_switch(span)
+    for word in span.source.text:sub(span.from, span.to):match("^[^{]*"):gmatch("[%w_]+") do
+      if switches[word] then
+        return true
+      end
+    end
+    return false
+  end
+
   local function review(span, state, condition, active)
     local is_own = span.source == facts.span.source and facts.span.from <= span.from and span.from <= facts.span.to
     local verdict = truth(condition, active)
-    -- A template's arguments may well decide its conditions.
-    judge(span, state, verdict ~= nil and (is_own or not expr.find(condition, is_decided)) and {
+    -- A template's arguments, like switches, are there to decide conditions.
+    local is_meant = verdict ~= nil and expr.find(condition, is_decided) and (not is_own or names_switch(span))
+    judge(span, state, verdict ~= nil and not is_meant and {
       message = ("this condition is always %s"):format(verdict),
       fix = verdict and "correct it, or leave it out" or "correct it, or remove what it guards",
     })

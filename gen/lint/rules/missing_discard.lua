@@ -48,8 +48,9 @@ end
 ---@param facts Survey
 ---@param judge Judge
 local function check(facts, judge)
-  local leaver, below, above, careless_children = leavers(), nil, nil, nil
-  careless_children = survey.memo(function(state)
+  local leaver = leavers()
+  local below, above
+  local careless_children = survey.memo(function(state)
     return list.filter(state.children, below)
   end)
   below = survey.memo(function(state)

@@ -5,7 +5,7 @@ local pipeline = require("pipeline")
 
 local compile = {}
 
---- `job` may give `stop_after`, `options`, `path`, and `files` for imports to find.
+--- `job` may give `stop_after`, `options`, `lints`, `path`, and `files` for imports to find.
 function compile.run(text, job)
   job = job or {}
   local path = job.path or "test.hsm"
@@ -16,6 +16,7 @@ function compile.run(text, job)
     path = path,
     reader = { read = read, search = {} },
     options = job.options,
+    lints = job.lints,
     stop_after = job.stop_after,
     needs_machine = true,
   })
