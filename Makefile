@@ -15,9 +15,11 @@ PACKAGES_lint := $(PACKAGES_demo) libcriterion-dev lua-check clang-format clang-
 PACKAGES_soak := $(PACKAGES_test) libclang-rt-dev
 PACKAGES_warnings := $(PACKAGES_demo) clang
 PACKAGES_misra := $(PACKAGES_generate) cppcheck
+PACKAGES_fuzz := $(PACKAGES_demo) clang libclang-rt-dev
 PACKAGES_size := $(PACKAGES_generate) gcc-arm-none-eabi libnewlib-arm-none-eabi
 PACKAGES_firmware := $(PACKAGES_size) qemu-system-arm
 PACKAGES_ci := $(PACKAGES_test) $(PACKAGES_lint)
+PACKAGES_ci += $(PACKAGES_fuzz)
 PACKAGES_ci += $(PACKAGES_firmware) gcc-avr avr-libc simavr
 
 # A probe succeeds if what its package provides is here, however it was installed. The default looks for a program.
@@ -111,6 +113,9 @@ help:
 	@echo "make firmware   cross-compile the thermostat example and run it under QEMU"
 	@echo "make size       measure the flash that two machines take on a Cortex-M0"
 	@echo "make soak       compare 10,000 random machines on the interpreter and as C"
+	@echo "make fuzz-load  give load damaged and impossible snapshots, under libFuzzer"
+	@echo "make warnings   compile every test machine under gcc and clang at -O0 to -O3"
+	@echo "make misra      count the deviations from MISRA C that docs/misra.md lists"
 	@echo "make generate   refresh the generated sources in out/"
 	@echo "make lint       run the linters, the format checks and the type checker"
 	@echo "make clean      remove $(BUILD)/"

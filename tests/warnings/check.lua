@@ -17,10 +17,10 @@ local function complain(where, what)
 end
 
 local function output_of(command)
-  local pipe = assert(io.popen(command))
+  local pipe = assert(io.popen(command .. " 2>&1"))
   local output = pipe:read("a")
   if not pipe:close() then
-    complain(command, "failed")
+    complain(command, "failed\n" .. output:sub(1, 4000)) -- a dump would run on for megabytes
   end
   return output
 end
