@@ -313,7 +313,7 @@ function statements.procedure(names, proc)
   out:open("static %s(%s *m%s) {", head, instance, proc.takes_time and ", uint32_t dt" or "")
   out:text(statements.using(code, { "m", proc.takes_time and "dt" or nil }))
   out:close()
-  if code:find("#line ", 1, true) then
+  if code:find("^#line ") or code:find("\n#line ", 1, true) then
     out:line("#line RESUME")
   end
   return out:result()
