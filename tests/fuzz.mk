@@ -1,0 +1,13 @@
+# `make fuzz`: damaged specs, scripts and SCXML files must never crash or hang the compiler. FUZZ_FIRST and FUZZ_COUNT
+# choose the seeds.
+
+FUZZ_FIRST ?= 1
+FUZZ_COUNT ?= 20000
+FUZZ_GOALS := fuzz-spec fuzz-script fuzz-scxml
+
+.PHONY: fuzz $(FUZZ_GOALS)
+fuzz:
+	@$(MAKE) $(IN_PARALLEL) $(FUZZ_GOALS)
+
+$(FUZZ_GOALS): fuzz-%:
+	@lua5.4 tests/lua/fuzz/main.lua $* $(FUZZ_FIRST) $(FUZZ_COUNT)
