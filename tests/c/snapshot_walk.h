@@ -21,6 +21,11 @@ static void witness(uint32_t value) {
   walking->digest = (walking->digest ^ value) * 16777619U;
 }
 
+/* A snapshot may hold any number, and a cast is defined only for some. */
+static void witness_real(double value) {
+  witness(value >= 0 && value <= UINT32_MAX ? (uint32_t)value : 0);
+}
+
 static detent_result answer(void) {
   const uint32_t rolled = roll(8);
   return rolled < 5 ? DETENT_RUNNING : (rolled < 7 ? DETENT_SUCCESS : DETENT_FAILURE);
@@ -81,8 +86,8 @@ static void take_step(walk *run, snapshot_t *m) {
   witness(snapshot_has(m, SNAPSHOT_STATUS_DAZED));
   witness((uint32_t)m->vars.count);
   witness((uint32_t)m->vars.wide);
-  witness((uint32_t)(m->vars.ratio * 8));
-  witness((uint32_t)(m->vars.total * 1000));
+  witness_real(m->vars.ratio * 8);
+  witness_real(m->vars.total * 1000);
   witness(m->vars.feeling);
   walking = NULL;
 }

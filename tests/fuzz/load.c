@@ -1,0 +1,158 @@
+/* libFuzzer's view of `load`. Each input gets a true length and checksum, so that its contents are what is judged. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "../c/snapshot_walk.h"
+#include "detent_snapshot_read.h"
+#include "detent_snapshot_save.h"
+
+size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t most);
+
+enum { FRAME = DETENT_SNAPSHOT_RECORDS_AT + 4, MOST_RECORDS = 512, STEPS = 12 };
+
+static void require(bool holds, const char *claim) {
+  if (!holds) {
+    (void)fprintf(stderr, "it is not true that %s\n", claim);
+    abort();
+  }
+}
+
+static void wander(snapshot_t *m, uint32_t seed, unsigned steps) {
+  snapshot_init(m);
+  walk run = begin_walk(m, seed);
+  for (unsigned step = 0; step < steps; step++) {
+    take_step(&run, m);
+  }
+}
+
+static size_t reachable_snapshot(uint8_t *bytes, size_t most, uint32_t seed) {
+  snapshot_t m;
+  wander(&m, seed, seed % 120U);
+  return snapshot_save(&m, bytes, most);
+}
+
+/* Backwards, so that a hosted machine's snapshot is sealed before the one around it. */
+static void seal(uint8_t *bytes, size_t size) {
+  for (size_t left = FRAME; left <= size; left++) {
+    uint8_t *const start = &bytes[size - left];
+    if (left == size) {
+      detent_encode(&start[DETENT_SNAPSHOT_LENGTH_AT], size, 4);
+    }
+    const size_t length = (size_t)detent_decode(&start[DETENT_SNAPSHOT_LENGTH_AT], 4);
+    if (detent_decode(start, 4) == DETENT_SNAPSHOT_MAGIC && length >= FRAME && length <= left) {
+      detent_encode(&start[length - 4], detent_checksum(start, length - 4), 4);
+    }
+  }
+}
+
+typedef struct {
+  size_t at, size, head;
+} extent;
+
+/* One of the records of a snapshot, at any depth; empty if it has none. */
+static extent some_record(const uint8_t *bytes, size_t size, uint32_t choice) {
+  extent found[MOST_RECORDS] = {{0, 0, 0}};
+  size_t count = 0;
+  size_t at = 0;
+  while (at + 4 < size && count < MOST_RECORDS) {
+    detent_span rest = {&bytes[at], size - at};
+    detent_entry record;
+    if (detent_decode(rest.bytes, 4) == DETENT_SNAPSHOT_MAGIC) {
+      at += DETENT_SNAPSHOT_RECORDS_AT;
+    } else if (detent_take_record(&rest, &record)) {
+      const extent whole = {at, size - at - rest.size, 5U + record.size};
+      found[count++] = whole;
+      at += whole.head;
+    } else {
+      at += 4; /* a hosted machine's checksum */
+    }
+  }
+  return found[count > 0 ? choice % count : 0];
+}
+
+/* Replaces `old` with `added`, and corrects the length of each group and snapshot around it. */
+static size_t splice(uint8_t *bytes, size_t size, size_t most, extent old, detent_span added) {
+  const size_t after = old.at + old.size;
+  if (size - old.size + added.size > most) {
+    return size;
+  }
+  for (size_t at = 0; at + 9 <= old.at; at++) {
+    const bool is_snapshot = detent_decode(&bytes[at], 4) == DETENT_SNAPSHOT_MAGIC && at + 13 <= old.at;
+    uint8_t *const field = &bytes[at + (is_snapshot ? 9U : 5U)];
+    const size_t length = (size_t)detent_decode(field, 4);
+    const size_t end = at + length + (is_snapshot ? 0U : 9U);
+    if ((is_snapshot || bytes[at + 4] == DETENT_SAVED_GROUP + 4) && end > old.at && end <= size) {
+      detent_encode(field, length - old.size + added.size, 4);
+    }
+  }
+  memmove(&bytes[old.at + added.size], &bytes[after], size - after);
+  detent_copy(&bytes[old.at], added.bytes, added.size);
+  return size - old.size + added.size;
+}
+
+/* Mixes in the records of other runs: each is sound alone, and together they are often impossible. */
+size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t most, unsigned seed) {
+  uint8_t other[SNAPSHOT_SNAPSHOT_SIZE];
+  const size_t other_size = reachable_snapshot(other, sizeof other, seed);
+  const extent theirs = some_record(other, other_size, seed >> 8U);
+  const unsigned how = (seed >> 4U) % 9U;
+  extent ours = some_record(bytes, size, seed >> 16U);
+  detent_span added = {&other[theirs.at], theirs.size};
+  if (ours.size == 0 || how == 0) {
+    return reachable_snapshot(bytes, most, seed);
+  }
+  if (how == 1) {
+    return LLVMFuzzerMutate(bytes, size, most);
+  }
+  if (how == 2) {
+    detent_copy(&bytes[ours.at], added.bytes, 4);
+    return size;
+  }
+  if (how <= 4 && ours.head > 5) {
+    const uint64_t values[] = {0, 1, 2, 3, 4, 5, INT32_MAX, UINT64_MAX, detent_decode(added.bytes, 4)};
+    detent_encode(&bytes[ours.at + 5], values[(seed >> 24U) % 9U], (unsigned)ours.head - 5U);
+    return size;
+  }
+  added.size = how == 5 ? 0 : added.size;
+  ours.size = how == 6 ? 0 : ours.size;
+  return splice(bytes, size, most, ours, added);
+}
+
+static void require_round_trip(const snapshot_t *m) {
+  uint8_t first[SNAPSHOT_SNAPSHOT_SIZE];
+  uint8_t second[SNAPSHOT_SNAPSHOT_SIZE];
+  snapshot_t copy;
+  const size_t size = snapshot_save(m, first, sizeof first);
+  require(size > 0, "a loaded machine can be saved");
+  snapshot_init(&copy);
+  require(snapshot_load(&copy, first, size), "what it saves can be loaded");
+  require(snapshot_save(&copy, second, sizeof second) == size && memcmp(first, second, size) == 0,
+          "the copy saves the same bytes");
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size) {
+  uint8_t *const bytes = malloc(size > 0 ? size : 1);
+  require(bytes != NULL, "there is memory");
+  detent_copy(bytes, input, size);
+  seal(bytes, size);
+  walk run = {detent_checksum(input, size), 0};
+  snapshot_t m;
+  uint8_t before[sizeof m];
+  wander(&m, run.dice, run.dice % 16U);
+  detent_copy(before, &m, sizeof m);
+  const bool is_loaded = snapshot_load(&m, bytes, size);
+  free(bytes);
+  if (!is_loaded) {
+    require(memcmp(before, (const uint8_t *)&m, sizeof m) == 0, "a refused load leaves the instance alone");
+    return 0;
+  }
+  for (unsigned step = 0; step < STEPS; step++) {
+    if (step % 4U == 0) {
+      require_round_trip(&m);
+    }
+    take_step(&run, &m);
+  }
+  require_round_trip(&m);
+  return 0;
+}
