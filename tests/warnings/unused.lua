@@ -1,6 +1,8 @@
 -- Finds what generated C defines and never uses, in clang's dump of its syntax tree.
 
 local PASSES_ON_A_WRITE = { MemberExpr = true, ArraySubscriptExpr = true, ParenExpr = true }
+-- A spec may declare variables, authorities and parameters that it never reads.
+local DECLARED_BY_THE_SPEC = { vars = true, authority = true, args = true }
 
 local function parse(dump)
   local root = { children = {} }
@@ -54,7 +56,7 @@ local function words_of(text)
   return words
 end
 
--- What the header declares is the host's to use. Of an instance, that is only `vars` and the authority.
+-- What the header declares is the host's to use. An instance's bookkeeping is not.
 return function(dump, source, header)
   local declarations, read, found = parse(dump), {}, {}
   local in_source, in_header = words_of(source), words_of(header)
@@ -65,7 +67,7 @@ return function(dump, source, header)
     note_reads(declaration, false, read)
   end
   local function check_member(path, id)
-    if not read[id] and not path:find("_instance%.vars%.") and not path:find("_instance%.authority$") then
+    if not read[id] and not DECLARED_BY_THE_SPEC[path:match("_instance%.(%w+)")] then
       found[#found + 1] = "member " .. path
     end
   end
