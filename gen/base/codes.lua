@@ -51,7 +51,6 @@ return {
   -- Scripts
   ["bad-command"] = "E501",
   ["expectation"] = "E502",
-  ["invariant"] = "E503",
 
   -- Warnings
   ["constant-wraps"] = "W001",

@@ -13,7 +13,7 @@ describe("the manual", function()
   for page in shell.must("ls *.md docs/*.md 2>/dev/null || true"):gmatch("[^\n]+") do
     for index, spec in ipairs(blocks(page, "hsm")) do
       it(("has a spec %d in %s that compiles without a warning"):format(index, page), function()
-        assert.equal("", compile.rendered(compile.run(spec).report))
+        assert.equal("", compile.rendered(compile.run(spec, { lints = true }).report))
       end)
     end
   end

@@ -30,8 +30,11 @@ end
 ---@param facts Survey
 ---@param judge Judge
 local function check(facts, judge)
-  -- A request, or the machine's host, can leave any state.
-  if facts.is_open or facts.is_hosted then
+  local moves = list.find(facts.machine.rows, function(row)
+    return row.target
+  end)
+  -- A request, or the machine's host, can leave any state; a machine without moves is meant for one of them.
+  if facts.is_open or facts.is_hosted or not moves then
     return
   end
   local reached, exits = reach(facts), with_exits(facts)
