@@ -119,8 +119,12 @@ describe("through the command line,", function()
   for _, flags in ipairs({ "--opt speed --line", "--opt size --line", "--opt speed --crowd --hooks table" }) do
     it("labels, names and strings stay text with " .. flags, function()
       local spec, script = { 'machine m { var s: str = ""; var n: i32 = 0; hook say(s: str); state first' }, {}
-      local row = "event <e>; state <s> { invariant s != <t> or n > 0\n'
-        .. '<t>: on <e> do { n += 1; s = <t>; say(<t>) } -> first }\n" .. "on <e> -> <s>"
+      local row = [[
+        event <e>; on <e> -> <s>
+        state <s> {
+          invariant s != <t> or n > 0
+          <t>: on <e> do { n += 1; s = <t>; say(<t>) } -> first
+        }]]
       local lines = "send <e>; expect active <s>; send <e>; expect fired <t>; expect s == <t>"
       for index, text in ipairs(TEXTS) do
         local quoted = { t = value.quote(text), s = value.quote(text .. " s" .. index .. text) }
