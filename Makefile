@@ -113,6 +113,7 @@ help:
 	@echo "make firmware   cross-compile the thermostat example and run it under QEMU"
 	@echo "make size       measure the flash that two machines take on a Cortex-M0"
 	@echo "make soak       compare 10,000 random machines on the interpreter and as C"
+	@echo "make fuzz       give the compiler damaged specs, scripts and SCXML files"
 	@echo "make fuzz-load  give load damaged and impossible snapshots, under libFuzzer"
 	@echo "make warnings   compile every test machine under gcc and clang at -O0 to -O3"
 	@echo "make misra      count the deviations from MISRA C that docs/misra.md lists"
