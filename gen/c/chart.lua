@@ -15,6 +15,7 @@ local types = require("base.types")
 ---@field plan Plan
 ---@field actions Ops
 ---@field guards Ops
+---@field discards Ops
 ---@field groups string[] the entries of the table of targets that name several states
 ---@field features string[]
 
@@ -62,7 +63,7 @@ end
 ---@param feature string
 ---@param is_wanted? boolean whether to have the column: nil if only when some item has the procedure
 local function add_op_column(self, columns, items, role, feature, is_wanted)
-  local numbers = role == "guard" and self.guards or self.actions
+  local numbers = role == "guard" and self.guards or role == "discard" and self.discards or self.actions
   if is_wanted == nil then
     is_wanted = list.find(items, function(item)
       return item.procs[role]
@@ -329,8 +330,14 @@ static const DETENT_ROM $_state_t $:groups[] = {
 ---@return fun() finish writes what the tables' numbers stand for, once the procedures are defined
 function chart.write(names, out)
   local plan = names.plan
-  local self =
-    { names = names, plan = plan, groups = {}, actions = ops.new(names, "act"), guards = ops.new(names, "test") }
+  local self = {
+    names = names,
+    plan = plan,
+    groups = {},
+    actions = ops.new(names, "act"),
+    guards = ops.new(names, "test"),
+    discards = ops.new(names, "drop"),
+  }
   self.features = {}
   for feature in FEATURES:gmatch("%S+") do
     self.features[#self.features + 1] = plan.uses[feature] and feature:upper() or nil
@@ -373,8 +380,9 @@ function chart.write(names, out)
   }))
   self.actions:arrange()
   self.guards:arrange()
-  local numbered = list.filter({ self.actions, self.guards }, function(numbers)
-    return numbers.procs[1] or numbers == self.actions and plan.uses.push
+  self.discards:arrange()
+  local numbered = list.filter({ self.actions, self.guards, self.discards }, function(numbers)
+    return numbers.procs[1] or numbers == self.discards and plan.uses.push
   end)
   for _, numbers in ipairs(numbered) do
     out:add(numbers:declarations())

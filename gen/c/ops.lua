@@ -15,7 +15,7 @@ local types = require("base.types")
 
 ---@class Ops
 ---@field names Names
----@field role "act"|"test"
+---@field role "act"|"test"|"drop"
 ---@field procs Procedure[]
 ---@field seen table<Procedure, boolean>
 ---@field chain OpCase[] once arranged; their numbers come first
@@ -26,10 +26,13 @@ Ops.__index = Ops
 
 local LONGEST_CHAIN = 24
 
+-- Discards are run apart from other actions, because an exit may call for them, and nothing may recurse.
+local NOUNS = { act = "action", test = "guard", drop = "discard" }
+
 local ops = {}
 
 ---@param names Names
----@param role "act"|"test"
+---@param role "act"|"test"|"drop"
 ---@return Ops
 function ops.new(names, role)
   return setmetatable({ names = names, role = role, procs = {}, seen = {} }, Ops)
@@ -45,12 +48,12 @@ function Ops:number(proc)
     self.seen[proc] = true
     table.insert(self.procs, proc)
   end
-  return self.names:private(proc.name .. "_op", self.names:proc(proc) .. " op")
+  return self.names:private(proc.name .. "_op", self.names:proc(proc) .. " " .. self.role)
 end
 
 ---Settles the numbers, once every procedure has been named.
 function Ops:arrange()
-  local families, cases, case_of = self.names.plan.families, {}, {}
+  local families, cases, case_of = self.role ~= "drop" and self.names.plan.families or nil, {}, {}
   for _, proc in ipairs(self.procs) do
     local family = families and families[proc]
     local case = case_of[family or proc]
@@ -75,7 +78,7 @@ end
 
 ---@return string
 function Ops:none()
-  return self.names:private(self.role == "act" and "no_action" or "no_guard")
+  return self.names:private("no_" .. NOUNS[self.role])
 end
 
 ---@return string
@@ -87,11 +90,12 @@ enum {
   ${numbers}
 };
 
-@acts static void $:act($_t *m, unsigned op);
+@acts static void ${run}($_t *m, unsigned op);
 @!acts static bool $:test($_t *m, unsigned op);
 ]=],
     {
-      acts = self.role == "act",
+      acts = self.role ~= "test",
+      run = self.names:engine(self.role),
       none = self:none(),
       numbers = listing.lines(self.procs, function(proc)
         return self:number(proc) .. ","
@@ -169,9 +173,9 @@ static ${type} (*const DETENT_ROM ${table}[])($_t *m) = {
 
 @end
 @if acts
-static void $:act($_t *m, unsigned op) {
-  @faults if (op == $.no_action || m->result == DETENT_FAULTED) {
-  @!faults if (op == $.no_action) {
+static void ${run}($_t *m, unsigned op) {
+  @faults if (op == ${none} || m->result == DETENT_FAULTED) {
+  @!faults if (op == ${none}) {
     return;
   }
   ${calls}
@@ -204,7 +208,7 @@ end
 
 ---@return string
 function Ops:definitions()
-  local names, acts, parts, links = self.names, self.role == "act", {}, {}
+  local names, acts, parts, links = self.names, self.role ~= "test", {}, {}
   for index, case in ipairs(self.chain) do
     local first, family = case.procs[1], case.family
     parts[#parts + 1] = family and self:family(case)
@@ -214,7 +218,7 @@ function Ops:definitions()
         or names:proc(first) .. "(m)",
     }
   end
-  local table_name = names:private(acts and "actions" or "guards")
+  local table_name = names:private(NOUNS[self.role] .. "s")
   local offset = self.chain[1] and self.tabled[1] and " - " .. self:number(self.tabled[1]) or ""
   local entries = list.map(self.tabled, function(proc)
     return ("[%s%s] = %s,"):format(self:number(proc), offset, names:proc(proc))
@@ -225,6 +229,8 @@ function Ops:definitions()
   end
   parts[#parts + 1] = names:fill(RUN, {
     acts = acts,
+    run = names:engine(self.role),
+    none = self:none(),
     has_table = entries[1] ~= nil,
     type = acts and "void" or "bool",
     table = table_name,

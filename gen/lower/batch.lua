@@ -240,10 +240,12 @@ local function at_width(plan, ticks, width)
       local state = { values = {}, leaf = leaf }
       local here = is_in(builder, batch, leaf)
       here = is_running and builder:binary("&", here, builder:translate(is_running, state)) or here
-      batch.labels[here] =
-        { name = "in_" .. leaf.name, comments = list.map(tick.live, function(rule)
+      batch.labels[here] = {
+        name = "in_" .. leaf.name,
+        comments = list.map(tick.live, function(rule)
           return rule.text
-        end) }
+        end),
+      }
       local rest = follow(self, tick.body, state, here)
       table.insert(self.paths, { mask = rest, state = state })
     end)
