@@ -21,13 +21,13 @@ local SHAPES = {
   },
   {
     name = "completions",
-    spec = "event e, last; on last -> sN; [state s# { finish -> s@; state w# { on e -> f# }; final f# }]",
+    spec = "event e, last; on last -> sN; [state s# { finish -> s@; state w# { on e -> z# }; final z# }]",
     script = "send last; expect active wN; send e; expect active w1",
   },
   {
     name = "inputs",
-    spec = "event e, other; [input i#] state a { map iN to e; on e -> b }; state b { map i1 to e; on e -> a }",
-    script = "input iN; expect active b; input i1; expect active a",
+    spec = "event e, other; [input in#] state a { map inN to e; on e -> b }; state b { map in1 to e; on e -> a }",
+    script = "input inN; expect active b; input in1; expect active a",
   },
   {
     name = "members",
