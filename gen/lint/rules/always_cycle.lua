@@ -13,7 +13,9 @@ end
 ---@param facts Survey
 ---@param judge Judge
 local function check(facts, judge)
-  local landing, first_row, is_quiet = survey.landings(), nil, nil
+  local landing = survey.landings()
+  local first_row ---@type fun(state: State): any
+  local is_quiet ---@type fun(state: State): any
   first_row = survey.memo(function(state)
     return list.find(state.rows, function(row)
       return row.trigger == "always"
@@ -25,14 +27,17 @@ local function check(facts, judge)
   end)
 
   local function successor(leaf)
-    local row = not (leaf.final and leaf.depth == 1) and first_row(leaf)
-    local kind = row and (row.target and row.target.kind or "keep")
+    local row = first_row(leaf)
+    if not row or leaf.final and leaf.depth == 1 then
+      return false
+    end
+    local kind = row.target and row.target.kind or "keep"
     return kind == "keep" and leaf or kind == "move" and landing(row.target)
   end
 
   -- Either no row has a condition, or they share one and nothing on the way can change it.
   local function is_endless(leaves)
-    local shared, may_change = nil, false
+    local shared, may_change ---@type string?, any
     for _, leaf in ipairs(leaves) do
       local row = first_row(leaf)
       may_change = may_change or row.action[1] or row.target and not is_quiet(leaf)
@@ -49,7 +54,7 @@ local function check(facts, judge)
 
   local walk_of = {}
   for walk, start in ipairs(facts.machine.states) do
-    local leaf = not start.children[1] and start
+    local leaf = not start.children[1] and start ---@type any
     while leaf and not walk_of[leaf] do
       walk_of[leaf], leaf = walk, successor(leaf)
     end
