@@ -17,6 +17,7 @@ local types = require("base.types")
 ---@field checker Checker
 ---@field placed PlacedItem[]
 ---@field open_templates table<Ast, boolean>
+---@field is_over? boolean a limit is passed, so states are missing and no item can be checked
 
 local hierarchy = {}
 
@@ -135,10 +136,12 @@ local function place_state(builder, node, parent, scope, prefix)
   elseif state.depth > limits.state_depth or #machine.states >= limits.states then
     local format = "a machine may have at most %d states, nested at most %d deep"
     scope:error("too-large", state.span, format, limits.states, limits.state_depth)
+    builder.is_over = true
     return
   elseif #state.name > limits.name_bytes then
     local format = "with the template uses around it, this state's name is more than %d bytes long"
     scope:error("too-large", state.span, format, limits.name_bytes)
+    builder.is_over = true
     return
   end
   scope:declare(machine.named.state, "a state", { text = state.name, span = state.span }, state)
@@ -176,7 +179,8 @@ end
 ---@param prefix string of the names of states declared here
 function place_items(builder, items, state, scope, prefix)
   for _, node in ipairs(items) do
-    if builder.checker.expanding > 0 and not scope:may_expand(node.span) or builder.checker.report:is_full() then
+    local checker = builder.checker
+    if builder.is_over or checker.report:is_full() or checker.expanding > 0 and not scope:may_expand(node.span) then
       return
     elseif node.tag == "state" or node.tag == "final" or node.tag == "history" then
       place_state(builder, node, state, scope, prefix)
@@ -194,7 +198,7 @@ function hierarchy.build(checker, node)
   local builder, machine = { checker = checker, placed = {}, open_templates = {} }, checker.machine
   place_items(builder, node.items, machine.root, checker.top:of(machine.root), "")
   machine.root.last = #machine.states
-  return builder.placed
+  return builder.is_over and {} or builder.placed
 end
 
 return hierarchy

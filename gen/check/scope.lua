@@ -28,6 +28,7 @@ local suggest = require("base.suggest")
 ---@field expanding integer how many conditions and templates are open
 ---@field expanded integer
 ---@field guests? integer the hosted machines that an instance holds, at every depth
+---@field guest_depth? integer how many levels of them
 ---@field edition? integer changes whenever a value is declared
 
 ---@class Scope

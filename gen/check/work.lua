@@ -112,6 +112,11 @@ local function count_guests(scope, name, child)
   if checker.guests > limits.guests and math.max(before, theirs) <= limits.guests then
     scope:error("too-large", name.span, "an instance may hold at most %d hosted machines in all", limits.guests)
   end
+  local depth = (child.scope.checker.guest_depth or 0) + 1
+  checker.guest_depth = math.max(checker.guest_depth or 0, depth)
+  if depth == limits.hosting_depth then
+    scope:error("too-large", name.span, "machines may host each other at most %d deep", limits.hosting_depth)
+  end
 end
 
 ---@param scope Scope
