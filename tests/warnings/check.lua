@@ -40,7 +40,11 @@ for _, opt in ipairs(chosen({ "speed", "size" }, 1)) do
   output_of(("gen/detent build %s -o %s/%s %s --opt %s"):format(spec, folder, opt, options, opt))
   local dump = output_of(("clang %s -fsyntax-only -fno-color-diagnostics -Xclang -ast-dump %s.c"):format(flags, stem))
   for _, finding in ipairs(unused(dump, read(stem .. ".c"), read(stem .. ".h"))) do
-    complain("--opt " .. opt, "unused " .. finding)
+    -- A state's variable is the spec's own, like those in `vars`.
+    local field = finding:match("_instance%.%w+%.[%w_]+%.([%w_]+)$")
+    if not (field and read(spec):find("%f[%w]var%s+" .. field .. "%f[^%w_]")) then
+      complain("--opt " .. opt, "unused " .. finding)
+    end
   end
   for _, compiler in ipairs(chosen({ "gcc", "clang" }, 2)) do
     for _, level in ipairs(chosen({ 0, 1, 2, 3 }, 4)) do
