@@ -52,6 +52,10 @@ DETENT_DEFINE_NOT(u32, uint32_t)
 DETENT_DEFINE_NOT(i64, int64_t)
 DETENT_DEFINE_NOT(u64, uint64_t)
 
+static inline bool detent_holds(bool condition) {
+  return condition;
+}
+
 /* Each float operation passes through one of these, so that none is fused with the next or kept wider. */
 #if defined(__FP_FAST_FMAF) || defined(__FP_FAST_FMA) || defined(__FMA__) || defined(__ARM_FEATURE_FMA) ||             \
     (FLT_EVAL_METHOD == 1) || (FLT_EVAL_METHOD == 2)

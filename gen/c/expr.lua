@@ -241,11 +241,34 @@ function EMIT.binary(body, node)
   return arithmetic.binary(body.names, node, left, right)
 end
 
+---The field that an operand of `op` pins to a constant, as `x == 1` does beside "and".
+---@param operand Expr
+---@param op string
+---@return any
+local function pinned_by(operand, op)
+  local wanted = op == "and" and "==" or "!="
+  if operand.tag == "unary" then
+    operand, wanted = operand.operands[1], wanted == "==" and "!=" or "=="
+  end
+  local is_test = operand.tag == "binary" and (operand.op == "==" or operand.op == "!=")
+  local is_masked = is_test and operand.operands[1].op == "&"
+  local read = (is_masked or is_test and operand.op == wanted)
+    and expr.find(operand, function(inner)
+      return inner.var or inner.param
+    end)
+  return read and (read.var or read.param)
+end
+
 function EMIT.logical(body, node)
-  local op, code, answer = node.op == "and" and "&&" or "||", nil, nil
+  local op, code, answer, is_pinned = node.op == "and" and "&&" or "||", nil, nil, {}
   for _, operand in ipairs(node.operands) do
     if not code or emit.is_inline(operand) then
-      local next_code = emit.value(body, operand)
+      local next_code, subject = emit.value(body, operand), pinned_by(operand, node.op)
+      if subject then
+        -- gcc warns, with no way to turn it off, if two such tests of one field contradict each other.
+        next_code = is_pinned[subject] and arithmetic.call("detent_holds", next_code) or next_code
+        is_pinned[subject] = true
+      end
       code = code and arithmetic.infix(op, code, next_code) or next_code
     else
       if answer and code ~= answer then
