@@ -114,6 +114,15 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t most, unsigne
     detent_encode(&bytes[ours.at + 5], values[(seed >> 24U) % 9U], (unsigned)ours.head - 5U);
     return size;
   }
+  if (how == 7 && ours.size <= sizeof other) { /* enough copies to overfill a list */
+    const extent gap = {ours.at, 0, 0};
+    const detent_span copy = {other, ours.size};
+    detent_copy(other, &bytes[ours.at], ours.size);
+    for (unsigned copies = 1 + (seed >> 24U) % 6U; copies > 0; copies--) {
+      size = splice(bytes, size, most, gap, copy);
+    }
+    return size;
+  }
   added.size = how == 5 ? 0 : added.size;
   ours.size = how == 6 ? 0 : ours.size;
   return splice(bytes, size, most, ours, added);
