@@ -61,7 +61,7 @@ static inline bool DETENT_(contains)(unsigned outer, unsigned inner) {
 }
 
 static inline bool DETENT_(is_active)(const DETENT_MACHINE *m, unsigned state) {
-  return DETENT_(contains)(state, m->active[DETENT_(slot)(state)]);
+  return DETENT_(contains)(state, (unsigned)m->active[DETENT_(slot)(state)]);
 }
 
 static inline unsigned DETENT_(first_child)(unsigned state) {
@@ -96,7 +96,7 @@ static inline unsigned DETENT_(next_region)(unsigned state, unsigned top) {
 
 /* Steps through the active states in document order, from the root and back to it. */
 static inline unsigned DETENT_(next_active)(const DETENT_MACHINE *m, unsigned state) {
-  const unsigned innermost = m->active[DETENT_(slot)(state)];
+  const unsigned innermost = (unsigned)m->active[DETENT_(slot)(state)];
   return (innermost == state) ? DETENT_(next_region)(state, DETENT_ROOT) : DETENT_(child_toward)(state, innermost);
 }
 
@@ -129,6 +129,10 @@ static inline void DETENT_(stir)(DETENT_MACHINE *m, unsigned first_slot, unsigne
 
 /* Leaves the active states inside `domain`, in reverse document order. */
 static inline void DETENT_(leave)(DETENT_MACHINE *m, unsigned domain) {
+  if (!DETENT_HAS(DETENT_EXITS | DETENT_PARALLEL | DETENT_FAULTS)) {
+    m->active[0] = (DETENT_STATE)domain;
+    return;
+  }
   for (unsigned end = DETENT_(slot_end)(domain); end > DETENT_(slot)(domain); end--) {
     const unsigned slot = end - 1U;
     while ((m->active[slot] != domain) && !(DETENT_HAS(DETENT_PARALLEL) && (m->active[slot] == DETENT_ROOT))) {
@@ -138,7 +142,7 @@ static inline void DETENT_(leave)(DETENT_MACHINE *m, unsigned domain) {
       if (DETENT_(has_faulted)(m)) {
         return;
       }
-      m->active[slot] = DETENT_(vacated)(m->active[slot]);
+      m->active[slot] = DETENT_(vacated)((unsigned)m->active[slot]);
     }
   }
 }

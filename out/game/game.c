@@ -7,8 +7,7 @@
 
 /* After the events come the triggers that only the machine itself makes. */
 enum {
-  game_last_event = GAME_EVENT_COUNT - 1,
-  game_trigger_count,
+  game_trigger_count = GAME_EVENT_COUNT,
 };
 
 static void game__halt(game_t *m, int32_t code) {
@@ -51,6 +50,12 @@ enum {
 };
 
 static void game__act(game_t *m, unsigned op);
+
+enum {
+  game_no_discard,
+};
+
+static void game__drop(game_t *m, unsigned op);
 
 typedef struct {
   uint8_t exit;
@@ -320,24 +325,30 @@ static DETENT_HANDLER detent_outcome game_to_play_0770(game_t *m) {
 }
 
 static void (*const DETENT_ROM game_actions[])(game_t *m) = {
-  [game_no_action] = NULL,
   [game_exit_play_op] = game_exit_play,
   [game_exit_paused_op] = game_exit_paused,
 };
 
 static void game__act(game_t *m, unsigned op) {
-  if (op != game_no_action && m->result != DETENT_FAULTED) {
-    DETENT_READ(game_actions[op])(m);
+  if (op == game_no_action || m->result == DETENT_FAULTED) {
+    return;
   }
+  DETENT_READ(game_actions[op])(m);
 }
 
-typedef detent_outcome (*game_handler)(game_t *m);
+static void game__drop(game_t *m, unsigned op) {
+  if (op == game_no_discard || m->result == DETENT_FAULTED) {
+    return;
+  }
+  (void)m;
+}
 
 static DETENT_HANDLER detent_outcome game_ignore(game_t *m) {
   (void)m;
   return DETENT_IGNORED;
 }
 
+typedef detent_outcome (*game_handler)(game_t *m);
 DETENT_FILLED
 static const DETENT_ROM game_handler game_handlers[GAME_STATE_COUNT + 1][game_trigger_count] = {
   DETENT_FILL(GAME_STATE_COUNT + 1, game_trigger_count, game_ignore)
@@ -356,8 +367,8 @@ static const DETENT_ROM game_handler game_handlers[GAME_STATE_COUNT + 1][game_tr
 };
 
 static DETENT_INLINE detent_outcome game_dispatch(game_t *m, unsigned event) {
-  const game_handler handler = DETENT_READ(game_handlers[m->active[0]][event]);
-  return DETENT_IS_FILLED || handler != NULL ? handler(m) : DETENT_IGNORED;
+  const game_handler cell_handler = DETENT_READ(game_handlers[m->active[0]][event]);
+  return DETENT_IS_FILLED || cell_handler != NULL ? cell_handler(m) : game_ignore(m);
 }
 
 static detent_outcome (*const DETENT_ROM game_scan_table[GAME_STATE_COUNT + 1])(game_t *m) = {
@@ -366,8 +377,8 @@ static detent_outcome (*const DETENT_ROM game_scan_table[GAME_STATE_COUNT + 1])(
 };
 
 static detent_outcome game_try_tick_rows(game_t *m) {
-  detent_outcome (*const step)(game_t *m) = DETENT_READ(game_scan_table[m->active[0]]);
-  return step != NULL ? step(m) : DETENT_IGNORED;
+  detent_outcome (*const state_step)(game_t *m) = DETENT_READ(game_scan_table[m->active[0]]);
+  return state_step != NULL ? state_step(m) : DETENT_IGNORED;
 }
 
 static void (*const DETENT_ROM game_advance_table[GAME_STATE_COUNT + 1])(game_t *m, uint32_t dt) = {
@@ -379,9 +390,9 @@ static void (*const DETENT_ROM game_advance_table[GAME_STATE_COUNT + 1])(game_t 
 };
 
 static void game_advance_states(game_t *m, uint32_t dt) {
-  void (*const step)(game_t *m, uint32_t dt) = DETENT_READ(game_advance_table[m->active[0]]);
-  if (step != NULL) {
-    step(m, dt);
+  void (*const state_step)(game_t *m, uint32_t dt) = DETENT_READ(game_advance_table[m->active[0]]);
+  if (state_step != NULL) {
+    state_step(m, dt);
   }
 }
 
@@ -394,9 +405,9 @@ static void (*const DETENT_ROM game_work_table[GAME_STATE_COUNT + 1])(game_t *m)
 };
 
 static void game_work_states(game_t *m) {
-  void (*const step)(game_t *m) = DETENT_READ(game_work_table[m->active[0]]);
-  if (step != NULL) {
-    step(m);
+  void (*const state_step)(game_t *m) = DETENT_READ(game_work_table[m->active[0]]);
+  if (state_step != NULL) {
+    state_step(m);
   }
 }
 
@@ -409,8 +420,8 @@ static uint32_t (*const DETENT_ROM game_deadline_table[GAME_STATE_COUNT + 1])(co
 };
 
 static uint32_t game_states_deadline(const game_t *m) {
-  uint32_t (*const step)(const game_t *m) = DETENT_READ(game_deadline_table[m->active[0]]);
-  return step != NULL ? step(m) : DETENT_NEVER;
+  uint32_t (*const state_step)(const game_t *m) = DETENT_READ(game_deadline_table[m->active[0]]);
+  return state_step != NULL ? state_step(m) : DETENT_NEVER;
 }
 
 detent_result game_result(const game_t *m) {
@@ -457,16 +468,18 @@ static void game_settle(game_t *m, bool has_fired) {
 }
 
 static detent_outcome game_submit(game_t *m, game_message message) {
-  if (!game_is_running(m)) {
+  if (DETENT_SELDOM(!game_is_running(m))) {
     return DETENT_IGNORED;
   }
-  if (m->busy) {
+  if (DETENT_SELDOM(m->busy)) {
     game_raise(m, message);
     return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
   }
   m->busy = true;
   const detent_outcome outcome = game_offer_message(m, message);
-  game_settle(m, outcome == DETENT_HANDLED);
+  if (DETENT_SELDOM(m->queue.count > 0U)) {
+    game_settle(m, false);
+  }
   m->busy = false;
   return outcome;
 }
@@ -593,18 +606,18 @@ void game_tick(game_t *m, uint32_t dt) {
   }
 }
 
-void game_tick_all(game_t *machines, size_t count, uint32_t dt) {
-  for (size_t i = 0; i < count; i++) {
-    game_tick(&machines[i], dt);
-  }
-}
-
 uint32_t game_next_deadline(const game_t *m) {
   if (!game_is_running(m)) {
     return DETENT_NEVER;
   }
-  const uint32_t sleep = game_states_deadline(m);
-  return sleep;
+  return game_states_deadline(m);
+}
+
+void game_tick_all(game_t *machines, size_t count, uint32_t dt) {
+  size_t done = 0;
+  for (; done < count; done++) {
+    game_tick(&machines[done], dt);
+  }
 }
 
 bool game_is(const game_t *m, game_state_t state) {

@@ -158,11 +158,11 @@ detent_outcome game_input(game_t *m, game_input_t input);
 /* Lets `dt` milliseconds pass, then runs timers, polled rows, work and requests. */
 void game_tick(game_t *m, uint32_t dt);
 
-/* The same as ticking each machine, in any order. */
-void game_tick_all(game_t *machines, size_t count, uint32_t dt);
-
 /* How many milliseconds may pass before a tick has anything to do, or DETENT_NEVER. */
 uint32_t game_next_deadline(const game_t *m);
+
+/* The same as ticking each machine, in any order. */
+void game_tick_all(game_t *machines, size_t count, uint32_t dt);
 
 /* True for an active leaf and its ancestors. */
 bool game_is(const game_t *m, game_state_t state);

@@ -2,9 +2,16 @@
 
 typedef const DETENT_(row) * DETENT_(row_ref);
 
+/* A member of a row. A bit-field has no address, so the whole row is read. */
+#if DETENT_HAS(DETENT_PACKED)
+#define DETENT_OF(row, member) ((unsigned)DETENT_READ(*(row)).member)
+#else
+#define DETENT_OF(row, member) DETENT_READ((row)->member)
+#endif
+
 static inline unsigned DETENT_(row_kind)(DETENT_(row_ref) row) {
 #if DETENT_HAS(DETENT_ROW_KINDS)
-  return DETENT_READ(row->kind);
+  return DETENT_OF(row, kind);
 #else
   (void)row;
   return DETENT_ROW_PLAIN;
@@ -12,7 +19,7 @@ static inline unsigned DETENT_(row_kind)(DETENT_(row_ref) row) {
 }
 
 static inline bool DETENT_(moves)(DETENT_(row_ref) row) {
-  return (DETENT_READ(row->target) != DETENT_ROOT) || (DETENT_(row_kind)(row) == DETENT_ROW_RETURN);
+  return (DETENT_OF(row, target) != DETENT_ROOT) || (DETENT_(row_kind)(row) == DETENT_ROW_RETURN);
 }
 
 /* The state inside which a row that moves leaves and enters. */
@@ -23,7 +30,7 @@ static inline unsigned DETENT_(domain)(const DETENT_MACHINE *m, DETENT_(row_ref)
   }
 #endif
 #if DETENT_HAS(DETENT_NESTED)
-  const unsigned domain = DETENT_READ(row->domain);
+  const unsigned domain = DETENT_OF(row, domain);
   return DETENT_HAS(DETENT_ANY_ROWS) ? DETENT_(active_domain)(m, domain) : domain;
 #else
   (void)m;
@@ -45,7 +52,7 @@ static inline void DETENT_(accept)(DETENT_MACHINE *m, unsigned trigger) {
 
 static inline void DETENT_(announce)(DETENT_MACHINE *m, DETENT_(row_ref) row) {
 #if DETENT_HAS(DETENT_NOTICES)
-  DETENT_(act)(m, DETENT_READ(row->notice));
+  DETENT_(act)(m, DETENT_OF(row, notice));
 #else
   (void)m;
   (void)row;
@@ -58,7 +65,7 @@ static inline void DETENT_(depart)(DETENT_MACHINE *m, DETENT_(row_ref) row, unsi
   }
 #if DETENT_HAS(DETENT_STACK)
   if (DETENT_(row_kind)(row) == DETENT_ROW_PUSH) {
-    DETENT_(suspend)(m, domain, DETENT_(child_toward)(domain, DETENT_(first_of)(DETENT_READ(row->target))));
+    DETENT_(suspend)(m, domain, DETENT_(child_toward)(domain, DETENT_(first_of)(DETENT_OF(row, target))));
     return;
   }
   if (DETENT_(row_kind)(row) == DETENT_ROW_RETURN) {
@@ -72,7 +79,7 @@ static inline void DETENT_(depart)(DETENT_MACHINE *m, DETENT_(row_ref) row, unsi
 
 static inline void DETENT_(perform)(DETENT_MACHINE *m, DETENT_(row_ref) row) {
 #if DETENT_HAS(DETENT_ACTIONS)
-  DETENT_(act)(m, DETENT_READ(row->action));
+  DETENT_(act)(m, DETENT_OF(row, action));
 #else
   (void)m;
   (void)row;
@@ -90,20 +97,20 @@ static inline void DETENT_(arrive)(DETENT_MACHINE *m, DETENT_(row_ref) row, unsi
   }
 #endif
 #if DETENT_HAS(DETENT_CHOICES)
-  DETENT_(enter)(m, domain, DETENT_READ(row->target), DETENT_READ(row->how));
+  DETENT_(enter)(m, domain, DETENT_OF(row, target), DETENT_OF(row, how));
 #else
-  DETENT_(enter)(m, domain, DETENT_READ(row->target), DETENT_DEFAULT);
+  DETENT_(enter)(m, domain, DETENT_OF(row, target), DETENT_DEFAULT);
 #endif
 }
 
 static inline bool DETENT_(matches)(DETENT_MACHINE *m, DETENT_(row_ref) row, unsigned trigger) {
-  const unsigned wanted = DETENT_READ(row->trigger);
+  const unsigned wanted = DETENT_OF(row, trigger);
   const bool takes_any_event = DETENT_HAS(DETENT_WILDCARD) && (wanted == (unsigned)DETENT_(on_wildcard));
   if (takes_any_event ? (trigger >= (unsigned)DETENT_(event_count)) : (wanted != trigger)) {
     return false;
   }
 #if DETENT_HAS(DETENT_GUARDS)
-  return !DETENT_(has_faulted)(m) && DETENT_(test)(m, DETENT_READ(row->guard));
+  return !DETENT_(has_faulted)(m) && DETENT_(test)(m, DETENT_OF(row, guard));
 #else
   return !DETENT_(has_faulted)(m);
 #endif

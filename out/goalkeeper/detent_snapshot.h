@@ -164,7 +164,7 @@ static inline uint32_t detent_checksum(const uint8_t *bytes, size_t size) {
   for (size_t i = 0; i < size; i++) {
     crc ^= bytes[i];
     for (unsigned bit = 0; bit < 8U; bit++) {
-      crc = (crc >> 1U) ^ (((crc & 1U) != 0U) ? UINT32_C(0xEDB88320) : 0U);
+      crc = (crc >> 1U) ^ (((crc & 1U) != 0U) ? 0xEDB88320U : 0U);
     }
   }
   return ~crc;

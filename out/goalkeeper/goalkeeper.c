@@ -5,12 +5,6 @@
 #include "detent_port.h"
 #include "detent_tables.h"
 
-/* After the events come the triggers that only the machine itself makes. */
-enum {
-  goalkeeper_last_event = GOALKEEPER_EVENT_COUNT - 1,
-  goalkeeper_trigger_count,
-};
-
 static void goalkeeper__halt(goalkeeper_t *m, int32_t code) {
   if (m->result != DETENT_FAULTED) {
     m->result = DETENT_FAULTED;
@@ -24,7 +18,6 @@ static bool goalkeeper_is_running(const goalkeeper_t *m) {
 
 enum {
   goalkeeper__root = GOALKEEPER_NO_STATE,
-  goalkeeper__slot_count = 1,
 };
 
 typedef struct {
@@ -232,8 +225,6 @@ static DETENT_HANDLER detent_outcome goalkeeper_pass_ball_scan(goalkeeper_t *m) 
   return DETENT_IGNORED;
 }
 
-typedef detent_outcome (*goalkeeper_handler)(goalkeeper_t *m);
-
 static detent_outcome (*const DETENT_ROM goalkeeper_always_table[GOALKEEPER_STATE_COUNT + 1])(goalkeeper_t *m) = {
   [GOALKEEPER_ST_KEEP_POSITION] = goalkeeper_keep_position_always,
   [GOALKEEPER_ST_CATCH_BALL_RUNNING] = goalkeeper_catch_ball_running_always,
@@ -241,8 +232,8 @@ static detent_outcome (*const DETENT_ROM goalkeeper_always_table[GOALKEEPER_STAT
 };
 
 static detent_outcome goalkeeper_try_always(goalkeeper_t *m) {
-  detent_outcome (*const step)(goalkeeper_t *m) = DETENT_READ(goalkeeper_always_table[m->active[0]]);
-  return step != NULL ? step(m) : DETENT_IGNORED;
+  detent_outcome (*const state_step)(goalkeeper_t *m) = DETENT_READ(goalkeeper_always_table[m->active[0]]);
+  return state_step != NULL ? state_step(m) : DETENT_IGNORED;
 }
 
 static detent_outcome (*const DETENT_ROM goalkeeper_scan_table[GOALKEEPER_STATE_COUNT + 1])(goalkeeper_t *m) = {
@@ -250,8 +241,8 @@ static detent_outcome (*const DETENT_ROM goalkeeper_scan_table[GOALKEEPER_STATE_
 };
 
 static detent_outcome goalkeeper_try_tick_rows(goalkeeper_t *m) {
-  detent_outcome (*const step)(goalkeeper_t *m) = DETENT_READ(goalkeeper_scan_table[m->active[0]]);
-  return step != NULL ? step(m) : DETENT_IGNORED;
+  detent_outcome (*const state_step)(goalkeeper_t *m) = DETENT_READ(goalkeeper_scan_table[m->active[0]]);
+  return state_step != NULL ? state_step(m) : DETENT_IGNORED;
 }
 
 static void (*const DETENT_ROM goalkeeper_open_table[GOALKEEPER_STATE_COUNT + 1])(goalkeeper_t *m) = {
@@ -262,9 +253,9 @@ static void (*const DETENT_ROM goalkeeper_open_table[GOALKEEPER_STATE_COUNT + 1]
 };
 
 static void goalkeeper_open_states(goalkeeper_t *m) {
-  void (*const step)(goalkeeper_t *m) = DETENT_READ(goalkeeper_open_table[m->active[0]]);
-  if (step != NULL) {
-    step(m);
+  void (*const state_step)(goalkeeper_t *m) = DETENT_READ(goalkeeper_open_table[m->active[0]]);
+  if (state_step != NULL) {
+    state_step(m);
   }
 }
 
@@ -276,9 +267,9 @@ static void (*const DETENT_ROM goalkeeper_work_table[GOALKEEPER_STATE_COUNT + 1]
 };
 
 static void goalkeeper_work_states(goalkeeper_t *m) {
-  void (*const step)(goalkeeper_t *m) = DETENT_READ(goalkeeper_work_table[m->active[0]]);
-  if (step != NULL) {
-    step(m);
+  void (*const state_step)(goalkeeper_t *m) = DETENT_READ(goalkeeper_work_table[m->active[0]]);
+  if (state_step != NULL) {
+    state_step(m);
   }
 }
 
@@ -290,8 +281,8 @@ static uint32_t (*const DETENT_ROM goalkeeper_deadline_table[GOALKEEPER_STATE_CO
 };
 
 static uint32_t goalkeeper_states_deadline(const goalkeeper_t *m) {
-  uint32_t (*const step)(const goalkeeper_t *m) = DETENT_READ(goalkeeper_deadline_table[m->active[0]]);
-  return step != NULL ? step(m) : DETENT_NEVER;
+  uint32_t (*const state_step)(const goalkeeper_t *m) = DETENT_READ(goalkeeper_deadline_table[m->active[0]]);
+  return state_step != NULL ? state_step(m) : DETENT_NEVER;
 }
 
 detent_result goalkeeper_result(const goalkeeper_t *m) {
@@ -422,18 +413,18 @@ void goalkeeper_tick(goalkeeper_t *m, uint32_t dt) {
   }
 }
 
-void goalkeeper_tick_all(goalkeeper_t *machines, size_t count, uint32_t dt) {
-  for (size_t i = 0; i < count; i++) {
-    goalkeeper_tick(&machines[i], dt);
-  }
-}
-
 uint32_t goalkeeper_next_deadline(const goalkeeper_t *m) {
   if (!goalkeeper_is_running(m)) {
     return DETENT_NEVER;
   }
-  const uint32_t sleep = goalkeeper_states_deadline(m);
-  return sleep;
+  return goalkeeper_states_deadline(m);
+}
+
+void goalkeeper_tick_all(goalkeeper_t *machines, size_t count, uint32_t dt) {
+  size_t done = 0;
+  for (; done < count; done++) {
+    goalkeeper_tick(&machines[done], dt);
+  }
 }
 
 bool goalkeeper_is(const goalkeeper_t *m, goalkeeper_state_t state) {

@@ -103,11 +103,11 @@ void goalkeeper_stop(goalkeeper_t *m);
 /* Lets `dt` milliseconds pass, then runs timers, polled rows, work and requests. */
 void goalkeeper_tick(goalkeeper_t *m, uint32_t dt);
 
-/* The same as ticking each machine, in any order. */
-void goalkeeper_tick_all(goalkeeper_t *machines, size_t count, uint32_t dt);
-
 /* How many milliseconds may pass before a tick has anything to do, or DETENT_NEVER. */
 uint32_t goalkeeper_next_deadline(const goalkeeper_t *m);
+
+/* The same as ticking each machine, in any order. */
+void goalkeeper_tick_all(goalkeeper_t *machines, size_t count, uint32_t dt);
 
 /* True for an active leaf and its ancestors. */
 bool goalkeeper_is(const goalkeeper_t *m, goalkeeper_state_t state);

@@ -7,8 +7,7 @@
 
 /* After the events come the triggers that only the machine itself makes. */
 enum {
-  search_last_event = SEARCH_EVENT_COUNT - 1,
-  search_trigger_count,
+  search_trigger_count = SEARCH_EVENT_COUNT,
 };
 
 static void search__halt(search_t *m, int32_t code) {
@@ -48,7 +47,6 @@ enum {
 
 enum {
   search__root = SEARCH_NO_STATE,
-  search__slot_count = 1,
 };
 
 enum {
@@ -149,25 +147,24 @@ static DETENT_HANDLER detent_outcome search_searching_scan(search_t *m) {
 }
 
 static void (*const DETENT_ROM search_actions[])(search_t *m) = {
-  [search_no_action] = NULL,
   [search_exit_searching_op] = search_exit_searching,
   [search_exit_found_op] = search_exit_found,
   [search_exit_gave_up_op] = search_exit_gave_up,
 };
 
 static void search__act(search_t *m, unsigned op) {
-  if (op != search_no_action && m->result != DETENT_FAULTED) {
-    DETENT_READ(search_actions[op])(m);
+  if (op == search_no_action || m->result == DETENT_FAULTED) {
+    return;
   }
+  DETENT_READ(search_actions[op])(m);
 }
-
-typedef detent_outcome (*search_handler)(search_t *m);
 
 static DETENT_HANDLER detent_outcome search_ignore(search_t *m) {
   (void)m;
   return DETENT_IGNORED;
 }
 
+typedef detent_outcome (*search_handler)(search_t *m);
 DETENT_FILLED
 static const DETENT_ROM search_handler search_handlers[SEARCH_STATE_COUNT + 1][search_trigger_count] = {
   DETENT_FILL(SEARCH_STATE_COUNT + 1, search_trigger_count, search_ignore)
@@ -175,8 +172,8 @@ static const DETENT_ROM search_handler search_handlers[SEARCH_STATE_COUNT + 1][s
 };
 
 static DETENT_INLINE detent_outcome search_dispatch(search_t *m, unsigned event) {
-  const search_handler handler = DETENT_READ(search_handlers[m->active[0]][event]);
-  return DETENT_IS_FILLED || handler != NULL ? handler(m) : DETENT_IGNORED;
+  const search_handler cell_handler = DETENT_READ(search_handlers[m->active[0]][event]);
+  return DETENT_IS_FILLED || cell_handler != NULL ? cell_handler(m) : search_ignore(m);
 }
 
 static detent_outcome (*const DETENT_ROM search_scan_table[SEARCH_STATE_COUNT + 1])(search_t *m) = {
@@ -184,8 +181,8 @@ static detent_outcome (*const DETENT_ROM search_scan_table[SEARCH_STATE_COUNT + 
 };
 
 static detent_outcome search_try_tick_rows(search_t *m) {
-  detent_outcome (*const step)(search_t *m) = DETENT_READ(search_scan_table[m->active[0]]);
-  return step != NULL ? step(m) : DETENT_IGNORED;
+  detent_outcome (*const state_step)(search_t *m) = DETENT_READ(search_scan_table[m->active[0]]);
+  return state_step != NULL ? state_step(m) : DETENT_IGNORED;
 }
 
 static void (*const DETENT_ROM search_advance_table[SEARCH_STATE_COUNT + 1])(search_t *m, uint32_t dt) = {
@@ -193,9 +190,9 @@ static void (*const DETENT_ROM search_advance_table[SEARCH_STATE_COUNT + 1])(sea
 };
 
 static void search_advance_states(search_t *m, uint32_t dt) {
-  void (*const step)(search_t *m, uint32_t dt) = DETENT_READ(search_advance_table[m->active[0]]);
-  if (step != NULL) {
-    step(m, dt);
+  void (*const state_step)(search_t *m, uint32_t dt) = DETENT_READ(search_advance_table[m->active[0]]);
+  if (state_step != NULL) {
+    state_step(m, dt);
   }
 }
 
@@ -204,8 +201,8 @@ static uint32_t (*const DETENT_ROM search_deadline_table[SEARCH_STATE_COUNT + 1]
 };
 
 static uint32_t search_states_deadline(const search_t *m) {
-  uint32_t (*const step)(const search_t *m) = DETENT_READ(search_deadline_table[m->active[0]]);
-  return step != NULL ? step(m) : DETENT_NEVER;
+  uint32_t (*const state_step)(const search_t *m) = DETENT_READ(search_deadline_table[m->active[0]]);
+  return state_step != NULL ? state_step(m) : DETENT_NEVER;
 }
 
 detent_result search_result(const search_t *m) {
@@ -252,16 +249,18 @@ static void search_settle(search_t *m, bool has_fired) {
 }
 
 static detent_outcome search_submit(search_t *m, search_message message) {
-  if (!search_is_running(m)) {
+  if (DETENT_SELDOM(!search_is_running(m))) {
     return DETENT_IGNORED;
   }
-  if (m->busy) {
+  if (DETENT_SELDOM(m->busy)) {
     search_raise(m, message);
     return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
   }
   m->busy = true;
   const detent_outcome outcome = search_offer_message(m, message);
-  search_settle(m, outcome == DETENT_HANDLED);
+  if (DETENT_SELDOM(m->queue.count > 0U)) {
+    search_settle(m, false);
+  }
   m->busy = false;
   return outcome;
 }
@@ -354,18 +353,18 @@ void search_tick(search_t *m, uint32_t dt) {
   }
 }
 
-void search_tick_all(search_t *machines, size_t count, uint32_t dt) {
-  for (size_t i = 0; i < count; i++) {
-    search_tick(&machines[i], dt);
-  }
-}
-
 uint32_t search_next_deadline(const search_t *m) {
   if (!search_is_running(m)) {
     return DETENT_NEVER;
   }
-  const uint32_t sleep = search_states_deadline(m);
-  return sleep;
+  return search_states_deadline(m);
+}
+
+void search_tick_all(search_t *machines, size_t count, uint32_t dt) {
+  size_t done = 0;
+  for (; done < count; done++) {
+    search_tick(&machines[done], dt);
+  }
 }
 
 bool search_is(const search_t *m, search_state_t state) {
@@ -440,8 +439,8 @@ const char *search_action(const search_t *m) {
   return "";
 }
 
-void search_trace_to(search_t *m, detent_trace_sink sink, void *context) {
-  m->trace.sink = sink;
+void search_trace_to(search_t *m, detent_trace_sink trace_sink, void *context) {
+  m->trace.sink = trace_sink;
   m->trace.context = context;
 }
 
@@ -514,8 +513,7 @@ bool search_load(search_t *m, const void *buffer, size_t size) {
 
 /* After the events come the triggers that only the machine itself makes. */
 enum {
-  guard_last_event = GUARD_EVENT_COUNT - 1,
-  guard_trigger_count,
+  guard_trigger_count = GUARD_EVENT_COUNT,
 };
 
 static void guard__halt(guard_t *m, int32_t code) {
@@ -564,7 +562,6 @@ enum {
 
 enum {
   guard__root = GUARD_NO_STATE,
-  guard__slot_count = 1,
 };
 
 enum {
@@ -1186,7 +1183,6 @@ static DETENT_HANDLER detent_outcome guard_stay_a46d(guard_t *m) {
 }
 
 static void (*const DETENT_ROM guard_actions[])(guard_t *m) = {
-  [guard_no_action] = NULL,
   [guard_exit_on_duty_op] = guard_exit_on_duty,
   [guard_exit_patrolling_op] = guard_exit_patrolling,
   [guard_exit_investigating_op] = guard_exit_investigating,
@@ -1197,18 +1193,18 @@ static void (*const DETENT_ROM guard_actions[])(guard_t *m) = {
 };
 
 static void guard__act(guard_t *m, unsigned op) {
-  if (op != guard_no_action && m->result != DETENT_FAULTED) {
-    DETENT_READ(guard_actions[op])(m);
+  if (op == guard_no_action || m->result == DETENT_FAULTED) {
+    return;
   }
+  DETENT_READ(guard_actions[op])(m);
 }
-
-typedef detent_outcome (*guard_handler)(guard_t *m);
 
 static DETENT_HANDLER detent_outcome guard_ignore(guard_t *m) {
   (void)m;
   return DETENT_IGNORED;
 }
 
+typedef detent_outcome (*guard_handler)(guard_t *m);
 DETENT_FILLED
 static const DETENT_ROM guard_handler guard_handlers[GUARD_STATE_COUNT + 1][guard_trigger_count] = {
   DETENT_FILL(GUARD_STATE_COUNT + 1, guard_trigger_count, guard_ignore)
@@ -1223,8 +1219,8 @@ static const DETENT_ROM guard_handler guard_handlers[GUARD_STATE_COUNT + 1][guar
 };
 
 static DETENT_INLINE detent_outcome guard_dispatch(guard_t *m, unsigned event) {
-  const guard_handler handler = DETENT_READ(guard_handlers[m->active[0]][event]);
-  return DETENT_IS_FILLED || handler != NULL ? handler(m) : DETENT_IGNORED;
+  const guard_handler cell_handler = DETENT_READ(guard_handlers[m->active[0]][event]);
+  return DETENT_IS_FILLED || cell_handler != NULL ? cell_handler(m) : guard_ignore(m);
 }
 
 static detent_outcome (*const DETENT_ROM guard_scan_table[GUARD_STATE_COUNT + 1])(guard_t *m) = {
@@ -1236,8 +1232,8 @@ static detent_outcome (*const DETENT_ROM guard_scan_table[GUARD_STATE_COUNT + 1]
 };
 
 static detent_outcome guard_try_tick_rows(guard_t *m) {
-  detent_outcome (*const step)(guard_t *m) = DETENT_READ(guard_scan_table[m->active[0]]);
-  return step != NULL ? step(m) : DETENT_IGNORED;
+  detent_outcome (*const state_step)(guard_t *m) = DETENT_READ(guard_scan_table[m->active[0]]);
+  return state_step != NULL ? state_step(m) : DETENT_IGNORED;
 }
 
 static void (*const DETENT_ROM guard_advance_table[GUARD_STATE_COUNT + 1])(guard_t *m, uint32_t dt) = {
@@ -1249,9 +1245,9 @@ static void (*const DETENT_ROM guard_advance_table[GUARD_STATE_COUNT + 1])(guard
 };
 
 static void guard_advance_states(guard_t *m, uint32_t dt) {
-  void (*const step)(guard_t *m, uint32_t dt) = DETENT_READ(guard_advance_table[m->active[0]]);
-  if (step != NULL) {
-    step(m, dt);
+  void (*const state_step)(guard_t *m, uint32_t dt) = DETENT_READ(guard_advance_table[m->active[0]]);
+  if (state_step != NULL) {
+    state_step(m, dt);
   }
 }
 
@@ -1264,9 +1260,9 @@ static void (*const DETENT_ROM guard_work_table[GUARD_STATE_COUNT + 1])(guard_t 
 };
 
 static void guard_work_states(guard_t *m) {
-  void (*const step)(guard_t *m) = DETENT_READ(guard_work_table[m->active[0]]);
-  if (step != NULL) {
-    step(m);
+  void (*const state_step)(guard_t *m) = DETENT_READ(guard_work_table[m->active[0]]);
+  if (state_step != NULL) {
+    state_step(m);
   }
 }
 
@@ -1275,9 +1271,9 @@ static void (*const DETENT_ROM guard_complete_table[GUARD_STATE_COUNT + 1])(guar
 };
 
 static void guard_complete_states(guard_t *m) {
-  void (*const step)(guard_t *m) = DETENT_READ(guard_complete_table[m->active[0]]);
-  if (step != NULL) {
-    step(m);
+  void (*const state_step)(guard_t *m) = DETENT_READ(guard_complete_table[m->active[0]]);
+  if (state_step != NULL) {
+    state_step(m);
   }
 }
 
@@ -1291,8 +1287,8 @@ static uint32_t (*const DETENT_ROM guard_deadline_table[GUARD_STATE_COUNT + 1])(
 };
 
 static uint32_t guard_states_deadline(const guard_t *m) {
-  uint32_t (*const step)(const guard_t *m) = DETENT_READ(guard_deadline_table[m->active[0]]);
-  return step != NULL ? step(m) : DETENT_NEVER;
+  uint32_t (*const state_step)(const guard_t *m) = DETENT_READ(guard_deadline_table[m->active[0]]);
+  return state_step != NULL ? state_step(m) : DETENT_NEVER;
 }
 
 static const char *(*const DETENT_ROM guard_action_table[GUARD_STATE_COUNT + 1])(const guard_t *m) = {
@@ -1304,8 +1300,8 @@ static const char *(*const DETENT_ROM guard_action_table[GUARD_STATE_COUNT + 1])
 };
 
 static const char *guard_states_action(const guard_t *m) {
-  const char *(*const step)(const guard_t *m) = DETENT_READ(guard_action_table[m->active[0]]);
-  return step != NULL ? step(m) : "";
+  const char *(*const state_step)(const guard_t *m) = DETENT_READ(guard_action_table[m->active[0]]);
+  return state_step != NULL ? state_step(m) : "";
 }
 
 detent_result guard_result(const guard_t *m) {
@@ -1397,16 +1393,18 @@ static void guard_settle(guard_t *m, bool has_fired) {
 }
 
 static detent_outcome guard_submit(guard_t *m, guard_message message) {
-  if (!guard_is_running(m)) {
+  if (DETENT_SELDOM(!guard_is_running(m))) {
     return DETENT_IGNORED;
   }
-  if (m->busy) {
+  if (DETENT_SELDOM(m->busy)) {
     guard_raise(m, message);
     return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
   }
   m->busy = true;
   const detent_outcome outcome = guard_offer_message(m, message);
-  guard_settle(m, outcome == DETENT_HANDLED);
+  if (DETENT_SELDOM(m->queue.count > 0U)) {
+    guard_settle(m, false);
+  }
   m->busy = false;
   return outcome == guard_deferred_inside ? DETENT_DEFERRED : outcome;
 }
@@ -1519,18 +1517,18 @@ void guard_tick(guard_t *m, uint32_t dt) {
   }
 }
 
-void guard_tick_all(guard_t *machines, size_t count, uint32_t dt) {
-  for (size_t i = 0; i < count; i++) {
-    guard_tick(&machines[i], dt);
-  }
-}
-
 uint32_t guard_next_deadline(const guard_t *m) {
   if (!guard_is_running(m)) {
     return DETENT_NEVER;
   }
-  const uint32_t sleep = guard_states_deadline(m);
-  return sleep;
+  return guard_states_deadline(m);
+}
+
+void guard_tick_all(guard_t *machines, size_t count, uint32_t dt) {
+  size_t done = 0;
+  for (; done < count; done++) {
+    guard_tick(&machines[done], dt);
+  }
 }
 
 bool guard_is(const guard_t *m, guard_state_t state) {
@@ -1647,8 +1645,8 @@ const char *guard_action(const guard_t *m) {
   return guard_is_running(m) ? guard_states_action(m) : "";
 }
 
-void guard_trace_to(guard_t *m, detent_trace_sink sink, void *context) {
-  m->trace.sink = sink;
+void guard_trace_to(guard_t *m, detent_trace_sink trace_sink, void *context) {
+  m->trace.sink = trace_sink;
   m->trace.context = context;
 }
 

@@ -87,11 +87,11 @@ void search_stop(search_t *m);
 /* Lets `dt` milliseconds pass, then runs timers, polled rows, work and requests. */
 void search_tick(search_t *m, uint32_t dt);
 
-/* The same as ticking each machine, in any order. */
-void search_tick_all(search_t *machines, size_t count, uint32_t dt);
-
 /* How many milliseconds may pass before a tick has anything to do, or DETENT_NEVER. */
 uint32_t search_next_deadline(const search_t *m);
+
+/* The same as ticking each machine, in any order. */
+void search_tick_all(search_t *machines, size_t count, uint32_t dt);
 
 /* True for an active leaf and its ancestors. */
 bool search_is(const search_t *m, search_state_t state);
@@ -116,7 +116,7 @@ const char *search_cause(const search_t *m);
 const char *search_action(const search_t *m);
 
 /* Has `sink` called with a record of each thing that the machine does. */
-void search_trace_to(search_t *m, detent_trace_sink sink, void *context);
+void search_trace_to(search_t *m, detent_trace_sink trace_sink, void *context);
 
 /* Hooks, for you to define. */
 void search_hook_stop_searching(search_t *m);
@@ -263,11 +263,11 @@ void guard_stop(guard_t *m);
 /* Lets `dt` milliseconds pass, then runs timers, polled rows, work and requests. */
 void guard_tick(guard_t *m, uint32_t dt);
 
-/* The same as ticking each machine, in any order. */
-void guard_tick_all(guard_t *machines, size_t count, uint32_t dt);
-
 /* How many milliseconds may pass before a tick has anything to do, or DETENT_NEVER. */
 uint32_t guard_next_deadline(const guard_t *m);
+
+/* The same as ticking each machine, in any order. */
+void guard_tick_all(guard_t *machines, size_t count, uint32_t dt);
 
 /* True for an active leaf and its ancestors. */
 bool guard_is(const guard_t *m, guard_state_t state);
@@ -295,7 +295,7 @@ const char *guard_cause(const guard_t *m);
 const char *guard_action(const guard_t *m);
 
 /* Has `sink` called with a record of each thing that the machine does. */
-void guard_trace_to(guard_t *m, detent_trace_sink sink, void *context);
+void guard_trace_to(guard_t *m, detent_trace_sink trace_sink, void *context);
 
 /* Hooks, for you to define. */
 detent_result guard_hook_walk_to_post(guard_t *m);

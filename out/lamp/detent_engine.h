@@ -38,6 +38,7 @@
 #define DETENT_APPLIES 0x80000UL   /* events apply statuses */
 #define DETENT_WILDCARD 0x100000UL /* a row may take every event */
 #define DETENT_TICK_ROWS 0x200000UL
+#define DETENT_PACKED 0x400000UL /* the members of a row are bit-fields */
 
 #define DETENT_HAS(features) (((DETENT_FEATURES) & (features)) != 0UL)
 
@@ -62,6 +63,7 @@
 #endif
 
 #undef DETENT_
+#undef DETENT_OF
 #undef DETENT_MACHINE
 #undef DETENT_STATE
 #undef DETENT_FEATURES

@@ -8,8 +8,7 @@
 
 /* After the events come the triggers that only the machine itself makes. */
 enum {
-  lamp_last_event = LAMP_EVENT_COUNT - 1,
-  lamp__on_always,
+  lamp__on_always = LAMP_EVENT_COUNT,
   lamp__on_tick,
   lamp__on_wildcard,
 };
@@ -295,8 +294,63 @@ static bool lamp_shining_after_guard(lamp_t *m) {
   return m->lane2.shining.elapsed >= LAMP_IDLE_TIME;
 }
 
+/* led: on long_press -> blinking */
+static DETENT_HANDLER detent_outcome lamp_blinking_on_long_press(lamp_t *m) {
+  lamp_enter_blinking(m);
+  return DETENT_HANDLED;
+}
+
+/* closing: "bounce": on edge -> closing */
+static DETENT_HANDLER detent_outcome lamp_closing_on_edge(lamp_t *m) {
+  lamp_enter_closing(m);
+  return DETENT_HANDLED;
+}
+
+/* off: on click -> shining */
+static DETENT_HANDLER detent_outcome lamp_off_on_click(lamp_t *m) {
+  m->active[1] = LAMP_ST_SHINING;
+  lamp_enter_shining(m);
+  return DETENT_HANDLED;
+}
+
+/* opening: "bounce": on edge -> opening */
+static DETENT_HANDLER detent_outcome lamp_opening_on_edge(lamp_t *m) {
+  lamp_enter_opening(m);
+  return DETENT_HANDLED;
+}
+
+/* released: on edge -> closing */
+static DETENT_HANDLER detent_outcome lamp_released_on_edge(lamp_t *m) {
+  lamp_enter_closing(m);
+  m->active[0] = LAMP_ST_CLOSING;
+  return DETENT_HANDLED;
+}
+
+/* steady: on edge -> opening */
+static DETENT_HANDLER detent_outcome lamp_steady_on_edge(lamp_t *m) {
+  lamp_enter_opening(m);
+  m->active[0] = LAMP_ST_OPENING;
+  return DETENT_HANDLED;
+}
+
+/* led: on long_press -> blinking */
+static DETENT_HANDLER detent_outcome lamp_to_blinking_7ccc(lamp_t *m) {
+  m->active[1] = LAMP_ST_BLINKING;
+  lamp_enter_blinking(m);
+  return DETENT_HANDLED;
+}
+
+/*
+ * blinking: on click -> off
+ * shining: on click -> off
+ */
+static DETENT_HANDLER detent_outcome lamp_to_off_a090(lamp_t *m) {
+  m->active[1] = LAMP_ST_OFF;
+  lamp_enter_off(m);
+  return DETENT_HANDLED;
+}
+
 static void (*const DETENT_ROM lamp_actions[])(lamp_t *m) = {
-  [lamp_no_action] = NULL,
   [lamp_pressed_after_action_op] = lamp_pressed_after_action,
   [lamp_opening_after_2_action_op] = lamp_opening_after_2_action,
   [lamp_blinking_every_action_op] = lamp_blinking_every_action,
@@ -309,13 +363,13 @@ static void (*const DETENT_ROM lamp_actions[])(lamp_t *m) = {
 };
 
 static void lamp__act(lamp_t *m, unsigned op) {
-  if (op != lamp_no_action && m->result != DETENT_FAULTED) {
-    DETENT_READ(lamp_actions[op])(m);
+  if (op == lamp_no_action || m->result == DETENT_FAULTED) {
+    return;
   }
+  DETENT_READ(lamp_actions[op])(m);
 }
 
 static bool (*const DETENT_ROM lamp_guards[])(lamp_t *m) = {
-  [lamp_no_guard] = NULL,
   [lamp_closing_after_guard_op] = lamp_closing_after_guard,
   [lamp_closing_after_2_guard_op] = lamp_closing_after_2_guard,
   [lamp_pressed_after_guard_op] = lamp_pressed_after_guard,
@@ -326,11 +380,50 @@ static bool (*const DETENT_ROM lamp_guards[])(lamp_t *m) = {
 };
 
 static bool lamp__test(lamp_t *m, unsigned op) {
-  return op == lamp_no_guard || DETENT_READ(lamp_guards[op])(m);
+  if (op == lamp_no_guard) {
+    return true;
+  }
+  return DETENT_READ(lamp_guards[op])(m);
 }
 
+static detent_outcome (*const DETENT_ROM lamp_handlers[LAMP_STATE_COUNT + 1][LAMP_EVENT_COUNT])(lamp_t *m) = {
+  [LAMP_ST_RELEASED][LAMP_EV_EDGE] = lamp_released_on_edge,
+  [LAMP_ST_CLOSING][LAMP_EV_EDGE] = lamp_closing_on_edge,
+  [LAMP_ST_STEADY][LAMP_EV_EDGE] = lamp_steady_on_edge,
+  [LAMP_ST_OPENING][LAMP_EV_EDGE] = lamp_opening_on_edge,
+  [LAMP_ST_OFF][LAMP_EV_CLICK] = lamp_off_on_click,
+  [LAMP_ST_OFF][LAMP_EV_LONG_PRESS] = lamp_to_blinking_7ccc,
+  [LAMP_ST_SHINING][LAMP_EV_CLICK] = lamp_to_off_a090,
+  [LAMP_ST_SHINING][LAMP_EV_LONG_PRESS] = lamp_to_blinking_7ccc,
+  [LAMP_ST_BLINKING][LAMP_EV_CLICK] = lamp_to_off_a090,
+  [LAMP_ST_BLINKING][LAMP_EV_LONG_PRESS] = lamp_blinking_on_long_press,
+};
+
+typedef struct {
+  lamp_state_t first;
+  lamp_state_t end;
+} lamp_slot_range;
+
+/* The slots that take each event by themselves, one after another. Other events go through the table of rows. */
+static const DETENT_ROM lamp_slot_range lamp_own_slots[lamp__on_always] = {
+  [LAMP_EV_EDGE] = {0, 1},
+  [LAMP_EV_CLICK] = {1, 2},
+  [LAMP_EV_LONG_PRESS] = {1, 2},
+};
+
 static detent_outcome lamp_dispatch(lamp_t *m, unsigned event) {
-  return lamp__scan(m, event);
+  const unsigned end = DETENT_READ(lamp_own_slots[event].end);
+  if (end == 0U) {
+    return lamp__scan(m, event);
+  }
+  detent_outcome outcome = DETENT_IGNORED;
+  for (unsigned slot = DETENT_READ(lamp_own_slots[event].first); slot < end; slot++) {
+    detent_outcome (*const cell_handler)(lamp_t *m) = DETENT_READ(lamp_handlers[m->active[slot]][event]);
+    if (cell_handler != NULL && cell_handler(m) == DETENT_HANDLED) {
+      outcome = DETENT_HANDLED;
+    }
+  }
+  return outcome;
 }
 
 static detent_outcome lamp_try_tick_rows(lamp_t *m) {
@@ -348,9 +441,9 @@ static void (*const DETENT_ROM lamp_advance_table[LAMP_STATE_COUNT + 1])(lamp_t 
 static void lamp_advance_states(lamp_t *m, uint32_t dt) {
   unsigned state = LAMP_NO_STATE;
   do {
-    void (*const step)(lamp_t *m, uint32_t dt) = DETENT_READ(lamp_advance_table[state]);
-    if (step != NULL) {
-      step(m, dt);
+    void (*const state_step)(lamp_t *m, uint32_t dt) = DETENT_READ(lamp_advance_table[state]);
+    if (state_step != NULL) {
+      state_step(m, dt);
     }
     state = lamp__next_active(m, state);
   } while (state != LAMP_NO_STATE && m->result != DETENT_FAULTED);
@@ -368,9 +461,9 @@ static uint32_t lamp_states_deadline(const lamp_t *m) {
   uint32_t found = DETENT_NEVER;
   unsigned state = LAMP_NO_STATE;
   do {
-    uint32_t (*const step)(const lamp_t *m) = DETENT_READ(lamp_deadline_table[state]);
-    if (step != NULL) {
-      found = detent_time_min(found, step(m));
+    uint32_t (*const state_step)(const lamp_t *m) = DETENT_READ(lamp_deadline_table[state]);
+    if (state_step != NULL) {
+      found = detent_time_min(found, state_step(m));
     }
     state = lamp__next_active(m, state);
   } while (state != LAMP_NO_STATE);
@@ -421,16 +514,18 @@ static void lamp_settle(lamp_t *m, bool has_fired) {
 }
 
 static detent_outcome lamp_submit(lamp_t *m, lamp_message message) {
-  if (!lamp_is_running(m)) {
+  if (DETENT_SELDOM(!lamp_is_running(m))) {
     return DETENT_IGNORED;
   }
-  if (m->busy) {
+  if (DETENT_SELDOM(m->busy)) {
     lamp_raise(m, message);
     return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
   }
   m->busy = true;
   const detent_outcome outcome = lamp_offer_message(m, message);
-  lamp_settle(m, outcome == DETENT_HANDLED);
+  if (DETENT_SELDOM(m->queue.count > 0U)) {
+    lamp_settle(m, false);
+  }
   m->busy = false;
   return outcome;
 }
@@ -523,18 +618,18 @@ void lamp_tick(lamp_t *m, uint32_t dt) {
   }
 }
 
-void lamp_tick_all(lamp_t *machines, size_t count, uint32_t dt) {
-  for (size_t i = 0; i < count; i++) {
-    lamp_tick(&machines[i], dt);
-  }
-}
-
 uint32_t lamp_next_deadline(const lamp_t *m) {
   if (!lamp_is_running(m)) {
     return DETENT_NEVER;
   }
-  const uint32_t sleep = lamp_states_deadline(m);
-  return sleep;
+  return lamp_states_deadline(m);
+}
+
+void lamp_tick_all(lamp_t *machines, size_t count, uint32_t dt) {
+  size_t done = 0;
+  for (; done < count; done++) {
+    lamp_tick(&machines[done], dt);
+  }
 }
 
 bool lamp_is(const lamp_t *m, lamp_state_t state) {

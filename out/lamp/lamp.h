@@ -115,11 +115,11 @@ void lamp_stop(lamp_t *m);
 /* Lets `dt` milliseconds pass, then runs timers, polled rows, work and requests. */
 void lamp_tick(lamp_t *m, uint32_t dt);
 
-/* The same as ticking each machine, in any order. */
-void lamp_tick_all(lamp_t *machines, size_t count, uint32_t dt);
-
 /* How many milliseconds may pass before a tick has anything to do, or DETENT_NEVER. */
 uint32_t lamp_next_deadline(const lamp_t *m);
+
+/* The same as ticking each machine, in any order. */
+void lamp_tick_all(lamp_t *machines, size_t count, uint32_t dt);
 
 /* True for an active leaf and its ancestors. */
 bool lamp_is(const lamp_t *m, lamp_state_t state);

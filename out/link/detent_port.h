@@ -98,7 +98,11 @@ static inline uint32_t detent_bit(bool condition, unsigned position) {
 
 /* Zeroes an object without the C library. */
 static inline void detent_zero(void *object, size_t size) {
+#if defined(__OPTIMIZE_SIZE__)
+  volatile unsigned char *bytes = object; /* or the compiler makes the loop a call of memset */
+#else
   unsigned char *bytes = object;
+#endif
   for (size_t i = 0; i < size; i++) {
     bytes[i] = 0;
   }

@@ -8,8 +8,7 @@
 
 /* After the events come the triggers that only the machine itself makes. */
 enum {
-  link_last_event = LINK_EVENT_COUNT - 1,
-  link_trigger_count,
+  link_trigger_count = LINK_EVENT_COUNT,
 };
 
 static void link__halt(link_t *m, int32_t code) {
@@ -58,7 +57,6 @@ static void link_drop_deferred(link_t *m, unsigned index) {
 
 enum {
   link__root = LINK_NO_STATE,
-  link__slot_count = 1,
 };
 
 enum {
@@ -304,23 +302,22 @@ static DETENT_HANDLER detent_outcome link_to_ready_3d53(link_t *m) {
 }
 
 static void (*const DETENT_ROM link_actions[])(link_t *m) = {
-  [link_no_action] = NULL,
   [link_exit_powered_op] = link_exit_powered,
 };
 
 static void link__act(link_t *m, unsigned op) {
-  if (op != link_no_action && m->result != DETENT_FAULTED) {
-    DETENT_READ(link_actions[op])(m);
+  if (op == link_no_action || m->result == DETENT_FAULTED) {
+    return;
   }
+  DETENT_READ(link_actions[op])(m);
 }
-
-typedef detent_outcome (*link_handler)(link_t *m);
 
 static DETENT_HANDLER detent_outcome link_ignore(link_t *m) {
   (void)m;
   return DETENT_IGNORED;
 }
 
+typedef detent_outcome (*link_handler)(link_t *m);
 DETENT_FILLED
 static const DETENT_ROM link_handler link_handlers[LINK_STATE_COUNT + 1][link_trigger_count] = {
   DETENT_FILL(LINK_STATE_COUNT + 1, link_trigger_count, link_ignore)
@@ -344,8 +341,8 @@ static const DETENT_ROM link_handler link_handlers[LINK_STATE_COUNT + 1][link_tr
 };
 
 static DETENT_INLINE detent_outcome link_dispatch(link_t *m, unsigned event) {
-  const link_handler handler = DETENT_READ(link_handlers[m->active[0]][event]);
-  return DETENT_IS_FILLED || handler != NULL ? handler(m) : DETENT_IGNORED;
+  const link_handler cell_handler = DETENT_READ(link_handlers[m->active[0]][event]);
+  return DETENT_IS_FILLED || cell_handler != NULL ? cell_handler(m) : link_ignore(m);
 }
 
 static detent_outcome (*const DETENT_ROM link_always_table[LINK_STATE_COUNT + 1])(link_t *m) = {
@@ -353,8 +350,8 @@ static detent_outcome (*const DETENT_ROM link_always_table[LINK_STATE_COUNT + 1]
 };
 
 static detent_outcome link_try_always(link_t *m) {
-  detent_outcome (*const step)(link_t *m) = DETENT_READ(link_always_table[m->active[0]]);
-  return step != NULL ? step(m) : DETENT_IGNORED;
+  detent_outcome (*const state_step)(link_t *m) = DETENT_READ(link_always_table[m->active[0]]);
+  return state_step != NULL ? state_step(m) : DETENT_IGNORED;
 }
 
 static detent_outcome (*const DETENT_ROM link_scan_table[LINK_STATE_COUNT + 1])(link_t *m) = {
@@ -364,8 +361,8 @@ static detent_outcome (*const DETENT_ROM link_scan_table[LINK_STATE_COUNT + 1])(
 };
 
 static detent_outcome link_try_tick_rows(link_t *m) {
-  detent_outcome (*const step)(link_t *m) = DETENT_READ(link_scan_table[m->active[0]]);
-  return step != NULL ? step(m) : DETENT_IGNORED;
+  detent_outcome (*const state_step)(link_t *m) = DETENT_READ(link_scan_table[m->active[0]]);
+  return state_step != NULL ? state_step(m) : DETENT_IGNORED;
 }
 
 static void (*const DETENT_ROM link_advance_table[LINK_STATE_COUNT + 1])(link_t *m, uint32_t dt) = {
@@ -375,9 +372,9 @@ static void (*const DETENT_ROM link_advance_table[LINK_STATE_COUNT + 1])(link_t 
 };
 
 static void link_advance_states(link_t *m, uint32_t dt) {
-  void (*const step)(link_t *m, uint32_t dt) = DETENT_READ(link_advance_table[m->active[0]]);
-  if (step != NULL) {
-    step(m, dt);
+  void (*const state_step)(link_t *m, uint32_t dt) = DETENT_READ(link_advance_table[m->active[0]]);
+  if (state_step != NULL) {
+    state_step(m, dt);
   }
 }
 
@@ -389,8 +386,8 @@ static uint32_t (*const DETENT_ROM link_deadline_table[LINK_STATE_COUNT + 1])(co
 };
 
 static uint32_t link_states_deadline(const link_t *m) {
-  uint32_t (*const step)(const link_t *m) = DETENT_READ(link_deadline_table[m->active[0]]);
-  return step != NULL ? step(m) : DETENT_NEVER;
+  uint32_t (*const state_step)(const link_t *m) = DETENT_READ(link_deadline_table[m->active[0]]);
+  return state_step != NULL ? state_step(m) : DETENT_NEVER;
 }
 
 detent_result link_result(const link_t *m) {
@@ -466,10 +463,10 @@ static void link_settle(link_t *m, bool has_fired) {
 }
 
 static detent_outcome link_submit(link_t *m, link_message message) {
-  if (!link_is_running(m)) {
+  if (DETENT_SELDOM(!link_is_running(m))) {
     return DETENT_IGNORED;
   }
-  if (m->busy) {
+  if (DETENT_SELDOM(m->busy)) {
     link_raise(m, message);
     return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
   }
@@ -590,18 +587,18 @@ void link_tick(link_t *m, uint32_t dt) {
   }
 }
 
-void link_tick_all(link_t *machines, size_t count, uint32_t dt) {
-  for (size_t i = 0; i < count; i++) {
-    link_tick(&machines[i], dt);
-  }
-}
-
 uint32_t link_next_deadline(const link_t *m) {
   if (!link_is_running(m)) {
     return DETENT_NEVER;
   }
-  const uint32_t sleep = link_states_deadline(m);
-  return sleep;
+  return link_states_deadline(m);
+}
+
+void link_tick_all(link_t *machines, size_t count, uint32_t dt) {
+  size_t done = 0;
+  for (; done < count; done++) {
+    link_tick(&machines[done], dt);
+  }
 }
 
 bool link_is(const link_t *m, link_state_t state) {

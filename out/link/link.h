@@ -136,11 +136,11 @@ void link_stop(link_t *m);
 /* Lets `dt` milliseconds pass, then runs timers, polled rows, work and requests. */
 void link_tick(link_t *m, uint32_t dt);
 
-/* The same as ticking each machine, in any order. */
-void link_tick_all(link_t *machines, size_t count, uint32_t dt);
-
 /* How many milliseconds may pass before a tick has anything to do, or DETENT_NEVER. */
 uint32_t link_next_deadline(const link_t *m);
+
+/* The same as ticking each machine, in any order. */
+void link_tick_all(link_t *machines, size_t count, uint32_t dt);
 
 /* True for an active leaf and its ancestors. */
 bool link_is(const link_t *m, link_state_t state);

@@ -7,8 +7,7 @@
 
 /* After the events come the triggers that only the machine itself makes. */
 enum {
-  npc_last_event = NPC_EVENT_COUNT - 1,
-  npc__on_always,
+  npc__on_always = NPC_EVENT_COUNT,
   npc__on_tick,
   npc__on_wildcard,
 };
@@ -447,8 +446,260 @@ static bool npc_shaken_after_guard(npc_t *m) {
   return m->lane3.shaken.elapsed >= 5000U;
 }
 
+/* chatting: on farewell -> resume routine */
+static DETENT_HANDLER detent_outcome npc_chatting_on_farewell(npc_t *m) {
+  npc_exit_chatting(m);
+  npc_enter_routine(m);
+  m->active[0] = NPC_ST_ROUTINE;
+  npc__enter(m, NPC_ST_ROUTINE, NPC_NO_STATE, DETENT_RESUME);
+  return DETENT_HANDLED;
+}
+
+/* routine: on dawn -> restart routine */
+static DETENT_HANDLER detent_outcome npc_chopping_on_dawn(npc_t *m) {
+  npc_exit_chopping(m);
+  npc_exit_working(m);
+  npc_exit_routine(m);
+  npc_enter_routine(m);
+  npc_enter_working(m);
+  npc_enter_chopping(m);
+  return DETENT_HANDLED;
+}
+
+/* routine: on frightened -> hiding */
+static DETENT_HANDLER detent_outcome npc_chopping_on_frightened(npc_t *m) {
+  npc_exit_chopping(m);
+  npc_exit_working(m);
+  npc_exit_routine(m);
+  m->active[0] = NPC_ST_HIDING;
+  return DETENT_HANDLED;
+}
+
+/* routine: on greeted -> chatting */
+static DETENT_HANDLER detent_outcome npc_chopping_on_greeted(npc_t *m) {
+  npc_exit_chopping(m);
+  npc_exit_working(m);
+  npc_exit_routine(m);
+  m->active[0] = NPC_ST_CHATTING;
+  return DETENT_HANDLED;
+}
+
+/* content: on frightened -> shaken */
+static DETENT_HANDLER detent_outcome npc_content_on_frightened(npc_t *m) {
+  npc_exit_content(m);
+  npc_enter_shaken(m);
+  m->active[1] = NPC_ST_SHAKEN;
+  return DETENT_HANDLED;
+}
+
+/* routine: on dawn -> restart routine */
+static DETENT_HANDLER detent_outcome npc_drinking_on_dawn(npc_t *m) {
+  npc_exit_drinking(m);
+  npc_exit_resting(m);
+  npc_exit_routine(m);
+  npc_enter_routine(m);
+  npc_enter_working(m);
+  npc_enter_chopping(m);
+  m->active[0] = NPC_ST_CHOPPING;
+  return DETENT_HANDLED;
+}
+
+/* routine: on frightened -> hiding */
+static DETENT_HANDLER detent_outcome npc_drinking_on_frightened(npc_t *m) {
+  npc_exit_drinking(m);
+  npc_exit_resting(m);
+  npc_exit_routine(m);
+  m->active[0] = NPC_ST_HIDING;
+  return DETENT_HANDLED;
+}
+
+/* routine: on greeted -> chatting */
+static DETENT_HANDLER detent_outcome npc_drinking_on_greeted(npc_t *m) {
+  npc_exit_drinking(m);
+  npc_exit_resting(m);
+  npc_exit_routine(m);
+  m->active[0] = NPC_ST_CHATTING;
+  return DETENT_HANDLED;
+}
+
+/* routine: on dawn -> restart routine */
+static DETENT_HANDLER detent_outcome npc_eating_on_dawn(npc_t *m) {
+  npc_exit_eating(m);
+  npc_exit_routine(m);
+  npc_enter_routine(m);
+  npc_enter_working(m);
+  npc_enter_chopping(m);
+  m->active[0] = NPC_ST_CHOPPING;
+  return DETENT_HANDLED;
+}
+
+/* routine: on frightened -> hiding */
+static DETENT_HANDLER detent_outcome npc_eating_on_frightened(npc_t *m) {
+  npc_exit_eating(m);
+  npc_exit_routine(m);
+  m->active[0] = NPC_ST_HIDING;
+  return DETENT_HANDLED;
+}
+
+/* routine: on greeted -> chatting */
+static DETENT_HANDLER detent_outcome npc_eating_on_greeted(npc_t *m) {
+  npc_exit_eating(m);
+  npc_exit_routine(m);
+  m->active[0] = NPC_ST_CHATTING;
+  return DETENT_HANDLED;
+}
+
+/* recovered: on dawn -> content */
+static DETENT_HANDLER detent_outcome npc_exhausted_on_dawn(npc_t *m) {
+  npc_exit_exhausted(m);
+  npc_exit_recovered(m);
+  m->active[1] = NPC_ST_CONTENT;
+  return DETENT_HANDLED;
+}
+
+/* recovered: on frightened -> shaken */
+static DETENT_HANDLER detent_outcome npc_exhausted_on_frightened(npc_t *m) {
+  npc_exit_exhausted(m);
+  npc_exit_recovered(m);
+  npc_enter_shaken(m);
+  m->active[1] = NPC_ST_SHAKEN;
+  return DETENT_HANDLED;
+}
+
+/* routine: on dawn -> restart routine */
+static DETENT_HANDLER detent_outcome npc_fishing_on_dawn(npc_t *m) {
+  npc_exit_fishing(m);
+  npc_exit_resting(m);
+  npc_exit_routine(m);
+  npc_enter_routine(m);
+  npc_enter_working(m);
+  npc_enter_chopping(m);
+  m->active[0] = NPC_ST_CHOPPING;
+  return DETENT_HANDLED;
+}
+
+/* routine: on frightened -> hiding */
+static DETENT_HANDLER detent_outcome npc_fishing_on_frightened(npc_t *m) {
+  npc_exit_fishing(m);
+  npc_exit_resting(m);
+  npc_exit_routine(m);
+  m->active[0] = NPC_ST_HIDING;
+  return DETENT_HANDLED;
+}
+
+/* routine: on greeted -> chatting */
+static DETENT_HANDLER detent_outcome npc_fishing_on_greeted(npc_t *m) {
+  npc_exit_fishing(m);
+  npc_exit_resting(m);
+  npc_exit_routine(m);
+  m->active[0] = NPC_ST_CHATTING;
+  return DETENT_HANDLED;
+}
+
+/* recovered: on dawn -> content */
+static DETENT_HANDLER detent_outcome npc_grumpy_on_dawn(npc_t *m) {
+  npc_exit_grumpy(m);
+  npc_exit_recovered(m);
+  m->active[1] = NPC_ST_CONTENT;
+  return DETENT_HANDLED;
+}
+
+/* recovered: on frightened -> shaken */
+static DETENT_HANDLER detent_outcome npc_grumpy_on_frightened(npc_t *m) {
+  npc_exit_grumpy(m);
+  npc_exit_recovered(m);
+  npc_enter_shaken(m);
+  m->active[1] = NPC_ST_SHAKEN;
+  return DETENT_HANDLED;
+}
+
+/* routine: on dawn -> restart routine */
+static DETENT_HANDLER detent_outcome npc_hauling_on_dawn(npc_t *m) {
+  npc_exit_hauling(m);
+  npc_exit_working(m);
+  npc_exit_routine(m);
+  npc_enter_routine(m);
+  npc_enter_working(m);
+  npc_enter_chopping(m);
+  m->active[0] = NPC_ST_CHOPPING;
+  return DETENT_HANDLED;
+}
+
+/* routine: on frightened -> hiding */
+static DETENT_HANDLER detent_outcome npc_hauling_on_frightened(npc_t *m) {
+  npc_exit_hauling(m);
+  npc_exit_working(m);
+  npc_exit_routine(m);
+  m->active[0] = NPC_ST_HIDING;
+  return DETENT_HANDLED;
+}
+
+/* routine: on greeted -> chatting */
+static DETENT_HANDLER detent_outcome npc_hauling_on_greeted(npc_t *m) {
+  npc_exit_hauling(m);
+  npc_exit_working(m);
+  npc_exit_routine(m);
+  m->active[0] = NPC_ST_CHATTING;
+  return DETENT_HANDLED;
+}
+
+/* hiding: on calmed -> utilize routine */
+static DETENT_HANDLER detent_outcome npc_hiding_on_calmed(npc_t *m) {
+  npc_exit_hiding(m);
+  npc_enter_routine(m);
+  m->active[0] = NPC_ST_ROUTINE;
+  npc__enter(m, NPC_ST_ROUTINE, NPC_NO_STATE, DETENT_UTILIZE);
+  return DETENT_HANDLED;
+}
+
+/* routine: on dawn -> restart routine */
+static DETENT_HANDLER detent_outcome npc_napping_on_dawn(npc_t *m) {
+  npc_exit_napping(m);
+  npc_exit_resting(m);
+  npc_exit_routine(m);
+  npc_enter_routine(m);
+  npc_enter_working(m);
+  npc_enter_chopping(m);
+  m->active[0] = NPC_ST_CHOPPING;
+  return DETENT_HANDLED;
+}
+
+/* routine: on frightened -> hiding */
+static DETENT_HANDLER detent_outcome npc_napping_on_frightened(npc_t *m) {
+  npc_exit_napping(m);
+  npc_exit_resting(m);
+  npc_exit_routine(m);
+  m->active[0] = NPC_ST_HIDING;
+  return DETENT_HANDLED;
+}
+
+/* routine: on greeted -> chatting */
+static DETENT_HANDLER detent_outcome npc_napping_on_greeted(npc_t *m) {
+  npc_exit_napping(m);
+  npc_exit_resting(m);
+  npc_exit_routine(m);
+  m->active[0] = NPC_ST_CHATTING;
+  return DETENT_HANDLED;
+}
+
+/* recovered: on dawn -> content */
+static DETENT_HANDLER detent_outcome npc_relieved_on_dawn(npc_t *m) {
+  npc_exit_relieved(m);
+  npc_exit_recovered(m);
+  m->active[1] = NPC_ST_CONTENT;
+  return DETENT_HANDLED;
+}
+
+/* recovered: on frightened -> shaken */
+static DETENT_HANDLER detent_outcome npc_relieved_on_frightened(npc_t *m) {
+  npc_exit_relieved(m);
+  npc_exit_recovered(m);
+  npc_enter_shaken(m);
+  m->active[1] = NPC_ST_SHAKEN;
+  return DETENT_HANDLED;
+}
+
 static void (*const DETENT_ROM npc_actions[])(npc_t *m) = {
-  [npc_no_action] = NULL,
   [npc_eating_after_action_op] = npc_eating_after_action,
   [npc_resting_after_action_op] = npc_resting_after_action,
   [npc_enter_routine_op] = npc_enter_routine,
@@ -478,13 +729,13 @@ static void (*const DETENT_ROM npc_actions[])(npc_t *m) = {
 };
 
 static void npc__act(npc_t *m, unsigned op) {
-  if (op != npc_no_action && m->result != DETENT_FAULTED) {
-    DETENT_READ(npc_actions[op])(m);
+  if (op == npc_no_action || m->result == DETENT_FAULTED) {
+    return;
   }
+  DETENT_READ(npc_actions[op])(m);
 }
 
 static bool (*const DETENT_ROM npc_guards[])(npc_t *m) = {
-  [npc_no_guard] = NULL,
   [npc_chopping_after_guard_op] = npc_chopping_after_guard,
   [npc_hauling_after_guard_op] = npc_hauling_after_guard,
   [npc_eating_after_guard_op] = npc_eating_after_guard,
@@ -493,11 +744,69 @@ static bool (*const DETENT_ROM npc_guards[])(npc_t *m) = {
 };
 
 static bool npc__test(npc_t *m, unsigned op) {
-  return op == npc_no_guard || DETENT_READ(npc_guards[op])(m);
+  if (op == npc_no_guard) {
+    return true;
+  }
+  return DETENT_READ(npc_guards[op])(m);
 }
 
+static detent_outcome (*const DETENT_ROM npc_handlers[NPC_STATE_COUNT + 1][NPC_EVENT_COUNT])(npc_t *m) = {
+  [NPC_ST_CHOPPING][NPC_EV_GREETED] = npc_chopping_on_greeted,
+  [NPC_ST_CHOPPING][NPC_EV_FRIGHTENED] = npc_chopping_on_frightened,
+  [NPC_ST_CHOPPING][NPC_EV_DAWN] = npc_chopping_on_dawn,
+  [NPC_ST_HAULING][NPC_EV_GREETED] = npc_hauling_on_greeted,
+  [NPC_ST_HAULING][NPC_EV_FRIGHTENED] = npc_hauling_on_frightened,
+  [NPC_ST_HAULING][NPC_EV_DAWN] = npc_hauling_on_dawn,
+  [NPC_ST_EATING][NPC_EV_GREETED] = npc_eating_on_greeted,
+  [NPC_ST_EATING][NPC_EV_FRIGHTENED] = npc_eating_on_frightened,
+  [NPC_ST_EATING][NPC_EV_DAWN] = npc_eating_on_dawn,
+  [NPC_ST_NAPPING][NPC_EV_GREETED] = npc_napping_on_greeted,
+  [NPC_ST_NAPPING][NPC_EV_FRIGHTENED] = npc_napping_on_frightened,
+  [NPC_ST_NAPPING][NPC_EV_DAWN] = npc_napping_on_dawn,
+  [NPC_ST_FISHING][NPC_EV_GREETED] = npc_fishing_on_greeted,
+  [NPC_ST_FISHING][NPC_EV_FRIGHTENED] = npc_fishing_on_frightened,
+  [NPC_ST_FISHING][NPC_EV_DAWN] = npc_fishing_on_dawn,
+  [NPC_ST_DRINKING][NPC_EV_GREETED] = npc_drinking_on_greeted,
+  [NPC_ST_DRINKING][NPC_EV_FRIGHTENED] = npc_drinking_on_frightened,
+  [NPC_ST_DRINKING][NPC_EV_DAWN] = npc_drinking_on_dawn,
+  [NPC_ST_CHATTING][NPC_EV_FAREWELL] = npc_chatting_on_farewell,
+  [NPC_ST_HIDING][NPC_EV_CALMED] = npc_hiding_on_calmed,
+  [NPC_ST_CONTENT][NPC_EV_FRIGHTENED] = npc_content_on_frightened,
+  [NPC_ST_RELIEVED][NPC_EV_FRIGHTENED] = npc_relieved_on_frightened,
+  [NPC_ST_RELIEVED][NPC_EV_DAWN] = npc_relieved_on_dawn,
+  [NPC_ST_GRUMPY][NPC_EV_FRIGHTENED] = npc_grumpy_on_frightened,
+  [NPC_ST_GRUMPY][NPC_EV_DAWN] = npc_grumpy_on_dawn,
+  [NPC_ST_EXHAUSTED][NPC_EV_FRIGHTENED] = npc_exhausted_on_frightened,
+  [NPC_ST_EXHAUSTED][NPC_EV_DAWN] = npc_exhausted_on_dawn,
+};
+
+typedef struct {
+  npc_state_t first;
+  npc_state_t end;
+} npc_slot_range;
+
+/* The slots that take each event by themselves, one after another. Other events go through the table of rows. */
+static const DETENT_ROM npc_slot_range npc_own_slots[npc__on_always] = {
+  [NPC_EV_GREETED] = {0, 1},
+  [NPC_EV_FAREWELL] = {0, 1},
+  [NPC_EV_FRIGHTENED] = {0, 2},
+  [NPC_EV_CALMED] = {0, 1},
+  [NPC_EV_DAWN] = {0, 2},
+};
+
 static detent_outcome npc_dispatch(npc_t *m, unsigned event) {
-  return npc__scan(m, event);
+  const unsigned end = DETENT_READ(npc_own_slots[event].end);
+  if (end == 0U) {
+    return npc__scan(m, event);
+  }
+  detent_outcome outcome = DETENT_IGNORED;
+  for (unsigned slot = DETENT_READ(npc_own_slots[event].first); slot < end; slot++) {
+    detent_outcome (*const cell_handler)(npc_t *m) = DETENT_READ(npc_handlers[m->active[slot]][event]);
+    if (cell_handler != NULL && cell_handler(m) == DETENT_HANDLED) {
+      outcome = DETENT_HANDLED;
+    }
+  }
+  return outcome;
 }
 
 static detent_outcome npc_try_tick_rows(npc_t *m) {
@@ -517,9 +826,9 @@ static void (*const DETENT_ROM npc_advance_table[NPC_STATE_COUNT + 1])(npc_t *m,
 static void npc_advance_states(npc_t *m, uint32_t dt) {
   unsigned state = NPC_NO_STATE;
   do {
-    void (*const step)(npc_t *m, uint32_t dt) = DETENT_READ(npc_advance_table[state]);
-    if (step != NULL) {
-      step(m, dt);
+    void (*const state_step)(npc_t *m, uint32_t dt) = DETENT_READ(npc_advance_table[state]);
+    if (state_step != NULL) {
+      state_step(m, dt);
     }
     state = npc__next_active(m, state);
   } while (state != NPC_NO_STATE && m->result != DETENT_FAULTED);
@@ -533,9 +842,9 @@ static void (*const DETENT_ROM npc_work_table[NPC_STATE_COUNT + 1])(npc_t *m) = 
 static void npc_work_states(npc_t *m) {
   unsigned state = NPC_NO_STATE;
   do {
-    void (*const step)(npc_t *m) = DETENT_READ(npc_work_table[state]);
-    if (step != NULL) {
-      step(m);
+    void (*const state_step)(npc_t *m) = DETENT_READ(npc_work_table[state]);
+    if (state_step != NULL) {
+      state_step(m);
     }
     state = npc__next_active(m, state);
   } while (state != NPC_NO_STATE && m->result != DETENT_FAULTED);
@@ -555,9 +864,9 @@ static uint32_t npc_states_deadline(const npc_t *m) {
   uint32_t found = DETENT_NEVER;
   unsigned state = NPC_NO_STATE;
   do {
-    uint32_t (*const step)(const npc_t *m) = DETENT_READ(npc_deadline_table[state]);
-    if (step != NULL) {
-      found = detent_time_min(found, step(m));
+    uint32_t (*const state_step)(const npc_t *m) = DETENT_READ(npc_deadline_table[state]);
+    if (state_step != NULL) {
+      found = detent_time_min(found, state_step(m));
     }
     state = npc__next_active(m, state);
   } while (state != NPC_NO_STATE);
@@ -574,8 +883,8 @@ static float (*const DETENT_ROM npc_utility_table[NPC_STATE_COUNT + 1])(npc_t *m
 };
 
 static float npc__utility(npc_t *m, unsigned state) {
-  float (*const step)(npc_t *m) = DETENT_READ(npc_utility_table[state]);
-  return step != NULL ? step(m) : 1.0F;
+  float (*const state_step)(npc_t *m) = DETENT_READ(npc_utility_table[state]);
+  return state_step != NULL ? state_step(m) : 1.0F;
 }
 
 static int32_t (*const DETENT_ROM npc_rank_table[NPC_STATE_COUNT + 1])(npc_t *m) = {
@@ -584,8 +893,8 @@ static int32_t (*const DETENT_ROM npc_rank_table[NPC_STATE_COUNT + 1])(npc_t *m)
 };
 
 static int32_t npc__rank(npc_t *m, unsigned state) {
-  int32_t (*const step)(npc_t *m) = DETENT_READ(npc_rank_table[state]);
-  return step != NULL ? step(m) : 0;
+  int32_t (*const state_step)(npc_t *m) = DETENT_READ(npc_rank_table[state]);
+  return state_step != NULL ? state_step(m) : 0;
 }
 
 detent_result npc_result(const npc_t *m) {
@@ -632,16 +941,18 @@ static void npc_settle(npc_t *m, bool has_fired) {
 }
 
 static detent_outcome npc_submit(npc_t *m, npc_message message) {
-  if (!npc_is_running(m)) {
+  if (DETENT_SELDOM(!npc_is_running(m))) {
     return DETENT_IGNORED;
   }
-  if (m->busy) {
+  if (DETENT_SELDOM(m->busy)) {
     npc_raise(m, message);
     return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
   }
   m->busy = true;
   const detent_outcome outcome = npc_offer_message(m, message);
-  npc_settle(m, outcome == DETENT_HANDLED);
+  if (DETENT_SELDOM(m->queue.count > 0U)) {
+    npc_settle(m, false);
+  }
   m->busy = false;
   return outcome;
 }
@@ -773,12 +1084,6 @@ void npc_tick(npc_t *m, uint32_t dt) {
   }
 }
 
-void npc_tick_all(npc_t *machines, size_t count, uint32_t dt) {
-  for (size_t i = 0; i < count; i++) {
-    npc_tick(&machines[i], dt);
-  }
-}
-
 uint32_t npc_next_deadline(const npc_t *m) {
   if (!npc_is_running(m)) {
     return DETENT_NEVER;
@@ -786,8 +1091,14 @@ uint32_t npc_next_deadline(const npc_t *m) {
   if (m->requests.count > 0U) {
     return 0;
   }
-  const uint32_t sleep = npc_states_deadline(m);
-  return sleep;
+  return npc_states_deadline(m);
+}
+
+void npc_tick_all(npc_t *machines, size_t count, uint32_t dt) {
+  size_t done = 0;
+  for (; done < count; done++) {
+    npc_tick(&machines[done], dt);
+  }
 }
 
 bool npc_is(const npc_t *m, npc_state_t state) {

@@ -143,11 +143,11 @@ detent_outcome npc_request(npc_t *m, detent_how how, npc_state_t state);
 /* Lets `dt` milliseconds pass, then runs timers, polled rows, work and requests. */
 void npc_tick(npc_t *m, uint32_t dt);
 
-/* The same as ticking each machine, in any order. */
-void npc_tick_all(npc_t *machines, size_t count, uint32_t dt);
-
 /* How many milliseconds may pass before a tick has anything to do, or DETENT_NEVER. */
 uint32_t npc_next_deadline(const npc_t *m);
+
+/* The same as ticking each machine, in any order. */
+void npc_tick_all(npc_t *machines, size_t count, uint32_t dt);
 
 /* True for an active leaf and its ancestors. */
 bool npc_is(const npc_t *m, npc_state_t state);

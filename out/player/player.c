@@ -7,8 +7,7 @@
 
 /* After the events come the triggers that only the machine itself makes. */
 enum {
-  player_last_event = PLAYER_EVENT_COUNT - 1,
-  player_trigger_count,
+  player_trigger_count = PLAYER_EVENT_COUNT,
 };
 
 static void player__halt(player_t *m, int32_t code) {
@@ -70,7 +69,6 @@ enum {
 
 enum {
   player__root = PLAYER_NO_STATE,
-  player__slot_count = 1,
 };
 
 enum {
@@ -618,7 +616,6 @@ static DETENT_HANDLER detent_outcome player_stay_7be8(player_t *m) {
 }
 
 static void (*const DETENT_ROM player_actions[])(player_t *m) = {
-  [player_no_action] = NULL,
   [player_exit_idle_op] = player_exit_idle,
   [player_exit_controlled_fall_op] = player_exit_controlled_fall,
   [player_exit_freefall_op] = player_exit_freefall,
@@ -631,18 +628,18 @@ static void (*const DETENT_ROM player_actions[])(player_t *m) = {
 };
 
 static void player__act(player_t *m, unsigned op) {
-  if (op != player_no_action && m->result != DETENT_FAULTED) {
-    DETENT_READ(player_actions[op])(m);
+  if (op == player_no_action || m->result == DETENT_FAULTED) {
+    return;
   }
+  DETENT_READ(player_actions[op])(m);
 }
-
-typedef detent_outcome (*player_handler)(player_t *m);
 
 static DETENT_HANDLER detent_outcome player_ignore(player_t *m) {
   (void)m;
   return DETENT_IGNORED;
 }
 
+typedef detent_outcome (*player_handler)(player_t *m);
 DETENT_FILLED
 static const DETENT_ROM player_handler player_handlers[PLAYER_STATE_COUNT + 1][player_trigger_count] = {
   DETENT_FILL(PLAYER_STATE_COUNT + 1, player_trigger_count, player_ignore)
@@ -686,8 +683,8 @@ static const DETENT_ROM player_handler player_handlers[PLAYER_STATE_COUNT + 1][p
 };
 
 static DETENT_INLINE detent_outcome player_dispatch(player_t *m, unsigned event) {
-  const player_handler handler = DETENT_READ(player_handlers[m->active[0]][event]);
-  return DETENT_IS_FILLED || handler != NULL ? handler(m) : DETENT_IGNORED;
+  const player_handler cell_handler = DETENT_READ(player_handlers[m->active[0]][event]);
+  return DETENT_IS_FILLED || cell_handler != NULL ? cell_handler(m) : player_ignore(m);
 }
 
 static detent_outcome (*const DETENT_ROM player_always_table[PLAYER_STATE_COUNT + 1])(player_t *m) = {
@@ -695,8 +692,8 @@ static detent_outcome (*const DETENT_ROM player_always_table[PLAYER_STATE_COUNT 
 };
 
 static detent_outcome player_try_always(player_t *m) {
-  detent_outcome (*const step)(player_t *m) = DETENT_READ(player_always_table[m->active[0]]);
-  return step != NULL ? step(m) : DETENT_IGNORED;
+  detent_outcome (*const state_step)(player_t *m) = DETENT_READ(player_always_table[m->active[0]]);
+  return state_step != NULL ? state_step(m) : DETENT_IGNORED;
 }
 
 static detent_outcome (*const DETENT_ROM player_scan_table[PLAYER_STATE_COUNT + 1])(player_t *m) = {
@@ -704,8 +701,8 @@ static detent_outcome (*const DETENT_ROM player_scan_table[PLAYER_STATE_COUNT + 
 };
 
 static detent_outcome player_try_tick_rows(player_t *m) {
-  detent_outcome (*const step)(player_t *m) = DETENT_READ(player_scan_table[m->active[0]]);
-  return step != NULL ? step(m) : DETENT_IGNORED;
+  detent_outcome (*const state_step)(player_t *m) = DETENT_READ(player_scan_table[m->active[0]]);
+  return state_step != NULL ? state_step(m) : DETENT_IGNORED;
 }
 
 static void (*const DETENT_ROM player_advance_table[PLAYER_STATE_COUNT + 1])(player_t *m, uint32_t dt) = {
@@ -713,9 +710,9 @@ static void (*const DETENT_ROM player_advance_table[PLAYER_STATE_COUNT + 1])(pla
 };
 
 static void player_advance_states(player_t *m, uint32_t dt) {
-  void (*const step)(player_t *m, uint32_t dt) = DETENT_READ(player_advance_table[m->active[0]]);
-  if (step != NULL) {
-    step(m, dt);
+  void (*const state_step)(player_t *m, uint32_t dt) = DETENT_READ(player_advance_table[m->active[0]]);
+  if (state_step != NULL) {
+    state_step(m, dt);
   }
 }
 
@@ -731,8 +728,8 @@ static uint32_t (*const DETENT_ROM player_deadline_table[PLAYER_STATE_COUNT + 1]
 };
 
 static uint32_t player_states_deadline(const player_t *m) {
-  uint32_t (*const step)(const player_t *m) = DETENT_READ(player_deadline_table[m->active[0]]);
-  return step != NULL ? step(m) : DETENT_NEVER;
+  uint32_t (*const state_step)(const player_t *m) = DETENT_READ(player_deadline_table[m->active[0]]);
+  return state_step != NULL ? state_step(m) : DETENT_NEVER;
 }
 
 detent_result player_result(const player_t *m) {
@@ -820,7 +817,7 @@ static void player_settle(player_t *m, bool has_fired) {
 }
 
 static detent_outcome player_submit(player_t *m, player_message message) {
-  if (!player_is_running(m)) {
+  if (DETENT_SELDOM(!player_is_running(m))) {
     return DETENT_IGNORED;
   }
   const detent_outcome outcome = player_offer_message(m, message);
@@ -917,18 +914,18 @@ void player_tick(player_t *m, uint32_t dt) {
   }
 }
 
-void player_tick_all(player_t *machines, size_t count, uint32_t dt) {
-  for (size_t i = 0; i < count; i++) {
-    player_tick(&machines[i], dt);
-  }
-}
-
 uint32_t player_next_deadline(const player_t *m) {
   if (!player_is_running(m)) {
     return DETENT_NEVER;
   }
-  const uint32_t sleep = player_states_deadline(m);
-  return sleep;
+  return player_states_deadline(m);
+}
+
+void player_tick_all(player_t *machines, size_t count, uint32_t dt) {
+  size_t done = 0;
+  for (; done < count; done++) {
+    player_tick(&machines[done], dt);
+  }
 }
 
 bool player_is(const player_t *m, player_state_t state) {
@@ -1105,8 +1102,8 @@ const char *player_action(const player_t *m) {
   return "";
 }
 
-void player_trace_to(player_t *m, detent_trace_sink sink, void *context) {
-  m->trace.sink = sink;
+void player_trace_to(player_t *m, detent_trace_sink trace_sink, void *context) {
+  m->trace.sink = trace_sink;
   m->trace.context = context;
 }
 

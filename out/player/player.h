@@ -156,11 +156,11 @@ void player_stop(player_t *m);
 /* Lets `dt` milliseconds pass, then runs timers, polled rows, work and requests. */
 void player_tick(player_t *m, uint32_t dt);
 
-/* The same as ticking each machine, in any order. */
-void player_tick_all(player_t *machines, size_t count, uint32_t dt);
-
 /* How many milliseconds may pass before a tick has anything to do, or DETENT_NEVER. */
 uint32_t player_next_deadline(const player_t *m);
+
+/* The same as ticking each machine, in any order. */
+void player_tick_all(player_t *machines, size_t count, uint32_t dt);
 
 /* True for an active leaf and its ancestors. */
 bool player_is(const player_t *m, player_state_t state);
@@ -185,7 +185,7 @@ const char *player_cause(const player_t *m);
 const char *player_action(const player_t *m);
 
 /* Has `sink` called with a record of each thing that the machine does. */
-void player_trace_to(player_t *m, detent_trace_sink sink, void *context);
+void player_trace_to(player_t *m, detent_trace_sink trace_sink, void *context);
 
 /* No snapshot of this machine is longer. */
 #define PLAYER_SNAPSHOT_SIZE 122

@@ -8,8 +8,7 @@
 
 /* After the events come the triggers that only the machine itself makes. */
 enum {
-  swarm_last_event = SWARM_EVENT_COUNT - 1,
-  swarm_trigger_count,
+  swarm_trigger_count = SWARM_EVENT_COUNT,
 };
 
 static void swarm__halt(swarm_t *m, int32_t code) {
@@ -170,7 +169,6 @@ static void swarm_tick_lanes(swarm_columns columns, size_t count, uint32_t dt) {
 
 enum {
   swarm__root = SWARM_NO_STATE,
-  swarm__slot_count = 1,
 };
 
 typedef struct {
@@ -345,13 +343,12 @@ static DETENT_HANDLER detent_outcome swarm_unloading_scan(swarm_t *m) {
   return DETENT_IGNORED;
 }
 
-typedef detent_outcome (*swarm_handler)(swarm_t *m);
-
 static DETENT_HANDLER detent_outcome swarm_ignore(swarm_t *m) {
   (void)m;
   return DETENT_IGNORED;
 }
 
+typedef detent_outcome (*swarm_handler)(swarm_t *m);
 DETENT_FILLED
 static const DETENT_ROM swarm_handler swarm_handlers[SWARM_STATE_COUNT + 1][swarm_trigger_count] = {
   DETENT_FILL(SWARM_STATE_COUNT + 1, swarm_trigger_count, swarm_ignore)
@@ -360,8 +357,8 @@ static const DETENT_ROM swarm_handler swarm_handlers[SWARM_STATE_COUNT + 1][swar
 };
 
 static DETENT_INLINE detent_outcome swarm_dispatch(swarm_t *m, unsigned event) {
-  const swarm_handler handler = DETENT_READ(swarm_handlers[m->active[0]][event]);
-  return DETENT_IS_FILLED || handler != NULL ? handler(m) : swarm_ignore(m);
+  const swarm_handler cell_handler = DETENT_READ(swarm_handlers[m->active[0]][event]);
+  return DETENT_IS_FILLED || cell_handler != NULL ? cell_handler(m) : swarm_ignore(m);
 }
 
 static detent_outcome (*const DETENT_ROM swarm_scan_table[SWARM_STATE_COUNT + 1])(swarm_t *m) = {
@@ -373,8 +370,8 @@ static detent_outcome (*const DETENT_ROM swarm_scan_table[SWARM_STATE_COUNT + 1]
 };
 
 static detent_outcome swarm_try_tick_rows(swarm_t *m) {
-  detent_outcome (*const step)(swarm_t *m) = DETENT_READ(swarm_scan_table[m->active[0]]);
-  return step != NULL ? step(m) : DETENT_IGNORED;
+  detent_outcome (*const state_step)(swarm_t *m) = DETENT_READ(swarm_scan_table[m->active[0]]);
+  return state_step != NULL ? state_step(m) : DETENT_IGNORED;
 }
 
 static void (*const DETENT_ROM swarm_advance_table[SWARM_STATE_COUNT + 1])(swarm_t *m, uint32_t dt) = {
@@ -386,9 +383,9 @@ static void (*const DETENT_ROM swarm_advance_table[SWARM_STATE_COUNT + 1])(swarm
 };
 
 static void swarm_advance_states(swarm_t *m, uint32_t dt) {
-  void (*const step)(swarm_t *m, uint32_t dt) = DETENT_READ(swarm_advance_table[m->active[0]]);
-  if (step != NULL) {
-    step(m, dt);
+  void (*const state_step)(swarm_t *m, uint32_t dt) = DETENT_READ(swarm_advance_table[m->active[0]]);
+  if (state_step != NULL) {
+    state_step(m, dt);
   }
 }
 
@@ -397,9 +394,9 @@ static void (*const DETENT_ROM swarm_work_table[SWARM_STATE_COUNT + 1])(swarm_t 
 };
 
 static void swarm_work_states(swarm_t *m) {
-  void (*const step)(swarm_t *m) = DETENT_READ(swarm_work_table[m->active[0]]);
-  if (step != NULL) {
-    step(m);
+  void (*const state_step)(swarm_t *m) = DETENT_READ(swarm_work_table[m->active[0]]);
+  if (state_step != NULL) {
+    state_step(m);
   }
 }
 
@@ -412,8 +409,8 @@ static uint32_t (*const DETENT_ROM swarm_deadline_table[SWARM_STATE_COUNT + 1])(
 };
 
 static uint32_t swarm_states_deadline(const swarm_t *m) {
-  uint32_t (*const step)(const swarm_t *m) = DETENT_READ(swarm_deadline_table[m->active[0]]);
-  return step != NULL ? step(m) : DETENT_NEVER;
+  uint32_t (*const state_step)(const swarm_t *m) = DETENT_READ(swarm_deadline_table[m->active[0]]);
+  return state_step != NULL ? state_step(m) : DETENT_NEVER;
 }
 
 detent_result swarm_result(const swarm_t *m) {
@@ -460,16 +457,18 @@ static void swarm_settle(swarm_t *m, bool has_fired) {
 }
 
 static detent_outcome swarm_submit(swarm_t *m, swarm_message message) {
-  if (!swarm_is_running(m)) {
+  if (DETENT_SELDOM(!swarm_is_running(m))) {
     return DETENT_IGNORED;
   }
-  if (m->busy) {
+  if (DETENT_SELDOM(m->busy)) {
     swarm_raise(m, message);
     return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
   }
   m->busy = true;
   const detent_outcome outcome = swarm_offer_message(m, message);
-  swarm_settle(m, outcome == DETENT_HANDLED);
+  if (DETENT_SELDOM(m->queue.count > 0U)) {
+    swarm_settle(m, false);
+  }
   m->busy = false;
   return outcome;
 }

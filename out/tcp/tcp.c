@@ -7,8 +7,7 @@
 
 /* After the events come the triggers that only the machine itself makes. */
 enum {
-  tcp_last_event = TCP_EVENT_COUNT - 1,
-  tcp_trigger_count,
+  tcp_trigger_count = TCP_EVENT_COUNT,
 };
 
 static void tcp__halt(tcp_t *m, int32_t code) {
@@ -41,7 +40,6 @@ static tcp_message tcp_take_raised(tcp_t *m) {
 
 enum {
   tcp__root = TCP_NO_STATE,
-  tcp__slot_count = 1,
 };
 
 typedef struct {
@@ -334,13 +332,12 @@ static DETENT_HANDLER detent_outcome tcp_to_time_wait_88e9(tcp_t *m) {
   return DETENT_HANDLED;
 }
 
-typedef detent_outcome (*tcp_handler)(tcp_t *m);
-
 static DETENT_HANDLER detent_outcome tcp_ignore(tcp_t *m) {
   (void)m;
   return DETENT_IGNORED;
 }
 
+typedef detent_outcome (*tcp_handler)(tcp_t *m);
 DETENT_FILLED
 static const DETENT_ROM tcp_handler tcp_handlers[TCP_STATE_COUNT + 1][tcp_trigger_count] = {
   DETENT_FILL(TCP_STATE_COUNT + 1, tcp_trigger_count, tcp_ignore)
@@ -400,8 +397,8 @@ static const DETENT_ROM tcp_handler tcp_handlers[TCP_STATE_COUNT + 1][tcp_trigge
 };
 
 static DETENT_INLINE detent_outcome tcp_dispatch(tcp_t *m, unsigned event) {
-  const tcp_handler handler = DETENT_READ(tcp_handlers[m->active[0]][event]);
-  return DETENT_IS_FILLED || handler != NULL ? handler(m) : DETENT_IGNORED;
+  const tcp_handler cell_handler = DETENT_READ(tcp_handlers[m->active[0]][event]);
+  return DETENT_IS_FILLED || cell_handler != NULL ? cell_handler(m) : tcp_ignore(m);
 }
 
 static detent_outcome (*const DETENT_ROM tcp_scan_table[TCP_STATE_COUNT + 1])(tcp_t *m) = {
@@ -411,8 +408,8 @@ static detent_outcome (*const DETENT_ROM tcp_scan_table[TCP_STATE_COUNT + 1])(tc
 };
 
 static detent_outcome tcp_try_tick_rows(tcp_t *m) {
-  detent_outcome (*const step)(tcp_t *m) = DETENT_READ(tcp_scan_table[m->active[0]]);
-  return step != NULL ? step(m) : DETENT_IGNORED;
+  detent_outcome (*const state_step)(tcp_t *m) = DETENT_READ(tcp_scan_table[m->active[0]]);
+  return state_step != NULL ? state_step(m) : DETENT_IGNORED;
 }
 
 static void (*const DETENT_ROM tcp_advance_table[TCP_STATE_COUNT + 1])(tcp_t *m, uint32_t dt) = {
@@ -422,9 +419,9 @@ static void (*const DETENT_ROM tcp_advance_table[TCP_STATE_COUNT + 1])(tcp_t *m,
 };
 
 static void tcp_advance_states(tcp_t *m, uint32_t dt) {
-  void (*const step)(tcp_t *m, uint32_t dt) = DETENT_READ(tcp_advance_table[m->active[0]]);
-  if (step != NULL) {
-    step(m, dt);
+  void (*const state_step)(tcp_t *m, uint32_t dt) = DETENT_READ(tcp_advance_table[m->active[0]]);
+  if (state_step != NULL) {
+    state_step(m, dt);
   }
 }
 
@@ -435,8 +432,8 @@ static uint32_t (*const DETENT_ROM tcp_deadline_table[TCP_STATE_COUNT + 1])(cons
 };
 
 static uint32_t tcp_states_deadline(const tcp_t *m) {
-  uint32_t (*const step)(const tcp_t *m) = DETENT_READ(tcp_deadline_table[m->active[0]]);
-  return step != NULL ? step(m) : DETENT_NEVER;
+  uint32_t (*const state_step)(const tcp_t *m) = DETENT_READ(tcp_deadline_table[m->active[0]]);
+  return state_step != NULL ? state_step(m) : DETENT_NEVER;
 }
 
 detent_result tcp_result(const tcp_t *m) {
@@ -483,16 +480,18 @@ static void tcp_settle(tcp_t *m, bool has_fired) {
 }
 
 static detent_outcome tcp_submit(tcp_t *m, tcp_message message) {
-  if (!tcp_is_running(m)) {
+  if (DETENT_SELDOM(!tcp_is_running(m))) {
     return DETENT_IGNORED;
   }
-  if (m->busy) {
+  if (DETENT_SELDOM(m->busy)) {
     tcp_raise(m, message);
     return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
   }
   m->busy = true;
   const detent_outcome outcome = tcp_offer_message(m, message);
-  tcp_settle(m, outcome == DETENT_HANDLED);
+  if (DETENT_SELDOM(m->queue.count > 0U)) {
+    tcp_settle(m, false);
+  }
   m->busy = false;
   return outcome;
 }
@@ -583,18 +582,18 @@ void tcp_tick(tcp_t *m, uint32_t dt) {
   }
 }
 
-void tcp_tick_all(tcp_t *machines, size_t count, uint32_t dt) {
-  for (size_t i = 0; i < count; i++) {
-    tcp_tick(&machines[i], dt);
-  }
-}
-
 uint32_t tcp_next_deadline(const tcp_t *m) {
   if (!tcp_is_running(m)) {
     return DETENT_NEVER;
   }
-  const uint32_t sleep = tcp_states_deadline(m);
-  return sleep;
+  return tcp_states_deadline(m);
+}
+
+void tcp_tick_all(tcp_t *machines, size_t count, uint32_t dt) {
+  size_t done = 0;
+  for (; done < count; done++) {
+    tcp_tick(&machines[done], dt);
+  }
 }
 
 bool tcp_is(const tcp_t *m, tcp_state_t state) {

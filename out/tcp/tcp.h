@@ -117,11 +117,11 @@ void tcp_stop(tcp_t *m);
 /* Lets `dt` milliseconds pass, then runs timers, polled rows, work and requests. */
 void tcp_tick(tcp_t *m, uint32_t dt);
 
-/* The same as ticking each machine, in any order. */
-void tcp_tick_all(tcp_t *machines, size_t count, uint32_t dt);
-
 /* How many milliseconds may pass before a tick has anything to do, or DETENT_NEVER. */
 uint32_t tcp_next_deadline(const tcp_t *m);
+
+/* The same as ticking each machine, in any order. */
+void tcp_tick_all(tcp_t *machines, size_t count, uint32_t dt);
 
 /* True for an active leaf and its ancestors. */
 bool tcp_is(const tcp_t *m, tcp_state_t state);

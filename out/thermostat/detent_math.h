@@ -52,6 +52,10 @@ DETENT_DEFINE_NOT(u32, uint32_t)
 DETENT_DEFINE_NOT(i64, int64_t)
 DETENT_DEFINE_NOT(u64, uint64_t)
 
+static inline bool detent_holds(bool condition) {
+  return condition;
+}
+
 /* Each float operation passes through one of these, so that none is fused with the next or kept wider. */
 #if defined(__FP_FAST_FMAF) || defined(__FP_FAST_FMA) || defined(__FMA__) || defined(__ARM_FEATURE_FMA) ||             \
     (FLT_EVAL_METHOD == 1) || (FLT_EVAL_METHOD == 2)
@@ -133,10 +137,10 @@ static inline bool detent_same_text(const char *a, const char *b) {
 
 /* An instance's generator: a Weyl sequence, scrambled. Every seed is as good as any other. */
 static inline uint32_t detent_draw(uint32_t *generator) {
-  *generator += UINT32_C(0x9E3779B9);
+  *generator += 0x9E3779B9U;
   uint32_t bits = *generator;
-  bits = (bits ^ (bits >> 16U)) * UINT32_C(0x85EBCA6B);
-  bits = (bits ^ (bits >> 13U)) * UINT32_C(0xC2B2AE35);
+  bits = (bits ^ (bits >> 16U)) * 0x85EBCA6BU;
+  bits = (bits ^ (bits >> 13U)) * 0xC2B2AE35U;
   return bits ^ (bits >> 16U);
 }
 

@@ -33,7 +33,7 @@ static inline void DETENT_(discard_top)(DETENT_MACHINE *m) {
   for (unsigned end = DETENT_SLOTS; end > 0U; end--) {
     unsigned state = m->stack.items[top].active[end - 1U];
     while ((state != DETENT_ROOT) && (state != m->stack.items[top].domain) && !DETENT_(has_faulted)(m)) {
-      DETENT_(act)(m, DETENT_READ(DETENT_(states)[state].discard));
+      DETENT_(drop)(m, DETENT_READ(DETENT_(states)[state].discard));
       state = DETENT_(vacated)(state);
     }
   }

@@ -8,9 +8,7 @@
 
 /* After the events come the triggers that only the machine itself makes. */
 enum {
-  thermostat_last_event = THERMOSTAT_EVENT_COUNT - 1,
-  thermostat__on_always,
-  thermostat__on_tick,
+  thermostat__on_tick = THERMOSTAT_EVENT_COUNT,
   thermostat__on_wildcard,
 };
 
@@ -45,7 +43,6 @@ static thermostat_message thermostat_take_raised(thermostat_t *m) {
 enum {
   thermostat__root = THERMOSTAT_NO_STATE,
   thermostat__event_count = THERMOSTAT_EVENT_COUNT,
-  thermostat__slot_count = 1,
 };
 
 enum {
@@ -263,9 +260,9 @@ static void (*const DETENT_ROM thermostat_advance_table[THERMOSTAT_STATE_COUNT +
 static void thermostat_advance_states(thermostat_t *m, uint32_t dt) {
   unsigned state = THERMOSTAT_NO_STATE;
   do {
-    void (*const step)(thermostat_t *m, uint32_t dt) = DETENT_READ(thermostat_advance_table[state]);
-    if (step != NULL) {
-      step(m, dt);
+    void (*const state_step)(thermostat_t *m, uint32_t dt) = DETENT_READ(thermostat_advance_table[state]);
+    if (state_step != NULL) {
+      state_step(m, dt);
     }
     state = thermostat__next_active(m, state);
   } while (state != THERMOSTAT_NO_STATE && m->result != DETENT_FAULTED);
@@ -281,9 +278,9 @@ static uint32_t thermostat_states_deadline(const thermostat_t *m) {
   uint32_t found = DETENT_NEVER;
   unsigned state = THERMOSTAT_NO_STATE;
   do {
-    uint32_t (*const step)(const thermostat_t *m) = DETENT_READ(thermostat_deadline_table[state]);
-    if (step != NULL) {
-      found = detent_time_min(found, step(m));
+    uint32_t (*const state_step)(const thermostat_t *m) = DETENT_READ(thermostat_deadline_table[state]);
+    if (state_step != NULL) {
+      found = detent_time_min(found, state_step(m));
     }
     state = thermostat__next_active(m, state);
   } while (state != THERMOSTAT_NO_STATE);
@@ -335,16 +332,18 @@ static void thermostat_settle(thermostat_t *m, bool has_fired) {
 }
 
 static detent_outcome thermostat_submit(thermostat_t *m, thermostat_message message) {
-  if (!thermostat_is_running(m)) {
+  if (DETENT_SELDOM(!thermostat_is_running(m))) {
     return DETENT_IGNORED;
   }
-  if (m->busy) {
+  if (DETENT_SELDOM(m->busy)) {
     thermostat_raise(m, message);
     return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
   }
   m->busy = true;
   const detent_outcome outcome = thermostat_offer_message(m, message);
-  thermostat_settle(m, outcome == DETENT_HANDLED);
+  if (DETENT_SELDOM(m->queue.count > 0U)) {
+    thermostat_settle(m, false);
+  }
   m->busy = false;
   return outcome;
 }
