@@ -50,7 +50,7 @@ ifneq ($(filter deps,$(MAKECMDGOALS)),)
 # The other goals run in a Make of their own, so that even with -j nothing starts before the packages are there.
 MISSING := $(call missing_for,$(or $(GOALS),test))
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
-APT := $(AS_ROOT) env DEBIAN_FRONTEND=noninteractive apt-get -q
+APT := $(AS_ROOT) env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=120
 
 .PHONY: deps after-deps $(GOALS)
 deps:
@@ -111,6 +111,7 @@ help:
 	@echo "make examples   build every example, as $(BUILD)/NAME/NAME"
 	@echo "make test       run all tests; its parts are $(TEST_TARGETS)"
 	@echo "make firmware   cross-compile the thermostat example and run it under QEMU"
+	@echo "make bench      time the generated C beside a switch; bench-scale times the compiler"
 	@echo "make size       measure the flash that two machines take on a Cortex-M0"
 	@echo "make soak       compare 10,000 random machines on the interpreter and as C"
 	@echo "make fuzz       give the compiler damaged specs, scripts and SCXML files"

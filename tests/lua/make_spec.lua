@@ -151,7 +151,7 @@ describe("the Makefile", function()
 
   it("installs what is missing before anything else, and only with `deps`", function()
     -- Stand-ins: this apt-get "installs" the program `rare`.
-    write("bin/apt-get", '#!/bin/sh\necho "$@" >>apt.log\n[ "$2" = update ] || cp bin/sudo bin/rare\n')
+    write("bin/apt-get", '#!/bin/sh\necho "$@" >>apt.log\n[ "$4" = update ] || cp bin/sudo bin/rare\n')
     write("bin/sudo", '#!/bin/sh\nexec "$@"\n')
     must("chmod +x bin/*")
     local make = 'PATH="$PWD/bin:$PATH" make -j4 PACKAGES_generate="lua5.4 rare" '
@@ -159,7 +159,7 @@ describe("the Makefile", function()
     must("test ! -e apt.log")
     must(make .. "deps generate && test -e out/bell/bell.c")
     must(make .. "deps generate")
-    assert.equal("-q update\n-q install -y --no-install-recommends rare\n", must("cat apt.log"))
+    assert.equal("update\ninstall -y --no-install-recommends rare\n", must("cut -d' ' -f4- apt.log"))
   end)
 
   for _, case in ipairs({
