@@ -4,6 +4,8 @@
 local list = require("base.list")
 local lpeg = require("lpeg")
 
+local PROSE = require("c.text").PROSE
+
 ---@class Paragraph
 ---@field text string
 ---@field name? string of the helper that it defines
@@ -46,7 +48,7 @@ local function mentions_of(paragraphs)
       start, known[head] = start + head, true
     end
   end
-  return Ct((C(start * WORD_TAIL) + LETTER * WORD_TAIL + (1 - LETTER) ^ 1) ^ 0)
+  return Ct((C(start * WORD_TAIL) + LETTER * WORD_TAIL + (1 - LETTER - lpeg.S('"/')) ^ 1 + PROSE + 1) ^ 0)
 end
 
 ---@return Listing

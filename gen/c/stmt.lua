@@ -289,7 +289,7 @@ end
 ---@param params string[]
 ---@return string
 function statements.using(code, params)
-  local bare = code:find('"', 1, true) and code:gsub('"[^"\n]*"', "") or code
+  local bare = text.without_prose(code)
   for _, param in ipairs(list.reversed(params)) do
     if not bare:find("[^%w_.>]" .. param .. "%f[^%w_]") and not bare:find("^" .. param .. "%f[^%w_]") then
       code = ("(void)%s;\n%s"):format(param, code)

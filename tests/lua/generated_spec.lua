@@ -93,6 +93,19 @@ describe("generated C", function()
     end
   end)
 
+  it("takes no word in a label or a string for a use", function()
+    local output = compile.must([[
+      machine door {
+        event go
+        extern say(what: str)
+        state s { "detent_math.h door_raise door_is_running": on go do { say("a \" m \" door__halt") } }
+      }
+    ]]).output
+    assert.matches("(void)m;\n  say(", output.source, 1, true)
+    assert.not_matches("static [^\n]*door__halt", output.source)
+    assert.not_matches("static [^\n]*door_raise", output.source)
+  end)
+
   it("has no switch in its runtime", function()
     assert.equal(1, (shell.run("grep -w switch runtime/*.h")))
   end)
