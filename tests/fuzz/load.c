@@ -128,6 +128,22 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t most, unsigne
   return splice(bytes, size, most, ours, added);
 }
 
+#define CAPACITY(list) (sizeof(list).items / sizeof(list).items[0])
+
+/* A sanitizer cannot see a write that stays inside the instance, so the fields are looked at. */
+static void require_sound_fields(const snapshot_t *m) {
+  require(m->queue.count <= CAPACITY(m->queue) && m->deferred.count <= CAPACITY(m->deferred) &&
+              m->delayed.count <= CAPACITY(m->delayed) && m->stack.count <= CAPACITY(m->stack) &&
+              m->requests.count <= CAPACITY(m->requests),
+          "every list is within its capacity");
+  for (unsigned i = 1; i < m->delayed.count; i++) {
+    require(m->delayed.left[i - 1] <= m->delayed.left[i], "delayed events are in the order of their deadlines");
+  }
+  require(m->vars.feeling <= SNAPSHOT_MOOD_ANGRY, "an enum holds one of its members");
+  require(m->authority <= SNAPSHOT_AUTH_CLIENT, "the authority exists");
+  require(m->result <= DETENT_FAULTED, "the result is one of the four");
+}
+
 static void require_round_trip(const snapshot_t *m) {
   uint8_t first[SNAPSHOT_SNAPSHOT_SIZE];
   uint8_t second[SNAPSHOT_SNAPSHOT_SIZE];
@@ -156,6 +172,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size) {
     require(memcmp(before, (const uint8_t *)&m, sizeof m) == 0, "a refused load leaves the instance alone");
     return 0;
   }
+  require_sound_fields(&m);
   for (unsigned step = 0; step < STEPS; step++) {
     if (step % 4U == 0) {
       require_round_trip(&m);
