@@ -9,7 +9,7 @@ local system = require("cli.system")
 ---@field configure fun(command: any)
 ---@field run fun(args: table): integer
 
-local SUBCOMMANDS = { "build", "check", "run", "import" }
+local SUBCOMMANDS = { "build", "check", "run", "draw", "import" }
 
 ---@return any
 local function new_parser()
