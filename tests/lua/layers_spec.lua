@@ -16,7 +16,7 @@ local FOLDERS = {
   interp = { layer = 2, uses = "model" },
   diagram = { layer = 2, uses = "model" },
   c = { layer = 2, uses = "plan" },
-  script = { layer = 3, uses = "syntax interp c" },
+  script = { layer = 3, uses = "syntax model interp c" },
   view = { layer = 3, uses = "diagram" },
   verify = { layer = 3, uses = "model plan" },
   pipeline = {

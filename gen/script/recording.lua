@@ -1,0 +1,184 @@
+-- Decodes what a machine built with --trace recorded into steps: one for each call from outside, for each variable
+-- that the host wrote between calls, and for each gap. Nothing here runs the machine.
+
+local commands = require("script.recording.commands")
+local frames = require("script.recording.frames")
+local list = require("base.list")
+local numbering = require("model.numbering")
+local records = require("script.recording.records")
+
+---How the machine stood after a step, as far as the recording tells. After a gap, each part is missing until it
+---changes or a checkpoint repeats it. Steps share these tables while they stay the same.
+---@class RecordedState
+---@field leaves? State[] in document order; suspended states are not among them
+---@field values table<Variable, Value> of machine-level variables; a `ptr` is its address
+---@field statuses? table<Status, true> those that are on
+---@field result? integer
+
+---@class RecordedStep: RecordedState
+---@field text string as a script would say it
+---@field time integer clock units after it, since recording began
+---@field is_time_unsure? boolean ticks may have been lost before it, and no checkpoint makes up for that
+---@field outcome? Outcome|"refused" of a send, an input or a request
+---@field lost? string it is a gap, for this reason
+---@field is_unfinished? boolean the recording ends inside it
+---@field happenings Happening[] of the outermost machine: enter, exit, discard, row, event, blocked and fault
+---@field records TraceRecord[] those and the rest: hooks, their answers, variables, and hosted machines
+---@field command? RecordedCall
+
+---@class Decoding
+---@field machine Machine
+---@field steps RecordedStep[]
+---@field state RecordedState
+---@field time integer
+---@field unsure_from? integer the first step whose time waits for a checkpoint
+
+local recording = {}
+
+local HAPPENINGS = list.words("enter exit discard row event fault")
+local ANSWERING = list.words("send input request")
+
+---Whether the bytes are a recording rather than text, such as a script.
+---@param bytes string
+---@return boolean
+function recording.is_dump(bytes)
+  return frames.is_dump(bytes)
+end
+
+---@param self Decoding
+---@param step table
+local function add(self, step)
+  local state = self.state
+  step.happenings, step.records, step.time = step.happenings or {}, step.records or {}, self.time
+  step.leaves, step.values, step.statuses, step.result = state.leaves, state.values, state.statuses, state.result
+  step.is_time_unsure = self.unsure_from and true
+  self.steps[#self.steps + 1] = step
+end
+
+---@param self Decoding
+---@param reason string
+local function add_gap(self, reason)
+  local last = self.steps[#self.steps]
+  self.state, self.unsure_from = { values = {} }, nil
+  if not (last and last.lost == reason) then
+    add(self, { text = "records lost: " .. reason, lost = reason })
+  end
+  self.unsure_from = #self.steps + 1
+end
+
+---@param self Decoding
+---@param time integer
+local function set_clock(self, time)
+  for index = self.unsure_from or #self.steps + 1, #self.steps do
+    local step = self.steps[index]
+    step.time, step.is_time_unsure = step.time + time - self.time, nil
+  end
+  self.time, self.unsure_from = time, nil
+end
+
+---@param self Decoding
+---@param step table
+---@param event Event
+local function add_blocked(self, step, event)
+  local status = list.find(event.blockers, function(each)
+    return (self.state.statuses or {})[each]
+  end)
+  table.insert(step.happenings, { what = "blocked", event = event, status = status or event.blockers[1] })
+end
+
+---Takes in a record of the outermost machine.
+---@param self Decoding
+---@param step table
+---@param record TraceRecord
+local function follow(self, step, record)
+  local state, last = self.state, step.happenings[#step.happenings]
+  if HAPPENINGS[record.what] then
+    table.insert(step.happenings, record)
+  elseif record.var and state.values[record.var] ~= record.value or record.what == "changed" then
+    state.values = list.with(state.values, { [record.var] = record.value })
+  elseif record.what == "outcome" and record.outcome == "blocked" and last and last.event then
+    add_blocked(self, step, last.event)
+  elseif record.what == "checkpoint" then
+    set_clock(self, record.time)
+  end
+  state.leaves, state.statuses = record.leaves or state.leaves, record.statuses or state.statuses
+end
+
+---@param self Decoding
+---@param command RecordedCall
+---@return table step
+local function open_step(self, command)
+  local event = command.event and { what = "event", event = command.event, args = command.values }
+  if command.tag == "begin" then
+    self.time, self.unsure_from = 0, nil
+  end
+  self.time = self.time + (command.tag == "tick" and command.value or 0)
+  local text = commands.text(command, self.machine, commands.show)
+  return { text = text, command = command, happenings = { event }, records = {} }
+end
+
+---@param self Decoding
+---@param found TraceRecord[]
+---@param ending? integer
+local function add_frame(self, found, ending)
+  local step
+  for _, record in ipairs(found) do
+    if step then
+      table.insert(step.records, record)
+      if not record.of.hosts[1] then
+        follow(self, step, record)
+      end
+    elseif record.what == "written" then
+      self.state.values = list.with(self.state.values, { [record.var] = record.value })
+      add(self, open_step(self, { tag = "set", var = record.var, value = record.value } --[[@as RecordedCall]]))
+    else
+      step = open_step(self, record.command)
+    end
+  end
+  if not step then
+    return add_gap(self, "the recording ends inside a call")
+  elseif ending then
+    step.outcome, self.state.result =
+      ANSWERING[step.command.tag] and records.OUTCOMES[ending & 7] or nil, ending >> 3 & 3
+  end
+  if step.outcome == "blocked" and step.command.event then
+    add_blocked(self, step, step.command.event)
+  end
+  step.is_unfinished = not ending or nil
+  add(self, step)
+end
+
+---@param bytes string
+---@param machine Machine
+---@return RecordedStep[]? steps
+---@return string? problem a clause, to follow "cannot read FILE: "
+function recording.decode(bytes, machine)
+  local dump, problem = frames.read(bytes)
+  if not dump then
+    return nil, problem
+  end
+  local wanted = numbering.fingerprint(machine)
+  for _, fingerprint in ipairs(dump.fingerprints) do
+    if fingerprint ~= wanted then
+      local message = "it was recorded by another machine, or another version of '%s' (fingerprint %08x, not %08x)"
+      return nil, message:format(machine.name, fingerprint, wanted)
+    end
+  end
+  local self = { machine = machine, steps = {}, state = { values = {} }, time = 0 } ---@type Decoding
+  local instances = { [0] = { machine = machine, hosts = {} } }
+  for _, frame in ipairs(dump.frames) do
+    local found, is_whole = records.read(frame.bytes or "", instances)
+    if frame.lost or frame.ending and not is_whole then
+      add_gap(self, frame.lost or "the records of a call make no sense")
+    else
+      local first = found[1] and found[1].command
+      if not self.steps[1] and not (first and first.tag == "begin") then
+        add_gap(self, "the dump begins after the recording did")
+      end
+      add_frame(self, found, frame.ending)
+    end
+  end
+  return self.steps
+end
+
+return recording
