@@ -56,8 +56,8 @@ function source.repaired(text)
   repeat
     local _, fault = utf8.len(text, from)
     parts[#parts + 1] = text:sub(from, (fault or 0) - 1)
-    from = fault and fault + 1
-  until not from
+    from = (fault or #text) + 1
+  until not fault
   return table.concat(parts, "?")
 end
 

@@ -179,7 +179,7 @@ function sizes.measurer(found, abi)
       local bits, strictest = 0, 1
       for _, member in ipairs(type.members) do
         local bytes, alignment = measure(member)
-        local width, unit = member.bits or 8 * bytes, 8 * alignment
+        local width, unit = member.bits or (8 * bytes), 8 * alignment
         -- A bit-field goes on where the last member ended if it fits that unit, or if nothing is aligned.
         local follows = member.bits and (abi.alignment == 1 or bits % unit + width <= 8 * bytes)
         bits = type.is_union and math.max(bits, width) or bits + (follows and 0 or -bits % unit) + width

@@ -9,7 +9,8 @@ LUA_CODE := gen/detent gen tests
 C_CODE := $(sort $(shell find runtime specs tests -name '*.[ch]' -o -name '*.cpp'))
 # The engine's headers are templates that mean nothing alone, so they are checked through the sources that use them.
 TIDIED := $(filter %.c,$(C_CODE))
-TIDY := clang-tidy --quiet
+# The analyser would otherwise spend minutes on the paths through the engine's loops.
+TIDY := clang-tidy --quiet $(addprefix --extra-arg=,-Xclang -analyzer-config -Xclang max-nodes=10000)
 LINT_TARGETS += lint-types lint-luacheck lint-stylua lint-format lint-tidy
 
 .PHONY: lint $(LINT_TARGETS) $(TIDIED:%=lint-tidy-%) $(EXAMPLES:%=lint-runtime-%)
