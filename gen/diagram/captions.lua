@@ -7,7 +7,7 @@ local source = require("base.source")
 local types = require("base.types")
 
 ---@class Caption one row, or one fact about a state
----@field lines { text: string, is_label?: boolean, indent?: integer }[]
+---@field lines { text: string, is_label?: boolean }[]
 ---@field priority? integer the row's place in its block
 ---@field row? Row
 ---@field id? string
@@ -44,7 +44,7 @@ local function wrap(text, most)
   for paragraph in printable(text):gmatch("[^\n]+") do
     local line
     for word in paragraph:gmatch("[^ ]+") do
-      if line and (word == "}" or utf8.len(line) + utf8.len(word) < COLUMNS) then
+      if line and (#word == 1 or utf8.len(line) + utf8.len(word) < COLUMNS) then
         line = line .. " " .. word
       else
         lines[#lines + 1], line = line, word
@@ -76,6 +76,16 @@ local function add(caption, text, most, is_label)
     table.insert(caption.lines, { text = line, is_label = is_label })
   end
   return caption
+end
+
+---As `add`, but code that needs several lines is broken before its guard and between its statements.
+---@param caption Caption
+---@param text? string
+---@param most integer
+---@return Caption
+local function add_code(caption, text, most)
+  local is_long = text and #text > COLUMNS + 2
+  return add(caption, is_long and (text --[[@as string]]):gsub("; ", ";\n"):gsub("([^{]) if ", "%1\nif ") or text, most)
 end
 
 ---@param text string
@@ -124,8 +134,8 @@ end
 function captions.row(row, priority)
   local caption, trigger, action = { lines = {}, row = row, priority = priority }, split(row)
   add(caption, row.label, MOST_LINES.name, true)
-  add(caption, trigger, MOST_LINES.trigger)
-  add(caption, action, MOST_LINES.action)
+  add_code(caption, trigger, MOST_LINES.trigger)
+  add_code(caption, action, MOST_LINES.action)
   return add(caption, manner(row.target), 1)
 end
 
@@ -170,10 +180,8 @@ local function work_caption(state, clock)
     for _, child in ipairs(node.children) do
       local room = MOST_LINES.tree - #caption.lines
       if room >= 0 then
-        table.insert(
-          caption.lines,
-          { text = room > 0 and wrap(work_node(child, clock), 1)[1] or "…", indent = indent }
-        )
+        local text = room > 0 and wrap(work_node(child, clock), 1)[1] or "…"
+        table.insert(caption.lines, { text = ("· "):rep(indent) .. text })
         add_children(child, indent + 1)
       end
     end
@@ -191,7 +199,7 @@ function captions.facts(state, clock)
   local function add_block(word, block, label)
     if block[1] then
       local caption = add({ lines = {} }, label, MOST_LINES.name, true)
-      facts[#facts + 1] = add(caption, word .. " " .. code.block(block, clock), MOST_LINES.action)
+      facts[#facts + 1] = add_code(caption, word .. " " .. code.block(block, clock), MOST_LINES.action)
     end
   end
   for _, word in ipairs({ "rank", "utility" }) do
@@ -230,7 +238,7 @@ function captions.flatten(items, spell)
   for _, caption in ipairs(items) do
     for index, line in ipairs(caption.lines) do
       local number = index == 1 and caption.priority and ("(%d) "):format(caption.priority) or ""
-      lines[#lines + 1] = spell(number .. ("\u{a0}\u{a0}"):rep(line.indent or 0) .. line.text, line.is_label)
+      lines[#lines + 1] = spell(number .. line.text, line.is_label)
     end
   end
   return lines

@@ -88,7 +88,15 @@ end
 ---@return string
 local function statement(node, clock)
   if node.tag == "assign" then
-    return node.var.name .. " = " .. code.expression(node.value)
+    local whole = node.value.tag == "cast" and not node.value.explicit and node.value.operands[1] or node.value
+    local is_compound = whole.tag == "binary"
+      and whole.op:find("^[-+*/|&^]$")
+      and spell(whole.operands[1], 0) == node.var.name
+    return ("%s %s= %s"):format(
+      node.var.name,
+      is_compound and whole.op or "",
+      spell(is_compound and whole.operands[2] or whole, 0)
+    )
   elseif node.tag == "evaluate" then
     return code.expression(node.value)
   elseif node.tag == "branch" then

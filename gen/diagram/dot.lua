@@ -3,6 +3,7 @@
 -- An arrow's classes name all its rows, since one that is merged has room for only a few.
 
 local list = require("base.list")
+local new_flow = require("diagram.flow")
 local new_scene = require("diagram.scene")
 local palette = require("diagram.palette")
 local writer = require("base.writer")
@@ -10,6 +11,8 @@ local writer = require("base.writer")
 -- Graphviz expands \N and its like even in an HTML label, and after it has read the entities.
 local ESCAPES = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;", ['"'] = "&quot;", ["]"] = "&#93;", ["\\"] = "\\\\" }
 local TABLE = '<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="%d">%s</TABLE>'
+-- Spare width is shared out by column, and this keeps most of it from the column of priorities.
+local TEXT_COLUMNS = 8
 local BREAK = '<BR ALIGN="LEFT"/>'
 
 ---@param text string
@@ -30,14 +33,14 @@ end
 ---@return string
 local function caption_row(caption, has_numbers)
   local lines = list.map(caption.lines, function(line)
-    local text = ("&#160;&#160;&#160;"):rep(line.indent or 0) .. escape(line.text)
+    local text = escape(line.text)
     return (line.is_label and coloured(palette.ink, "<B>" .. text .. "</B>") or text) .. BREAK
   end)
   local number = caption.priority and coloured(palette.accent, "<B>" .. caption.priority .. "</B>")
   -- Graphviz keeps the id of a cell only if it is a link.
   return ('<TR>%s<TD ALIGN="LEFT"%s%s>%s</TD></TR>'):format(
-    number and '<TD VALIGN="TOP" ALIGN="RIGHT" WIDTH="10">' .. number .. "</TD>" or "",
-    has_numbers and not number and ' COLSPAN="2"' or "",
+    number and '<TD VALIGN="TOP" ALIGN="LEFT" WIDTH="10">' .. number .. "</TD>" or "",
+    has_numbers and (' COLSPAN="%d"'):format(number and TEXT_COLUMNS or TEXT_COLUMNS + 1) or "",
     caption.id and (' ID="%s" HREF="#"'):format(caption.id) or "",
     table.concat(lines)
   )
@@ -81,7 +84,7 @@ local SHAPES = {
 ---@return string[]
 local function box_attributes(box)
   if box.shape == "initial" then
-    return { 'class="initial"', "shape=point", "width=0.13", ('color="%s"'):format(palette.ink) }
+    return { 'class="initial"', "shape=point", "width=0.13", "height=0.13", ('color="%s"'):format(palette.ink) }
   end
   local colours = palette.of(box)
   local classes = list.join(
@@ -91,11 +94,11 @@ local function box_attributes(box)
   )
   local is_dashed = box.is_region or box.shape == "proxy"
   return list.join(
-    { box.id and ('id="%s"'):format(box.id) },
     {
+      ('id="%s"'):format(box.id or box.key),
       ('class="%s"'):format(table.concat(classes, " ")),
       ('style="rounded,filled%s"'):format(is_dashed and ",dashed" or ""),
-      ('color="%s"'):format(colours.border),
+      ('color="%s"'):format((box.parent or not box.children[1]) and colours.border or colours.fill),
       ('fillcolor="%s"'):format(colours.fill),
       "penwidth=" .. (box.is_collapsed and "2.5" or "1"),
     },
@@ -106,7 +109,8 @@ end
 
 ---@param out Writer
 ---@param box Box
-local function write_box(out, box)
+---@param flow Flow
+local function write_box(out, box, flow)
   local attributes = table.concat(box_attributes(box), ", ")
   if not box.children[1] then
     out:line("%s [%s]", box.key, attributes)
@@ -115,44 +119,41 @@ local function write_box(out, box)
   out:open("subgraph cluster_%s {", box.key)
   out:line("graph [%s]", attributes)
   for _, child in ipairs(box.children) do
-    write_box(out, child)
+    write_box(out, child, flow)
+  end
+  for _, pin in ipairs(flow.pins[box] or {}) do
+    out:line("%s [shape=point, width=0.01, height=0.01, style=invis]", pin)
   end
   out:close()
 end
 
----An arrow can only join nodes, so one of a cluster runs to a node inside it and is cut off at the border.
----@param box Box
----@param is_tail boolean
----@return Box
-local function anchor(box, is_tail)
-  while box.children[1] do
-    box = list.find(is_tail and list.reversed(box.children) or box.children, function(child)
-      return is_tail and child.state and not child.state.history or not is_tail and child.shape == "initial"
-    end) or box.children[1]
-  end
-  return box
-end
-
 local STROKES = {
-  push = ('color="%s", penwidth=1.8, arrowhead=normalnormal'):format(palette.push),
+  push = ('color="%s", penwidth=1.8, arrowhead=normalnormal, arrowtail=normalnormal'):format(palette.push),
   ["return"] = ('color="%s", style=dashed'):format(palette.push),
 }
 
 ---@param out Writer
----@param arrow Arrow
-local function write_arrow(out, arrow)
+---@param link Link
+local function write_link(out, link)
+  local arrow = link.arrow
+  if not arrow then
+    out:line("%s -> %s [style=invis]", link.upper, link.lower)
+    return
+  end
+  local upper, lower = link.is_reversed and arrow.to or arrow.from, link.is_reversed and arrow.from or arrow.to
   local classes = list.map(arrow.rows, function(row)
     return "row-" .. row.index
   end)
   local attributes = list.join(
     { arrow.id and ('id="%s"'):format(arrow.id) },
     { ('class="%s"'):format(table.concat(list.join({ arrow.kind }, table.move(classes, 1, 1000, 1, {})), " ")) },
-    { arrow.from.children[1] and "ltail=cluster_" .. arrow.from.key },
-    { arrow.to.children[1] and "lhead=cluster_" .. arrow.to.key },
+    { upper.children[1] and "ltail=cluster_" .. upper.key },
+    { lower.children[1] and "lhead=cluster_" .. lower.key },
+    { link.is_reversed and "dir=back" or nil },
     { STROKES[arrow.kind] },
     { arrow.captions[1] and "label=<" .. caption_table(arrow.captions) .. ">" }
   )
-  out:line("%s -> %s [%s]", anchor(arrow.from, true).key, anchor(arrow.to, false).key, table.concat(attributes, ", "))
+  out:line("%s -> %s [%s]", link.upper, link.lower, table.concat(attributes, ", "))
 end
 
 ---@param machine Machine
@@ -160,15 +161,16 @@ end
 ---@return string
 return function(machine, options)
   local scene, out = new_scene(machine, options), writer.new()
-  local font = ('fontname="Helvetica", fontsize=10, fontcolor="%s"'):format(palette.soft_ink)
+  local font = ('fontname="Arial,Helvetica,sans-serif", fontsize=10, fontcolor="%s"'):format(palette.soft_ink)
   out:line("// Drawn by Detent")
   out:open("digraph machine {")
   out:line("graph [%s, compound=true, newrank=true, labeljust=l, nodesep=0.3, ranksep=0.3, pad=0.1]", font)
   out:line('node [%s, shape=box, margin="0.12,0.05", height=0.45]', font)
   out:line('edge [%s, color="%s", arrowsize=0.7]', font, palette.line)
-  write_box(out, scene.root)
-  for _, arrow in ipairs(scene.arrows) do
-    write_arrow(out, arrow)
+  local flow = new_flow(scene)
+  write_box(out, scene.root, flow)
+  for _, link in ipairs(flow.links) do
+    write_link(out, link)
   end
   out:close()
   return out:result()

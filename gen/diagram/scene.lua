@@ -21,6 +21,8 @@ local tree = require("base.tree")
 ---@field captions Caption[]
 ---@field parent? Box
 ---@field children Box[]
+---@field level integer how many boxes are around it
+---@field initial_arrows Arrow[] those from its "initial" child
 ---@field state? State
 ---@field is_context? boolean it lies outside the focus
 ---@field is_collapsed? boolean
@@ -50,7 +52,8 @@ local tree = require("base.tree")
 ---@param box table
 ---@return Box
 local function add_box(parent, box)
-  box.parent, box.children, box.captions = parent, {}, {}
+  box.parent, box.children, box.captions, box.level = parent, {}, {}, parent and parent.level + 1 or 0
+  box.initial_arrows = {}
   if parent then
     table.insert(parent.children, box)
   end
@@ -130,6 +133,9 @@ local function add_arrow(scene, arrow)
   arrow.from = from.children[1] and encloses(from, to) and marker(scene, from, "proxy") or from
   arrow.to = to.children[1] and encloses(to, from) and marker(scene, to, "proxy") or to
   table.insert(scene.arrows, arrow)
+  if from.shape == "initial" then
+    table.insert(from.parent.initial_arrows, arrow)
+  end
   return arrow
 end
 
