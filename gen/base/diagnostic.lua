@@ -12,6 +12,7 @@ local source = require("base.source")
 ---@field message string
 ---@field related { span: Span, message: string }[]
 ---@field fix? string
+---@field details? string[] lines shown below the excerpt
 local Diagnostic = {}
 Diagnostic.__index = Diagnostic
 
@@ -168,6 +169,9 @@ function diagnostic.render(item, colour)
   local parts = { block(item.severity, item.span, ("%s [%s]"):format(item.message, tag)) }
   if item.fix then
     parts[#parts + 1] = ("      = %s %s\n"):format(paint("help", "help:"), printable(item.fix))
+  end
+  for _, line in ipairs(item.details or {}) do
+    parts[#parts + 1] = ("      %s\n"):format(printable(line))
   end
   for _, related in ipairs(item.related) do
     parts[#parts + 1] = block("note", related.span, related.message)

@@ -8,7 +8,11 @@ local value = require("base.value")
 ---@field active table<State, any>
 ---@field statuses table<Status, any>
 ---@field call fun(self: any, callee: Function, args: Value[]): any
----@field fault fun(self: any, reason: string) does not return
+---@field fault fun(self: any, reason: string, culprit: Expr?) does not return
+---@field seen? Seen is filled in, if present
+
+---The value that each part of an expression had. Parts that were not evaluated are absent.
+---@alias Seen table<Expr, any>
 
 local evaluate
 
@@ -48,7 +52,7 @@ local EVALUATE = union.cases("expression", {
     local left = evaluate(world, node.operands[1])
     local right = evaluate(world, node.operands[2])
     if right == 0 and value.divides(node.op, node.type) then
-      world:fault("division")
+      world:fault("division", node)
     end
     return value.binary(node.op, left, right, node.operands[1].type)
   end,
@@ -83,7 +87,11 @@ local EVALUATE = union.cases("expression", {
 ---@param node Expr
 ---@return any
 function evaluate(world, node)
-  return EVALUATE[node.tag](world, node)
+  local answer = EVALUATE[node.tag](world, node)
+  if world.seen then
+    world.seen[node] = answer
+  end
+  return answer
 end
 
 return evaluate

@@ -68,12 +68,13 @@ end
 ---@param self Interpreter
 ---@param message Message
 ---@param progress? { outcome: Outcome } is told as soon as a row fires, in case it then faults
+---@param origin? "raised"|"delayed"|"deferred" absent for an event from outside
 ---@return Outcome outcome
 ---@return boolean? must_store whether this machine, not a hosted one, defers it
-function events.offer(self, message, progress)
-  local event, rules = message.event, nil
+function events.offer(self, message, progress, origin)
+  local event, rules, has_rows = message.event, nil, false
   if event then
-    self:observe({ what = "event", event = event, args = message.args })
+    self:observe({ what = "event", event = event, args = message.args, origin = origin })
     local blocker = events.blocker(self, event)
     if blocker then
       self:observe({ what = "blocked", event = event, status = blocker })
@@ -88,15 +89,26 @@ function events.offer(self, message, progress)
     end
     rules = {
       is_armed = function(row)
-        return events.takes(row, event)
+        local takes = events.takes(row, event)
+        has_rows = has_rows or takes
+        return takes
       end,
       defers = function(state)
-        return list.index(state.defers, event)
+        local defers = list.index(state.defers, event)
+        if defers then
+          self:observe({ what = "deferred", event = event, state = state })
+        end
+        return defers
       end,
     }
+  else
+    self:observe({ what = "finished", state = message.finished })
   end
   local choices, is_deferred = scan.choose(self, rules or completion_rules(self, message.finished))
   if #choices == 0 then
+    if event and not is_deferred then
+      self:observe({ what = "ignored", event = event, has_rows = has_rows })
+    end
     return is_deferred and "deferred" or "ignored", is_deferred
   elseif progress then
     progress.outcome = "handled"
@@ -113,7 +125,7 @@ end
 ---@param message Message
 ---@return boolean is_handled
 function events.deliver(self, message)
-  local outcome, must_store = events.offer(self, message)
+  local outcome, must_store = events.offer(self, message, nil, message.left and "delayed" or "raised")
   if outcome == "full" then
     self:fault("queue")
   elseif must_store then
@@ -165,7 +177,7 @@ function events.settle(self, has_fired)
       end
       has_fired = events.deliver(self, table.remove(self.queue, 1))
     elseif self.deferred[recalled] then
-      local outcome, must_store = events.offer(self, self.deferred[recalled])
+      local outcome, must_store = events.offer(self, self.deferred[recalled], nil, "deferred")
       if must_store or outcome == "full" then
         recalled = recalled + 1
       else

@@ -9,7 +9,9 @@ local execute
 ---@type table<string, fun(self: Instance, node: Stmt)>
 local EXECUTE = union.cases("statement", {
   assign = function(self, node)
-    self.values[node.var] = evaluate(self, node.value)
+    local from, to = self.values[node.var], evaluate(self, node.value)
+    self.values[node.var] = to
+    self:observe({ what = "assign", var = node.var, from = from, to = to })
   end,
   evaluate = function(self, node)
     evaluate(self, node.value)
@@ -27,28 +29,31 @@ local EXECUTE = union.cases("statement", {
     for index, arg in ipairs(node.args) do
       message.args[index] = evaluate(self, arg)
     end
+    message.left = node.delay and evaluate(self, node.delay)
+    self:observe({ what = "raise", event = node.event, args = message.args, delay = message.left })
     if not node.delay then
       return self:enqueue("queue", message)
     end
-    message.left = evaluate(self, node.delay)
     local due_first = list.filter(self.delayed, function(other)
       return other.left <= message.left
     end)
     return self:enqueue("delayed", message, #due_first + 1)
   end,
   cancel = function(self, node)
+    self:observe({ what = "cancel", event = node.event })
     self.delayed = list.filter(self.delayed, function(message)
       return message.event ~= node.event
     end)
   end,
   request = function(self, node)
+    self:observe({ what = "request", state = node.state, how = node.how })
     self:enqueue("requests", { state = node.state, how = node.how })
   end,
   apply = function(self, node)
     self:apply(node.status)
   end,
   clear = function(self, node)
-    self.statuses[node.status] = nil
+    self:end_status(node.status)
   end,
 })
 

@@ -122,6 +122,7 @@ end
 ---@return Outcome
 function Interpreter:input(input)
   local event = self:mapped(input)
+  self:observe({ what = "input", input = input, event = event })
   return event and self:send(event) or "ignored"
 end
 
@@ -141,6 +142,7 @@ function Interpreter:request(state, how)
   if not self:is_running() then
     return "ignored"
   end
+  self:observe({ what = "request", state = state, how = how })
   self:perform(self.enqueue, "requests", { state = state, how = how })
   return self:is_running() and "queued" or "full"
 end
@@ -150,7 +152,7 @@ end
 ---@param is_on boolean
 function Interpreter:set_status(status, is_on)
   if not is_on then
-    self.statuses[status] = nil
+    self:end_status(status)
   elseif self.result ~= types.results.faulted then
     self:perform(self.apply, status)
   end

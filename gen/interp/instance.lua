@@ -25,16 +25,25 @@ local value = require("base.value")
 ---@field finished? State a completion
 ---@field left? integer time until a delayed event is due
 
----One thing that happened. `what` says which other fields it has:
----enter, exit, discard: state; row: row, cause; passed: row, why; event: event, args; blocked: event, status;
----fault: reason; broken: invariant.
+---One thing that happened. It is not changed later, and a listener passes over the kinds that it does not know.
+---`what` says which other fields it has:
+---  enter, exit, discard, suspend, wake, finished: state
+---  row: row, cause, seen          passed: row, why ("false", "declined" or "active"), seen, authority
+---  unarmed: row, left?, result?   overruled: row, winner
+---  input: input, event?           event: event, args, origin? ("raised", "delayed" or "deferred")
+---  blocked: event, status         deferred: event, state              ignored: event, has_rows
+---  raise: event, args, delay?     cancel: event                       request, requested: state, how?
+---  assign: var, from, to          call: callee, args, answer          chose: state, child, how, candidates, weights
+---  apply: status, duration?       clear: status, why? ("time" or "condition"), seen?
+---  check: node, seen              wait: node, left                    work: state, result
+---  fault: reason, culprit?        hosted: state, machine, happening (of the machine that the state hosts)
 ---@class Happening
 ---@field what string
 ---@field [string] any
 
 ---@class Environment
 ---@field call fun(instance: Instance, callee: Function, args: Value[]): any stands in for the user's C
----@field observe? fun(happening: Happening) is told about the outermost machine only
+---@field observe? fun(happening: Happening)
 
 ---@class Instance: World
 ---@field machine Machine
@@ -101,16 +110,19 @@ end
 
 ---Marks the machine as faulted. A hook calls this; the machine stops when the hook returns.
 ---@param reason string
-function Instance:report_fault(reason)
+---@param culprit? Expr
+function Instance:report_fault(reason, culprit)
   if self.result ~= types.results.faulted then
     self.result, self.fault_reason = types.results.faulted, reason
-    self:observe({ what = "fault", reason = reason })
+    self:observe({ what = "fault", reason = reason, culprit = culprit })
   end
 end
 
 ---@param reason string
-function Instance:fault(reason)
-  self:report_fault(reason)
+---@param culprit? Expr
+function Instance:fault(reason, culprit)
+  self.seen = nil
+  self:report_fault(reason, culprit)
   error(instance.STOP)
 end
 
@@ -119,6 +131,7 @@ end
 ---@return any
 function Instance:call(callee, args)
   local answer = self.environment.call(self, callee, args)
+  self:observe({ what = "call", callee = callee, args = args, answer = answer })
   if self.result == types.results.faulted then
     error(instance.STOP)
   end
@@ -184,6 +197,28 @@ end
 ---@param status Status
 function Instance:apply(status)
   self.statuses[status] = status.duration and evaluate(self, status.duration) or 0
+  self:observe({ what = "apply", status = status, duration = status.duration and self.statuses[status] })
+end
+
+---@param status Status
+---@param why? "time"|"condition"
+---@param seen? Seen
+function Instance:end_status(status, why, seen)
+  if self.statuses[status] then
+    self.statuses[status] = nil
+    self:observe({ what = "clear", status = status, why = why, seen = seen })
+  end
+end
+
+---Evaluates a condition, noting its parts: explaining it later must not call a hook again.
+---@param condition Expr
+---@param seen Seen
+---@return boolean
+function Instance:test(condition, seen)
+  self.seen = seen
+  local holds = evaluate(self, condition)
+  self.seen = nil
+  return holds
 end
 
 ---The generator's next number: a Weyl sequence, scrambled.

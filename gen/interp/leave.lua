@@ -103,6 +103,9 @@ function leave.suspend(self, domain, target)
   for _, state in ipairs(states) do
     entry.suspended[state] = self.active[state]
   end
+  for _, state in ipairs(list.reversed(states)) do
+    self:observe({ what = "suspend", state = state })
+  end
   for _, state in ipairs(states) do
     deactivate(self, state)
   end
@@ -127,6 +130,9 @@ function leave.wake(self)
     self.active[state], self.stirred[state] = child, true
   end
   self.active[entry.top.parent] = entry.top
+  for _, state in ipairs(self:active_states(entry.top)) do
+    self:observe({ what = "wake", state = state })
+  end
 end
 
 return leave

@@ -12,6 +12,7 @@ local work = require("interp.work")
 ---@class Choice
 ---@field row Row
 ---@field cause string
+---@field seen Seen
 ---@field domain? State the state inside which it leaves and enters
 
 local move = {}
@@ -88,7 +89,7 @@ function move.take(self, choices)
   end)
   for _, choice in ipairs(choices) do
     self.last_row, self.cause = choice.row, choice.cause
-    self:observe({ what = "row", row = choice.row, cause = choice.cause })
+    self:observe({ what = "row", row = choice.row, cause = choice.cause, seen = choice.seen })
   end
   for _, choice in ipairs(list.reversed(moves)) do
     local target = choice.row.target --[[@as Target]]
@@ -122,6 +123,7 @@ end
 ---@param how? How
 function move.request(self, target, how)
   local domain = holder(self, target.parent, { target })
+  self:observe({ what = "requested", state = target, how = how })
   leave.inside(self, domain)
   enter.inside(self, domain, { target }, how)
   self.has_moved = true

@@ -1,12 +1,12 @@
 -- Which rows win, in the interpreter.
 
-local evaluate = require("interp.eval")
 local list = require("base.list")
 local move = require("interp.move")
 local tree = require("base.tree")
 
 ---@class Scan
 ---@field is_armed fun(row: Row): any whether the row's trigger has come
+---@field unarmed? fun(row: Row) is told of the other rows
 ---@field defers? fun(state: State): any
 ---@field skips? fun(leaf: State): any
 ---@field run_at_once? fun(choice: Choice) in a tick, runs a row without a target, and the scan goes on
@@ -42,36 +42,45 @@ end
 local function first_match(self, rules, rows)
   for _, row in ipairs(rows) do
     if rules.is_armed(row) then
-      local obstacle = scan.obstacle(self, row)
+      local obstacle, seen = scan.obstacle(self, row), {}
       local cause = not obstacle
         and list.find(row.causes, function(each)
-          return evaluate(self, each.condition)
+          return self:test(each.condition, seen)
         end)
       if not cause then
-        self:observe({ what = "passed", row = row, why = obstacle or "false" })
+        self:observe({ what = "passed", row = row, why = obstacle or "false", seen = seen, authority = self.authority })
       elseif rules.run_at_once and not row.target then
-        rules.run_at_once({ row = row, cause = cause.text })
+        rules.run_at_once({ row = row, cause = cause.text, seen = seen })
       else
-        return { row = row, cause = cause.text, domain = move.domain(self, row) }
+        return { row = row, cause = cause.text, seen = seen, domain = move.domain(self, row) }
       end
+    elseif rules.unarmed then
+      rules.unarmed(row)
     end
   end
   return nil
 end
 
 ---Adds a choice unless an earlier one that it conflicts with wins: only a row of an inner state beats an earlier one.
+---@param self Instance
 ---@param choices Choice[]
 ---@param choice Choice
 ---@return Choice[]
-local function settle_conflicts(choices, choice)
-  local kept, owner = {}, choice.row.owner
+local function settle_conflicts(self, choices, choice)
+  local kept, beaten, owner = {}, {}, choice.row.owner
   for _, other in ipairs(choices) do
     local a, b = choice.domain, other.domain
     if not (a and b and (tree.contains(a, b) or tree.contains(b, a))) then
       kept[#kept + 1] = other
     elseif owner == other.row.owner or not tree.contains(other.row.owner, owner) then
+      self:observe({ what = "overruled", row = choice.row, winner = other.row })
       return choices
+    else
+      beaten[#beaten + 1] = other
     end
+  end
+  for _, other in ipairs(beaten) do
+    self:observe({ what = "overruled", row = other.row, winner = choice.row })
   end
   return list.extend(kept, { choice })
 end
@@ -90,7 +99,7 @@ function scan.choose(self, rules)
       local defers = not choice and state and rules.defers and rules.defers(state)
       local domain = choice and choice.domain
       if choice and domain and domain.index <= reach then
-        choices = settle_conflicts(choices, choice)
+        choices = settle_conflicts(self, choices, choice)
       else
         choices[#choices + 1] = choice
       end

@@ -87,6 +87,14 @@ function scores.compete(self, move, region)
     chosen = weights[index] > weights[chosen] and index or chosen
   end
   move.picks[region] = candidates[chosen]
+  self:observe({
+    what = "chose",
+    state = region,
+    child = candidates[chosen],
+    how = scores.how(move, region),
+    candidates = candidates,
+    weights = weights,
+  })
   return weights[chosen]
 end
 

@@ -1,6 +1,5 @@
 -- The six steps of a tick, in the interpreter.
 
-local evaluate = require("interp.eval")
 local events = require("interp.events")
 local execute = require("interp.execute")
 local expr = require("base.expr")
@@ -41,11 +40,14 @@ end
 local function end_statuses(self, time)
   for _, status in ipairs(self.machine.statuses) do
     local left = self.statuses[status]
-    if left and status.duration then
-      self.statuses[status] = left > time and left - time or nil
+    if left and status.duration and left > time then
+      self.statuses[status] = left - time
+    elseif status.duration then
+      self:end_status(status, "time")
     end
-    if self.statuses[status] and status.condition and not evaluate(self, status.condition) then
-      self.statuses[status] = nil
+    local seen = {}
+    if self.statuses[status] and status.condition and not self:test(status.condition, seen) then
+      self:end_status(status, "condition", seen)
     end
   end
 end
@@ -84,6 +86,15 @@ local function scan_rows(self, skips_stirred)
   local choices = scan.choose(self, {
     is_armed = function(row)
       return not self.activations[row.owner].ran[row] and tick.is_armed(self, row)
+    end,
+    unarmed = function(row)
+      local activation = self.activations[row.owner]
+      local timer = activation.timers[row]
+      if timer and timer.clock < timer.period and not activation.ran[row] then
+        self:observe({ what = "unarmed", row = row, left = timer.period - timer.clock })
+      elseif row.results and row.owner.work and not row.results[activation.result] then
+        self:observe({ what = "unarmed", row = row, result = activation.result })
+      end
     end,
     skips = function(leaf)
       return skips_stirred and self.stirred[leaf]

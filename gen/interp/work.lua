@@ -31,14 +31,20 @@ function RUN.task(self, node, activation)
   return result
 end
 
+---@param self Instance
 function RUN.check(self, node)
-  return evaluate(self, node.value) and SUCCESS or FAILURE
+  local seen = {}
+  local holds = self:test(node.value, seen)
+  self:observe({ what = "check", node = node, seen = seen })
+  return holds and SUCCESS or FAILURE
 end
 
+---@param self Instance
 function RUN.wait(self, node, activation)
   if activation.running ~= node then
     activation.wait_left = evaluate(self, node.value)
   end
+  self:observe({ what = "wait", node = node, left = activation.wait_left })
   activation.running = activation.wait_left > 0 and node or nil
   return activation.running and RUNNING or SUCCESS
 end
@@ -80,7 +86,12 @@ function work.begin(self, state)
   if not hosted then
     return
   end
-  local child = self.spawn(hosted, { call = self.environment.call })
+  local child = self.spawn(hosted, {
+    call = self.environment.call,
+    observe = function(happening)
+      self:observe({ what = "hosted", state = state, machine = hosted, happening = happening })
+    end,
+  })
   activation.child = child
   for _, binding in ipairs(state.work.bindings) do
     child.values[binding.var] = evaluate(self, binding.value)
@@ -136,7 +147,10 @@ function work.run(self, state)
   else
     activation.result = RUN[own.tree.tag](self, own.tree, activation)
   end
-  self.work_ended = self.work_ended or activation.result ~= RUNNING
+  if activation.result ~= RUNNING then
+    self.work_ended = true
+    self:observe({ what = "work", state = state, result = activation.result })
+  end
 end
 
 return work

@@ -1,0 +1,279 @@
+-- Says in plain words what the interpreter reported. It reads only the happenings, so it can be asked at any time.
+
+local list = require("base.list")
+local phrase = require("script.phrase")
+local types = require("base.types")
+
+---One happening, in words.
+---@class Sentence
+---@field verb string a word or so, for a column of its own
+---@field text string
+---@field span? Span the place in the spec
+---@field guest? string the hosted machine that it is about, after those that host it
+
+local narration = {}
+
+local FAULTS = {
+  division = "an integer was divided by zero",
+  hook = "a task answered 'faulted'",
+  queue = "too many events are waiting; 'limit queue' is %d",
+  requests = "too many requests are waiting; 'limit requests' is %d",
+  steps = "rows or events kept causing each other; 'limit steps' is %d",
+  stack = "too many pushes without a return; 'limit stack' is %d",
+  push = "a push would enter a state that is suspended",
+  ["return"] = "a return found nothing suspended",
+  reentry = "a hook called tick, start, stop or load",
+  hosted = "a hosted machine faulted",
+}
+
+---@param reason string
+---@param machine Machine
+---@return string
+function narration.fault(reason, machine)
+  return FAULTS[reason] and FAULTS[reason]:format(machine.limits[reason]) or reason
+end
+
+---Why a row whose trigger has come does not fire.
+---@param row Row
+---@param why "false"|"declined"|"active"
+---@param seen Seen
+---@param authority? Named
+---@return string
+function narration.obstacle(row, why, seen, authority)
+  if why == "declined" then
+    return ("declined, as it reads a variable that %s may not"):format(authority and authority.name)
+  elseif why == "active" then
+    return "its target is active already"
+  end
+  local reasons = phrase.reasons(phrase.conditions(row), false, seen)
+  return reasons == "" and "its condition is never true" or reasons
+end
+
+---@param happening Happening
+---@return string
+local function request_text(happening)
+  return (happening.how and happening.how .. " " or "") .. phrase.name(happening.state)
+end
+
+local ORIGINS = { raised = ", raised earlier", delayed = ", now due", deferred = ", deferred earlier" }
+
+---Each answers a verb, a text and perhaps a place; or nothing, if there is nothing to say.
+---@type table<string, fun(happening: Happening, machine: Machine): string?, string?, Span?>
+local SAY = {}
+
+for _, verb in ipairs({ "enter", "exit", "discard", "suspend", "wake" }) do
+  SAY[verb] = function(happening)
+    return verb, phrase.name(happening.state)
+  end
+end
+
+function SAY.row(happening)
+  local row = happening.row
+  local reasons = phrase.reasons(phrase.conditions(row), true, happening.seen or {})
+  local causes = list.join({ row.trigger ~= "when" and row.trigger_text or nil }, { reasons ~= "" and reasons or nil })
+  local cause = row.label and table.concat(causes, ", and ") or reasons
+  if row.label and cause == "" then
+    cause = happening.cause
+  end
+  return "fire", phrase.row_and_owner(row) .. (cause ~= "" and ": " .. cause or ""), row.span
+end
+
+function SAY.passed(happening)
+  local row = happening.row
+  local why = narration.obstacle(row, happening.why, happening.seen, happening.authority)
+  return "skip", ("%s: %s"):format(phrase.row(row), why), row.span
+end
+
+function SAY.unarmed(happening, machine)
+  local why = happening.left and "due in " .. phrase.duration(happening.left, machine)
+    or happening.result == types.results.running and "the work is still running"
+    or "the work ended in " .. phrase.value(happening.result, types.result)
+  return "skip", ("%s: %s"):format(phrase.row(happening.row), why), happening.row.span
+end
+
+function SAY.overruled(happening)
+  local row, winner = phrase.row(happening.row), phrase.row_and_owner(happening.winner)
+  return "skip", ("%s: it conflicts with %s, which wins"):format(row, winner), happening.row.span
+end
+
+function SAY.input(happening)
+  if not happening.event then
+    return "ignored", ("%s: no active state maps it"):format(happening.input.name)
+  end
+  return "input", ("%s is mapped to %s"):format(happening.input.name, phrase.name(happening.event))
+end
+
+function SAY.event(happening)
+  if happening.origin then
+    return "event", phrase.event(happening.event, happening.args) .. ORIGINS[happening.origin]
+  end
+end
+
+function SAY.finished(happening)
+  return "event", phrase.name(happening.state) .. " has finished"
+end
+
+function SAY.blocked(happening)
+  local status = happening.status
+  return "blocked", ("%s, by the status %s"):format(phrase.name(happening.event), status.name), status.span
+end
+
+function SAY.deferred(happening)
+  local event, state = phrase.name(happening.event), phrase.name(happening.state)
+  return "defer", ("%s: %s keeps it until the state changes"):format(event, state), happening.state.span
+end
+
+function SAY.ignored(happening)
+  local why = happening.has_rows and "none of its rows could fire" or "no active state has a row for it"
+  return "ignored", ("%s: %s"):format(phrase.name(happening.event), why)
+end
+
+function SAY.raise(happening, machine)
+  local delay = happening.delay and " after " .. phrase.duration(happening.delay, machine) or ""
+  return "raise", phrase.event(happening.event, happening.args) .. delay
+end
+
+function SAY.cancel(happening)
+  return "cancel", phrase.name(happening.event)
+end
+
+function SAY.request(happening)
+  return "request", request_text(happening) .. ", which waits for the end of a tick"
+end
+
+function SAY.requested(happening)
+  return "move", ("to %s, as requested"):format(request_text(happening))
+end
+
+function SAY.assign(happening)
+  local var = happening.var
+  local from, to = phrase.value(happening.from, var.type), phrase.value(happening.to, var.type)
+  if from ~= to then
+    return "set", ("%s = %s (was %s)"):format(var.name, to, from)
+  end
+end
+
+function SAY.call(happening)
+  local callee = happening.callee
+  local answer = callee.type ~= types.void and ", which answers " .. phrase.value(happening.answer, callee.type) or ""
+  return "call", callee.name .. phrase.arguments(callee, happening.args) .. answer
+end
+
+function SAY.chose(happening)
+  local scores = list.map(happening.candidates, function(child, index)
+    return ("%s %s"):format(phrase.name(child), phrase.value(happening.weights[index], types.f32))
+  end)
+  return "choose",
+    ("%s in %s, %s: %s"):format(
+      phrase.name(happening.child),
+      phrase.name(happening.state),
+      happening.how == "randomize" and "at random, by weight" or "by score",
+      table.concat(scores, ", ")
+    )
+end
+
+function SAY.apply(happening, machine)
+  local duration = happening.duration and " for " .. phrase.duration(happening.duration, machine) or ""
+  return "status", happening.status.name .. " is on" .. duration
+end
+
+function SAY.clear(happening)
+  local status = happening.status
+  local why = happening.why == "time" and "its time is up"
+    or happening.why == "condition" and phrase.reasons({ status.condition }, false, happening.seen)
+    or ""
+  return "status", status.name .. " is off" .. (why ~= "" and ": " .. why or "")
+end
+
+function SAY.check(happening)
+  local condition = happening.node.value
+  local holds = happening.seen[condition]
+  local reasons = phrase.reasons({ condition }, holds, happening.seen)
+  return "check", (holds and "succeeds" or "fails") .. (reasons ~= "" and ": " .. reasons or ""), happening.node.span
+end
+
+function SAY.wait(happening, machine)
+  return "wait",
+    happening.left > 0 and phrase.duration(happening.left, machine) .. " more" or "is over",
+    happening.node.span
+end
+
+function SAY.work(happening)
+  return "work", ("of %s ends in %s"):format(phrase.name(happening.state), phrase.value(happening.result, types.result))
+end
+
+function SAY.fault(happening, machine)
+  local culprit = happening.culprit and ", in " .. phrase.expression(happening.culprit) or ""
+  return "fault", narration.fault(happening.reason, machine) .. culprit
+end
+
+---@param happening Happening
+---@param machine Machine
+---@return Sentence? sentence nil if it is not worth a word
+function narration.sentence(happening, machine)
+  local guests = {}
+  while happening.what == "hosted" do
+    machine, happening = happening.machine, happening.happening
+    guests[#guests + 1] = machine.name
+  end
+  if not SAY[happening.what] then
+    return nil
+  end
+  local verb, text, span = SAY[happening.what](happening, machine)
+  return verb and { verb = verb, text = text, span = span, guest = guests[1] and table.concat(guests, "/") }
+end
+
+---@param sentence Sentence
+---@return string
+function narration.line(sentence)
+  return ("%-8s%s%s%s"):format(
+    sentence.verb,
+    sentence.guest and "(" .. sentence.guest .. ") " or "",
+    sentence.text,
+    sentence.span and "  [" .. phrase.place(sentence.span) .. "]" or ""
+  )
+end
+
+---A row that is merely not due matters only above one that fires.
+---@param happenings Happening[]
+---@return Happening[]
+local function without_idle_rows(happenings)
+  local kept, is_above_winner = {}, false
+  for _, happening in ipairs(list.reversed(happenings)) do
+    local inner = happening
+    while inner.what == "hosted" do
+      inner = inner.happening
+    end
+    local what = inner.what
+    local is_of_scan = what == "unarmed"
+      or what == "passed"
+      or what == "overruled"
+      or what == "call" and inner.callee.type ~= types.result
+    is_above_winner = what == "row" or is_above_winner and is_of_scan
+    kept[#kept + 1] = (what ~= "unarmed" or is_above_winner) and happening or nil
+  end
+  return list.reversed(kept)
+end
+
+---Tells what one command caused. A row that several scans pass over alike is mentioned once.
+---@param happenings Happening[]
+---@param machine Machine
+---@return Sentence[]
+function narration.sentences(happenings, machine)
+  local skipped = {}
+  return list.map(without_idle_rows(happenings), function(happening)
+    local sentence = narration.sentence(happening, machine)
+    if sentence and sentence.verb == "skip" then
+      local line = narration.line(sentence)
+      if skipped[line] then
+        return nil
+      end
+      skipped[line] = true
+    elseif sentence and (sentence.verb == "enter" or sentence.verb == "event") then
+      skipped = {}
+    end
+    return sentence
+  end)
+end
+
+return narration

@@ -1,0 +1,257 @@
+-- Short phrases for the parts of a machine: expressions, rows, durations, and why a condition had its value.
+
+local expr = require("base.expr")
+local list = require("base.list")
+local text = require("syntax.text")
+local types = require("base.types")
+local union = require("base.union")
+local value = require("base.value")
+
+local phrase = {}
+
+---@param subject Named a state or an event
+---@return string
+function phrase.name(subject)
+  return text.name(subject.name)
+end
+
+---@param count integer
+---@param noun string
+---@return string
+function phrase.count(count, noun)
+  return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
+end
+
+---@param span Span
+---@return string "FILE:LINE"
+function phrase.place(span)
+  return ("%s:%d"):format(span.source.path, (span.source:position(span.from)))
+end
+
+---A value as a script would write it.
+---@param held any
+---@param type Type
+---@return string
+function phrase.value(held, type)
+  return type == types.result and type.members[held + 1] or value.show(held, type)
+end
+
+---A time as `tick` would take it.
+---@param time integer in clock units
+---@param machine Machine
+---@return string
+function phrase.duration(time, machine)
+  local units, unit = { "us", "ms", "s" }, machine.clock == "us" and 1 or 2
+  while time > 0 and time % 1000 == 0 and units[unit + 1] do
+    time, unit = time // 1000, unit + 1
+  end
+  return time .. units[unit]
+end
+
+---@param subject Function|Event
+---@param args Value[]
+---@return string "(1, true)"
+function phrase.arguments(subject, args)
+  local shown = list.map(subject.params, function(param, index)
+    return phrase.value(args[index], param.type)
+  end)
+  return "(" .. table.concat(shown, ", ") .. ")"
+end
+
+---@param event Event
+---@param args Value[]
+---@return string
+function phrase.event(event, args)
+  return phrase.name(event) .. (event.params[1] and phrase.arguments(event, args) or "")
+end
+
+---Passes over the nodes that the checker added.
+---@param node Expr
+---@return Expr
+local function as_written(node)
+  while node.tag == "duration" or node.tag == "let" or node.tag == "cast" and not node.explicit do
+    node = node.operands[#node.operands]
+  end
+  return node
+end
+
+---@param node Expr
+---@return string
+local function operand(node)
+  local tag = as_written(node).tag
+  local is_compound = tag == "binary" or tag == "logical" or tag == "choice"
+  return (is_compound and "(%s)" or "%s"):format(phrase.expression(node))
+end
+
+---@type table<string, fun(node: Expr): string>
+local FORMS = union.cases("expression", {
+  const = function(node)
+    return node.constant and node.constant.name or phrase.value(node.value, node.type)
+  end,
+  var = function(node)
+    return node.var.name
+  end,
+  param = function(node)
+    return node.param.name
+  end,
+  bound = function(node)
+    return node.binding.name
+  end,
+  status = function(node)
+    return node.status.name
+  end,
+  active = function(node)
+    return ("in(%s)"):format(phrase.name(node.state))
+  end,
+  elapsed = function()
+    return "elapsed"
+  end,
+  unary = function(node)
+    return (node.op == "not" and "not " or node.op) .. operand(node.operands[1])
+  end,
+  binary = function(node)
+    return table.concat(list.map(node.operands, operand), " " .. node.op .. " ")
+  end,
+  choice = function(node)
+    return ("%s ? %s : %s"):format(table.unpack(list.map(node.operands, operand)))
+  end,
+  cast = function(node)
+    return ("%s(%s)"):format(node.type.name, phrase.expression(node.operands[1]))
+  end,
+  call = function(node)
+    return ("%s(%s)"):format(node.callee.name, table.concat(list.map(node.operands, phrase.expression), ", "))
+  end,
+})
+FORMS.logical = FORMS.binary
+
+---An expression of the model, with its named conditions spelt out.
+---@param node Expr
+---@return string
+function phrase.expression(node)
+  node = as_written(node)
+  return FORMS[node.tag](node)
+end
+
+---@param items string[]
+---@return string
+local function distinct(items)
+  local places = list.places(items)
+  return table.concat(
+    list.map(items, function(item, index)
+      return places[item] == index and item or nil
+    end),
+    ", "
+  )
+end
+
+local READINGS = list.words("var param bound status active elapsed call")
+
+---@param node Expr
+---@param seen Seen
+---@return string "health = 100, limit = 5"
+local function readings(node, seen)
+  local found = {}
+  expr.each(node, function(part)
+    if seen[part] ~= nil and (READINGS[part.tag] or part.constant) then
+      found[#found + 1] = ("%s = %s"):format(phrase.expression(part), phrase.value(seen[part], part.type))
+    end
+  end)
+  return distinct(found)
+end
+
+---@param node Expr a condition
+---@param seen Seen
+---@param reasons string[] gains the parts that decided it
+local function add_reasons(node, seen, reasons)
+  local holds = seen[node]
+  node = as_written(node)
+  if node.tag == "logical" then
+    for _, part in ipairs(node.operands) do
+      if seen[part] == holds then
+        add_reasons(part, seen, reasons)
+      end
+    end
+  elseif node.op == "not" then
+    add_reasons(node.operands[1], seen, reasons)
+  elseif node.tag == "choice" then
+    add_reasons(node.operands[1], seen, reasons)
+    add_reasons(node.operands[seen[node.operands[1]] and 2 or 3], seen, reasons)
+  elseif node.tag == "status" then
+    reasons[#reasons + 1] = ("%s is %s"):format(node.status.name, holds and "on" or "off")
+  elseif node.tag == "active" then
+    reasons[#reasons + 1] = ("%s is %s"):format(phrase.name(node.state), holds and "active" or "not active")
+  elseif node.tag ~= "const" or node.constant then
+    local values = readings({ operands = node.operands } --[[@as Expr]], seen)
+    local form = values == "" and "%s is %s" or "%s is %s (%s)"
+    reasons[#reasons + 1] = form:format(phrase.expression(node), holds, values)
+  end
+end
+
+---The parts of some conditions that gave them the value `holds`, with what those parts read.
+---@param conditions Expr[]
+---@param holds boolean
+---@param seen Seen
+---@return string reasons empty if they are constant
+function phrase.reasons(conditions, holds, seen)
+  local reasons = {}
+  for _, condition in ipairs(conditions) do
+    if seen[condition] == holds then
+      add_reasons(condition, seen, reasons)
+    end
+  end
+  return distinct(reasons)
+end
+
+---@param row Row
+---@return Expr[] conditions that are tried in turn
+function phrase.conditions(row)
+  return list.map(row.causes, function(cause)
+    return cause.condition
+  end)
+end
+
+---What follows a row's trigger, without its action: " if x -> y".
+---@param row Row
+---@return string
+function phrase.after_trigger(row)
+  local causes = list.map(row.causes, function(cause)
+    return cause.text
+  end)
+  local guard, target = "", row.target
+  if row.trigger == "when" then
+    guard = ("when " .. table.concat(causes, " or ")):match("^when .*( if .*)") or ""
+  elseif not expr.is(row.condition, true) then
+    guard = " if " .. table.concat(causes, " or ")
+  end
+  if not target then
+    return guard
+  end
+  local words = list.join(
+    { (target.kind == "push" or target.kind == "return") and target.kind or target.reenter and "reenter" or nil },
+    { target.kind == "keep" and "resume" or target.how },
+    { target.states[1] and table.concat(list.map(target.states, phrase.name), ", ") }
+  )
+  return guard .. " -> " .. table.concat(words, " ")
+end
+
+---A row as it is written, without its label and action.
+---@param row Row
+---@return string
+function phrase.row_form(row)
+  return row.trigger_text .. phrase.after_trigger(row)
+end
+
+---A row's label, or else its form.
+---@param row Row
+---@return string
+function phrase.row(row)
+  return row.label and value.quote(row.label) or "'" .. phrase.row_form(row) .. "'"
+end
+
+---@param row Row
+---@return string
+function phrase.row_and_owner(row)
+  return phrase.row(row) .. (row.owner.parent and " of " .. phrase.name(row.owner) or "")
+end
+
+return phrase

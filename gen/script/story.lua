@@ -1,0 +1,161 @@
+-- A run on the interpreter, kept command by command so that it can be told.
+
+local list = require("base.list")
+local narration = require("script.narration")
+local phrase = require("script.phrase")
+local session = require("script.session")
+local types = require("base.types")
+
+---What one command did.
+---@class Chapter
+---@field command Command
+---@field happenings Happening[]
+---@field was_running boolean
+---@field is_running boolean
+---@field ending? integer the result that the machine came to
+---@field outcome? string of a send or an input
+
+---@class Story
+---@field machine Machine
+---@field session Session
+---@field happenings Happening[] of the latest command
+local Story = {}
+Story.__index = Story
+
+local story = {}
+
+---@param machine Machine
+---@return Story
+function story.new(machine)
+  local self = setmetatable({ machine = machine, happenings = {} }, Story)
+  self.session = session.new(machine, function(happening)
+    table.insert(self.happenings, happening)
+  end)
+  return self
+end
+
+---@param command Command anything but an expectation
+---@return Chapter
+function Story:perform(command)
+  local instance = self.session.instance
+  local was_running = instance:is_running()
+  self.happenings = {}
+  self.session:perform(command)
+  local has_ended = (was_running or command.tag == "start") and instance.result ~= types.results.running
+  return {
+    command = command,
+    happenings = self.happenings,
+    was_running = was_running,
+    is_running = instance:is_running(),
+    ending = has_ended and instance.result or nil,
+    outcome = (command.tag == "send" or command.tag == "input") and self.session.outcome or nil,
+  }
+end
+
+local NEED_A_RUNNING_MACHINE = list.words("send input tick request")
+
+---@param chapter Chapter
+---@param machine Machine
+---@return Sentence[]
+function story.sentences(chapter, machine)
+  local tag = chapter.command.tag
+  if NEED_A_RUNNING_MACHINE[tag] and not chapter.was_running then
+    return { { verb = "ignored", text = "the machine is not running" } }
+  elseif tag == "start" and chapter.was_running then
+    return { { verb = "ignored", text = "the machine is running already" } }
+  end
+  local sentences = narration.sentences(chapter.happenings, machine)
+  if chapter.outcome == "full" then
+    sentences[#sentences + 1] = { verb = "full", text = "there is no room to defer it, so it is dropped" }
+  end
+  if chapter.ending and chapter.ending ~= types.results.faulted then
+    local text = "the machine ends in " .. session.result_name(chapter.ending)
+    sentences[#sentences + 1] = { verb = "end", text = text }
+  end
+  return sentences
+end
+
+local MOST_LINES = 60
+
+---What a command did, a line for each thing. The middle of a very long chain is left out.
+---@param chapter Chapter
+---@param machine Machine
+---@return string[]
+function story.lines(chapter, machine)
+  local lines = list.map(story.sentences(chapter, machine), narration.line)
+  local has_looped = list.find(chapter.happenings, function(happening)
+    return happening.what == "fault"
+  end)
+  if not has_looped or #lines <= MOST_LINES then
+    return lines
+  end
+  local kept = MOST_LINES // 4
+  return list.join(
+    table.move(lines, 1, kept, 1, {}),
+    { ("%-8s%d more lines"):format("...", #lines - 2 * kept) },
+    table.move(lines, #lines - kept + 1, #lines, 1, {})
+  )
+end
+
+local MAIN_VERBS = list.words("fire move blocked ignored defer full fault end")
+
+---The lines that say how a command turned out, without the reasons and the smaller effects.
+---@param chapter Chapter
+---@param machine Machine
+---@return string[]
+function story.gist(chapter, machine)
+  local lines, entered = {}, {}
+  for _, sentence in ipairs(story.sentences(chapter, machine)) do
+    if sentence.verb == "enter" and not sentence.guest then
+      local is_joined = entered[1] ~= nil
+      entered[#entered + 1] = sentence.text
+      lines[#lines + (is_joined and 0 or 1)] = narration.line({ verb = "enter", text = table.concat(entered, ", ") })
+    elseif MAIN_VERBS[sentence.verb] or sentence.verb == "set" then
+      lines[#lines + 1], entered = narration.line(sentence), {}
+    end
+  end
+  if #lines > MOST_LINES // 4 then
+    local last = lines[#lines]
+    lines = table.move(lines, 1, MOST_LINES // 4 - 2, 1, {})
+    list.extend(lines, { "...", last })
+  end
+  return lines
+end
+
+---A command with its line in the script, and some lines beneath it.
+---@param command Command
+---@param lines string[]
+---@return string[]
+function story.headed(command, lines)
+  local number = command.span and command.span.source:position(command.span.from) or ""
+  return list.join(
+    { ("%4s  %s"):format(number, (command.text:gsub("%s*\n%s*", " "))) },
+    list.map(lines, function(line)
+      return "        " .. line
+    end)
+  )
+end
+
+local MOST_STEPS = 10
+
+---The steps before a failure: the last that ran the machine in full, and the gist of those before it.
+---@param chapters Chapter[] since the previous failure
+---@param machine Machine
+---@return string[]
+function story.steps(chapters, machine)
+  local first, last_run = math.max(1, #chapters - MOST_STEPS + 1), #chapters
+  while last_run > 1 and session.SETTINGS[chapters[last_run].command.tag] do
+    last_run = last_run - 1
+  end
+  local lines = {
+    first > 1 and ("      (%s before these; 'detent run --explain' shows all)"):format(phrase.count(first - 1, "step"))
+      or nil,
+  }
+  for index = first, #chapters do
+    local tell = index == last_run and story.lines or story.gist
+    list.extend(lines, story.headed(chapters[index].command, tell(chapters[index], machine)))
+  end
+  return lines
+end
+
+return story
