@@ -218,7 +218,7 @@ function dispatch.is_filled(plan)
   return plan.fusion.cells[1] ~= nil and #plan.states * #plan.events <= LARGEST_FILLED_TABLE
 end
 
-local SURROUNDING = { "params", "queue", "defer", "delays", "posts", "result", "blocks", "guests" }
+local SURROUNDING = { "params", "queue", "defer", "delays", "posts", "result", "blocks", "guests", "trace" }
 
 ---Whether an event needs nothing but its cell: no checks before it, and nothing to run after it.
 ---@param plan Plan

@@ -5,6 +5,7 @@ local arithmetic = require("c.arithmetic")
 local effects = require("plan.effects")
 local expr = require("base.expr")
 local list = require("base.list")
+local recorded = require("c.recorded")
 local text = require("c.text")
 local types = require("base.types")
 local union = require("base.union")
@@ -310,25 +311,50 @@ end
 ---@return Code
 function emit.bare_call(body, node)
   local callee, names, args = node.callee, body.names, emit.in_order(body, node.operands)
-  if not callee.is_hook then
-    return arithmetic.call(names:callee(callee), table.unpack(args))
-  elseif not body.plan.uses.hook_table then
-    return arithmetic.call(names:callee(callee), { text = "m" }, table.unpack(args))
+  local target = names:callee(callee)
+  if callee.is_hook and body.plan.uses.hook_table then
+    target = "m->hooks->" .. names:member(callee, "hooks")
+    body.out:open("if (m->hooks == NULL || %s == NULL) {", target)
+    emit.fault(body, "missing_hook")
+    body.out:close()
   end
-  local pointer = "m->hooks->" .. names:member(callee, "hooks")
-  body.out:open("if (m->hooks == NULL || %s == NULL) {", pointer)
-  emit.fault(body, "missing_hook")
-  body.out:close()
-  return arithmetic.call(pointer, { text = "m" }, table.unpack(args))
+  if body.plan.uses.trace then
+    body.out:line("%s", recorded.before_call(names, callee))
+  end
+  return arithmetic.call(target, table.unpack(list.join({ callee.is_hook and { text = "m" } or nil }, args)))
 end
 
-function EMIT.call(body, node)
+---Makes a call, and leaves the check for a fault to the caller.
+---@param body Body
+---@param node Expr
+---@return Code answer
+local function answer_of(body, node)
   local call = emit.bare_call(body, node)
   if not node.callee.is_hook and types.is_number(node.type) then
     -- A header may declare it with a type of its own, such as size_t.
     call = arithmetic.prefix("(" .. body.names:type(node.type) .. ")", call)
   end
   local answer = temporary(body, node.type, call)
+  if body.plan.uses.trace then
+    body.out:line("%s", recorded.after_call(body.names, node.callee, answer.text))
+  end
+  return answer
+end
+
+---Makes a call whose answer only a recording needs.
+---@param body Body
+---@param node Expr
+function emit.recorded_call(body, node)
+  if node.type == types.void then
+    body.out:line("%s;", emit.bare_call(body, node).text)
+    body.out:line("%s", recorded.after_call(body.names, node.callee))
+  else
+    answer_of(body, node)
+  end
+end
+
+function EMIT.call(body, node)
+  local answer = answer_of(body, node)
   if effects.expr_faults(node) then
     emit.check_for_fault(body)
   end

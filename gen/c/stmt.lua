@@ -5,6 +5,7 @@ local effects = require("plan.effects")
 local emit = require("c.expr")
 local expr = require("base.expr")
 local list = require("base.list")
+local recorded = require("c.recorded")
 local text = require("c.text")
 local types = require("base.types")
 local union = require("base.union")
@@ -50,6 +51,10 @@ end
 
 function WRITE.evaluate(body, node)
   local call = node.value
+  if call.tag == "call" and body.plan.uses.trace then
+    emit.recorded_call(body, call)
+    return effects.expr_faults(call)
+  end
   local code = call.tag == "call" and emit.bare_call(body, call) or emit.value(body, call)
   body.out:line("%s;", (call.type == types.void and code or arithmetic.prefix("(void)", code)).text)
   return call.tag == "call" and effects.expr_faults(call)
@@ -235,6 +240,9 @@ end
 function WRITE.host(body, node)
   local theirs, path = body.names:of(node.var.hosted), "m->" .. body.names:path(node.var)
   local argument = node.args[1] and emit.value(body, node.args[1]).text
+  if body.plan.uses.trace and (node.op == "start" or node.op == "tick" or node.op == "stop") then
+    body.out:line("%s", recorded.lend(body.names, node.var))
+  end
   if node.op == "bind" then
     body.out:line("%s.%s = %s;", path, theirs:path(node.inner), argument)
   elseif node.op == "set_authority" then

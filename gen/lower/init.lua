@@ -11,6 +11,7 @@ local lower_statuses = require("lower.statuses")
 local lower_work = require("lower.work")
 local machine_model = require("model.machine")
 local nodes = require("lower.nodes")
+local numbering = require("model.numbering")
 local rules = require("lower.rules")
 local states = require("lower.states")
 local tabulate = require("lower.tabulate")
@@ -108,6 +109,7 @@ end
 local function lower_machine(machine, options, plan_of)
   local uses = features(machine, options, plan_of)
   local plan = new_plan(machine, options, uses)
+  plan.fingerprint = uses.trace and numbering.fingerprint(machine) or nil
   local may_fuse = options.opt ~= "size" and fits_budget(machine)
   uses.fused = may_fuse and not uses.parallel
   uses.direct = uses.fused and ticks_directly(uses)

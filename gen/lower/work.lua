@@ -5,6 +5,7 @@ local deadlines = require("lower.deadlines")
 local expr = require("base.expr")
 local list = require("base.list")
 local machine_model = require("model.machine")
+local numbering = require("model.numbering")
 local stmt = require("base.stmt")
 local types = require("base.types")
 local union = require("base.union")
@@ -155,16 +156,18 @@ end
 
 ---@param lowering Lowering
 ---@param node Node
----@param work Work
+---@param state State
 ---@param result Field
 ---@return Stmt[] pass
 ---@return Expr deadline while it runs
 ---@return Stmt[] start
-local function lower_hosted(lowering, node, work, result)
+local function lower_hosted(lowering, node, state, result)
+  local work = state.work --[[@as Work]]
   local parts = lowering:parts(node)
   local child = lowering:field(node, "hosted", types.void)
   local owed = lowering:field(node, "hosted_time", types.u32)
   child.hosted = lowering.plan_of[work.machine]
+  child.recorded_offset = numbering.hosting(lowering.machine).offsets[state]
   table.insert(lowering.plan.hosted, child)
   local outcome = expr.new.query(types.result, "result", child)
   local share_fault = child.hosted.uses.faults
@@ -194,7 +197,7 @@ local function lower_work(lowering, state, node)
   local is_running, has_result = compare(result, "==", RUNNING), compare(result, "!=", RUNNING)
   local pass, deadline, start
   if work.machine then
-    pass, deadline, start = lower_hosted(lowering, node, work, result)
+    pass, deadline, start = lower_hosted(lowering, node, state, result)
   else
     pass, deadline = lower_tree(lowering, node, work.tree, result)
   end

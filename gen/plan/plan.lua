@@ -21,6 +21,7 @@
 ---@field span? Span
 ---@field initial? Expr what `init` or the owner's entry gives it, if that is not zero
 ---@field hosted? Plan it is an instance of this machine
+---@field recorded_offset? integer in a recording, from the number of the instance to that of this hosted one
 ---@field is_transient? boolean it means nothing between calls
 ---@field outlives_state? boolean it is read while its owner is not active
 
@@ -174,6 +175,7 @@
 ---@field suits_arrays boolean it pays even when instances have to be copied into columns
 
 ---@class Plan: Named
+---@field fingerprint? integer with --trace: ties a recording to the spec
 ---@field batch? Batch
 ---@field regions? Regions
 ---@field options BuildOptions

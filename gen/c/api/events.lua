@@ -31,10 +31,25 @@ static detent_outcome $.offer_message($_t *m, $_message message) {
 }
 
 @end
+@if has_messages+trace
+static detent_outcome $.offer_recorded($_t *m, $_message message) {
+  @if completions
+  if (message.event >= $^EVENT_COUNT) {
+    return $.offer_message(m, message);
+  }
+  @end
+  $.record_event(m, &message);
+  const detent_outcome outcome = $.offer_message(m, message);
+  @guests detent_trace_note(&m->trace, DETENT_TRACE_OUTCOME, outcome == $.deferred_inside ? DETENT_DEFERRED : outcome);
+  @!guests detent_trace_note(&m->trace, DETENT_TRACE_OUTCOME, outcome);
+  return outcome;
+}
+
+@end
 @if queue delays
 /* Offers an event that comes from inside, and answers whether a row fired. */
 static bool $.deliver($_t *m, $_message message) {
-  const detent_outcome outcome = $.offer_message(m, message);
+  const detent_outcome outcome = ${offer_waiting}(m, message);
   @if defer guests
   @defer if (outcome == DETENT_FULL || (outcome == DETENT_DEFERRED && !$.keep_for_later(m, message))) {
   @!defer if (outcome == DETENT_FULL) {
@@ -97,7 +112,7 @@ static void $.settle($_t *m, bool has_fired) {
     @end
     @if defer
     if (recalled < m->deferred.count) {
-      const detent_outcome outcome = $.offer_message(m, m->deferred.items[recalled]);
+      const detent_outcome outcome = ${offer_waiting}(m, m->deferred.items[recalled]);
       if (outcome == DETENT_DEFERRED || outcome == DETENT_FULL) {
         recalled++;
       } else {
@@ -117,9 +132,9 @@ static void $.settle($_t *m, bool has_fired) {
 
 local SEND = [=[
 @if has_messages
-static detent_outcome $.submit($_t *m, $_message message) {
+static detent_outcome ${submit}($_t *m, $_message message) {
 @else
-static detent_outcome $.submit($_t *m, $_event event) {
+static detent_outcome ${submit}($_t *m, $_event event) {
 @end
   @if checks_running
   if (DETENT_SELDOM(!$.is_running(m))) {
@@ -157,6 +172,28 @@ static detent_outcome $.submit($_t *m, $_event event) {
   @end
 }
 
+@if trace
+@has_messages static detent_outcome $.submit($_t *m, $_message message) {
+@!has_messages static detent_outcome $.submit($_t *m, $_event event) {
+  @has_messages const bool is_recorded = $.open_call(m, DETENT_TRACE_CALL_SEND, message.event);
+  @!has_messages const bool is_recorded = $.open_call(m, DETENT_TRACE_CALL_SEND, event);
+  if (is_recorded) {
+    @params $.record_arguments(m, &message);
+    detent_put_done(m->trace.recorder);
+  } else {
+    @has_messages $.record_event(m, &message);
+    @!has_messages $.record_event(m, event);
+  }
+  @has_messages const detent_outcome outcome = ${submit}(m, message);
+  @!has_messages const detent_outcome outcome = ${submit}(m, event);
+  $.record_end(m, is_recorded, outcome);
+  if (!is_recorded) {
+    detent_trace_note(&m->trace, DETENT_TRACE_OUTCOME, outcome);
+  }
+  return outcome;
+}
+
+@end
 @fused DETENT_HANDLER detent_outcome $_send($_t *m, $_event event) {
 @!fused detent_outcome $_send($_t *m, $_event event) {
   @if events
@@ -216,6 +253,8 @@ local function definitions(names)
   values.offer = names:private((uses.blocks or uses.guests) and "offer" or "dispatch")
   values.offer_it = values.has_messages and names:private("offer_message") .. "(m, message)"
     or values.offer .. "(m, event)"
+  values.offer_waiting = values.has_messages and names:private(uses.trace and "offer_recorded" or "offer_message")
+  values.submit = names:private(uses.trace and "untraced_submit" or "submit")
   values.typed_sends = listing.lines(with_parameters(plan), function(event)
     local args = list.map(event.params, function(param)
       return names:parameter(param, event.params)

@@ -27,6 +27,7 @@ static void $:halt($_t *m, int32_t code) {
   if (m->result != DETENT_FAULTED) {
     m->result = DETENT_FAULTED;
     m->fault_code = code;
+    @trace detent_trace_fault(&m->trace, code);
   }
 }
 
@@ -46,7 +47,8 @@ detent_result $_result(const $_t *m) {
 }
 @if faults
 
-void $_fault($_t *m, int32_t code) {
+@trace static void $.untraced_fault($_t *m, int32_t code) {
+@!trace void $_fault($_t *m, int32_t code) {
   $:halt(m, code);
 }
 

@@ -4,6 +4,7 @@ local emit = require("c.expr")
 local expr = require("base.expr")
 local list = require("base.list")
 local listing = require("c.listing")
+local recorded = require("c.recorded")
 local types = require("base.types")
 
 local DEFINITIONS = [=[
@@ -35,6 +36,7 @@ static bool $.guest_can(const $_t *m, unsigned event) {
 
 local OFFER = [=[
 if (event == ${event} && ${is_active}) {
+  @trace ${lend}
   kept = $.firmer(kept, ${send});
   @if may_fault
   if (${result}(${guest}) == DETENT_FAULTED) {
@@ -72,6 +74,7 @@ local function links(names)
           event = names:trigger(own),
           is_active = field.owner.parent and emit.value(body, expr.new.active(types.bool, field.owner)).text or "true",
           guest = guest,
+          lend = recorded.lend(names, field),
           send = ("%s(%s, %s)"):format(send, guest, args[1] and table.concat(args, ", ") or theirs:trigger(event)),
           may_fault = field.hosted.uses.faults,
           result = theirs:public("result"),

@@ -28,6 +28,7 @@ return {
   require("c.api.settings"),
   require("c.api.mailbox"),
   require("c.api.trace"),
+  require("c.api.recording"),
   require("c.api.hooks"),
   require("c.api.crowd"),
   require("c.api.snapshot"),

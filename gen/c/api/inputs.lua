@@ -16,7 +16,8 @@ static const DETENT_ROM $.map $.maps[] = {
 };
 
 @end
-detent_outcome $_input($_t *m, $_input_t input) {
+@trace static detent_outcome $.untraced_input($_t *m, $_input_t input) {
+@!trace detent_outcome $_input($_t *m, $_input_t input) {
   @if has_maps
   for (size_t i = 0; i < sizeof $.maps / sizeof $.maps[0]; i++) {
     const $_state_t state = DETENT_READ($.maps[i].state);

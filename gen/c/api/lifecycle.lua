@@ -53,7 +53,8 @@ void $_init($_t *m) {
   $.forget(m);
 }
 
-void $_stop($_t *m) {
+@trace static void $.untraced_stop($_t *m) {
+@!trace void $_stop($_t *m) {
   @if hooks
   if (m->busy) {
     $:halt(m, DETENT_FAULT_REENTRY);
@@ -88,7 +89,8 @@ void $_stop($_t *m) {
 
 ${first_entries}
 
-void $_start($_t *m) {
+@trace static void $.untraced_start($_t *m) {
+@!trace void $_start($_t *m) {
   @if hooks
   if (m->busy) {
     $:halt(m, DETENT_FAULT_REENTRY);

@@ -43,7 +43,8 @@ static void $.add_request($_t *m, detent_how how, $_state_t state) {
 ]=]),
 
   definitions = with_capacity([=[
-detent_outcome $_request($_t *m, detent_how how, $_state_t state) {
+@trace static detent_outcome $.untraced_request($_t *m, detent_how how, $_state_t state) {
+@!trace detent_outcome $_request($_t *m, detent_how how, $_state_t state) {
   if (how > DETENT_RANDOMIZE || state >= $^STATE_COUNT) {
     return DETENT_REFUSED;
   }

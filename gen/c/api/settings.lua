@@ -21,7 +21,8 @@ void $_seed($_t *m, uint32_t seed);
 
   definitions = [=[
 @if authority
-void $_set_authority($_t *m, $_authority_t authority) {
+@trace static void $.untraced_set_authority($_t *m, $_authority_t authority) {
+@!trace void $_set_authority($_t *m, $_authority_t authority) {
   if (authority < $^AUTHORITY_COUNT) {
     m->authority = authority;
   }
@@ -29,7 +30,8 @@ void $_set_authority($_t *m, $_authority_t authority) {
 
 @end
 @if random
-void $_seed($_t *m, uint32_t seed) {
+@trace static void $.untraced_seed($_t *m, uint32_t seed) {
+@!trace void $_seed($_t *m, uint32_t seed) {
   m->random = seed;
 }
 @end

@@ -61,7 +61,10 @@ bool $_load($_t *m, const void *buffer, size_t size) {
   @!has_completion if (!detent_load_begin(&in, &$.schema, &loaded, buffer, size)) {
     return false;
   }
+  @trace loaded.trace.recorder = m->trace.instance == 0U ? m->trace.recorder : NULL;
+  @trace loaded.trace.has_run = true;
   detent_copy(m, &loaded, sizeof loaded);
+  @trace $.record_afresh(m, DETENT_TRACE_CALL_LOAD, 0U);
   return true;
 }
 ]=]

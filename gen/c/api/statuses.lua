@@ -28,14 +28,16 @@ static void (*const DETENT_ROM $.appliers[$^STATUS_COUNT])($_t *m) = {
   ${appliers}
 };
 
-void $_apply($_t *m, $_status_t status) {
+@trace static void $.untraced_apply($_t *m, $_status_t status) {
+@!trace void $_apply($_t *m, $_status_t status) {
   @faults if (status < $^STATUS_COUNT && m->result != DETENT_FAULTED) {
   @!faults if (status < $^STATUS_COUNT) {
     DETENT_READ($.appliers[status])(m);
   }
 }
 
-void $_clear($_t *m, $_status_t status) {
+@trace static void $.untraced_clear($_t *m, $_status_t status) {
+@!trace void $_clear($_t *m, $_status_t status) {
   if (status < $^STATUS_COUNT) {
     $.turn_off(m, status);
   }

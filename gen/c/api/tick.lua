@@ -96,7 +96,8 @@ static void $.run_tick($_t *m, uint32_t dt) {
   @requests $.apply_requests(m);
 }
 
-void $_tick($_t *m, uint32_t dt) {
+@trace static void $.untraced_tick($_t *m, uint32_t dt) {
+@!trace void $_tick($_t *m, uint32_t dt) {
   @if hooks
   if (m->busy) {
     $:halt(m, DETENT_FAULT_REENTRY);

@@ -251,7 +251,7 @@ local OPENED_BY = { answer = "hook", ["return"] = "call" }
 ---@param instances table<integer, Recorded>
 ---@return TraceRecord
 function Reader:record(instances)
-  local first, record = self.bytes:byte(self.position), nil
+  local first = self.bytes:byte(self.position)
   if first == CHECKPOINT then
     self.position = self.position + #frames.CHECKPOINT + 1
     self:number()
@@ -261,7 +261,7 @@ function Reader:record(instances)
   local read = needed(KINDS[(first & ~HOSTED) - 0x80])
   local number = first & HOSTED ~= 0 and self:number() or 0
   instances[number] = instances[number] or instance_at(instances[0], number)
-  record = read(self, instances[number].machine)
+  local record = read(self, instances[number].machine)
   if OPENED_BY[record.what] then
     needed(needed(table.remove(self.open)).what == OPENED_BY[record.what] and self.open[1])
   end
