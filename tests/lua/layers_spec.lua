@@ -25,7 +25,7 @@ local FOLDERS = {
   },
   lsp = { layer = 5, uses = "pipeline syntax model" },
   -- A subcommand prints what the pipeline gave it, or runs a script on it.
-  cli = { layer = 6, uses = "pipeline lsp model plan format diagram script" },
+  cli = { layer = 6, uses = "pipeline lsp model plan format diagram view script" },
 }
 local LIBRARIES = { lpeg = true, argparse = true, lxp = true }
 

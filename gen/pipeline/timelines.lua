@@ -1,0 +1,192 @@
+-- Fills the viewer's timeline from a script, which the interpreter plays, or from what a target recorded.
+
+local list = require("base.list")
+local narration = require("script.narration")
+local new_timeline = require("view.timeline").new
+local phrase = require("script.phrase")
+local runner = require("script.runner")
+local session = require("script.session")
+local story = require("script.story")
+local types = require("base.types")
+
+local timelines = {}
+
+local ABOUT_A_STATE = list.words("enter exit discard suspend wake")
+
+---Why a row fired or did not. The page shows the row itself, so the sentence's mention of it is left out.
+---@param happening Happening
+---@param sentence Sentence
+---@return string
+local function reason_for_row(happening, sentence)
+  local row = happening.row
+  if happening.what == "row" then
+    local reasons = phrase.reasons(phrase.conditions(row), true, happening.seen or {})
+    return reasons ~= "" and reasons or happening.cause
+  end
+  local mention = phrase.row(row) .. ": "
+  return sentence.text:sub(1, #mention) == mention and sentence.text:sub(#mention + 1) or sentence.text
+end
+
+---@param timeline Timeline
+---@param happening Happening
+---@param machine Machine
+local function tell(timeline, happening, machine)
+  local sentence = narration.sentence(happening, machine)
+  if not sentence then
+    return
+  elseif happening.row then
+    timeline:note({ what = sentence.verb, row = happening.row, detail = reason_for_row(happening, sentence) })
+  elseif ABOUT_A_STATE[happening.what] then
+    timeline:note({ what = sentence.verb, state = happening.state })
+  else
+    timeline:note({ what = sentence.verb, text = sentence.text, guest = sentence.guest })
+  end
+end
+
+---@param timeline Timeline
+---@param chapter Chapter
+---@param machine Machine
+local function tell_chapter(timeline, chapter, machine)
+  local has_work_ended = list.find(chapter.happenings, function(happening)
+    return happening.what == "work"
+  end)
+  for _, happening in ipairs(chapter.happenings) do
+    -- That work was still running at the opening of the tick in which it ended explains nothing.
+    if not (has_work_ended and happening.what == "unarmed" and happening.result == types.results.running) then
+      tell(timeline, happening, machine)
+    end
+  end
+  for _, sentence in ipairs(story.sentences(list.with(chapter, { happenings = {} }), machine)) do
+    timeline:note({ what = sentence.verb, text = sentence.text })
+  end
+end
+
+---@param timeline Timeline
+---@param command Command
+---@param seen Observation
+---@return boolean is_met
+local function judge(timeline, command, seen)
+  local complaint = runner.complaint(command, seen)
+  local detail = complaint and ("Line %d: %s"):format(command.span.source:position(command.span.from), complaint)
+  timeline:note({ what = complaint and "failed" or "met", text = command.text, detail = detail })
+  return not complaint
+end
+
+---@param instance Interpreter
+---@return table<any, string>
+local function read_instance(instance)
+  local machine, authority = instance.machine, instance.authority
+  local cells = { result = session.result_name(instance.result), authority = authority and authority.name }
+  local function add(state, condition)
+    cells[state] = condition
+    for _, var in ipairs(state.vars) do
+      cells[var] = phrase.value(instance.values[var], var.type)
+    end
+  end
+  add(machine.root, nil)
+  for _, entry in ipairs(instance.stack) do
+    for state in pairs(entry.suspended) do
+      add(state, "suspended")
+    end
+  end
+  for state in pairs(instance.active) do
+    add(state, "active")
+  end
+  for status, left in pairs(instance.statuses) do
+    cells[status] = status.duration and phrase.duration(left, machine) .. " left" or "on"
+  end
+  return cells
+end
+
+---Each command is a step, and an expectation belongs to the step before it.
+---@param machine Machine
+---@param commands Command[] with their start
+---@param path string
+---@return Timeline
+---@return integer failed expectations
+function timelines.of_script(machine, commands, path)
+  local timeline, run = new_timeline(machine, { kind = "script", path = path }), story.new(machine)
+  local time, failed, step = 0, 0, nil
+  for index, command in ipairs(commands) do
+    if command.tag == "expect" then
+      failed = failed + (judge(timeline, command, run.session:observe()) and 0 or 1)
+    else
+      local chapter = run:perform(command)
+      tell_chapter(timeline, chapter, machine)
+      time = time + (command.tag == "tick" and command.value or 0)
+      local line = command.span and command.span.source:position(command.span.from)
+      step = { text = command.text, time = time, outcome = chapter.outcome, line = line }
+    end
+    if (commands[index + 1] or {}).tag ~= "expect" then
+      timeline:close(step, read_instance(run.session.instance))
+    end
+  end
+  return timeline, failed
+end
+
+---@param timeline Timeline
+---@param record TraceRecord
+local function tell_record(timeline, record)
+  local machine, what = record.of.machine, record.what
+  local guest = record.of.hosts[1] and machine.name
+  if what == "event" then
+    timeline:note({ what = "event", text = phrase.event(record.event, record.args), guest = guest })
+  elseif what == "answer" then
+    local callee = record.callee
+    local answer = callee.type ~= types.void and ", which answers " .. phrase.value(record.value, callee.type) or ""
+    timeline:note({ what = "call", text = callee.name .. answer, guest = guest })
+  elseif what == "changed" or what == "written" then
+    local text = ("%s = %s"):format(record.var.name, phrase.value(record.value, record.var.type))
+    timeline:note({ what = "set", text = text, guest = guest })
+  elseif ABOUT_A_STATE[what] or what == "row" or what == "fault" then
+    tell(timeline, guest and { what = "hosted", machine = machine, happening = record } or record, machine)
+  end
+end
+
+---@param step RecordedStep
+---@param machine Machine
+---@return table<any, string>
+local function read_step(step, machine)
+  local cells = {
+    result = step.result and session.result_name(step.result) or "unknown",
+    time = step.is_time_unsure and "ticks may be missing" or nil,
+  }
+  for _, leaf in ipairs(step.leaves or {}) do
+    local state = leaf ---@type State?
+    while state and not cells[state] do
+      cells[state], state = "active", state.parent
+    end
+  end
+  for _, var in ipairs(machine.root.vars) do
+    cells[var] = step.values[var] == nil and "unknown" or phrase.value(step.values[var], var.type)
+  end
+  for _, status in ipairs(machine.statuses) do
+    cells[status] = not step.statuses and "unknown" or step.statuses[status] and "on" or nil
+  end
+  return cells
+end
+
+---@param machine Machine
+---@param steps RecordedStep[]
+---@param path string
+---@return Timeline
+function timelines.of_recording(machine, steps, path)
+  local timeline = new_timeline(machine, { kind = "trace", path = path })
+  for _, step in ipairs(steps) do
+    for _, record in ipairs(step.records) do
+      tell_record(timeline, record)
+    end
+    for _, happening in ipairs(step.happenings) do
+      if happening.what == "blocked" then
+        tell(timeline, happening, machine)
+      end
+    end
+    if step.lost or step.is_unfinished then
+      timeline:note({ what = "lost", text = step.lost or "the recording ends inside this call" })
+    end
+    timeline:close(step, read_step(step, machine))
+  end
+  return timeline
+end
+
+return timelines

@@ -1,0 +1,46 @@
+// Making elements. Strings only ever become text nodes, so nothing from a spec is read as markup.
+
+const byId = (id) => document.getElementById(id);
+
+/** `kind` is a tag with classes, as in "span.tag.good". Children that are null, false or "" are left out. */
+function element(kind, ...children) {
+  const [tag, ...classes] = kind.split(".").filter(Boolean);
+  const node = document.createElement(tag);
+  if (classes.length > 0) node.className = classes.join(" ");
+  return fill(node, children);
+}
+
+function fill(node, children) {
+  node.replaceChildren();
+  for (const child of children.flat(2)) {
+    if (child) node.append(child);
+  }
+  return node;
+}
+
+function button(kind, onClick, ...children) {
+  const node = element(`button.${kind}`, ...children);
+  node.addEventListener("click", onClick);
+  return node;
+}
+
+/** Like `fill`, but the keyboard's focus stays in the panel if its element is replaced. */
+function refill(node, children) {
+  const buttons = () => [...node.querySelectorAll("button")];
+  const focused = node.contains(document.activeElement) ? buttons().indexOf(document.activeElement) : -1;
+  fill(node, children);
+  if (focused >= 0) (buttons()[focused] ?? buttons().at(-1))?.focus({ preventScroll: true });
+}
+
+/** Scrolls only the panel; `scrollIntoView` would move the whole page in the narrow layout. */
+function reveal(panel, node) {
+  const top = node.getBoundingClientRect().top - panel.getBoundingClientRect().top;
+  if (top < 0 || top + node.offsetHeight > panel.clientHeight) {
+    panel.scrollTop += top - Math.max(0, (panel.clientHeight - node.offsetHeight) / 2);
+  }
+}
+
+const clamp = (number, low, high) => Math.max(low, Math.min(high, number));
+const numberFormat = new Intl.NumberFormat("en", { maximumFractionDigits: 6 });
+const showNumber = (number) => numberFormat.format(number);
+const counted = (count, noun) => `${showNumber(count)} ${noun}${count === 1 ? "" : "s"}`;

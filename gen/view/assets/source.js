@@ -1,0 +1,67 @@
+// Shows the lines of the spec that a state or a row came from.
+
+// Of a longer file, only this many lines around the place are on the page.
+const MOST_LINES = 1500;
+
+const KEYWORDS = `after always and any applies authority blocks cancel clock condition const deep defer discard do else
+  enter enum event every exit exposes extern final finish history hook if import include initial input invariant
+  iteration limit machine map not on once or parallel push raise random rank reenter repeat request restart resumable
+  resume return state status tree update utilitarian utility var when`.split(/\s+/);
+
+const TOKEN = new RegExp([
+  String.raw`(?<comment>//.*|/\*[^]*?\*/)`,
+  String.raw`(?<string>"(?:[^"\\\n]|\\.)*")`,
+  String.raw`(?<keyword>\b(?:${KEYWORDS.join("|")})\b|->)`,
+  String.raw`(?<literal>\b(?:\d[\w.]*|true|false|null)\b)`,
+  String.raw`\w+|\s+|[^]`,
+].join("|"), "gu");
+
+/** For each line, its pieces as [class, text]. */
+function colouredLines(file) {
+  if (/^\s*</.test(file.text)) return file.text.split("\n").map((line) => [[null, line]]);
+  const lines = [[]];
+  for (const match of file.text.matchAll(TOKEN)) {
+    const kind = Object.keys(match.groups).find((name) => match.groups[name]);
+    match[0].split("\n").forEach((text, index) => {
+      if (index > 0) lines.push([]);
+      const last = lines.at(-1).at(-1);
+      if (last && last[0] === kind) last[1] += text;
+      else lines.at(-1).push([kind, text]);
+    });
+  }
+  return lines;
+}
+
+class SourceView {
+  constructor(machine) {
+    this.files = machine.files;
+    this.panel = byId("source");
+  }
+
+  show(place) {
+    const file = this.files[place.file];
+    if (file !== this.file || place.first <= this.offset || place.first > this.offset + this.lines.length) {
+      this.load(file, place.first);
+    }
+    const label = byId("source-place");
+    label.title = `${file.path}:${place.first}`;
+    label.textContent = label.title.split("/").at(-1);
+    for (const line of this.panel.querySelectorAll(".marked")) line.classList.remove("marked");
+    const marked = this.lines.slice(place.first - 1 - this.offset, place.last - this.offset);
+    for (const line of marked) line.classList.add("marked");
+    reveal(this.panel, marked.at(-1));
+    reveal(this.panel, marked[0]);
+  }
+
+  load(file, around) {
+    file.lines ??= colouredLines(file);
+    this.file = file;
+    this.offset = clamp(around - MOST_LINES / 2, 0, Math.max(file.lines.length - MOST_LINES, 0));
+    this.lines = file.lines.slice(this.offset, this.offset + MOST_LINES).map((pieces, index) => {
+      const line = element("div.line", pieces.map(([kind, text]) => (kind ? element(`span.${kind}`, text) : text)));
+      line.dataset.number = this.offset + index + 1;
+      return line;
+    });
+    fill(this.panel, [element("div", this.lines)]);
+  }
+}
