@@ -63,7 +63,7 @@ end
 local function box_label(box)
   local name = table.concat(list.map(box.name, escape), "<BR/>")
   local title = box.state and ('<FONT POINT-SIZE="13"><B>%s</B></FONT>'):format(name) or "<I>" .. name .. "</I>"
-  local align = box.children[1] and ' ALIGN="LEFT"' or ""
+  local align = box.parent and box.children[1] and ' ALIGN="LEFT"' or ""
   local cells = list.join(
     { ("<TD%s>%s</TD>"):format(align, coloured(box.is_context and palette.soft_ink or palette.ink, title)) },
     { box.note and ("<TD%s><I>%s</I></TD>"):format(align, box.note) },
@@ -98,7 +98,7 @@ local function box_attributes(box)
       ('id="%s"'):format(box.id or box.key),
       ('class="%s"'):format(table.concat(classes, " ")),
       ('style="rounded,filled%s"'):format(is_dashed and ",dashed" or ""),
-      ('color="%s"'):format((box.parent or not box.children[1]) and colours.border or colours.fill),
+      ('color="%s"'):format(colours.border),
       ('fillcolor="%s"'):format(colours.fill),
       "penwidth=" .. (box.is_collapsed and "2.5" or "1"),
     },
@@ -127,7 +127,29 @@ local function write_box(out, box, flow)
   out:close()
 end
 
+---The machine is a heading. As a cluster around everything, it would squeeze the arrows into detours.
+---@param out Writer
+---@param root Box
+---@param flow Flow
+local function write_root(out, root, flow)
+  if not root.children[1] then
+    write_box(out, root, flow)
+    return
+  end
+  out:line(
+    '%s [id="%s", class="state", style="rounded,filled", color=white, label=%s]',
+    root.key,
+    root.id,
+    box_label(root)
+  )
+  for _, child in ipairs(root.children) do
+    write_box(out, child, flow)
+  end
+  out:line("%s -> %s [style=invis]", root.key, flow.top)
+end
+
 local STROKES = {
+  initial = "weight=4",
   push = ('color="%s", penwidth=1.8, arrowhead=normalnormal, arrowtail=normalnormal'):format(palette.push),
   ["return"] = ('color="%s", style=dashed'):format(palette.push),
 }
@@ -164,11 +186,11 @@ return function(machine, options)
   local font = ('fontname="Arial,Helvetica,sans-serif", fontsize=10, fontcolor="%s"'):format(palette.soft_ink)
   out:line("// Drawn by Detent")
   out:open("digraph machine {")
-  out:line("graph [%s, compound=true, newrank=true, labeljust=l, nodesep=0.3, ranksep=0.3, pad=0.1]", font)
+  out:line("graph [%s, compound=true, newrank=true, labeljust=l, nodesep=0.3, ranksep=0.35, pad=0.1]", font)
   out:line('node [%s, shape=box, margin="0.12,0.05", height=0.45]', font)
   out:line('edge [%s, color="%s", arrowsize=0.7]', font, palette.line)
   local flow = new_flow(scene)
-  write_box(out, scene.root, flow)
+  write_root(out, scene.root, flow)
   for _, link in ipairs(flow.links) do
     write_link(out, link)
   end

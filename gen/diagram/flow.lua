@@ -13,6 +13,7 @@ local list = require("base.list")
 
 ---@class Flow
 ---@field links Link[] those of the arrows first, in the scene's order
+---@field top string a node with nothing above it
 ---@field pins table<Box, string[]> invisible nodes to add to a cluster
 
 ---The ancestors of both boxes that are siblings, or the same box twice.
@@ -30,33 +31,29 @@ local function siblings(a, b)
   return a, b
 end
 
----Numbers the children of every box, breadth first along the arrows from where it is entered.
+---Numbers the children of every box in reverse postorder, so that only an arrow that closes a cycle points up.
 ---@param box Box
 ---@param successors table<Box, Box[]>
 ---@param places table<Box, integer>
 local function number_children(box, successors, places)
-  local queue, visited = {}, 0
-  local function enqueue(child)
-    if not places[child] then
-      queue[#queue + 1] = child
-      places[child] = #queue
+  local entries = list.filter(box.children, function(child)
+    return child.shape == "initial"
+  end)
+  local followed, place = {}, #box.children
+  for _, start in ipairs(list.extend(entries, box.children)) do
+    local path = { not followed[start] and start or nil }
+    while path[1] do
+      local last = path[#path]
+      followed[last] = (followed[last] or 0) + 1
+      local successor = successors[last] and successors[last][followed[last]]
+      if not successor then
+        places[table.remove(path)], place = place, place - 1
+      elseif not followed[successor] then
+        path[#path + 1] = successor
+      end
     end
   end
-  local entries = list.filter(box.children, function(child)
-    return child.shape == "initial" or child.shape == "any" or child.shape == "history" and successors[child]
-  end)
-  for _, entry in ipairs(entries) do
-    enqueue(entry)
-  end
   for _, child in ipairs(box.children) do
-    repeat
-      for _, successor in ipairs(visited > 0 and successors[queue[visited]] or {}) do
-        enqueue(successor)
-      end
-      visited = visited + 1
-    until visited > #queue
-    visited = #queue
-    enqueue(child)
     number_children(child, successors, places)
   end
 end
@@ -140,6 +137,9 @@ return function(scene)
       list.extend(flow.courses[around] or {}, { { link = flow.links[index], upper = upper, lower = lower } })
     flow.is_met.lower[upper], flow.is_met.upper[lower] = true, true
   end
-  link_within(flow, scene.root)
+  local tops = link_within(flow, scene.root).upper
+  flow.top = list.find(tops, function(key)
+    return key == scene.root.key .. "_initial"
+  end) or tops[1]
   return flow
 end
