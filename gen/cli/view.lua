@@ -10,8 +10,8 @@ local system = require("cli.system")
 ---@type Subcommand
 local view = {
   summary = "Write a page that shows a machine, and steps through a run.",
-  description = "Writes one HTML file that works offline: the diagram of the spec's last machine, and each state's rows "
-    .. "beside their source. With a script or a trace, it has a timeline too. It needs Graphviz and dkjson.",
+  description = "Writes one HTML file that works offline: the diagram of the spec's last machine, and each state's "
+    .. "rows beside their source. With a script or a trace, it has a timeline too. It needs Graphviz and dkjson.",
 }
 
 function view.configure(command)

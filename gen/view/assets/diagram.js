@@ -2,7 +2,10 @@
 
 /** The colour with its lightness turned over, between the dark theme's panel and ink. */
 function darkened(colour) {
-  const channels = colour.match(/\w\w/g).map((digits) => parseInt(digits, 16));
+  // A canvas turns any colour, "white" too, into hexadecimal.
+  const pen = element("canvas").getContext("2d");
+  pen.fillStyle = colour;
+  const channels = pen.fillStyle.match(/\w\w/g).map((digits) => parseInt(digits, 16));
   const shift = 255 - Math.max(...channels) - Math.min(...channels);
   return `rgb(${channels.map((channel, index) => 23 + 4 * index + 0.9 * (channel + shift)).join(" ")})`;
 }
@@ -10,8 +13,10 @@ function darkened(colour) {
 /** Rules that give the picture's own colours a dark form. Any other rule overrides them. */
 function darkStyle(svg) {
   const rules = ["fill", "stroke"].map((paint) => {
-    const colours = new Set([...svg.querySelectorAll(`[${paint}^="#"]`)].map((shape) => shape.getAttribute(paint)));
-    return [...colours].map((colour) => `:where([data-theme=dark] [${paint}="${colour}"]) { ${paint}: ${darkened(colour)} }`);
+    const painted = svg.querySelectorAll(`[${paint}]:not([${paint}="none"], [${paint}="transparent"])`);
+    const colours = new Set([...painted].map((shape) => shape.getAttribute(paint)));
+    const rule = (colour) => `:where([data-theme=dark] [${paint}="${colour}"]) { ${paint}: ${darkened(colour)} }`;
+    return [...colours].map(rule);
   });
   return element("style", rules);
 }

@@ -35,7 +35,8 @@ function refill(node, children) {
 /** Scrolls only the panel; `scrollIntoView` would move the whole page in the narrow layout. */
 function reveal(panel, node) {
   const top = node.getBoundingClientRect().top - panel.getBoundingClientRect().top;
-  if (top < 0 || top + node.offsetHeight > panel.clientHeight) {
+  const margin = 24;
+  if (top < margin || top + node.offsetHeight > panel.clientHeight - margin) {
     panel.scrollTop += top - Math.max(0, (panel.clientHeight - node.offsetHeight) / 2);
   }
 }

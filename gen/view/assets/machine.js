@@ -7,7 +7,6 @@ class Machine {
     this.states.forEach((state, id) => {
       state.id = id;
       state.parent = this.states[state.parent];
-      state.depth = state.parent ? state.parent.depth + 1 : 0;
       for (const row of [...state.any, ...state.rows]) {
         row.owner = state;
         this.rows.set(row.id, row);

@@ -6,7 +6,10 @@ class Page {
   constructor(data) {
     this.machine = new Machine(data.machine);
     this.run = data.run && new Run(data.run, this.machine);
-    document.querySelector("main").classList.toggle("has-run", Boolean(this.run));
+    const { width, height } = document.querySelector("#diagram svg").viewBox.baseVal;
+    const { classList } = document.querySelector("main");
+    classList.toggle("has-run", Boolean(this.run));
+    classList.toggle("is-tall", height > 0.9 * width);
     this.choose = this.choose.bind(this);
     this.diagram = new Diagram(this.machine, this.choose);
     this.rows = new RowList(this.machine, this.choose);
@@ -29,7 +32,8 @@ class Page {
   showMoment(moment) {
     this.moment = moment;
     for (const condition of ["active", "suspended"]) {
-      this.diagram.mark(condition, this.machine.states.filter((state) => moment.after(state.id) === condition));
+      const states = this.machine.states.filter((state) => state.parent && moment.after(state.id) === condition);
+      this.diagram.mark(condition, states);
     }
     this.diagram.mark("fired", moment.notes.filter((note) => note.what === "fire").map((note) => note.row));
     showStory(this.run, moment, this.choose);
@@ -75,7 +79,7 @@ function setDark(isDark) {
 function isForControl({ target, key }) {
   if (target.matches('input[type="range"]')) return /^(Arrow|Home|End)/.test(key);
   return target.matches("input, select") || (key === " " && target.matches("button"))
-    || (target.id === "source" && /^(Arrow|Home|End| )/.test(key));
+    || (target.id === "source" && /^(Home|End| )/.test(key));
 }
 
 function start() {

@@ -24,10 +24,11 @@ class Player {
     this.showVerdict();
   }
 
-  /** Goes to the step that the address names, or else to the first problem. */
+  /** Goes to the step that the address names, else to the first problem, else to the first with a story. */
   open() {
     const named = location.hash.match(/^#step=(\d+)$/);
-    this.goTo(named ? named[1] - 1 : this.landmarks.problem[0] ?? 0);
+    const eventful = this.run.steps.story.findIndex((story) => this.run.stories[story].notes.length > 0);
+    this.goTo(named ? named[1] - 1 : this.landmarks.problem[0] ?? eventful);
   }
 
   goTo(step) {

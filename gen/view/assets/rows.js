@@ -18,13 +18,8 @@ class RowList {
     this.choose = choose;
     this.panel = byId("rows");
     this.picker = byId("state");
-    fill(this.picker, machine.states.map((state) => {
-      const indent = "\u00a0\u00a0".repeat(Math.min(state.depth, 12));
-      const option = new Option(state.name, state.id);
-      // The text is what typing finds, and the label is what is shown.
-      option.label = indent + state.name + (state.kind === "state" ? "" : ` (${state.kind})`);
-      return option;
-    }));
+    const title = ({ name, kind }) => (kind === "state" ? name : `${name} (${kind})`);
+    fill(this.picker, machine.states.map((state) => new Option(title(state), state.id)));
     this.picker.addEventListener("change", () => choose(machine.states[this.picker.value]));
   }
 
@@ -32,22 +27,21 @@ class RowList {
     this.picker.value = state.id;
     const notesByRow = new Map();
     for (const note of notes) notesByRow.set(note.row, (notesByRow.get(note.row) ?? new Set()).add(note));
-    let priority = 0;
-    const item = (subject, content) => {
+    const item = (subject, index, content) => {
       const own = [...(notesByRow.get(subject) ?? [])];
       const marks = own.map((note) => note.what === "fire"
         ? element("span.mark.fired", `Fired. ${explainRow(note)}`)
         : element("span.mark", `Passed over: ${explainRow(note)}`));
       const kind = own.some((note) => note.what === "fire") ? "ranked.fired" : "ranked";
-      const number = element("span.number", String(++priority));
+      const number = element("span.number", String(index + 1));
       const node = button(kind, () => this.choose(subject), number, element("span", content), marks);
       node.setAttribute("aria-current", subject === chosenRow);
       return element("li", node);
     };
     const blocks = blocksOf(state).map(({ title, owner, rows, defers }) => [
       element("h3", title),
-      element("ol", rows.map((row) => item(row, showRow(row))),
-        defers.length > 0 && item(owner, element("code", `defer ${defers.join(", ")}`))),
+      element("ol", rows.map((row, index) => item(row, index, showRow(row))),
+        defers.length > 0 && item(owner, rows.length, element("code", `defer ${defers.join(", ")}`))),
     ]);
     refill(this.panel, blocks.length > 0 ? blocks : [element("p.empty", `No row applies to ${state.name}.`)]);
     const current = this.panel.querySelector('[aria-current="true"]');

@@ -1,4 +1,4 @@
-// Reads the recorded run. Steps hold only the cells that they changed, so a moment is rebuilt from the keyframe before it.
+// Reads the recorded run. Steps hold only the cells that they changed, so a moment is rebuilt from a keyframe.
 
 const PROBLEMS = new Set(["failed", "fault", "lost"]);
 
@@ -73,7 +73,8 @@ class Run {
   select(feature, words = "") {
     const wanted = words.trim().toLowerCase();
     const mentions = (text) => text?.toLowerCase().includes(wanted);
-    const inNote = (note) => note.what !== "skip" && [note.text, note.state?.name, note.row?.label, note.row?.text].some(mentions);
+    const inNote = ({ what, text, state, row }) =>
+      what !== "skip" && [text, state?.name, row?.label, row?.text].some(mentions);
     const texts = wanted && this.texts.map(mentions);
     const notes = wanted && new Set(this.notes.filter(inNote));
     const stories = wanted && this.stories.map((story) => story.notes.some((note) => notes.has(note)));

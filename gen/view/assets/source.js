@@ -49,7 +49,6 @@ class SourceView {
     for (const line of this.panel.querySelectorAll(".marked")) line.classList.remove("marked");
     const marked = this.lines.slice(place.first - 1 - this.offset, place.last - this.offset);
     for (const line of marked) line.classList.add("marked");
-    reveal(this.panel, marked.at(-1));
     reveal(this.panel, marked[0]);
   }
 
@@ -62,6 +61,7 @@ class SourceView {
       line.dataset.number = this.offset + index + 1;
       return line;
     });
+    this.panel.style.setProperty("--gutter", `${String(file.lines.length).length}ch`);
     fill(this.panel, [element("div", this.lines)]);
   }
 }
