@@ -25,6 +25,14 @@ local function distance(a, b)
   return previous[#b]
 end
 
+---@param name string
+---@return string
+local function letters(name)
+  local bytes = { name:byte(1, -1) }
+  table.sort(bytes)
+  return string.char(table.unpack(bytes))
+end
+
 local MOST_COMPARISONS = 5000
 
 ---@param name string
@@ -47,7 +55,8 @@ return function(name, ...)
   local best, least = nil, math.min(allowed + 1, #name)
   for _, known in ipairs(candidates) do
     local edits = distance(name:lower(), known:lower())
-    if edits < least then
+    -- Of equally close names, one with the same letters is the likelier.
+    if edits < least or best and edits == least and letters(known) == letters(name) then
       best, least = known, edits
     end
   end

@@ -22,6 +22,23 @@ function system.refuse(format, ...)
   error({ status = 2, message = format:format(...) }, 0)
 end
 
+---Runs a step that may `fail`, without giving up.
+---@param step function
+---@param ... any
+---@return any answer nil if it failed
+---@return string? why_not
+function system.attempt(step, ...)
+  local ok, outcome = xpcall(step, function(problem)
+    return os.getenv("DETENT_DEBUG") and debug.traceback(problem, 2) or problem
+  end, ...)
+  if ok then
+    return outcome
+  elseif type(outcome) == "table" and outcome.status == 1 then
+    return nil, outcome.message
+  end
+  error(outcome, 0)
+end
+
 ---Writes to standard output, or gives up.
 ---@param text string
 function system.print(text)

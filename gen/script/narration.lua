@@ -1,7 +1,9 @@
 -- Says in plain words what the interpreter reported. It reads only the happenings, so it can be asked at any time.
 
+local expr = require("base.expr")
 local list = require("base.list")
 local phrase = require("script.phrase")
+local stmt = require("base.stmt")
 local types = require("base.types")
 
 ---One happening, in words.
@@ -33,6 +35,22 @@ function narration.fault(reason, machine)
   return FAULTS[reason] and FAULTS[reason]:format(machine.limits[reason]) or reason
 end
 
+---@param row Row
+---@param authority Named
+---@return Variable? variable the first that the row reads and the authority may not
+local function forbidden_variable(row, authority)
+  local found = nil
+  local function visit(node)
+    local readers = node.tag == "var" and node.var.readers
+    found = found or readers and not readers[authority] and node.var
+  end
+  for _, root in ipairs(list.join(phrase.conditions(row), { row.duration })) do
+    expr.each(root, visit)
+  end
+  stmt.each_expr(row.action, visit)
+  return found
+end
+
 ---Why a row whose trigger has come does not fire.
 ---@param row Row
 ---@param why "false"|"declined"|"active"
@@ -40,8 +58,9 @@ end
 ---@param authority? Named
 ---@return string
 function narration.obstacle(row, why, seen, authority)
-  if why == "declined" then
-    return ("declined, as it reads a variable that %s may not"):format(authority and authority.name)
+  if why == "declined" and authority then
+    local var = forbidden_variable(row, authority)
+    return ("declined, as the authority %s may not read %s"):format(authority.name, var and var.name or "what it reads")
   elseif why == "active" then
     return "its target is active already"
   end
@@ -234,23 +253,21 @@ function narration.line(sentence)
   )
 end
 
+local OF_A_SCAN = list.words("unarmed passed overruled")
+
 ---A row that is merely not due matters only above one that fires.
 ---@param happenings Happening[]
 ---@return Happening[]
 local function without_idle_rows(happenings)
-  local kept, is_above_winner = {}, false
+  local kept, winners_host = {}, nil
   for _, happening in ipairs(list.reversed(happenings)) do
-    local inner = happening
+    local inner, host = happening, true
     while inner.what == "hosted" do
-      inner = inner.happening
+      inner, host = inner.happening, inner.state
     end
-    local what = inner.what
-    local is_of_scan = what == "unarmed"
-      or what == "passed"
-      or what == "overruled"
-      or what == "call" and inner.callee.type ~= types.result
-    is_above_winner = what == "row" or is_above_winner and is_of_scan
-    kept[#kept + 1] = (what ~= "unarmed" or is_above_winner) and happening or nil
+    local is_of_scan = OF_A_SCAN[inner.what] or inner.what == "call" and inner.callee.type ~= types.result
+    winners_host = (inner.what == "row" or is_of_scan and host == winners_host) and host
+    kept[#kept + 1] = (inner.what ~= "unarmed" or winners_host) and happening or nil
   end
   return list.reversed(kept)
 end

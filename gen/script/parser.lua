@@ -37,10 +37,25 @@ local COMMANDS = {}
 
 ---@param p Cursor
 ---@param context ScriptContext
+---@param node Ast
+---@param type Type
+---@return any
+local function constant_of(p, context, node, type)
+  local word = p.source.text:sub(node.span.from, node.span.to)
+  local is_member = type.kind == "enum" and type ~= types.result and list.index(type.members, word)
+  if is_member and not context.checker.scope:value(word) then
+    local fix = ("did you mean '%s.%s'?"):format(type.name, word)
+    p:fail("unknown-name", node.span, ("unknown name '%s'"):format(word), fix)
+  end
+  return context.checker.constant(node, type).value
+end
+
+---@param p Cursor
+---@param context ScriptContext
 ---@param type Type
 ---@return any
 local function constant(p, context, type)
-  return context.checker.constant(expressions.expression(p), type).value
+  return constant_of(p, context, expressions.expression(p), type)
 end
 
 ---@param p Cursor
@@ -110,7 +125,7 @@ function COMMANDS.send(p, context)
     and {
       event = event,
       values = list.map(args or {}, function(arg, index)
-        return context.checker.constant(arg, event.params[index].type).value
+        return constant_of(p, context, arg, event.params[index].type)
       end),
     }
 end

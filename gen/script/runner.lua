@@ -4,6 +4,7 @@ local expr = require("base.expr")
 local interp = require("interp")
 local list = require("base.list")
 local session = require("script.session")
+local story = require("script.story")
 local text = require("syntax.text")
 local union = require("base.union")
 local value = require("base.value")
@@ -79,30 +80,105 @@ local COMPARE = union.cases("expectation", {
 
 ---@param command Command an expectation
 ---@param seen Observation
----@param report Report
----@return boolean is_met
-function runner.judge(command, seen, report)
+---@return string? complaint what was wanted and what was found, unless it is met
+function runner.complaint(command, seen)
   local wanted, found = COMPARE[command.what](command, seen)
-  if wanted ~= found then
-    local what = command.what == "condition" and "" or command.what .. " "
-    report:add("expectation", command.span, "expected %s%s, but found %s", what, wanted, found)
+  local what = command.what == "condition" and "" or command.what .. " "
+  return wanted ~= found and ("expected %s%s, but found %s"):format(what, wanted, found) or nil
+end
+
+---@param seen Observation
+---@return string[] facets as text, in the order of FACETS
+local function facets(seen)
+  local held = {}
+  for var, content in pairs(seen.values) do
+    held[#held + 1] = ("%s = %s"):format(var.name, value.show(content, var.type))
   end
-  return wanted == found
+  table.sort(held)
+  return {
+    state_list(seen.leaves),
+    session.result_name(seen.result),
+    table.concat(held, ", "),
+    table.concat(seen.calls, " "),
+  }
+end
+
+local FACETS = { "active states", "result", "variables", "calls" }
+
+---@param wanted Observation
+---@param found Observation
+---@return string? difference the first
+function runner.difference(wanted, found)
+  local ours, theirs = facets(wanted), facets(found)
+  for index, name in ipairs(FACETS) do
+    if ours[index] ~= theirs[index] then
+      return ("%s: '%s', not '%s'"):format(name, theirs[index], ours[index])
+    end
+  end
+  return nil
+end
+
+---Plays the script again on the interpreter, to give each failure the steps since the one before it.
+---@param commands Command[]
+---@param failures table<Command, Diagnostic>
+---@param machine Machine
+local function add_steps(commands, failures, machine)
+  local told, steps, heading = story.new(machine), story.no_steps(), "= steps that led here:"
+  for _, command in ipairs(commands) do
+    local failure = failures[command]
+    if failure then
+      failure.details = steps.count > 0 and list.join({ heading }, story.steps(steps, machine))
+        or { "= no step since the failure before" }
+      if runner.complaint(command, told.session:observe()) ~= failure.message then
+        table.insert(
+          failure.details,
+          "= note: the interpreter, which told these steps, differs from the generated C here"
+        )
+      end
+      steps, heading = story.no_steps(), "= steps since the failure before:"
+    elseif command.tag ~= "expect" then
+      story.add_step(steps, told:perform(command))
+    end
+  end
 end
 
 ---@param commands Command[]
 ---@param observations Observation[] one for each expectation
 ---@param report Report
+---@param machine? Machine with it, each failure shows the steps that led to it
 ---@return integer met
-function runner.judge_all(commands, observations, report)
-  local count, met = 0, 0
+function runner.judge_all(commands, observations, report, machine)
+  local count, met, failures = 0, 0, {}
   for _, command in ipairs(commands) do
     if command.tag == "expect" then
       count = count + 1
-      met = met + (runner.judge(command, observations[count], report) and 1 or 0)
+      local complaint = runner.complaint(command, observations[count])
+      failures[command] = complaint and report:add("expectation", command.span, "%s", complaint)
+      met = met + (complaint and 0 or 1)
     end
   end
+  if machine and met < count then
+    add_steps(commands, failures, machine)
+  end
   return met
+end
+
+---Plays a script on the interpreter, and tells what each command did.
+---@param commands Command[]
+---@param machine Machine
+---@param say fun(line: string)
+function runner.explain(commands, machine, say)
+  local told = story.new(machine)
+  for _, command in ipairs(commands) do
+    local lines
+    if command.tag == "expect" then
+      local complaint = runner.complaint(command, told.session:observe())
+      lines = { complaint and "failed  " .. complaint }
+    else
+      lines = story.lines(told:perform(command), machine)
+    end
+    say(table.concat(story.headed(command, lines), "\n"))
+  end
 end
 
 ---Whether the generated C has to be built with tracing to answer these commands.

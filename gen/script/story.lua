@@ -77,16 +77,16 @@ end
 
 local MOST_LINES = 60
 
----What a command did, a line for each thing. The middle of a very long chain is left out.
+---What a command did, a line for each thing. The middle of a long chain that ends in a fault is left out.
 ---@param chapter Chapter
 ---@param machine Machine
 ---@return string[]
 function story.lines(chapter, machine)
   local lines = list.map(story.sentences(chapter, machine), narration.line)
-  local has_looped = list.find(chapter.happenings, function(happening)
+  local has_faulted = list.find(chapter.happenings, function(happening)
     return happening.what == "fault"
   end)
-  if not has_looped or #lines <= MOST_LINES then
+  if not has_faulted or #lines <= MOST_LINES then
     return lines
   end
   local kept = MOST_LINES // 4
@@ -103,7 +103,7 @@ local MAIN_VERBS = list.words("fire move blocked ignored defer full fault end")
 ---@param chapter Chapter
 ---@param machine Machine
 ---@return string[]
-function story.gist(chapter, machine)
+local function gist(chapter, machine)
   local lines, entered = {}, {}
   for _, sentence in ipairs(story.sentences(chapter, machine)) do
     if sentence.verb == "enter" and not sentence.guest then
@@ -138,22 +138,42 @@ end
 
 local MOST_STEPS = 10
 
----The steps before a failure: the last that ran the machine in full, and the gist of those before it.
----@param chapters Chapter[] since the previous failure
+---The latest steps of a run, and how many there were in all.
+---@class Steps
+---@field count integer
+---@field latest Chapter[]
+
+---@return Steps
+function story.no_steps()
+  return { count = 0, latest = {} }
+end
+
+---@param steps Steps
+---@param chapter Chapter
+function story.add_step(steps, chapter)
+  steps.count = steps.count + 1
+  table.insert(steps.latest, chapter)
+  if #steps.latest > MOST_STEPS then
+    table.remove(steps.latest, 1)
+  end
+end
+
+---Tells the last step that ran the machine in full, and the gist of the others.
+---@param steps Steps
 ---@param machine Machine
 ---@return string[]
-function story.steps(chapters, machine)
-  local first, last_run = math.max(1, #chapters - MOST_STEPS + 1), #chapters
-  while last_run > 1 and session.SETTINGS[chapters[last_run].command.tag] do
-    last_run = last_run - 1
+function story.steps(steps, machine)
+  local chapters, lines = steps.latest, {}
+  local last_run = list.find(list.reversed(chapters), function(chapter)
+    return not session.SETTINGS[chapter.command.tag]
+  end)
+  if steps.count > #chapters then
+    lines[1] = ("      (%s; 'detent run --explain' shows all)"):format(
+      phrase.count(steps.count - #chapters, "earlier step")
+    )
   end
-  local lines = {
-    first > 1 and ("      (%s before these; 'detent run --explain' shows all)"):format(phrase.count(first - 1, "step"))
-      or nil,
-  }
-  for index = first, #chapters do
-    local tell = index == last_run and story.lines or story.gist
-    list.extend(lines, story.headed(chapters[index].command, tell(chapters[index], machine)))
+  for _, chapter in ipairs(chapters) do
+    list.extend(lines, story.headed(chapter.command, (chapter == last_run and story.lines or gist)(chapter, machine)))
   end
   return lines
 end

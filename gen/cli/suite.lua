@@ -1,0 +1,139 @@
+-- Finds the scripts under some folders, and the spec that each is for.
+
+local files = require("cli.files")
+local list = require("base.list")
+local system = require("cli.system")
+
+---A script with its spec, or with the reason why it has none.
+---@class FoundScript
+---@field path string
+---@field text? string
+---@field spec? string
+---@field problem? string
+
+local suite = {}
+
+local NAMED = "\\( -name '*.run' -o -name '*.hsm' -o -name '*.scxml' \\) \\( -type f -o -type l \\) -print0"
+
+---@param path string
+---@return string
+local function tidy(path)
+  return (path:gsub("//+", "/"):gsub("/%./", "/"):gsub("^%./(.)", "%1"):gsub("(.)/$", "%1"))
+end
+
+---@param folder string
+---@param is_deep boolean
+---@return string[] scripts
+---@return string[] specs
+---@return string? trouble what could not be searched
+local function search(folder, is_deep)
+  local start = system.quote(folder:find("^/") and folder or "./" .. folder)
+  local find = ("find -H %s -mindepth 1 %s -name '.*' -prune -o %s"):format(
+    start,
+    is_deep and "" or "-maxdepth 1",
+    NAMED
+  )
+  local scripts, specs = {}, {}
+  -- Complaints are held back until after the names, so that the two cannot mix.
+  local output = system.capture(('{ trouble=$(%s 2>&1 >&3); } 3>&1; printf %%s "$trouble"'):format(find))
+  for path in output:gmatch("([^\0]*)\0") do
+    table.insert(path:find("%.run$") and scripts or specs, tidy(path))
+  end
+  table.sort(scripts)
+  table.sort(specs)
+  local trouble = output:reverse():match("^[^\0]*"):reverse()
+  return scripts, specs, trouble ~= "" and trouble:gsub("^find: ", ""):match("[^\n]*") or nil
+end
+
+---@param folder string
+---@param name string
+---@return string
+local function within(folder, name)
+  local parts = {}
+  for part in (name:find("^/") and name or folder .. "/" .. name):gmatch("[^/]*") do
+    local last = parts[#parts]
+    if part == ".." and last and last ~= ".." and last ~= "." and last ~= "" then
+      parts[#parts] = nil
+    else
+      parts[#parts + 1] = part
+    end
+  end
+  return tidy(table.concat(parts, "/"))
+end
+
+---@param specs string[]
+---@param stem string
+---@return string?
+local function with_stem(specs, stem)
+  return list.find(specs, function(path)
+    return files.stem(path) == stem
+  end)
+end
+
+---@param script FoundScript
+---@param specs_in fun(folder: string): string[]
+---@param mains fun(specs: string[]): string[]
+---@return string? spec
+---@return string? why_not
+local function spec_of(script, specs_in, mains)
+  local folder = files.folder_of(script.path)
+  local lines = "\n" .. script.text:gsub("^\239\187\191", "")
+  local named = lines:match("[\r\n][ \t]*//[ \t]*spec:[ \t]*([^\r\n]*[^%s])")
+  if named then
+    return within(folder, named)
+  end
+  local specs = specs_in(folder)
+  local found = with_stem(specs, files.stem(script.path)) or not specs[2] and specs[1]
+  if not found and specs[1] then
+    local name = system.capture(("CDPATH= cd -- %s && pwd"):format(system.quote(folder))):match("([^/\n]*)\n$")
+    found = with_stem(specs, name)
+    specs = found and specs or mains(specs)
+    found = found or not specs[2] and specs[1]
+  end
+  if found then
+    return found
+  end
+  local why = specs[1] and "its folder has several specs, and none has its name" or "its folder has no spec"
+  return nil, why .. "; name one in a line '// spec: FILE'"
+end
+
+---@param places string[] folders and scripts
+---@param given? string the spec for all scripts
+---@param mains fun(specs: string[]): string[] those that have a machine, and that none of the others imports
+---@return FoundScript[] scripts
+---@return string[] specs all that lie under the folders
+function suite.find(places, given, mains)
+  local scripts, all_specs, is_known, by_folder = {}, {}, {}, {}
+  local function specs_in(folder)
+    by_folder[folder] = by_folder[folder] or select(2, search(folder, false))
+    return by_folder[folder]
+  end
+  local function is_new(path)
+    local was_known = is_known[path]
+    is_known[path] = true
+    return not was_known
+  end
+  for _, place in ipairs(places) do
+    local paths, specs, trouble = { tidy(place) }, {}, nil
+    if select(2, system.capture("test -d " .. system.quote(place))) then
+      paths, specs, trouble = search(place, true)
+    elseif place:find("%.hsm$") or place:find("%.scxml$") then
+      system.refuse("'%s' is a spec; give a folder or a script, and name the spec with --spec if need be", place)
+    end
+    list.extend(all_specs, list.filter(specs, is_new))
+    scripts[#scripts + 1] = trouble and { path = place, problem = "cannot search " .. trouble }
+    for _, path in ipairs(list.filter(paths, is_new)) do
+      local text, why_not = files.read_source(path)
+      local script = { path = path, text = text, problem = why_not and "cannot read it: " .. why_not }
+      if text and given then
+        script.spec = tidy(given)
+      elseif text then
+        script.spec, script.problem = spec_of(script, specs_in, mains)
+      end
+      scripts[#scripts + 1] = script
+    end
+  end
+  return scripts, all_specs
+end
+
+return suite

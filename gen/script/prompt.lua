@@ -1,0 +1,268 @@
+-- A conversation with a machine on the interpreter. Its state is always that of its commands run as a script,
+-- which is what makes `undo` and `save` exact.
+
+local diagnostic = require("base.diagnostic")
+local list = require("base.list")
+local narration = require("script.narration")
+local outlook = require("script.outlook")
+local phrase = require("script.phrase")
+local runner = require("script.runner")
+local session = require("script.session")
+local source = require("base.source")
+local story = require("script.story")
+local suggest = require("base.suggest")
+
+---What a prompt needs from its surroundings.
+---@class Console
+---@field say fun(line: string)
+---@field complain fun(message: string, fix: string?)
+---@field read fun(script: Source, report: Report): Command[]
+---@field save fun(path: string, script: string): string? answers why not
+---@field witness? fun(commands: Command[]): Observation the generated C after these commands
+
+---@class Prompt
+---@field machine Machine
+---@field console Console
+---@field commands Command[] as typed
+---@field unmet table<Command, boolean>
+---@field story Story
+---@field opening string[] what the start did, while it is only implied
+---@field choices? string where the machine was and what could happen, when last looked at
+---@field lines string[] the list that was made then
+---@field is_over boolean
+local Prompt = {}
+Prompt.__index = Prompt
+
+local HELP = [[
+Run the machine:
+  send EVENT, send EVENT(1, 2)    send an event
+  input NAME                      give a raw input
+  tick, tick 16ms                 pass time; 'when' rows, timers and work run only in a tick
+  set VARIABLE = VALUE            set a variable
+  stub HOOK = ANSWER, ...         give a hook its answers; until then it answers 0, false or running
+  apply STATUS, clear STATUS      set or end a status
+  request [HOW] STATE             ask for a move at the next tick
+  authority NAME, seed NUMBER, stop, start
+Check it:
+  expect CONDITION                also: active STATE..., fired "LABEL", outcome WORD, result WORD, trace -A +B
+Look around:
+  now                             what can happen now
+  vars                            variables and statuses; 'status' does the same
+  history                         the commands so far
+  undo                            take back the last command
+  save FILE                       write the commands as a script
+  help, quit]]
+
+---@param lines string[]
+function Prompt:say_indented(lines)
+  for _, line in ipairs(lines) do
+    self.console.say("  " .. line)
+  end
+end
+
+---Lists what can happen if that is different now; if only how it stands is, just those lines.
+---@param is_asked? boolean
+function Prompt:look(is_asked)
+  local instance = self.story.session.instance
+  local prospects, position = outlook.prospects(instance), outlook.position(instance)
+  local lines, earlier = list.map(prospects, outlook.line), self.lines
+  local choices = position .. table.concat(list.map(prospects, narration.line), "\n")
+  local is_different = is_asked or choices ~= self.choices
+  self.choices, self.lines = choices, lines
+  if is_different then
+    self.console.say(position)
+    return self:say_indented(not lines[1] and instance:is_running() and { "no row or work is left to run" } or lines)
+  end
+  local changed = list.map(lines, function(line, index)
+    return line ~= earlier[index] and line or nil
+  end)
+  if changed[1] then
+    self.console.say(position .. ", as before, except:")
+    self:say_indented(changed)
+  end
+end
+
+---Runs all the commands on a new instance.
+function Prompt:replay()
+  self.story = story.new(self.machine)
+  for _, command in ipairs(session.with_start(self.commands)) do
+    local chapter = command.tag ~= "expect" and self.story:perform(command)
+    if chapter and command.tag == "start" then
+      self.opening = story.lines(chapter, self.machine)
+    end
+  end
+end
+
+---@return boolean
+function Prompt:has_only_settings()
+  return not list.find(self.commands, function(command)
+    return not session.SETTINGS[command.tag]
+  end)
+end
+
+---@return Observation
+function Prompt:observe()
+  local witness = self.console.witness
+  return witness and witness(session.with_start(self.commands)) or self.story.session:observe()
+end
+
+---@param command Command
+function Prompt:expect(command)
+  local complaint = runner.complaint(command, self:observe())
+  self.unmet[command] = complaint ~= nil
+  self:say_indented({ complaint and "failed  " .. complaint or "ok" })
+end
+
+---@param command Command
+function Prompt:perform(command)
+  local is_before_start = self:has_only_settings() and (session.SETTINGS[command.tag] or command.tag == "start")
+  table.insert(self.commands, command)
+  if command.tag == "expect" then
+    return self:expect(command)
+  elseif is_before_start then
+    local before = table.concat(self.opening, "\n")
+    self:replay()
+    if command.tag == "start" then
+      self:say_indented(self.opening)
+    elseif before ~= table.concat(self.opening, "\n") then
+      self.console.say("As in a script, this comes before the start, which now goes:")
+      self:say_indented(self.opening)
+    end
+  else
+    local lines = story.lines(self.story:perform(command), self.machine)
+    self:say_indented((lines[1] or session.SETTINGS[command.tag]) and lines or { "nothing happens" })
+  end
+  local difference = self.console.witness and runner.difference(self.story.session:observe(), self:observe())
+  if difference then
+    self.unmet[command] = true
+    self.console.complain("the generated C differs from the interpreter in its " .. difference)
+  end
+  self:look()
+end
+
+---@return string[]
+function Prompt:history()
+  return list.map(self.commands, function(command)
+    return command.text
+  end)
+end
+
+---The prompt's own commands. Only `save` takes an argument.
+---@type table<string, fun(self: Prompt, argument: string)>
+local OWN = {}
+
+function OWN.help(self)
+  self.console.say(HELP)
+end
+
+function OWN.now(self)
+  self:look(true)
+end
+
+function OWN.vars(self)
+  local lines = outlook.holdings(self.story.session.instance)
+  self:say_indented(lines[1] and lines or { "there are no variables or statuses" })
+end
+
+function OWN.history(self)
+  self:say_indented(self.commands[1] and self:history() or { "no commands yet" })
+end
+
+function OWN.undo(self)
+  local command = table.remove(self.commands)
+  if not command then
+    return self.console.complain("there is nothing to undo")
+  end
+  self:replay()
+  self:say_indented({ "undone  " .. command.text })
+  self:look()
+end
+
+function OWN.save(self, argument)
+  local path = argument:match('^"(.*)"$') or argument
+  if path == "" then
+    return self.console.complain("'save' needs the name of a file", "try 'save session.run'")
+  end
+  local why_not = self.console.save(path, table.concat(list.join(self:history(), { "" }), "\n"))
+  if why_not then
+    return self.console.complain(why_not)
+  end
+  self:say_indented({ ("saved   %s in %s"):format(phrase.count(#self.commands, "command"), path) })
+end
+
+function OWN.quit(self)
+  self.is_over = true
+end
+
+local ALIASES = { ["?"] = "help", status = "vars", exit = "quit", q = "quit" }
+local SCRIPT_COMMANDS =
+  list.words("set stub send input tick request apply clear authority seed start stop reload expect")
+
+---What someone who starts a line with this word may have meant.
+---@param word string
+---@param line string
+---@return string
+function Prompt:guess(word, line)
+  local named = self.machine.named
+  local is_variable = list.index(list.names(self.machine.root.vars), word)
+  local command = named.event[word] and "send"
+    or named.input[word] and "input"
+    or named.status[word] and "apply"
+    or named.state[word] and "request"
+    or is_variable and line:find("^[%w_]+%s*=[^=]") and "set"
+  return command and ("did you mean '%s %s'?"):format(command, line)
+    or is_variable and "'vars' shows the variables"
+    or suggest(word, SCRIPT_COMMANDS, OWN)
+    or "'help' lists the commands"
+end
+
+---Takes one line. A line with a mistake does nothing.
+---@param typed string
+function Prompt:take(typed)
+  local script, report = source.new("prompt", typed), diagnostic.report()
+  local line = script.text:match("^%s*(.*%S)") or ""
+  local word, rest = line:match("^([%w_?]*)%s*(.*)")
+  local own = OWN[ALIASES[word] or word]
+  if own then
+    rest = (" " .. rest):gsub("%s//.*", ""):match("^%s*(.*%S)") or ""
+    if rest ~= "" and word ~= "save" and own ~= OWN.help then
+      return self.console.complain(("'%s' takes nothing after it"):format(word))
+    end
+    return own(self, rest)
+  end
+  local commands = self.console.read(script, report)
+  if report.errors > 0 then
+    local first = report:sorted()[1]
+    local is_unknown = first.message:find("^unknown command") and first.span.from == script.text:find("%S")
+    return self.console.complain(first.message, is_unknown and self:guess(word, line) or first.fix)
+  end
+  for _, command in ipairs(commands) do
+    self:perform(command)
+  end
+end
+
+---Whether any expectation that has not been undone failed.
+---@return boolean
+function Prompt:has_failed()
+  return list.find(self.commands, function(command)
+    return self.unmet[command]
+  end) ~= nil
+end
+
+local prompt = {}
+
+---Starts the machine, and says what that did.
+---@param machine Machine
+---@param console Console
+---@return Prompt
+function prompt.open(machine, console)
+  local self =
+    setmetatable({ machine = machine, console = console, commands = {}, unmet = {}, is_over = false }, Prompt)
+  self:replay()
+  console.say(("Starting %s. 'help' lists the commands, and 'quit' leaves."):format(machine.name))
+  self:say_indented(self.opening)
+  self:look()
+  return self
+end
+
+return prompt
