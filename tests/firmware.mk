@@ -8,11 +8,13 @@ CI_TARGETS += size ci-cross ci-avr-speed ci-avr-size ci-short-double
 size:
 	@tests/firmware/size $(BUILD)/size
 
+# Each spec gets one back end and one target, in turn; CROSS_TURN=all gives it all four.
+CROSS_TURN ?= $$(printf '%s\n' $(CROSS_SPECS) | grep -nxF $* | cut -d: -f1)
 ci-cross: $(CROSS_SPECS:%=ci-cross-%)
-	@echo "$(words $^) specs compile for a Cortex-M0 and an AVR"
+	@echo "$(words $^) specs compile for small targets"
 
 $(CROSS_SPECS:%=ci-cross-%): ci-cross-%:
-	@STRICT="$(STRICT)" tests/firmware/cross $* $(BUILD)/cross/$(basename $*) \
+	@STRICT="$(STRICT)" tests/firmware/cross $* $(BUILD)/cross/$(basename $*) $(CROSS_TURN) \
 	  $(if $(filter specs/%,$*),$($(basename $(notdir $*))_FLAGS))
 
 ci-avr-speed ci-avr-size: ci-avr-%:

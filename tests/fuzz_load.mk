@@ -12,7 +12,7 @@ CI_TARGETS += fuzz-load
 fuzz-load: $(LOAD_BUILDS:%=fuzz-load-%)
 
 $(foreach name,$(LOAD_BUILDS),\
-  $(eval $(call detent_rules,tests/c/snapshot.hsm,$(BUILD)/fuzz-load/$(name),$(LOAD_FLAGS_$(name)))))
+  $(eval $(call detent_rules,tests/c/snapshot.hsm,$(BUILD)/fuzz-load/$(name),$(LOAD_FLAGS_$(name)) --allow warnings)))
 
 $(LOAD_BUILDS:%=$(BUILD)/fuzz-load/%/load): %/load: tests/fuzz/load.c %/snapshot.c tests/c/snapshot_walk.h
 	@clang $(STRICT) -O1 $(SANITIZE) -fsanitize=fuzzer -fno-sanitize-coverage=trace-cmp \

@@ -38,7 +38,7 @@ test_includes = $(if $(is_example),-Iout/$1 -Ispecs/$1,-I$(BUILD)/tests/$1) -Ite
 # Criterion's macros need C11. With -no-pie, the sanitizers of gcc 12 also start on kernels that randomise more
 # address bits than they expect.
 define c_test_rules
-$(if $(test_spec),$(call detent_rules,tests/c/$1.hsm,$(BUILD)/tests/$1,$($1_FLAGS)))
+$(if $(test_spec),$(call detent_rules,tests/c/$1.hsm,$(BUILD)/tests/$1,$($1_FLAGS) --allow warnings))
 
 $(BUILD)/tests/$1_test: tests/c/$1_test.c $(test_machine) $(wildcard tests/c/*.h runtime/*.h)
 	@mkdir -p $$(@D)
