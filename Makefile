@@ -10,7 +10,7 @@ MAKEFLAGS += --no-print-directory
 
 PACKAGES_generate := lua5.4 lua-lpeg lua-argparse
 PACKAGES_demo := $(PACKAGES_generate) gcc libc6-dev
-PACKAGES_test := $(PACKAGES_demo) g++ clang libcriterion-dev lua-busted lua-expat
+PACKAGES_test := $(PACKAGES_demo) g++ clang libcriterion-dev lua-busted lua-expat lua-dkjson
 PACKAGES_lint := $(PACKAGES_demo) libcriterion-dev lua-check clang-format clang-tidy
 PACKAGES_soak := $(PACKAGES_test) libclang-rt-dev
 PACKAGES_warnings := $(PACKAGES_demo) clang
@@ -18,8 +18,10 @@ PACKAGES_misra := $(PACKAGES_generate) cppcheck
 PACKAGES_fuzz := $(PACKAGES_demo) clang libclang-rt-dev
 PACKAGES_size := $(PACKAGES_generate) gcc-arm-none-eabi libnewlib-arm-none-eabi
 PACKAGES_firmware := $(PACKAGES_size) qemu-system-arm
+PACKAGES_view := $(PACKAGES_demo) lua-busted lua-dkjson graphviz chromium
 PACKAGES_ci := $(PACKAGES_test) $(PACKAGES_lint)
 PACKAGES_ci += $(PACKAGES_fuzz)
+PACKAGES_ci += $(PACKAGES_view)
 PACKAGES_ci += $(PACKAGES_firmware) gcc-avr avr-libc simavr
 
 # A probe succeeds if what its package provides is here, however it was installed. The default looks for a program.
@@ -30,12 +32,14 @@ PROBE_gcc-arm-none-eabi = command -v arm-none-eabi-gcc
 PROBE_gcc-avr = command -v avr-gcc
 PROBE_libnewlib-arm-none-eabi = printf '\043include <stdio.h>\n' | arm-none-eabi-gcc -E -
 PROBE_gcc = command -v $(firstword $(CC))
+PROBE_graphviz = command -v dot
 PROBE_libc6-dev = $(call c_has,stdio.h)
 PROBE_libclang-rt-dev = echo "int main(void) { return 0; }" | clang -fsanitize=address -xc - -o /dev/null
 PROBE_libcriterion-dev = $(call c_has,criterion/criterion.h)
 PROBE_lua-argparse = $(call lua_has,argparse)
 PROBE_lua-busted = command -v busted && $(call lua_has,busted.core)
 PROBE_lua-check = command -v luacheck
+PROBE_lua-dkjson = $(call lua_has,dkjson)
 PROBE_lua-expat = $(call lua_has,lxp)
 PROBE_lua-lpeg = $(call lua_has,lpeg)
 
@@ -113,6 +117,7 @@ help:
 	@echo "make firmware   cross-compile the thermostat example and run it under QEMU"
 	@echo "make bench      time the generated C beside a switch; bench-scale times the compiler"
 	@echo "make size       measure the flash that two machines take on a Cortex-M0"
+	@echo "make view       click through the page of 'detent view' in Chromium; view-bench times it"
 	@echo "make soak       compare 10,000 random machines on the interpreter and as C"
 	@echo "make fuzz       give the compiler damaged specs, scripts and SCXML files"
 	@echo "make fuzz-load  give load damaged and impossible snapshots, under libFuzzer"

@@ -1,0 +1,155 @@
+-- What `detent view` puts into a page, and what it refuses. tests/view tries the page itself in a browser.
+
+local compile = require("support.compile")
+local diagnostic = require("base.diagnostic")
+local dkjson = require("dkjson")
+local list = require("base.list")
+local page = require("view.page")
+local read_script = require("pipeline.script")
+local session = require("script.session")
+local shell = require("support.shell")
+local source = require("base.source")
+local timelines = require("pipeline.timelines")
+
+local function machine_of(text, files)
+  return compile.must(text, { stop_after = "check", files = files }).program.main
+end
+
+local function html_of(machine, script, path)
+  local report = diagnostic.report()
+  local commands = session.with_start(read_script(source.new("test.run", script or ""), machine, report))
+  assert(report.errors == 0, compile.rendered(report))
+  return page.write({
+    machine = machine,
+    svg = "<svg></svg>",
+    timeline = script and timelines.of_script(machine, commands, path or "test.run"),
+    dkjson = dkjson,
+    asset = function(name)
+      return shell.read("gen/view/assets/" .. name)
+    end,
+  })
+end
+
+local function data_of(html)
+  return assert(dkjson.decode(html:match('type="application/json">(.-)</script>')))
+end
+
+local function story_of(run, step)
+  return list.map(run.stories[run.steps.story[step] + 1], function(place)
+    return run.notes[place + 1]
+  end)
+end
+
+local COUNTER = [[
+machine counter {
+  var count: u64 = 0
+  event bump(by: u64), jump(by: u64), rest
+  state awake {
+    "never": on bump, jump if by == 7 -> asleep
+    on bump do { count += by }
+    on rest -> asleep
+  }
+  state asleep { var naps: u8 = 3 }
+}]]
+
+describe("the viewer's data", function()
+  it("is the same for the same input", function()
+    local script = "send bump(1)\nsend rest\nexpect count == 2"
+    assert.equal(html_of(machine_of(COUNTER), script), html_of(machine_of(COUNTER), script))
+    assert.matches('{"machine":{"clock":"ms","files":[{"path":', html_of(machine_of(COUNTER)), 1, true)
+  end)
+
+  it("has one row for all the events of a row, and its notes point to that one", function()
+    local data = data_of(html_of(machine_of(COUNTER), "send jump(7)"))
+    local rows = data.machine.states[2].rows
+    assert.equal(3, #rows)
+    assert.same({ what = "fire", row = rows[1].id, detail = "by == 7 is true (by = 7)" }, story_of(data.run, 2)[1])
+  end)
+
+  it("keeps only what each step changed, with wide numbers whole", function()
+    local run = data_of(html_of(machine_of(COUNTER), "tick 5ms\nsend bump(0xFFFFFFFFFFFFFFFF)\nsend rest")).run
+    assert.same({ 4, 0, 1, 3 }, run.steps.changeCount)
+    assert.same({ 0, 5, 0, 0 }, run.steps.wait)
+    assert.equal("18446744073709551615", run.texts[run.steps.changes[10] + 1])
+  end)
+
+  it("grows by a few bytes for a step that repeats another", function()
+    local machine, step = machine_of(COUNTER), "send bump(0)\n"
+    assert.is_true(#html_of(machine, step:rep(600)) - #html_of(machine, step:rep(100)) < 500 * 20)
+  end)
+
+  it("gives an expectation to the step before it", function()
+    local run = data_of(html_of(machine_of(COUNTER), "expect count == 0\nexpect active asleep\ntick")).run
+    local failure = "Line 2: expected active asleep, but found awake"
+    assert.equal(2, #run.steps.text)
+    assert.same({
+      { what = "enter", state = 1 },
+      { what = "met", text = "expect count == 0" },
+      { what = "failed", text = "expect active asleep", detail = failure },
+    }, story_of(run, 1))
+  end)
+
+  it("does not take a hosted machine's states and rows for the host's", function()
+    local machine = machine_of([[
+      machine inner { event go; state a { on go -> b }; state b }
+      machine outer { event go; state host { update once machine inner } }]])
+    local notes = story_of(data_of(html_of(machine, "send go")).run, 2)
+    assert.equal(3, #notes)
+    for _, note in ipairs(notes) do
+      assert.same({ "inner" }, { note.guest, note.state, note.row })
+    end
+  end)
+
+  it("has the source of imports", function()
+    local part = "state leaf() {\n  after 1s\n}\n"
+    local machine = machine_of('import "part"\nmachine m { state a = leaf() }', { ["part.hsm"] = part })
+    local outline = data_of(html_of(machine)).machine
+    local place = outline.states[2].rows[1].place
+    assert.same({ part, 2 }, { outline.files[place.file + 1].text, place.first })
+  end)
+
+  it("is valid UTF-8 that no label can break out of", function()
+    local machine = machine_of([[machine m { event e; state "</script>" { "<!--<script>\377${svg}": on e } }]])
+    local html = html_of(machine, "send e", "</SCRIPT>\xC3.run")
+    local data = data_of(html)
+    assert.is_number(utf8.len(html))
+    assert.equal(2, select(2, html:lower():gsub("</script", "")))
+    assert.equal(1, select(2, html:gsub("<!%-%-", "")))
+    assert.equal("</script>", data.machine.states[2].name)
+    assert.equal("<!--<script>?${svg}", data.machine.states[2].rows[1].label)
+    assert.equal("</SCRIPT>?.run", data.run.path)
+  end)
+end)
+
+describe("detent view", function()
+  local folder
+
+  setup(function()
+    folder = shell.scratch()
+    shell.write(folder .. "/m.hsm", COUNTER)
+    shell.write(folder .. "/bad.run", "send bmup(1)\n")
+    shell.write(folder .. "/cut.dump", "\xFDDTR\1")
+  end)
+
+  teardown(function()
+    shell.remove(folder)
+  end)
+
+  for _, case in ipairs({
+    { "m.hsm", 2, "missing option '-o'" },
+    { "m.hsm -o m.hsm", 1, "'m.hsm' is not a page of Detent's" },
+    { "m.hsm absent.run -o m.html", 1, "cannot read 'absent.run'" },
+    { "m.hsm bad.run -o m.html", 1, "bad.run:1:6: error" },
+    { "m.hsm cut.dump -o m.html", 1, "cannot read 'cut.dump'" },
+    { "m.hsm --focus awak -o m.html", 2, "did you mean 'awake'" },
+    { "m.hsm --depth 0 -o m.html", 2, "--depth needs" },
+  }) do
+    it("refuses " .. case[1], function()
+      local status, output = shell.run("cd %s && %s view %s", shell.quote(folder), shell.DETENT, case[1])
+      assert.matches(case[3], output, 1, true)
+      assert.equal(case[2], status)
+      assert.equal(COUNTER, shell.read(folder .. "/m.hsm"))
+      assert.is_nil(io.open(folder .. "/m.html"))
+    end)
+  end
+end)

@@ -1,0 +1,21 @@
+# `make view` clicks through the page of `detent view` in headless Chromium, and leaves screenshots in $(BUILD)/view.
+# `make view-bench` measures a run of 100,000 steps.
+
+.PHONY: view view-bench
+CI_TARGETS += view
+
+$(eval $(call detent_rules,tests/view/kiln.hsm,$(BUILD)/view,--trace))
+
+$(BUILD)/view/record: tests/view/target/record.c $(BUILD)/view/kiln.c
+	@$(CC) $(STRICT) -I$(@D) $^ -o $@
+
+lint-tidy-tests/view/target/record.c: $(BUILD)/view/kiln.h
+
+$(BUILD)/view/kiln.dump: $(BUILD)/view/record
+	@$< >$@
+
+view: $(BUILD)/view/kiln.dump
+	@printf 'tests/view/page_spec.lua: '; VIEW_FOLDER=$(abspath $(BUILD)/view) $(BUSTED) tests/view/page_spec.lua
+
+view-bench:
+	@LUA_PATH="tests/lua/?.lua;;" lua5.4 tests/view/bench.lua

@@ -1,0 +1,242 @@
+-- The page of `detent view`, used in Chromium with real clicks, touches and keys. `make view` runs this.
+
+local Browser = dofile("tests/view/browser.lua")
+local shell = require("support.shell")
+
+local FOLDER = assert(os.getenv("VIEW_FOLDER"), "run this through 'make view'")
+local MARKUP = { image = "<img src=x onerror=alert(1)>", script = "</script><!-- & ${data}" }
+
+local function write_page(name, arguments)
+  local path = ("%s/%s.html"):format(FOLDER, name)
+  shell.must("%s view tests/view/kiln.hsm %s -o %s", shell.DETENT, arguments, shell.quote(path))
+  return path
+end
+
+describe("the page", function()
+  local browser, page
+
+  local function text(selector)
+    return browser:texts(selector)[1]
+  end
+
+  local function step()
+    return browser:value('$("#step-number").valueAsNumber')
+  end
+
+  local function states_marked(class)
+    return browser:value('$$("#diagram .%s").map((shape) => shape.querySelector("text").textContent).sort()', class)
+  end
+
+  local function view_box()
+    return browser:value('$("#diagram svg").getAttribute("viewBox").split(" ").map(Number)')
+  end
+
+  local function go_to(number)
+    browser:press("Escape", "g")
+    browser:call("Input.insertText", { text = tostring(number) })
+    browser:press("Enter", "Escape")
+  end
+
+  setup(function()
+    page = write_page("script", "tests/view/kiln.run")
+    browser = Browser.start()
+  end)
+
+  teardown(function()
+    browser:stop()
+  end)
+
+  after_each(function()
+    local errors = browser.errors
+    browser.errors = {}
+    assert.same({}, errors)
+  end)
+
+  describe("of a script", function()
+    setup(function()
+      browser:open(page)
+    end)
+
+    it("asks for no other file, and opens on the first failure", function()
+      assert.same({ "file://" .. page }, browser.requests)
+      assert.equal(8, step())
+      assert.equal("1 of 2 expectations failed, 1 fault", text("#verdict"))
+      assert.matches("Line 9: expected heat == 0, but found heat = 120", text("#story .problem"), 1, true)
+    end)
+
+    it("lights the states and the row of each step that is clicked to", function()
+      browser:click("#first")
+      assert.same({ "cold", "working" }, states_marked("active"))
+      assert.same({}, browser:texts("#diagram .fired"))
+      browser:click("#next")
+      assert.same({ "firing", "working" }, states_marked("active"))
+      assert.matches("on load", text("#diagram .fired"))
+      browser:click("#step-5")
+      assert.same({ "open" }, states_marked("active"))
+      assert.same({ "firing", "working" }, states_marked("suspended"))
+      browser:click("#previous")
+      assert.same({}, states_marked("suspended"))
+    end)
+
+    it("lists rows by priority, with why each fired or did not, beside the source", function()
+      browser:click("#step-2")
+      assert.same({ "Any block of kiln", "Own rows", "Inherited from working" }, browser:texts("#rows h3"))
+      assert.same({ MARKUP.image, "too much", "stoke", "done", "cracked" }, browser:texts("#rows .label"))
+      assert.same({ "Passed over: by > 500 is false (by = 100)", "Fired. Cause: stoke" }, browser:texts("#rows .mark"))
+      assert.matches('^"stoke": on stoke', text("#source .marked"))
+      browser:click("#step-6")
+      assert.equal("door.hsm:2", text("#source-place"))
+      assert.equal('"shut again": on closing -> return', text("#source .marked"))
+    end)
+
+    it("marks the values that a step changed", function()
+      browser:click("#step-2")
+      local changed = { "cooling off → 2s left", "heat 20 → 120", "firing.strokes 0 → 1" }
+      assert.same(changed, browser:texts("#values .changed"))
+      browser:click("#next")
+      assert.same({}, browser:texts("#values .changed"))
+      assert.matches("stoke, by the status cooling", text("#story"))
+    end)
+
+    it("keeps labels as text", function()
+      browser:click("#step-1")
+      assert.equal(MARKUP.script, text("#story .label"))
+      for _, label in pairs(MARKUP) do
+        assert.matches(label, text("#diagram svg"), 1, true)
+        assert.matches(label, text("#source"), 1, true)
+      end
+      assert.matches('note "</script><!--"', text("#values"), 1, true)
+      assert.equal(2, browser:value('$$("script, img").length'))
+    end)
+
+    it("selects what is clicked in the diagram", function()
+      browser:click("#state-4 text")
+      assert.equal("open", text("#state option:checked"))
+      browser:click(".edge.is-row text")
+      assert.equal(1, #browser:texts('#rows [aria-current="true"]'))
+    end)
+
+    it("is driven from the keyboard", function()
+      local presses = "Home=1 ArrowRight=2 j=3 ]=6 [=3 n=8 n=9 n=9 p=8 k=7 ArrowLeft=6 End=9"
+      for key, wanted in presses:gmatch("(%S+)=(%d+)") do
+        browser:press(key)
+        assert.equal(tonumber(wanted), step(), key)
+      end
+      go_to(4)
+      assert.equal("send stoke(1)", text("#command code"))
+      browser:press("s", "c", "Escape")
+      assert.equal("state cold {", text("#source .marked"))
+      browser:press("?")
+      assert.is_true(browser:value('$("#help").open'))
+      browser:press("Escape")
+      assert.is_false(browser:value('$("#help").open'))
+    end)
+
+    it("plays to the end, and names the step in the address", function()
+      go_to(8)
+      browser:press(" ")
+      browser:value([[new Promise((done) => setInterval(() => location.hash === "#step=9" && done(), 20))]])
+      assert.equal("false", browser:value('$("#play").ariaPressed'))
+      assert.matches("^Step 9: send crack.*divided by zero", text("#announcer"))
+      browser:open(page .. "#step=3")
+      assert.equal(3, step())
+    end)
+
+    it("steps among the steps that a search finds", function()
+      browser:press("/", "p", "e", "e", "k", "Enter")
+      assert.same({ "send peek" }, browser:texts(".step code"))
+      assert.equal(6, step())
+      browser:press("?", "Escape")
+      assert.equal(9, #browser:texts(".step"))
+    end)
+
+    it("pans and zooms by mouse, touch and keys", function()
+      browser:press("Escape", "0")
+      local fitted, x, y = view_box(), browser:middle("#diagram")
+      browser:mouse("mousePressed", x, y)
+      browser:mouse("mouseMoved", x + 50, y)
+      browser:mouse("mouseReleased", x + 50, y)
+      assert.is_true(view_box()[1] < fitted[1])
+      browser:call("Input.dispatchMouseEvent", { type = "mouseWheel", x = x, y = y, deltaX = 0, deltaY = -100 })
+      browser:next_frame()
+      assert.is_true(view_box()[3] < fitted[3])
+      browser:click("#fit")
+      assert.same(fitted, view_box())
+      for _, touch in ipairs({ { "touchStart", 30 }, { "touchMove", 60 } }) do
+        local fingers = { { x = x - touch[2], y = y, id = 1 }, { x = x + touch[2], y = y, id = 2 } }
+        browser:call("Input.dispatchTouchEvent", { type = touch[1], touchPoints = fingers })
+      end
+      browser:call("Input.dispatchTouchEvent", { type = "touchEnd", touchPoints = {} })
+      assert.near(fitted[3] / 2, view_box()[3], 1)
+      local before = step()
+      browser:press("0", "d", "ArrowRight", "+")
+      assert.is_true(view_box()[1] > fitted[1] and view_box()[3] < fitted[3])
+      assert.equal(before, step())
+      browser:press("0", "Escape")
+    end)
+
+    it("names every control for a screen reader", function()
+      local roles = { button = 0, combobox = 0, slider = 0, spinbutton = 0, searchbox = 0, listbox = 0, region = 0 }
+      for _, node in ipairs(browser:call("Accessibility.getFullAXTree").nodes) do
+        local role = node.role and node.role.value
+        if roles[role] and not node.ignored then
+          roles[role] = roles[role] + 1
+          assert.matches("%S", node.name.value)
+        end
+      end
+      for role, count in pairs(roles) do
+        assert.is_true(count > 0, role)
+      end
+    end)
+
+    it("follows the colour scheme, in the diagram too, and fits a narrow window", function()
+      local brightest = [[Math.max(...$$("#diagram .node.is-state > path").map((shape) =>
+        Number(getComputedStyle(shape).fill.match(/\d+/)?.[0] ?? 0)))]]
+      for _, look in ipairs({ { "dark", 390, 844 }, { "dark", 1440, 900 }, { "light", 1440, 900 } }) do
+        browser:prefer(look[1])
+        browser:resize(look[2], look[3])
+        browser:screenshot(("%s/%s-%d.png"):format(FOLDER, look[1], look[2]))
+        assert.equal(look[1] == "dark", browser:value(brightest) < 100)
+        assert.is_true(browser:value("document.documentElement.scrollWidth") <= look[2])
+      end
+      browser:press("t")
+      assert.is_true(browser:value(brightest) < 100)
+    end)
+  end)
+
+  it("has no timeline without a run, and all rows whatever is drawn", function()
+    browser:open(write_page("plain", "--depth 1"))
+    assert.same({}, browser:texts("#transport, #steps, #state-2"))
+    assert.same({ MARKUP.image, MARKUP.script, "cracked" }, browser:texts("#rows .label"))
+  end)
+
+  it("shows a target's trace, and where records were lost", function()
+    browser:open(write_page("trace", shell.quote(FOLDER .. "/kiln.dump")))
+    assert.equal("records lost in 1 place", text("#verdict"))
+    assert.matches("None is known.*heat unknown", text("#values"))
+    browser:press("End")
+    assert.matches("stoke, by the status cooling", text("#story"))
+    browser:press("[")
+    assert.same({ "firing", "working" }, states_marked("active"))
+    assert.same({ "Fired. Cause: stoke" }, browser:texts("#rows .mark"))
+    assert.same({ "cooling off → on", "heat 120 → 125" }, browser:texts("#values .changed"))
+  end)
+
+  it("finds any moment among 100,000 steps, with few of them on the page", function()
+    local script = shell.write(FOLDER .. "/long.run", dofile("tests/view/long_run.lua"))
+    browser:open(write_page("long", shell.quote(script)))
+    assert.equal("of 100,000", text("#step-count"))
+    for _, round in ipairs({ 19999, 7, 12345, 401 }) do
+      go_to(5 * round - 2)
+      assert.matches(("heat %d → %d"):format(19 + round % 400, 20 + round % 400), text("#values"), 1, true)
+      assert.matches("^" .. 5 * round - 2 .. " send stoke", text('.step[aria-selected="true"]'))
+    end
+    browser:click("#scrubber")
+    assert.near(50000, step(), 200)
+    browser:value('$("#steps").scrollTop = 1e9')
+    browser:next_frame()
+    browser:click("#step-99999")
+    assert.equal(100000, step())
+    assert.is_true(#browser:texts(".step") < 60)
+  end)
+end)
