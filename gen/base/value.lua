@@ -257,6 +257,8 @@ function value.show(operand, type)
     return ("%d%d"):format(tens, operand - tens * 10)
   elseif type.kind == "str" and operand then
     return value.quote(operand)
+  elseif type.kind == "ptr" and operand then
+    return ("ptr(0x%x)"):format(operand)
   elseif type.kind ~= "bool" and not operand then
     return "null"
   end

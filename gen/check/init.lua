@@ -201,6 +201,7 @@ end
 ---@field scope Scope
 ---@field condition fun(node: Ast): Expr
 ---@field constant fun(node: Ast, type: Type): Expr
+---@field of fun(hosted: Machine): ScriptChecker
 
 ---@param machine Machine
 ---@param report Report
@@ -214,6 +215,9 @@ function check.for_script(machine, report)
     end,
     constant = function(node, type)
       return expressions.constant(script_scope(machine, report), node, type, "a value in a script")
+    end,
+    of = function(hosted)
+      return check.for_script(hosted, report)
     end,
   }
 end

@@ -9,7 +9,7 @@ local system = require("cli.system")
 ---@field configure fun(command: any)
 ---@field run fun(args: table): integer
 
-local SUBCOMMANDS = { "build", "check", "run", "test", "draw", "view", "import" }
+local SUBCOMMANDS = { "build", "check", "run", "test", "trace", "draw", "view", "import" }
 
 ---@return any
 local function new_parser()

@@ -58,9 +58,7 @@ function Player:play(script)
   local observations
   if self.args.compiled then
     -- Only what the script needs is added, so that it tests the C that would be shipped.
-    local compilation, program = self:build(runner.needs_trace(commands), list.find(commands, function(command)
-      return command.tag == "request"
-    end) ~= nil)
+    local compilation, program = self:build(runner.needs_trace(commands), runner.needs_requests(commands))
     if not program then
       return { report = compilation.report }
     end

@@ -1,8 +1,8 @@
 -- Writes the C program that runs scripts on a generated machine. It speaks script.protocol on its standard
 -- streams, so one build serves any number of scripts, and it uses only the machine's public calls.
 
+local calls = require("script.calls")
 local list = require("base.list")
-local protocol = require("script.protocol")
 local write_reload = require("script.reload")
 local write_routes = require("script.routes")
 
@@ -20,7 +20,7 @@ typedef struct {
 } word;
 
 typedef struct {
-  word *answers;
+  word *answers; /* each followed by the commands of its block */
   size_t count;
   size_t next;
 } stub;
@@ -41,32 +41,56 @@ void *driver_allocate(size_t size) {
   return (uint64_t *)block + 2;
 }
 
+/* What is being read: all of standard input, or a stub's block. */
+const char *driver_input;
+
+void driver_read_all(void) {
+  size_t room = 4096, length = 0;
+  char *all = driver_allocate(room);
+  while ((length += fread(all + length, 1, room - length, stdin)) == room) {
+    room *= 2;
+    all = memcpy(driver_allocate(room), all, length);
+  }
+  driver_input = all;
+}
+
+/* Moves to the next word, and answers its length. */
+size_t driver_find_word(void) {
+  driver_input += strspn(driver_input, " \n");
+  return strcspn(driver_input, " \n");
+}
+
+bool driver_read_command(char command[16]) {
+  const size_t length = driver_find_word();
+  snprintf(command, 16, "%.*s", (int)(length % 16), driver_input);
+  driver_input += length;
+  return length > 0;
+}
+
 word driver_read(void) {
   word read = {0, NULL};
-  int next = getchar();
-  while (next == ' ') {
-    next = getchar();
-  }
-  if (next != 's') {
-    ungetc(next, stdin);
-    if (scanf("%" SCNx64, &read.bits) != 1) {
-      exit(2);
+  const size_t length = driver_find_word();
+  if (driver_input[0] == 's') {
+    char *const text = driver_allocate(length);
+    for (size_t i = 0; i < length / 2; i++) {
+      const char digits[3] = {driver_input[2 * i + 1], driver_input[2 * i + 2], 0};
+      text[i] = (char)strtoul(digits, NULL, 16);
     }
-    return read;
+    read.text = text;
+  } else {
+    read.bits = strtoull(driver_input, NULL, 16);
   }
-  size_t room = 16, length = 0;
-  char *text = driver_allocate(room);
-  for (char digits[3] = {0}; (next = getchar()) > ' '; length++) {
-    digits[0] = (char)next;
-    digits[1] = (char)getchar();
-    if (length + 1 == room) {
-      room *= 2;
-      text = memcpy(driver_allocate(room), text, length);
-    }
-    text[length] = (char)strtoul(digits, NULL, 16);
-  }
-  read.text = text;
+  driver_input += length;
   return read;
+}
+
+word *driver_read_list(size_t *count) {
+  *count = (size_t)driver_read().bits;
+  word *const words = driver_allocate(*count * sizeof *words);
+  for (size_t i = 0; i < *count; i++) {
+    words[i] = driver_read();
+  }
+  return words;
 }
 
 double driver_float(word read) {
@@ -92,12 +116,17 @@ void driver_put_text(const char *text) {
   }
 }
 
-word driver_answer(size_t number) {
-  const word zero = {0, NULL};
+/* The next answer, and after it its block. */
+const word *driver_answer(size_t number) {
+  static const word none[2];
   stub *const used = &driver_stubs[number];
-  used->next += used->next < used->count;
-  return used->count > 0 ? used->answers[used->next - 1] : zero;
+  used->next += used->next < used->count ? 2U : 0U;
+  return used->count > 0 ? &used->answers[used->next - 2] : none;
 }
+
+${routes}
+
+${performers}
 
 ${stubs}
 @if trace
@@ -107,6 +136,12 @@ static void driver_record(void *context, detent_record record) {
   if (record.kind == DETENT_TRACE_ENTER || record.kind == DETENT_TRACE_EXIT) {
     printf("%s %" PRIx32 "\n", record.kind == DETENT_TRACE_ENTER ? "enter" : "exit", record.value);
   }
+}
+
+static FILE *driver_dump;
+
+static void driver_write(void *context, const uint8_t *bytes, size_t count) {
+  fwrite(bytes, 1, count, context);
 }
 @end
 ]=]
@@ -135,87 +170,9 @@ static void driver_observe(const $_t *m) {
   printf("result %x\nobserved 0\n", (unsigned)$_result(m));
 }
 
-static word *driver_read_list(size_t *count) {
-  *count = (size_t)driver_read().bits;
-  word *const words = driver_allocate(*count * sizeof *words);
-  for (size_t i = 0; i < *count; i++) {
-    words[i] = driver_read();
-  }
-  return words;
-}
-
-static void driver_set($_t *m, uint64_t number) {
-  const word value = driver_read();
-  (void)m, (void)number, (void)value;
-  ${setters}
-}
-
-${routes}
-
-static detent_outcome driver_send($_t *m, uint64_t number) {
-  size_t count;
-  const word *const args = driver_read_list(&count);
-  (void)args;
-  ${typed_sends}
-  return driver_send_plainly(m, ($_event)number);
-}
-
 ${reload}
 
-/* Carries out a command that runs nothing, or answers false. */
-static bool driver_adjust($_t *m, const char *command, uint64_t number) {
-  if (strcmp(command, "expect") == 0) {
-    driver_observe(m);
-  } else if (strcmp(command, "set") == 0) {
-    driver_set(m, number);
-  } else if (strcmp(command, "reload") == 0) {
-    driver_reload(m);
-  } else if (strcmp(command, "stub") == 0) {
-    driver_stubs[number].answers = driver_read_list(&driver_stubs[number].count);
-    driver_stubs[number].next = 0;
-  } else if (strcmp(command, "seed") == 0) {
-    @random $_seed(m, (uint32_t)number);
-  @if authority
-  } else if (strcmp(command, "authority") == 0) {
-    $_set_authority(m, ($_authority_t)number);
-  @end
-  } else {
-    return false;
-  }
-  return true;
-}
-
-static void driver_run($_t *m, const char *command, uint64_t number) {
-  puts("begin 0");
-  if (strcmp(command, "send") == 0) {
-    printf("outcome %x\n", (unsigned)driver_send(m, number));
-  } else if (strcmp(command, "tick") == 0) {
-    driver_tick(m, (uint32_t)number);
-  } else if (strcmp(command, "start") == 0) {
-    $_start(m);
-  } else if (strcmp(command, "stop") == 0) {
-    $_stop(m);
-  @if inputs
-  } else if (strcmp(command, "input") == 0) {
-    printf("outcome %x\n", (unsigned)$_input(m, ($_input_t)number));
-  @end
-  @if requests
-  } else if (strcmp(command, "request") == 0) {
-    $_request(m, (detent_how)driver_read().bits, ($_state_t)number);
-  @end
-  @if statuses
-  } else if (strcmp(command, "apply") == 0) {
-    $_apply(m, ($_status_t)number);
-  } else if (strcmp(command, "clear") == 0) {
-    $_clear(m, ($_status_t)number);
-  @end
-  } else {
-    exit(2);
-  }
-}
-
-int main(void) {
-  $_t *const m = &driver_machine;
+static void driver_init($_t *m) {
   $_init(m);
   @trace $_trace_to(m, driver_record, NULL);
   @if hook_table
@@ -223,26 +180,52 @@ int main(void) {
   ${hook_entries}
   $_set_hooks(m, &hooks);
   @end
-  for (char command[16]; scanf("%15s", command) == 1;) {
-    const uint64_t number = driver_read().bits;
-    if (!driver_adjust(m, command, number)) {
-      driver_run(m, command, number);
+  @if trace
+  if (driver_dump != NULL) {
+    static detent_recorder recorder;
+    detent_recorder_init_callback(&recorder, driver_write, driver_dump);
+    $_record_to(m, &recorder);
+  }
+  @end
+}
+
+static void driver_run($_t *m, const char *command, uint64_t number) {
+  if (strcmp(command, "expect") == 0) {
+    driver_observe(m);
+  } else if (strcmp(command, "reload") == 0) {
+    driver_reload(m);
+  } else if (strcmp(command, "stub") == 0) {
+    driver_stubs[number].answers = driver_read_list(&driver_stubs[number].count);
+    driver_stubs[number].next = 0;
+  } else if (strcmp(command, "set") == 0 || strcmp(command, "seed") == 0 || strcmp(command, "authority") == 0) {
+    (void)driver_perform_${name}(m, command, number);
+  } else {
+    puts("begin 0");
+    if (strcmp(command, "init") == 0) {
+      driver_init(m);
+    } else if (strcmp(command, "tick") == 0) {
+      driver_tick(m, (uint32_t)number);
+    } else if (strcmp(command, "send") == 0 || strcmp(command, "input") == 0) {
+      printf("outcome %x\n", (unsigned)driver_perform_${name}(m, command, number));
+    } else {
+      (void)driver_perform_${name}(m, command, number);
     }
+  }
+}
+
+@trace /* Given a file's name, it records the run there. */
+int main(int count, char **arguments) {
+  $_t *const m = &driver_machine;
+  @trace driver_dump = count > 1 ? fopen(arguments[1], "wb") : NULL;
+  @!trace (void)count, (void)arguments;
+  driver_read_all();
+  driver_init(m);
+  for (char command[16]; driver_read_command(command);) {
+    driver_run(m, command, driver_read().bits);
   }
   return 0;
 }
 ]=]
-
----@param names Names
----@param type Type
----@param word string
----@return string
-local function from_word(names, type, word)
-  if type.kind == "str" or type.kind == "ptr" then
-    return type.kind == "str" and word .. ".text" or ("((void)%s, NULL)"):format(word)
-  end
-  return ("(%s)"):format(names:type(type)) .. (type.kind == "float" and "driver_float(%s)" or "%s.bits"):format(word)
-end
 
 ---@param type Type
 ---@param code string
@@ -250,17 +233,19 @@ end
 local function put(type, code)
   local form = type.kind == "float" and "driver_put_float((double)%s);"
     or type.kind == "str" and "driver_put_text(%s);"
-    or type.kind == "ptr" and "driver_put_bits(%s != NULL);"
+    or type.kind == "ptr" and "driver_put_bits((uintptr_t)%s);"
     or "driver_put_bits((uint64_t)%s);"
   return form:format(code)
 end
 
 local STUB = [=[
 ${head} {
-  @is_hook (void)m;
   printf("call ${number}");
   ${puts}
   putchar('\n');
+  const word *const answer = driver_answer(0x${number});
+  @is_hook driver_perform_block_${name}(m, answer[1].text);
+  @!is_hook+!answer (void)answer;
   @answer return ${answer};
 }
 ]=]
@@ -270,7 +255,6 @@ ${head} {
 ---@return string code
 ---@return integer count
 local function stubs_of(unit, registry)
-  local functions, numbers = protocol.functions(unit.plans)
   local code = {}
   for _, plan in ipairs(unit.plans) do
     local names = registry.by_plan[plan]
@@ -282,7 +266,6 @@ local function stubs_of(unit, registry)
       local puts = list.map(callee.params, function(param, index)
         return put(param.type, "arg" .. index)
       end)
-      local answer = ("driver_answer(%d)"):format(numbers[protocol.stub_key(callee)])
       code[#code + 1] = names:fill(STUB, {
         head = ("%s(%s)"):format(
           names:declaration(callee.type, names:callee(callee)),
@@ -291,11 +274,12 @@ local function stubs_of(unit, registry)
         is_hook = callee.is_hook,
         number = ("%x"):format(#code),
         puts = table.concat(puts, "\n"),
-        answer = callee.type.kind ~= "void" and from_word(names, callee.type, answer),
+        answer = callee.type.kind ~= "void" and calls.from_word(names, callee.type, "answer[0]"),
+        name = plan.name,
       })
     end
   end
-  return table.concat(code, "\n"), #functions
+  return table.concat(code, "\n"), #code
 end
 
 ---@param names Names
@@ -342,19 +326,8 @@ end
 return function(unit, output)
   local plan, names = unit.main, output.registry.by_plan[unit.main]
   local stubs, stub_count = stubs_of(unit, output.registry)
-  local setters = list.map(plan.variables, function(field, index)
-    return ("if (number == %d) { m->%s = %s; }"):format(
-      index - 1,
-      names:path(field),
-      from_word(names, field.type, "value")
-    )
-  end)
-  local typed_sends = list.map(plan.events, function(event, index)
-    local args = list.map(event.params, function(param, position)
-      return from_word(names, param.type, ("args[%d]"):format(position - 1))
-    end)
-    local call = args[1] and ("%s(m, %s)"):format(names:declared("send_%s", "event", event), table.concat(args, ", "))
-    return call and ("if (number == %d && count > 0) { return %s; }"):format(index - 1, call)
+  local performers = list.map(unit.plans, function(each)
+    return calls.write(output.registry.by_plan[each], each == plan)
   end)
   return names:fill(PRELUDE .. "\n" .. MAIN, {
     header = output.stem .. ".h",
@@ -363,8 +336,8 @@ return function(unit, output)
     routes = write_routes(unit, names),
     reload = write_reload(unit, output.registry),
     variables = variables(names),
-    setters = table.concat(setters, "\n"),
-    typed_sends = table.concat(typed_sends, "\n"),
+    name = plan.name,
+    performers = table.concat(performers, "\n"),
     hook_entries = plan.uses.hook_table and table.concat(hook_entries(names, "hooks", {}), "\n"),
   })
 end

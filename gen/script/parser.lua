@@ -4,14 +4,16 @@ local cursor = require("syntax.cursor")
 local expr = require("base.expr")
 local expressions = require("syntax.expressions")
 local list = require("base.list")
+local numbering = require("model.numbering")
 local statements = require("syntax.statements")
 local suggest = require("base.suggest")
 local text = require("syntax.text")
 local types = require("base.types")
 
 ---One line of a script. By tag:
----set: var, value; stub: callee, values; send: event, values; input: subject; tick, seed: value; request: subject, how;
----apply, clear, authority: subject; start, stop, reload; expect: what, and wanted or condition.
+---set: var, value; stub: callee, callers, values, blocks; send: event, values; input: subject;
+---tick, seed, fault: value; request: subject, how; apply, clear, authority: subject; init, start, stop, reload;
+---expect: what, and wanted or condition.
 ---@class Command
 ---@field tag string
 ---@field span Span
@@ -20,6 +22,8 @@ local types = require("base.types")
 ---@field value any
 ---@field values any[]
 ---@field callee Function
+---@field callers Machine[] that have the function; the blocks are for the first
+---@field blocks table<integer, Command[]> what the hook does before each answer
 ---@field event Event
 ---@field subject any
 ---@field how? How
@@ -30,6 +34,7 @@ local types = require("base.types")
 ---@class ScriptContext
 ---@field machine Machine
 ---@field checker ScriptChecker
+---@field is_in_hook? boolean
 
 ---Each answers the command's fields, or nil once it has reported an error.
 ---@type table<string, fun(p: Cursor, context: ScriptContext): table?>
@@ -50,11 +55,21 @@ local function constant_of(p, context, node, type)
   return context.checker.constant(node, type).value
 end
 
+---@type fun(p: Cursor, context: ScriptContext, opening: Token?): Command[]
+local read_commands
+
 ---@param p Cursor
 ---@param context ScriptContext
 ---@param type Type
 ---@return any
 local function constant(p, context, type)
+  -- Only a script can make up a pointer. Nothing reads through it, since all C is stubbed.
+  if type.kind == "ptr" and p:accept("ptr") then
+    p:expect("(")
+    local address = constant(p, context, types.u64)
+    p:expect(")")
+    return address ~= 0 and address
+  end
   return constant_of(p, context, expressions.expression(p), type)
 end
 
@@ -80,54 +95,95 @@ function COMMANDS.set(p, context)
   return var and { var = var, value = value }
 end
 
----The hooks and externs of a machine and of those that it hosts, by name.
+---A machine and those that it hosts, each once.
 ---@param machine Machine
----@param found table<string, Function>
----@param seen table<Machine, boolean>
----@return table<string, Function>
-local function functions_of(machine, found, seen)
-  seen[machine] = true
-  for _, callee in ipairs(machine.functions) do
-    found[callee.name] = found[callee.name] or callee
-  end
-  for _, state in ipairs(list.join({ machine.root }, machine.states)) do
-    local hosted = state.work and state.work.machine
-    if hosted and not seen[hosted] then
-      functions_of(hosted, found, seen)
+---@param found Machine[]
+---@return Machine[] found
+local function with_guests(machine, found)
+  found[#found + 1] = machine
+  for _, state in ipairs(numbering.hosting(machine).hosts) do
+    if not list.index(found, state.work.machine) then
+      with_guests(state.work.machine --[[@as Machine]], found)
     end
   end
   return found
 end
 
-function COMMANDS.stub(p, context)
-  local name, known = p:name("a hook"), functions_of(context.machine, {}, {})
-  local callee = known[name.text]
-  if not callee then
-    context.checker.scope:unknown("hook or extern", name, known)
-  elseif callee.type == types.void then
-    p:fail("bad-command", name.span, ("'%s' answers nothing, so there is nothing to stub"):format(name.text))
+---Reads `NAME` or `MACHINE.NAME`.
+---@param p Cursor
+---@param context ScriptContext
+---@return Function? callee
+---@return Machine[] callers those that have a function of that name and type
+local function stubbed(p, context)
+  local name, machines = p:name("a hook"), with_guests(context.machine, {})
+  if p:accept(".") then
+    local places = list.places(list.names(machines))
+    local fix = suggest(name.text, places)
+    if not places[name.text] then
+      p:fail("bad-command", name.span, ("no machine '%s' runs here"):format(name.text), fix)
+    end
+    name, machines = p:name("a hook"), { machines[places[name.text]] }
   end
+  local known, callers = {}, {}
+  for _, machine in ipairs(machines) do
+    for _, callee in ipairs(machine.functions) do
+      known[callee.name] = known[callee.name] or callee
+      local is_meant = callee.name == name.text and callee.type.name == known[name.text].type.name
+      callers[#callers + 1] = is_meant and machine or nil
+    end
+  end
+  if not known[name.text] then
+    context.checker.scope:unknown("hook or extern", name, known)
+  end
+  return known[name.text], callers
+end
+
+function COMMANDS.stub(p, context)
+  local first, values, blocks = p.token, {}, {}
+  local callee, callers = stubbed(p, context)
+  local type, name, caller = callee and callee.type or types.error, p:span_from(first), callers[1] or context.machine
+  local inside = { machine = caller, checker = context.checker.of(caller), is_in_hook = true }
   p:expect("=")
-  local values = p:commas(function()
-    return constant(p, context, callee and callee.type or types.error)
+  p:commas(function()
+    local index, is_bare = #values + 1, p:at("{") and (type == types.void or not callee)
+    if type == types.void and not is_bare then
+      local message = ("'%s' answers nothing, so there is nothing to stub"):format(callee and callee.name)
+      p:fail(
+        "bad-command",
+        name,
+        message,
+        callee and callee.is_hook and "a block says what it does: '= { set x = 1 }'" or nil
+      )
+    end
+    values[index] = not is_bare and constant(p, caller == context.machine and context or inside, type) or false
+    if p:at("{") and callee and not callee.is_hook then
+      p:fail("bad-command", name, ("'%s' is an extern, which cannot act on the machine"):format(callee.name))
+    end
+    blocks[index] = p:at("{") and read_commands(p, inside, p:take()) or nil
+    return true
   end, "an answer")
-  return callee and { callee = callee, values = values }
+  return callee and { callee = callee, callers = callers, values = values, blocks = blocks }
 end
 
 function COMMANDS.send(p, context)
-  local first, event = p.token, named(p, context, "event")
-  local args = p:at("(") and expressions.arguments(p) or nil
-  if event and args and #args ~= #event.params then
-    local wanted = #event.params == 1 and "1 argument" or #event.params .. " arguments"
-    p:fail("argument-count", p:span_from(first), ("'%s' takes %s, not %d"):format(event.name, wanted, #args))
+  local first, event, values = p.token, named(p, context, "event"), {}
+  local params, has_arguments = event and event.params or {}, p:at("(")
+  if has_arguments then
+    p:parenthesised(function()
+      local param = params[#values + 1]
+      values[#values + 1] = constant(p, context, param and param.type or types.error) or false
+      return true
+    end, "an argument")
   end
-  return event
-    and {
-      event = event,
-      values = list.map(args or {}, function(arg, index)
-        return constant_of(p, context, arg, event.params[index].type)
-      end),
-    }
+  if event and has_arguments and #values ~= #params then
+    local wanted = #params == 1 and "1 argument" or #params .. " arguments"
+    p:fail("argument-count", p:span_from(first), ("'%s' takes %s, not %d"):format(event.name, wanted, #values))
+  end
+  return event and { event = event, values = values }
+end
+
+function COMMANDS.fault(p, context)
+  return { value = constant(p, context, types.i32) }
 end
 
 function COMMANDS.tick(p, context)
@@ -155,6 +211,7 @@ function COMMANDS.start()
   return {}
 end
 COMMANDS.stop = COMMANDS.start
+COMMANDS.init = COMMANDS.start
 COMMANDS.reload = COMMANDS.start
 
 ---@param p Cursor
@@ -215,25 +272,32 @@ function COMMANDS.expect(p, context)
   return { what = "condition", condition = condition }
 end
 
----@param source Source
----@param machine Machine
----@param checker ScriptChecker
----@param report Report
----@return Command[]
-return function(source, machine, checker, report)
-  local p, context = cursor.new(source, report), { machine = machine, checker = checker }
+local NOT_IN_HOOKS = list.words("stub expect init reload")
+
+function read_commands(p, context, opening)
   return p:items(function()
     local first = p.token
     if not COMMANDS[first.text] then
       local message = ("unknown command '%s'"):format(first.text:sub(1, 40))
       local known = "the commands are: " .. table.concat(list.sorted_keys(COMMANDS), ", ")
       p:fail("bad-command", p:span_of(first), message, suggest(first.text, COMMANDS) or known)
+    elseif context.is_in_hook and NOT_IN_HOOKS[first.text] then
+      p:fail("bad-command", p:span_of(first), ("a stub's block cannot hold '%s'"):format(first.text))
     end
     local command = COMMANDS[p:take().text](p, context)
     if command then
       command.tag, command.span = first.text, p:span_from(first)
-      command.text = source.text:sub(command.span.from, command.span.to)
+      command.text = command.span.source.text:sub(command.span.from, command.span.to)
     end
     return command
-  end)
+  end, opening)
+end
+
+---@param source Source
+---@param machine Machine
+---@param checker ScriptChecker
+---@param report Report
+---@return Command[]
+return function(source, machine, checker, report)
+  return read_commands(cursor.new(source, report), { machine = machine, checker = checker })
 end

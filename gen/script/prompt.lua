@@ -148,26 +148,30 @@ function Prompt:history()
 end
 
 ---The prompt's own commands. Only `save` takes an argument.
----@type table<string, fun(self: Prompt, argument: string)>
 local OWN = {}
 
+---@param self Prompt
 function OWN.help(self)
   self.console.say(HELP)
 end
 
+---@param self Prompt
 function OWN.now(self)
   self:look(true)
 end
 
+---@param self Prompt
 function OWN.vars(self)
   local lines = outlook.holdings(self.story.session.instance)
   self:say_indented(lines[1] and lines or { "there are no variables or statuses" })
 end
 
+---@param self Prompt
 function OWN.history(self)
   self:say_indented(self.commands[1] and self:history() or { "no commands yet" })
 end
 
+---@param self Prompt
 function OWN.undo(self)
   local command = table.remove(self.commands)
   if not command then
@@ -178,6 +182,8 @@ function OWN.undo(self)
   self:look()
 end
 
+---@param self Prompt
+---@param argument string
 function OWN.save(self, argument)
   local path = argument:match('^"(.*)"$') or argument
   if path == "" then
@@ -190,13 +196,14 @@ function OWN.save(self, argument)
   self:say_indented({ ("saved   %s in %s"):format(phrase.count(#self.commands, "command"), path) })
 end
 
+---@param self Prompt
 function OWN.quit(self)
   self.is_over = true
 end
 
 local ALIASES = { ["?"] = "help", status = "vars", exit = "quit", q = "quit" }
 local SCRIPT_COMMANDS =
-  list.words("set stub send input tick request apply clear authority seed start stop reload expect")
+  list.words("set stub send input tick request apply clear authority seed fault init start stop reload expect")
 
 ---What someone who starts a line with this word may have meant.
 ---@param word string

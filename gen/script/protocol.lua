@@ -27,7 +27,7 @@ end
 ---@param type Type
 ---@return any
 local function decode(word, type)
-  if type.kind == "str" or type.kind == "ptr" then
+  if type.kind == "str" then
     return word:sub(1, 1) == "s"
       and word:sub(2):gsub("..", function(digits)
         return string.char(tonumber(digits, 16))
@@ -38,33 +38,28 @@ local function decode(word, type)
     return (string.unpack("d", string.pack("i8", bits)))
   elseif type.kind == "bool" then
     return bits ~= 0
+  elseif type.kind == "ptr" then
+    return bits ~= 0 and bits
   end
   return bits
 end
 
----Numbers each hook and extern of a unit. Those that share a name and a type share a stub.
----@param plans { functions: Function[] }[]
+---Numbers each hook and extern of a unit, which is also the number of its stub.
+---@param plans { name: string, functions: Function[] }[]
 ---@return Function[] functions
----@return table<string, integer> stubs from 0, by `protocol.stub_key`
+---@return table<string, integer> stubs from 0, by `session.stub_key`
 function protocol.functions(plans)
-  local functions, stubs, count = {}, {}, 0
+  local functions, stubs = {}, {}
   for _, plan in ipairs(plans) do
     for _, callee in ipairs(plan.functions) do
+      stubs[session.stub_key(plan, callee)] = #functions
       functions[#functions + 1] = callee
-      if not stubs[protocol.stub_key(callee)] then
-        stubs[protocol.stub_key(callee)], count = count, count + 1
-      end
     end
   end
   return functions, stubs
 end
 
----@param callee Function
----@return string
-function protocol.stub_key(callee)
-  return callee.name .. ":" .. callee.type.name
-end
-
+local STR = { kind = "str" }
 local HOW_NUMBERS = { restart = 1, resume = 2, utilize = 3, randomize = 4 }
 
 ---@param command Command
@@ -79,16 +74,10 @@ local function plain_number(command)
   return ("%x"):format(command.value or 0)
 end
 
----@type table<string, fun(command: Command, stubs: table<string, integer>): string>
+---@type table<string, fun(command: Command): string>
 local OPERANDS = union.cases("command", {
   set = function(command)
     return ("%x %s"):format(command.var.index - 1, encode(command.value, command.var.type))
-  end,
-  stub = function(command, stubs)
-    local words = list.map(command.values, function(held)
-      return encode(held, command.callee.type)
-    end)
-    return ("%x %x %s"):format(stubs[protocol.stub_key(command.callee)], #words, table.concat(words, " "))
   end,
   send = function(command)
     local words = list.map(command.values, function(held, index)
@@ -107,9 +96,36 @@ local OPERANDS = union.cases("command", {
   seed = plain_number,
   start = plain_number,
   stop = plain_number,
+  init = plain_number,
+  fault = plain_number,
   reload = plain_number,
   expect = plain_number,
 })
+
+---@param command Command
+---@return string
+local function line_of(command)
+  return ("%s %s\n"):format(command.tag, OPERANDS[command.tag](command))
+end
+
+---A line for each machine that has the function. An answer is followed by its block, whose lines are one text.
+---@param command Command
+---@param stubs table<string, integer>
+---@return string
+local function stub_lines(command, stubs)
+  return table.concat(list.map(command.callers, function(machine, place)
+    local words = {}
+    for index, held in ipairs(command.values) do
+      local block = place == 1 and command.blocks[index] and table.concat(list.map(command.blocks[index], line_of))
+      list.extend(words, { encode(held, command.callee.type), encode(block, STR) })
+    end
+    return ("stub %x %x %s\n"):format(
+      stubs[session.stub_key(machine, command.callee)],
+      #words,
+      table.concat(words, " ")
+    )
+  end))
+end
 
 ---@param unit Unit
 ---@param commands Command[]
@@ -117,12 +133,11 @@ local OPERANDS = union.cases("command", {
 function protocol.encode(unit, commands)
   local _, stubs = protocol.functions(unit.plans)
   return table.concat(list.map(commands, function(command)
-    return ("%s %s\n"):format(command.tag, OPERANDS[command.tag](command, stubs))
+    return command.tag == "stub" and stub_lines(command, stubs) or line_of(command)
   end))
 end
 
 local OUTCOMES = { [0] = "ignored", "handled", "blocked", "deferred", "queued", "full", "refused" }
-local STR = { kind = "str" }
 
 ---@class Reading
 ---@field machine Machine

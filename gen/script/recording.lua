@@ -6,6 +6,7 @@ local frames = require("script.recording.frames")
 local list = require("base.list")
 local numbering = require("model.numbering")
 local records = require("script.recording.records")
+local value = require("base.value")
 
 ---How the machine stood after a step, as far as the recording tells. After a gap, each part is missing until it
 ---changes or a checkpoint repeats it. Steps share these tables while they stay the same.
@@ -113,7 +114,7 @@ local function open_step(self, command)
     self.time, self.unsure_from = 0, nil
   end
   self.time = self.time + (command.tag == "tick" and command.value or 0)
-  local text = commands.text(command, self.machine, commands.show)
+  local text = commands.text(command, self.machine, value.show)
   return { text = text, command = command, happenings = { event }, records = {} }
 end
 

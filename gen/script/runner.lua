@@ -6,6 +6,7 @@ local list = require("base.list")
 local session = require("script.session")
 local story = require("script.story")
 local text = require("syntax.text")
+local types = require("base.types")
 local union = require("base.union")
 local value = require("base.value")
 
@@ -92,7 +93,10 @@ end
 local function facets(seen)
   local held = {}
   for var, content in pairs(seen.values) do
-    held[#held + 1] = ("%s = %s"):format(var.name, value.show(content, var.type))
+    -- A fault may come before a state's variables are set.
+    if not (var.owner.parent and seen.result == types.results.faulted) then
+      held[#held + 1] = ("%s = %s"):format(var.name, value.show(content, var.type))
+    end
   end
   table.sort(held)
   return {
@@ -179,6 +183,23 @@ function runner.explain(commands, machine, say)
     end
     say(table.concat(story.headed(command, lines), "\n"))
   end
+end
+
+---Whether the generated C has to take requests, from the script or from a stub's block.
+---@param commands Command[]
+---@return boolean
+function runner.needs_requests(commands)
+  for _, command in ipairs(commands) do
+    for _, index in ipairs(list.sorted_keys(command.blocks or {})) do
+      if runner.needs_requests(command.blocks[index]) then
+        return true
+      end
+    end
+    if command.tag == "request" then
+      return true
+    end
+  end
+  return false
 end
 
 ---Whether the generated C has to be built with tracing to answer these commands.

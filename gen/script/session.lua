@@ -19,7 +19,7 @@ local value = require("base.value")
 
 ---@class Session
 ---@field instance Interpreter
----@field stubs table<string, { values: any[], type: Type, next: integer }>
+---@field stubs table<string, { values: any[], blocks: table<integer, Command[]>, next: integer }> by `session.stub_key`
 ---@field trace string[]
 ---@field calls string[]
 ---@field outcome? string
@@ -41,7 +41,7 @@ function session.with_start(commands)
     position = position + 1
   end
   local all = list.join(commands)
-  if not (commands[position] and commands[position].tag == "start") then
+  if not (commands[position] and (commands[position].tag == "start" or commands[position].tag == "init")) then
     table.insert(all, position, { tag = "start", text = "start" })
   end
   return all
@@ -57,20 +57,35 @@ function session.show_call(callee, args)
   return ("%s(%s)"):format(callee.name, table.concat(shown, ", "))
 end
 
+---@param machine { name: string } that calls the function
+---@param callee Function
+---@return string
+function session.stub_key(machine, callee)
+  return machine.name .. "." .. callee.name
+end
+
+---@type table<string, fun(self: Session, instance: Interpreter, command: Command)>
+local PERFORM
+
 ---@param machine Machine
 ---@param listener? fun(happening: Happening)
 ---@return Session
 function session.new(machine, listener)
   local self = setmetatable({ stubs = {}, trace = {}, calls = {}, listener = listener }, Session)
   self.instance = interp.new(machine, {
-    call = function(_, callee, args)
+    call = function(caller, callee, args)
       table.insert(self.calls, session.show_call(callee, args))
-      local stub = self.stubs[callee.name]
-      if not stub or stub.type.name ~= callee.type.name then
+      local stub = self.stubs[session.stub_key(caller.machine, callee)]
+      if not stub then
         return value.zero(callee.type)
       end
       stub.next = math.min(stub.next + 1, #stub.values)
-      return stub.values[stub.next]
+      local answer, outcome = stub.values[stub.next], self.outcome
+      for _, command in ipairs(stub.blocks[stub.next] or {}) do
+        PERFORM[command.tag](self, caller --[[@as Interpreter]], command)
+      end
+      self.outcome = outcome
+      return answer
     end,
     observe = function(happening)
       if happening.what == "enter" or happening.what == "exit" then
@@ -84,13 +99,24 @@ function session.new(machine, listener)
   return self
 end
 
----@type table<string, fun(self: Session, instance: Interpreter, command: Command)>
-local PERFORM = union.cases("command", {
+PERFORM = union.cases("command", {
   set = function(_, instance, command)
+    if instance.is_busy then
+      instance:observe({ what = "assign", var = command.var, from = instance.values[command.var], to = command.value })
+    end
     instance.values[command.var] = command.value
   end,
   stub = function(self, _, command)
-    self.stubs[command.callee.name] = { values = command.values, type = command.callee.type, next = 0 }
+    for place, machine in ipairs(command.callers) do
+      local blocks = place == 1 and command.blocks or {}
+      self.stubs[session.stub_key(machine, command.callee)] = { values = command.values, blocks = blocks, next = 0 }
+    end
+  end,
+  init = function(self, instance)
+    self.instance = interp.new(instance.machine, instance.environment)
+  end,
+  fault = function(_, instance, command)
+    instance:report_fault("code " .. command.value)
   end,
   seed = function(_, instance, command)
     instance.random = command.value

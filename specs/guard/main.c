@@ -1,4 +1,5 @@
-/* One shift of a guard, with what a debugger would show: the state, its action, the last row and its cause. */
+/* One shift of a guard, with what a debugger would show: the state, its action, the last row and its cause.
+   Given the name of a file, it leaves its recording there, for `detent trace`. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -66,9 +67,20 @@ static void show(const char *state, const char *action, const char *row, const c
   printf("%-15s%-21s%-16s%s\n", state, action, row, cause);
 }
 
-int main(void) {
+static bool dump(const char *path, const uint8_t *ring, size_t size) {
+  FILE *const file = fopen(path, "wb");
+  const bool is_written = file != NULL && fwrite(ring, size, 1, file) == 1;
+  return file != NULL && fclose(file) == 0 && is_written;
+}
+
+int main(int count, char **arguments) {
+  static uint8_t ring[2048];
+  detent_recorder recorder;
+  (void)detent_recorder_init_ring(&recorder, ring, sizeof ring, DETENT_KEEP_NEWEST);
+
   guard_t guard;
   guard_init(&guard);
+  guard_record_to(&guard, &recorder);
   guard_start(&guard);
 
   show("STATE", "ACTION", "LAST ROW", "CAUSE");
@@ -80,6 +92,10 @@ int main(void) {
       shown = guard_last_row(&guard);
       show(guard_state_name(guard_state(&guard)), guard_action(&guard), shown, guard_cause(&guard));
     }
+  }
+  if (count > 1 && !dump(arguments[1], ring, sizeof ring)) {
+    perror(arguments[1]);
+    return EXIT_FAILURE;
   }
   return guard_result(&guard) == DETENT_SUCCESS ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -10,18 +10,12 @@ local NOT_FINITE = { nan = "0.0 / 0.0", inf = "1.0 / 0.0", ["-inf"] = "-1.0 / 0.
 
 ---@alias ShowValue fun(held: Value, type: Type): string
 
----A value for people to read.
----@type ShowValue
-function commands.show(held, type)
-  return type.kind == "ptr" and held and ("ptr(0x%x)"):format(held) or value.show(held, type)
-end
-
 ---A value as a script has to write it.
 ---@param held Value
 ---@param type Type
 ---@return string? literal nil if the language has none
 function commands.literal(held, type)
-  local shown = commands.show(held, type)
+  local shown = value.show(held, type)
   if type.kind == "enum" and not type.members[held + 1] then
     return nil
   elseif type.kind == "float" and NOT_FINITE[shown] then

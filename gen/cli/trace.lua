@@ -1,0 +1,104 @@
+-- `detent trace`
+
+local diagnostic = require("base.diagnostic")
+local files = require("cli.files")
+local source = require("base.source")
+local spec = require("cli.spec")
+local system = require("cli.system")
+
+---@type Subcommand
+local trace = {
+  summary = "Read what a target recorded, or turn it into a script.",
+  description = "Prints the recording of a machine that was built with --trace, and says where records were lost. "
+    .. "With --script, writes a script that replays the run and expects what the target did.",
+}
+
+function trace.configure(command)
+  command:argument("spec", "The spec that the target was built from.")
+  command:argument("dump", "The ring's bytes, memory that holds the ring, or all that a callback was given.")
+  command:flag("--script", "Write a script for 'detent run' instead.")
+  command:flag("--all", "Print every tick, instead of counting those that repeat.")
+  command:option("-o --output", "The file to write, instead of standard output."):argname("<file>")
+  spec.add_reading_options(command)
+end
+
+---Plays the script, since not all that C can do to an instance leaves a record.
+---@param script Source
+---@param machine Machine
+---@return string? problem the first
+local function first_difference(script, machine)
+  local report, session = diagnostic.report(), require("script.session")
+  local commands = session.with_start(require("pipeline.script")(script, machine, report))
+  local first = report.errors > 0 and report:sorted()[1]
+  if first then
+    return ("line %d cannot be read: %s"):format(script:position(first.span.from), first.message)
+  end
+  local playing = session.new(machine)
+  for _, command in ipairs(commands) do
+    if command.tag ~= "expect" then
+      playing:perform(command)
+    else
+      local complaint = require("script.runner").complaint(command, playing:observe())
+      if complaint then
+        return ("at line %d it %s"):format(script:position(command.span.from), complaint)
+      end
+    end
+  end
+  return nil
+end
+
+---@param content string
+---@return boolean
+local function is_ours(content)
+  local banner = require("script.recording.replay").BANNER
+  return content:sub(1, #banner) == banner
+    or content:find("^ +%d+[mu]s  recording begins") ~= nil
+    or content:find("^ +!! records lost: ") ~= nil
+end
+
+---@param path? string
+---@param content string
+local function write(path, content)
+  if path then
+    files.write(path, content)
+  else
+    system.print(content)
+  end
+end
+
+function trace.run(args)
+  local path = args.output ~= "-" and args.output or nil
+  if path and not path:find("[^/]$") then
+    system.refuse("-o needs a file")
+  elseif path then
+    files.refuse_special({ path })
+    files.refuse_foreign(path, is_ours, "was not written by 'detent trace', so it is not replaced; name another file")
+  end
+  local compilation = spec.compile(args, { stop_after = "check", needs_machine = true, lints = false })
+  if not compilation then
+    return 1
+  end
+  local machine = compilation.program.main --[[@as Machine]]
+  local steps, problem = require("script.recording").decode(files.read_argument(args.dump), machine)
+  if not steps then
+    return system.fail("cannot read '%s': %s", args.dump, problem)
+  elseif not args.script then
+    write(path, require("script.recording.lines").write(steps, machine, args.all))
+    return 0
+  end
+  local replay, why_not = require("script.recording.replay").write(steps, machine)
+  if not replay then
+    return system.fail("cannot replay '%s': %s", args.dump, why_not)
+  end
+  write(path, replay.script)
+  if replay.shortfall then
+    io.stderr:write(("detent: warning: the script ends early: %s\n"):format(replay.shortfall))
+  end
+  local difference = first_difference(source.new(path or "script", replay.script), machine)
+  if difference then
+    system.fail("the script was written, but does not replay what the target did: %s", difference)
+  end
+  return 0
+end
+
+return trace

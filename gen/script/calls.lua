@@ -1,0 +1,104 @@
+-- The part of the C driver that carries out commands on an instance: on the main one for the script itself, and on
+-- whichever called a hook for the commands in a stub's block.
+
+local list = require("base.list")
+local listing = require("c.listing")
+
+local calls = {}
+
+local PERFORM = [=[
+/* Answers an outcome, for the commands that have one. */
+detent_outcome driver_perform_${name}($_t *m, const char *command, uint64_t number) {
+  if (strcmp(command, "set") == 0) {
+    const word value = driver_read();
+    (void)value;
+    ${setters}
+  } else if (strcmp(command, "send") == 0) {
+    size_t count;
+    const word *const args = driver_read_list(&count);
+    (void)args;
+    ${typed_sends}
+    @is_main return driver_send_plainly(m, ($_event)number);
+    @!is_main return $_send(m, ($_event)number);
+  } else if (strcmp(command, "tick") == 0) {
+    $_tick(m, (uint32_t)number);
+  } else if (strcmp(command, "start") == 0) {
+    $_start(m);
+  } else if (strcmp(command, "stop") == 0) {
+    $_stop(m);
+  } else if (strcmp(command, "seed") == 0) {
+    @random $_seed(m, (uint32_t)number);
+  @if authority
+  } else if (strcmp(command, "authority") == 0) {
+    $_set_authority(m, ($_authority_t)number);
+  @end
+  @if inputs
+  } else if (strcmp(command, "input") == 0) {
+    return $_input(m, ($_input_t)number);
+  @end
+  @if requests
+  } else if (strcmp(command, "request") == 0) {
+    $_request(m, (detent_how)driver_read().bits, ($_state_t)number);
+  @end
+  @if statuses
+  } else if (strcmp(command, "apply") == 0) {
+    $_apply(m, ($_status_t)number);
+  } else if (strcmp(command, "clear") == 0) {
+    $_clear(m, ($_status_t)number);
+  @end
+  @if faults
+  } else if (strcmp(command, "fault") == 0) {
+    $_fault(m, (int32_t)number);
+  @end
+  } else {
+    fprintf(stderr, "the C of the machine '${name}' has no call for '%s'\n", command);
+    exit(2);
+  }
+  return DETENT_IGNORED;
+}
+
+void driver_perform_block_${name}($_t *m, const char *block) {
+  const char *const outer = driver_input;
+  driver_input = block;
+  for (char command[16]; block != NULL && driver_read_command(command);) {
+    (void)driver_perform_${name}(m, command, driver_read().bits);
+  }
+  driver_input = outer;
+}
+]=]
+
+---The C for a value of the protocol.
+---@param names Names
+---@param type Type
+---@param word string
+---@return string
+function calls.from_word(names, type, word)
+  if type.kind == "str" or type.kind == "ptr" then
+    return (type.kind == "str" and "%s.text" or "(void *)(uintptr_t)%s.bits"):format(word)
+  end
+  return ("(%s)"):format(names:type(type)) .. (type.kind == "float" and "driver_float(%s)" or "%s.bits"):format(word)
+end
+
+---@param names Names
+---@param is_main boolean
+---@return string definitions of `driver_perform_NAME` and `driver_perform_block_NAME`
+function calls.write(names, is_main)
+  local plan = names.plan
+  return names:fill(PERFORM, {
+    name = plan.name,
+    is_main = is_main,
+    setters = listing.lines(plan.variables, function(field, index)
+      local value = calls.from_word(names, field.type, "value")
+      return ("if (number == %d) { m->%s = %s; }"):format(index - 1, names:path(field), value)
+    end),
+    typed_sends = listing.lines(plan.events, function(event, index)
+      local args = list.map(event.params, function(param, position)
+        return calls.from_word(names, param.type, ("args[%d]"):format(position - 1))
+      end)
+      local call = args[1] and ("%s(m, %s)"):format(names:declared("send_%s", "event", event), table.concat(args, ", "))
+      return call and ("if (number == %d && count > 0) { return %s; }"):format(index - 1, call)
+    end),
+  })
+end
+
+return calls

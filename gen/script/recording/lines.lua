@@ -1,0 +1,156 @@
+-- Puts the steps of a recording into lines for people to read.
+
+local commands = require("script.recording.commands")
+local list = require("base.list")
+local text = require("syntax.text")
+local types = require("base.types")
+local value = require("base.value")
+
+local lines = {}
+
+local TIME_WIDTH = 10
+
+---@param state State
+---@return string
+local function name_of(state)
+  return text.name(state.name)
+end
+
+---@param record TraceRecord
+---@return string
+local function of_state(record)
+  return record.what .. " " .. name_of(record.state)
+end
+
+---@param record TraceRecord
+---@return string
+local function assignment(record)
+  return ("%s = %s"):format(record.var.name, value.show(record.value, record.var.type))
+end
+
+---The kinds that are missing here have no line of their own.
+---@type table<string, fun(record: TraceRecord): string>
+local LINES = {
+  enter = of_state,
+  exit = of_state,
+  discard = of_state,
+  changed = assignment,
+  written = function(record)
+    return "set " .. assignment(record)
+  end,
+  row = function(record)
+    local row = record.row
+    local owner = (row.owner.parent and name_of(row.owner) or record.of.machine.name) .. (row.is_any and ", any" or "")
+    local label = row.label and value.quote(row.label) .. ": " or ""
+    return ("row %s: %s%s%s"):format(owner, label, row.text, row.causes[2] and ", because " .. record.cause or "")
+  end,
+  event = function(record)
+    return "event " .. commands.message(record.event, record.args, value.show)
+  end,
+  fault = function(record)
+    return "fault: " .. record.reason
+  end,
+  hook = function(record)
+    return "call " .. record.callee.name
+  end,
+  call = function(record)
+    return commands.text(record.command, record.of.machine, value.show)
+  end,
+  statuses = function(record)
+    local on = list.filter(record.of.machine.statuses, function(status)
+      return record.statuses[status]
+    end)
+    return "statuses: " .. (on[1] and table.concat(list.names(on), ", ") or "none")
+  end,
+}
+
+local OPENS, CLOSES = list.words("event hook call"), list.words("outcome answer return")
+local ANSWERING = list.words("send input request")
+
+---What a record that closes another adds to that one's line.
+---@param record TraceRecord
+---@param opening TraceRecord
+---@return string
+local function conclusion(record, opening)
+  if record.callee then
+    return record.callee.type ~= types.void and " -> " .. value.show(record.value, record.callee.type) or ""
+  end
+  return (opening.event or ANSWERING[opening.command.tag]) and " -> " .. record.outcome or ""
+end
+
+---@param step RecordedStep
+---@return string[]
+local function details(step)
+  local found, open = {}, {}
+  for _, record in ipairs(step.records) do
+    if record.what == "checkpoint" then
+      break
+    elseif CLOSES[record.what] and open[1] then
+      local opening = table.remove(open)
+      found[opening.line] = found[opening.line] .. conclusion(record, opening.record)
+    elseif LINES[record.what] then
+      local guest = record.of.hosts[1] and ("[%s] "):format(record.of.machine.name) or ""
+      found[#found + 1] = ("  "):rep(math.min(#open, 20)) .. guest .. LINES[record.what](record)
+      open[#open + 1] = OPENS[record.what] and { line = #found, record = record } or nil
+    end
+  end
+  local last = open[#open]
+  if step.is_unfinished then
+    local is_in_hook = last and last.record.callee
+    found[#found + 1] = "!! the recording ends inside " .. (is_in_hook and last.record.callee.name or "this call")
+  end
+  return found
+end
+
+---@param step RecordedStep
+---@param before? RecordedStep
+---@return string? news where the machine is, if that has changed or become known
+local function position(step, before)
+  local function shown(each)
+    local result = each.result ~= 0 and each.result and (" (%s)"):format(types.result.members[each.result + 1]) or ""
+    return each.leaves
+      and (each.leaves[1] and table.concat(list.map(each.leaves, name_of), " ") or "no state") .. result
+  end
+  local is_same = before and before.leaves == step.leaves and before.result == step.result
+  local now = not is_same and shown(step)
+  return now and now ~= (before and shown(before) or not before and "no state") and "now in " .. now or nil
+end
+
+---@param steps RecordedStep[]
+---@param machine Machine
+---@param shows_all? boolean also each tick of a run of equal ones
+---@return string
+function lines.write(steps, machine, shows_all)
+  local found, previous, repeats = {}, nil, 0
+  local function add(step, line)
+    local time = step and ("%s%d%s"):format(step.is_time_unsure and "~" or "", step.time, machine.clock) or ""
+    found[#found + 1] = ("%" .. TIME_WIDTH .. "s  %s\n"):format(time, line)
+  end
+  local function end_repeats(last)
+    if repeats > 0 then
+      add(last, ("the same, %s"):format(repeats == 1 and "once more" or repeats .. " more times"))
+    end
+    repeats = 0
+  end
+  for index, step in ipairs(steps) do
+    local inner = list.join(details(step), { position(step, steps[index - 1]) })
+    local whole = step.command and step.command.tag == "tick" and step.text .. table.concat(inner, "\n")
+    if whole and whole == previous and not shows_all then
+      repeats = repeats + 1
+    else
+      end_repeats(steps[index - 1])
+      add(
+        not step.lost and step,
+        step.lost and "!! " .. step.text or step.text .. (step.outcome and " -> " .. step.outcome or "")
+      )
+      for _, line in ipairs(inner) do
+        add(nil, "  " .. line)
+      end
+    end
+    previous = whole
+  end
+  end_repeats(steps[#steps])
+  return table.concat(found)
+end
+
+return lines

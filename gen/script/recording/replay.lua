@@ -1,0 +1,256 @@
+-- Turns the steps of a recording into a script that gives the machine the same inputs, and expects what it did.
+
+local commands = require("script.recording.commands")
+local list = require("base.list")
+local numbering = require("model.numbering")
+local text = require("syntax.text")
+local types = require("base.types")
+local value = require("base.value")
+
+---@class Replay
+---@field script string
+---@field shortfall? string why it ends before the recording does
+
+---@class Replaying
+---@field machine Machine
+---@field is_shared table<string, boolean> the names of functions that several of the machines have
+---@field repeating table<string, string> the answer that each stub has come to
+---@field known RecordedState what the script has set or expected so far
+
+local replay = {}
+
+---The first line of such a script.
+replay.BANNER = "// Replays a recording. Written by detent trace.\n"
+
+local SETTINGS = list.words("set seed authority")
+local UNSAYABLE = { __name = "no script can say this" }
+
+---@param format string
+---@param ... any
+local function give_up(format, ...)
+  error(setmetatable({ reason = format:format(...) }, UNSAYABLE))
+end
+
+---@type ShowValue
+local function literal(held, type)
+  return commands.literal(held, type) or give_up("%s is no member of the enum '%s'", held, type.name) --[[@as string]]
+end
+
+---@param machine Machine
+---@param counts table<string|Machine, boolean> false for a name that has been seen once
+---@return table<string, boolean>
+local function shared_names(machine, counts)
+  counts[machine] = true
+  for _, callee in ipairs(machine.functions) do
+    counts[callee.name] = counts[callee.name] ~= nil
+  end
+  for _, state in ipairs(numbering.hosting(machine).hosts) do
+    if not counts[state.work.machine] then
+      shared_names(state.work.machine --[[@as Machine]], counts)
+    end
+  end
+  return counts
+end
+
+---What a hook did to the machine, as a command for its block.
+---@param record TraceRecord
+---@param hook TraceRecord
+---@return string?
+local function deed(record, hook)
+  local call = record.command or { tag = "set", var = record.var, value = record.value }
+  if not hook.callee.is_hook then
+    give_up("the machine was changed during the extern '%s', which a stub cannot do", hook.callee.name)
+  elseif record.of ~= hook.of then
+    give_up("the hook '%s' called a machine other than its own, which a stub cannot do", hook.callee.name)
+  end
+  return call.tag ~= "refused" and commands.text(call, record.of.machine, literal) or nil
+end
+
+---The answers that each function gave during a step, with their blocks, in the order of the calls.
+---@param self Replaying
+---@param step RecordedStep
+---@return { name: string, zero: string, [integer]: { text: string, deeds: string[] } }[]
+local function answers_in(self, step)
+  local functions, open = {}, {}
+  for _, record in ipairs(step.records) do
+    local around = open[record.depth - 1]
+    if record.what == "hook" then
+      local callee = record.callee
+      local name = (self.is_shared[callee.name] and record.of.machine.name .. "." or "") .. callee.name
+      if not functions[name] then
+        functions[name] = { name = name }
+        table.insert(functions, functions[name])
+      end
+      local zero = callee.type ~= types.void and literal(value.zero(callee.type), callee.type) or ""
+      open[record.depth] = { hook = record, text = zero, deeds = {} }
+      functions[name].zero = zero
+      table.insert(functions[name], open[record.depth])
+    elseif record.what == "answer" then
+      local type = record.callee.type
+      -- A task takes any answer past the last for a fault.
+      local held = type == types.result and math.min(record.value, types.results.faulted) or record.value
+      open[record.depth].text, open[record.depth] = type ~= types.void and literal(held, type) or "", nil
+    elseif around and (record.what == "written" or record.what == "call") then
+      around.deeds[#around.deeds + 1] = deed(record, around.hook)
+    end
+  end
+  return functions
+end
+
+---The stubs that a step needs, apart from those that would answer so anyway.
+---@param self Replaying
+---@param step RecordedStep
+---@return string[]
+local function stubs(self, step)
+  return list.map(answers_in(self, step), function(calls)
+    local silent = calls.zero == "" and "{}" or calls.zero
+    local answers = list.map(calls, function(answer)
+      local block = answer.deeds[1] and ("{ %s }"):format(table.concat(answer.deeds, "; "))
+      return answer.text == "" and (block or silent) or block and answer.text .. " " .. block or answer.text
+    end)
+    while answers[2] and answers[#answers] == answers[#answers - 1] do
+      answers[#answers] = nil
+    end
+    local is_needed = answers[2] or answers[1] ~= (self.repeating[calls.name] or silent)
+    self.repeating[calls.name] = answers[#answers]
+    return is_needed and ("stub %s = %s"):format(calls.name, table.concat(answers, ", ")) or nil
+  end)
+end
+
+---@param var Variable
+---@param held Value
+---@return string? expectation
+local function expect_value(var, held)
+  local shown = commands.literal(held, var.type)
+  if var.type.kind == "ptr" or held ~= held then
+    return ("expect %s %s %s"):format(var.name, held and "!=" or "==", held ~= held and var.name or "null")
+  end
+  return shown and ("expect %s == %s"):format(var.name, shown)
+end
+
+---@param self Replaying
+---@param step RecordedStep
+---@return string[]
+local function expect_changes(self, step)
+  local known, found = self.known, {}
+  local function active(leaves)
+    return table.concat(list.join({ "expect active" }, list.map(list.names(leaves), text.name)), " ")
+  end
+  if step.leaves ~= known.leaves and active(step.leaves) ~= active(known.leaves) then
+    found[1] = active(step.leaves)
+  end
+  found[#found + 1] = step.result ~= known.result and "expect result " .. types.result.members[step.result + 1] or nil
+  for _, var in ipairs(step.values ~= known.values and self.machine.root.vars or {}) do
+    local held, before = step.values[var], known.values[var]
+    found[#found + 1] = held ~= before and (held == held or before == before) and expect_value(var, held) or nil
+  end
+  for _, status in ipairs(self.machine.statuses) do
+    local is_on = step.statuses[status]
+    found[#found + 1] = is_on ~= known.statuses[status] and ("expect %s == %s"):format(status.name, is_on or false)
+      or nil
+  end
+  return found
+end
+
+---@param self Replaying
+---@param step RecordedStep
+---@return string[]
+local function expectations(self, step)
+  local moves, row = {}, nil
+  for _, happening in ipairs(step.happenings) do
+    local sign = happening.what == "enter" and "+" or happening.what == "exit" and "-"
+    moves[#moves + 1], row = sign and sign .. text.name(happening.state.name) or nil, happening.row or row
+  end
+  return list.join(
+    { step.outcome and step.command.tag ~= "request" and "expect outcome " .. step.outcome or nil },
+    { row and "expect fired " .. value.quote(row.label or row.text) },
+    { moves[1] and "expect trace " .. table.concat(moves, " ") },
+    expect_changes(self, step)
+  )
+end
+
+---The values that the host gave variables before it began to record.
+---@param self Replaying
+---@param step RecordedStep
+---@return string[]
+local function first_values(self, step)
+  return list.map(self.machine.root.vars, function(var)
+    local held = step.values[var]
+    local is_default = value.show(held, var.type) == value.show(var.initial.value, var.type)
+    return not is_default and ("set %s = %s"):format(var.name, literal(held, var.type)) or nil
+  end)
+end
+
+---@param self Replaying
+---@param step RecordedStep
+---@param is_first boolean
+---@return string[]
+local function lines_of(self, step, is_first)
+  local call = step.command
+  if not call then
+    give_up("records were lost: %s", step.lost)
+  end
+  ---@cast call RecordedCall
+  if is_first then
+    return first_values(self, step)
+  elseif call.tag == "begin" or call.tag == "load" then
+    give_up(
+      call.tag == "load" and "a snapshot was loaded, and scripts cannot hold one" or "the recording was interrupted"
+    )
+  elseif call.tag == "refused" then
+    return { "// " .. step.text }
+  end
+  local found = list.join(stubs(self, step), { commands.text(call, self.machine, literal) })
+  if step.is_unfinished then
+    return list.join({ "// The recording ends inside this call." }, found)
+  end
+  return SETTINGS[call.tag] and found or list.join(found, expectations(self, step))
+end
+
+---@param steps RecordedStep[]
+---@return integer? first of the last run that was recorded from `init` on
+local function beginning(steps)
+  for index = #steps, 1, -1 do
+    if steps[index].command and steps[index].command.is_fresh and not steps[index].is_unfinished then
+      return index
+    end
+  end
+  return nil
+end
+
+---@param steps RecordedStep[]
+---@param machine Machine
+---@return Replay? replay
+---@return string? why_not
+function replay.write(steps, machine)
+  local first = beginning(steps)
+  if not first and steps[1] and steps[1].command and not steps[1].is_unfinished then
+    return nil, "the recording began after the machine had run; call record_to between init and start"
+  elseif not first then
+    local advice = "record into a larger ring, with DETENT_KEEP_OLDEST, or through a callback"
+    return nil,
+      ("the start of the run is lost (%s); %s"):format(steps[1] and steps[1].lost or "it is cut short", advice)
+  end
+  local self = { machine = machine, is_shared = shared_names(machine, {}), repeating = {}, known = steps[first] }
+  local found, shortfall, opening = {}, nil, nil
+  for index = first, #steps do
+    local step = steps[index]
+    local ok, lines = pcall(lines_of, self, step, index == first)
+    if not ok and getmetatable(lines) ~= UNSAYABLE then
+      error(lines, 0)
+    elseif not ok then
+      shortfall = ("at %d%s, %s"):format(step.time, machine.clock, lines.reason --[[@as string]])
+      found[#found + 1] = "// The replay ends early: " .. shortfall .. "."
+      break
+    end
+    local tag = step.command.tag
+    opening = opening or not (SETTINGS[tag] or tag == "begin" or tag == "refused") and tag
+    self.known = step
+    list.extend(found, lines)
+  end
+  -- Without `init`, a script starts the machine by itself.
+  local head = replay.BANNER .. (opening == "start" and "" or "init\n")
+  return { script = head .. table.concat(list.join(found, { "" }), "\n"), shortfall = shortfall }
+end
+
+return replay
