@@ -21,6 +21,8 @@ PACKAGES_firmware := $(PACKAGES_size) qemu-system-arm
 PACKAGES_view := $(PACKAGES_demo) lua-busted lua-dkjson graphviz chromium
 PACKAGES_ci := $(PACKAGES_test) $(PACKAGES_lint)
 PACKAGES_ci += $(PACKAGES_fuzz)
+PACKAGES_draw := $(PACKAGES_generate) lua-busted lua-expat graphviz
+PACKAGES_ci += graphviz
 PACKAGES_ci += $(PACKAGES_view)
 PACKAGES_ci += $(PACKAGES_firmware) gcc-avr avr-libc simavr
 

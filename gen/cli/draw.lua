@@ -93,7 +93,7 @@ end
 ---@return boolean
 local function is_drawing(content)
   local head = content:sub(1, 400)
-  return head:find("^// Drawn by Detent\n") ~= nil or head:find("\n *[<!%%'-]+ Drawn by Detent[ \n]") ~= nil
+  return head:find("^// Drawn by Detent\n") ~= nil or head:find("\n *[<!#'-]+ Drawn by Detent[ \n]") ~= nil
 end
 
 function draw.run(args)

@@ -39,7 +39,7 @@ local function caption_row(caption, has_numbers)
   local number = caption.priority and coloured(palette.accent, "<B>" .. caption.priority .. "</B>")
   -- Graphviz keeps the id of a cell only if it is a link.
   return ('<TR>%s<TD ALIGN="LEFT"%s%s>%s</TD></TR>'):format(
-    number and '<TD VALIGN="TOP" ALIGN="LEFT" WIDTH="10">' .. number .. "</TD>" or "",
+    number and '<TD VALIGN="TOP" ALIGN="RIGHT" WIDTH="10">' .. number .. "</TD>" or "",
     has_numbers and (' COLSPAN="%d"'):format(number and TEXT_COLUMNS or TEXT_COLUMNS + 1) or "",
     caption.id and (' ID="%s" HREF="#"'):format(caption.id) or "",
     table.concat(lines)
@@ -132,10 +132,6 @@ end
 ---@param root Box
 ---@param flow Flow
 local function write_root(out, root, flow)
-  if not root.children[1] then
-    write_box(out, root, flow)
-    return
-  end
   out:line(
     '%s [id="%s", class="state", style="rounded,filled", color=white, label=%s]',
     root.key,

@@ -1,9 +1,21 @@
 -- A machine as a Mermaid state diagram. States go by their keys, so a name is never read as syntax.
 
 local captions = require("diagram.captions")
+local list = require("base.list")
 local new_scene = require("diagram.scene")
 local palette = require("diagram.palette")
 local writer = require("base.writer")
+
+-- Where the ELK layout is not installed, Mermaid falls back on its own.
+local FRONT_MATTER = [[
+---
+# Drawn by Detent
+title: "%s"
+config:
+  layout: elk
+  state:
+    wrappingWidth: 300
+---]]
 
 ---@param character string
 ---@return string
@@ -17,6 +29,8 @@ end
 ---@return string
 local function spell(text, is_bold)
   local safe = text:gsub('["#$%%&*:;<>@%[\\%]`{|}~]', entity)
+  -- Mermaid looks for formulas and backslash escapes after it has read the entities.
+  safe = safe:gsub("#36;", "%0<span></span>"):gsub("#92;", "%0<span></span>")
   safe = safe:gsub("^[-+=_]", entity):gsub("^(%d+)([.)])", function(number, mark)
     return number .. entity(mark)
   end)
@@ -97,16 +111,29 @@ function write_box(out, box, styles)
   end
 end
 
+---Mermaid's older layout keeps one loop of a state at most, and puts its label over others. So they become text.
+---@param arrows Arrow[]
+---@return Arrow[] others
+local function without_loops(arrows)
+  return list.filter(arrows, function(arrow)
+    local box = arrow.from
+    if box == arrow.to then
+      box.captions = list.join(box.captions, arrow.captions, { captions.plain("→ " .. table.concat(box.name, " ")) })
+    end
+    return box ~= arrow.to
+  end)
+end
+
 ---@param machine Machine
 ---@param options? DiagramOptions
 ---@return string
 return function(machine, options)
   local scene, out, styles = new_scene(machine, options), writer.new(), {}
+  local arrows = without_loops(scene.arrows)
+  out:text(FRONT_MATTER:format((machine.name:gsub("[^%w_]", "_"))))
   out:open("stateDiagram-v2")
-  out:line("%% Drawn by Detent")
-  local write_root = scene.root.children[1] and write_inside or write_box
-  write_root(out, scene.root, styles)
-  for _, arrow in ipairs(scene.arrows) do
+  write_inside(out, scene.root, styles)
+  for _, arrow in ipairs(arrows) do
     if arrow.from.shape ~= "initial" then
       write_arrow(out, arrow)
     end

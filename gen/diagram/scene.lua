@@ -166,8 +166,7 @@ end
 ---@return Box
 local function origin(scene, row)
   local box = box_of(scene, visible(scene, row.owner))
-  local is_open = box.children[1] or not box.parent
-  return row.is_any and is_open and marker(scene, box, "any") or box
+  return row.is_any and box.children[1] and marker(scene, box, "any") or box
 end
 
 ---@param scene SceneBuilder
