@@ -76,10 +76,11 @@ return function(player)
   end
   local is_terminal, conversation = system.is_terminal(0), prompt.open(machine, console)
   while not conversation.is_over do
-    system.print(is_terminal and "\n> " or "")
+    system.print(not is_terminal and "" or conversation.pending and "... " or "\n> ")
     local line = io.stdin:read("l")
     if not line then
       system.print(is_terminal and "\n" or "")
+      conversation:take("")
       break
     elseif not is_terminal and line:find("%S") then
       -- A terminal echoes by itself; with this, what comes from a pipe reads the same.

@@ -83,12 +83,12 @@ local function spec_of(script, specs_in, mains)
     return within(folder, named)
   end
   local specs = specs_in(folder)
-  local found = with_stem(specs, files.stem(script.path)) or not specs[2] and specs[1]
+  local found = with_stem(specs, files.stem(script.path)) or not specs[2] and specs[1] or nil
   if not found and specs[1] then
     local name = system.capture(("CDPATH= cd -- %s && pwd"):format(system.quote(folder))):match("([^/\n]*)\n$")
     found = with_stem(specs, name)
     specs = found and specs or mains(specs)
-    found = found or not specs[2] and specs[1]
+    found = found or not specs[2] and specs[1] or nil
   end
   if found then
     return found

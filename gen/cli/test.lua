@@ -89,7 +89,7 @@ end
 ---@param reached Coverage
 function Testing:run_script(suite, script, player, reached)
   local playing, why_not = system.attempt(player.play, player, source.new(script.path, script.text))
-  if not playing then
+  if why_not then
     record(suite, { name = script.path, verdict = "broken", message = why_not:match("[^\n]*"), details = why_not })
     io.stderr:write(why_not:match("\n(.*)") or "")
     return

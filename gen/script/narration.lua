@@ -32,7 +32,8 @@ local FAULTS = {
 ---@param machine Machine
 ---@return string
 function narration.fault(reason, machine)
-  return FAULTS[reason] and FAULTS[reason]:format(machine.limits[reason]) or reason
+  local own = reason:find("^code ") and "the program reported a fault, with " .. reason
+  return FAULTS[reason] and FAULTS[reason]:format(machine.limits[reason]) or own or reason
 end
 
 ---@param row Row

@@ -236,7 +236,7 @@ local function gather(instance, can_reach, lag)
   local found = {}
   for _, state in ipairs(instance:active_states()) do
     local activation = instance.activations[state]
-    local child = activation.child
+    local child = activation.child --[[@as Interpreter]]
     found[#found + 1] = of_work(instance, state, lag)
     local function is_passed_on(event)
       local own = instance.machine.named.event[event.name]
@@ -313,8 +313,8 @@ function outlook.position(instance)
   local how = instance.fault_reason
       and ("Faulted (%s)"):format(narration.fault(instance.fault_reason, instance.machine))
     or instance.result ~= types.results.running and "Ended in " .. phrase.value(instance.result, types.result)
-    or "Stopped"
-  return ("%s%s; 'start' begins again"):format(how, paths[1] and ", at " .. where or "")
+    or "Not running"
+  return ("%s%s; 'start' starts it"):format(how, paths[1] and ", at " .. where or "")
 end
 
 ---The variables of the machine, of its active states and of the machines that they host; its statuses and authority.
@@ -329,8 +329,10 @@ function outlook.holdings(instance)
       lines[#lines + 1] = ("%s = %s%s"):format(var.name, phrase.value(instance.values[var], var.type), owner)
     end
     local child = instance.active[state] and instance.activations[state].child
-    for _, line in ipairs(child and outlook.holdings(child) or {}) do
-      lines[#lines + 1] = ("(%s) %s"):format(child.machine.name, line)
+    if child then
+      for _, line in ipairs(outlook.holdings(child)) do
+        lines[#lines + 1] = ("(%s) %s"):format(child.machine.name, line)
+      end
     end
   end
   for _, status in ipairs(machine.statuses) do

@@ -29,6 +29,7 @@ local suggest = require("base.suggest")
 ---@field opening string[] what the start did, while it is only implied
 ---@field choices? string where the machine was and what could happen, when last looked at
 ---@field lines string[] the list that was made then
+---@field pending? string the lines so far of a stub that goes on
 ---@field is_over boolean
 local Prompt = {}
 Prompt.__index = Prompt
@@ -42,7 +43,7 @@ Run the machine:
   stub HOOK = ANSWER, ...         give a hook its answers; until then it answers 0, false or running
   apply STATUS, clear STATUS      set or end a status
   request [HOW] STATE             ask for a move at the next tick
-  authority NAME, seed NUMBER, stop, start
+  authority NAME, seed NUMBER, fault CODE, stop, start, init
 Check it:
   expect CONDITION                also: active STATE..., fired "LABEL", outcome WORD, result WORD, trace -A +B
 Look around:
@@ -115,7 +116,8 @@ end
 
 ---@param command Command
 function Prompt:perform(command)
-  local is_before_start = self:has_only_settings() and (session.SETTINGS[command.tag] or command.tag == "start")
+  local may_be_early = session.SETTINGS[command.tag] or command.tag == "start" or command.tag == "init"
+  local is_before_start = may_be_early and self:has_only_settings()
   table.insert(self.commands, command)
   if command.tag == "expect" then
     return self:expect(command)
@@ -130,7 +132,7 @@ function Prompt:perform(command)
     end
   else
     local lines = story.lines(self.story:perform(command), self.machine)
-    self:say_indented((lines[1] or session.SETTINGS[command.tag]) and lines or { "nothing happens" })
+    self:say_indented(not lines[1] and command.tag == "tick" and { "no row fires" } or lines)
   end
   local difference = self.console.witness and runner.difference(self.story.session:observe(), self:observe())
   if difference then
@@ -224,9 +226,17 @@ function Prompt:guess(word, line)
 end
 
 ---Takes one line. A line with a mistake does nothing.
+---A stub goes on after a comma or inside a block, until an empty line.
 ---@param typed string
 function Prompt:take(typed)
-  local script, report = source.new("prompt", typed), diagnostic.report()
+  local whole = (self.pending and self.pending .. "\n" or "") .. typed
+  local code = whole:gsub("\\.", ""):gsub('"[^"\n]*"', ""):gsub("//[^\n]*", "")
+  local is_open = code:find(",%s*$") or code:gsub("%b{}", ""):find("{")
+  self.pending = is_open and code:find("^%s*stub%s") and typed:find("%S") and whole or nil
+  if self.pending then
+    return
+  end
+  local script, report = source.new("prompt", whole), diagnostic.report()
   local line = script.text:match("^%s*(.*%S)") or ""
   local word, rest = line:match("^([%w_?]*)%s*(.*)")
   local own = OWN[ALIASES[word] or word]

@@ -11,7 +11,6 @@ local types = require("base.types")
 ---@field command Command
 ---@field happenings Happening[]
 ---@field was_running boolean
----@field is_running boolean
 ---@field ending? integer the result that the machine came to
 ---@field outcome? string of a send or an input
 
@@ -37,16 +36,15 @@ end
 ---@param command Command anything but an expectation
 ---@return Chapter
 function Story:perform(command)
-  local instance = self.session.instance
-  local was_running = instance:is_running()
+  local was_running = self.session.instance:is_running()
   self.happenings = {}
   self.session:perform(command)
+  local instance = self.session.instance
   local has_ended = (was_running or command.tag == "start") and instance.result ~= types.results.running
   return {
     command = command,
     happenings = self.happenings,
     was_running = was_running,
-    is_running = instance:is_running(),
     ending = has_ended and instance.result or nil,
     outcome = (command.tag == "send" or command.tag == "input") and self.session.outcome or nil,
   }

@@ -161,6 +161,13 @@ describe("the prompt", function()
     says(type_in("set b = true"), "before the start", "enter t", "Now in t")
   end)
 
+  it("takes a stub of several lines, and tells what its block sets", function()
+    local type_in = open("machine m { var n: i32; event e; hook h(): bool; state s { on e if h() } }")
+    type_in("tick", "stub h = false,", "true {", "set n = 4", "}", "send e")
+    says(type_in("send e"), "set n = 4 (was 0)", "h(), which answers true", "fire")
+    says(type_in("fault 7"), "reported a fault, with code 7")
+  end)
+
   it("says where the generated C differs", function()
     local type_in, conversation = open("machine m { event e; state s { on e -> t }; state t }", {
       witness = function()
