@@ -2,6 +2,7 @@
 
 local diagnostic = require("base.diagnostic")
 local files = require("cli.files")
+local limits = require("base.limits")
 local source = require("base.source")
 local spec = require("cli.spec")
 local system = require("cli.system")
@@ -17,6 +18,9 @@ function trace.configure(command)
   command:argument("spec", "The spec that the target was built from.")
   command:argument("dump", "The ring's bytes, memory that holds the ring, or all that a callback was given.")
   command:flag("--script", "Write a script for 'detent run' instead.")
+  command
+    :option("--run", "Replay this run, from 1, of a dump that spans resets; the default is the last.")
+    :argname("<n>")
   command:flag("--all", "Print every tick, instead of counting those that repeat.")
   command:option("-o --output", "The file to write, instead of standard output."):argname("<file>")
   spec.add_reading_options(command)
@@ -66,8 +70,24 @@ local function write(path, content)
   end
 end
 
+---@param path string
+---@param machine Machine
+---@return RecordedStep[]
+local function read_steps(path, machine)
+  local bytes = files.read_argument(path)
+  if #bytes > 2 * limits.file_bytes then
+    system.fail("cannot read '%s': it has more than %d MB; split it", path, 2 * limits.file_bytes >> 20)
+  end
+  local steps, problem = require("script.recording").decode(bytes, machine)
+  return steps or system.fail("cannot read '%s': %s", path, problem) --[[@as any]]
+end
+
 function trace.run(args)
   local path = args.output ~= "-" and args.output or nil
+  local run = args.run and args.run:find("^[1-9]%d*$") and math.tointeger(tonumber(args.run)) or nil
+  if args.run and not (run and args.script) then
+    system.refuse("--run needs --script, and a whole number from 1")
+  end
   if path and not path:find("[^/]$") then
     system.refuse("-o needs a file")
   elseif path then
@@ -79,18 +99,19 @@ function trace.run(args)
     return 1
   end
   local machine = compilation.program.main --[[@as Machine]]
-  local steps, problem = require("script.recording").decode(files.read_argument(args.dump), machine)
-  if not steps then
-    return system.fail("cannot read '%s': %s", args.dump, problem)
-  elseif not args.script then
+  local steps = read_steps(args.dump, machine)
+  if not args.script then
     write(path, require("script.recording.lines").write(steps, machine, args.all))
     return 0
   end
-  local replay, why_not = require("script.recording.replay").write(steps, machine)
+  local replay, why_not = require("script.recording.replay").write(steps, machine, run)
   if not replay then
     return system.fail("cannot replay '%s': %s", args.dump, why_not)
   end
   write(path, replay.script)
+  if replay.runs > 1 and not run then
+    io.stderr:write(("detent: note: this is the last of %d runs; --run picks another\n"):format(replay.runs))
+  end
   if replay.shortfall then
     io.stderr:write(("detent: warning: the script ends early: %s\n"):format(replay.shortfall))
   end

@@ -100,7 +100,10 @@ local function follow(self, step, record)
   elseif record.what == "outcome" and record.outcome == "blocked" and last and last.event then
     add_blocked(self, step, last.event)
   elseif record.what == "checkpoint" then
-    set_clock(self, record.time)
+    if record.time ~= self.time and not self.unsure_from then
+      add_gap(self, "the checkpoint of the next call shows that ticks are missing")
+    end
+    return set_clock(self, record.time)
   end
   state.leaves, state.statuses = record.leaves or state.leaves, record.statuses or state.statuses
 end
@@ -111,7 +114,7 @@ end
 local function open_step(self, command)
   local event = command.event and { what = "event", event = command.event, args = command.values }
   if command.tag == "begin" then
-    self.time, self.unsure_from = 0, nil
+    self.state, self.time, self.unsure_from = { values = {} }, 0, nil
   end
   self.time = self.time + (command.tag == "tick" and command.value or 0)
   local text = commands.text(command, self.machine, value.show)

@@ -83,12 +83,14 @@ local function split(dump, bytes, is_cut_before, is_cut_after)
     end
     local sum, first = low:byte() | high:byte() << 7, position
     if checksum(bytes, first, to - 2) ~= sum then
-      -- A capture may hold other output before a recording, or a call that a reset cut short.
-      first = position - 1 + (bytes:sub(position, from):match("^.*()" .. BEGIN) or 1)
-      local is_sound = checksum(bytes, first, to - 2) == sum
-      local is_explained = position == 1 and (is_cut_before or is_sound)
-      damaged = damaged + (is_explained and 0 or (is_sound and first or to + 1) - position)
-      first, expected = is_sound and first or 0, nil
+      -- Before a recording begins, a capture may hold other output, or a call that a reset cut short.
+      first, expected = position - 1 + (bytes:sub(position, from):match("^.*()" .. BEGIN) or 1), nil
+      if checksum(bytes, first, to - 2) ~= sum then
+        first, damaged = 0, damaged + (position == 1 and is_cut_before and 0 or to + 1 - position)
+      elseif position > 1 and bytes:byte(position) > 127 then
+        note_damage()
+        found[#found + 1] = { bytes = bytes:sub(position, first - 1) }
+      end
     end
     if first > 0 then
       note_damage()

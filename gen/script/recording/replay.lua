@@ -10,6 +10,7 @@ local value = require("base.value")
 ---@class Replay
 ---@field script string
 ---@field shortfall? string why it ends before the recording does
+---@field runs integer how many the recording has that could be replayed
 
 ---@class Replaying
 ---@field machine Machine
@@ -136,7 +137,9 @@ local function expect_changes(self, step)
   local function active(leaves)
     return table.concat(list.join({ "expect active" }, list.map(list.names(leaves), text.name)), " ")
   end
-  if step.leaves ~= known.leaves and active(step.leaves) ~= active(known.leaves) then
+  -- A bare `expect active` would mean the variable.
+  local is_sayable = step.leaves[1] or not list.index(list.names(self.machine.root.vars), "active")
+  if step.leaves ~= known.leaves and is_sayable and active(step.leaves) ~= active(known.leaves) then
     found[1] = active(step.leaves)
   end
   found[#found + 1] = step.result ~= known.result and "expect result " .. types.result.members[step.result + 1] or nil
@@ -208,22 +211,24 @@ local function lines_of(self, step, is_first)
 end
 
 ---@param steps RecordedStep[]
----@return integer? first of the last run that was recorded from `init` on
-local function beginning(steps)
-  for index = #steps, 1, -1 do
-    if steps[index].command and steps[index].command.is_fresh and not steps[index].is_unfinished then
-      return index
-    end
-  end
-  return nil
+---@return integer[] firsts of the runs that were recorded from `init` on
+local function beginnings(steps)
+  return list.map(steps, function(step, index)
+    return step.command and step.command.is_fresh and not step.is_unfinished and index or nil
+  end)
 end
 
 ---@param steps RecordedStep[]
 ---@param machine Machine
+---@param run? integer from 1; the last if absent
 ---@return Replay? replay
 ---@return string? why_not
-function replay.write(steps, machine)
-  local first = beginning(steps)
+function replay.write(steps, machine, run)
+  local firsts = beginnings(steps)
+  local first, after = firsts[run or #firsts], run and firsts[run + 1] or #steps + 1
+  if firsts[1] and not first then
+    return nil, ("there is no run %d; it has %d"):format(run, #firsts)
+  end
   if not first and steps[1] and steps[1].command and not steps[1].is_unfinished then
     return nil, "the recording began after the machine had run; call record_to between init and start"
   elseif not first then
@@ -233,7 +238,7 @@ function replay.write(steps, machine)
   end
   local self = { machine = machine, is_shared = shared_names(machine, {}), repeating = {}, known = steps[first] }
   local found, shortfall, opening = {}, nil, nil
-  for index = first, #steps do
+  for index = first, after - 1 do
     local step = steps[index]
     local ok, lines = pcall(lines_of, self, step, index == first)
     if not ok and getmetatable(lines) ~= UNSAYABLE then
@@ -250,7 +255,7 @@ function replay.write(steps, machine)
   end
   -- Without `init`, a script starts the machine by itself.
   local head = replay.BANNER .. (opening == "start" and "" or "init\n")
-  return { script = head .. table.concat(list.join(found, { "" }), "\n"), shortfall = shortfall }
+  return { script = head .. table.concat(list.join(found, { "" }), "\n"), shortfall = shortfall, runs = #firsts }
 end
 
 return replay
