@@ -43,7 +43,7 @@ local function number_children(box, successors, places)
   for _, start in ipairs(list.extend(entries, box.children)) do
     local path = { not followed[start] and start or nil }
     while path[1] do
-      local last = path[#path]
+      local last = assert(path[#path])
       followed[last] = (followed[last] or 0) + 1
       local successor = successors[last] and successors[last][followed[last]]
       if not successor then

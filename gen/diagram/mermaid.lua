@@ -6,13 +6,12 @@ local new_scene = require("diagram.scene")
 local palette = require("diagram.palette")
 local writer = require("base.writer")
 
--- Where the ELK layout is not installed, Mermaid falls back on its own.
+-- Lines are wrapped already. No layout is named, since Mermaid refuses one that is not installed.
 local FRONT_MATTER = [[
 ---
 # Drawn by Detent
 title: "%s"
 config:
-  layout: elk
   state:
     wrappingWidth: 300
 ---]]
@@ -29,8 +28,8 @@ end
 ---@return string
 local function spell(text, is_bold)
   local safe = text:gsub('["#$%%&*:;<>@%[\\%]`{|}~]', entity)
-  -- Mermaid looks for formulas and backslash escapes after it has read the entities.
-  safe = safe:gsub("#36;", "%0<span></span>"):gsub("#92;", "%0<span></span>")
+  -- Mermaid looks for formulas and backslash escapes after it has read the entities; a word joiner breaks them up.
+  safe = safe:gsub("#36;", "%0#8288;"):gsub("#92;", "%0#8288;")
   safe = safe:gsub("^[-+=_]", entity):gsub("^(%d+)([.)])", function(number, mark)
     return number .. entity(mark)
   end)

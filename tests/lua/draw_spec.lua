@@ -161,7 +161,7 @@ describe("a diagram", function()
   it("in Mermaid escapes names and labels", function()
     local text = require("diagram.mermaid")(markup)
     contains(text, "#42;#42;bold#42;#42; #95;#95;u#95;#95;")
-    for _, markup_text in ipairs({ "direction", "%%", "<<", "`", "\\", "fa:", "$", "#36;#36;" }) do
+    for _, markup_text in ipairs({ "layout:", "direction", "%%", "<<", "`", "\\", "fa:", "$", "#36;#36;" }) do
       assert.is_nil(text:find(markup_text, 1, true), markup_text)
     end
   end)
