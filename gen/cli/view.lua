@@ -2,6 +2,7 @@
 
 local diagnostic = require("base.diagnostic")
 local files = require("cli.files")
+local limits = require("base.limits")
 local source = require("base.source")
 local spec = require("cli.spec")
 local suggest = require("base.suggest")
@@ -57,6 +58,9 @@ local function read_run(args, machine)
   local recording, timelines = require("script.recording"), require("pipeline.timelines")
   local bytes = files.read_argument(args.run)
   if recording.is_dump(bytes) then
+    if #bytes > 2 * limits.file_bytes then
+      system.fail("cannot read '%s': it has more than %d MB; split it", args.run, 2 * limits.file_bytes >> 20)
+    end
     local steps, problem = recording.decode(bytes, machine)
     if not (steps and steps[1]) then
       system.fail("cannot read '%s': %s", args.run, problem or "nothing was recorded in it")

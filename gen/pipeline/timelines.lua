@@ -13,32 +13,36 @@ local timelines = {}
 
 local ABOUT_A_STATE = list.words("enter exit discard suspend wake")
 
----Why a row fired or did not. The page shows the row itself, so the sentence's mention of it is left out.
----@param happening Happening
----@param sentence Sentence
+---@param happening Happening of a row that fired
 ---@return string
-local function reason_for_row(happening, sentence)
-  local row = happening.row
-  if happening.what == "row" then
-    local reasons = phrase.reasons(phrase.conditions(row), true, happening.seen or {})
-    return reasons ~= "" and reasons or happening.cause
-  end
-  local mention = phrase.row(row) .. ": "
-  return sentence.text:sub(1, #mention) == mention and sentence.text:sub(#mention + 1) or sentence.text
+local function cause_of(happening)
+  local reasons = happening.seen and phrase.reasons(phrase.conditions(happening.row), true, happening.seen) or ""
+  return reasons ~= "" and reasons or happening.cause
 end
 
 ---@param timeline Timeline
 ---@param happening Happening
 ---@param machine Machine
 local function tell(timeline, happening, machine)
+  local what, row = happening.what, happening.row
+  if ABOUT_A_STATE[what] then
+    return timeline:note({ what = what, state = happening.state })
+  elseif what == "row" then
+    return timeline:note({ what = "fire", row = row, detail = cause_of(happening) })
+  elseif what == "passed" then
+    local why = narration.obstacle(row, happening.why, happening.seen, happening.authority)
+    return timeline:note({ what = "skip", row = row, detail = why })
+  end
   local sentence = narration.sentence(happening, machine)
-  if not sentence then
-    return
-  elseif happening.row then
-    timeline:note({ what = sentence.verb, row = happening.row, detail = reason_for_row(happening, sentence) })
-  elseif ABOUT_A_STATE[happening.what] then
-    timeline:note({ what = sentence.verb, state = happening.state })
-  else
+  if sentence and row then
+    -- The page shows the row itself, so the sentence's mention of it is left out.
+    local text, mention = sentence.text, phrase.row(row) .. ": "
+    timeline:note({
+      what = "skip",
+      row = row,
+      detail = text:sub(1, #mention) == mention and text:sub(#mention + 1) or text,
+    })
+  elseif sentence then
     timeline:note({ what = sentence.verb, text = sentence.text, guest = sentence.guest })
   end
 end

@@ -13,7 +13,7 @@ local FLAGS = "--headless --disable-gpu --disable-quic --no-first-run --disable-
 local LAUNCH =
   "cd %s && exec timeout 300 chromium %s --user-data-dir=profile about:blank 3<commands 4>answers >log 2>&1"
 
-local KEY_CODES = { Tab = 9, Enter = 13, Escape = 27, End = 35, Home = 36, ArrowLeft = 37, ArrowUp = 38 }
+local KEY_CODES = { Backspace = 8, Enter = 13, Escape = 27, End = 35, Home = 36, ArrowLeft = 37, ArrowUp = 38 }
 KEY_CODES.ArrowRight, KEY_CODES.ArrowDown = 39, 40
 
 function Browser.start()

@@ -41,6 +41,11 @@ function reveal(panel, node) {
   }
 }
 
+function edit(field) {
+  field.focus();
+  field.select();
+}
+
 const clamp = (number, low, high) => Math.max(low, Math.min(high, number));
 const numberFormat = new Intl.NumberFormat("en", { maximumFractionDigits: 6 });
 const showNumber = (number) => numberFormat.format(number);

@@ -108,6 +108,8 @@ function start() {
     if (event.defaultPrevented || isBrowsers || byId("help").open) return;
     const shortcut = shortcuts[event.key] ?? shortcuts[event.key.toLowerCase()];
     if (event.key === "Escape") {
+      // Left to itself, the browser would empty the search field without saying so.
+      event.preventDefault();
       event.target.blur();
     } else if (shortcut && !isForControl(event)) {
       event.preventDefault();

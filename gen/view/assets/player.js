@@ -114,8 +114,8 @@ class Player {
       p: () => this.move(-1, problem),
       n: () => this.move(1, problem),
       " ": () => this.togglePlaying(),
-      g: () => byId("step-number").select(),
-      "/": () => byId("search").select(),
+      g: () => edit(byId("step-number")),
+      "/": () => edit(byId("search")),
     };
   }
 }
