@@ -25,30 +25,25 @@ typedef struct {
   bool has_run; /* since `init` */
 } detent_trace;
 
-/* Starts a record, if there is a recorder. */
-static inline bool detent_trace_open(const detent_trace *trace, unsigned kind) {
-  if (trace->recorder == NULL) {
-    return false;
-  }
-  detent_put_kind(trace->recorder, trace->instance, kind);
-  return true;
-}
-
-/* A whole record of one number. */
+/* A whole record of one number, if there is a recorder. */
 static inline void detent_trace_note(const detent_trace *trace, unsigned kind, uint32_t number) {
-  if (detent_trace_open(trace, kind)) {
-    detent_put_u32(trace->recorder, number);
-    detent_put_done(trace->recorder);
+  detent_recorder *const recorder = trace->recorder;
+  if (recorder != NULL) {
+    detent_put_kind(recorder, trace->instance, kind);
+    detent_put_u32(recorder, number);
+    detent_put_done(recorder);
   }
 }
 
 static inline void detent_trace_write(const detent_trace *trace, uint16_t kind, uint16_t detail, uint32_t value) {
-  if (detent_trace_open(trace, kind)) {
-    detent_put_u32(trace->recorder, value);
+  detent_recorder *const recorder = trace->recorder;
+  if (recorder != NULL) {
+    detent_put_kind(recorder, trace->instance, kind);
+    detent_put_u32(recorder, value);
     if (kind == (uint16_t)DETENT_TRACE_ROW) {
-      detent_put_u32(trace->recorder, detail);
+      detent_put_u32(recorder, detail);
     }
-    detent_put_done(trace->recorder);
+    detent_put_done(recorder);
   }
   if (trace->sink != NULL) {
     const detent_record record = {kind, detail, value};
@@ -63,9 +58,11 @@ static inline void detent_trace_row(detent_trace *trace, uint32_t row, uint16_t 
 }
 
 static inline void detent_trace_fault(const detent_trace *trace, int32_t code) {
-  if (detent_trace_open(trace, DETENT_TRACE_FAULT)) {
-    detent_put_i32(trace->recorder, code);
-    detent_put_done(trace->recorder);
+  detent_recorder *const recorder = trace->recorder;
+  if (recorder != NULL) {
+    detent_put_kind(recorder, trace->instance, DETENT_TRACE_FAULT);
+    detent_put_i32(recorder, code);
+    detent_put_done(recorder);
   }
 }
 

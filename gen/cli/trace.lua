@@ -106,8 +106,9 @@ function trace.run(args)
   end
   local replay, why_not = require("script.recording.replay").write(steps, machine, run)
   if not replay then
-    return system.fail("cannot replay '%s': %s", args.dump, why_not)
+    system.fail("cannot replay '%s': %s", args.dump, why_not)
   end
+  ---@cast replay Replay
   write(path, replay.script)
   if replay.runs > 1 and not run then
     io.stderr:write(("detent: note: this is the last of %d runs; --run picks another\n"):format(replay.runs))

@@ -42,7 +42,7 @@ $(foreach name,$(C_TESTS),$(eval lint-tidy-tests/c/$(name)_test.c: $(filter %.c,
 FOLDER_TESTS := $(filter-out specs/% tests/c/%,$(TIDIED))
 specs_beside = $(wildcard $(addsuffix *.hsm,$(dir $1)))
 $(foreach spec,$(sort $(call specs_beside,$(FOLDER_TESTS))),\
-  $(eval $(call detent_rules,$(spec),$(BUILD)/tidy/$(patsubst %/,%,$(dir $(spec))),--allow warnings)))
+  $(eval $(call detent_rules,$(spec),$(BUILD)/tidy/$(patsubst %/,%,$(dir $(spec))),--allow warnings $(TIDY_FLAGS_$(spec)))))
 $(foreach file,$(FOLDER_TESTS),\
   $(eval lint-tidy-$(file): $(patsubst %.hsm,$(BUILD)/tidy/%.h,$(call specs_beside,$(file)))))
 

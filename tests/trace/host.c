@@ -18,14 +18,14 @@ static bool is_scene(const char *name) {
 
 static void finish(void) {
   if (ring != NULL) {
-    fwrite(ring, 1, ring_size, stdout);
+    (void)fwrite(ring, 1, ring_size, stdout);
   }
   free(ring);
   exit(0);
 }
 
 static void write_out(void *context, const uint8_t *bytes, size_t count) {
-  fwrite(bytes, 1, count, context);
+  (void)fwrite(bytes, 1, count, context);
 }
 
 uint8_t primer_hook_note(primer_t *m) {

@@ -125,7 +125,7 @@ static void $.record_afresh($_t *m, unsigned kind, uint32_t number) {
 }
 
 @if params
-static void $.record_arguments(const $_t *m, const $_message *message) {
+static void $.record_arguments($_t *m, const $_message *message) {
   ${arguments}
 }
 

@@ -135,7 +135,7 @@ end
 local function call(tag, read)
   return function(self, machine)
     local number = self:number()
-    local fields = not read and {} or read(number, machine)
+    local fields = read and read(number, machine) or not read and {}
     return { what = "call", command = list.with({ tag = tag }, fields or { tag = "refused", name = tag }) }
   end
 end
@@ -172,7 +172,7 @@ local KINDS = {
   [5] = of_outcome("outcome"),
   [6] = function(self)
     local code = unfolded(self:number())
-    return { what = "fault", reason = FAULTS[-code] or "code " .. code }
+    return { what = "fault", reason = FAULTS[-code] or ("code %d"):format(code) }
   end,
   [7] = function(self, machine)
     return { what = "hook", callee = self:among(machine.functions) }
@@ -197,7 +197,8 @@ local KINDS = {
       local state = self:among(machine.states)
       states[state.index] = state
       while state.parent do
-        state, is_outer[state.parent] = state.parent, true
+        state = state.parent --[[@as State]]
+        is_outer[state] = true
       end
     end
     local leaves = list.map(list.sorted_keys(states), function(index)

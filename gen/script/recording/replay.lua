@@ -14,7 +14,7 @@ local value = require("base.value")
 
 ---@class Replaying
 ---@field machine Machine
----@field is_shared table<string, boolean> the names of functions that several of the machines have
+---@field is_shared table<string|Machine, boolean> the names of functions that several of the machines have
 ---@field repeating table<string, string> the answer that each stub has come to
 ---@field known RecordedState what the script has set or expected so far
 
@@ -39,7 +39,7 @@ end
 
 ---@param machine Machine
 ---@param counts table<string|Machine, boolean> false for a name that has been seen once
----@return table<string, boolean>
+---@return table<string|Machine, boolean> counts
 local function shared_names(machine, counts)
   counts[machine] = true
   for _, callee in ipairs(machine.functions) do

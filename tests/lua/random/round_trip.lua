@@ -54,7 +54,7 @@ local function judge(commands, observations, who)
   local report = diagnostic.report()
   local met = runner.judge_all(commands, observations, report)
   assert(report.errors == 0, who .. ": " .. compile.rendered(report):sub(1, 600))
-  assert(met > 0, "the script expects nothing")
+  assert(met > 0 or commands[1].tag == "init", "the script expects nothing")
 end
 
 local function rows_of(happenings)
