@@ -110,7 +110,7 @@ end
 ---@return integer failed expectations
 function timelines.of_script(machine, commands, path)
   local timeline, run = new_timeline(machine, { kind = "script", path = path }), story.new(machine)
-  local time, failed, step = 0, 0, nil
+  local time, failed, step = 0, 0, { text = "", time = 0 }
   for index, command in ipairs(commands) do
     if command.tag == "expect" then
       failed = failed + (judge(timeline, command, run.session:observe()) and 0 or 1)

@@ -55,10 +55,11 @@ end
 ---@param origin { kind: "script"|"trace", path: string }
 ---@return Timeline
 function timeline.new(machine, origin)
-  local data = list.with(origin, { texts = { "" }, notes = {}, stories = {}, values = {}, steps = {} })
+  local steps = {}
   for _, column in ipairs({ "text", "wait", "outcome", "line", "story", "changeCount", "changes" }) do
-    data.steps[column] = json.integers()
+    steps[column] = json.integers()
   end
+  local data = list.with(origin, { texts = { "" }, notes = {}, stories = {}, values = {}, steps = steps })
   local self = { data = data, cells = {}, held = {}, story = json.integers(), skips = {}, time = 0 }
   self.places = { texts = { [""] = 0 }, notes = {}, stories = {} }
   assign_cells(setmetatable(self, Timeline), machine)

@@ -30,7 +30,7 @@ class RowList {
     const item = (subject, index, content) => {
       const own = [...(notesByRow.get(subject) ?? [])];
       const marks = own.map((note) => note.what === "fire"
-        ? element("span.mark.fired", `Fired. ${explainRow(note)}`)
+        ? element("span.mark.fired", element("b", "Fired. "), explainRow(note))
         : element("span.mark", `Passed over: ${explainRow(note)}`));
       const kind = own.some((note) => note.what === "fire") ? "ranked.fired" : "ranked";
       const number = element("span.number", String(index + 1));
