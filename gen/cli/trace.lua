@@ -51,23 +51,19 @@ local function first_difference(script, machine)
   return nil
 end
 
----@param content string
----@return boolean
-local function is_ours(content)
-  local banner = require("script.recording.replay").BANNER
-  return content:sub(1, #banner) == banner
-    or content:find("^ +%d+[mu]s  recording begins") ~= nil
-    or content:find("^ +!! records lost: ") ~= nil
-end
-
+---Replaces only a listing. A script may have been edited since it was written, to become a test.
 ---@param path? string
 ---@param content string
 local function write(path, content)
-  if path then
-    files.write(path, content)
-  else
-    system.print(content)
+  if not path then
+    return system.print(content)
   end
+  files.refuse_special({ path })
+  files.refuse_foreign(path, function(present)
+    local is_listing = present:find("^ +%d+[mu]s  recording begins") or present:find("^ +!! records lost: ")
+    return present == content or is_listing ~= nil
+  end, "holds something else, so it is not replaced; remove it, or name another file")
+  files.write(path, content)
 end
 
 ---@param path string
@@ -90,9 +86,6 @@ function trace.run(args)
   end
   if path and not path:find("[^/]$") then
     system.refuse("-o needs a file")
-  elseif path then
-    files.refuse_special({ path })
-    files.refuse_foreign(path, is_ours, "was not written by 'detent trace', so it is not replaced; name another file")
   end
   local compilation = spec.compile(args, { stop_after = "check", needs_machine = true, lints = false })
   if not compilation then

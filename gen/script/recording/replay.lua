@@ -20,9 +20,7 @@ local value = require("base.value")
 
 local replay = {}
 
----The first line of such a script.
-replay.BANNER = "// Replays a recording. Written by detent trace.\n"
-
+local BANNER = "// Replays a recording. Written by detent trace.\n"
 local SETTINGS = list.words("set seed authority")
 local UNSAYABLE = { __name = "no script can say this" }
 
@@ -254,7 +252,7 @@ function replay.write(steps, machine, run)
     list.extend(found, lines)
   end
   -- Without `init`, a script starts the machine by itself.
-  local head = replay.BANNER .. (opening == "start" and "" or "init\n")
+  local head = BANNER .. (opening == "start" and "" or "init\n")
   return { script = head .. table.concat(list.join(found, { "" }), "\n"), shortfall = shortfall, runs = #firsts }
 end
 
