@@ -1,5 +1,7 @@
 // Marks states and rows in the picture that Graphviz drew.
 
+const DARK_PANEL = [0x17, 0x1b, 0x21];
+
 /** The colour with its lightness turned over, between the dark theme's panel and ink. */
 function darkened(colour) {
   // A canvas turns any colour, "white" too, into hexadecimal.
@@ -7,7 +9,7 @@ function darkened(colour) {
   pen.fillStyle = colour;
   const channels = pen.fillStyle.match(/\w\w/g).map((digits) => parseInt(digits, 16));
   const shift = 255 - Math.max(...channels) - Math.min(...channels);
-  return `rgb(${channels.map((channel, index) => 23 + 4 * index + 0.9 * (channel + shift)).join(" ")})`;
+  return `rgb(${channels.map((channel, index) => DARK_PANEL[index] + 0.9 * (channel + shift)).join(" ")})`;
 }
 
 /** Rules that give the picture's own colours a dark form. Any other rule overrides them. */
