@@ -14,6 +14,7 @@ static void search__halt(search_t *m, int32_t code) {
   if (m->result != DETENT_FAULTED) {
     m->result = DETENT_FAULTED;
     m->fault_code = code;
+    detent_trace_fault(&m->trace, code);
   }
 }
 
@@ -44,6 +45,115 @@ enum {
   search_row_searching_when,
   search_row_searching_every,
 };
+
+/* Records the variables and statuses that have changed, or for DETENT_TRACE_VALUE all of them. */
+static void search_record_data(search_t *m, unsigned kind) {
+  if (m->vars.spots != m->recorded_vars.spots || kind == (unsigned)DETENT_TRACE_VALUE) {
+    m->recorded_vars.spots = m->vars.spots;
+    detent_put_kind(m->trace.recorder, m->trace.instance, kind);
+    detent_put_u32(m->trace.recorder, 0U);
+    detent_put_u32(m->trace.recorder, m->vars.spots);
+    detent_put_done(m->trace.recorder);
+  }
+}
+
+/* Records the active states if they have changed, and everything if a checkpoint is due. */
+static void search_record_state(search_t *m) {
+  detent_recorder *const out = m->trace.recorder;
+  const bool is_due = out->written >= out->checkpoint_after;
+  bool has_moved = false;
+  for (unsigned slot = 0; slot < 1U; slot++) {
+    has_moved = has_moved || m->recorded_active[slot] != m->active[slot];
+    m->recorded_active[slot] = (search_state_t)m->active[slot];
+  }
+  if (is_due) {
+    detent_put_checkpoint(out, UINT32_C(0x23235350));
+    search_record_data(m, DETENT_TRACE_VALUE);
+  }
+  if (is_due || has_moved) {
+    detent_put_kind(out, 0U, DETENT_TRACE_ACTIVE);
+    for (unsigned slot = 0; slot < 1U; slot++) {
+      if (search_is(m, m->recorded_active[slot])) {
+        detent_put_u32(out, m->recorded_active[slot]);
+      }
+    }
+    detent_put_done(out);
+  }
+  if (is_due) {
+    detent_put_checkpoint_done(out);
+  }
+}
+
+/* Starts the record of a call, and answers true, if it comes from the user's C. */
+static bool search_open_call(search_t *m, unsigned kind, uint32_t number) {
+  if (kind != (unsigned)DETENT_TRACE_CALL_SEED && kind != (unsigned)DETENT_TRACE_CALL_AUTHORITY) {
+    m->trace.has_run = true;
+  }
+  if (!detent_trace_takes_call(&m->trace)) {
+    return false;
+  }
+  search_record_data(m, DETENT_TRACE_WRITTEN);
+  detent_trace_call(&m->trace, kind, number);
+  return true;
+}
+
+static bool search_record_call(search_t *m, unsigned kind, uint32_t number) {
+  const bool is_recorded = search_open_call(m, kind, number);
+  if (is_recorded) {
+    detent_put_done(m->trace.recorder);
+  }
+  return is_recorded;
+}
+
+static void search_record_end(search_t *m, bool is_recorded, detent_outcome outcome) {
+  if (m->trace.recorder != NULL) {
+    search_record_data(m, DETENT_TRACE_CHANGED);
+    if (is_recorded) {
+      if (m->trace.recorder->depth == 1U) {
+        search_record_state(m);
+      }
+      detent_trace_return(&m->trace, outcome, search_result(m));
+    }
+  }
+}
+
+/* Records a call after which the instance may be in any state, and a checkpoint that tells which. */
+static void search_record_afresh(search_t *m, unsigned kind, uint32_t number) {
+  if (detent_trace_takes_call(&m->trace)) {
+    detent_trace_call(&m->trace, kind, number);
+    detent_put_done(m->trace.recorder);
+    m->trace.recorder->checkpoint_after = 0;
+    search_record_state(m);
+    detent_trace_return(&m->trace, DETENT_IGNORED, search_result(m));
+  }
+}
+
+/* Records an event that comes from inside, or from the machine's host. */
+static void search_record_event(search_t *m, const search_message *message) {
+  if (m->trace.recorder != NULL) {
+    search_record_data(m, DETENT_TRACE_CHANGED);
+    detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_EVENT);
+    detent_put_u32(m->trace.recorder, message->event);
+    detent_put_done(m->trace.recorder);
+  }
+}
+
+static void search_record_hook(search_t *m, uint32_t number) {
+  if (m->trace.recorder != NULL) {
+    search_record_data(m, DETENT_TRACE_CHANGED);
+    detent_trace_note(&m->trace, DETENT_TRACE_HOOK, number);
+    m->trace.recorder->in_machine = false;
+  }
+}
+
+static void search_record_answer(search_t *m) {
+  if (m->trace.recorder != NULL) {
+    search_record_data(m, DETENT_TRACE_WRITTEN);
+    m->trace.recorder->in_machine = m->trace.recorder->depth > 0U;
+    detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_ANSWER);
+    detent_put_done(m->trace.recorder);
+  }
+}
 
 enum {
   search__root = SEARCH_NO_STATE,
@@ -82,7 +192,9 @@ static void search_enter_searching(search_t *m) {
 
 static void search_exit_searching(search_t *m) {
   detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0, SEARCH_ST_SEARCHING);
+  search_record_hook(m, 0U);
   search_hook_stop_searching(m);
+  search_record_answer(m);
 }
 
 static void search_advance_searching(search_t *m, uint32_t dt) {
@@ -209,7 +321,7 @@ detent_result search_result(const search_t *m) {
   return m->result;
 }
 
-void search_fault(search_t *m, int32_t code) {
+static void search_untraced_fault(search_t *m, int32_t code) {
   search__halt(m, code);
 }
 
@@ -221,9 +333,16 @@ static detent_outcome search_offer_message(search_t *m, search_message message) 
   return search_dispatch(m, message.event);
 }
 
+static detent_outcome search_offer_recorded(search_t *m, search_message message) {
+  search_record_event(m, &message);
+  const detent_outcome outcome = search_offer_message(m, message);
+  detent_trace_note(&m->trace, DETENT_TRACE_OUTCOME, outcome);
+  return outcome;
+}
+
 /* Offers an event that comes from inside, and answers whether a row fired. */
 static bool search_deliver(search_t *m, search_message message) {
-  const detent_outcome outcome = search_offer_message(m, message);
+  const detent_outcome outcome = search_offer_recorded(m, message);
   return outcome == DETENT_HANDLED;
 }
 
@@ -248,7 +367,7 @@ static void search_settle(search_t *m, bool has_fired) {
   }
 }
 
-static detent_outcome search_submit(search_t *m, search_message message) {
+static detent_outcome search_untraced_submit(search_t *m, search_message message) {
   if (DETENT_SELDOM(!search_is_running(m))) {
     return DETENT_IGNORED;
   }
@@ -262,6 +381,21 @@ static detent_outcome search_submit(search_t *m, search_message message) {
     search_settle(m, false);
   }
   m->busy = false;
+  return outcome;
+}
+
+static detent_outcome search_submit(search_t *m, search_message message) {
+  const bool is_recorded = search_open_call(m, DETENT_TRACE_CALL_SEND, message.event);
+  if (is_recorded) {
+    detent_put_done(m->trace.recorder);
+  } else {
+    search_record_event(m, &message);
+  }
+  const detent_outcome outcome = search_untraced_submit(m, message);
+  search_record_end(m, is_recorded, outcome);
+  if (!is_recorded) {
+    detent_trace_note(&m->trace, DETENT_TRACE_OUTCOME, outcome);
+  }
   return outcome;
 }
 
@@ -290,7 +424,7 @@ void search_init(search_t *m) {
   search_forget(m);
 }
 
-void search_stop(search_t *m) {
+static void search_untraced_stop(search_t *m) {
   if (m->busy) {
     search__halt(m, DETENT_FAULT_REENTRY);
   }
@@ -310,7 +444,7 @@ static void search_enter_first_states(search_t *m) {
   m->active[0] = SEARCH_ST_SEARCHING;
 }
 
-void search_start(search_t *m) {
+static void search_untraced_start(search_t *m) {
   if (m->busy) {
     search__halt(m, DETENT_FAULT_REENTRY);
     return;
@@ -342,7 +476,7 @@ static void search_run_tick(search_t *m, uint32_t dt) {
   (void)search_scan(m);
 }
 
-void search_tick(search_t *m, uint32_t dt) {
+static void search_untraced_tick(search_t *m, uint32_t dt) {
   if (m->busy) {
     search__halt(m, DETENT_FAULT_REENTRY);
   }
@@ -444,6 +578,38 @@ void search_trace_to(search_t *m, detent_trace_sink trace_sink, void *context) {
   m->trace.context = context;
 }
 
+void search_start(search_t *m) {
+  const bool is_recorded = search_record_call(m, DETENT_TRACE_CALL_START, 0U);
+  search_untraced_start(m);
+  search_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
+void search_stop(search_t *m) {
+  const bool is_recorded = search_record_call(m, DETENT_TRACE_CALL_STOP, 0U);
+  search_untraced_stop(m);
+  search_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
+void search_tick(search_t *m, uint32_t dt) {
+  const bool is_recorded = search_record_call(m, DETENT_TRACE_CALL_TICK, dt);
+  search_untraced_tick(m, dt);
+  search_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
+void search_fault(search_t *m, int32_t code) {
+  const bool is_recorded = search_record_call(m, DETENT_TRACE_CALL_FAULT, (uint32_t)code);
+  search_untraced_fault(m, code);
+  search_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
+void search_record_to(search_t *m, detent_recorder *recorder) {
+  m->trace.recorder = recorder;
+  if (recorder != NULL) {
+    detent_recorder_begin(recorder, UINT32_C(0x23235350));
+    search_record_afresh(m, DETENT_TRACE_CALL_BEGIN, m->trace.has_run ? 0U : 1U);
+  }
+}
+
 #include "detent_snapshot_load.h"
 #include "detent_snapshot_save.h"
 
@@ -507,7 +673,10 @@ bool search_load(search_t *m, const void *buffer, size_t size) {
   if (!detent_load_begin(&in, &search_schema, &loaded, buffer, size)) {
     return false;
   }
+  loaded.trace.recorder = m->trace.instance == 0U ? m->trace.recorder : NULL;
+  loaded.trace.has_run = true;
   detent_copy(m, &loaded, sizeof loaded);
+  search_record_afresh(m, DETENT_TRACE_CALL_LOAD, 0U);
   return true;
 }
 
@@ -520,6 +689,7 @@ static void guard__halt(guard_t *m, int32_t code) {
   if (m->result != DETENT_FAULTED) {
     m->result = DETENT_FAULTED;
     m->fault_code = code;
+    detent_trace_fault(&m->trace, code);
   }
 }
 
@@ -559,6 +729,160 @@ enum {
   guard_row_alarm_on_all_clear,
   guard_row_alarm_iteration,
 };
+
+/* Records the variables and statuses that have changed, or for DETENT_TRACE_VALUE all of them. */
+static void guard_record_data(guard_t *m, unsigned kind) {
+  if (m->vars.noise_heard != m->recorded_vars.noise_heard || kind == (unsigned)DETENT_TRACE_VALUE) {
+    m->recorded_vars.noise_heard = m->vars.noise_heard;
+    detent_put_kind(m->trace.recorder, m->trace.instance, kind);
+    detent_put_u32(m->trace.recorder, 0U);
+    detent_put_bool(m->trace.recorder, m->vars.noise_heard);
+    detent_put_done(m->trace.recorder);
+  }
+  if (m->vars.at_post != m->recorded_vars.at_post || kind == (unsigned)DETENT_TRACE_VALUE) {
+    m->recorded_vars.at_post = m->vars.at_post;
+    detent_put_kind(m->trace.recorder, m->trace.instance, kind);
+    detent_put_u32(m->trace.recorder, 1U);
+    detent_put_bool(m->trace.recorder, m->vars.at_post);
+    detent_put_done(m->trace.recorder);
+  }
+  if (m->vars.alarm_ready != m->recorded_vars.alarm_ready || kind == (unsigned)DETENT_TRACE_VALUE) {
+    m->recorded_vars.alarm_ready = m->vars.alarm_ready;
+    detent_put_kind(m->trace.recorder, m->trace.instance, kind);
+    detent_put_u32(m->trace.recorder, 2U);
+    detent_put_bool(m->trace.recorder, m->vars.alarm_ready);
+    detent_put_done(m->trace.recorder);
+  }
+  if (m->vars.intruder_visible != m->recorded_vars.intruder_visible || kind == (unsigned)DETENT_TRACE_VALUE) {
+    m->recorded_vars.intruder_visible = m->vars.intruder_visible;
+    detent_put_kind(m->trace.recorder, m->trace.instance, kind);
+    detent_put_u32(m->trace.recorder, 3U);
+    detent_put_bool(m->trace.recorder, m->vars.intruder_visible);
+    detent_put_done(m->trace.recorder);
+  }
+  if (m->vars.health != m->recorded_vars.health || kind == (unsigned)DETENT_TRACE_VALUE) {
+    m->recorded_vars.health = m->vars.health;
+    detent_put_kind(m->trace.recorder, m->trace.instance, kind);
+    detent_put_u32(m->trace.recorder, 4U);
+    detent_put_i32(m->trace.recorder, m->vars.health);
+    detent_put_done(m->trace.recorder);
+  }
+}
+
+/* Records the active states if they have changed, and everything if a checkpoint is due. */
+static void guard_record_state(guard_t *m) {
+  detent_recorder *const out = m->trace.recorder;
+  const bool is_due = out->written >= out->checkpoint_after;
+  bool has_moved = false;
+  for (unsigned slot = 0; slot < 1U; slot++) {
+    has_moved = has_moved || m->recorded_active[slot] != m->active[slot];
+    m->recorded_active[slot] = (guard_state_t)m->active[slot];
+  }
+  if (is_due) {
+    detent_put_checkpoint(out, UINT32_C(0x3E434367));
+    guard_record_data(m, DETENT_TRACE_VALUE);
+  }
+  if (is_due || has_moved) {
+    detent_put_kind(out, 0U, DETENT_TRACE_ACTIVE);
+    for (unsigned slot = 0; slot < 1U; slot++) {
+      if (guard_is(m, m->recorded_active[slot])) {
+        detent_put_u32(out, m->recorded_active[slot]);
+      }
+    }
+    detent_put_done(out);
+  }
+  if (is_due) {
+    detent_put_checkpoint_done(out);
+  }
+}
+
+/* Starts the record of a call, and answers true, if it comes from the user's C. */
+static bool guard_open_call(guard_t *m, unsigned kind, uint32_t number) {
+  if (kind != (unsigned)DETENT_TRACE_CALL_SEED && kind != (unsigned)DETENT_TRACE_CALL_AUTHORITY) {
+    m->trace.has_run = true;
+  }
+  if (!detent_trace_takes_call(&m->trace)) {
+    return false;
+  }
+  guard_record_data(m, DETENT_TRACE_WRITTEN);
+  detent_trace_call(&m->trace, kind, number);
+  return true;
+}
+
+static bool guard_record_call(guard_t *m, unsigned kind, uint32_t number) {
+  const bool is_recorded = guard_open_call(m, kind, number);
+  if (is_recorded) {
+    detent_put_done(m->trace.recorder);
+  }
+  return is_recorded;
+}
+
+static void guard_record_end(guard_t *m, bool is_recorded, detent_outcome outcome) {
+  if (m->trace.recorder != NULL) {
+    guard_record_data(m, DETENT_TRACE_CHANGED);
+    if (is_recorded) {
+      if (m->trace.recorder->depth == 1U) {
+        guard_record_state(m);
+      }
+      detent_trace_return(&m->trace, outcome, guard_result(m));
+    }
+  }
+}
+
+/* Records a call after which the instance may be in any state, and a checkpoint that tells which. */
+static void guard_record_afresh(guard_t *m, unsigned kind, uint32_t number) {
+  if (detent_trace_takes_call(&m->trace)) {
+    detent_trace_call(&m->trace, kind, number);
+    detent_put_done(m->trace.recorder);
+    m->trace.recorder->checkpoint_after = 0;
+    guard_record_state(m);
+    detent_trace_return(&m->trace, DETENT_IGNORED, guard_result(m));
+  }
+}
+
+static void guard_record_arguments(guard_t *m, const guard_message *message) {
+  if (message->event == GUARD_EV_HIT) {
+    detent_put_i32(m->trace.recorder, message->args.hit.damage);
+  }
+}
+
+/* Records an event that comes from inside, or from the machine's host. */
+static void guard_record_event(guard_t *m, const guard_message *message) {
+  if (m->trace.recorder != NULL) {
+    guard_record_data(m, DETENT_TRACE_CHANGED);
+    detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_EVENT);
+    detent_put_u32(m->trace.recorder, message->event);
+    guard_record_arguments(m, message);
+    detent_put_done(m->trace.recorder);
+  }
+}
+
+static void guard_record_hook(guard_t *m, uint32_t number) {
+  if (m->trace.recorder != NULL) {
+    guard_record_data(m, DETENT_TRACE_CHANGED);
+    detent_trace_note(&m->trace, DETENT_TRACE_HOOK, number);
+    m->trace.recorder->in_machine = false;
+  }
+}
+
+static void guard_record_answer_result(guard_t *m, detent_result answer) {
+  if (m->trace.recorder != NULL) {
+    guard_record_data(m, DETENT_TRACE_WRITTEN);
+    m->trace.recorder->in_machine = m->trace.recorder->depth > 0U;
+    detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_ANSWER);
+    detent_put_u32(m->trace.recorder, answer);
+    detent_put_done(m->trace.recorder);
+  }
+}
+
+static void guard_record_answer(guard_t *m) {
+  if (m->trace.recorder != NULL) {
+    guard_record_data(m, DETENT_TRACE_WRITTEN);
+    m->trace.recorder->in_machine = m->trace.recorder->depth > 0U;
+    detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_ANSWER);
+    detent_put_done(m->trace.recorder);
+  }
+}
 
 enum {
   guard__root = GUARD_NO_STATE,
@@ -621,7 +945,9 @@ static void guard_enter_patrolling(guard_t *m) {
 
 static void guard_exit_patrolling(guard_t *m) {
   if (m->lane0.patrolling.running == 1) {
+    guard_record_hook(m, 2U);
     guard_hook_stop_moving(m);
+    guard_record_answer(m);
     if (m->result == DETENT_FAULTED) {
       return;
     }
@@ -637,7 +963,9 @@ static void guard_advance_patrolling(guard_t *m, uint32_t dt) {
 static void guard_work_patrolling(guard_t *m) {
   if (!m->lane0.patrolling.fresh) {
     if (m->lane0.patrolling.work == DETENT_RUNNING) {
+      guard_record_hook(m, 0U);
       const detent_result t1 = guard_hook_walk_to_post(m);
+      guard_record_answer_result(m, t1);
       if (m->result == DETENT_FAULTED) {
         return;
       }
@@ -672,6 +1000,7 @@ static void guard_enter_investigating(guard_t *m) {
   m->lane0.investigating.hosted_time = 0U;
   search_init(&m->lane0.investigating.hosted);
   m->lane0.investigating.hosted.vars.spots = 3;
+  detent_trace_lend(&m->lane0.investigating.hosted.trace, &m->trace, 1U);
   search_start(&m->lane0.investigating.hosted);
   if (search_result(&m->lane0.investigating.hosted) == DETENT_FAULTED) {
     guard__halt(m, DETENT_FAULT_HOSTED);
@@ -680,6 +1009,7 @@ static void guard_enter_investigating(guard_t *m) {
 }
 
 static void guard_exit_investigating(guard_t *m) {
+  detent_trace_lend(&m->lane0.investigating.hosted.trace, &m->trace, 1U);
   search_stop(&m->lane0.investigating.hosted);
   if (search_result(&m->lane0.investigating.hosted) == DETENT_FAULTED) {
     guard__halt(m, DETENT_FAULT_HOSTED);
@@ -696,6 +1026,7 @@ static void guard_advance_investigating(guard_t *m, uint32_t dt) {
 static void guard_work_investigating(guard_t *m) {
   if (!m->lane0.investigating.fresh) {
     if (m->lane0.investigating.work == DETENT_RUNNING) {
+      detent_trace_lend(&m->lane0.investigating.hosted.trace, &m->trace, 1U);
       search_tick(&m->lane0.investigating.hosted, m->lane0.investigating.hosted_time);
       m->lane0.investigating.hosted_time = 0U;
       if (search_result(&m->lane0.investigating.hosted) == DETENT_FAULTED) {
@@ -729,7 +1060,9 @@ static void guard_enter_chasing(guard_t *m) {
 
 static void guard_exit_chasing(guard_t *m) {
   if (m->lane0.chasing.running == 1) {
+    guard_record_hook(m, 2U);
     guard_hook_stop_moving(m);
+    guard_record_answer(m);
     if (m->result == DETENT_FAULTED) {
       return;
     }
@@ -752,7 +1085,9 @@ static void guard_work_chasing(guard_t *m) {
         m->lane0.chasing.work = (detent_result)(m->vars.intruder_visible ? DETENT_SUCCESS : DETENT_FAILURE);
       }
       if (m->lane0.chasing.work == DETENT_SUCCESS || m->lane0.chasing.running == 1) {
+        guard_record_hook(m, 1U);
         const detent_result t1 = guard_hook_run_to_intruder(m);
+        guard_record_answer_result(m, t1);
         if (m->result == DETENT_FAULTED) {
           return;
         }
@@ -768,7 +1103,9 @@ static void guard_work_chasing(guard_t *m) {
           m->lane0.chasing.work = DETENT_FAILURE;
         }
         if (m->lane0.chasing.work == DETENT_FAILURE || m->lane0.chasing.running == 2) {
+          guard_record_hook(m, 3U);
           const detent_result t2 = guard_hook_grab(m);
+          guard_record_answer_result(m, t2);
           if (m->result == DETENT_FAULTED) {
             return;
           }
@@ -791,7 +1128,9 @@ static void guard_work_chasing(guard_t *m) {
             m->lane0.chasing.running = (uint8_t)(m->lane0.chasing.work == DETENT_RUNNING ? 3 : 0);
           }
           if (m->lane0.chasing.work == DETENT_SUCCESS || m->lane0.chasing.running == 4) {
+            guard_record_hook(m, 3U);
             const detent_result t3 = guard_hook_grab(m);
+            guard_record_answer_result(m, t3);
             if (m->result == DETENT_FAULTED) {
               return;
             }
@@ -839,7 +1178,9 @@ static void guard_advance_alarm(guard_t *m, uint32_t dt) {
 
 static void guard_work_alarm(guard_t *m) {
   if (!m->lane0.alarm.fresh) {
+    guard_record_hook(m, 4U);
     const detent_result t1 = guard_hook_ring_bell(m);
+    guard_record_answer_result(m, t1);
     if (m->result == DETENT_FAULTED) {
       return;
     }
@@ -873,7 +1214,9 @@ static void guard_enter_escorting(guard_t *m) {
 
 static void guard_exit_escorting(guard_t *m) {
   if (m->lane0.escorting.running == 1) {
+    guard_record_hook(m, 2U);
     guard_hook_stop_moving(m);
+    guard_record_answer(m);
     if (m->result == DETENT_FAULTED) {
       return;
     }
@@ -889,7 +1232,9 @@ static void guard_advance_escorting(guard_t *m, uint32_t dt) {
 static void guard_work_escorting(guard_t *m) {
   if (!m->lane0.escorting.fresh) {
     if (m->lane0.escorting.work == DETENT_RUNNING) {
+      guard_record_hook(m, 5U);
       const detent_result t1 = guard_hook_escort_to_cell(m);
+      guard_record_answer_result(m, t1);
       if (m->result == DETENT_FAULTED) {
         return;
       }
@@ -1308,7 +1653,7 @@ detent_result guard_result(const guard_t *m) {
   return m->result;
 }
 
-void guard_fault(guard_t *m, int32_t code) {
+static void guard_untraced_fault(guard_t *m, int32_t code) {
   guard__halt(m, code);
 }
 
@@ -1333,6 +1678,7 @@ static detent_outcome guard_firmer(detent_outcome kept, detent_outcome answer) {
 static detent_outcome guard_offer_to_guests(guard_t *m, unsigned event) {
   detent_outcome kept = DETENT_IGNORED;
   if (event == GUARD_EV_CLUE && m->active[0] == GUARD_ST_INVESTIGATING) {
+    detent_trace_lend(&m->lane0.investigating.hosted.trace, &m->trace, 1U);
     kept = guard_firmer(kept, search_send(&m->lane0.investigating.hosted, SEARCH_EV_CLUE));
     if (search_result(&m->lane0.investigating.hosted) == DETENT_FAULTED) {
       guard__halt(m, DETENT_FAULT_HOSTED);
@@ -1362,9 +1708,16 @@ static detent_outcome guard_offer_message(guard_t *m, guard_message message) {
   return guard_offer(m, message.event);
 }
 
+static detent_outcome guard_offer_recorded(guard_t *m, guard_message message) {
+  guard_record_event(m, &message);
+  const detent_outcome outcome = guard_offer_message(m, message);
+  detent_trace_note(&m->trace, DETENT_TRACE_OUTCOME, outcome == guard_deferred_inside ? DETENT_DEFERRED : outcome);
+  return outcome;
+}
+
 /* Offers an event that comes from inside, and answers whether a row fired. */
 static bool guard_deliver(guard_t *m, guard_message message) {
-  const detent_outcome outcome = guard_offer_message(m, message);
+  const detent_outcome outcome = guard_offer_recorded(m, message);
   if (outcome == DETENT_FULL) {
     guard__halt(m, DETENT_FAULT_QUEUE);
   }
@@ -1392,7 +1745,7 @@ static void guard_settle(guard_t *m, bool has_fired) {
   }
 }
 
-static detent_outcome guard_submit(guard_t *m, guard_message message) {
+static detent_outcome guard_untraced_submit(guard_t *m, guard_message message) {
   if (DETENT_SELDOM(!guard_is_running(m))) {
     return DETENT_IGNORED;
   }
@@ -1407,6 +1760,22 @@ static detent_outcome guard_submit(guard_t *m, guard_message message) {
   }
   m->busy = false;
   return outcome == guard_deferred_inside ? DETENT_DEFERRED : outcome;
+}
+
+static detent_outcome guard_submit(guard_t *m, guard_message message) {
+  const bool is_recorded = guard_open_call(m, DETENT_TRACE_CALL_SEND, message.event);
+  if (is_recorded) {
+    guard_record_arguments(m, &message);
+    detent_put_done(m->trace.recorder);
+  } else {
+    guard_record_event(m, &message);
+  }
+  const detent_outcome outcome = guard_untraced_submit(m, message);
+  guard_record_end(m, is_recorded, outcome);
+  if (!is_recorded) {
+    detent_trace_note(&m->trace, DETENT_TRACE_OUTCOME, outcome);
+  }
+  return outcome;
 }
 
 DETENT_HANDLER detent_outcome guard_send(guard_t *m, guard_event event) {
@@ -1441,7 +1810,7 @@ void guard_init(guard_t *m) {
   guard_forget(m);
 }
 
-void guard_stop(guard_t *m) {
+static void guard_untraced_stop(guard_t *m) {
   if (m->busy) {
     guard__halt(m, DETENT_FAULT_REENTRY);
   }
@@ -1462,7 +1831,7 @@ static void guard_enter_first_states(guard_t *m) {
   m->active[0] = GUARD_ST_PATROLLING;
 }
 
-void guard_start(guard_t *m) {
+static void guard_untraced_start(guard_t *m) {
   if (m->busy) {
     guard__halt(m, DETENT_FAULT_REENTRY);
     return;
@@ -1506,7 +1875,7 @@ static void guard_run_tick(guard_t *m, uint32_t dt) {
   }
 }
 
-void guard_tick(guard_t *m, uint32_t dt) {
+static void guard_untraced_tick(guard_t *m, uint32_t dt) {
   if (m->busy) {
     guard__halt(m, DETENT_FAULT_REENTRY);
   }
@@ -1572,7 +1941,7 @@ bool guard_can(const guard_t *m, guard_event event) {
   return DETENT_READ(guard_handlers[m->active[0]][event]) != (DETENT_IS_FILLED ? guard_ignore : NULL) || guard_guest_can(m, event);
 }
 
-void guard_set_authority(guard_t *m, guard_authority_t authority) {
+static void guard_untraced_set_authority(guard_t *m, guard_authority_t authority) {
   if (authority < GUARD_AUTHORITY_COUNT) {
     m->authority = authority;
   }
@@ -1648,6 +2017,47 @@ const char *guard_action(const guard_t *m) {
 void guard_trace_to(guard_t *m, detent_trace_sink trace_sink, void *context) {
   m->trace.sink = trace_sink;
   m->trace.context = context;
+}
+
+void guard_start(guard_t *m) {
+  const bool is_recorded = guard_record_call(m, DETENT_TRACE_CALL_START, 0U);
+  guard_untraced_start(m);
+  guard_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
+void guard_stop(guard_t *m) {
+  const bool is_recorded = guard_record_call(m, DETENT_TRACE_CALL_STOP, 0U);
+  guard_untraced_stop(m);
+  guard_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
+void guard_tick(guard_t *m, uint32_t dt) {
+  const bool is_recorded = guard_record_call(m, DETENT_TRACE_CALL_TICK, dt);
+  guard_untraced_tick(m, dt);
+  guard_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
+void guard_set_authority(guard_t *m, guard_authority_t authority) {
+  const bool is_recorded = guard_record_call(m, DETENT_TRACE_CALL_AUTHORITY, authority);
+  guard_untraced_set_authority(m, authority);
+  guard_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
+void guard_fault(guard_t *m, int32_t code) {
+  const bool is_recorded = guard_record_call(m, DETENT_TRACE_CALL_FAULT, (uint32_t)code);
+  guard_untraced_fault(m, code);
+  guard_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
+void guard_record_to(guard_t *m, detent_recorder *recorder) {
+  m->trace.recorder = recorder;
+  if (recorder != NULL) {
+    detent_recorder_begin(recorder, UINT32_C(0x3E434367));
+    guard_record_afresh(m, DETENT_TRACE_CALL_BEGIN, m->trace.has_run ? 0U : 1U);
+    if (m->authority != 0U) {
+      guard_set_authority(m, m->authority);
+    }
+  }
 }
 
 #include "detent_snapshot_load.h"
@@ -1791,6 +2201,9 @@ bool guard_load(guard_t *m, const void *buffer, size_t size) {
   if (!detent_load_begin(&in, &guard_schema, &loaded, buffer, size) || !guard_complete_load(&loaded, m, &in)) {
     return false;
   }
+  loaded.trace.recorder = m->trace.instance == 0U ? m->trace.recorder : NULL;
+  loaded.trace.has_run = true;
   detent_copy(m, &loaded, sizeof loaded);
+  guard_record_afresh(m, DETENT_TRACE_CALL_LOAD, 0U);
   return true;
 }

@@ -58,6 +58,10 @@ struct search_instance {
   } queue;
   search_state_t active[1]; /* the innermost active state of each concurrent region */
   detent_trace trace;
+  struct {
+    uint8_t spots;
+  } recorded_vars;
+  search_state_t recorded_active[1];
 };
 
 /* DETENT_RUNNING until the machine ends or faults. */
@@ -117,6 +121,10 @@ const char *search_action(const search_t *m);
 
 /* Has `sink` called with a record of each thing that the machine does. */
 void search_trace_to(search_t *m, detent_trace_sink trace_sink, void *context);
+
+/* Records all that the instance is told and does, for `detent trace`, until it is given NULL. A recording can be
+   replayed if this comes before the start. The recorder must stay in place, and serve no other instance. */
+void search_record_to(search_t *m, detent_recorder *recorder);
 
 /* Hooks, for you to define. */
 void search_hook_stop_searching(search_t *m);
@@ -233,6 +241,14 @@ struct guard_instance {
   bool work_ended; /* in this tick */
   guard_authority_t authority;
   detent_trace trace;
+  struct {
+    bool noise_heard;
+    bool at_post;
+    bool alarm_ready;
+    bool intruder_visible;
+    int32_t health;
+  } recorded_vars;
+  guard_state_t recorded_active[1];
 };
 
 /* DETENT_RUNNING until the machine ends or faults. */
@@ -296,6 +312,10 @@ const char *guard_action(const guard_t *m);
 
 /* Has `sink` called with a record of each thing that the machine does. */
 void guard_trace_to(guard_t *m, detent_trace_sink trace_sink, void *context);
+
+/* Records all that the instance is told and does, for `detent trace`, until it is given NULL. A recording can be
+   replayed if this comes before the start. The recorder must stay in place, and serve no other instance. */
+void guard_record_to(guard_t *m, detent_recorder *recorder);
 
 /* Hooks, for you to define. */
 detent_result guard_hook_walk_to_post(guard_t *m);

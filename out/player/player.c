@@ -14,6 +14,7 @@ static void player__halt(player_t *m, int32_t code) {
   if (m->result != DETENT_FAULTED) {
     m->result = DETENT_FAULTED;
     m->fault_code = code;
+    detent_trace_fault(&m->trace, code);
   }
 }
 
@@ -66,6 +67,135 @@ enum {
   player_row_mounted_on_walk,
   player_row_mounted_on_interact,
 };
+
+/* Records the variables and statuses that have changed, or for DETENT_TRACE_VALUE all of them. */
+static void player_record_data(player_t *m, unsigned kind) {
+  if (m->vars.stamina != m->recorded_vars.stamina || kind == (unsigned)DETENT_TRACE_VALUE) {
+    m->recorded_vars.stamina = m->vars.stamina;
+    detent_put_kind(m->trace.recorder, m->trace.instance, kind);
+    detent_put_u32(m->trace.recorder, 0U);
+    detent_put_u32(m->trace.recorder, m->vars.stamina);
+    detent_put_done(m->trace.recorder);
+  }
+  if (m->vars.on_ground != m->recorded_vars.on_ground || kind == (unsigned)DETENT_TRACE_VALUE) {
+    m->recorded_vars.on_ground = m->vars.on_ground;
+    detent_put_kind(m->trace.recorder, m->trace.instance, kind);
+    detent_put_u32(m->trace.recorder, 1U);
+    detent_put_bool(m->trace.recorder, m->vars.on_ground);
+    detent_put_done(m->trace.recorder);
+  }
+  if (m->vars.sprint_held != m->recorded_vars.sprint_held || kind == (unsigned)DETENT_TRACE_VALUE) {
+    m->recorded_vars.sprint_held = m->vars.sprint_held;
+    detent_put_kind(m->trace.recorder, m->trace.instance, kind);
+    detent_put_u32(m->trace.recorder, 2U);
+    detent_put_bool(m->trace.recorder, m->vars.sprint_held);
+    detent_put_done(m->trace.recorder);
+  }
+  if (m->vars.crouch_held != m->recorded_vars.crouch_held || kind == (unsigned)DETENT_TRACE_VALUE) {
+    m->recorded_vars.crouch_held = m->vars.crouch_held;
+    detent_put_kind(m->trace.recorder, m->trace.instance, kind);
+    detent_put_u32(m->trace.recorder, 3U);
+    detent_put_bool(m->trace.recorder, m->vars.crouch_held);
+    detent_put_done(m->trace.recorder);
+  }
+  if (m->statuses != m->recorded_statuses || kind == (unsigned)DETENT_TRACE_VALUE) {
+    m->recorded_statuses = m->statuses;
+    detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_STATUSES);
+    detent_put_u64(m->trace.recorder, m->statuses);
+    detent_put_done(m->trace.recorder);
+  }
+}
+
+/* Records the active states if they have changed, and everything if a checkpoint is due. */
+static void player_record_state(player_t *m) {
+  detent_recorder *const out = m->trace.recorder;
+  const bool is_due = out->written >= out->checkpoint_after;
+  bool has_moved = false;
+  for (unsigned slot = 0; slot < 1U; slot++) {
+    has_moved = has_moved || m->recorded_active[slot] != m->active[slot];
+    m->recorded_active[slot] = (player_state_t)m->active[slot];
+  }
+  if (is_due) {
+    detent_put_checkpoint(out, UINT32_C(0x4C5FDD30));
+    player_record_data(m, DETENT_TRACE_VALUE);
+  }
+  if (is_due || has_moved) {
+    detent_put_kind(out, 0U, DETENT_TRACE_ACTIVE);
+    for (unsigned slot = 0; slot < 1U; slot++) {
+      if (player_is(m, m->recorded_active[slot])) {
+        detent_put_u32(out, m->recorded_active[slot]);
+      }
+    }
+    detent_put_done(out);
+  }
+  if (is_due) {
+    detent_put_checkpoint_done(out);
+  }
+}
+
+/* Starts the record of a call, and answers true, if it comes from the user's C. */
+static bool player_open_call(player_t *m, unsigned kind, uint32_t number) {
+  if (kind != (unsigned)DETENT_TRACE_CALL_SEED && kind != (unsigned)DETENT_TRACE_CALL_AUTHORITY) {
+    m->trace.has_run = true;
+  }
+  if (!detent_trace_takes_call(&m->trace)) {
+    return false;
+  }
+  player_record_data(m, DETENT_TRACE_WRITTEN);
+  detent_trace_call(&m->trace, kind, number);
+  return true;
+}
+
+static bool player_record_call(player_t *m, unsigned kind, uint32_t number) {
+  const bool is_recorded = player_open_call(m, kind, number);
+  if (is_recorded) {
+    detent_put_done(m->trace.recorder);
+  }
+  return is_recorded;
+}
+
+static void player_record_end(player_t *m, bool is_recorded, detent_outcome outcome) {
+  if (m->trace.recorder != NULL) {
+    player_record_data(m, DETENT_TRACE_CHANGED);
+    if (is_recorded) {
+      if (m->trace.recorder->depth == 1U) {
+        player_record_state(m);
+      }
+      detent_trace_return(&m->trace, outcome, player_result(m));
+    }
+  }
+}
+
+/* Records a call after which the instance may be in any state, and a checkpoint that tells which. */
+static void player_record_afresh(player_t *m, unsigned kind, uint32_t number) {
+  if (detent_trace_takes_call(&m->trace)) {
+    detent_trace_call(&m->trace, kind, number);
+    detent_put_done(m->trace.recorder);
+    m->trace.recorder->checkpoint_after = 0;
+    player_record_state(m);
+    detent_trace_return(&m->trace, DETENT_IGNORED, player_result(m));
+  }
+}
+
+static void player_record_arguments(player_t *m, const player_message *message) {
+  if (message->event == PLAYER_EV_FALL) {
+    detent_put_u32(m->trace.recorder, message->args.fall.onto);
+  }
+  if (message->event == PLAYER_EV_INTERACT) {
+    detent_put_u32(m->trace.recorder, message->args.interact.with);
+  }
+}
+
+/* Records an event that comes from inside, or from the machine's host. */
+static void player_record_event(player_t *m, const player_message *message) {
+  if (m->trace.recorder != NULL) {
+    player_record_data(m, DETENT_TRACE_CHANGED);
+    detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_EVENT);
+    detent_put_u32(m->trace.recorder, message->event);
+    player_record_arguments(m, message);
+    detent_put_done(m->trace.recorder);
+  }
+}
 
 enum {
   player__root = PLAYER_NO_STATE,
@@ -736,7 +866,7 @@ detent_result player_result(const player_t *m) {
   return m->result;
 }
 
-void player_fault(player_t *m, int32_t code) {
+static void player_untraced_fault(player_t *m, int32_t code) {
   player__halt(m, code);
 }
 
@@ -773,13 +903,13 @@ static void (*const DETENT_ROM player_appliers[PLAYER_STATUS_COUNT])(player_t *m
   [PLAYER_STATUS_ATTACKING] = player_apply_attacking,
 };
 
-void player_apply(player_t *m, player_status_t status) {
+static void player_untraced_apply(player_t *m, player_status_t status) {
   if (status < PLAYER_STATUS_COUNT && m->result != DETENT_FAULTED) {
     DETENT_READ(player_appliers[status])(m);
   }
 }
 
-void player_clear(player_t *m, player_status_t status) {
+static void player_untraced_clear(player_t *m, player_status_t status) {
   if (status < PLAYER_STATUS_COUNT) {
     player_turn_off(m, status);
   }
@@ -816,12 +946,28 @@ static void player_settle(player_t *m, bool has_fired) {
   }
 }
 
-static detent_outcome player_submit(player_t *m, player_message message) {
+static detent_outcome player_untraced_submit(player_t *m, player_message message) {
   if (DETENT_SELDOM(!player_is_running(m))) {
     return DETENT_IGNORED;
   }
   const detent_outcome outcome = player_offer_message(m, message);
   player_settle(m, outcome == DETENT_HANDLED);
+  return outcome;
+}
+
+static detent_outcome player_submit(player_t *m, player_message message) {
+  const bool is_recorded = player_open_call(m, DETENT_TRACE_CALL_SEND, message.event);
+  if (is_recorded) {
+    player_record_arguments(m, &message);
+    detent_put_done(m->trace.recorder);
+  } else {
+    player_record_event(m, &message);
+  }
+  const detent_outcome outcome = player_untraced_submit(m, message);
+  player_record_end(m, is_recorded, outcome);
+  if (!is_recorded) {
+    detent_trace_note(&m->trace, DETENT_TRACE_OUTCOME, outcome);
+  }
   return outcome;
 }
 
@@ -860,7 +1006,7 @@ void player_init(player_t *m) {
   player_forget(m);
 }
 
-void player_stop(player_t *m) {
+static void player_untraced_stop(player_t *m) {
   if (m->active[0] != PLAYER_NO_STATE && m->result != DETENT_FAULTED) {
     player__leave(m, PLAYER_NO_STATE);
   }
@@ -876,7 +1022,7 @@ static void player_enter_first_states(player_t *m) {
   m->active[0] = PLAYER_ST_IDLE;
 }
 
-void player_start(player_t *m) {
+static void player_untraced_start(player_t *m) {
   if (player_is_running(m)) {
     return;
   }
@@ -908,7 +1054,7 @@ static void player_run_tick(player_t *m, uint32_t dt) {
   (void)player_scan(m);
 }
 
-void player_tick(player_t *m, uint32_t dt) {
+static void player_untraced_tick(player_t *m, uint32_t dt) {
   if (player_is_running(m)) {
     player_run_tick(m, dt);
   }
@@ -1107,6 +1253,50 @@ void player_trace_to(player_t *m, detent_trace_sink trace_sink, void *context) {
   m->trace.context = context;
 }
 
+void player_start(player_t *m) {
+  const bool is_recorded = player_record_call(m, DETENT_TRACE_CALL_START, 0U);
+  player_untraced_start(m);
+  player_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
+void player_stop(player_t *m) {
+  const bool is_recorded = player_record_call(m, DETENT_TRACE_CALL_STOP, 0U);
+  player_untraced_stop(m);
+  player_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
+void player_tick(player_t *m, uint32_t dt) {
+  const bool is_recorded = player_record_call(m, DETENT_TRACE_CALL_TICK, dt);
+  player_untraced_tick(m, dt);
+  player_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
+void player_apply(player_t *m, player_status_t status) {
+  const bool is_recorded = player_record_call(m, DETENT_TRACE_CALL_APPLY, status);
+  player_untraced_apply(m, status);
+  player_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
+void player_clear(player_t *m, player_status_t status) {
+  const bool is_recorded = player_record_call(m, DETENT_TRACE_CALL_CLEAR, status);
+  player_untraced_clear(m, status);
+  player_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
+void player_fault(player_t *m, int32_t code) {
+  const bool is_recorded = player_record_call(m, DETENT_TRACE_CALL_FAULT, (uint32_t)code);
+  player_untraced_fault(m, code);
+  player_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
+void player_record_to(player_t *m, detent_recorder *recorder) {
+  m->trace.recorder = recorder;
+  if (recorder != NULL) {
+    detent_recorder_begin(recorder, UINT32_C(0x4C5FDD30));
+    player_record_afresh(m, DETENT_TRACE_CALL_BEGIN, m->trace.has_run ? 0U : 1U);
+  }
+}
+
 #include "detent_snapshot_load.h"
 #include "detent_snapshot_save.h"
 
@@ -1182,6 +1372,9 @@ bool player_load(player_t *m, const void *buffer, size_t size) {
   if (!detent_load_begin(&in, &player_schema, &loaded, buffer, size) || !player_complete_load(&loaded, m, &in)) {
     return false;
   }
+  loaded.trace.recorder = m->trace.instance == 0U ? m->trace.recorder : NULL;
+  loaded.trace.has_run = true;
   detent_copy(m, &loaded, sizeof loaded);
+  player_record_afresh(m, DETENT_TRACE_CALL_LOAD, 0U);
   return true;
 }

@@ -120,6 +120,14 @@ struct player_instance {
   player_args args; /* of the event being handled */
   player_state_t active[1]; /* the innermost active state of each concurrent region */
   detent_trace trace;
+  struct {
+    uint8_t stamina;
+    bool on_ground;
+    bool sprint_held;
+    bool crouch_held;
+  } recorded_vars;
+  uint8_t recorded_statuses;
+  player_state_t recorded_active[1];
 };
 
 /* DETENT_RUNNING until the machine ends or faults. */
@@ -186,6 +194,10 @@ const char *player_action(const player_t *m);
 
 /* Has `sink` called with a record of each thing that the machine does. */
 void player_trace_to(player_t *m, detent_trace_sink trace_sink, void *context);
+
+/* Records all that the instance is told and does, for `detent trace`, until it is given NULL. A recording can be
+   replayed if this comes before the start. The recorder must stay in place, and serve no other instance. */
+void player_record_to(player_t *m, detent_recorder *recorder);
 
 /* No snapshot of this machine is longer. */
 #define PLAYER_SNAPSHOT_SIZE 122

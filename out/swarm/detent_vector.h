@@ -57,7 +57,7 @@ static inline detent_columns detent_columns_in(void *storage, size_t count) {
 /* A spare line after each column keeps equal columns from competing for the same sets of the cache. */
 static inline void *detent_next_column(detent_columns *columns, size_t element_size) {
   const size_t start = columns->used;
-  const size_t room = SIZE_MAX - (2U * DETENT_CACHE_LINE);
+  const size_t room = SIZE_MAX - ((size_t)2U * DETENT_CACHE_LINE);
   if ((start > room) || (columns->count > ((room - start) / element_size))) {
     columns->used = SIZE_MAX;
     return NULL;

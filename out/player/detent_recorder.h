@@ -1,0 +1,294 @@
+/* Detent runtime: turns what a machine built with --trace does into bytes, for a ring or a callback.
+
+   A record is a byte of 128 or more, its kind, and then numbers in bytes below 128, so a reader can start anywhere.
+   Nothing depends on the target's byte order. `detent trace` reads the result. */
+#ifndef DETENT_RECORDER_H
+#define DETENT_RECORDER_H
+
+#include "detent.h"
+
+/* What a full ring does. Only a recording that still has its beginning can be replayed. */
+typedef uint8_t detent_keep;
+enum { DETENT_KEEP_NEWEST, DETENT_KEEP_OLDEST };
+
+/* The bytes at the start of a ring that describe it. */
+#define DETENT_RING_HEADER_SIZE 24U
+
+/* Receives a recording piece by piece. It must not call the machine. */
+typedef void (*detent_recorder_output)(void *context, const uint8_t *bytes, size_t count);
+
+/* Serves one instance, and the machines that it hosts. Its members are private. */
+typedef struct {
+  detent_recorder_output output;
+  void *context;
+  uint8_t *ring;
+  uint32_t time_low;
+  uint32_t time_high;
+  uint32_t written; /* since the last checkpoint began */
+  uint32_t checkpoint_after;
+  uint16_t checksum;
+  uint8_t calls;
+  uint8_t depth;   /* of the calls that have not returned */
+  bool in_machine; /* rather than in the user's C, so that a call now is one that the machine makes itself */
+  uint8_t pending_count;
+  uint8_t pending[16];
+} detent_recorder;
+
+/* The kinds of record. */
+enum {
+  DETENT_TRACE_ENTER,
+  DETENT_TRACE_EXIT,
+  DETENT_TRACE_DISCARD,
+  DETENT_TRACE_ROW,
+  DETENT_TRACE_EVENT,
+  DETENT_TRACE_OUTCOME,
+  DETENT_TRACE_FAULT,
+  DETENT_TRACE_HOOK,
+  DETENT_TRACE_ANSWER,
+  DETENT_TRACE_WRITTEN,
+  DETENT_TRACE_CHANGED,
+  DETENT_TRACE_VALUE,
+  DETENT_TRACE_STATUSES,
+  DETENT_TRACE_ACTIVE,
+  DETENT_TRACE_RETURN,
+  DETENT_TRACE_END,
+  DETENT_TRACE_CALL_BEGIN,
+  DETENT_TRACE_CALL_START,
+  DETENT_TRACE_CALL_STOP,
+  DETENT_TRACE_CALL_SEND,
+  DETENT_TRACE_CALL_INPUT,
+  DETENT_TRACE_CALL_TICK,
+  DETENT_TRACE_CALL_REQUEST,
+  DETENT_TRACE_CALL_APPLY,
+  DETENT_TRACE_CALL_CLEAR,
+  DETENT_TRACE_CALL_SEED,
+  DETENT_TRACE_CALL_AUTHORITY,
+  DETENT_TRACE_CALL_FAULT,
+  DETENT_TRACE_CALL_LOAD
+};
+
+#define DETENT_RECORDING_VERSION 1U
+
+/* Where a ring's header keeps what. Its words are little-endian. */
+#define DETENT_RING_FLAGS 5U /* the detent_keep, plus DETENT_RING_IS_FULL */
+#define DETENT_RING_FINGERPRINT 8U
+#define DETENT_RING_CAPACITY 12U
+#define DETENT_RING_NEXT 16U
+#define DETENT_RING_LAPS 20U
+#define DETENT_RING_IS_FULL 2U
+
+static inline uint32_t detent_ring_word(const uint8_t *ring, unsigned at) {
+  const uint8_t *const word = &ring[at];
+  return word[0] | ((uint32_t)word[1] << 8U) | ((uint32_t)word[2] << 16U) | ((uint32_t)word[3] << 24U);
+}
+
+static inline void detent_ring_set_word(uint8_t *ring, unsigned at, uint32_t word) {
+  ring[at] = (uint8_t)word;
+  ring[at + 1U] = (uint8_t)(word >> 8U);
+  ring[at + 2U] = (uint8_t)(word >> 16U);
+  ring[at + 3U] = (uint8_t)(word >> 24U);
+}
+
+/* The header is brought up to date last, so a ring can be read whenever the program is halted. */
+static inline void detent_ring_append(uint8_t *ring, const uint8_t *bytes, size_t count) {
+  const uint32_t capacity = detent_ring_word(ring, DETENT_RING_CAPACITY);
+  uint32_t next = detent_ring_word(ring, DETENT_RING_NEXT);
+  for (size_t i = 0; i < count; i++) {
+    if (next >= capacity) {
+      if (ring[DETENT_RING_FLAGS] != (uint8_t)DETENT_KEEP_NEWEST) {
+        ring[DETENT_RING_FLAGS] |= DETENT_RING_IS_FULL;
+        break;
+      }
+      const uint32_t laps = detent_ring_word(ring, DETENT_RING_LAPS);
+      detent_ring_set_word(ring, DETENT_RING_LAPS, laps < UINT32_MAX ? laps + 1U : laps);
+      next = 0;
+    }
+    ring[DETENT_RING_HEADER_SIZE + next] = bytes[i];
+    next++;
+  }
+  detent_ring_set_word(ring, DETENT_RING_NEXT, next);
+}
+
+/* Makes a recorder that hands its bytes to `output`. All of them, in order, are a dump. */
+static inline void detent_recorder_init_callback(detent_recorder *recorder, detent_recorder_output output,
+                                                 void *context) {
+  recorder->output = output;
+  recorder->context = context;
+  recorder->ring = NULL;
+  recorder->calls = 0;
+}
+
+/* Makes a recorder that writes into `size` bytes of the caller's, which at any time are a dump.
+   False if they leave no room after the header; the recorder then keeps nothing. */
+static inline bool detent_recorder_init_ring(detent_recorder *recorder, void *memory, size_t size, detent_keep keep) {
+  detent_recorder_init_callback(recorder, NULL, NULL);
+  if (memory == NULL || size <= DETENT_RING_HEADER_SIZE) {
+    return false;
+  }
+  uint8_t *const ring = (uint8_t *)memory;
+  const size_t room = size - DETENT_RING_HEADER_SIZE;
+  detent_ring_set_word(ring, 0U, UINT32_C(0x525444FD)); /* 0xFD, "DTR" */
+  detent_ring_set_word(ring, 4U, DETENT_RECORDING_VERSION);
+  ring[DETENT_RING_FLAGS] = keep == (detent_keep)DETENT_KEEP_OLDEST ? 1U : 0U;
+  detent_ring_set_word(ring, DETENT_RING_FINGERPRINT, 0U);
+  detent_ring_set_word(ring, DETENT_RING_CAPACITY, (uint32_t)room == room ? (uint32_t)room : UINT32_C(0x80000000));
+  detent_ring_set_word(ring, DETENT_RING_NEXT, 0U);
+  detent_ring_set_word(ring, DETENT_RING_LAPS, 0U);
+  recorder->ring = ring;
+  return true;
+}
+
+/* The rest is for generated code. */
+
+/* Ends a record. */
+static inline void detent_put_done(detent_recorder *recorder) {
+  if (recorder->ring != NULL) {
+    detent_ring_append(recorder->ring, recorder->pending, recorder->pending_count);
+  }
+  if (recorder->output != NULL) {
+    recorder->output(recorder->context, recorder->pending, recorder->pending_count);
+  }
+  recorder->written += recorder->pending_count;
+  recorder->pending_count = 0;
+}
+
+static inline void detent_put_byte(detent_recorder *recorder, unsigned byte) {
+  if (recorder->pending_count >= sizeof recorder->pending) {
+    detent_put_done(recorder);
+  }
+  recorder->pending[recorder->pending_count] = (uint8_t)byte;
+  recorder->pending_count++;
+  recorder->checksum = (uint16_t)((recorder->checksum * 181U + byte) & 0x3FFFU);
+}
+
+/* Six bits to a byte, lowest first, with 64 added to each byte but the last. */
+static inline void detent_put_u32(detent_recorder *recorder, uint32_t number) {
+  uint32_t rest = number;
+  for (; rest > 63U; rest >>= 6U) {
+    detent_put_byte(recorder, (unsigned)(rest & 63U) | 64U);
+  }
+  detent_put_byte(recorder, (unsigned)rest);
+}
+
+static inline void detent_put_u64(detent_recorder *recorder, uint64_t number) {
+  detent_put_u32(recorder, (uint32_t)number);
+  detent_put_u32(recorder, (uint32_t)(number >> 32U));
+}
+
+/* The sign goes into the lowest bit, so that small numbers are short. */
+static inline void detent_put_i32(detent_recorder *recorder, int32_t number) {
+  const uint32_t doubled = (uint32_t)number << 1U;
+  detent_put_u32(recorder, number < 0 ? ~doubled : doubled);
+}
+
+static inline void detent_put_i64(detent_recorder *recorder, int64_t number) {
+  const uint64_t doubled = (uint64_t)number << 1U;
+  detent_put_u64(recorder, number < 0 ? ~doubled : doubled);
+}
+
+static inline void detent_put_bool(detent_recorder *recorder, bool holds) {
+  detent_put_byte(recorder, holds ? 1U : 0U);
+}
+
+static inline void detent_copy_bits(void *to, const void *from, size_t size) {
+  for (size_t i = 0; i < size; i++) {
+    ((uint8_t *)to)[i] = ((const uint8_t *)from)[i];
+  }
+}
+
+static inline uint32_t detent_f32_bits(float number) {
+  uint32_t bits;
+  detent_copy_bits(&bits, &number, sizeof bits);
+  return bits;
+}
+
+/* A double has 32 bits on some targets. */
+static inline uint64_t detent_f64_bits(double number) {
+  uint64_t bits = 0;
+  detent_copy_bits(&bits, &number, sizeof number);
+  return sizeof number == sizeof bits ? bits : detent_f32_bits((float)number);
+}
+
+static inline void detent_put_f32(detent_recorder *recorder, float number) {
+  detent_put_u32(recorder, detent_f32_bits(number));
+}
+
+static inline void detent_put_f64(detent_recorder *recorder, double number) {
+  const uint64_t bits = detent_f64_bits(number);
+  detent_put_byte(recorder, (unsigned)sizeof number);
+  if (sizeof number == sizeof bits) {
+    detent_put_u64(recorder, bits);
+  } else {
+    detent_put_u32(recorder, (uint32_t)bits);
+  }
+}
+
+static inline void detent_put_ptr(detent_recorder *recorder, const volatile void *pointer) {
+  detent_put_u64(recorder, (uintptr_t)pointer);
+}
+
+static inline void detent_put_str(detent_recorder *recorder, const char *text) {
+  detent_put_bool(recorder, text != NULL);
+  if (text != NULL) {
+    for (size_t i = 0; text[i] != '\0'; i++) {
+      detent_put_u32(recorder, (uint8_t)text[i]);
+    }
+    detent_put_byte(recorder, 0U);
+  }
+}
+
+/* Starts a record of the instance with this number, where all but 0 are hosted. */
+static inline void detent_put_kind(detent_recorder *recorder, uint32_t instance, unsigned kind) {
+  detent_put_byte(recorder, (instance == 0U ? 0x80U : 0xA0U) | kind);
+  if (instance != 0U) {
+    detent_put_u32(recorder, instance);
+  }
+}
+
+/* Ends a call from outside, with a count and a checksum that show whether anything is missing. */
+static inline void detent_put_end(detent_recorder *recorder, detent_outcome outcome, detent_result result) {
+  detent_put_kind(recorder, 0U, DETENT_TRACE_END);
+  detent_put_byte(recorder, outcome | ((unsigned)result << 3U));
+  detent_put_byte(recorder, recorder->calls & 127U);
+  const unsigned checksum = recorder->checksum;
+  detent_put_byte(recorder, checksum & 127U);
+  detent_put_byte(recorder, checksum >> 7U);
+  detent_put_done(recorder);
+  recorder->calls++;
+  recorder->checksum = 1;
+}
+
+/* Starts a checkpoint, from which a reader who has lost records learns the machine, the time and the state. */
+static inline void detent_put_checkpoint(detent_recorder *recorder, uint32_t fingerprint) {
+  recorder->written = 0;
+  detent_put_byte(recorder, 0xFEU);
+  detent_put_byte(recorder, 0x44U); /* "DTR" */
+  detent_put_byte(recorder, 0x54U);
+  detent_put_byte(recorder, 0x52U);
+  detent_put_byte(recorder, DETENT_RECORDING_VERSION);
+  detent_put_u32(recorder, fingerprint);
+  detent_put_u32(recorder, recorder->time_low);
+  detent_put_u32(recorder, recorder->time_high);
+  detent_put_done(recorder);
+}
+
+/* Checkpoints take about an eighth of a recording. */
+static inline void detent_put_checkpoint_done(detent_recorder *recorder) {
+  recorder->checkpoint_after = recorder->written * 8U;
+}
+
+static inline void detent_recorder_begin(detent_recorder *recorder, uint32_t fingerprint) {
+  recorder->time_low = 0;
+  recorder->time_high = 0;
+  recorder->written = 0;
+  recorder->checkpoint_after = 0;
+  recorder->checksum = 1;
+  recorder->depth = 0;
+  recorder->in_machine = false;
+  recorder->pending_count = 0;
+  if (recorder->ring != NULL) {
+    detent_ring_set_word(recorder->ring, DETENT_RING_FINGERPRINT, fingerprint);
+  }
+}
+
+#endif
