@@ -34,6 +34,7 @@ return {
   ["not-assignable"] = "E306",
   ["out-of-range"] = "E307",
   ["division-by-zero"] = "E308",
+  ["bad-range"] = "E309",
 
   -- States and rows
   ["no-states"] = "E401",

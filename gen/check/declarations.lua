@@ -80,6 +80,7 @@ function DECLARE.status(scope, node)
   if not status then
     return nil
   end
+  status.is_host = node.host
   scope:declare(
     scope.values,
     "a value",

@@ -8,6 +8,7 @@ local expressions = require("check.expressions")
 local hierarchy = require("check.hierarchy")
 local limits = require("base.limits")
 local list = require("base.list")
+local ranges = require("check.ranges")
 local scope = require("check.scope")
 
 ---@class ProgramChecker
@@ -87,6 +88,9 @@ local function check_machine(program, node)
   end
   declarations.collect(files, program.items)
   declarations.collect(checker.top, node.items)
+  -- Ranges come last, so that an imported constant that only they name stays out of the C.
+  ranges.check(files, program.items)
+  ranges.check(checker.top, node.items)
   machine.is_random = is_random(machine)
   return machine
 end
@@ -194,6 +198,16 @@ local function script_scope(machine, report)
   end
   checker.expanded = 0
   return checker.script_scope
+end
+
+---Reads a range such as `0..10` or `{0..3, 100}`, which may name the machine's constants and enums.
+---@param machine Machine
+---@param source Source holds the range alone
+---@param type Type
+---@param report Report
+---@return Domain? domain nil once an error is reported
+function check.range(machine, source, type, report)
+  return ranges.read(script_scope(machine, report), source, type)
 end
 
 ---What a script needs of the checker.

@@ -51,7 +51,7 @@ local function initial_value(scope, node, var)
 end
 
 function CHECK.var(scope, node, _, var)
-  var.initial = initial_value(scope, node, var)
+  var.initial, var.is_host = initial_value(scope, node, var), node.host
   if node.readable then
     var.readers = {}
     for _, authority in ipairs(scope:find_all("authority", node.readable)) do

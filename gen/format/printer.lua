@@ -133,7 +133,7 @@ end
 ---@return string
 local function parameters(params)
   local parts = list.map(params or {}, function(param)
-    return param.name.text .. ": " .. text.type(param.type)
+    return param.name.text .. ": " .. text.type(param.type) .. text.range(param.range)
   end)
   return params and "(" .. table.concat(parts, ", ") .. ")" or ""
 end
@@ -170,7 +170,9 @@ define("machine template state final", function(p, node)
 end)
 
 define("const var", function(p, node)
-  p:append((" %s: %s%s"):format(node.name.text, text.type(node.type), clause(" = ", node.value)))
+  p:append(
+    (" %s: %s%s"):format(node.name.text, text.type(node.type) .. text.range(node.range), clause(" = ", node.value))
+  )
   if node.readable then
     p:append(" readable")
     p:names(node.readable)
@@ -178,7 +180,7 @@ define("const var", function(p, node)
 end)
 
 define("hook extern condition", function(p, node)
-  local answer = node.type and ": " .. text.type(node.type) or clause(" = ", node.value)
+  local answer = node.type and ": " .. text.type(node.type) .. text.range(node.range) or clause(" = ", node.value)
   p:append(" " .. node.name.text .. parameters(node.params) .. answer)
 end)
 
@@ -278,7 +280,7 @@ function Printer:items(nodes)
       self.lines[#self.lines + 1] = ""
     end
     local label = node.label and value.quote(node.label) .. ": " or ""
-    local kind = node.kind and node.kind .. " " or node.deep and "deep " or ""
+    local kind = node.kind and node.kind .. " " or node.deep and "deep " or node.host and "host " or ""
     self:line(label .. kind .. (KEYWORDS[node.tag] or node.tag))
     ITEMS[node.tag](self, node)
   end

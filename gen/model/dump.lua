@@ -1,17 +1,51 @@
 -- The model as text, for `--dump model` and for tests.
 
+local domain = require("base.domain")
 local expr = require("base.expr")
 local list = require("base.list")
 local machine = require("model.machine")
 local stmt = require("base.stmt")
 local writer = require("base.writer")
 
+---@param subject Variable|Parameter|Function
+---@return string
+local function typed(subject)
+  local range = subject.domain and " in " .. domain.show(subject.domain, subject.type) or ""
+  return ("%s: %s%s"):format(subject.name, subject.type.name, range)
+end
+
+---What the machine assumes of its host, beside its variables.
+---@param out Writer
+---@param subject Machine
+local function dump_assumptions(out, subject)
+  for _, status in ipairs(subject.statuses) do
+    if status.is_host then
+      out:line("host status %s", status.name)
+    end
+  end
+  for _, event in ipairs(subject.events) do
+    for _, param in ipairs(event.params) do
+      if param.domain then
+        out:line("parameter %s.%s", event.name, typed(param))
+      end
+    end
+  end
+  for _, callee in ipairs(subject.functions) do
+    if callee.domain then
+      out:line("answer %s", typed(callee))
+    end
+  end
+end
+
 ---@param out Writer
 ---@param state State
 local function dump_state(out, state)
   out:open("%s %s {", state.final and "final" or state.kind, state.name)
   for _, var in ipairs(state.vars) do
-    out:line("var %s: %s = %s", var.name, var.type.name, expr.show(var.initial))
+    out:line("%svar %s = %s", var.is_host and "host " or "", typed(var), expr.show(var.initial))
+  end
+  for _, invariant in ipairs(state.invariants) do
+    out:line("invariant %s", expr.show(invariant.condition))
   end
   for _, chooser in ipairs(list.join({ state }, state.histories)) do
     local initial = chooser.initial
@@ -59,6 +93,7 @@ return function(program)
   local out = writer.new()
   for _, subject in ipairs(program.machines) do
     dump_state(out, subject.root)
+    dump_assumptions(out, subject)
   end
   return out:result()
 end

@@ -13,12 +13,15 @@ local stmt = require("base.stmt")
 ---@class Parameter: Named
 ---@field type Type
 ---@field owner? Event
+---@field domain? Domain what the host may pass with the event
 
 ---@class Variable: Named
 ---@field type Type
 ---@field owner State the root for a machine-level variable
 ---@field initial Expr constant at machine level
 ---@field readers? table<Named, boolean> the authorities that may read it
+---@field is_host? boolean the host may write it between any two calls
+---@field domain? Domain what the host may write
 ---@field outlives_state? boolean a score reads it, perhaps while its state is not active
 
 ---@class Constant: Named
@@ -29,6 +32,7 @@ local stmt = require("base.stmt")
 ---@field is_hook boolean
 ---@field params Parameter[]
 ---@field type Type
+---@field domain? Domain what it may answer
 
 ---@class Event: Named
 ---@field params Parameter[]
@@ -36,6 +40,7 @@ local stmt = require("base.stmt")
 ---@field blockers Status[]
 
 ---@class Status: Named
+---@field is_host? boolean the host may apply or clear it
 ---@field duration? Expr
 ---@field condition? Expr
 

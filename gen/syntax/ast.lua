@@ -13,6 +13,17 @@
 ---@class AstParam
 ---@field name Name
 ---@field type TypeName
+---@field range? AstRange
+
+---@class AstInterval
+---@field span Span
+---@field low Ast
+---@field high? Ast
+
+---@class AstRange
+---@field span Span
+---@field is_set boolean it is written in braces
+---@field parts AstInterval[]
 
 ---@class AstTarget
 ---@field span Span
@@ -41,6 +52,8 @@
 ---@field use? Ast
 ---@field result? "success"|"failure"
 ---@field deep? boolean
+---@field host? boolean
+---@field range? AstRange
 ---@field readable? Name[]
 ---@field applies Name[]
 ---@field blocks Name[]
@@ -80,8 +93,8 @@ ast.shapes = {
   -- In a file or a machine
   const = "name type value",
   enum = "name names",
-  hook = "name params type?",
-  extern = "name params type?",
+  hook = "name params type? range?",
+  extern = "name params type? range?",
   condition = "name value params?",
 
   -- In a machine
@@ -89,7 +102,7 @@ ast.shapes = {
   event = "name applies params?",
   input = "names",
   authority = "names",
-  status = "name blocks duration? condition?",
+  status = "name blocks duration? condition? host?",
   clock = "name",
   limit = "name value",
 
@@ -97,7 +110,7 @@ ast.shapes = {
   state = "name items kind? use?",
   final = "name items result?",
   history = "name deep? body? names?",
-  var = "name type value? readable?",
+  var = "name type value? readable? host? range?",
   initial = "names body?",
   utility = "value",
   rank = "value",

@@ -1,4 +1,4 @@
--- Parses types and expressions, with C's operators and precedence.
+-- Parses types, ranges and expressions, with C's operators and precedence.
 
 local ast = require("syntax.ast")
 local limits = require("base.limits")
@@ -146,6 +146,36 @@ function expressions.expression(p)
   local right = expressions.expression(p)
   p:ascend("choices")
   return p:node("choice", first, { condition = condition, left = left, right = right })
+end
+
+---@param p Cursor
+---@return AstInterval
+local function interval(p)
+  local first, low, high = p.token, binary(p, 1), nil
+  if p:accept("..") then
+    p:carry_on()
+    high = binary(p, 1)
+  end
+  return { low = low, high = high, span = p:span_from(first) }
+end
+
+---Reads `LOW..HIGH`, or values and such intervals in braces.
+---@param p Cursor
+---@return AstRange
+function expressions.range(p)
+  local first = p.token
+  if not p:accept("{") then
+    local part = interval(p)
+    if not part.high then
+      p:unexpected("'..'", "a range is written 0..10, or as a set: {0..3, 100}")
+    end
+    return { is_set = false, parts = { part }, span = part.span }
+  end
+  p.parentheses = p.parentheses + 1
+  local parts = p:at("}") and {} or p:commas(interval, "a value")
+  p:expect("}")
+  p.parentheses = p.parentheses - 1
+  return { is_set = true, parts = parts, span = p:span_from(first) }
 end
 
 ---Reads `= EXPRESSION`.

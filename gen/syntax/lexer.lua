@@ -20,15 +20,16 @@ local P, R, S, Cc, Cp = lpeg.P, lpeg.R, lpeg.S, lpeg.Cc, lpeg.Cp
 local letter, digit = R("az", "AZ") + "_", R("09")
 local rest_of_line = (1 - P("\n")) ^ 0
 local exponent = S("eE") * S("+-")
-local hex_number = "0" * S("xX") * (S("pP") * S("+-") + letter + digit + ".") ^ 0
-local number = hex_number + P(".") ^ -1 * digit * (exponent + letter + digit + ".") ^ 0
+local point = P(".") - ".."
+local hex_number = "0" * S("xX") * (S("pP") * S("+-") + letter + digit + point) ^ 0
+local number = hex_number + point ^ -1 * digit * (exponent + letter + digit + point) ^ 0
 
 ---@param quote string
 local function quoted(quote)
   return quote * ("\\" * (1 - P("\n")) + (1 - S(quote .. "\n"))) ^ 0 * quote
 end
 
-local operator = P("->") + "&&" + "||" + (P("<<") + ">>" + S("+-*/%&|^<>=!")) * P("=") ^ -1 + S("{}(),;:.?~")
+local operator = P("->") + ".." + "&&" + "||" + (P("<<") + ">>" + S("+-*/%&|^<>=!")) * P("=") ^ -1 + S("{}(),;:.?~")
 local curly_quote = "\226\128" * S("\152\153\156\157\158")
 local windows_quotes = "\147" * (1 - S("\148\n")) ^ 0 * "\148"
 local odd_space = P("\194\160") + "\226\128" * (R("\128\139") + "\175") + "\227\128\128" + "\239\187\191"

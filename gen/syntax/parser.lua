@@ -14,6 +14,25 @@ local expression, block = expressions.expression, statements.block
 
 local KINDS = list.words("resumable utilitarian random parallel")
 local WORK_MODES = list.words("once repeat")
+local HOST_ITEMS = list.words("var status")
+
+---@param p Cursor
+---@return AstRange?
+local function range(p)
+  return p:accept("in") and expressions.range(p) or nil
+end
+
+---Reads and reports a range where none belongs.
+---@param p Cursor
+---@param fix? string
+local function no_range(p, fix)
+  local found = range(p)
+  if found then
+    p.report
+      :add("bad-range", found.span, "a range means nothing here: it says what the host may give the machine")
+      :help(fix or "it belongs on a 'host var', a parameter of an event, or the answer of a hook or an extern")
+  end
+end
 
 ---@param p Cursor
 ---@return AstParam
@@ -24,9 +43,26 @@ local function parameter(p)
 end
 
 ---@param p Cursor
+---@return AstParam
+local function plain_parameter(p)
+  local param = parameter(p)
+  no_range(p)
+  return param
+end
+
+---@param p Cursor
+---@return AstParam
+local function event_parameter(p)
+  local param = parameter(p)
+  param.range = range(p)
+  return param
+end
+
+---@param p Cursor
+---@param read? fun(p: Cursor): AstParam
 ---@return AstParam[]?
-local function parameters(p)
-  return p:at("(") and p:parenthesised(parameter, "a parameter") or nil
+local function parameters(p, read)
+  return p:at("(") and p:parenthesised(read or plain_parameter, "a parameter") or nil
 end
 
 ---@param p Cursor
@@ -34,7 +70,7 @@ end
 local function event(p)
   local first = p.token
   local fields = { name = p:free_name("an event"), applies = {} }
-  fields.params = parameters(p)
+  fields.params = parameters(p, event_parameter)
   while p:accept("applies") do
     fields.applies[#fields.applies + 1] = p:name("a status")
   end
@@ -54,11 +90,15 @@ end
 ---@return table
 local function signature(p)
   local name = p:name("a function name")
-  local params = p:parenthesised(parameter, "a parameter")
+  local params = p:parenthesised(plain_parameter, "a parameter")
   if p:at("->") then
     p:unexpected("':'", "the type that a function answers follows a colon")
   end
-  return { name = name, params = params, type = p:accept(":") and expressions.type(p) }
+  local type = p:accept(":") and expressions.type(p)
+  if not type then
+    no_range(p, "give the function a type to answer, as in ': u8 in 0..3'")
+  end
+  return { name = name, params = params, type = type, range = range(p) }
 end
 
 ---@param p Cursor
@@ -83,7 +123,7 @@ local function with_body(p)
 end
 
 ---Each reads what follows its keyword, and answers the node's fields and, if it is not the keyword, its tag.
----@type table<string, fun(p: Cursor): table, string?>
+---@type table<string, fun(p: Cursor, is_host?: boolean): table, string?>
 local ITEMS = {
   import = path,
   include = path,
@@ -135,12 +175,17 @@ end
 
 function ITEMS.const(p)
   local fields = typed_name(p, "constant")
+  no_range(p)
   fields.value = expressions.definition(p)
   return fields
 end
 
-function ITEMS.var(p)
+function ITEMS.var(p, is_host)
   local fields = typed_name(p, "variable")
+  if not is_host then
+    no_range(p, "write 'host var' if the host sets it; to claim that it stays in bounds, write an 'invariant'")
+  end
+  fields.range = range(p)
   fields.value = p:at("=") and expressions.definition(p) or nil
   fields.readable = p:accept("readable") and p:commas(p.name, "an authority")
   return fields
@@ -253,16 +298,19 @@ local function item(p)
     return rows.row(p, first, label)
   end
   local kind = p:accept_any(KINDS)
+  local is_host = not kind and p:accept("host") and true or nil
   local word = p.token.text
-  if kind and not (p:at("state") or p:at("machine")) then
+  if is_host and not (HOST_ITEMS[word] and p:continues()) then
+    p:unexpected("'var' or 'status' after 'host'")
+  elseif kind and not (p:at("state") or p:at("machine")) then
     p:unexpected(("'state' or 'machine' after '%s'"):format(kind))
   elseif not ITEMS[word] then
     local fix = OTHER_WORDS[word] and ("write '%s'"):format(OTHER_WORDS[word])
     p:unknown_item("a declaration, a state or a row", fix or suggest(word, ITEMS, rows.TRIGGERS, KINDS))
   end
   p:take()
-  local fields, tag = ITEMS[word](p)
-  fields.kind, fields.label = kind, label
+  local fields, tag = ITEMS[word](p, is_host)
+  fields.kind, fields.label, fields.host = kind, label, is_host
   local node = p:node(tag or word, first, fields)
   if (node.tag == "machine" or node.tag == "template") and p.token.kind ~= "{" then
     p:unexpected("'{'")
@@ -285,13 +333,13 @@ local HOLDERS = { machine = "machine", template = "state", state = "state", fina
 ---@param place string
 ---@return boolean
 local function belongs(p, node, place)
-  if PLACES[place][node.tag] then
+  if PLACES[place][node.tag] and (place == "machine" or not node.host) then
     return true
   end
   local home = place == "file" and "inside a machine"
     or PLACES.machine[node.tag] and "directly inside the machine"
     or "at the top of the file, outside any machine"
-  local what = ({ events = "event", work = "update" })[node.tag] or node.tag
+  local what = ({ events = "event", work = "update" })[node.tag] or (node.host and "host " or "") .. node.tag
   p.report:add("misplaced", node.span, "this %s belongs %s", what, home)
   return false
 end

@@ -39,6 +39,19 @@ function text.type(type)
   return type.pointee and "ptr " .. value.quote(type.pointee) or type.text
 end
 
+---@param range? AstRange
+---@return string clause to follow a type
+function text.range(range)
+  if not range then
+    return ""
+  end
+  local parts = list.map(range.parts, function(part)
+    -- A blank keeps the point of `1.` apart from the two that follow.
+    return part.high and text.of(part.low):gsub("%.$", ". ") .. ".." .. text.of(part.high) or text.of(part.low)
+  end)
+  return " in " .. (range.is_set and "{" .. table.concat(parts, ", ") .. "}" or parts[1])
+end
+
 ---@param args Ast[]
 ---@return string
 function text.arguments(args)

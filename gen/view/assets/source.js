@@ -4,8 +4,8 @@
 const MOST_LINES = 1500;
 
 const KEYWORDS = `after always and any applies authority blocks cancel clock condition const deep defer discard do else
-  enter enum event every exit exposes extern final finish history hook if import include initial input invariant
-  iteration limit machine map not on once or parallel push raise random rank reenter repeat request restart resumable
+  enter enum event every exit exposes extern final finish history hook host if import include initial input
+  invariant iteration limit machine map not on once or parallel push raise random rank reenter repeat request restart resumable
   resume return state status tree update utilitarian utility var when`.split(/\s+/);
 
 const TOKEN = new RegExp([
