@@ -1,7 +1,7 @@
 # Small targets: the flash that a machine takes, clean builds for a Cortex-M0 and an AVR, and a run on an AVR.
 
 CROSS_SPECS := $(foreach name,$(EXAMPLES),specs/$(name)/$(name).hsm) $(CASES:%=tests/cases/%.hsm) \
-  $(wildcard tests/bench/*.hsm)
+  $(wildcard tests/bench/*.hsm) tests/trace/pump.hsm
 CI_TARGETS += size ci-cross ci-avr-speed ci-avr-size ci-short-double
 .PHONY: size ci-cross $(CROSS_SPECS:%=ci-cross-%) ci-avr-speed ci-avr-size ci-short-double
 
