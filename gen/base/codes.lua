@@ -52,6 +52,7 @@ return {
   -- Scripts
   ["bad-command"] = "E501",
   ["expectation"] = "E502",
+  ["broken-invariant"] = "E503",
 
   -- Warnings
   ["constant-wraps"] = "W001",

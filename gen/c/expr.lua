@@ -19,6 +19,7 @@ local value = require("base.value")
 ---@field bail string the statement that leaves it after a fault
 ---@field temporaries integer
 ---@field answers_outcome? boolean
+---@field is_query? boolean it cannot stop the machine, so at a fault it only leaves
 ---@field is_last? boolean nothing follows the statement being written
 ---@field bound table<any, Code>
 
@@ -102,7 +103,9 @@ end
 ---@param body Body
 ---@param reason string
 function emit.fault(body, reason)
-  body.out:line("%s(m, DETENT_FAULT_%s);", body.names:engine("halt"), reason:upper())
+  if not body.is_query then
+    body.out:line("%s(m, DETENT_FAULT_%s);", body.names:engine("halt"), reason:upper())
+  end
   body.out:line(body.bail)
 end
 

@@ -279,10 +279,11 @@ end
 ---@param block Stmt[]
 ---@param type Type|"outcome"
 ---@param bound? table<any, Code> the bindings that the function has made already
+---@param is_query? boolean
 ---@return string
-function statements.block(names, block, type, bound)
+function statements.block(names, block, type, bound, is_query)
   local body = { out = writer.new(), names = names, plan = names.plan, temporaries = 0, bail = "return;" }
-  body.bound = bound or {}
+  body.bound, body.is_query = bound or {}, is_query
   if type == "outcome" then
     body.answers_outcome, body.bail = true, "return DETENT_HANDLED;"
   elseif type ~= types.void then
@@ -313,7 +314,7 @@ function statements.procedure(names, proc)
   local name, out = names:proc(proc), writer.new()
   local head = proc.type == "outcome" and "DETENT_HANDLER detent_outcome " .. name
     or names:declaration(proc.type --[[@as Type]], name)
-  local code = statements.block(names, proc.body, proc.type)
+  local code = statements.block(names, proc.body, proc.type, nil, proc.is_query)
   if proc.comments[1] then
     out:text(text.comment(proc.comments))
   end

@@ -82,13 +82,20 @@ local function check_machine(program, node)
   end)
   declarations.check(files, own_file, false)
   declarations.check(checker.top, node.items, true)
-  check_items(placed)
+  local invariants, others = {}, {}
   for _, item in ipairs(placed) do
+    table.insert(item.node.tag == "invariant" and invariants or others, item)
     item.state.has_discard = item.state.has_discard or item.node.tag == "discard" or nil
   end
+  check_items(others)
   declarations.collect(files, program.items)
   declarations.collect(checker.top, node.items)
-  -- Ranges come last, so that an imported constant that only they name stays out of the C.
+  -- Invariants and ranges come last, so that what is imported for them alone stays out of the C.
+  local used_before = list.with(checker.used)
+  check_items(invariants)
+  machine.invariant_enums = list.map(program.items, function(item)
+    return checker.used[item] and not used_before[item] and program.enum_types[item] or nil
+  end)
   ranges.check(files, program.items)
   ranges.check(checker.top, node.items)
   machine.is_random = is_random(machine)

@@ -42,6 +42,7 @@ end
 ---@param compilation Compilation
 ---@param commands Command[] with their start
 ---@return Observation[] observations one for each expectation
+---@return Break? first_break
 function compiled.run(program, compilation, commands)
   files.write(program .. ".in", protocol.encode(compilation.unit, commands))
   local quoted = system.quote(program)

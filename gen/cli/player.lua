@@ -33,12 +33,14 @@ end
 ---Builds the C once for all scripts that need the same of it.
 ---@param trace boolean
 ---@param requests boolean
+---@param invariants boolean
 ---@return Compilation compilation
 ---@return string? program nil if the compilation failed
-function Player:build(trace, requests)
+function Player:build(trace, requests, invariants)
   local options = list.with(spec.build_options(self.args), { stubs = true })
   options.trace, options.requests = options.trace or trace, options.requests or requests
-  local key = ("%s %s"):format(options.trace, options.requests)
+  options.invariants = invariants
+  local key = ("%s %s %s"):format(options.trace, options.requests, invariants)
   if not self.builds[key] then
     local compilation = pipeline.resume(self.checked, { options = options, stem = "machine" })
     local program = compilation.ok and require("cli.compiled").build(compilation) or nil
@@ -55,20 +57,26 @@ function Player:play(script)
   if report.errors > 0 then
     return { report = report }
   end
-  local observations
+  local observations, first_break
   if self.args.compiled then
     -- Only what the script needs is added, so that it tests the C that would be shipped.
-    local compilation, program = self:build(runner.needs_trace(commands), runner.needs_requests(commands))
+    local compilation, program = self:build(runner.needs_trace(commands), runner.needs_requests(commands), true)
     if not program then
       return { report = compilation.report }
     end
-    observations = require("cli.compiled").run(program, compilation, commands)
+    observations, first_break = require("cli.compiled").run(program, compilation, commands)
   else
-    observations = session.run(self.machine, commands)
+    observations, first_break = session.run(self.machine, commands)
   end
+  commands = first_break and session.until_break(commands, first_break) or commands
   local met = runner.judge_all(commands, observations, report, self.machine)
   local summary = observations[1] and ("%d of %d expectations met"):format(met, #observations)
     or "ran to its end, but has no expectations"
+  if first_break then
+    runner.report_break(commands, first_break, report, self.machine)
+    local last = commands[#commands].span
+    summary = "broke an invariant at " .. (last and "line " .. last.source:position(last.from) or "the start")
+  end
   return { report = report, commands = commands, summary = summary }
 end
 

@@ -63,7 +63,8 @@ return function(player)
     save = saver(player.args.spec),
   }
   if player.args.compiled then
-    local compilation, program = player:build(true, true)
+    -- The prompt goes on after a broken invariant, so its C must not stop at one.
+    local compilation, program = player:build(true, true, false)
     if not program then
       spec.show(compilation.report, player.args)
       return 1

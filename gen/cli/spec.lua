@@ -61,6 +61,7 @@ function spec.add_build_options(command)
     :option("--hooks", "Bind hooks when linking, or through a table that the host fills.", "link")
     :choices({ "link", "table" })
   command:flag("--crowd", "Add the calls for many instances, stored by column.")
+  command:flag("--invariants", "Check the invariants after each call, and fault if one is broken.")
   command:flag("--line", "Add #line directives, so that debuggers and compilers point into the spec.")
 end
 
@@ -72,6 +73,7 @@ function spec.build_options(args)
     trace = args.trace,
     requests = args.requests,
     crowd = args.crowd,
+    invariants = args.invariants,
     hooks = args.hooks,
     lines = args.line,
   }

@@ -29,8 +29,9 @@ end
 ---Plays the script, since not all that C can do to an instance leaves a record.
 ---@param script Source
 ---@param machine Machine
+---@param halts boolean the target stops at a broken invariant
 ---@return string? problem the first
-local function first_difference(script, machine)
+local function first_difference(script, machine, halts)
   local report, session = diagnostic.report(), require("script.session")
   local commands = session.with_start(require("pipeline.script")(script, machine, report))
   local first = report.errors > 0 and report:sorted()[1]
@@ -38,6 +39,7 @@ local function first_difference(script, machine)
     return ("line %d cannot be read: %s"):format(script:position(first.span.from), first.message)
   end
   local playing = session.new(machine)
+  playing.halts = halts
   for _, command in ipairs(commands) do
     if command.tag ~= "expect" then
       playing:perform(command)
@@ -109,7 +111,7 @@ function trace.run(args)
   if replay.shortfall then
     io.stderr:write(("detent: warning: the script ends early: %s\n"):format(replay.shortfall))
   end
-  local difference = first_difference(source.new(path or "script", replay.script), machine)
+  local difference = first_difference(source.new(path or "script", replay.script), machine, replay.halts)
   if difference then
     system.fail("the script was written, but does not replay what the target did: %s", difference)
   end

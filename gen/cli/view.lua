@@ -54,6 +54,7 @@ end
 ---@param machine Machine
 ---@return Timeline? timeline nil if the script is wrong
 ---@return integer? failed expectations
+---@return Break? first_break
 local function read_run(args, machine)
   local recording, timelines = require("script.recording"), require("pipeline.timelines")
   local bytes = files.read_argument(args.run)
@@ -94,9 +95,9 @@ function view.run(args)
     return 1
   end
   local machine = compilation.program.main --[[@as Machine]]
-  local options, timeline, failed = diagram_options(args, machine), nil, nil
+  local options, timeline, failed, first_break = diagram_options(args, machine), nil, nil, nil
   if args.run then
-    timeline, failed = read_run(args, machine)
+    timeline, failed, first_break = read_run(args, machine)
     if not timeline then
       return 1
     end
@@ -111,6 +112,9 @@ function view.run(args)
   if (failed or 0) > 0 then
     local count = require("script.phrase").count(failed --[[@as integer]], "expectation")
     io.stderr:write(("%s: %s failed; the page shows where\n"):format(args.run, count))
+  end
+  if first_break then
+    io.stderr:write(("%s: the invariant '%s' is broken; the page shows where\n"):format(args.run, first_break.text))
   end
   return 0
 end

@@ -37,6 +37,7 @@ local value = require("base.value")
 ---  apply: status, duration?       clear: status, why? ("time" or "condition"), seen?
 ---  check: node, seen              wait: node, left                    work: state, result
 ---  fault: reason, culprit?        hosted: state, machine, happening (of the machine that the state hosts)
+---  broken: breach (told by whoever checks the invariants)
 ---@class Happening
 ---@field what string
 ---@field [string] any
@@ -62,6 +63,7 @@ local value = require("base.value")
 ---@field random integer
 ---@field result integer
 ---@field fault_reason? string
+---@field broken_invariant Invariant if that is the reason
 ---@field is_busy boolean
 ---@field has_moved boolean since the deferred events were last offered
 ---@field work_ended boolean in this tick

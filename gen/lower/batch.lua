@@ -274,7 +274,7 @@ local MOST_LEAVES = 120
 return function(plan)
   local uses = plan.uses
   local is_hindered = uses.trace or uses.requests or uses.delays or uses.expiry or uses.push or uses.defer
-  if is_hindered or #plan.states > MOST_LEAVES or not (uses.crowd or uses.direct) then
+  if is_hindered or uses.checks or #plan.states > MOST_LEAVES or not (uses.crowd or uses.direct) then
     return nil
   end
   local ticks = list.map(plan.leaves, function(leaf)

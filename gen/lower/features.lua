@@ -6,7 +6,8 @@ local machine_model = require("model.machine")
 
 local FLAGS = [[nested parallel any wildcard defer push keep finals ends initials choices history memory resumes
   scores random events params inputs statuses blocks applies expiry authority hooks hook_table hosts guests work
-  updates completions always tick_rows raises delays queue requests posts faults result settles trace express crowd]]
+  updates completions always tick_rows raises delays queue requests posts faults result settles trace express crowd
+  invariants checks]]
 
 ---@param machine Machine
 ---@param uses table<string, any>
@@ -77,7 +78,7 @@ local function survey_declarations(machine, uses)
   end)
   machine_model.each_expr(machine, function(node)
     uses.faults = uses.faults or effects.expr_faults(node)
-  end)
+  end, true)
 end
 
 ---@param machine Machine
@@ -95,6 +96,7 @@ return function(machine, options, plan_of)
     requests = machine.takes_requests or options.requests,
     trace = options.trace,
     crowd = options.crowd,
+    invariants = options.invariants and machine_model.has_invariants(machine),
   } ---@type table<string, any>
   survey_states(machine, uses, plan_of)
   survey_rows(machine, uses)
@@ -107,9 +109,10 @@ return function(machine, options, plan_of)
   uses.random = machine.is_random or uses.requests
   uses.choices = uses.memory or uses.scores or uses.parallel or uses.initials
   uses.queue = uses.raises or uses.completions or uses.hooks and uses.events
-  for _, flag in ipairs({ "hooks", "queue", "delays", "requests", "push", "always" }) do
+  for _, flag in ipairs({ "hooks", "queue", "delays", "requests", "push", "always", "invariants" }) do
     uses.faults = uses.faults or uses[flag]
   end
+  uses.checks = uses.invariants and not options.is_guest
   uses.result = uses.faults or uses.ends
   uses.settles = uses.queue or uses.always or uses.defer
   local flags = {}

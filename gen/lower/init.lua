@@ -7,6 +7,7 @@ local fits_budget = require("lower.budget")
 local fuse = require("lower.fuse")
 local fuse_regions = require("lower.regions")
 local list = require("base.list")
+local lower_invariants = require("lower.invariants")
 local lower_statuses = require("lower.statuses")
 local lower_work = require("lower.work")
 local machine_model = require("model.machine")
@@ -31,6 +32,7 @@ local function new_plan(machine, options, uses)
   do
     plan[field] = {}
   end
+  plan.enums = list.join(plan.enums, uses.invariants and machine.invariant_enums)
   for _, kind in ipairs({ "always", "tick", "wildcard" }) do
     local trigger = { name = kind, kind = kind, params = {}, blockers = {}, applies = {} }
     plan[kind] = trigger
@@ -128,6 +130,7 @@ local function lower_machine(machine, options, plan_of)
     node_of[state].has_work = state.work ~= nil
     blocks[state].start = lower_work(lowering, state, node_of[state])
     rules.lower(lowering, state, node_of[state])
+    lower_invariants(lowering, state, node_of[state])
   end
   local branches = states.pushed_branches(plan)
   for _, state in ipairs(all) do
@@ -155,10 +158,10 @@ return function(program, options)
     end
   end
   for index, machine in ipairs(program.machines) do
-    -- Requests and crowds are asked for from outside, where a hosted machine is not seen.
+    -- Requests, crowds and checks are asked for from outside, where a hosted machine is not seen.
     local own = is_hosted[machine]
       and machine ~= program.main
-      and list.with(options, { requests = false, crowd = false })
+      and list.with(options, { requests = false, crowd = false, is_guest = true })
     plan_of[machine] = lower_machine(machine, own or options, plan_of)
     unit.plans[index] = plan_of[machine]
   end

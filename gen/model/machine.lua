@@ -138,12 +138,14 @@ local stmt = require("base.stmt")
 ---@field authorities Named[]
 ---@field constants Constant[]
 ---@field enums Type[]
+---@field invariant_enums Type[] imported ones that only invariants name
 ---@field functions Function[]
 ---@field clock "ms"|"us"
 ---@field limits Limits
 ---@field takes_requests boolean it has a `request` statement or `limit requests`
 ---@field is_random boolean it may choose at random, or hosts a machine that may
 ---@field is_imported boolean
+---@field has_invariants? boolean the answer of `has_invariants`, once it has been asked
 ---@field reads table<Named, boolean> the variables, statuses and functions that expressions name, even if folded away
 ---@field named table<"state"|"event"|"input"|"status"|"authority"|"function", table<string, any>>
 ---@field scope any for checking a script's expressions
@@ -201,10 +203,23 @@ function machine.each_stmt(subject, visit)
   end
 end
 
+---Whether it, or a machine that it hosts at any depth, has an invariant.
+---@param subject Machine
+---@return boolean
+function machine.has_invariants(subject)
+  if subject.has_invariants == nil then
+    subject.has_invariants = list.find(machine.all_states(subject), function(state)
+      return state.invariants[1] or state.work and state.work.machine and machine.has_invariants(state.work.machine)
+    end) ~= nil
+  end
+  return subject.has_invariants
+end
+
 ---Visits every expression node of the machine.
 ---@param subject Machine
 ---@param visit fun(node: Expr)
-function machine.each_expr(subject, visit)
+---@param skips_invariants? boolean
+function machine.each_expr(subject, visit, skips_invariants)
   local function walk(root)
     if root then
       expr.each(root, visit)
@@ -223,7 +238,7 @@ function machine.each_expr(subject, visit)
     for _, var in ipairs(state.vars) do
       walk(var.initial)
     end
-    for _, invariant in ipairs(state.invariants) do
+    for _, invariant in ipairs(skips_invariants and {} or state.invariants) do
       walk(invariant.condition)
     end
     if state.work then

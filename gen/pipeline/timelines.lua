@@ -108,6 +108,7 @@ end
 ---@param path string
 ---@return Timeline
 ---@return integer failed expectations
+---@return Break? first_break
 function timelines.of_script(machine, commands, path)
   local timeline, run = new_timeline(machine, { kind = "script", path = path }), story.new(machine)
   local time, failed, step = 0, 0, { text = "", time = 0 }
@@ -125,7 +126,7 @@ function timelines.of_script(machine, commands, path)
       timeline:close(step, read_instance(run.session.instance))
     end
   end
-  return timeline, failed
+  return timeline, failed, run.session.first_break
 end
 
 ---@param timeline Timeline

@@ -7,6 +7,8 @@
 ---@field trace? boolean
 ---@field requests? boolean
 ---@field crowd? boolean
+---@field invariants? boolean
+---@field is_guest? boolean set by lowering, for a machine that is only hosted
 ---@field hooks? "link"|"table"
 ---@field lines? boolean emit `#line`
 ---@field stubs? boolean for `detent run`: externs get names of their own, and nothing is included
@@ -67,6 +69,7 @@
 ---@field has_work boolean `once` or `repeat` work, which may call for a closing scan
 ---@field fields Field[]
 ---@field procs NodeProcedures
+---@field invariants { text: string, holds: Procedure }[] only with --invariants
 ---@field any_rules Rule[]
 ---@field rules Rule[]
 

@@ -210,6 +210,11 @@ static void driver_run($_t *m, const char *command, uint64_t number) {
     } else {
       (void)driver_perform_${name}(m, command, number);
     }
+    @if checks
+    fputs("broken 0", stdout);
+    driver_put_text($_broken_invariant(m));
+    putchar('\n');
+    @end
   }
 }
 

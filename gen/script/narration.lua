@@ -26,6 +26,7 @@ local FAULTS = {
   ["return"] = "a return found nothing suspended",
   reentry = "a hook called tick, start, stop or load",
   hosted = "a hosted machine faulted",
+  invariant = "an invariant was broken",
 }
 
 ---@param reason string
@@ -220,6 +221,14 @@ end
 
 function SAY.work(happening)
   return "work", ("of %s ends in %s"):format(phrase.name(happening.state), phrase.value(happening.result, types.result))
+end
+
+function SAY.broken(happening)
+  local breach = happening.breach
+  local guest = breach.guest and "(" .. breach.guest .. ") " or ""
+  return "broken",
+    ("%sinvariant %s: %s"):format(guest, breach.invariant.text, phrase.breach(breach)),
+    breach.invariant.span
 end
 
 function SAY.fault(happening, machine)

@@ -2,6 +2,7 @@
 
 local events = require("interp.events")
 local expr = require("base.expr")
+local invariants = require("interp.invariants")
 local list = require("base.list")
 local narration = require("script.narration")
 local phrase = require("script.phrase")
@@ -248,14 +249,6 @@ local function gather(instance, can_reach, lag)
       prospect.guest = child.machine.name .. (prospect.guest and "/" .. prospect.guest or "")
       found[#found + 1] = prospect
     end
-    for _, invariant in ipairs(state.invariants) do
-      local condition, seen = invariant.condition, {}
-      if is_knowable(condition) and not instance:test(condition, seen) then
-        local note = phrase.reasons({ condition }, false, seen)
-        found[#found + 1] =
-          { verb = "broken", text = "invariant " .. invariant.text, note = note ~= "" and note or nil }
-      end
-    end
   end
   return list.join(found, of_rows(instance, can_send, lag), of_statuses(instance), of_queues(instance, lag))
 end
@@ -279,6 +272,10 @@ function outlook.prospects(instance)
         text = ("%s, which sends %s"):format(input.name, phrase.name(event)),
         note = blocker and "blocked by " .. blocker.name,
       }
+  end
+  for _, breach in ipairs(invariants.broken(instance)) do
+    local text = "invariant " .. breach.invariant.text
+    found[#found + 1] = { verb = "broken", text = text, note = phrase.breach(breach), guest = breach.guest }
   end
   local sorted = {}
   for _, verb in ipairs(ORDER) do

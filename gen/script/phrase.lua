@@ -202,6 +202,23 @@ function phrase.reasons(conditions, holds, seen)
   return distinct(reasons)
 end
 
+---What a broken invariant read.
+---@param breach Breach
+---@return string
+function phrase.breach(breach)
+  local found = { breach.divides_by_zero and "it divides by zero" or nil }
+  expr.each(breach.invariant.condition, function(part)
+    local held = breach.seen[part]
+    if held ~= nil and (part.tag == "status" or part.tag == "active") then
+      add_reasons(part, breach.seen, found)
+    elseif held ~= nil and not part.operands and part.tag ~= "bound" then
+      local reading = readings(part, breach.seen)
+      found[#found + 1] = reading ~= "" and reading or nil
+    end
+  end)
+  return found[1] and distinct(found) or "it is never true"
+end
+
 ---@param row Row
 ---@return Expr[] conditions that are tried in turn
 function phrase.conditions(row)

@@ -258,12 +258,13 @@ function Prompt:take(typed)
   end
 end
 
----Whether any expectation that has not been undone failed.
+---Whether, in what has not been undone, an expectation failed or an invariant was broken.
 ---@return boolean
 function Prompt:has_failed()
-  return list.find(self.commands, function(command)
-    return self.unmet[command]
-  end) ~= nil
+  return self.story.session.first_break ~= nil
+    or list.find(self.commands, function(command)
+      return self.unmet[command]
+    end) ~= nil
 end
 
 local prompt = {}

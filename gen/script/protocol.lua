@@ -143,12 +143,18 @@ local OUTCOMES = { [0] = "ignored", "handled", "blocked", "deferred", "queued", 
 ---@field machine Machine
 ---@field functions Function[]
 ---@field seen Observation being put together
+---@field steps integer
+---@field first_break? Break
 
 ---What each line of the driver's output adds to the next observation.
 ---@type table<string, fun(reading: Reading, seen: Observation, number: integer, words: string[])>
 local READ = union.cases("driver output", {
-  begin = function(_, seen)
-    seen.trace, seen.calls = {}, {}
+  begin = function(reading, seen)
+    seen.trace, seen.calls, reading.steps = {}, {}, reading.steps + 1
+  end,
+  broken = function(reading, seen, _, words)
+    seen.broken = words[1] ~= "s" and decode(words[1], STR) or nil
+    reading.first_break = reading.first_break or seen.broken and { step = reading.steps, text = seen.broken }
   end,
   enter = function(reading, seen, number)
     table.insert(seen.trace, "+" .. text.name(reading.machine.states[number + 1].name))
@@ -195,8 +201,9 @@ local READ = union.cases("driver output", {
 ---@param unit Unit
 ---@param output string
 ---@return Observation[] observations one for each expectation
+---@return Break? first_break
 function protocol.decode(machine, unit, output)
-  local reading, observations = { machine = machine, functions = protocol.functions(unit.plans) }, {}
+  local reading, observations = { machine = machine, functions = protocol.functions(unit.plans), steps = 0 }, {}
   local function blank()
     return { values = {}, active = {}, statuses = {}, leaves = {} }
   end
@@ -213,7 +220,7 @@ function protocol.decode(machine, unit, output)
       READ[tag](reading, seen, tonumber(number, 16), words)
     end
   end
-  return observations
+  return observations, reading.first_break
 end
 
 return protocol

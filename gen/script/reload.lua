@@ -9,6 +9,7 @@ local CARRY = [=[
 void driver_carry_${name}($_t *to, const $_t *from) {
   (void)to, (void)from;
   @trace to->trace = from->trace;
+  @invariants to->broken_invariant = from->broken_invariant;
   ${fields}
   @if queue
   for (size_t i = 0; i < to->queue.count; i++) {

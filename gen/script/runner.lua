@@ -3,6 +3,7 @@
 local expr = require("base.expr")
 local interp = require("interp")
 local list = require("base.list")
+local phrase = require("script.phrase")
 local session = require("script.session")
 local story = require("script.story")
 local text = require("syntax.text")
@@ -165,6 +166,29 @@ function runner.judge_all(commands, observations, report, machine)
     add_steps(commands, failures, machine)
   end
   return met
+end
+
+---Reports the invariant that the last of the commands broke, with the steps as the interpreter tells them.
+---@param commands Command[]
+---@param found Break
+---@param report Report
+---@param machine Machine
+function runner.report_break(commands, found, report, machine)
+  local told, steps, last = story.new(machine), story.no_steps(), commands[#commands]
+  for _, command in ipairs(commands) do
+    if command.tag ~= "expect" then
+      story.add_step(steps, told:perform(command))
+    end
+  end
+  local breach = list.find(told.session.breaches, function(each)
+    return each.invariant.text == found.text
+  end)
+  local span = breach and breach.invariant.span or last.span or machine.span
+  local whose = breach and breach.guest and (" of the hosted machine '%s'"):format(breach.guest) or ""
+  local why = breach and phrase.breach(breach) or "the generated C says so, but the interpreter does not"
+  local failure = report:add("broken-invariant", span, "the invariant '%s'%s is broken: %s", found.text, whose, why)
+  failure.details = list.join({ "= steps that led here:" }, story.steps(steps, machine))
+  failure:note(breach and last.span, "the script ends at this command")
 end
 
 ---Plays a script on the interpreter, and tells what each command did.

@@ -1,7 +1,9 @@
 -- Carries out a script's commands on the interpreter.
 
 local interp = require("interp")
+local invariants = require("interp.invariants")
 local list = require("base.list")
+local machine_model = require("model.machine")
 local text = require("syntax.text")
 local types = require("base.types")
 local union = require("base.union")
@@ -16,6 +18,12 @@ local value = require("base.value")
 ---@field fired? string
 ---@field cause? string
 ---@field result integer
+---@field broken? string the invariant that stopped the machine
+
+---Where a run first broke an invariant, on any back end.
+---@class Break
+---@field step integer how many commands had run by then, settings and expectations aside
+---@field text string of the invariant
 
 ---@class Session
 ---@field instance Interpreter
@@ -24,6 +32,10 @@ local value = require("base.value")
 ---@field calls string[]
 ---@field outcome? string
 ---@field listener? fun(happening: Happening)
+---@field steps integer
+---@field breaches Breach[] as of the last check
+---@field first_break? Break
+---@field halts? boolean a broken invariant faults the machine, as in C that is built with --invariants
 local Session = {}
 Session.__index = Session
 
@@ -72,6 +84,7 @@ local PERFORM
 ---@return Session
 function session.new(machine, listener)
   local self = setmetatable({ stubs = {}, trace = {}, calls = {}, listener = listener }, Session)
+  self.steps, self.breaches = 0, {}
   self.instance = interp.new(machine, {
     call = function(caller, callee, args)
       table.insert(self.calls, session.show_call(callee, args))
@@ -152,12 +165,40 @@ PERFORM = union.cases("command", {
   end,
 })
 
+local COMING_TO_REST = list.words("start send input tick apply clear")
+
+---Tells of each invariant that has stopped holding since the last check.
+function Session:check_invariants()
+  local instance, earlier = self.instance, self.breaches
+  self.breaches = invariants.broken(instance)
+  for _, breach in ipairs(self.breaches) do
+    local is_known = list.find(earlier, function(other)
+      return other.invariant == breach.invariant
+    end)
+    if not is_known then
+      instance:observe({ what = "broken", breach = breach })
+    end
+  end
+  if self.breaches[1] then
+    self.first_break = self.first_break or { step = self.steps, text = self.breaches[1].invariant.text }
+    if self.halts then
+      instance.broken_invariant = self.breaches[1].invariant
+      instance:report_fault("invariant")
+    end
+  end
+end
+
 ---@param command Command anything but an expectation
 function Session:perform(command)
   if not session.SETTINGS[command.tag] then
-    self.trace, self.calls = {}, {}
+    self.trace, self.calls, self.steps = {}, {}, self.steps + 1
   end
   PERFORM[command.tag](self, self.instance, command)
+  if command.tag == "stop" or command.tag == "init" then
+    self.breaches = {}
+  elseif COMING_TO_REST[command.tag] and machine_model.has_invariants(self.instance.machine) then
+    self:check_invariants()
+  end
 end
 
 ---@return Observation
@@ -180,20 +221,38 @@ function Session:observe()
     fired = row and (row.label or row.text),
     cause = instance.cause,
     result = instance.result,
+    broken = instance.fault_reason == "invariant" and instance.broken_invariant.text or nil,
   }
 end
 
 ---Runs commands on the interpreter.
 ---@param machine Machine
 ---@param commands Command[] with their start
+---@param halts? boolean
 ---@return Observation[] observations one for each expectation
-function session.run(machine, commands)
+---@return Break? first_break
+function session.run(machine, commands, halts)
   local self = session.new(machine)
-  return list.map(commands, function(command)
+  self.halts = halts
+  local observations = list.map(commands, function(command)
     if command.tag == "expect" then
       return self:observe()
     end
     self:perform(command)
+  end)
+  return observations, self.first_break
+end
+
+---The commands up to the one that broke an invariant, which ends a script.
+---@param commands Command[]
+---@param found Break
+---@return Command[]
+function session.until_break(commands, found)
+  local steps = 0
+  return list.filter(commands, function(command)
+    local is_reached = steps < found.step
+    steps = steps + ((command.tag == "expect" or session.SETTINGS[command.tag]) and 0 or 1)
+    return is_reached
   end)
 end
 

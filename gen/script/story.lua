@@ -57,10 +57,13 @@ local NEED_A_RUNNING_MACHINE = list.words("send input tick request")
 ---@return Sentence[]
 function story.sentences(chapter, machine)
   local tag = chapter.command.tag
-  if NEED_A_RUNNING_MACHINE[tag] and not chapter.was_running then
-    return { { verb = "ignored", text = "the machine is not running" } }
-  elseif tag == "start" and chapter.was_running then
-    return { { verb = "ignored", text = "the machine is running already" } }
+  local why_ignored = NEED_A_RUNNING_MACHINE[tag] and not chapter.was_running and "the machine is not running"
+    or tag == "start" and chapter.was_running and "the machine is running already"
+  if why_ignored then
+    local breaches = list.filter(chapter.happenings, function(happening)
+      return happening.what == "broken"
+    end)
+    return list.join({ { verb = "ignored", text = why_ignored } }, narration.sentences(breaches, machine))
   end
   local sentences = narration.sentences(chapter.happenings, machine)
   if chapter.outcome == "full" then
@@ -95,7 +98,7 @@ function story.lines(chapter, machine)
   )
 end
 
-local MAIN_VERBS = list.words("fire move blocked ignored defer full fault end")
+local MAIN_VERBS = list.words("fire move blocked ignored defer full fault broken end")
 
 ---The lines that say how a command turned out, without the reasons and the smaller effects.
 ---@param chapter Chapter

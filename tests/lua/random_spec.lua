@@ -13,6 +13,12 @@ describe("random machines", function()
     assert.equal(0, status)
   end)
 
+  it("break the same invariants at the same steps", function()
+    local status, output = differential("1 14 --rotate --invariants")
+    assert.equal("14 passed, 0 failed\n", output)
+    assert.equal(0, status)
+  end)
+
   for _, name in ipairs(planted.NAMES) do
     it("catch the planted bug " .. name, function()
       local status, output = differential("1 100 --no-shrink --plant " .. name)

@@ -60,7 +60,8 @@ describe("what the host may do", function()
   it("changes no generated C", function()
     local plain = SPEC:gsub("host (%a+ %a)", "%1"):gsub(" in %b{}", ""):gsub(" in %S+%.%.%w+[* 2]-%f[,=\n]", "")
     assert.is_nil(plain:find(" in "))
-    assert.same(compile.must(plain).output.files, compile.must(SPEC).output.files)
+    local without, with = compile.must(plain).output, compile.must(SPEC).output
+    assert.equal(without.header .. without.source, with.header .. with.source)
   end)
 
   for _, case in ipairs({

@@ -132,9 +132,9 @@ static void $.settle($_t *m, bool has_fired) {
 
 local SEND = [=[
 @if has_messages
-static detent_outcome ${submit}($_t *m, $_message message) {
+static detent_outcome ${run}($_t *m, $_message message) {
 @else
-static detent_outcome ${submit}($_t *m, $_event event) {
+static detent_outcome ${run}($_t *m, $_event event) {
 @end
   @if checks_running
   if (DETENT_SELDOM(!$.is_running(m))) {
@@ -172,6 +172,16 @@ static detent_outcome ${submit}($_t *m, $_event event) {
   @end
 }
 
+@if checks
+@has_messages static detent_outcome ${submit}($_t *m, $_message message) {
+@!has_messages static detent_outcome ${submit}($_t *m, $_event event) {
+  @has_messages const detent_outcome outcome = ${run}(m, message);
+  @!has_messages const detent_outcome outcome = ${run}(m, event);
+  $.check_invariants(m);
+  return outcome;
+}
+
+@end
 @if trace
 @has_messages static detent_outcome $.submit($_t *m, $_message message) {
 @!has_messages static detent_outcome $.submit($_t *m, $_event event) {
@@ -255,6 +265,7 @@ local function definitions(names)
     or values.offer .. "(m, event)"
   values.offer_waiting = values.has_messages and names:private(uses.trace and "offer_recorded" or "offer_message")
   values.submit = names:private(uses.trace and "untraced_submit" or "submit")
+  values.run = uses.checks and names:private("unchecked_submit") or values.submit
   values.typed_sends = listing.lines(with_parameters(plan), function(event)
     local args = list.map(event.params, function(param)
       return names:parameter(param, event.params)

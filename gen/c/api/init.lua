@@ -14,6 +14,7 @@
 return {
   require("c.api.constants"),
   require("c.api.faults"),
+  require("c.api.invariants"),
   require("c.api.statuses"),
   require("c.api.messages"),
   require("c.api.guests"),

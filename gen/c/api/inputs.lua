@@ -28,6 +28,7 @@ static const DETENT_ROM $.map $.maps[] = {
   @else
   (void)m;
   @end
+  @checks $.check_invariants(m);
   return input < $^INPUT_COUNT ? DETENT_IGNORED : DETENT_REFUSED;
 }
 ]=]

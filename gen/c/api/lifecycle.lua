@@ -98,6 +98,7 @@ ${first_entries}
   }
   @end
   if ($.is_running(m)) {
+    @checks $.check_invariants(m);
     return;
   }
   @if result
@@ -108,11 +109,13 @@ ${first_entries}
   $.forget(m);
   m->result = DETENT_RUNNING;
   @faults m->fault_code = 0;
+  @invariants m->broken_invariant = NULL;
   @end
   @hooks m->busy = true;
   ${enter}(m);
   @settles $.settle(m, true);
   @hooks m->busy = false;
+  @checks $.check_invariants(m);
 }
 ]=]
 

@@ -34,6 +34,7 @@ static void (*const DETENT_ROM $.appliers[$^STATUS_COUNT])($_t *m) = {
   @!faults if (status < $^STATUS_COUNT) {
     DETENT_READ($.appliers[status])(m);
   }
+  @checks $.check_invariants(m);
 }
 
 @trace static void $.untraced_clear($_t *m, $_status_t status) {
@@ -41,6 +42,7 @@ static void (*const DETENT_ROM $.appliers[$^STATUS_COUNT])($_t *m) = {
   if (status < $^STATUS_COUNT) {
     $.turn_off(m, status);
   }
+  @checks $.check_invariants(m);
 }
 
 bool $_has(const $_t *m, $_status_t status) {

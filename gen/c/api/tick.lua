@@ -118,6 +118,7 @@ static void $.run_tick($_t *m, uint32_t dt) {
   }
   @end
   @end
+  @checks $.check_invariants(m);
 }
 
 uint32_t $_next_deadline(const $_t *m) {

@@ -34,7 +34,7 @@ local MALFORMED = setmetatable({}, { __name = "malformed record" })
 local HOSTED, CHECKPOINT = 0x20, frames.CHECKPOINT:byte()
 local HOWS = { "restart", "resume", "utilize", "randomize" }
 local FAULTS = { "division", "hook", "queue", "requests", "steps", "stack", "push", "return", "reentry", "hosted" }
-FAULTS[11] = "missing hook"
+FAULTS[11], FAULTS[12] = "missing hook", "invariant"
 
 records.OUTCOMES = { [0] = "ignored", "handled", "blocked", "deferred", "queued", "full", "refused" }
 

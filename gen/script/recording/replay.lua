@@ -10,6 +10,7 @@ local value = require("base.value")
 ---@class Replay
 ---@field script string
 ---@field shortfall? string why it ends before the recording does
+---@field halts boolean the target stopped at a broken invariant
 ---@field runs integer how many the recording has that could be replayed
 
 ---@class Replaying
@@ -235,7 +236,7 @@ function replay.write(steps, machine, run)
       ("the start of the run is lost (%s); %s"):format(steps[1] and steps[1].lost or "it is cut short", advice)
   end
   local self = { machine = machine, is_shared = shared_names(machine, {}), repeating = {}, known = steps[first] }
-  local found, shortfall, opening = {}, nil, nil
+  local found, shortfall, opening, halts = {}, nil, nil, false
   for index = first, after - 1 do
     local step = steps[index]
     local ok, lines = pcall(lines_of, self, step, index == first)
@@ -248,12 +249,25 @@ function replay.write(steps, machine, run)
     end
     local tag = step.command.tag
     opening = opening or not (SETTINGS[tag] or tag == "begin" or tag == "refused") and tag
+    halts = halts
+      or list.index(
+          list.map(step.happenings, function(happening)
+            return happening.reason
+          end),
+          "invariant"
+        )
+        ~= nil
     self.known = step
     list.extend(found, lines)
   end
   -- Without `init`, a script starts the machine by itself.
   local head = BANNER .. (opening == "start" and "" or "init\n")
-  return { script = head .. table.concat(list.join(found, { "" }), "\n"), shortfall = shortfall, runs = #firsts }
+  return {
+    script = head .. table.concat(list.join(found, { "" }), "\n"),
+    shortfall = shortfall,
+    runs = #firsts,
+    halts = halts,
+  }
 end
 
 return replay

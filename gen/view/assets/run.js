@@ -1,6 +1,6 @@
 // Reads the recorded run. Steps hold only the cells that they changed, so a moment is rebuilt from a keyframe.
 
-const PROBLEMS = new Set(["failed", "fault", "lost"]);
+const PROBLEMS = new Set(["failed", "broken", "fault", "lost"]);
 
 class Run {
   constructor(data, machine) {

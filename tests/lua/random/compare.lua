@@ -25,6 +25,12 @@ compare.BUILDS = {
   { name = "plain C", options = { crowd = true }, flags = "-DDETENT_PLAIN_C" },
 }
 
+--- The same build, checking invariants.
+function compare.checking(build)
+  local options = list.with(build.options, { invariants = true })
+  return list.with(build, { name = build.name .. ", invariants", options = options })
+end
+
 function compare.build_named(name)
   return list.find(compare.BUILDS, function(build)
     return build.name == name
@@ -45,6 +51,7 @@ local function describe(machine, seen, is_traced)
     parts[#parts + 1] = seen.statuses[status] and "status " .. status.name
   end
   list.extend(parts, { "outcome " .. tostring(seen.outcome), "calls " .. table.concat(seen.calls, " ") })
+  parts[#parts + 1] = seen.broken and "broken " .. seen.broken
   if is_traced then
     list.extend(
       parts,
@@ -98,9 +105,11 @@ function compare.run(spec, script, builds)
   if not checked then
     return "invalid", commands
   end
-  local expected = session.run(checked.program.main, commands)
+  local expected = {}
   for _, build in ipairs(builds) do
-    local ok, problem = xpcall(difference, debug.traceback, checked, commands, expected, build)
+    local halts = build.options.invariants or false
+    expected[halts] = expected[halts] or session.run(checked.program.main, commands, halts)
+    local ok, problem = xpcall(difference, debug.traceback, checked, commands, expected[halts], build)
     system.clean_up()
     if problem then
       return ok and "differs" or "broken", ("%s: %s"):format(build.name, problem.message or problem), build

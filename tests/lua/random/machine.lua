@@ -142,6 +142,7 @@ local function random_command(dice, subject)
     or dice:chance(10) and has.inputs and "input i" .. dice:between(0, 1)
     or dice:chance(4) and has.authority and "authority " .. dice:pick({ "server", "client" })
     or dice:chance(2) and "seed " .. dice:between(0, 999)
+    or has.invariants and dice:chance(15) and "start"
     or dice:chance(7) and dice:pick({ "start", "start", "start", "stop" })
     or dice:chance(60) and event and "send " .. event.name .. (event.params[1] and "(" .. literals(
       #event.params,
@@ -154,14 +155,20 @@ end
 
 --- A spec as an outline, whose nodes are { line, ...inner nodes, tail = closing line }, and a script as lines.
 --- `only` limits the features that may be drawn.
-function machine.generate(seed, only)
+function machine.generate(seed, only, has_invariants)
   local dice, outline = new_dice(seed), {}
   for index, line in ipairs(SHARED) do
     outline[index] = { line }
   end
   local has = draw_features(dice, only)
+  has.invariants = has_invariants
   local guest = has.hosts
-    and new_machine(dice, "guest", list.with(draw_features(dice, only), { hosts = false }), outline)
+    and new_machine(
+      dice,
+      "guest",
+      list.with(draw_features(dice, only), { hosts = false, invariants = has_invariants }),
+      outline
+    )
   local subject, script = new_machine(dice, "subject", has, outline, guest or nil), {}
   for index = 1, 60 do
     script[index] = index % 15 == 0 and "reload" or random_command(dice, subject)

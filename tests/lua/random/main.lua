@@ -6,12 +6,14 @@ local parser = require("argparse")("main.lua", "Compares random machines on the 
 parser:argument("first", "The first seed.", "1"):convert(math.tointeger)
 parser:argument("count", "How many machines.", "1"):convert(math.tointeger)
 parser:flag("--rotate", "Give each machine one kind of build, in turn, instead of all.")
+parser:flag("--invariants", "Give the machines invariants, and build the C to check them.")
 parser:flag("--no-shrink", "Report a failure as it is found.")
 parser:option("--plant", "Plant this bug of planted.lua first, and succeed as soon as it is caught.")
 local args = parser:parse()
 
 local planted = args.plant and require("random.planted").plant(args.plant)
 local compare = require("random.compare")
+local list = require("base.list")
 local machine = require("random.machine")
 local shrink = require("random.shrink")
 
@@ -19,7 +21,8 @@ local function builds_for(seed)
   if planted then
     return { compare.build_named(planted.build) }
   end
-  return args.rotate and { compare.BUILDS[seed % #compare.BUILDS + 1] } or compare.BUILDS
+  local builds = args.rotate and { compare.BUILDS[seed % #compare.BUILDS + 1] } or compare.BUILDS
+  return args.invariants and list.map(builds, compare.checking) or builds
 end
 
 local function shrunk(outline, script, kind, problem, build)
@@ -33,7 +36,7 @@ end
 
 local failed = 0
 for seed = args.first, args.first + args.count - 1 do
-  local outline, script = machine.generate(seed, planted and planted.features)
+  local outline, script = machine.generate(seed, planted and planted.features, args.invariants)
   local kind, problem, build = compare.run(machine.text(outline), script, builds_for(seed))
   if build and not args.no_shrink then
     problem = shrunk(outline, script, kind, problem, build)

@@ -220,6 +220,12 @@ function states.fill(place, state, node)
     node[#node + 1] = dice:chance(15) and code.block(place, "update") or nil
   end
   choosers(place, state, node)
+  if has.invariants and dice:chance(40) then
+    -- Alternatives make it hold more often than not, so that runs get somewhere.
+    local claiming = list.with(place, { machine = list.with(machine, { functions = {} }) })
+    local first, second = code.condition(claiming, 2), code.condition(claiming, 1)
+    node[#node + 1] = { ("invariant (%s) or not (%s) or (%s)"):format(first, second, code.condition(claiming, 0)) }
+  end
   node[#node + 1] = has.defer and event and dice:chance(30) and { "defer " .. event.name } or nil
   node[#node + 1] = has.inputs
       and event
