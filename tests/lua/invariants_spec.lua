@@ -172,8 +172,12 @@ int main(void) {
 
   it("mark the step in the viewer, which plays on", function()
     local machine, commands = commands_of("send take\nsend other\nsend refill\nexpect n == 1")
-    local _, failed, found = timelines.of_script(machine, commands, "a.run")
+    local timeline, failed, found = timelines.of_script(machine, commands, "a.run")
     assert.same({ 0, { step = 2, text = "6 / n > 0" } }, { failed, found })
+    local marks = list.filter(timeline.data.notes, function(note)
+      return note.what == "broken"
+    end)
+    assert.same({ { what = "broken", text = "invariant 6 / n > 0: n = -1" } }, marks)
   end)
 
   it("fail a session at the prompt, unless that is undone", function()

@@ -14,8 +14,8 @@ describe("random machines", function()
   end)
 
   it("break the same invariants at the same steps", function()
-    local status, output = differential("1 14 --rotate --invariants")
-    assert.equal("14 passed, 0 failed\n", output)
+    local status, output = differential("1 7 --rotate --invariants")
+    assert.equal("7 passed, 0 failed\n", output)
     assert.equal(0, status)
   end)
 

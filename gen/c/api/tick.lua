@@ -104,7 +104,7 @@ static void $.run_tick($_t *m, uint32_t dt) {
   }
   @end
   @if is_idle
-  @!hooks (void)m;
+  @!hooks+!checks (void)m;
   (void)dt;
   @else
   @if direct+!result
