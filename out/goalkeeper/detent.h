@@ -31,17 +31,18 @@ enum { DETENT_DEFAULT, DETENT_RESTART, DETENT_RESUME, DETENT_UTILIZE, DETENT_RAN
 
 /* Why a machine faulted. Codes from 0 up are left to hooks. */
 enum {
-  DETENT_FAULT_DIVISION = -1,     /* an integer was divided by zero */
-  DETENT_FAULT_HOOK = -2,         /* a task answered DETENT_FAULTED */
-  DETENT_FAULT_QUEUE = -3,        /* no room for a raised, delayed or deferred event */
-  DETENT_FAULT_REQUESTS = -4,     /* no room for a request */
-  DETENT_FAULT_STEPS = -5,        /* a chain of rows or events did not settle */
-  DETENT_FAULT_STACK = -6,        /* no room for a push */
-  DETENT_FAULT_PUSH = -7,         /* a push would have entered a suspended state */
-  DETENT_FAULT_RETURN = -8,       /* a return found nothing suspended */
-  DETENT_FAULT_REENTRY = -9,      /* a hook called tick, start, stop or load */
-  DETENT_FAULT_HOSTED = -10,      /* a hosted machine faulted */
-  DETENT_FAULT_MISSING_HOOK = -11 /* the table of hooks lacks one that was needed */
+  DETENT_FAULT_DIVISION = -1,      /* an integer was divided by zero */
+  DETENT_FAULT_HOOK = -2,          /* a task answered DETENT_FAULTED */
+  DETENT_FAULT_QUEUE = -3,         /* no room for a raised, delayed or deferred event */
+  DETENT_FAULT_REQUESTS = -4,      /* no room for a request */
+  DETENT_FAULT_STEPS = -5,         /* a chain of rows or events did not settle */
+  DETENT_FAULT_STACK = -6,         /* no room for a push */
+  DETENT_FAULT_PUSH = -7,          /* a push would have entered a suspended state */
+  DETENT_FAULT_RETURN = -8,        /* a return found nothing suspended */
+  DETENT_FAULT_REENTRY = -9,       /* a hook called tick, start, stop or load */
+  DETENT_FAULT_HOSTED = -10,       /* a hosted machine faulted */
+  DETENT_FAULT_MISSING_HOOK = -11, /* the table of hooks lacks one that was needed */
+  DETENT_FAULT_INVARIANT = -12     /* with --invariants: one did not hold */
 };
 
 /* From next_deadline: only an event or a change of a variable can wake the machine. */

@@ -105,7 +105,7 @@ static inline void DETENT_(score_inside)(DETENT_MACHINE *m, DETENT_(move) * move
     while (!DETENT_(has_faulted)(m) && (DETENT_(competitor)(scores, DETENT_(next_sibling)(state)) == DETENT_ROOT)) {
       state = DETENT_(parent)(state);
       const float inner = DETENT_(decide)(m, move, scores, state);
-      if (state == top) {
+      if ((state == top) || (state == DETENT_ROOT)) { /* the second test shows compilers that the index is in range */
         return;
       }
       scores[state] = DETENT_(weight)(scores[state] * inner);
