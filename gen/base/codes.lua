@@ -53,6 +53,7 @@ return {
   ["bad-command"] = "E501",
   ["expectation"] = "E502",
   ["broken-invariant"] = "E503",
+  ["possible-fault"] = "E504",
 
   -- Warnings
   ["constant-wraps"] = "W001",

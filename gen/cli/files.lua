@@ -79,6 +79,16 @@ local function write_plainly(path, content)
   return (failure or late_failure) and reason(failure or late_failure)
 end
 
+---Writes into a scratch folder, where nothing can be lost.
+---@param path string
+---@param content string
+function files.write_scratch(path, content)
+  local why_not = write_plainly(path, content)
+  if why_not then
+    system.fail("cannot write '%s': %s", path, why_not)
+  end
+end
+
 local FIND_SPECIAL = [[
 n=0; for path in %s; do
   n=$((n + 1))

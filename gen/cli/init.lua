@@ -9,7 +9,7 @@ local system = require("cli.system")
 ---@field configure fun(command: any)
 ---@field run fun(args: table): integer
 
-local SUBCOMMANDS = { "build", "check", "run", "test", "trace", "draw", "view", "import" }
+local SUBCOMMANDS = { "build", "check", "run", "test", "trace", "draw", "view", "verify", "import" }
 
 ---@return any
 local function new_parser()
@@ -18,7 +18,8 @@ local function new_parser()
   parser:command_target("command"):help_max_width(100):usage_max_width(100)
   parser:epilog(
     "Try 'detent COMMAND --help'.\n"
-      .. "Exit status: 0 done, 1 the input is wrong or an expectation failed, 2 the call is wrong."
+      .. "Exit status: 0 done, 1 the input is wrong or an expectation failed, 2 the call is wrong,\n"
+      .. "3 'verify' could not decide."
   )
   for _, name in ipairs(SUBCOMMANDS) do
     local subcommand = require("cli." .. name) ---@type Subcommand

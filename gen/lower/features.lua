@@ -7,7 +7,7 @@ local machine_model = require("model.machine")
 local FLAGS = [[nested parallel any wildcard defer push keep finals ends initials choices history memory resumes
   scores random events params inputs statuses blocks applies expiry authority hooks hook_table hosts guests work
   updates completions always tick_rows raises delays queue requests posts faults result settles trace express crowd
-  invariants checks]]
+  invariants checks snapshots]]
 
 ---@param machine Machine
 ---@param uses table<string, any>
@@ -96,6 +96,7 @@ return function(machine, options, plan_of)
     requests = machine.takes_requests or options.requests,
     trace = options.trace,
     crowd = options.crowd,
+    snapshots = true,
     invariants = options.invariants and machine_model.has_invariants(machine),
   } ---@type table<string, any>
   survey_states(machine, uses, plan_of)

@@ -18,14 +18,14 @@ local FOLDERS = {
   c = { layer = 2, uses = "plan" },
   script = { layer = 3, uses = "syntax model interp c" },
   view = { layer = 3, uses = "diagram" },
-  verify = { layer = 3, uses = "model plan" },
+  verify = { layer = 3, uses = "syntax model plan lower interp c" },
   pipeline = {
     layer = 4,
     uses = "syntax model plan check format scxml lint lower interp diagram c script view verify",
   },
   lsp = { layer = 5, uses = "pipeline syntax model" },
   -- A subcommand prints what the pipeline gave it, or runs a script on it.
-  cli = { layer = 6, uses = "pipeline lsp model plan format diagram view script" },
+  cli = { layer = 6, uses = "pipeline lsp model plan format diagram view script verify" },
 }
 local LIBRARIES = { lpeg = true, argparse = true, lxp = true }
 

@@ -77,6 +77,8 @@ if (detent_save_open_guest(&out, ${key}, ${host})) {
 
 ---@type Part
 return {
+  needs = "snapshots",
+
   declarations = function(names)
     return names:fill(DECLARATIONS, { size = layout.of(names).size })
   end,

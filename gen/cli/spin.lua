@@ -1,0 +1,177 @@
+-- Builds SPIN's verifier for a translation, runs it, and reads what it says.
+
+local files = require("cli.files")
+local list = require("base.list")
+local output = require("cli.output")
+local seams = require("verify.seams")
+local system = require("cli.system")
+
+---@class Spin
+---@field folder string
+---@field compiler string
+---@field megabytes integer that a search may take
+---@field paths table<any, string> of what has been built: a folder by its Translation, an object by its source and flags
+---@field count integer of those
+---@field on_progress fun(states: integer, megabytes: integer)
+local Spin = {}
+Spin.__index = Spin
+
+local spin = {}
+
+local SUPPORT = { "calls.h", "covering.h", "oracle.h", "packing.h", "resting.h", "search.h", "visits.h", "zones.h" }
+local TIME_MODES = { exact = 0, free = 1, sampled = 2 }
+local BYTES_PER_DEPTH = 400
+
+---Everything that `spin -a model.pml && cc pan.c harness.c` needs.
+---@param translation Translation
+---@param folder string
+---@return FileContent[]
+function spin.sources(translation, folder)
+  local found = list.map(output.files(translation.output, folder, {}), function(file)
+    return { path = file.path, content = seams.runtime(file.path:match("[^/]*$"), file.content) }
+  end)
+  local function add(name, content)
+    if not content then
+      system.fail("the verifier's file '%s' is missing from '%s'", name, system.home)
+    end
+    found[#found + 1] = { path = folder .. "/" .. name, content = content }
+  end
+  for _, name in ipairs(SUPPORT) do
+    add(name, (files.read(("%s/verify/support/%s"):format(system.home, name))))
+  end
+  for _, name in ipairs({ "detent_math.h", "detent_port.h" }) do
+    add(name, output.runtime_file(name))
+  end
+  add("model.pml", translation.promela)
+  add("harness.c", translation.harness)
+  return found
+end
+
+---@param megabytes integer
+---@param on_progress fun(states: integer, megabytes: integer)
+---@return Spin
+function spin.new(megabytes, on_progress)
+  local compiler = os.getenv("CC") or "cc"
+  if not system.has_program("spin") then
+    system.fail("'verify' needs the model checker SPIN (Debian's spin), and there is no 'spin' on the PATH")
+  elseif not system.has_program(compiler:match("%S+") or "cc") then
+    system.fail("'verify' needs a C compiler, and there is no '%s'; install one, or set CC", compiler)
+  end
+  local folder, why_not = system.scratch_folder()
+  if not folder then
+    system.fail("cannot make a scratch folder: %s", why_not)
+  end
+  local self = { folder = folder, compiler = compiler, megabytes = megabytes, on_progress = on_progress }
+  self.paths, self.count = {}, 0
+  return setmetatable(self, Spin)
+end
+
+---@param folder string
+---@param command string
+---@param what string
+local function must(folder, command, what)
+  local messages, ok = system.capture(("cd %s && export TMPDIR=. && %s"):format(system.quote(folder), command))
+  if not ok then
+    system.fail("%s failed:\n%s", what, messages)
+  end
+end
+
+---@param attempt Attempt
+---@return string folder that holds the program `pan`
+function Spin:build(attempt)
+  local translation, order = attempt.translation, attempt.is_deep and "-O2" or "-DBFS"
+  local key = order .. tostring(translation)
+  if self.paths[key] then
+    return self.paths[key]
+  end
+  self.count = self.count + 1
+  local folder, model = self.folder .. "/" .. self.count, order .. translation.promela
+  must(self.folder, "mkdir " .. self.count, "making a scratch folder")
+  for _, file in ipairs(spin.sources(translation, folder)) do
+    files.write_scratch(file.path, file.content)
+  end
+  -- The model is often the same as that of an earlier attempt.
+  if not self.paths[model] then
+    self.paths[model] = ("../%d/pan.o"):format(self.count)
+    must(folder, ("spin %s -a model.pml"):format(system.quote("-P" .. self.compiler .. " -E -x c")), "SPIN")
+    local flags = ("-w %s -DSAFETY -DNOREDUCE -DNOCOMP -DVECTORSZ=%d"):format(order, translation.size + 1024)
+    must(folder, ("%s %s -c pan.c"):format(self.compiler, flags), "the C compiler")
+  end
+  local level = attempt.is_deep and "-O2" or #translation.output.source < 200000 and "-O1" or "-O0"
+  must(folder, ("%s -w %s harness.c %s -o pan"):format(self.compiler, level, self.paths[model]), "the C compiler")
+  self.paths[key] = folder
+  return folder
+end
+
+---Runs `pan`.
+---@param folder string
+---@param command string
+---@return string[] told our own lines, without their prefix
+---@return string rest
+function Spin:run(folder, command)
+  local pipe <close> = assert(io.popen(("cd %s && exec env %s 2>&1 </dev/null"):format(system.quote(folder), command)))
+  local told, rest = {}, {}
+  for line in pipe:lines() do
+    local states, megabytes = line:match("^detent: progress (%d+) (%d+)")
+    if states then
+      self.on_progress(tonumber(states) --[[@as integer]], tonumber(megabytes) --[[@as integer]])
+    else
+      table.insert(line:find("^detent: ") and told or rest, (line:gsub("^detent: ", "")))
+    end
+  end
+  return told, table.concat(rest, "\n")
+end
+
+---@param told string[]
+---@return SearchResult
+local function statistics(told)
+  local result = { entered = {}, left = {}, sampled = {}, variety = {}, states = 0 }
+  for _, line in ipairs(told) do
+    local what, subject, first, second = line:match("^(%l+) (%S+) ?(%d*) ?(%d*)")
+    local number = tonumber(subject) or 0
+    if what == "state" then
+      result.entered[number], result.left[number] = first == "1", second == "1"
+    elseif what == "cell" then
+      result.sampled[number], result.variety[number] = first == "1" or nil, tonumber(second)
+    elseif what == "states" then
+      result.states = number
+    elseif what == "bound" then
+      result.bound = subject
+    end
+  end
+  return result
+end
+
+---@param attempt Attempt
+---@param seconds fun(): number how long the search may take, asked once it is built
+---@return SearchResult
+function Spin:search(attempt, seconds)
+  local folder = self:build(attempt)
+  local megabytes = self.megabytes
+  local depth = attempt.is_deep and math.min((megabytes << 20) // BYTES_PER_DEPTH, 1 << 30) or 1 << 30
+  local slots = math.min(attempt.is_deep and 24 or 18, math.floor(math.log(megabytes, 2)) + 13)
+  local pan = ("DETENT_TIME=%d ./pan -n -E -w%d"):format(TIME_MODES[attempt.time], slots)
+  local bounds = ("DETENT_SECONDS=%d DETENT_MEGABYTES=%d "):format(math.ceil(seconds()), megabytes)
+  bounds = bounds .. (attempt.most_states and ("DETENT_MOST_STATES=%d "):format(attempt.most_states) or "")
+  local told, said = self:run(folder, ("%s%s -m%d"):format(bounds, pan, depth))
+  local result = statistics(told)
+  if said:find("assertion violated", 1, true) then
+    result.outcome, result.told = "failure", self:run(folder, "DETENT_REPLAY=1 " .. pan .. " -r -S")
+  elseif result.bound or said:find("max search depth too small", 1, true) or said:find("out of memory", 1, true) then
+    result.outcome, result.bound = "bounded", result.bound or "memory"
+  elseif said:find("errors: 0\n") and result.states > 0 and not said:find("not completed") then
+    result.outcome = "complete"
+  else
+    system.fail("SPIN's search stopped unexpectedly:\n%s", said:sub(-2000))
+  end
+  if os.getenv("DETENT_DEBUG") then
+    local blurred = table.concat(list.sorted_keys(attempt.precision.blurred), ", ")
+    local format = "detent: %s time, %s first, blurring {%s}: %s after %d states\n"
+    io.stderr:write(
+      format:format(attempt.time, attempt.is_deep and "depth" or "breadth", blurred, result.outcome, result.states)
+    )
+  end
+  return result
+end
+
+return spin

@@ -1,0 +1,248 @@
+-- Puts a verdict into words: what was proved or why not, what was assumed, and the states that no run uses.
+
+local cells = require("verify.cells")
+local domain = require("base.domain")
+local list = require("base.list")
+local machine_model = require("model.machine")
+local strategy = require("verify.strategy")
+local types = require("base.types")
+local value = require("base.value")
+
+local account = {}
+
+---@param words string[]
+---@return string "a, b and c"
+local function listed(words)
+  return words[2] and table.concat(words, ", ", 1, #words - 1) .. " and " .. words[#words] or words[1]
+end
+
+---@param cell Cell
+---@return string
+local function label(cell)
+  return cell.label
+end
+
+---@param number integer
+---@param noun string
+---@return string
+local function counted(number, noun)
+  local digits = tostring(number):reverse():gsub("(%d%d%d)%f[%d]", "%1,"):reverse()
+  return ("%s %s%s"):format(digits, noun, number == 1 and "" or "s")
+end
+account.counted = counted
+
+---@param machine Machine
+---@return Status[] statuses that neither the spec nor the host applies
+local function idle_statuses(machine)
+  local is_applied = {}
+  machine_model.each_stmt(machine, function(node)
+    is_applied[node.tag == "apply" and node.status] = true
+  end)
+  for _, event in ipairs(machine.events) do
+    for _, status in ipairs(event.applies) do
+      is_applied[status] = true
+    end
+  end
+  return list.filter(machine.statuses, function(status)
+    return not (status.is_host or is_applied[status])
+  end)
+end
+
+---@param translation Translation
+---@param settings HostSettings
+---@return string[]
+local function assumptions(translation, settings)
+  local machine, found = translation.machine, {}
+  local function assume(is_needed, format, ...)
+    found[#found + 1] = is_needed and format:format(...) or nil
+  end
+  local function relevant(suits)
+    return list.filter(translation.cells.all, function(cell)
+      return cell.is_relevant and suits(cell)
+    end)
+  end
+  for _, field in ipairs(translation.fixed) do
+    local held = value.show(field.initial.value, field.type)
+    assume(true, "%s stays %s; if the host writes it, declare it 'host var' or pass --host", field.name, held)
+  end
+  local own = relevant(function(cell)
+    local is_global = cell.kind == "variable" and cell.subject.role == "variable" and not cell.subject.owner.parent
+    return is_global and cell.plan == translation.main and not cell.is_input
+  end)
+  assume(own[1], "only the spec writes %s", listed(list.map(own, label)))
+  for _, status in ipairs(idle_statuses(machine)) do
+    assume(true, "%s is never applied; if the host applies it, declare it 'host status' or pass --host", status.name)
+  end
+  for _, cell in ipairs(translation.cells.all) do
+    if cell.is_relevant and cell.domain then
+      assume(true, "%s is in %s", cell.label, domain.show(cell.domain, cell.type))
+    end
+  end
+  local floats = relevant(function(cell)
+    return cell.is_input and cell.type.kind == "float" and not cell.domain
+  end)
+  assume(
+    floats[1],
+    "the float%s %s never NaN",
+    floats[2] and "s" or "",
+    floats[1] and listed(list.map(floats, label)) .. (floats[2] and " are" or " is")
+  )
+  local internal = list.filter(machine.events, function(event)
+    return settings.internal[event]
+  end)
+  assume(internal[1], "the host never sends %s", listed(list.names(internal)))
+  local has_hooks = list.find(translation.plans, function(plan)
+    return plan.uses.hooks
+  end)
+  local has_tasks = relevant(function(cell)
+    return cell.kind == "answer" and cell.type == types.result and not cell.domain
+  end)[1]
+  assume(has_hooks, "hooks only answer: they do not act on the machine")
+  assume(has_tasks, "no task answers 'faulted'")
+  assume(machine.takes_requests and not settings.requests, "the host requests no state; if it does, pass --requests")
+  local is_limited = settings.requests and translation.most_requests < machine.limits.requests
+  assume(settings.requests and not is_limited, "the host makes a request only when there is room for it")
+  assume(
+    is_limited,
+    "the host makes no request while %s",
+    counted(translation.most_requests, "is waiting"):gsub("is waitings", "are waiting")
+  )
+  return found
+end
+
+---@param attempt Attempt that proved the machine
+---@return string[]
+local function approximations(attempt)
+  local found = {}
+  local blurred = list.filter(attempt.translation.cells.all, function(cell)
+    return cell.is_blurred and cell.is_relevant and cell.kind ~= "binding" and not cells.is_period(cell.subject)
+  end)
+  found[1] = attempt.time == "free" and "time: a timer may end at any tick, whatever its duration" or nil
+  found[#found + 1] = blurred[1]
+    and ("whatever is computed from %s may have any value"):format(listed(list.map(blurred, label)))
+  return found
+end
+
+---@param cell Cell an input
+---@return string
+local function range_advice(cell)
+  local range = cell.type.kind == "float" and "{0.0, 0.5, 1.0}" or "0..100"
+  local name = cell.label:gsub("%(%)$", "")
+  if cell.kind == "time" then
+    return "compare 'elapsed' with a duration, instead of computing with it"
+  elseif not types.is_number(cell.type) then
+    return ("compare %s only with constants"):format(cell.label)
+  end
+  return ("give %s a %srange: 'in %s' after its type, or --range '%s=%s'"):format(
+    cell.label,
+    cell.domain and "smaller " or "",
+    range,
+    name,
+    range
+  )
+end
+
+local BOUNDS = {
+  time = { "the search reached its bound on time", "allow more with --timeout" },
+  memory = { "the search reached its bound on memory", "allow more with --memory" },
+  choices = { "one call makes more choices than the search can follow" },
+}
+
+---@param verdict Verdict
+---@return string[] reasons
+---@return string[] advice
+local function obstacles(verdict)
+  local translation, result, reasons, advice = verdict.attempt.translation, verdict.result, {}, {}
+  if result.outcome == "failure" then
+    reasons[1] = "the search found a run that fails, but no lengths of ticks and no seed with which it replays"
+  elseif result.outcome == "bounded" then
+    reasons[1], advice[1] = table.unpack(BOUNDS[result.bound])
+    for _, cell in ipairs(strategy.most_varied(translation, result)) do
+      advice[#advice + 1] = cell.is_input and not result.sampled[cell.id] and range_advice(cell)
+        or not cell.is_input and ("keep %s within bounds: it takes very many values"):format(cell.label)
+        or nil
+    end
+    local uses = translation.main.uses
+    advice[#advice + 1] = (uses.defer or uses.delays)
+        and "lower 'limit queue': every order of waiting events is a state"
+      or nil
+  end
+  for _, cell in ipairs(strategy.sampled(translation, result)) do
+    reasons[#reasons + 1] = ("only some values of %s (%s) were tried"):format(cell.label, cell.type.name)
+    advice[#advice + 1] = range_advice(cell)
+  end
+  return reasons, advice
+end
+
+---@param heading string
+---@param items string[]
+---@return string[]
+local function section(heading, items)
+  return list.map(items, function(item)
+    return ("  %-14s%s"):format(heading .. ":", item)
+  end)
+end
+
+---@param verdict Verdict that is no failure
+---@param settings HostSettings
+---@return string[] lines the first of which is the verdict
+function account.lines(verdict, settings)
+  local translation, states = verdict.attempt.translation, counted(verdict.result.states, "state")
+  local assumed = section("assumed", assumptions(translation, settings))
+  if verdict.outcome == "undecided" then
+    local reasons, advice = obstacles(verdict)
+    local headline = ("not proved, though no failure was found in %s"):format(states)
+    return list.join({ headline }, section("because", reasons), section("try", advice), assumed)
+  end
+  local invariants = list.map(translation.invariants, function(invariant)
+    return "invariant " .. invariant.text
+  end)
+  local claim = invariants[2] and #invariants .. " invariants hold and the machine never faults"
+    or invariants[1] and "the invariant holds and the machine never faults"
+    or "the machine never faults; it has no invariants"
+  return list.join(
+    { ("proved: %s (a complete search of %s)"):format(claim, states) },
+    section("holds", invariants),
+    assumed,
+    section("approximated", approximations(verdict.attempt))
+  )
+end
+
+---Warns of the states that no run enters, and of those that none leaves.
+---@param verdict Verdict a proof
+---@param report Report
+function account.warn(verdict, report)
+  local translation, result = verdict.attempt.translation, verdict.result
+  local numbers, has_choice = translation.state_numbers, {}
+  for _, machine in ipairs(translation.machines) do
+    -- A hosted machine is left with its host, and a machine without moves is meant to stay put.
+    local should_move = machine == translation.machine
+      and list.find(machine.rows, function(row)
+        return row.target
+      end)
+    local has_run = list.find(machine.states, function(state)
+      return result.entered[numbers[state]]
+    end)
+    for _, state in ipairs(has_run and machine.states or {}) do
+      local parent = state.parent --[[@as State]]
+      has_choice[state] = has_choice[parent] or parent.kind ~= "parallel" and #parent.children > 1
+      if not result.entered[numbers[state]] then
+        if not parent.parent or result.entered[numbers[parent]] then
+          report
+            :add("unreachable-state", state.span, "no run enters '%s'", state.name)
+            :help("check the conditions of the rows that lead to it, and what was assumed of the host")
+        end
+      elseif
+        should_move
+        and has_choice[state]
+        and not (state.children[1] or state.final or result.left[numbers[state]])
+      then
+        report
+          :add("dead-end", state.span, "no run leaves '%s' once it is there", state.name)
+          :help("check the conditions of its rows or, if this is the end, declare it with 'final'")
+      end
+    end
+  end
+end
+
+return account

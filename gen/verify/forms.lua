@@ -1,0 +1,98 @@
+-- The forms of expression that the analysis and the rewriting both have to recognise alike.
+
+local cells = require("verify.cells")
+local expr = require("base.expr")
+local list = require("base.list")
+local types = require("base.types")
+local value = require("base.value")
+
+local forms = {}
+
+local MIRRORED = { ["<"] = ">", [">"] = "<", ["<="] = ">=", [">="] = "<=", ["=="] = "==", ["!="] = "!=" }
+
+---A comparison, turned so that the operand that `suits` is on the left.
+---@param node Expr
+---@param suits fun(subject: Expr, other: Expr): any
+---@return { op: string, subject: Expr, other: Expr }?
+local function comparison(node, suits)
+  for side = 1, node.tag == "binary" and MIRRORED[node.op] and 2 or 0 do
+    local subject, other = node.operands[side], node.operands[3 - side]
+    if suits(subject, other) then
+      return { op = side == 1 and node.op or MIRRORED[node.op], subject = subject, other = other }
+    end
+  end
+  return nil
+end
+
+---A comparison of a cell with a constant. The test of a countdown for 0 is one too.
+---@param known Cells
+---@param node Expr
+---@param plan Plan
+---@return { op: string, subject: Expr, other: Expr }?
+function forms.cut(known, node, plan)
+  return comparison(node, function(subject, other)
+    return other.tag == "const" and (known:copied_by(subject, plan) or cells.timer_kind(subject.var) == "countdown")
+  end)
+end
+
+---A comparison of a clock with a number.
+---@param node Expr
+---@return { op: string, subject: Expr, other: Expr }?
+function forms.clock_test(node)
+  return comparison(node, function(subject)
+    local kind = cells.timer_kind(cells.uncast(subject).var)
+    return kind and kind ~= "countdown" and subject.type.kind == "int" and subject.type ~= types.u64
+  end)
+end
+
+---The period in what is assigned to the clock of an `every` row, after a firing or to drop missed firings.
+---@param node Stmt
+---@return Expr?
+function forms.period_in(node)
+  local is_shift = cells.timer_kind(node.var) == "periodic" and node.value.tag == "binary"
+  return is_shift and node.value.operands[node.value.op == "-" and 2 or 1] or nil
+end
+
+---@param node Expr a division
+---@return Expr
+function forms.has_zero_divisor(node)
+  local divisor = node.operands[2]
+  return expr.binary("==", divisor, expr.new.const(divisor.type, value.zero(divisor.type)))
+end
+
+local FAULT = { tag = "fault", type = types.bool }
+
+---@param conditions Expr[]
+---@return Expr
+function forms.each_of(conditions)
+  return { tag = "each", type = types.bool, operands = conditions } --[[@as Expr]]
+end
+
+---What has to be left of an expression whose value does not matter: a division may fault, and a hook whose answers
+---matter elsewhere uses one up. They are conditions, with three more tags: "fault", "ask" (a callee) and "each".
+---@param known Cells
+---@param node Expr
+---@param plan Plan
+---@return Expr[]
+function forms.effects(known, node, plan)
+  local parts = list.map(node.operands or {}, function(operand)
+    return forms.effects(known, operand, plan)
+  end)
+  local later = {}
+  for index = 2, #parts do
+    list.extend(later, parts[index])
+  end
+  if expr.may_divide_by_zero(node) then
+    return list.join(parts[1], { expr.new.logical(types.bool, { forms.has_zero_divisor(node), FAULT }, "and") })
+  elseif later[1] and node.tag == "logical" then
+    return { node }
+  elseif later[1] and node.tag == "choice" then
+    return { expr.new.choice(types.bool, { node.operands[1], forms.each_of(parts[2]), forms.each_of(parts[3]) }) }
+  elseif later[1] and node.tag == "let" then
+    return { expr.new.let(types.bool, { node.operands[1], forms.each_of(later) }, node.binding) }
+  end
+  local asks = node.tag == "call" and known:of(node.callee, "answer", plan).is_relevant
+  return list.join(parts[1], later, asks and { { tag = "ask", type = types.bool, callee = node.callee } })
+end
+
+return forms

@@ -1,0 +1,257 @@
+-- Translates a checked machine for SPIN. The host and the assertions are Promela; the machine's own steps are the C
+-- that the back end writes, from plans that have been rewritten to ask an oracle for whatever they cannot know.
+
+local c = require("c")
+local cells = require("verify.cells")
+local diagnostic = require("base.diagnostic")
+local expr = require("base.expr")
+local flow = require("verify.flow")
+local list = require("base.list")
+local list_calls = require("verify.calls")
+local lower = require("lower")
+local machine_model = require("model.machine")
+local plans = require("plan.plan")
+local rewrite = require("verify.rewrite")
+local seams = require("verify.seams")
+local stmt = require("base.stmt")
+local types = require("base.types")
+local values = require("verify.values")
+local write_harness = require("verify.harness")
+local write_promela = require("verify.promela")
+
+---How closely a translation follows the machine's data.
+---@class Precision
+---@field blurred table<string, boolean> by the keys of cells
+---@field budget Budget
+
+---@class Translation
+---@field machine Machine
+---@field machines Machine[] the main one and those that it hosts, each after its guests
+---@field plans Plan[] in the same order
+---@field main Plan
+---@field cells Cells
+---@field helpers table<Cell, table<string, boolean>>
+---@field calls Call[]
+---@field fixed Field[] the main machine's variables that are read but never written
+---@field invariants Invariant[]
+---@field state_numbers table<State, integer>
+---@field state_count integer
+---@field most_requests integer that the host lets wait
+---@field hints Expr[] the constants of the spec
+---@field longest { constant: integer, duration: integer }
+---@field time_samples integer[]
+---@field tick_samples integer[]
+---@field has_timers boolean
+---@field promela string
+---@field harness string
+---@field size integer of a state, in bytes
+---@field output Output
+---@field report Report with an error if names clash in C; the four fields above are then absent
+
+local verify = {}
+
+---@param machine Machine
+---@param found Machine[]
+---@return Machine[] found
+local function with_guests(machine, found)
+  for _, state in ipairs(machine_model.all_states(machine)) do
+    if state.work and state.work.machine and not list.index(found, state.work.machine) then
+      with_guests(state.work.machine, found)
+    end
+  end
+  return list.extend(found, { machine })
+end
+
+---Drops the parts of a plan that the search never calls, or does in its own way.
+---@param plan Plan
+---@param number integer
+local function strip(plan, number)
+  local is_dropped = {}
+  for _, node in ipairs(plans.nodes(plan)) do
+    is_dropped[node.procs.deadline or false], node.procs.deadline = true, nil
+  end
+  plan.procs = list.filter(plan.procs, function(proc)
+    return not is_dropped[proc]
+  end)
+  -- The spec's own name might clash with one of SPIN's.
+  plan.name, plan.families, plan.is_imported = "machine" .. number, nil, false
+  plan.uses.snapshots = false
+end
+
+---Turns the machine-level variables that nothing writes into constants.
+---@param translation Translation
+local function fold_fixed(translation)
+  local is_written, is_read = {}, {}
+  local function fold(node)
+    local field, operands = node.tag == "var" and node.var, node.operands or {}
+    if field and field.role == "variable" and not field.owner.parent and not is_written[field] then
+      is_read[field] = true
+      return field.initial
+    elseif operands[1] and operands[1].tag == "const" then
+      return node.tag == "cast" and expr.cast(operands[1], node.type)
+        or node.tag == "binary" and not node.is_safe and expr.binary(node.op, operands[1], operands[2])
+    end
+  end
+  for _, cell in ipairs(translation.cells.all) do
+    is_written[cell.subject] = cell.is_input
+  end
+  for _, plan in ipairs(translation.plans) do
+    for _, proc in ipairs(plan.procs) do
+      stmt.each(proc.body, function(node)
+        is_written[node.inner or node.var or false] = true
+      end)
+    end
+  end
+  for _, plan in ipairs(translation.plans) do
+    for _, proc in ipairs(plan.procs) do
+      proc.body = stmt.rewrite(proc.body, function(root)
+        return expr.rewrite(root, fold)
+      end)
+    end
+  end
+  translation.fixed = list.filter(translation.main.variables, function(field)
+    return is_read[field]
+  end)
+end
+
+---@param a integer
+---@param b integer
+---@return integer
+local function gcd(a, b)
+  return b == 0 and a or gcd(b, a % b)
+end
+
+---Gathers the constants near which samples are taken.
+---@param translation Translation
+local function survey_constants(translation)
+  local hints, seen, times, ticks, grain = {}, {}, { [1] = true, [0xFFFFFFFF] = true }, { [0] = true }, 0
+  local longest = { constant = 0, duration = 0 }
+  local function note(node)
+    if node.tag == "const" and types.is_number(node.type) and node.value == node.value and not seen[node.value] then
+      hints[#hints + 1], seen[node.value] = node, true
+      local whole = node.value > 0 and node.value < 2 ^ 31 and math.ceil(node.value)
+      if whole then
+        longest.constant = math.max(longest.constant, whole + 1)
+        times[whole], times[whole + 1], times[math.min(whole * 1000, 0xFFFFFFFF)] = true, true, true
+      end
+    end
+  end
+  local function note_duration(root)
+    if root then
+      expr.each(root, function(node)
+        local initial = node.tag == "var" and node.var.initial or node
+        if initial.tag == "const" and initial.type.kind == "int" and initial.value > 0 then
+          local duration = math.min(initial.value, 0xFFFFFFFF)
+          ticks[duration], grain, longest.duration = true, gcd(grain, duration), math.max(longest.duration, duration)
+        end
+      end)
+    end
+  end
+  for _, machine in ipairs(list.reversed(translation.machines)) do
+    machine_model.each_expr(machine, function(node)
+      note(node)
+      local is_timed = node.tag == "binary"
+        and list.find(node.operands, function(operand)
+          return cells.uncast(operand).tag == "elapsed"
+        end)
+      note_duration(is_timed and node)
+    end)
+    machine_model.each_stmt(machine, function(node)
+      note_duration(node.delay)
+    end)
+    for _, timed in ipairs(list.join(machine.rows, machine.statuses)) do
+      note_duration(timed.duration)
+    end
+    for _, state in ipairs(machine_model.all_states(machine)) do
+      machine_model.each_work_node(state.work and state.work.tree, function(node)
+        note_duration(node.tag == "wait" and node.value)
+      end)
+    end
+  end
+  ticks[math.max(grain, 1)] = true
+  translation.hints, translation.longest = hints, longest
+  translation.time_samples, translation.tick_samples = list.sorted_keys(times), list.sorted_keys(ticks)
+end
+
+---Numbers the states and the invariants, and has each entry noted.
+---@param translation Translation
+local function number_parts(translation)
+  local count = 0
+  for index = #translation.plans, 1, -1 do
+    local plan, machine = translation.plans[index], translation.machines[index]
+    for place, node in ipairs(plans.nodes(plan)) do
+      local state = machine.states[place - 1] or machine.root
+      list.extend(translation.invariants, state.invariants)
+      if node.parent then
+        local is_own_leaf = plan == translation.main and not node.children[1]
+        local body = list.join(
+          { stmt.new.evaluate(rewrite.call("enters", types.void, count)) },
+          is_own_leaf and { stmt.new.evaluate(rewrite.call("moves", types.void, node.slot, count)) },
+          { node.procs.enter and stmt.new.run(node.procs.enter) }
+        )
+        node.procs.enter = { name = "visit_" .. node.name, body = body, type = types.void, comments = {} }
+        table.insert(plan.procs, node.procs.enter)
+        translation.state_numbers[state], count = count, count + 1
+      end
+    end
+    count = count + 1
+  end
+  translation.state_count = count
+end
+
+---The host's requests multiply, so it lets only as many wait as can be searched.
+---@param machine Machine
+---@return integer
+local function most_requests(machine)
+  local most = 1
+  while most < machine.limits.requests and (#machine.states * 5) ^ (most + 1) <= 10000 do
+    most = most + 1
+  end
+  return most
+end
+
+---@param machine Machine
+---@param settings HostSettings
+---@param precision Precision
+---@return Translation
+function verify.translate(machine, settings, precision)
+  local machines, titles = with_guests(machine, {}), {}
+  local options = { opt = "size", stubs = true, invariants = true, requests = settings.requests }
+  local unit = lower({ machines = machines, main = machine, includes = {} }, options)
+  for number, plan in ipairs(unit.plans) do
+    titles[plan] = plan.name
+    strip(plan, number)
+  end
+  local known = cells.new(unit.main, titles)
+  for index, var in ipairs(machine.root.vars) do
+    local cell = known:of(unit.main.variables[index], "variable", unit.main)
+    cell.is_input, cell.domain = var.is_host, var.is_host and var.domain or nil
+  end
+  local translation = { machine = machine, machines = machines, plans = unit.plans, main = unit.main, cells = known } ---@type Translation
+  translation.helpers, translation.invariants, translation.state_numbers = {}, {}, {}
+  translation.calls, translation.most_requests = list_calls(machine, settings), most_requests(machine)
+  fold_fixed(translation)
+  survey_constants(translation)
+  flow.analyse(known, unit.plans, precision.blurred)
+  for _, cell in ipairs(known.all) do
+    if cell.is_input and cell.is_relevant then
+      values.choose(cell, precision.budget, translation.hints)
+    end
+    translation.has_timers = translation.has_timers or cell.kind == "time" and cell.is_relevant
+  end
+  for _, plan in ipairs(unit.plans) do
+    rewrite.plan(known, plan, translation.helpers)
+    translation.has_timers = translation.has_timers or plan.uses.delays
+  end
+  number_parts(translation)
+  translation.report = diagnostic.report()
+  local output = c.emit(unit, "machine", translation.report)
+  if output then
+    translation.output = list.with(output, { source = seams.source(output.source) })
+    translation.harness, translation.size = write_harness(translation, output.registry)
+    translation.promela = write_promela(translation, translation.size)
+  end
+  return translation
+end
+
+return verify

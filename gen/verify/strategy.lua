@@ -1,0 +1,162 @@
+-- Decides which searches to run. The first follows the machine exactly. If that is too large, or has to sample an
+-- input, others follow it loosely: they allow runs that it cannot make, so they can still prove it. A failure counts
+-- only once it has been replayed, and a proof only from a complete search that sampled nothing.
+
+local list = require("base.list")
+
+---@class Attempt
+---@field precision Precision
+---@field translation Translation
+---@field time "exact"|"free"|"sampled" ticks of any length, timers that end at any tick, or ticks of a few lengths
+---@field is_deep? boolean depth first, which needs less memory but finds longer counterexamples
+---@field seconds number
+---@field most_states? integer
+
+---@class SearchResult
+---@field outcome "complete"|"failure"|"bounded"
+---@field bound? "time"|"memory"|"choices"
+---@field states integer
+---@field entered table<integer, boolean> by the numbers of states
+---@field left table<integer, boolean>
+---@field sampled table<integer, boolean> by the ids of cells
+---@field variety table<integer, integer> about how many values a variable had
+---@field told string[] the failing run
+
+---@class Searcher
+---@field translate fun(precision: Precision): Translation
+---@field search fun(attempt: Attempt): SearchResult
+---@field replay fun(translation: Translation, told: string[]): Counterexample?
+---@field seconds_left fun(): number
+
+---@class Verdict
+---@field outcome "proved"|"failed"|"undecided"
+---@field attempt Attempt that proved it; otherwise the most exact one
+---@field result SearchResult of that attempt
+---@field counterexample? Counterexample
+
+local strategy = {}
+
+strategy.EXACT = { blurred = {}, budget = { declared = 1 << 16, undeclared = 256 } } ---@type Precision
+local WIDE = { declared = 1 << 16, undeclared = 1 << 16 }
+local NARROW = { declared = 0, undeclared = 0 }
+local QUICK_SECONDS, QUICK_STATES, MANY_VALUES = 3, 100000, 64
+local LONG_RUN, SHORTENING_SECONDS = 20, 10
+
+---The cells that took so many values that they are likely to be why a search did not end.
+---@param translation Translation
+---@param result SearchResult
+---@return Cell[]
+function strategy.most_varied(translation, result)
+  local function variety(cell)
+    return cell.is_blurred and 0 or math.max(result.variety[cell.id] or 0, cell.values and #cell.values or 0)
+  end
+  local most = 0
+  for _, cell in ipairs(translation.cells.all) do
+    most = math.max(most, variety(cell))
+  end
+  return list.filter(translation.cells.all, function(cell)
+    return variety(cell) >= math.max(MANY_VALUES, most // 4)
+  end)
+end
+
+---@param translation Translation
+---@param result SearchResult
+---@return Cell[]
+function strategy.sampled(translation, result)
+  return list.filter(translation.cells.all, function(cell)
+    return result.sampled[cell.id]
+  end)
+end
+
+---@param precision Precision
+---@return string
+local function key_of(precision)
+  local budget = precision.budget
+  return ("%d %d %s"):format(budget.declared, budget.undeclared, table.concat(list.sorted_keys(precision.blurred), ","))
+end
+
+---The attempts that may do better than one that decided nothing.
+---@param attempt Attempt
+---@param result SearchResult
+---@return table[] changes to it
+local function successors(attempt, result)
+  local translation, precision, found = attempt.translation, attempt.precision, {}
+  local is_bounded, sampled = result.outcome == "bounded", strategy.sampled(translation, result)
+  local is_first = precision == strategy.EXACT and attempt.time == "exact"
+  local function add(is_wanted, changes)
+    found[#found + 1] = is_wanted and changes or nil
+  end
+  if result.outcome == "failure" then
+    add(translation.has_timers and not next(precision.blurred), { time = "sampled", is_deep = false })
+    return attempt.time == "exact" and found or {}
+  end
+  local blurred, varied = list.with(precision.blurred), is_bounded and strategy.most_varied(translation, result) or {}
+  for _, cell in ipairs(list.join(sampled, varied)) do
+    blurred[cell.key] = true
+  end
+  local has_long_table = list.find(translation.cells.all, function(cell)
+    return cell.values and #cell.values >= MANY_VALUES
+  end)
+  local has_16_bits = list.find(sampled, function(cell)
+    return cell.type.kind == "int" and cell.kind ~= "time" and (cell.type.bits == 16 or cell.cuts[2])
+  end)
+  local may_loosen = attempt.time ~= "sampled" and precision.budget == strategy.EXACT.budget
+  add(may_loosen and is_bounded and translation.has_timers, { time = "free", is_deep = false })
+  add(may_loosen, { precision = list.with(precision, { blurred = blurred }), is_deep = false })
+  add(is_first and is_bounded and has_long_table, { precision = { blurred = {}, budget = NARROW } })
+  add(is_first and not is_bounded and has_16_bits, { precision = { blurred = {}, budget = WIDE } })
+  add(is_bounded, { is_deep = true })
+  return found
+end
+
+---@param searcher Searcher
+---@param attempt Attempt
+---@return SearchResult
+---@return Counterexample?
+local function try(searcher, attempt)
+  local result = searcher.search(attempt)
+  local found = result.outcome == "failure" and searcher.replay(attempt.translation, result.told) or nil
+  if found and attempt.is_deep and found.steps > LONG_RUN then
+    local _, other = try(searcher, list.with(attempt, { is_deep = false, seconds = SHORTENING_SECONDS }))
+    found = other and other.steps < found.steps and other or found
+  end
+  return result, found
+end
+
+---@param searcher Searcher
+---@return Verdict
+function strategy.decide(searcher)
+  local quick, deep, is_planned, translations = {}, {}, {}, {}
+  local function plan(attempt)
+    local key = ("%s %s %s"):format(key_of(attempt.precision), attempt.time, attempt.is_deep or false)
+    if not is_planned[key] then
+      is_planned[key] = true
+      table.insert(attempt.is_deep and deep or quick, attempt)
+    end
+  end
+  plan({ precision = strategy.EXACT, time = "exact" })
+  local verdict = nil
+  repeat
+    local attempt = table.remove(quick, 1) or table.remove(deep, 1) ---@type Attempt
+    local key = key_of(attempt.precision)
+    translations[key] = translations[key] or searcher.translate(attempt.precision)
+    local left = searcher.seconds_left()
+    attempt.translation = translations[key]
+    attempt.seconds = not attempt.is_deep and math.min(left / 2, QUICK_SECONDS) or deep[1] and left / 2 or left
+    attempt.most_states = not attempt.is_deep and QUICK_STATES or nil
+    local result, counterexample = try(searcher, attempt)
+    local is_proof = result.outcome == "complete" and attempt.time ~= "sampled" and not next(result.sampled)
+    if counterexample or is_proof then
+      local outcome = is_proof and "proved" or "failed"
+      return { outcome = outcome, attempt = attempt, result = result, counterexample = counterexample }
+    elseif attempt.precision == strategy.EXACT and attempt.time == "exact" then
+      verdict = { outcome = "undecided", attempt = attempt, result = result }
+    end
+    for _, changes in ipairs(successors(attempt, result)) do
+      plan(list.with(attempt, changes))
+    end
+  until not (quick[1] or deep[1]) or searcher.seconds_left() <= 0
+  return verdict --[[@as Verdict]]
+end
+
+return strategy

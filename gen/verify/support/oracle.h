@@ -1,0 +1,117 @@
+/* Detent verifier: the choices made inside one call of the machine.
+
+   A call is run again and again from the same state. Each run repeats the choices of the one before, but for the
+   last that has an untried alternative, so that in the end every combination has been run. */
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DETENT_MOST_CHOICES = 1 << 16 };
+
+static struct {
+  struct {
+    uint32_t taken, count;
+  } choices[DETENT_MOST_CHOICES];
+  size_t length; /* of the choices to repeat */
+  size_t depth;  /* how many this run has made */
+} detent_oracle;
+
+static DETENT_INSTANCE detent_machine;
+static bool detent_is_telling;          /* this run is a step of a counterexample */
+static bool detent_has_unknown_score;   /* in this run */
+static bool detent_sampled[DETENT_CELLS]; /* an input whose sample was computed with, which stands for no other value */
+
+#define DETENT_TELL(...) ((void)(detent_is_telling && printf("detent: " __VA_ARGS__)))
+
+static void detent_give_up(const char *bound) {
+  printf("\ndetent: bound %s\n", bound);
+  exit(0);
+}
+
+static void *detent_resize(void *block, size_t size) {
+  void *const resized = realloc(block, size);
+  if (resized == NULL) {
+    detent_give_up("memory");
+  }
+  return resized;
+}
+
+static uint64_t detent_hash(const void *data, size_t size) {
+  uint64_t hash = size;
+  for (size_t at = 0; at < size; at += 8) {
+    uint64_t word = 0;
+    memcpy(&word, (const char *)data + at, size - at < 8 ? size - at : 8);
+    hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
+    hash ^= hash >> 29;
+  }
+  return hash;
+}
+
+/* Any number below `count`. */
+static uint32_t detent_choose(uint32_t count) {
+  if (count < 2) {
+    return 0;
+  }
+  if (detent_oracle.depth == detent_oracle.length) {
+    if (detent_oracle.length == DETENT_MOST_CHOICES) {
+      detent_give_up("choices");
+    }
+    detent_oracle.choices[detent_oracle.length].taken = 0;
+    detent_oracle.choices[detent_oracle.length++].count = count;
+  }
+  return detent_oracle.choices[detent_oracle.depth++].taken;
+}
+
+/* Readies the next combination of choices, if one is left. */
+static bool detent_choose_again(void) {
+  for (; detent_oracle.length > 0; detent_oracle.length--) {
+    const size_t last = detent_oracle.length - 1;
+    if (++detent_oracle.choices[last].taken < detent_oracle.choices[last].count) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool detent_either(void) {
+  return detent_choose(2) == 1;
+}
+
+/* The place of a value in the table of an input. */
+static uint32_t detent_pick(unsigned cell, uint32_t count) {
+  const uint32_t place = detent_choose(count);
+  DETENT_TELL("value %u %" PRIu32 "\n", cell, place);
+  return place;
+}
+
+static float detent_unknown_score(void) {
+  detent_has_unknown_score = true;
+  return 1.0F;
+}
+
+static long detent_offset(const void *member) {
+  return (long)((const char *)member - (const char *)&detent_machine);
+}
+
+/* A hosted machine is seeded with its host's next number. */
+static void detent_spawn(const uint32_t *generator, const uint32_t *guest) {
+  DETENT_TELL("spawn %ld %ld\n", detent_offset(generator), detent_offset(guest));
+}
+
+/* Whether a region that chooses by lot takes a child, when those before it weigh `before` and none was taken. */
+static bool detent_draws(const uint32_t *generator, float before, float weight, float total, bool is_last) {
+  const bool is_drawn = is_last || !detent_either();
+  if (is_drawn) {
+    DETENT_TELL("draw %ld %.9f %.9f\n", detent_offset(generator), before / total, (before + weight) / total);
+  }
+  return is_drawn;
+}
+
+/* The host may have written any of its variables before a call. Which value is chosen when the run first reads it. */
+static bool detent_is_settled[DETENT_CELLS];
+
+static void detent_settle(unsigned cell) {
+  detent_is_settled[cell] = true;
+}

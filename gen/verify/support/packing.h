@@ -1,0 +1,43 @@
+/* Detent verifier: moves an instance to and from the bytes of a state. One generated function serves both ways,
+   and passes over whatever cannot matter any more, so that instances which behave alike have the same bytes. */
+
+enum { DETENT_VARIETY_BITS = 1 << 16 };
+
+static struct {
+  unsigned char *at;
+  bool is_loading;
+} detent_packing;
+
+/* For each variable, the hashes of the values that it has had. Only advice and the next attempt depend on them. */
+static unsigned char detent_seen[DETENT_CELLS][DETENT_VARIETY_BITS / 8];
+static uint32_t detent_variety[DETENT_CELLS];
+
+static inline void detent_keep(void *member, size_t size) {
+  if (detent_packing.is_loading) {
+    memcpy(member, detent_packing.at, size);
+  } else {
+    memcpy(detent_packing.at, member, size);
+  }
+  detent_packing.at += size;
+}
+
+static inline void detent_watch(void *member, size_t size, unsigned cell) {
+  detent_keep(member, size);
+  if (!detent_packing.is_loading) {
+    const unsigned bit = (unsigned)(detent_hash(member, size) >> 32) % DETENT_VARIETY_BITS;
+    detent_variety[cell] += ((detent_seen[cell][bit / 8] >> bit % 8) & 1U) ^ 1U;
+    detent_seen[cell][bit / 8] |= (unsigned char)(1U << bit % 8);
+  }
+}
+
+static void detent_keep_timer(uint32_t *member, int kind, int64_t top) {
+  if (detent_packing.is_loading) {
+    *member = detent_load_timer(kind);
+  } else {
+    detent_time.timers[++detent_time.timer_count] = (detent_timer){*member, kind, top};
+    DETENT_TELL("keep %" PRIu32 "\n", *member);
+  }
+}
+
+#define DETENT_KEEP(member) detent_keep(&(member), sizeof(member))
+#define DETENT_WATCH(member, cell) detent_watch(&(member), sizeof(member), cell)

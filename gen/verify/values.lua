@@ -1,0 +1,213 @@
+-- Chooses the values that the search tries for an input. Values that fall on the same sides of every constant that
+-- they are compared with behave alike, so one stands for all, unless the machine computes with it.
+
+local domain = require("base.domain")
+local flow = require("verify.flow")
+local list = require("base.list")
+local types = require("base.types")
+local value = require("base.value")
+
+local values = {}
+
+local MOST_HINTS = 12
+
+---@param type Type
+---@return Domain? domain nil if its values cannot be counted
+local function whole(type)
+  if type.kind == "enum" then
+    return { { low = 0, high = #type.members - 1 } }
+  end
+  return type.kind == "int" and { { low = type.min, high = type == types.u64 and -1 or type.max } } or nil
+end
+
+---The float after or before another.
+---@param number number
+---@param type Type
+---@param direction integer
+---@return number
+local function adjacent(number, type, direction)
+  local float, integer = type.bits == 32 and "f" or "d", type.bits == 32 and "i4" or "i8"
+  local bits = string.unpack(integer, string.pack(float, math.abs(number)))
+  local sign = number == 0 and direction or number > 0 and 1 or -1
+  return sign * string.unpack(float, string.pack(integer, bits + sign * direction))
+end
+
+---The values of the type at a constant and on both sides of it.
+---@param constant Expr
+---@param type Type
+---@param is_tight? boolean with the nearest floats too, which are ugly
+---@return Value[]
+local function around(constant, type, is_tight)
+  if not types.is_number(type) or not types.is_number(constant.type) then
+    return { type.kind == "str" and constant.type.kind == "str" and constant.value or nil }
+  end
+  local middle = value.convert(constant.value, constant.type, type)
+  local found = { middle, value.wrap(middle + 1, type), value.wrap(middle - 1, type) }
+  if is_tight and type.kind == "float" and middle == middle then
+    list.extend(found, { adjacent(middle, type, 1), adjacent(middle, type, -1) })
+  end
+  return found
+end
+
+---@param cell Cell
+---@return Cut[] cuts of the cell and of its copies, each once
+---@return boolean is_computed
+local function uses_of(cell)
+  local cuts, seen, is_computed = {}, {}, false
+  for _, holder in ipairs(flow.holders(cell)) do
+    is_computed = is_computed or holder.is_computed or false
+    for _, cut in ipairs(holder.cuts) do
+      local key = cut.op .. value.show(cut.constant.value, cut.constant.type) .. cut.constant.type.name
+      cuts[#cuts + 1] = not seen[key] and cut or nil
+      seen[key] = true
+    end
+  end
+  return cuts, is_computed
+end
+
+---@param candidates Value[]
+---@param key_of fun(candidate: Value): string
+---@return Value[]
+local function distinct(candidates, key_of)
+  local seen = {}
+  return list.filter(candidates, function(candidate)
+    local key = key_of(candidate)
+    local is_new = not seen[key]
+    seen[key] = true
+    return is_new
+  end)
+end
+
+---Values among which every class has a member, the plainest first.
+---@param type Type
+---@param cuts Cut[]
+---@param range? Domain
+---@param hints Expr[] more constants to be near
+---@return Value[]
+local function landmarks(type, cuts, range, hints)
+  local found = type.kind == "bool" and { false, true }
+    or type.kind == "ptr" and { false, 1, 2 }
+    or type.kind == "str" and { false, "" }
+    or around({ type = types.i32, value = 0 } --[[@as Expr]], type)
+  for _, is_tight in ipairs({ false, true }) do
+    for _, cut in ipairs(cuts) do
+      list.extend(found, around(cut.constant, type, is_tight))
+    end
+  end
+  for index = 1, math.min(#hints, MOST_HINTS) do
+    list.extend(found, around(hints[index], type))
+  end
+  if type.kind == "str" then
+    local other = "other"
+    while list.index(found, other) do
+      other = other .. "?"
+    end
+    found[#found + 1] = other
+  end
+  for _, interval in ipairs(range or {}) do
+    list.extend(found, { interval.low, interval.high })
+  end
+  for member = 0, type.kind == "enum" and #type.members - 1 or -1 do
+    found[#found + 1] = member
+  end
+  found = list.filter(found, function(candidate)
+    return candidate == candidate and (not range or domain.contains(range, candidate, type))
+  end)
+  return distinct(found, function(candidate)
+    return value.show(candidate, type)
+  end)
+end
+
+---@param type Type
+---@param cuts Cut[]
+---@param candidates Value[]
+---@return Value[] representatives one of each class
+local function by_class(type, cuts, candidates)
+  return distinct(candidates, function(candidate)
+    return table.concat(list.map(cuts, function(cut)
+      local compared = cut.constant.type
+      return value.binary(cut.op, value.convert(candidate, type, compared), cut.constant.value, compared) and "y" or "n"
+    end))
+  end)
+end
+
+---One value of each class that a blurred cell may be in after a computation.
+---@param cell Cell
+---@return Value[]
+function values.classes(cell)
+  local cuts = uses_of(cell)
+  local candidates = landmarks(cell.type, cuts, whole(cell.type), {})
+  return by_class(cell.type, cuts, list.extend(candidates, { cell.type.kind == "float" and 0.0 / 0.0 or nil }))
+end
+
+---Adds the integers between the landmarks, the shortest gaps first, as far as the budget goes.
+---@param cell Cell
+---@param range Domain
+---@param cuts Cut[]
+---@param budget integer
+---@param hints Expr[]
+local function fill_gaps(cell, range, cuts, budget, hints)
+  local type, gaps = cell.type, {}
+  local sorted = landmarks(type, cuts, range, {})
+  cell.values = list.join(sorted)
+  table.sort(sorted, function(a, b)
+    return value.binary("<", a, b, type)
+  end)
+  for index = 2, #sorted do
+    local low, high = sorted[index - 1], sorted[index]
+    if low + 1 ~= high and domain.contains(range, low + 1, type) then
+      gaps[#gaps + 1] = { low = low, high = high, size = high - low - 1 < 0 and math.huge or high - low - 1 }
+    end
+  end
+  table.sort(gaps, function(a, b)
+    return a.size < b.size or a.size == b.size and a.low < b.low
+  end)
+  local near = landmarks(type, {}, range, hints)
+  for _, gap in ipairs(gaps) do
+    if gap.size <= budget then
+      budget = budget - gap.size
+      for step = 1, gap.size do
+        table.insert(cell.values, gap.low + step)
+      end
+    else
+      local inside = list.filter(near, function(number)
+        return value.binary("<", gap.low, number, type) and value.binary("<", number, gap.high, type)
+      end)
+      list.extend(cell.values, inside)
+      list.extend(cell.samples, list.join({ gap.low, gap.high }, inside))
+    end
+  end
+end
+
+---@class Budget how many values of one input are tried, beyond its landmarks
+---@field declared integer if it has a range
+---@field undeclared integer
+
+---Sets an input's `values` and `samples`, and notes it as an origin of the cells that may hold a sample.
+---@param cell Cell
+---@param budget Budget
+---@param hints Expr[] the machine's constants
+function values.choose(cell, budget, hints)
+  local type = cell.type
+  local cuts, is_computed = uses_of(cell)
+  -- A task that answers 'faulted' faults the machine, as it is meant to.
+  local range = cell.domain
+    or type == types.result and cell.kind == "answer" and { { low = 0, high = 2 } }
+    or whole(type)
+  if not is_computed or cell.is_blurred then
+    cell.values = by_class(type, cuts, landmarks(type, cuts, range, {}))
+  elseif type.kind == "int" then
+    fill_gaps(cell, range --[[@as Domain]], cuts, cell.domain and budget.declared or budget.undeclared, hints)
+  else
+    cell.values = landmarks(type, cuts, range, hints)
+    if type.kind == "float" and not range then
+      list.extend(cell.values, { 0.5, -0.5, 1e6, -1e6 })
+    end
+    cell.samples = not range and type.kind ~= "bool" and cell.values or {}
+  end
+  for _, holder in ipairs(cell.samples[1] ~= nil and flow.holders(cell) or {}) do
+    table.insert(holder.origins, cell)
+  end
+end
+
+return values
