@@ -9,6 +9,8 @@ MAKEFLAGS += --no-print-directory
 # ---- Debian packages, by the goal that needs them ----
 
 PACKAGES_generate := lua5.4 lua-lpeg lua-argparse
+PACKAGES_install := $(PACKAGES_generate)
+PACKAGES_uninstall := $(PACKAGES_generate)
 PACKAGES_demo := $(PACKAGES_generate) gcc libc6-dev
 PACKAGES_test := $(PACKAGES_demo) g++ clang libcriterion-dev lua-busted lua-expat lua-dkjson
 PACKAGES_lint := $(PACKAGES_demo) libcriterion-dev lua-check clang-format clang-tidy
@@ -27,7 +29,8 @@ PACKAGES_ci += $(PACKAGES_view)
 PACKAGES_ci += $(PACKAGES_firmware) gcc-avr avr-libc simavr
 
 # A probe succeeds if what its package provides is here, however it was installed. The default looks for a program.
-lua_has = lua5.4 -e 'require("$1")'
+LUA ?= lua5.4
+lua_has = $(LUA) -e 'require("$1")'
 c_has = printf '\043include <$1>\n' | $(CC) $(CPPFLAGS) -E -
 PROBE_avr-libc = printf '\043include <avr/io.h>\n' | avr-gcc -mmcu=atmega328p -E -
 PROBE_gcc-arm-none-eabi = command -v arm-none-eabi-gcc
@@ -43,6 +46,7 @@ PROBE_lua-busted = command -v busted && $(call lua_has,busted.core)
 PROBE_lua-check = command -v luacheck
 PROBE_lua-dkjson = $(call lua_has,dkjson)
 PROBE_lua-expat = $(call lua_has,lxp)
+PROBE_lua5.4 = command -v $(LUA)
 PROBE_lua-lpeg = $(call lua_has,lpeg)
 
 # `test-c` needs what `test` does, and a goal with no list of its own what `demo` does.
@@ -105,7 +109,7 @@ CI_TARGETS :=
 # prerequisites to $(BUILD)/NAME/NAME and $(BUILD)/tests/NAME_test: those that end in .c are compiled in.
 DETENT_SPECS :=
 include runtime/detent.mk
--include $(sort $(wildcard tests/*.mk specs/*/example.mk tests/c/*.mk))
+-include $(sort $(wildcard gen/package/*.mk tests/*.mk specs/*/example.mk tests/c/*.mk))
 
 # Makes goals on every core, unless the caller chose a number of jobs.
 IN_PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) --output-sync=target PROBED=yes
@@ -127,6 +131,7 @@ help:
 	@echo "make misra      count the deviations from MISRA C that docs/misra.md lists"
 	@echo "make generate   refresh the generated sources in out/"
 	@echo "make lint       run the linters, the format checks and the type checker"
+	@echo "make install    install under PREFIX, by default /usr/local; uninstall undoes it"
 	@echo "make clean      remove $(BUILD)/"
 	@echo "make deps GOAL  first install the Debian packages that GOAL lacks, as root or through sudo"
 

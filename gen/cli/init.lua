@@ -1,15 +1,27 @@
 -- The command line: picks the subcommand, and turns whatever goes wrong into a message and an exit status.
 
+local shipped = require("cli.shipped")
 local system = require("cli.system")
+local version = require("base.version")
 
 ---A subcommand. `run` answers the exit status.
 ---@class Subcommand
 ---@field summary string
 ---@field description string
 ---@field configure fun(command: any)
----@field run fun(args: table): integer
+---@field run fun(args: table, parser: any): integer
 
-local SUBCOMMANDS = { "build", "check", "run", "test", "trace", "draw", "view", "verify", "import" }
+local SUBCOMMANDS = { "build", "check", "run", "test", "trace", "draw", "view", "verify", "import", "install" }
+
+---The action of a flag that prints a text and ends the run.
+---@param text string
+---@return function
+local function printing(text)
+  return function()
+    system.print(text)
+    os.exit(0)
+  end
+end
 
 ---@return any
 local function new_parser()
@@ -21,6 +33,10 @@ local function new_parser()
       .. "Exit status: 0 done, 1 the input is wrong or an expectation failed, 2 the call is wrong,\n"
       .. "3 'verify' could not decide."
   )
+  parser:flag("--version", "Print the version and exit."):action(printing("detent " .. version .. "\n"))
+  if shipped.bundle then
+    parser:flag("--licenses", "Print the licences of the libraries inside."):action(printing(shipped.bundle.notices))
+  end
   for _, name in ipairs(SUBCOMMANDS) do
     local subcommand = require("cli." .. name) ---@type Subcommand
     subcommand.configure(parser:command(name, subcommand.description):summary(subcommand.summary))
@@ -46,8 +62,9 @@ return function(arguments, home)
   -- The heap only grows during a run, so collecting often would find little.
   collectgarbage("incremental", 400)
   local ok, outcome = xpcall(function()
-    local args = new_parser():parse(arguments)
-    return require("cli." .. args.command).run(args)
+    local parser = new_parser()
+    local args = parser:parse(arguments)
+    return require("cli." .. args.command).run(args, parser)
   end, with_traceback)
   system.clean_up()
   if ok then

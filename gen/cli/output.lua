@@ -1,15 +1,14 @@
 -- The files of a build: the generated pair, and the part of the runtime that they include.
 
-local files = require("cli.files")
 local list = require("base.list")
-local system = require("cli.system")
+local shipped = require("cli.shipped")
 
 local output = {}
 
 ---@param name string
 ---@return string? content
 function output.runtime_file(name)
-  return (files.read(("%s/../runtime/%s"):format(system.home, name)))
+  return shipped.find("runtime/" .. name)
 end
 
 ---Whether Detent wrote this, as a generated file or as a copy of its runtime.
@@ -40,9 +39,7 @@ function output.files(generated, folder, options)
       end
     end
   end
-  if not found["detent.h"] then
-    system.fail("the runtime's files are missing from '%s/../runtime'", system.home)
-  end
+  found["detent.h"] = found["detent.h"] or shipped.read("runtime/detent.h")
   local base = folder:gsub("/+$", "") .. "/"
   return list.join(
     list.map(list.sorted_keys(found), function(name)

@@ -3,6 +3,7 @@
 local diagnostic = require("base.diagnostic")
 local files = require("cli.files")
 local limits = require("base.limits")
+local shipped = require("cli.shipped")
 local source = require("base.source")
 local spec = require("cli.spec")
 local suggest = require("base.suggest")
@@ -27,11 +28,7 @@ end
 ---@param name string
 ---@return string
 local function read_asset(name)
-  local content = files.read(("%s/view/assets/%s"):format(system.home, name))
-  if not content then
-    system.fail("the viewer's file '%s' is missing from '%s/view/assets'", name, system.home)
-  end
-  return content --[[@as string]]
+  return shipped.read("gen/view/assets/" .. name)
 end
 
 ---@param args table

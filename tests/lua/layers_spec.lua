@@ -16,6 +16,7 @@ local FOLDERS = {
   interp = { layer = 2, uses = "model" },
   diagram = { layer = 2, uses = "model" },
   c = { layer = 2, uses = "plan" },
+  package = { layer = 2, uses = "" },
   script = { layer = 3, uses = "syntax model interp c" },
   view = { layer = 3, uses = "diagram" },
   verify = { layer = 3, uses = "syntax model plan lower interp c" },
@@ -25,7 +26,7 @@ local FOLDERS = {
   },
   lsp = { layer = 5, uses = "pipeline syntax model" },
   -- A subcommand prints what the pipeline gave it, or runs a script on it.
-  cli = { layer = 6, uses = "pipeline lsp model plan format diagram view script verify" },
+  cli = { layer = 6, uses = "pipeline lsp model plan format diagram view script verify package" },
 }
 local LIBRARIES = { lpeg = true, argparse = true, lxp = true }
 
