@@ -14,6 +14,9 @@ PACKAGES_uninstall := $(PACKAGES_generate)
 PACKAGES_demo := $(PACKAGES_generate) gcc libc6-dev
 PACKAGES_test := $(PACKAGES_demo) g++ clang libcriterion-dev lua-busted lua-expat lua-dkjson
 PACKAGES_lint := $(PACKAGES_demo) libcriterion-dev lua-check clang-format clang-tidy
+PACKAGES_lint += liblua5.4-dev
+PACKAGES_dist := $(PACKAGES_demo) liblua5.4-dev lua-lpeg-dev lua-expat-dev libexpat1-dev lua-dkjson
+PACKAGES_package := $(PACKAGES_dist) lua-busted lua-expat git luarocks pkgconf mandoc zsh fish graphviz spin
 PACKAGES_soak := $(PACKAGES_test) libclang-rt-dev
 PACKAGES_warnings := $(PACKAGES_demo) clang
 PACKAGES_misra := $(PACKAGES_generate) cppcheck
@@ -25,6 +28,7 @@ PACKAGES_ci := $(PACKAGES_test) $(PACKAGES_lint)
 PACKAGES_ci += $(PACKAGES_fuzz)
 PACKAGES_draw := $(PACKAGES_generate) lua-busted lua-expat graphviz
 PACKAGES_ci += graphviz
+PACKAGES_ci += $(PACKAGES_package)
 PACKAGES_ci += $(PACKAGES_view)
 PACKAGES_ci += $(PACKAGES_firmware) gcc-avr avr-libc simavr
 
@@ -41,6 +45,11 @@ PROBE_graphviz = command -v dot
 PROBE_libc6-dev = $(call c_has,stdio.h)
 PROBE_libclang-rt-dev = echo "int main(void) { return 0; }" | clang -fsanitize=address -xc - -o /dev/null
 PROBE_libcriterion-dev = $(call c_has,criterion/criterion.h)
+has_archive = test -f "$$($(CC) -print-file-name=$1)"
+PROBE_libexpat1-dev = $(call has_archive,libexpat.a)
+PROBE_liblua5.4-dev = $(call has_archive,liblua5.4.a)
+PROBE_lua-expat-dev = $(call has_archive,liblua5.4-expat.a)
+PROBE_lua-lpeg-dev = $(call has_archive,liblua5.4-lpeg.a)
 PROBE_lua-argparse = $(call lua_has,argparse)
 PROBE_lua-busted = command -v busted && $(call lua_has,busted.core)
 PROBE_lua-check = command -v luacheck
@@ -132,6 +141,7 @@ help:
 	@echo "make generate   refresh the generated sources in out/"
 	@echo "make lint       run the linters, the format checks and the type checker"
 	@echo "make install    install under PREFIX, by default /usr/local; uninstall undoes it"
+	@echo "make dist       build the source tarball and the single executable, in $(BUILD)/dist"
 	@echo "make clean      remove $(BUILD)/"
 	@echo "make deps GOAL  first install the Debian packages that GOAL lacks, as root or through sudo"
 

@@ -49,7 +49,8 @@ describe("the layers of gen/", function()
 
   it("are kept by every require", function()
     local seen, broken = 0, {}
-    for path in shell.must("find gen -mindepth 2 -name '*.lua' | sort"):gmatch("[^\n]+") do
+    -- Like gen/detent, the single executable's two programs stand above every layer.
+    for path in shell.must("find gen -mindepth 2 -name '*.lua' ! -path 'gen/package/single/*' | sort"):gmatch("[^\n]+") do
       local folder = path:match("^gen/([^/]+)")
       assert(FOLDERS[folder], path .. " is in no layer")
       for other in required_folders(shell.read(path)) do
