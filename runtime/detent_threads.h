@@ -5,6 +5,10 @@
 
 #include "detent_port.h"
 
+#if DETENT_ABI != 1
+#error "this file and detent.h are from different releases of Detent; build every spec again"
+#endif
+
 #if DETENT_GNU && !defined(__OPTIMIZE_SIZE__) && (defined(__x86_64__) || defined(__aarch64__))
 #define DETENT_THREADS 1
 #define DETENT_FLATTEN __attribute__((__flatten__))

@@ -107,7 +107,7 @@ local TOP = [=[
 @trace #include "detent_trace.h"
 
 #if DETENT_ABI != ${abi}
-#error "this file was generated for another version of Detent's runtime; build it again"
+#error "this file and detent.h are from different releases of Detent; build every spec again"
 #endif
 ]=]
 
