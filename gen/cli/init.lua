@@ -11,7 +11,8 @@ local version = require("base.version")
 ---@field configure fun(command: any)
 ---@field run fun(args: table, parser: any): integer
 
-local SUBCOMMANDS = { "build", "check", "run", "test", "trace", "draw", "view", "verify", "import", "install" }
+local SUBCOMMANDS =
+  { "new", "build", "check", "run", "test", "trace", "draw", "view", "verify", "import", "fmt", "install" }
 
 ---The action of a flag that prints a text and ends the run.
 ---@param text string

@@ -44,6 +44,7 @@ local function search(folder, is_deep)
   local trouble = output:reverse():match("^[^\0]*"):reverse()
   return scripts, specs, trouble ~= "" and trouble:gsub("^find: ", ""):match("[^\n]*") or nil
 end
+suite.search = search
 
 ---@param folder string
 ---@param name string

@@ -46,6 +46,7 @@ end
 ---@param ends table<integer, integer>
 ---@param resumes integer[] for each comment, where the code goes on after it
 ---@return Span
+---@return integer line of those items
 local function stretch_of(file, index, ends, resumes)
   local source, comment = file.source, file.comments[index]
   local line = source:position(comment.from)
@@ -53,7 +54,7 @@ local function stretch_of(file, index, ends, resumes)
   if not ends[line] and not text:sub(1, comment.from - start):find("%S") then
     line = source:position(resumes[index])
   end
-  return source:span(start, math.max(ends[line] or 0, (source:lines()[line + 1] or #source.text + 1) - 1))
+  return source:span(start, math.max(ends[line] or 0, (source:lines()[line + 1] or #source.text + 1) - 1)), line
 end
 
 ---@param file AstFile
@@ -67,34 +68,52 @@ local function code_after_comments(file)
   return resumes
 end
 
+---@class Directive
+---@field index integer of its comment
+---@field words string the warnings that it names
+---@field stretch Span
+---@field line integer on which the items that it speaks for start
+
 ---@param file AstFile
-function Policy:read_comments(file)
-  local stretches, ends, resumes = {}, nil, nil
-  self.stretches[file.source] = stretches
+---@return Directive[]
+local function directives(file)
+  local found, ends, resumes = {}, nil, nil
   for index, comment in ipairs(file.comments) do
     local directive = comment.text:match("^/[/*]+%s*detent:%s*(allow.*)")
     if directive then
       ends, resumes = ends or measure(file.items, {}), resumes or code_after_comments(file)
-      local span, words = file.source:span(comment.from, comment.to), directive:match("^allow%s*%(([^)]*)%)") or ""
-      local stretch = stretch_of(file, index, ends, resumes)
-      if not words:find("[^,%s]") then
-        local fix = "write '// detent: allow(NAME)'"
-        table.insert(self.mistakes, { span = span, message = "this comment names no warning", fix = fix })
-      end
-      for word in words:gmatch("[^,%s]+") do
-        local name = NAMES[word]
-        if name then
-          stretches[name] = stretches[name] or {}
-          local last = stretches[name][#stretches[name]]
-          if last and last.to >= stretch.from then
-            last.to = math.max(last.to, stretch.to)
-          else
-            table.insert(stretches[name], list.with(stretch))
-          end
+      local stretch, line = stretch_of(file, index, ends, resumes)
+      local words = directive:match("^allow%s*%(([^)]*)%)") or ""
+      found[#found + 1] = { index = index, words = words, stretch = stretch, line = line }
+    end
+  end
+  return found
+end
+
+---@param file AstFile
+function Policy:read_comments(file)
+  local stretches = {}
+  self.stretches[file.source] = stretches
+  for _, directive in ipairs(directives(file)) do
+    local comment, words, stretch = file.comments[directive.index], directive.words, directive.stretch
+    local span = file.source:span(comment.from, comment.to)
+    if not words:find("[^,%s]") then
+      local fix = "write '// detent: allow(NAME)'"
+      table.insert(self.mistakes, { span = span, message = "this comment names no warning", fix = fix })
+    end
+    for word in words:gmatch("[^,%s]+") do
+      local name = NAMES[word]
+      if name then
+        stretches[name] = stretches[name] or {}
+        local last = stretches[name][#stretches[name]]
+        if last and last.to >= stretch.from then
+          last.to = math.max(last.to, stretch.to)
         else
-          local fix = suggest(word, NAMES) or "a warning ends with its name, in brackets"
-          table.insert(self.mistakes, { span = span, message = ("there is no warning '%s'"):format(word), fix = fix })
+          table.insert(stretches[name], list.with(stretch))
         end
+      else
+        local fix = suggest(word, NAMES) or "a warning ends with its name, in brackets"
+        table.insert(self.mistakes, { span = span, message = ("there is no warning '%s'"):format(word), fix = fix })
       end
     end
   end
@@ -149,7 +168,7 @@ function Policy:apply(report)
   end)
 end
 
-local policy = {}
+local policy = { directives = directives }
 
 ---@param word string a warning's name or code
 ---@return string? name

@@ -79,6 +79,7 @@
 ---@field source Source
 ---@field items Ast[]
 ---@field comments Token[]
+---@field tokens? Token[] unless the tree was made from another notation
 
 local ast = {}
 

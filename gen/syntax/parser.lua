@@ -356,7 +356,7 @@ end
 ---@return AstFile
 return function(source, report)
   local p = cursor.new(source, report)
-  local file = { source = source, items = {}, comments = p.comments }
+  local file = { source = source, items = {}, comments = p.comments, tokens = p.tokens }
   local open = { { items = file.items, place = "file" } } ---@type OpenList[]
   local function read_item()
     local node, outer = item(p), open[#open]

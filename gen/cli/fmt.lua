@@ -1,0 +1,111 @@
+-- `detent fmt`
+
+local diagnostic = require("base.diagnostic")
+local files = require("cli.files")
+local limits = require("base.limits")
+local list = require("base.list")
+local source = require("base.source")
+local spec = require("cli.spec")
+local suite = require("cli.suite")
+local system = require("cli.system")
+
+local STANDARD_INPUT = "<stdin>"
+
+---@type Subcommand
+local fmt = {
+  summary = "Lay specs out in the one canonical way.",
+  description = "Rewrites specs in place, keeping their comments and their meaning. "
+    .. "A file with a syntax error is left alone.",
+}
+
+function fmt.configure(command)
+  command
+    :argument("specs", "A .hsm file, a folder to search for them, or '-' for standard input and output.")
+    :argname("<spec>")
+    :args("+")
+  command:flag("--check", "Write nothing; name the files that would change, and exit with 1 if there are any.")
+  spec.add_color_option(command)
+end
+
+---@param path string
+---@return string[] specs
+local function specs_at(path)
+  if not os.execute("test -d " .. system.quote(path)) then
+    return { path }
+  end
+  local _, found, trouble = suite.search(path, true)
+  local specs = list.filter(found, function(name)
+    return name:find("%.hsm$") ~= nil
+  end)
+  if trouble then
+    system.fail("cannot search '%s': %s", path, trouble)
+  elseif not specs[1] then
+    system.fail("there is no .hsm file in '%s'", path)
+  end
+  return specs
+end
+
+---Replaces the file itself, so that the links to it stay links.
+---@param path string
+---@param text string
+local function replace(path, text)
+  local output, ok = system.capture("readlink -f -- " .. system.quote(path))
+  local target = ok and output:sub(1, -2) or path
+  files.refuse_special({ target })
+  if not os.execute("test -w " .. system.quote(target)) then
+    system.fail("'%s' is read-only, so it is not replaced", path)
+  end
+  files.write(target, text)
+end
+
+---@param path string
+---@param args table
+---@return boolean ok
+local function format_file(path, args)
+  if path:find("%.scxml$") then
+    system.fail("'%s' is not a .hsm spec; 'detent import' prints it as one", path)
+  end
+  local is_piped, report = path == "-", diagnostic.report()
+  local bytes = is_piped and (io.stdin:read(2 * limits.file_bytes) or "") or files.read_argument(path)
+  local name = is_piped and STANDARD_INPUT or path
+  local text = require("pipeline.format")(source.new(name, bytes), report)
+  spec.show(report, args)
+  if not text then
+    return false
+  elseif args.check then
+    system.print(text == bytes and "" or name .. "\n")
+    return text == bytes
+  elseif is_piped then
+    system.print(text)
+  elseif text ~= bytes then
+    replace(path, text)
+  end
+  return true
+end
+
+function fmt.run(args)
+  if args.specs[2] and list.index(args.specs, "-") then
+    system.refuse("'-' cannot be mixed with files")
+  end
+  local status, seen = 0, {}
+  -- Trouble with one file does not keep the others from being formatted.
+  local function attempt(step, path)
+    local answer, why_not = system.attempt(step, path, args)
+    if why_not then
+      io.stderr:write("detent: error: ", why_not, "\n")
+    end
+    status = answer and status or 1
+    return answer
+  end
+  for _, argument in ipairs(args.specs) do
+    for _, path in ipairs(argument == "-" and { argument } or attempt(specs_at, argument) or {}) do
+      if not seen[path] then
+        seen[path] = true
+        attempt(format_file, path)
+      end
+    end
+  end
+  return status
+end
+
+return fmt
