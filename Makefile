@@ -28,6 +28,10 @@ PACKAGES_ci := $(PACKAGES_test) $(PACKAGES_lint)
 PACKAGES_ci += $(PACKAGES_fuzz)
 PACKAGES_draw := $(PACKAGES_generate) lua-busted lua-expat graphviz
 PACKAGES_ci += graphviz
+PACKAGES_building := $(PACKAGES_dist) $(PACKAGES_size) lua-busted lua-expat pkgconf cmake ninja-build meson
+PACKAGES_ci += $(PACKAGES_building)
+PACKAGES_verify := $(PACKAGES_demo) lua-busted lua-expat spin
+PACKAGES_ci += spin
 PACKAGES_ci += $(PACKAGES_package)
 PACKAGES_ci += $(PACKAGES_view)
 PACKAGES_ci += $(PACKAGES_firmware) gcc-avr avr-libc simavr
@@ -57,6 +61,7 @@ PROBE_lua-dkjson = $(call lua_has,dkjson)
 PROBE_lua-expat = $(call lua_has,lxp)
 PROBE_lua5.4 = command -v $(LUA)
 PROBE_lua-lpeg = $(call lua_has,lpeg)
+PROBE_ninja-build = command -v ninja
 
 # `test-c` needs what `test` does, and a goal with no list of its own what `demo` does.
 GOALS := $(filter-out deps,$(MAKECMDGOALS))
@@ -133,6 +138,7 @@ help:
 	@echo "make bench      time the generated C beside a switch; bench-scale times the compiler"
 	@echo "make size       measure the flash that two machines take on a Cortex-M0"
 	@echo "make view       click through the page of 'detent view' in Chromium; view-bench times it"
+	@echo "make building   follow the recipes of docs/building.md with Make, CMake and Meson"
 	@echo "make soak       compare 10,000 random machines on the interpreter and as C"
 	@echo "make fuzz       give the compiler damaged specs, scripts and SCXML files"
 	@echo "make fuzz-load  give load damaged and impossible snapshots, under libFuzzer"

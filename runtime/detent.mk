@@ -4,6 +4,7 @@
 #   DETENT_OUT := build                     the folder for STEM.c, STEM.h and the runtime's headers (default: .)
 #   DETENT_FLAGS := -I lib                  options of `detent build` for every spec
 #   DETENT_FLAGS_guard := --trace           more of them for one spec, by its stem
+#   DETENT := tools/detent                  the compiler (default: the one that came with this file, or on the PATH)
 #   include path/to/detent/runtime/detent.mk
 #
 #   game: main.c $(DETENT_SOURCES)
@@ -13,10 +14,10 @@
 # A spec is compiled again when it, one of its imports, its options, the compiler or the runtime has changed.
 # For a spec with a folder of its own: $(eval $(call detent_rules,SPEC,FOLDER,OPTIONS))
 
-detent_home := $(dir $(lastword $(MAKEFILE_LIST)))..
+detent_beside := $(wildcard $(dir $(lastword $(MAKEFILE_LIST)))../gen/detent)
 detent_default_goal := $(.DEFAULT_GOAL)
 
-DETENT ?= $(detent_home)/gen/detent
+DETENT ?= $(or $(detent_beside),detent)
 DETENT_SPECS ?= $(wildcard *.hsm)
 DETENT_OUT ?= .
 
@@ -28,7 +29,12 @@ ifneq ($(words $(DETENT_SOURCES)),$(words $(sort $(DETENT_SOURCES))))
 $(error two of DETENT_SPECS have the same file name, so their C files would collide in $(DETENT_OUT))
 endif
 
-detent_compiler := $(wildcard $(addprefix $(detent_home)/,gen/detent gen/*/*.lua gen/*/*/*.lua runtime/*.h))
+# The files whose change means a new Detent. They stay patterns, in which `?` can stand for a space.
+detent_program := $(shell set -- $(DETENT); readlink -f -- "$$(command -v "$$1")" | tr -c '[:alnum:]/._\n\200-\377-' '?')
+detent_gen := $(firstword $(foreach gen,$(addprefix $(dir $(detent_program)),./ ../share/detent/gen/),\
+  $(if $(wildcard $(gen)cli/shipped.lua),$(gen))))
+detent_compiler := $(detent_program) $(if $(detent_gen),$(addprefix $(detent_gen),*/*.lua */*/*.lua ../runtime/*.h))
+
 detent_equal = $(and $(findstring $1,$2),$(findstring $2,$1))
 
 # $1: the outputs' path without its ending. $2: that of the files that record the last build. $3: the spec.

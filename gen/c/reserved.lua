@@ -107,6 +107,19 @@ local function letter_of(type)
   return type.kind == "float" and (type.bits == 32 and "f" or "d") or LETTERS[type.kind] or "-"
 end
 
+---@param name string
+---@return string? signature if compilers have a function of this name built in
+function reserved.library_signature(name)
+  for _, known in ipairs(list.sorted_keys(BUILT_IN)) do
+    local words = list.words(BUILT_IN[known])
+    if words[name] then
+      return known
+    elseif known:find("d") and words[name:match("^(.*)f$")] then
+      return (known:gsub("d", "f"))
+    end
+  end
+end
+
 ---Whether declaring this extern would contradict a function of the C library that compilers have built in.
 ---@param callee Function
 ---@return boolean
@@ -115,15 +128,7 @@ function reserved.contradicts_library(callee)
   for _, param in ipairs(callee.params) do
     signature = signature .. letter_of(param.type)
   end
-  for _, known in ipairs(list.sorted_keys(BUILT_IN)) do
-    local words = list.words(BUILT_IN[known])
-    if words[callee.name] then
-      return signature ~= known
-    elseif known:find("d") and words[callee.name:match("^(.*)f$")] then
-      return signature ~= known:gsub("d", "f")
-    end
-  end
-  return false
+  return signature ~= (reserved.library_signature(callee.name) or signature)
 end
 
 return reserved

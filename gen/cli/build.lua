@@ -7,7 +7,7 @@ local output = require("cli.output")
 local spec = require("cli.spec")
 local system = require("cli.system")
 
----@type Subcommand
+---@class BuildCommand: Subcommand
 local build = {
   summary = "Compile a spec to C.",
   description = "Writes DIR/STEM.h, DIR/STEM.c and the runtime's headers, so that 'cc -IDIR DIR/*.c main.c' builds. "
@@ -16,9 +16,12 @@ local build = {
 
 function build.configure(command)
   spec.add_arguments(command)
-  command:option("-o --output", "The folder to write to; it is made if need be."):argname("<dir>"):count(1)
+  command
+    :option("-o --output", "The folder to write to; it is made if need be. Only --stubs needs none.")
+    :argname("<dir>")
   spec.add_build_options(command)
   command:flag("--report", "Print the bytes of an instance and of the tables, and the longest chain of actions.")
+  command:flag("--stubs", "Print a C file with an empty definition of each hook and extern.")
   command:flag("--check", "Write nothing, and fail if the folder is not up to date.")
   command:option("--depfile", "Also write the spec's imports to this file, as a Make rule."):argname("<file>")
 end
@@ -30,11 +33,17 @@ local STANDARD_HEADERS = list.words([[
   alloca dirent dlfcn endian fcntl poll pthread sched semaphore strings termios unistd
 ]])
 
+---@param stem string
+---@return any
+function build.hides_header(stem)
+  return STANDARD_HEADERS[stem] or stem == "detent" or stem:find("^detent_") and output.runtime_file(stem .. ".h")
+end
+
 ---@param path string
 ---@return string
 local function stem_of(path)
   local stem = files.stem(path)
-  if STANDARD_HEADERS[stem] or stem == "detent" or stem:find("^detent_") and output.runtime_file(stem .. ".h") then
+  if build.hides_header(stem) then
     system.fail("'%s.h' would hide a header of C or of Detent's runtime; rename '%s'", stem, path)
   elseif stem:find('[%c"\\]') or stem:find("??", 1, true) or not utf8.len(stem) then
     system.fail("C cannot include a header named after '%s'; rename it", path)
@@ -85,16 +94,31 @@ local function print_report(compilation)
   system.print(require("pipeline.report")(compilation, runtime))
 end
 
-function build.run(args)
-  if args.output == "" then
+---@param args table
+local function check_call(args)
+  if not args.output and (not args.stubs or args.check or args.depfile) then
+    system.refuse("missing option '-o', the folder for the C files")
+  elseif args.stubs and args.report then
+    system.refuse("--stubs and --report both print; ask for one at a time")
+  elseif args.output == "" then
     system.refuse("-o needs a folder")
   elseif args.depfile and not args.depfile:find("[^/]$") then
     system.refuse("--depfile needs a file")
   end
+end
+
+function build.run(args)
+  check_call(args)
   local options = spec.build_options(args)
   local compilation = spec.compile(args, { options = options, stem = stem_of(args.spec), needs_machine = true })
   if not compilation then
     return 1
+  end
+  if args.stubs then
+    system.print(require("pipeline.stubs")(compilation))
+  end
+  if not args.output then
+    return 0
   end
   local wanted = output.files(compilation.output, args.output, options)
   if args.report then

@@ -1,36 +1,16 @@
 -- The user's C: prototypes of hooks and externs, or with --hooks table, a table of hooks.
 
+local callees = require("c.callees")
 local list = require("base.list")
 local listing = require("c.listing")
 local text = require("c.text")
-
----@param names Names
----@param callee Function
----@param name? string
----@return string
-local function signature(names, callee, name)
-  local params = names:parameters(callee.params, callee.is_hook and names:public("t") .. " *m" or nil)
-  return ("%s(%s)"):format(names:declaration(callee.type, name or names:callee(callee)), params)
-end
 
 ---@param names Names
 ---@param of_hooks boolean
 ---@return string
 local function prototypes(names, of_hooks)
   return listing.lines(names.plan.functions, function(callee)
-    return callee.is_hook == of_hooks and signature(names, callee) .. ";" or nil
-  end)
-end
-
----The machines that it hosts directly and that have tables of their own, each once.
----@param plan Plan
----@return Plan[]
-local function guests_with_tables(plan)
-  local seen = {}
-  return list.map(plan.hosted, function(field)
-    local is_new = field.hosted.uses.hook_table and not seen[field.hosted]
-    seen[field.hosted] = true
-    return is_new and field.hosted or nil
+    return callee.is_hook == of_hooks and callees.signature(names, callee) .. ";" or nil
   end)
 end
 
@@ -38,33 +18,21 @@ end
 ---@return string
 local function table_type(names)
   local members = list.map(names.plan.functions, function(callee)
-    return callee.is_hook and signature(names, callee, ("(*%s)"):format(names:member(callee, "hooks"))) .. ";" or nil
+    return callee.is_hook and callees.signature(names, callee, ("(*%s)"):format(names:member(callee, "hooks"))) .. ";"
+      or nil
   end)
-  for _, guest in ipairs(guests_with_tables(names.plan)) do
+  for _, guest in ipairs(callees.guests_with_tables(names.plan)) do
     members[#members + 1] = ("%s %s;"):format(names:of(guest):public("hooks_t"), names:member(guest, "hooks"))
   end
   return names:fill("typedef struct {\n  ${members}\n} $_hooks_t;\n", { members = table.concat(members, "\n") })
 end
 
----@param names Names of the machine whose hooks these are
----@param outer string the type of the whole table
----@param path string
----@return string[]
-local function slots(names, outer, path)
-  local found = list.map(names.plan.functions, function(callee)
-    return callee.is_hook
-        and ("{%s, offsetof(%s, %s%s)},"):format(
-          text.string(names:callee(callee)),
-          outer,
-          path,
-          names:member(callee, "hooks")
-        )
-      or nil
+---@param names Names
+---@return string
+local function slots(names)
+  return listing.lines(callees.table_entries(names), function(entry)
+    return ("{%s, offsetof(%s, %s)},"):format(text.string(entry.symbol), names:public("hooks_t"), entry.member)
   end)
-  for _, guest in ipairs(guests_with_tables(names.plan)) do
-    list.extend(found, slots(names:of(guest), outer, path .. names:member(guest, "hooks") .. "."))
-  end
-  return found
 end
 
 local DECLARATIONS = [=[
@@ -132,7 +100,7 @@ const detent_hook_slot *$_hook_slots(void) {
   return $.slots;
 }
 ]=],
-      { slots = table.concat(slots(names, names:public("hooks_t"), ""), "\n") }
+      { slots = slots(names) }
     )
   end,
 }
