@@ -148,6 +148,7 @@ help:
 	@echo "make lint       run the linters, the format checks and the type checker"
 	@echo "make install    install under PREFIX, by default /usr/local; uninstall undoes it"
 	@echo "make dist       build the source tarball and the single executable, in $(BUILD)/dist"
+	@echo "make package    try a clone, the tarball, the executable and a rock as a new user would"
 	@echo "make clean      remove $(BUILD)/"
 	@echo "make deps GOAL  first install the Debian packages that GOAL lacks, as root or through sudo"
 
