@@ -10,7 +10,7 @@ local system = require("cli.system")
 ---@field folder string
 ---@field compiler string
 ---@field megabytes integer that a search may take
----@field paths table<any, string> of what has been built: a folder by its Translation, an object by its source and flags
+---@field paths table<string, string> of what has been built: a folder for each translation, an object for each model
 ---@field count integer of those
 ---@field on_progress fun(states: integer, megabytes: integer)
 local Spin = {}
@@ -18,7 +18,8 @@ Spin.__index = Spin
 
 local spin = {}
 
-local SUPPORT = { "calls.h", "covering.h", "oracle.h", "packing.h", "resting.h", "search.h", "visits.h", "zones.h" }
+local SUPPORT =
+  { "calls.h", "covering.h", "oracle.h", "order.h", "packing.h", "resting.h", "search.h", "visits.h", "zones.h" }
 local TIME_MODES = { exact = 0, free = 1, sampled = 2 }
 local BYTES_PER_DEPTH = 400
 
@@ -125,14 +126,15 @@ end
 ---@param told string[]
 ---@return SearchResult
 local function statistics(told)
-  local result = { entered = {}, left = {}, sampled = {}, variety = {}, states = 0 }
+  local result = { entered = {}, left = {}, sampled = {}, variety = {}, grows = {}, states = 0 }
   for _, line in ipairs(told) do
-    local what, subject, first, second = line:match("^(%l+) (%S+) ?(%d*) ?(%d*)")
+    local what, subject, first, second, third = line:match("^(%l+) (%S+) ?(%d*) ?(%d*) ?(%d*)")
     local number = tonumber(subject) or 0
     if what == "state" then
       result.entered[number], result.left[number] = first == "1", second == "1"
     elseif what == "cell" then
       result.sampled[number], result.variety[number] = first == "1" or nil, tonumber(second)
+      result.grows[number] = third == "1"
     elseif what == "states" then
       result.states = number
     elseif what == "bound" then
@@ -162,7 +164,7 @@ function Spin:search(attempt, seconds)
   elseif said:find("errors: 0\n") and result.states > 0 and not said:find("not completed") then
     result.outcome = "complete"
   else
-    system.fail("SPIN's search stopped unexpectedly:\n%s", said:sub(-2000))
+    error({ status = 3, message = "not proved: SPIN's search stopped unexpectedly\n" .. said:sub(-2000) }, 0)
   end
   if os.getenv("DETENT_DEBUG") then
     local blurred = table.concat(list.sorted_keys(attempt.precision.blurred), ", ")

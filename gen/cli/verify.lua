@@ -9,9 +9,9 @@ local system = require("cli.system")
 ---@type Subcommand
 local verify = {
   summary = "Prove a spec's invariants, or find the steps that break one.",
-  description = "Has the model checker SPIN explore every order of events, inputs and ticks on the spec's last machine, "
-    .. "with every answer of a hook and every lot. It looks for broken invariants and faults, and warns of states "
-    .. "that no run enters or leaves. Exit status: 0 proved, 1 a failure was found, 3 not proved.",
+  description = "Has the model checker SPIN explore every order of events, inputs and ticks on the last machine, "
+    .. "with every answer of a hook and every random choice. It looks for broken invariants and faults, and warns of "
+    .. "states that no run enters or leaves. Exit status: 0 proved, 1 a failure was found, 3 not proved.",
 }
 
 local QUIET_SECONDS, SECONDS_BETWEEN_REPORTS = 2, 3

@@ -29,7 +29,7 @@ local counterexample = {}
 ---The first line of such a script.
 counterexample.BANNER = "// A counterexample, written by detent verify.\n"
 
-local SHORTENING_BUDGET = 60000
+local SHORTENING_BUDGET = 30000
 
 ---@param playing Session
 ---@return boolean
@@ -126,7 +126,7 @@ function counterexample.replay(translation, told)
     return phrase.duration(time, machine)
   end)
   local self = { machine = machine, opening = list.map(trail.opening(translation), read) }
-  self.budget = SHORTENING_BUDGET + math.min(10 * #steps, 5 * SHORTENING_BUDGET)
+  self.budget = SHORTENING_BUDGET + math.min(4 * #steps, 10 * SHORTENING_BUDGET)
   local groups = setmetatable(self, Replayer):failing_part(list.map(steps, function(lines)
     return list.map(lines, read)
   end))

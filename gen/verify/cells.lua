@@ -35,6 +35,7 @@ local types = require("base.types")
 ---@field by_subject table<any, Cell>
 ---@field titles table<Plan, string> the machines' names
 ---@field main Plan
+---@field pairs Pair[]
 local Cells = {}
 Cells.__index = Cells
 

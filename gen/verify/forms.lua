@@ -45,6 +45,19 @@ function forms.clock_test(node)
   end)
 end
 
+---A number plus or minus a finite constant, with a result of that number's type.
+---@param node Expr
+---@return { op: "+"|"-", subject: Expr, other: Expr }?
+function forms.step(node)
+  local sum = node.tag == "cast" and node.type.kind == "int" and node.operands[1] or node
+  local is_step = sum.tag == "binary" and (sum.op == "+" or sum.op == "-") and sum.type.kind == node.type.kind
+  local subject, other = is_step and cells.uncast(sum.operands[1]), is_step and sum.operands[2]
+  if subject and other and subject.type == node.type and other.tag == "const" and other.value * 0 == 0 then
+    return { op = sum.op, subject = subject, other = other }
+  end
+  return nil
+end
+
 ---The period in what is assigned to the clock of an `every` row, after a firing or to drop missed firings.
 ---@param node Stmt
 ---@return Expr?

@@ -21,11 +21,13 @@ local HARNESS = [=[
 #define DETENT_STATES ${states}
 #define DETENT_CELLS ${cells}
 #define DETENT_TIMERS ${timers}
+#define DETENT_FIRST_SIDES ${first_sides}
 #define DETENT_TIME_SAMPLES ${time_samples}
 #define DETENT_TICK_SAMPLES ${tick_samples}
 
 #include "oracle.h"
 #include "zones.h"
+#include "order.h"
 #include "resting.h"
 #include "packing.h"
 #include "visits.h"
@@ -37,7 +39,10 @@ ${helpers}
 #include "machine.c"
 
 ${transfers}
-#define detent_transfer detent_transfer_${name}
+static void detent_transfer($_t *m) {
+  DETENT_KEEP(detent_sides);
+  detent_transfer_${name}(m);
+}
 
 ${calls}
 static void (*const detent_calls[])($_t *m) = {
@@ -150,7 +155,7 @@ local function cell_helpers(names, cell, roles)
     variable = is_host and "detent_machine." .. names:path(cell.subject),
     values = cell.is_input and table.concat(literals(names, cell.values, cell.type), ", "),
     count = cell.is_input and #cell.values,
-    classes = roles.any and table.concat(literals(names, values.classes(cell), cell.type), ", "),
+    classes = roles.any and table.concat(literals(names, values.after_computing(cell), cell.type), ", "),
     notes = notes,
   })
 end
@@ -253,13 +258,21 @@ end
 ---@return integer size of a state, in bytes
 return function(translation, registry)
   local names, packed = registry.by_plan[translation.main], pack(translation, registry)
-  local size = (packed.bytes + types.u32.bits // 8 + 1 + 7) // 8 * 8
+  -- C has no empty array.
+  local sides = list.extend(
+    list.map(translation.cells.pairs, function(pair)
+      return pair.initial
+    end),
+    { 0 }
+  )
+  local size = (packed.bytes + #sides + types.u32.bits // 8 + 1 + 7) // 8 * 8
   local function each(items, write)
     return table.concat(list.map(items, write))
   end
   local code = {
     name = translation.main.name,
     size = size,
+    first_sides = table.concat(sides, ", "),
     states = translation.state_count,
     slots = translation.main.root.width,
     timers = packed.timers,

@@ -10,6 +10,7 @@ local list = require("base.list")
 local list_calls = require("verify.calls")
 local lower = require("lower")
 local machine_model = require("model.machine")
+local order = require("verify.order")
 local plans = require("plan.plan")
 local rewrite = require("verify.rewrite")
 local seams = require("verify.seams")
@@ -227,12 +228,14 @@ function verify.translate(machine, settings, precision)
     local cell = known:of(unit.main.variables[index], "variable", unit.main)
     cell.is_input, cell.domain = var.is_host, var.is_host and var.domain or nil
   end
-  local translation = { machine = machine, machines = machines, plans = unit.plans, main = unit.main, cells = known } ---@type Translation
+  ---@type Translation
+  local translation = { machine = machine, machines = machines, plans = unit.plans, main = unit.main, cells = known }
   translation.helpers, translation.invariants, translation.state_numbers = {}, {}, {}
   translation.calls, translation.most_requests = list_calls(machine, settings), most_requests(machine)
   fold_fixed(translation)
   survey_constants(translation)
   flow.analyse(known, unit.plans, precision.blurred)
+  known.pairs = order.pairs(known)
   for _, cell in ipairs(known.all) do
     if cell.is_input and cell.is_relevant then
       values.choose(cell, precision.budget, translation.hints)

@@ -4,6 +4,8 @@ local cells = require("verify.cells")
 local emit = require("c.expr")
 local list = require("base.list")
 local plans = require("plan.plan")
+local stmt = require("base.stmt")
+local tree = require("base.tree")
 local types = require("base.types")
 
 ---Code, and the most that it stores.
@@ -153,6 +155,35 @@ local function queue(name, capacity, item)
   return joined({ kept(name .. ".count", types.counter(capacity).bits // 8), under(loop, item, capacity) })
 end
 
+---The regions in which some move may choose by `resume`.
+---@param plan Plan
+---@return table<Node, boolean>
+local function resumed_regions(plan)
+  local is_resumed = { [plan.root] = plan.options.requests }
+  local function resume(target, domain)
+    is_resumed[target] = true
+    for _, outer in ipairs(tree.upwards(target)) do
+      is_resumed[outer] = is_resumed[outer] or outer.kind == "parallel" and outer.depth >= domain.depth
+    end
+  end
+  for _, rule in ipairs(plan.rules) do
+    for _, target in ipairs(rule.how == "resume" and rule.targets or {}) do
+      resume(target, not rule.is_any and rule.domain or plan.root)
+    end
+  end
+  for _, proc in ipairs(plan.procs) do
+    stmt.each(proc.body, function(node)
+      if node.tag == "request" and node.how == "resume" then
+        resume(node.state, plan.root)
+      end
+    end)
+  end
+  for _, node in ipairs(plan.states) do
+    is_resumed[node] = is_resumed[node] or is_resumed[node.parent]
+  end
+  return is_resumed
+end
+
 ---The raised events need no room: none is waiting in a machine that is at rest and still runs.
 ---@return Packed
 function Packer:instance()
@@ -167,10 +198,15 @@ function Packer:instance()
     { uses.result, "result", 1 },
     { uses.authority, "authority", 4 },
     { uses.statuses, "statuses", 8 },
-    { uses.memory, "memory", #plan.memory * state },
     { uses.defer, "moved", 1 },
   }) do
     parts[#parts + 1] = member[1] and kept(member[2], member[3]) or nil
+  end
+  parts[#parts + 1] = uses.queue and packed("assert(m->queue.count == 0 || m->result != DETENT_RUNNING);") or nil
+  local is_resumed = resumed_regions(plan)
+  for _, cell in ipairs(plan.memory) do
+    local is_read = plan.histories[1] or cell.region.kind == "resumable" or is_resumed[cell.region]
+    parts[#parts + 1] = is_read and kept(("memory[%d]"):format(cell.index - 1), state) or nil
   end
   add(uses.push, function()
     return queue("stack", limits.stack, kept("stack.items[i]", (slots + 2) * state))

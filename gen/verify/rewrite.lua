@@ -5,10 +5,12 @@ local cells = require("verify.cells")
 local expr = require("base.expr")
 local forms = require("verify.forms")
 local list = require("base.list")
+local order = require("verify.order")
 local plans = require("plan.plan")
 local stmt = require("base.stmt")
 local types = require("base.types")
 local value = require("base.value")
+local values = require("verify.values")
 
 ---@class Rewriter
 ---@field cells Cells
@@ -84,7 +86,6 @@ function Rewriter:read(node)
   return self:instead_of(forms.each_of(node.operands or {}), self:helper(cell, "input"))
 end
 
-local SIDES = { ["<"] = 1, ["=="] = 2, ["<="] = 3, [">"] = 4, ["!="] = 5, [">="] = 6 }
 local DIVISION_BY_ZERO = expr.binary("/", expr.new.const(types.i32, 1), expr.new.const(types.i32, 0))
 
 ---@param node Expr
@@ -98,11 +99,14 @@ end
 function Rewriter:value(node)
   local cut, test = forms.cut(self.cells, node, self.plan), forms.clock_test(node)
   local cell = self.cells:read_by(node, self.plan)
-  if cut then
+  local pair, sides = order.tested(self.cells, node)
+  if pair then
+    return call("lies", types.bool, pair.id, sides --[[@as integer]])
+  elseif cut then
     return expr.binary(cut.op, self:read(cut.subject), cut.other)
   elseif test and not self:is_unknown(test.other) then
     local number = expr.cast(self:value(test.other), types.i64)
-    return call("time_is", types.bool, cells.uncast(test.subject), SIDES[test.op], number)
+    return call("time_is", types.bool, cells.uncast(test.subject), order.SIDES[test.op], number)
   elseif cell and cell.kind == "time" then
     return call("time_value", types.u32, node, cell.id)
   elseif cell then
@@ -127,6 +131,39 @@ function Rewriter:value(node)
   return operands[1] and list.with(node, { operands = operands }) or node
 end
 
+---@param type Type
+---@param options Value[]
+---@return Expr
+local function one_of(type, options)
+  local chosen = nil
+  for _, option in ipairs(list.reversed(options)) do
+    local constant = expr.new.const(type, option)
+    chosen = chosen and expr.choice(call("either", types.bool), constant, chosen) or constant
+  end
+  return chosen --[[@as Expr]]
+end
+
+---What a blurred cell is given by a computation. A step by a constant leads only to the stretches within its reach.
+---@param cell Cell
+---@param node Expr
+---@return Expr
+function Rewriter:blurred(cell, node)
+  local step = forms.step(node)
+  local source = step and self.cells:copied_by(step.subject, self.plan)
+  if not (step and source) then
+    return self:instead_of(node, self:helper(cell, "any"))
+  end
+  local binding = { name = "stepped", type = cell.type }
+  local from = expr.new.bound(cell.type, binding)
+  -- Only NaN lies in no stretch, and it stays NaN.
+  local result = from
+  for _, stretch in ipairs(list.reversed(values.stretches(source))) do
+    local targets = one_of(cell.type, values.after_shifting(cell, stretch, step.op, step.other.value))
+    result = expr.choice(expr.binary("<=", from, expr.new.const(cell.type, stretch.high)), targets, result)
+  end
+  return expr.new.let(cell.type, { self:read(step.subject), result }, binding)
+end
+
 ---What a cell is given.
 ---@param cell Cell
 ---@param node Expr
@@ -137,7 +174,7 @@ function Rewriter:stored(cell, node)
   elseif self.cells:copied_by(node, self.plan) then
     return self:read(node)
   end
-  return self:is_unknown(node) and self:instead_of(node, self:helper(cell, "any")) or self:value(node)
+  return self:is_unknown(node) and self:blurred(cell, node) or self:value(node)
 end
 
 ---@param node Expr a duration
@@ -176,7 +213,10 @@ function Rewriter:assign(node)
   end
   local assigned = cell.kind == "time" and self:timer_value(node) or self:stored(cell, node.value)
   local settles = cell.is_input and stmt.new.evaluate(call("settle", types.void, cell.id)) or nil
-  return { stmt.new.assign(node.var, assigned), settles }
+  local reorders = list.map(order.changes(self.cells, node), function(change)
+    return stmt.new.evaluate(call("reorder", types.void, table.unpack(change)))
+  end)
+  return list.join({ stmt.new.assign(node.var, assigned), settles }, reorders)
 end
 
 ---@param node Stmt

@@ -20,6 +20,7 @@ local list = require("base.list")
 ---@field left table<integer, boolean>
 ---@field sampled table<integer, boolean> by the ids of cells
 ---@field variety table<integer, integer> about how many values a variable had
+---@field grows table<integer, boolean> whether it still took new ones late in the search
 ---@field told string[] the failing run
 
 ---@class Searcher
@@ -39,7 +40,7 @@ local strategy = {}
 strategy.EXACT = { blurred = {}, budget = { declared = 1 << 16, undeclared = 256 } } ---@type Precision
 local WIDE = { declared = 1 << 16, undeclared = 1 << 16 }
 local NARROW = { declared = 0, undeclared = 0 }
-local QUICK_SECONDS, QUICK_STATES, MANY_VALUES = 3, 100000, 64
+local QUICK_SECONDS, QUICK_STATES, MANY_VALUES = 3, 100000, 12
 local LONG_RUN, SHORTENING_SECONDS = 20, 10
 
 ---The cells that took so many values that they are likely to be why a search did not end.
@@ -55,7 +56,7 @@ function strategy.most_varied(translation, result)
     most = math.max(most, variety(cell))
   end
   return list.filter(translation.cells.all, function(cell)
-    return variety(cell) >= math.max(MANY_VALUES, most // 4)
+    return variety(cell) >= math.max(MANY_VALUES, most // 2)
   end)
 end
 
@@ -75,7 +76,7 @@ local function key_of(precision)
   return ("%d %d %s"):format(budget.declared, budget.undeclared, table.concat(list.sorted_keys(precision.blurred), ","))
 end
 
----The attempts that may do better than one that decided nothing.
+---The attempts that may do better than one that decided nothing, the most promising first.
 ---@param attempt Attempt
 ---@param result SearchResult
 ---@return table[] changes to it
@@ -90,19 +91,26 @@ local function successors(attempt, result)
     add(translation.has_timers and not next(precision.blurred), { time = "sampled", is_deep = false })
     return attempt.time == "exact" and found or {}
   end
-  local blurred, varied = list.with(precision.blurred), is_bounded and strategy.most_varied(translation, result) or {}
-  for _, cell in ipairs(list.join(sampled, varied)) do
-    blurred[cell.key] = true
+  local function blurring(more)
+    local blurred = list.with(precision.blurred)
+    for _, cell in ipairs(list.join(sampled, more)) do
+      blurred[cell.key] = true
+    end
+    return { precision = list.with(precision, { blurred = blurred }), is_deep = false }
   end
+  local growing = list.filter(translation.cells.all, function(cell)
+    return result.grows[cell.id] and not cell.is_blurred
+  end)
   local has_long_table = list.find(translation.cells.all, function(cell)
-    return cell.values and #cell.values >= MANY_VALUES
+    return cell.values and #cell.values > 4 * MANY_VALUES
   end)
   local has_16_bits = list.find(sampled, function(cell)
     return cell.type.kind == "int" and cell.kind ~= "time" and (cell.type.bits == 16 or cell.cuts[2])
   end)
   local may_loosen = attempt.time ~= "sampled" and precision.budget == strategy.EXACT.budget
+  add(may_loosen, blurring(is_bounded and growing))
+  add(may_loosen and is_bounded, blurring(strategy.most_varied(translation, result)))
   add(may_loosen and is_bounded and translation.has_timers, { time = "free", is_deep = false })
-  add(may_loosen, { precision = list.with(precision, { blurred = blurred }), is_deep = false })
   add(is_first and is_bounded and has_long_table, { precision = { blurred = {}, budget = NARROW } })
   add(is_first and not is_bounded and has_16_bits, { precision = { blurred = {}, budget = WIDE } })
   add(is_bounded, { is_deep = true })
@@ -131,13 +139,15 @@ function strategy.decide(searcher)
     local key = ("%s %s %s"):format(key_of(attempt.precision), attempt.time, attempt.is_deep or false)
     if not is_planned[key] then
       is_planned[key] = true
-      table.insert(attempt.is_deep and deep or quick, attempt)
+      table.insert(attempt.is_deep and deep or quick, attempt.is_deep and #deep + 1 or 1, attempt)
     end
   end
   plan({ precision = strategy.EXACT, time = "exact" })
-  local verdict = nil
+  local verdict, whole_time = nil, searcher.seconds_left()
   repeat
-    local attempt = table.remove(quick, 1) or table.remove(deep, 1) ---@type Attempt
+    -- Quick attempts beget more, which must leave half of the time to the deep ones.
+    local is_late = deep[1] and searcher.seconds_left() < whole_time / 2
+    local attempt = not is_late and table.remove(quick, 1) or table.remove(deep, 1) ---@type Attempt
     local key = key_of(attempt.precision)
     translations[key] = translations[key] or searcher.translate(attempt.precision)
     local left = searcher.seconds_left()
@@ -152,7 +162,7 @@ function strategy.decide(searcher)
     elseif attempt.precision == strategy.EXACT and attempt.time == "exact" then
       verdict = { outcome = "undecided", attempt = attempt, result = result }
     end
-    for _, changes in ipairs(successors(attempt, result)) do
+    for _, changes in ipairs(list.reversed(successors(attempt, result))) do
       plan(list.with(attempt, changes))
     end
   until not (quick[1] or deep[1]) or searcher.seconds_left() <= 0

@@ -89,6 +89,9 @@ local function landmarks(type, cuts, range, hints)
     or type.kind == "ptr" and { false, 1, 2 }
     or type.kind == "str" and { false, "" }
     or around({ type = types.i32, value = 0 } --[[@as Expr]], type)
+  for index = 2, type.kind == "float" and #cuts or 0 do
+    found[#found + 1] = value.wrap((cuts[index - 1].constant.value + cuts[index].constant.value) / 2, type)
+  end
   for _, is_tight in ipairs({ false, true }) do
     for _, cut in ipairs(cuts) do
       list.extend(found, around(cut.constant, type, is_tight))
@@ -118,26 +121,91 @@ local function landmarks(type, cuts, range, hints)
   end)
 end
 
+---On which side of each cut a value falls.
+---@param type Type
+---@param cuts Cut[]
+---@param held Value
+---@return string
+local function sides(type, cuts, held)
+  return table.concat(list.map(cuts, function(cut)
+    local compared = cut.constant.type
+    return value.binary(cut.op, value.convert(held, type, compared), cut.constant.value, compared) and "y" or "n"
+  end))
+end
+
 ---@param type Type
 ---@param cuts Cut[]
 ---@param candidates Value[]
----@return Value[] representatives one of each class
-local function by_class(type, cuts, candidates)
+---@return Value[] representatives one for each way to fall
+local function by_sides(type, cuts, candidates)
   return distinct(candidates, function(candidate)
-    return table.concat(list.map(cuts, function(cut)
-      local compared = cut.constant.type
-      return value.binary(cut.op, value.convert(candidate, type, compared), cut.constant.value, compared) and "y" or "n"
-    end))
+    return sides(type, cuts, candidate)
   end)
 end
 
----One value of each class that a blurred cell may be in after a computation.
+---@param numbers Value[]
+---@param type Type
+---@return Value[]
+local function ascending(numbers, type)
+  local sorted = list.join(numbers)
+  table.sort(sorted, function(a, b)
+    return value.binary("<", a, b, type)
+  end)
+  return sorted
+end
+
+---The stretches between the cuts of a cell that holds numbers, in order. A blurred cell is right about its stretch.
+---@param cell Cell
+---@return Interval[]
+function values.stretches(cell)
+  local type, cuts, found, latest = cell.type, uses_of(cell), {}, nil
+  local range = whole(type) or { { low = -math.huge, high = math.huge } }
+  for _, number in ipairs(ascending(landmarks(type, cuts, range, {}), type)) do
+    local own = sides(type, cuts, number)
+    found[#found + 1] = own ~= latest and { low = number } or nil
+    found[#found].high, latest = number, own
+  end
+  return found
+end
+
+---One value for each thing that a blurred cell can be right about.
+---@param cell Cell
+---@param range? Domain
+---@return Value[]
+local function classes(cell, range)
+  local type, cuts = cell.type, uses_of(cell)
+  local candidates = landmarks(type, cuts, range or whole(type), {})
+  if not types.is_number(type) then
+    return by_sides(type, cuts, candidates)
+  end
+  return list.map(values.stretches(cell), function(stretch)
+    return list.find(candidates, function(candidate)
+      return domain.contains({ stretch }, candidate, type)
+    end) or not range and stretch.low or nil
+  end)
+end
+
+---What a blurred cell may hold after a computation.
 ---@param cell Cell
 ---@return Value[]
-function values.classes(cell)
-  local cuts = uses_of(cell)
-  local candidates = landmarks(cell.type, cuts, whole(cell.type), {})
-  return by_class(cell.type, cuts, list.extend(candidates, { cell.type.kind == "float" and 0.0 / 0.0 or nil }))
+function values.after_computing(cell)
+  return list.extend(classes(cell), { cell.type.kind == "float" and 0.0 / 0.0 or nil })
+end
+
+---What a blurred cell may hold after it is given a value from a stretch, plus or minus a constant.
+---@param cell Cell
+---@param stretch Interval
+---@param op "+"|"-"
+---@param constant Value
+---@return Value[]
+function values.after_shifting(cell, stretch, op, constant)
+  local type, members = cell.type, classes(cell)
+  local low, high = value.binary(op, stretch.low, constant, type), value.binary(op, stretch.high, constant, type)
+  local wraps = value.binary(">", low, high, type)
+  return list.map(values.stretches(cell), function(target, index)
+    local reaches, is_reached = value.binary(">=", target.high, low, type), value.binary("<=", target.low, high, type)
+    return (reaches and is_reached or wraps and (reaches or is_reached)) and members[index] or nil
+  end)
 end
 
 ---Adds the integers between the landmarks, the shortest gaps first, as far as the budget goes.
@@ -148,11 +216,8 @@ end
 ---@param hints Expr[]
 local function fill_gaps(cell, range, cuts, budget, hints)
   local type, gaps = cell.type, {}
-  local sorted = landmarks(type, cuts, range, {})
-  cell.values = list.join(sorted)
-  table.sort(sorted, function(a, b)
-    return value.binary("<", a, b, type)
-  end)
+  cell.values = landmarks(type, cuts, range, {})
+  local sorted = ascending(cell.values, type)
   for index = 2, #sorted do
     local low, high = sorted[index - 1], sorted[index]
     if low + 1 ~= high and domain.contains(range, low + 1, type) then
@@ -194,8 +259,10 @@ function values.choose(cell, budget, hints)
   local range = cell.domain
     or type == types.result and cell.kind == "answer" and { { low = 0, high = 2 } }
     or whole(type)
-  if not is_computed or cell.is_blurred then
-    cell.values = by_class(type, cuts, landmarks(type, cuts, range, {}))
+  if cell.is_blurred then
+    cell.values = classes(cell, range)
+  elseif not is_computed then
+    cell.values = by_sides(type, cuts, landmarks(type, cuts, range, {}))
   elseif type.kind == "int" then
     fill_gaps(cell, range --[[@as Domain]], cuts, cell.domain and budget.declared or budget.undeclared, hints)
   else

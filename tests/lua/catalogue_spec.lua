@@ -22,7 +22,9 @@ describe("the page of diagnostics", function()
   end)
 
   for _, name in ipairs(list.sorted_keys(codes)) do
-    it(("shows %s %s and its fix"):format(codes[name], name), function()
+    local needs_spin = entries[name] and entries[name].text:find("$ detent verify", 1, true)
+    local test = needs_spin and shell.run("command -v spin") ~= 0 and pending or it
+    test(("shows %s %s and its fix"):format(codes[name], name), function()
       local entry, folder = assert(entries[name], "it has no entry"), shell.scratch()
       finally(function()
         shell.remove(folder)

@@ -59,7 +59,8 @@ static void detent_cover_state(unsigned char *state) {
   }
   for (uint32_t *link = detent_bucket_of(state); *link != 0;) {
     detent_cover *const earlier = &detent_covers.entries[*link];
-    const bool is_alike = memcmp(earlier->state + sizeof zone, state + sizeof zone, DETENT_STATE_SIZE - sizeof zone) == 0;
+    const bool is_alike =
+        memcmp(earlier->state + sizeof zone, state + sizeof zone, DETENT_STATE_SIZE - sizeof zone) == 0;
     if (is_alike && detent_includes(detent_zone_in(earlier->state), zone)) {
       memcpy(state, earlier->state, sizeof zone);
       return;

@@ -19,8 +19,8 @@ static struct {
 } detent_oracle;
 
 static DETENT_INSTANCE detent_machine;
-static bool detent_is_telling;          /* this run is a step of a counterexample */
-static bool detent_has_unknown_score;   /* in this run */
+static bool detent_is_telling;            /* this run is a step of a counterexample */
+static bool detent_has_unknown_score;     /* in this run */
 static bool detent_sampled[DETENT_CELLS]; /* an input whose sample was computed with, which stands for no other value */
 
 #define DETENT_TELL(...) ((void)(detent_is_telling && printf("detent: " __VA_ARGS__)))

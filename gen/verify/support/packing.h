@@ -1,6 +1,8 @@
 /* Detent verifier: moves an instance to and from the bytes of a state. One generated function serves both ways,
    and passes over whatever cannot matter any more, so that instances which behave alike have the same bytes. */
 
+#include <assert.h>
+
 enum { DETENT_VARIETY_BITS = 1 << 16 };
 
 static struct {
@@ -11,6 +13,7 @@ static struct {
 /* For each variable, the hashes of the values that it has had. Only advice and the next attempt depend on them. */
 static unsigned char detent_seen[DETENT_CELLS][DETENT_VARIETY_BITS / 8];
 static uint32_t detent_variety[DETENT_CELLS];
+static uint64_t detent_runs, detent_latest_news[DETENT_CELLS]; /* the run in which it last had a new one */
 
 static inline void detent_keep(void *member, size_t size) {
   if (detent_packing.is_loading) {
@@ -25,8 +28,11 @@ static inline void detent_watch(void *member, size_t size, unsigned cell) {
   detent_keep(member, size);
   if (!detent_packing.is_loading) {
     const unsigned bit = (unsigned)(detent_hash(member, size) >> 32) % DETENT_VARIETY_BITS;
-    detent_variety[cell] += ((detent_seen[cell][bit / 8] >> bit % 8) & 1U) ^ 1U;
-    detent_seen[cell][bit / 8] |= (unsigned char)(1U << bit % 8);
+    if ((detent_seen[cell][bit / 8] & 1U << bit % 8) == 0) {
+      detent_seen[cell][bit / 8] |= (unsigned char)(1U << bit % 8);
+      detent_variety[cell]++;
+      detent_latest_news[cell] = detent_runs;
+    }
   }
 }
 

@@ -20,7 +20,6 @@ static struct {
   double seconds, megabytes, states; /* that the search may take */
   double started, reported;
   bool is_replay;
-  unsigned runs;
 } detent_search;
 
 static double detent_seconds(void) {
@@ -54,7 +53,8 @@ static void detent_report(void) {
     printf("detent: state %u %d %d\n", state, detent_entered[state], detent_left[state]);
   }
   for (unsigned cell = 0; cell < DETENT_CELLS; cell++) {
-    printf("detent: cell %u %d %" PRIu32 "\n", cell, detent_sampled[cell], detent_variety[cell]);
+    const bool grows = detent_latest_news[cell] > detent_runs / 2;
+    printf("detent: cell %u %d %" PRIu32 " %d\n", cell, detent_sampled[cell], detent_variety[cell], grows);
   }
 }
 
@@ -78,13 +78,14 @@ enum { DETENT_IS_USED = sizeof(uint32_t), DETENT_HEAD };
 /* Runs the call once, with the oracle's choices. Answers as detent_take does. */
 static int detent_run(const unsigned char *from, int call, unsigned char *to) {
   uint32_t zone = detent_zone_in(from);
-  if (++detent_search.runs % 256 == 0) {
+  if (++detent_runs % 256 == 0) {
     detent_mind_bounds();
   }
   detent_load_zone(zone);
   detent_oracle.depth = 0;
   detent_has_unknown_score = false;
   memset(detent_is_settled, 0, sizeof detent_is_settled);
+  detent_reset_sides();
   DETENT_INIT(&detent_machine);
   detent_packing.at = (unsigned char *)from + DETENT_HEAD;
   detent_packing.is_loading = true;

@@ -1,0 +1,20 @@
+# `make verify` tests `detent verify` with SPIN, and `make verify-soak` compares it with the interpreter at length.
+
+VERIFY_SEEDS ?= 1 300
+
+.PHONY: verify verify-verdicts verify-examples verify-random verify-soak
+CI_TARGETS += verify-verdicts verify-examples verify-random
+
+verify: verify-verdicts verify-examples verify-random
+
+verify-verdicts:
+	@$(BUSTED) tests/verify/verdicts.lua
+
+verify-examples:
+	@for name in $(EXAMPLES); do $(DETENT) verify --timeout 240 specs/$$name/$$name.hsm || exit 1; done
+
+verify-random:
+	@lua5.4 tests/verify/random.lua 1 3
+
+verify-soak:
+	lua5.4 tests/verify/random.lua $(VERIFY_SEEDS)

@@ -1,0 +1,190 @@
+-- Searches a small machine exhaustively with the interpreter, sharing nothing with the verifier but the model.
+
+local instance = require("interp.instance")
+local interp = require("interp")
+local invariants = require("interp.invariants")
+local list = require("base.list")
+local types = require("base.types")
+local value = require("base.value")
+
+local TICKS, LONG_AGO = { 0, 1, 2, 3, 4, 9 }, 9
+local FRACTIONS = { 0, 0.15, 0.3, 0.45, 0.6, 0.75, 0.9, 0.9999 }
+-- What an instance holds that no later call depends on.
+local UNSEEN = list.words("environment machine last_row cause stirred work_ended random seen")
+local TIMES = list.words("elapsed clock child_time")
+
+local function number_parts(subject, numbers)
+  if type(subject) == "table" and not numbers[subject] then
+    numbers.count = numbers.count + 1
+    numbers[subject] = numbers.count
+    for key, held in pairs(subject) do
+      number_parts(key ~= "scope" and key ~= "span" and held, numbers)
+    end
+  end
+  return numbers
+end
+
+local function copy(subject, of_model)
+  if type(subject) ~= "table" or of_model[subject] then
+    return subject
+  end
+  local made = {}
+  for key, held in pairs(subject) do
+    made[key] = key == "environment" and held or copy(held, of_model)
+  end
+  return setmetatable(made, getmetatable(subject))
+end
+
+local function describe(subject, of_model)
+  if type(subject) ~= "table" or of_model[subject] then
+    return math.type(subject) == "float" and ("%a"):format(subject) or tostring(subject)
+  end
+  local parts = {}
+  for key, held in pairs(subject) do
+    if not UNSEEN[key] then
+      parts[#parts + 1] = tostring(key) .. "=" .. describe(TIMES[key] and math.min(held, LONG_AGO) or held, of_model)
+    end
+  end
+  table.sort(parts)
+  return "{" .. table.concat(parts, ",") .. "}"
+end
+
+--- Drops what is left of states that are neither active nor suspended, and the arguments of past events.
+local function sweep(machine)
+  local function is_live(state)
+    return machine.active[state]
+      or list.find(machine.stack, function(frame)
+        return frame.suspended[state]
+      end)
+  end
+  for state, activation in pairs(machine.activations) do
+    machine.activations[state] = is_live(state) and activation or nil
+    if activation.child then
+      sweep(activation.child)
+    end
+  end
+  for holder in pairs(machine.values) do
+    if not holder.initial then
+      machine.values[holder] = nil
+    elseif not (is_live(holder.owner) or holder.outlives_state or not holder.owner.parent) then
+      machine.values[holder] = value.zero(holder.type)
+    end
+  end
+end
+
+--- Runs `step` once for each combination of what it asks `choose` for.
+local function each_way(step)
+  local choices = {}
+  repeat
+    local depth = 0
+    local goes_on = step(function(options)
+      depth = depth + 1
+      choices[depth] = choices[depth] or { taken = 1, count = #options }
+      return options[choices[depth].taken]
+    end)
+    while choices[1] and choices[#choices].taken == choices[#choices].count do
+      choices[#choices] = nil
+    end
+    if choices[1] then
+      choices[#choices].taken = choices[#choices].taken + 1
+    end
+  until not (choices[1] and goes_on)
+end
+
+local function members(subject)
+  local found = {}
+  for _, interval in ipairs(subject.domain or {}) do
+    found[#found + 1] = interval.low
+    for step = 1, subject.type.kind == "int" and interval.high - interval.low or 0 do
+      found[#found + 1] = interval.low + step
+    end
+  end
+  return found[1] ~= nil and found
+    or subject.type.kind == "bool" and { false, true }
+    or subject.type.kind == "enum" and { 0, 1, 2 }
+    or subject.type.kind == "str" and { false, "a", "b", "c" }
+    or { false }
+end
+
+local function any_call(running, choose)
+  local machine = running.machine
+  local kind = choose({ "events", "inputs", "statuses", "authorities", "tick" })
+  local subject = machine[kind] and choose(machine[kind][1] and machine[kind] or { false })
+  for _, var in ipairs(machine.root.vars) do
+    if var.is_host then
+      running.values[var] = choose(list.join(members(var), { running.values[var] }))
+    end
+  end
+  if kind == "tick" then
+    running:tick(choose(TICKS))
+  elseif kind == "events" and subject then
+    local args = {}
+    for index, param in ipairs(subject.params) do
+      args[index] = choose(members(param))
+    end
+    running:send(subject, args)
+  elseif kind == "inputs" and subject then
+    running:input(subject)
+  elseif kind == "statuses" and subject and subject.is_host then
+    running:set_status(subject, choose({ true, false }))
+  else
+    running.authority = kind == "authorities" and subject or running.authority
+    return false
+  end
+  return true
+end
+
+local function start(running, choose)
+  running.authority = running.authority and choose(running.machine.authorities)
+  for _, var in ipairs(running.machine.root.vars) do
+    if var.is_host then
+      running.values[var] = choose(list.join(members(var), { running.values[var] }))
+    end
+  end
+  running:start()
+  return true
+end
+
+--- Answers the states that are `entered`, the texts of the invariants that are `broken`, whether the machine `faults`,
+--- the `last` new instance that a checked call led to, and whether the search `is_complete` within so many calls.
+return function(machine, most_calls)
+  local found, choose = { entered = {}, broken = {}, is_complete = true }, nil
+  local of_model, seen, draw = number_parts(machine, { count = 0 }), {}, instance.methods.draw
+  local waiting = {
+    interp.new(machine, {
+      call = function(_, callee)
+        return choose(members(callee))
+      end,
+      observe = function(happening)
+        happening = happening.happening or happening
+        found.entered[happening.what == "enter" and happening.state] = true
+      end,
+    }),
+  }
+  function instance.methods.draw()
+    return math.floor(choose(FRACTIONS) * 2 ^ 32)
+  end
+  for index, from in ipairs(waiting) do
+    each_way(function(chooser)
+      local running = copy(from, of_model)
+      choose, most_calls = chooser, most_calls - 1
+      local is_checked = (index == 1 and start or any_call)(running, choose)
+      found.faults = found.faults or running.result == types.results.faulted
+      for _, breach in ipairs(is_checked and invariants.broken(running) or {}) do
+        found.broken[breach.invariant.text] = true
+      end
+      sweep(running)
+      local key = describe(running, of_model)
+      if not seen[key] then
+        waiting[#waiting + 1], seen[key], found.last = running, true, is_checked and running or found.last
+      end
+      return most_calls > 0 and not found.faults
+    end)
+    if most_calls <= 0 or found.faults then
+      found.is_complete = false
+      break
+    end
+  end
+  instance.methods.draw = draw
+  return found
+end

@@ -1,0 +1,188 @@
+-- Holds the verifier against an exhaustive search with the interpreter, on small random machines; see --help.
+
+package.path = "gen/?.lua;gen/?/init.lua;tests/lua/?.lua;tests/?.lua;" .. package.path
+
+local parser = require("argparse")("random.lua", "Compares the verifier with the interpreter on random machines.")
+parser:argument("first", "The first seed.", "1"):convert(math.tointeger)
+parser:argument("count", "How many machines.", "1"):convert(math.tointeger)
+parser:flag("--show", "Print each spec, and what came of it.")
+local args = parser:parse()
+
+local compile = require("support.compile")
+local counterexample = require("pipeline.counterexample")
+local explore = dofile("tests/verify/explore.lua")
+local list = require("base.list")
+local random_machine = require("random.machine")
+local strategy = require("verify.strategy")
+local system = require("cli.system")
+local value = require("base.value")
+local verify = require("verify")
+
+local MOST_CALLS, FEW_STATES = 3000, 10000
+local SETTINGS = { internal = {} }
+
+system.home = "gen"
+local spin = require("cli.spin").new(1024, function() end)
+
+--- A random spec, with short times, few values from outside, and a host that writes and applies a little.
+local function small_spec(seed)
+  local text = random_machine.text((random_machine.generate(seed, nil, true)))
+  text = text:gsub("%f[%w](%d+)ms", function(time)
+    return time % 4 .. "ms"
+  end)
+  text = text:gsub("elapsed > (%d+)", function(time)
+    return "elapsed > " .. time % 4
+  end)
+  text = text:gsub(" & 15", " & 3"):gsub("\n%s*log = [^\n]*", ""):gsub("(p%d: [iu]%d+)", "%1 in 0..2")
+  text = text:gsub("(_f%d%b(): [iu]%d+)", "%1 in {0, 3}"):gsub("(_f%d%b(): f%d+)", "%1 in {0.0, 2.5}")
+  local head, tail = text:match("^(.*machine subject {)(.*)$")
+  tail = seed % 3 == 0 and tail:gsub("status z1", "host %0"):gsub("var (v%d: bool)", "host var %1", 1) or tail
+  return head .. tail
+end
+
+local function patiently()
+  return 20
+end
+
+local function checked(text)
+  return compile.must(text, { stop_after = "check" }).program.main
+end
+
+--- A machine that is too large for the interpreter gets a single attempt.
+local function decide(machine, is_small)
+  local attempts = is_small and 8 or 1
+  return strategy.decide({
+    translate = function(precision)
+      return verify.translate(machine, SETTINGS, precision)
+    end,
+    search = function(attempt)
+      attempts, attempt.most_states = attempts - 1, is_small and attempt.most_states or FEW_STATES
+      return spin:search(attempt, patiently)
+    end,
+    replay = counterexample.replay,
+    seconds_left = function()
+      return attempts
+    end,
+  })
+end
+
+--- The loosest search there is: it must still find all that the interpreter does.
+local function search_loosely(machine)
+  local precision = { blurred = {}, budget = strategy.EXACT.budget }
+  for _, cell in ipairs(verify.translate(machine, SETTINGS, precision).cells.all) do
+    precision.blurred[cell.key] = cell.is_input or cell.subject.role == "variable" or cell.subject.key == "#elapsed"
+  end
+  local attempt = { translation = verify.translate(machine, SETTINGS, precision), precision = precision, time = "free" }
+  return spin:search(list.with(attempt, { most_states = FEW_STATES }), patiently)
+end
+
+local function keeping_invariants(text, is_kept)
+  local machine = checked(text)
+  local function filter(state)
+    state.invariants = list.filter(state.invariants, is_kept)
+    local guest = state.work and state.work.machine
+    for _, inner in ipairs(list.join(state.children, { guest and guest.root })) do
+      filter(inner)
+    end
+  end
+  filter(machine.root)
+  return machine
+end
+
+--- A spec whose only invariant says that the machine is never as it is in this instance.
+local function denying(text, instance)
+  local facts = list.map(instance:leaves(), function(state)
+    return ("in(%s)"):format(state.name)
+  end)
+  for _, var in ipairs(instance.machine.root.vars) do
+    local is_plain = var.type.kind ~= "float" and instance.values[var] ~= math.mininteger
+    facts[#facts + 1] = is_plain and ("%s == %s"):format(var.name, value.show(instance.values[var], var.type)) or nil
+  end
+  for _, status in ipairs(instance.machine.statuses) do
+    facts[#facts + 1] = (instance.statuses[status] and "" or "not ") .. status.name
+  end
+  local bare = text:gsub("\n%s*invariant [^\n]*", "")
+  return bare:gsub("}\n$", ("  invariant not (%s)\n}\n"):format(table.concat(facts, " and ")))
+end
+
+local function entered_by(verdict)
+  local names = {}
+  for state, number in pairs(verdict.attempt.translation.state_numbers) do
+    names[state.span.from .. state.name] = verdict.result.entered[number] or nil
+  end
+  return names
+end
+
+local function compare_states(found, verdict)
+  local theirs, ours = entered_by(verdict), {}
+  for state in pairs(found.entered) do
+    local key = state and state.parent and state.span.from .. state.name
+    if key and not theirs[key] then
+      return "the verifier never enters " .. state.name
+    end
+    ours[key or false] = true
+  end
+  local is_exact = found.is_complete and verdict.attempt.precision == strategy.EXACT and verdict.attempt.time == "exact"
+  for _, key in ipairs(is_exact and list.sorted_keys(theirs) or {}) do
+    if not ours[key] then
+      return "only the verifier enters " .. key:match("%d+(.*)")
+    end
+  end
+end
+
+--- Answers what is wrong, or else nil and how far the comparison went.
+local function compare(text, seed)
+  local found = explore(checked(text), MOST_CALLS)
+  local verdict = decide(
+    keeping_invariants(text, function(invariant)
+      return not found.broken[invariant.text]
+    end),
+    found.is_complete or found.faults
+  )
+  if found.faults then
+    return verdict.outcome ~= "failed" and "the interpreter faults, and the verifier says " .. verdict.outcome or nil,
+      "fault"
+  elseif found.is_complete and verdict.outcome ~= "proved" then
+    local script = verdict.counterexample and verdict.counterexample.script or ""
+    return ("the interpreter finds nothing, and the verifier says %s\n%s"):format(verdict.outcome, script)
+  elseif verdict.outcome == "failed" then
+    return nil, "failure beyond the interpreter's reach"
+  end
+  local problem = verdict.outcome == "proved" and compare_states(found, verdict)
+  local wrong = list.map(list.sorted_keys(found.broken), function(broken)
+    return keeping_invariants(text, function(invariant)
+      return invariant.text == broken
+    end)
+  end)
+  wrong[#wrong + 1] = checked((denying(text, found.last)))
+  for _, machine in ipairs(wrong) do
+    local outcome = decide(machine, found.is_complete).outcome
+    if outcome == "proved" or outcome == "undecided" and found.is_complete then
+      problem = problem or "the interpreter breaks an invariant, and the verifier says " .. outcome
+    end
+  end
+  if seed % 2 == 0 and search_loosely(wrong[#wrong]).outcome == "complete" then
+    problem = problem or "a loose search misses a state of the interpreter"
+  end
+  return problem or nil, found.is_complete and "complete" or "partial"
+end
+
+local failed, tally = 0, {}
+for seed = args.first, args.first + args.count - 1 do
+  local text = small_spec(seed)
+  local ok, problem, extent = xpcall(compare, debug.traceback, text, seed)
+  if problem then
+    failed = failed + 1
+    print(("seed %d: %s"):format(seed, not ok and problem.message or problem))
+  else
+    tally[extent] = (tally[extent] or 0) + 1
+  end
+  io.write(args.show and ("%sseed %d: %s\n"):format(text, seed, extent) or "")
+  io.flush()
+end
+system.clean_up()
+local extents = list.map(list.sorted_keys(tally), function(extent)
+  return ("%s: %d"):format(extent, tally[extent])
+end)
+print(("%d passed (%s), %d failed"):format(args.count - failed, table.concat(extents, ", "), failed))
+os.exit(failed == 0)

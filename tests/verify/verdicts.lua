@@ -1,0 +1,163 @@
+-- Each kind of verdict, through the command line and SPIN.
+
+local shell = require("support.shell")
+
+local folder
+
+local function detent(arguments)
+  return shell.run("cd %s && %s %s", shell.quote(folder), shell.DETENT, arguments)
+end
+
+local function verify(spec, options, wanted_status, ...)
+  shell.write(folder .. "/a.hsm", spec)
+  local status, output = detent("verify a.hsm -o a.run --timeout 600 " .. options)
+  assert.equal(wanted_status, status, output)
+  for _, wanted in ipairs({ ... }) do
+    assert.matches(wanted, output, 1, true)
+  end
+  return output
+end
+
+--- Answers the script, which has to fail on the interpreter.
+local function fails(spec, options, ...)
+  assert.is_nil(verify(spec, options, 1, ...):find("proved"))
+  local status, output = detent("run a.hsm a.run")
+  assert.equal(1, status, output)
+  assert.matches("%[E50[23]%]", output)
+  return shell.read(folder .. "/a.run")
+end
+
+describe("detent verify", function()
+  before_each(function()
+    folder = shell.scratch()
+  end)
+  after_each(function()
+    shell.remove(folder)
+  end)
+
+  it("finds and then proves the interlock as its page says", function()
+    local page = shell.read("docs/verification.md")
+    local spec, sessions = page:match("\n```hsm\n(.-\n)```"), page:gmatch("\n```console\n%$ detent ([^\n]*)\n(.-)```")
+    local function follow(wanted_status)
+      local command, shown = sessions()
+      shell.write(folder .. "/steriliser.hsm", spec)
+      local status, output = detent(command)
+      assert.matches("^" .. shown:gsub("%p", "%%%0"):gsub("%%%.%%%.%%%.", ".-") .. "$", output)
+      assert.equal(wanted_status, status)
+    end
+    follow(1)
+    for _, command in ipairs({ "run steriliser.hsm", "run --compiled steriliser.hsm" }) do
+      assert.matches("broke an invariant", (select(2, detent(command .. " bug.run"))))
+    end
+    local old, new = page:match("\n```diff\n%-([^\n]*\n)(.-)```")
+    spec = spec:gsub(old:gsub("%p", "%%%0"), (new:gsub("%+ ", " ")))
+    follow(0)
+  end)
+
+  it("finds the one tick in an hour that breaks an invariant", function()
+    local script = fails(
+      [[parallel machine m { clock us; event go
+        state a { state idle { on go -> armed }; state armed { after 3600s -> done }; state done }
+        state b { state early { after 7us -> late }
+          state late { invariant not (in(done) and elapsed == 3599999993) } } }]],
+      ""
+    )
+    assert.matches("\ntick 3599999993us\n", script)
+  end)
+
+  it("proves what holds only by timing, and warns of the states that no run uses", function()
+    local spec = [[machine m { var n: u8; event go
+      state a { invariant n <= 10; every 100ms do { n += 1 }; after 1s -> b; when n > 10 -> never }
+      state b { on go if n > 10 -> c }
+      state never { on go -> a }
+      state c { on go -> a } // detent: allow(unreachable-state)
+    }]]
+    local output = verify(spec, "--deny dead-end", 1, "warning: no run enters 'never'", "error: no run leaves 'b'")
+    assert.is_nil(output:find("'c'"))
+  end)
+
+  it("replays stubs, arguments, the host's writes and the lots of a hosted machine", function()
+    local script = fails(
+      [[machine guest { var k: u8; event go; invariant k < 2
+        random state r { state x { on go -> r }; state y { utility 0.01; on go do { k += 1 } -> r } } }
+      machine m { var gate: i64; status s; event go, key(x: f32); hook t(): result; hook v(): u8
+        state a { update once t(); finish failure if v() * 2 == 154 and s -> b }
+        state b { on key if x > 0.5 and x < 0.6 and gate == 5000000000 -> c }
+        state c { update once machine guest } }]],
+      "--host gate,s",
+      "of the hosted machine 'guest'"
+    )
+    for line in ("stub t = failure,stub v = 77,apply s,set gate = 5000000000,key(0.55,seed "):gmatch("[^,]+") do
+      assert.matches(line, script, 1, true)
+    end
+  end)
+
+  for cause, rows in pairs({
+    ["too many events are waiting"] = "state a { on go do { raise go after 1s } }",
+    ["divided by zero, in 9 / (x - 77)"] = "var q: i32; event d(x: i32); state a { on d do { q = 9 / (x - 77) } }",
+    ["kept causing each other"] = "hook f(): bool; state a { always if f() -> b }; state b { always -> a }",
+    ["a return found nothing"] = "state a { on go -> push b; after 1s -> b }; state b { on go -> return }",
+  }) do
+    it("finds the fault: " .. cause, function()
+      assert.matches("expect result running\n$", fails("machine m { event go; " .. rows .. " }", "", cause, "[E504]"))
+    end)
+  end
+
+  it("proves a wide input by loosening it, and says so", function()
+    verify(
+      [[machine m { var best: i32; var n: u32; var last: i32; event score(x: i32), count
+        invariant n <= 1000000 and best >= last
+        state a { on score do { last = x * 3; if last > best { best = last } }
+          on count if n < 1000000 and last > 0 do { n += 1 } } }]],
+      "",
+      0,
+      "approximated: whatever is computed from"
+    )
+  end)
+
+  it("does not prove what it has only sampled, but decides it with a range", function()
+    local spec = "machine m { var y: i32; event e(x: i32); invariant y != 6996; state a { on e do { y = x * 7 + 3 } } }"
+    verify(spec, "", 3, "not proved", "only some values of e.x (i32)", "--range 'e.x=")
+    assert.matches("send e(999)", fails(spec, "--range e.x=0..1000"), 1, true)
+  end)
+
+  it("does not prove what outgrows its memory", function()
+    local spec = "machine m { var n: u32; event go; invariant n * 3 != 2; state a { on go do { n += 1 } } }"
+    verify(spec, "--memory 1", 3, "not proved", "bound on memory", "keep n within bounds")
+  end)
+
+  it("names a variable that nothing writes, in a spec from SCXML", function()
+    shell.write(
+      folder .. "/a.scxml",
+      [[<scxml xmlns="http://www.w3.org/2005/07/scxml" version="1.0"><datamodel><data id="n" expr="1"/></datamodel>
+      <state id="a"><transition event="go" cond="n == 1" target="b"/></state><final id="b"/></scxml>]]
+    )
+    local status, output = detent("verify a.scxml")
+    assert.equal(0, status, output)
+    assert.matches("assumed: +n stays 1", output)
+  end)
+
+  it("refuses wrong options, and a file that is not its own", function()
+    local spec = "machine m { var level: u8; state a }"
+    verify(spec, "--host levle", 2, "did you mean 'level'?")
+    verify(spec, "--range level=9..1", 2, "9..1 is empty")
+    verify(spec, "--memory lots", 2, "--memory takes a whole number")
+    verify(spec, "--promela", 0, "active proctype host()")
+    shell.write(folder .. "/a.run", "tick\n")
+    verify(spec, "", 1, "is not a counterexample")
+  end)
+
+  it("says which tool is missing", function()
+    shell.write(folder .. "/a.hsm", "machine m { state a }")
+    local function without(setting)
+      return (
+        select(
+          2,
+          shell.run('cd %s && %s "$(command -v lua5.4)" %s verify a.hsm', shell.quote(folder), setting, shell.DETENT)
+        )
+      )
+    end
+    assert.matches("needs the model checker SPIN", without("env PATH=/nowhere"))
+    assert.matches("needs a C compiler", without("env CC=no-such-cc"))
+  end)
+end)
