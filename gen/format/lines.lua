@@ -73,6 +73,9 @@ local function split(pieces)
   return lines
 end
 
+-- A comment at the end of a line that starts with one of these lines up with no other.
+local UNALIGNED = list.words("comment }")
+
 ---@class LaidCell
 ---@field line LaidLine
 ---@field piece Piece
@@ -85,7 +88,7 @@ end
 local function find_cell(line, column)
   local pieces, width, code_width, found, offset = line.pieces, 0, 0, nil, 0
   for index, piece in ipairs(pieces) do
-    local is_remark = index == #pieces and piece.kind == "comment" and pieces[1].kind ~= "comment"
+    local is_remark = index == #pieces and piece.kind == "comment" and not UNALIGNED[pieces[1].kind]
     if piece.is_tall then
       return nil
     elseif not found and index > 1 and (piece.column or is_remark and "comment") == column then

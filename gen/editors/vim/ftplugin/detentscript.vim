@@ -1,0 +1,3 @@
+" Scripts are edited as specs are.
+
+runtime! ftplugin/detent.vim
