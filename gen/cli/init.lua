@@ -56,10 +56,8 @@ local function with_traceback(problem)
 end
 
 ---@param arguments string[]
----@param home string the folder of the compiler's modules
 ---@return integer status
-return function(arguments, home)
-  system.home = home
+return function(arguments)
   -- The heap only grows during a run, so collecting often would find little.
   collectgarbage("incremental", 400)
   local ok, outcome = xpcall(function()

@@ -20,12 +20,6 @@ shipped.bundle = nil
 local HOME = debug.getinfo(1, "S").source:match("^@(.-)/?cli/shipped%.lua$")
 local ROOT = HOME == "gen" and "." or HOME:match("^(.+)/gen$") or HOME .. "/.."
 
----The folder that holds gen/ and runtime/, perhaps relative. The single executable has none.
----@return string?
-function shipped.root()
-  return not shipped.bundle and ROOT or nil
-end
-
 ---@param path string
 ---@return string? content
 function shipped.find(path)
@@ -41,7 +35,11 @@ end
 function shipped.read(path)
   local content = shipped.find(path)
   if not content then
-    system.fail("Detent's file '%s' is missing from '%s'; install it again", path, shipped.root() or "this program")
+    system.fail(
+      "Detent's file '%s' is missing from '%s'; install it again",
+      path,
+      shipped.bundle and shipped.bundle.program or ROOT
+    )
   end
   return content --[[@as string]]
 end

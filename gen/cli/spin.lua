@@ -4,6 +4,7 @@ local files = require("cli.files")
 local list = require("base.list")
 local output = require("cli.output")
 local seams = require("verify.seams")
+local shipped = require("cli.shipped")
 local system = require("cli.system")
 
 ---@class Spin
@@ -32,16 +33,13 @@ function spin.sources(translation, folder)
     return { path = file.path, content = seams.runtime(file.path:match("[^/]*$"), file.content) }
   end)
   local function add(name, content)
-    if not content then
-      system.fail("the verifier's file '%s' is missing from '%s'", name, system.home)
-    end
     found[#found + 1] = { path = folder .. "/" .. name, content = content }
   end
   for _, name in ipairs(SUPPORT) do
-    add(name, (files.read(("%s/verify/support/%s"):format(system.home, name))))
+    add(name, shipped.read("gen/verify/support/" .. name))
   end
   for _, name in ipairs({ "detent_math.h", "detent_port.h" }) do
-    add(name, output.runtime_file(name))
+    add(name, shipped.read("runtime/" .. name))
   end
   add("model.pml", translation.promela)
   add("harness.c", translation.harness)

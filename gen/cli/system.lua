@@ -2,9 +2,6 @@
 
 local system = {}
 
----The folder of the compiler's modules.
-system.home = "."
-
 ---@type file*[] a pipe to each shell that waits to remove a scratch folder
 local sweepers = {}
 

@@ -21,7 +21,6 @@ local verify = require("verify")
 local MOST_CALLS, FEW_STATES = 3000, 10000
 local SETTINGS = { internal = {} }
 
-system.home = "gen"
 local spin = require("cli.spin").new(1024, function() end)
 
 --- A random spec, with short times, few values from outside, and a host that writes and applies a little.

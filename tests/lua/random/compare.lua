@@ -11,8 +11,6 @@ local source = require("base.source")
 local system = require("cli.system")
 local value = require("base.value")
 
-system.home = "gen"
-
 local compare = {}
 
 compare.BUILDS = {

@@ -21,8 +21,6 @@ local system = require("cli.system")
 local value = require("base.value")
 local write_lines = require("script.recording.lines").write
 
-system.home = "gen"
-
 local function read(lines, machine)
   local report = diagnostic.report()
   local commands = read_script(source.new("test.run", lines), machine, report)
