@@ -1,6 +1,8 @@
 -- `detent import`
 
+local diagnostic = require("base.diagnostic")
 local files = require("cli.files")
+local source = require("base.source")
 local spec = require("cli.spec")
 local system = require("cli.system")
 
@@ -23,7 +25,9 @@ function import.run(args)
   if not compilation then
     return 1
   end
-  local text = require("format.printer").file(compilation.files[1])
+  local printed = require("format.printer").file(compilation.files[1])
+  -- Past the parser's limits, the text cannot be formatted; reading it will say why.
+  local text = require("pipeline.format")(source.new(args.spec, printed), diagnostic.report()) or printed
   if not args.output or args.output == "-" then
     system.print(text)
     return 0

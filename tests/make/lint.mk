@@ -11,7 +11,7 @@ C_CODE := $(sort $(shell find runtime specs tests -name '*.[ch]' -o -name '*.cpp
 TIDIED := $(filter %.c,$(C_CODE))
 # The analyser would otherwise spend minutes on the paths through the engine's loops.
 TIDY := clang-tidy --quiet $(addprefix --extra-arg=,-Xclang -analyzer-config -Xclang max-nodes=10000)
-LINT_TARGETS += lint-types lint-luacheck lint-stylua lint-format lint-tidy
+LINT_TARGETS += lint-types lint-luacheck lint-stylua lint-format lint-specs lint-tidy
 
 .PHONY: lint $(LINT_TARGETS) $(TIDIED:%=lint-tidy-%) $(EXAMPLES:%=lint-runtime-%)
 lint:
@@ -30,6 +30,9 @@ lint-types:
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_CODE)
+
+lint-specs:
+	@$(DETENT) fmt --check specs
 
 lint-tidy: $(TIDIED:%=lint-tidy-%) $(EXAMPLES:%=lint-runtime-%)
 
