@@ -37,6 +37,7 @@ end
 ---@field items Diagnostic[]
 ---@field errors integer
 ---@field seen table<string, boolean>
+---@field is_muted? boolean
 local Report = {}
 Report.__index = Report
 
@@ -45,6 +46,12 @@ local diagnostic = {}
 ---@return Report
 function diagnostic.report()
   return setmetatable({ items = {}, errors = 0, seen = {} }, Report)
+end
+
+---A report that nobody is shown. It never fills up, so a pass goes on to the end.
+---@return Report
+function diagnostic.muted_report()
+  return setmetatable({ items = {}, errors = 0, seen = {}, is_muted = true }, Report)
 end
 
 ---Adds a diagnostic, unless it repeats one: a template reports a fault once, however often it is used.
@@ -64,7 +71,7 @@ function Report:add(name, span, format, ...)
     if severity == "error" then
       self.errors = self.errors + 1
     end
-    if severity == "warning" or self.errors <= limits.diagnostics then
+    if severity == "warning" or self.errors <= limits.diagnostics or self.is_muted then
       self.items[#self.items + 1] = item
     end
   end
@@ -74,7 +81,7 @@ end
 ---Whether so many errors are in that further ones are only counted.
 ---@return boolean
 function Report:is_full()
-  return self.errors >= limits.diagnostics
+  return self.errors >= limits.diagnostics and not self.is_muted
 end
 
 ---@return Diagnostic[] items by file and place

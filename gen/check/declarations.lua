@@ -149,7 +149,7 @@ function declarations.check(scope, items, is_in_machine)
     elseif is_first and is_in_machine and node.tag == "condition" then
       local inside = scope:of(scope.checker.machine.root):inner()
       for _, param in ipairs(typenames.parameters(scope, node.params)) do
-        inside.values[param.name] = { kind = "parameter", subject = param }
+        inside.values[param.name] = { kind = "parameter", subject = param, span = param.span }
       end
       expressions.condition(inside, node.value)
     end

@@ -199,6 +199,8 @@ function CHECK.member(scope, node)
   local index = type.places[node.member.text]
   if not index then
     scope:unknown(("member of '%s',"):format(type.name), node.member, list.words(table.concat(type.members, " ")))
+  elseif enum ~= true then
+    scope:refer(node.member, enum.names[index].span)
   end
   return index and new.const(type, index - 1) or expr.ERROR
 end
@@ -242,7 +244,7 @@ local function expand_condition(scope, meaning, name, args)
       bindings[index] = { name = param.name, type = param.type }
       argument = new.bound(param.type, bindings[index])
     end
-    inside.values[param.name] = { kind = "expression", subject = argument }
+    inside.values[param.name] = { kind = "expression", subject = argument, span = param.span }
   end
   checker.expanding = checker.expanding + 1
   local body = unless_circular(scope, meaning, name, function()
@@ -322,7 +324,7 @@ local READ = union.cases("meaning", {
 ---@param name Name
 ---@return Expr
 function expressions.name(scope, name)
-  local meaning = scope:value(name.text)
+  local meaning = scope:use(name)
   if meaning then
     return READ[meaning.kind](scope, meaning, name)
   elseif types.results[name.text] then
@@ -376,7 +378,7 @@ end
 
 function CHECK.call(scope, node)
   local name = node.name
-  local meaning = scope:value(name.text)
+  local meaning = scope:use(name)
   if not meaning and name.text == "blocked" then
     return blocked(scope, node)
   elseif not meaning then

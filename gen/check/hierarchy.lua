@@ -64,10 +64,11 @@ local function bind_arguments(scope, use, template, state)
     scope:declare(seen, "a parameter", param.name, param.name)
     if kind == "state" or kind == "event" then
       local name = expressions.as_name(scope, arg, kind == "state" and "a state" or "an event")
-      bound.aliases[kind .. " " .. param.name.text] = name and { name = name, scope = scope }
+      bound.aliases[kind .. " " .. param.name.text] = name and { name = name, scope = scope, param = param.name.span }
     else
       local type = typenames.resolve(scope, param.type)
-      bound.values[param.name.text] = { kind = "argument", node = arg, scope = scope, type = type }
+      bound.values[param.name.text] =
+        { kind = "argument", node = arg, scope = scope, type = type, span = param.name.span }
     end
   end
   return bound
@@ -82,7 +83,10 @@ local function find_template(builder, scope, use)
   local template = templates[use.name.text]
   if not template then
     scope:unknown("template", use.name, templates)
-  elseif builder.open_templates[template] then
+    return nil
+  end
+  scope:refer(use.name, template.name.span)
+  if builder.open_templates[template] then
     scope:error("cycle", use.name.span, "the template '%s' uses itself", use.name.text)
   elseif expressions.counts_match(scope, use.name, use.args, template.params) then
     return template
@@ -113,13 +117,13 @@ local function fill_state(builder, node, state, scope, prefix)
     local bound = bind_arguments(scope, node.use, template, state)
     table.insert(builder.placed, { node = template, scope = bound, state = state })
     builder.open_templates[template], checker.expanding = true, checker.expanding + 1
-    place_items(builder, template.items, state, bound:inner({ values = variables }):of(state), state.name .. ".")
+    place_items(builder, template, state, bound:inner({ values = variables }):of(state), state.name .. ".")
     builder.open_templates[template], checker.expanding = nil, checker.expanding - 1
     scope = scope:inner({ values = variables, prefix = state.name })
   elseif declares_variables(node.items) then
     scope = scope:inner()
   end
-  place_items(builder, node.items, state, scope:of(state), prefix)
+  place_items(builder, node, state, scope:of(state), prefix)
 end
 
 ---@param builder Builder
@@ -145,6 +149,9 @@ local function place_state(builder, node, parent, scope, prefix)
     return
   end
   scope:declare(machine.named.state, "a state", { text = state.name, span = state.span }, state)
+  if builder.checker.references then
+    builder.checker.references.own_names[state] = node.name.text
+  end
   if node.tag == "history" then
     state.history, state.index = node.deep and "deep" or "shallow", #machine.histories + 1
     table.insert(machine.histories, state)
@@ -173,13 +180,16 @@ local function declare_variable(scope, node, state)
 end
 
 ---@param builder Builder
----@param items Ast[]
+---@param holder Ast a machine, a state or a template
 ---@param state State
 ---@param scope Scope
 ---@param prefix string of the names of states declared here
-function place_items(builder, items, state, scope, prefix)
-  for _, node in ipairs(items) do
-    local checker = builder.checker
+function place_items(builder, holder, state, scope, prefix)
+  local checker = builder.checker
+  if checker.references then
+    checker.references:enter(holder, scope)
+  end
+  for _, node in ipairs(holder.items) do
     if builder.is_over or checker.report:is_full() or checker.expanding > 0 and not scope:may_expand(node.span) then
       return
     elseif node.tag == "state" or node.tag == "final" or node.tag == "history" then
@@ -196,7 +206,7 @@ end
 ---@return PlacedItem[] items in document order
 function hierarchy.build(checker, node)
   local builder, machine = { checker = checker, placed = {}, open_templates = {} }, checker.machine
-  place_items(builder, node.items, machine.root, checker.top:of(machine.root), "")
+  place_items(builder, node, machine.root, checker.top:of(machine.root), "")
   machine.root.last = #machine.states
   return builder.is_over and {} or builder.placed
 end

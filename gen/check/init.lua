@@ -4,6 +4,7 @@
 local ast = require("syntax.ast")
 local check_items = require("check.items")
 local declarations = require("check.declarations")
+local diagnostic = require("base.diagnostic")
 local expressions = require("check.expressions")
 local hierarchy = require("check.hierarchy")
 local limits = require("base.limits")
@@ -16,6 +17,8 @@ local scope = require("check.scope")
 ---@field main AstFile
 ---@field items Ast[] of all files, imported ones first
 ---@field templates table<string, Ast>
+---@field machines table<string, Ast>
+---@field references? References
 ---@field enum_types table<Ast, Type>
 ---@field hosted fun(scope: Scope, name: Name): Machine?
 
@@ -69,6 +72,7 @@ local function check_machine(program, node)
   local checker =
     { report = program.report, program = program, machine = machine, enums = {}, exposers = {}, used = {} }
   checker.depth, checker.expanding, checker.expanded = 0, 0, 0
+  checker.references = program.references
   local files = scope.outermost(checker)
   checker.top = files:inner()
   machine.scope = checker.top
@@ -135,17 +139,36 @@ local function includes_of(items, report)
   end)
 end
 
+---Goes through what the spec does not use, only to record its names.
+---@param program ProgramChecker
+---@param machine_of fun(node: Ast): Machine
+local function record_the_rest(program, machine_of)
+  local references, report = program.references, program.report
+  ---@cast references References
+  program.report = diagnostic.muted_report()
+  for _, node in ipairs(program.items) do
+    if node.tag == "machine" then
+      machine_of(node)
+    end
+  end
+  references.outermost = check_machine(program, require("check.leftovers")(program)).scope
+  references.leftovers, program.report = program.report, report
+  references:finish()
+end
+
 ---@param files AstFile[] each after those that it imports, so the spec itself is last
 ---@param report Report
+---@param references? References is told what each name stands for
 ---@return Program program complete only if no error was reported
-function check.program(files, report)
-  local program = { report = report, main = files[#files], items = {}, enum_types = {} }
+function check.program(files, report, references)
+  local program = { report = report, main = files[#files], items = {}, enum_types = {}, references = references }
   for _, file in ipairs(files) do
     list.extend(program.items, file.items)
   end
   program.templates = index_by_name(program, "template")
   local nodes, checked, open, depth = index_by_name(program, "machine"), {}, {}, 0
   local result = { machines = {}, includes = includes_of(program.items, report) } ---@type Program
+  program.machines = nodes
 
   local function machine_of(node)
     if not checked[node] then
@@ -154,7 +177,7 @@ function check.program(files, report)
       open[node], depth = nil, depth - 1
       table.insert(result.machines, checked[node])
       if #checked[node].states == 0 and report.errors == 0 then
-        report:add("no-states", node.name.span, "the machine '%s' has no states", node.name.text)
+        program.report:add("no-states", node.name.span, "the machine '%s' has no states", node.name.text)
       end
     end
     return checked[node]
@@ -168,6 +191,7 @@ function check.program(files, report)
     elseif depth >= limits.hosting_depth then
       user:error("too-large", name.span, "machines may host each other at most %d deep", limits.hosting_depth)
     else
+      user:refer(name, node.name.span)
       return machine_of(node)
     end
     return nil
@@ -181,6 +205,11 @@ function check.program(files, report)
     local name = { text = "library", span = span }
     local clock = ast.node("clock", span, { name = { text = "us", span = span } })
     check_machine(program, ast.node("machine", span, { name = name, items = { clock } }))
+  end
+  if references then
+    local used = list.join(result.machines)
+    record_the_rest(program, machine_of)
+    result.machines = used
   end
   return result
 end

@@ -68,6 +68,8 @@ function CHECK.template(scope, node)
       expressions.name(scope, param.name)
     elseif kind == "state" and scope.aliases["state " .. param.name.text] then
       scope:find("state", param.name)
+    elseif kind == "event" and scope.checker.references then
+      scope:qualify("event", param.name)
     end
   end
 end
@@ -145,7 +147,11 @@ function CHECK.work(scope, node, state)
 end
 
 function CHECK.exposes(scope, node, state)
-  local name = scope:qualify("event", node.name).text
+  local qualified = scope:qualify("event", node.name)
+  local name = qualified.text
+  if scope.checker.references then
+    scope.checker.references:expose(scope.checker, qualified)
+  end
   state.exposes[name] = list.with(state.exposes[name] or {}, { [types.results[node.result]] = true })
   scope.checker.exposers[name] = scope.checker.exposers[name] or state
 end

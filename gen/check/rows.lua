@@ -83,7 +83,9 @@ local function with_parameters(scope, row)
         return other.name == param.name and other.type.name == param.type.name
       end)
     end
-    inside.values[param.name] = not list.find(row.events, lacks_it) and { kind = "parameter", subject = param } or nil
+    if not list.find(row.events, lacks_it) then
+      inside.values[param.name] = { kind = "parameter", subject = param, span = param.span, events = row.events }
+    end
   end
   return inside
 end

@@ -13,6 +13,7 @@ local suggest = require("base.suggest")
 ---@field node Ast its declaration, or the argument of a template
 ---@field scope Scope argument: where it was written
 ---@field type Type argument: of its parameter
+---@field events? Event[] parameter: those of its row, which all have one of this name
 ---@field busy? boolean being checked, so a use now is a cycle
 
 ---What the checking of one machine shares.
@@ -20,6 +21,7 @@ local suggest = require("base.suggest")
 ---@field report Report
 ---@field machine Machine
 ---@field program ProgramChecker
+---@field references? References
 ---@field top Scope the machine's own
 ---@field enums table<string, Ast>
 ---@field exposers table<string, State>
@@ -38,7 +40,7 @@ local suggest = require("base.suggest")
 ---@field level integer how many scopes lie around it
 ---@field seen? { edition: integer?, values: table<string, Meaning|false> } what was found in the scopes around it
 ---@field renamer? Scope the closest around it that has `aliases` or a `prefix`
----@field aliases? table<string, { name: Name, scope: Scope }> "state x" or "event x": a template's argument
+---@field aliases? table<string, { name: Name, scope: Scope, param: Span }> template arguments, as "state x"
 ---@field prefix? string the use of a template whose inner states may be named without it
 ---@field template? string the template's name, which stands for that use
 ---@field state? State
@@ -123,6 +125,27 @@ function Scope:value(name)
   return seen.values[name] or nil
 end
 
+---Tells an editor's record, if there is one, what a name stands for.
+---@param name Name
+---@param target Span
+function Scope:refer(name, target)
+  local references = self.checker.references
+  if references then
+    references:add(name, target)
+  end
+end
+
+---As `value`, for a name that the spec uses.
+---@param name Name
+---@return Meaning?
+function Scope:use(name)
+  local meaning, references = self:value(name.text), self.checker.references
+  if meaning and references then
+    references:add_value(name, meaning)
+  end
+  return meaning
+end
+
 local ARTICLES = { state = "a", event = "an", input = "an", status = "a", authority = "an" }
 
 ---@param what string
@@ -130,7 +153,7 @@ local ARTICLES = { state = "a", event = "an", input = "an", status = "a", author
 ---@param ... table<string, any> the names that could have been meant
 function Scope:unknown(what, name, ...)
   local problem = self:error("unknown-name", name.span, "unknown %s '%s'", what, name.text)
-  if self.checker.report:is_full() then
+  if self.checker.report:is_full() or self.checker.report.is_muted then
     return
   end
   problem:help(suggest(name.text, ...))
@@ -157,21 +180,28 @@ end
 ---@return Name
 function Scope:qualify(kind, name)
   local states, layer = self.checker.machine.named.state, self ---@type table, Scope?
+  local qualified = name
   while layer do
     local alias = layer.aliases and layer.aliases[kind .. " " .. name.text]
     if alias then
+      self:refer(name, alias.param)
       return alias.scope:qualify(kind, alias.name)
     elseif kind == "state" and layer.prefix then
       local inner = layer.prefix .. "." .. name.text
       if states[inner] and (layer.template or not states[name.text]) then
-        return { text = inner, span = name.span }
+        qualified = { text = inner, span = name.span }
+        break
       elseif layer.template == name.text then
+        self:refer(name, self.checker.program.templates[name.text].name.span)
         return { text = layer.prefix, span = name.span }
       end
     end
     layer = layer.renamer
   end
-  return name
+  if self.checker.references then
+    self.checker.references:add_named(self.checker, kind, name, qualified.text)
+  end
+  return qualified
 end
 
 ---Finds a state, event, input, status or authority, and reports it if there is none.

@@ -18,7 +18,7 @@ local statements = {}
 ---@param name Name
 ---@return Variable?
 local function assignable(scope, name)
-  local meaning = scope:value(name.text)
+  local meaning = scope:use(name)
   while meaning and meaning.kind == "argument" and meaning.node.tag == "name" do
     meaning = meaning.scope:value(meaning.node.name.text)
   end

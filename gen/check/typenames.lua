@@ -48,8 +48,11 @@ function typenames.resolve(scope, name)
     return types.error
   elseif name.pointee then
     return types.pointer((name.pointee:gsub("%s+", " "):match("^ ?(.-) ?%*? ?$")))
-  elseif types.builtin[name.text] or enum then
-    return types.builtin[name.text] or typenames.enum(scope, enum)
+  elseif types.builtin[name.text] then
+    return types.builtin[name.text]
+  elseif enum then
+    scope:refer(name --[[@as Name]], enum.name.span)
+    return typenames.enum(scope, enum)
   end
   local unsigned, bits = name.text:match("^(u?)int(%d+)_t$")
   local ours = FROM_OTHER_LANGUAGES[name.text] or bits and (unsigned == "u" and "u" or "i") .. bits

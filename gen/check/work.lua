@@ -63,6 +63,9 @@ local function check_agreement(scope, name, child)
     local format = "'%s' counts time in %s, but its host counts in %s"
     scope:error("hosting-mismatch", name.span, format, child.name, child.clock, host.clock)
   end
+  if scope.checker.references then
+    scope.checker.references:tie(host, child)
+  end
   for _, theirs in ipairs(child.events) do
     local ours = host.named.event[theirs.name]
     if ours and signature(ours.params) ~= signature(theirs.params) then
@@ -96,6 +99,7 @@ local function bind(scope, node, child)
     if not var then
       scope:unknown(("variable of '%s',"):format(child.name), binding.name, vars)
     elseif scope:declare(seen, "a bound variable", binding.name, binding.name) then
+      scope:refer(binding.name, var.span)
       return { var = var, value = expressions.as(scope, binding.value, var.type) }
     end
   end)

@@ -12,7 +12,7 @@ local version = require("base.version")
 ---@field run fun(args: table, parser: any): integer
 
 local SUBCOMMANDS =
-  { "new", "build", "check", "run", "test", "trace", "draw", "view", "verify", "import", "fmt", "install" }
+  { "new", "build", "check", "run", "test", "trace", "draw", "view", "verify", "import", "fmt", "lsp", "install" }
 
 ---The action of a flag that prints a text and ends the run.
 ---@param text string

@@ -2,23 +2,9 @@
 
 local limits = require("base.limits")
 local list = require("base.list")
+local normalise = require("base.path").normalise
 local parse = require("syntax.parser")
 local source = require("base.source")
-
----Removes "." and resolves ".." by spelling, so that one file has one path.
----@param path string
----@return string
-local function normalise(path)
-  local parts = {}
-  for part in path:gmatch("[^/]+") do
-    if part == ".." and parts[1] and parts[#parts] ~= ".." then
-      parts[#parts] = nil
-    elseif part ~= "." then
-      parts[#parts + 1] = part
-    end
-  end
-  return path:match("^/?") .. table.concat(parts, "/")
-end
 
 ---@param name string
 ---@param importer string
@@ -41,24 +27,27 @@ end
 ---@return AstFile[] files each after those that it imports
 return function(path, reader, report, is_scxml)
   local files, open, depth = {}, {}, 0
-  local is_loaded = {} -- by content, so that a file reached by two paths counts once
+  local loaded = {} -- by content, so that a file reached by two paths counts once
   local load
 
+  ---@return AstFile?
   local function import(node, importer)
     local tried = candidates(node.text, importer, reader)
     for _, candidate in ipairs(tried) do
       local bytes = reader.read(candidate)
       local key = bytes and candidate:match("[^/]*$") .. "\0" .. bytes
       if key and open[key] then
-        return report:add("cycle", node.span, "'%s' imports itself, directly or through other files", node.text)
+        report:add("cycle", node.span, "'%s' imports itself, directly or through other files", node.text)
+        return nil
       elseif key and depth >= limits.import_depth then
-        return report:add("too-large", node.span, "imports may nest at most %d deep", limits.import_depth)
+        report:add("too-large", node.span, "imports may nest at most %d deep", limits.import_depth)
+        return nil
       elseif key then
-        return is_loaded[key]
+        return loaded[key]
           or load(reader.read(normalise(candidate)) == bytes and normalise(candidate) or candidate, bytes)
       end
     end
-    return report
+    report
       :add("missing-import", node.span, "cannot read '%s'", node.text)
       :help(("it is not at %s; add its folder with -I"):format(table.concat(list.map(tried, normalise), " or ")))
   end
@@ -71,14 +60,15 @@ return function(path, reader, report, is_scxml)
     else
       file = parse(source.new(file_path, bytes), report)
     end
-    open[key], is_loaded[key], depth = true, true, depth + 1
+    open[key], loaded[key], depth, file.imported = true, file, depth + 1, {}
     for _, node in ipairs(file.items) do
       if node.tag == "import" then
-        import(node, file_path)
+        file.imported[node] = import(node, file_path)
       end
     end
     open[key], depth = nil, depth - 1
     files[#files + 1] = file
+    return file
   end
 
   load(path, assert(reader.read(path)))

@@ -20,6 +20,7 @@ local policy = require("lint.policy")
 ---@field needs_machine? boolean
 ---@field lints? boolean also look for what is probably not meant
 ---@field levels? WarningLevels
+---@field references? References is told what each name stands for
 ---@field is_scxml? boolean whatever the file is called
 
 ---@class Compilation
@@ -44,7 +45,7 @@ local PASSES = {
   {
     name = "check",
     run = function(job, result)
-      result.program = require("check").program(result.files, result.report)
+      result.program = require("check").program(result.files, result.report, job.references)
       if job.needs_machine and not result.program.main then
         local span = result.files[#result.files].source:span(1)
         result.report:add("no-machine", span, "this file has no machine"):help("start one with 'machine NAME { ... }'")

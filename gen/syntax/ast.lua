@@ -76,6 +76,7 @@
 ---@field unit "us"|"ms"|"s"
 
 ---@class AstFile
+---@field imported? table<Ast, AstFile> what each `import` was found to be
 ---@field source Source
 ---@field items Ast[]
 ---@field comments Token[]

@@ -251,15 +251,25 @@ function Cursor:ascend(what)
   self.depths[what] = self.depths[what] - 1
 end
 
----Passes over the rest of a broken item, with any blocks that it opens.
+---Passes over the rest of a broken item, with any blocks that it opens. If it ran on into a line that is indented
+---no deeper, as after an unfinished `->`, that line is taken for the next item.
 ---@param start integer the item's first token
 function Cursor:skip_item(start)
   local depth = 0
   local function count(token)
     depth = depth + (token.kind == "{" and 1 or token.kind == "}" and -1 or 0)
   end
+  local function column(token)
+    return (select(2, self.source:position(token.from)))
+  end
   for index = start, self.position - 1 do
-    count(self.tokens[index])
+    local token = self.tokens[index]
+    local may_start = index > start and depth == 0 and token.starts_line and token.kind == "name" and not self.gave_up
+    if may_start and self.tokens[index + 1].kind == "name" and column(token) <= column(self.tokens[start]) then
+      self.position = index
+      break
+    end
+    count(token)
   end
   self.token = self.tokens[self.position]
   while self.token.kind ~= "end" and (depth > 0 or self.position == start or not self:at_item_end()) do

@@ -1,0 +1,157 @@
+-- The names that fit a context, among those that the checker's scope there can see.
+
+local context = require("lsp.context")
+local key_of = require("lsp.index").key
+local list = require("base.list")
+local types = require("base.types")
+
+---@alias Candidates table<string, Symbol|false> by name; false for one that no file declares
+
+local FUNCTIONS = list.words("hook extern")
+local STATEMENT_STARTS = list.words("hook extern var parameter")
+
+---@param index Index
+---@param path string
+---@param place Context
+---@return Scope[] scopes one for each use, inside a template
+local function scopes_at(index, path, place)
+  local references, by_start = index.analysis.references, {}
+  for node, scopes in pairs(references.scopes) do
+    if node.span.source.path == path then
+      by_start[node.span.from] = scopes
+    end
+  end
+  for _, start in ipairs(place.holders) do
+    if by_start[start] then
+      return by_start[start]
+    end
+  end
+  local last_machine = list.find(list.reversed(index.outline), function(symbol)
+    return symbol.kind == "machine"
+  end)
+  return last_machine and references.scopes[last_machine.node] or { references.outermost }
+end
+
+---@param symbol? Symbol|false
+---@param kind string
+---@return Candidates
+local function children(symbol, kind)
+  local found = {}
+  for _, child in ipairs(symbol and symbol.children or {}) do
+    found[child.name.text] = child.kind == kind and child or found[child.name.text]
+  end
+  return found
+end
+
+---The parameters that a row's events share, or those of a condition.
+---@param item Token[]
+---@param visible fun(kind: string): Candidates
+---@return Candidates
+local function parameters(item, visible)
+  local head, place = context.head(item)
+  local found ---@type Candidates?
+  if head == "condition" then
+    found = children(item[2] and visible("value")[item[2].text], "parameter")
+    for at = 2, #item - 1 do
+      local is_parameter = item[at + 1].kind == ":" and (item[at - 1].kind == "(" or item[at - 1].kind == ",")
+      if is_parameter then
+        found[item[at].text] = found[item[at].text] or false
+      end
+    end
+  elseif head == "on" then
+    local events, name = visible("event"), ""
+    while item[place + 1] do
+      name, place = name .. (item[place + 1].value or item[place + 1].text), place + 2
+      local separator = item[place] and item[place].kind
+      if separator == "." then
+        name = name .. "."
+      else
+        local own = children(events[name], "parameter")
+        found, name = found or own, ""
+        for shared in pairs(found) do
+          found[shared] = own[shared] and found[shared] or nil
+        end
+        if separator ~= "," then
+          break
+        end
+      end
+    end
+  end
+  return found or {}
+end
+
+---@param found Candidates
+---@param keep fun(name: string, symbol: Symbol|false): string|false|nil answers the name to offer
+---@return Candidates
+local function selected(found, keep)
+  local kept = {}
+  for name, symbol in pairs(found) do
+    local offered = keep(name, symbol)
+    if offered then
+      kept[offered] = symbol
+    end
+  end
+  return kept
+end
+
+---@param names table<string, any>
+---@return Candidates
+local function built_in(names)
+  local found = {}
+  for name in pairs(names) do
+    found[name] = false
+  end
+  return found
+end
+
+---@param place Context
+---@param visible fun(kind: string): Candidates
+---@return Candidates
+local function fitting(place, visible)
+  local wants, qualifier = place.wants, place.qualifier
+  if wants == "argument" then
+    local template = visible("template")[place.owner]
+    local param = template and template.node.params[place.argument]
+    wants = param and (param.type.text == "state" or param.type.text == "event") and param.type.text or "value"
+  end
+  if qualifier and wants == "value" then
+    return qualifier == "result" and built_in(types.results) or children(visible("enum")[qualifier], "member")
+  elseif qualifier then
+    return selected(visible(wants --[[@as string]]), function(name)
+      return name:sub(1, #qualifier + 1) == qualifier .. "." and name:sub(#qualifier + 2)
+    end)
+  elseif wants == "type" then
+    return list.with(built_in(types.builtin), visible("enum"))
+  elseif wants == "binding" then
+    return children(visible("machine")[place.owner], "var")
+  elseif wants == "value" then
+    return list.with(list.with(visible("enum"), visible("value")), parameters(place.item, visible))
+  elseif wants == "function" or wants == "statement" then
+    local kinds = wants == "function" and FUNCTIONS or STATEMENT_STARTS
+    return selected(visible("value"), function(name, symbol)
+      return symbol and kinds[symbol.kind] and name
+    end)
+  end
+  return visible(wants --[[@as string]])
+end
+
+---@param indexes Index[] of the file, and of any that import it
+---@param place Context
+---@return Candidates
+return function(indexes, place)
+  local function visible(kind)
+    local found = {}
+    for _, index in ipairs(indexes) do
+      local seen = {}
+      for _, scope in ipairs(scopes_at(index, indexes[1].path, place)) do
+        -- A template that one machine uses a thousand times sees much the same each time.
+        for name, span in pairs(seen[scope.checker] and {} or index.analysis.references:visible(scope, kind)) do
+          found[name] = found[name] or not name:find("^\0") and index.symbols[key_of(span)] or nil
+        end
+        seen[scope.checker] = true
+      end
+    end
+    return found
+  end
+  return place.wants and fitting(place, visible) or {}
+end

@@ -1,0 +1,263 @@
+-- What may be written at a place. It goes by the tokens before it, since the item there seldom parses yet.
+
+local list = require("base.list")
+
+---@class Context
+---@field word Span the name being written, perhaps empty; after a dot, only the last part
+---@field qualifier? string what stands before that dot
+---@field wants? string a kind of name, or "type", "function", "statement", "binding" or "argument"
+---@field keywords string separated by blanks
+---@field owner? string the machine of a binding, or the template of an argument
+---@field argument? integer which one
+---@field holders integer[] where the machine and the states around it start, innermost first
+---@field item Token[] so far, of the row or declaration that it is part of
+
+---A pair of braces, or the file.
+---@class BraceLevel
+---@field kind string a key of STARTS
+---@field item Token[]
+---@field opened integer[] the places in `item` of its open parentheses
+
+local context = {}
+
+local SHARED = "const enum hook extern condition "
+local KINDS = "resumable utilitarian random parallel "
+local IN_STATE = KINDS
+  .. "state final history deep var initial utility rank invariant enter exit discard update exposes map defer any "
+  .. "on when always after every finish iteration "
+local HOWS = "restart resume utilize randomize "
+local VALUES = "true false null not in elapsed blocked success failure running"
+local NODES = "sequence selector invert check wait"
+
+---What an item starts with.
+local STARTS = {
+  file = { keywords = SHARED .. KINDS .. "import include machine state" },
+  machine = { keywords = SHARED .. IN_STATE .. "event input authority status host clock limit" },
+  state = { keywords = IN_STATE },
+  any = { keywords = "on when" },
+  block = { wants = "statement", keywords = "if else raise cancel request apply clear" },
+  tree = { wants = "function", keywords = NODES },
+  set = { wants = "value" },
+  enum = {},
+}
+
+---What follows a word or a sign. "HEAD WORD" holds only in an item that starts with HEAD.
+local FOLLOWERS = {}
+for words, follower in pairs({
+  ["->"] = { wants = "state", keywords = HOWS .. "reenter push return" },
+  ["history ->,initial,restart,resume,utilize,randomize"] = { wants = "state" },
+  ["request,reenter,push"] = { wants = "state", keywords = HOWS },
+  ["on on,raise,cancel cancel,defer,status blocks,map to,exposes as"] = { wants = "event" },
+  ["apply,clear,event applies"] = { wants = "status" },
+  ["map map"] = { wants = "input" },
+  ["var readable"] = { wants = "authority" },
+  ["state ="] = { wants = "template" },
+  ["update machine"] = { wants = "machine" },
+  ["update once,update repeat"] = { wants = "function", keywords = "machine tree" },
+  ["update tree,invert"] = STARTS.tree,
+  ["cancel"] = { wants = "function" },
+  ["var :,const :,hook :,extern :"] = { wants = "type" },
+  ["if,when,after,every,utility,rank,invariant,status for,status while,check,wait,and,or,not,in"] = {
+    wants = "value",
+    keywords = VALUES,
+  },
+  ["update update"] = { keywords = "once repeat" },
+  ["update then"] = { keywords = "complete" },
+  ["finish finish,iteration iteration"] = { keywords = "success failure if do" },
+  ["exposes exposes"] = { keywords = "success failure" },
+  ["clock clock"] = { keywords = "ms us" },
+  ["limit limit"] = { keywords = "queue requests posts stack steps" },
+  ["host host"] = { keywords = "var status" },
+  ["deep deep"] = { keywords = "history" },
+  ["resumable resumable,utilitarian utilitarian,random random,parallel parallel"] = { keywords = "state machine" },
+  ["event event,var var,status status,final final,history history,event ,input ,authority ,do"] = {},
+}) do
+  for word in words:gmatch("[^,]+") do
+    FOLLOWERS[word:gsub(" $", " ,")] = follower
+  end
+end
+
+---The words with which an item may go on after a name or a value.
+local CLAUSES = {
+  on = "if do",
+  when = "and or if do",
+  always = "if do",
+  after = "if do",
+  every = "if do",
+  finish = "if do",
+  iteration = "if do",
+  event = "applies",
+  status = "blocks for while",
+  var = "in readable",
+  final = "success failure",
+  history = "do",
+  initial = "do",
+  update = "cancel then",
+  exposes = "as",
+  map = "to",
+  raise = "after",
+  ["if"] = "and or else",
+}
+
+local PREFIXES = list.words(KINDS .. "host deep")
+local OPERAND_ENDS = list.words("name string integer float duration ) }")
+local BRACES = { machine = "machine", state = "state", final = "state", any = "any", enum = "enum" }
+local LAST_WORD_BRACES = { sequence = "tree", selector = "tree", ["in"] = "set" }
+local SIGNATURES = list.words("hook extern event condition state")
+
+---@param item Token[]
+---@return string? keyword that says what the item is
+---@return integer place
+function context.head(item)
+  local place = item[2] and item[1].kind == "string" and item[2].kind == ":" and 3 or 1
+  place = item[place + 1] and PREFIXES[item[place].text] and place + 1 or place
+  return item[place] and item[place].text, place
+end
+
+---A line goes on with an unfinished item only if it is indented deeper; else that item was left half written.
+---@param level BraceLevel
+---@param source Source
+---@param offset integer of the first thing on a line
+local function start_line(level, source, offset)
+  local first, last = level.item[1], level.item[#level.item]
+  local is_open = last and (level.opened[1] or not OPERAND_ENDS[last.kind])
+  if not is_open or select(2, source:position(offset)) <= select(2, source:position(first.from)) then
+    level.item, level.opened = {}, {}
+  end
+end
+
+---@param tokens Token[]
+---@param count integer how many of them to read
+---@param source Source
+---@return BraceLevel[] levels that are then open, outermost first
+local function open_levels(tokens, count, source)
+  local levels = { { kind = "file", item = {}, opened = {} } }
+  for place = 1, count do
+    local token, level = tokens[place], levels[#levels]
+    if token.starts_line and token.kind ~= "{" and token.kind ~= "}" then
+      start_line(level, source, token.from)
+    end
+    if token.kind == "{" then
+      local is_code, last = level.kind == "block" or level.kind == "tree", level.item[#level.item]
+      local kind = not is_code and BRACES[context.head(level.item)] or last and LAST_WORD_BRACES[last.text]
+      levels[#levels + 1] = { kind = kind or "block", item = {}, opened = {} }
+    elseif token.kind == "}" and levels[2] then
+      levels[#levels] = nil
+      table.insert(levels[#levels].item, token)
+    elseif token.kind == ";" then
+      level.item, level.opened = {}, {}
+    else
+      table.insert(level.item, token)
+      if token.kind == "(" then
+        table.insert(level.opened, #level.item)
+      elseif token.kind == ")" then
+        table.remove(level.opened)
+      end
+    end
+  end
+  return levels
+end
+
+---@param item Token[]
+---@param opening integer
+---@return integer
+local function argument_number(item, opening)
+  local number, depth = 1, 0
+  for place = opening + 1, #item do
+    local kind = item[place].kind
+    depth = depth + (kind == "(" and 1 or kind == ")" and -1 or 0)
+    number = number + (kind == "," and depth == 0 and 1 or 0)
+  end
+  return number
+end
+
+---@param level BraceLevel
+---@return table
+local function inside_parentheses(level)
+  local item, opening = level.item, level.opened[#level.opened]
+  local head, last = context.head(item), item[#item].kind
+  local callee, before = (item[opening - 1] or {}).text, (item[opening - 2] or {}).text
+  local is_defined = list.find(item, function(token)
+    return token.kind == "="
+  end)
+  local starts_argument = last == "(" or last == ","
+  if callee == "in" or callee == "blocked" then
+    return { wants = callee == "in" and "state" or "event" }
+  elseif SIGNATURES[head] and not is_defined and level.kind ~= "block" and level.kind ~= "tree" then
+    local is_range = last == ".." or item[#item].text == "in"
+    return last == ":" and { wants = "type", keywords = head == "state" and "state event" or nil }
+      or { wants = is_range and "value" or nil }
+  elseif before == "machine" and starts_argument then
+    return { wants = "binding", owner = callee }
+  elseif head == "state" and before == "=" and starts_argument then
+    return { wants = "argument", owner = callee, argument = argument_number(item, opening) }
+  end
+  return FOLLOWERS["if"]
+end
+
+---@param level BraceLevel
+---@return { wants: string?, keywords: string? }
+local function expectation(level)
+  local item, head = level.item, context.head(level.item)
+  if not head then
+    return item[1] and { keywords = "on when always after every finish iteration update" } or STARTS[level.kind]
+  elseif level.opened[1] then
+    return inside_parentheses(level)
+  end
+  local function follower_of(place)
+    return item[place] and (FOLLOWERS[head .. " " .. item[place].text] or FOLLOWERS[item[place].text])
+  end
+  local place = #item
+  if item[place].kind == "," and not follower_of(place) then
+    while place > 2 and (item[place].kind == "," or item[place].kind == ".") do
+      place = place - 2
+    end
+    return { wants = (follower_of(place) or STARTS.set).wants }
+  end
+  return follower_of(place) or OPERAND_ENDS[item[place].kind] and { keywords = CLAUSES[head] } or FOLLOWERS["if"]
+end
+
+---@param index Index
+---@param offset integer in its own file
+---@return Context? context nil in a comment or a number
+function context.at(index, offset)
+  local source = index.file.source
+  for _, comment in ipairs(index.file.comments) do
+    if comment.from < offset and offset <= comment.to + (comment.text:find("^//") and 1 or 0) then
+      return nil
+    end
+  end
+  local tokens, count, word = index.file.tokens, 0, source:span(offset, offset - 1)
+  while tokens and tokens[count + 1].kind ~= "end" and tokens[count + 1].from <= offset do
+    local token = tokens[count + 1]
+    if (token.kind == "name" or token.kind == "string") and offset <= token.to + 1 then
+      word = source:span(token.from, token.to)
+      break
+    elseif token.value and offset <= token.to + 1 then
+      return nil
+    elseif token.from == offset then
+      break
+    end
+    count = count + 1
+  end
+  local parts, start = {}, word.from
+  while count > 1 and tokens[count].kind == "." and tokens[count - 1].kind == "name" do
+    table.insert(parts, 1, tokens[count - 1].text)
+    start, count = tokens[count - 1].from, count - 2
+  end
+  local levels = open_levels(tokens, count, source)
+  if count > 0 and source.text:sub(tokens[count].to + 1, start - 1):find("\n") then
+    start_line(levels[#levels], source, start)
+  end
+  local found = list.with({ word = word, keywords = "", holders = {} }, expectation(levels[#levels])) --[[@as Context]]
+  found.qualifier = parts[1] and table.concat(parts, ".")
+  for depth, level in ipairs(levels) do
+    if level.kind == "machine" or level.kind == "state" then
+      table.insert(found.holders, 1, levels[depth - 1].item[1].from)
+    end
+    found.item = (level.kind == "file" or BRACES[level.kind]) and level.item or found.item
+  end
+  return found
+end
+
+return context

@@ -1,0 +1,94 @@
+-- The declarations of one file, read off its syntax tree. Which of them a name means is for the checker to say.
+
+local list = require("base.list")
+local text = require("syntax.text")
+
+---@class Symbol
+---@field kind string a key of KINDS
+---@field name Name
+---@field span Span of the whole declaration
+---@field node? Ast its own, or the one that lists it
+---@field param? AstParam
+---@field file AstFile
+---@field parent? Symbol
+---@field children Symbol[]
+
+local symbols = {}
+
+---For each kind, the protocol's SymbolKind and CompletionItemKind.
+symbols.KINDS = {
+  machine = { outline = 2, completion = 9 },
+  template = { outline = 11, completion = 8 },
+  state = { outline = 5, completion = 7 },
+  final = { outline = 5, completion = 7 },
+  history = { outline = 5, completion = 7 },
+  event = { outline = 24, completion = 23 },
+  input = { outline = 20, completion = 23 },
+  authority = { outline = 20, completion = 12 },
+  status = { outline = 7, completion = 10 },
+  var = { outline = 13, completion = 6 },
+  const = { outline = 14, completion = 21 },
+  condition = { outline = 17, completion = 3 },
+  hook = { outline = 12, completion = 3 },
+  extern = { outline = 12, completion = 3 },
+  enum = { outline = 10, completion = 13 },
+  member = { outline = 22, completion = 20 },
+  parameter = { completion = 6 },
+}
+
+local HOLDERS = list.words("machine template state final")
+
+---@param file AstFile
+---@return Symbol[] outermost
+---@return Symbol[] all
+function symbols.of(file)
+  local outermost, all = {}, {}
+  local function add(kind, name, span, node, parent)
+    local symbol = { kind = kind, name = name, span = span, node = node, file = file, parent = parent, children = {} }
+    table.insert(parent and parent.children or outermost, symbol)
+    all[#all + 1] = symbol
+    return symbol
+  end
+  local function visit(node, parent)
+    if node.tag == "input" or node.tag == "authority" then
+      for _, name in ipairs(node.names) do
+        add(node.tag, name, name.span, node, parent)
+      end
+    elseif symbols.KINDS[node.tag] then
+      parent = add(node.tag, node.name, node.span, node, parent)
+      for _, param in ipairs(node.params or {}) do
+        add("parameter", param.name, param.name.span, nil, parent).param = param
+      end
+      for _, name in ipairs(node.tag == "enum" and node.names or {}) do
+        add("member", name, name.span, nil, parent)
+      end
+    end
+    for _, item in ipairs((HOLDERS[node.tag] or node.tag == "events") and node.items or {}) do
+      visit(item, parent)
+    end
+  end
+  for _, node in ipairs(file.items) do
+    visit(node)
+  end
+  return outermost, all
+end
+
+---@param symbol Symbol
+---@return string declaration without a body
+function symbols.signature(symbol)
+  local kind, node, span = symbol.kind, symbol.node, symbol.span
+  local written = span.source.text:sub(span.from, span.to)
+  if symbol.param then
+    return ("%s: %s%s"):format(written, text.type(symbol.param.type), text.range(symbol.param.range))
+  elseif kind == "member" then
+    return symbol.parent.name.text .. "." .. written
+  elseif kind == "event" or kind == "input" or kind == "authority" then
+    return kind .. " " .. written
+  elseif node and HOLDERS[kind] then
+    local brace = written:find("{", (node.use or node.name).span.to - span.from + 2, true)
+    return (written:sub(1, (brace or 0) - 1):gsub("%s+$", ""))
+  end
+  return written
+end
+
+return symbols
