@@ -45,7 +45,12 @@ function(_detent_add_maker maker spec base)
   set(forget "")
   if(CMAKE_GENERATOR MATCHES "Makefiles")
     # These generators add each dependency file to what they remember, so a deleted import would stay out of date.
-    set(forget COMMAND "${CMAKE_COMMAND}" -E rm -f "$<TARGET_PROPERTY:${maker},DETENT_REMEMBERED>")
+    # They read all such files afresh if they find their lists empty.
+    set(lists "$<TARGET_PROPERTY:${maker},DETENT_REMEMBERED>")
+    set(makefiles "$<JOIN:${lists},.make$<SEMICOLON>>.make")
+    set(forget
+      COMMAND "${CMAKE_COMMAND}" -E rm -f "$<JOIN:${lists},.internal$<SEMICOLON>>.internal" "${makefiles}"
+      COMMAND "${CMAKE_COMMAND}" -E touch "${makefiles}")
   endif()
   # Detent leaves a file alone if its text is the same. Without the touch, Make would try again on every run, and
   # Ninja would miss a change to the runtime's headers.
@@ -66,8 +71,7 @@ endfunction()
 # Notes where a Makefile generator remembers the dependency file of `maker` for `target`.
 function(_detent_note_reader maker target)
   get_target_property(folder ${target} BINARY_DIR)
-  set_property(TARGET ${maker} APPEND PROPERTY DETENT_REMEMBERED
-    "${folder}/CMakeFiles/${target}.dir/compiler_depend.internal")
+  set_property(TARGET ${maker} APPEND PROPERTY DETENT_REMEMBERED "${folder}/CMakeFiles/${target}.dir/compiler_depend")
 endfunction()
 
 function(detent_add_machine target spec)
