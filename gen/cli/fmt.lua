@@ -45,6 +45,15 @@ local function specs_at(path)
   return specs
 end
 
+---@return string
+local function read_standard_input()
+  local bytes, why_not = io.stdin:read(2 * limits.file_bytes)
+  if why_not then
+    system.fail("cannot read standard input: %s", why_not)
+  end
+  return bytes or ""
+end
+
 ---Replaces the file itself, so that the links to it stay links.
 ---@param path string
 ---@param text string
@@ -66,7 +75,7 @@ local function format_file(path, args)
     system.fail("'%s' is not a .hsm spec; 'detent import' prints it as one", path)
   end
   local is_piped, report = path == "-", diagnostic.report()
-  local bytes = is_piped and (io.stdin:read(2 * limits.file_bytes) or "") or files.read_argument(path)
+  local bytes = is_piped and read_standard_input() or files.read_argument(path)
   local name = is_piped and STANDARD_INPUT or path
   local text = require("pipeline.format")(source.new(name, bytes), report)
   spec.show(report, args)

@@ -86,6 +86,11 @@ local function pin(pieces, source, lines)
   end
   for _, piece in ipairs(pieces) do
     piece.is_pinned = is_kept(piece.from) or follows_pinned
+    -- A stray ';' before a comment keeps it from speaking for the next line.
+    local is_on_kept_line = piece.was_first and piece.kind == "comment" and is_kept(piece.from)
+    if is_on_kept_line and source.text:sub(starts[line], piece.from):find(";") then
+      piece.text = "; " .. piece.text
+    end
     follows_pinned = is_kept(piece.to)
   end
 end
