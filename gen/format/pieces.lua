@@ -103,7 +103,7 @@ local function raise_braces(pieces)
     while brace.kind == "{" and pieces[place - 1].kind == "comment" do
       place = place - 1
       is_held = is_held or pieces[place].is_pinned
-      is_parted = is_parted or pieces[place].was_first or pieces[place].is_tall
+      is_parted = is_parted or pieces[place].was_first or pieces[place].is_tall == true
     end
     if place < index and is_parted and not is_held then
       table.move(pieces, place, index - 1, place + 1)
