@@ -42,7 +42,7 @@ local write_promela = require("verify.promela")
 ---@field longest { constant: integer, duration: integer }
 ---@field time_samples integer[]
 ---@field tick_samples integer[]
----@field has_timers boolean
+---@field has_timers? boolean
 ---@field promela string
 ---@field harness string
 ---@field size integer of a state, in bytes

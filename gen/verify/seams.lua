@@ -39,9 +39,12 @@ local DRAW = [=[
   for (unsigned child = first; child != DETENT_ROOT; child = DETENT_(next_sibling)(child)) {
     last = (scores[child] > 0.0F) ? child : last;
   }
-  while (!(scores[chosen] > 0.0F && detent_draws(&m->random, reached, scores[chosen], total, chosen == last))) {
-    reached += (scores[chosen] > 0.0F) ? scores[chosen] : 0.0F;
-    chosen = DETENT_(next_sibling)(chosen);
+  for (uint32_t low = 0, high = 0;; low = high, chosen = DETENT_(next_sibling)(chosen)) {
+    reached = detent_f32(reached + DETENT_(weight)(scores[chosen]));
+    high = (chosen == last) ? DETENT_LOTS : detent_lots_below(reached, total);
+    if (detent_draws(&m->random, low, high)) {
+      break;
+    }
   }
 #else]=]
 

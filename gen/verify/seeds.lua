@@ -2,10 +2,10 @@
 
 local instance = require("interp.instance")
 
----One number from a generator: a fraction between `low` and `high`, or the seed of a hosted machine.
+---One number from a generator: a lot of 24 bits from `low` to before `high`, or the seed of a hosted machine.
 ---@class Draw
----@field low number
----@field high number
+---@field low integer
+---@field high integer
 ---@field guest? Draw[]
 
 local MOST_SEEDS = 1 << 21
@@ -17,10 +17,8 @@ local function suits(seed, draws)
   local generator = { random = seed }
   for _, draw in ipairs(draws) do
     local number = instance.methods.draw(generator --[[@as Instance]])
-    local fraction = (number >> 8) * 2.0 ^ -24
-    if
-      not (draw.guest and suits(number, draw.guest) or not draw.guest and draw.low <= fraction and fraction < draw.high)
-    then
+    local lot = number >> 8
+    if draw.guest and not suits(number, draw.guest) or not draw.guest and (lot < draw.low or lot >= draw.high) then
       return false
     end
   end

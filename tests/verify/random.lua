@@ -34,6 +34,8 @@ local function small_spec(seed)
   end)
   text = text:gsub(" & 15", " & 3"):gsub("\n%s*log = [^\n]*", ""):gsub("(p%d: [iu]%d+)", "%1 in 0..2")
   text = text:gsub("(_f%d%b(): [iu]%d+)", "%1 in {0, 3}"):gsub("(_f%d%b(): f%d+)", "%1 in {0.0, 2.5}")
+  -- Beside such a weight, no seed that can be found draws another child.
+  text = text:gsub("1e300?", "3.0")
   local head, tail = text:match("^(.*machine subject {)(.*)$")
   tail = seed % 3 == 0 and tail:gsub("status z1", "host %0"):gsub("var (v%d: bool)", "host var %1", 1) or tail
   return head .. tail

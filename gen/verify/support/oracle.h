@@ -100,11 +100,27 @@ static void detent_spawn(const uint32_t *generator, const uint32_t *guest) {
   DETENT_TELL("spawn %ld %ld\n", detent_offset(generator), detent_offset(guest));
 }
 
-/* Whether a region that chooses by lot takes a child, when those before it weigh `before` and none was taken. */
-static bool detent_draws(const uint32_t *generator, float before, float weight, float total, bool is_last) {
-  const bool is_drawn = is_last || !detent_either();
+enum { DETENT_LOTS = 1 << 24 }; /* a draw is one of so many fractions */
+
+/* How many of the lots fall below a weight. */
+static uint32_t detent_lots_below(float weight, float total) {
+  uint32_t low = 0, high = DETENT_LOTS;
+  while (low < high) {
+    const uint32_t middle = (low + high) / 2;
+    if (detent_f32((float)middle / (float)DETENT_LOTS * total) < weight) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
+/* Whether the lot is one from `low` to before `high`, when it is none of those below. */
+static bool detent_draws(const uint32_t *generator, uint32_t low, uint32_t high) {
+  const bool is_drawn = low < high && (high == DETENT_LOTS || !detent_either());
   if (is_drawn) {
-    DETENT_TELL("draw %ld %.9f %.9f\n", detent_offset(generator), before / total, (before + weight) / total);
+    DETENT_TELL("draw %ld %" PRIu32 " %" PRIu32 "\n", detent_offset(generator), low, high);
   }
   return is_drawn;
 }
