@@ -22,7 +22,7 @@ local spin = {}
 local SUPPORT =
   { "calls.h", "covering.h", "oracle.h", "order.h", "packing.h", "resting.h", "search.h", "visits.h", "zones.h" }
 local TIME_MODES = { exact = 0, free = 1, sampled = 2 }
-local BYTES_PER_DEPTH = 400
+local BYTES_PER_DEPTH, QUICK_SECONDS = 400, 3
 
 ---Everything that `spin -a model.pml && cc pan.c harness.c` needs.
 ---@param translation Translation
@@ -152,7 +152,10 @@ function Spin:search(attempt, seconds)
   local slots = math.min(attempt.is_deep and 24 or 18, math.floor(math.log(megabytes, 2)) + 13)
   local pan = ("DETENT_TIME=%d ./pan -n -E -w%d"):format(TIME_MODES[attempt.time], slots)
   local bounds = ("DETENT_SECONDS=%d DETENT_MEGABYTES=%d "):format(math.ceil(seconds()), megabytes)
-  bounds = bounds .. (attempt.most_states and ("DETENT_MOST_STATES=%d "):format(attempt.most_states) or "")
+  if attempt.most_states then
+    -- Processor time, so that a busy computer takes the same way to its verdict.
+    bounds = ("%sDETENT_MOST_STATES=%d DETENT_PROCESSOR_SECONDS=%d "):format(bounds, attempt.most_states, QUICK_SECONDS)
+  end
   local told, said = self:run(folder, ("%s%s -m%d"):format(bounds, pan, depth))
   local result = statistics(told)
   if said:find("assertion violated", 1, true) then

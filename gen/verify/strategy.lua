@@ -10,7 +10,7 @@ local list = require("base.list")
 ---@field time "exact"|"free"|"sampled" ticks of any length, timers that end at any tick, or ticks of a few lengths
 ---@field is_deep? boolean depth first, which needs less memory but finds longer counterexamples
 ---@field seconds number
----@field most_states? integer
+---@field most_states? integer makes it a quick one, which also gets only a few seconds of work
 
 ---@class SearchResult
 ---@field outcome "complete"|"failure"|"bounded"
@@ -40,7 +40,7 @@ local strategy = {}
 strategy.EXACT = { blurred = {}, budget = { declared = 1 << 16, undeclared = 256 } } ---@type Precision
 local WIDE = { declared = 1 << 16, undeclared = 1 << 16 }
 local NARROW = { declared = 0, undeclared = 0 }
-local QUICK_SECONDS, QUICK_STATES, MANY_VALUES = 3, 100000, 12
+local QUICK_STATES, MANY_VALUES = 100000, 12
 local LONG_RUN, SHORTENING_SECONDS = 20, 10
 
 ---The cells that took so many values that they are likely to be why a search did not end.
@@ -152,7 +152,7 @@ function strategy.decide(searcher)
     translations[key] = translations[key] or searcher.translate(attempt.precision)
     local left = searcher.seconds_left()
     attempt.translation = translations[key]
-    attempt.seconds = not attempt.is_deep and math.min(left / 2, QUICK_SECONDS) or deep[1] and left / 2 or left
+    attempt.seconds = (deep[1] or not attempt.is_deep) and left / 2 or left
     attempt.most_states = not attempt.is_deep and QUICK_STATES or nil
     local result, counterexample = try(searcher, attempt)
     local is_proof = result.outcome == "complete" and attempt.time ~= "sampled" and not next(result.sampled)

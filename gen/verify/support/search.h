@@ -17,7 +17,7 @@ static struct {
 } detent_latest;
 
 static struct {
-  double seconds, megabytes, states; /* that the search may take */
+  double seconds, work, megabytes, states; /* that the search may take */
   double started, reported;
   bool is_replay;
 } detent_search;
@@ -39,7 +39,8 @@ static void detent_mind_bounds(void) {
       exit(1);
     }
   }
-  if (now - detent_search.started > detent_search.seconds || nstates > detent_search.states) {
+  const bool is_spent = (double)clock() / CLOCKS_PER_SEC > detent_search.work || nstates > detent_search.states;
+  if (now - detent_search.started > detent_search.seconds || is_spent) {
     detent_give_up("time");
   }
   if (bytes > detent_search.megabytes * 1048576.0) {
@@ -67,6 +68,7 @@ static void detent_begin_search(void) {
   detent_search.seconds = detent_setting("DETENT_SECONDS", 1e9);
   detent_search.megabytes = detent_setting("DETENT_MEGABYTES", 1e9);
   detent_search.states = detent_setting("DETENT_MOST_STATES", 1e18);
+  detent_search.work = detent_setting("DETENT_PROCESSOR_SECONDS", 1e9);
   detent_search.is_replay = detent_setting("DETENT_REPLAY", 0) != 0;
   detent_search.started = detent_search.reported = detent_seconds();
   atexit(detent_report);
