@@ -13,8 +13,9 @@ verify-verdicts:
 verify-examples:
 	@for name in $(EXAMPLES); do $(DETENT) verify --timeout 240 specs/$$name/$$name.hsm || exit 1; done
 
+# Two machines that the interpreter can search to the end, and one that faults.
 verify-random:
-	@lua5.4 tests/verify/random.lua 1 3
+	@for seed in 7 11 13; do lua5.4 tests/verify/random.lua $$seed || exit 1; done
 
 verify-soak:
 	lua5.4 tests/verify/random.lua $(VERIFY_SEEDS)
