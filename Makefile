@@ -26,6 +26,7 @@ PACKAGES_firmware := $(PACKAGES_size) qemu-system-arm
 PACKAGES_view := $(PACKAGES_demo) lua-busted lua-dkjson graphviz chromium
 PACKAGES_ci := $(PACKAGES_test) $(PACKAGES_lint)
 PACKAGES_ci += $(PACKAGES_fuzz)
+PACKAGES_lsp := $(PACKAGES_generate) lua-dkjson neovim
 PACKAGES_editors := $(PACKAGES_generate) lua-busted neovim
 PACKAGES_draw := $(PACKAGES_generate) lua-busted lua-expat graphviz
 PACKAGES_ci += graphviz
@@ -142,6 +143,7 @@ help:
 	@echo "make size       measure the flash that two machines take on a Cortex-M0"
 	@echo "make view       click through the page of 'detent view' in Chromium; view-bench times it"
 	@echo "make building   follow the recipes of docs/building.md with Make, CMake and Meson"
+	@echo "make lsp        use the language server from Neovim, and test its renames; lsp-bench times it"
 	@echo "make soak       compare 10,000 random machines on the interpreter and as C"
 	@echo "make fuzz       give the compiler damaged specs, scripts and SCXML files"
 	@echo "make fuzz-load  give load damaged and impossible snapshots, under libFuzzer"

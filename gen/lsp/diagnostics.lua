@@ -6,6 +6,8 @@ local diagnostics = {}
 
 local SEVERITIES = { error = 1, warning = 2 }
 local UNNECESSARY = 1
+-- A larger spec is lowered when it is opened or saved, but not at each key.
+local LARGE_BYTES = 20000
 
 ---@param file? AstFile
 ---@param source Source
@@ -54,9 +56,14 @@ end
 
 ---@param documents Documents
 ---@param index Index
+---@param is_typing? boolean
 ---@return table[]
-function diagnostics.of(documents, index)
-  return list.map(index.analysis:diagnostics(), function(item)
+function diagnostics.of(documents, index, is_typing)
+  local bytes = 0
+  for _, file in ipairs(index.analysis.files) do
+    bytes = bytes + #file.source.text
+  end
+  return list.map(index.analysis:diagnostics(is_typing and bytes > LARGE_BYTES), function(item)
     return diagnostics.convert(documents, index, item)
   end)
 end

@@ -10,6 +10,7 @@ local uri = require("lsp.uri")
 ---@field path string
 ---@field text string
 ---@field version? integer
+---@field is_edited? boolean since it was opened or saved
 ---@field index? Index its latest, which this keeps in memory
 ---@field published? Index the one whose diagnostics the editor has
 
@@ -56,7 +57,8 @@ function Documents:change(params)
     end
     text = text:sub(1, math.min(from, after) - 1) .. inserted .. text:sub(math.max(from, after))
   end
-  document.text, document.version, document.published = text, params.textDocument.version, nil
+  document.text, document.version = text, params.textDocument.version
+  document.is_edited, document.published = true, nil
 end
 
 ---@param path string

@@ -68,7 +68,11 @@ local NOTIFICATIONS = {
     server.documents.open[documents.path_in(params)] = nil
     server:notify("textDocument/publishDiagnostics", { uri = params.textDocument.uri, diagnostics = {} })
   end,
-  ["textDocument/didSave"] = files_changed,
+  ["textDocument/didSave"] = function(server, params)
+    local document = server.documents.open[documents.path_in(params)] or {}
+    document.is_edited, document.published = nil, nil
+    files_changed(server)
+  end,
   ["workspace/didChangeWatchedFiles"] = files_changed,
   ["workspace/didChangeWorkspaceFolders"] = function(server, params)
     for _, change in ipairs({ "removed", "added" }) do
@@ -120,7 +124,7 @@ function Server:publish()
       local document, index = self.documents.open[path], assert(self.workspace:index(path))
       if document.published ~= index then
         document.published = index
-        local found = diagnostics.of(self.documents, index)
+        local found = diagnostics.of(self.documents, index, document.is_edited)
         self:notify(
           "textDocument/publishDiagnostics",
           { uri = document.uri, version = document.version, diagnostics = found }

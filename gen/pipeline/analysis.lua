@@ -9,22 +9,26 @@ local references = require("check.references")
 ---@class Analysis
 ---@field files AstFile[] each after those that it imports
 ---@field references References
----@field stages Compilation[] as far as it has been taken
+---@field parsed Compilation
+---@field checked? Compilation unless there is a syntax error
+---@field clashes? Report
 ---@field unshown Report[] complaints that `detent check` would not get to, or not make
 local Analysis = {}
 Analysis.__index = Analysis
 
----What `detent check` reports. The passes after the checker run only when this is asked.
+---What `detent check` reports. Clashes of C names show only after lowering, which takes most of the time.
+---@param is_hurried? boolean leave those out, unless they are known already
 ---@return Diagnostic[]
-function Analysis:diagnostics()
-  local checked, found = self.stages[2], {}
-  if checked and checked.ok then
-    self.stages[3] = self.stages[3] or pipeline.resume(checked, { stop_after = "names" })
+function Analysis:diagnostics(is_hurried)
+  local checked = self.checked
+  if checked and checked.ok and not is_hurried then
+    self.clashes = self.clashes or pipeline.resume(checked, { stop_after = "names" }).report
   end
-  for _, stage in ipairs(self.stages) do
-    list.extend(found, stage.report:sorted())
-  end
-  return found
+  return list.join(
+    self.parsed.report:sorted(),
+    checked and checked.report:sorted(),
+    self.clashes and self.clashes:sorted()
+  )
 end
 
 ---@param path string must be readable
@@ -39,6 +43,7 @@ return function(path, reader)
     check.program(parsed.files, unshown[1], record)
   end
   table.insert(unshown, record.leftovers)
-  local fields = { files = parsed.files, references = record, stages = { parsed, checked or nil }, unshown = unshown }
+  local fields =
+    { files = parsed.files, references = record, parsed = parsed, checked = checked or nil, unshown = unshown }
   return setmetatable(fields, Analysis)
 end

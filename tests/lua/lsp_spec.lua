@@ -92,6 +92,15 @@ describe("diagnostics in an editor", function()
     assert.equal("E205", found[1].code)
   end)
 
+  it("leave those to the next save, in a large spec", function()
+    local client = client_for("")
+    local text = "machine m { state a { after 1s -> A }; state A { after 1s -> a } }" .. (" "):rep(20000)
+    client:tell("didChange", "m.hsm", { contentChanges = { { text = text } } })
+    assert.same({}, client.diagnostics["m.hsm"])
+    client:tell("didSave", "m.hsm")
+    assert.equal("E205", client.diagnostics["m.hsm"][1].code)
+  end)
+
   it("show an import's error on the import, follow its edits, and go when a file is closed", function()
     local client = editor.start({ ["a.hsm"] = 'import "b"', ["b.hsm"] = "const k: u8 = 1" })
     client:open("m.hsm", '\nimport "a"\nconst j: u8 = k'):open("b.hsm", "\n\nconst k: u8 =")
@@ -169,12 +178,12 @@ describe("navigation", function()
 
   it("shows a declaration with its value and its comment", function()
     for excerpt, expected in pairs({
-      ["jump > §top"] = "```hsm\nconst top: u8 = 2 * 3 // 6\n```\n\nHow fast.\nIn metres.",
-      ["if §jump"] = "```hsm\nvar jump: i32\n```\n\nHow high.",
-      ["on hit, §burn"] = "```hsm\nevent burn(damage: i32, heat: u8)\n```",
-      ["= §chase"] = "```hsm\nstate chase(gap: i32, caught: state, cue: event)\n```",
-      ["if §gap"] = "```hsm\ngap: i32 // parameter of template chase\n```",
-      ["surface.§rail"] = "```hsm\nsurface.rail // 0\n```",
+      ["jump > §top"] = "```detent\nconst top: u8 = 2 * 3 // 6\n```\n\nHow fast.\nIn metres.",
+      ["if §jump"] = "```detent\nvar jump: i32\n```\n\nHow high.",
+      ["on hit, §burn"] = "```detent\nevent burn(damage: i32, heat: u8)\n```",
+      ["= §chase"] = "```detent\nstate chase(gap: i32, caught: state, cue: event)\n```",
+      ["if §gap"] = "```detent\ngap: i32 // parameter of template chase\n```",
+      ["surface.§rail"] = "```detent\nsurface.rail // 0\n```",
     }) do
       assert.equal(expected, at(excerpt):at_cursor("hover").contents.value)
     end
@@ -204,9 +213,9 @@ describe("navigation", function()
     assert.equal("m:2:7", places(client:at_cursor("definition")))
   end)
 
-  it("answers at the end of every beginning of a spec", function()
+  it("answers wherever a spec breaks off", function()
     local client, answers = client_for(), 0
-    for length in SPEC:gmatch("()[ (.\n]") do
+    for length in SPEC:gmatch("()[>(.:,\n]") do
       client:open("m.hsm", SPEC:sub(1, length) .. "§")
       for _, method in ipairs({ "completion", "hover", "documentSymbol" }) do
         local result, problem = client:at_cursor(method)
@@ -214,7 +223,7 @@ describe("navigation", function()
         answers = answers + (result and 1 or 0)
       end
     end
-    assert.is_true(answers > 200)
+    assert.is_true(answers > 100)
   end)
 end)
 

@@ -43,7 +43,7 @@ return function(server, params)
   local source = index.file.source
   local first = source:position(server.documents:offset(source, range.start))
   local last = source:position(server.documents:offset(source, range["end"]))
-  return list.map(index.analysis:diagnostics(), function(item)
+  return list.map(index.analysis:diagnostics(true), function(item)
     local replacement = item.span.source == source and meant(item)
     local line = replacement and source:position(item.span.from)
     if not line or line < first or line > last then

@@ -81,7 +81,7 @@ return function(server, params)
   local sections = list.map(found, function(symbol)
     local note, comment = remark(symbol, at.index), comment_of(symbol)
     local code = symbols.signature(symbol) .. (note and " // " .. note or "")
-    return (is_markdown and "```hsm\n" .. code .. "\n```" or code) .. (comment ~= "" and "\n\n" .. comment or "")
+    return (is_markdown and "```detent\n" .. code .. "\n```" or code) .. (comment ~= "" and "\n\n" .. comment or "")
   end)
   local contents = { kind = is_markdown and "markdown" or "plaintext", value = table.concat(sections, "\n\n") }
   return found[1] and span and { contents = contents, range = server.documents:range(span) }
