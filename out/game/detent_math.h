@@ -6,6 +6,10 @@
 
 #include "detent.h"
 
+#if DETENT_ABI != 1
+#error "this file and detent.h are from different releases of Detent; build every spec again"
+#endif
+
 /* Signed integers wrap. The divisor is never 0, and a shift count is already masked. */
 #define DETENT_DEFINE_SIGNED(name, Signed, Unsigned)                                                                   \
   static inline Signed detent_add_##name(Signed a, Signed b) {                                                         \

@@ -2,6 +2,10 @@
 #ifndef DETENT_TABLES_H
 #define DETENT_TABLES_H
 
+#if defined(DETENT_ABI) && (DETENT_ABI != 1)
+#error "this file and detent.h are from different releases of Detent; build every spec again"
+#endif
+
 /* A state's `kind`. A region that chooses one child has the `how` that it chooses by. */
 enum { DETENT_KIND_PARALLEL = 5, DETENT_KIND_SHALLOW_HISTORY, DETENT_KIND_DEEP_HISTORY };
 

@@ -4,6 +4,10 @@
 
 #include "detent.h"
 
+#if DETENT_ABI != 1
+#error "this file and detent.h are from different releases of Detent; build every spec again"
+#endif
+
 /* A list of these ends with a null symbol. */
 typedef struct {
   const char *symbol; /* the name that the hook has when it is linked, as in "guard_hook_play" */

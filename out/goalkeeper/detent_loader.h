@@ -9,6 +9,10 @@
 
 #include "detent_hooks.h"
 
+#if DETENT_ABI != 1
+#error "this file and detent.h are from different releases of Detent; build every spec again"
+#endif
+
 /* Is told of each problem: why the library did not open (with a null symbol), or a hook that is missing. */
 typedef void (*detent_load_reporter)(void *context, const char *symbol, const char *problem);
 

@@ -4,6 +4,10 @@
 
 #include "detent_snapshot.h"
 
+#if DETENT_ABI != 1
+#error "this file and detent.h are from different releases of Detent; build every spec again"
+#endif
+
 typedef struct {
   const uint8_t *bytes;
   size_t size;

@@ -1,6 +1,10 @@
 /* Detent engine: push and return. A frame of the stack holds the suspended slots, the state inside which the push
    happened, and the pushed branch. No push happens inside a parallel state, so a frame needs all the slots. */
 
+#if DETENT_ABI != 1
+#error "this file and detent.h are from different releases of Detent; build every spec again"
+#endif
+
 static inline bool DETENT_(is_suspended)(const DETENT_MACHINE *m, unsigned branch) {
   for (unsigned i = 0; i < m->stack.count; i++) {
     const unsigned domain = m->stack.items[i].domain;

@@ -1,5 +1,9 @@
 /* Detent engine: the hierarchy, the active states, and leaving and entering along a known path. */
 
+#if DETENT_ABI != 1
+#error "this file and detent.h are from different releases of Detent; build every spec again"
+#endif
+
 static inline unsigned DETENT_(parent)(unsigned state) {
 #if DETENT_HAS(DETENT_NESTED)
   return DETENT_READ(DETENT_(states)[state].parent);

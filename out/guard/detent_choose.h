@@ -1,5 +1,9 @@
 /* Detent engine: entering states when regions choose their children at run time. */
 
+#if DETENT_ABI != 1
+#error "this file and detent.h are from different releases of Detent; build every spec again"
+#endif
+
 /* One move on its way down. Its goals lie in different regions, so there is at most one for each slot. */
 typedef struct {
   unsigned how;

@@ -7,6 +7,10 @@
 
 #include "detent.h"
 
+#if DETENT_ABI != 1
+#error "this file and detent.h are from different releases of Detent; build every spec again"
+#endif
+
 /* What a full ring does. Only a recording that still has its beginning can be replayed. */
 typedef uint8_t detent_keep;
 enum { DETENT_KEEP_NEWEST, DETENT_KEEP_OLDEST };

@@ -5,6 +5,10 @@
 #include "detent.h"
 #include "detent_recorder.h"
 
+#if DETENT_ABI != 1
+#error "this file and detent.h are from different releases of Detent; build every spec again"
+#endif
+
 /* For DETENT_TRACE_ENTER, _EXIT and _DISCARD the value is the state. For DETENT_TRACE_ROW it is the row, and the
    detail says which of its causes decided. */
 typedef struct {

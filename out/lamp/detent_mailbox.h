@@ -3,6 +3,10 @@
 #ifndef DETENT_MAILBOX_H
 #define DETENT_MAILBOX_H
 
+#if defined(DETENT_ABI) && (DETENT_ABI != 1)
+#error "this file and detent.h are from different releases of Detent; build every spec again"
+#endif
+
 #if defined(__GNUC__)
 #define DETENT_ACQUIRE(to, index) ((to) = __atomic_load_n(&(index), __ATOMIC_ACQUIRE))
 #define DETENT_RELEASE(index, value) __atomic_store_n(&(index), (value), __ATOMIC_RELEASE)

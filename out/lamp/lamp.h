@@ -5,7 +5,7 @@
 #include "detent.h"
 
 #if DETENT_ABI != 1
-#error "this file was generated for another version of Detent's runtime; build it again"
+#error "this file and detent.h are from different releases of Detent; build every spec again"
 #endif
 
 #ifdef __cplusplus

@@ -1,5 +1,9 @@
 /* Detent engine: finding the row that wins in the table of rows, and taking it. */
 
+#if DETENT_ABI != 1
+#error "this file and detent.h are from different releases of Detent; build every spec again"
+#endif
+
 typedef const DETENT_(row) * DETENT_(row_ref);
 
 /* A member of a row. A bit-field has no address, so the whole row is read. */

@@ -16,6 +16,10 @@
 #include "detent_math.h"
 #include "detent_port.h"
 
+#if DETENT_ABI != 1
+#error "this file and detent.h are from different releases of Detent; build every spec again"
+#endif
+
 #define DETENT_NESTED 0x1UL        /* states have `parent` and `last` */
 #define DETENT_PARALLEL 0x2UL      /* states have `slot` and `width`, and a target may be a group */
 #define DETENT_FAULTS 0x4UL        /* an action may stop the machine */

@@ -1,6 +1,10 @@
 /* Detent engine: one scan of a machine with parallel states. Each active leaf chooses a row, conflicts are settled
    as in SCXML, and the winners are taken as one step. Slots are in document order. */
 
+#if DETENT_ABI != 1
+#error "this file and detent.h are from different releases of Detent; build every spec again"
+#endif
+
 typedef struct {
   DETENT_(row_ref) row;
   DETENT_STATE owner;

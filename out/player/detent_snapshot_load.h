@@ -5,6 +5,10 @@
 
 #include "detent_snapshot_read.h"
 
+#if DETENT_ABI != 1
+#error "this file and detent.h are from different releases of Detent; build every spec again"
+#endif
+
 typedef struct {
   detent_schema schema;
   uint8_t *instance;

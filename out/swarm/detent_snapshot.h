@@ -5,6 +5,10 @@
 
 #include "detent_port.h"
 
+#if DETENT_ABI != 1
+#error "this file and detent.h are from different releases of Detent; build every spec again"
+#endif
+
 #define DETENT_SNAPSHOT_MAGIC UINT32_C(0x544E5444) /* "DTNT" */
 
 /* Where the parts of the header lie. Records follow it, and the checksum follows them. */

@@ -5,6 +5,10 @@
 
 #include "detent_port.h"
 
+#if DETENT_ABI != 1
+#error "this file and detent.h are from different releases of Detent; build every spec again"
+#endif
+
 #if !DETENT_GNU || (!defined(__clang__) && (__GNUC__ < 9))
 #define DETENT_VECTOR_BYTES 0
 #elif defined(__AVX2__)

@@ -5,6 +5,10 @@
 
 #include "detent.h"
 
+#if DETENT_ABI != 1
+#error "this file and detent.h are from different releases of Detent; build every spec again"
+#endif
+
 #if defined(__GNUC__) && !defined(DETENT_PLAIN_C)
 #define DETENT_GNU 1
 #else

@@ -1,6 +1,10 @@
 /* Detent engine: choosing a child by utility, or at random. Scores are taken in document order, once in a move.
    While a region is being scored, `scores` holds a negative number for each child that does not compete. */
 
+#if DETENT_ABI != 1
+#error "this file and detent.h are from different releases of Detent; build every spec again"
+#endif
+
 #define DETENT_EXCLUDED (-1.0F)
 
 static inline float DETENT_(weight)(float score) {
