@@ -50,11 +50,12 @@ function lsp.run(args)
       return folder:find("^/") and folder or here .. "/" .. folder
     end),
   })
-  local status
-  repeat
-    status = server:step()
-  until status
-  return status
+  while true do
+    local status = server:step()
+    if status then
+      return status
+    end
+  end
 end
 
 return lsp

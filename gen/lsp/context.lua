@@ -227,8 +227,8 @@ function context.at(index, offset)
       return nil
     end
   end
-  local tokens, count, word = index.file.tokens, 0, source:span(offset, offset - 1)
-  while tokens and tokens[count + 1].kind ~= "end" and tokens[count + 1].from <= offset do
+  local tokens, count, word = index.file.tokens or {}, 0, source:span(offset, offset - 1)
+  while tokens[count + 1] and tokens[count + 1].kind ~= "end" and tokens[count + 1].from <= offset do
     local token = tokens[count + 1]
     if (token.kind == "name" or token.kind == "string") and offset <= token.to + 1 then
       word = source:span(token.from, token.to)

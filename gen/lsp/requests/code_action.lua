@@ -26,7 +26,8 @@ local function wrong_word(item)
     local from = source.text:sub(1, span.from - 1):match(".*()" .. keyword)
     return source:span(from, from + #keyword - 1)
   elseif warning then
-    return source:span(source.text:find(warning, source.text:find("(", span.from, true), true))
+    local from = assert(source.text:find(warning, source.text:find("(", span.from, true), true))
+    return source:span(from, from + #warning - 1)
   end
   return span
 end

@@ -34,7 +34,7 @@ local function read_name(written, symbol)
     local why = cursor.RESERVED[written] and "is reserved" or "is not a name"
     refuse("'%s' %s%s", written, why, is_free and "; a state or an event may have it in quotes" or "")
   end
-  return name.text
+  return assert(name).text
 end
 
 ---@param occurrences Occurrence[]
