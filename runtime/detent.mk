@@ -32,7 +32,7 @@ endif
 # The files whose change means a new Detent. They stay patterns, in which `?` can stand for a space.
 detent_program := $(shell set -- $(DETENT); readlink -f -- "$$(command -v "$$1")" | tr -c '[:alnum:]/._\n\200-\377-' '?')
 detent_gen := $(firstword $(foreach gen,$(addprefix $(dir $(detent_program)),./ ../share/detent/gen/),\
-  $(if $(wildcard $(gen)cli/shipped.lua),$(gen))))
+  $(if $(wildcard $(gen)cli/support/shipped.lua),$(gen))))
 detent_compiler := $(detent_program) $(if $(detent_gen),$(addprefix $(detent_gen),*/*.lua */*/*.lua ../runtime/*.h))
 
 detent_equal = $(and $(findstring $1,$2),$(findstring $2,$1))

@@ -1,11 +1,11 @@
 -- `detent build`
 
-local depfile = require("cli.depfile")
-local files = require("cli.files")
+local depfile = require("cli.support.depfile")
+local files = require("cli.support.files")
 local list = require("base.list")
-local output = require("cli.output")
-local spec = require("cli.spec")
-local system = require("cli.system")
+local output = require("cli.support.output")
+local spec = require("cli.support.spec")
+local system = require("cli.support.system")
 
 ---@class BuildCommand: Subcommand
 local build = {

@@ -1,7 +1,7 @@
 -- `detent check`
 
-local spec = require("cli.spec")
-local system = require("cli.system")
+local spec = require("cli.support.spec")
+local system = require("cli.support.system")
 
 ---@type Subcommand
 local check = {

@@ -1,11 +1,11 @@
 -- `detent draw`
 
-local files = require("cli.files")
-local graphviz = require("cli.graphviz")
+local files = require("cli.support.files")
+local graphviz = require("cli.support.graphviz")
 local list = require("base.list")
-local spec = require("cli.spec")
+local spec = require("cli.support.spec")
 local suggest = require("base.suggest")
-local system = require("cli.system")
+local system = require("cli.support.system")
 
 ---@type Subcommand
 local draw = {

@@ -1,13 +1,13 @@
 -- `detent fmt`
 
 local diagnostic = require("base.diagnostic")
-local files = require("cli.files")
+local files = require("cli.support.files")
 local limits = require("base.limits")
 local list = require("base.list")
 local source = require("base.source")
-local spec = require("cli.spec")
-local suite = require("cli.suite")
-local system = require("cli.system")
+local spec = require("cli.support.spec")
+local suite = require("cli.support.suite")
+local system = require("cli.support.system")
 
 local STANDARD_INPUT = "<stdin>"
 

@@ -1,10 +1,10 @@
 -- `detent import`
 
 local diagnostic = require("base.diagnostic")
-local files = require("cli.files")
+local files = require("cli.support.files")
 local source = require("base.source")
-local spec = require("cli.spec")
-local system = require("cli.system")
+local spec = require("cli.support.spec")
+local system = require("cli.support.system")
 
 ---@type Subcommand
 local import = {

@@ -1,7 +1,7 @@
 -- The command line: picks the subcommand, and turns whatever goes wrong into a message and an exit status.
 
-local shipped = require("cli.shipped")
-local system = require("cli.system")
+local shipped = require("cli.support.shipped")
+local system = require("cli.support.system")
 local version = require("base.version")
 
 ---A subcommand. `run` answers the exit status.

@@ -1,8 +1,8 @@
 -- `detent install`
 
-local files = require("cli.files")
-local shipped = require("cli.shipped")
-local system = require("cli.system")
+local files = require("cli.support.files")
+local shipped = require("cli.support.shipped")
+local system = require("cli.support.system")
 local version = require("base.version")
 
 ---@type Subcommand
@@ -50,7 +50,7 @@ function install.run(args, parser)
   local root = ((args.destdir or "") ~= "" and absolute(args.destdir) or "") .. prefix
   root = root == "" and "/" or root
   if args.remove then
-    local was_installed = require("cli.prefix").uninstall(root)
+    local was_installed = require("cli.support.prefix").uninstall(root)
     system.print((was_installed and "Removed Detent from %s\n" or "Detent is not installed in %s\n"):format(root))
     return 0
   end
@@ -62,7 +62,7 @@ function install.run(args, parser)
     executable = shipped.bundle and own_bytes(shipped.bundle),
     lua = args.lua,
   })
-  require("cli.prefix").install(root, wanted)
+  require("cli.support.prefix").install(root, wanted)
   system.print(("Installed Detent %s in %s\n"):format(version, root))
   return 0
 end

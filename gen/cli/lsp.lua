@@ -1,9 +1,9 @@
 -- `detent lsp`
 
-local files = require("cli.files")
+local files = require("cli.support.files")
 local list = require("base.list")
-local spec = require("cli.spec")
-local system = require("cli.system")
+local spec = require("cli.support.spec")
+local system = require("cli.support.system")
 
 ---@type Subcommand
 local lsp = {

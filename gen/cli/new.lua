@@ -1,11 +1,11 @@
 -- `detent new`
 
 local build = require("cli.build")
-local files = require("cli.files")
+local files = require("cli.support.files")
 local list = require("base.list")
 local pipeline = require("pipeline")
-local shipped = require("cli.shipped")
-local system = require("cli.system")
+local shipped = require("cli.support.shipped")
+local system = require("cli.support.system")
 local template = require("base.template")
 
 ---@type Subcommand

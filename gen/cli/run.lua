@@ -1,9 +1,9 @@
 -- `detent run`
 
-local files = require("cli.files")
+local files = require("cli.support.files")
 local source = require("base.source")
-local spec = require("cli.spec")
-local system = require("cli.system")
+local spec = require("cli.support.spec")
+local system = require("cli.support.system")
 
 ---@type Subcommand
 local run = {
@@ -26,9 +26,9 @@ function run.run(args)
   if not compilation then
     return 1
   end
-  local player = require("cli.player").new(compilation, args)
+  local player = require("cli.support.player").new(compilation, args)
   if not args.script then
-    return require("cli.prompt")(player)
+    return require("cli.support.prompt")(player)
   end
   local playing = player:play(source.new(args.script, files.read_argument(args.script)))
   if playing.commands then

@@ -1,11 +1,11 @@
 -- Builds SPIN's verifier for a translation, runs it, and reads what it says.
 
-local files = require("cli.files")
+local files = require("cli.support.files")
 local list = require("base.list")
-local output = require("cli.output")
+local output = require("cli.support.output")
 local seams = require("verify.seams")
-local shipped = require("cli.shipped")
-local system = require("cli.system")
+local shipped = require("cli.support.shipped")
+local system = require("cli.support.system")
 
 ---@class Spin
 ---@field folder string

@@ -1,12 +1,12 @@
 -- `detent test`
 
 local diagnostic = require("base.diagnostic")
-local files = require("cli.files")
+local files = require("cli.support.files")
 local list = require("base.list")
 local pipeline = require("pipeline")
 local source = require("base.source")
-local spec = require("cli.spec")
-local system = require("cli.system")
+local spec = require("cli.support.spec")
+local system = require("cli.support.system")
 
 ---@type Subcommand
 local test = {
@@ -134,7 +134,7 @@ function Testing:run_spec(path, scripts)
     end
     return compilation and spec.show(compilation.report, self.args)
   end
-  local player = require("cli.player").new(compilation, self.args)
+  local player = require("cli.support.player").new(compilation, self.args)
   local reached = require("script.coverage").new(player.machine)
   for _, script in ipairs(scripts) do
     self:run_script(suite, script, player, reached)
@@ -219,7 +219,7 @@ function test.run(args)
   end
   local fields = { args = args, suites = {}, tally = require("script.coverage").no_tally(), gaps = {}, is_used = {} }
   local testing = setmetatable(fields, Testing)
-  local scripts, specs = require("cli.suite").find(places, args.spec, function(paths)
+  local scripts, specs = require("cli.support.suite").find(places, args.spec, function(paths)
     return testing:mains(paths)
   end)
   if not scripts[1] then

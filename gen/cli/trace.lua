@@ -1,11 +1,11 @@
 -- `detent trace`
 
 local diagnostic = require("base.diagnostic")
-local files = require("cli.files")
+local files = require("cli.support.files")
 local limits = require("base.limits")
 local source = require("base.source")
-local spec = require("cli.spec")
-local system = require("cli.system")
+local spec = require("cli.support.spec")
+local system = require("cli.support.system")
 
 ---@type Subcommand
 local trace = {

@@ -1,13 +1,13 @@
 -- `detent view`
 
 local diagnostic = require("base.diagnostic")
-local files = require("cli.files")
+local files = require("cli.support.files")
 local limits = require("base.limits")
-local shipped = require("cli.shipped")
+local shipped = require("cli.support.shipped")
 local source = require("base.source")
-local spec = require("cli.spec")
+local spec = require("cli.support.spec")
 local suggest = require("base.suggest")
-local system = require("cli.system")
+local system = require("cli.support.system")
 
 ---@type Subcommand
 local view = {
@@ -99,7 +99,7 @@ function view.run(args)
       return 1
     end
   end
-  local svg = require("cli.graphviz").svg(require("diagram.dot")(machine, options))
+  local svg = require("cli.support.graphviz").svg(require("diagram.dot")(machine, options))
   local html = page.write({ machine = machine, svg = svg, timeline = timeline, asset = read_asset, dkjson = dkjson })
   if path then
     files.write(path, html)

@@ -1,8 +1,8 @@
 -- `detent install`, and what it does to files that are already there. tests/package has the slower trials.
 
 local newcomer = require("support.newcomer")
-local prefix = require("cli.prefix")
-local system = require("cli.system")
+local prefix = require("cli.support.prefix")
+local system = require("cli.support.system")
 local version = require("base.version")
 
 local user

@@ -14,7 +14,7 @@ local explore = dofile("tests/verify/explore.lua")
 local list = require("base.list")
 local random_machine = require("random.machine")
 local strategy = require("verify.strategy")
-local system = require("cli.system")
+local system = require("cli.support.system")
 local value = require("base.value")
 local verify = require("verify")
 

@@ -25,5 +25,5 @@ for path, content in pairs(bundled) do
   own[path] = (path:find("^gen/") or path:find("^runtime/")) and content or nil
 end
 
-require("cli.shipped").bundle = { files = own, notices = bundled.notices, program = arguments[0] }
+require("cli.support.shipped").bundle = { files = own, notices = bundled.notices, program = arguments[0] }
 return require("cli")(arguments)

@@ -3,9 +3,9 @@
 
 package.path = "gen/?.lua;gen/?/init.lua;" .. package.path
 
-local files = require("cli.files")
+local files = require("cli.support.files")
 local list = require("base.list")
-local shipped = require("cli.shipped")
+local shipped = require("cli.support.shipped")
 
 local LIBRARIES = { "argparse", "dkjson" }
 

@@ -1,14 +1,14 @@
 -- Runs one spec and script on the interpreter and on builds of the generated C, and finds the first difference.
 
 local compile = require("support.compile")
-local compiled = require("cli.compiled")
+local compiled = require("cli.support.compiled")
 local diagnostic = require("base.diagnostic")
 local list = require("base.list")
 local pipeline = require("pipeline")
 local read_script = require("pipeline.script")
 local session = require("script.session")
 local source = require("base.source")
-local system = require("cli.system")
+local system = require("cli.support.system")
 local value = require("base.value")
 
 local compare = {}

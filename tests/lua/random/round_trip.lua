@@ -4,12 +4,12 @@
 package.path = "gen/?.lua;gen/?/init.lua;tests/lua/?.lua;" .. package.path
 
 local compile = require("support.compile")
-local compiled = require("cli.compiled")
+local compiled = require("cli.support.compiled")
 local diagnostic = require("base.diagnostic")
-local files = require("cli.files")
+local files = require("cli.support.files")
 local list = require("base.list")
 local new_dice = require("random.dice")
-local protocol = require("script.protocol")
+local protocol = require("script.driver.protocol")
 local random_machine = require("random.machine")
 local read_script = require("pipeline.script")
 local recording = require("script.recording")
@@ -17,7 +17,7 @@ local replay = require("script.recording.replay")
 local runner = require("script.runner")
 local session = require("script.session")
 local source = require("base.source")
-local system = require("cli.system")
+local system = require("cli.support.system")
 local value = require("base.value")
 local write_lines = require("script.recording.lines").write
 

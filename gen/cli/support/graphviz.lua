@@ -1,7 +1,7 @@
 -- Lays out DOT with Graphviz.
 
-local files = require("cli.files")
-local system = require("cli.system")
+local files = require("cli.support.files")
+local system = require("cli.support.system")
 
 local graphviz = {}
 

@@ -1,7 +1,7 @@
 -- The files of a build: the generated pair, and the part of the runtime that they include.
 
 local list = require("base.list")
-local shipped = require("cli.shipped")
+local shipped = require("cli.support.shipped")
 
 local output = {}
 

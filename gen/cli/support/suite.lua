@@ -1,8 +1,8 @@
 -- Finds the scripts under some folders, and the spec that each is for.
 
-local files = require("cli.files")
+local files = require("cli.support.files")
 local list = require("base.list")
-local system = require("cli.system")
+local system = require("cli.support.system")
 
 ---A script with its spec, or with the reason why it has none.
 ---@class FoundScript

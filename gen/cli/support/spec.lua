@@ -1,11 +1,11 @@
 -- What the subcommands that take a spec share: its options, compiling it, and showing diagnostics.
 
 local diagnostic = require("base.diagnostic")
-local files = require("cli.files")
+local files = require("cli.support.files")
 local limits = require("base.limits")
 local list = require("base.list")
 local pipeline = require("pipeline")
-local system = require("cli.system")
+local system = require("cli.support.system")
 
 local spec = {}
 

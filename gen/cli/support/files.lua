@@ -2,7 +2,7 @@
 
 local limits = require("base.limits")
 local list = require("base.list")
-local system = require("cli.system")
+local system = require("cli.support.system")
 
 local files = {}
 

@@ -1,10 +1,10 @@
 -- Builds a generated machine with the script driver, and runs commands on it.
 
-local files = require("cli.files")
+local files = require("cli.support.files")
 local list = require("base.list")
-local output = require("cli.output")
-local protocol = require("script.protocol")
-local system = require("cli.system")
+local output = require("cli.support.output")
+local protocol = require("script.driver.protocol")
+local system = require("cli.support.system")
 local write_driver = require("script.driver")
 
 local compiled = {}

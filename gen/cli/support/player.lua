@@ -6,7 +6,7 @@ local pipeline = require("pipeline")
 local read_script = require("pipeline.script")
 local runner = require("script.runner")
 local session = require("script.session")
-local spec = require("cli.spec")
+local spec = require("cli.support.spec")
 
 ---@class Player
 ---@field checked Compilation
@@ -43,7 +43,7 @@ function Player:build(trace, requests, invariants)
   local key = ("%s %s %s"):format(options.trace, options.requests, invariants)
   if not self.builds[key] then
     local compilation = pipeline.resume(self.checked, { options = options, stem = "machine" })
-    local program = compilation.ok and require("cli.compiled").build(compilation) or nil
+    local program = compilation.ok and require("cli.support.compiled").build(compilation) or nil
     self.builds[key] = { compilation = compilation, program = program }
   end
   return self.builds[key].compilation, self.builds[key].program
@@ -64,7 +64,7 @@ function Player:play(script)
     if not program then
       return { report = compilation.report }
     end
-    observations, first_break = require("cli.compiled").run(program, compilation, commands)
+    observations, first_break = require("cli.support.compiled").run(program, compilation, commands)
   else
     observations, first_break = session.run(self.machine, commands)
   end

@@ -1,9 +1,9 @@
 -- Puts files under a prefix, and takes them away again. A manifest there lists the files and folders that were made,
 -- and nothing else is ever replaced or removed.
 
-local files = require("cli.files")
+local files = require("cli.support.files")
 local list = require("base.list")
-local system = require("cli.system")
+local system = require("cli.support.system")
 
 local prefix = {}
 

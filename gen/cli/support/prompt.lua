@@ -1,12 +1,12 @@
 -- `detent run` without a script: joins the prompt to standard input, standard output and files.
 
-local files = require("cli.files")
+local files = require("cli.support.files")
 local list = require("base.list")
 local prompt = require("script.prompt")
 local read_script = require("pipeline.script")
 local source = require("base.source")
-local spec = require("cli.spec")
-local system = require("cli.system")
+local spec = require("cli.support.spec")
+local system = require("cli.support.system")
 
 ---@param text string
 ---@return string
@@ -71,7 +71,7 @@ return function(player)
     end
     function console.witness(commands)
       local observations =
-        require("cli.compiled").run(program, compilation, list.join(commands, { { tag = "expect" } }))
+        require("cli.support.compiled").run(program, compilation, list.join(commands, { { tag = "expect" } }))
       return observations[#observations]
     end
   end

@@ -1,9 +1,9 @@
 -- The files that come with Detent, by their paths in a checkout: "runtime/detent.h", "gen/view/assets/page.html".
 -- They lie around this module, except in the single executable, which carries them inside.
 
-local files = require("cli.files")
+local files = require("cli.support.files")
 local list = require("base.list")
-local system = require("cli.system")
+local system = require("cli.support.system")
 
 local shipped = {}
 
@@ -17,7 +17,7 @@ local shipped = {}
 ---@type Bundle?
 shipped.bundle = nil
 
-local HOME = debug.getinfo(1, "S").source:match("^@(.-)/?cli/shipped%.lua$")
+local HOME = debug.getinfo(1, "S").source:match("^@(.-)/?cli/support/shipped%.lua$")
 local ROOT = HOME == "gen" and "." or HOME:match("^(.+)/gen$") or HOME .. "/.."
 
 ---@param path string
