@@ -1,13 +1,15 @@
 -- `detent build`
 
 local depfile = require("cli.support.depfile")
+local destination = require("cli.support.destination")
 local files = require("cli.support.files")
 local list = require("base.list")
+local listings = require("pipeline.listings")
 local output = require("cli.support.output")
 local spec = require("cli.support.spec")
 local system = require("cli.support.system")
 
----@class BuildCommand: Subcommand
+---@type Subcommand
 local build = {
   summary = "Compile a spec to C.",
   description = "Writes DIR/STEM.h, DIR/STEM.c and the runtime's headers, so that 'cc -IDIR DIR/*.c main.c' builds. "
@@ -26,24 +28,11 @@ function build.configure(command)
   command:option("--depfile", "Also write the spec's imports to this file, as a Make rule."):argname("<file>")
 end
 
--- With the output folder on the include path, a header of one of these names would hide the C library's.
-local STANDARD_HEADERS = list.words([[
-  assert complex ctype errno features fenv float inttypes limits locale math setjmp signal stdarg stdatomic stdbool
-  stddef stdint stdio stdlib string time wchar wctype iso646 stdalign stdnoreturn tgmath threads uchar
-  alloca dirent dlfcn endian fcntl poll pthread sched semaphore strings termios unistd
-]])
-
----@param stem string
----@return any
-function build.hides_header(stem)
-  return STANDARD_HEADERS[stem] or stem == "detent" or stem:find("^detent_") and output.runtime_file(stem .. ".h")
-end
-
 ---@param path string
 ---@return string
 local function stem_of(path)
   local stem = files.stem(path)
-  if build.hides_header(stem) then
+  if output.hides_header(stem) then
     system.fail("'%s.h' would hide a header of C or of Detent's runtime; rename '%s'", stem, path)
   elseif stem:find('[%c"\\]') or stem:find("??", 1, true) or not utf8.len(stem) then
     system.fail("C cannot include a header named after '%s'; rename it", path)
@@ -91,7 +80,7 @@ end
 ---@param compilation Compilation
 local function print_report(compilation)
   local runtime = list.map({ "detent.h", "detent_trace.h" }, output.runtime_file)
-  system.print(require("pipeline.report")(compilation, runtime))
+  system.print(listings.report(compilation, runtime))
 end
 
 ---@param args table
@@ -100,11 +89,10 @@ local function check_call(args)
     system.refuse("missing option '-o', the folder for the C files")
   elseif args.stubs and args.report then
     system.refuse("--stubs and --report both print; ask for one at a time")
-  elseif args.output == "" then
+  elseif args.output == "" or args.output == "-" then
     system.refuse("-o needs a folder")
-  elseif args.depfile and not args.depfile:find("[^/]$") then
-    system.refuse("--depfile needs a file")
   end
+  destination.file("--depfile", args.depfile)
 end
 
 function build.run(args)
@@ -115,7 +103,7 @@ function build.run(args)
     return 1
   end
   if args.stubs then
-    system.print(require("pipeline.stubs")(compilation))
+    system.print(listings.stubs(compilation))
   end
   if not args.output then
     return 0

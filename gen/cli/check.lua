@@ -1,5 +1,6 @@
 -- `detent check`
 
+local listings = require("pipeline.listings")
 local spec = require("cli.support.spec")
 local system = require("cli.support.system")
 
@@ -18,10 +19,8 @@ end
 function check.run(args)
   local compilation =
     spec.compile(args, { options = spec.build_options(args), stop_after = "names", needs_machine = args.dump ~= nil })
-  if compilation and args.dump == "model" then
-    system.print(require("model.dump")(compilation.program))
-  elseif compilation and args.dump then
-    system.print(require("plan.dump")(compilation.unit))
+  if compilation and args.dump then
+    system.print(listings.dump(compilation, args.dump))
   end
   return compilation and 0 or 1
 end

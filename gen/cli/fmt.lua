@@ -4,9 +4,9 @@ local diagnostic = require("base.diagnostic")
 local files = require("cli.support.files")
 local limits = require("base.limits")
 local list = require("base.list")
+local search = require("cli.support.search")
 local source = require("base.source")
 local spec = require("cli.support.spec")
-local suite = require("cli.support.suite")
 local system = require("cli.support.system")
 
 local STANDARD_INPUT = "<stdin>"
@@ -30,10 +30,10 @@ end
 ---@param path string
 ---@return string[] specs
 local function specs_at(path)
-  if not os.execute("test -d " .. system.quote(path)) then
+  if not system.is_folder(path) then
     return { path }
   end
-  local _, found, trouble = suite.search(path, true)
+  local _, found, trouble = search.folder(path, true)
   local specs = list.filter(found, function(name)
     return name:find("%.hsm$") ~= nil
   end)
@@ -101,7 +101,7 @@ function fmt.run(args)
   local function attempt(step, path)
     local answer, why_not = system.attempt(step, path, args)
     if why_not then
-      io.stderr:write("detent: error: ", why_not, "\n")
+      system.tell("error", why_not)
     end
     status = answer and status or 1
     return answer

@@ -1,8 +1,7 @@
 -- `detent import`
 
-local diagnostic = require("base.diagnostic")
-local files = require("cli.support.files")
-local source = require("base.source")
+local destination = require("cli.support.destination")
+local listings = require("pipeline.listings")
 local spec = require("cli.support.spec")
 local system = require("cli.support.system")
 
@@ -20,31 +19,20 @@ function import.configure(command)
 end
 
 function import.run(args)
-  local reader = spec.reader(args)
+  local path, reader = destination.of(args), spec.reader(args)
   local compilation = spec.compile(args, { reader = reader, is_scxml = true, stop_after = "names" })
   if not compilation then
     return 1
   end
-  local printed = require("format.printer").file(compilation.files[1])
-  -- Past the parser's limits, the text cannot be formatted; reading it will say why.
-  local text = require("pipeline.format")(source.new(args.spec, printed), diagnostic.report()) or printed
-  if not args.output or args.output == "-" then
-    system.print(text)
-    return 0
-  end
-  if not args.output:find("[^/]$") then
-    system.refuse("-o needs a file")
-  end
-  files.refuse_special({ args.output })
-  local statechart = reader.read(args.spec)
-  if files.read(args.output, #statechart) == statechart then
-    system.refuse("'%s' holds the statechart itself; name another file with -o", args.output)
-  end
-  -- An imported spec is there to be edited, so even one that Detent once wrote is kept.
-  files.refuse_foreign(args.output, function(present)
+  local text = listings.spec(compilation)
+  destination.claim(path, function(present)
+    if present == reader.read(args.spec) then
+      system.refuse("'%s' holds the statechart itself; name another file with -o", path)
+    end
+    -- An imported spec is there to be edited, so even one that Detent once wrote is kept.
     return present == text
-  end, "holds something else, so it is not replaced; remove it, or name another file with -o")
-  files.write(args.output, text)
+  end, "holds something else")
+  destination.write(path, text)
   return 0
 end
 

@@ -69,7 +69,7 @@ return function(arguments)
   if ok then
     return outcome
   elseif type(outcome) == "table" then
-    io.stderr:write("detent: error: ", outcome.message, "\n")
+    system.tell("error", outcome.message)
     return outcome.status
   elseif tostring(outcome):find("interrupted!") then
     return 130

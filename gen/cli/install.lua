@@ -26,7 +26,7 @@ local function absolute(path)
   if (path == "~" or path:find("^~/")) and os.getenv("HOME") then
     path = os.getenv("HOME") .. path:sub(2)
   elseif not path:find("^/") then
-    path = system.capture("pwd"):gsub("\n$", "") .. "/" .. path
+    path = system.current_folder() .. "/" .. path
   end
   return (path:gsub("/%.$", ""):gsub("/%./", "/"):gsub("/+$", ""))
 end

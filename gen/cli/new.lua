@@ -1,8 +1,8 @@
 -- `detent new`
 
-local build = require("cli.build")
 local files = require("cli.support.files")
 local list = require("base.list")
+local output = require("cli.support.output")
 local pipeline = require("pipeline")
 local shipped = require("cli.support.shipped")
 local system = require("cli.support.system")
@@ -48,7 +48,7 @@ local function spec_named(name)
   local problem = result.report:sorted()[1]
   if problem then
     system.fail("'%s' cannot name a machine: %s", name, result.program and problem.message or "it is a keyword")
-  elseif build.hides_header(name) then
+  elseif output.hides_header(name) then
     system.fail("'%s' cannot name a machine: its header would hide C's <%s.h>", name, name)
   end
   return spec, result.output.registry.by_plan[result.unit.main]

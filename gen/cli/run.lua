@@ -1,5 +1,6 @@
 -- `detent run`
 
+local cc = require("cli.support.cc")
 local files = require("cli.support.files")
 local source = require("base.source")
 local spec = require("cli.support.spec")
@@ -17,23 +18,23 @@ function run.configure(command)
   spec.add_arguments(command)
   command:argument("script", "The script, a .run file."):args("?")
   command:flag("--explain", "Say what each command of the script did, and why.")
-  command:flag("--compiled", "Run the generated C, built with CC and CFLAGS, instead of the interpreter.")
+  cc.add_option(command)
   spec.add_build_options(command)
 end
 
 function run.run(args)
-  local compilation = spec.compile(args, { stop_after = "check", needs_machine = true, lints = false })
+  local compilation = spec.model(args)
   if not compilation then
     return 1
   end
-  local player = require("cli.support.player").new(compilation, args)
+  local playback = require("pipeline.playback").new(compilation, cc.toolchain(args))
   if not args.script then
-    return require("cli.support.prompt")(player)
+    return require("cli.support.console")(playback, args)
   end
-  local playing = player:play(source.new(args.script, files.read_argument(args.script)))
+  local playing = playback:play(source.new(args.script, files.read_argument(args.script)))
   if playing.commands then
     if args.explain then
-      require("script.runner").explain(playing.commands, player.machine, function(line)
+      playback:explain(playing.commands, function(line)
         system.print(line .. "\n")
       end)
     end

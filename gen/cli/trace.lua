@@ -1,9 +1,7 @@
 -- `detent trace`
 
-local diagnostic = require("base.diagnostic")
+local destination = require("cli.support.destination")
 local files = require("cli.support.files")
-local limits = require("base.limits")
-local source = require("base.source")
 local spec = require("cli.support.spec")
 local system = require("cli.support.system")
 
@@ -26,94 +24,45 @@ function trace.configure(command)
   spec.add_reading_options(command)
 end
 
----Plays the script, since not all that C can do to an instance leaves a record.
----@param script Source
----@param machine Machine
----@param halts boolean the target stops at a broken invariant
----@return string? problem the first
-local function first_difference(script, machine, halts)
-  local report, session = diagnostic.report(), require("script.session")
-  local commands = session.with_start(require("pipeline.script")(script, machine, report))
-  local first = report.errors > 0 and report:sorted()[1]
-  if first then
-    return ("line %d cannot be read: %s"):format(script:position(first.span.from), first.message)
-  end
-  local playing = session.new(machine)
-  playing.halts = halts
-  for _, command in ipairs(commands) do
-    if command.tag ~= "expect" then
-      playing:perform(command)
-    else
-      local complaint = require("script.runner").complaint(command, playing:observe())
-      if complaint then
-        return ("at line %d it %s"):format(script:position(command.span.from), complaint)
-      end
-    end
-  end
-  return nil
-end
-
----Replaces only a listing. A script may have been edited since it was written, to become a test.
----@param path? string
----@param content string
-local function write(path, content)
-  if not path then
-    return system.print(content)
-  end
-  files.refuse_special({ path })
-  files.refuse_foreign(path, function(present)
-    local is_listing = present:find("^ +%d+[mu]s  recording begins") or present:find("^ +!! records lost: ")
-    return present == content or is_listing ~= nil
-  end, "holds something else, so it is not replaced; remove it, or name another file")
-  files.write(path, content)
-end
-
----@param path string
----@param machine Machine
----@return RecordedStep[]
-local function read_steps(path, machine)
-  local bytes = files.read_argument(path)
-  if #bytes > 2 * limits.file_bytes then
-    system.fail("cannot read '%s': it has more than %d MB; split it", path, 2 * limits.file_bytes >> 20)
-  end
-  local steps, problem = require("script.recording").decode(bytes, machine)
-  return steps or system.fail("cannot read '%s': %s", path, problem) --[[@as any]]
-end
-
 function trace.run(args)
-  local path = args.output ~= "-" and args.output or nil
+  local tracing, path = require("pipeline.tracing"), destination.of(args)
   local run = args.run and args.run:find("^[1-9]%d*$") and math.tointeger(tonumber(args.run)) or nil
   if args.run and not (run and args.script) then
     system.refuse("--run needs --script, and a whole number from 1")
   end
-  if path and not path:find("[^/]$") then
-    system.refuse("-o needs a file")
-  end
-  local compilation = spec.compile(args, { stop_after = "check", needs_machine = true, lints = false })
+  local compilation = spec.model(args)
   if not compilation then
     return 1
   end
   local machine = compilation.program.main --[[@as Machine]]
-  local steps = read_steps(args.dump, machine)
+  local steps, problem = tracing.decode(files.read_argument(args.dump), machine)
+  if not steps then
+    return system.fail("cannot read '%s': %s", args.dump, problem)
+  end
+  -- Only a listing is replaced. A script may have been edited since it was written, to become a test.
+  local function write(text)
+    destination.claim(path, function(present)
+      return present == text or tracing.is_listing(present)
+    end, "holds something else")
+    destination.write(path, text)
+  end
   if not args.script then
-    write(path, require("script.recording.lines").write(steps, machine, args.all))
+    write(tracing.listing(steps, machine, args.all))
     return 0
   end
-  local replay, why_not = require("script.recording.replay").write(steps, machine, run)
+  local replay, why_not = tracing.replay(steps, machine, run)
   if not replay then
-    system.fail("cannot replay '%s': %s", args.dump, why_not)
+    return system.fail("cannot replay '%s': %s", args.dump, why_not)
   end
-  ---@cast replay Replay
-  write(path, replay.script)
+  write(replay.script)
   if replay.runs > 1 and not run then
-    io.stderr:write(("detent: note: this is the last of %d runs; --run picks another\n"):format(replay.runs))
+    system.tell("note", ("this is the last of %d runs; --run picks another"):format(replay.runs))
   end
   if replay.shortfall then
-    io.stderr:write(("detent: warning: the script ends early: %s\n"):format(replay.shortfall))
+    system.tell("warning", "the script ends early: " .. replay.shortfall)
   end
-  local difference = first_difference(source.new(path or "script", replay.script), machine, replay.halts)
-  if difference then
-    system.fail("the script was written, but does not replay what the target did: %s", difference)
+  if replay.difference then
+    system.fail("the script was written, but does not replay what the target did: %s", replay.difference)
   end
   return 0
 end

@@ -209,30 +209,4 @@ function runner.explain(commands, machine, say)
   end
 end
 
----Whether the generated C has to take requests, from the script or from a stub's block.
----@param commands Command[]
----@return boolean
-function runner.needs_requests(commands)
-  for _, command in ipairs(commands) do
-    for _, index in ipairs(list.sorted_keys(command.blocks or {})) do
-      if runner.needs_requests(command.blocks[index]) then
-        return true
-      end
-    end
-    if command.tag == "request" then
-      return true
-    end
-  end
-  return false
-end
-
----Whether the generated C has to be built with tracing to answer these commands.
----@param commands Command[]
----@return boolean
-function runner.needs_trace(commands)
-  return list.find(commands, function(command)
-    return command.what == "trace" or command.what == "fired"
-  end) ~= nil
-end
-
 return runner

@@ -6,7 +6,7 @@ local domain = require("base.domain")
 local dump = require("model.dump")
 local parse = require("syntax.parser")
 local printer = require("format.printer")
-local range = require("pipeline.range")
+local range = require("check").range
 local source = require("base.source")
 local types = require("base.types")
 

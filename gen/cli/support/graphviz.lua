@@ -24,10 +24,7 @@ function graphviz.svg(dot)
   if not system.has_program("dot") then
     system.fail("this needs the program 'dot' (Debian's graphviz), which is not installed")
   end
-  local folder, why_not = system.scratch_folder()
-  if not folder then
-    system.fail("cannot make a scratch folder: %s", why_not)
-  end
+  local folder = system.temporary_folder()
   local input, output = folder .. "/machine.dot", folder .. "/machine.svg"
   files.write(input, dot)
   local complaints, ok = system.capture(("dot -Tsvg <%s >%s"):format(system.quote(input), system.quote(output)))

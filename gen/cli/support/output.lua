@@ -11,6 +11,19 @@ function output.runtime_file(name)
   return shipped.find("runtime/" .. name)
 end
 
+-- With the output folder on the include path, a header of one of these names would hide the C library's.
+local STANDARD_HEADERS = list.words([[
+  assert complex ctype errno features fenv float inttypes limits locale math setjmp signal stdarg stdatomic stdbool
+  stddef stdint stdio stdlib string time wchar wctype iso646 stdalign stdnoreturn tgmath threads uchar
+  alloca dirent dlfcn endian fcntl poll pthread sched semaphore strings termios unistd
+]])
+
+---@param stem string
+---@return any
+function output.hides_header(stem)
+  return STANDARD_HEADERS[stem] or stem == "detent" or stem:find("^detent_") and output.runtime_file(stem .. ".h")
+end
+
 ---Whether Detent wrote this, as a generated file or as a copy of its runtime.
 ---@param content string
 ---@return boolean

@@ -18,7 +18,8 @@ local shipped = {}
 shipped.bundle = nil
 
 local HOME = debug.getinfo(1, "S").source:match("^@(.-)/?cli/support/shipped%.lua$")
-local ROOT = HOME == "gen" and "." or HOME:match("^(.+)/gen$") or HOME .. "/.."
+-- Not by cutting "gen" off the path: that folder may be a symbolic link, with no runtime beside it.
+local ROOT = HOME .. "/.."
 
 ---@param path string
 ---@return string? content
@@ -50,7 +51,7 @@ function shipped.paths()
   if shipped.bundle then
     return list.sorted_keys(shipped.bundle.files)
   end
-  local find = "CDPATH= cd -- %s && find gen/ runtime/ -name '.*.sw?' -o -name '*~' -o -name '*#*' -o -type f -print"
+  local find = "CDPATH= cd -P -- %s && find gen/ runtime/ -name '.*.sw?' -o -name '*~' -o -name '*#*' -o -type f -print"
   local output, ok = system.capture(find:format(system.quote(ROOT)))
   if not ok then
     system.fail("cannot list Detent's files in '%s': %s", ROOT, (output:gsub("\n$", "")))

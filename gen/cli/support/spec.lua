@@ -129,4 +129,11 @@ function spec.compile(args, job)
   return compilation.ok and compilation or nil
 end
 
+---For a subcommand that works on a machine's model, and leaves warnings to `detent check`.
+---@param args table
+---@return Compilation? compilation nil if the spec is wrong
+function spec.model(args)
+  return spec.compile(args, { stop_after = "check", needs_machine = true, lints = false })
+end
+
 return spec

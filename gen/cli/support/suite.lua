@@ -2,65 +2,11 @@
 
 local files = require("cli.support.files")
 local list = require("base.list")
+local normalise = require("base.path").normalise
+local search = require("cli.support.search")
 local system = require("cli.support.system")
 
----A script with its spec, or with the reason why it has none.
----@class FoundScript
----@field path string
----@field text? string
----@field spec? string
----@field problem? string
-
 local suite = {}
-
-local NAMED = "\\( -name '*.run' -o -name '*.hsm' -o -name '*.scxml' \\) \\( -type f -o -type l \\) -print0"
-
----@param path string
----@return string
-local function tidy(path)
-  return (path:gsub("//+", "/"):gsub("/%./", "/"):gsub("^%./(.)", "%1"):gsub("(.)/$", "%1"))
-end
-
----@param folder string
----@param is_deep boolean
----@return string[] scripts
----@return string[] specs
----@return string? trouble what could not be searched
-local function search(folder, is_deep)
-  local start = system.quote(folder:find("^/") and folder or "./" .. folder)
-  local find = ("find -H %s -mindepth 1 %s -name '.*' -prune -o %s"):format(
-    start,
-    is_deep and "" or "-maxdepth 1",
-    NAMED
-  )
-  local scripts, specs = {}, {}
-  -- Complaints are held back until after the names, so that the two cannot mix.
-  local output = system.capture(('{ trouble=$(%s 2>&1 >&3); } 3>&1; printf %%s "$trouble"'):format(find))
-  for path in output:gmatch("([^\0]*)\0") do
-    table.insert(path:find("%.run$") and scripts or specs, tidy(path))
-  end
-  table.sort(scripts)
-  table.sort(specs)
-  local trouble = output:reverse():match("^[^\0]*"):reverse()
-  return scripts, specs, trouble ~= "" and trouble:gsub("^find: ", ""):match("[^\n]*") or nil
-end
-suite.search = search
-
----@param folder string
----@param name string
----@return string
-local function within(folder, name)
-  local parts = {}
-  for part in (name:find("^/") and name or folder .. "/" .. name):gmatch("[^/]*") do
-    local last = parts[#parts]
-    if part == ".." and last and last ~= ".." and last ~= "." and last ~= "" then
-      parts[#parts] = nil
-    else
-      parts[#parts + 1] = part
-    end
-  end
-  return tidy(table.concat(parts, "/"))
-end
 
 ---@param specs string[]
 ---@param stem string
@@ -81,7 +27,7 @@ local function spec_of(script, specs_in, mains)
   local lines = "\n" .. script.text:gsub("^\239\187\191", "")
   local named = lines:match("[\r\n][ \t]*//[ \t]*spec:[ \t]*([^\r\n]*[^%s])")
   if named then
-    return within(folder, named)
+    return normalise(named:find("^/") and named or folder .. "/" .. named)
   end
   local specs = specs_in(folder)
   local found = with_stem(specs, files.stem(script.path)) or not specs[2] and specs[1] or nil
@@ -106,7 +52,7 @@ end
 function suite.find(places, given, mains)
   local scripts, all_specs, is_known, by_folder = {}, {}, {}, {}
   local function specs_in(folder)
-    by_folder[folder] = by_folder[folder] or select(2, search(folder, false))
+    by_folder[folder] = by_folder[folder] or select(2, search.folder(folder, false))
     return by_folder[folder]
   end
   local function is_new(path)
@@ -115,9 +61,9 @@ function suite.find(places, given, mains)
     return not was_known
   end
   for _, place in ipairs(places) do
-    local paths, specs, trouble = { tidy(place) }, {}, nil
-    if select(2, system.capture("test -d " .. system.quote(place))) then
-      paths, specs, trouble = search(place, true)
+    local paths, specs, trouble = { search.tidy(place) }, {}, nil
+    if system.is_folder(place) then
+      paths, specs, trouble = search.folder(place, true)
     elseif place:find("%.hsm$") or place:find("%.scxml$") then
       system.refuse("'%s' is a spec; give a folder or a script, and name the spec with --spec if need be", place)
     end
@@ -127,7 +73,7 @@ function suite.find(places, given, mains)
       local text, why_not = files.read_source(path)
       local script = { path = path, text = text, problem = why_not and "cannot read it: " .. why_not }
       if text and given then
-        script.spec = tidy(given)
+        script.spec = search.tidy(given)
       elseif text then
         script.spec, script.problem = spec_of(script, specs_in, mains)
       end

@@ -19,6 +19,13 @@ function system.refuse(format, ...)
   error({ status = 2, message = format:format(...) }, 0)
 end
 
+---Writes a line to standard error, and carries on.
+---@param severity "error"|"warning"|"note"
+---@param message string
+function system.tell(severity, message)
+  io.stderr:write("detent: ", severity, ": ", message, "\n")
+end
+
 ---Runs a step that may `fail`, without giving up.
 ---@param step function
 ---@param ... any
@@ -77,6 +84,17 @@ function system.has_program(program)
   return select(2, system.capture("command -v " .. system.quote(program)))
 end
 
+---@param path string
+---@return boolean
+function system.is_folder(path)
+  return os.execute("test -d " .. system.quote(path)) or false
+end
+
+---@return string
+function system.current_folder()
+  return (system.capture("pwd"):gsub("\n$", ""))
+end
+
 ---@param descriptor integer
 ---@return boolean
 function system.is_terminal(descriptor)
@@ -105,6 +123,13 @@ function system.scratch_folder(parent)
     return nil, output:match("[^:]*$"):match("^%s*(.-)%s*$")
   end
   return path
+end
+
+---A scratch folder in the system's place for them, or else it gives up.
+---@return string path
+function system.temporary_folder()
+  local path, why_not = system.scratch_folder()
+  return path or system.fail("cannot make a scratch folder: %s", why_not) --[[@as string]]
 end
 
 function system.clean_up()

@@ -3,6 +3,7 @@
 
 local commands = require("script.recording.commands")
 local frames = require("script.recording.frames")
+local limits = require("base.limits")
 local list = require("base.list")
 local numbering = require("model.numbering")
 local records = require("script.recording.records")
@@ -35,6 +36,9 @@ local value = require("base.value")
 ---@field unsure_from? integer the first step whose time waits for a checkpoint
 
 local recording = {}
+
+-- A file is read only this far.
+local MOST_BYTES = 2 * limits.file_bytes
 
 local HAPPENINGS = list.words("enter exit discard row event fault")
 local ANSWERING = list.words("send input request")
@@ -157,6 +161,9 @@ end
 ---@return RecordedStep[]? steps
 ---@return string? problem a clause, to follow "cannot read FILE: "
 function recording.decode(bytes, machine)
+  if #bytes > MOST_BYTES then
+    return nil, ("it has more than %d MB; split it"):format(MOST_BYTES >> 20)
+  end
   local dump, problem = frames.read(bytes)
   if not dump then
     return nil, problem

@@ -1,10 +1,11 @@
 -- Runs one spec and script on the interpreter and on builds of the generated C, and finds the first difference.
 
+local cc = require("cli.support.cc")
 local compile = require("support.compile")
-local compiled = require("cli.support.compiled")
 local diagnostic = require("base.diagnostic")
 local list = require("base.list")
 local pipeline = require("pipeline")
+local playback = require("pipeline.playback")
 local read_script = require("pipeline.script")
 local session = require("script.session")
 local source = require("base.source")
@@ -82,7 +83,7 @@ local function difference(checked, commands, expected, build)
   local options = list.with(build.options, { stubs = true, requests = has_requests ~= nil })
   local compilation = pipeline.resume(checked, { options = options, stem = "machine" })
   assert(compilation.ok, compile.rendered(compilation.report))
-  local found = compiled.run(compiled.build(compilation, build.flags), compilation, commands)
+  local found = playback.driver(compilation, cc.builder(build.flags))(commands)
   for index, seen in ipairs(expected) do
     local wanted, got = describe(machine, seen, options.trace), describe(machine, found[index], options.trace)
     if wanted ~= got then

@@ -3,12 +3,13 @@
 
 package.path = "gen/?.lua;gen/?/init.lua;tests/lua/?.lua;" .. package.path
 
+local cc = require("cli.support.cc")
 local compile = require("support.compile")
-local compiled = require("cli.support.compiled")
 local diagnostic = require("base.diagnostic")
 local files = require("cli.support.files")
 local list = require("base.list")
 local new_dice = require("random.dice")
+local playback = require("pipeline.playback")
 local protocol = require("script.driver.protocol")
 local random_machine = require("random.machine")
 local read_script = require("pipeline.script")
@@ -69,7 +70,11 @@ local function round_trip(seed)
   local compilation = compile.must(random_machine.text(outline), { options = options })
   local machine = compilation.program.main
   local commands = read(with_deeds(script, machine, new_dice(seed)), machine)
-  local program = compiled.build(compilation, seed % 7 == 0 and "-DDRIVER_BULK" or nil)
+  local program
+  local driver = playback.driver(compilation, function(generated, main)
+    program = cc.build(generated, main, seed % 7 == 0 and "-DDRIVER_BULK" or nil)
+    return cc.runner(program)
+  end)
   files.write(program .. ".in", protocol.encode(compilation.unit, commands))
   assert(select(2, system.capture(("%s %s.dump <%s.in"):format(program, program, program))))
 
@@ -79,7 +84,7 @@ local function round_trip(seed)
   assert(not write_lines(steps, machine):find("!!"))
   local replayed = read(written.script, machine)
   judge(replayed, session.run(machine, replayed), "interpreter")
-  judge(replayed, compiled.run(program, compilation, replayed), "compiled")
+  judge(replayed, driver(replayed), "compiled")
 
   -- The same rows fire for the same causes in the first script, the recording and the replay.
   local recorded = {}

@@ -1,9 +1,6 @@
 -- `detent run` without a script: joins the prompt to standard input, standard output and files.
 
 local files = require("cli.support.files")
-local list = require("base.list")
-local prompt = require("script.prompt")
-local read_script = require("pipeline.script")
 local source = require("base.source")
 local spec = require("cli.support.spec")
 local system = require("cli.support.system")
@@ -45,11 +42,10 @@ local function saver(spec_path)
   end
 end
 
----@param player Player
+---@param playback Playback
+---@param args table
 ---@return integer status
-return function(player)
-  local machine = player.machine
-  ---@type Console
+return function(playback, args)
   local console = {
     say = function(line)
       system.print(printable(line) .. "\n")
@@ -57,25 +53,14 @@ return function(player)
     complain = function(message, fix)
       io.stderr:write(printable(("error: %s%s\n"):format(message, fix and "; " .. fix or "")))
     end,
-    read = function(script, report)
-      return read_script(script, machine, report)
-    end,
-    save = saver(player.args.spec),
+    save = saver(args.spec),
   }
-  if player.args.compiled then
-    -- The prompt goes on after a broken invariant, so its C must not stop at one.
-    local compilation, program = player:build(true, true, false)
-    if not program then
-      spec.show(compilation.report, player.args)
-      return 1
-    end
-    function console.witness(commands)
-      local observations =
-        require("cli.support.compiled").run(program, compilation, list.join(commands, { { tag = "expect" } }))
-      return observations[#observations]
-    end
+  local conversation, errors = playback:converse(console)
+  if not conversation then
+    spec.show(errors --[[@as Report]], args)
+    return 1
   end
-  local is_terminal, conversation = system.is_terminal(0), prompt.open(machine, console)
+  local is_terminal = system.is_terminal(0)
   while not conversation.is_over do
     system.print(not is_terminal and "" or conversation.pending and "... " or "\n> ")
     local line = io.stdin:read("l")

@@ -1,0 +1,36 @@
+-- Finds the scripts and specs in a folder. Hidden files and folders are passed over.
+
+local system = require("cli.support.system")
+
+local search = {}
+
+local NAMED = "\\( -name '*.run' -o -name '*.hsm' -o -name '*.scxml' \\) \\( -type f -o -type l \\) -print0"
+
+---Drops idle slashes and dots. It keeps "..", which may follow a link.
+---@param path string
+---@return string
+function search.tidy(path)
+  return (path:gsub("//+", "/"):gsub("/%./", "/"):gsub("^%./(.)", "%1"):gsub("(.)/$", "%1"))
+end
+
+---@param folder string
+---@param is_deep boolean
+---@return string[] scripts
+---@return string[] specs
+---@return string? trouble what could not be searched
+function search.folder(folder, is_deep)
+  local start, depth = system.quote(folder:find("^/") and folder or "./" .. folder), is_deep and "" or "-maxdepth 1"
+  local find = ("find -H %s -mindepth 1 %s -name '.*' -prune -o %s"):format(start, depth, NAMED)
+  local scripts, specs = {}, {}
+  -- Complaints are held back until after the names, so that the two cannot mix.
+  local output = system.capture(('{ trouble=$(%s 2>&1 >&3); } 3>&1; printf %%s "$trouble"'):format(find))
+  for path in output:gmatch("([^\0]*)\0") do
+    table.insert(path:find("%.run$") and scripts or specs, search.tidy(path))
+  end
+  table.sort(scripts)
+  table.sort(specs)
+  local trouble = output:reverse():match("^[^\0]*"):reverse()
+  return scripts, specs, trouble ~= "" and trouble:gsub("^find: ", ""):match("[^\n]*") or nil
+end
+
+return search

@@ -1,0 +1,44 @@
+-- The texts, other than its C, that can be made of a compilation. Each loads what it needs when it is asked for.
+
+local diagnostic = require("base.diagnostic")
+local source = require("base.source")
+
+local listings = {}
+
+---@param compilation Compilation
+---@param representation "model"|"plan"
+---@return string
+function listings.dump(compilation, representation)
+  if representation == "model" then
+    return require("model.dump")(compilation.program)
+  end
+  return require("plan.dump")(compilation.unit)
+end
+
+---The spec of a statechart that was read from SCXML.
+---@param compilation Compilation
+---@return string
+function listings.spec(compilation)
+  local file = compilation.files[1]
+  local printed = require("format.printer").file(file)
+  -- Past the parser's limits, the text cannot be formatted; reading it will say why.
+  return require("pipeline.format")(source.new(file.source.path, printed), diagnostic.report()) or printed
+end
+
+---A C file that defines each function which the machine calls.
+---@param compilation Compilation finished
+---@return string
+function listings.stubs(compilation)
+  return require("c.stubs")(compilation.unit, compilation.output)
+end
+
+---What the machine will cost at run time.
+---@param compilation Compilation finished
+---@param runtime string[] the headers that declare the runtime's types
+---@return string
+function listings.report(compilation, runtime)
+  local report, longest_chain = require("c.report"), require("model.chain")
+  return report(compilation.unit, compilation.output, runtime, longest_chain(compilation.program))
+end
+
+return listings

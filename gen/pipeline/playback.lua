@@ -1,0 +1,161 @@
+-- Plays scripts on one checked spec: on the interpreter or, given a way to build it, on the generated C.
+
+local diagnostic = require("base.diagnostic")
+local list = require("base.list")
+local pipeline = require("pipeline")
+local read_script = require("pipeline.script")
+local runner = require("script.runner")
+local session = require("script.session")
+
+---Makes a program of generated C and a file with `main`. Its answer runs the program, from input to output.
+---@alias ProgramBuilder fun(generated: Output, main: string): fun(input: string): string
+
+---Runs commands, with their start, on a compiled machine. It answers an observation for each expectation.
+---@alias Driver fun(commands: Command[]): Observation[], Break?
+
+---@class Toolchain
+---@field options BuildOptions
+---@field build ProgramBuilder
+
+---@class Playback
+---@field checked Compilation
+---@field machine Machine
+---@field toolchain? Toolchain
+---@field builds table<string, { report: Report, driver: Driver? }> by the options that scripts add
+local Playback = {}
+Playback.__index = Playback
+
+---@class Playing
+---@field report Report
+---@field commands? Command[] with their start; absent if the script could not be played
+---@field summary? string
+
+local playback = {}
+
+---@param checked Compilation
+---@param toolchain? Toolchain without one, the interpreter plays
+---@return Playback
+function playback.new(checked, toolchain)
+  return setmetatable(
+    { checked = checked, machine = checked.program.main, toolchain = toolchain, builds = {} },
+    Playback
+  )
+end
+
+---@param compilation Compilation built with the option `stubs`
+---@param build ProgramBuilder
+---@return Driver
+function playback.driver(compilation, build)
+  local protocol, unit = require("script.driver.protocol"), compilation.unit
+  local run = build(compilation.output, require("script.driver")(unit, compilation.output))
+  return function(commands)
+    return protocol.decode(compilation.program.main, unit, run(protocol.encode(unit, commands)))
+  end
+end
+
+---Whether the generated C has to take requests, from the script or from a stub's block.
+---@param commands Command[]
+---@return boolean
+local function needs_requests(commands)
+  for _, command in ipairs(commands) do
+    for _, index in ipairs(list.sorted_keys(command.blocks or {})) do
+      if needs_requests(command.blocks[index]) then
+        return true
+      end
+    end
+    if command.tag == "request" then
+      return true
+    end
+  end
+  return false
+end
+
+---Whether the generated C has to be built with tracing to answer these commands.
+---@param commands Command[]
+---@return boolean
+local function needs_trace(commands)
+  return list.find(commands, function(command)
+    return command.what == "trace" or command.what == "fired"
+  end) ~= nil
+end
+
+---Builds the C once for all scripts that need the same of it.
+---@param trace boolean
+---@param requests boolean
+---@param invariants boolean
+---@return Driver? driver nil if the compilation failed
+---@return Report report
+function Playback:build(trace, requests, invariants)
+  local options = list.with(self.toolchain.options, { stubs = true, invariants = invariants })
+  options.trace, options.requests = options.trace or trace, options.requests or requests
+  local key = ("%s %s %s"):format(options.trace, options.requests, invariants)
+  if not self.builds[key] then
+    local compilation = pipeline.resume(self.checked, { options = options, stem = "machine" })
+    local driver = compilation.ok and playback.driver(compilation, self.toolchain.build) or nil
+    self.builds[key] = { report = compilation.report, driver = driver }
+  end
+  return self.builds[key].driver, self.builds[key].report
+end
+
+---@param script Source
+---@return Playing
+function Playback:play(script)
+  local report = diagnostic.report()
+  local commands = session.with_start(read_script(script, self.machine, report))
+  if report.errors > 0 then
+    return { report = report }
+  end
+  local observations, first_break
+  if self.toolchain then
+    -- Only what the script needs is added, so that it tests the C that would be shipped.
+    local driver, errors = self:build(needs_trace(commands), needs_requests(commands), true)
+    if not driver then
+      return { report = errors }
+    end
+    observations, first_break = driver(commands)
+  else
+    observations, first_break = session.run(self.machine, commands)
+  end
+  commands = first_break and session.until_break(commands, first_break) or commands
+  local met = runner.judge_all(commands, observations, report, self.machine)
+  local summary = observations[1] and ("%d of %d expectations met"):format(met, #observations)
+    or "ran to its end, but has no expectations"
+  if first_break then
+    runner.report_break(commands, first_break, report, self.machine)
+    local last = commands[#commands].span
+    summary = "broke an invariant at " .. (last and "line " .. last.source:position(last.from) or "the start")
+  end
+  return { report = report, commands = commands, summary = summary }
+end
+
+---Tells what each of the commands does, as the interpreter sees it.
+---@param commands Command[] with their start
+---@param say fun(line: string)
+function Playback:explain(commands, say)
+  runner.explain(commands, self.machine, say)
+end
+
+---Opens the prompt.
+---@param console table a Console, without `read` and `witness`
+---@return Prompt? prompt nil if the C could not be generated
+---@return Report? why_not
+function Playback:converse(console)
+  console = list.with(console)
+  function console.read(script, report)
+    return read_script(script, self.machine, report)
+  end
+  if self.toolchain then
+    -- The prompt goes on after a broken invariant, so its C must not stop at one.
+    local driver, errors = self:build(true, true, false)
+    if not driver then
+      return nil, errors
+    end
+    function console.witness(commands)
+      local observations = driver(list.join(commands, { { tag = "expect" } }))
+      return observations[#observations]
+    end
+  end
+  return require("script.prompt").open(self.machine, console)
+end
+
+return playback

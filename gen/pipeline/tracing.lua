@@ -1,0 +1,65 @@
+-- What a target recorded, as a listing or as a script that has been tried on the interpreter.
+
+local diagnostic = require("base.diagnostic")
+local lines = require("script.recording.lines")
+local read_script = require("pipeline.script")
+local recording = require("script.recording")
+local replay = require("script.recording.replay")
+local runner = require("script.runner")
+local session = require("script.session")
+local source = require("base.source")
+
+---@class TriedReplay: Replay
+---@field difference? string the first way in which the script fails to do what the target did
+
+local tracing = { decode = recording.decode, listing = lines.write }
+
+---Whether `listing` made this.
+---@param content string
+---@return boolean
+function tracing.is_listing(content)
+  return (content:find("^ +%d+[mu]s  recording begins") or content:find("^ +!! records lost: ")) ~= nil
+end
+
+---Plays the script, since not all that C can do to an instance leaves a record.
+---@param script Source
+---@param machine Machine
+---@param halts boolean the target stops at a broken invariant
+---@return string? problem the first
+local function first_difference(script, machine, halts)
+  local report = diagnostic.report()
+  local commands = session.with_start(read_script(script, machine, report))
+  local first = report.errors > 0 and report:sorted()[1]
+  if first then
+    return ("line %d cannot be read: %s"):format(script:position(first.span.from), first.message)
+  end
+  local playing = session.new(machine)
+  playing.halts = halts
+  for _, command in ipairs(commands) do
+    if command.tag ~= "expect" then
+      playing:perform(command)
+    else
+      local complaint = runner.complaint(command, playing:observe())
+      if complaint then
+        return ("at line %d it %s"):format(script:position(command.span.from), complaint)
+      end
+    end
+  end
+  return nil
+end
+
+---@param steps RecordedStep[]
+---@param machine Machine
+---@param run? integer the last, if absent
+---@return TriedReplay? replay
+---@return string? why_not
+function tracing.replay(steps, machine, run)
+  local written, why_not = replay.write(steps, machine, run)
+  ---@cast written TriedReplay?
+  if written then
+    written.difference = first_difference(source.new("script", written.script), machine, written.halts)
+  end
+  return written, why_not
+end
+
+return tracing
