@@ -49,11 +49,11 @@ end
 ---@param type Type
 ---@return boolean
 function domain.contains(subject, member, type)
-  return member == member
-    and list.find(subject, function(interval)
-        return not precedes(member, interval.low, type) and not precedes(interval.high, member, type)
-      end)
-      ~= nil
+  local is_nan = member ~= member
+  local holder = list.find(subject, function(interval)
+    return not precedes(member, interval.low, type) and not precedes(interval.high, member, type)
+  end)
+  return holder ~= nil and not is_nan
 end
 
 ---The set as a spec would write it after `in`.

@@ -1,4 +1,6 @@
----The 32-bit FNV-1a hash of a text: the same in every run, so it can name things in output and in stored data.
+-- A hash that is the same in every run, so it can name things in output and in stored data.
+
+---The 32-bit FNV-1a hash of a text.
 ---@param text string
 ---@return integer
 return function(text)

@@ -5,14 +5,14 @@ local value = require("base.value")
 
 local DEEPEST = 8
 
-local range
+local range = {}
 
 ---@param node Expr
 ---@param depth integer
 ---@return number? least of the exact result, before it wraps
 ---@return number? most
 local function exact_bounds(node, depth)
-  local low, high = range(node.operands[1], depth)
+  local low, high = range.of(node.operands[1], depth)
   if node.tag == "cast" then
     return low, high
   elseif node.tag == "unary" and node.op == "-" then
@@ -20,7 +20,7 @@ local function exact_bounds(node, depth)
   elseif node.tag ~= "binary" then
     return nil
   end
-  local other_low, other_high = range(node.operands[2], depth)
+  local other_low, other_high = range.of(node.operands[2], depth)
   if node.op == "+" then
     return low + other_low, high + other_high
   elseif node.op == "-" then
@@ -41,7 +41,7 @@ end
 ---@return number least
 ---@return number most
 ---@return boolean is_exact whether its own operation cannot overflow
-function range(node, depth)
+function range.of(node, depth)
   local least, most = node.type.min + 0.0, node.type == types.u64 and 2.0 ^ 64 or node.type.max + 0.0
   if node.tag == "const" and value.fits(node.value, node.type, types.i64) then
     return node.value + 0.0, node.value + 0.0, true
@@ -53,6 +53,14 @@ function range(node, depth)
     return low, high, true
   end
   return least, most, false
+end
+
+---Whether the node's own operation cannot overflow.
+---@param node Expr
+---@return boolean
+function range.is_exact(node)
+  local _, _, is_exact = range.of(node)
+  return is_exact
 end
 
 return range

@@ -109,4 +109,11 @@ function types.counter(most)
   return most <= 0xFF and types.u8 or most <= 0xFFFF and types.u16 or types.u32
 end
 
+---The narrowest unsigned type that has a bit for each of `count` things.
+---@param count integer
+---@return Type
+function types.mask(count)
+  return count <= 8 and types.u8 or count <= 16 and types.u16 or count <= 32 and types.u32 or types.u64
+end
+
 return types

@@ -221,6 +221,14 @@ function value.zero(type)
   return (type.kind == "int" or type.kind == "enum") and 0
 end
 
+---Whether zeroed memory holds this value, which is not so for -0.0.
+---@param operand any
+---@param type Type
+---@return boolean
+function value.is_zero(operand, type)
+  return operand == value.zero(type) and (type.kind ~= "float" or 1 / operand > 0)
+end
+
 ---The shortest digits that read back as the same float.
 ---@param number number
 ---@param type Type

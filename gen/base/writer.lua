@@ -8,6 +8,8 @@ Writer.__index = Writer
 
 local writer = {}
 
+local DIRECTIVE = ("#"):byte() -- starts a line that is never indented
+
 ---@param depth? integer
 ---@return Writer
 function writer.new(depth)
@@ -21,7 +23,7 @@ function Writer:line(text, ...)
   if select("#", ...) > 0 then
     text = text:format(...)
   end
-  self.lines[#self.lines + 1] = (text == "" or text:byte(1) == 35) and text or self.indent .. text
+  self.lines[#self.lines + 1] = (text == "" or text:byte(1) == DIRECTIVE) and text or self.indent .. text
 end
 
 ---Adds several lines, each at the current indentation.
@@ -31,7 +33,7 @@ function Writer:text(text)
   repeat
     local stop = text:find("\n", from, true) or #text + 1
     local line = text:sub(from, stop - 1)
-    lines[#lines + 1] = (indent == "" or line == "" or line:byte(1) == 35) and line or indent .. line
+    lines[#lines + 1] = (indent == "" or line == "" or line:byte(1) == DIRECTIVE) and line or indent .. line
     from = stop + 1
   until from > #text
 end

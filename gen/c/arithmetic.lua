@@ -102,7 +102,7 @@ function arithmetic.binary(names, node, left, right)
   end
   local is_safe = not type.signed
     or not WRAPPING[op]
-    or select(3, range(node))
+    or range.is_exact(node)
     or value.divides(op, type) and divisor.tag == "const" and divisor.value ~= -1
   return is_safe and arithmetic.infix(op, left, right)
     or arithmetic.call(("detent_%s_%s"):format(WRAPPING[op], type.name), left, right)
@@ -115,7 +115,7 @@ function arithmetic.unary(node, operand)
   local type = node.type
   if node.op == "-" and type.kind == "int" and not type.signed then
     return arithmetic.infix("-", { text = "0U" }, operand)
-  elseif node.op == "-" and type.kind == "int" and not select(3, range(node)) then
+  elseif node.op == "-" and type.kind == "int" and not range.is_exact(node) then
     return arithmetic.call("detent_sub_" .. type.name, { text = "0" }, operand)
   elseif node.op == "~" and node.operands[1].tag == "cast" then
     -- gcc takes the complement of a widened value for a mistake wherever it is compared.

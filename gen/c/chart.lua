@@ -88,6 +88,9 @@ local function add_op_column(self, columns, items, role, feature, is_wanted)
   end
 end
 
+-- The largest values of the runtime's enums.
+local LAST_HOW, LAST_STATE_KIND, LAST_ROW_KIND = 4, 7, 4
+
 local KINDS = {
   plain = "DETENT_RESTART",
   resumable = "DETENT_RESUME",
@@ -144,7 +147,7 @@ local function state_columns(self)
     end)
   end
   if uses.choices then
-    add("kind", 7, function(node)
+    add("kind", LAST_STATE_KIND, function(node)
       return (node.children[1] or node.history) and KINDS[node.history or node.kind]
     end)
     add("initial", most_targets(self), function(node)
@@ -153,8 +156,7 @@ local function state_columns(self)
   end
   if uses.memory then
     add("memory", #plan.memory, function(node)
-      return node.memory and statements.memory_cell(names, node.memory)
-        or node.children[1] and names:engine("no_memory")
+      return node.memory and names:memory_cell(node.memory) or node.children[1] and names:engine("no_memory")
     end)
   end
   if uses.choices or not uses.fused then
@@ -186,19 +188,19 @@ local function row_columns(self, entries)
       return target(self, entry.targets)
     end),
   }
-  columns[#columns + 1] = plan.uses.nested
-      and column("domain", nil, function(entry)
-        return entry.domain and names:state(entry.domain)
-      end)
-    or nil
-  columns[#columns + 1] = plan.uses.choices
-      and column("how", 4, function(entry)
-        return entry.how and statements.how(entry.how)
-      end)
-    or nil
+  if plan.uses.nested then
+    columns[#columns + 1] = column("domain", nil, function(entry)
+      return entry.domain and names:state(entry.domain)
+    end)
+  end
+  if plan.uses.choices then
+    columns[#columns + 1] = column("how", LAST_HOW, function(entry)
+      return entry.how and statements.how(entry.how)
+    end)
+  end
   if plan.uses.keep or plan.uses.push or plan.uses.defer then
     table.insert(self.features, "ROW_KINDS")
-    columns[#columns + 1] = column("kind", 4, function(entry)
+    columns[#columns + 1] = column("kind", LAST_ROW_KIND, function(entry)
       return ROW_KINDS[entry.kind] and "DETENT_ROW_" .. entry.kind:upper()
     end)
   end
@@ -207,6 +209,16 @@ local function row_columns(self, entries)
   add_op_column(self, columns, entries, "action", "ACTIONS")
   return columns
 end
+
+local TABLE = [=[
+typedef struct {
+  ${members}
+} ${type};
+
+static const DETENT_ROM ${type} ${type}s[] = {
+  ${entries}
+};
+]=]
 
 ---@param self Chart
 ---@param name string of the entries' type; the table has its plural
@@ -236,19 +248,10 @@ local function table_of(self, name, columns, items, key)
         end),
         #items
       )
-    self.features[#self.features + 1] = packed and "PACKED" or nil
-    return self.names:fill(
-      [=[
-typedef struct {
-  ${members}
-} ${type};
-
-static const DETENT_ROM ${type} ${type}s[] = {
-  ${entries}
-};
-]=],
-      { members = packed or members, type = self.names:engine(name), entries = entries }
-    )
+    if packed then
+      table.insert(self.features, "PACKED")
+    end
+    return self.names:fill(TABLE, { members = packed or members, type = self.names:engine(name), entries = entries })
   end
 end
 
@@ -334,20 +337,24 @@ function chart.write(names, out)
     names = names,
     plan = plan,
     groups = {},
+    features = {},
     actions = ops.new(names, "act"),
     guards = ops.new(names, "test"),
     discards = ops.new(names, "drop"),
   }
-  self.features = {}
   for feature in FEATURES:gmatch("%S+") do
-    self.features[#self.features + 1] = plan.uses[feature] and feature:upper() or nil
+    if plan.uses[feature] then
+      table.insert(self.features, feature:upper())
+    end
   end
   local columns, entries, tables = state_columns(self), {}, {}
   if not plan.uses.fused then
     entries = list_rows(self, columns)
     table.insert(self.features, "ROWS")
     for _, feature in ipairs(list.sorted_keys(ROW_FEATURES)) do
-      self.features[#self.features + 1] = plan.uses[feature] and ROW_FEATURES[feature] or nil
+      if plan.uses[feature] then
+        table.insert(self.features, ROW_FEATURES[feature])
+      end
     end
     -- C has no empty table, so a machine without rows gets one that no state lists.
     entries[1] = entries[1] or { key = names:private("no_row"), trigger = plan.always, targets = {}, procs = {} }
@@ -361,20 +368,15 @@ function chart.write(names, out)
       return names:state(node)
     end)
 
-  local function enumerate(items, name_of)
-    return listing.lines(items, function(item)
-      return name_of(item) .. ","
-    end)
-  end
   out:add(names:fill(CONSTANTS, {
     slots = plan.root.width,
-    histories = enumerate(plan.histories, function(history)
+    histories = listing.entries(plan.histories, function(history)
       return names:state(history)
     end),
-    cells = enumerate(plan.memory, function(cell)
-      return statements.memory_cell(names, cell)
+    cells = listing.entries(plan.memory, function(cell)
+      return names:memory_cell(cell)
     end),
-    rows = enumerate(entries, function(entry)
+    rows = listing.entries(entries, function(entry)
       return entry.key
     end),
   }))

@@ -173,11 +173,7 @@ end
 function dispatch.phases(plan)
   local flags = {}
   for _, role in ipairs(list.join(plans.PHASES, { "tick" })) do
-    flags["has_" .. role] = plan.fusion and next(plan.fusion.by_leaf[role]) ~= nil
-      or not plan.fusion
-        and list.find(plans.nodes(plan), function(node)
-          return node.procs[role]
-        end) ~= nil
+    flags["has_" .. role] = procedures(plan, role)[1] ~= nil
   end
   return flags
 end
@@ -218,7 +214,7 @@ function dispatch.is_filled(plan)
   return plan.fusion.cells[1] ~= nil and #plan.states * #plan.events <= LARGEST_FILLED_TABLE
 end
 
-local SURROUNDING = { "params", "queue", "defer", "delays", "posts", "result", "blocks", "guests", "trace" }
+local SURROUNDING = { "messages", "result", "blocks", "guests", "trace" }
 
 ---Whether an event needs nothing but its cell: no checks before it, and nothing to run after it.
 ---@param plan Plan

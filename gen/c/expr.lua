@@ -24,6 +24,7 @@ local value = require("base.value")
 ---@field bound table<any, Code>
 
 local DEEPEST = 24 -- of nesting in one C expression
+local SURELY_SHALLOW = 400 -- bytes of C, in which the brackets are not counted
 
 local emit = {}
 
@@ -69,6 +70,14 @@ function emit.is_inline(node, depth)
   return true
 end
 
+---An expression that `is_inline`, for a place in a template.
+---@param names Names
+---@param node Expr
+---@return string
+function emit.inline(names, node)
+  return emit.value({ names = names, plan = names.plan }, node).text
+end
+
 ---@param body Body
 ---@param code Code
 ---@param node Expr
@@ -87,7 +96,7 @@ function emit.in_order(body, nodes)
   end
   for index, node in ipairs(nodes) do
     local code = emit.value(body, node)
-    local is_deep = #code.text > 400 and select(2, code.text:gsub("%(", "")) > 2 * DEEPEST
+    local is_deep = #code.text > SURELY_SHALLOW and select(2, code.text:gsub("%(", "")) > 2 * DEEPEST
     codes[index] = (index < last_impure or is_deep) and held(body, code, node) or code
   end
   return codes
@@ -128,8 +137,8 @@ end
 ---@return table<Constant, integer>
 local function own_constants(names)
   return names:once("constants", names.plan, function()
-    return list.places(names.plan.constants) --[[@as any]]
-  end) --[[@as table]]
+    return list.places(names.plan.constants)
+  end)
 end
 
 function EMIT.const(body, node)
@@ -146,8 +155,7 @@ function EMIT.var(body, node)
 end
 
 function EMIT.param(body, node)
-  local names, event = body.names, body.plan.events[node.param.owner.index]
-  return { text = ("m->args.%s.%s"):format(names:member(event, "args"), names:member(node.param, event.params)) }
+  return { text = "m->" .. body.names:argument_path(body.plan.events[node.param.owner.index], node.param) }
 end
 
 function EMIT.bound(body, node)

@@ -2,7 +2,6 @@
 -- and the move a difference, so that an ignored event is a cell of zeros and each event waits for one load.
 
 local emit = require("c.expr")
-local list = require("base.list")
 local listing = require("c.listing")
 local text = require("c.text")
 
@@ -128,8 +127,9 @@ local function initialiser(tables, entry, leaf, name)
     local yes, no = initialiser(tables, entry.yes, leaf, name), initialiser(tables, entry.no, leaf, name)
     table.insert(tables.choice_numbers, number .. ",")
     table.insert(tables.choices, ("[%s][true] = %s,"):format(number, yes))
-    tables.choices[#tables.choices + 1] = entry.no.outcome ~= "ignored" and ("[%s][false] = %s,"):format(number, no)
-      or nil
+    if entry.no.outcome ~= "ignored" then
+      table.insert(tables.choices, ("[%s][false] = %s,"):format(number, no))
+    end
     return ("{.outcome = %s, .move = %s}"):format(test_name(names, entry.test), number)
   end
   members[1] = ".outcome = DETENT_" .. entry.outcome:upper()
@@ -149,7 +149,7 @@ end
 ---@param names Names
 ---@return string
 function express.has_cell(names)
-  return names:fill("DETENT_READ($.cells[event][m->active[0]].outcome) != DETENT_IGNORED\n"):sub(1, -2)
+  return names:snippet("DETENT_READ($.cells[event][m->active[0]].outcome) != DETENT_IGNORED")
 end
 
 ---@param names Names
@@ -168,10 +168,11 @@ function express.tables(names)
       local name = cell.leaf.name .. "_on_" .. cell.trigger.name
       return ("%s\n%s%s,"):format(text.comment(cell.comments), place, initialiser(tables, entry, cell.leaf, name))
     end
-    called[#called + 1], is_called[handler] = not is_called[handler] and handler or nil, true
+    if not is_called[handler] then
+      called[#called + 1], is_called[handler] = handler, true
+    end
     return ("%s{.outcome = %s, .move = %s},"):format(place, names:private("calls"), number_of(handler))
   end)
-  local body = { names = names, plan = plan }
   return names:fill(TABLES, {
     members = listing.lines(data.columns, function(column)
       local clear = column.clears and ("\nint8_t clear_%s;"):format(suffix(names, column)) or ""
@@ -182,13 +183,11 @@ function express.tables(names)
       return test_name(names, test) .. ","
     end),
     answers = listing.lines(data.tests, function(test)
-      local condition = emit.value(body, test.condition).text
+      local condition = emit.inline(names, test.condition)
       return ("answers |= detent_bit(%s, %s);"):format(condition, test_name(names, test))
     end),
     has_calls = called[1] ~= nil,
-    handler_numbers = listing.lines(called, function(handler)
-      return number_of(handler) .. ","
-    end),
+    handler_numbers = listing.entries(called, number_of),
     handlers = listing.lines(called, function(handler)
       return ("[%s] = %s,"):format(number_of(handler), names:proc(handler))
     end),
@@ -196,12 +195,9 @@ function express.tables(names)
     choice_numbers = table.concat(tables.choice_numbers, "\n"),
     choices = table.concat(tables.choices, "\n"),
     cells = cells,
-    updates = table.concat(
-      list.map(data.columns, function(column)
-        return ("DETENT_SINGLY(%s);"):format(update(names, column))
-      end),
-      "\n"
-    ),
+    updates = listing.lines(data.columns, function(column)
+      return ("DETENT_SINGLY(%s);"):format(update(names, column))
+    end),
   })
 end
 

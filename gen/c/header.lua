@@ -24,7 +24,9 @@ local function pointees(unit)
   local found = {}
   local function note(subjects)
     for _, subject in ipairs(subjects) do
-      found[subject.type.pointee or ""] = subject.type.pointee
+      if subject.type.pointee then
+        found[subject.type.pointee] = true
+      end
     end
   end
   for _, plan in ipairs(unit.options.stubs and {} or unit.plans) do
@@ -45,12 +47,14 @@ local function pointer_prelude(unit)
   local tags, needs_includes = {}, false
   for _, pointee in ipairs(pointees(unit)) do
     local tag = pointee:match("struct [%w_]+") or pointee:match("union [%w_]+")
-    tags[tag or false] = true
-    for word in (tag and "" or pointee):gmatch("[%w_]+") do
-      needs_includes = needs_includes or not (BUILT_IN[word] or word:find("^u?int%d+_t$"))
+    if tag then
+      tags[tag] = true
+    else
+      for word in pointee:gmatch("[%w_]+") do
+        needs_includes = needs_includes or not (BUILT_IN[word] or word:find("^u?int%d+_t$"))
+      end
     end
   end
-  tags[false] = nil
   local lines = list.map(list.sorted_keys(tags), function(tag)
     return tag .. ";"
   end)

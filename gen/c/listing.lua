@@ -58,7 +58,10 @@ end
 
 ---@param text string
 function Listing:add(text)
-  self.paragraphs[#self.paragraphs + 1] = text ~= "" and { text = text } or nil
+  if text == "" then
+    return
+  end
+  table.insert(self.paragraphs, { text = text })
   for name in ("\n" .. text):gmatch("\nstatic [%w_]+ ([%w_]+)%b();") do
     self.promised[name] = true
   end
@@ -116,6 +119,17 @@ end
 ---@return string
 function listing.lines(items, line)
   return table.concat(list.map(items, line), "\n")
+end
+
+---The lines of an enum or of a list of initialisers, each with its comma.
+---@generic T
+---@param items T[]
+---@param entry? fun(item: T, index: integer): string by default the item itself
+---@return string
+function listing.entries(items, entry)
+  return listing.lines(items, function(item, index)
+    return (entry and entry(item, index) or item) .. ","
+  end)
 end
 
 return listing

@@ -2,6 +2,7 @@
 -- private names give way. All public names of a unit are claimed before its first private one.
 
 local list = require("base.list")
+local plans = require("plan.plan")
 local reserved = require("c.reserved")
 local template = require("base.template")
 local union = require("base.union")
@@ -25,7 +26,7 @@ local union = require("base.union")
 ---@field registry Registry
 ---@field plan Plan
 ---@field prefix string
----@field cache table<string, table<any, string>>
+---@field cache table<string, table> see `once`
 local Names = {}
 Names.__index = Names
 
@@ -99,22 +100,20 @@ local function stake(claims, report, name, claim)
   end
 end
 
+---Makes a name, or anything else that the machine's C depends on, the first time that it is asked for.
+---@generic T
 ---@param kind string
 ---@param key any
----@param make fun(): string
----@return string
+---@param make fun(): T
+---@return T
 function Names:once(kind, key, make)
   local known = self.cache[kind]
   if not known then
     known = {}
     self.cache[kind] = known
   end
-  local name = known[key]
-  if not name then
-    name = make()
-    known[key] = name
-  end
-  return name
+  known[key] = known[key] or make()
+  return known[key]
 end
 
 ---A public name for something that the spec declares.
@@ -181,7 +180,7 @@ end
 ---@return string
 function Names:local_name(suggestion, key)
   local subject = self:once("local", key, function()
-    return { name = suggestion } --[[@as any]]
+    return { name = suggestion }
   end)
   local name = self:member(subject --[[@as Named]], "locals")
   return self.registry.claims[name] and self:private(suggestion, key) or name
@@ -215,13 +214,13 @@ function Names:member(subject, group)
   return self:once("member", subject, function()
     local name = identifier(subject.name):gsub("^%d", "n%0")
     local members = self:once("members", group, function()
-      return {} --[[@as any]]
-    end) --[[@as table]]
+      return {}
+    end)
     name = avoiding_c(name)
     -- One of our macros would replace it, and in C++ it would hide one of our types.
     local rest = after_prefix(self.registry, name)
     name = rest and (rest:find("^[%u%d_]*[%u%d]$") or ("_" .. rest):find("_t$")) and name .. "_" or name
-    local is_fixed = subject.role == "variable" and not subject.owner.parent
+    local is_fixed = plans.is_machine_variable(subject --[[@as Field]])
     while members[name] and not is_fixed do
       name = name .. "_"
     end
@@ -282,6 +281,18 @@ function Names:proc(proc)
   return self:private(proc.name, proc)
 end
 
+---@param row RowInfo
+---@return string
+function Names:row(row)
+  return self:private("row_" .. row.name, row)
+end
+
+---@param cell MemoryCell
+---@return string
+function Names:memory_cell(cell)
+  return self:private("memory_" .. (cell.history and cell.history.name .. "_" or "") .. cell.region.name, cell)
+end
+
 local NOT_FOR_EXTERNS = list.words("m dt event state cell_handler state_step trace_sink main std NULL offsetof errno")
 
 ---@param registry Registry
@@ -328,8 +339,6 @@ function Names:callee(callee)
   end)
 end
 
-local BUILT_IN_MEMBERS = { result = "DETENT_%s" }
-
 ---@param type Type an enum
 ---@param index integer
 ---@return string
@@ -337,13 +346,13 @@ function Names:enum_member(type, index)
   local member = type.members[index + 1]
   if not member or type.name == "" then
     return tostring(index)
-  elseif BUILT_IN_MEMBERS[type.name] then
-    return BUILT_IN_MEMBERS[type.name]:format(member:upper())
+  elseif type.name == "result" then
+    return "DETENT_" .. member:upper()
   elseif not type.span then
     return self:declared("AUTH_%s", "authority", self.plan.authorities[index + 1], true)
   end
   local subject = self:once("members of " .. type.name, index, function()
-    return { name = type.name .. "." .. member, span = type.span } --[[@as any]]
+    return { name = type.name .. "." .. member, span = type.span }
   end)
   return self:declared("%s", "enum member", subject --[[@as Named]], true)
 end
@@ -392,6 +401,14 @@ function Names:parameters(params, first)
   return all[1] and table.concat(all, ", ") or "void"
 end
 
+---Where a parameter lies in a message, or in the instance that is handling one.
+---@param event Trigger
+---@param param Parameter
+---@return string
+function Names:argument_path(event, param)
+  return ("args.%s.%s"):format(self:member(event, "args"), self:member(param, event.params))
+end
+
 ---The member of the instance that holds a state's fields.
 ---@param node Node
 ---@return string
@@ -411,7 +428,7 @@ function Names:path(field)
     local owner = field.owner
     if not owner then
       return field.name
-    elseif field.role == "variable" and not owner.parent then
+    elseif plans.is_machine_variable(field) then
       return "vars." .. self:member(field, "vars")
     end
     local holder = owner.lane and ("lane%d."):format(owner.lane) or "states."
@@ -441,6 +458,14 @@ function Names:fill(text, values)
       return kind == "." and self:private(name) or kind == ":" and self:engine(name) or self:public(name)
     end)
   )
+end
+
+---Fills a template, and answers it without its last line end.
+---@param text string which needs none either
+---@param values? table<string, any>
+---@return string
+function Names:snippet(text, values)
+  return self:fill(text:sub(-1) == "\n" and text or text .. "\n", values):sub(1, -2)
 end
 
 return names

@@ -67,7 +67,9 @@ function Ops:arrange()
   self.chain, self.tabled, self.numbers = {}, {}, {}
   for _, case in ipairs(cases) do
     local is_chained = is_short or case.family and #self.chain < LONGEST_CHAIN
-    self.chain[#self.chain + 1] = is_chained and case or nil
+    if is_chained then
+      table.insert(self.chain, case)
+    end
     list.extend(is_chained and ordered or self.tabled, case.procs)
   end
   self.procs = list.extend(ordered, self.tabled)

@@ -1,6 +1,7 @@
 -- Packs the members of a table's entries into bit-fields, where that saves more than the code to unpack them.
 
 local list = require("base.list")
+local listing = require("c.listing")
 local types = require("base.types")
 
 ---@alias PackedMember { name: string, most: integer }
@@ -56,11 +57,7 @@ return function(members, count)
       best, least = words, #words * width // 8 * count
     end
   end
-  return best
-    and table.concat(
-      list.map(best, function(word)
-        return table.concat(word.lines, "\n")
-      end),
-      "\n"
-    )
+  return best and listing.lines(best, function(word)
+    return table.concat(word.lines, "\n")
+  end)
 end

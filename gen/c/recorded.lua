@@ -21,8 +21,8 @@ end
 ---@return string statement that comes just before the call
 function recorded.before_call(names, callee)
   local places = names:once("function places", names.plan, function()
-    return list.places(names.plan.functions) --[[@as any]]
-  end) --[[@as table]]
+    return list.places(names.plan.functions)
+  end)
   return ("%s(m, %dU);"):format(names:private("record_hook"), places[callee] - 1)
 end
 

@@ -96,6 +96,16 @@ local BUILT_IN = {
     strftime strncat strncpy strrchr strstr vprintf]],
 }
 
+local signature_of = {}
+for signature, functions in pairs(BUILT_IN) do
+  for name in functions:gmatch("%S+") do
+    signature_of[name] = signature
+    if signature:find("d") then
+      signature_of[name .. "f"] = signature:gsub("d", "f")
+    end
+  end
+end
+
 local LETTERS = { void = "v", str = "s", ptr = "p" }
 
 ---@param type Type
@@ -110,14 +120,7 @@ end
 ---@param name string
 ---@return string? signature if compilers have a function of this name built in
 function reserved.library_signature(name)
-  for _, known in ipairs(list.sorted_keys(BUILT_IN)) do
-    local words = list.words(BUILT_IN[known])
-    if words[name] then
-      return known
-    elseif known:find("d") and words[name:match("^(.*)f$")] then
-      return (known:gsub("d", "f"))
-    end
-  end
+  return signature_of[name]
 end
 
 ---Whether declaring this extern would contradict a function of the C library that compilers have built in.

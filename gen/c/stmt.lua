@@ -3,8 +3,8 @@
 local arithmetic = require("c.arithmetic")
 local effects = require("plan.effects")
 local emit = require("c.expr")
-local expr = require("base.expr")
 local list = require("base.list")
+local payloads = require("c.payloads")
 local recorded = require("c.recorded")
 local text = require("c.text")
 local types = require("base.types")
@@ -87,23 +87,13 @@ function WRITE.branch(body, node)
   end
 end
 
----The initialiser of a message.
----@param names Names
----@param event Trigger
----@param args string[]
----@return string
-function statements.message(names, event, args)
-  local payload = args[1] and (", .args.%s = {%s}"):format(names:member(event, "args"), table.concat(args, ", "))
-  return ("{.event = %s%s}"):format(names:trigger(event), payload or "")
-end
-
 function WRITE.raise(body, node)
   local names = body.names
   local args = list.map(emit.in_order(body, list.join(node.args, { node.delay })), function(code)
     return code.text
   end)
   local delay = node.delay and ", " .. table.remove(args) or ""
-  local message = ("(%s)%s"):format(names:public("message"), statements.message(names, node.event, args))
+  local message = payloads.message(names, node.event, args)
   body.out:line("%s(m, %s%s);", names:private(node.delay and "schedule" or "raise"), message, delay)
   return true
 end
@@ -169,30 +159,15 @@ function WRITE.place(body, node)
   body.out:line("m->active[%d] = %s;", node.state.slot, body.names:state(node.state))
 end
 
----@param names Names
----@param cell MemoryCell
----@return string
-function statements.memory_cell(names, cell)
-  return names:private("memory_" .. (cell.history and cell.history.name .. "_" or "") .. cell.region.name, cell)
-end
-
 function WRITE.remember(body, node)
-  body.out:line(
-    "m->memory[%s] = %s;",
-    statements.memory_cell(body.names, node.state.parent.memory),
-    body.names:state(node.state)
-  )
+  body.out:line("m->memory[%s] = %s;", body.names:memory_cell(node.state.parent.memory), body.names:state(node.state))
 end
 
 function WRITE.record(body, node)
   local memory, index = body.plan.memory, node.state.memory.index
   while memory[index] and memory[index].history == node.state do
     local copy, original = memory[index], memory[index].region.memory --[[@as MemoryCell]]
-    body.out:line(
-      "m->memory[%s] = m->memory[%s];",
-      statements.memory_cell(body.names, copy),
-      statements.memory_cell(body.names, original)
-    )
+    body.out:line("m->memory[%s] = m->memory[%s];", body.names:memory_cell(copy), body.names:memory_cell(original))
     index = index + 1
   end
 end
@@ -267,11 +242,7 @@ end
 
 function WRITE.announce(body, node)
   local row = node.rule.row --[[@as RowInfo]]
-  body.out:line(
-    "detent_trace_row(&m->trace, %s, %s);",
-    body.names:private("row_" .. row.name, row),
-    emit.value(body, node.value).text
-  )
+  body.out:line("detent_trace_row(&m->trace, %s, %s);", body.names:row(row), emit.value(body, node.value).text)
 end
 
 ---The statements of a block, as they stand in a function that answers `type`.
@@ -287,7 +258,8 @@ function statements.block(names, block, type, bound, is_query)
   if type == "outcome" then
     body.answers_outcome, body.bail = true, "return DETENT_HANDLED;"
   elseif type ~= types.void then
-    body.bail = ("return %s;"):format(emit.value(body, expr.new.const(type, value.zero(type --[[@as Type]]))).text)
+    ---@cast type Type
+    body.bail = ("return %s;"):format(emit.literal(names, value.zero(type), type))
   end
   write_block(body, block, true)
   return body.out:result()

@@ -18,7 +18,7 @@ local LONGEST_INLINE = 70
 function vector.column_name(names, field)
   local column = names:once("column", field, function()
     local owner = field.owner and field.owner.parent and field.owner.name .. "_" or ""
-    return { name = owner .. field.name } --[[@as any]]
+    return { name = owner .. field.name }
   end)
   return names:member(column --[[@as Named]], "columns")
 end
@@ -35,7 +35,7 @@ end
 ---@param names Names
 ---@param field Field
 ---@return string
-function vector.instance_path(names, field)
+local function instance_path(names, field)
   return field.type and names:path(field) or "active[0]"
 end
 
@@ -47,7 +47,7 @@ end
 ---@return string
 function vector.restore(names, field, instance, element)
   local cast = field.type and "" or ("(%s)"):format(names:public("state_t"))
-  return ("%s%s = %s%s;"):format(instance, vector.instance_path(names, field), cast, element)
+  return ("%s%s = %s%s;"):format(instance, instance_path(names, field), cast, element)
 end
 
 ---Copies a value from an instance into a column's element.
@@ -58,7 +58,7 @@ end
 ---@return string
 function vector.extract(names, field, instance, element)
   local cast = field.type and "" or ("(%s)"):format(names:type(vector.column_type(names.plan, field)))
-  return ("%s = %s%s%s;"):format(element, cast, instance, vector.instance_path(names, field))
+  return ("%s = %s%s%s;"):format(element, cast, instance, instance_path(names, field))
 end
 
 ---@class VectorWriter
@@ -144,6 +144,16 @@ local function spell(self, lane)
   return reading and reading ~= "unsigned" and ("(%s)(%s)"):format(lanes, code) or code
 end
 
+---Whether an operation gets a variable, or is written out where it is used.
+---@param self VectorWriter
+---@param lane Lane
+---@param code string
+---@return boolean
+local function needs_variable(self, lane, code)
+  local is_repeated = self.batch.uses[lane] > 1 and lane.op ~= "~"
+  return is_repeated or lane.op == "load" or is_pinned(self, lane) or #code > LONGEST_INLINE
+end
+
 ---@param self VectorWriter
 ---@return string
 local function loop_body(self)
@@ -151,17 +161,7 @@ local function loop_body(self)
   for _, lane in ipairs(batch.operations) do
     local code, label = lane.op ~= "const" and lane.op ~= "state" and spell(self, lane), batch.labels[lane]
     local rounds = lane.detail == "float" and not expr.COMPARISONS[lane.op]
-    if
-      code
-      and (
-        label
-        or rounds
-        or lane.op == "load"
-        or is_pinned(self, lane)
-        or #code > LONGEST_INLINE
-        or batch.uses[lane] > 1 and lane.op ~= "~"
-      )
-    then
+    if code and (label or rounds or needs_variable(self, lane, code)) then
       local suggestion = label and label.name or lane.op == "load" and "old_" .. vector.column_name(names, lane.detail)
       count = count + (suggestion and 0 or 1)
       self.text[lane] = suggestion and names:local_name(suggestion, lane) or "t" .. count

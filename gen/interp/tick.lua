@@ -67,7 +67,7 @@ end
 ---@param self Instance
 ---@param row Row
 ---@return any
-function tick.is_armed(self, row)
+local function is_armed(self, row)
   local activation, own = self.activations[row.owner], row.owner.work
   local timer = activation.timers[row]
   if timer then
@@ -85,7 +85,7 @@ end
 local function scan_rows(self, skips_stirred)
   local choices = scan.choose(self, {
     is_armed = function(row)
-      return not self.activations[row.owner].ran[row] and tick.is_armed(self, row)
+      return not self.activations[row.owner].ran[row] and is_armed(self, row)
     end,
     unarmed = function(row)
       local activation = self.activations[row.owner]

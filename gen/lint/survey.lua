@@ -23,7 +23,7 @@ local survey = {}
 ---@param has_requests boolean the build adds the `request` call
 ---@return Survey[]
 function survey.all(program, files, has_requests)
-  local homes, hosted = {}, {}
+  local homes, is_hosted = {}, machine.hosted_in(program)
   for _, file in ipairs(files) do
     for _, node in ipairs(file.items) do
       if node.tag == "machine" then
@@ -31,19 +31,13 @@ function survey.all(program, files, has_requests)
       end
     end
   end
-  local surveys = list.map(program.machines, function(subject)
+  return list.map(program.machines, function(subject)
     local facts = list.with(homes[subject.span], { machine = subject, program = program })
     facts.states, facts.is_scxml = machine.all_states(subject), facts.file.spellings ~= nil
     facts.is_open = subject.takes_requests or has_requests
-    for _, state in ipairs(facts.states) do
-      hosted[state.work and state.work.machine or false] = true
-    end
+    facts.is_hosted = is_hosted[subject] or false
     return facts
   end)
-  for _, facts in ipairs(surveys) do
-    facts.is_hosted = hosted[facts.machine] or false
-  end
-  return surveys
 end
 
 ---Answers each question about a state once.

@@ -33,8 +33,8 @@ local function comparison(node)
   if left.type.kind ~= "float" and expr.is_pure(node) and expr.show(left) == expr.show(right) then
     return REFLEXIVE[node.op] or false
   elseif left.type.kind == "int" then
-    local low, high = range(left)
-    local other_low, other_high = range(right)
+    local low, high = range.of(left)
+    local other_low, other_high = range.of(right)
     if must_hold(node.op, low, high, other_low, other_high) then
       return true
     elseif must_hold(OPPOSITE[node.op], low, high, other_low, other_high) then
@@ -57,7 +57,7 @@ local function contradict(operands, wanted)
       claims, lows, highs = {}, {}, {} -- a call may change what was read before it
     elseif OPPOSITE[core.op] and core.operands[2].tag == "const" and core.operands[2].type.kind == "int" then
       local key, op = expr.show(core.operands[1]), holds and core.op or OPPOSITE[core.op]
-      local bound, most = range(core.operands[2])
+      local bound, most = range.of(core.operands[2])
       if bound == most and math.abs(bound) < EXACT then
         local low = op == ">" and bound + 1 or (op == ">=" or op == "==") and bound or -math.huge
         local high = op == "<" and bound - 1 or (op == "<=" or op == "==") and bound or math.huge

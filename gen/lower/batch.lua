@@ -28,6 +28,7 @@ end
 ---@field plan Plan
 ---@field paths LanePath[]
 ---@field written Field[]
+---@field is_written table<Field, boolean>
 ---@field unions table<Lane, boolean>
 ---@field whole? Lane the instances on any path, if that is cheap to tell
 
@@ -46,7 +47,7 @@ local function follow_both(self, node, index, state)
   local mask, taken = self.builder:translate(branch.condition, state), fork(state)
   follow(self, branch.body, taken)
   follow_both(self, node, index + 1, state)
-  lanes.require(taken.leaf == state.leaf)
+  lanes.demand(taken.leaf == state.leaf)
   for _, field in ipairs(self.written) do
     if taken.values[field] ~= state.values[field] then
       local old = self.builder:load(field)
@@ -68,7 +69,10 @@ function follow(self, block, state, mask)
       local field = node.var or self.plan.own.result
       builder:load(field)
       state.values[field] = builder:translate(node.value, state)
-      self.written[#self.written + 1] = not list.index(self.written, field) and field or nil
+      if not self.is_written[field] then
+        self.is_written[field] = true
+        table.insert(self.written, field)
+      end
     elseif node.tag == "run" then
       follow(self, node.proc.body, state)
     elseif node.tag == "place" then
@@ -81,7 +85,7 @@ function follow(self, block, state, mask)
     elseif body then
       follow_both(self, node, 1, state)
     else
-      lanes.require(node.tag == "outcome")
+      lanes.demand(node.tag == "outcome")
     end
   end
   return mask
@@ -98,7 +102,8 @@ local function stands_alone(plan, leaf, rules)
     return node.has_work
   end)
   local starts_chain = list.find(rules, function(rule)
-    return always[select(3, steps.of_rule(plan, rule, leaf)) or false]
+    local _, _, arrival = steps.of_rule(plan, rule, leaf)
+    return arrival and always[arrival]
   end)
   return not (always[leaf] or has_work or starts_chain)
 end
@@ -109,10 +114,10 @@ end
 ---@return Lane
 local function union(self, is_wanted)
   local builder, wanted = self.builder, list.filter(self.paths, is_wanted)
-  local inverts = self.whole and 2 * #wanted > #self.paths + 2
+  local inverts = self.whole ~= nil and 2 * #wanted > #self.paths + 2
   local mask = builder:constant(0)
   for _, path in ipairs(self.paths) do
-    if (not is_wanted(path)) == (inverts or false) then
+    if (not is_wanted(path)) == inverts then
       mask = builder:binary("|", mask, path.mask)
       self.unions[mask] = mask.op == "|"
     end
@@ -206,11 +211,16 @@ local function schedule(batch, last_of_paths)
     return moment[a] < moment[b] or moment[a] == moment[b] and a.id < b.id
   end)
   for _, lane in ipairs(batch.operations) do
-    batch.columns[#batch.columns + 1] = lane.op == "load" and lane.detail or nil
+    if lane.op == "load" then
+      table.insert(batch.columns, lane.detail)
+    end
     batch.cost = batch.cost + (lane.operands[1] and lane.op ~= "~" and batch.width / 32 or 0)
   end
+  local is_read = list.places(batch.columns)
   for _, store in ipairs(batch.stores) do
-    batch.columns[#batch.columns + 1] = not list.index(batch.columns, store.field) and store.field or nil
+    if not is_read[store.field] then
+      table.insert(batch.columns, store.field)
+    end
   end
 end
 
@@ -228,7 +238,7 @@ end
 ---@return Batch
 local function at_width(plan, ticks, width)
   local builder = lanes.builder(width)
-  local self = { builder = builder, plan = plan, paths = {}, written = {}, unions = {} }
+  local self = { builder = builder, plan = plan, paths = {}, written = {}, is_written = {}, unions = {} }
   local batch =
     { width = width, covers = {}, covered = 0, stores = {}, operations = {}, uses = {}, columns = {}, cost = 0 }
   batch.active, batch.labels, batch.unions = { name = "active" }, {}, self.unions
@@ -267,14 +277,14 @@ local function at_width(plan, ticks, width)
   return batch
 end
 
-local MOST_LEAVES = 120
+local MOST_STATES = 120
 
 ---@param plan Plan with its fusion and its lanes
 ---@return Batch?
 return function(plan)
   local uses = plan.uses
   local is_hindered = uses.trace or uses.requests or uses.delays or uses.expiry or uses.push or uses.defer
-  if is_hindered or uses.checks or #plan.states > MOST_LEAVES or not (uses.crowd or uses.direct) then
+  if is_hindered or uses.checks or #plan.states > MOST_STATES or not (uses.crowd or uses.direct) then
     return nil
   end
   local ticks = list.map(plan.leaves, function(leaf)

@@ -1,6 +1,5 @@
 -- Finishing through final states: a completion is an internal event, whose rows ask how the state finished.
 
-local context = require("lower.context")
 local expr = require("base.expr")
 local list = require("base.list")
 local stmt = require("base.stmt")
@@ -14,7 +13,7 @@ local MOST_IN_LINE = 4
 ---@param name string
 ---@return Expr
 local function result(name)
-  return context.const(types.result, types.results[name])
+  return expr.new.const(types.result, types.results[name])
 end
 
 ---@param lowering Lowering
@@ -65,7 +64,7 @@ function completion.on_entry(lowering, final)
     if not node.parent and lowering.plan.uses.ends then
       body = {
         stmt.new.conclude(
-          is_parallel and completion.result(lowering, node) or context.const(types.result, final.final)
+          is_parallel and completion.result(lowering, node) or expr.new.const(types.result, final.final)
         ),
       }
     elseif node.parent and node.parent.kind == "parallel" then

@@ -32,7 +32,6 @@ local types = require("base.types")
 ---@field parts_of table<Node, Parts>
 ---@field taken table<any, table<string, integer>>
 ---@field finished_procs table<Node, Procedure>
----@field is_direct boolean a tick is one handler per leaf, so no state needs to know that it is fresh
 local Lowering = {}
 Lowering.__index = Lowering
 
@@ -43,13 +42,6 @@ local context = {}
 function context.new(fields)
   fields.field_of, fields.trigger_of, fields.parts_of, fields.taken, fields.finished_procs = {}, {}, {}, {}, {}
   return setmetatable(fields, Lowering)
-end
-
----@param type Type
----@param value any
----@return Expr
-function context.const(type, value)
-  return expr.new.const(type, value)
 end
 
 ---@param field Field

@@ -7,8 +7,8 @@ local types = require("base.types")
 
 local deadlines = {}
 
-deadlines.NOW = context.const(types.u32, 0)
-deadlines.NEVER = context.const(types.u32, 0xFFFFFFFF)
+deadlines.NOW = expr.new.const(types.u32, 0)
+deadlines.NEVER = expr.new.const(types.u32, 0xFFFFFFFF)
 
 ---Now if the condition holds. One that calls C can change unseen, so it has to be polled.
 ---@param condition Expr
@@ -58,14 +58,14 @@ function deadlines.of_elapsed(node, found)
       if clock and not varies and expr.is_pure(other) then
         local moment = other.type == types.u32 and other or expr.new.duration(types.u32, { other })
         for _, offset in ipairs(OFFSETS[side == 2 and MIRRORED[node.op] or node.op]) do
-          local shifted = offset == 0 and moment or context.saturating("+", moment, context.const(types.u32, 1))
+          local shifted = offset == 0 and moment or context.saturating("+", moment, expr.new.const(types.u32, 1))
           found[#found + 1] = deadlines.at(clock, shifted, deadlines.NEVER)
         end
         return
       end
     end
   elseif is_elapsed(node) then
-    found[#found + 1] = context.const(types.u32, 1)
+    found[#found + 1] = expr.new.const(types.u32, 1)
   end
   for _, operand in ipairs(node.operands or {}) do
     deadlines.of_elapsed(operand, found)

@@ -57,8 +57,9 @@ local function absorb(entry, block, first)
     local change = node.tag == "assign" and change_of(node)
     if change then
       local earlier = entry.changes[node.var]
-      entry.fields[#entry.fields + 1] = not earlier and node.var or nil
-      if earlier and not change.clears then
+      if not earlier then
+        table.insert(entry.fields, node.var)
+      elseif not change.clears then
         change = { clears = earlier.clears, adds = earlier.adds + change.adds }
       end
       change.adds = value.wrap(change.adds, types["i" .. node.var.type.bits])
@@ -161,8 +162,9 @@ return function(plan, fusion)
     data = data + (entries[handler] and 1 or 0)
   end
   -- In the order of the spec's variables, so that a new row does not rearrange them.
+  local places = list.places(plan.variables)
   table.sort(express.columns, function(a, b)
-    local first, second = list.index(plan.variables, a.field), list.index(plan.variables, b.field)
+    local first, second = places[a.field], places[b.field]
     return (first or math.huge) < (second or math.huge) or first == second and a.field.name < b.field.name
   end)
   return data > 0 and data >= LEAST_SHARE_OF_DATA * #fusion.cells and express or nil

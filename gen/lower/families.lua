@@ -7,13 +7,6 @@ local list = require("base.list")
 local stmt = require("base.stmt")
 local types = require("base.types")
 
----@class Family
----@field name string
----@field type Type what its members answer
----@field body Stmt[] reads each operand as a `bound` expression
----@field operands { name: string, type: Type }[]
----@field values table<Procedure, integer[]> each member's operands
-
 -- A constant divisor or shift count makes for much less code than a variable one.
 local WANTS_CONSTANT = list.words("/ % << >>")
 -- Reading an operand from a table takes about as much code as this many nodes of an expression.

@@ -4,10 +4,10 @@ local effects = require("plan.effects")
 local list = require("base.list")
 local machine_model = require("model.machine")
 
-local FLAGS = [[nested parallel any wildcard defer push keep finals ends initials choices history memory resumes
-  scores random events params inputs statuses blocks applies expiry authority hooks hook_table hosts guests work
-  updates completions always tick_rows raises delays queue requests posts faults result settles trace express crowd
-  invariants checks snapshots]]
+-- The flags that a plan keeps. Lowering adds "fused", "direct", "closes" and "stirs", which depend on its own choices.
+local FLAGS = [[nested parallel any wildcard defer push keep ends choices history memory resumes scores random events
+  params messages inputs statuses blocks applies expiry authority hooks hook_table hosts guests work completions always
+  tick_rows delays queue requests posts faults result settles trace express crowd invariants checks snapshots]]
 
 ---@param machine Machine
 ---@param uses table<string, any>
@@ -19,14 +19,12 @@ local function survey_states(machine, uses, plan_of)
       nested = state.depth > 1,
       parallel = state.kind == "parallel" and #state.children > 0,
       defer = #state.defers > 0,
-      finals = state.final,
       ends = state.work and state.work.completes,
       initials = state.initial and #state.initial.action > 0,
       memory = state.kind == "resumable",
       scores = state.kind == "utilitarian" or state.kind == "random",
       work = state.work,
       hosts = hosted,
-      updates = state.work or #state.update > 0,
       faults = hosted and plan_of[hosted].uses.faults,
       hook_table = hosted and plan_of[hosted].uses.hook_table,
     }
@@ -113,6 +111,7 @@ return function(machine, options, plan_of)
   for _, flag in ipairs({ "hooks", "queue", "delays", "requests", "push", "always", "invariants" }) do
     uses.faults = uses.faults or uses[flag]
   end
+  uses.messages = uses.params or uses.queue or uses.defer or uses.delays or uses.posts
   uses.checks = uses.invariants and not options.is_guest
   uses.result = uses.faults or uses.ends
   uses.settles = uses.queue or uses.always or uses.defer

@@ -27,7 +27,10 @@ function fuse.candidates(plan, leaf)
     for _, rule in ipairs(rules) do
       for _, trigger in ipairs(rule.triggers[1] == plan.wildcard and plan.events or rule.triggers) do
         if not by_trigger[trigger] then
-          by_trigger[trigger], triggers[#triggers + 1] = {}, trigger.index and trigger
+          by_trigger[trigger] = {}
+          if trigger.index then
+            table.insert(triggers, trigger)
+          end
         end
         table.insert(by_trigger[trigger], rule)
       end
@@ -159,11 +162,10 @@ local function phase_of(pool, leaf, phase)
 end
 
 ---@param plan Plan
----@param is_direct boolean
 ---@return Fusion
-function fuse.machine(plan, is_direct)
+function fuse.machine(plan)
   local pool, fusion = share.pool(), { cells = {}, by_leaf = { always = {}, scan = {}, tick = {} } }
-  local phases = is_direct and { "deadline", "action" } or plans.PHASES
+  local phases = plan.uses.direct and { "deadline", "action" } or plans.PHASES
   for _, phase in ipairs(plans.PHASES) do
     fusion.by_leaf[phase] = {}
   end
@@ -171,11 +173,14 @@ function fuse.machine(plan, is_direct)
     local rules, triggers = fuse.candidates(plan, leaf)
     for _, trigger in ipairs(triggers) do
       local proc, comments = fuse.handler(plan, pool, leaf, trigger, rules[trigger])
-      fusion.cells[#fusion.cells + 1] = proc and { leaf = leaf, trigger = trigger, handler = proc, comments = comments }
-      fusion.has_dropped_cells = fusion.has_dropped_cells or not proc
+      if proc then
+        table.insert(fusion.cells, { leaf = leaf, trigger = trigger, handler = proc, comments = comments })
+      else
+        fusion.has_dropped_cells = true
+      end
     end
     fusion.by_leaf.always[leaf] = fuse.handler(plan, pool, leaf, plan.always, rules[plan.always] or {})
-    if is_direct then
+    if plan.uses.direct then
       local body, live = fuse.whole_tick(plan, leaf, rules[plan.tick] or {})
       local proc =
         { name = leaf.name .. "_tick", body = body, type = types.void, takes_time = true, comments = texts(live) }

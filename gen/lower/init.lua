@@ -13,6 +13,7 @@ local lower_work = require("lower.work")
 local machine_model = require("model.machine")
 local nodes = require("lower.nodes")
 local numbering = require("model.numbering")
+local plans = require("plan.plan")
 local rules = require("lower.rules")
 local states = require("lower.states")
 local tabulate = require("lower.tabulate")
@@ -34,8 +35,7 @@ local function new_plan(machine, options, uses)
   end
   plan.enums = list.join(plan.enums, uses.invariants and machine.invariant_enums)
   for _, kind in ipairs({ "always", "tick", "wildcard" }) do
-    local trigger = { name = kind, kind = kind, params = {}, blockers = {}, applies = {} }
-    plan[kind] = trigger
+    plan[kind] = { name = kind, kind = kind, params = {}, blockers = {}, applies = {} }
   end
   local function own(name, type, is_transient)
     plan.own[name] = { name = name, key = "#" .. name, type = type, role = "machine", is_transient = is_transient }
@@ -116,8 +116,7 @@ local function lower_machine(machine, options, plan_of)
   uses.fused = may_fuse and not uses.parallel
   uses.direct = uses.fused and ticks_directly(uses)
   local node_of = nodes.build(machine, plan)
-  local lowering =
-    context.new({ machine = machine, plan = plan, plan_of = plan_of, node_of = node_of, is_direct = uses.direct })
+  local lowering = context.new({ machine = machine, plan = plan, plan_of = plan_of, node_of = node_of })
   local all, blocks = machine_model.all_states(machine), {}
   declare_triggers(lowering)
   collect_maps(lowering, machine.root)
@@ -132,13 +131,13 @@ local function lower_machine(machine, options, plan_of)
     rules.lower(lowering, state, node_of[state])
     lower_invariants(lowering, state, node_of[state])
   end
-  local branches = states.pushed_branches(plan)
+  local branches = plans.pushed_branches(plan)
   for _, state in ipairs(all) do
     states.assemble(lowering, node_of[state], blocks[state], branches[node_of[state]])
   end
   nodes.assign_lanes(plan)
   if uses.fused then
-    plan.fusion = fuse.machine(plan, uses.direct)
+    plan.fusion = fuse.machine(plan)
     plan.batch = find_batch(plan)
   else
     plan.regions = may_fuse and fuse_regions(plan) or nil
@@ -151,12 +150,8 @@ end
 ---@param options BuildOptions
 ---@return Unit
 return function(program, options)
-  local unit, plan_of, is_hosted = { plans = {}, includes = program.includes, options = options }, {}, {}
-  for _, machine in ipairs(program.machines) do
-    for _, state in ipairs(machine_model.all_states(machine)) do
-      is_hosted[state.work and state.work.machine or false] = true
-    end
-  end
+  local unit, plan_of = { plans = {}, includes = program.includes, options = options }, {}
+  local is_hosted = machine_model.hosted_in(program)
   for index, machine in ipairs(program.machines) do
     -- Requests, crowds and checks are asked for from outside, where a hosted machine is not seen.
     local own = is_hosted[machine]

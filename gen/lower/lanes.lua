@@ -32,8 +32,9 @@ function lanes.builder(width)
   return setmetatable({ width = width, known = {}, count = 0 }, Builder)
 end
 
+---Throws UNFIT unless this holds.
 ---@param holds any
-function lanes.require(holds)
+function lanes.demand(holds)
   if not holds then
     error(lanes.UNFIT)
   end
@@ -112,9 +113,7 @@ end
 ---@return Lane
 function Builder:load(field)
   local kind = field.type.kind
-  lanes.require(
-    (kind == "int" or kind == "bool" or kind == "enum" or kind == "float") and field.type.bits <= self.width
-  )
+  lanes.demand((kind == "int" or kind == "bool" or kind == "enum" or kind == "float") and field.type.bits <= self.width)
   local column = self:node("load", {}, field)
   return kind == "bool" and self:node("-", { self:constant(0), column }) or column
 end
@@ -128,11 +127,11 @@ function Builder:reading(nodes)
     return kind == "float" and "float" or "signed"
   end
   for _, node in ipairs(nodes) do
-    local low, high = range(node)
+    local low, high = range.of(node)
     least, most = math.min(least, low), math.max(most, high)
   end
   local half = 2.0 ^ (self.width - 1)
-  lanes.require(least >= -half and most < (least < 0 and half or 2 * half))
+  lanes.demand(least >= -half and most < (least < 0 and half or 2 * half))
   return most < half and "signed" or "unsigned"
 end
 
@@ -166,12 +165,14 @@ local TRANSLATE = {}
 ---@return Lane
 function Builder:translate(node, state)
   local kind = node.type.kind
-  lanes.require(TRANSLATE[node.tag] and kind ~= "str" and kind ~= "ptr")
-  lanes.require(kind ~= "float" or node.type.bits == 32 and self.width == 32)
+  lanes.demand(TRANSLATE[node.tag] and kind ~= "str" and kind ~= "ptr")
+  lanes.demand(kind ~= "float" or node.type.bits == 32 and self.width == 32)
   local operands = {}
   for index, operand in ipairs(node.tag ~= "logical" and node.operands or {}) do
     operands[index] = self:translate(operand, state)
-    state.values[node.binding or false] = node.tag == "let" and operands[1] or nil
+    if node.tag == "let" then
+      state.values[node.binding] = operands[1]
+    end
   end
   return TRANSLATE[node.tag](self, node, state, operands[1], operands[2], operands[3])
 end
@@ -196,7 +197,7 @@ function TRANSLATE.let(_, _, _, _, body)
 end
 
 function TRANSLATE.dt(builder)
-  lanes.require(builder.width == 32)
+  lanes.demand(builder.width == 32)
   return builder:node("dt", {})
 end
 
@@ -225,7 +226,7 @@ function TRANSLATE.unary(builder, node, _, operand)
 end
 
 function TRANSLATE.saturating(builder, node, _, a, b)
-  lanes.require(builder.width == 32 and node.op ~= "min")
+  lanes.demand(builder.width == 32 and node.op ~= "min")
   local result = builder:binary(node.op --[[@as "+"|"-"]], a, b)
   if node.op == "+" then
     return builder:binary("|", result, builder:compare("<", result, a, "unsigned"))
@@ -240,11 +241,11 @@ function TRANSLATE.cast(builder, node, _, operand)
   elseif to.kind == "bool" then
     return builder:node("!=", { operand, builder:constant(0) }, builder:reading(node.operands))
   end
-  lanes.require(from.kind ~= "float")
+  lanes.demand(from.kind ~= "float")
   operand = from.kind == "bool" and builder:binary("&", operand, builder:constant(1)) or operand
   if to.kind == "float" then
     return builder:node("to_float", { operand }, builder:reading(node.operands))
-  elseif to.bits >= builder.width or from.kind == "bool" or select(3, range(node)) then
+  elseif to.bits >= builder.width or from.kind == "bool" or range.is_exact(node) then
     return operand
   elseif not to.signed then
     return builder:binary("&", operand, builder:constant(to.max))
@@ -260,13 +261,13 @@ function TRANSLATE.binary(builder, node, _, a, b)
   elseif expr.COMPARISONS[op] or node.type.kind == "float" then
     return builder:node(op, { a, b }, builder:reading(node.operands))
   elseif op == "/" or op == "%" then
-    lanes.require(right.tag == "const" and right.value > 0)
+    lanes.demand(right.tag == "const" and right.value > 0)
     return builder:node(op, { a, b }, builder:reading(node.operands))
   elseif op ~= "<<" and op ~= ">>" then
     return builder:binary(op --[[@as "+"]], a, b)
   end
   local count = builder:binary("&", b, builder:constant(node.type.bits - 1))
-  lanes.require((bits_of(count) or node.type.bits - 1) < builder.width)
+  lanes.demand((bits_of(count) or node.type.bits - 1) < builder.width)
   return builder:node(op, { a, count }, op == ">>" and builder:reading({ node.operands[1] }) or nil)
 end
 

@@ -12,7 +12,7 @@ local tree = require("base.tree")
 local types = require("base.types")
 local value = require("base.value")
 
-local set, const, read = context.set, context.const, expr.read
+local set, const, read = context.set, expr.new.const, expr.read
 
 local rules = {}
 

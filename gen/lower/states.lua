@@ -5,7 +5,6 @@ local context = require("lower.context")
 local deadlines = require("lower.deadlines")
 local list = require("base.list")
 local stmt = require("base.stmt")
-local tree = require("base.tree")
 
 local states = {}
 
@@ -20,23 +19,6 @@ function states.declare_variables(lowering, state, node)
     lowering.field_of[var] = field
     table.insert(node.parent and node.fields or lowering.plan.variables, field)
   end
-end
-
----The states that a push can make its branch.
----@param plan Plan
----@return table<Node, boolean>
-function states.pushed_branches(plan)
-  local branches = {}
-  for _, rule in ipairs(plan.rules) do
-    if rule.kind == "push" then
-      for _, node in
-        ipairs(rule.is_any and tree.upwards(rule.targets[1]) or { tree.child_toward(rule.domain, rule.targets[1]) })
-      do
-        branches[node] = node.parent ~= nil
-      end
-    end
-  end
-  return branches
 end
 
 ---Lowers a state's own blocks. This comes before `assemble`, since any of them may need a state's `elapsed`.

@@ -39,8 +39,10 @@ end
 function steps.elide_places(plan, body, leaf)
   local kept, stored, pending = {}, leaf, nil ---@type Stmt[], Node?, Stmt?
   local function flush()
-    kept[#kept + 1] = pending and pending.state ~= stored and pending or nil
-    stored, pending = pending and pending.state or stored, nil
+    if pending and pending.state ~= stored then
+      kept[#kept + 1], stored = pending, pending.state
+    end
+    pending = nil
   end
   for _, node in ipairs(body) do
     if node.tag == "place" then

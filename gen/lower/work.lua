@@ -10,8 +10,9 @@ local stmt = require("base.stmt")
 local types = require("base.types")
 local union = require("base.union")
 
-local set, compare, const, read, when = context.set, context.compare, context.const, expr.read, stmt.when
-local RUNNING, SUCCESS, FAILURE, FAULTED = 0, 1, 2, 3
+local set, compare, const, read, when = context.set, context.compare, expr.new.const, expr.read, stmt.when
+local RUNNING, SUCCESS = types.results.running, types.results.success
+local FAILURE, FAULTED = types.results.failure, types.results.faulted
 
 ---@class TreeLowering
 ---@field lowering Lowering
@@ -240,7 +241,8 @@ return function(lowering, state, node)
   if state.update[1] or state.after_work[1] then
     table.insert(parts.deadlines, deadlines.NOW)
   end
-  if parts.work[1] and node.parent and not lowering.is_direct then
+  -- Where a tick is one handler per leaf, no state needs to know that it is fresh.
+  if parts.work[1] and node.parent and not lowering.plan.uses.direct then
     local fresh = lowering:field(node, "fresh", types.bool)
     table.insert(parts.reset, set(fresh, true))
     table.insert(parts.open, set(fresh, false))

@@ -11,27 +11,20 @@ local tree = require("base.tree")
 ---@field own number
 ---@field times number
 ---@field is_choice boolean
----@field users Cost[]
----@field waiting integer parts that have no value yet
----@field gathered number
----@field value? number
-
----@type Cost[] of the graph that is being built
-local costs
+---@field parts Cost[]
 
 ---@param whole Cost
 ---@param part? Cost|false
 local function add(whole, part)
   if part then
-    part.users[#part.users + 1], whole.waiting = whole, whole.waiting + 1
+    table.insert(whole.parts, part)
   end
 end
 
 ---@param ... Cost|false|nil
 ---@return Cost
 local function sum(...)
-  local cost = { own = 0.0, times = 1, is_choice = false, users = {}, waiting = 0, gathered = 0.0 }
-  costs[#costs + 1] = cost
+  local cost = { own = 0.0, times = 1, is_choice = false, parts = {} }
   for index = 1, select("#", ...) do
     add(cost, (select(index, ...)))
   end
@@ -234,9 +227,7 @@ local function cost_move(row, of, root, discards)
   end
   local domain = target.reenter and owner.parent or owner --[[@as any]]
   for _, state in ipairs(target.states) do
-    while not tree.contains(domain, state.parent or state) do
-      domain = tree.contains(of[domain].jump, state.parent or state) and domain.parent or of[domain].jump
-    end
+    domain = tree.common_ancestor(domain, state.parent or state)
   end
   domain = of[domain].domain
   local first = target.states[1]
@@ -305,26 +296,45 @@ local function cost_machine(machine, guests)
   return { events = events, start = sum(top.enter, top.by_default), stop = sum(top.exit, top.inside, discards) }
 end
 
----Gives a value to every cost that does not depend on a cycle.
-local function evaluate()
-  local ready = list.filter(costs, function(cost)
-    return cost.waiting == 0
-  end)
-  for _, cost in ipairs(ready) do
-    cost.value = cost.own + cost.times * cost.gathered
-    for _, user in ipairs(cost.users) do
-      user.gathered = user.is_choice and math.max(user.gathered, cost.value) or user.gathered + cost.value
-      user.waiting = user.waiting - 1
-      ready[#ready + 1] = user.waiting == 0 and user or nil
+---Works out what the roots depend on, without recursion, since a graph may be as deep as its machine is large.
+---@param roots Cost[]
+---@return table<Cost, number> values none for a cost that depends on a cycle
+local function evaluate(roots)
+  local costs, users, waiting, ready = { { own = 0.0, times = 1, is_choice = false, parts = roots } }, {}, {}, {}
+  for _, cost in ipairs(costs) do
+    waiting[cost] = #cost.parts
+    if not cost.parts[1] then
+      table.insert(ready, cost)
+    end
+    for _, part in ipairs(cost.parts) do
+      if not users[part] then
+        users[part] = {}
+        table.insert(costs, part)
+      end
+      table.insert(users[part], cost)
     end
   end
+  local values = {}
+  for _, cost in ipairs(ready) do
+    local gathered = 0.0
+    for _, part in ipairs(cost.parts) do
+      gathered = cost.is_choice and math.max(gathered, values[part]) or gathered + values[part]
+    end
+    values[cost] = cost.own + cost.times * gathered
+    for _, user in ipairs(users[cost] or {}) do
+      waiting[user] = waiting[user] - 1
+      if waiting[user] == 0 then
+        table.insert(ready, user)
+      end
+    end
+  end
+  return values
 end
 
 ---@param program Program it has a main machine
 ---@return Event? event the costliest; nil if there are no events
 ---@return number actions `math.huge` if only `limit steps` bounds them
 return function(program)
-  costs = {}
   local main, of = assert(program.main), {}
   for _, machine in ipairs(program.machines) do
     of[machine] = cost_machine(machine, of)
@@ -337,14 +347,16 @@ return function(program)
       add(released, of[main].events[event])
     end
   end
-  evaluate()
-  costs = {}
+  local roots = list.map(main.events, function(event)
+    return of[main].events[event]
+  end)
+  local values = evaluate(list.extend(roots, { released }))
   local worst, most = nil, -1
   for _, event in ipairs(main.events) do
-    local actions = of[main].events[event].value or math.huge
+    local actions = values[of[main].events[event]] or math.huge
     if actions > most then
       worst, most = event, actions
     end
   end
-  return worst, math.max(most, 0) + (released.value or math.huge)
+  return worst, math.max(most, 0) + (values[released] or math.huge)
 end

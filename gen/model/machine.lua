@@ -203,6 +203,21 @@ function machine.each_stmt(subject, visit)
   end
 end
 
+---The machines that some state of the program hosts.
+---@param program Program
+---@return table<Machine, boolean>
+function machine.hosted_in(program)
+  local is_hosted = {}
+  for _, host in ipairs(program.machines) do
+    for _, state in ipairs(machine.all_states(host)) do
+      if state.work and state.work.machine then
+        is_hosted[state.work.machine] = true
+      end
+    end
+  end
+  return is_hosted
+end
+
 ---Whether it, or a machine that it hosts at any depth, has an invariant.
 ---@param subject Machine
 ---@return boolean

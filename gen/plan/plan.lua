@@ -65,6 +65,7 @@
 ---@field width integer how many slots it and its descendants use
 ---@field lane? integer states of one lane are never live together, so their fields share storage
 ---@field memory? MemoryCell for a history, the first of its cells
+---@field descents? table<string, Node> for each way of entering it, the answer of `paths.descend`
 ---@field holds_parallel? boolean it, or a state inside it, is parallel
 ---@field has_work boolean `once` or `repeat` work, which may call for a closing scan
 ---@field fields Field[]
@@ -155,6 +156,14 @@
 ---@field slots_of table<Trigger, integer[]> the slots in which each of those events has rows
 ---@field handlers Procedure[]
 
+---Procedures that differ only in their integer constants, and the one body that can serve them all.
+---@class Family
+---@field name string
+---@field type Type what its members answer
+---@field body Stmt[] reads each operand as a `bound` expression
+---@field operands { name: string, type: Type }[]
+---@field values table<Procedure, integer[]> each member's operands
+
 ---An operation on lanes: see lower.lanes.
 ---@class Lane
 ---@field id integer greater than its operands'
@@ -222,6 +231,7 @@
 ---@field options BuildOptions
 
 local list = require("base.list")
+local tree = require("base.tree")
 
 local plan = {}
 
@@ -232,6 +242,30 @@ plan.PHASES = { "advance", "open", "work", "complete", "deadline", "action" }
 ---@return Node[] nodes the root, then every state in document order
 function plan.nodes(subject)
   return list.join({ subject.root }, subject.states)
+end
+
+---Whether a field is one of the machine-level variables, which the host reaches as `vars`.
+---@param field Field
+---@return boolean
+function plan.is_machine_variable(field)
+  return field.role == "variable" and not field.owner.parent
+end
+
+---The states that a push can make its branch.
+---@param subject Plan
+---@return table<Node, boolean>
+function plan.pushed_branches(subject)
+  local branches = {}
+  for _, rule in ipairs(subject.rules) do
+    if rule.kind == "push" then
+      local target = rule.targets[1]
+      local nodes = rule.is_any and tree.upwards(target, subject.root) or { tree.child_toward(rule.domain, target) }
+      for _, node in ipairs(nodes) do
+        branches[node] = true
+      end
+    end
+  end
+  return branches
 end
 
 return plan

@@ -22,13 +22,8 @@ enum {
 ---@param most integer the largest number that the type has to hold
 ---@return string
 local function numbered(names, type_name, constants, count, most)
-  local lines = listing.lines(constants, function(constant)
-    return constant .. ","
-  end)
-  return names:fill(
-    NUMBERED,
-    { type = names:type(types.counter(most)), name = type_name, constants = lines, count = count }
-  )
+  local type = names:type(types.counter(most))
+  return names:fill(NUMBERED, { type = type, name = type_name, constants = listing.entries(constants), count = count })
 end
 
 ---@param names Names
@@ -118,6 +113,13 @@ local function needs_doubles(plan)
   return found
 end
 
+local DOUBLES = [=[
+#include <float.h>
+#if (DBL_MANT_DIG < 53) && !defined(DETENT_ALLOW_SHORT_DOUBLE)
+#error "this machine uses f64, but double is narrower here: use f32, or define DETENT_ALLOW_SHORT_DOUBLE"
+#endif
+]=]
+
 ---@type Part
 return {
   types = function(names)
@@ -134,16 +136,6 @@ return {
   end,
 
   support = function(names)
-    return names:fill(
-      [=[
-@if needs_doubles
-#include <float.h>
-#if (DBL_MANT_DIG < 53) && !defined(DETENT_ALLOW_SHORT_DOUBLE)
-#error "this machine uses f64, but double is narrower here: use f32, or define DETENT_ALLOW_SHORT_DOUBLE"
-#endif
-@end
-]=],
-      { needs_doubles = needs_doubles(names.plan) }
-    )
+    return needs_doubles(names.plan) and DOUBLES or ""
   end,
 }

@@ -3,6 +3,7 @@
 
 local list = require("base.list")
 local listing = require("c.listing")
+local payloads = require("c.payloads")
 local plans = require("plan.plan")
 local vector = require("c.vector")
 
@@ -221,34 +222,45 @@ local NEEDS_REST = "faults statuses random authority trace parallel memory defer
 ---@field active Field stands for the active state
 ---@field own Field[] the columns that are not variables
 
+---@param plan Plan
+---@return CrowdLayout
+local function lay_out(plan)
+  local layout = { active = plan.batch and plan.batch.active or { name = "active" }, has_rest = false, own = {} }
+  for flag in NEEDS_REST:gmatch("%S+") do
+    layout.has_rest = layout.has_rest or plan.uses[flag]
+  end
+  if not plan.uses.parallel then
+    layout.own[1] = layout.active
+  end
+  local fields = list.join(plan.batch and plan.batch.columns)
+  if not layout.has_rest then
+    list.extend(fields, { plan.own.result })
+    for _, node in ipairs(plans.nodes(plan)) do
+      list.extend(fields, node.fields)
+    end
+  end
+  local is_listed = { [layout.active] = true }
+  for _, field in ipairs(fields) do
+    if not is_listed[field] and not plans.is_machine_variable(field) then
+      layout.own[#layout.own + 1], is_listed[field] = field, true
+    end
+  end
+  return layout
+end
+
 ---@param names Names
 ---@return CrowdLayout
 local function layout_of(names)
-  return names:once("crowd", "layout", function()
-    local plan = names.plan
-    local layout = { active = plan.batch and plan.batch.active or { name = "active" }, has_rest = false }
-    for flag in NEEDS_REST:gmatch("%S+") do
-      layout.has_rest = layout.has_rest or plan.uses[flag]
-    end
-    layout.own = { not plan.uses.parallel and layout.active or nil }
-    local fields = list.join(plan.batch and plan.batch.columns, { not layout.has_rest and plan.own.result or nil })
-    for _, node in ipairs(layout.has_rest and {} or plans.nodes(plan)) do
-      list.extend(fields, node.fields)
-    end
-    local is_listed = { [layout.active] = true }
-    for _, field in ipairs(fields) do
-      local is_own = not is_listed[field] and (field.role ~= "variable" or field.owner.parent)
-      layout.own[#layout.own + 1], is_listed[field] = is_own and field or nil, true
-    end
-    return layout --[[@as any]]
-  end) --[[@as CrowdLayout]]
+  return names:once("crowd", names.plan, function()
+    return lay_out(names.plan)
+  end)
 end
 
 ---@param names Names
 ---@param field Field
 ---@return string
 local function column_of(names, field)
-  local is_variable = field.role == "variable" and not field.owner.parent
+  local is_variable = plans.is_machine_variable(field)
   return "crowd->" .. (is_variable and names:path(field) or "own." .. vector.column_name(names, field))
 end
 
@@ -256,8 +268,7 @@ end
 ---@param event Trigger
 ---@return string
 local function typed_head(names, event)
-  local params = names:parameters(event.params, names:public("crowd_t") .. " *crowd, size_t index")
-  return ("detent_outcome %s(%s)"):format(names:declared("crowd_send_%s", "event", event), params)
+  return "detent_outcome " .. payloads.head(names, "crowd_send", event, "$_crowd_t *crowd, size_t index")
 end
 
 ---@param names Names
@@ -274,8 +285,8 @@ local function declarations(names)
     own_columns = listing.lines(layout.own, function(field)
       return names:declaration(vector.column_type(plan, field), "*" .. vector.column_name(names, field)) .. ";"
     end),
-    typed_sends = listing.lines(plan.events, function(event)
-      return event.params[1] and typed_head(names, event) .. ";"
+    typed_sends = listing.lines(payloads.events(plan), function(event)
+      return typed_head(names, event) .. ";"
     end),
   })
 end
@@ -285,8 +296,8 @@ end
 ---@return string
 local function calls_on_one(names, has_rest)
   local function on_one(head, call, answers)
-    local values = { head = names:fill(head .. "\n"), call = names:fill(call .. "\n"), answers = answers or false }
-    values.head, values.call, values.has_rest = values.head:sub(1, -2), values.call:sub(1, -2), has_rest
+    local values = { head = names:snippet(head), call = names:snippet(call), answers = answers or false }
+    values.has_rest = has_rest
     return names:fill(ON_ONE, values)
   end
   local parts = {
@@ -295,12 +306,9 @@ local function calls_on_one(names, has_rest)
     on_one("static void $.tick_one($_crowd_t *crowd, size_t index, uint32_t dt)", "$_tick(m, dt)"),
     on_one("detent_outcome $_crowd_send($_crowd_t *crowd, size_t index, $_event event)", "$_send(m, event)", true),
   }
-  for _, event in ipairs(names.plan.events) do
-    local args = list.map(event.params, function(param)
-      return names:parameter(param, event.params)
-    end)
-    local call = args[1] and ("%s(m, %s)"):format(names:declared("send_%s", "event", event), table.concat(args, ", "))
-    parts[#parts + 1] = call and on_one(typed_head(names, event), call, true)
+  for _, event in ipairs(payloads.events(names.plan)) do
+    local send, args = names:declared("send_%s", "event", event), table.concat(payloads.arguments(names, event), ", ")
+    parts[#parts + 1] = on_one(typed_head(names, event), ("%s(m, %s)"):format(send, args), true)
   end
   return table.concat(parts, "\n")
 end

@@ -1,9 +1,14 @@
 -- Sending events, and running to completion.
 
 local dispatch = require("c.dispatch")
-local list = require("base.list")
 local listing = require("c.listing")
-local statements = require("c.stmt")
+local payloads = require("c.payloads")
+
+local DECLARATIONS = [=[
+/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
+detent_outcome $_send($_t *m, $_event event);
+${typed_sends}
+]=]
 
 local OFFER = [=[
 @if blocks guests
@@ -24,14 +29,14 @@ static detent_outcome $.offer($_t *m, unsigned event) {
 }
 
 @end
-@if has_messages
+@if messages
 static detent_outcome $.offer_message($_t *m, $_message message) {
   @params m->args = message.args;
   return ${offer}(m, message.event);
 }
 
 @end
-@if has_messages+trace
+@if messages+trace
 static detent_outcome $.offer_recorded($_t *m, $_message message) {
   @if completions
   if (message.event >= $^EVENT_COUNT) {
@@ -131,7 +136,7 @@ static void $.settle($_t *m, bool has_fired) {
 ]=]
 
 local SEND = [=[
-@if has_messages
+@if messages
 static detent_outcome ${run}($_t *m, $_message message) {
 @else
 static detent_outcome ${run}($_t *m, $_event event) {
@@ -173,29 +178,29 @@ static detent_outcome ${run}($_t *m, $_event event) {
 }
 
 @if checks
-@has_messages static detent_outcome ${submit}($_t *m, $_message message) {
-@!has_messages static detent_outcome ${submit}($_t *m, $_event event) {
-  @has_messages const detent_outcome outcome = ${run}(m, message);
-  @!has_messages const detent_outcome outcome = ${run}(m, event);
+@messages static detent_outcome ${submit}($_t *m, $_message message) {
+@!messages static detent_outcome ${submit}($_t *m, $_event event) {
+  @messages const detent_outcome outcome = ${run}(m, message);
+  @!messages const detent_outcome outcome = ${run}(m, event);
   $.check_invariants(m);
   return outcome;
 }
 
 @end
 @if trace
-@has_messages static detent_outcome $.submit($_t *m, $_message message) {
-@!has_messages static detent_outcome $.submit($_t *m, $_event event) {
-  @has_messages const bool is_recorded = $.open_call(m, DETENT_TRACE_CALL_SEND, message.event);
-  @!has_messages const bool is_recorded = $.open_call(m, DETENT_TRACE_CALL_SEND, event);
+@messages static detent_outcome $.submit($_t *m, $_message message) {
+@!messages static detent_outcome $.submit($_t *m, $_event event) {
+  @messages const bool is_recorded = $.open_call(m, DETENT_TRACE_CALL_SEND, message.event);
+  @!messages const bool is_recorded = $.open_call(m, DETENT_TRACE_CALL_SEND, event);
   if (is_recorded) {
     @params $.record_arguments(m, &message);
     detent_put_done(m->trace.recorder);
   } else {
-    @has_messages $.record_event(m, &message);
-    @!has_messages $.record_event(m, event);
+    @messages $.record_event(m, &message);
+    @!messages $.record_event(m, event);
   }
-  @has_messages const detent_outcome outcome = ${submit}(m, message);
-  @!has_messages const detent_outcome outcome = ${submit}(m, event);
+  @messages const detent_outcome outcome = ${submit}(m, message);
+  @!messages const detent_outcome outcome = ${submit}(m, event);
   $.record_end(m, is_recorded, outcome);
   if (!is_recorded) {
     detent_trace_note(&m->trace, DETENT_TRACE_OUTCOME, outcome);
@@ -216,8 +221,8 @@ static detent_outcome ${run}($_t *m, $_event event) {
   message.event = event;
   return $.submit(m, message);
   @else
-  @has_messages return $.submit(m, ($_message){event});
-  @!has_messages+!is_bare return $.submit(m, event);
+  @messages return $.submit(m, ($_message){event});
+  @!messages+!is_bare return $.submit(m, event);
   @is_bare return $.dispatch(m, event);
   @end
   @else
@@ -232,7 +237,7 @@ ${typed_sends}
 
 local TYPED_SEND = [=[
 ${head} {
-  return $.submit(m, ($_message)${message});
+  return $.submit(m, ${message});
 }
 ]=]
 
@@ -240,16 +245,7 @@ ${head} {
 ---@param event Trigger
 ---@return string
 local function typed_head(names, event)
-  local params = names:parameters(event.params, names:public("t") .. " *m")
-  return ("detent_outcome %s(%s)"):format(names:declared("send_%s", "event", event), params)
-end
-
----@param plan Plan
----@return Trigger[]
-local function with_parameters(plan)
-  return list.filter(plan.events, function(event)
-    return event.params[1]
-  end)
+  return "detent_outcome " .. payloads.head(names, "send", event, "$_t *m")
 end
 
 ---@param names Names
@@ -257,20 +253,16 @@ end
 local function definitions(names)
   local plan, uses = names.plan, names.plan.uses
   local values = { steps = plan.limits.steps, budget = plan.limits.steps + plan.limits.queue }
-  values.has_messages = uses.params or uses.queue or uses.defer or uses.delays or uses.posts
   values.checks_running = uses.result or uses.blocks or uses.guests or not uses.fused
   values.is_bare = dispatch.is_bare(plan)
   values.offer = names:private((uses.blocks or uses.guests) and "offer" or "dispatch")
-  values.offer_it = values.has_messages and names:private("offer_message") .. "(m, message)"
-    or values.offer .. "(m, event)"
-  values.offer_waiting = values.has_messages and names:private(uses.trace and "offer_recorded" or "offer_message")
+  values.offer_it = uses.messages and names:private("offer_message") .. "(m, message)" or values.offer .. "(m, event)"
+  values.offer_waiting = uses.messages and names:private(uses.trace and "offer_recorded" or "offer_message")
   values.submit = names:private(uses.trace and "untraced_submit" or "submit")
   values.run = uses.checks and names:private("unchecked_submit") or values.submit
-  values.typed_sends = listing.lines(with_parameters(plan), function(event)
-    local args = list.map(event.params, function(param)
-      return names:parameter(param, event.params)
-    end)
-    return names:fill(TYPED_SEND, { head = typed_head(names, event), message = statements.message(names, event, args) })
+  values.typed_sends = listing.lines(payloads.events(plan), function(event)
+    local message = payloads.message(names, event, payloads.arguments(names, event))
+    return names:fill(TYPED_SEND, { head = typed_head(names, event), message = message })
   end)
   return names:fill(OFFER .. SEND, values)
 end
@@ -278,18 +270,10 @@ end
 ---@type Part
 return {
   declarations = function(names)
-    return names:fill(
-      [=[
-/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
-detent_outcome $_send($_t *m, $_event event);
-${typed_sends}
-]=],
-      {
-        typed_sends = listing.lines(with_parameters(names.plan), function(event)
-          return typed_head(names, event) .. ";"
-        end),
-      }
-    )
+    local typed_sends = listing.lines(payloads.events(names.plan), function(event)
+      return typed_head(names, event) .. ";"
+    end)
+    return names:fill(DECLARATIONS, { typed_sends = typed_sends })
   end,
   definitions = definitions,
 }

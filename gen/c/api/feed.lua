@@ -2,7 +2,6 @@
 -- which can stay in registers; handlers are then inlined, and each ends in its own jump to the next.
 
 local dispatch = require("c.dispatch")
-local list = require("base.list")
 local listing = require("c.listing")
 
 local MOST_THREADED_CELLS = 600 -- each handler is compiled a second time
@@ -59,13 +58,9 @@ local function definitions(names)
     targets = listing.lines(threads and cells or {}, function(cell)
       return ("[%s][%s] = &&%s,"):format(names:state(cell.leaf), names:trigger(cell.trigger), names:proc(cell.handler))
     end),
-    labels = table.concat(
-      list.map(threads and plan.fusion.handlers or {}, function(handler)
-        return is_used[handler] and ("DETENT_THREAD(%s, %s);"):format(names:proc(handler), names:public("EVENT_COUNT"))
-          or nil
-      end),
-      "\n"
-    ),
+    labels = listing.lines(threads and plan.fusion.handlers or {}, function(handler)
+      return is_used[handler] and ("DETENT_THREAD(%s, %s);"):format(names:proc(handler), names:public("EVENT_COUNT"))
+    end),
   })
 end
 

@@ -57,7 +57,6 @@ if (event == ${event} && ${is_active} && ${can}(${guest}, ${theirs})) {
 ---@return table[] links what the templates need for each event that a hosted machine shares
 local function links(names)
   local plan, found, ours = names.plan, {}, {}
-  local body = { names = names, plan = plan }
   for _, event in ipairs(plan.events) do
     ours[event.name] = event
   end
@@ -66,13 +65,13 @@ local function links(names)
     for _, event in ipairs(field.hosted.events) do
       local own = ours[event.name]
       local args = list.map(own and own.params or {}, function(param)
-        return emit.value(body, expr.new.param(param.type, param)).text
+        return emit.inline(names, expr.new.param(param.type, param))
       end)
       local send = args[1] and theirs:declared("send_%s", "event", event) or theirs:public("send")
       found[#found + 1] = own
         and {
           event = names:trigger(own),
-          is_active = field.owner.parent and emit.value(body, expr.new.active(types.bool, field.owner)).text or "true",
+          is_active = field.owner.parent and emit.inline(names, expr.new.active(types.bool, field.owner)) or "true",
           guest = guest,
           lend = recorded.lend(names, field),
           send = ("%s(%s, %s)"):format(send, guest, args[1] and table.concat(args, ", ") or theirs:trigger(event)),
@@ -93,7 +92,7 @@ return {
     local all = links(names)
     local function each(text)
       return listing.lines(all, function(link)
-        return names:fill(text, link):sub(1, -2)
+        return names:snippet(text, link)
       end)
     end
     return names:fill(DEFINITIONS, { offers = each(OFFER), questions = each(QUESTION) })

@@ -58,6 +58,21 @@ ${prototypes}
 @end
 ]=]
 
+local DEFINITIONS = [=[
+void $_set_hooks($_t *m, const $_hooks_t *hooks) {
+  m->hooks = hooks;
+}
+
+static const detent_hook_slot $.slots[] = {
+  ${slots}
+  {NULL, 0},
+};
+
+const detent_hook_slot *$_hook_slots(void) {
+  return $.slots;
+}
+]=]
+
 ---@type Part
 return {
   types = function(names)
@@ -67,6 +82,7 @@ return {
   members = "@hook_table const $_hooks_t *hooks;\n",
 
   declarations = function(names)
+    -- An extern that no header declares has to claim its name here too, before any private name does.
     for _, callee in ipairs(names.plan.functions) do
       names:callee(callee)
     end
@@ -85,22 +101,6 @@ return {
     if not names.plan.uses.hook_table then
       return ""
     end
-    return names:fill(
-      [=[
-void $_set_hooks($_t *m, const $_hooks_t *hooks) {
-  m->hooks = hooks;
-}
-
-static const detent_hook_slot $.slots[] = {
-  ${slots}
-  {NULL, 0},
-};
-
-const detent_hook_slot *$_hook_slots(void) {
-  return $.slots;
-}
-]=],
-      { slots = slots(names) }
-    )
+    return names:fill(DEFINITIONS, { slots = slots(names) })
   end,
 }

@@ -58,8 +58,7 @@ local function definitions(names)
     local host = list.find(node.fields, function(field)
       return field.hosted and field.hosted.uses.invariants
     end)
-    local is_active = node.parent ~= nil
-      and emit.value({ names = names, plan = plan }, expr.new.active(types.bool, node)).text
+    local is_active = node.parent ~= nil and emit.inline(names, expr.new.active(types.bool, node))
     for _, invariant in ipairs(node.invariants) do
       local values = { is_active = is_active, holds = names:proc(invariant.holds), text = text.string(invariant.text) }
       tests[#tests + 1] = names:fill(OWN, values)

@@ -132,13 +132,13 @@ end
 ---@return string
 local function definitions(names)
   local plan, root = names.plan, names.plan.root
-  local start, body = plan.fusion and plan.fusion.start or starting(plan), { names = names, plan = plan }
+  local start = plan.fusion and plan.fusion.start or starting(plan)
   return names:fill(DEFINITIONS, {
     slots = root.width,
     defaults = listing.lines(plan.variables, function(field)
       local initial = field.initial --[[@as Expr]]
-      local is_zero = value.show(initial.value, field.type) == value.show(value.zero(field.type), field.type)
-      return not is_zero and ("m->%s = %s;"):format(names:path(field), emit.value(body, initial).text) or nil
+      local is_zero = value.is_zero(initial.value, field.type)
+      return not is_zero and ("m->%s = %s;"):format(names:path(field), emit.inline(names, initial)) or nil
     end),
     has_engine = chart.is_needed(plan),
     has_exits = chart.is_needed(plan) or root.procs.exit ~= nil,

@@ -1,8 +1,7 @@
 -- The mailbox: a ring that one producer fills, from an interrupt or a thread, and the machine's owner drains.
 
-local list = require("base.list")
 local listing = require("c.listing")
-local statements = require("c.stmt")
+local payloads = require("c.payloads")
 local types = require("base.types")
 
 local DECLARATIONS = [=[
@@ -74,10 +73,8 @@ size_t $_drain($_t *m, $_mailbox_t *box) {
 local function section(text, typed)
   return function(names)
     local capacity = names.plan.limits.posts --[[@as integer]]
-    local typed_posts = listing.lines(names.plan.events, function(event)
-      local params = names:parameters(event.params, names:public("mailbox_t") .. " *box")
-      return event.params[1]
-        and typed(names, ("bool %s(%s)"):format(names:declared("post_%s", "event", event), params), event)
+    local typed_posts = listing.lines(payloads.events(names.plan), function(event)
+      return typed(names, "bool " .. payloads.head(names, "post", event, "$_mailbox_t *box"), event)
     end)
     local index = names:type(types.counter(capacity))
     return names:fill(text, { capacity = capacity, size = capacity + 1, index = index, typed_posts = typed_posts })
@@ -91,10 +88,7 @@ return {
     return head .. ";"
   end),
   definitions = section(DEFINITIONS, function(names, head, event)
-    local args = list.map(event.params, function(param)
-      return names:parameter(param, event.params)
-    end)
-    local values = { head = head, message = statements.message(names, event, args) }
-    return names:fill("${head} {\n  return $.post_message(box, ($_message)${message});\n}\n", values)
+    local values = { head = head, message = payloads.message(names, event, payloads.arguments(names, event)) }
+    return names:fill("${head} {\n  return $.post_message(box, ${message});\n}\n", values)
   end),
 }

@@ -10,7 +10,7 @@ typedef union {
 } $_args;
 
 @end
-@if params queue defer delays posts
+@if messages
 typedef struct {
   @params $_args args;
   $_event event;

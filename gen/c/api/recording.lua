@@ -4,6 +4,7 @@
 local list = require("base.list")
 local listing = require("c.listing")
 local recorded = require("c.recorded")
+local types = require("base.types")
 
 local MEMBERS = [=[
 @if has_vars
@@ -131,13 +132,13 @@ static void $.record_arguments($_t *m, const $_message *message) {
 
 @end
 /* Records an event that comes from inside, or from the machine's host. */
-@has_messages static void $.record_event($_t *m, const $_message *message) {
-@!has_messages static void $.record_event($_t *m, $_event event) {
+@messages static void $.record_event($_t *m, const $_message *message) {
+@!messages static void $.record_event($_t *m, $_event event) {
   if (m->trace.recorder != NULL) {
     @has_data $.record_data(m, DETENT_TRACE_CHANGED);
     detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_EVENT);
-    @has_messages detent_put_u32(m->trace.recorder, message->event);
-    @!has_messages detent_put_u32(m->trace.recorder, event);
+    @messages detent_put_u32(m->trace.recorder, message->event);
+    @!messages detent_put_u32(m->trace.recorder, event);
     @params $.record_arguments(m, message);
     detent_put_done(m->trace.recorder);
   }
@@ -223,7 +224,7 @@ local function wrappers(names)
     if call.needs and not names.plan.uses[call.needs] then
       return nil
     end
-    local params = call.params and ", " .. names:fill(call.params .. "\n"):sub(1, -2) or ""
+    local params = call.params and ", " .. names:snippet(call.params) or ""
     local args = params:gsub(", [%w_]+ ", ", ")
     return names:fill(WRAPPER, {
       type = call.answers and "detent_outcome" or "void",
@@ -249,7 +250,7 @@ local function variable(names, field, index)
   local differs = form:format("m->vars." .. member) .. " != " .. form:format("m->recorded_vars." .. member)
   local values =
     { member = member, differs = differs, number = index - 1, put = recorded.put(type, "m->vars." .. member) }
-  return names:fill(VARIABLE, values):sub(1, -2)
+  return names:snippet(VARIABLE, values)
 end
 
 ---@param names Names
@@ -257,8 +258,7 @@ end
 ---@return string?
 local function arguments(names, event)
   local puts = listing.lines(event.params, function(param)
-    local path = ("message->args.%s.%s"):format(names:member(event, "args"), names:member(param, event.params))
-    return "  " .. recorded.put(param.type, path)
+    return "  " .. recorded.put(param.type, "message->" .. names:argument_path(event, param))
   end)
   return event.params[1] and ("if (message->event == %s) {\n%s\n}"):format(names:trigger(event), puts)
 end
@@ -269,7 +269,6 @@ local function support(names)
   local plan, uses, is_written = names.plan, names.plan.uses, {}
   local values = { slots = plan.root.width, fingerprint = fingerprint(names) }
   values.has_data = plan.variables[1] ~= nil or uses.statuses
-  values.has_messages = uses.params or uses.queue or uses.defer or uses.delays or uses.posts
   values.variables = listing.lines(plan.variables, function(field, index)
     return variable(names, field, index)
   end)
@@ -294,13 +293,12 @@ return {
 
   members = function(names)
     local plan = names.plan
-    local bits = #plan.statuses
     return names:fill(MEMBERS, {
       has_vars = plan.variables[1] ~= nil,
       vars = listing.lines(plan.variables, function(field)
         return names:declaration(field.type, names:member(field, "vars")) .. ";"
       end),
-      mask = ("uint%d_t"):format(bits <= 8 and 8 or bits <= 16 and 16 or bits <= 32 and 32 or 64),
+      mask = names:type(types.mask(#plan.statuses)),
       slots = plan.root.width,
     })
   end,

@@ -9,9 +9,22 @@ local types = require("base.types")
 ---@param names Names
 ---@return string
 local function mask_type(names)
-  local count = #names.plan.statuses
-  return ("uint%d_t"):format(count <= 8 and 8 or count <= 16 and 16 or count <= 32 and 32 or 64)
+  return names:type(types.mask(#names.plan.statuses))
 end
+
+local SUPPORT = [=[
+static bool $.status_is_on(const $_t *m, unsigned status) {
+  return (m->statuses & ((${wide})1 << status)) != 0U;
+}
+
+static void $.turn_on($_t *m, unsigned status) {
+  m->statuses = (${mask})(m->statuses | ((${wide})1 << status));
+}
+
+static void $.turn_off($_t *m, unsigned status) {
+  m->statuses = (${mask})(m->statuses & ~((${wide})1 << status));
+}
+]=]
 
 local DEFINITIONS = [=[
 @if blocks
@@ -58,6 +71,17 @@ static void $:apply_statuses($_t *m, unsigned event) {
 ]=]
 
 ---@param names Names
+---@param event Trigger
+---@return string
+local function applying(names, event)
+  local block = list.map(event.applies, function(status)
+    return stmt.new.apply(status)
+  end)
+  local code = statements.block(names, block, types.void)
+  return names:snippet("if (event == ${event}) {\n  ${code}\n}", { event = names:trigger(event), code = code })
+end
+
+---@param names Names
 ---@return string
 local function definitions(names)
   local plan, mask = names.plan, mask_type(names)
@@ -73,17 +97,7 @@ local function definitions(names)
       return ("[%s] = %s,"):format(names:status(each.status), names:proc(each.apply))
     end),
     applying = listing.lines(plan.uses.fused and {} or plan.events, function(event)
-      local code = statements.block(
-        names,
-        list.map(event.applies, function(status)
-          return stmt.new.apply(status)
-        end),
-        types.void
-      )
-      return event.applies[1]
-        and names
-          :fill("if (event == ${event}) {\n  ${code}\n}\n", { event = names:trigger(event), code = code })
-          :sub(1, -2)
+      return event.applies[1] and applying(names, event)
     end),
   })
 end
@@ -105,19 +119,7 @@ bool $_has(const $_t *m, $_status_t status);
 
   support = function(names)
     return names:fill(
-      [=[
-static bool $.status_is_on(const $_t *m, unsigned status) {
-  return (m->statuses & ((${wide})1 << status)) != 0U;
-}
-
-static void $.turn_on($_t *m, unsigned status) {
-  m->statuses = (${mask})(m->statuses | ((${wide})1 << status));
-}
-
-static void $.turn_off($_t *m, unsigned status) {
-  m->statuses = (${mask})(m->statuses & ~((${wide})1 << status));
-}
-]=],
+      SUPPORT,
       { mask = mask_type(names), wide = #names.plan.statuses <= 16 and "unsigned" or mask_type(names) }
     )
   end,

@@ -3,6 +3,14 @@
 local dispatch = require("c.dispatch")
 local list = require("base.list")
 
+local DECLARATIONS = [=[
+/* Lets `dt` ${unit} pass, then runs timers, polled rows, work and requests. */
+void $_tick($_t *m, uint32_t dt);
+
+/* How many ${unit} may pass before a tick has anything to do, or DETENT_NEVER. */
+uint32_t $_next_deadline(const $_t *m);
+]=]
+
 local TICK = [=[
 @if delays
 static void $.advance_delayed($_t *m, uint32_t dt) {
@@ -164,8 +172,8 @@ local function definitions(names)
   local has_steps = list.find({ "always", "tick_rows", "delays", "expiry", "requests" }, function(flag)
     return uses[flag]
   end)
-  values.has_steps = (has_steps or values.has_advance or values.has_work) and not uses.direct or false
-  values.is_idle = not (values.has_steps or values.has_tick)
+  local runs_steps = (has_steps or values.has_advance or values.has_work) and not uses.direct
+  values.is_idle = not (runs_steps or values.has_tick)
   return names:fill(TICK, values)
 end
 
@@ -174,16 +182,7 @@ return {
   members = "@closes bool work_ended; /* in this tick */\n",
 
   declarations = function(names)
-    return names:fill(
-      [=[
-/* Lets `dt` ${unit} pass, then runs timers, polled rows, work and requests. */
-void $_tick($_t *m, uint32_t dt);
-
-/* How many ${unit} may pass before a tick has anything to do, or DETENT_NEVER. */
-uint32_t $_next_deadline(const $_t *m);
-]=],
-      { unit = names.plan.clock == "ms" and "milliseconds" or "microseconds" }
-    )
+    return names:fill(DECLARATIONS, { unit = names.plan.clock == "ms" and "milliseconds" or "microseconds" })
   end,
 
   definitions = definitions,

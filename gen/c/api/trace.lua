@@ -46,13 +46,6 @@ void $_trace_to($_t *m, detent_trace_sink trace_sink, void *context) {
 ]=]
 
 ---@param names Names
----@param row RowInfo
----@return string
-local function row_number(names, row)
-  return names:private("row_" .. row.name, row)
-end
-
----@param names Names
 ---@return string
 local function definitions(names)
   local numbers, causes = {}, {}
@@ -63,7 +56,7 @@ local function definitions(names)
       first, numbers[#numbers + 1] = first or number, number .. ","
       causes[#causes + 1] = ("[%s] = %s,"):format(number, text.string(cause))
     end
-    return ("[%s] = {%s, %s},"):format(row_number(names, row), text.string(row.label or row.text), first)
+    return ("[%s] = {%s, %s},"):format(names:row(row), text.string(row.label or row.text), first)
   end)
   local values = { rows = rows, cause_numbers = table.concat(numbers, "\n"), causes = table.concat(causes, "\n") }
   values.has_action = dispatch.phases(names.plan).has_action
@@ -91,7 +84,7 @@ void $_trace_to($_t *m, detent_trace_sink trace_sink, void *context);
 
   support = function(names)
     local rows = listing.lines(names.plan.rows, function(row)
-      return row_number(names, row) .. ","
+      return names:row(row) .. ","
     end)
     return names:fill("enum {\n  $.no_row_yet,\n  ${rows}\n};\n", { rows = rows })
   end,

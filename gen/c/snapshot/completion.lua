@@ -4,6 +4,7 @@
 local expr = require("base.expr")
 local layout = require("c.snapshot.layout")
 local list = require("base.list")
+local plans = require("plan.plan")
 local statements = require("c.stmt")
 local stmt = require("base.stmt")
 local types = require("base.types")
@@ -61,8 +62,7 @@ local function default_of(names, field)
   if not initial or not expr.is_pure(initial) then
     return nil
   end
-  local zero = value.show(value.zero(field.type), field.type)
-  local is_zero = initial.tag == "const" and value.show(initial.value, field.type) == zero
+  local is_zero = initial.tag == "const" and value.is_zero(initial.value, field.type)
   return not is_zero and statements.block(names, { stmt.new.assign(field, initial) }, types.void) or nil
 end
 
@@ -112,7 +112,7 @@ end
 local function complete(names, saved)
   local field = saved.field
   local values = { owner = names:state(saved.owner), path = names:path(field) }
-  local is_machine_variable = field.role == "variable" and not saved.owner.parent
+  local is_machine_variable = plans.is_machine_variable(field)
   values.default = not is_machine_variable and default_of(names, field) or nil
   if field.hosted then
     return guest(names, field, values)

@@ -129,10 +129,14 @@ end
 function layout.lasting_fields(plan)
   local found, is_machine_wide = {}, {}
   for _, status in ipairs(plan.statuses) do
-    is_machine_wide[status.left or false] = true
+    if status.left then
+      is_machine_wide[status.left] = true
+    end
   end
   local own = { plan.own.authority }
-  own[#own + 1] = plan.uses.random and { name = "random", key = "#random", type = types.u32, role = "machine" } or nil
+  if plan.uses.random then
+    table.insert(own, { name = "random", key = "#random", type = types.u32, role = "machine" })
+  end
   for _, field in ipairs(list.join(plan.variables, own)) do
     found[#found + 1] = { field = field, owner = plan.root, lifetime = "any" }
   end
@@ -247,8 +251,8 @@ end
 ---@return SnapshotLayout
 function layout.of(names)
   return names:once("snapshot", names.plan, function()
-    return build(names) --[[@as any]]
-  end) --[[@as SnapshotLayout]]
+    return build(names)
+  end)
 end
 
 ---@param names Names

@@ -3,9 +3,8 @@
 local layout = require("c.snapshot.layout")
 local list = require("base.list")
 local listing = require("c.listing")
-local statements = require("c.stmt")
+local plans = require("plan.plan")
 local text = require("c.text")
-local tree = require("base.tree")
 
 local TABLE = [=[
 static const DETENT_ROM ${type} ${name}[] = {
@@ -65,15 +64,7 @@ local LISTS = {
 ---@param names Names
 ---@return string[]
 local function state_entries(names)
-  local plan, is_pushed = names.plan, {}
-  for _, rule in ipairs(plan.rules) do
-    if rule.kind == "push" then
-      local target = rule.targets[1]
-      for _, node in ipairs(rule.is_any and tree.upwards(target) or { tree.child_toward(rule.domain, target) }) do
-        is_pushed[node] = node.parent ~= nil
-      end
-    end
-  end
+  local plan, is_pushed = names.plan, plans.pushed_branches(names.plan)
   return list.map(list.join(plan.states, { plan.root }), function(node)
     local traits =
       list.join(node.kind == "parallel" and { "DETENT_IS_PARALLEL" }, is_pushed[node] and { "DETENT_IS_PUSHED" })
@@ -117,20 +108,11 @@ local function tables_of(names)
     return field_entry(names, each.field, place, names:state(each.owner), each)
   end)
   local params = list.map(saved.params, function(each)
-    local event = each.event
-    local place = ("%s, args.%s.%s"):format(
-      names:public("message"),
-      names:member(event, "args"),
-      names:member(each.param, event.params)
-    )
-    return field_entry(names, each.param, place, names:trigger(event), each)
+    local place = names:public("message") .. ", " .. names:argument_path(each.event, each.param)
+    return field_entry(names, each.param, place, names:trigger(each.event), each)
   end)
   local cells = list.map(plan.memory, function(cell)
-    return ("[%s] = {%s, %s},"):format(
-      statements.memory_cell(names, cell),
-      layout.key(names, cell),
-      names:state(cell.region)
-    )
+    return ("[%s] = {%s, %s},"):format(names:memory_cell(cell), layout.key(names, cell), names:state(cell.region))
   end)
   local members = {}
   for _, enum in ipairs(saved.enums) do
@@ -171,7 +153,7 @@ return function(names)
   local lists = listing.lines(LISTS, function(each)
     local values =
       { capacity = plan.limits[each.limit], is_ring = each.name == "raised", is_timed = each.name == "delayed" }
-    return plan.uses[each.feature] and names:fill(LIST, list.with(each, values)):sub(1, -2) or nil
+    return plan.uses[each.feature] and names:snippet(LIST, list.with(each, values)) or nil
   end)
   local values =
     { key = layout.key(names, plan), tables = table.concat(members, "\n"), slots = plan.root.width, lists = lists }
