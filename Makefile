@@ -33,6 +33,7 @@ PACKAGES_ci += graphviz
 PACKAGES_ci += neovim
 PACKAGES_building := $(PACKAGES_dist) $(PACKAGES_size) lua-busted lua-expat pkgconf cmake ninja-build meson
 PACKAGES_ci += $(PACKAGES_building)
+PACKAGES_manual := $(PACKAGES_test) $(PACKAGES_size) graphviz spin
 PACKAGES_verify := $(PACKAGES_demo) lua-busted lua-expat spin
 PACKAGES_ci += spin
 PACKAGES_ci += $(PACKAGES_package)
@@ -134,28 +135,39 @@ IN_PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) --output-sync=target P
 
 .PHONY: help demo examples generate test ci clean
 help:
-	@echo "make demo       generate, compile and play the player example"
-	@echo "make play       play the terminal game"
-	@echo "make examples   build every example, as $(BUILD)/NAME/NAME"
-	@echo "make test       run all tests; its parts are $(TEST_TARGETS)"
-	@echo "make firmware   cross-compile the thermostat example and run it under QEMU"
-	@echo "make bench      time the generated C beside a switch; bench-scale times the compiler"
-	@echo "make size       measure the flash that two machines take on a Cortex-M0"
-	@echo "make view       click through the page of 'detent view' in Chromium; view-bench times it"
-	@echo "make building   follow the recipes of docs/building.md with Make, CMake and Meson"
-	@echo "make lsp        use the language server from Neovim, and test its renames; lsp-bench times it"
-	@echo "make soak       compare 10,000 random machines on the interpreter and as C"
-	@echo "make fuzz       give the compiler damaged specs, scripts and SCXML files"
-	@echo "make fuzz-load  give load damaged and impossible snapshots, under libFuzzer"
-	@echo "make warnings   compile every test machine under gcc and clang at -O0 to -O3"
-	@echo "make misra      count the deviations from MISRA C that docs/misra.md lists"
-	@echo "make generate   refresh the generated sources in out/"
-	@echo "make lint       run the linters, the format checks and the type checker"
-	@echo "make install    install under PREFIX, by default /usr/local; uninstall undoes it"
-	@echo "make dist       build the source tarball and the single executable, in $(BUILD)/dist"
-	@echo "make package    try a clone, the tarball, the executable and a rock as a new user would"
-	@echo "make clean      remove $(BUILD)/"
-	@echo "make deps GOAL  first install the Debian packages that GOAL lacks, as root or through sudo"
+	@printf '%s\n' \
+	  "Try" \
+	  "  demo                generate, compile and play the player example" \
+	  "  play                play the terminal game" \
+	  "  examples            build every example, as $(BUILD)/NAME/NAME" \
+	  "  firmware            cross-compile the thermostat example and run it under QEMU" \
+	  "  deps GOAL           first install the Debian packages that GOAL lacks, as root or through sudo" \
+	  "Install" \
+	  "  install, uninstall  under PREFIX, by default /usr/local" \
+	  "  dist                build the source tarball and the single executable, in $(BUILD)/dist" \
+	  "Develop" \
+	  "  test                run the tests; or one, with test-lua-NAME, test-c-NAME or test-case-NAME" \
+	  "  lint                run the linters, the format checks and the type checker" \
+	  "  ci                  run the checks that are too slow for 'test', or need more tools" \
+	  "  generate            refresh the generated sources in out/" \
+	  "  clean               remove $(BUILD)/" \
+	  "Check one thing" \
+	  "  manual              do what the README and docs/ say, and check their links and names" \
+	  "  building            follow the recipes for Make, CMake and Meson" \
+	  "  package             try a clone, the tarball, the executable and a rock as a new user would" \
+	  "  verify              prove the examples, and compare the verifier with the interpreter" \
+	  "  view                click through the page of 'detent view' in Chromium" \
+	  "  lsp, editors        use the language server and the highlighting from Neovim" \
+	  "  soak                compare 10,000 random machines on the interpreter and as C" \
+	  "  fuzz, fuzz-load     give the compiler damaged input, and 'load' damaged snapshots" \
+	  "  warnings            compile every test machine under gcc and clang at -O0 to -O3" \
+	  "  misra               count the deviations from MISRA C" \
+	  "Measure" \
+	  "  bench               the speed of the generated C, beside a switch" \
+	  "  size                the flash that two machines take on a Cortex-M0" \
+	  "  bench-scale         the time that the compiler takes" \
+	  "  view-bench          the viewer on a long run" \
+	  "  lsp-bench           the language server on large specs"
 
 clean:
 	rm -rf $(BUILD)

@@ -11,7 +11,7 @@ lsp: lsp-neovim lsp-rename
 
 lsp-neovim:
 	@rm -rf "$(LSP_FOLDER)" && mkdir -p "$(LSP_FOLDER)"
-	@sed -n '/^local detent$$/,/^})$$/p' docs/editors.md >"$(LSP_FOLDER)/init.lua"
+	@LUA_PATH="tests/lua/?.lua;;" lua5.4 tests/lsp/settings.lua >"$(LSP_FOLDER)/init.lua"
 	@cd "$(LSP_FOLDER)" && PATH="$(CURDIR)/gen:$$PATH" XDG_CACHE_HOME="$$PWD" XDG_STATE_HOME="$$PWD" \
 	  nvim --headless --clean -n -u init.lua -c "luafile $(CURDIR)/tests/lsp/neovim.lua" -c cquit </dev/null
 

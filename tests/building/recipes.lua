@@ -1,9 +1,10 @@
 -- The recipes of docs/building.md, followed with the real tools against an installation.
 
+local manual = require("support.manual")
 local project = require("support.project")
 local shell = require("support.shell")
 
-local ROOT, shown = shell.quote(shell.ROOT), project.shown
+local ROOT, shown = shell.quote(shell.ROOT), manual.page("docs/building.md")
 local tools, prefix, here
 
 setup(function()

@@ -3,6 +3,7 @@
 package.path = "tests/?.lua;" .. package.path
 
 local list = require("base.list")
+local manual = require("support.manual")
 local shell = require("support.shell")
 local words_of = require("editors.words")
 
@@ -23,7 +24,10 @@ describe("Neovim", function()
   local function ask(path, commands)
     local answer = ("call writefile(%s, '%s/answer')"):format(table.remove(commands), folder)
     shell.write(folder .. "/ask.vim", table.concat(list.join(commands, { answer }), "\n"))
-    shell.write(folder .. "/init.vim", "set runtimepath^=gen/editors/vim\nfiletype plugin indent on\nsyntax on\n")
+    local shown = manual.page("docs/editors.md")
+    local setting =
+      shown("Highlighting in Vim and Neovim", "vim"):gsub("/usr/local/share/vim/vimfiles", "gen/editors/vim")
+    shell.write(folder .. "/init.vim", setting .. "filetype plugin indent on\nsyntax on\n")
     local nvim = "XDG_STATE_HOME=@ XDG_CACHE_HOME=@ nvim --headless -n -i NONE -u @/init.vim %s -S @/ask.vim -c 'qa!'"
     assert.equal("", shell.must(nvim:gsub("@", folder) .. " </dev/null", path))
     local lines = {}

@@ -1,6 +1,7 @@
 -- Generated code and the runtime's headers refuse to compile beside those of another release.
 
 local header = require("c.header")
+local manual = require("support.manual")
 local newcomer = require("support.newcomer")
 local shell = require("support.shell")
 
@@ -18,6 +19,7 @@ describe("the runtime's number", function()
     local status, output = user:run(command)
     assert.are_not.equal(0, status)
     assert.matches(culprit .. ":%d+:%d+: error: [^\n]*" .. MISMATCH, output)
+    return output
   end
 
   setup(function()
@@ -41,7 +43,9 @@ describe("the runtime's number", function()
 
   it("stops generated code whose runtime another release has replaced", function()
     age("door/detent*.h")
-    is_refused("cc -E door/door.c >/dev/null", "door/door.h")
+    local output = is_refused("gcc -E door/door.c >/dev/null", "door/door.h")
+    local shown = manual.page("docs/installing.md")
+    assert.matches(shown("Mixing releases", "output"), output, 1, true)
   end)
 
   it("stops one stale header among fresh ones, until the spec is built again", function()

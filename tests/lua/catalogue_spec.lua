@@ -2,15 +2,21 @@
 
 local codes = require("base.codes")
 local list = require("base.list")
+local manual = require("support.manual")
 local shell = require("support.shell")
 
 local FILES = { hsm = "a.hsm", xml = "a.scxml", run = "a.run" }
 
 local entries = {}
-for section in (shell.read("docs/diagnostics.md"):gsub("\n## ", "\n\0")):gmatch("\0([^\0]*)") do
-  local code, name = section:match("^([EW]%d+) (%S+)")
+for _, block in ipairs(manual.blocks("docs/diagnostics.md")) do
+  local code, name = block.heading:match("^([EW]%d+) (%S+)")
   if code then
-    entries[name] = { code = code, text = section }
+    local entry = entries[name] or { code = code, blocks = {} }
+    entries[name] = entry
+    entry.needs_spin = entry.needs_spin or block.text:find("$ detent verify", 1, true)
+    table.insert(entry.blocks, block)
+  else
+    assert(block.language == "hsm" and block.remark == "", "only manual_spec.lua tests a block outside an entry")
   end
 end
 
@@ -22,7 +28,7 @@ describe("the page of diagnostics", function()
   end)
 
   for _, name in ipairs(list.sorted_keys(codes)) do
-    local needs_spin = entries[name] and entries[name].text:find("$ detent verify", 1, true)
+    local needs_spin = entries[name] and entries[name].needs_spin
     local test = needs_spin and shell.run("command -v spin") ~= 0 and pending or it
     test(("shows %s %s and its fix"):format(codes[name], name), function()
       local entry, folder = assert(entries[name], "it has no entry"), shell.scratch()
@@ -33,20 +39,16 @@ describe("the page of diagnostics", function()
         return shell.run('cd %s; detent() { %s "$@"; }; %s', shell.quote(folder), shell.DETENT, command)
       end
       local last
-      for language, block in entry.text:gmatch("\n```(%a+)[^\n]*\n(.-\n)```") do
-        if language == "console" then
-          local transcript, status, output = "", nil, nil
-          for command in ("\n" .. block):gmatch("\n%$ ([^\n]*)") do
-            status, output = play(command)
-            transcript, last = ("%s$ %s\n%s"):format(transcript, command, output), command
-          end
-          assert.equal(block, transcript)
+      for _, block in ipairs(entry.blocks) do
+        if block.language == "console" then
+          local status, output
+          status, output, last = manual.replay(block.text, play)
           assert.matches("[" .. entry.code, output, 1, true)
           assert.equal(entry.code:find("^W") and 0 or 1, status)
-        elseif language == "sh" then
-          assert.equal(0, (play(block)))
+        elseif block.language == "sh" then
+          assert.equal(0, (play(block.text)))
         else
-          shell.write(folder .. "/" .. FILES[language], block)
+          shell.write(folder .. "/" .. FILES[block.language], block.text)
         end
       end
       local status, output = play(assert(last, "it shows no command"))

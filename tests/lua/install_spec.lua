@@ -25,6 +25,11 @@ describe("the program", function()
     assert.equal("detent " .. version .. "\n", user:must([[ln -s "$top/gen/detent" link; ./link --version]]))
   end)
 
+  it("finds the runtime when its folder is a link named gen", function()
+    user:must([[mkdir linked; cd linked; ln -s "$top/gen" gen
+      gen/detent build ../door.hsm -o door; gen/detent install kit; test -f kit/share/detent/runtime/detent.h]])
+  end)
+
   it("says so when it was copied away from its modules", function()
     user:fails(1, [[mkdir bin; cp "$top/gen/detent" bin; bin/detent --version]], "link to it, do not copy it")
   end)

@@ -1,36 +1,158 @@
+-- Does what the pages say, as far as that needs only a C compiler; tests/manual/tools.lua does the rest.
+
 local compile = require("support.compile")
+local manual = require("support.manual")
+local project = require("support.project")
 local shell = require("support.shell")
 
-local function blocks(page, language)
-  local found = {}
-  for block in shell.read(page):gmatch("\n```" .. language .. "\n(.-\n)```") do
-    found[#found + 1] = block
+describe("every spec of the manual", function()
+  for _, page in ipairs(manual.pages()) do
+    for _, block in ipairs(manual.blocks(page)) do
+      if block.language == "hsm" and block.remark == "" then
+        it(("compiles without a warning, at %s:%d"):format(page, block.line), function()
+          assert.equal("", compile.rendered(compile.run(block.text, { lints = true }).report))
+        end)
+      end
+    end
   end
-  return found
-end
+end)
 
 describe("the manual", function()
-  for page in shell.must("ls *.md docs/*.md 2>/dev/null || true"):gmatch("[^\n]+") do
-    for index, spec in ipairs(blocks(page, "hsm")) do
-      it(("has a spec %d in %s that compiles without a warning"):format(index, page), function()
-        assert.equal("", compile.rendered(compile.run(spec, { lints = true }).report))
-      end)
-    end
+  local here
+  before_each(function()
+    here = project.beside_examples()
+  end)
+  after_each(function()
+    here:remove()
+  end)
+
+  --- Builds a program with the C in build/, and answers what it prints.
+  local function run_c(source, flags)
+    here:write("main.c", "#include <assert.h>\n#include <stdio.h>\n#include <stdlib.h>\n" .. source)
+    return here:must(("cc -Wall -Werror -Ibuild build/*.c main.c %s; ./a.out"):format(flags or ""))
   end
 
-  it("has a tutorial that does what it says", function()
-    local page, folder = "docs/tutorial.md", shell.scratch()
-    finally(function()
-      shell.remove(folder)
-    end)
-    shell.write(folder .. "/door.hsm", blocks(page, "hsm")[1])
-    shell.write(folder .. "/door.run", blocks(page, "run")[1])
-    shell.write(folder .. "/main.c", blocks(page, "c")[1])
-    local function follow(commands)
-      return shell.must("set -e; cd %s\n%s", shell.quote(folder), commands)
+  it("opens with a door that rings, and with the commands that CI starts with", function()
+    local shown = manual.page("README.md")
+    here:write("door.hsm", shown("Detent", "hsm"))
+    here:write("main.c", shown("Detent", "c"))
+    here:must("ln -s " .. shell.quote(shell.ROOT .. "/gen") .. " gen")
+    here:replay(shown("Detent", "console"))
+    for command in shown("Detent", "sh"):gmatch("(.-) *#.-\n") do
+      assert.matches("\nstage " .. command .. "\n", shell.read(".ci/run"), 1, true)
     end
-    follow("ln -s " .. shell.quote(shell.ROOT .. "/gen") .. " gen")
-    follow(blocks(page, "sh")[1])
-    assert.equal(blocks(page, "output")[1], follow(blocks(page, "sh")[2]))
+  end)
+
+  it("has a tutorial that does what it says", function()
+    local shown = manual.page("docs/tutorial.md")
+    here:write("door.hsm", shown("Write the machine", "hsm"))
+    here:write("door.run", shown("Test it", "run"))
+    here:write("main.c", shown("Run it from C", "c"))
+    assert.equal("", here:must("detent check door.hsm"))
+    here:replay(shown("Test it", "console"))
+    here:replay(shown("Run it from C", "console"))
+  end)
+
+  it("builds and reports from the command line", function()
+    local shown = manual.page("docs/command-line.md")
+    here:must(shown("build", "sh") .. "./a.out")
+    here:replay(shown("The report", "console"))
+  end)
+
+  it("builds and imports a statechart", function()
+    local shown = manual.page("docs/scxml.md")
+    here:write("door.scxml", shown("SCXML", "xml"))
+    here:must(shown("SCXML", "sh"))
+    assert.matches("DOOR_EV_PUSH", here:read("build/door.h"))
+    assert.matches("on push -> open", here:read("door.hsm"), 1, true)
+  end)
+
+  it("uses the C API, a snapshot and a recorder", function()
+    local shown = manual.page("docs/c-api.md")
+    here:write("guard.hsm", shown("The C API", "hsm"))
+    here:write("brain.c", '#include "guard.h"\n#define arrived() true\n' .. shown("Hooks", "c"))
+    here:must("detent build guard.hsm -o build --hooks table --invariants --trace")
+    here:must("cc -shared -fPIC -Ibuild brain.c -o brain.so")
+    local include, load_hooks = shown("Hook tables", "c"):match("^(.-\n)(.*)")
+    local start, use = shown("The C API", "c"):match("^(.-)(guard_start.*)")
+    local mailbox, sleep, check = shown("The mailbox", "c"), shown("Sleeping", "c"), shown("Invariants", "c")
+    shown = manual.page("docs/snapshots.md")
+    local snapshot = shown("Snapshots", "c")
+    shown = manual.page("docs/tracing.md")
+    local record = shown("Recording", "c")
+
+    local output = run_c(
+      table.concat({
+        '#include "guard.h"\n',
+        include,
+        mailbox,
+        [[static void play_on_speaker(guard_t *m, uint8_t sound) { printf("health %d\n", (int)m->vars.health); }
+        #define sleep_at_most(time) (printf("sleep %u\n", (unsigned)(time)), (time)); if (slept == 0) break
+        int main(void) {]],
+        start,
+        load_hooks,
+        "assert(library);",
+        use,
+        "uart_isr();",
+        sleep,
+        snapshot,
+        "assert(length > 0 && later.vars.health == 70 && guard_is(&later, GUARD_ST_PATROLLING));",
+        "guard_send_hit(&m, 71);",
+        check,
+        record,
+        'return fwrite(ring, sizeof ring, 1, fopen("guard.trace", "wb")) != 1; }\n',
+      }),
+      "-ldl"
+    )
+    assert.equal("health 75\nsleep 5000\nhealth 70\nsleep 0\nhealth -1\nbroken: health >= 0\n", output)
+    assert.matches("recording begins\n +0ms  start\n", here:must("detent trace guard.hsm guard.trace"))
+  end)
+
+  it("ticks a crowd, also on threads", function()
+    local shown = manual.page("docs/crowds.md")
+    here:must(shown("Crowds", "sh"))
+    run_c(
+      table.concat({
+        [[#include "swarm.h"
+        void swarm_hook_deliver(swarm_t *m, uint32_t amount) {}
+        int main(void) {
+        size_t n = 5000, i = 4500;]],
+        shown("Crowds", "c"),
+        "for (int frame = 0; frame < 14; frame++) {\n",
+        shown("Threads", "c"),
+        "}\nassert(swarm_crowd_is(&hive, i, SWARM_ST_GATHERING) && swarm_crowd_is(&hive, 0, SWARM_ST_SCOUTING)); }\n",
+      }),
+      "-fopenmp"
+    )
+  end)
+
+  it("reads and replays a recording", function()
+    local shown = manual.page("docs/tracing.md")
+    here:replay(shown("Reading", "console"))
+    here:replay(shown("Replaying", "console"))
+  end)
+
+  it("shows what the thermostat prints under QEMU", function()
+    local shown = manual.page("docs/firmware.md")
+    assert.equal(shell.read("specs/thermostat/serial.txt"), shown("Tickless sleep", "output"))
+  end)
+
+  it("quotes the examples when it shows how to migrate, and a case of a real switch", function()
+    local shown = manual.page("docs/migrating.md")
+    local function is_quoted(excerpt, path)
+      local function words(text)
+        return (text:gsub("//[^\n]*", ""):gsub("%s+", " "))
+      end
+      -- An excerpt may close its state early.
+      assert.matches(words(excerpt:gsub("}\n$", "")), words(shell.read(path)), 1, true)
+    end
+    is_quoted(shown("From a visual behaviour editor", "hsm"), "specs/guard/guard.hsm")
+    is_quoted(shown("From a big switch", "hsm"), "specs/game/game.hsm")
+    here:write(
+      "old.c",
+      "enum { SPLASH, MENU, KEY_ESC } state, key;\nint timer, dt = 2000;\nvoid draw_title(void) {}\n"
+        .. ("int main(void) { switch (state) {\n%s} return state != MENU; }\n"):format(shown("From a big switch", "c"))
+    )
+    here:must("cc old.c; ./a.out")
   end)
 end)

@@ -1,5 +1,8 @@
+local manual = require("support.manual")
 local project = require("support.project")
 local shell = require("support.shell")
+
+local shown = manual.page("docs/building.md")
 
 local here
 
@@ -67,10 +70,10 @@ describe("committed output", function()
   in_an_empty_folder()
 
   it("builds without Lua, and fails the CI step when it is stale", function()
-    local check = project.shown("Committed output", "sh")
+    local check = shown("Committed output", "sh")
     here:must("detent new door")
     here:enter("door")
-    here:write("Makefile", project.shown("Committed output", "make"))
+    here:write("Makefile", shown("Committed output", "make"))
     here:must("make generate\n" .. check)
     here:replace("door.hsm", "5s", "6s")
     here:fails(check, "generated/door.c:1:1: error: this file is stale")

@@ -1,5 +1,8 @@
+local manual = require("support.manual")
 local project = require("support.project")
 local shell = require("support.shell")
+
+local shown = manual.page("docs/building.md")
 
 local GUEST = [[
 enum mood { calm, cross }
@@ -68,8 +71,8 @@ describe("detent build --stubs", function()
     here:must("detent new door")
     here:enter("door")
     local before = here:must("touch hooks.c; ls -AR")
-    here:must(project.shown("Stubs for the hooks", "sh"))
-    assert.equal(project.shown("Stubs for the hooks", "c"), here:read("hooks.c"))
+    here:must(shown("Stubs for the hooks", "sh"))
+    assert.equal(shown("Stubs for the hooks", "c"), here:read("hooks.c"))
     assert.equal(before, here:must("ls -AR"))
   end)
 

@@ -1,6 +1,7 @@
 -- `detent run` and `detent test`, through the command line.
 
 local lxp = require("lxp")
+local manual = require("support.manual")
 local shell = require("support.shell")
 
 local LAMP = 'machine lamp { event flip\nstate dark { on flip -> lit }\nstate lit { "back": on flip -> dark } }'
@@ -50,19 +51,21 @@ describe("testing", function()
   end)
 
   it("goes as the manual shows", function()
-    local page = shell.read("docs/testing.md")
-    local script, blocks = page:match("```run\n(.-)```"), page:gmatch("```console\n%$ ([^\n]*)\n(.-)```")
-    write({ ["door.hsm"] = page:match("```hsm\n(.-)```"), ["door.run"] = script })
-    local command, shown = blocks()
-    write({ typed = shown:gsub("[^\n]*\n", function(line)
+    local shown = manual.page("docs/testing.md")
+    local function replay(block, wanted_status)
+      manual.replay(block, function(command)
+        return wanted_status, expect(wanted_status, command .. " <typed")
+      end)
+    end
+    local script, session = shown("Scripts", "run"), shown("The prompt", "console")
+    local typed = session:gsub("[^\n]*\n", function(line)
       return line:match("^> (.*)") or ""
-    end) .. "" })
-    assert.equal(shown, expect(0, command .. " <typed"))
-    command, shown = blocks()
-    assert.equal(shown, expect(1, command))
+    end)
+    write({ ["door.hsm"] = shown("Testing", "hsm"), ["door.run"] = script, typed = typed })
+    replay(session, 0)
+    replay(shown("Scripts", "console"), 1)
     write({ ["door.run"] = script:gsub("= 1", "= 2") .. "" })
-    command, shown = blocks()
-    assert.equal(shown, expect(0, command))
+    replay(shown("All scripts at once", "console"), 0)
   end)
 
   it("explains a script, and says if it expects nothing", function()

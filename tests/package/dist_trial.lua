@@ -1,9 +1,11 @@
 -- What `make dist` builds: the tarball, the single executable, and the rock.
 
+local manual = require("support.manual")
 local newcomer = require("support.newcomer")
 local version = require("base.version")
 
 local NAME = "detent-" .. version
+local shown = manual.page("docs/installing.md")
 
 local function framed(message)
   return ("Content-Length: %d\r\n\r\n%s"):format(#message, message)
@@ -138,14 +140,21 @@ describe("make dist", function()
   end)
 
   it("has it install itself with the build rules", function()
-    without_lua("detent install kit; cmp alone/detent kit/bin/detent; ls kit/share/cmake/Detent/DetentConfig.cmake")
+    without_lua(
+      "mkdir own; cd own; cp ../alone/detent .\n" .. shown("The single executable", "sh") .. "mv tools ../kit"
+    )
+    without_lua("cmp alone/detent kit/bin/detent; ls kit/share/cmake/Detent/DetentConfig.cmake")
     assert.equal("open\n", user:make_door("kit/share/detent/runtime/detent.mk"))
     without_lua("rm -r made; make -s; kit/bin/detent install kit --remove; test ! -e kit")
   end)
 
   it("writes a rockspec that installs the tarball, and adds no Lua modules", function()
     local luarocks = 'HOME=$PWD luarocks --lua-version 5.4 --tree "$PWD/rocks" '
-    user:must(("cp dist/detent-* .; %s build --deps-mode none %s-1.rockspec"):format(luarocks, NAME))
+    local offline =
+      'here=$PWD; luarocks() { HOME=$here command luarocks --tree "$here/rocks" "$@" --deps-mode none; }\n'
+    local from_sources, from_tarball = shown("LuaRocks", "sh"):gsub("VERSION", version):match("^(.-\n)(.*)")
+    user:must(("%s cd %s; %s ../rocks/bin/detent --version; rm -r ../rocks"):format(offline, NAME, from_sources))
+    user:must(offline .. "cp dist/detent-* .; " .. from_tarball)
     assert.equal("", user:must("find rocks -path 'rocks/share/*' -o -path 'rocks/lib/lua/*'"))
     assert.equal(
       "open\n",

@@ -35,25 +35,6 @@ describe("detent verify", function()
     shell.remove(folder)
   end)
 
-  it("finds and then proves the interlock as its page says", function()
-    local page = shell.read("docs/verification.md")
-    local spec, sessions = page:match("\n```hsm\n(.-\n)```"), page:gmatch("\n```console\n%$ detent ([^\n]*)\n(.-)```")
-    local function follow(wanted_status)
-      local command, shown = sessions()
-      shell.write(folder .. "/steriliser.hsm", spec)
-      local status, output = detent(command)
-      assert.matches("^" .. shown:gsub("%p", "%%%0"):gsub("%%%.%%%.%%%.", ".-") .. "$", output)
-      assert.equal(wanted_status, status)
-    end
-    follow(1)
-    for _, command in ipairs({ "run steriliser.hsm", "run --compiled steriliser.hsm" }) do
-      assert.matches("broke an invariant", (select(2, detent(command .. " bug.run"))))
-    end
-    local old, new = page:match("\n```diff\n%-([^\n]*\n)(.-)```")
-    spec = spec:gsub(old:gsub("%p", "%%%0"), (new:gsub("%+ ", " ")))
-    follow(0)
-  end)
-
   it("finds the one tick in an hour that breaks an invariant", function()
     local script = fails(
       [[parallel machine m { clock us; event go

@@ -1,18 +1,12 @@
--- A user's folder, outside the checkout, in which a test follows docs/building.md.
+-- A user's folder, outside the checkout, in which a test follows the manual.
 
+local manual = require("support.manual")
 local shell = require("support.shell")
 
 local Project = {}
 Project.__index = Project
 
 local project = {}
-
---- The first code block in this language under a heading of the page.
-function project.shown(heading, language)
-  local section =
-    assert((shell.read("docs/building.md") .. "\n## "):match("\n## " .. heading .. "\n(.-\n)## "), heading)
-  return (assert(section:match("\n```" .. language .. "\n(.-\n)```"), language))
-end
 
 --- An empty folder with a space in its name. `environment` is shell text that comes before each command.
 function project.new(environment)
@@ -62,11 +56,27 @@ function Project:fails(commands, complaint)
   return status
 end
 
+--- Follows a console block, whose last command has to end with `wanted_status`, or 0.
+function Project:replay(block, wanted_status)
+  local status, output = manual.replay(block, function(command)
+    return self:run(command)
+  end)
+  assert(status == (wanted_status or 0), ("status %d: %s"):format(status, output))
+end
+
 project.CHECKOUT_ON_PATH = ("PATH=%s:$PATH"):format(shell.quote(shell.ROOT .. "/gen"))
 
---- Follows the page's first commands, which leave the user in the folder `door`.
+--- A folder in which the manual's paths into specs/ and out/ work, as does `detent`.
+function project.beside_examples()
+  local self = project.new(project.CHECKOUT_ON_PATH)
+  self:must(("ln -s %s/specs %s/out ."):format(shell.quote(shell.ROOT), shell.quote(shell.ROOT)))
+  return self
+end
+
+--- Follows the first commands of docs/building.md, which leave the user in the folder `door`.
 function Project:try_starter()
-  local output = self:must(project.shown("A new project", "sh"))
+  local shown = manual.page("docs/building.md")
+  local output = self:must(shown("A new project", "sh"))
   assert(output:find("Next:\n  cd door\n  make run\n  make test\n", 1, true), output)
   assert(output:find("state: dark\nlight on\nstate: shining\nlight off\nstate: dark\n", 1, true), output)
   assert(output:find("Scripts: 1 passed, 0 failed", 1, true) and not output:find("warning"), output)
