@@ -26,6 +26,11 @@ function build.configure(command)
   command:flag("--stubs", "Print a C file with an empty definition of each hook and extern.")
   command:flag("--check", "Write nothing, and fail if the folder is not up to date.")
   command:option("--depfile", "Also write the spec's imports to this file, as a Make rule."):argname("<file>")
+  command:action(function(args)
+    if not args.output and (not args.stubs or args.check or args.depfile) then
+      system.refuse("missing option '-o', the folder for the C files\n%s", command:get_usage())
+    end
+  end)
 end
 
 ---@param path string
@@ -85,9 +90,7 @@ end
 
 ---@param args table
 local function check_call(args)
-  if not args.output and (not args.stubs or args.check or args.depfile) then
-    system.refuse("missing option '-o', the folder for the C files")
-  elseif args.stubs and args.report then
+  if args.stubs and args.report then
     system.refuse("--stubs and --report both print; ask for one at a time")
   elseif args.output == "" or args.output == "-" then
     system.refuse("-o needs a folder")

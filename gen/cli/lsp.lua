@@ -37,11 +37,11 @@ local function has_input()
 end
 
 function lsp.run(args)
-  local json, here = system.need("dkjson", "lua-dkjson"), system.capture("pwd"):gsub("\n$", "")
+  local dkjson, here = system.need("dkjson", "lua-dkjson"), system.current_folder()
   -- Unlike the other subcommands, this one lives long and drops most of what it makes.
   collectgarbage("incremental", 200)
   io.stdin:setvbuf("no")
-  local server = require("lsp").server(json, io.stdin, system.print, {
+  local server = require("lsp").server(dkjson, io.stdin, system.print, {
     read = files.read_source,
     list = specs_in,
     need = system.need,

@@ -171,13 +171,13 @@ function Server:step()
   return nil
 end
 
----@param json any dkjson
+---@param dkjson any the library
 ---@param input file*
 ---@param write fun(bytes: string)
 ---@param surroundings Surroundings
 ---@return Server
-function lsp.server(json, input, write, surroundings)
-  local fields = { connection = rpc.connect(json, input, write), surroundings = surroundings, phase = "new" }
+function lsp.server(dkjson, input, write, surroundings)
+  local fields = { connection = rpc.connect(dkjson, input, write), surroundings = surroundings, phase = "new" }
   return setmetatable(fields, Server)
 end
 

@@ -1,9 +1,9 @@
 -- JSON-RPC messages, framed by a Content-Length header, on a pair of streams.
 
-local source = require("base.source")
+local json = require("base.json")
 
 ---@class Connection
----@field json any dkjson
+---@field dkjson any the library
 ---@field input file*
 ---@field write fun(bytes: string)
 local Connection = {}
@@ -54,18 +54,18 @@ function rpc.optional(holder, ...)
   return holder
 end
 
----@param json any
+---@param dkjson any
 ---@param input file*
 ---@param write fun(bytes: string)
 ---@return Connection
-function rpc.connect(json, input, write)
-  return setmetatable({ json = json, input = input, write = write }, Connection)
+function rpc.connect(dkjson, input, write)
+  return setmetatable({ dkjson = dkjson, input = input, write = write }, Connection)
 end
 
 ---@param message table
 function Connection:send(message)
   message.jsonrpc = "2.0"
-  local body = source.repaired(self.json.encode(message))
+  local body = json.encode(message, self.dkjson)
   self.write(("Content-Length: %d\r\n\r\n"):format(#body) .. body)
 end
 
@@ -73,7 +73,11 @@ end
 ---@param result any
 ---@param problem? { code: integer, message: string }
 function Connection:respond(id, result, problem)
-  self:send({ id = id or self.json.null, result = not problem and (result or self.json.null) or nil, error = problem })
+  self:send({
+    id = id or self.dkjson.null,
+    result = not problem and (result or self.dkjson.null) or nil,
+    error = problem,
+  })
 end
 
 ---The length is looked for at the end of a line, which finds the next message behind a body that had none.
@@ -122,7 +126,7 @@ end
 ---@param body string
 ---@return table? message a request or a notification; nothing for a response, or for what has been refused
 function Connection:decode(body)
-  local ok, message, after = pcall(self.json.decode, body, 1, self.json.null)
+  local ok, message, after = pcall(self.dkjson.decode, body, 1, self.dkjson.null)
   if not ok or message == nil or body:find("%S", after) then
     return self:respond(nil, nil, { code = rpc.CODES.parse_error, message = "the content is not valid JSON" })
   end
@@ -133,7 +137,7 @@ function Connection:decode(body)
   elseif message.jsonrpc ~= "2.0" or type(message.method) ~= "string" or message.id ~= id then
     return self:respond(id, nil, { code = rpc.CODES.invalid_request, message = "this is not a JSON-RPC 2.0 request" })
   end
-  return { id = id, method = message.method, params = without_nulls(message.params, self.json.null) }
+  return { id = id, method = message.method, params = without_nulls(message.params, self.dkjson.null) }
 end
 
 ---Reads one message, and answers it here if it is malformed.

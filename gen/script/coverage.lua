@@ -1,8 +1,8 @@
 -- Which states were entered and which rows fired, in a machine and in those that it hosts.
 
-local list = require("base.list")
 local phrase = require("script.phrase")
 local session = require("script.session")
+local with_guests = require("script.guests")
 
 ---@class Coverage
 ---@field machine Machine
@@ -46,19 +46,6 @@ function Coverage:add(commands)
       played:perform(command)
     end
   end
-end
-
----@param main Machine
----@return Machine[] machines it, and each that it hosts at any depth
-local function with_guests(main)
-  local machines = { main }
-  for _, machine in ipairs(machines) do
-    for _, state in ipairs(list.join({ machine.root }, machine.states)) do
-      local hosted = state.work and state.work.machine
-      machines[#machines + 1] = hosted and not list.index(machines, hosted) and hosted or nil
-    end
-  end
-  return machines
 end
 
 ---@return Tally

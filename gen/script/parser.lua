@@ -4,11 +4,11 @@ local cursor = require("syntax.cursor")
 local expr = require("base.expr")
 local expressions = require("syntax.expressions")
 local list = require("base.list")
-local numbering = require("model.numbering")
 local statements = require("syntax.statements")
 local suggest = require("base.suggest")
 local text = require("syntax.text")
 local types = require("base.types")
+local with_guests = require("script.guests")
 
 ---One line of a script. By tag:
 ---set: var, value; stub: callee, callers, values, blocks; send: event, values; input: subject;
@@ -95,27 +95,13 @@ function COMMANDS.set(p, context)
   return var and { var = var, value = value }
 end
 
----A machine and those that it hosts, each once.
----@param machine Machine
----@param found Machine[]
----@return Machine[] found
-local function with_guests(machine, found)
-  found[#found + 1] = machine
-  for _, state in ipairs(numbering.hosting(machine).hosts) do
-    if not list.index(found, state.work.machine) then
-      with_guests(state.work.machine --[[@as Machine]], found)
-    end
-  end
-  return found
-end
-
 ---Reads `NAME` or `MACHINE.NAME`.
 ---@param p Cursor
 ---@param context ScriptContext
 ---@return Function? callee
 ---@return Machine[] callers those that have a function of that name and type
 local function stubbed(p, context)
-  local name, machines = p:name("a hook"), with_guests(context.machine, {})
+  local name, machines = p:name("a hook"), with_guests(context.machine)
   if p:accept(".") then
     local places = list.places(list.names(machines))
     local fix = suggest(name.text, places)

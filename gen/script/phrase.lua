@@ -254,7 +254,7 @@ end
 ---A row as it is written, without its label and action.
 ---@param row Row
 ---@return string
-function phrase.row_form(row)
+local function row_form(row)
   return row.trigger_text .. phrase.after_trigger(row)
 end
 
@@ -262,7 +262,7 @@ end
 ---@param row Row
 ---@return string
 function phrase.row(row)
-  return row.label and value.quote(row.label) or "'" .. phrase.row_form(row) .. "'"
+  return row.label and value.quote(row.label) or "'" .. row_form(row) .. "'"
 end
 
 ---@param row Row

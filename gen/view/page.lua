@@ -1,6 +1,6 @@
 -- Puts the page together from its assets, the diagram and the data.
 
-local json = require("view.json")
+local json = require("base.json")
 local list = require("base.list")
 local outline = require("view.outline")
 local source = require("base.source")
@@ -49,7 +49,8 @@ function page.write(parts)
     style = bundle(STYLES, ".css"),
     script = bundle(SCRIPTS, ".js"),
     svg = source.repaired(parts.svg:sub(parts.svg:find("<svg", 1, true) or 1)),
-    data = json.encode(data, parts.dkjson),
+    -- A "<" could end the <script> element around the data.
+    data = (json.encode(data, parts.dkjson):gsub("<", "\\u003c")),
     has_run = parts.timeline ~= nil,
   })
 end

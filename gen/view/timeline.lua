@@ -2,7 +2,7 @@
 -- What can be seen of the machine is a row of cells that hold text, and a step keeps only the cells that it changed.
 -- The first cells are the states', by index. An empty cell is a state, a variable or a status that is not there.
 
-local json = require("view.json")
+local json = require("base.json")
 local list = require("base.list")
 local outline = require("view.outline")
 

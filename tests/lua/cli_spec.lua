@@ -31,6 +31,20 @@ describe("detent", function()
     expect(0, "detent build --help", "%-%-trace")
   end)
 
+  it("wants a file's name wherever it writes a file, before it reads anything", function()
+    for _, call in ipairs({ "draw a -o", "view a -o", "trace a b -o", "import a -o", "test a --junit" }) do
+      expect(2, "detent " .. call .. " ''", "needs a file")
+      expect(2, "detent " .. call .. " out/", "needs a file")
+    end
+  end)
+
+  it("never takes '-' for the name of a file or folder to write", function()
+    expect(2, "detent build lamp.hsm -o -", "needs a folder")
+    expect(2, "detent build lamp.hsm -o out --depfile -", "needs a file")
+    expect(2, "detent test --junit -", "needs a file")
+    expect(0, "detent draw lamp.hsm -o - && test ! -e ./-", "digraph")
+  end)
+
   it("writes nothing for a wrong spec, and keeps the last good build", function()
     expect(0, "detent build lamp.hsm -o out && cp -r out before", "^$")
     write("lamp.hsm", (LAMP:gsub("> lit", "> lid")))

@@ -25,8 +25,13 @@ local FOLDERS = {
     uses = "syntax model plan check format scxml lint lower interp diagram c script view verify",
   },
   lsp = { layer = 5, uses = "pipeline syntax model" },
-  -- A subcommand prints what the pipeline gave it, or runs a script on it.
-  cli = { layer = 6, uses = "pipeline lsp model plan format diagram view script verify package" },
+  cli = { layer = 6, uses = "pipeline lsp" },
+}
+-- What single files may require besides; docs/architecture.md gives the reasons.
+local EXCEPTIONS = {
+  ["gen/cli/install.lua"] = "package",
+  ["gen/cli/spin.lua"] = "verify",
+  ["gen/cli/verify.lua"] = "verify",
 }
 local LIBRARIES = { lpeg = true, argparse = true, lxp = true }
 
@@ -50,12 +55,13 @@ describe("the layers of gen/", function()
   it("are kept by every require", function()
     local seen, broken = 0, {}
     -- Like gen/detent, the single executable's two programs stand above every layer.
-    for path in shell.must("find gen -mindepth 2 -name '*.lua' ! -path 'gen/package/single/*' | sort"):gmatch("[^\n]+") do
+    local paths = shell.must("find gen -mindepth 2 -name '*.lua' ! -path 'gen/package/single/*' | sort")
+    for path in paths:gmatch("[^\n]+") do
       local folder = path:match("^gen/([^/]+)")
       assert(FOLDERS[folder], path .. " is in no layer")
       for other in required_folders(shell.read(path)) do
         seen = seen + 1
-        if not LIBRARIES[other] and not may_require(folder, other) then
+        if not LIBRARIES[other] and not may_require(folder, other) and EXCEPTIONS[path] ~= other then
           broken[#broken + 1] = path .. " requires " .. other
         end
       end

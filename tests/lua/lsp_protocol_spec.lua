@@ -48,6 +48,11 @@ describe("the language server's life cycle", function()
     assert.same({}, client:feed(request(nil, "$/cancelRequest", { id = 1 }) .. request(nil, "no/such") .. response))
   end)
 
+  it("writes the keys of a message in sorted order", function()
+    local body = editor.start():feed(request(1, "no/such"))[1]
+    assert.matches('^{"error":{"code":%-32601,"message":"[^"]*"},"id":1,"jsonrpc":"2%.0"}$', body)
+  end)
+
   it("gives back ids as they came, and tells null from an empty list", function()
     local client = editor.start():open("a.hsm", "// §nothing")
     local params = { textDocument = { uri = "file:///w/a.hsm" }, position = client.position }

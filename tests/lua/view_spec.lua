@@ -142,6 +142,7 @@ describe("detent view", function()
     { "m.hsm bad.run -o m.html", 1, "bad.run:1:6: error" },
     { "m.hsm cut.dump -o m.html", 1, "cannot read 'cut.dump'" },
     { "m.hsm --focus awak -o m.html", 2, "did you mean 'awake'" },
+    { "m.hsm --machine other -o m.html", 2, "there is no machine 'other'" },
     { "m.hsm --depth 0 -o m.html", 2, "--depth needs" },
   }) do
     it("refuses " .. case[1], function()

@@ -158,7 +158,7 @@ local function converted(server, edits)
     changes[uri] = list.map(edits[path], function(edit)
       return { range = documents:range(edit.span), newText = edit.text }
     end)
-    local identifier = { uri = uri, version = version or server.connection.json.null }
+    local identifier = { uri = uri, version = version or server.connection.dkjson.null }
     versioned[place] = { textDocument = identifier, edits = changes[uri] }
   end
   local takes_versions = rpc.optional(server.client, "workspace", "workspaceEdit", "documentChanges")

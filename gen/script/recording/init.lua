@@ -44,11 +44,7 @@ local HAPPENINGS = list.words("enter exit discard row event fault")
 local ANSWERING = list.words("send input request")
 
 ---Whether the bytes are a recording rather than text, such as a script.
----@param bytes string
----@return boolean
-function recording.is_dump(bytes)
-  return frames.is_dump(bytes)
-end
+recording.is_dump = frames.is_dump
 
 ---@param self Decoding
 ---@param step table

@@ -2,10 +2,10 @@
 
 local commands = require("script.recording.commands")
 local list = require("base.list")
-local numbering = require("model.numbering")
 local text = require("syntax.text")
 local types = require("base.types")
 local value = require("base.value")
+local with_guests = require("script.guests")
 
 ---@class Replay
 ---@field script string
@@ -15,7 +15,7 @@ local value = require("base.value")
 
 ---@class Replaying
 ---@field machine Machine
----@field is_shared table<string|Machine, boolean> the names of functions that several of the machines have
+---@field is_shared table<string, boolean> the names of functions that several of the machines have
 ---@field repeating table<string, string> the answer that each stub has come to
 ---@field known RecordedState what the script has set or expected so far
 
@@ -36,20 +36,16 @@ local function literal(held, type)
   return commands.literal(held, type) or give_up("%s is no member of the enum '%s'", held, type.name) --[[@as string]]
 end
 
----@param machine Machine
----@param counts table<string|Machine, boolean> false for a name that has been seen once
----@return table<string|Machine, boolean> counts
-local function shared_names(machine, counts)
-  counts[machine] = true
-  for _, callee in ipairs(machine.functions) do
-    counts[callee.name] = counts[callee.name] ~= nil
-  end
-  for _, state in ipairs(numbering.hosting(machine).hosts) do
-    if not counts[state.work.machine] then
-      shared_names(state.work.machine --[[@as Machine]], counts)
+---@param main Machine
+---@return table<string, boolean> is_shared
+local function shared_names(main)
+  local is_shared = {}
+  for _, machine in ipairs(with_guests(main)) do
+    for _, callee in ipairs(machine.functions) do
+      is_shared[callee.name] = is_shared[callee.name] ~= nil
     end
   end
-  return counts
+  return is_shared
 end
 
 ---What a hook did to the machine, as a command for its block.
@@ -235,7 +231,7 @@ function replay.write(steps, machine, run)
     return nil,
       ("the start of the run is lost (%s); %s"):format(steps[1] and steps[1].lost or "it is cut short", advice)
   end
-  local self = { machine = machine, is_shared = shared_names(machine, {}), repeating = {}, known = steps[first] }
+  local self = { machine = machine, is_shared = shared_names(machine), repeating = {}, known = steps[first] }
   local found, shortfall, opening, halts = {}, nil, nil, false
   for index = first, after - 1 do
     local step = steps[index]

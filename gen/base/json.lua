@@ -1,4 +1,4 @@
--- The page's data as JSON that is the same on every run, and that cannot end the <script> element around it.
+-- JSON in valid UTF-8, with its keys sorted so that it is the same on every run. The caller loads dkjson.
 
 local list = require("base.list")
 local source = require("base.source")
@@ -38,7 +38,7 @@ end
 ---@return string
 function json.encode(data, dkjson)
   local text = dkjson.encode(data, { keyorder = list.sorted_keys(collect_keys(data, {})) })
-  return (source.repaired(text):gsub("<", "\\u003c"))
+  return source.repaired(text)
 end
 
 return json
