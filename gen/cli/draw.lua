@@ -8,7 +8,7 @@ local system = require("cli.support.system")
 
 ---@type Subcommand
 local draw = {
-  summary = "Draw a machine as DOT, SVG, Mermaid or PlantUML.",
+  summary = "Draw a machine as SVG, DOT, Mermaid or PlantUML.",
   description = "Draws a machine's states and rows. SVG needs Graphviz; the others are text for their own tools.",
 }
 

@@ -13,7 +13,7 @@ local import = {
 }
 
 function import.configure(command)
-  command:argument("spec", "The statechart, an .scxml file."):argname("<file>")
+  command:argument("spec", "The statechart, an .scxml file.")
   command:option("-o --output", "Write the spec to this new file instead of standard output."):argname("<file>")
   spec.add_color_option(command)
 end

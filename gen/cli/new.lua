@@ -10,7 +10,7 @@ local template = require("base.template")
 
 ---@type Subcommand
 local new = {
-  summary = "Start a project: a spec, a host, a script and a Makefile.",
+  summary = "Start a project: a spec, a C program, a script and a Makefile.",
   description = "Makes the folder NAME, with a small machine of that name that 'make run' plays and 'make test' tests. "
     .. "The folder must not exist yet.",
 }

@@ -12,7 +12,7 @@ local system = require("cli.support.system")
 ---@type Subcommand
 local view = {
   summary = "Write a page that shows a machine, and steps through a run.",
-  description = "Writes one HTML file that works offline: the diagram of the spec's last machine, and each state's "
+  description = "Writes one HTML file that works offline: the diagram of a machine, and each state's "
     .. "rows beside their source. With a script or a trace, it has a timeline too. It needs Graphviz and dkjson.",
 }
 

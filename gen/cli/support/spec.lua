@@ -54,9 +54,9 @@ end
 
 ---@param command any
 function spec.add_build_options(command)
-  command:option("--opt", "Fused jump tables, or compact tables.", "speed"):choices({ "speed", "size" })
-  command:flag("--trace", "Compile tracing in.")
-  command:flag("--requests", "Add 'request' to a machine whose spec makes none.")
+  command:option("--opt", "Make the C fast or small; it behaves the same.", "speed"):choices({ "speed", "size" })
+  command:flag("--trace", "Add the calls that record a run, for 'detent trace'.")
+  command:flag("--requests", "Add the 'request' call, even if the spec makes no request.")
   command
     :option("--hooks", "Bind hooks when linking, or through a table that the host fills.", "link")
     :choices({ "link", "table" })
