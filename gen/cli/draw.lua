@@ -33,12 +33,10 @@ function draw.configure(command)
   spec.add_reading_options(command)
 end
 
----@param path? string
+---@param path string
 ---@return string
 local function format_of(path)
-  local format = not path and "dot" or FORMAT_OF_ENDING[
-    (path --[[@as string]]):lower():match("%.(%w+)$")
-  ]
+  local format = FORMAT_OF_ENDING[path:lower():match("%.(%w+)$")]
   if not format then
     system.refuse("cannot tell the format of '%s'; end it in .dot, .svg, .mmd or .puml, or give --format", path)
   end
@@ -47,7 +45,7 @@ end
 
 function draw.run(args)
   local drawing, path = require("pipeline.drawing"), destination.of(args)
-  local format = args.format or format_of(path)
+  local format = args.format or path and format_of(path) or "dot"
   local compilation = spec.model(args)
   if not compilation then
     return 1

@@ -37,8 +37,9 @@ function trace.run(args)
   local machine = compilation.program.main --[[@as Machine]]
   local steps, problem = tracing.decode(files.read_argument(args.dump), machine)
   if not steps then
-    return system.fail("cannot read '%s': %s", args.dump, problem)
+    system.fail("cannot read '%s': %s", args.dump, problem)
   end
+  ---@cast steps -nil
   -- Only a listing is replaced. A script may have been edited since it was written, to become a test.
   local function write(text)
     destination.claim(path, function(present)
@@ -52,8 +53,9 @@ function trace.run(args)
   end
   local replay, why_not = tracing.replay(steps, machine, run)
   if not replay then
-    return system.fail("cannot replay '%s': %s", args.dump, why_not)
+    system.fail("cannot replay '%s': %s", args.dump, why_not)
   end
+  ---@cast replay -nil
   write(replay.script)
   if replay.runs > 1 and not run then
     system.tell("note", ("this is the last of %d runs; --run picks another"):format(replay.runs))

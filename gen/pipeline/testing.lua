@@ -76,10 +76,10 @@ end
 
 ---@param suite TestSuite
 ---@param script FoundScript
----@param player Playback
+---@param on_spec Playback
 ---@param reached Coverage
-function Testing:run_script(suite, script, player, reached)
-  local playing, why_not = self.bench.attempt(player.play, player, source.new(script.path, script.text))
+function Testing:run_script(suite, script, on_spec, reached)
+  local playing, why_not = self.bench.attempt(on_spec.play, on_spec, source.new(script.path, script.text))
   if why_not then
     self:record(suite, { name = script.path, verdict = "broken", message = why_not:match("[^\n]*"), details = why_not })
     self.bench.complain(why_not:match("\n(.*)") or "")
@@ -125,10 +125,10 @@ function Testing:run_spec(path, scripts)
     end
     return compilation and self.bench.show(compilation.report)
   end
-  local player = playback.new(compilation, self.bench.toolchain)
-  local reached = coverage.new(player.machine)
+  local on_spec = playback.new(compilation, self.bench.toolchain)
+  local reached = coverage.new(on_spec.machine)
   for _, script in ipairs(scripts) do
-    self:run_script(suite, script, player, reached)
+    self:run_script(suite, script, on_spec, reached)
   end
   self:add_coverage(suite, reached)
   self.bench.clean_up()
