@@ -74,7 +74,13 @@ bool $_crowd_get(const $_crowd_t *crowd, size_t index, $_t *m) {
   }
   @has_rest *m = crowd->rest[index];
   @!has_rest detent_zero(m, sizeof *m);
+  @if hooks
+  if (!m->busy) {
+    $.read_columns(crowd, index, m);
+  }
+  @else
   $.read_columns(crowd, index, m);
+  @end
   return true;
 }
 
@@ -123,6 +129,11 @@ bool $_crowd_is(const $_crowd_t *crowd, size_t index, $_state_t state) {
 
 $_state_t $_crowd_state(const $_crowd_t *crowd, size_t index) {
   @parallel return index < crowd->count ? $_state(&crowd->rest[index]) : ($_state_t)$^NO_STATE;
+  @if hooks+!parallel
+  if (index < crowd->count && crowd->rest[index].busy) {
+    return $_state(&crowd->rest[index]);
+  }
+  @end
   @!parallel return ($_state_t)(index < crowd->count ? crowd->own.${active}[index] : (unsigned)$^NO_STATE);
 }
 @if hooks
@@ -144,6 +155,13 @@ ${head} {
   @has_rest $_t *const m = &crowd->rest[index];
   @!has_rest $_t m[1];
   @!has_rest detent_zero(m, sizeof m);
+  @if hooks
+  if (m->busy) { /* called from a hook: the columns are out of date */
+    @answers return ${call};
+    @!answers ${call};
+    @!answers return;
+  }
+  @end
   $.read_columns(crowd, index, m);
   @answers const detent_outcome outcome = ${call};
   @!answers ${call};

@@ -94,7 +94,10 @@ end
 local function definitions(names)
   local plan, uses = names.plan, names.plan.uses
   -- A fused table answers by itself, unless it has cells for `defer` or has dropped a row that can never fire.
-  local table_knows = plan.fusion and plan.fusion.cells[1] and not uses.defer and not plan.fusion.has_dropped_cells
+  -- It knows only leaves, and a hook may ask in the middle of a move.
+  local table_knows = plan.fusion
+    and plan.fusion.cells[1]
+    and not (uses.defer or uses.hooks or plan.fusion.has_dropped_cells)
   local lines = (table_knows or not uses.events) and {} or takers(names)
   local answers = list.join(
     table_knows and uses.events and { dispatch.has_cell(names) },
