@@ -97,6 +97,16 @@ function Listing:definitions(text)
   end
 end
 
+---@param first integer
+---@return string text of the paragraphs from that one on, needed or not
+function Listing:since(first)
+  local texts = {}
+  for index = first, #self.paragraphs do
+    texts[#texts + 1] = self.paragraphs[index].text
+  end
+  return table.concat(texts)
+end
+
 ---@return string
 function Listing:result()
   local named, kept, mentions = {}, {}, mentions_of(self.paragraphs)
