@@ -4,7 +4,7 @@
 #include "detent_snapshot_save.h"
 #include "snapshot_walk.h"
 
-enum { STEPS = 80 };
+enum { STEPS = 80, LEGS_CELL = 2 };
 
 typedef struct {
   uint8_t bytes[SNAPSHOT_SNAPSHOT_SIZE];
@@ -162,12 +162,24 @@ static bool is_impossible(const snapshot_t *spoilt) {
 Test(snapshot, impossible_configurations_are_refused) {
   snapshot_t busy;
   reach(&busy, SNAPSHOT_ST_BUSY);
-  REFUSES(busy, m.active[1] = SNAPSHOT_NO_STATE);
-  REFUSES(busy, m.active[0] = SNAPSHOT_ST_LEGS);
+  REFUSES(busy, m.active[0] = SNAPSHOT_ST_BUSY);
+  REFUSES(busy, m.active[0] = SNAPSHOT_ST_PLAYING);
+  REFUSES(busy, (m.active[0] = SNAPSHOT_ST_LEGS, m.memory[LEGS_CELL] = SNAPSHOT_ST_LEFT));
   REFUSES(busy, m.active[0] = SNAPSHOT_ST_AWAY);
   REFUSES(busy, m.active[1] = SNAPSHOT_ST_RIGHT);
-  REFUSES(busy, m.memory[0] = SNAPSHOT_ST_LEFT);
+  REFUSES(busy, m.memory[LEGS_CELL] = SNAPSHOT_ST_IDLE);
   REFUSES(busy, (m.states.arms.running = 1, m.states.arms.work = DETENT_SUCCESS));
+}
+
+Test(snapshot, a_region_is_not_taken_for_new_if_its_fields_were_saved) {
+  snapshot_t m;
+  reach(&m, SNAPSHOT_ST_BUSY);
+  saved shot = save(&m);
+  const size_t marks = DETENT_SNAPSHOT_RECORDS_AT + 9;
+  cr_assert(shot.bytes[DETENT_SNAPSHOT_RECORDS_AT] == DETENT_KEY_ACTIVE && shot.bytes[marks - 4] == 10);
+  shot.bytes[marks - 4] = 5; /* the second mark falls out of the group, and is skipped as unknown */
+  detent_encode(&shot.bytes[shot.size - 4], detent_checksum(shot.bytes, shot.size - 4), 4);
+  cr_assert(is_refused(&m, shot.bytes, shot.size));
 }
 
 Test(snapshot, impossible_frames_are_refused) {
@@ -177,7 +189,7 @@ Test(snapshot, impossible_frames_are_refused) {
   REFUSES(paused, m.stack.items[0].branch = SNAPSHOT_ST_OPTIONS);
   REFUSES(paused, m.stack.items[0].active[0] = SNAPSHOT_ST_PAUSED);
   REFUSES(paused, m.stack.items[0].active[0] = SNAPSHOT_NO_STATE);
-  REFUSES(paused, m.stack.items[0].active[0] = SNAPSHOT_ST_PLAYING);
+  REFUSES(paused, (m.stack.items[0].active[0] = SNAPSHOT_ST_PLAYING, m.memory[0] = SNAPSHOT_ST_IDLE));
   REFUSES(paused, (m.stack.items[0].branch = SNAPSHOT_ST_AWAY, m.active[0] = SNAPSHOT_ST_AWAY));
   REFUSES(paused, (m.stack.items[1] = m.stack.items[0], m.stack.count = 2));
 }

@@ -97,6 +97,75 @@ describe("snapshots", function()
     end
   end)
 
+  describe("of a spec that has since gained states", function()
+    local OLD = [[machine game {
+      var n: u32 = 7
+      event go, pause, back
+      resumable state level { on pause -> push menu; state a { on go -> b }; state b { on go -> away } }
+      state menu { on back -> return }
+      state away { on back -> level }
+    }]]
+    local in_b, in_menu
+
+    setup(function()
+      in_b = save(OLD, "", "game_send(&m, GAME_EV_GO)")
+      in_menu = save(OLD, "", "game_send(&m, GAME_EV_GO); game_send(&m, GAME_EV_PAUSE)")
+    end)
+
+    local function all_active(states)
+      return (states:upper():gsub("%S+", "game_is(&m, GAME_ST_%0) &&")) .. " m.vars.n == 7"
+    end
+
+    it("go on in the initial states, as if just entered but without their actions", function()
+      local new = [[machine game {
+        var n: u32
+        event go, pause, back
+        parallel state world {
+          state sky { initial night do { n = 0 }; state day; state night { enter { n = 0 } } }
+          state level {
+            state a
+            state b {
+              initial h
+              history h -> x2, y2
+              state other
+              parallel state both {
+                state x { state x1; state x2 { var k: u32 = n + 1; after k do { n = k } -> x1 } }
+                state y { state y1; state y2 { state y3; state y4 } }
+                state z { initial z2; state z1; state z2 }
+              }
+            }
+          }
+          state sea { state calm; state rough }
+        }
+      }]]
+      local condition = all_active("world night x2 y3 z2 calm")
+        .. " && game_next_deadline(&m) == 8 && (game_tick(&m, 8), m.vars.n == 8 && game_is(&m, GAME_ST_X1))"
+      assert.equal("as expected\n", load(in_b, new, "", condition))
+    end)
+
+    it("go on where suspended, pushed and remembered states have new children and parents", function()
+      local new = [[machine game {
+        var n: u32
+        event go, pause, back
+        resumable state level {
+          on pause -> push menu
+          resumable state early { state intro; state a }
+          state late { state c; state b { state b1 { var k: u32 = 5; on go do { n = k } -> away } } }
+        }
+        state screens { state title; state menu { on back -> return; state top } }
+        state away { on back -> early }
+      }]]
+      local condition = ("%s && (game_send(&m, GAME_EV_BACK), %s)"):format(all_active("top"), all_active("late b1"))
+        .. " && (game_send(&m, GAME_EV_GO), game_send(&m, GAME_EV_BACK), m.vars.n == 5 && game_is(&m, GAME_ST_A))"
+      assert.equal("as expected\n", load(in_menu, new, "", condition))
+    end)
+
+    it("are refused if a hosted machine would have to start", function()
+      local new = "machine guest { state g }\n" .. OLD:gsub("state b {", "%0 state c { update once machine guest };")
+      assert.equal("refused\n", load(in_b, new, "", "1"))
+    end)
+  end)
+
   it("keep names with the same hash apart, with a warning", function()
     local spec = "machine game { event go; state costarring { on go -> liquid }; state liquid {} }"
     assert.matches("'costarring' and 'liquid' have the same hash", compile.rendered(compile.must(spec).report))

@@ -58,7 +58,7 @@ if (detent_is_working(in, m, ${owner})) {
 ---@param field Field
 ---@return string? code nil if its default is zero, or needs a call or may fault
 local function default_of(names, field)
-  local initial = field.initial
+  local initial = field.key == "#fresh" and expr.TRUE or field.initial
   if not initial or not expr.is_pure(initial) then
     return nil
   end

@@ -79,6 +79,32 @@ local function state_entries(names)
   end)
 end
 
+---The states that an `initial` leads to while no history has recorded anything.
+---@param chooser Node a state or a history
+---@return Node[]
+local function initial_states(chooser)
+  local found = {}
+  for _, target in ipairs(chooser.initial) do
+    local states = target.history and initial_states(target) or { target }
+    list.extend(found, states[1] and states or { target.parent })
+  end
+  return found
+end
+
+---@param names Names
+---@return string[]
+local function initial_entries(names)
+  local entries = {}
+  for _, node in ipairs(names.plan.states) do
+    for _, target in ipairs(node.kind ~= "parallel" and initial_states(node) or {}) do
+      if target ~= node and target ~= node.children[1] then
+        entries[#entries + 1] = ("{%s, %s},"):format(names:state(node), names:state(target))
+      end
+    end
+  end
+  return entries
+end
+
 local KINDS = { float = "FLOAT", bool = "BOOL", enum = "NAME" }
 
 ---@param names Names
@@ -128,6 +154,7 @@ local function tables_of(names)
   end)
   return {
     { name = "states", type = "detent_saved_state", entries = state_entries(names) },
+    { name = "initials", type = "detent_saved_initial", count = "initial_count", entries = initial_entries(names) },
     { name = "fields", type = "detent_saved_field", count = "field_count", entries = fields },
     { name = "params", type = "detent_saved_field", count = "param_count", entries = params },
     { name = "cells", type = "detent_saved_cell", count = "cell_count", entries = cells },
