@@ -11,8 +11,8 @@ local REAL_STATES = list.words("state parallel final")
 -- Leaves room for the block that holds the outermost <if>, and for those that a store adds.
 local DEEPEST_IF = limits.block_depth - 4
 
----@class Chart
----@field document Document
+---@class ScxmlChart
+---@field document ScxmlDocument
 ---@field data DataModel
 ---@field events EventTable
 local Chart = {}
@@ -56,7 +56,7 @@ function Chart:action(element, depth)
   return tag == "if" and self:branch(element, depth + 1)
     or tag == "assign" and self.data:store(element)
     or tag == "cancel" and self.events:cancel(element)
-    or tag == "log" and {}
+    or tag == "log" and self.data:log(element)
     or self.events:send(element)
 end
 
@@ -217,7 +217,7 @@ function Chart:items(element)
   return list.join(initials, { enter }, { exit }, rows, states)
 end
 
----@param document Document
+---@param document ScxmlDocument
 ---@param data DataModel
 ---@param events EventTable
 ---@return Ast[] items of the machine

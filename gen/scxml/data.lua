@@ -15,7 +15,7 @@ local names = require("scxml.names")
 ---@field nan_flag? string the variable that says whether it lacks one because it is NaN
 
 ---@class DataModel
----@field document Document
+---@field document ScxmlDocument
 ---@field variables table<string, Datum> by id
 ---@field order Datum[]
 ---@field namer Namer
@@ -81,6 +81,16 @@ end
 ---@return Ast
 function Data:condition(code)
   return self:translate(expressions.condition, code) or build.literal(false, code.span)
+end
+
+---A <log> is dropped, so its expression must not matter.
+---@param element Element
+---@return Ast[] statements none
+function Data:log(element)
+  if element.attributes.expr then
+    self:translate(ecmascript.check_harmless, element.attributes.expr)
+  end
+  return {}
 end
 
 ---@param datum Datum
@@ -204,7 +214,7 @@ function Data:declarations()
   return list.extend(variables, self.markers), start
 end
 
----@param document Document
+---@param document ScxmlDocument
 ---@return DataModel
 return function(document)
   local declared = document.tagged("data")

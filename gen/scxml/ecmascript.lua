@@ -4,7 +4,7 @@ local list = require("base.list")
 
 ---By kind: number, string, name: text; call: text and operands; unary, binary: text and operands; choice: operands.
 ---@class Script
----@field kind "number"|"string"|"name"|"call"|"unary"|"binary"|"choice"
+---@field kind "number"|"string"|"template"|"sign"|"name"|"call"|"unary"|"binary"|"choice"
 ---@field text string
 ---@field [integer] Script
 
@@ -20,11 +20,17 @@ end
 local UNARY = list.words("! - + ~ typeof")
 local CHANGING = list.words("= ++ -- += -= *= /= %= &= |= ^= <<= >>=")
 
+local CHANGING_WORDS = list.words("new delete")
+local BEFORE_OPERAND = list.words("typeof void in instanceof")
+local HARMLESS = list.words("In String Number Boolean parseInt parseFloat isNaN isFinite JSON.stringify Date.now")
+local HARMLESS_METHODS = list.words("toString toFixed")
+
 local TOKENS = {
   { "number", "^%.?%d[%w_.]*" },
   { "name", "^[%a_$\128-\255][%w_$.\128-\255]*" },
   { "string", "^'[^'\\]*'" },
   { "string", '^"[^"\\]*"' },
+  { "template", "^`[^`]*`" },
 }
 
 local ecmascript = {}
@@ -71,9 +77,21 @@ local function token_at(code, position)
 end
 
 ---@param code string
+---@param from integer
+---@return integer? position of the next token, past spaces and comments
+local function next_token(code, from)
+  local position = code:find("%S", from)
+  while position and code:find("^/[/*]", position) do
+    local after = code:match("^//[^\r\n]*()", position) or code:match("^/%*.-%*/()", position)
+    position = code:find("%S", after or ecmascript.refuse("a comment is not closed"))
+  end
+  return position
+end
+
+---@param code string
 ---@return Script[]
 local function tokenise(code)
-  local tokens, position = {}, code:find("%S")
+  local tokens, position = {}, next_token(code, 1)
   while position do
     local kind, text = token_at(code, position)
     if CHANGING[text] then
@@ -81,12 +99,49 @@ local function tokenise(code)
     elseif #tokens == MOST_TOKENS then
       ecmascript.refuse("it is too long")
     end
-    tokens[#tokens + 1], position = { kind = kind, text = text }, code:find("%S", position + #text)
+    tokens[#tokens + 1], position = { kind = kind, text = text }, next_token(code, position + #text)
   end
   if tokens[1] and tokens[#tokens].text == ";" then
     tokens[#tokens] = nil
   end
   return tokens
+end
+
+---@param token? Script
+---@return boolean
+local function ends_operand(token)
+  return token ~= nil and not BEFORE_OPERAND[token.text] and (token.kind ~= "sign" or token.text:find("[])}]") ~= nil)
+end
+
+---@param callee string
+---@return boolean
+local function is_harmless(callee)
+  return HARMLESS[callee] or HARMLESS_METHODS[callee:match("[^.]*$")] or callee:find("^Math%.%w+$") ~= nil
+end
+
+---Refuses an expression, translatable or not, unless it is sure to change nothing.
+---@param code string
+function ecmascript.check_harmless(code)
+  local tokens = tokenise((code:gsub("\\.", "__"))) -- an escaped quote ends no string
+  for index, token in ipairs(tokens) do
+    local previous = tokens[index - 1]
+    local is_applied = ends_operand(previous) or previous and previous.text == "."
+    if CHANGING_WORDS[token.text] then
+      ecmascript.refuse("'%s' may change a value, which only <assign> may do", token.text)
+    elseif (token.text == "(" or token.kind == "template") and is_applied and not is_harmless(previous.text) then
+      local callee = previous.kind == "name" and previous.text .. "()" or "a call"
+      ecmascript.refuse("%s may change a value, which only <assign> may do", callee)
+    elseif token.text == "/" and not ends_operand(previous) then
+      ecmascript.refuse("regular expressions are not understood")
+    elseif token.kind == "template" then
+      for inner in token.text:gmatch("%$(%b{})") do
+        ecmascript.check_harmless(inner)
+      end
+      if token.text:gsub("%$%b{}", ""):find("${", 1, true) then
+        ecmascript.refuse("a template within a template is not understood")
+      end
+    end
+  end
 end
 
 ---@param code string
@@ -115,7 +170,7 @@ function ecmascript.parse(code)
       return { kind = "unary", text = token.text, operand() }
     elseif accept("(") then
       return before(")", expression())
-    elseif token.kind == "sign" then
+    elseif token.kind == "sign" or token.kind == "template" then
       unexpected()
     end
     position = position + 1

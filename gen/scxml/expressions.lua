@@ -14,7 +14,7 @@ local refuse = ecmascript.refuse
 ---@field present? Ast absent if it always is
 ---@field is_nan? Ast whether it is missing as NaN, not as `undefined`; absent if it never is
 
----@class Translation
+---@class ScriptContext
 ---@field span Span
 ---@field variables table<string, Datum>
 ---@field states table<string, string> the name for each id
@@ -24,7 +24,7 @@ local LARGEST, MOST_NODES = 1 << 53, 20000
 local ARITHMETIC, ORDERINGS = list.words("+ - * %"), list.words("< <= > >=")
 local EQUALITIES = list.words("== != === !==")
 
----@type fun(script: Script, context: Translation): Operand
+---@type fun(script: Script, context: ScriptContext): Operand
 local value_of
 
 ---@param operand Operand
@@ -57,7 +57,7 @@ local function bits(operand, type)
 end
 
 ---@param script Script
----@param context Translation
+---@param context ScriptContext
 ---@return Ast
 local function condition_of(script, context)
   if script.kind == "binary" and (script.text == "&&" or script.text == "||") then
@@ -124,7 +124,7 @@ end
 
 ---`typeof x == 'name'`, the one use of a string that can be decided.
 ---@param script Script
----@param context Translation
+---@param context ScriptContext
 ---@return Ast?
 local function type_test(script, context)
   local subject, name = script[1], script[2]
@@ -154,7 +154,7 @@ local function arithmetic(op, left, right)
   return { type = "i64", node = node, present = present, is_nan = present and build.unary("not", present) }
 end
 
----@type table<string, fun(script: Script, context: Translation): Operand>
+---@type table<string, fun(script: Script, context: ScriptContext): Operand>
 local VALUES = {}
 
 function VALUES.number(script, context)
@@ -194,7 +194,10 @@ function VALUES.call(script, context)
   local argument = script[1]
   if script.text == "In" then
     local is_id = argument.kind == "string" or argument.kind == "name" and context.has_bare_ids
-    local name = is_id and context.states[argument.text] or refuse("In() takes the id of a state, in quotes")
+    if not is_id then
+      refuse("In() takes the id of a state, in quotes")
+    end
+    local name = context.states[argument.text] or refuse("unknown state '%s'", argument.text)
     return {
       type = "bool",
       node = build.named("active", name --[[@as string]], context.span),
@@ -276,7 +279,7 @@ end
 local expressions = {}
 
 ---@param code string
----@param context Translation
+---@param context ScriptContext
 ---@return Operand
 function expressions.value(code, context)
   local operand = value_of(ecmascript.parse(code), context)
@@ -287,7 +290,7 @@ function expressions.value(code, context)
 end
 
 ---@param code string
----@param context Translation
+---@param context ScriptContext
 ---@return Ast
 function expressions.condition(code, context)
   local node = condition_of(ecmascript.parse(code), context)

@@ -116,6 +116,7 @@ describe("SCXML data", function()
     ["(yes ? 100000 : 1) * 100000 === 10000000000"] = true,
     ["n >>> 0 === 4294967289 && 1 << 31 < 0 && (4294967297 | 0) === 1 && ~n === 6"] = true,
     ["(0 || n) === -7"] = true,
+    ["/* n++ */ n /* ' *//**/ < 0 // || u"] = true,
     ["u == 0 || u < 1 || u + 1 > 0 || u"] = false,
     ["u === undefined && typeof u == 'undefined' && typeof n === 'number' && u != 0"] = true,
     ["In('a') && !In(&quot;b&quot;)"] = true,
@@ -125,6 +126,22 @@ describe("SCXML data", function()
       behaves(chart(DATA:format(escaped)), "expect active " .. (holds and "b" or "a"))
     end)
   end
+
+  it("may be logged, but not changed by a log", function()
+    local LOGS = '<datamodel><data id="x" expr="1"/></datamodel><state id="a"><onexit><log expr="%s"/></onexit></state>'
+    for _, code in ipairs({
+      "",
+      [['it\'s x++ = ' + x / 2 + _event.data['k'] ]],
+      "JSON.stringify({ a: Math.abs(x) >= (1.5) }) + x.toString() + typeof (x)",
+      "`x = ${x + 1}`",
+    }) do
+      behaves(chart(LOGS:format(code)), "expect active a")
+    end
+    for code in ("x++|x=2|x>>>=1|'\\''+--x+''|delete x|eval('x++')|a[0]()|f?.()|f`x`|`${x++}`"):gmatch("[^|]+") do
+      refuses(chart(LOGS:format(code)), "a value, which only <assign> may do")
+    end
+    refuses(chart(LOGS:format("/'/ + x++ + /'/")), "regular expressions")
+  end)
 
   it("are defined once assigned", function()
     behaves(chart(DATA:format("u > 2")), "expect active a; send set; expect active b")
@@ -207,6 +224,9 @@ describe("SCXML files", function()
       ['<state><transition cond="1 / 2"/></state>'] = "2:26: this expression cannot be translated: '/'",
       ['<state><transition cond="_event.data"/></state>'] = "'_event.data' is not declared",
       ['<state><transition cond="1.5"/></state>'] = "1.5 is not",
+      ['<state><transition cond="1 /* 2"/></state>'] = "a comment is not closed",
+      ["<state><transition cond=\"In('nope')\"/></state>"] = "unknown state 'nope'",
+      ['<state><transition cond="In(1)"/></state>'] = "In() takes the id of a state",
       ['<state><transition cond="1 +"/></state>'] = "ends too early",
       ['<state><onexit><send event="e" target="#_parent"/></onexit></state>'] = "2:40: a machine can send only",
       ['<state><onexit><send event="e" delay="soon"/></onexit></state>'] = "2:39: a delay is",
