@@ -376,12 +376,19 @@ local function blocked(scope, node)
   )
 end
 
+---@param meaning? Meaning
+---@return boolean
+local function is_callable(meaning)
+  return meaning ~= nil and (meaning.kind == "function" or meaning.kind == "condition")
+end
+
 function CHECK.call(scope, node)
   local name = node.name
-  local meaning = scope:use(name)
-  if not meaning and name.text == "blocked" then
+  if name.text == "blocked" and not is_callable(scope:value(name.text)) then
     return blocked(scope, node)
-  elseif not meaning then
+  end
+  local meaning = scope:use(name)
+  if not meaning then
     scope:unknown_value("hook or extern", name)
     return expr.ERROR
   elseif meaning.kind == "condition" then

@@ -67,24 +67,43 @@ local function check_cadence(scope, row, node)
   return true
 end
 
+---@param param Parameter
+---@param owner Event
+---@param events Event[]
+---@return string? reason why not all of the events have this parameter of `owner`
+local function why_unshared(param, owner, events)
+  for _, event in ipairs(events) do
+    local other = list.find(event.params, function(each)
+      return each.name == param.name
+    end)
+    if not other then
+      return ("'%s' has it, but '%s' does not"):format(owner.name, event.name)
+    elseif other.type.name ~= param.type.name then
+      return ("it is %s in '%s', but %s in '%s'"):format(param.type.name, owner.name, other.type.name, event.name)
+    end
+  end
+end
+
 ---The scope in which a row sees the parameters that all its events share.
 ---@param scope Scope
 ---@param row Row
 ---@return Scope
 local function with_parameters(scope, row)
-  local first = row.events[1]
-  if not first or #first.params == 0 or row.results then
+  local has_parameters = list.find(row.events, function(event)
+    return #event.params > 0
+  end)
+  if not has_parameters or row.results then
     return scope
   end
-  local inside = scope:inner()
-  for _, param in ipairs(first.params) do
-    local function lacks_it(event)
-      return not list.find(event.params, function(other)
-        return other.name == param.name and other.type.name == param.type.name
-      end)
-    end
-    if not list.find(row.events, lacks_it) then
-      inside.values[param.name] = { kind = "parameter", subject = param, span = param.span, events = row.events }
+  local inside, unshared = scope:inner(), {}
+  inside.unshared = unshared
+  for _, event in ipairs(row.events) do
+    for _, param in ipairs(event.params) do
+      if not (inside.values[param.name] or unshared[param.name]) then
+        unshared[param.name] = why_unshared(param, event, row.events)
+        local meaning = { kind = "parameter", subject = param, span = param.span, events = row.events }
+        inside.values[param.name] = not unshared[param.name] and meaning or nil
+      end
     end
   end
   return inside
@@ -127,7 +146,7 @@ local function set_causes(row, causes)
   row.causes, row.condition = causes, expr.logical("or", conditions)
 end
 
----Notes who may take the row.
+---Notes who may take the row, and answers whether it reads its events' parameters.
 ---@param row Row
 ---@return boolean reads_parameters
 local function survey_reads(row)

@@ -25,6 +25,7 @@ local suggest = require("base.suggest")
 ---@field top Scope the machine's own
 ---@field enums table<string, Ast>
 ---@field exposers table<string, State>
+---@field mapped table<State, table<Named, Event>> the event that each state gives each input
 ---@field used table<any, boolean> the declarations that the machine refers to
 ---@field depth integer of the expression being checked
 ---@field expanding integer how many conditions and templates are open
@@ -37,6 +38,7 @@ local suggest = require("base.suggest")
 ---@field checker Checker
 ---@field parent? Scope
 ---@field values table<string, Meaning>
+---@field unshared? table<string, string> in a row: why each parameter that its events do not share is left out
 ---@field level integer how many scopes lie around it
 ---@field seen? { edition: integer?, values: table<string, Meaning|false> } what was found in the scopes around it
 ---@field renamer? Scope the closest around it that has `aliases` or a `prefix`
@@ -52,6 +54,7 @@ local scope = {}
 
 -- One scope in so many remembers its look-ups, so that a name costs no more in a deep machine than in a flat one.
 local REMEMBERING_EVERY = 16
+local MOST_SUGGESTING = 50 -- of the scopes around a misspelt name
 
 ---@param checker Checker
 ---@return Scope
@@ -168,7 +171,14 @@ end
 ---@param name Name
 function Scope:unknown_value(what, name)
   local layers, layer = {}, self ---@type table[], Scope?
-  while layer and #layers < 50 do
+  while layer and #layers < MOST_SUGGESTING do
+    local reason = layer.unshared and layer.unshared[name.text]
+    if reason then
+      self
+        :error("unknown-name", name.span, "the parameter '%s' cannot be used here: %s", name.text, reason)
+        :help("a row sees the parameters that all its events have, with one type; write a row for each event")
+      return
+    end
     layers[#layers + 1], layer = layer.values, layer.parent
   end
   self:unknown(what, name, table.unpack(layers))

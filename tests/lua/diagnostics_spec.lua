@@ -23,6 +23,8 @@ local MISTAKES = {
   { "state s { when n == b }", "bad-operands", "i32 and bool" },
   { "state s { when b < b }", "bad-operands", "bool and bool" },
   { "state s { when u64(n) > n }", "bad-operands", "u64 and i32" },
+  { "event f(x: i32), g(x: u8); state s { on f, g do { n = x } }", "unknown-name", "i32 in 'f', but u8 in 'g'" },
+  { "event f(x: i32); state s { on e, f if x > 0 }", "unknown-name", "'f' has it, but 'e' does not" },
   { "state s { when n }", "type-mismatch", "a condition" },
   { "state s { update once machine m }", "cycle", "host itself" },
   { "condition p = q; condition q = p; state s", "cycle", "itself", count = 2 },
@@ -67,6 +69,13 @@ describe("a mistake", function()
 
   it("in a template is reported once, however often that is used", function()
     assert.equal(1, compile.run("state t() { when nope }\nmachine m { state a = t(); state b = t() }").report.errors)
+  end)
+end)
+
+describe("the word 'blocked'", function()
+  it("asks about an event even where a variable has that name", function()
+    local spec = "machine m { var blocked: bool; event e; status x blocks e; state a { when blocked(e) and blocked } }"
+    assert.same({}, compile.run(spec).report.items)
   end)
 end)
 
