@@ -55,12 +55,13 @@ return function(playback, args)
     end,
     save = saver(args.spec),
   }
+  -- Ctrl-C is ignored while this waits for its shell, so it comes before the greeting.
+  local is_terminal = system.is_terminal(0)
   local conversation, errors = playback:converse(console)
   if not conversation then
     spec.show(errors --[[@as Report]], args)
     return 1
   end
-  local is_terminal = system.is_terminal(0)
   while not conversation.is_over do
     system.print(not is_terminal and "" or conversation.pending and "... " or "\n> ")
     local line = io.stdin:read("l")

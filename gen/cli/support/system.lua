@@ -87,7 +87,7 @@ end
 ---@param path string
 ---@return boolean
 function system.is_folder(path)
-  return os.execute("test -d " .. system.quote(path)) or false
+  return select(2, system.capture("test -d " .. system.quote(path)))
 end
 
 ---@return string
