@@ -25,7 +25,7 @@ local LOGIC = list.words("&& ||")
 function arithmetic.operand(code, outer, is_left)
   local op = code.op
   local is_plain = not op
-    or op == "!" and LOGIC[outer]
+    or op == "!" and (LOGIC[outer] or outer == "?")
     or is_left and (op == outer and not expr.COMPARISONS[op] or SUMS[op] and SUMS[outer])
     or PRODUCTS[op] and SUMS[outer]
     or (SUMS[op] or PRODUCTS[op]) and expr.COMPARISONS[outer]

@@ -232,8 +232,8 @@ local function table_of(self, name, columns, items, key)
       local shown = each.value(item)
       return shown and (".%s = %s"):format(each.name, shown)
     end)
-    local comment = item.text and " " .. text.comment({ item.text }) or ""
-    return ("[%s] = {%s},%s"):format(key(item), members[1] and table.concat(members, ", ") or "0", comment)
+    local comment = item.text and text.comment({ item.text }) .. "\n" or ""
+    return ("%s[%s] = {%s},"):format(comment, key(item), members[1] and table.concat(members, ", ") or "0")
   end)
   return function()
     local members = listing.lines(columns, function(each)
@@ -327,6 +327,18 @@ static const DETENT_ROM $_state_t $:groups[] = {
 #include "detent_engine.h"
 ]=]
 
+local FEATURES_PER_LINE = 4
+
+---@param features string[]
+---@return string
+local function feature_mask(features)
+  local terms = list.map(features, function(feature, index)
+    local starts_line = index > 1 and index % FEATURES_PER_LINE == 1
+    return (starts_line and "\\\n" .. (" "):rep(#"#define DETENT_FEATURES (") or "") .. "DETENT_" .. feature
+  end)
+  return terms[1] and table.concat(terms, " | ") or "0UL"
+end
+
 ---Writes the tables and includes the engine.
 ---@param names Names
 ---@param out Listing
@@ -392,9 +404,8 @@ function chart.write(names, out)
   for _, write in ipairs(list.join({ write_states }, tables)) do
     out:add(write())
   end
-  local features = self.features[1] and "DETENT_" .. table.concat(self.features, " | DETENT_") or "0UL"
   local groups = self.groups[1] and table.concat(self.groups, "\n") or names:state(plan.root) .. ","
-  out:add(names:fill(INCLUSION, { prefix = names.prefix, features = features, groups = groups }))
+  out:add(names:fill(INCLUSION, { prefix = names.prefix, features = feature_mask(self.features), groups = groups }))
   return function()
     for _, numbers in ipairs(numbered) do
       out:add(numbers:definitions())

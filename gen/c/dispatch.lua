@@ -19,8 +19,8 @@ static DETENT_HANDLER detent_outcome $.ignore($_t *m) {
 @if has_cells
 typedef detent_outcome (*$.handler)($_t *m);
 @is_filled DETENT_FILLED
-static const DETENT_ROM $.handler $.handlers[$^STATE_COUNT + 1][$.trigger_count] = {
-  @is_filled DETENT_FILL($^STATE_COUNT + 1, $.trigger_count, $.ignore)
+static const DETENT_ROM $.handler $.handlers[$^STATE_COUNT + 1][${triggers}] = {
+  @is_filled DETENT_FILL($^STATE_COUNT + 1, ${triggers}, $.ignore)
   ${cells}
 };
 
@@ -255,9 +255,9 @@ function dispatch.write(names, out)
     out:add(express.tables(names))
   elseif plan.fusion then
     local cells = cell_lines(names, plan.fusion.cells)
-    out:definitions(
-      names:fill(FUSED_EVENTS, { cells = cells, has_cells = cells ~= "", is_filled = dispatch.is_filled(plan) })
-    )
+    local values = { cells = cells, has_cells = cells ~= "", triggers = names:trigger_count() }
+    values.is_filled = dispatch.is_filled(plan)
+    out:definitions(names:fill(FUSED_EVENTS, values))
   else
     local regions = plan.regions or { cells = {}, slots_of = {} }
     local ranges = listing.lines(plan.events, function(event)

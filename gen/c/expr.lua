@@ -303,7 +303,10 @@ function EMIT.choice(body, node)
       return arithmetic.operand(emit.value(body, operand), ":")
     end
     local code = { text = ("%s ? %s : %s"):format(arithmetic.operand(condition, "?"), arm(yes), arm(no)), op = "?" }
-    local is_bare = node.type.kind == "int" and (yes.tag == "const" and no.tag == "const" or node.type.bits < 32)
+    -- Two literals may both be narrower than their type, unless one is UINT32_MAX.
+    local is_wide = node.type == types.u32 and (expr.is(yes, types.u32.max) or expr.is(no, types.u32.max))
+    local are_literals = yes.tag == "const" and no.tag == "const" and not is_wide
+    local is_bare = node.type.kind == "int" and (are_literals or node.type.bits < 32)
     return (is_bare or node.type.kind == "enum") and arithmetic.prefix("(" .. body.names:type(node.type) .. ")", code)
       or code
   end

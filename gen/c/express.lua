@@ -42,7 +42,7 @@ static const DETENT_ROM $.cell $.choices[][2] = {
 };
 @end
 
-static const DETENT_ROM $.cell $.cells[$.trigger_count][$^STATE_COUNT + 1] = {
+static const DETENT_ROM $.cell $.cells[${triggers}][$^STATE_COUNT + 1] = {
   ${cells}
 };
 
@@ -194,6 +194,7 @@ function express.tables(names)
     has_choices = tables.choices[1] ~= nil,
     choice_numbers = table.concat(tables.choice_numbers, "\n"),
     choices = table.concat(tables.choices, "\n"),
+    triggers = names:trigger_count(),
     cells = cells,
     updates = listing.lines(data.columns, function(column)
       return ("DETENT_SINGLY(%s);"):format(update(names, column))

@@ -2,6 +2,7 @@
 
 local hash = require("base.hash")
 local instance = require("c.instance")
+local linkage = require("c.linkage")
 local list = require("base.list")
 local listing = require("c.listing")
 local plans = require("plan.plan")
@@ -40,25 +41,36 @@ end
 
 local BUILT_IN = list.words("const volatile void char short int long signed unsigned float double bool size_t")
 
----What the header needs so that its pointers have types: tags declared ahead, or for a typedef the spec's includes.
+---@param pointee string
+---@return string?
+local function tag_of(pointee)
+  return pointee:match("struct [%w_]+") or pointee:match("union [%w_]+")
+end
+
+---Whether the spec's includes stand in the header, because a pointer's type is a typedef.
 ---@param unit Unit
----@return string
-local function pointer_prelude(unit)
-  local tags, needs_includes = {}, false
+---@return boolean
+function header.has_includes(unit)
   for _, pointee in ipairs(pointees(unit)) do
-    local tag = pointee:match("struct [%w_]+") or pointee:match("union [%w_]+")
-    if tag then
-      tags[tag] = true
-    else
-      for word in pointee:gmatch("[%w_]+") do
-        needs_includes = needs_includes or not (BUILT_IN[word] or word:find("^u?int%d+_t$"))
+    for word in (tag_of(pointee) and "" or pointee):gmatch("[%w_]+") do
+      if not (BUILT_IN[word] or word:find("^u?int%d+_t$")) then
+        return true
       end
     end
   end
-  local lines = list.map(list.sorted_keys(tags), function(tag)
-    return tag .. ";"
-  end)
-  return table.concat(list.join(needs_includes and list.map(unit.includes, header.include), lines), "\n")
+  return false
+end
+
+---What the header needs so that its pointers have types.
+---@param unit Unit
+---@return string
+local function pointer_prelude(unit)
+  local tags = {}
+  for _, tag in ipairs(list.map(pointees(unit), tag_of)) do
+    tags[tag .. ";"] = true
+  end
+  local includes = header.has_includes(unit) and list.map(unit.includes, header.include)
+  return table.concat(list.join(includes, list.sorted_keys(tags)), "\n")
 end
 
 ---The options that decide an instance's layout, as bits.
@@ -67,6 +79,8 @@ end
 local function layout_of(plan)
   local bits = 0
   for _, flag in ipairs({
+    plan.uses.invariants,
+    plan.uses.express,
     plan.uses.trace,
     plan.uses.requests,
     plan.uses.hook_table,
@@ -87,14 +101,18 @@ local OPENING = [=[
 local CLOSING = [=[
 #elif DETENT_MACHINE_${name} != ${layout}
 #error "the machine ${name} was built twice, with different options"
+@shape #elif defined(DETENT_SHAPE_${name}) && DETENT_SHAPE_${name} != ${shape}
+@shape #error "two different machines are imported under the name ${name}"
 #endif
 ]=]
 
 ---@param names Names
 ---@param out Listing
 local function write_machine(names, out)
-  local values = { name = names.plan.name, layout = layout_of(names.plan) }
+  local renames, shape = linkage.renames(names)
+  local values = { name = names.plan.name, layout = layout_of(names.plan), shape = shape or false }
   out:add(names:fill(OPENING, values))
+  out:add(renames)
   out:add(names:fill("typedef struct $_instance $_t;\n"))
   for _, text in ipairs(list.join(sections(names, "types"), { instance(names) }, sections(names, "declarations"))) do
     out:add(text)

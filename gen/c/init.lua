@@ -33,6 +33,9 @@ function c.emit(unit, stem, report)
     return nil
   end
   local source = write_source(unit, registry, stem)
+  if next(registry.linkages) then -- which depend on the source
+    declarations = header.write(unit, registry, stem)
+  end
   return { stem = stem, header = BANNER .. declarations, source = BANNER .. source, registry = registry }
 end
 

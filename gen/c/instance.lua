@@ -71,7 +71,8 @@ return function(names)
   end
   write_states(names, out, apart, "struct {", "states")
   for _, lane in ipairs(list.sorted_keys(lanes)) do
-    write_states(names, out, lanes[lane], "union { /* states that are never active together */", "lane" .. lane)
+    local opening = lanes[lane][2] and "union { /* states that are never active together */" or "struct {"
+    write_states(names, out, lanes[lane], opening, "lane" .. lane)
   end
   for _, members in ipairs(sections(names, "members")) do
     out:text(members)

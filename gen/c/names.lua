@@ -18,6 +18,7 @@ local union = require("base.union")
 ---@field report Report
 ---@field claims table<string, Claim>
 ---@field by_plan table<Plan, Names>
+---@field linkages table<Plan, Linkage> of the imported machines, once the source is written
 ---@field stubs? boolean
 ---@field has_includes boolean
 ---@field prefixes string[] of the runtime and of each machine
@@ -56,7 +57,7 @@ end
 ---@param report Report
 ---@return Registry
 function names.registry(unit, report)
-  local registry = { report = report, claims = {}, by_plan = {}, stubs = unit.options.stubs }
+  local registry = { report = report, claims = {}, by_plan = {}, linkages = {}, stubs = unit.options.stubs }
   registry.prefixes = { "detent_" }
   registry.has_includes = unit.includes[1] ~= nil and not registry.stubs
   for _, plan in ipairs(unit.plans) do
@@ -160,7 +161,8 @@ function Names:private(suggestion, key)
     return known[key or suggestion]
   end
   return self:once("private", key or suggestion, function()
-    local claims, base = self.registry.claims, self.prefix .. identifier(suggestion):gsub("^_+", "")
+    local claims, base =
+      self.registry.claims, self.prefix .. identifier((suggestion:gsub("%(root%)", "root"))):gsub("^_+", "")
     local name, count = base, claims[base] and claims[base].count or 1
     while claims[name] or reserved.is_taken(name) and name == base do
       count = count + 1
@@ -267,6 +269,12 @@ function Names:trigger(trigger)
     return self:declared("EV_%s", "event", trigger, true)
   end
   return trigger.kind == "completion" and self:private(trigger.name, trigger) or self:engine("on_" .. trigger.kind)
+end
+
+---How many triggers the table of a fused machine has: its events, then its completions.
+---@return string
+function Names:trigger_count()
+  return self.plan.completions[1] and self:private("trigger_count") or self:public("EVENT_COUNT")
 end
 
 ---@param status Status

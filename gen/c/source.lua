@@ -3,21 +3,12 @@
 local chart = require("c.chart")
 local dispatch = require("c.dispatch")
 local header = require("c.header")
+local linkage = require("c.linkage")
 local list = require("base.list")
 local listing = require("c.listing")
 local sections = require("c.sections")
 local statements = require("c.stmt")
 local text = require("c.text")
-
----@param definitions string
----@return string definitions with every public function marked as one that other files may define too
-local function as_imported(definitions)
-  return (
-    ("\n" .. definitions):gsub("\n(%a[^\n]*%) {)%f[\n]", function(head)
-      return not head:find("^static ") and "\nDETENT_IMPORTED " .. head or nil
-    end)
-  )
-end
 
 local TRIGGERS = [=[
 /* After the events come the triggers that only the machine itself makes. */
@@ -40,7 +31,10 @@ local function write_triggers(names, out)
   local completions = list.map(names.plan.completions, function(trigger)
     return names:trigger(trigger)
   end)
-  local optional = is_fused and names:private("trigger_count") or names:engine("on_always")
+  if is_fused and not completions[1] then
+    return
+  end
+  local optional = is_fused and names:trigger_count() or names:engine("on_always")
   local engines = is_fused and {} or { names:engine("on_tick"), names:engine("on_wildcard") }
   local whole = enumeration(list.join(completions, { optional }, engines))
   out:helper(optional, whole, enumeration(list.join(completions, engines)))
@@ -49,7 +43,7 @@ end
 ---@param names Names
 ---@param out Listing
 local function write_machine(names, out)
-  local plan = names.plan
+  local plan, first, public = names.plan, #out.paragraphs + 1, {}
   write_triggers(names, out)
   for _, support in ipairs(sections(names, "support")) do
     out:definitions(support)
@@ -65,7 +59,10 @@ local function write_machine(names, out)
   end
   dispatch.write(names, out)
   for _, definitions in ipairs(sections(names, "definitions")) do
-    out:definitions(plan.is_imported and as_imported(definitions) or definitions)
+    out:definitions(plan.is_imported and linkage.weakened(definitions, public) or definitions)
+  end
+  if plan.is_imported then
+    linkage.note(names, public, out:since(first))
   end
 end
 
@@ -108,7 +105,10 @@ return function(unit, registry, stem)
     return (code:find(need[2], 1, true) or need[3] and code:find(need[3], 1, true)) and header.include(need[1])
   end)
   local top = { header.include(stem .. ".h"), runtime }
-  top[#top + 1] = registry.has_includes and listing.lines(unit.includes, header.include) or nil
+  top[#top + 1] = registry.has_includes
+      and not header.has_includes(unit)
+      and listing.lines(unit.includes, header.include)
+    or nil
   code = table.concat(top, "\n\n") .. "\n\n" .. code
   return unit.options.lines and resume_lines(code, stem .. ".c", 1) or code
 end

@@ -135,8 +135,28 @@ function WRITE.clear(body, node)
   body.out:line("%s(m, %s);", body.names:private("turn_off"), body.names:status(node.status))
 end
 
+---@param node Expr
+---@param terms Expr[]
+---@return Expr[] terms of which `node` is the least
+local function terms_of_least(node, terms)
+  if node.tag == "saturating" and node.op == "min" then
+    return terms_of_least(node.operands[2], terms_of_least(node.operands[1], terms))
+  end
+  return list.extend(terms, { node })
+end
+
 function WRITE.answer(body, node)
-  body.out:line("return %s;", emit.value(body, node.value).text)
+  local terms = terms_of_least(node.value, {})
+  if not terms[2] then
+    body.out:line("return %s;", emit.value(body, node.value).text)
+    return
+  end
+  -- A state's deadline has a term for each of its rows, and reads best with a line for each.
+  body.out:line("%suint32_t soonest = %s;", terms[3] and "" or "const ", emit.value(body, terms[1]).text)
+  for index = 2, #terms do
+    local form = index < #terms and "soonest = detent_time_min(soonest, %s);" or "return detent_time_min(soonest, %s);"
+    body.out:line(form, emit.value(body, terms[index]).text)
+  end
 end
 
 function WRITE.outcome(body, node)
@@ -270,9 +290,8 @@ end
 ---@param params string[]
 ---@return string
 function statements.using(code, params)
-  local bare = text.without_prose(code)
   for _, param in ipairs(list.reversed(params)) do
-    if not bare:find("[^%w_.>]" .. param .. "%f[^%w_]") and not bare:find("^" .. param .. "%f[^%w_]") then
+    if not text.mentions(code, param) then
       code = ("(void)%s;\n%s"):format(param, code)
     end
   end

@@ -15,10 +15,13 @@ local P, S = lpeg.P, lpeg.S
 text.PROSE = '"' * ((1 - S('"\\\n')) ^ 1 + "\\" * P(1)) ^ 0 * '"' + "/*" * ((1 - P("*")) ^ 1 + "*" * -P("/")) ^ 0 * "*/"
 local WITHOUT_PROSE = lpeg.Cs((text.PROSE / "" + (1 - S('"/')) ^ 1 + 1) ^ 0)
 
+---Whether some C uses a variable of this name.
 ---@param code string
----@return string
-function text.without_prose(code)
-  return (code:find('"', 1, true) or code:find("/*", 1, true)) and WITHOUT_PROSE:match(code) or code
+---@param name string
+---@return boolean
+function text.mentions(code, name)
+  local bare = (code:find('"', 1, true) or code:find("/*", 1, true)) and WITHOUT_PROSE:match(code) or code
+  return (" " .. bare):find("[^%w_.>]" .. name .. "%f[^%w_]") ~= nil
 end
 
 ---A string literal in plain ASCII, without trigraphs.

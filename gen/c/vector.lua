@@ -86,7 +86,8 @@ end
 local function operand(self, lane, reading, spread)
   local names, own = self.names, self.text[lane]
   if lane.op == "const" or lane.op == "state" then
-    local scalar = lane.op == "state" and names:state(lane.detail) or lane.detail .. "U"
+    local scalar = lane.op == "state" and names:state(lane.detail)
+      or (lane.detail >> 31 == 1 and "0x%XU" or "%dU"):format(lane.detail)
     if not spread and reading ~= "float" then
       return reading == "signed" and text.number(value.wrap(lane.detail, types["i" .. self.batch.width]), types.i32)
         or scalar

@@ -75,9 +75,13 @@ end
 ---@param all Expr[]
 ---@return Expr? soonest nil if none ever comes
 function deadlines.soonest(all)
-  local terms = list.filter(all, function(term)
-    return not expr.is(term, deadlines.NEVER.value)
-  end)
+  local terms, is_listed = {}, {}
+  for _, term in ipairs(all) do
+    local form = expr.show(term)
+    if not is_listed[form] and not expr.is(term, deadlines.NEVER.value) then
+      terms[#terms + 1], is_listed[form] = term, true
+    end
+  end
   local function least(from, to)
     local middle = (from + to) // 2
     return from >= to and terms[from] or context.saturating("min", least(from, middle), least(middle + 1, to))

@@ -1,13 +1,20 @@
 -- Which features a machine uses. A back end emits fields and code for these alone.
 
 local effects = require("plan.effects")
+local expr = require("base.expr")
 local list = require("base.list")
 local machine_model = require("model.machine")
 
 -- The flags that a plan keeps. Lowering adds "fused", "direct", "closes" and "stirs", which depend on its own choices.
 local FLAGS = [[nested parallel any wildcard defer push keep ends choices history memory resumes scores random events
-  params messages inputs statuses blocks applies expiry authority hooks hook_table hosts guests work completions always
-  tick_rows delays queue requests posts faults result settles trace express crowd invariants checks snapshots]]
+  params args messages inputs statuses blocks applies expiry authority hooks hook_table hosts guests work completions
+  always tick_rows delays queue requests posts faults result settles trace express crowd invariants checks snapshots]]
+
+---@param node Expr
+---@return boolean
+local function is_parameter(node)
+  return node.tag == "param"
+end
 
 ---@param machine Machine
 ---@param uses table<string, any>
@@ -32,7 +39,9 @@ local function survey_states(machine, uses, plan_of)
       uses[flag] = uses[flag] or is_used
     end
     for _, event in ipairs(hosted and hosted.events or {}) do
-      uses.guests = uses.guests or machine.named.event[event.name]
+      local shared = machine.named.event[event.name]
+      uses.guests = uses.guests or shared
+      uses.args = uses.args or shared and shared.params[1]
     end
     uses.faults = uses.faults or state.work and state.work.tree or hosted and plan_of[hosted].uses.defer
   end
@@ -44,6 +53,10 @@ local function survey_rows(machine, uses)
   for _, row in ipairs(machine.rows) do
     local kind, how = row.target and row.target.kind, row.target and row.target.kind ~= "keep" and row.target.how
     uses.any = uses.any or row.is_any
+    -- Tracing tries each cause, even one that the condition as a whole has folded away.
+    for _, cause in ipairs(uses.trace and row.causes or {}) do
+      uses.args = uses.args or expr.find(cause.condition, is_parameter)
+    end
     uses.wildcard = uses.wildcard or row.wildcard
     uses.push = uses.push or kind == "push" or kind == "return"
     uses.keep = uses.keep or kind == "keep"
@@ -76,6 +89,7 @@ local function survey_declarations(machine, uses)
   end)
   machine_model.each_expr(machine, function(node)
     uses.faults = uses.faults or effects.expr_faults(node)
+    uses.args = uses.args or is_parameter(node)
   end, true)
 end
 

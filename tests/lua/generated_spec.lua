@@ -93,6 +93,36 @@ describe("generated C", function()
     end
   end)
 
+  it("keeps an event's arguments only if something reads them", function()
+    assert.matches("m->args = ", text_of(machine("event hit(by: i32); state s { on hit do { n += by } }")), 1, true)
+    assert.not_matches("m->args", text_of(machine("event hit(by: i32); state s { on hit -> s }")), 1, true)
+  end)
+
+  it("speaks of `always` rows only where there are some", function()
+    local raising = "state s { on go do { raise back }; %s }"
+    assert.matches("has_fired", text_of(machine(raising:format("always if n > 0 do { n -= 1 }"))))
+    assert.not_matches("has_fired", text_of(machine(raising:format("on back -> s"))))
+  end)
+
+  it("works out a deadline that two rows share once", function()
+    local text = text_of(machine("hook h(): bool; state s { after 1s if h() -> t; after 1s -> t }; state t"))
+    assert.equal(1, select(2, text:gsub("detent_time_sub", "")))
+  end)
+
+  it("refuses two headers that lay one machine out differently", function()
+    local spec = machine("invariant n >= 0; state s { on go do { n += 1 } -> t; after 1s do { raise back } }; state t")
+    local function mismatch(first, second)
+      local headers = compile.must(spec, { options = first }).output.header
+        .. compile.must(spec, { options = second }).output.header:gsub("DETENT_GENERATED_", "OTHER_")
+      local path = shell.write(folder .. "/both.h", headers)
+      local _, printed = shell.run("cc -Iruntime -fsyntax-only %s", shell.quote(path))
+      return printed:match("built twice")
+    end
+    assert.is_nil(mismatch({}, {}))
+    assert.truthy(mismatch({}, { opt = "size" }))
+    assert.truthy(mismatch({}, { invariants = true }))
+  end)
+
   it("takes no word in a label or a string for a use", function()
     local output = compile.must([[
       machine door {

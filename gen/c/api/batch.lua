@@ -5,8 +5,8 @@ local vector = require("c.vector")
 
 local TICK_ALL = [=[
 void $_tick_all($_t *machines, size_t count, uint32_t dt) {
-  size_t done = 0;
 @if transposes
+  size_t done = 0;
 #if DETENT_VECTOR_BYTES > 0
   struct {
     ${arrays}
@@ -27,10 +27,14 @@ void $_tick_all($_t *machines, size_t count, uint32_t dt) {
     }
   }
 #endif
-@end
   for (; done < count; done++) {
     $_tick(&machines[done], dt);
   }
+@else
+  for (size_t i = 0; i < count; i++) {
+    $_tick(&machines[i], dt);
+  }
+@end
 }
 ]=]
 

@@ -2,6 +2,7 @@
 
 local dispatch = require("c.dispatch")
 local listing = require("c.listing")
+local offering = require("c.offering")
 local payloads = require("c.payloads")
 
 local DECLARATIONS = [=[
@@ -29,9 +30,9 @@ static detent_outcome $.offer($_t *m, unsigned event) {
 }
 
 @end
-@if messages
+@if args
 static detent_outcome $.offer_message($_t *m, $_message message) {
-  @params m->args = message.args;
+  m->args = message.args;
   return ${offer}(m, message.event);
 }
 
@@ -40,31 +41,33 @@ static detent_outcome $.offer_message($_t *m, $_message message) {
 static detent_outcome $.offer_recorded($_t *m, $_message message) {
   @if completions
   if (message.event >= $^EVENT_COUNT) {
-    return $.offer_message(m, message);
+    return ${offer_it};
   }
   @end
   $.record_event(m, &message);
-  const detent_outcome outcome = $.offer_message(m, message);
+  const detent_outcome outcome = ${offer_it};
   @guests detent_trace_note(&m->trace, DETENT_TRACE_OUTCOME, outcome == $.deferred_inside ? DETENT_DEFERRED : outcome);
   @!guests detent_trace_note(&m->trace, DETENT_TRACE_OUTCOME, outcome);
   return outcome;
 }
 
 @end
-@if queue delays
-/* Offers an event that comes from inside, and answers whether a row fired. */
-static bool $.deliver($_t *m, $_message message) {
-  const detent_outcome outcome = ${offer_waiting}(m, message);
-  @if defer guests
+@if delivers
+/* Offers an event that comes from inside, for which having no room is a fault. */
+@always static detent_outcome $.deliver($_t *m, $_message message) {
+@!always static void $.deliver($_t *m, $_message message) {
+  const detent_outcome outcome = ${offer_waiting};
   @defer if (outcome == DETENT_FULL || (outcome == DETENT_DEFERRED && !$.keep_for_later(m, message))) {
   @!defer if (outcome == DETENT_FULL) {
     $:halt(m, DETENT_FAULT_QUEUE);
   }
-  @end
-  return outcome == DETENT_HANDLED;
+  @always return outcome;
 }
 
 @end
+]=]
+
+local SETTLE = [=[
 @if always
 static void $.follow_always_rows($_t *m) {
   for (uint32_t steps = 1; m->result == DETENT_RUNNING && $.try_always(m) == DETENT_HANDLED; steps++) {
@@ -75,17 +78,27 @@ static void $.follow_always_rows($_t *m) {
 }
 
 @end
-@if settles
+@if always
 /* Runs to completion. `always` rows are tried only after a row has fired. */
 static void $.settle($_t *m, bool has_fired) {
-  @if !queue+!defer
+@end
+@if settles+!always
+/* Runs to completion, by offering the events that wait. */
+static void $.settle($_t *m) {
+@end
+  @queue uint32_t budget = ${budget}U;
+  @defer uint32_t recalled = UINT32_MAX;
+  @if always+!queue+!defer
   if (has_fired) {
     $.follow_always_rows(m);
   }
-  @else
-  @queue uint32_t budget = ${budget}U;
-  @defer uint32_t recalled = UINT32_MAX;
-  @!always (void)has_fired;
+  @end
+  @if queue+!always+!defer
+  while (m->result == DETENT_RUNNING && m->queue.count > 0U) {
+    ${offer_raised}
+  }
+  @end
+  @if defer always+queue
   for (;;) {
     @if always
     if (has_fired) {
@@ -105,34 +118,38 @@ static void $.settle($_t *m, bool has_fired) {
     @end
     @if queue
     if (m->queue.count > 0U) {
-      if (budget == 0U) {
-        $:halt(m, DETENT_FAULT_STEPS);
-        return;
-      }
-      budget--;
-      @always has_fired = $.deliver(m, $.take_raised(m));
-      @!always (void)$.deliver(m, $.take_raised(m));
-      continue;
-    }
+      ${offer_raised}
     @end
     @if defer
-    if (recalled < m->deferred.count) {
-      const detent_outcome outcome = ${offer_waiting}(m, m->deferred.items[recalled]);
+    @queue } else if (recalled < m->deferred.count) {
+    @!queue if (recalled < m->deferred.count) {
+      const $_message message = m->deferred.items[recalled];
+      const detent_outcome outcome = ${offer_waiting};
       if (outcome == DETENT_DEFERRED || outcome == DETENT_FULL) {
         recalled++;
       } else {
         $.drop_deferred(m, (unsigned)recalled);
       }
       @always has_fired = outcome == DETENT_HANDLED;
-      continue;
-    }
     @end
-    return;
+    } else {
+      return;
+    }
   }
   @end
-}
+@settles }
 
-@end
+]=]
+
+local OFFER_RAISED = [=[
+if (budget == 0U) {
+  $:halt(m, DETENT_FAULT_STEPS);
+  return;
+}
+budget--;
+const $_message message = $.take_raised(m);
+@always has_fired = ${deliver} == DETENT_HANDLED;
+@!always ${deliver};
 ]=]
 
 local SEND = [=[
@@ -163,12 +180,11 @@ static detent_outcome ${run}($_t *m, $_event event) {
     outcome = DETENT_FULL;
   }
   @end
-  @if always defer
-  $.settle(m, outcome == DETENT_HANDLED);
-  @end
+  @always $.settle(m, outcome == DETENT_HANDLED);
+  @defer+!always $.settle(m);
   @if queue+!always+!defer
   if (DETENT_SELDOM(m->queue.count > 0U)) {
-    $.settle(m, false);
+    $.settle(m);
   }
   @end
   @hooks m->busy = false;
@@ -255,16 +271,17 @@ local function definitions(names)
   local values = { steps = plan.limits.steps, budget = plan.limits.steps + plan.limits.queue }
   values.checks_running = uses.result or uses.blocks or uses.guests or not uses.fused
   values.is_bare = dispatch.is_bare(plan)
-  values.offer = names:private((uses.blocks or uses.guests) and "offer" or "dispatch")
-  values.offer_it = uses.messages and names:private("offer_message") .. "(m, message)" or values.offer .. "(m, event)"
-  values.offer_waiting = uses.messages and names:private(uses.trace and "offer_recorded" or "offer_message")
+  values.offer, values.offer_it = offering.first_stop(names), offering.call(names)
+  values.offer_waiting, values.deliver = offering.of_waiting(names), offering.delivery(names)
+  values.delivers = offering.may_lack_room(plan) and (uses.queue or uses.delays)
+  values.offer_raised = uses.queue and names:fill(OFFER_RAISED, values)
   values.submit = names:private(uses.trace and "untraced_submit" or "submit")
   values.run = uses.checks and names:private("unchecked_submit") or values.submit
   values.typed_sends = listing.lines(payloads.events(plan), function(event)
     local message = payloads.message(names, event, payloads.arguments(names, event))
     return names:fill(TYPED_SEND, { head = typed_head(names, event), message = message })
   end)
-  return names:fill(OFFER .. SEND, values)
+  return names:fill(OFFER .. SETTLE .. SEND, values)
 end
 
 ---@type Part

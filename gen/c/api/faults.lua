@@ -45,12 +45,13 @@ detent_result $_result(const $_t *m) {
   @!result (void)m;
   @!result return DETENT_RUNNING;
 }
-@if faults
+@if faults+!trace
 
-@trace static void $.untraced_fault($_t *m, int32_t code) {
-@!trace void $_fault($_t *m, int32_t code) {
+void $_fault($_t *m, int32_t code) {
   $:halt(m, code);
 }
+@end
+@if faults
 
 int32_t $_fault_code(const $_t *m) {
   return m->fault_code;

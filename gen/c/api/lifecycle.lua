@@ -113,7 +113,8 @@ ${first_entries}
   @end
   @hooks m->busy = true;
   ${enter}(m);
-  @settles $.settle(m, true);
+  @always $.settle(m, true);
+  @settles+!always $.settle(m);
   @hooks m->busy = false;
   @checks $.check_invariants(m);
 }

@@ -38,10 +38,14 @@ static bool $.post_message($_mailbox_t *box, $_message message) {
 }
 
 bool $_post($_mailbox_t *box, $_event event) {
+  @if params
   $_message message;
   detent_zero(&message, sizeof message);
   message.event = event;
   return event < $^EVENT_COUNT && $.post_message(box, message);
+  @else
+  return event < $^EVENT_COUNT && $.post_message(box, ($_message){event});
+  @end
 }
 
 ${typed_posts}

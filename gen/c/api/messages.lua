@@ -19,7 +19,7 @@ typedef struct {
 ]=]
 
 local MEMBERS = [=[
-@params $_args args; /* of the event being handled */
+@args $_args args; /* of the event being handled */
 @if queue
 struct {
   $_message items[${capacity}];

@@ -58,22 +58,33 @@ static void $.record_data($_t *m, unsigned kind) {
 static void $.record_state($_t *m) {
   detent_recorder *const out = m->trace.recorder;
   const bool is_due = out->written >= out->checkpoint_after;
+  @if parallel
   bool has_moved = false;
   for (unsigned slot = 0; slot < ${slots}U; slot++) {
     has_moved = has_moved || m->recorded_active[slot] != m->active[slot];
     m->recorded_active[slot] = ($_state_t)m->active[slot];
   }
+  @else
+  const bool has_moved = m->recorded_active[0] != m->active[0];
+  m->recorded_active[0] = $_state(m);
+  @end
   if (is_due) {
     detent_put_checkpoint(out, ${fingerprint});
     @has_data $.record_data(m, DETENT_TRACE_VALUE);
   }
   if (is_due || has_moved) {
     detent_put_kind(out, 0U, DETENT_TRACE_ACTIVE);
+    @if parallel
     for (unsigned slot = 0; slot < ${slots}U; slot++) {
       if ($_is(m, m->recorded_active[slot])) {
         detent_put_u32(out, m->recorded_active[slot]);
       }
     }
+    @else
+    if (m->recorded_active[0] != $^NO_STATE) {
+      detent_put_u32(out, m->recorded_active[0]);
+    }
+    @end
     detent_put_done(out);
   }
   if (is_due) {
@@ -191,7 +202,7 @@ void $_record_to($_t *m, detent_recorder *recorder) {
 }
 ]=]
 
--- Another part defines each of these as `untraced_NAME`. A send is recorded in c.api.events.
+-- Another part defines each of these as `untraced_NAME`, or as `inner`. A send is recorded in c.api.events.
 local CALLS = {
   { name = "start" },
   { name = "stop" },
@@ -208,7 +219,7 @@ local CALLS = {
   { name = "clear", needs = "statuses", params = "$_status_t status" },
   { name = "seed", needs = "random", params = "uint32_t seed" },
   { name = "set_authority", needs = "authority", params = "$_authority_t authority", kind = "authority" },
-  { name = "fault", needs = "faults", params = "int32_t code", number = "(uint32_t)code" },
+  { name = "fault", needs = "faults", params = "int32_t code", number = "(uint32_t)code", inner = "$:halt" },
 }
 
 ---@param names Names
@@ -230,7 +241,7 @@ local function wrappers(names)
       type = call.answers and "detent_outcome" or "void",
       answers = call.answers or false,
       public = names:public(call.name),
-      inner = names:private("untraced_" .. call.name),
+      inner = names:snippet(call.inner or ("$.untraced_" .. call.name)),
       kind = (call.kind or call.name):upper(),
       number = call.number or call.params and args:sub(3) or "0U",
       params = params,

@@ -70,7 +70,8 @@ static void $.apply_requests($_t *m) {
       $:enter(m, domain, target, how);
     }
     @defer m->moved = true;
-    @settles $.settle(m, true);
+    @always $.settle(m, true);
+    @settles+!always $.settle(m);
   }
 }
 ]=]),

@@ -4,7 +4,7 @@ local completion = require("c.snapshot.completion")
 local layout = require("c.snapshot.layout")
 local list = require("base.list")
 local schema = require("c.snapshot.schema")
-local statements = require("c.stmt")
+local text = require("c.text")
 
 local DECLARATIONS = [=[
 /* No snapshot of this machine is longer. */
@@ -39,7 +39,7 @@ size_t $_save(const $_t *m, void *buffer, size_t size) {
 
 @if has_completion
 /* Gives `m` what is not among the snapshot's own fields, and answers whether it can run. */
-static bool $.complete_load($_t *m, const $_t *old, detent_loading *in) {
+static bool $.complete_load($_t *m${params}) {
   ${completion}
   return true;
 }
@@ -57,7 +57,7 @@ bool $_load($_t *m, const void *buffer, size_t size) {
   $_init(&loaded);
   @hook_table loaded.hooks = m->hooks;
   @trace $_trace_to(&loaded, m->trace.sink, m->trace.context);
-  @has_completion if (!detent_load_begin(&in, &$.schema, &loaded, buffer, size) || !$.complete_load(&loaded, m, &in)) {
+  @has_completion if (!detent_load_begin(&in, &$.schema, &loaded, buffer, size) || !$.complete_load(&loaded${args})) {
   @!has_completion if (!detent_load_begin(&in, &$.schema, &loaded, buffer, size)) {
     return false;
   }
@@ -90,8 +90,11 @@ return {
       return names:fill(GUEST, values)
     end)
     local code = completion(names)
-    local values = { guests = table.concat(guests), has_completion = code ~= "" }
-    values.completion = statements.using(code, { "old", "in" })
+    local values = { guests = table.concat(guests), has_completion = code ~= "", completion = code }
+    local reads_old, reads_input = text.mentions(code, "old"), text.mentions(code, "in")
+    values.params =
+      names:snippet((reads_old and ", const $_t *old" or "") .. (reads_input and ", detent_loading *in" or ""))
+    values.args = (reads_old and ", m" or "") .. (reads_input and ", &in" or "")
     return INCLUDES .. schema(names) .. names:fill(DEFINITIONS, values)
   end,
 }

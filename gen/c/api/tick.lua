@@ -2,6 +2,7 @@
 
 local dispatch = require("c.dispatch")
 local list = require("base.list")
+local offering = require("c.offering")
 
 local DECLARATIONS = [=[
 /* Lets `dt` ${unit} pass, then runs timers, polled rows, work and requests. */
@@ -27,17 +28,19 @@ static void $.deliver_due_events($_t *m) {
     }
     const $_message message = m->delayed.items[0];
     $.drop_delayed(m, 0);
-    @settles $.settle(m, $.deliver(m, message));
-    @!settles (void)$.deliver(m, message);
+    @always $.settle(m, ${deliver} == DETENT_HANDLED);
+    @!always ${deliver};
+    @settles+!always $.settle(m);
   }
 }
 
 @end
-@if tick_rows
+@if closes
 /* One scan of the rows of a tick. Answers whether it took a row with a target. */
 static bool $.scan($_t *m) {
   const bool took = $.try_tick_rows(m) == DETENT_HANDLED;
-  @settles $.settle(m, took);
+  @always $.settle(m, took);
+  @settles+!always $.settle(m);
   return took;
 }
 
@@ -45,9 +48,9 @@ static bool $.scan($_t *m) {
 @if stirs
 /* The closing scan after the opening one has taken a row, for the regions that this left alone. */
 static void $.scan_unstirred($_t *m) {
-  const detent_outcome outcome = $:scan_except(m, $:on_tick, m->stirred);
-  @settles $.settle(m, outcome == DETENT_HANDLED);
-  @!settles (void)outcome;
+  @always $.settle(m, $:scan_except(m, $:on_tick, m->stirred) == DETENT_HANDLED);
+  @!always (void)$:scan_except(m, $:on_tick, m->stirred);
+  @settles+!always $.settle(m);
 }
 
 @end
@@ -57,9 +60,8 @@ static void $.run_tick($_t *m, uint32_t dt) {
   @delays $.advance_delayed(m, dt);
   @expiry ${expire}(m, dt);
   @delays $.deliver_due_events(m);
-  @if always queue+expiry
-  $.settle(m, true);
-  @end
+  @always $.settle(m, true);
+  @queue+expiry+!always $.settle(m);
   @if always delays expiry+faults
   ${unless_running}
   @end
@@ -68,14 +70,17 @@ static void $.run_tick($_t *m, uint32_t dt) {
   @closes m->work_ended = false;
   @if tick_rows
   @closes bool took = $.scan(m);
-  @!closes (void)$.scan(m);
+  @!closes+always $.settle(m, $.try_tick_rows(m) == DETENT_HANDLED);
+  @!closes+!always (void)$.try_tick_rows(m);
+  @!closes+!always+settles $.settle(m);
   @if has_work requests
   ${unless_running}
   @end
   @end
   @if has_work
   $.work_states(m);
-  @queue $.settle(m, false);
+  @queue+always $.settle(m, false);
+  @queue+!always $.settle(m);
   @end
   @if closes
   @result if (m->work_ended && m->result == DETENT_RUNNING${unless_took}) {
@@ -164,6 +169,7 @@ if (m->result != DETENT_RUNNING) {
 local function definitions(names)
   local plan, uses = names.plan, names.plan.uses
   local values = list.with(dispatch.phases(plan), {
+    deliver = offering.delivery(names),
     budget = plan.limits.steps + plan.limits.queue,
     expire = plan.expire and names:proc(plan.expire),
     unless_running = names:fill(UNLESS_RUNNING),
