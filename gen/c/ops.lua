@@ -11,7 +11,7 @@ local types = require("base.types")
 ---A run of numbers: one procedure, or the members of a family.
 ---@class OpCase
 ---@field procs Procedure[]
----@field family? Family
+---@field family? ProcedureFamily
 
 ---@class Ops
 ---@field names Names
@@ -140,7 +140,7 @@ static ${type} ${name}($_t *m, unsigned $.member) {
 ---@return string
 function Ops:family(case)
   local names, bound = self.names, {}
-  local family = case.family --[[@as Family]]
+  local family = case.family --[[@as ProcedureFamily]]
   local table_name, members, operands = names:private(family.name .. "_operands", case), {}, {}
   local member, stored_types = names:private("member"), {}
   for index, operand in ipairs(family.operands) do

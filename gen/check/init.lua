@@ -7,8 +7,10 @@ local declarations = require("check.declarations")
 local diagnostic = require("base.diagnostic")
 local expressions = require("check.expressions")
 local hierarchy = require("check.hierarchy")
+local leftovers = require("check.leftovers")
 local limits = require("base.limits")
 local list = require("base.list")
+local machine_model = require("model.machine")
 local ranges = require("check.ranges")
 local scope = require("check.scope")
 
@@ -55,7 +57,7 @@ end
 ---@return boolean
 local function is_random(machine)
   local found = machine.takes_requests ---@type boolean?
-  for _, state in ipairs(list.join({ machine.root }, machine.states)) do
+  for _, state in ipairs(machine_model.all_states(machine)) do
     found = found or state.kind == "random" or state.work and state.work.machine and state.work.machine.is_random
   end
   for _, row in ipairs(machine.rows) do
@@ -69,10 +71,19 @@ end
 ---@return Machine
 local function check_machine(program, node)
   local machine = new_machine(node, node.span.source ~= program.main.source)
-  local checker =
-    { report = program.report, program = program, machine = machine, enums = {}, exposers = {}, used = {} }
-  checker.depth, checker.expanding, checker.expanded = 0, 0, 0
-  checker.references = program.references
+  local checker = {
+    report = program.report,
+    program = program,
+    references = program.references,
+    machine = machine,
+    enums = {},
+    exposers = {},
+    mapped = {},
+    used = {},
+    depth = 0,
+    expanding = 0,
+    expanded = 0,
+  }
   local files = scope.outermost(checker)
   checker.top = files:inner()
   machine.scope = checker.top
@@ -89,7 +100,6 @@ local function check_machine(program, node)
   local invariants, others = {}, {}
   for _, item in ipairs(placed) do
     table.insert(item.node.tag == "invariant" and invariants or others, item)
-    item.state.has_discard = item.state.has_discard or item.node.tag == "discard" or nil
   end
   check_items(others)
   declarations.collect(files, program.items)
@@ -151,7 +161,7 @@ local function record_the_rest(program, machine_of)
       machine_of(node)
     end
   end
-  references.outermost = check_machine(program, require("check.leftovers")(program)).scope
+  references.outermost = check_machine(program, leftovers(program)).scope
   references.leftovers, program.report = program.report, report
   references:finish()
 end

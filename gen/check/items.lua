@@ -132,7 +132,12 @@ end
 function CHECK.enter(scope, node, state)
   list.extend(state[node.tag], statements.block(scope, node.body))
 end
-CHECK.exit, CHECK.discard = CHECK.enter, CHECK.enter
+CHECK.exit = CHECK.enter
+
+function CHECK.discard(scope, node, state)
+  state.has_discard = true
+  CHECK.enter(scope, node, state)
+end
 
 function CHECK.update(scope, node, state)
   list.extend(state.work and state.after_work or state.update, statements.block(scope, node.body))
@@ -157,15 +162,15 @@ function CHECK.exposes(scope, node, state)
 end
 
 function CHECK.map(scope, node, state)
-  local event = scope:find("event", node.name)
+  local event, mapped = scope:find("event", node.name), scope.checker.mapped[state] or {}
+  scope.checker.mapped[state] = mapped
   for _, name in ipairs(node.names) do
     local input = scope:find("input", name)
-    local earlier = list.find(state.maps, function(map)
-      return map.input == input
-    end)
+    local earlier = mapped[input]
     if earlier then
-      scope:error("duplicate", name.span, "'%s' already maps '%s' to '%s'", state.name, name.text, earlier.event.name)
+      scope:error("duplicate", name.span, "'%s' already maps '%s' to '%s'", state.name, name.text, earlier.name)
     elseif input and event then
+      mapped[input] = event
       table.insert(state.maps, { input = input, event = event })
     end
   end

@@ -15,7 +15,7 @@ end
 ---@param scope Scope
 ---@param names Name[]
 ---@return State[]
-function targets.together(scope, names)
+local function together(scope, names)
   local states = scope:find_all("state", names)
   local ordered = list.map(states, real)
   table.sort(ordered, function(a, b)
@@ -38,7 +38,7 @@ end
 ---@param owner State
 ---@return State[]
 function targets.inside(scope, names, owner)
-  return list.filter(targets.together(scope, names), function(state)
+  return list.filter(together(scope, names), function(state)
     if state == owner or not tree.contains(owner, state) then
       scope:error("bad-initial", names[1].span, "'%s' is not inside '%s'", state.name, owner.name)
       return false
@@ -71,7 +71,7 @@ end
 ---@param node AstTarget
 ---@return Target
 function targets.of_row(scope, row, node)
-  local states = targets.together(scope, node.names)
+  local states = together(scope, node.names)
   local kind = (node.mode == "push" or node.mode == "return") and node.mode or "move"
   local target = { kind = kind, states = states, how = node.how, reenter = node.mode == "reenter", span = node.span }
   if node.how == "resume" and not node.mode and #states == 1 and states[1] == row.owner then

@@ -30,7 +30,9 @@ function typenames.enum(scope, node)
   if not known[node] then
     local members, seen = {}, {}
     for _, name in ipairs(node.names) do
-      members[#members + 1] = scope:declare(seen, "a member", name, name) and name.text or nil
+      if scope:declare(seen, "a member", name, name) then
+        table.insert(members, name.text)
+      end
     end
     known[node] = types.enum(node.name.text, members, node.name.span)
   end

@@ -3,6 +3,8 @@
 local list = require("base.list")
 local style = require("format.style")
 
+local LAST_RESORT = 1 << 20 -- costs more than any joint
+
 ---@class LaidLine
 ---@field pieces Piece[]
 ---@field padding table<Piece, integer>
@@ -44,7 +46,7 @@ local function choose_break(pieces, first, overflow)
     if piece.cost and not piece.is_pinned and piece.indent < width then
       local rest_fits = not find_overflow(pieces, index)
       local is_useful = rest_fits or width > style.width // 3
-      local cost = piece.starts_value and rest_fits and 0 or piece.cost + (is_useful and 0 or 1 << 20)
+      local cost = piece.starts_value and rest_fits and 0 or piece.cost + (is_useful and 0 or LAST_RESORT)
       if cost <= least then
         best, least = piece, cost
       end

@@ -29,7 +29,7 @@ local TIGHT_BEFORE = list.words(", ) . .. :")
 local TIGHT_AFTER = list.words("( . ..")
 local ASSIGNMENTS = list.words("= += -= *= /= %= |= &= ^= <<= >>=")
 
-local COSTS = { label = 1, comma = 2, operator = 3, assignment = 6, arrow = 15, parenthesis = 20 }
+local COSTS = { label = 1, comma = 2, operator = 3, assignment = 6, arrow = 15, opening = 15, parenthesis = 20 }
 
 ---@param file AstFile
 ---@param roles Roles
@@ -143,7 +143,7 @@ local function cost_after(before, token, roles)
     or token.kind == ":" and before and before.item and before.kind == "string" and COSTS.label
     or ASSIGNMENTS[token.kind] and COSTS.assignment
     or token.kind == "->" and COSTS.arrow
-    or token.kind == "(" and COSTS.arrow
+    or token.kind == "(" and COSTS.opening
     or nil
 end
 

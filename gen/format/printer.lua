@@ -1,10 +1,11 @@
 -- Prints a syntax tree as canonical source text. Expressions are printed as they stand: parentheses are nodes.
 
 local list = require("base.list")
+local style = require("format.style")
 local text = require("syntax.text")
 local value = require("base.value")
 
-local WIDTH, INDENT = 100, "  "
+local INDENT = (" "):rep(style.indent)
 
 ---@class Printer
 ---@field lines string[]
@@ -26,7 +27,7 @@ end
 ---@param more string
 ---@return boolean
 function Printer:fits(more)
-  return #self.lines[#self.lines] + #more <= WIDTH
+  return #self.lines[#self.lines] + #more <= style.width
 end
 
 ---Continues the last line with a list, which breaks after a comma where it has to.

@@ -2,6 +2,7 @@
 
 local evaluate = require("interp.eval")
 local list = require("base.list")
+local machine_model = require("model.machine")
 local tree = require("base.tree")
 local types = require("base.types")
 local value = require("base.value")
@@ -12,13 +13,11 @@ local value = require("base.value")
 
 local scores = {}
 
-local HOW_OF_KIND = { plain = "restart", resumable = "resume", utilitarian = "utilize", random = "randomize" }
-
 ---@param move Move
 ---@param region State
 ---@return How
 function scores.how(move, region)
-  return move.how or HOW_OF_KIND[region.kind]
+  return move.how or machine_model.HOW_OF_KIND[region.kind]
 end
 
 ---@param number number

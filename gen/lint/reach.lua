@@ -1,9 +1,9 @@
 -- The states that can become active if any row may fire. Where in doubt, a state counts as reached.
 
 local list = require("base.list")
+local machine_model = require("model.machine")
 
 local HOWS = { "own", "restart", "resume", "utilize", "randomize" } -- "own": each region chooses by its kind
-local HOW_OF_KIND = { plain = "restart", resumable = "resume", utilitarian = "utilize", random = "randomize" }
 
 ---@param root State
 ---@return table<State, boolean>
@@ -42,7 +42,7 @@ local function explore(root)
 
   -- Enters a state that is not on the way to a target.
   function choose(state, how)
-    local way = how == "own" and HOW_OF_KIND[state.kind] or how
+    local way = how == "own" and machine_model.HOW_OF_KIND[state.kind] or how
     if state.history then
       aim(state.initial.states, how)
       once(recall, state.parent, how)

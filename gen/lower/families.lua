@@ -46,7 +46,7 @@ end
 ---@param members Procedure[] of one shape
 ---@param constants table<Procedure, integer[]>
 ---@param shape string
----@return Family? family nil if it would save nothing
+---@return ProcedureFamily? family nil if it would save nothing
 local function family_of(members, constants, shape)
   local first, operands, by_values, values = members[1], {}, {}, {}
   for _, member in ipairs(members) do
@@ -80,7 +80,7 @@ local function family_of(members, constants, shape)
 end
 
 ---@param procs Procedure[] no two of them equal
----@return table<Procedure, Family>
+---@return table<Procedure, ProcedureFamily>
 return function(procs)
   local shapes, members, constants, families = {}, {}, {}, {}
   for _, proc in ipairs(procs) do

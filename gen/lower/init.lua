@@ -19,6 +19,13 @@ local states = require("lower.states")
 local tabulate = require("lower.tabulate")
 local types = require("base.types")
 
+---A trigger that only the machine itself makes.
+---@param kind string
+---@return any
+local function own_trigger(kind)
+  return { name = kind, kind = kind, params = {}, blockers = {}, applies = {} }
+end
+
 ---@param machine Machine
 ---@param options BuildOptions
 ---@param uses table<string, boolean>
@@ -35,7 +42,7 @@ local function new_plan(machine, options, uses)
   end
   plan.enums = list.join(plan.enums, uses.invariants and machine.invariant_enums)
   for _, kind in ipairs({ "always", "tick", "wildcard" }) do
-    plan[kind] = { name = kind, kind = kind, params = {}, blockers = {}, applies = {} }
+    plan[kind] = own_trigger(kind)
   end
   local function own(name, type, is_transient)
     plan.own[name] = { name = name, key = "#" .. name, type = type, role = "machine", is_transient = is_transient }

@@ -157,6 +157,9 @@ local stmt = require("base.stmt")
 
 local machine = {}
 
+---How a region of each kind chooses its child, unless a move says otherwise.
+machine.HOW_OF_KIND = { plain = "restart", resumable = "resume", utilitarian = "utilize", random = "randomize" }
+
 ---The root, then every state in document order.
 ---@param subject Machine
 ---@return State[]

@@ -157,7 +157,7 @@
 ---@field handlers Procedure[]
 
 ---Procedures that differ only in their integer constants, and the one body that can serve them all.
----@class Family
+---@class ProcedureFamily
 ---@field name string
 ---@field type Type what its members answer
 ---@field body Stmt[] reads each operand as a `bound` expression
@@ -221,7 +221,7 @@
 ---@field procs Procedure[] each after those that it runs
 ---@field expire? Procedure ends statuses, in step 1 of a tick
 ---@field fusion? Fusion absent if the machine runs from its tables
----@field families? table<Procedure, Family> only when built for size
+---@field families? table<Procedure, ProcedureFamily> only when built for size
 ---@field first Node without fusion: how far the way down from the root is known at build time
 
 ---@class Unit

@@ -14,7 +14,7 @@ local spellings = require("base.spellings")
 ---@field name string of the event that carries it
 
 ---@class EventTable
----@field document Document
+---@field document ScxmlDocument
 ---@field declared Name[]
 ---@field by_spelling table<string, string>
 ---@field matching table<string, string[]> the events that each descriptor matches
@@ -156,8 +156,9 @@ function Events:expand(attribute)
       return nil
     end
     for _, name in ipairs(self.matching[stem] or {}) do
-      found[#found + 1] = not seen[name] and { text = name, span = descriptor.span } or nil
-      seen[name] = true
+      if not seen[name] then
+        found[#found + 1], seen[name] = { text = name, span = descriptor.span }, true
+      end
     end
   end
   return found
@@ -233,7 +234,7 @@ function Events:survey()
   return written, sendings
 end
 
----@param document Document
+---@param document ScxmlDocument
 ---@return EventTable
 return function(document)
   local events = setmetatable({

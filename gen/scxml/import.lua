@@ -14,10 +14,7 @@ local suggest = require("base.suggest")
 local translate_chart = require("scxml.chart")
 local validate = require("scxml.schema")
 
----@class AstFile
----@field spellings? Spellings of a file that was SCXML
-
----@class Document
+---@class ScxmlDocument
 ---@field report Report
 ---@field root Element
 ---@field elements Element[] in document order
@@ -30,7 +27,7 @@ local validate = require("scxml.schema")
 -- SCXML's queues and runs of transitions have no bounds, so the limits are far above the defaults.
 local STEPS, LEAST_QUEUE, QUEUE_PER_SENDER = 10000, 64, 4
 
----@param document Document
+---@param document ScxmlDocument
 local function name_states(document)
   local states = document.tagged("state parallel final history")
   local namer = names.namer(
@@ -57,7 +54,7 @@ end
 
 ---@param elements Element[]
 ---@param report Report
----@return Document
+---@return ScxmlDocument
 local function new_document(elements, report)
   local document = { report = report, root = elements[1], elements = elements, by_id = {}, states = {}, names = {} }
   function document.tagged(tags)
@@ -77,7 +74,7 @@ local function new_document(elements, report)
   return document
 end
 
----@param document Document
+---@param document ScxmlDocument
 ---@param events EventTable
 ---@return Ast[]
 local function settings(document, events)
@@ -100,7 +97,7 @@ local function settings(document, events)
   )
 end
 
----@param document Document
+---@param document ScxmlDocument
 ---@param file AstFile
 local function translate(document, file)
   local root = document.root

@@ -80,12 +80,13 @@
 ---@field source Source
 ---@field items Ast[]
 ---@field comments Token[]
+---@field spellings? Spellings of a file that was SCXML
 ---@field tokens? Token[] unless the tree was made from another notation
 
 local ast = {}
 
----The fields of each node; those with "?" may be absent.
-ast.shapes = {
+-- The fields of each node; those with "?" may be absent.
+local SHAPES = {
   -- In a file
   import = "text",
   include = "text",
@@ -177,7 +178,7 @@ end
 
 ---@type table<string, table<string, boolean>> for each tag, whether each field is required
 local FIELDS = {}
-for tag, shape in pairs(ast.shapes) do
+for tag, shape in pairs(SHAPES) do
   FIELDS[tag] = {}
   for field, optional in shape:gmatch("([%w_]+)(%??)") do
     FIELDS[tag][field] = optional == ""

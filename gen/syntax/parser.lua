@@ -360,7 +360,9 @@ return function(source, report)
   local open = { { items = file.items, place = "file" } } ---@type OpenList[]
   local function read_item()
     local node, outer = item(p), open[#open]
-    outer.items[#outer.items + 1] = belongs(p, node, outer.place) and node or nil
+    if belongs(p, node, outer.place) then
+      table.insert(outer.items, node)
+    end
     if HOLDERS[node.tag] and p.token.kind == "{" then
       p.depths.states = #open - 2
       p:descend("states", limits.state_depth)

@@ -11,7 +11,11 @@ local tree = require("base.tree")
 local function changes(block)
   local found = {}
   stmt.each(block, function(node)
-    found[node.var or node.status or (node.event or node.state) and "moves" or false] = true
+    if node.var or node.status then
+      found[node.var or node.status] = true
+    elseif node.event or node.state then
+      found.moves = true
+    end
   end)
   return found
 end

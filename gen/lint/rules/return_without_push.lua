@@ -8,8 +8,9 @@ local function check(facts, judge)
   local pushed, holds_pushed = {}, {}
   for _, row in ipairs(facts.machine.rows) do
     if row.target and row.target.kind == "push" then
-      local state = survey.pushed_branch(row) ---@type State?
-      pushed[state or false] = true
+      local branch = survey.pushed_branch(row)
+      local state = branch ---@type State?
+      pushed[branch] = true
       while state and not holds_pushed[state] do
         holds_pushed[state], state = true, state.parent
       end

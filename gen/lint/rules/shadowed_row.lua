@@ -13,9 +13,15 @@ local function occasions(row)
   local keys = list.map(row.events, function(event)
     return "on " .. event.index
   end)
-  keys[#keys + 1] = row.wildcard and "on *" or (row.trigger == "when" or row.trigger == "always") and row.trigger or nil
+  if row.wildcard then
+    table.insert(keys, "on *")
+  elseif row.trigger == "when" or row.trigger == "always" then
+    table.insert(keys, row.trigger)
+  end
   for _, result in ipairs({ types.results.success, types.results.failure }) do
-    keys[#keys + 1] = row.results and row.results[result] and row.trigger .. " result " .. result or nil
+    if row.results and row.results[result] then
+      table.insert(keys, row.trigger .. " result " .. result)
+    end
   end
   return keys
 end

@@ -19,7 +19,9 @@ local function check(facts, judge)
     for _, event in ipairs(list.join(state.defers, guest and not offered[guest] and guest.events)) do
       used[event.name] = true
     end
-    offered[guest or false] = true
+    if guest then
+      offered[guest] = true
+    end
   end
   for _, event in ipairs(subject.events) do
     -- C may send an event just to learn whether it is blocked.

@@ -8,7 +8,9 @@ local machine = require("model.machine")
 local function check(facts, judge)
   local subject, used = facts.machine, {}
   machine.each_stmt(subject, function(node)
-    used[node.status or false] = true
+    if node.status then
+      used[node.status] = true
+    end
   end)
   for _, event in ipairs(subject.events) do
     for _, status in ipairs(list.join(event.applies, event.blockers)) do

@@ -8,7 +8,9 @@ local machine = require("model.machine")
 local function check(facts, judge)
   local subject, written = facts.machine, {}
   machine.each_stmt(subject, function(node)
-    written[node.var or false] = true
+    if node.var then
+      written[node.var] = true
+    end
   end)
   local has_hooks = list.find(subject.functions, function(callee)
     return callee.is_hook
