@@ -19,8 +19,7 @@ Spin.__index = Spin
 
 local spin = {}
 
-local SUPPORT =
-  { "calls.h", "covering.h", "oracle.h", "order.h", "packing.h", "resting.h", "search.h", "visits.h", "zones.h" }
+local SUPPORT = { "bag", "calls", "covering", "oracle", "order", "packing", "resting", "search", "visits", "zones" }
 local TIME_MODES = { exact = 0, free = 1, sampled = 2 }
 local BYTES_PER_DEPTH, QUICK_SECONDS = 400, 3
 
@@ -36,7 +35,7 @@ function spin.sources(translation, folder)
     found[#found + 1] = { path = folder .. "/" .. name, content = content }
   end
   for _, name in ipairs(SUPPORT) do
-    add(name, shipped.read("gen/verify/support/" .. name))
+    add(name .. ".h", shipped.read(("gen/verify/support/%s.h"):format(name)))
   end
   for _, name in ipairs({ "detent_math.h", "detent_port.h" }) do
     add(name, shipped.read("runtime/" .. name))
@@ -108,13 +107,15 @@ end
 ---@return string[] told our own lines, without their prefix
 ---@return string rest
 function Spin:run(folder, command)
-  local pipe <close> = assert(io.popen(("cd %s && exec env %s 2>&1 </dev/null"):format(system.quote(folder), command)))
+  -- SPIN writes the trail of a breadth-first search by recursion.
+  local format = 'ulimit -s "$(ulimit -H -s)" 2>/dev/null; cd %s && exec env %s 2>&1 </dev/null'
+  local pipe <close> = assert(io.popen(format:format(system.quote(folder), command)))
   local told, rest = {}, {}
   for line in pipe:lines() do
     local states, megabytes = line:match("^detent: progress (%d+) (%d+)")
     if states then
       self.on_progress(tonumber(states) --[[@as integer]], tonumber(megabytes) --[[@as integer]])
-    else
+    elseif not line:find("^Depth=") then
       table.insert(line:find("^detent: ") and told or rest, (line:gsub("^detent: ", "")))
     end
   end
@@ -150,7 +151,8 @@ function Spin:search(attempt, seconds)
   local megabytes = self.megabytes
   local depth = attempt.is_deep and math.min((megabytes << 20) // BYTES_PER_DEPTH, 1 << 30) or 1 << 30
   local slots = math.min(attempt.is_deep and 24 or 18, math.floor(math.log(megabytes, 2)) + 13)
-  local pan = ("DETENT_TIME=%d ./pan -n -E -w%d"):format(TIME_MODES[attempt.time], slots)
+  local modes = ("DETENT_TIME=%d DETENT_UNORDERED=%d"):format(TIME_MODES[attempt.time], attempt.is_unordered and 1 or 0)
+  local pan = ("%s ./pan -n -E -w%d"):format(modes, slots)
   local bounds = ("DETENT_SECONDS=%d DETENT_MEGABYTES=%d "):format(math.ceil(seconds()), megabytes)
   if attempt.most_states then
     -- Processor time, so that a busy computer takes the same way to its verdict.
@@ -165,10 +167,11 @@ function Spin:search(attempt, seconds)
   elseif said:find("errors: 0\n") and result.states > 0 and not said:find("not completed") then
     result.outcome = "complete"
   else
-    error({ status = 3, message = "not proved: SPIN's search stopped unexpectedly\n" .. said:sub(-2000) }, 0)
+    result.outcome, result.bound, result.last_words = "bounded", "accident", said:sub(-2000)
   end
   if os.getenv("DETENT_DEBUG") then
-    local blurred = table.concat(list.sorted_keys(attempt.precision.blurred), ", ")
+    local loose = list.join(list.sorted_keys(attempt.precision.blurred), attempt.is_unordered and { "deferred order" })
+    local blurred = table.concat(loose, ", ")
     local format = "detent: %s time, %s first, blurring {%s}: %s after %d states\n"
     io.stderr:write(
       format:format(attempt.time, attempt.is_deep and "depth" or "breadth", blurred, result.outcome, result.states)

@@ -53,20 +53,49 @@ function Replayer:failing_part(groups)
   return nil
 end
 
+---@param a Command[]
+---@param b? Command[]
+---@return boolean
+local function is_same(a, b)
+  return b ~= nil
+    and #a == #b
+    and not list.find(a, function(command)
+      return list.index(a, command) ~= list.index(b, command)
+    end)
+end
+
+---Whether leaving out `size` groups at `first` leaves the same as doing so `stride` places earlier.
+---@param groups Command[][]
+---@param first integer
+---@param size integer
+---@param stride integer
+---@return boolean
+local function repeats(groups, first, size, stride)
+  for index = first - stride, first - 1 do
+    if index < 1 or not is_same(groups[index], groups[index + size]) then
+      return false
+    end
+  end
+  return true
+end
+
 ---Drops ever shorter stretches of groups, as long as the run still fails.
 ---@param groups Command[][]
 ---@return Command[][]
 function Replayer:shortened(groups)
   local size = math.max(#groups // 2, 1)
   while size > 0 and self.budget > 0 do
-    local first, before = 1, #groups
+    local first, before, stride, failing = 1, #groups, size > 4 and size or 1, nil
     while first <= #groups and self.budget > 0 do
-      local rest = {}
-      for index, group in ipairs(groups) do
+      local is_new = failing or not repeats(groups, first, size, stride)
+      local rest = is_new and {} or groups
+      for index, group in ipairs(is_new and groups or {}) do
         rest[#rest + 1] = (index < first or index >= first + size or group[#group].tag == "start") and group or nil
       end
-      local failing = #rest < #groups and self:failing_part(rest)
-      groups, first = failing or groups, failing and first or first + (size > 4 and size or 1)
+      failing = #rest < #groups and self:failing_part(rest) or nil
+      -- Large gains are free: there can be only a few.
+      self.budget = self.budget + (failing and #failing < #groups * 0.9 and #failing or 0)
+      groups, first = failing or groups, failing and first or first + stride
     end
     size = (size == 1 and #groups < before) and 1 or size > 4 and size // 2 or size - 1
   end
@@ -126,7 +155,7 @@ function counterexample.replay(translation, told)
     return phrase.duration(time, machine)
   end)
   local self = { machine = machine, opening = list.map(trail.opening(translation), read) }
-  self.budget = SHORTENING_BUDGET + math.min(4 * #steps, 10 * SHORTENING_BUDGET)
+  self.budget = SHORTENING_BUDGET + #steps
   local groups = setmetatable(self, Replayer):failing_part(list.map(steps, function(lines)
     return list.map(lines, read)
   end))
@@ -135,6 +164,11 @@ function counterexample.replay(translation, told)
   end
   groups = self:shortened(self:tidied(self:shortened(groups)))
   local playing, lines = session.new(machine), {}
+  local first_call = list.find(groups, function(group)
+    return not session.SETTINGS[group[1].tag]
+  end)
+  -- Without this, a script would start the machine before a status that the host applies earlier.
+  lines[1] = first_call and first_call[1].tag ~= "start" and "init\n" or nil
   for _, group in ipairs(list.join({ self.opening }, groups)) do
     for _, command in ipairs(group) do
       playing:perform(command)

@@ -49,6 +49,18 @@ local function idle_statuses(machine)
 end
 
 ---@param translation Translation
+---@return string[] names of the variables and statuses that hosted machines leave to their host
+local function of_guests(translation)
+  local names = {}
+  for _, machine in ipairs(translation.machines) do
+    for _, part in ipairs(machine ~= translation.machine and list.join(machine.root.vars, machine.statuses) or {}) do
+      names[#names + 1] = part.is_host and machine.name .. "." .. part.name or nil
+    end
+  end
+  return names
+end
+
+---@param translation Translation
 ---@param settings HostSettings
 ---@return string[]
 local function assumptions(translation, settings)
@@ -73,6 +85,8 @@ local function assumptions(translation, settings)
   for _, status in ipairs(idle_statuses(machine)) do
     assume(true, "%s is never applied; if the host applies it, declare it 'host status' or pass --host", status.name)
   end
+  local inner = of_guests(translation)
+  assume(inner[1], "the host does not reach into a hosted machine, for %s", listed(inner))
   for _, cell in ipairs(translation.cells.all) do
     if cell.is_relevant and cell.domain then
       assume(true, "%s is in %s", cell.label, domain.show(cell.domain, cell.type))
@@ -98,6 +112,11 @@ local function assumptions(translation, settings)
     return cell.kind == "answer" and cell.type == types.result and not cell.domain
   end)[1]
   assume(has_hooks, "hooks only answer: they do not act on the machine")
+  local has_periods = relevant(function(cell)
+    return cells.timer_kind(cell.subject) == "periodic"
+  end)[1]
+  local longest = machine.clock == "us" and "71 minutes" or "49 days"
+  assume(has_periods, "no 'every' row falls behind by %s, less its period", longest)
   assume(has_tasks, "no task answers 'faulted'")
   assume(machine.takes_requests and not settings.requests, "the host requests no state; if it does, pass --requests")
   local is_limited = settings.requests and translation.most_requests < machine.limits.requests
@@ -118,8 +137,9 @@ local function approximations(attempt)
     return cell.is_blurred and cell.is_relevant and cell.kind ~= "binding" and not cells.is_period(cell.subject)
   end)
   found[1] = attempt.time == "free" and "time: a timer may end at any tick, whatever its duration" or nil
+  found[#found + 1] = attempt.is_unordered and "deferred events may come back in any order" or nil
   found[#found + 1] = blurred[1]
-    and ("whatever is computed from %s may have any value"):format(listed(list.map(blurred, label)))
+    and ("whatever is computed from %s may have any value within rough bounds"):format(listed(list.map(blurred, label)))
   return found
 end
 
@@ -146,6 +166,7 @@ local BOUNDS = {
   time = { "the search reached its bound on time", "allow more with --timeout" },
   memory = { "the search reached its bound on memory", "allow more with --memory" },
   choices = { "one call makes more choices than the search can follow" },
+  accident = { "SPIN's search stopped unexpectedly" },
 }
 
 ---@param verdict Verdict
@@ -157,6 +178,7 @@ local function obstacles(verdict)
     reasons[1] = "the search found a run that fails, but no lengths of ticks and no seed with which it replays"
   elseif result.outcome == "bounded" then
     reasons[1], advice[1] = table.unpack(BOUNDS[result.bound])
+    reasons[1] = result.last_words and reasons[1] .. ":\n" .. result.last_words or reasons[1]
     for _, cell in ipairs(strategy.most_varied(translation, result)) do
       advice[#advice + 1] = cell.is_input and not result.sampled[cell.id] and range_advice(cell)
         or not cell.is_input and ("keep %s within bounds: it takes very many values"):format(cell.label)

@@ -25,6 +25,8 @@ local types = require("base.types")
 ---@field copies Cell[] the cells that take its value as it is
 ---@field values Value[] that are tried, for an input
 ---@field samples Value[] those of them that stand for many, unless something computes with them
+---@field stretches? Interval[] of a blurred cell, once they have been asked for
+---@field classes? Value[] one from each of those
 ---@field origins Cell[] the inputs whose samples it may hold
 ---@field top integer for a clock: the machine tells no two times from here up apart, unless by `periods`
 ---@field periods Field[] that the clock is compared with
@@ -64,6 +66,13 @@ end
 ---@return boolean
 function cells.is_period(field)
   return field ~= nil and field.role == "internal" and field.key:find("/period$") ~= nil
+end
+
+---Whether a variable that the host writes may also hold values that the host cannot write, and so has to be stored.
+---@param cell Cell
+---@return boolean
+function cells.may_stray(cell)
+  return cell.domain ~= nil or cell.type.kind == "float"
 end
 
 ---Whether the search always tries every value of the type.

@@ -8,6 +8,22 @@ local value = require("base.value")
 
 local forms = {}
 
+-- The back end wants one declaration for each name.
+local CALLEES = {}
+
+---A call of a function of the verifier's own C.
+---@param name string
+---@param type Type
+---@param ... Expr|integer
+---@return Expr
+function forms.call(name, type, ...)
+  local operands = list.map({ ... }, function(operand)
+    return math.type(operand) and expr.new.const(types.u32, operand) or operand
+  end)
+  CALLEES[name] = CALLEES[name] or { name = "detent_" .. name, params = {} }
+  return expr.new.call(type, operands, CALLEES[name])
+end
+
 local MIRRORED = { ["<"] = ">", [">"] = "<", ["<="] = ">=", [">="] = "<=", ["=="] = "==", ["!="] = "!=" }
 
 ---A comparison, turned so that the operand that `suits` is on the left.

@@ -1,5 +1,6 @@
 -- Writes the C between the Promela model and the machine: the inputs' values, the host's calls and the invariants.
 
+local cells = require("verify.cells")
 local emit = require("c.expr")
 local list = require("base.list")
 local listing = require("c.listing")
@@ -30,6 +31,7 @@ local HARNESS = [=[
 #include "order.h"
 #include "resting.h"
 #include "packing.h"
+#include "bag.h"
 #include "visits.h"
 
 ${helpers}
@@ -70,7 +72,7 @@ static int detent_perform($_t *m, int call) {
 ]=]
 
 local CELL = [=[
-@if is_host+has_domain
+@if is_host+may_stray
 static bool detent_allows_${id}(${type} value) {
   return ${allowed};
 }
@@ -80,8 +82,8 @@ static bool detent_allows_${id}(${type} value) {
 static ${type} detent_input_${id}(void) {
   static ${type} const values[] = {${values}};
   @if is_host
-  @has_domain const bool may_stay = !detent_allows_${id}(${variable});
-  @!has_domain const bool may_stay = false;
+  @may_stray const bool may_stay = !detent_allows_${id}(${variable});
+  @!may_stray const bool may_stay = false;
   if (!detent_is_settled[${id}] && !(may_stay && detent_either())) {
     ${variable} = values[detent_pick(${id}, ${count})];
   }
@@ -136,6 +138,10 @@ local function cell_helpers(names, cell, roles)
   local is_host = cell.is_input and cell.kind == "variable" or false
   local allowed = list.map(is_host and cell.domain or {}, function(interval)
     local low, high = literal(names, interval.low, cell.type), literal(names, interval.high, cell.type)
+    if cell.type.kind == "float" then
+      -- By its bits, since -0.0 is not 0.0 to a division.
+      return ("memcmp(&value, &(%s){%s}, sizeof value) == 0"):format(names:type(cell.type), low)
+    end
     return ("(value >= %s && value <= %s)"):format(low, high)
   end)
   local notes = listing.lines(cell.origins, function(origin)
@@ -150,8 +156,8 @@ local function cell_helpers(names, cell, roles)
     any = roles.any or false,
     use = roles.use or false,
     is_host = is_host,
-    has_domain = cell.domain ~= nil,
-    allowed = table.concat(allowed, " || "),
+    may_stray = cells.may_stray(cell),
+    allowed = allowed[1] and table.concat(allowed, " || ") or "value == value",
     variable = is_host and "detent_machine." .. names:path(cell.subject),
     values = cell.is_input and table.concat(literals(names, cell.values, cell.type), ", "),
     count = cell.is_input and #cell.values,
@@ -219,6 +225,8 @@ if (strcmp($_broken_invariant(m), ${text}) == 0) {
 }
 ]=]
 
+local BEFORE_START = list.words("start authority apply clear")
+
 local CALL = [=[
 static void detent_${name}($_t *m) {
   @if needs_start
@@ -246,7 +254,7 @@ local function call_function(translation, names, call)
   return names:fill(CALL, {
     name = call.name,
     is_start = call.tag == "start",
-    needs_start = call.tag ~= "start" and call.tag ~= "authority",
+    needs_start = not BEFORE_START[call.tag],
     body = type(body) == "function" and body(translation, names, call)
       or names:fill(body --[[@as string]], { index = index, most = translation.most_requests }),
   })

@@ -6,6 +6,7 @@ local cells = require("verify.cells")
 local diagnostic = require("base.diagnostic")
 local expr = require("base.expr")
 local flow = require("verify.flow")
+local forms = require("verify.forms")
 local list = require("base.list")
 local list_calls = require("verify.calls")
 local lower = require("lower")
@@ -186,8 +187,8 @@ local function number_parts(translation)
       if node.parent then
         local is_own_leaf = plan == translation.main and not node.children[1]
         local body = list.join(
-          { stmt.new.evaluate(rewrite.call("enters", types.void, count)) },
-          is_own_leaf and { stmt.new.evaluate(rewrite.call("moves", types.void, node.slot, count)) },
+          { stmt.new.evaluate(forms.call("enters", types.void, count)) },
+          is_own_leaf and { stmt.new.evaluate(forms.call("moves", types.void, node.slot, count)) },
           { node.procs.enter and stmt.new.run(node.procs.enter) }
         )
         node.procs.enter = { name = "visit_" .. node.name, body = body, type = types.void, comments = {} }
@@ -250,7 +251,7 @@ function verify.translate(machine, settings, precision)
   translation.report = diagnostic.report()
   local output = c.emit(unit, "machine", translation.report)
   if output then
-    translation.output = list.with(output, { source = seams.source(output.source) })
+    translation.output = list.with(output, { source = seams.source(output.source, unit.plans) })
     translation.harness, translation.size = write_harness(translation, output.registry)
     translation.promela = write_promela(translation, translation.size)
   end

@@ -76,7 +76,7 @@ end
 ---@param member string
 ---@return Packed
 function Packer:host_variable(cell, member)
-  if not cell.domain then
+  if not cells.may_stray(cell) then
     return packed("")
   end
   local reset = ("if (detent_allows_%d(m->%s)) {\n  m->%s = %s;\n}"):format(
@@ -155,6 +155,11 @@ local function queue(name, capacity, item)
   return joined({ kept(name .. ".count", types.counter(capacity).bits // 8), under(loop, item, capacity) })
 end
 
+---@return Packed
+function Packer:deferred()
+  return queue("deferred", self.names.plan.limits.queue, self:message("deferred.items[i]"))
+end
+
 ---The regions in which some move may choose by `resume`.
 ---@param plan Plan
 ---@return table<Node, boolean>
@@ -216,7 +221,8 @@ function Packer:instance()
     return queue("requests", limits.requests, request)
   end)
   add(uses.defer, function()
-    return queue("deferred", limits.queue, self:message("deferred.items[i]"))
+    local calls = ("detent_shuffle_%s(m, NULL);\ndetent_transfer_deferred_%s(m);"):format(plan.name, plan.name)
+    return packed(calls, self:deferred().bytes)
   end)
   add(uses.delays, function()
     local left = packed("detent_keep_timer(&m->delayed.left[i], DETENT_DELAY, 0);", 0, 1)
@@ -244,6 +250,31 @@ static inline bool detent_is_live_${name}(const $_t *m, unsigned slot, unsigned 
   return m->active[slot] - first <= last - first;
 }
 
+@if defer
+static void detent_transfer_deferred_${name}($_t *m) {
+  ${deferred}
+}
+
+void detent_shuffle_${name}($_t *m, const detent_recall *recall) {
+  if (!detent_is_unordered || m->deferred.count == 0 || (recall != NULL && *recall->recalled == UINT32_MAX)) {
+    return;
+  }
+  /* There and back, so that messages which behave alike have the same bytes. */
+  unsigned char bytes[DETENT_STATE_SIZE];
+  const detent_cursor outer = detent_packing;
+  detent_packing = (detent_cursor){bytes, false};
+  detent_transfer_deferred_${name}(m);
+  memset(&m->deferred, 0, sizeof m->deferred);
+  detent_packing = (detent_cursor){bytes, true};
+  detent_transfer_deferred_${name}(m);
+  detent_packing = outer;
+  @queue memset(&m->queue, 0, sizeof m->queue);
+  @params memset(&m->args, 0, sizeof m->args);
+  const detent_bag bag = {(unsigned char *)m->deferred.items, sizeof m->deferred.items[0], m->deferred.count};
+  detent_shuffle(bag, recall);
+}
+
+@end
 static void detent_transfer_${name}($_t *m) {
   ${code}
 }
@@ -257,8 +288,11 @@ return function(translation, registry)
   local guests, functions = {}, {}
   for _, plan in ipairs(translation.plans) do
     local names = registry.by_plan[plan]
-    guests[plan] = setmetatable({ translation = translation, names = names, guests = guests }, Packer):instance()
-    functions[#functions + 1] = names:fill(TRANSFER, { name = plan.name, code = guests[plan].code })
+    local packer = setmetatable({ translation = translation, names = names, guests = guests }, Packer)
+    guests[plan] = packer:instance()
+    local deferred = plan.uses.defer and packer:deferred().code
+    functions[#functions + 1] =
+      names:fill(TRANSFER, { name = plan.name, code = guests[plan].code, deferred = deferred })
   end
   return list.with(guests[translation.main], { code = table.concat(functions) })
 end

@@ -1,6 +1,7 @@
 -- Rewrites a plan's procedures for the search: what cannot matter is dropped, what comes from outside is asked of
 -- the oracle, times become terms, and what is computed from a blurred cell becomes a choice.
 
+local blurred = require("verify.blurring")
 local cells = require("verify.cells")
 local expr = require("base.expr")
 local forms = require("verify.forms")
@@ -10,7 +11,6 @@ local plans = require("plan.plan")
 local stmt = require("base.stmt")
 local types = require("base.types")
 local value = require("base.value")
-local values = require("verify.values")
 
 ---@class Rewriter
 ---@field cells Cells
@@ -21,23 +21,7 @@ Rewriter.__index = Rewriter
 
 local rewrite = {}
 
--- The back end wants one declaration for each name.
-local CALLEES = {}
-
----A call of a function of the verifier's own C.
----@param name string
----@param type Type
----@param ... Expr|integer
----@return Expr
-function rewrite.call(name, type, ...)
-  local operands = list.map({ ... }, function(operand)
-    return math.type(operand) and expr.new.const(types.u32, operand) or operand
-  end)
-  CALLEES[name] = CALLEES[name] or { name = "detent_" .. name, params = {} }
-  return expr.new.call(type, operands, CALLEES[name])
-end
-
-local call = rewrite.call
+local call = forms.call
 
 ---@param cell Cell
 ---@param role "input"|"any"|"use"
@@ -131,39 +115,6 @@ function Rewriter:value(node)
   return operands[1] and list.with(node, { operands = operands }) or node
 end
 
----@param type Type
----@param options Value[]
----@return Expr
-local function one_of(type, options)
-  local chosen = nil
-  for _, option in ipairs(list.reversed(options)) do
-    local constant = expr.new.const(type, option)
-    chosen = chosen and expr.choice(call("either", types.bool), constant, chosen) or constant
-  end
-  return chosen --[[@as Expr]]
-end
-
----What a blurred cell is given by a computation. A step by a constant leads only to the stretches within its reach.
----@param cell Cell
----@param node Expr
----@return Expr
-function Rewriter:blurred(cell, node)
-  local step = forms.step(node)
-  local source = step and self.cells:copied_by(step.subject, self.plan)
-  if not (step and source) then
-    return self:instead_of(node, self:helper(cell, "any"))
-  end
-  local binding = { name = "stepped", type = cell.type }
-  local from = expr.new.bound(cell.type, binding)
-  -- Only NaN lies in no stretch, and it stays NaN.
-  local result = from
-  for _, stretch in ipairs(list.reversed(values.stretches(source))) do
-    local targets = one_of(cell.type, values.after_shifting(cell, stretch, step.op, step.other.value))
-    result = expr.choice(expr.binary("<=", from, expr.new.const(cell.type, stretch.high)), targets, result)
-  end
-  return expr.new.let(cell.type, { self:read(step.subject), result }, binding)
-end
-
 ---What a cell is given.
 ---@param cell Cell
 ---@param node Expr
@@ -174,7 +125,7 @@ function Rewriter:stored(cell, node)
   elseif self.cells:copied_by(node, self.plan) then
     return self:read(node)
   end
-  return self:is_unknown(node) and self:blurred(cell, node) or self:value(node)
+  return blurred(self, cell, node)
 end
 
 ---@param node Expr a duration

@@ -5,7 +5,7 @@ local seams = {}
 
 ---@param code string
 ---@param pattern string
----@param replacement string
+---@param replacement string|fun(found: string): string
 ---@param is_expected any
 ---@return string
 local function replaced(code, pattern, replacement, is_expected)
@@ -14,9 +14,27 @@ local function replaced(code, pattern, replacement, is_expected)
   return changed
 end
 
----@param source string generated from rewritten plans
+---Lets the deferred events be rearranged before each step of their recall.
+---@param source string
+---@param name string of a machine that defers
 ---@return string
-function seams.source(source)
+local function with_shuffle(source, name)
+  local declarations = "%%0\n  uint32_t context = 0;\n  void detent_shuffle_%s(%s_t *, const detent_recall *);"
+  local shuffle = "if (detent_shuffle_%s(m, &(detent_recall){&recalled, &context, %s}), %%1)"
+  return replaced(source, "\nstatic void " .. name .. "_settle%b() {.-\n}", function(settle)
+    local budget = settle:find("uint32_t budget", 1, true) and "budget" or "0"
+    settle = replaced(settle, "uint32_t recalled = UINT32_MAX;", declarations:format(name, name), true)
+    return replaced(settle, "if %((recalled < m%->deferred%.count)%)", shuffle:format(name, budget), true)
+  end, true)
+end
+
+---@param source string generated from rewritten plans
+---@param plans Plan[]
+---@return string
+function seams.source(source, plans)
+  for _, plan in ipairs(plans) do
+    source = plan.uses.defer and with_shuffle(source, plan.name) or source
+  end
   source = source:gsub("machine%d+_extern_(detent_)", "%1")
   local later, has_delays = "m%->delayed%.left%[place %- 1U%] > delay", source:find("delayed.left[place", 1, true)
   source = replaced(source, later, "detent_is_later(m->delayed.left[place - 1U], delay)", has_delays)

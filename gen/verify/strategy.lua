@@ -8,13 +8,15 @@ local list = require("base.list")
 ---@field precision Precision
 ---@field translation Translation
 ---@field time "exact"|"free"|"sampled" ticks of any length, timers that end at any tick, or ticks of a few lengths
+---@field is_unordered? boolean deferred events may come back in any order
 ---@field is_deep? boolean depth first, which needs less memory but finds longer counterexamples
 ---@field seconds number
 ---@field most_states? integer makes it a quick one, which also gets only a few seconds of work
 
 ---@class SearchResult
 ---@field outcome "complete"|"failure"|"bounded"
----@field bound? "time"|"memory"|"choices"
+---@field bound? "time"|"memory"|"choices"|"accident"
+---@field last_words? string of a search that stopped by accident
 ---@field states integer
 ---@field entered table<integer, boolean> by the numbers of states
 ---@field left table<integer, boolean>
@@ -42,6 +44,13 @@ local WIDE = { declared = 1 << 16, undeclared = 1 << 16 }
 local NARROW = { declared = 0, undeclared = 0 }
 local QUICK_STATES, MANY_VALUES = 100000, 12
 local LONG_RUN, SHORTENING_SECONDS = 20, 10
+
+---Whether the attempt follows the machine as closely as any does.
+---@param attempt Attempt
+---@return boolean
+function strategy.is_exact(attempt)
+  return attempt.precision == strategy.EXACT and attempt.time == "exact" and not attempt.is_unordered
+end
 
 ---The cells that took so many values that they are likely to be why a search did not end.
 ---@param translation Translation
@@ -83,13 +92,13 @@ end
 local function successors(attempt, result)
   local translation, precision, found = attempt.translation, attempt.precision, {}
   local is_bounded, sampled = result.outcome == "bounded", strategy.sampled(translation, result)
-  local is_first = precision == strategy.EXACT and attempt.time == "exact"
+  local is_first = strategy.is_exact(attempt)
   local function add(is_wanted, changes)
     found[#found + 1] = is_wanted and changes or nil
   end
   if result.outcome == "failure" then
     add(translation.has_timers and not next(precision.blurred), { time = "sampled", is_deep = false })
-    return attempt.time == "exact" and found or {}
+    return attempt.time == "exact" and not attempt.is_unordered and found or {}
   end
   local function blurring(more)
     local blurred = list.with(precision.blurred)
@@ -108,8 +117,12 @@ local function successors(attempt, result)
     return cell.type.kind == "int" and cell.kind ~= "time" and (cell.type.bits == 16 or cell.cuts[2])
   end)
   local may_loosen = attempt.time ~= "sampled" and precision.budget == strategy.EXACT.budget
+  local defers = list.find(translation.plans, function(plan)
+    return plan.uses.defer
+  end)
   add(may_loosen, blurring(is_bounded and growing))
   add(may_loosen and is_bounded, blurring(strategy.most_varied(translation, result)))
+  add(may_loosen and is_bounded and defers, { is_unordered = true, is_deep = false })
   add(may_loosen and is_bounded and translation.has_timers, { time = "free", is_deep = false })
   add(is_first and is_bounded and has_long_table, { precision = { blurred = {}, budget = NARROW } })
   add(is_first and not is_bounded and has_16_bits, { precision = { blurred = {}, budget = WIDE } })
@@ -136,10 +149,13 @@ end
 function strategy.decide(searcher)
   local quick, deep, is_planned, translations = {}, {}, {}, {}
   local function plan(attempt)
-    local key = ("%s %s %s"):format(key_of(attempt.precision), attempt.time, attempt.is_deep or false)
+    local manner = ("%s %s %s"):format(attempt.time, attempt.is_deep or false, attempt.is_unordered or false)
+    local key = key_of(attempt.precision) .. " " .. manner
     if not is_planned[key] then
       is_planned[key] = true
-      table.insert(attempt.is_deep and deep or quick, attempt.is_deep and #deep + 1 or 1, attempt)
+      -- An exact search that has outgrown its deferred events once is the least likely to end.
+      local place = attempt.is_deep and not attempt.is_unordered and #deep + 1 or 1
+      table.insert(attempt.is_deep and deep or quick, place, attempt)
     end
   end
   plan({ precision = strategy.EXACT, time = "exact" })
@@ -159,7 +175,7 @@ function strategy.decide(searcher)
     if counterexample or is_proof then
       local outcome = is_proof and "proved" or "failed"
       return { outcome = outcome, attempt = attempt, result = result, counterexample = counterexample }
-    elseif attempt.precision == strategy.EXACT and attempt.time == "exact" then
+    elseif strategy.is_exact(attempt) then
       verdict = { outcome = "undecided", attempt = attempt, result = result }
     end
     for _, changes in ipairs(list.reversed(successors(attempt, result))) do

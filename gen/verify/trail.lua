@@ -26,8 +26,10 @@ local HOWS = { [0] = "", "restart ", "resume ", "utilize ", "randomize " }
 ---@param type Type
 ---@return string
 local function written(held, type)
-  local shown = type == types.result and type.members[held + 1] or value.show(held, type)
-  return type.kind == "float" and ({ inf = "1.0 / 0.0", ["-inf"] = "-1.0 / 0.0" })[shown] or shown
+  if held == math.huge or held == -math.huge then
+    return ("%s(%s1.0 / 0.0)"):format(type.name, held < 0 and "-" or "")
+  end
+  return type == types.result and type.members[held + 1] or value.show(held, type)
 end
 
 ---@param translation Translation

@@ -3,6 +3,7 @@
 
 local domain = require("base.domain")
 local flow = require("verify.flow")
+local intervals = require("verify.intervals")
 local list = require("base.list")
 local types = require("base.types")
 local value = require("base.value")
@@ -14,10 +15,8 @@ local MOST_HINTS = 12
 ---@param type Type
 ---@return Domain? domain nil if its values cannot be counted
 local function whole(type)
-  if type.kind == "enum" then
-    return { { low = 0, high = #type.members - 1 } }
-  end
-  return type.kind == "int" and { { low = type.min, high = type == types.u64 and -1 or type.max } } or nil
+  local all = intervals.whole(type)
+  return all and { all }
 end
 
 ---The float after or before another.
@@ -192,19 +191,15 @@ function values.after_computing(cell)
   return list.extend(classes(cell), { cell.type.kind == "float" and 0.0 / 0.0 or nil })
 end
 
----What a blurred cell may hold after it is given a value from a stretch, plus or minus a constant.
+---What a blurred cell may hold after it is given a number from an interval.
 ---@param cell Cell
----@param stretch Interval
----@param op "+"|"-"
----@param constant Value
+---@param interval Interval
 ---@return Value[]
-function values.after_shifting(cell, stretch, op, constant)
-  local type, members = cell.type, classes(cell)
-  local low, high = value.binary(op, stretch.low, constant, type), value.binary(op, stretch.high, constant, type)
-  local wraps = value.binary(">", low, high, type)
-  return list.map(values.stretches(cell), function(target, index)
-    local reaches, is_reached = value.binary(">=", target.high, low, type), value.binary("<=", target.low, high, type)
-    return (reaches and is_reached or wraps and (reaches or is_reached)) and members[index] or nil
+function values.within(cell, interval)
+  cell.stretches = cell.stretches or values.stretches(cell)
+  cell.classes = cell.classes or classes(cell)
+  return list.map(cell.stretches, function(stretch, index)
+    return intervals.meets(interval, stretch, cell.type) and cell.classes[index] or nil
   end)
 end
 

@@ -141,6 +141,11 @@ local function start(running, choose)
       running.values[var] = choose(list.join(members(var), { running.values[var] }))
     end
   end
+  for _, status in ipairs(running.machine.statuses) do
+    if status.is_host and choose({ false, true }) then
+      running:set_status(status, true)
+    end
+  end
   running:start()
   return true
 end

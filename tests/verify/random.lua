@@ -74,7 +74,7 @@ local function search_loosely(machine)
     precision.blurred[cell.key] = cell.is_input or cell.subject.role == "variable" or cell.subject.key == "#elapsed"
   end
   local attempt = { translation = verify.translate(machine, SETTINGS, precision), precision = precision, time = "free" }
-  return spin:search(list.with(attempt, { most_states = FEW_STATES }), patiently)
+  return spin:search(list.with(attempt, { most_states = FEW_STATES, is_unordered = true }), patiently)
 end
 
 local function keeping_invariants(text, is_kept)
@@ -123,7 +123,7 @@ local function compare_states(found, verdict)
     end
     ours[key or false] = true
   end
-  local is_exact = found.is_complete and verdict.attempt.precision == strategy.EXACT and verdict.attempt.time == "exact"
+  local is_exact = found.is_complete and strategy.is_exact(verdict.attempt)
   for _, key in ipairs(is_exact and list.sorted_keys(theirs) or {}) do
     if not ours[key] then
       return "only the verifier enters " .. key:match("%d+(.*)")

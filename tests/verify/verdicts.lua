@@ -96,6 +96,52 @@ describe("detent verify", function()
     )
   end)
 
+  it("follows what the host cannot write itself, and what it applies before the start", function()
+    local script = fails(
+      [[machine m { host var x: f32; host var y: f32 in {0.0}; host status s; var zero: f32; var early: bool
+        event go, far(f: f32)
+        enter { early = s }
+        state a { on far if early and f < -3.4028234e38 do { x = zero / zero; y = -y } -> b }
+        state b { on go if not (x < 1.0 or x >= 1.0) and 1.0 / y < 0.0 -> c }
+        state c { invariant false } }]],
+      ""
+    )
+    assert.matches("\ninit\napply s\nstart\n", script)
+  end)
+
+  it("proves a machine with many deferred events, and one that clamps what it computes", function()
+    verify(
+      [[machine guest { host var k: u8; state a }
+      machine m { var hp: i32 = 100; var held: u32; event a, b, c, hit(d: i32)
+        invariant hp >= 0 and hp <= 100 and held <= 500
+        state idle { on a, b, c -> busy; on hit if d > 0 do { hp -= d; if hp < 0 { hp = 0 } } }
+        state busy { defer a, b, c; update once machine guest; when elapsed <= 500 do { held = elapsed } -> idle } }]],
+      "",
+      0,
+      "deferred events may come back in any order",
+      "does not reach into a hosted machine, for guest.k"
+    )
+  end)
+
+  it("keeps every order of deferred events when it forgets which one they have", function()
+    local spec = [[machine m { var seen: u32; var n: u8; event a, b, c, put(which: u8), go
+      invariant seen != 332131
+      state waiting { defer a, b, c; on go -> taking
+        on put if n < 6 do { n += 1; if which == 1 { raise a } else if which == 2 { raise b } else { raise c } } }
+      state taking { on a do { seen = seen * 10 + 1 }; on b do { seen = seen * 10 + 2 }
+        on c do { seen = seen * 10 + 3 } } }]]
+    local machine = require("support.compile").must(spec, { stop_after = "check" }).program.main
+    local events, exact = machine.named.event, require("verify.strategy").EXACT
+    local internal = { [events.a] = true, [events.b] = true, [events.c] = true }
+    local translation = require("verify").translate(machine, { internal = internal }, exact)
+    local attempt = { translation = translation, precision = exact, time = "exact", is_unordered = true }
+    local result = require("cli.spin").new(256, function() end):search(attempt, function()
+      return 600
+    end)
+    require("cli.support.system").clean_up()
+    assert.equal("failure", result.outcome)
+  end)
+
   it("does not prove what it has only sampled, but decides it with a range", function()
     local spec = "machine m { var y: i32; event e(x: i32); invariant y != 6996; state a { on e do { y = x * 7 + 3 } } }"
     verify(spec, "", 3, "not proved", "only some values of e.x (i32)", "--range 'e.x=")

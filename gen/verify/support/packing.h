@@ -5,10 +5,12 @@
 
 enum { DETENT_VARIETY_BITS = 1 << 16 };
 
-static struct {
+typedef struct {
   unsigned char *at;
   bool is_loading;
-} detent_packing;
+} detent_cursor;
+
+static detent_cursor detent_packing;
 
 /* For each variable, the hashes of the values that it has had. Only advice and the next attempt depend on them. */
 static unsigned char detent_seen[DETENT_CELLS][DETENT_VARIETY_BITS / 8];

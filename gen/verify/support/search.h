@@ -65,6 +65,7 @@ static double detent_setting(const char *name, double otherwise) {
 
 static void detent_begin_search(void) {
   detent_time.mode = (int)detent_setting("DETENT_TIME", DETENT_EXACT_TIME);
+  detent_is_unordered = detent_setting("DETENT_UNORDERED", 0) != 0;
   detent_search.seconds = detent_setting("DETENT_SECONDS", 1e9);
   detent_search.megabytes = detent_setting("DETENT_MEGABYTES", 1e9);
   detent_search.states = detent_setting("DETENT_MOST_STATES", 1e18);
@@ -77,14 +78,20 @@ static void detent_begin_search(void) {
 /* A state is the number of its zone, a byte that is 0 for a new instance, and the instance. */
 enum { DETENT_IS_USED = sizeof(uint32_t), DETENT_HEAD };
 
-/* Runs the call once, with the oracle's choices. Answers as detent_take does. */
+enum { DETENT_REPEATED = -2 };
+
+/* Runs the call once, with the oracle's choices. Answers as detent_take does, or DETENT_REPEATED. */
 static int detent_run(const unsigned char *from, int call, unsigned char *to) {
-  uint32_t zone = detent_zone_in(from);
+  if (detent_is_unordered) {
+    if (setjmp(detent_repeated) != 0) {
+      return DETENT_REPEATED;
+    }
+  }
   if (++detent_runs % 256 == 0) {
     detent_mind_bounds();
   }
-  detent_load_zone(zone);
-  detent_oracle.depth = 0;
+  detent_load_zone(detent_zone_in(from));
+  detent_oracle.depth = detent_recalls = 0;
   detent_has_unknown_score = false;
   memset(detent_is_settled, 0, sizeof detent_is_settled);
   detent_reset_sides();
@@ -102,7 +109,8 @@ static int detent_run(const unsigned char *from, int call, unsigned char *to) {
     detent_packing.is_loading = false;
     detent_time.timer_count = 0;
     detent_transfer(&detent_machine);
-    zone = detent_store_zone();
+    assert(detent_packing.at <= to + DETENT_STATE_SIZE);
+    const uint32_t zone = detent_store_zone();
     memcpy(to, &zone, sizeof zone);
     to[DETENT_IS_USED] = 1;
   }
@@ -139,17 +147,22 @@ int detent_outcomes(const unsigned char *instance, int call) {
     detent_begin_search();
   }
   detent_latest.call = call;
-  detent_latest.count = 0;
+  detent_latest.count = detent_latest.failure = 0;
   memcpy(detent_latest.from, instance, DETENT_STATE_SIZE);
   detent_make_room(16);
   detent_oracle.length = 0;
+  detent_forget_points();
   do {
     if (detent_latest.count == detent_latest.room) {
       detent_make_room(4 * detent_latest.room);
     }
     unsigned char *const state = detent_latest.states[detent_latest.count];
-    detent_latest.failure = detent_run(instance, call, state);
-    if (detent_latest.failure != 0) {
+    const int answer = detent_run(instance, call, state);
+    if (answer == DETENT_REPEATED) {
+      continue;
+    }
+    detent_latest.failure = answer;
+    if (answer != 0) {
       memset(detent_latest.states[0], 0, DETENT_STATE_SIZE);
       return detent_latest.count = 1;
     }
@@ -165,6 +178,7 @@ int detent_outcomes(const unsigned char *instance, int call) {
 static void detent_tell(const unsigned char *instance, int call, const unsigned char *wanted) {
   unsigned char state[DETENT_STATE_SIZE];
   detent_oracle.length = 0;
+  detent_forget_points();
   while ((detent_run(instance, call, state) != detent_latest.failure || memcmp(state, wanted, sizeof state) != 0) &&
          detent_choose_again()) {
   }

@@ -1,0 +1,100 @@
+-- What a blurred cell is given by a computation: a choice among the classes of its values that the result can reach.
+
+local cells = require("verify.cells")
+local expr = require("base.expr")
+local forms = require("verify.forms")
+local intervals = require("verify.intervals")
+local list = require("base.list")
+local order = require("verify.order")
+local types = require("base.types")
+local values = require("verify.values")
+
+local MOST_CASES = 256
+
+---@param type Type
+---@param options Value[]
+---@return Expr
+local function one_of(type, options)
+  local chosen = nil
+  for _, option in ipairs(list.reversed(options)) do
+    local constant = expr.new.const(type, option)
+    chosen = chosen and expr.choice(forms.call("either", types.bool), constant, chosen) or constant
+  end
+  return chosen --[[@as Expr]]
+end
+
+---A case for each way in which the leaves can lie among their stretches.
+---@param rewriter Rewriter
+---@param cell Cell
+---@param node Expr
+---@return Expr? result nil if the computation cannot be bounded, or has too many cases
+local function by_cases(rewriter, cell, node)
+  local leaves, cases = {}, 1
+  local function source_of(leaf)
+    return rewriter.cells:copied_by(leaf, rewriter.plan)
+  end
+  if not intervals.leaves(node, source_of, leaves) then
+    return nil
+  end
+  local stretches = list.map(leaves, function(leaf)
+    local own = values.stretches(source_of(leaf) --[[@as Cell]])
+    cases = math.min(cases * #own, MOST_CASES + 1)
+    return own
+  end)
+  local bindings = list.map(leaves, function(leaf)
+    return { name = "operand", type = leaf.type }
+  end)
+  local function split(chosen)
+    local binding = bindings[#chosen + 1]
+    if not binding then
+      local reached = intervals.of(node, chosen)
+      return reached and one_of(cell.type, values.within(cell, reached)) or rewriter:helper(cell, "any")
+    end
+    -- Only NaN lies in no stretch.
+    local result = binding.type.kind == "float" and rewriter:helper(cell, "any") or nil
+    for _, stretch in ipairs(list.reversed(stretches[#chosen + 1])) do
+      local is_in = expr.binary("<=", expr.new.bound(binding.type, binding), expr.new.const(binding.type, stretch.high))
+      local case = split(list.join(chosen, { stretch }))
+      result = result and expr.choice(is_in, case, result) or case
+    end
+    return result
+  end
+  local result = cases <= MOST_CASES and split({}) or nil
+  for index = result and #leaves or 0, 1, -1 do
+    result = expr.new.let(cell.type, { rewriter:read(leaves[index]), result }, bindings[index])
+  end
+  return result
+end
+
+---A copy of a time lies in the stretch that the zone allows.
+---@param cell Cell
+---@param clock Expr
+---@return Expr
+local function by_time(cell, clock)
+  local result = nil
+  for _, stretch in ipairs(list.reversed(values.stretches(cell))) do
+    local case, high = one_of(cell.type, values.within(cell, stretch)), expr.new.const(types.i64, stretch.high)
+    result = result and expr.choice(forms.call("time_is", types.bool, clock, order.SIDES["<="], high), case, result)
+      or case
+  end
+  return result --[[@as Expr]]
+end
+
+---@param rewriter Rewriter
+---@param cell Cell that is blurred
+---@param node Expr
+---@return Expr
+local function blurred(rewriter, cell, node)
+  local inner = cells.uncast(node)
+  if not rewriter:is_unknown(node) then
+    return rewriter:value(node)
+  elseif node.tag == "choice" then
+    local condition, yes, no = table.unpack(node.operands)
+    return expr.choice(rewriter:value(condition), blurred(rewriter, cell, yes), blurred(rewriter, cell, no))
+  elseif cells.timer_kind(inner.var) == "clock" and (cell.type == types.u32 or cell.type == types.i64) then
+    return by_time(cell, inner)
+  end
+  return by_cases(rewriter, cell, node) or rewriter:instead_of(node, rewriter:helper(cell, "any"))
+end
+
+return blurred
