@@ -1,7 +1,9 @@
 # `make warnings`: the C of every test machine, from both back ends, under gcc and clang at -O0 to -O3.
 # CI gives each machine one of those 16 combinations, in turn. `make misra`: the deviations that docs/misra.md lists.
 
-WARNED_SPECS := $(foreach name,$(EXAMPLES),specs/$(name)/$(name).hsm) $(sort $(wildcard tests/*/*.hsm))
+# The specs that test the editors and the viewer are not all whole machines.
+WARNED_SPECS := $(foreach name,$(EXAMPLES),specs/$(name)/$(name).hsm) \
+  $(filter-out tests/editors/% tests/view/%,$(sort $(wildcard tests/*/*.hsm)))
 CI_TARGETS += ci-warnings
 .PHONY: warnings ci-warnings $(WARNED_SPECS:%=warnings-%) $(WARNED_SPECS:%=ci-warnings-%) misra $(EXAMPLES:%=misra-%)
 
