@@ -5,11 +5,6 @@
 #include "detent_port.h"
 #include "detent_tables.h"
 
-/* After the events come the triggers that only the machine itself makes. */
-enum {
-  game_trigger_count = GAME_EVENT_COUNT,
-};
-
 static void game__halt(game_t *m, int32_t code) {
   if (m->result != DETENT_FAULTED) {
     m->result = DETENT_FAULTED;
@@ -350,8 +345,8 @@ static DETENT_HANDLER detent_outcome game_ignore(game_t *m) {
 
 typedef detent_outcome (*game_handler)(game_t *m);
 DETENT_FILLED
-static const DETENT_ROM game_handler game_handlers[GAME_STATE_COUNT + 1][game_trigger_count] = {
-  DETENT_FILL(GAME_STATE_COUNT + 1, game_trigger_count, game_ignore)
+static const DETENT_ROM game_handler game_handlers[GAME_STATE_COUNT + 1][GAME_EVENT_COUNT] = {
+  DETENT_FILL(GAME_STATE_COUNT + 1, GAME_EVENT_COUNT, game_ignore)
   [GAME_ST_SPLASH][GAME_EV_CONFIRM] = game_to_menu_d304,
   [GAME_ST_MENU][GAME_EV_CONFIRM] = game_to_play_0770,
   [GAME_ST_MENU][GAME_EV_BACK] = game_menu_on_back,
@@ -436,34 +431,17 @@ int32_t game_fault_code(const game_t *m) {
   return m->fault_code;
 }
 
-static detent_outcome game_offer_message(game_t *m, game_message message) {
-  return game_dispatch(m, message.event);
-}
-
-/* Offers an event that comes from inside, and answers whether a row fired. */
-static bool game_deliver(game_t *m, game_message message) {
-  const detent_outcome outcome = game_offer_message(m, message);
-  return outcome == DETENT_HANDLED;
-}
-
-/* Runs to completion. `always` rows are tried only after a row has fired. */
-static void game_settle(game_t *m, bool has_fired) {
+/* Runs to completion, by offering the events that wait. */
+static void game_settle(game_t *m) {
   uint32_t budget = 216U;
-  (void)has_fired;
-  for (;;) {
-    if (m->result != DETENT_RUNNING) {
+  while (m->result == DETENT_RUNNING && m->queue.count > 0U) {
+    if (budget == 0U) {
+      game__halt(m, DETENT_FAULT_STEPS);
       return;
     }
-    if (m->queue.count > 0U) {
-      if (budget == 0U) {
-        game__halt(m, DETENT_FAULT_STEPS);
-        return;
-      }
-      budget--;
-      (void)game_deliver(m, game_take_raised(m));
-      continue;
-    }
-    return;
+    budget--;
+    const game_message message = game_take_raised(m);
+    (void)game_dispatch(m, message.event);
   }
 }
 
@@ -476,9 +454,9 @@ static detent_outcome game_submit(game_t *m, game_message message) {
     return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
   }
   m->busy = true;
-  const detent_outcome outcome = game_offer_message(m, message);
+  const detent_outcome outcome = game_dispatch(m, message.event);
   if (DETENT_SELDOM(m->queue.count > 0U)) {
-    game_settle(m, false);
+    game_settle(m);
   }
   m->busy = false;
   return outcome;
@@ -545,7 +523,7 @@ void game_start(game_t *m) {
   m->fault_code = 0;
   m->busy = true;
   game_enter_first_states(m);
-  game_settle(m, true);
+  game_settle(m);
   m->busy = false;
 }
 
@@ -578,21 +556,15 @@ detent_outcome game_input(game_t *m, game_input_t input) {
   return input < GAME_INPUT_COUNT ? DETENT_IGNORED : DETENT_REFUSED;
 }
 
-/* One scan of the rows of a tick. Answers whether it took a row with a target. */
-static bool game_scan(game_t *m) {
-  const bool took = game_try_tick_rows(m) == DETENT_HANDLED;
-  game_settle(m, took);
-  return took;
-}
-
 static void game_run_tick(game_t *m, uint32_t dt) {
   game_advance_states(m, dt);
-  (void)game_scan(m);
+  (void)game_try_tick_rows(m);
+  game_settle(m);
   if (m->result != DETENT_RUNNING) {
     return;
   }
   game_work_states(m);
-  game_settle(m, false);
+  game_settle(m);
 }
 
 void game_tick(game_t *m, uint32_t dt) {
@@ -614,9 +586,8 @@ uint32_t game_next_deadline(const game_t *m) {
 }
 
 void game_tick_all(game_t *machines, size_t count, uint32_t dt) {
-  size_t done = 0;
-  for (; done < count; done++) {
-    game_tick(&machines[done], dt);
+  for (size_t i = 0; i < count; i++) {
+    game_tick(&machines[i], dt);
   }
 }
 
@@ -655,11 +626,42 @@ const char *game_event_name(game_event event) {
   return event < GAME_EVENT_COUNT ? DETENT_READ(game_event_names[event]) : "";
 }
 
+typedef struct {
+  game_state_t state;
+  game_event event; /* GAME_EVENT_COUNT for `on *` */
+} game_taker;
+
+static const DETENT_ROM game_taker game_takers[] = {
+  {GAME_ST_SPLASH, GAME_EV_CONFIRM},
+  {GAME_ST_MENU, GAME_EV_CONFIRM},
+  {GAME_ST_MENU, GAME_EV_BACK},
+  {GAME_ST_PLAY, GAME_EV_TURN_NORTH},
+  {GAME_ST_PLAY, GAME_EV_TURN_SOUTH},
+  {GAME_ST_PLAY, GAME_EV_TURN_WEST},
+  {GAME_ST_PLAY, GAME_EV_TURN_EAST},
+  {GAME_ST_PLAY, GAME_EV_TOGGLE_PAUSE},
+  {GAME_ST_PAUSED, GAME_EV_CONFIRM},
+  {GAME_ST_PAUSED, GAME_EV_BACK},
+  {GAME_ST_GAME_OVER, GAME_EV_CONFIRM},
+  {GAME_ST_GAME_OVER, GAME_EV_BACK},
+};
+
+static bool game_has_row(const game_t *m, game_event event) {
+  for (size_t i = 0; i < sizeof game_takers / sizeof game_takers[0]; i++) {
+    const game_event taken = DETENT_READ(game_takers[i].event);
+    const game_state_t state = DETENT_READ(game_takers[i].state);
+    if ((taken == event || taken == GAME_EVENT_COUNT) && (state == GAME_NO_STATE || game_is(m, state))) {
+      return true;
+    }
+  }
+  return false;
+}
+
 bool game_can(const game_t *m, game_event event) {
   if (event >= GAME_EVENT_COUNT || !game_is_running(m)) {
     return false;
   }
-  return DETENT_READ(game_handlers[m->active[0]][event]) != (DETENT_IS_FILLED ? game_ignore : NULL);
+  return game_has_row(m, event);
 }
 
 #include "detent_snapshot_load.h"
@@ -748,13 +750,27 @@ size_t game_save(const game_t *m, void *buffer, size_t size) {
 }
 
 /* Gives `m` what is not among the snapshot's own fields, and answers whether it can run. */
-static bool game_complete_load(game_t *m, const game_t *old, detent_loading *in) {
-  (void)old;
+static bool game_complete_load(game_t *m, detent_loading *in) {
+  if (detent_load_lacks(in, 0xB453C39FU, GAME_ST_SPLASH, DETENT_WHILE_WORKING)) {
+    m->states.splash.fresh = true;
+  }
+  if (detent_load_lacks(in, 0x5E56C83BU, GAME_ST_MENU, DETENT_WHILE_WORKING)) {
+    m->states.menu.fresh = true;
+  }
   if (detent_load_lacks(in, 0xF0163424U, GAME_ST_PLAY, DETENT_WHILE_LIVE)) {
     m->states.play.pace = 150U;
   }
+  if (detent_load_lacks(in, 0xF61815ECU, GAME_ST_PLAY, DETENT_WHILE_WORKING)) {
+    m->states.play.fresh = true;
+  }
   if (detent_load_lacks(in, 0x3F6E0CDAU, GAME_ST_PLAY, DETENT_WHILE_WORKING)) {
     m->states.play.every_period = m->states.play.pace;
+  }
+  if (detent_load_lacks(in, 0x24D4CEC4U, GAME_ST_PAUSED, DETENT_WHILE_WORKING)) {
+    m->states.paused.fresh = true;
+  }
+  if (detent_load_lacks(in, 0x1D3AAFD3U, GAME_ST_GAME_OVER, DETENT_WHILE_WORKING)) {
+    m->states.game_over.fresh = true;
   }
   return true;
 }
@@ -767,7 +783,7 @@ bool game_load(game_t *m, const void *buffer, size_t size) {
   game_t loaded;
   detent_loading in;
   game_init(&loaded);
-  if (!detent_load_begin(&in, &game_schema, &loaded, buffer, size) || !game_complete_load(&loaded, m, &in)) {
+  if (!detent_load_begin(&in, &game_schema, &loaded, buffer, size) || !game_complete_load(&loaded, &in)) {
     return false;
   }
   detent_copy(m, &loaded, sizeof loaded);

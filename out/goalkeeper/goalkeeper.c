@@ -64,7 +64,8 @@ static uint32_t goalkeeper_deadline_keep_position(const goalkeeper_t *m) {
 }
 
 static uint32_t goalkeeper_deadline_catch_ball(const goalkeeper_t *m) {
-  return detent_time_min((uint32_t)(m->vars.has_ball ? 0U : UINT32_MAX), (uint32_t)((!(m->vars.ball_x >= 0.0F && m->vars.ball_x <= GOALKEEPER_AREA_DEPTH && m->vars.ball_y >= -20.16F && m->vars.ball_y <= GOALKEEPER_AREA_HALF_WIDTH)) ? 0U : UINT32_MAX));
+  const uint32_t soonest = m->vars.has_ball ? 0U : UINT32_MAX;
+  return detent_time_min(soonest, !(m->vars.ball_x >= 0.0F && m->vars.ball_x <= GOALKEEPER_AREA_DEPTH && m->vars.ball_y >= -20.16F && m->vars.ball_y <= GOALKEEPER_AREA_HALF_WIDTH) ? 0U : UINT32_MAX);
 }
 
 static void goalkeeper_enter_catch_ball_running(goalkeeper_t *m) {
@@ -146,7 +147,8 @@ static void goalkeeper_work_pass_ball(goalkeeper_t *m) {
 }
 
 static uint32_t goalkeeper_deadline_pass_ball(const goalkeeper_t *m) {
-  return detent_time_min((uint32_t)(m->lane0.pass_ball.work == DETENT_RUNNING ? 0U : UINT32_MAX), (uint32_t)(m->lane0.pass_ball.work != DETENT_RUNNING ? 0U : UINT32_MAX));
+  const uint32_t soonest = m->lane0.pass_ball.work == DETENT_RUNNING ? 0U : UINT32_MAX;
+  return detent_time_min(soonest, m->lane0.pass_ball.work != DETENT_RUNNING ? 0U : UINT32_MAX);
 }
 
 /*
@@ -198,11 +200,13 @@ static DETENT_HANDLER detent_outcome goalkeeper_catch_ball_running_always(goalke
 }
 
 static uint32_t goalkeeper_deadline_catch_ball_diving_and_above(const goalkeeper_t *m) {
-  return detent_time_min(goalkeeper_deadline_catch_ball(m), goalkeeper_deadline_catch_ball_diving(m));
+  const uint32_t soonest = goalkeeper_deadline_catch_ball(m);
+  return detent_time_min(soonest, goalkeeper_deadline_catch_ball_diving(m));
 }
 
 static uint32_t goalkeeper_deadline_catch_ball_running_and_above(const goalkeeper_t *m) {
-  return detent_time_min(goalkeeper_deadline_catch_ball(m), goalkeeper_deadline_catch_ball_running(m));
+  const uint32_t soonest = goalkeeper_deadline_catch_ball(m);
+  return detent_time_min(soonest, goalkeeper_deadline_catch_ball_running(m));
 }
 
 /* keep_position: always if ball_in_area -> catch_ball */
@@ -421,9 +425,8 @@ uint32_t goalkeeper_next_deadline(const goalkeeper_t *m) {
 }
 
 void goalkeeper_tick_all(goalkeeper_t *machines, size_t count, uint32_t dt) {
-  size_t done = 0;
-  for (; done < count; done++) {
-    goalkeeper_tick(&machines[done], dt);
+  for (size_t i = 0; i < count; i++) {
+    goalkeeper_tick(&machines[i], dt);
   }
 }
 

@@ -5,11 +5,6 @@
 #include "detent_port.h"
 #include "detent_tables.h"
 
-/* After the events come the triggers that only the machine itself makes. */
-enum {
-  search_trigger_count = SEARCH_EVENT_COUNT,
-};
-
 static void search__halt(search_t *m, int32_t code) {
   if (m->result != DETENT_FAULTED) {
     m->result = DETENT_FAULTED;
@@ -61,21 +56,16 @@ static void search_record_data(search_t *m, unsigned kind) {
 static void search_record_state(search_t *m) {
   detent_recorder *const out = m->trace.recorder;
   const bool is_due = out->written >= out->checkpoint_after;
-  bool has_moved = false;
-  for (unsigned slot = 0; slot < 1U; slot++) {
-    has_moved = has_moved || m->recorded_active[slot] != m->active[slot];
-    m->recorded_active[slot] = (search_state_t)m->active[slot];
-  }
+  const bool has_moved = m->recorded_active[0] != m->active[0];
+  m->recorded_active[0] = search_state(m);
   if (is_due) {
     detent_put_checkpoint(out, UINT32_C(0x23235350));
     search_record_data(m, DETENT_TRACE_VALUE);
   }
   if (is_due || has_moved) {
     detent_put_kind(out, 0U, DETENT_TRACE_ACTIVE);
-    for (unsigned slot = 0; slot < 1U; slot++) {
-      if (search_is(m, m->recorded_active[slot])) {
-        detent_put_u32(out, m->recorded_active[slot]);
-      }
+    if (m->recorded_active[0] != SEARCH_NO_STATE) {
+      detent_put_u32(out, m->recorded_active[0]);
     }
     detent_put_done(out);
   }
@@ -202,7 +192,8 @@ static void search_advance_searching(search_t *m, uint32_t dt) {
 }
 
 static uint32_t search_deadline_searching(const search_t *m) {
-  return detent_time_min((uint32_t)(m->vars.spots == 0 ? 0U : UINT32_MAX), detent_time_sub(1000U, m->lane0.searching.every_clock));
+  const uint32_t soonest = m->vars.spots == 0 ? 0U : UINT32_MAX;
+  return detent_time_min(soonest, detent_time_sub(1000U, m->lane0.searching.every_clock));
 }
 
 static void search_enter_found(search_t *m) {
@@ -278,8 +269,8 @@ static DETENT_HANDLER detent_outcome search_ignore(search_t *m) {
 
 typedef detent_outcome (*search_handler)(search_t *m);
 DETENT_FILLED
-static const DETENT_ROM search_handler search_handlers[SEARCH_STATE_COUNT + 1][search_trigger_count] = {
-  DETENT_FILL(SEARCH_STATE_COUNT + 1, search_trigger_count, search_ignore)
+static const DETENT_ROM search_handler search_handlers[SEARCH_STATE_COUNT + 1][SEARCH_EVENT_COUNT] = {
+  DETENT_FILL(SEARCH_STATE_COUNT + 1, SEARCH_EVENT_COUNT, search_ignore)
   [SEARCH_ST_SEARCHING][SEARCH_EV_CLUE] = search_searching_on_clue,
 };
 
@@ -321,49 +312,28 @@ detent_result search_result(const search_t *m) {
   return m->result;
 }
 
-static void search_untraced_fault(search_t *m, int32_t code) {
-  search__halt(m, code);
-}
-
 int32_t search_fault_code(const search_t *m) {
   return m->fault_code;
 }
 
-static detent_outcome search_offer_message(search_t *m, search_message message) {
-  return search_dispatch(m, message.event);
-}
-
 static detent_outcome search_offer_recorded(search_t *m, search_message message) {
   search_record_event(m, &message);
-  const detent_outcome outcome = search_offer_message(m, message);
+  const detent_outcome outcome = search_dispatch(m, message.event);
   detent_trace_note(&m->trace, DETENT_TRACE_OUTCOME, outcome);
   return outcome;
 }
 
-/* Offers an event that comes from inside, and answers whether a row fired. */
-static bool search_deliver(search_t *m, search_message message) {
-  const detent_outcome outcome = search_offer_recorded(m, message);
-  return outcome == DETENT_HANDLED;
-}
-
-/* Runs to completion. `always` rows are tried only after a row has fired. */
-static void search_settle(search_t *m, bool has_fired) {
+/* Runs to completion, by offering the events that wait. */
+static void search_settle(search_t *m) {
   uint32_t budget = 216U;
-  (void)has_fired;
-  for (;;) {
-    if (m->result != DETENT_RUNNING) {
+  while (m->result == DETENT_RUNNING && m->queue.count > 0U) {
+    if (budget == 0U) {
+      search__halt(m, DETENT_FAULT_STEPS);
       return;
     }
-    if (m->queue.count > 0U) {
-      if (budget == 0U) {
-        search__halt(m, DETENT_FAULT_STEPS);
-        return;
-      }
-      budget--;
-      (void)search_deliver(m, search_take_raised(m));
-      continue;
-    }
-    return;
+    budget--;
+    const search_message message = search_take_raised(m);
+    (void)search_offer_recorded(m, message);
   }
 }
 
@@ -376,9 +346,9 @@ static detent_outcome search_untraced_submit(search_t *m, search_message message
     return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
   }
   m->busy = true;
-  const detent_outcome outcome = search_offer_message(m, message);
+  const detent_outcome outcome = search_dispatch(m, message.event);
   if (DETENT_SELDOM(m->queue.count > 0U)) {
-    search_settle(m, false);
+    search_settle(m);
   }
   m->busy = false;
   return outcome;
@@ -460,20 +430,14 @@ static void search_untraced_start(search_t *m) {
   m->fault_code = 0;
   m->busy = true;
   search_enter_first_states(m);
-  search_settle(m, true);
+  search_settle(m);
   m->busy = false;
-}
-
-/* One scan of the rows of a tick. Answers whether it took a row with a target. */
-static bool search_scan(search_t *m) {
-  const bool took = search_try_tick_rows(m) == DETENT_HANDLED;
-  search_settle(m, took);
-  return took;
 }
 
 static void search_run_tick(search_t *m, uint32_t dt) {
   search_advance_states(m, dt);
-  (void)search_scan(m);
+  (void)search_try_tick_rows(m);
+  search_settle(m);
 }
 
 static void search_untraced_tick(search_t *m, uint32_t dt) {
@@ -495,9 +459,8 @@ uint32_t search_next_deadline(const search_t *m) {
 }
 
 void search_tick_all(search_t *machines, size_t count, uint32_t dt) {
-  size_t done = 0;
-  for (; done < count; done++) {
-    search_tick(&machines[done], dt);
+  for (size_t i = 0; i < count; i++) {
+    search_tick(&machines[i], dt);
   }
 }
 
@@ -527,11 +490,31 @@ const char *search_event_name(search_event event) {
   return event < SEARCH_EVENT_COUNT ? DETENT_READ(search_event_names[event]) : "";
 }
 
+typedef struct {
+  search_state_t state;
+  search_event event; /* SEARCH_EVENT_COUNT for `on *` */
+} search_taker;
+
+static const DETENT_ROM search_taker search_takers[] = {
+  {SEARCH_ST_SEARCHING, SEARCH_EV_CLUE},
+};
+
+static bool search_has_row(const search_t *m, search_event event) {
+  for (size_t i = 0; i < sizeof search_takers / sizeof search_takers[0]; i++) {
+    const search_event taken = DETENT_READ(search_takers[i].event);
+    const search_state_t state = DETENT_READ(search_takers[i].state);
+    if ((taken == event || taken == SEARCH_EVENT_COUNT) && (state == SEARCH_NO_STATE || search_is(m, state))) {
+      return true;
+    }
+  }
+  return false;
+}
+
 bool search_can(const search_t *m, search_event event) {
   if (event >= SEARCH_EVENT_COUNT || !search_is_running(m)) {
     return false;
   }
-  return DETENT_READ(search_handlers[m->active[0]][event]) != (DETENT_IS_FILLED ? search_ignore : NULL);
+  return search_has_row(m, event);
 }
 
 enum {
@@ -598,7 +581,7 @@ void search_tick(search_t *m, uint32_t dt) {
 
 void search_fault(search_t *m, int32_t code) {
   const bool is_recorded = search_record_call(m, DETENT_TRACE_CALL_FAULT, (uint32_t)code);
-  search_untraced_fault(m, code);
+  search__halt(m, code);
   search_record_end(m, is_recorded, DETENT_IGNORED);
 }
 
@@ -680,11 +663,6 @@ bool search_load(search_t *m, const void *buffer, size_t size) {
   return true;
 }
 
-/* After the events come the triggers that only the machine itself makes. */
-enum {
-  guard_trigger_count = GUARD_EVENT_COUNT,
-};
-
 static void guard__halt(guard_t *m, int32_t code) {
   if (m->result != DETENT_FAULTED) {
     m->result = DETENT_FAULTED;
@@ -716,7 +694,7 @@ static guard_message guard_take_raised(guard_t *m) {
 
 enum {
   guard_no_row_yet,
-  guard_row__root__any_when,
+  guard_row_root_any_when,
   guard_row_on_duty_on_hit,
   guard_row_patrolling_when,
   guard_row_patrolling_when_2,
@@ -773,21 +751,16 @@ static void guard_record_data(guard_t *m, unsigned kind) {
 static void guard_record_state(guard_t *m) {
   detent_recorder *const out = m->trace.recorder;
   const bool is_due = out->written >= out->checkpoint_after;
-  bool has_moved = false;
-  for (unsigned slot = 0; slot < 1U; slot++) {
-    has_moved = has_moved || m->recorded_active[slot] != m->active[slot];
-    m->recorded_active[slot] = (guard_state_t)m->active[slot];
-  }
+  const bool has_moved = m->recorded_active[0] != m->active[0];
+  m->recorded_active[0] = guard_state(m);
   if (is_due) {
     detent_put_checkpoint(out, UINT32_C(0x3E434367));
     guard_record_data(m, DETENT_TRACE_VALUE);
   }
   if (is_due || has_moved) {
     detent_put_kind(out, 0U, DETENT_TRACE_ACTIVE);
-    for (unsigned slot = 0; slot < 1U; slot++) {
-      if (guard_is(m, m->recorded_active[slot])) {
-        detent_put_u32(out, m->recorded_active[slot]);
-      }
+    if (m->recorded_active[0] != GUARD_NO_STATE) {
+      detent_put_u32(out, m->recorded_active[0]);
     }
     detent_put_done(out);
   }
@@ -925,7 +898,7 @@ static const DETENT_ROM guard__state guard__states[] = {
 #include "detent_engine.h"
 
 static uint32_t guard_deadline_root(const guard_t *m) {
-  return (uint32_t)((!(m->active[0] == GUARD_ST_DEAD) && m->vars.health <= 0) ? 0U : UINT32_MAX);
+  return (!(m->active[0] == GUARD_ST_DEAD) && m->vars.health <= 0) ? 0U : UINT32_MAX;
 }
 
 static void guard_enter_on_duty(guard_t *m) {
@@ -983,7 +956,11 @@ static void guard_work_patrolling(guard_t *m) {
 }
 
 static uint32_t guard_deadline_patrolling(const guard_t *m) {
-  return detent_time_min(detent_time_min(detent_time_min((uint32_t)(m->lane0.patrolling.work == DETENT_RUNNING ? 0U : UINT32_MAX), (uint32_t)((m->authority == GUARD_AUTH_SERVER && m->vars.noise_heard && m->vars.alarm_ready) ? 0U : UINT32_MAX)), (uint32_t)((m->vars.noise_heard || m->vars.at_post) ? 0U : UINT32_MAX)), detent_time_min((uint32_t)(m->lane0.patrolling.work == DETENT_SUCCESS ? 0U : UINT32_MAX), (uint32_t)(m->lane0.patrolling.work == DETENT_FAILURE ? 0U : UINT32_MAX)));
+  uint32_t soonest = m->lane0.patrolling.work == DETENT_RUNNING ? 0U : UINT32_MAX;
+  soonest = detent_time_min(soonest, (m->authority == GUARD_AUTH_SERVER && m->vars.noise_heard && m->vars.alarm_ready) ? 0U : UINT32_MAX);
+  soonest = detent_time_min(soonest, (m->vars.noise_heard || m->vars.at_post) ? 0U : UINT32_MAX);
+  soonest = detent_time_min(soonest, m->lane0.patrolling.work == DETENT_SUCCESS ? 0U : UINT32_MAX);
+  return detent_time_min(soonest, m->lane0.patrolling.work == DETENT_FAILURE ? 0U : UINT32_MAX);
 }
 
 static const char *guard_action_patrolling(const guard_t *m) {
@@ -1042,7 +1019,9 @@ static void guard_work_investigating(guard_t *m) {
 }
 
 static uint32_t guard_deadline_investigating(const guard_t *m) {
-  return detent_time_min(detent_time_min(m->lane0.investigating.work == DETENT_RUNNING ? (search_result(&m->lane0.investigating.hosted) == DETENT_RUNNING ? detent_time_sub(search_next_deadline(&m->lane0.investigating.hosted), m->lane0.investigating.hosted_time) : 0U) : UINT32_MAX, (uint32_t)(m->lane0.investigating.work == DETENT_SUCCESS ? 0U : UINT32_MAX)), (uint32_t)(m->lane0.investigating.work == DETENT_FAILURE ? 0U : UINT32_MAX));
+  uint32_t soonest = m->lane0.investigating.work == DETENT_RUNNING ? (search_result(&m->lane0.investigating.hosted) == DETENT_RUNNING ? detent_time_sub(search_next_deadline(&m->lane0.investigating.hosted), m->lane0.investigating.hosted_time) : 0U) : UINT32_MAX;
+  soonest = detent_time_min(soonest, m->lane0.investigating.work == DETENT_SUCCESS ? 0U : UINT32_MAX);
+  return detent_time_min(soonest, m->lane0.investigating.work == DETENT_FAILURE ? 0U : UINT32_MAX);
 }
 
 static const char *guard_action_investigating(const guard_t *m) {
@@ -1151,7 +1130,9 @@ static void guard_work_chasing(guard_t *m) {
 }
 
 static uint32_t guard_deadline_chasing(const guard_t *m) {
-  return detent_time_min(detent_time_min(m->lane0.chasing.work == DETENT_RUNNING ? (m->lane0.chasing.running == 3 ? m->lane0.chasing.wait_left : 0U) : UINT32_MAX, (uint32_t)(m->lane0.chasing.work == DETENT_SUCCESS ? 0U : UINT32_MAX)), (uint32_t)(m->lane0.chasing.work == DETENT_FAILURE ? 0U : UINT32_MAX));
+  uint32_t soonest = m->lane0.chasing.work == DETENT_RUNNING ? (m->lane0.chasing.running == 3 ? m->lane0.chasing.wait_left : 0U) : UINT32_MAX;
+  soonest = detent_time_min(soonest, m->lane0.chasing.work == DETENT_SUCCESS ? 0U : UINT32_MAX);
+  return detent_time_min(soonest, m->lane0.chasing.work == DETENT_FAILURE ? 0U : UINT32_MAX);
 }
 
 static const char *guard_action_chasing(const guard_t *m) {
@@ -1291,7 +1272,7 @@ static DETENT_HANDLER detent_outcome guard_alarm_on_all_clear(guard_t *m) {
  */
 static DETENT_HANDLER detent_outcome guard_alarm_scan(guard_t *m) {
   if (m->vars.health <= 0) {
-    detent_trace_row(&m->trace, guard_row__root__any_when, 0);
+    detent_trace_row(&m->trace, guard_row_root_any_when, 0);
     guard_exit_alarm(m);
     guard_exit_on_duty(m);
     guard_enter_dead(m);
@@ -1339,7 +1320,7 @@ static DETENT_HANDLER detent_outcome guard_chasing_on_escaped(guard_t *m) {
  */
 static DETENT_HANDLER detent_outcome guard_chasing_scan(guard_t *m) {
   if (m->vars.health <= 0) {
-    detent_trace_row(&m->trace, guard_row__root__any_when, 0);
+    detent_trace_row(&m->trace, guard_row_root_any_when, 0);
     guard_exit_chasing(m);
     if (m->result == DETENT_FAULTED) {
       return DETENT_HANDLED;
@@ -1373,29 +1354,34 @@ static DETENT_HANDLER detent_outcome guard_chasing_scan(guard_t *m) {
 }
 
 static uint32_t guard_deadline_alarm_and_above(const guard_t *m) {
-  return detent_time_min(guard_deadline_root(m), guard_deadline_alarm(m));
+  const uint32_t soonest = guard_deadline_root(m);
+  return detent_time_min(soonest, guard_deadline_alarm(m));
 }
 
 static uint32_t guard_deadline_chasing_and_above(const guard_t *m) {
-  return detent_time_min(guard_deadline_root(m), guard_deadline_chasing(m));
+  const uint32_t soonest = guard_deadline_root(m);
+  return detent_time_min(soonest, guard_deadline_chasing(m));
 }
 
 static uint32_t guard_deadline_escorting_and_above(const guard_t *m) {
-  return detent_time_min(guard_deadline_root(m), guard_deadline_escorting(m));
+  const uint32_t soonest = guard_deadline_root(m);
+  return detent_time_min(soonest, guard_deadline_escorting(m));
 }
 
 static uint32_t guard_deadline_investigating_and_above(const guard_t *m) {
-  return detent_time_min(guard_deadline_root(m), guard_deadline_investigating(m));
+  const uint32_t soonest = guard_deadline_root(m);
+  return detent_time_min(soonest, guard_deadline_investigating(m));
 }
 
 static uint32_t guard_deadline_patrolling_and_above(const guard_t *m) {
-  return detent_time_min(guard_deadline_root(m), guard_deadline_patrolling(m));
+  const uint32_t soonest = guard_deadline_root(m);
+  return detent_time_min(soonest, guard_deadline_patrolling(m));
 }
 
 /* guard, any: "killed": when health <= 0 -> dead */
 static DETENT_HANDLER detent_outcome guard_escorting_scan(guard_t *m) {
   if (m->vars.health <= 0) {
-    detent_trace_row(&m->trace, guard_row__root__any_when, 0);
+    detent_trace_row(&m->trace, guard_row_root_any_when, 0);
     guard_exit_escorting(m);
     if (m->result == DETENT_FAULTED) {
       return DETENT_HANDLED;
@@ -1415,7 +1401,7 @@ static DETENT_HANDLER detent_outcome guard_escorting_scan(guard_t *m) {
  */
 static DETENT_HANDLER detent_outcome guard_investigating_scan(guard_t *m) {
   if (m->vars.health <= 0) {
-    detent_trace_row(&m->trace, guard_row__root__any_when, 0);
+    detent_trace_row(&m->trace, guard_row_root_any_when, 0);
     guard_exit_investigating(m);
     if (m->result == DETENT_FAULTED) {
       return DETENT_HANDLED;
@@ -1457,7 +1443,7 @@ static DETENT_HANDLER detent_outcome guard_investigating_scan(guard_t *m) {
  */
 static DETENT_HANDLER detent_outcome guard_patrolling_scan(guard_t *m) {
   if (m->vars.health <= 0) {
-    detent_trace_row(&m->trace, guard_row__root__any_when, 0);
+    detent_trace_row(&m->trace, guard_row_root_any_when, 0);
     guard_exit_patrolling(m);
     if (m->result == DETENT_FAULTED) {
       return DETENT_HANDLED;
@@ -1551,8 +1537,8 @@ static DETENT_HANDLER detent_outcome guard_ignore(guard_t *m) {
 
 typedef detent_outcome (*guard_handler)(guard_t *m);
 DETENT_FILLED
-static const DETENT_ROM guard_handler guard_handlers[GUARD_STATE_COUNT + 1][guard_trigger_count] = {
-  DETENT_FILL(GUARD_STATE_COUNT + 1, guard_trigger_count, guard_ignore)
+static const DETENT_ROM guard_handler guard_handlers[GUARD_STATE_COUNT + 1][GUARD_EVENT_COUNT] = {
+  DETENT_FILL(GUARD_STATE_COUNT + 1, GUARD_EVENT_COUNT, guard_ignore)
   [GUARD_ST_PATROLLING][GUARD_EV_HIT] = guard_stay_a46d,
   [GUARD_ST_INVESTIGATING][GUARD_EV_HIT] = guard_stay_a46d,
   [GUARD_ST_CHASING][GUARD_EV_HIT] = guard_stay_a46d,
@@ -1653,10 +1639,6 @@ detent_result guard_result(const guard_t *m) {
   return m->result;
 }
 
-static void guard_untraced_fault(guard_t *m, int32_t code) {
-  guard__halt(m, code);
-}
-
 int32_t guard_fault_code(const guard_t *m) {
   return m->fault_code;
 }
@@ -1715,33 +1697,25 @@ static detent_outcome guard_offer_recorded(guard_t *m, guard_message message) {
   return outcome;
 }
 
-/* Offers an event that comes from inside, and answers whether a row fired. */
-static bool guard_deliver(guard_t *m, guard_message message) {
+/* Offers an event that comes from inside, for which having no room is a fault. */
+static void guard_deliver(guard_t *m, guard_message message) {
   const detent_outcome outcome = guard_offer_recorded(m, message);
   if (outcome == DETENT_FULL) {
     guard__halt(m, DETENT_FAULT_QUEUE);
   }
-  return outcome == DETENT_HANDLED;
 }
 
-/* Runs to completion. `always` rows are tried only after a row has fired. */
-static void guard_settle(guard_t *m, bool has_fired) {
+/* Runs to completion, by offering the events that wait. */
+static void guard_settle(guard_t *m) {
   uint32_t budget = 216U;
-  (void)has_fired;
-  for (;;) {
-    if (m->result != DETENT_RUNNING) {
+  while (m->result == DETENT_RUNNING && m->queue.count > 0U) {
+    if (budget == 0U) {
+      guard__halt(m, DETENT_FAULT_STEPS);
       return;
     }
-    if (m->queue.count > 0U) {
-      if (budget == 0U) {
-        guard__halt(m, DETENT_FAULT_STEPS);
-        return;
-      }
-      budget--;
-      (void)guard_deliver(m, guard_take_raised(m));
-      continue;
-    }
-    return;
+    budget--;
+    const guard_message message = guard_take_raised(m);
+    guard_deliver(m, message);
   }
 }
 
@@ -1756,7 +1730,7 @@ static detent_outcome guard_untraced_submit(guard_t *m, guard_message message) {
   m->busy = true;
   const detent_outcome outcome = guard_offer_message(m, message);
   if (DETENT_SELDOM(m->queue.count > 0U)) {
-    guard_settle(m, false);
+    guard_settle(m);
   }
   m->busy = false;
   return outcome == guard_deferred_inside ? DETENT_DEFERRED : outcome;
@@ -1847,14 +1821,14 @@ static void guard_untraced_start(guard_t *m) {
   m->fault_code = 0;
   m->busy = true;
   guard_enter_first_states(m);
-  guard_settle(m, true);
+  guard_settle(m);
   m->busy = false;
 }
 
 /* One scan of the rows of a tick. Answers whether it took a row with a target. */
 static bool guard_scan(guard_t *m) {
   const bool took = guard_try_tick_rows(m) == DETENT_HANDLED;
-  guard_settle(m, took);
+  guard_settle(m);
   return took;
 }
 
@@ -1866,7 +1840,7 @@ static void guard_run_tick(guard_t *m, uint32_t dt) {
     return;
   }
   guard_work_states(m);
-  guard_settle(m, false);
+  guard_settle(m);
   if (m->work_ended && m->result == DETENT_RUNNING && !took) {
     took = guard_scan(m);
   }
@@ -1894,9 +1868,8 @@ uint32_t guard_next_deadline(const guard_t *m) {
 }
 
 void guard_tick_all(guard_t *machines, size_t count, uint32_t dt) {
-  size_t done = 0;
-  for (; done < count; done++) {
-    guard_tick(&machines[done], dt);
+  for (size_t i = 0; i < count; i++) {
+    guard_tick(&machines[i], dt);
   }
 }
 
@@ -1934,11 +1907,34 @@ const char *guard_event_name(guard_event event) {
   return event < GUARD_EVENT_COUNT ? DETENT_READ(guard_event_names[event]) : "";
 }
 
+typedef struct {
+  guard_state_t state;
+  guard_event event; /* GUARD_EVENT_COUNT for `on *` */
+} guard_taker;
+
+static const DETENT_ROM guard_taker guard_takers[] = {
+  {GUARD_ST_ON_DUTY, GUARD_EV_HIT},
+  {GUARD_ST_CHASING, GUARD_EV_CAUGHT},
+  {GUARD_ST_CHASING, GUARD_EV_ESCAPED},
+  {GUARD_ST_ALARM, GUARD_EV_ALL_CLEAR},
+};
+
+static bool guard_has_row(const guard_t *m, guard_event event) {
+  for (size_t i = 0; i < sizeof guard_takers / sizeof guard_takers[0]; i++) {
+    const guard_event taken = DETENT_READ(guard_takers[i].event);
+    const guard_state_t state = DETENT_READ(guard_takers[i].state);
+    if ((taken == event || taken == GUARD_EVENT_COUNT) && (state == GUARD_NO_STATE || guard_is(m, state))) {
+      return true;
+    }
+  }
+  return false;
+}
+
 bool guard_can(const guard_t *m, guard_event event) {
   if (event >= GUARD_EVENT_COUNT || !guard_is_running(m)) {
     return false;
   }
-  return DETENT_READ(guard_handlers[m->active[0]][event]) != (DETENT_IS_FILLED ? guard_ignore : NULL) || guard_guest_can(m, event);
+  return guard_has_row(m, event) || guard_guest_can(m, event);
 }
 
 static void guard_untraced_set_authority(guard_t *m, guard_authority_t authority) {
@@ -1949,7 +1945,7 @@ static void guard_untraced_set_authority(guard_t *m, guard_authority_t authority
 
 enum {
   guard_no_cause,
-  guard_cause__root__any_when_1,
+  guard_cause_root_any_when_1,
   guard_cause_on_duty_on_hit_1,
   guard_cause_patrolling_when_1,
   guard_cause_patrolling_when_2_1,
@@ -1966,7 +1962,7 @@ enum {
 
 static const char *const DETENT_ROM guard_causes[] = {
   [guard_no_cause] = "",
-  [guard_cause__root__any_when_1] = "health <= 0",
+  [guard_cause_root_any_when_1] = "health <= 0",
   [guard_cause_on_duty_on_hit_1] = "hit",
   [guard_cause_patrolling_when_1] = "noise_heard and alarm_ready",
   [guard_cause_patrolling_when_2_1] = "noise_heard",
@@ -1988,7 +1984,7 @@ typedef struct {
 
 static const DETENT_ROM guard_row_info guard_row_infos[] = {
   [guard_no_row_yet] = {"", guard_no_cause},
-  [guard_row__root__any_when] = {"killed", guard_cause__root__any_when_1},
+  [guard_row_root_any_when] = {"killed", guard_cause_root_any_when_1},
   [guard_row_on_duty_on_hit] = {"on hit do { health -= damage }", guard_cause_on_duty_on_hit_1},
   [guard_row_patrolling_when] = {"alarm raised", guard_cause_patrolling_when_1},
   [guard_row_patrolling_when_2] = {"noise heard", guard_cause_patrolling_when_2_1},
@@ -2045,7 +2041,7 @@ void guard_set_authority(guard_t *m, guard_authority_t authority) {
 
 void guard_fault(guard_t *m, int32_t code) {
   const bool is_recorded = guard_record_call(m, DETENT_TRACE_CALL_FAULT, (uint32_t)code);
-  guard_untraced_fault(m, code);
+  guard__halt(m, code);
   guard_record_end(m, is_recorded, DETENT_IGNORED);
 }
 

@@ -43,7 +43,7 @@ struct search_instance {
   struct {
     uint8_t spots;
   } vars;
-  union { /* states that are never active together */
+  struct {
     struct {
       uint32_t every_clock;
     } searching;

@@ -47,23 +47,103 @@ static inline bool detent_load_result(detent_loading *in) {
          detent_read_integer(&in->found, in->instance, schema->fault_code, true);
 }
 
-/* Whether the slots could come about: each active state has an active parent and, unless a fault has cut a move
-   short, they reach down to a leaf in every region. Children of one region share a slot, so only one can be active. */
-static inline bool detent_is_configuration(const detent_loading *in, detent_place slots) {
+static inline unsigned detent_load_innermost(const detent_loading *in, detent_place slots, unsigned state) {
+  return detent_in_slot(in->instance, slots, DETENT_READ(in->schema.states[state].slot));
+}
+
+/* Whether the snapshot holds a field that `state` has only while it is active or suspended. */
+static inline bool detent_load_shows_live(detent_loading *in, unsigned state) {
+  bool is_shown = false;
+  for (unsigned i = 0; !is_shown && (i < in->schema.field_count); i++) {
+    is_shown = (DETENT_READ(in->schema.fields[i].owner) == state) &&
+               (DETENT_READ(in->schema.fields[i].lifetime) != (unsigned)DETENT_WHILE_ANY) &&
+               detent_load_find(in, DETENT_READ(in->schema.fields[i].key));
+  }
+  return is_shown;
+}
+
+/* Whether the snapshot remembers a child of `state`, which then was no leaf. */
+static inline bool detent_load_shows_child(detent_loading *in, unsigned state) {
+  bool is_shown = false;
+  for (unsigned i = 0; !is_shown && (i < in->schema.cell_count); i++) {
+    is_shown = (DETENT_READ(in->schema.cells[i].region) == state) &&
+               detent_load_find(in, DETENT_READ(in->schema.cells[i].key));
+  }
+  return is_shown;
+}
+
+/* Activates the states below `top` down to `target`, which the spec has gained. False if the snapshot knows better. */
+static inline bool detent_load_gain(detent_loading *in, detent_place slots, unsigned top, unsigned target) {
   const detent_schema *const schema = &in->schema;
-  const bool is_whole = !detent_is_faulted(schema, in->instance);
-  for (unsigned state = 0; state < schema->root; state++) {
-    const unsigned parent = detent_state_parent(schema, state);
-    const bool is_active = detent_slots_hold(schema, in->instance, slots, state);
-    const bool is_parent_active = detent_slots_hold(schema, in->instance, slots, parent);
-    const bool is_innermost = detent_in_slot(in->instance, slots, DETENT_READ(schema->states[state].slot)) == state;
-    const bool lacks_child = is_innermost && (DETENT_READ(schema->states[state].last) != state);
-    const bool is_missing = !is_active && is_parent_active && detent_state_has(schema, parent, DETENT_IS_PARALLEL);
-    if ((is_active && !is_parent_active) || (is_whole && (lacks_child || is_missing))) {
-      return false;
+  bool is_sound = true;
+  for (unsigned state = target; is_sound && (state != top); state = detent_state_parent(schema, state)) {
+    if (!detent_slots_hold(schema, in->instance, slots, state)) {
+      detent_set(in->instance, detent_nth(slots, DETENT_READ(schema->states[state].slot), slots.size), state);
+    }
+    is_sound = !detent_load_shows_live(in, state);
+  }
+  return is_sound;
+}
+
+/* Whether all the states around `innermost` are active, and none is innermost itself. Children of one region share a
+   slot, so only one can be active. A parallel state shares that of its first region, which is new if that is empty. */
+static inline bool detent_load_ancestors(detent_loading *in, detent_place slots, unsigned innermost) {
+  const detent_schema *const schema = &in->schema;
+  bool is_sound = true;
+  unsigned state = innermost;
+  while (is_sound && (state != schema->root)) {
+    state = detent_state_parent(schema, state);
+    const unsigned held = detent_load_innermost(in, slots, state);
+    if (held == schema->root) {
+      is_sound = detent_load_gain(in, slots, state, (state == schema->root) ? 0U : (state + 1U));
+    } else {
+      is_sound = (held != state) && detent_slots_hold(schema, in->instance, slots, state);
     }
   }
-  return true;
+  return is_sound;
+}
+
+static inline bool detent_load_initial(detent_loading *in, detent_place slots, unsigned state) {
+  const detent_schema *const schema = &in->schema;
+  bool is_sound = true;
+  for (unsigned i = 0; is_sound && (i < schema->initial_count); i++) {
+    if (DETENT_READ(schema->initials[i].state) == state) {
+      is_sound = detent_load_gain(in, slots, state, DETENT_READ(schema->initials[i].target));
+    }
+  }
+  return is_sound &&
+         ((detent_load_innermost(in, slots, state) != state) || detent_load_gain(in, slots, state, state + 1U));
+}
+
+/* Goes on down to a leaf in every region, through the children and regions that the spec has gained. */
+static inline bool detent_load_descendants(detent_loading *in, detent_place slots) {
+  const detent_schema *const schema = &in->schema;
+  bool is_sound = true;
+  for (unsigned state = 0; is_sound && (state < schema->root); state++) {
+    const unsigned parent = detent_state_parent(schema, state);
+    if (detent_state_has(schema, parent, DETENT_IS_PARALLEL) &&
+        detent_slots_hold(schema, in->instance, slots, parent) &&
+        !detent_slots_hold(schema, in->instance, slots, state)) {
+      is_sound = detent_load_gain(in, slots, parent, state);
+    }
+    if ((detent_load_innermost(in, slots, state) == state) && (DETENT_READ(schema->states[state].last) != state)) {
+      is_sound = is_sound && detent_load_initial(in, slots, state);
+    }
+  }
+  return is_sound;
+}
+
+/* Makes a configuration of the saved slots, if they could come about. A fault may have cut a move short of a leaf. */
+static inline bool detent_load_configuration(detent_loading *in, detent_place slots) {
+  const bool is_whole = !detent_is_faulted(&in->schema, in->instance);
+  bool is_sound = true;
+  for (unsigned slot = 0; is_sound && (slot < in->schema.slot_count); slot++) {
+    const unsigned innermost = detent_in_slot(in->instance, slots, slot);
+    if (innermost != in->schema.root) {
+      is_sound = detent_load_ancestors(in, slots, innermost) && !(is_whole && detent_load_shows_child(in, innermost));
+    }
+  }
+  return is_sound && (!is_whole || detent_load_descendants(in, slots));
 }
 
 static inline bool detent_load_slots(detent_loading *in, const detent_entry *group, detent_place slots) {
@@ -82,7 +162,7 @@ static inline bool detent_load_slots(detent_loading *in, const detent_entry *gro
     }
     detent_set(in->instance, detent_nth(slots, slot, slots.size), state);
   }
-  return detent_is_list(group) && detent_is_configuration(in, slots);
+  return detent_is_list(group) && detent_load_configuration(in, slots);
 }
 
 /* Whether a push could have made this frame. It suspends a sibling of its branch, outside any parallel state; the
@@ -127,6 +207,17 @@ static inline bool detent_load_list(detent_loading *in, uint32_t key, const dete
   return detent_is_list(&in->found) && (count <= list->capacity);
 }
 
+/* The saved branch of a push, or the outermost of the parents that it has gained apart from what it suspended. */
+static inline unsigned detent_load_branch(const detent_loading *in, uint32_t key, detent_place suspended) {
+  const detent_schema *const schema = &in->schema;
+  unsigned branch = detent_state_with_key(schema, key);
+  while ((detent_state_parent(schema, branch) != schema->root) &&
+         !detent_slots_hold(schema, in->instance, suspended, detent_state_parent(schema, branch))) {
+    branch = detent_state_parent(schema, branch);
+  }
+  return branch;
+}
+
 static inline bool detent_load_stack(detent_loading *in) {
   const detent_schema *const schema = &in->schema;
   const unsigned stride = schema->stack.item.size;
@@ -135,11 +226,11 @@ static inline bool detent_load_stack(detent_loading *in) {
   unsigned count = 0;
   bool is_sound = detent_load_list(in, DETENT_KEY_STACK, &schema->stack, &rest);
   for (; is_sound && detent_take_record(&rest, &frame); count++) {
-    const unsigned branch = detent_state_with_key(schema, frame.key);
+    const detent_place slots = detent_frame_slots(schema, count);
+    is_sound = !detent_is_faulted(schema, in->instance) && detent_load_slots(in, &frame, slots);
+    const unsigned branch = detent_load_branch(in, frame.key, slots);
     detent_set(in->instance, detent_nth(schema->frame_branch, count, stride), branch);
     detent_set(in->instance, detent_nth(schema->frame_domain, count, stride), detent_state_parent(schema, branch));
-    is_sound =
-        !detent_is_faulted(schema, in->instance) && detent_load_slots(in, &frame, detent_frame_slots(schema, count));
   }
   for (unsigned i = 0; is_sound && (i < count); i++) {
     is_sound = detent_is_frame(in, i, count);
@@ -229,6 +320,26 @@ static inline bool detent_load_statuses(detent_loading *in) {
   return is_sound;
 }
 
+/* Makes `cell` remember `saved`, or the parent that it has gained, whose own cell leads on to it. A region's cell
+   comes before those of the regions inside it. False if the state lies outside the cell's region. */
+static inline bool detent_load_cell(detent_loading *in, unsigned cell, unsigned saved) {
+  const detent_schema *const schema = &in->schema;
+  for (unsigned child = saved; child != schema->root; child = detent_state_parent(schema, child)) {
+    unsigned holder = cell;
+    while ((holder < schema->cell_count) &&
+           (DETENT_READ(schema->cells[holder].region) != detent_state_parent(schema, child))) {
+      holder++;
+    }
+    if (holder < schema->cell_count) {
+      detent_set(in->instance, detent_nth(schema->memory, holder, schema->memory.size), child);
+    }
+    if (holder == cell) {
+      return true;
+    }
+  }
+  return false;
+}
+
 /* A child that no longer exists is forgotten. */
 static inline bool detent_load_memory(detent_loading *in) {
   const detent_schema *const schema = &in->schema;
@@ -236,10 +347,7 @@ static inline bool detent_load_memory(detent_loading *in) {
   for (unsigned i = 0; is_sound && (i < schema->cell_count); i++) {
     if (detent_load_find(in, DETENT_READ(schema->cells[i].key))) {
       const unsigned child = detent_state_with_key(schema, in->found.value);
-      const unsigned region = DETENT_READ(schema->cells[i].region);
-      detent_set(in->instance, detent_nth(schema->memory, i, schema->memory.size), child);
-      is_sound = (in->found.kind == DETENT_SAVED_NAME) &&
-                 ((child == schema->root) || (detent_state_parent(schema, child) == region));
+      is_sound = (in->found.kind == DETENT_SAVED_NAME) && ((child == schema->root) || detent_load_cell(in, i, child));
     }
   }
   return is_sound;

@@ -130,21 +130,36 @@ typedef struct {
 } lamp__row;
 
 static const DETENT_ROM lamp__row lamp__rows[] = {
-  [lamp_released_on_edge_row] = {.trigger = LAMP_EV_EDGE, .target = LAMP_ST_CLOSING, .domain = LAMP_ST_BUTTON}, /* released: on edge -> closing */
-  [lamp_closing_on_edge_row] = {.trigger = LAMP_EV_EDGE, .target = LAMP_ST_CLOSING, .domain = LAMP_ST_BUTTON}, /* closing: "bounce": on edge -> closing */
-  [lamp_closing_after_row] = {.trigger = lamp__on_tick, .target = LAMP_ST_STEADY, .domain = LAMP_ST_BUTTON, .guard = lamp_closing_after_guard_op}, /* closing: "press": after settle_time if button_is_down() -> pressed */
-  [lamp_closing_after_2_row] = {.trigger = lamp__on_tick, .target = LAMP_ST_RELEASED, .domain = LAMP_ST_BUTTON, .guard = lamp_closing_after_2_guard_op}, /* closing: "glitch": after settle_time -> released */
-  [lamp_pressed_after_row] = {.trigger = lamp__on_tick, .target = LAMP_NO_STATE, .guard = lamp_pressed_after_guard_op, .action = lamp_pressed_after_action_op}, /* pressed: "hold": after hold_time do { is_long = true; raise long_press } */
-  [lamp_steady_on_edge_row] = {.trigger = LAMP_EV_EDGE, .target = LAMP_ST_OPENING, .domain = LAMP_ST_PRESSED}, /* steady: on edge -> opening */
-  [lamp_opening_on_edge_row] = {.trigger = LAMP_EV_EDGE, .target = LAMP_ST_OPENING, .domain = LAMP_ST_PRESSED}, /* opening: "bounce": on edge -> opening */
-  [lamp_opening_after_row] = {.trigger = lamp__on_tick, .target = LAMP_ST_STEADY, .domain = LAMP_ST_PRESSED, .guard = lamp_opening_after_guard_op}, /* opening: "glitch": after settle_time if button_is_down() -> steady */
-  [lamp_opening_after_2_row] = {.trigger = lamp__on_tick, .target = LAMP_ST_RELEASED, .domain = LAMP_ST_BUTTON, .guard = lamp_opening_after_2_guard_op, .action = lamp_opening_after_2_action_op}, /* opening: "release": after settle_time do { if not is_long { raise click } } -> released */
-  [lamp_led_on_long_press_row] = {.trigger = LAMP_EV_LONG_PRESS, .target = LAMP_ST_BLINKING, .domain = LAMP_ST_LED}, /* led: on long_press -> blinking */
-  [lamp_off_on_click_row] = {.trigger = LAMP_EV_CLICK, .target = LAMP_ST_SHINING, .domain = LAMP_ST_LED}, /* off: on click -> shining */
-  [lamp_shining_on_click_row] = {.trigger = LAMP_EV_CLICK, .target = LAMP_ST_OFF, .domain = LAMP_ST_LED}, /* shining: on click -> off */
-  [lamp_shining_after_row] = {.trigger = lamp__on_tick, .target = LAMP_ST_OFF, .domain = LAMP_ST_LED, .guard = lamp_shining_after_guard_op}, /* shining: "save power": after idle_time -> off */
-  [lamp_blinking_every_row] = {.trigger = lamp__on_tick, .target = LAMP_NO_STATE, .guard = lamp_blinking_every_guard_op, .action = lamp_blinking_every_action_op}, /* blinking: every blink_time do { lit = not lit; set_led(lit) } */
-  [lamp_blinking_on_click_row] = {.trigger = LAMP_EV_CLICK, .target = LAMP_ST_OFF, .domain = LAMP_ST_LED}, /* blinking: on click -> off */
+  /* released: on edge -> closing */
+  [lamp_released_on_edge_row] = {.trigger = LAMP_EV_EDGE, .target = LAMP_ST_CLOSING, .domain = LAMP_ST_BUTTON},
+  /* closing: "bounce": on edge -> closing */
+  [lamp_closing_on_edge_row] = {.trigger = LAMP_EV_EDGE, .target = LAMP_ST_CLOSING, .domain = LAMP_ST_BUTTON},
+  /* closing: "press": after settle_time if button_is_down() -> pressed */
+  [lamp_closing_after_row] = {.trigger = lamp__on_tick, .target = LAMP_ST_STEADY, .domain = LAMP_ST_BUTTON, .guard = lamp_closing_after_guard_op},
+  /* closing: "glitch": after settle_time -> released */
+  [lamp_closing_after_2_row] = {.trigger = lamp__on_tick, .target = LAMP_ST_RELEASED, .domain = LAMP_ST_BUTTON, .guard = lamp_closing_after_2_guard_op},
+  /* pressed: "hold": after hold_time do { is_long = true; raise long_press } */
+  [lamp_pressed_after_row] = {.trigger = lamp__on_tick, .target = LAMP_NO_STATE, .guard = lamp_pressed_after_guard_op, .action = lamp_pressed_after_action_op},
+  /* steady: on edge -> opening */
+  [lamp_steady_on_edge_row] = {.trigger = LAMP_EV_EDGE, .target = LAMP_ST_OPENING, .domain = LAMP_ST_PRESSED},
+  /* opening: "bounce": on edge -> opening */
+  [lamp_opening_on_edge_row] = {.trigger = LAMP_EV_EDGE, .target = LAMP_ST_OPENING, .domain = LAMP_ST_PRESSED},
+  /* opening: "glitch": after settle_time if button_is_down() -> steady */
+  [lamp_opening_after_row] = {.trigger = lamp__on_tick, .target = LAMP_ST_STEADY, .domain = LAMP_ST_PRESSED, .guard = lamp_opening_after_guard_op},
+  /* opening: "release": after settle_time do { if not is_long { raise click } } -> released */
+  [lamp_opening_after_2_row] = {.trigger = lamp__on_tick, .target = LAMP_ST_RELEASED, .domain = LAMP_ST_BUTTON, .guard = lamp_opening_after_2_guard_op, .action = lamp_opening_after_2_action_op},
+  /* led: on long_press -> blinking */
+  [lamp_led_on_long_press_row] = {.trigger = LAMP_EV_LONG_PRESS, .target = LAMP_ST_BLINKING, .domain = LAMP_ST_LED},
+  /* off: on click -> shining */
+  [lamp_off_on_click_row] = {.trigger = LAMP_EV_CLICK, .target = LAMP_ST_SHINING, .domain = LAMP_ST_LED},
+  /* shining: on click -> off */
+  [lamp_shining_on_click_row] = {.trigger = LAMP_EV_CLICK, .target = LAMP_ST_OFF, .domain = LAMP_ST_LED},
+  /* shining: "save power": after idle_time -> off */
+  [lamp_shining_after_row] = {.trigger = lamp__on_tick, .target = LAMP_ST_OFF, .domain = LAMP_ST_LED, .guard = lamp_shining_after_guard_op},
+  /* blinking: every blink_time do { lit = not lit; set_led(lit) } */
+  [lamp_blinking_every_row] = {.trigger = lamp__on_tick, .target = LAMP_NO_STATE, .guard = lamp_blinking_every_guard_op, .action = lamp_blinking_every_action_op},
+  /* blinking: on click -> off */
+  [lamp_blinking_on_click_row] = {.trigger = LAMP_EV_CLICK, .target = LAMP_ST_OFF, .domain = LAMP_ST_LED},
 };
 
 static const DETENT_ROM lamp_state_t lamp__groups[] = {
@@ -154,7 +169,9 @@ static const DETENT_ROM lamp_state_t lamp__groups[] = {
 #define DETENT_(name) lamp__##name
 #define DETENT_MACHINE lamp_t
 #define DETENT_STATE lamp_state_t
-#define DETENT_FEATURES (DETENT_NESTED | DETENT_PARALLEL | DETENT_FAULTS | DETENT_CHOICES | DETENT_ENTRIES | DETENT_ROWS | DETENT_TICK_ROWS | DETENT_GUARDS | DETENT_ACTIONS)
+#define DETENT_FEATURES (DETENT_NESTED | DETENT_PARALLEL | DETENT_FAULTS | DETENT_CHOICES | \
+                         DETENT_ENTRIES | DETENT_ROWS | DETENT_TICK_ROWS | DETENT_GUARDS | \
+                         DETENT_ACTIONS)
 #include "detent_engine.h"
 
 static void lamp_enter_closing(lamp_t *m) {
@@ -166,7 +183,7 @@ static void lamp_advance_closing(lamp_t *m, uint32_t dt) {
 }
 
 static uint32_t lamp_deadline_closing(const lamp_t *m) {
-  return detent_time_min(detent_time_sub(LAMP_SETTLE_TIME, m->lane0.closing.elapsed), detent_time_sub(LAMP_SETTLE_TIME, m->lane0.closing.elapsed));
+  return detent_time_sub(LAMP_SETTLE_TIME, m->lane0.closing.elapsed);
 }
 
 static void lamp_enter_pressed(lamp_t *m) {
@@ -180,7 +197,7 @@ static void lamp_advance_pressed(lamp_t *m, uint32_t dt) {
 }
 
 static uint32_t lamp_deadline_pressed(const lamp_t *m) {
-  return m->lane0.pressed.elapsed < LAMP_HOLD_TIME ? (LAMP_HOLD_TIME - m->lane0.pressed.elapsed) : (uint32_t)((!m->lane0.pressed.after_fired) ? 0U : UINT32_MAX);
+  return m->lane0.pressed.elapsed < LAMP_HOLD_TIME ? (LAMP_HOLD_TIME - m->lane0.pressed.elapsed) : (!m->lane0.pressed.after_fired ? 0U : UINT32_MAX);
 }
 
 static void lamp_enter_opening(lamp_t *m) {
@@ -192,7 +209,7 @@ static void lamp_advance_opening(lamp_t *m, uint32_t dt) {
 }
 
 static uint32_t lamp_deadline_opening(const lamp_t *m) {
-  return detent_time_min(detent_time_sub(LAMP_SETTLE_TIME, m->lane1.opening.elapsed), detent_time_sub(LAMP_SETTLE_TIME, m->lane1.opening.elapsed));
+  return detent_time_sub(LAMP_SETTLE_TIME, m->lane1.opening.elapsed);
 }
 
 static void lamp_enter_off(lamp_t *m) {
@@ -482,34 +499,17 @@ int32_t lamp_fault_code(const lamp_t *m) {
   return m->fault_code;
 }
 
-static detent_outcome lamp_offer_message(lamp_t *m, lamp_message message) {
-  return lamp_dispatch(m, message.event);
-}
-
-/* Offers an event that comes from inside, and answers whether a row fired. */
-static bool lamp_deliver(lamp_t *m, lamp_message message) {
-  const detent_outcome outcome = lamp_offer_message(m, message);
-  return outcome == DETENT_HANDLED;
-}
-
-/* Runs to completion. `always` rows are tried only after a row has fired. */
-static void lamp_settle(lamp_t *m, bool has_fired) {
+/* Runs to completion, by offering the events that wait. */
+static void lamp_settle(lamp_t *m) {
   uint32_t budget = 202U;
-  (void)has_fired;
-  for (;;) {
-    if (m->result != DETENT_RUNNING) {
+  while (m->result == DETENT_RUNNING && m->queue.count > 0U) {
+    if (budget == 0U) {
+      lamp__halt(m, DETENT_FAULT_STEPS);
       return;
     }
-    if (m->queue.count > 0U) {
-      if (budget == 0U) {
-        lamp__halt(m, DETENT_FAULT_STEPS);
-        return;
-      }
-      budget--;
-      (void)lamp_deliver(m, lamp_take_raised(m));
-      continue;
-    }
-    return;
+    budget--;
+    const lamp_message message = lamp_take_raised(m);
+    (void)lamp_dispatch(m, message.event);
   }
 }
 
@@ -522,9 +522,9 @@ static detent_outcome lamp_submit(lamp_t *m, lamp_message message) {
     return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
   }
   m->busy = true;
-  const detent_outcome outcome = lamp_offer_message(m, message);
+  const detent_outcome outcome = lamp_dispatch(m, message.event);
   if (DETENT_SELDOM(m->queue.count > 0U)) {
-    lamp_settle(m, false);
+    lamp_settle(m);
   }
   m->busy = false;
   return outcome;
@@ -591,20 +591,14 @@ void lamp_start(lamp_t *m) {
   m->fault_code = 0;
   m->busy = true;
   lamp_enter_first_states(m);
-  lamp_settle(m, true);
+  lamp_settle(m);
   m->busy = false;
-}
-
-/* One scan of the rows of a tick. Answers whether it took a row with a target. */
-static bool lamp_scan(lamp_t *m) {
-  const bool took = lamp_try_tick_rows(m) == DETENT_HANDLED;
-  lamp_settle(m, took);
-  return took;
 }
 
 static void lamp_run_tick(lamp_t *m, uint32_t dt) {
   lamp_advance_states(m, dt);
-  (void)lamp_scan(m);
+  (void)lamp_try_tick_rows(m);
+  lamp_settle(m);
 }
 
 void lamp_tick(lamp_t *m, uint32_t dt) {
@@ -626,9 +620,8 @@ uint32_t lamp_next_deadline(const lamp_t *m) {
 }
 
 void lamp_tick_all(lamp_t *machines, size_t count, uint32_t dt) {
-  size_t done = 0;
-  for (; done < count; done++) {
-    lamp_tick(&machines[done], dt);
+  for (size_t i = 0; i < count; i++) {
+    lamp_tick(&machines[i], dt);
   }
 }
 
@@ -718,10 +711,7 @@ static bool lamp_post_message(lamp_mailbox_t *box, lamp_message message) {
 }
 
 bool lamp_post(lamp_mailbox_t *box, lamp_event event) {
-  lamp_message message;
-  detent_zero(&message, sizeof message);
-  message.event = event;
-  return event < LAMP_EVENT_COUNT && lamp_post_message(box, message);
+  return event < LAMP_EVENT_COUNT && lamp_post_message(box, (lamp_message){event});
 }
 
 size_t lamp_drain(lamp_t *m, lamp_mailbox_t *box) {
@@ -803,8 +793,7 @@ size_t lamp_save(const lamp_t *m, void *buffer, size_t size) {
 }
 
 /* Gives `m` what is not among the snapshot's own fields, and answers whether it can run. */
-static bool lamp_complete_load(lamp_t *m, const lamp_t *old, detent_loading *in) {
-  (void)old;
+static bool lamp_complete_load(lamp_t *m, detent_loading *in) {
   if (detent_load_lacks(in, 0x511655C4U, LAMP_ST_BLINKING, DETENT_WHILE_LIVE)) {
     m->lane2.blinking.lit = true;
   }
@@ -819,7 +808,7 @@ bool lamp_load(lamp_t *m, const void *buffer, size_t size) {
   lamp_t loaded;
   detent_loading in;
   lamp_init(&loaded);
-  if (!detent_load_begin(&in, &lamp_schema, &loaded, buffer, size) || !lamp_complete_load(&loaded, m, &in)) {
+  if (!detent_load_begin(&in, &lamp_schema, &loaded, buffer, size) || !lamp_complete_load(&loaded, &in)) {
     return false;
   }
   detent_copy(m, &loaded, sizeof loaded);

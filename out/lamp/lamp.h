@@ -63,7 +63,7 @@ struct lamp_instance {
       bool after_fired;
     } pressed;
   } lane0;
-  union { /* states that are never active together */
+  struct {
     struct {
       uint32_t elapsed;
     } opening;

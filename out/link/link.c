@@ -6,11 +6,6 @@
 #include "detent_port.h"
 #include "detent_tables.h"
 
-/* After the events come the triggers that only the machine itself makes. */
-enum {
-  link_trigger_count = LINK_EVENT_COUNT,
-};
-
 static void link__halt(link_t *m, int32_t code) {
   if (m->result != DETENT_FAULTED) {
     m->result = DETENT_FAULTED;
@@ -114,7 +109,8 @@ static void link_advance_dialling(link_t *m, uint32_t dt) {
 }
 
 static uint32_t link_deadline_dialling(const link_t *m) {
-  return detent_time_min(m->lane0.dialling.elapsed < 2000U ? (2000U - m->lane0.dialling.elapsed) : (uint32_t)((int32_t)m->vars.dials == (int32_t)LINK_MAX_DIALS ? 0U : UINT32_MAX), detent_time_sub(2000U, m->lane0.dialling.elapsed));
+  const uint32_t soonest = m->lane0.dialling.elapsed < 2000U ? (2000U - m->lane0.dialling.elapsed) : ((int32_t)m->vars.dials == (int32_t)LINK_MAX_DIALS ? 0U : UINT32_MAX);
+  return detent_time_min(soonest, detent_time_sub(2000U, m->lane0.dialling.elapsed));
 }
 
 static void link_enter_backing_off(link_t *m) {
@@ -131,7 +127,7 @@ static uint32_t link_deadline_backing_off(const link_t *m) {
 }
 
 static uint32_t link_deadline_ready(const link_t *m) {
-  return (uint32_t)(m->vars.in_flight ? 0U : UINT32_MAX);
+  return m->vars.in_flight ? 0U : UINT32_MAX;
 }
 
 static void link_enter_sending(link_t *m) {
@@ -150,7 +146,8 @@ static void link_advance_sending(link_t *m, uint32_t dt) {
 }
 
 static uint32_t link_deadline_sending(const link_t *m) {
-  return detent_time_min(m->lane0.sending.every_clock < 500U ? (500U - m->lane0.sending.every_clock) : (uint32_t)((int32_t)m->lane0.sending.transmissions < (int32_t)LINK_MAX_TRANSMISSIONS ? 0U : UINT32_MAX), detent_time_sub(1500U, m->lane0.sending.elapsed));
+  const uint32_t soonest = m->lane0.sending.every_clock < 500U ? (500U - m->lane0.sending.every_clock) : ((int32_t)m->lane0.sending.transmissions < (int32_t)LINK_MAX_TRANSMISSIONS ? 0U : UINT32_MAX);
+  return detent_time_min(soonest, detent_time_sub(1500U, m->lane0.sending.elapsed));
 }
 
 /* backing_off: after backoff do { if backoff < longest_backoff { backoff *= 2 } } -> dialling */
@@ -319,8 +316,8 @@ static DETENT_HANDLER detent_outcome link_ignore(link_t *m) {
 
 typedef detent_outcome (*link_handler)(link_t *m);
 DETENT_FILLED
-static const DETENT_ROM link_handler link_handlers[LINK_STATE_COUNT + 1][link_trigger_count] = {
-  DETENT_FILL(LINK_STATE_COUNT + 1, link_trigger_count, link_ignore)
+static const DETENT_ROM link_handler link_handlers[LINK_STATE_COUNT + 1][LINK_EVENT_COUNT] = {
+  DETENT_FILL(LINK_STATE_COUNT + 1, LINK_EVENT_COUNT, link_ignore)
   [LINK_ST_OFF][LINK_EV_CONNECT] = link_off_on_connect,
   [LINK_ST_OFF][LINK_EV_UPLOAD] = link_defer_4e1e,
   [LINK_ST_DIALLING][LINK_EV_DISCONNECT] = link_to_off_bf7c,
@@ -407,13 +404,13 @@ static detent_outcome link_offer_message(link_t *m, link_message message) {
   return link_dispatch(m, message.event);
 }
 
-/* Offers an event that comes from inside, and answers whether a row fired. */
-static bool link_deliver(link_t *m, link_message message) {
+/* Offers an event that comes from inside, for which having no room is a fault. */
+static detent_outcome link_deliver(link_t *m, link_message message) {
   const detent_outcome outcome = link_offer_message(m, message);
   if (outcome == DETENT_FULL || (outcome == DETENT_DEFERRED && !link_keep_for_later(m, message))) {
     link__halt(m, DETENT_FAULT_QUEUE);
   }
-  return outcome == DETENT_HANDLED;
+  return outcome;
 }
 
 static void link_follow_always_rows(link_t *m) {
@@ -445,20 +442,20 @@ static void link_settle(link_t *m, bool has_fired) {
         return;
       }
       budget--;
-      has_fired = link_deliver(m, link_take_raised(m));
-      continue;
-    }
-    if (recalled < m->deferred.count) {
-      const detent_outcome outcome = link_offer_message(m, m->deferred.items[recalled]);
+      const link_message message = link_take_raised(m);
+      has_fired = link_deliver(m, message) == DETENT_HANDLED;
+    } else if (recalled < m->deferred.count) {
+      const link_message message = m->deferred.items[recalled];
+      const detent_outcome outcome = link_offer_message(m, message);
       if (outcome == DETENT_DEFERRED || outcome == DETENT_FULL) {
         recalled++;
       } else {
         link_drop_deferred(m, (unsigned)recalled);
       }
       has_fired = outcome == DETENT_HANDLED;
-      continue;
+    } else {
+      return;
     }
-    return;
   }
 }
 
@@ -560,20 +557,13 @@ void link_start(link_t *m) {
   m->busy = false;
 }
 
-/* One scan of the rows of a tick. Answers whether it took a row with a target. */
-static bool link_scan(link_t *m) {
-  const bool took = link_try_tick_rows(m) == DETENT_HANDLED;
-  link_settle(m, took);
-  return took;
-}
-
 static void link_run_tick(link_t *m, uint32_t dt) {
   link_advance_states(m, dt);
   link_settle(m, true);
   if (m->result != DETENT_RUNNING) {
     return;
   }
-  (void)link_scan(m);
+  link_settle(m, link_try_tick_rows(m) == DETENT_HANDLED);
 }
 
 void link_tick(link_t *m, uint32_t dt) {
@@ -595,9 +585,8 @@ uint32_t link_next_deadline(const link_t *m) {
 }
 
 void link_tick_all(link_t *machines, size_t count, uint32_t dt) {
-  size_t done = 0;
-  for (; done < count; done++) {
-    link_tick(&machines[done], dt);
+  for (size_t i = 0; i < count; i++) {
+    link_tick(&machines[i], dt);
   }
 }
 
@@ -805,8 +794,7 @@ size_t link_save(const link_t *m, void *buffer, size_t size) {
 }
 
 /* Gives `m` what is not among the snapshot's own fields, and answers whether it can run. */
-static bool link_complete_load(link_t *m, const link_t *old, detent_loading *in) {
-  (void)old;
+static bool link_complete_load(link_t *m, detent_loading *in) {
   if (detent_load_lacks(in, 0x3E6D7D59U, LINK_ST_BACKING_OFF, DETENT_WHILE_WORKING)) {
     m->lane0.backing_off.after_period = m->vars.backoff;
   }
@@ -824,7 +812,7 @@ bool link_load(link_t *m, const void *buffer, size_t size) {
   link_t loaded;
   detent_loading in;
   link_init(&loaded);
-  if (!detent_load_begin(&in, &link_schema, &loaded, buffer, size) || !link_complete_load(&loaded, m, &in)) {
+  if (!detent_load_begin(&in, &link_schema, &loaded, buffer, size) || !link_complete_load(&loaded, &in)) {
     return false;
   }
   detent_copy(m, &loaded, sizeof loaded);

@@ -174,19 +174,32 @@ typedef struct {
 } npc__row;
 
 static const DETENT_ROM npc__row npc__rows[] = {
-  [npc_routine_on_greeted_row] = {.trigger = NPC_EV_GREETED, .target = NPC_ST_CHATTING, .domain = NPC_ST_ACTIVITY}, /* routine: on greeted -> chatting */
-  [npc_routine_on_frightened_row] = {.trigger = NPC_EV_FRIGHTENED, .target = NPC_ST_HIDING, .domain = NPC_ST_ACTIVITY}, /* routine: on frightened -> hiding */
-  [npc_routine_on_dawn_row] = {.trigger = NPC_EV_DAWN, .target = NPC_ST_CHOPPING, .domain = NPC_ST_ACTIVITY, .how = DETENT_RESTART}, /* routine: on dawn -> restart routine */
-  [npc_chopping_after_row] = {.trigger = npc__on_tick, .target = NPC_ST_HAULING, .domain = NPC_ST_WORKING, .guard = npc_chopping_after_guard_op}, /* chopping: after 2s -> hauling */
-  [npc_hauling_after_row] = {.trigger = npc__on_tick, .target = NPC_ST_CHOPPING, .domain = NPC_ST_WORKING, .guard = npc_hauling_after_guard_op}, /* hauling: after 2s -> chopping */
-  [npc_eating_after_row] = {.trigger = npc__on_tick, .target = NPC_ST_ROUTINE, .domain = NPC_ST_ACTIVITY, .guard = npc_eating_after_guard_op, .action = npc_eating_after_action_op}, /* eating: after 1s do { hunger = 0.0 } -> routine */
-  [npc_resting_after_row] = {.trigger = npc__on_tick, .target = NPC_ST_ROUTINE, .domain = NPC_ST_ACTIVITY, .guard = npc_resting_after_guard_op, .action = npc_resting_after_action_op}, /* resting: after 2s do { fatigue = 0.0 } -> routine */
-  [npc_chatting_on_farewell_row] = {.trigger = NPC_EV_FAREWELL, .target = NPC_ST_ROUTINE, .domain = NPC_ST_ACTIVITY, .how = DETENT_RESUME}, /* chatting: on farewell -> resume routine */
-  [npc_hiding_on_calmed_row] = {.trigger = NPC_EV_CALMED, .target = NPC_ST_ROUTINE, .domain = NPC_ST_ACTIVITY, .how = DETENT_UTILIZE}, /* hiding: on calmed -> utilize routine */
-  [npc_content_on_frightened_row] = {.trigger = NPC_EV_FRIGHTENED, .target = NPC_ST_SHAKEN, .domain = NPC_ST_MOOD}, /* content: on frightened -> shaken */
-  [npc_shaken_after_row] = {.trigger = npc__on_tick, .target = NPC_ST_RECOVERED, .domain = NPC_ST_MOOD, .how = DETENT_RANDOMIZE, .guard = npc_shaken_after_guard_op}, /* shaken: after 5s -> randomize recovered */
-  [npc_recovered_on_frightened_row] = {.trigger = NPC_EV_FRIGHTENED, .target = NPC_ST_SHAKEN, .domain = NPC_ST_MOOD}, /* recovered: on frightened -> shaken */
-  [npc_recovered_on_dawn_row] = {.trigger = NPC_EV_DAWN, .target = NPC_ST_CONTENT, .domain = NPC_ST_MOOD}, /* recovered: on dawn -> content */
+  /* routine: on greeted -> chatting */
+  [npc_routine_on_greeted_row] = {.trigger = NPC_EV_GREETED, .target = NPC_ST_CHATTING, .domain = NPC_ST_ACTIVITY},
+  /* routine: on frightened -> hiding */
+  [npc_routine_on_frightened_row] = {.trigger = NPC_EV_FRIGHTENED, .target = NPC_ST_HIDING, .domain = NPC_ST_ACTIVITY},
+  /* routine: on dawn -> restart routine */
+  [npc_routine_on_dawn_row] = {.trigger = NPC_EV_DAWN, .target = NPC_ST_CHOPPING, .domain = NPC_ST_ACTIVITY, .how = DETENT_RESTART},
+  /* chopping: after 2s -> hauling */
+  [npc_chopping_after_row] = {.trigger = npc__on_tick, .target = NPC_ST_HAULING, .domain = NPC_ST_WORKING, .guard = npc_chopping_after_guard_op},
+  /* hauling: after 2s -> chopping */
+  [npc_hauling_after_row] = {.trigger = npc__on_tick, .target = NPC_ST_CHOPPING, .domain = NPC_ST_WORKING, .guard = npc_hauling_after_guard_op},
+  /* eating: after 1s do { hunger = 0.0 } -> routine */
+  [npc_eating_after_row] = {.trigger = npc__on_tick, .target = NPC_ST_ROUTINE, .domain = NPC_ST_ACTIVITY, .guard = npc_eating_after_guard_op, .action = npc_eating_after_action_op},
+  /* resting: after 2s do { fatigue = 0.0 } -> routine */
+  [npc_resting_after_row] = {.trigger = npc__on_tick, .target = NPC_ST_ROUTINE, .domain = NPC_ST_ACTIVITY, .guard = npc_resting_after_guard_op, .action = npc_resting_after_action_op},
+  /* chatting: on farewell -> resume routine */
+  [npc_chatting_on_farewell_row] = {.trigger = NPC_EV_FAREWELL, .target = NPC_ST_ROUTINE, .domain = NPC_ST_ACTIVITY, .how = DETENT_RESUME},
+  /* hiding: on calmed -> utilize routine */
+  [npc_hiding_on_calmed_row] = {.trigger = NPC_EV_CALMED, .target = NPC_ST_ROUTINE, .domain = NPC_ST_ACTIVITY, .how = DETENT_UTILIZE},
+  /* content: on frightened -> shaken */
+  [npc_content_on_frightened_row] = {.trigger = NPC_EV_FRIGHTENED, .target = NPC_ST_SHAKEN, .domain = NPC_ST_MOOD},
+  /* shaken: after 5s -> randomize recovered */
+  [npc_shaken_after_row] = {.trigger = npc__on_tick, .target = NPC_ST_RECOVERED, .domain = NPC_ST_MOOD, .how = DETENT_RANDOMIZE, .guard = npc_shaken_after_guard_op},
+  /* recovered: on frightened -> shaken */
+  [npc_recovered_on_frightened_row] = {.trigger = NPC_EV_FRIGHTENED, .target = NPC_ST_SHAKEN, .domain = NPC_ST_MOOD},
+  /* recovered: on dawn -> content */
+  [npc_recovered_on_dawn_row] = {.trigger = NPC_EV_DAWN, .target = NPC_ST_CONTENT, .domain = NPC_ST_MOOD},
 };
 
 static const DETENT_ROM npc_state_t npc__groups[] = {
@@ -198,7 +211,10 @@ static int32_t npc__rank(npc_t *m, unsigned state);
 #define DETENT_(name) npc__##name
 #define DETENT_MACHINE npc_t
 #define DETENT_STATE npc_state_t
-#define DETENT_FEATURES (DETENT_NESTED | DETENT_PARALLEL | DETENT_FAULTS | DETENT_CHOICES | DETENT_MEMORY | DETENT_SCORES | DETENT_RANDOM | DETENT_ENTRIES | DETENT_EXITS | DETENT_ROWS | DETENT_TICK_ROWS | DETENT_GUARDS | DETENT_ACTIONS)
+#define DETENT_FEATURES (DETENT_NESTED | DETENT_PARALLEL | DETENT_FAULTS | DETENT_CHOICES | \
+                         DETENT_MEMORY | DETENT_SCORES | DETENT_RANDOM | DETENT_ENTRIES | \
+                         DETENT_EXITS | DETENT_ROWS | DETENT_TICK_ROWS | DETENT_GUARDS | \
+                         DETENT_ACTIONS)
 #include "detent_engine.h"
 
 static float npc_utility_working(npc_t *m) {
@@ -909,34 +925,17 @@ int32_t npc_fault_code(const npc_t *m) {
   return m->fault_code;
 }
 
-static detent_outcome npc_offer_message(npc_t *m, npc_message message) {
-  return npc_dispatch(m, message.event);
-}
-
-/* Offers an event that comes from inside, and answers whether a row fired. */
-static bool npc_deliver(npc_t *m, npc_message message) {
-  const detent_outcome outcome = npc_offer_message(m, message);
-  return outcome == DETENT_HANDLED;
-}
-
-/* Runs to completion. `always` rows are tried only after a row has fired. */
-static void npc_settle(npc_t *m, bool has_fired) {
+/* Runs to completion, by offering the events that wait. */
+static void npc_settle(npc_t *m) {
   uint32_t budget = 216U;
-  (void)has_fired;
-  for (;;) {
-    if (m->result != DETENT_RUNNING) {
+  while (m->result == DETENT_RUNNING && m->queue.count > 0U) {
+    if (budget == 0U) {
+      npc__halt(m, DETENT_FAULT_STEPS);
       return;
     }
-    if (m->queue.count > 0U) {
-      if (budget == 0U) {
-        npc__halt(m, DETENT_FAULT_STEPS);
-        return;
-      }
-      budget--;
-      (void)npc_deliver(m, npc_take_raised(m));
-      continue;
-    }
-    return;
+    budget--;
+    const npc_message message = npc_take_raised(m);
+    (void)npc_dispatch(m, message.event);
   }
 }
 
@@ -949,9 +948,9 @@ static detent_outcome npc_submit(npc_t *m, npc_message message) {
     return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
   }
   m->busy = true;
-  const detent_outcome outcome = npc_offer_message(m, message);
+  const detent_outcome outcome = npc_dispatch(m, message.event);
   if (DETENT_SELDOM(m->queue.count > 0U)) {
-    npc_settle(m, false);
+    npc_settle(m);
   }
   m->busy = false;
   return outcome;
@@ -1022,7 +1021,7 @@ void npc_start(npc_t *m) {
   m->fault_code = 0;
   m->busy = true;
   npc_enter_first_states(m);
-  npc_settle(m, true);
+  npc_settle(m);
   m->busy = false;
 }
 
@@ -1051,25 +1050,19 @@ static void npc_apply_requests(npc_t *m) {
     if (m->result != DETENT_FAULTED) {
       npc__enter(m, domain, target, how);
     }
-    npc_settle(m, true);
+    npc_settle(m);
   }
-}
-
-/* One scan of the rows of a tick. Answers whether it took a row with a target. */
-static bool npc_scan(npc_t *m) {
-  const bool took = npc_try_tick_rows(m) == DETENT_HANDLED;
-  npc_settle(m, took);
-  return took;
 }
 
 static void npc_run_tick(npc_t *m, uint32_t dt) {
   npc_advance_states(m, dt);
-  (void)npc_scan(m);
+  (void)npc_try_tick_rows(m);
+  npc_settle(m);
   if (m->result != DETENT_RUNNING) {
     return;
   }
   npc_work_states(m);
-  npc_settle(m, false);
+  npc_settle(m);
   npc_apply_requests(m);
 }
 
@@ -1095,9 +1088,8 @@ uint32_t npc_next_deadline(const npc_t *m) {
 }
 
 void npc_tick_all(npc_t *machines, size_t count, uint32_t dt) {
-  size_t done = 0;
-  for (; done < count; done++) {
-    npc_tick(&machines[done], dt);
+  for (size_t i = 0; i < count; i++) {
+    npc_tick(&machines[i], dt);
   }
 }
 

@@ -64,7 +64,7 @@ struct npc_instance {
     float hunger;
     float fatigue;
   } vars;
-  union { /* states that are never active together */
+  struct {
     struct {
       bool fresh;
     } routine;
@@ -88,7 +88,7 @@ struct npc_instance {
       uint32_t elapsed;
     } hauling;
   } lane2;
-  union { /* states that are never active together */
+  struct {
     struct {
       uint32_t elapsed;
     } shaken;

@@ -87,6 +87,12 @@ typedef struct {
   unsigned region;
 } detent_saved_cell;
 
+/* One of the targets of a state's `initial`. A state that has none begins in its first child. */
+typedef struct {
+  unsigned state;
+  unsigned target;
+} detent_saved_initial;
+
 typedef struct {
   unsigned capacity;
   detent_place item; /* the first of them */
@@ -100,13 +106,15 @@ typedef struct {
 typedef struct {
   uint32_t key;
   const detent_saved_state *states;
+  const detent_saved_initial *initials;
   const detent_saved_field *fields;
   const detent_saved_field *params;
   const detent_saved_cell *cells;
   const uint32_t *members;
   const uint32_t *triggers;
   const uint32_t *statuses;
-  unsigned root, slot_count, field_count, param_count, cell_count, event_count, trigger_count, status_count;
+  unsigned root, slot_count, initial_count, field_count, param_count, cell_count;
+  unsigned event_count, trigger_count, status_count;
   bool can_end;
   detent_place result, fault_code, active, memory, status_bits, message_event;
   detent_place frame_active, frame_domain, frame_branch, request_state, request_how;

@@ -5,11 +5,6 @@
 #include "detent_port.h"
 #include "detent_tables.h"
 
-/* After the events come the triggers that only the machine itself makes. */
-enum {
-  player_trigger_count = PLAYER_EVENT_COUNT,
-};
-
 static void player__halt(player_t *m, int32_t code) {
   if (m->result != DETENT_FAULTED) {
     m->result = DETENT_FAULTED;
@@ -110,21 +105,16 @@ static void player_record_data(player_t *m, unsigned kind) {
 static void player_record_state(player_t *m) {
   detent_recorder *const out = m->trace.recorder;
   const bool is_due = out->written >= out->checkpoint_after;
-  bool has_moved = false;
-  for (unsigned slot = 0; slot < 1U; slot++) {
-    has_moved = has_moved || m->recorded_active[slot] != m->active[slot];
-    m->recorded_active[slot] = (player_state_t)m->active[slot];
-  }
+  const bool has_moved = m->recorded_active[0] != m->active[0];
+  m->recorded_active[0] = player_state(m);
   if (is_due) {
     detent_put_checkpoint(out, UINT32_C(0x4C5FDD30));
     player_record_data(m, DETENT_TRACE_VALUE);
   }
   if (is_due || has_moved) {
     detent_put_kind(out, 0U, DETENT_TRACE_ACTIVE);
-    for (unsigned slot = 0; slot < 1U; slot++) {
-      if (player_is(m, m->recorded_active[slot])) {
-        detent_put_u32(out, m->recorded_active[slot]);
-      }
+    if (m->recorded_active[0] != PLAYER_NO_STATE) {
+      detent_put_u32(out, m->recorded_active[0]);
     }
     detent_put_done(out);
   }
@@ -285,7 +275,10 @@ static void player_end_statuses(player_t *m, uint32_t dt) {
 }
 
 static uint32_t player_deadline_root(const player_t *m) {
-  return detent_time_min(detent_time_min(player_status_is_on(m, PLAYER_STATUS_BLINDED) ? m->states.root.blinded_left : UINT32_MAX, player_status_is_on(m, PLAYER_STATUS_CROUCHING) ? (uint32_t)((!m->vars.crouch_held) ? 0U : UINT32_MAX) : UINT32_MAX), detent_time_min(player_status_is_on(m, PLAYER_STATUS_SPRINTING) ? (uint32_t)((!m->vars.sprint_held) ? 0U : UINT32_MAX) : UINT32_MAX, player_status_is_on(m, PLAYER_STATUS_ATTACKING) ? m->states.root.attacking_left : UINT32_MAX));
+  uint32_t soonest = player_status_is_on(m, PLAYER_STATUS_BLINDED) ? m->states.root.blinded_left : UINT32_MAX;
+  soonest = detent_time_min(soonest, player_status_is_on(m, PLAYER_STATUS_CROUCHING) ? (!m->vars.crouch_held ? 0U : UINT32_MAX) : UINT32_MAX);
+  soonest = detent_time_min(soonest, player_status_is_on(m, PLAYER_STATUS_SPRINTING) ? (!m->vars.sprint_held ? 0U : UINT32_MAX) : UINT32_MAX);
+  return detent_time_min(soonest, player_status_is_on(m, PLAYER_STATUS_ATTACKING) ? m->states.root.attacking_left : UINT32_MAX);
 }
 
 static void player_enter_idle(player_t *m) {
@@ -310,7 +303,8 @@ static void player_advance_controlled_fall(player_t *m, uint32_t dt) {
 }
 
 static uint32_t player_deadline_controlled_fall(const player_t *m) {
-  return detent_time_min((uint32_t)(m->vars.stamina == 0 ? 0U : UINT32_MAX), detent_time_sub(PLAYER_CONTROL_TIME, m->lane0.controlled_fall.elapsed));
+  const uint32_t soonest = m->vars.stamina == 0 ? 0U : UINT32_MAX;
+  return detent_time_min(soonest, detent_time_sub(PLAYER_CONTROL_TIME, m->lane0.controlled_fall.elapsed));
 }
 
 static void player_enter_freefall(player_t *m) {
@@ -446,7 +440,8 @@ static DETENT_HANDLER detent_outcome player_controlled_fall_scan(player_t *m) {
 }
 
 static uint32_t player_deadline_controlled_fall_and_above(const player_t *m) {
-  return detent_time_min(player_deadline_root(m), player_deadline_controlled_fall(m));
+  const uint32_t soonest = player_deadline_root(m);
+  return detent_time_min(soonest, player_deadline_controlled_fall(m));
 }
 
 /* freefall: "crash down": on fall if onto != surface.air -> idle */
@@ -771,8 +766,8 @@ static DETENT_HANDLER detent_outcome player_ignore(player_t *m) {
 
 typedef detent_outcome (*player_handler)(player_t *m);
 DETENT_FILLED
-static const DETENT_ROM player_handler player_handlers[PLAYER_STATE_COUNT + 1][player_trigger_count] = {
-  DETENT_FILL(PLAYER_STATE_COUNT + 1, player_trigger_count, player_ignore)
+static const DETENT_ROM player_handler player_handlers[PLAYER_STATE_COUNT + 1][PLAYER_EVENT_COUNT] = {
+  DETENT_FILL(PLAYER_STATE_COUNT + 1, PLAYER_EVENT_COUNT, player_ignore)
   [PLAYER_ST_IDLE][PLAYER_EV_WALK] = player_idle_on_walk,
   [PLAYER_ST_IDLE][PLAYER_EV_SPRINT] = player_idle_on_sprint,
   [PLAYER_ST_IDLE][PLAYER_EV_CROUCH] = player_idle_on_crouch,
@@ -864,10 +859,6 @@ static uint32_t player_states_deadline(const player_t *m) {
 
 detent_result player_result(const player_t *m) {
   return m->result;
-}
-
-static void player_untraced_fault(player_t *m, int32_t code) {
-  player__halt(m, code);
 }
 
 int32_t player_fault_code(const player_t *m) {
@@ -1037,13 +1028,6 @@ static void player_untraced_start(player_t *m) {
   player_settle(m, true);
 }
 
-/* One scan of the rows of a tick. Answers whether it took a row with a target. */
-static bool player_scan(player_t *m) {
-  const bool took = player_try_tick_rows(m) == DETENT_HANDLED;
-  player_settle(m, took);
-  return took;
-}
-
 static void player_run_tick(player_t *m, uint32_t dt) {
   player_advance_states(m, dt);
   player_end_statuses(m, dt);
@@ -1051,7 +1035,7 @@ static void player_run_tick(player_t *m, uint32_t dt) {
   if (m->result != DETENT_RUNNING) {
     return;
   }
-  (void)player_scan(m);
+  player_settle(m, player_try_tick_rows(m) == DETENT_HANDLED);
 }
 
 static void player_untraced_tick(player_t *m, uint32_t dt) {
@@ -1068,9 +1052,8 @@ uint32_t player_next_deadline(const player_t *m) {
 }
 
 void player_tick_all(player_t *machines, size_t count, uint32_t dt) {
-  size_t done = 0;
-  for (; done < count; done++) {
-    player_tick(&machines[done], dt);
+  for (size_t i = 0; i < count; i++) {
+    player_tick(&machines[i], dt);
   }
 }
 
@@ -1285,7 +1268,7 @@ void player_clear(player_t *m, player_status_t status) {
 
 void player_fault(player_t *m, int32_t code) {
   const bool is_recorded = player_record_call(m, DETENT_TRACE_CALL_FAULT, (uint32_t)code);
-  player_untraced_fault(m, code);
+  player__halt(m, code);
   player_record_end(m, is_recorded, DETENT_IGNORED);
 }
 
@@ -1353,8 +1336,7 @@ size_t player_save(const player_t *m, void *buffer, size_t size) {
 }
 
 /* Gives `m` what is not among the snapshot's own fields, and answers whether it can run. */
-static bool player_complete_load(player_t *m, const player_t *old, detent_loading *in) {
-  (void)old;
+static bool player_complete_load(player_t *m, detent_loading *in) {
   if (detent_load_lacks(in, 0x3D53D1CAU, PLAYER_NO_STATE, DETENT_WHILE_ANY)) {
     m->states.root.blinded_left = 5000U;
   }
@@ -1369,7 +1351,7 @@ bool player_load(player_t *m, const void *buffer, size_t size) {
   detent_loading in;
   player_init(&loaded);
   player_trace_to(&loaded, m->trace.sink, m->trace.context);
-  if (!detent_load_begin(&in, &player_schema, &loaded, buffer, size) || !player_complete_load(&loaded, m, &in)) {
+  if (!detent_load_begin(&in, &player_schema, &loaded, buffer, size) || !player_complete_load(&loaded, &in)) {
     return false;
   }
   loaded.trace.recorder = m->trace.instance == 0U ? m->trace.recorder : NULL;

@@ -109,7 +109,7 @@ struct player_instance {
       uint32_t attacking_left;
     } root;
   } states;
-  union { /* states that are never active together */
+  struct {
     struct {
       uint32_t elapsed;
     } controlled_fall;

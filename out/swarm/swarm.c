@@ -6,11 +6,6 @@
 #include "detent_tables.h"
 #include "detent_vector.h"
 
-/* After the events come the triggers that only the machine itself makes. */
-enum {
-  swarm_trigger_count = SWARM_EVENT_COUNT,
-};
-
 static void swarm__halt(swarm_t *m, int32_t code) {
   if (m->result != DETENT_FAULTED) {
     m->result = DETENT_FAULTED;
@@ -72,9 +67,9 @@ static void swarm_tick_lanes(swarm_columns columns, size_t count, uint32_t dt) {
     const swarm_lanes old_resting_elapsed = DETENT_LOAD(swarm_lanes, swarm_u32_run, &columns.resting_elapsed[i]);
     const swarm_lanes t3 = (swarm_lanes){0} + dt;
     const swarm_lanes t4 = old_resting_elapsed + t3;
-    const swarm_lanes t5 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(old_resting_elapsed ^ 2147483648U) > (swarm_signed_lanes)(t4 ^ 2147483648U));
+    const swarm_lanes t5 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(old_resting_elapsed ^ 0x80000000U) > (swarm_signed_lanes)(t4 ^ 0x80000000U));
     const swarm_lanes t6 = t4 | t5;
-    const swarm_lanes t7 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(t6 ^ 2147483648U) > -2147483449);
+    const swarm_lanes t7 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(t6 ^ 0x80000000U) > -2147483449);
     const swarm_lanes old_scouting_elapsed = DETENT_LOAD(swarm_lanes, swarm_u32_run, &columns.scouting_elapsed[i]);
     const swarm_lanes resting_to_scouting = in_resting & t7;
     const swarm_lanes resting_stays = in_resting & ~t7;
@@ -87,16 +82,16 @@ static void swarm_tick_lanes(swarm_columns columns, size_t count, uint32_t dt) {
      */
     const swarm_lanes in_scouting = t9 & t2;
     const swarm_lanes t10 = old_scouting_elapsed + t3;
-    const swarm_lanes t11 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(old_scouting_elapsed ^ 2147483648U) > (swarm_signed_lanes)(t10 ^ 2147483648U));
+    const swarm_lanes t11 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(old_scouting_elapsed ^ 0x80000000U) > (swarm_signed_lanes)(t10 ^ 0x80000000U));
     const swarm_lanes t12 = t10 | t11;
     const swarm_lanes old_scent = DETENT_LOAD(swarm_lanes, swarm_u32_run, &columns.scent[i]);
-    const swarm_lanes t13 = old_scent ^ 2147483648U;
+    const swarm_lanes t13 = old_scent ^ 0x80000000U;
     const swarm_lanes t14 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)t13 > -2147483468);
     const swarm_lanes old_gathering_every_clock = DETENT_LOAD(swarm_lanes, swarm_u32_run, &columns.gathering_every_clock[i]);
     const swarm_lanes scouting_to_gathering = in_scouting & t14;
     const swarm_lanes t15 = DETENT_MASK(swarm_lanes, resting_to_scouting | scouting_to_gathering);
     const swarm_lanes t16 = in_scouting & ~t14;
-    const swarm_lanes t17 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(t12 ^ 2147483648U) > -2147482649);
+    const swarm_lanes t17 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(t12 ^ 0x80000000U) > -2147482649);
     const swarm_lanes old_returning_elapsed = DETENT_LOAD(swarm_lanes, swarm_u32_run, &columns.returning_elapsed[i]);
     const swarm_lanes scouting_to_returning = t16 & t17;
     const swarm_lanes t18 = DETENT_MASK(swarm_lanes, scouting_to_gathering | scouting_to_returning);
@@ -113,12 +108,12 @@ static void swarm_tick_lanes(swarm_columns columns, size_t count, uint32_t dt) {
      */
     const swarm_lanes in_gathering = t22 & t2;
     const swarm_lanes t23 = old_gathering_every_clock + t3;
-    const swarm_lanes t24 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(old_gathering_every_clock ^ 2147483648U) > (swarm_signed_lanes)(t23 ^ 2147483648U));
+    const swarm_lanes t24 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(old_gathering_every_clock ^ 0x80000000U) > (swarm_signed_lanes)(t23 ^ 0x80000000U));
     const swarm_lanes t25 = t23 | t24;
-    const swarm_lanes t26 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(t25 ^ 2147483648U) > -2147483599);
+    const swarm_lanes t26 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(t25 ^ 0x80000000U) > -2147483599);
     const swarm_lanes old_nectar = DETENT_LOAD(swarm_lanes, swarm_u32_run, &columns.nectar[i]);
     const swarm_lanes t27 = (t26 & (old_nectar + 3U)) | (old_nectar & ~t26);
-    const swarm_lanes t28 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(t27 ^ 2147483648U) > -2147483629);
+    const swarm_lanes t28 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(t27 ^ 0x80000000U) > -2147483629);
     const swarm_lanes gathering_to_returning = in_gathering & t28;
     const swarm_lanes t29 = DETENT_MASK(swarm_lanes, scouting_to_gathering | gathering_to_returning);
     const swarm_lanes t30 = DETENT_MASK(swarm_lanes, scouting_to_returning | gathering_to_returning);
@@ -141,9 +136,9 @@ static void swarm_tick_lanes(swarm_columns columns, size_t count, uint32_t dt) {
     /* returning: after 300ms do { trips += 1 } -> unloading */
     const swarm_lanes in_returning = t43 & t2;
     const swarm_lanes t44 = old_returning_elapsed + t3;
-    const swarm_lanes t45 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(old_returning_elapsed ^ 2147483648U) > (swarm_signed_lanes)(t44 ^ 2147483648U));
+    const swarm_lanes t45 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(old_returning_elapsed ^ 0x80000000U) > (swarm_signed_lanes)(t44 ^ 0x80000000U));
     const swarm_lanes t46 = t44 | t45;
-    const swarm_lanes t47 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(t46 ^ 2147483648U) > -2147483349);
+    const swarm_lanes t47 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(t46 ^ 0x80000000U) > -2147483349);
     const swarm_lanes old_trips = DETENT_LOAD(swarm_lanes, swarm_u32_run, &columns.trips[i]);
     const swarm_lanes old_unloading_fresh = DETENT_LOAD(swarm_lanes, swarm_u8_run, &columns.unloading_fresh[i]);
     const swarm_lanes returning_to_unloading = in_returning & t47;
@@ -213,7 +208,8 @@ static void swarm_advance_scouting(swarm_t *m, uint32_t dt) {
 }
 
 static uint32_t swarm_deadline_scouting(const swarm_t *m) {
-  return detent_time_min((uint32_t)(m->vars.scent > 180U ? 0U : UINT32_MAX), detent_time_sub(1000U, m->states.scouting.elapsed));
+  const uint32_t soonest = m->vars.scent > 180U ? 0U : UINT32_MAX;
+  return detent_time_min(soonest, detent_time_sub(1000U, m->states.scouting.elapsed));
 }
 
 static void swarm_enter_gathering(swarm_t *m) {
@@ -225,7 +221,9 @@ static void swarm_advance_gathering(swarm_t *m, uint32_t dt) {
 }
 
 static uint32_t swarm_deadline_gathering(const swarm_t *m) {
-  return detent_time_min(detent_time_min(detent_time_sub(50U, m->states.gathering.every_clock), (uint32_t)(m->vars.nectar >= 20U ? 0U : UINT32_MAX)), (uint32_t)(m->vars.scent < 60U ? 0U : UINT32_MAX));
+  uint32_t soonest = detent_time_sub(50U, m->states.gathering.every_clock);
+  soonest = detent_time_min(soonest, m->vars.nectar >= 20U ? 0U : UINT32_MAX);
+  return detent_time_min(soonest, m->vars.scent < 60U ? 0U : UINT32_MAX);
 }
 
 static void swarm_enter_returning(swarm_t *m) {
@@ -350,8 +348,8 @@ static DETENT_HANDLER detent_outcome swarm_ignore(swarm_t *m) {
 
 typedef detent_outcome (*swarm_handler)(swarm_t *m);
 DETENT_FILLED
-static const DETENT_ROM swarm_handler swarm_handlers[SWARM_STATE_COUNT + 1][swarm_trigger_count] = {
-  DETENT_FILL(SWARM_STATE_COUNT + 1, swarm_trigger_count, swarm_ignore)
+static const DETENT_ROM swarm_handler swarm_handlers[SWARM_STATE_COUNT + 1][SWARM_EVENT_COUNT] = {
+  DETENT_FILL(SWARM_STATE_COUNT + 1, SWARM_EVENT_COUNT, swarm_ignore)
   [SWARM_ST_SCOUTING][SWARM_EV_RAIN] = swarm_to_returning_0014,
   [SWARM_ST_GATHERING][SWARM_EV_RAIN] = swarm_to_returning_0014,
 };
@@ -425,34 +423,17 @@ int32_t swarm_fault_code(const swarm_t *m) {
   return m->fault_code;
 }
 
-static detent_outcome swarm_offer_message(swarm_t *m, swarm_message message) {
-  return swarm_dispatch(m, message.event);
-}
-
-/* Offers an event that comes from inside, and answers whether a row fired. */
-static bool swarm_deliver(swarm_t *m, swarm_message message) {
-  const detent_outcome outcome = swarm_offer_message(m, message);
-  return outcome == DETENT_HANDLED;
-}
-
-/* Runs to completion. `always` rows are tried only after a row has fired. */
-static void swarm_settle(swarm_t *m, bool has_fired) {
+/* Runs to completion, by offering the events that wait. */
+static void swarm_settle(swarm_t *m) {
   uint32_t budget = 216U;
-  (void)has_fired;
-  for (;;) {
-    if (m->result != DETENT_RUNNING) {
+  while (m->result == DETENT_RUNNING && m->queue.count > 0U) {
+    if (budget == 0U) {
+      swarm__halt(m, DETENT_FAULT_STEPS);
       return;
     }
-    if (m->queue.count > 0U) {
-      if (budget == 0U) {
-        swarm__halt(m, DETENT_FAULT_STEPS);
-        return;
-      }
-      budget--;
-      (void)swarm_deliver(m, swarm_take_raised(m));
-      continue;
-    }
-    return;
+    budget--;
+    const swarm_message message = swarm_take_raised(m);
+    (void)swarm_dispatch(m, message.event);
   }
 }
 
@@ -465,9 +446,9 @@ static detent_outcome swarm_submit(swarm_t *m, swarm_message message) {
     return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
   }
   m->busy = true;
-  const detent_outcome outcome = swarm_offer_message(m, message);
+  const detent_outcome outcome = swarm_dispatch(m, message.event);
   if (DETENT_SELDOM(m->queue.count > 0U)) {
-    swarm_settle(m, false);
+    swarm_settle(m);
   }
   m->busy = false;
   return outcome;
@@ -533,25 +514,19 @@ void swarm_start(swarm_t *m) {
   m->fault_code = 0;
   m->busy = true;
   swarm_enter_first_states(m);
-  swarm_settle(m, true);
+  swarm_settle(m);
   m->busy = false;
-}
-
-/* One scan of the rows of a tick. Answers whether it took a row with a target. */
-static bool swarm_scan(swarm_t *m) {
-  const bool took = swarm_try_tick_rows(m) == DETENT_HANDLED;
-  swarm_settle(m, took);
-  return took;
 }
 
 static void swarm_run_tick(swarm_t *m, uint32_t dt) {
   swarm_advance_states(m, dt);
-  (void)swarm_scan(m);
+  (void)swarm_try_tick_rows(m);
+  swarm_settle(m);
   if (m->result != DETENT_RUNNING) {
     return;
   }
   swarm_work_states(m);
-  swarm_settle(m, false);
+  swarm_settle(m);
 }
 
 void swarm_tick(swarm_t *m, uint32_t dt) {
@@ -573,9 +548,8 @@ uint32_t swarm_next_deadline(const swarm_t *m) {
 }
 
 void swarm_tick_all(swarm_t *machines, size_t count, uint32_t dt) {
-  size_t done = 0;
-  for (; done < count; done++) {
-    swarm_tick(&machines[done], dt);
+  for (size_t i = 0; i < count; i++) {
+    swarm_tick(&machines[i], dt);
   }
 }
 
@@ -608,11 +582,31 @@ const char *swarm_event_name(swarm_event event) {
   return event < SWARM_EVENT_COUNT ? DETENT_READ(swarm_event_names[event]) : "";
 }
 
+typedef struct {
+  swarm_state_t state;
+  swarm_event event; /* SWARM_EVENT_COUNT for `on *` */
+} swarm_taker;
+
+static const DETENT_ROM swarm_taker swarm_takers[] = {
+  {SWARM_ST_OUTSIDE, SWARM_EV_RAIN},
+};
+
+static bool swarm_has_row(const swarm_t *m, swarm_event event) {
+  for (size_t i = 0; i < sizeof swarm_takers / sizeof swarm_takers[0]; i++) {
+    const swarm_event taken = DETENT_READ(swarm_takers[i].event);
+    const swarm_state_t state = DETENT_READ(swarm_takers[i].state);
+    if ((taken == event || taken == SWARM_EVENT_COUNT) && (state == SWARM_NO_STATE || swarm_is(m, state))) {
+      return true;
+    }
+  }
+  return false;
+}
+
 bool swarm_can(const swarm_t *m, swarm_event event) {
   if (event >= SWARM_EVENT_COUNT || !swarm_is_running(m)) {
     return false;
   }
-  return DETENT_READ(swarm_handlers[m->active[0]][event]) != (DETENT_IS_FILLED ? swarm_ignore : NULL);
+  return swarm_has_row(m, event);
 }
 
 static void swarm_read_columns(const swarm_crowd_t *crowd, size_t index, swarm_t *m) {
@@ -646,7 +640,9 @@ bool swarm_crowd_get(const swarm_crowd_t *crowd, size_t index, swarm_t *m) {
     return false;
   }
   *m = crowd->rest[index];
-  swarm_read_columns(crowd, index, m);
+  if (!m->busy) {
+    swarm_read_columns(crowd, index, m);
+  }
   return true;
 }
 
@@ -698,6 +694,9 @@ bool swarm_crowd_is(const swarm_crowd_t *crowd, size_t index, swarm_state_t stat
 }
 
 swarm_state_t swarm_crowd_state(const swarm_crowd_t *crowd, size_t index) {
+  if (index < crowd->count && crowd->rest[index].busy) {
+    return swarm_state(&crowd->rest[index]);
+  }
   return (swarm_state_t)(index < crowd->count ? crowd->own.active[index] : (unsigned)SWARM_NO_STATE);
 }
 
@@ -707,6 +706,10 @@ size_t swarm_index(const swarm_t *m) {
 
 static void swarm_start_one(swarm_crowd_t *crowd, size_t index) {
   swarm_t *const m = &crowd->rest[index];
+  if (m->busy) { /* called from a hook: the columns are out of date */
+    swarm_start(m);
+    return;
+  }
   swarm_read_columns(crowd, index, m);
   swarm_start(m);
   swarm_write_columns(crowd, index, m);
@@ -714,6 +717,10 @@ static void swarm_start_one(swarm_crowd_t *crowd, size_t index) {
 
 static void swarm_stop_one(swarm_crowd_t *crowd, size_t index) {
   swarm_t *const m = &crowd->rest[index];
+  if (m->busy) { /* called from a hook: the columns are out of date */
+    swarm_stop(m);
+    return;
+  }
   swarm_read_columns(crowd, index, m);
   swarm_stop(m);
   swarm_write_columns(crowd, index, m);
@@ -721,6 +728,10 @@ static void swarm_stop_one(swarm_crowd_t *crowd, size_t index) {
 
 static void swarm_tick_one(swarm_crowd_t *crowd, size_t index, uint32_t dt) {
   swarm_t *const m = &crowd->rest[index];
+  if (m->busy) { /* called from a hook: the columns are out of date */
+    swarm_tick(m, dt);
+    return;
+  }
   swarm_read_columns(crowd, index, m);
   swarm_tick(m, dt);
   swarm_write_columns(crowd, index, m);
@@ -731,6 +742,9 @@ detent_outcome swarm_crowd_send(swarm_crowd_t *crowd, size_t index, swarm_event 
     return DETENT_REFUSED;
   }
   swarm_t *const m = &crowd->rest[index];
+  if (m->busy) { /* called from a hook: the columns are out of date */
+    return swarm_send(m, event);
+  }
   swarm_read_columns(crowd, index, m);
   const detent_outcome outcome = swarm_send(m, event);
   swarm_write_columns(crowd, index, m);

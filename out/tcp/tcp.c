@@ -5,11 +5,6 @@
 #include "detent_port.h"
 #include "detent_tables.h"
 
-/* After the events come the triggers that only the machine itself makes. */
-enum {
-  tcp_trigger_count = TCP_EVENT_COUNT,
-};
-
 static void tcp__halt(tcp_t *m, int32_t code) {
   if (m->result != DETENT_FAULTED) {
     m->result = DETENT_FAULTED;
@@ -339,8 +334,8 @@ static DETENT_HANDLER detent_outcome tcp_ignore(tcp_t *m) {
 
 typedef detent_outcome (*tcp_handler)(tcp_t *m);
 DETENT_FILLED
-static const DETENT_ROM tcp_handler tcp_handlers[TCP_STATE_COUNT + 1][tcp_trigger_count] = {
-  DETENT_FILL(TCP_STATE_COUNT + 1, tcp_trigger_count, tcp_ignore)
+static const DETENT_ROM tcp_handler tcp_handlers[TCP_STATE_COUNT + 1][TCP_EVENT_COUNT] = {
+  DETENT_FILL(TCP_STATE_COUNT + 1, TCP_EVENT_COUNT, tcp_ignore)
   [TCP_ST_CLOSED][TCP_EV_PASSIVE_OPEN] = tcp_closed_on_passive_open,
   [TCP_ST_CLOSED][TCP_EV_ACTIVE_OPEN] = tcp_closed_on_active_open,
   [TCP_ST_CLOSED][TCP_EV_SYN] = tcp_stay_b78b,
@@ -448,34 +443,17 @@ int32_t tcp_fault_code(const tcp_t *m) {
   return m->fault_code;
 }
 
-static detent_outcome tcp_offer_message(tcp_t *m, tcp_message message) {
-  return tcp_dispatch(m, message.event);
-}
-
-/* Offers an event that comes from inside, and answers whether a row fired. */
-static bool tcp_deliver(tcp_t *m, tcp_message message) {
-  const detent_outcome outcome = tcp_offer_message(m, message);
-  return outcome == DETENT_HANDLED;
-}
-
-/* Runs to completion. `always` rows are tried only after a row has fired. */
-static void tcp_settle(tcp_t *m, bool has_fired) {
+/* Runs to completion, by offering the events that wait. */
+static void tcp_settle(tcp_t *m) {
   uint32_t budget = 216U;
-  (void)has_fired;
-  for (;;) {
-    if (m->result != DETENT_RUNNING) {
+  while (m->result == DETENT_RUNNING && m->queue.count > 0U) {
+    if (budget == 0U) {
+      tcp__halt(m, DETENT_FAULT_STEPS);
       return;
     }
-    if (m->queue.count > 0U) {
-      if (budget == 0U) {
-        tcp__halt(m, DETENT_FAULT_STEPS);
-        return;
-      }
-      budget--;
-      (void)tcp_deliver(m, tcp_take_raised(m));
-      continue;
-    }
-    return;
+    budget--;
+    const tcp_message message = tcp_take_raised(m);
+    (void)tcp_dispatch(m, message.event);
   }
 }
 
@@ -488,9 +466,9 @@ static detent_outcome tcp_submit(tcp_t *m, tcp_message message) {
     return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
   }
   m->busy = true;
-  const detent_outcome outcome = tcp_offer_message(m, message);
+  const detent_outcome outcome = tcp_dispatch(m, message.event);
   if (DETENT_SELDOM(m->queue.count > 0U)) {
-    tcp_settle(m, false);
+    tcp_settle(m);
   }
   m->busy = false;
   return outcome;
@@ -555,20 +533,14 @@ void tcp_start(tcp_t *m) {
   m->fault_code = 0;
   m->busy = true;
   tcp_enter_first_states(m);
-  tcp_settle(m, true);
+  tcp_settle(m);
   m->busy = false;
-}
-
-/* One scan of the rows of a tick. Answers whether it took a row with a target. */
-static bool tcp_scan(tcp_t *m) {
-  const bool took = tcp_try_tick_rows(m) == DETENT_HANDLED;
-  tcp_settle(m, took);
-  return took;
 }
 
 static void tcp_run_tick(tcp_t *m, uint32_t dt) {
   tcp_advance_states(m, dt);
-  (void)tcp_scan(m);
+  (void)tcp_try_tick_rows(m);
+  tcp_settle(m);
 }
 
 void tcp_tick(tcp_t *m, uint32_t dt) {
@@ -590,9 +562,8 @@ uint32_t tcp_next_deadline(const tcp_t *m) {
 }
 
 void tcp_tick_all(tcp_t *machines, size_t count, uint32_t dt) {
-  size_t done = 0;
-  for (; done < count; done++) {
-    tcp_tick(&machines[done], dt);
+  for (size_t i = 0; i < count; i++) {
+    tcp_tick(&machines[i], dt);
   }
 }
 
@@ -641,11 +612,68 @@ const char *tcp_event_name(tcp_event event) {
   return event < TCP_EVENT_COUNT ? DETENT_READ(tcp_event_names[event]) : "";
 }
 
+typedef struct {
+  tcp_state_t state;
+  tcp_event event; /* TCP_EVENT_COUNT for `on *` */
+} tcp_taker;
+
+static const DETENT_ROM tcp_taker tcp_takers[] = {
+  {TCP_ST_CLOSED, TCP_EV_PASSIVE_OPEN},
+  {TCP_ST_CLOSED, TCP_EV_ACTIVE_OPEN},
+  {TCP_ST_CLOSED, TCP_EV_SYN},
+  {TCP_ST_CLOSED, TCP_EV_SYN_ACK},
+  {TCP_ST_CLOSED, TCP_EV_ACK},
+  {TCP_ST_CLOSED, TCP_EV_FIN},
+  {TCP_ST_CLOSED, TCP_EV_FIN_ACK},
+  {TCP_ST_OPEN, TCP_EV_RST},
+  {TCP_ST_OPEN, TCP_EV_ABORT},
+  {TCP_ST_LISTEN, TCP_EV_SYN},
+  {TCP_ST_LISTEN, TCP_EV_ACTIVE_OPEN},
+  {TCP_ST_LISTEN, TCP_EV_SYN_ACK},
+  {TCP_ST_LISTEN, TCP_EV_ACK},
+  {TCP_ST_LISTEN, TCP_EV_FIN_ACK},
+  {TCP_ST_LISTEN, TCP_EV_RST},
+  {TCP_ST_LISTEN, TCP_EV_CLOSE},
+  {TCP_ST_SYN_SENT, TCP_EV_SYN_ACK},
+  {TCP_ST_SYN_SENT, TCP_EV_SYN},
+  {TCP_ST_SYN_SENT, TCP_EV_CLOSE},
+  {TCP_ST_KNOWN_TO_PEER, TCP_EV_ABORT},
+  {TCP_ST_SYN_RECEIVED, TCP_EV_ACK},
+  {TCP_ST_SYN_RECEIVED, TCP_EV_SYN_ACK},
+  {TCP_ST_SYN_RECEIVED, TCP_EV_FIN_ACK},
+  {TCP_ST_SYN_RECEIVED, TCP_EV_RST},
+  {TCP_ST_SYN_RECEIVED, TCP_EV_CLOSE},
+  {TCP_ST_ESTABLISHED, TCP_EV_CLOSE},
+  {TCP_ST_ESTABLISHED, TCP_EV_FIN},
+  {TCP_ST_ESTABLISHED, TCP_EV_FIN_ACK},
+  {TCP_ST_FIN_WAIT_1, TCP_EV_ACK},
+  {TCP_ST_FIN_WAIT_1, TCP_EV_FIN_ACK},
+  {TCP_ST_FIN_WAIT_1, TCP_EV_FIN},
+  {TCP_ST_FIN_WAIT_2, TCP_EV_FIN},
+  {TCP_ST_FIN_WAIT_2, TCP_EV_FIN_ACK},
+  {TCP_ST_CLOSE_WAIT, TCP_EV_CLOSE},
+  {TCP_ST_CLOSING, TCP_EV_ACK},
+  {TCP_ST_LAST_ACK, TCP_EV_ACK},
+  {TCP_ST_TIME_WAIT, TCP_EV_FIN},
+  {TCP_ST_TIME_WAIT, TCP_EV_FIN_ACK},
+};
+
+static bool tcp_has_row(const tcp_t *m, tcp_event event) {
+  for (size_t i = 0; i < sizeof tcp_takers / sizeof tcp_takers[0]; i++) {
+    const tcp_event taken = DETENT_READ(tcp_takers[i].event);
+    const tcp_state_t state = DETENT_READ(tcp_takers[i].state);
+    if ((taken == event || taken == TCP_EVENT_COUNT) && (state == TCP_NO_STATE || tcp_is(m, state))) {
+      return true;
+    }
+  }
+  return false;
+}
+
 bool tcp_can(const tcp_t *m, tcp_event event) {
   if (event >= TCP_EVENT_COUNT || !tcp_is_running(m)) {
     return false;
   }
-  return DETENT_READ(tcp_handlers[m->active[0]][event]) != (DETENT_IS_FILLED ? tcp_ignore : NULL);
+  return tcp_has_row(m, event);
 }
 
 #include "detent_snapshot_load.h"

@@ -106,19 +106,27 @@ typedef struct {
 } thermostat__row;
 
 static const DETENT_ROM thermostat__row thermostat__rows[] = {
-  [thermostat_waiting_on_reading_row] = {.trigger = THERMOSTAT_EV_READING, .target = THERMOSTAT_ST_LISTENING, .domain = THERMOSTAT_ST_WORKING, .guard = thermostat_waiting_on_reading_guard_op}, /* waiting: on reading if tenths < too_cold -> heating */
-  [thermostat_waiting_on_reading_2_row] = {.trigger = THERMOSTAT_EV_READING, .target = THERMOSTAT_ST_WAITING, .domain = THERMOSTAT_ST_WORKING}, /* waiting: on reading -> waiting */
-  [thermostat_waiting_after_row] = {.trigger = thermostat__on_tick, .target = THERMOSTAT_ST_FAILED, .domain = THERMOSTAT_NO_STATE, .guard = thermostat_waiting_after_guard_op}, /* waiting: after patience -> failed */
-  [thermostat_heating_on_reading_row] = {.trigger = THERMOSTAT_EV_READING, .target = THERMOSTAT_ST_RESTING, .domain = THERMOSTAT_ST_WORKING, .guard = thermostat_heating_on_reading_guard_op}, /* heating: on reading if tenths >= warm_enough -> resting */
-  [thermostat_listening_on_reading_row] = {.trigger = THERMOSTAT_EV_READING, .target = THERMOSTAT_ST_LISTENING, .domain = THERMOSTAT_ST_HEATING, .guard = thermostat_listening_on_reading_guard_op}, /* listening: on reading if tenths < warm_enough -> listening */
-  [thermostat_listening_after_row] = {.trigger = thermostat__on_tick, .target = THERMOSTAT_ST_FAILED, .domain = THERMOSTAT_NO_STATE, .guard = thermostat_listening_after_guard_op}, /* listening: after patience -> failed */
-  [thermostat_resting_after_row] = {.trigger = thermostat__on_tick, .target = THERMOSTAT_ST_WAITING, .domain = THERMOSTAT_ST_WORKING, .guard = thermostat_resting_after_guard_op}, /* resting: after rest_time -> waiting */
+  /* waiting: on reading if tenths < too_cold -> heating */
+  [thermostat_waiting_on_reading_row] = {.trigger = THERMOSTAT_EV_READING, .target = THERMOSTAT_ST_LISTENING, .domain = THERMOSTAT_ST_WORKING, .guard = thermostat_waiting_on_reading_guard_op},
+  /* waiting: on reading -> waiting */
+  [thermostat_waiting_on_reading_2_row] = {.trigger = THERMOSTAT_EV_READING, .target = THERMOSTAT_ST_WAITING, .domain = THERMOSTAT_ST_WORKING},
+  /* waiting: after patience -> failed */
+  [thermostat_waiting_after_row] = {.trigger = thermostat__on_tick, .target = THERMOSTAT_ST_FAILED, .domain = THERMOSTAT_NO_STATE, .guard = thermostat_waiting_after_guard_op},
+  /* heating: on reading if tenths >= warm_enough -> resting */
+  [thermostat_heating_on_reading_row] = {.trigger = THERMOSTAT_EV_READING, .target = THERMOSTAT_ST_RESTING, .domain = THERMOSTAT_ST_WORKING, .guard = thermostat_heating_on_reading_guard_op},
+  /* listening: on reading if tenths < warm_enough -> listening */
+  [thermostat_listening_on_reading_row] = {.trigger = THERMOSTAT_EV_READING, .target = THERMOSTAT_ST_LISTENING, .domain = THERMOSTAT_ST_HEATING, .guard = thermostat_listening_on_reading_guard_op},
+  /* listening: after patience -> failed */
+  [thermostat_listening_after_row] = {.trigger = thermostat__on_tick, .target = THERMOSTAT_ST_FAILED, .domain = THERMOSTAT_NO_STATE, .guard = thermostat_listening_after_guard_op},
+  /* resting: after rest_time -> waiting */
+  [thermostat_resting_after_row] = {.trigger = thermostat__on_tick, .target = THERMOSTAT_ST_WAITING, .domain = THERMOSTAT_ST_WORKING, .guard = thermostat_resting_after_guard_op},
 };
 
 #define DETENT_(name) thermostat__##name
 #define DETENT_MACHINE thermostat_t
 #define DETENT_STATE thermostat_state_t
-#define DETENT_FEATURES (DETENT_NESTED | DETENT_FAULTS | DETENT_ENTRIES | DETENT_EXITS | DETENT_ROWS | DETENT_TICK_ROWS | DETENT_GUARDS | DETENT_PACKED)
+#define DETENT_FEATURES (DETENT_NESTED | DETENT_FAULTS | DETENT_ENTRIES | DETENT_EXITS | \
+                         DETENT_ROWS | DETENT_TICK_ROWS | DETENT_GUARDS | DETENT_PACKED)
 #include "detent_engine.h"
 
 static void thermostat_enter_waiting(thermostat_t *m) {
@@ -304,30 +312,17 @@ static detent_outcome thermostat_offer_message(thermostat_t *m, thermostat_messa
   return thermostat_dispatch(m, message.event);
 }
 
-/* Offers an event that comes from inside, and answers whether a row fired. */
-static bool thermostat_deliver(thermostat_t *m, thermostat_message message) {
-  const detent_outcome outcome = thermostat_offer_message(m, message);
-  return outcome == DETENT_HANDLED;
-}
-
-/* Runs to completion. `always` rows are tried only after a row has fired. */
-static void thermostat_settle(thermostat_t *m, bool has_fired) {
+/* Runs to completion, by offering the events that wait. */
+static void thermostat_settle(thermostat_t *m) {
   uint32_t budget = 201U;
-  (void)has_fired;
-  for (;;) {
-    if (m->result != DETENT_RUNNING) {
+  while (m->result == DETENT_RUNNING && m->queue.count > 0U) {
+    if (budget == 0U) {
+      thermostat__halt(m, DETENT_FAULT_STEPS);
       return;
     }
-    if (m->queue.count > 0U) {
-      if (budget == 0U) {
-        thermostat__halt(m, DETENT_FAULT_STEPS);
-        return;
-      }
-      budget--;
-      (void)thermostat_deliver(m, thermostat_take_raised(m));
-      continue;
-    }
-    return;
+    budget--;
+    const thermostat_message message = thermostat_take_raised(m);
+    (void)thermostat_offer_message(m, message);
   }
 }
 
@@ -342,7 +337,7 @@ static detent_outcome thermostat_submit(thermostat_t *m, thermostat_message mess
   m->busy = true;
   const detent_outcome outcome = thermostat_offer_message(m, message);
   if (DETENT_SELDOM(m->queue.count > 0U)) {
-    thermostat_settle(m, false);
+    thermostat_settle(m);
   }
   m->busy = false;
   return outcome;
@@ -414,20 +409,14 @@ void thermostat_start(thermostat_t *m) {
   m->fault_code = 0;
   m->busy = true;
   thermostat_enter_first_states(m);
-  thermostat_settle(m, true);
+  thermostat_settle(m);
   m->busy = false;
-}
-
-/* One scan of the rows of a tick. Answers whether it took a row with a target. */
-static bool thermostat_scan(thermostat_t *m) {
-  const bool took = thermostat_try_tick_rows(m) == DETENT_HANDLED;
-  thermostat_settle(m, took);
-  return took;
 }
 
 static void thermostat_run_tick(thermostat_t *m, uint32_t dt) {
   thermostat_advance_states(m, dt);
-  (void)thermostat_scan(m);
+  (void)thermostat_try_tick_rows(m);
+  thermostat_settle(m);
 }
 
 void thermostat_tick(thermostat_t *m, uint32_t dt) {
@@ -449,9 +438,8 @@ uint32_t thermostat_next_deadline(const thermostat_t *m) {
 }
 
 void thermostat_tick_all(thermostat_t *machines, size_t count, uint32_t dt) {
-  size_t done = 0;
-  for (; done < count; done++) {
-    thermostat_tick(&machines[done], dt);
+  for (size_t i = 0; i < count; i++) {
+    thermostat_tick(&machines[i], dt);
   }
 }
 
