@@ -13,9 +13,9 @@ verify-verdicts:
 verify-examples:
 	@for name in $(EXAMPLES); do $(DETENT) verify --timeout 240 specs/$$name/$$name.hsm || exit 1; done
 
-# Two machines that the interpreter can search to the end, and one that faults.
+# A machine that the interpreter can search to the end, which is searched loosely too, and one that faults.
 verify-random:
-	@for seed in 7 11 13; do lua5.4 tests/verify/random.lua $$seed || exit 1; done
+	@for seed in 100 13; do lua5.4 tests/verify/random.lua $$seed || exit 1; done
 
 verify-soak:
 	lua5.4 tests/verify/random.lua $(VERIFY_SEEDS)

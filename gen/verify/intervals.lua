@@ -30,7 +30,7 @@ local function width_of(interval, type)
   return (interval.high - interval.low) & (-1 >> (64 - type.bits))
 end
 
----@param low integer
+---@param low any an integer
 ---@param width integer unsigned
 ---@param type Type
 ---@return Interval?
@@ -68,7 +68,7 @@ end
 ---@param type Type
 ---@return Interval?
 local function of_floats(op, a, b, type)
-  local is_endless = math.max(-a.low, a.high, -b.low, b.high) == math.huge
+  local is_endless = math.max(-a.low, a.high --[[@as number]], -b.low, b.high --[[@as number]]) == math.huge
   if op == "/" and has_zero(b) or op == "*" and is_endless and (has_zero(a) or has_zero(b)) then
     return nil
   end

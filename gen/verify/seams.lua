@@ -32,11 +32,13 @@ end
 ---@param plans Plan[]
 ---@return string
 function seams.source(source, plans)
+  local has_delays = false
   for _, plan in ipairs(plans) do
+    has_delays = has_delays or plan.uses.delays
     source = plan.uses.defer and with_shuffle(source, plan.name) or source
   end
   source = source:gsub("machine%d+_extern_(detent_)", "%1")
-  local later, has_delays = "m%->delayed%.left%[place %- 1U%] > delay", source:find("delayed.left[place", 1, true)
+  local later = "m%->delayed%.left%[place %- 1U%] > delay"
   source = replaced(source, later, "detent_is_later(m->delayed.left[place - 1U], delay)", has_delays)
   local seed, has_guests = "machine%d+_seed%(&(m%->[%w_.]+), t%d+%);", source:find("detent_draw(", 1, true)
   return replaced(source, seed, "detent_spawn(&m->random, &%1.random);", has_guests)
