@@ -269,7 +269,7 @@ void detent_shuffle_${name}($_t *m, const detent_recall *recall) {
   detent_transfer_deferred_${name}(m);
   detent_packing = outer;
   @queue memset(&m->queue, 0, sizeof m->queue);
-  @params memset(&m->args, 0, sizeof m->args);
+  @args memset(&m->args, 0, sizeof m->args);
   const detent_bag bag = {(unsigned char *)m->deferred.items, sizeof m->deferred.items[0], m->deferred.count};
   detent_shuffle(bag, recall);
 }

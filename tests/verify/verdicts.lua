@@ -111,7 +111,7 @@ describe("detent verify", function()
 
   it("proves a machine with many deferred events, and one that clamps what it computes", function()
     verify(
-      [[machine guest { host var k: u8; state a }
+      [[machine guest { host var k: u8; event unread(x: u8); state a { defer unread } }
       machine m { var hp: i32 = 100; var held: u32; event a, b, c, hit(d: i32)
         invariant hp >= 0 and hp <= 100 and held <= 500
         state idle { on a, b, c -> busy; on hit if d > 0 do { hp -= d; if hp < 0 { hp = 0 } } }
