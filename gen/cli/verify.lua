@@ -1,5 +1,6 @@
 -- `detent verify`
 
+local destination = require("cli.support.destination")
 local diagnostic = require("base.diagnostic")
 local files = require("cli.support.files")
 local source = require("base.source")
@@ -54,7 +55,7 @@ end
 local function decide(args, machine, translate)
   local account, started = require("verify.account"), os.time()
   local next_report = started + QUIET_SECONDS
-  local spin = require("cli.spin").new(args.memory, function(states, megabytes)
+  local spin = require("cli.support.spin").new(args.memory, function(states, megabytes)
     if os.time() >= next_report then
       next_report = os.time() + SECONDS_BETWEEN_REPORTS
       local format = "detent: searching '%s': %d s, %s, %d MB\n"
@@ -95,6 +96,7 @@ end
 
 function verify.run(args)
   args.timeout, args.memory = bound(args, "timeout"), bound(args, "memory")
+  args.output = destination.of(args)
   local compilation = spec.compile(args, { stop_after = "check", needs_machine = true, lints = false })
   if not compilation then
     return 1
@@ -117,10 +119,9 @@ function verify.run(args)
     return 0
   elseif args.output then
     local banner = require("pipeline.counterexample").BANNER
-    files.refuse_special({ args.output })
-    files.refuse_foreign(args.output, function(content)
+    destination.claim(args.output, function(content)
       return content:sub(1, #banner) == banner
-    end, "is not a counterexample that Detent wrote, so it is not replaced")
+    end, "is not a counterexample that Detent wrote")
   end
   local verdict, account, report = decide(args, machine, translate), require("verify.account"), diagnostic.report()
   if verdict.counterexample then

@@ -30,7 +30,7 @@ local FOLDERS = {
 -- What single files may require besides; docs/architecture.md gives the reasons.
 local EXCEPTIONS = {
   ["gen/cli/install.lua"] = "package",
-  ["gen/cli/spin.lua"] = "verify",
+  ["gen/cli/support/spin.lua"] = "verify",
   ["gen/cli/verify.lua"] = "verify",
 }
 local LIBRARIES = { lpeg = true, argparse = true, lxp = true }

@@ -21,7 +21,7 @@ local verify = require("verify")
 local MOST_CALLS, FEW_STATES = 3000, 10000
 local SETTINGS = { internal = {} }
 
-local spin = require("cli.spin").new(1024, function() end)
+local spin = require("cli.support.spin").new(1024, function() end)
 
 --- A random spec, with short times, few values from outside, and a host that writes and applies a little.
 local function small_spec(seed)

@@ -135,7 +135,7 @@ describe("detent verify", function()
     local internal = { [events.a] = true, [events.b] = true, [events.c] = true }
     local translation = require("verify").translate(machine, { internal = internal }, exact)
     local attempt = { translation = translation, precision = exact, time = "exact", is_unordered = true }
-    local result = require("cli.spin").new(256, function() end):search(attempt, function()
+    local result = require("cli.support.spin").new(256, function() end):search(attempt, function()
       return 600
     end)
     require("cli.support.system").clean_up()

@@ -55,10 +55,7 @@ function spin.new(megabytes, on_progress)
   elseif not system.has_program(compiler:match("%S+") or "cc") then
     system.fail("'verify' needs a C compiler, and there is no '%s'; install one, or set CC", compiler)
   end
-  local folder, why_not = system.scratch_folder()
-  if not folder then
-    system.fail("cannot make a scratch folder: %s", why_not)
-  end
+  local folder = system.temporary_folder()
   local self = { folder = folder, compiler = compiler, megabytes = megabytes, on_progress = on_progress }
   self.paths, self.count = {}, 0
   return setmetatable(self, Spin)
