@@ -32,7 +32,8 @@ describe("detent", function()
   end)
 
   it("wants a file's name wherever it writes a file, before it reads anything", function()
-    for _, call in ipairs({ "draw a -o", "view a -o", "trace a b -o", "import a -o", "verify a -o", "test a --junit" }) do
+    local calls = { "draw a -o", "view a -o", "trace a b -o", "import a -o", "verify a -o", "test a --junit" }
+    for _, call in ipairs(calls) do
       expect(2, "detent " .. call .. " ''", "needs a file")
       expect(2, "detent " .. call .. " out/", "needs a file")
     end
