@@ -205,6 +205,23 @@ local function section(heading, items)
   end)
 end
 
+---Each invariant, with the state or the hosted machine that it belongs to.
+---@param translation Translation
+---@return string[]
+local function invariant_lines(translation)
+  local lines = {}
+  for _, machine in ipairs(list.reversed(translation.machines)) do
+    for _, state in ipairs(list.join({ machine.root }, machine.states)) do
+      local owners = list.join(machine ~= translation.machine and { machine.name }, state.parent and { state.name })
+      local place = owners[1] and ("in %s, "):format(table.concat(owners, " > ")) or ""
+      for _, invariant in ipairs(state.invariants) do
+        lines[#lines + 1] = place .. "invariant " .. invariant.text
+      end
+    end
+  end
+  return lines
+end
+
 ---@param verdict Verdict that is no failure
 ---@param settings HostSettings
 ---@return string[] lines the first of which is the verdict
@@ -216,9 +233,7 @@ function account.lines(verdict, settings)
     local headline = ("not proved, though no failure was found in %s"):format(states)
     return list.join({ headline }, section("because", reasons), section("try", advice), assumed)
   end
-  local invariants = list.map(translation.invariants, function(invariant)
-    return "invariant " .. invariant.text
-  end)
+  local invariants = invariant_lines(translation)
   local claim = invariants[2] and #invariants .. " invariants hold and the machine never faults"
     or invariants[1] and "the invariant holds and the machine never faults"
     or "the machine never faults; it has no invariants"

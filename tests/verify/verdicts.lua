@@ -148,6 +148,13 @@ describe("detent verify", function()
     assert.matches("send e(999)", fails(spec, "--range e.x=0..1000"), 1, true)
   end)
 
+  it("says in which state each proved invariant holds", function()
+    local spec = [[machine m { var lit: bool; event go
+      state a { invariant not lit; on go do { lit = true } -> b }
+      state b { invariant lit; on go do { lit = false } -> a } }]]
+    verify(spec, "", 0, "in a, invariant not lit", "in b, invariant lit")
+  end)
+
   it("does not prove what outgrows its memory", function()
     local spec = "machine m { var n: u32; event go; invariant n * 3 != 2; state a { on go do { n += 1 } } }"
     verify(spec, "--memory 1", 3, "not proved", "bound on memory", "keep n within bounds")
