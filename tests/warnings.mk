@@ -18,7 +18,9 @@ warnings:
 $(WARNED_SPECS:%=warnings-%): warnings-%:
 	@$(call check_warnings,$*,all)
 
+# Turn 13 is --opt size under gcc -O3, which warns if a loop over a move's goals has no constant bound.
 ci-warnings: $(WARNED_SPECS:%=ci-warnings-%)
+	@STRICT="$(STRICT)" lua5.4 tests/warnings/check.lua tests/cases/histories.hsm $(BUILD)/warnings/move 13
 	@echo "$(words $^) specs compile cleanly, and define nothing unused"
 
 $(WARNED_SPECS:%=ci-warnings-%): ci-warnings-%:

@@ -54,7 +54,7 @@ static inline void DETENT_(add_goals)(DETENT_(move) * move, unsigned target) {
 
 /* The child of `region` on the way to a goal, which is dropped if it is that child. A history counts as a child. */
 static inline unsigned DETENT_(toward_goal)(DETENT_(move) * move, unsigned region) {
-  for (unsigned i = 0; i < move->goal_count; i++) {
+  for (unsigned i = 0; (i < move->goal_count) && (i < DETENT_SLOTS); i++) { /* gcc needs the second bound */
     const unsigned goal = move->goals[i];
     const unsigned parent = DETENT_(parent)(goal);
     if (DETENT_(contains)(region, parent)) {
