@@ -211,7 +211,7 @@ end
 local function invariant_lines(translation)
   local lines = {}
   for _, machine in ipairs(list.reversed(translation.machines)) do
-    for _, state in ipairs(list.join({ machine.root }, machine.states)) do
+    for _, state in ipairs(machine_model.all_states(machine)) do
       local owners = list.join(machine ~= translation.machine and { machine.name }, state.parent and { state.name })
       local place = owners[1] and ("in %s, "):format(table.concat(owners, " > ")) or ""
       for _, invariant in ipairs(state.invariants) do
