@@ -1,14 +1,14 @@
 -- Replays what the verifier found on the interpreter, shortens it, and explains the failure in the spec's words.
 
 local diagnostic = require("base.diagnostic")
+local failures = require("explain.failures")
 local list = require("base.list")
-local narration = require("script.narration")
-local phrase = require("script.phrase")
+local narration = require("explain.narration")
+local phrase = require("explain.phrase")
 local read_script = require("pipeline.script")
-local runner = require("script.runner")
 local session = require("script.session")
 local source = require("base.source")
-local story = require("script.story")
+local story = require("explain.story")
 local trail = require("verify.trail")
 local types = require("base.types")
 local value = require("base.value")
@@ -214,7 +214,7 @@ function counterexample.explain(script, machine, report)
     story.add_step(steps, told:perform(command))
   end
   if told.session.first_break then
-    return runner.report_break(commands, told.session.first_break, report, machine)
+    return failures.report_break(commands, told.session.first_break, report, machine)
   end
   local cause, span = fault_in(steps.latest[#steps.latest], machine)
   report:add("possible-fault", span, "the machine can fault: %s", cause).details =

@@ -1,10 +1,12 @@
 -- Plays scripts on one checked spec: on the interpreter or, given a way to build it, on the generated C.
 
 local diagnostic = require("base.diagnostic")
+local expectations = require("script.expectations")
+local explain = require("explain")
+local failures = require("explain.failures")
 local list = require("base.list")
 local pipeline = require("pipeline")
 local read_script = require("pipeline.script")
-local runner = require("script.runner")
 local session = require("script.session")
 
 ---Makes a program of generated C and a file with `main`. Its answer runs the program, from input to output.
@@ -46,8 +48,8 @@ end
 ---@param build ProgramBuilder
 ---@return Driver
 function playback.driver(compilation, build)
-  local protocol, unit = require("script.driver.protocol"), compilation.unit
-  local run = build(compilation.output, require("script.driver")(unit, compilation.output))
+  local protocol, unit = require("driver.protocol"), compilation.unit
+  local run = build(compilation.output, require("driver")(unit, compilation.output))
   return function(commands)
     return protocol.decode(compilation.program.main, unit, run(protocol.encode(unit, commands)))
   end
@@ -117,11 +119,14 @@ function Playback:play(script)
     observations, first_break = session.run(self.machine, commands)
   end
   commands = first_break and session.until_break(commands, first_break) or commands
-  local met = runner.judge_all(commands, observations, report, self.machine)
+  local met, unmet = expectations.judge_all(commands, observations, report)
+  if next(unmet) then
+    failures.add_steps(commands, unmet, self.machine)
+  end
   local summary = observations[1] and ("%d of %d expectations met"):format(met, #observations)
     or "ran to its end, but has no expectations"
   if first_break then
-    runner.report_break(commands, first_break, report, self.machine)
+    failures.report_break(commands, first_break, report, self.machine)
     local last = commands[#commands].span
     summary = "broke an invariant at " .. (last and "line " .. last.source:position(last.from) or "the start")
   end
@@ -132,7 +137,7 @@ end
 ---@param commands Command[] with their start
 ---@param say fun(line: string)
 function Playback:explain(commands, say)
-  runner.explain(commands, self.machine, say)
+  explain(commands, self.machine, say)
 end
 
 ---Opens the prompt.
@@ -155,7 +160,7 @@ function Playback:converse(console)
       return observations[#observations]
     end
   end
-  return require("script.prompt").open(self.machine, console)
+  return require("explain.prompt").open(self.machine, console)
 end
 
 return playback

@@ -1,8 +1,8 @@
 -- Plays many scripts, each on its spec, and keeps their results and what they reached.
 
-local coverage = require("script.coverage")
+local coverage = require("results.coverage")
 local diagnostic = require("base.diagnostic")
-local junit = require("script.junit")
+local junit = require("results.junit")
 local list = require("base.list")
 local playback = require("pipeline.playback")
 local source = require("base.source")

@@ -1,12 +1,12 @@
 -- Fills the viewer's timeline from a script, which the interpreter plays, or from what a target recorded.
 
 local list = require("base.list")
-local narration = require("script.narration")
+local narration = require("explain.narration")
 local new_timeline = require("view.timeline").new
-local phrase = require("script.phrase")
-local runner = require("script.runner")
+local phrase = require("explain.phrase")
+local expectations = require("script.expectations")
 local session = require("script.session")
-local story = require("script.story")
+local story = require("explain.story")
 local types = require("base.types")
 
 local timelines = {}
@@ -70,7 +70,7 @@ end
 ---@param seen Observation
 ---@return boolean is_met
 local function judge(timeline, command, seen)
-  local complaint = runner.complaint(command, seen)
+  local complaint = expectations.complaint(command, seen)
   local detail = complaint and ("Line %d: %s"):format(command.span.source:position(command.span.from), complaint)
   timeline:note({ what = complaint and "failed" or "met", text = command.text, detail = detail })
   return not complaint

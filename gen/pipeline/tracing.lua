@@ -1,11 +1,11 @@
 -- What a target recorded, as a listing or as a script that has been tried on the interpreter.
 
 local diagnostic = require("base.diagnostic")
-local lines = require("script.recording.lines")
+local expectations = require("script.expectations")
+local lines = require("recording.lines")
 local read_script = require("pipeline.script")
-local recording = require("script.recording")
-local replay = require("script.recording.replay")
-local runner = require("script.runner")
+local recording = require("recording")
+local replay = require("recording.replay")
 local session = require("script.session")
 local source = require("base.source")
 
@@ -39,7 +39,7 @@ local function first_difference(script, machine, halts)
     if command.tag ~= "expect" then
       playing:perform(command)
     else
-      local complaint = runner.complaint(command, playing:observe())
+      local complaint = expectations.complaint(command, playing:observe())
       if complaint then
         return ("at line %d it %s"):format(script:position(command.span.from), complaint)
       end

@@ -2,9 +2,9 @@
 
 local dot = require("diagram.dot")
 local page = require("view.page")
-local phrase = require("script.phrase")
+local phrase = require("explain.phrase")
 local read_script = require("pipeline.script")
-local recording = require("script.recording")
+local recording = require("recording")
 local session = require("script.session")
 local source = require("base.source")
 local timelines = require("pipeline.timelines")

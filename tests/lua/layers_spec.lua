@@ -17,15 +17,20 @@ local FOLDERS = {
   diagram = { layer = 2, uses = "model" },
   c = { layer = 2, uses = "plan" },
   package = { layer = 2, uses = "" },
-  script = { layer = 3, uses = "syntax model interp c" },
+  script = { layer = 3, uses = "syntax model interp" },
   view = { layer = 3, uses = "diagram" },
   verify = { layer = 3, uses = "syntax model plan lower interp c" },
+  driver = { layer = 4, uses = "syntax c script" },
+  explain = { layer = 4, uses = "syntax interp script" },
+  recording = { layer = 4, uses = "syntax model script" },
+  results = { layer = 5, uses = "script explain" },
   pipeline = {
-    layer = 4,
-    uses = "syntax model plan check format scxml lint lower interp diagram c script view verify",
+    layer = 6,
+    uses = "syntax model plan check format scxml lint lower interp diagram c script view verify"
+      .. " driver explain recording results",
   },
-  lsp = { layer = 5, uses = "pipeline syntax model" },
-  cli = { layer = 6, uses = "pipeline lsp" },
+  lsp = { layer = 7, uses = "pipeline syntax model" },
+  cli = { layer = 8, uses = "pipeline lsp" },
 }
 -- What single files may require besides; docs/architecture.md gives the reasons.
 local EXCEPTIONS = {

@@ -1,7 +1,7 @@
 -- The prompt and the narration behind it, without a process.
 
 local compile = require("support.compile")
-local prompt = require("script.prompt")
+local prompt = require("explain.prompt")
 local read_script = require("pipeline.script")
 local shell = require("support.shell")
 

@@ -1,8 +1,8 @@
 local diagnostic = require("base.diagnostic")
+local expectations = require("script.expectations")
 local pipeline = require("pipeline")
 local printer = require("format.printer")
 local read_script = require("pipeline.script")
-local runner = require("script.runner")
 local session = require("script.session")
 local shell = require("support.shell")
 local source = require("base.source")
@@ -29,7 +29,7 @@ local function play(compilation, script)
   local machine, report = compilation.program.main, diagnostic.report()
   local commands = session.with_start(read_script(source.new("test.run", script), machine, report))
   assert.same(nil, first_problem(report))
-  assert.is_true(runner.judge_all(commands, session.run(machine, commands), report) > 0)
+  assert.is_true(expectations.judge_all(commands, session.run(machine, commands), report) > 0)
   assert.same(nil, first_problem(report))
 end
 

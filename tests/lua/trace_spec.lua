@@ -2,10 +2,10 @@
 
 local compile = require("support.compile")
 local list = require("base.list")
-local recording = require("script.recording")
-local replay = require("script.recording.replay")
+local recording = require("recording")
+local replay = require("recording.replay")
 local shell = require("support.shell")
-local write_lines = require("script.recording.lines").write
+local write_lines = require("recording.lines").write
 
 local SPEC = "tests/trace/pump.hsm"
 

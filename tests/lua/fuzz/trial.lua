@@ -2,11 +2,11 @@
 
 local compile = require("support.compile")
 local diagnostic = require("base.diagnostic")
+local expectations = require("script.expectations")
 local mutate = require("fuzz.mutate")
 local pipeline = require("pipeline")
 local printer = require("format.printer")
 local read_script = require("pipeline.script")
-local runner = require("script.runner")
 local session = require("script.session")
 local shell = require("support.shell")
 local source = require("base.source")
@@ -33,7 +33,7 @@ local function play(machine, script)
   local commands = session.with_start(read_script(source.new("test.run", script), machine, report))
   local is_read = report.errors == 0
   if is_read then
-    runner.judge_all(commands, session.run(machine, commands), report)
+    expectations.judge_all(commands, session.run(machine, commands), report)
   end
   compile.rendered(report)
   return is_read

@@ -6,21 +6,21 @@ package.path = "gen/?.lua;gen/?/init.lua;tests/lua/?.lua;" .. package.path
 local cc = require("cli.support.cc")
 local compile = require("support.compile")
 local diagnostic = require("base.diagnostic")
+local expectations = require("script.expectations")
 local files = require("cli.support.files")
 local list = require("base.list")
 local new_dice = require("random.dice")
 local playback = require("pipeline.playback")
-local protocol = require("script.driver.protocol")
+local protocol = require("driver.protocol")
 local random_machine = require("random.machine")
 local read_script = require("pipeline.script")
-local recording = require("script.recording")
-local replay = require("script.recording.replay")
-local runner = require("script.runner")
+local recording = require("recording")
+local replay = require("recording.replay")
 local session = require("script.session")
 local source = require("base.source")
 local system = require("cli.support.system")
 local value = require("base.value")
-local write_lines = require("script.recording.lines").write
+local write_lines = require("recording.lines").write
 
 local function read(lines, machine)
   local report = diagnostic.report()
@@ -51,7 +51,7 @@ end
 
 local function judge(commands, observations, who)
   local report = diagnostic.report()
-  local met = runner.judge_all(commands, observations, report)
+  local met = expectations.judge_all(commands, observations, report)
   assert(report.errors == 0, who .. ": " .. compile.rendered(report):sub(1, 600))
   assert(met > 0 or commands[1].tag == "init", "the script expects nothing")
 end

@@ -1,12 +1,12 @@
 -- Decodes what a machine built with --trace recorded into steps: one for each call from outside, for each variable
 -- that the host wrote between calls, and for each gap. Nothing here runs the machine.
 
-local commands = require("script.recording.commands")
-local frames = require("script.recording.frames")
+local commands = require("recording.commands")
+local frames = require("recording.frames")
 local limits = require("base.limits")
 local list = require("base.list")
 local numbering = require("model.numbering")
-local records = require("script.recording.records")
+local records = require("recording.records")
 local value = require("base.value")
 
 ---How the machine stood after a step, as far as the recording tells. After a gap, each part is missing until it

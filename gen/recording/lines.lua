@@ -1,6 +1,6 @@
 -- Puts the steps of a recording into lines for people to read.
 
-local commands = require("script.recording.commands")
+local commands = require("recording.commands")
 local list = require("base.list")
 local text = require("syntax.text")
 local types = require("base.types")

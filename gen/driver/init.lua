@@ -1,10 +1,10 @@
 -- Writes the C program that runs scripts on a generated machine. It speaks protocol.lua on its standard
 -- streams, so one build serves any number of scripts, and it uses only the machine's public calls.
 
-local calls = require("script.driver.calls")
+local calls = require("driver.calls")
 local list = require("base.list")
-local write_reload = require("script.driver.reload")
-local write_routes = require("script.driver.routes")
+local write_reload = require("driver.reload")
+local write_routes = require("driver.routes")
 
 local PRELUDE = [=[
 #include <inttypes.h>

@@ -3,15 +3,13 @@
 local expr = require("base.expr")
 local interp = require("interp")
 local list = require("base.list")
-local phrase = require("script.phrase")
 local session = require("script.session")
-local story = require("script.story")
 local text = require("syntax.text")
 local types = require("base.types")
 local union = require("base.union")
 local value = require("base.value")
 
-local runner = {}
+local expectations = {}
 
 ---@param states State[]
 ---@return string
@@ -83,7 +81,7 @@ local COMPARE = union.cases("expectation", {
 ---@param command Command an expectation
 ---@param seen Observation
 ---@return string? complaint what was wanted and what was found, unless it is met
-function runner.complaint(command, seen)
+function expectations.complaint(command, seen)
   local wanted, found = COMPARE[command.what](command, seen)
   local what = command.what == "condition" and "" or command.what .. " "
   return wanted ~= found and ("expected %s%s, but found %s"):format(what, wanted, found) or nil
@@ -113,7 +111,7 @@ local FACETS = { "active states", "result", "variables", "calls" }
 ---@param wanted Observation
 ---@param found Observation
 ---@return string? difference the first
-function runner.difference(wanted, found)
+function expectations.difference(wanted, found)
   local ours, theirs = facets(wanted), facets(found)
   for index, name in ipairs(FACETS) do
     if ours[index] ~= theirs[index] then
@@ -123,90 +121,22 @@ function runner.difference(wanted, found)
   return nil
 end
 
----Plays the script again on the interpreter, to give each failure the steps since the one before it.
----@param commands Command[]
----@param failures table<Command, Diagnostic>
----@param machine Machine
-local function add_steps(commands, failures, machine)
-  local told, steps, heading = story.new(machine), story.no_steps(), "= steps that led here:"
-  for _, command in ipairs(commands) do
-    local failure = failures[command]
-    if failure then
-      failure.details = steps.count > 0 and list.join({ heading }, story.steps(steps, machine))
-        or { "= no step since the failure before" }
-      if runner.complaint(command, told.session:observe()) ~= failure.message then
-        table.insert(
-          failure.details,
-          "= note: the interpreter, which told these steps, differs from the generated C here"
-        )
-      end
-      steps, heading = story.no_steps(), "= steps since the failure before:"
-    elseif command.tag ~= "expect" then
-      story.add_step(steps, told:perform(command))
-    end
-  end
-end
-
 ---@param commands Command[]
 ---@param observations Observation[] one for each expectation
 ---@param report Report
----@param machine? Machine with it, each failure shows the steps that led to it
 ---@return integer met
-function runner.judge_all(commands, observations, report, machine)
+---@return table<Command, Diagnostic> failures
+function expectations.judge_all(commands, observations, report)
   local count, met, failures = 0, 0, {}
   for _, command in ipairs(commands) do
     if command.tag == "expect" then
       count = count + 1
-      local complaint = runner.complaint(command, observations[count])
+      local complaint = expectations.complaint(command, observations[count])
       failures[command] = complaint and report:add("expectation", command.span, "%s", complaint)
       met = met + (complaint and 0 or 1)
     end
   end
-  if machine and met < count then
-    add_steps(commands, failures, machine)
-  end
-  return met
+  return met, failures
 end
 
----Reports the invariant that the last of the commands broke, with the steps as the interpreter tells them.
----@param commands Command[]
----@param found Break
----@param report Report
----@param machine Machine
-function runner.report_break(commands, found, report, machine)
-  local told, steps, last = story.new(machine), story.no_steps(), commands[#commands]
-  for _, command in ipairs(commands) do
-    if command.tag ~= "expect" then
-      story.add_step(steps, told:perform(command))
-    end
-  end
-  local breach = list.find(told.session.breaches, function(each)
-    return each.invariant.text == found.text
-  end)
-  local span = breach and breach.invariant.span or last.span or machine.span
-  local whose = breach and breach.guest and (" of the hosted machine '%s'"):format(breach.guest) or ""
-  local why = breach and phrase.breach(breach) or "the generated C says so, but the interpreter does not"
-  local failure = report:add("broken-invariant", span, "the invariant '%s'%s is broken: %s", found.text, whose, why)
-  failure.details = list.join({ "= steps that led here:" }, story.steps(steps, machine))
-  failure:note(breach and last.span, "the script ends at this command")
-end
-
----Plays a script on the interpreter, and tells what each command did.
----@param commands Command[]
----@param machine Machine
----@param say fun(line: string)
-function runner.explain(commands, machine, say)
-  local told = story.new(machine)
-  for _, command in ipairs(commands) do
-    local lines
-    if command.tag == "expect" then
-      local complaint = runner.complaint(command, told.session:observe())
-      lines = { complaint and "failed  " .. complaint }
-    else
-      lines = story.lines(told:perform(command), machine)
-    end
-    say(table.concat(story.headed(command, lines), "\n"))
-  end
-end
-
-return runner
+return expectations

@@ -1,6 +1,6 @@
 -- Which states were entered and which rows fired, in a machine and in those that it hosts.
 
-local phrase = require("script.phrase")
+local phrase = require("explain.phrase")
 local session = require("script.session")
 local with_guests = require("script.guests")
 

@@ -1,6 +1,6 @@
 -- Turns the steps of a recording into a script that gives the machine the same inputs, and expects what it did.
 
-local commands = require("script.recording.commands")
+local commands = require("recording.commands")
 local list = require("base.list")
 local text = require("syntax.text")
 local types = require("base.types")

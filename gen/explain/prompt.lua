@@ -2,14 +2,14 @@
 -- which is what makes `undo` and `save` exact.
 
 local diagnostic = require("base.diagnostic")
+local expectations = require("script.expectations")
 local list = require("base.list")
-local narration = require("script.narration")
-local outlook = require("script.outlook")
-local phrase = require("script.phrase")
-local runner = require("script.runner")
+local narration = require("explain.narration")
+local outlook = require("explain.outlook")
+local phrase = require("explain.phrase")
 local session = require("script.session")
 local source = require("base.source")
-local story = require("script.story")
+local story = require("explain.story")
 local suggest = require("base.suggest")
 
 ---What a prompt needs from its surroundings.
@@ -109,7 +109,7 @@ end
 
 ---@param command Command
 function Prompt:expect(command)
-  local complaint = runner.complaint(command, self:observe())
+  local complaint = expectations.complaint(command, self:observe())
   self.unmet[command] = complaint ~= nil
   self:say_indented({ complaint and "failed  " .. complaint or "ok" })
 end
@@ -134,7 +134,7 @@ function Prompt:perform(command)
     local lines = story.lines(self.story:perform(command), self.machine)
     self:say_indented(not lines[1] and command.tag == "tick" and { "no row fires" } or lines)
   end
-  local difference = self.console.witness and runner.difference(self.story.session:observe(), self:observe())
+  local difference = self.console.witness and expectations.difference(self.story.session:observe(), self:observe())
   if difference then
     self.unmet[command] = true
     self.console.complain("the generated C differs from the interpreter in its " .. difference)

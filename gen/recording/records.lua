@@ -1,6 +1,6 @@
 -- Reads the records of one frame, and gives their numbers the names that they have in the model.
 
-local frames = require("script.recording.frames")
+local frames = require("recording.frames")
 local list = require("base.list")
 local numbering = require("model.numbering")
 

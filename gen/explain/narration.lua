@@ -2,7 +2,7 @@
 
 local expr = require("base.expr")
 local list = require("base.list")
-local phrase = require("script.phrase")
+local phrase = require("explain.phrase")
 local stmt = require("base.stmt")
 local types = require("base.types")
 

@@ -1,8 +1,8 @@
 -- A run on the interpreter, kept command by command so that it can be told.
 
 local list = require("base.list")
-local narration = require("script.narration")
-local phrase = require("script.phrase")
+local narration = require("explain.narration")
+local phrase = require("explain.phrase")
 local session = require("script.session")
 local types = require("base.types")
 
