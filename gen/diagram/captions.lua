@@ -1,7 +1,7 @@
 -- The words of a diagram: what is written in a state and beside a row, as short lines of printable UTF-8.
 -- Nothing here is escaped; that is for each format.
 
-local code = require("diagram.code")
+local code = require("model.code")
 local list = require("base.list")
 local source = require("base.source")
 local types = require("base.types")

@@ -3,7 +3,7 @@
 -- well. Such an arrow ends at a "proxy", a small box inside that bears the outer one's name.
 
 local captions = require("diagram.captions")
-local code = require("diagram.code")
+local code = require("model.code")
 local list = require("base.list")
 local machine_model = require("model.machine")
 local tree = require("base.tree")

@@ -1,10 +1,10 @@
 -- Short phrases for the parts of a machine: expressions, rows, durations, and why a condition had its value.
 
+local code = require("model.code")
 local expr = require("base.expr")
 local list = require("base.list")
 local text = require("syntax.text")
 local types = require("base.types")
-local union = require("base.union")
 local value = require("base.value")
 
 local phrase = {}
@@ -65,71 +65,29 @@ function phrase.event(event, args)
   return phrase.name(event) .. (event.params[1] and phrase.arguments(event, args) or "")
 end
 
----Passes over the nodes that the checker added.
+---@param node Expr
+---@return boolean
+local function is_added_by_checker(node)
+  return node.tag == "duration" or node.tag == "let" or node.tag == "cast" and not node.explicit
+end
+
 ---@param node Expr
 ---@return Expr
 local function as_written(node)
-  while node.tag == "duration" or node.tag == "let" or node.tag == "cast" and not node.explicit do
+  while is_added_by_checker(node) do
     node = node.operands[#node.operands]
   end
   return node
 end
 
----@param node Expr
----@return string
-local function operand(node)
-  local tag = as_written(node).tag
-  local is_compound = tag == "binary" or tag == "logical" or tag == "choice"
-  return (is_compound and "(%s)" or "%s"):format(phrase.expression(node))
-end
-
----@type table<string, fun(node: Expr): string>
-local FORMS = union.cases("expression", {
-  const = function(node)
-    return node.constant and node.constant.name or phrase.value(node.value, node.type)
-  end,
-  var = function(node)
-    return node.var.name
-  end,
-  param = function(node)
-    return node.param.name
-  end,
-  bound = function(node)
-    return node.binding.name
-  end,
-  status = function(node)
-    return node.status.name
-  end,
-  active = function(node)
-    return ("in(%s)"):format(phrase.name(node.state))
-  end,
-  elapsed = function()
-    return "elapsed"
-  end,
-  unary = function(node)
-    return (node.op == "not" and "not " or node.op) .. operand(node.operands[1])
-  end,
-  binary = function(node)
-    return table.concat(list.map(node.operands, operand), " " .. node.op .. " ")
-  end,
-  choice = function(node)
-    return ("%s ? %s : %s"):format(table.unpack(list.map(node.operands, operand)))
-  end,
-  cast = function(node)
-    return ("%s(%s)"):format(node.type.name, phrase.expression(node.operands[1]))
-  end,
-  call = function(node)
-    return ("%s(%s)"):format(node.callee.name, table.concat(list.map(node.operands, phrase.expression), ", "))
-  end,
-})
-FORMS.logical = FORMS.binary
+---@type CodeStyle
+local STYLE = { is_hidden = is_added_by_checker, name = phrase.name, value = phrase.value, groups_operands = true }
 
 ---An expression of the model, with its named conditions spelt out.
 ---@param node Expr
 ---@return string
 function phrase.expression(node)
-  node = as_written(node)
-  return FORMS[node.tag](node)
+  return code.expression(node, STYLE)
 end
 
 ---@param items string[]

@@ -21,7 +21,7 @@ local FOLDERS = {
   view = { layer = 3, uses = "diagram" },
   verify = { layer = 3, uses = "syntax model plan lower interp c" },
   driver = { layer = 4, uses = "syntax c script" },
-  explain = { layer = 4, uses = "syntax interp script" },
+  explain = { layer = 4, uses = "syntax model interp script" },
   recording = { layer = 4, uses = "syntax model script" },
   results = { layer = 5, uses = "script explain" },
   pipeline = {

@@ -13,67 +13,91 @@ for level, operators in ipairs(LEVELS) do
   end
 end
 
----@type fun(node: Expr, least: integer): string
+---What differs from one reader to another.
+---@class CodeStyle
+---@field is_hidden fun(node: Expr): boolean? whether its last operand stands for it
+---@field name fun(state: State): string
+---@field value fun(held: any, type: Type): string
+---@field groups_operands? boolean in parentheses, even where precedence makes them needless
+
+---@type CodeStyle
+local BRIEF = {
+  is_hidden = function(node)
+    return node.tag == "duration"
+      or node.tag == "cast" and (not node.explicit or node.type.name == node.operands[1].type.name)
+  end,
+  name = function(state)
+    return state.name
+  end,
+  value = value.show,
+}
+
+---@type fun(node: Expr, least: integer, style: CodeStyle): string
 local spell
 
 ---@param nodes Expr[]
+---@param style CodeStyle
 ---@return string
-local function arguments(nodes)
+local function arguments(nodes, style)
   local spelt = list.map(nodes, function(node)
-    return spell(node, 0)
+    return spell(node, 0, style)
   end)
   return "(" .. table.concat(spelt, ", ") .. ")"
 end
 
 ---@param node Expr
+---@param style CodeStyle
 ---@return string text
 ---@return integer precedence
-local function operation(node)
-  local operands = node.operands
+local function operation(node, style)
+  local function operand(index, least)
+    return spell(node.operands[index], style.groups_operands and PRECEDENCE.unary or least, style)
+  end
   if node.tag == "unary" then
-    local operand = spell(operands[1], PRECEDENCE.unary + 1)
-    return (node.op == "not" and "not " or node.op) .. operand, PRECEDENCE.unary
+    return (node.op == "not" and "not " or node.op) .. operand(1, PRECEDENCE.unary + 1), PRECEDENCE.unary
   elseif node.tag == "choice" then
-    local condition, yes, no = spell(operands[1], 2), spell(operands[2], 2), spell(operands[3], 1)
-    return ("%s ? %s : %s"):format(condition, yes, no), PRECEDENCE.choice
+    return ("%s ? %s : %s"):format(operand(1, 2), operand(2, 2), operand(3, 1)), PRECEDENCE.choice
   end
   local level = assert(PRECEDENCE[node.op], node.tag)
-  local spelt = list.map(operands, function(operand, index)
-    return spell(operand, index == 1 and level or level + 1)
+  local spelt = list.map(node.operands, function(_, index)
+    return operand(index, index == 1 and level or level + 1)
   end)
   return table.concat(spelt, " " .. node.op .. " "), level
 end
 
 ---@param node Expr
 ---@param least integer an operator that binds less tightly needs parentheses
+---@param style CodeStyle
 ---@return string
-function spell(node, least)
+function spell(node, least, style)
   local tag, named = node.tag, node.constant or node.var or node.param or node.status
-  if named then
+  if style.is_hidden(node) then
+    return spell(node.operands[#node.operands], least, style)
+  elseif named then
     return named.name
   elseif tag == "const" then
-    return value.show(node.value, node.type)
+    return style.value(node.value, node.type)
   elseif tag == "elapsed" then
     return tag
   elseif tag == "active" then
-    return "in(" .. node.state.name .. ")"
-  elseif tag == "call" or tag == "cast" and node.explicit and node.type.name ~= node.operands[1].type.name then
-    return (node.callee or node.type).name .. arguments(node.operands)
-  elseif tag == "cast" or tag == "duration" then
-    return spell(node.operands[1], least)
+    return "in(" .. style.name(node.state) .. ")"
+  elseif tag == "call" or tag == "cast" then
+    return (node.callee or node.type).name .. arguments(node.operands, style)
   elseif tag == "let" then
-    return ("(%s where %s = %s)"):format(spell(node.operands[2], 0), node.binding.name, spell(node.operands[1], 0))
+    local bound, body = spell(node.operands[1], 0, style), spell(node.operands[2], 0, style)
+    return ("(%s where %s = %s)"):format(body, node.binding.name, bound)
   elseif tag == "bound" then
     return node.binding.name
   end
-  local text, level = operation(node)
+  local text, level = operation(node, style)
   return level < least and "(" .. text .. ")" or text
 end
 
 ---@param node Expr
+---@param style? CodeStyle by default, the one that diagrams use
 ---@return string
-function code.expression(node)
-  return spell(node, 0)
+function code.expression(node, style)
+  return spell(node, 0, style or BRIEF)
 end
 
 ---@param node Expr
@@ -91,11 +115,11 @@ local function statement(node, clock)
     local whole = node.value.tag == "cast" and not node.value.explicit and node.value.operands[1] or node.value
     local is_compound = whole.tag == "binary"
       and whole.op:find("^[-+*/|&^]$")
-      and spell(whole.operands[1], 0) == node.var.name
+      and code.expression(whole.operands[1]) == node.var.name
     return ("%s %s= %s"):format(
       node.var.name,
       is_compound and whole.op or "",
-      spell(is_compound and whole.operands[2] or whole, 0)
+      code.expression(is_compound and whole.operands[2] or whole)
     )
   elseif node.tag == "evaluate" then
     return code.expression(node.value)
@@ -107,7 +131,7 @@ local function statement(node, clock)
     return table.concat(parts, " else ")
   end
   return table.concat(list.join({ node.tag }, { node.how }, { (node.event or node.state or node.status).name }), " ")
-    .. (node.args and node.args[1] and arguments(node.args) or "")
+    .. (node.args and node.args[1] and arguments(node.args, BRIEF) or "")
     .. (node.delay and " after " .. code.duration(node.delay, clock) or "")
 end
 
