@@ -22,6 +22,8 @@ local value = require("base.value")
 ---@field status Status
 ---@field binding { name: string, type: Type } let, bound
 ---@field proc Procedure invoke
+---@field low? number an integer is known to be no less, whatever its form shows
+---@field high? number and no more
 
 local expr = {}
 

@@ -3,13 +3,36 @@
 local cells = require("verify.cells")
 local expr = require("base.expr")
 local forms = require("verify.forms")
-local intervals = require("verify.intervals")
 local list = require("base.list")
 local order = require("verify.order")
+local range = require("base.range")
 local types = require("base.types")
 local values = require("verify.values")
 
 local MOST_CASES = 256
+local ANY_OPERANDS, POSITIVE_DIVISOR = list.words("+ - * &"), list.words("/ %")
+
+---The values that a computation reads, in order, if it can be bounded. None of its operations faults.
+---@param node Expr
+---@param is_leaf fun(node: Expr): any
+---@param found Expr[] is added to
+---@return boolean can_be_bounded
+local function find_leaves(node, is_leaf, found)
+  if not types.is_number(node.type) then
+    return false
+  elseif node.tag == "cast" then
+    return find_leaves(node.operands[1], is_leaf, found)
+  elseif node.tag == "binary" then
+    local right = node.operands[2]
+    return (ANY_OPERANDS[node.op] or POSITIVE_DIVISOR[node.op] and right.tag == "const" and right.value > 0 or false)
+      and find_leaves(node.operands[1], is_leaf, found)
+      and find_leaves(right, is_leaf, found)
+  elseif is_leaf(node) then
+    found[#found + 1] = node
+    return true
+  end
+  return node.tag == "const" and node.value == node.value
+end
 
 ---@param type Type
 ---@param options Value[]
@@ -33,7 +56,7 @@ local function by_cases(rewriter, cell, node)
   local function source_of(leaf)
     return rewriter.cells:copied_by(leaf, rewriter.plan)
   end
-  if not intervals.leaves(node, source_of, leaves) then
+  if not find_leaves(node, source_of, leaves) then
     return nil
   end
   local stretches = list.map(leaves, function(leaf)
@@ -47,7 +70,9 @@ local function by_cases(rewriter, cell, node)
   local function split(chosen)
     local binding = bindings[#chosen + 1]
     if not binding then
-      local reached = intervals.of(node, chosen)
+      local reached = range.interval(node, function()
+        return table.remove(chosen, 1)
+      end)
       return reached and one_of(cell.type, values.within(cell, reached)) or rewriter:helper(cell, "any")
     end
     -- Only NaN lies in no stretch.

@@ -3,10 +3,10 @@
 
 local domain = require("base.domain")
 local flow = require("verify.flow")
-local intervals = require("verify.intervals")
 local list = require("base.list")
 local types = require("base.types")
 local value = require("base.value")
+local value_range = require("base.range")
 
 local values = {}
 
@@ -15,7 +15,7 @@ local MOST_HINTS = 12
 ---@param type Type
 ---@return Domain? domain nil if its values cannot be counted
 local function whole(type)
-  local all = intervals.whole(type)
+  local all = value_range.whole(type)
   return all and { all }
 end
 
@@ -199,7 +199,7 @@ function values.within(cell, interval)
   cell.stretches = cell.stretches or values.stretches(cell)
   cell.classes = cell.classes or classes(cell)
   return list.map(cell.stretches, function(stretch, index)
-    return intervals.meets(interval, stretch, cell.type) and cell.classes[index] or nil
+    return value_range.meets(interval, stretch, cell.type) and cell.classes[index] or nil
   end)
 end
 
