@@ -2,7 +2,6 @@
 -- It knows only what benchmarks use. The regions of a parallel machine must not share variables or rows.
 
 local list = require("base.list")
-local paths = require("lower.paths")
 local tree = require("base.tree")
 
 local flatten = {}
@@ -45,15 +44,22 @@ local function add_entries(code, domain, target)
     assert(target.kind == "plain", "the baselines know only plain states")
     target = target.initial and target.initial.states[1] or target.children[1]
   end
-  for _, state in ipairs(paths.downwards(domain, target)) do
+  for _, state in ipairs(list.reversed(tree.upwards(target, domain))) do
     add_block(code, state.enter)
   end
   return target
 end
 
+--- The state inside which a row's move happens.
+local function domain_of(row, target)
+  local domain = tree.common_ancestor(row.target.reenter and row.owner.parent or row.owner, target.parent)
+  assert(domain.kind ~= "parallel", "the baselines know only rows that stay in their regions")
+  return domain
+end
+
 local function arm_of(leaf, row)
   local code, target = {}, row.target and row.target.states[1]
-  local domain = target and paths.domain(row.owner, { target }, false, row.target.reenter)
+  local domain = target and domain_of(row, target)
   for _, state in ipairs(target and tree.upwards(leaf, domain) or {}) do
     add_block(code, state.exit)
   end
