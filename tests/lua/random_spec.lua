@@ -19,6 +19,12 @@ describe("random machines", function()
     assert.equal(0, status)
   end)
 
+  it("run the same when their hooks send, set variables and fault", function()
+    local status, output = differential("101 14 --rotate --callbacks")
+    assert.equal("14 passed, 0 failed\n", output)
+    assert.equal(0, status)
+  end)
+
   for _, name in ipairs(planted.NAMES) do
     it("catch the planted bug " .. name, function()
       local status, output = differential("1 100 --no-shrink --plant " .. name)

@@ -64,7 +64,7 @@ local function number_leaf(place, type)
   local call, callee = call_of(place, is_number)
   local var = variable_of(place, is_number)
   local text, own = var and var.name, var and var.type
-  if call and dice:chance(15) then
+  if call and dice:chance(place.machine.has.callbacks and 30 or 15) then
     text, own = call, callee.type
   elseif place.has_elapsed and place.machine.has.timers and dice:chance(10) then
     text, own = "elapsed", "u32"
@@ -129,7 +129,8 @@ local function simple_condition(place, depth)
     return subject.type == "bool"
   end
   local flag, status, event = variable_of(place, is_bool), dice:pick(machine.statuses), dice:pick(machine.events)
-  return dice:chance(15) and flag and flag.name
+  return machine.has.callbacks and dice:chance(35) and call_of(place, is_bool)
+    or dice:chance(15) and flag and flag.name
     or dice:chance(15) and call_of(place, is_bool)
     or dice:chance(10) and machine.has.queries and ("in(%s)"):format(dice:pick(machine.states).name)
     or dice:chance(15) and status and (event and dice:chance(30) and ("blocked(%s)"):format(event.name) or status)
@@ -175,7 +176,7 @@ local function signal(place)
     or has.delays and event and dice:chance(15) and "cancel " .. event.name
     or has.requests and dice:chance(12) and "request " .. how .. dice:pick(place.machine.states).name
     or status and dice:chance(30) and dice:pick({ "apply ", "clear " }) .. status
-    or dice:chance(50) and call_of(place, function()
+    or dice:chance(has.callbacks and 90 or 50) and call_of(place, function()
       return true
     end)
 end

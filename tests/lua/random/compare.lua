@@ -78,7 +78,7 @@ end
 local function difference(checked, commands, expected, build)
   local machine = checked.program.main
   local has_requests = list.find(commands, function(command)
-    return command.tag == "request"
+    return command.tag == "request" or command.tag == "stub" and command.text:find("request ", 1, true)
   end)
   local options = list.with(build.options, { stubs = true, requests = has_requests ~= nil })
   local compilation = pipeline.resume(checked, { options = options, stem = "machine" })

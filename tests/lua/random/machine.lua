@@ -17,7 +17,7 @@ local FEATURES = list.sorted_keys(
   )
 )
 
-local function draw_features(dice, only)
+local function draw_features(dice, only, has_callbacks)
   local density, has = dice:pick({ 15, 30, 50, 80 }), { plain = dice:chance(35) }
   for _, feature in ipairs(FEATURES) do
     local is_allowed = (not only or only[feature]) and (PLAIN[feature] or not has.plain or dice:chance(8))
@@ -30,7 +30,8 @@ local function draw_features(dice, only)
   end
   has.log = has.log or has.templates or not (has.plain or has.nearby)
   has.work = has.work or has.hosts
-  has.hooks = has.hooks or has.work
+  has.callbacks = has_callbacks
+  has.hooks = has.hooks or has.work or has.callbacks
   return has
 end
 
@@ -76,11 +77,13 @@ local function declare_values(dice, subject, node)
   for index = 1, has.hooks and dice:between(2, 4) or 0 do
     local callee = { name = subject.name .. "_f" .. index, params = {} }
     callee.type = index == 1 and "result" or dice:chance(70) and dice:pick(subject.types) or nil
+    callee.type = index == 2 and has.callbacks and "bool" or callee.type
     callee.params[1] = dice:chance(50) and { type = dice:pick(subject.types) } or nil
     subject.functions[index] = callee
     local param, answer =
       callee.params[1] and "x: " .. callee.params[1].type or "", callee.type and ": " .. callee.type or ""
-    node[#node + 1] = { ("%s %s(%s)%s"):format(dice:chance(80) and "hook" or "extern", callee.name, param, answer) }
+    callee.is_hook = dice:chance(80) or has.callbacks and index == 2
+    node[#node + 1] = { ("%s %s(%s)%s"):format(callee.is_hook and "hook" or "extern", callee.name, param, answer) }
   end
   for _, limit in ipairs(has.limits and { "queue", "stack", "steps", has.requests and "requests" or nil } or {}) do
     node[#node + 1] = { ("limit %s %d"):format(limit, dice:between(1, limit == "steps" and 9 or 4)) }
@@ -153,25 +156,62 @@ local function random_command(dice, subject)
     or "tick " .. dice:pick({ 0, 1, 5, 5, 10, 10, 16, 50, dice:chance(10) and 4294967295 or 7 })
 end
 
+--- What a hook does to its machine in the middle of a step. Most calls are allowed there; the others fault it.
+local function callback(dice, subject)
+  if dice:chance(7) then
+    return "fault " .. dice:between(0, 9)
+  end
+  local wanted = dice:pick({ "^send ", "^send ", "^set ", "^set ", "" })
+  for _ = 1, 20 do
+    local command = random_command(dice, subject)
+    if command:find(wanted) and not command:find("^stub ") then
+      return command
+    end
+  end
+  return ("set v1 = %s"):format(code.literal(dice, subject.vars[1].type))
+end
+
+--- A stub for a hook of the machine or its guest, with blocks that call back. The last answer repeats for ever, so it
+--- seldom has one.
+local function stub_with_callbacks(dice, subject)
+  local owner = subject.hosted_functions and dice:chance(35) and subject.guest or subject
+  local hook = dice:pick(list.filter(owner.functions, function(callee)
+    return callee.is_hook
+  end))
+  local answers, count = {}, dice:between(2, 8)
+  for index = 1, count do
+    local block = {}
+    for position = 1, dice:chance(index < count and 70 or 20) and dice:pick({ 1, 1, 2, 3 }) or 0 do
+      block[position] = callback(dice, owner)
+    end
+    local answer = hook.type and code.literal(dice, hook.type) .. " " or ""
+    answers[index] = ("%s{ %s }"):format(answer, table.concat(block, "; "))
+  end
+  return ("stub %s = %s"):format(hook.name, table.concat(answers, ", "))
+end
+
 --- A spec as an outline, whose nodes are { line, ...inner nodes, tail = closing line }, and a script as lines.
---- `only` limits the features that may be drawn.
-function machine.generate(seed, only, has_invariants)
+--- `only` limits the features that may be drawn. With `has_callbacks`, hooks act on the machine that calls them.
+function machine.generate(seed, only, has_invariants, has_callbacks)
   local dice, outline = new_dice(seed), {}
   for index, line in ipairs(SHARED) do
     outline[index] = { line }
   end
-  local has = draw_features(dice, only)
+  local has = draw_features(dice, only, has_callbacks)
   has.invariants = has_invariants
   local guest = has.hosts
     and new_machine(
       dice,
       "guest",
-      list.with(draw_features(dice, only), { hosts = false, invariants = has_invariants }),
+      list.with(draw_features(dice, only, has_callbacks), { hosts = false, invariants = has_invariants }),
       outline
     )
   local subject, script = new_machine(dice, "subject", has, outline, guest or nil), {}
   for index = 1, 60 do
-    script[index] = index % 15 == 0 and "reload" or random_command(dice, subject)
+    -- Callbacks often fault the machine, so it is started again more often.
+    script[#script + 1] = has_callbacks and index % 4 == 1 and stub_with_callbacks(dice, subject) or nil
+    script[#script + 1] = has_callbacks and index % 4 == 1 and "start" or nil
+    script[#script + 1] = index % 15 == 0 and "reload" or random_command(dice, subject)
   end
   return outline, script
 end

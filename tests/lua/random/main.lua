@@ -7,6 +7,7 @@ parser:argument("first", "The first seed.", "1"):convert(math.tointeger)
 parser:argument("count", "How many machines.", "1"):convert(math.tointeger)
 parser:flag("--rotate", "Give each machine one kind of build, in turn, instead of all.")
 parser:flag("--invariants", "Give the machines invariants, and build the C to check them.")
+parser:flag("--callbacks", "Let the hooks of every machine act on it, and not only those of every fifth.")
 parser:flag("--no-shrink", "Report a failure as it is found.")
 parser:option("--plant", "Plant this bug of planted.lua first, and succeed as soon as it is caught.")
 local args = parser:parse()
@@ -36,7 +37,8 @@ end
 
 local failed = 0
 for seed = args.first, args.first + args.count - 1 do
-  local outline, script = machine.generate(seed, planted and planted.features, args.invariants)
+  local has_callbacks = args.callbacks or not planted and seed % 5 == 0
+  local outline, script = machine.generate(seed, planted and planted.features, args.invariants, has_callbacks)
   local kind, problem, build = compare.run(machine.text(outline), script, builds_for(seed))
   if build and not args.no_shrink then
     problem = shrunk(outline, script, kind, problem, build)
