@@ -156,6 +156,7 @@ help:
 	  "  misra               count the deviations from MISRA C" \
 	  "Measure" \
 	  "  bench               the speed of the generated C, beside a switch" \
+	  "  bench-real          the part of it on machines with hooks, timers and payloads, with flash and RAM" \
 	  "  size                the flash that two machines take on a Cortex-M0" \
 	  "  bench-scale         the time that the compiler takes" \
 	  "  view-bench          the viewer on a long run" \

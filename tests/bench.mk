@@ -1,5 +1,6 @@
 # `make bench` times every spec in tests/bench/ beside its rivals, and prints the table of docs/performance.md.
 # `make bench-agree` only checks that they agree. BENCHES="flat deep" picks machines; BENCH_MSM= leaves out Boost.
+# `make bench-real` is the part of it that measures tests/bench/real/; BENCH_REAL="modem npc" picks machines there.
 #
 # Other rules may depend on $(BUILD)/bench/NAME_switch.h: tests/bench/NAME.hsm as a nested switch. It needs
 # <stdint.h>, and defines the type `baseline`, `baseline_start(m)` and `baseline_step(m, event)`.
@@ -8,6 +9,7 @@ BENCH := $(BUILD)/bench
 BENCH_ALL := $(basename $(notdir $(wildcard tests/bench/*.hsm)))
 BENCH_TICKED := $(basename $(notdir $(shell grep -L '^ *event ' tests/bench/*.hsm </dev/null 2>/dev/null)))
 BENCHES ?= $(filter-out $(BENCH_TICKED),$(sort $(BENCH_ALL))) $(sort $(BENCH_TICKED))
+BENCH_REAL ?= $(patsubst tests/bench/real/%/machine.hsm,%,$(sort $(wildcard tests/bench/real/*/machine.hsm)))
 BENCH_ROUNDS ?= 15
 BENCH_CFLAGS ?= -O2
 BENCH_TICK_CFLAGS ?= -march=native
@@ -48,7 +50,11 @@ $(BENCH)/$1_with_msm: $$(bench_sources_$1) $(BENCH)/$1_msm.o
 endef
 $(foreach name,$(BENCH_ALL),$(eval $(call bench_rules,$(name))))
 
-.PHONY: bench bench-agree
+# $1: `table` or `agree`. It builds everything afresh, so a change of CC needs no `make clean`.
+bench_real = $(if $(BENCH_REAL),CC="$(CC)" CFLAGS="$(BENCH_CFLAGS)" \
+  lua5.4 tests/bench/real/measure.lua $1 $(BENCH)/real-$1 $(BENCH_REAL))
+
+.PHONY: bench bench-real bench-agree
 
 # The programs are built side by side, and then run one at a time.
 bench:
@@ -57,7 +63,17 @@ bench:
 	  echo '| Machine | Line | Nested switch | Flattened switch | Boost.MSM | Detent | `--opt size` | Speed-up |'; \
 	  echo '|---|---|--:|--:|--:|--:|--:|--:|'; \
 	  for name in $(BENCHES); do $(BENCH)/$$name$$ending $$name $(BENCH_ROUNDS); done
+	@echo
+	@$(call bench_real,table)
+
+bench-real:
+	@$(call bench_real,table)
 
 bench-agree: $(BENCHES:%=$(BENCH)/%)
 	@set -e; for name in $(BENCHES); do $(BENCH)/$$name $$name 2 >/dev/null; done
+	@$(call bench_real,agree)
 	@echo "The benchmarks agree with their switches."
+
+# The linter finds the headers that these include. It reads the harness with one machine.
+$(addprefix lint-tidy-,$(wildcard tests/bench/real/*/hooks.c)): tests/bench/real/harness.h
+lint-tidy-tests/bench/real/harness.c: tests/bench/real/npc/steps.h $(BUILD)/tidy/tests/bench/real/npc/machine.h
