@@ -50,8 +50,8 @@ $(BENCH)/$1_with_msm: $$(bench_sources_$1) $(BENCH)/$1_msm.o
 endef
 $(foreach name,$(BENCH_ALL),$(eval $(call bench_rules,$(name))))
 
-# $1: `table` or `agree`. It builds everything afresh, so a change of CC needs no `make clean`.
-bench_real = $(if $(BENCH_REAL),CC="$(CC)" CFLAGS="$(BENCH_CFLAGS)" \
+# $1: `table` or `agree`. $2: the compiler's flags. It builds afresh, so a change of CC needs no `make clean`.
+bench_real = $(if $(BENCH_REAL),CC="$(CC)" CFLAGS="$2" \
   lua5.4 tests/bench/real/measure.lua $1 $(BENCH)/real-$1 $(BENCH_REAL))
 
 .PHONY: bench bench-real bench-agree
@@ -64,14 +64,14 @@ bench:
 	  echo '|---|---|--:|--:|--:|--:|--:|--:|'; \
 	  for name in $(BENCHES); do $(BENCH)/$$name$$ending $$name $(BENCH_ROUNDS); done
 	@echo
-	@$(call bench_real,table)
+	@$(call bench_real,table,$(BENCH_CFLAGS))
 
 bench-real:
-	@$(call bench_real,table)
+	@$(call bench_real,table,$(BENCH_CFLAGS))
 
 bench-agree: $(BENCHES:%=$(BENCH)/%)
 	@set -e; for name in $(BENCHES); do $(BENCH)/$$name $$name 2 >/dev/null; done
-	@$(call bench_real,agree)
+	@$(call bench_real,agree,-O0)
 	@echo "The benchmarks agree with their switches."
 
 # The linter finds the headers that these include. It reads the harness with one machine.
