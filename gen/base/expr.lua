@@ -45,7 +45,6 @@ expr.new = union.constructors("expression", {
   elapsed = "type state", -- only in the model
 
   -- Only in the plan:
-  dt = "type", -- the time that this tick passes
   draw = "type", -- the generator's next number
   saturating = "type operands op", -- "+", "-" or "min", on u32
   store = "type operands var", -- stores its operand, and is true
@@ -117,7 +116,16 @@ function expr.logical(op, operands)
       break
     end
   end
-  return #kept > 1 and new.logical(types.bool, kept, op) or kept[1] or new.const(types.bool, not deciding)
+  return #kept > 1 and new.logical(types.bool, kept, op) or kept[1] or deciding and expr.FALSE or expr.TRUE
+end
+
+---The same as `logical("and", { a, b })`, and quick when one of them is plainly true, as it mostly is.
+---@param a Expr
+---@param b Expr
+---@return Expr
+function expr.both(a, b)
+  local other = a == expr.TRUE and b or b == expr.TRUE and a
+  return other and not (other.constant and other.value) and other or expr.logical("and", { a, b })
 end
 
 ---@param condition Expr
@@ -154,8 +162,9 @@ function expr.find(node, matches)
   if matches(node) then
     return node
   end
-  for _, operand in ipairs(node.operands or NONE) do
-    local found = expr.find(operand, matches)
+  local operands = node.operands or NONE
+  for index = 1, #operands do
+    local found = expr.find(operands[index], matches)
     if found then
       return found
     end
@@ -178,21 +187,22 @@ end
 ---@param replace fun(node: Expr): Expr? answers nil to keep a node
 ---@return Expr
 function expr.rewrite(node, replace)
-  if node.operands then
-    local operands, changed = {}, false
-    for index, operand in ipairs(node.operands) do
-      operands[index] = expr.rewrite(operand, replace)
-      changed = changed or operands[index] ~= operand
+  local before, operands = node.operands or NONE, nil
+  for index = 1, #before do
+    local operand = expr.rewrite(before[index], replace)
+    if operand ~= before[index] then
+      operands = operands or table.move(before, 3, #before, 3, { before[1], before[2] })
+      operands[index] = operand
     end
-    if changed and node.tag == "logical" then
-      node = expr.logical(node.op --[[@as "and"|"or"]], operands)
-    elseif changed and node.tag == "unary" then
-      node = expr.unary(node.op --[[@as "-"|"~"|"not"]], operands[1])
-    elseif changed and node.tag == "choice" then
-      node = expr.choice(operands[1], operands[2], operands[3])
-    elseif changed then
-      node = list.with(node, { operands = operands })
-    end
+  end
+  if operands and node.tag == "logical" then
+    node = expr.logical(node.op --[[@as "and"|"or"]], operands)
+  elseif operands and node.tag == "unary" then
+    node = expr.unary(node.op --[[@as "-"|"~"|"not"]], operands[1])
+  elseif operands and node.tag == "choice" then
+    node = expr.choice(operands[1], operands[2], operands[3])
+  elseif operands then
+    node = list.fill({ tag = node.tag, type = node.type, operands = operands, op = node.op }, node)
   end
   return replace(node) or node
 end
@@ -242,7 +252,7 @@ function expr.show(node)
   if node.operands and node.operands[1] then
     shown = shown .. " " .. table.concat(list.map(node.operands, expr.show), " ")
   end
-  return ("(%s):%s"):format(shown, node.type.name)
+  return "(" .. shown .. "):" .. node.type.name
 end
 
 return expr

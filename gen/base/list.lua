@@ -20,15 +20,9 @@ end
 ---@param ... any
 ---@return any[]
 function list.join(...)
-  local joined, count, lists = {}, 0, { ... }
+  local joined = {}
   for position = 1, select("#", ...) do
-    local items = lists[position]
-    if items then
-      for index = 1, #items do
-        joined[count + index] = items[index]
-      end
-      count = #joined
-    end
+    list.extend(joined, (select(position, ...)))
   end
   return joined
 end
@@ -44,6 +38,18 @@ function list.map(items, transform)
     mapped[#mapped + 1] = transform(item, index)
   end
   return mapped
+end
+
+---@generic K, V
+---@param keys K[]
+---@param values table<K, V>
+---@return V[]
+function list.look_up(keys, values)
+  local found = {}
+  for index = 1, #keys do
+    found[index] = values[keys[index]]
+  end
+  return found
 end
 
 ---@generic T
@@ -137,6 +143,20 @@ function list.sorted_keys(set)
   end
   table.sort(keys)
   return keys
+end
+
+---Gives a record the fields of another that it lacks. As a way to copy, it spares the table from growing.
+---@generic T: table
+---@param record table
+---@param rest T
+---@return T record
+function list.fill(record, rest)
+  for key, value in pairs(rest) do
+    if record[key] == nil then
+      record[key] = value
+    end
+  end
+  return record
 end
 
 ---A shallow copy of a record, with some fields replaced.

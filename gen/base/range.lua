@@ -257,6 +257,13 @@ end
 ---@param node Expr
 ---@return boolean
 function range.is_exact(node)
+  -- Most signed arithmetic adds a constant to a variable, which needs no analysis.
+  local left, right = node.operands[1], node.operands[2]
+  local read = left.tag == "cast" and left.operands[1] or left
+  local is_step = node.op == "+" and right.tag == "const" and read.tag == "var" and not (read.low or read.high)
+  if is_step and node.type == types.i32 and read.type.kind == "int" and types.holds(types.i32, read.type) then
+    return read.type.min + right.value >= types.i32.min and read.type.max + right.value <= types.i32.max
+  end
   local _, is_exact = analyse(node, nil, DEEPEST)
   return is_exact
 end

@@ -9,7 +9,6 @@ local union = require("base.union")
 ---@class Branch
 ---@field condition Expr
 ---@field body Stmt[]
----@field is_guard? boolean it decides whether a row fires
 
 ---@class Stmt
 ---@field tag string
@@ -27,8 +26,6 @@ local union = require("base.union")
 ---@field proc Procedure
 ---@field op string
 ---@field rule Rule
----@field domain Node
----@field targets Node[]
 ---@field inner Field host: the variable of the hosted machine that "bind" sets
 
 local stmt = {}
@@ -47,18 +44,12 @@ stmt.new = union.constructors("statement", {
   run = "proc",
   mark = "status", -- turns a status on, which is the last step of applying it
   answer = "value", -- leaves a procedure that has a type
-  outcome = "op", -- leaves a handler with "handled", "ignored" or "deferred"
   fault = "op",
   conclude = "value", -- ends the machine with this result
-  place = "state", -- makes this the innermost active state of its slot
   remember = "state", -- notes it as the child that its parent resumes
   record = "state", -- copies what the regions would resume into this history
-  enter = "domain targets how?", -- enters by the tables, where the way down is not known at build time
-  suspend = "domain state", -- for a push of the branch `state`
   discard = "state", -- what was suspended for this branch
-  unwind = "", -- leaves the latest pushed branch
-  wake = "",
-  stir = "state", -- marks its regions as having taken a row in this tick
+  touch = "state", -- marks its regions as having taken a row in this tick
   host = "op var args", -- calls "init", "start", "stop", "tick", "seed" or "set_authority", or does "bind"
   trace = "op state?", -- "enter", "exit" or "discard"
   announce = "rule value", -- traces a row, and which of its causes decided
@@ -93,7 +84,8 @@ end
 ---@param block Stmt[]
 ---@param visit fun(node: Stmt)
 function stmt.each(block, visit)
-  for _, node in ipairs(block) do
+  for index = 1, #block do
+    local node = block[index]
     visit(node)
     if node.branches then
       for _, branch in ipairs(node.branches) do
@@ -108,11 +100,17 @@ end
 ---@param block Stmt[]
 ---@param visit fun(node: Expr)
 function stmt.each_expr(block, visit)
-  stmt.each(block, function(node)
+  for _, node in ipairs(block) do
     for _, root in ipairs(stmt.expressions(node)) do
       expr.each(root, visit)
     end
-  end)
+    if node.branches then
+      for _, branch in ipairs(node.branches) do
+        stmt.each_expr(branch.body, visit)
+      end
+      stmt.each_expr(node.otherwise, visit)
+    end
+  end
 end
 
 ---Rebuilds a block: `on_expr` maps each whole expression, then `on_stmt` may replace each statement.
@@ -123,8 +121,8 @@ end
 function stmt.rewrite(block, on_expr, on_stmt)
   local rebuilt = {}
   for _, original in ipairs(block) do
-    local node = list.with(original)
-    node.value = node.value and on_expr(node.value)
+    local value = original.value and on_expr(original.value)
+    local node = list.fill({ tag = original.tag, span = original.span, value = value }, original)
     node.delay = node.delay and on_expr(node.delay)
     node.args = node.args and list.map(node.args, on_expr)
     if node.branches then
@@ -134,12 +132,17 @@ function stmt.rewrite(block, on_expr, on_stmt)
       end)
       node.otherwise = stmt.rewrite(node.otherwise, on_expr, on_stmt)
     end
-    list.extend(rebuilt, on_stmt and on_stmt(node) or { node })
+    local replacement = on_stmt and on_stmt(node)
+    if replacement then
+      list.extend(rebuilt, replacement)
+    else
+      rebuilt[#rebuilt + 1] = node
+    end
   end
   return rebuilt
 end
 
-local SUBJECTS = { "var", "inner", "event", "domain", "state", "status", "proc", "rule" }
+local SUBJECTS = { "var", "inner", "event", "state", "status", "proc", "rule" }
 
 ---A one-line form for dumps. Blocks that do the same have the same form.
 ---@param block Stmt[]
@@ -149,9 +152,6 @@ function stmt.show(block)
   for position, node in ipairs(block) do
     local line = node.op and node.tag .. " " .. node.op or node.tag
     line = node.how and line .. " " .. node.how or line
-    if node.targets and node.targets[1] then
-      line = line .. " " .. table.concat(list.names(node.targets), " ")
-    end
     for index = 1, #SUBJECTS do
       local subject = node[SUBJECTS[index]]
       if subject then

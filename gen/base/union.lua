@@ -22,18 +22,13 @@ end
 function union.constructors(what, shapes)
   local constructors = {}
   for tag, shape in pairs(shapes) do
-    local fields, required = {}, 0
-    for field, optional in shape:gmatch("([%w_]+)(%??)") do
+    local fields = {}
+    for field in shape:gmatch("[%w_]+") do
       fields[#fields + 1] = field
-      required = optional == "" and #fields or required
     end
     assert(#fields <= 3, tag)
-    local most, first, second, third = #fields, fields[1] or 1, fields[2] or 2, fields[3] or 3
-    constructors[tag] = function(...)
-      local count, a, b, c = select("#", ...), ...
-      if count < required or count > most then
-        error(("%s '%s' takes: %s"):format(what, tag, shape), 2)
-      end
+    local first, second, third = fields[1] or 1, fields[2] or 2, fields[3] or 3
+    constructors[tag] = function(a, b, c)
       -- A table that is made at its full size never has to grow.
       return { tag = tag, [first] = a, [second] = b, [third] = c }
     end

@@ -1,3 +1,3 @@
 -- The version of Detent. Whatever states it reads it here.
 
-return "1.0.0"
+return "1.1.0"

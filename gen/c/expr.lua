@@ -1,30 +1,18 @@
--- Writes expressions as C. Calls and divisions that may fault become statements of their own first,
--- so that operands are evaluated from left to right and nothing runs after a fault.
+-- Prints the step's expressions as C. By now they can be evaluated as they stand: see opt.order.
 
 local arithmetic = require("c.arithmetic")
-local effects = require("plan.effects")
 local expr = require("base.expr")
 local list = require("base.list")
-local recorded = require("c.recorded")
 local text = require("c.text")
 local types = require("base.types")
 local union = require("base.union")
 local value = require("base.value")
 
----One C function being written.
+---Where an expression is printed.
 ---@class Body
----@field out Writer
 ---@field names Names
----@field plan Plan
----@field bail string the statement that leaves it after a fault
----@field temporaries integer
----@field answers_outcome? boolean
----@field is_query? boolean it cannot stop the machine, so at a fault it only leaves
----@field is_last? boolean nothing follows the statement being written
----@field bound table<any, Code>
-
-local DEEPEST = 24 -- of nesting in one C expression
-local SURELY_SHALLOW = 400 -- bytes of C, in which the brackets are not counted
+---@field used table<string, boolean> the locals and parameters that have been printed
+---@field needs any[] the procedures, tables, enumerations and types that it has referred to
 
 local emit = {}
 
@@ -32,90 +20,24 @@ local emit = {}
 local EMIT = union.cases("expression", {})
 
 ---@param body Body
----@param type Type
----@param code Code
----@param is_variable? boolean
----@return Code
-local function temporary(body, type, code, is_variable)
-  body.temporaries = body.temporaries + 1
-  local name = "t" .. body.temporaries
-  local qualifier = (is_variable or type.kind == "ptr" or type.kind == "str") and "" or "const "
-  body.out:line("%s%s = %s;", qualifier, body.names:declaration(type, name), code.text)
-  return { text = name }
-end
-
----@param body Body
 ---@param node Expr
 ---@return Code
 function emit.value(body, node)
+  if node.type == types.f64 then
+    body.names.has_doubles = true
+  end
   return EMIT[node.tag](body, node)
-end
-
----Whether the expression can be written without any statement before it.
----@param node Expr
----@param depth? integer
----@return boolean
-function emit.is_inline(node, depth)
-  if not node.operands then
-    return node.tag ~= "draw"
-  elseif node.tag == "call" or node.tag == "let" or node.tag == "store" or expr.may_divide_by_zero(node) then
-    return false
-  end
-  depth = (depth or 0) + 1
-  for _, operand in ipairs(node.operands) do
-    if depth > DEEPEST or not emit.is_inline(operand, depth) then
-      return false
-    end
-  end
-  return true
-end
-
----An expression that `is_inline`, for a place in a template.
----@param names Names
----@param node Expr
----@return string
-function emit.inline(names, node)
-  return emit.value({ names = names, plan = names.plan }, node).text
-end
-
----@param body Body
----@param code Code
----@param node Expr
----@return Code stable whose value later statements cannot change
-local function held(body, code, node)
-  return (node.tag == "const" or code.text:find("^t%d+$")) and code or temporary(body, node.type, code)
 end
 
 ---@param body Body
 ---@param nodes Expr[]
----@return Code[]
-function emit.in_order(body, nodes)
-  local codes, last_impure = {}, 0
-  for index = 2, #nodes do
-    last_impure = expr.is_pure(nodes[index]) and last_impure or index
+---@param codes Code[] is added to
+---@return Code ...
+local function each(body, nodes, codes)
+  for _, node in ipairs(nodes) do
+    codes[#codes + 1] = emit.value(body, node)
   end
-  for index, node in ipairs(nodes) do
-    local code = emit.value(body, node)
-    local is_deep = #code.text > SURELY_SHALLOW and select(2, code.text:gsub("%(", "")) > 2 * DEEPEST
-    codes[index] = (index < last_impure or is_deep) and held(body, code, node) or code
-  end
-  return codes
-end
-
----@param body Body
-function emit.check_for_fault(body)
-  body.out:open("if (m->result == DETENT_FAULTED) {")
-  body.out:line(body.bail)
-  body.out:close()
-end
-
----@param body Body
----@param reason string
-function emit.fault(body, reason)
-  if not body.is_query then
-    body.out:line("%s(m, DETENT_FAULT_%s);", body.names:engine("halt"), reason:upper())
-  end
-  body.out:line(body.bail)
+  return table.unpack(codes)
 end
 
 ---@param names Names
@@ -127,91 +49,189 @@ function emit.literal(names, constant, type)
     return text.number(constant, type)
   elseif type.kind == "enum" then
     return names:enum_member(type, constant)
-  elseif type.kind == "bool" then
-    return tostring(constant)
   end
-  return constant and text.string(constant) or "NULL"
+  return type.kind == "bool" and tostring(constant) or constant and text.string(constant) or "NULL"
 end
 
----@param names Names
----@return table<Constant, integer>
-local function own_constants(names)
-  return names:once("constants", names.plan, function()
-    return list.places(names.plan.constants)
-  end)
+---@param body Body
+---@param node Expr
+---@return Names of the machine that it belongs to
+local function names_of(body, node)
+  return node.guest and body.names:of(node.guest.hosted) or body.names
 end
 
 function EMIT.const(body, node)
-  local declared = node.constant
-  if not (declared and own_constants(body.names)[declared]) or node.type.kind == "ptr" then
-    return { text = emit.literal(body.names, node.value, node.type) }
+  local names, declared, symbol = names_of(body, node), node.constant, node.symbol
+  if symbol then
+    body.needs[#body.needs + 1] = symbol.subject.enumeration
+    return { text = symbol.kind == "native" and symbol.subject or names[symbol.kind](names, symbol.subject) }
   end
-  local named = { text = body.names:declared("%s", "constant", declared, true) }
-  return arithmetic.cast(body.names, declared.type, node.type, named)
+  local is_own = declared
+    and names:once("constants", names.plan, function()
+      return list.places(names.plan.constants)
+    end)[declared]
+  if not (declared and is_own) or node.type.kind == "ptr" then
+    return { text = emit.literal(names, node.value, node.type) }
+  end
+  return arithmetic.cast(names, declared.type, node.type, { text = names:declared("%s", "constant", declared, true) })
+end
+
+---@param body Body
+---@param path string
+---@return Code
+local function in_instance(body, path)
+  body.used.m = true
+  return { text = "m" .. path }
+end
+
+function EMIT.instance(body)
+  return in_instance(body, "")
 end
 
 function EMIT.var(body, node)
-  return { text = "m->" .. body.names:path(node.var) }
+  return in_instance(body, "->" .. body.names:path(node.var))
 end
 
-function EMIT.param(body, node)
-  return { text = "m->" .. body.names:argument_path(body.plan.events[node.param.owner.index], node.param) }
-end
-
-function EMIT.bound(body, node)
-  return body.bound[node.binding]
-end
-
-function EMIT.let(body, node)
-  local argument = node.operands[1]
-  local code = held(body, emit.value(body, argument), argument)
-  local is_used = expr.find(node.operands[2], function(inner)
-    return inner.binding == node.binding
-  end)
-  if not is_used then
-    body.out:line("(void)%s;", code.text)
-  end
-  body.bound[node.binding] = code
-  return emit.value(body, node.operands[2])
-end
-
-function EMIT.dt()
-  return { text = "dt" }
-end
-
-function EMIT.draw(body, node)
-  return temporary(body, node.type, { text = "detent_draw(&m->random)" })
-end
-
-function EMIT.store(body, node)
-  body.out:line("m->%s = %s;", body.names:path(node.var), emit.value(body, node.operands[1]).text)
-  return { text = "true" }
+function EMIT.faulted(body)
+  return arithmetic.call("DETENT_HAS_FAULTED", in_instance(body, ""))
 end
 
 function EMIT.active(body, node)
-  local state = node.state
-  if state.children[1] then
-    return { text = ("%s(m, %s)"):format(body.names:engine("is_active"), body.names:state(state)) }
-  end
-  return { text = ("m->active[%d] == %s"):format(state.slot, body.names:state(state)), op = "==" }
+  return arithmetic.infix(
+    node.op or "==",
+    in_instance(body, ("->active[%d]"):format(node.state.slot)),
+    { text = body.names:state(node.state) }
+  )
 end
 
-function EMIT.status(body, node)
-  return { text = ("%s(m, %s)"):format(body.names:private("status_is_on"), body.names:status(node.status)) }
+function EMIT.hook(body, node)
+  return in_instance(body, "->hooks->" .. body.names:member(node.callee, "hooks"))
+end
+
+function EMIT.hooks(body, node)
+  local inner = body.names:member(node.guest.hosted, "hooks")
+  return { text = in_instance(body, "->hooks != NULL ? &m->hooks->" .. inner .. " : NULL").text, op = "?" }
+end
+
+EMIT["local"] = function(body, node)
+  body.used[node.name], body.needs[#body.needs + 1] = true, node.type.element and node.type
+  return { text = body.names:variable(node) }
+end
+
+function EMIT.table(body, node)
+  local name = emit.place(body, node)
+  return { text = node.type.fields and "DETENT_READ(" .. name .. ")" or name }
+end
+
+function EMIT.procedure(body, node)
+  body.needs[#body.needs + 1] = node.proc
+  return { text = body.names:proc(node.proc) }
+end
+
+---Something that has an address, without reading it.
+---@param body Body
+---@param node Expr
+---@return string
+---@return boolean? is_in_rom
+function emit.place(body, node)
+  if node.tag == "table" then
+    body.needs[#body.needs + 1] = node.table
+    return body.names:private(node.table.name, node.table), true
+  elseif node.tag ~= "member" and node.tag ~= "element" then
+    return emit.value(body, node).text, node.type.kind == "ptr"
+  end
+  local outer, index = node.operands[1], node.operands[2]
+  local base, is_in_rom = emit.place(body, outer)
+  if index then
+    local is_literal = index.tag == "const" and not index.symbol and index.type.kind == "int"
+    return ("%s[%s]"):format(base, is_literal and index.value or emit.value(body, index).text), is_in_rom
+  end
+  local is_pointer = outer.type.kind == "ptr"
+  local member = node.guest and names_of(body, node):path(node.field)
+    or body.names:field(node.field, is_pointer and outer.type.element or outer.type)
+  return base .. (is_pointer and "->" or ".") .. member, is_in_rom
+end
+
+function EMIT.member(body, node)
+  local outer = node.operands[1]
+  if outer.type.word then
+    -- A bit-field has no address, so the whole entry is read.
+    local read = { text = ("DETENT_READ(%s).%s"):format(emit.place(body, outer), node.field.name) }
+    return arithmetic.prefix("(" .. body.names:type(node.type) .. ")", read)
+  end
+  local place, is_in_rom = emit.place(body, node)
+  local read = { text = is_in_rom and "DETENT_READ(" .. place .. ")" or place }
+  local stored = node.tag == "element" and outer.type.element
+  return stored and stored ~= node.type and arithmetic.cast(body.names, stored, node.type, read) or read
+end
+
+EMIT.element = EMIT.member
+
+function EMIT.address(body, node)
+  return { text = "&" .. emit.place(body, node.operands[1]) }
+end
+
+---A value as it stands in an initialiser.
+---@param body Body
+---@param node Expr
+---@return string
+function emit.initialiser(body, node)
+  if node.tag ~= "record" then
+    return emit.value(body, node).text
+  end
+  local is_whole = node.type.is_positional or node.type.group == node.fields
+  local members = list.map(node.operands, function(operand, index)
+    local designator = is_whole and "" or (".%s = "):format(body.names:field(node.fields[index], node.type))
+    return designator .. emit.initialiser(body, operand)
+  end)
+  return "{" .. (members[1] and table.concat(members, ", ") or "0") .. "}"
+end
+
+function EMIT.record(body, node)
+  return { text = ("(%s)%s"):format(body.names:type(node.type), emit.initialiser(body, node)) }
+end
+
+function EMIT.native(body, node)
+  return arithmetic.call(node.name, each(body, node.operands, {}))
 end
 
 function EMIT.invoke(body, node)
-  return { text = body.names:proc(node.proc) .. "(m)" }
+  body.needs[#body.needs + 1] = not node.guest and node.proc or nil
+  local instance = node.guest and { text = "&" .. in_instance(body, "->" .. body.names:path(node.guest)).text }
+    or not node.proc.is_free and in_instance(body, "")
+  return arithmetic.call(names_of(body, node):proc(node.proc), each(body, node.operands, { instance or nil }))
 end
 
-function EMIT.query(body, node)
-  return { text = ("%s(&m->%s)"):format(body.names:of(node.var.hosted):public(node.op), body.names:path(node.var)) }
+function EMIT.jump(body, node)
+  local codes = { each(body, node.operands, {}) }
+  local target, default = table.remove(codes, 1), node.table.default
+  target = default and arithmetic.call("DETENT_CELL", target, emit.value(body, { tag = "procedure", proc = default }))
+    or target
+  return arithmetic.call(target.text, in_instance(body, ""), table.unpack(codes))
+end
+
+---A call of the user's C, with the type that its header gives it.
+---@param body Body
+---@param node Expr
+---@return Code
+function emit.call(body, node)
+  local callee = node.callee
+  local target = callee.is_hook and body.names.plan.uses.hook_table and EMIT.hook(body, node).text
+    or body.names:callee(callee)
+  return arithmetic.call(target, each(body, node.operands, { callee.is_hook and in_instance(body, "") or nil }))
+end
+
+function EMIT.call(body, node)
+  -- A header may declare an extern with a type of its own, such as size_t.
+  local may_differ = not node.callee.is_hook and types.is_number(node.type)
+  return may_differ and arithmetic.prefix("(" .. body.names:type(node.type) .. ")", emit.call(body, node))
+    or emit.call(body, node)
 end
 
 local TIME_HELPERS = { ["+"] = "detent_time_add", ["-"] = "detent_time_sub", min = "detent_time_min" }
 
 function EMIT.saturating(body, node)
-  return arithmetic.call(TIME_HELPERS[node.op], table.unpack(emit.in_order(body, node.operands)))
+  return arithmetic.call(TIME_HELPERS[node.op], each(body, node.operands, {}))
 end
 
 function EMIT.duration(body, node)
@@ -220,11 +240,13 @@ function EMIT.duration(body, node)
 end
 
 function EMIT.cast(body, node)
-  return arithmetic.cast(body.names, node.operands[1].type, node.type, emit.in_order(body, node.operands)[1])
+  return arithmetic.cast(body.names, node.operands[1].type, node.type, emit.value(body, node.operands[1]))
 end
 
 function EMIT.unary(body, node)
-  return arithmetic.unary(node, emit.in_order(body, node.operands)[1])
+  local operand = node.operands[1]
+  return operand.tag == "active" and EMIT.active(body, list.with(operand, { op = "!=" }))
+    or arithmetic.unary(node, emit.value(body, operand))
 end
 
 ---A small integer compares with a literal that fits it as it is, on every target.
@@ -234,23 +256,19 @@ local function without_widening(node)
   local left, right = node.operands[1], node.operands[2]
   local inner = left.tag == "cast" and not left.explicit and left.operands[1] or left
   local is_small = inner.type.kind == "int" and inner.type.bits < 32 and left.type.kind == "int"
-  if is_small and right.tag == "const" and not right.constant and value.fits(right.value, right.type, inner.type) then
+  local is_literal = right.tag == "const" and not (right.constant or right.symbol)
+  if is_small and is_literal and value.fits(right.value, right.type, inner.type) then
     return { inner, expr.new.const(inner.type, right.value) }
   end
   return node.operands
 end
 
 function EMIT.binary(body, node)
-  local left, right =
-    table.unpack(emit.in_order(body, expr.COMPARISONS[node.op] and without_widening(node) or node.operands))
-  if expr.may_divide_by_zero(node) then
-    right = node.operands[2].tag == "const" and temporary(body, node.type, right, true)
-      or held(body, right, node.operands[2])
-    body.out:open("if (%s == 0) {", right.text)
-    emit.fault(body, "division")
-    body.out:close()
-  end
-  return arithmetic.binary(body.names, node, left, right)
+  return arithmetic.binary(
+    body.names,
+    node,
+    each(body, expr.COMPARISONS[node.op] and without_widening(node) or node.operands, {})
+  )
 end
 
 ---The field that an operand of `op` pins to a constant, as `x == 1` does beside "and".
@@ -266,113 +284,35 @@ local function pinned_by(operand, op)
   local is_masked = is_test and operand.operands[1].op == "&"
   local read = (is_masked or is_test and operand.op == wanted)
     and expr.find(operand, function(inner)
-      return inner.var or inner.param
+      return inner.tag == "var" and inner.var.owner or inner.field and inner.field.index
     end)
-  return read and (read.var or read.param)
+  return operand.tag == "active" and wanted == "==" and operand.state.slot or read and (read.var or read.field)
 end
 
 function EMIT.logical(body, node)
-  local op, code, answer, is_pinned = node.op == "and" and "&&" or "||", nil, nil, {}
+  local op, code, is_pinned = node.op == "and" and "&&" or "||", nil, {}
   for _, operand in ipairs(node.operands) do
-    if not code or emit.is_inline(operand) then
-      local next_code, subject = emit.value(body, operand), pinned_by(operand, node.op)
-      if subject then
-        -- gcc warns, with no way to turn it off, if two such tests of one field contradict each other.
-        next_code = is_pinned[subject] and arithmetic.call("detent_holds", next_code) or next_code
-        is_pinned[subject] = true
-      end
-      code = code and arithmetic.infix(op, code, next_code) or next_code
-    else
-      if answer and code ~= answer then
-        body.out:line("%s = %s;", answer.text, code.text)
-      end
-      answer = answer or temporary(body, types.bool, code, true)
-      body.out:open("if (%s%s) {", op == "&&" and "" or "!", answer.text)
-      body.out:line("%s = %s;", answer.text, emit.value(body, operand).text)
-      body.out:close()
-      code = answer
+    local next_code, subject = emit.value(body, operand), pinned_by(operand, node.op)
+    if subject then
+      -- gcc warns, with no way to turn it off, if two such tests of one field contradict each other.
+      next_code = is_pinned[subject] and arithmetic.call("detent_holds", next_code) or next_code
+      is_pinned[subject] = true
     end
+    code = code and arithmetic.infix(op, code, next_code) or next_code
   end
   return code --[[@as Code]]
 end
 
 function EMIT.choice(body, node)
-  local condition, yes, no = emit.value(body, node.operands[1]), node.operands[2], node.operands[3]
-  if emit.is_inline(yes) and emit.is_inline(no) then
-    local function arm(operand)
-      return arithmetic.operand(emit.value(body, operand), ":")
-    end
-    local code = { text = ("%s ? %s : %s"):format(arithmetic.operand(condition, "?"), arm(yes), arm(no)), op = "?" }
-    -- Two literals may both be narrower than their type, unless one is UINT32_MAX.
-    local is_wide = node.type == types.u32 and (expr.is(yes, types.u32.max) or expr.is(no, types.u32.max))
-    local are_literals = yes.tag == "const" and no.tag == "const" and not is_wide
-    local is_bare = node.type.kind == "int" and (are_literals or node.type.bits < 32)
-    return (is_bare or node.type.kind == "enum") and arithmetic.prefix("(" .. body.names:type(node.type) .. ")", code)
-      or code
-  end
-  local answer = temporary(body, node.type, { text = emit.literal(body.names, value.zero(node.type), node.type) }, true)
-  body.out:open("if (%s) {", condition.text)
-  body.out:line("%s = %s;", answer.text, emit.value(body, yes).text)
-  body.out:reopen("} else {")
-  body.out:line("%s = %s;", answer.text, emit.value(body, no).text)
-  body.out:close()
-  return answer
-end
-
----Writes what has to come before a call, and answers the call itself.
----@param body Body
----@param node Expr
----@return Code
-function emit.bare_call(body, node)
-  local callee, names, args = node.callee, body.names, emit.in_order(body, node.operands)
-  local target = names:callee(callee)
-  if callee.is_hook and body.plan.uses.hook_table then
-    target = "m->hooks->" .. names:member(callee, "hooks")
-    body.out:open("if (m->hooks == NULL || %s == NULL) {", target)
-    emit.fault(body, "missing_hook")
-    body.out:close()
-  end
-  if body.plan.uses.trace then
-    body.out:line("%s", recorded.before_call(names, callee))
-  end
-  return arithmetic.call(target, table.unpack(list.join({ callee.is_hook and { text = "m" } or nil }, args)))
-end
-
----Makes a call, and leaves the check for a fault to the caller.
----@param body Body
----@param node Expr
----@return Code answer
-local function answer_of(body, node)
-  local call = emit.bare_call(body, node)
-  if not node.callee.is_hook and types.is_number(node.type) then
-    -- A header may declare it with a type of its own, such as size_t.
-    call = arithmetic.prefix("(" .. body.names:type(node.type) .. ")", call)
-  end
-  local answer = temporary(body, node.type, call)
-  if body.plan.uses.trace then
-    body.out:line("%s", recorded.after_call(body.names, node.callee, answer.text))
-  end
-  return answer
-end
-
----Makes a call whose answer only a recording needs.
----@param body Body
----@param node Expr
-function emit.recorded_call(body, node)
-  if node.type == types.void then
-    body.out:line("%s;", emit.bare_call(body, node).text)
-    body.out:line("%s", recorded.after_call(body.names, node.callee))
-  else
-    answer_of(body, node)
-  end
-end
-
-function EMIT.call(body, node)
-  local answer = answer_of(body, node)
-  if effects.expr_faults(node) then
-    emit.check_for_fault(body)
-  end
-  return answer
+  local condition, a, b = each(body, node.operands, {})
+  local yes, no, operand = node.operands[2], node.operands[3], arithmetic.operand
+  local code = { text = ("%s ? %s : %s"):format(operand(condition, "?"), operand(a, ":"), operand(b, ":")), op = "?" }
+  -- Two literals may both be narrower than their type, unless one is UINT32_MAX.
+  local is_wide = node.type == types.u32 and (expr.is(yes, types.u32.max) or expr.is(no, types.u32.max))
+  local are_literals = yes.tag == "const" and no.tag == "const" and not is_wide
+  local is_bare = node.type.kind == "int" and (are_literals or node.type.bits < 32)
+  return (is_bare or node.type.kind == "enum") and arithmetic.prefix("(" .. body.names:type(node.type) .. ")", code)
+    or code
 end
 
 return emit

@@ -1,16 +1,15 @@
 -- The generated header.
 
+local data = require("c.data")
 local hash = require("base.hash")
-local instance = require("c.instance")
-local linkage = require("c.linkage")
 local list = require("base.list")
 local listing = require("c.listing")
-local plans = require("plan.plan")
+local plans = require("ir.plan")
 local sections = require("c.sections")
 
 local header = {}
 
-header.ABI = 1
+header.ABI = 2
 
 ---@param name string as an `include` gives it
 ---@return string
@@ -80,11 +79,10 @@ local function layout_of(plan)
   local bits = 0
   for _, flag in ipairs({
     plan.uses.invariants,
-    plan.uses.express,
     plan.uses.trace,
     plan.uses.requests,
     plan.uses.hook_table,
-    plan.uses.direct,
+    plan.marks[1] ~= nil,
     plan.options.crowd or false,
   }) do
     bits = bits << 1 | (flag and 1 or 0)
@@ -92,13 +90,23 @@ local function layout_of(plan)
   return bits
 end
 
-local OPENING = [=[
+local MACHINE = [=[
 /* Each header that needs this machine declares it; the first one counts. */
 #ifndef DETENT_MACHINE_${name}
 #define DETENT_MACHINE_${name} ${layout}
-]=]
+@if shape
 
-local CLOSING = [=[
+#define DETENT_SHAPE_${name} ${shape}
+
+/* The linker merges this imported machine only with copies that have the same code. */
+#define DETENT_LINK_${name}(name) name##_${hash}
+${renames}
+@end
+
+${types}
+
+${declarations}
+
 #elif DETENT_MACHINE_${name} != ${layout}
 #error "the machine ${name} was built twice, with different options"
 @shape #elif defined(DETENT_SHAPE_${name}) && DETENT_SHAPE_${name} != ${shape}
@@ -106,30 +114,56 @@ local CLOSING = [=[
 #endif
 ]=]
 
+local INSTANCE =
+  "/* An instance is plain data: copy it or keep it anywhere. Only `vars` is for you to touch. */\nstruct "
+
 ---@param names Names
----@param out Listing
-local function write_machine(names, out)
-  local renames, shape = linkage.renames(names)
-  local values = { name = names.plan.name, layout = layout_of(names.plan), shape = shape or false }
-  out:add(names:fill(OPENING, values))
-  out:add(renames)
-  out:add(names:fill("typedef struct $_instance $_t;\n"))
-  for _, text in ipairs(list.join(sections(names, "types"), { instance(names) }, sections(names, "declarations"))) do
-    out:add(text)
-  end
-  out:add(names:fill(CLOSING, values))
+---@return string
+function header.types(names)
+  local first, types = names:snippet("typedef struct $_instance $_t;"), sections(names, "types")
+  local instance = data.record(names, names.plan.types.instance, INSTANCE .. names:public("instance"), ";")
+  return table.concat(list.join({ first }, types, { instance }), "\n\n")
 end
 
-local TOP = [=[
+---@param names Names
+---@return string
+local function machine(names)
+  local name, types = names.plan.name, header.types(names)
+  return names:snippet(MACHINE, {
+    name = name,
+    layout = layout_of(names.plan),
+    types = types,
+    declarations = table.concat(sections(names, "declarations"), "\n\n"),
+    shape = names.code_hash and ("0x%08X"):format(hash(types)) or false,
+    hash = ("%08x"):format(names.code_hash or 0),
+    renames = listing.lines(names.code_hash and names.exports or {}, function(each)
+      return ("#define %s DETENT_LINK_%s(%s)"):format(each, name, each)
+    end),
+  })
+end
+
+local FILE = [=[
 #ifndef ${guard}
 #define ${guard}
 
-#include "detent.h"
-@hook_table #include "detent_hooks.h"
-@trace #include "detent_trace.h"
+${includes}
 
 #if DETENT_ABI != ${abi}
 #error "this file and detent.h are from different releases of Detent; build every spec again"
+#endif
+
+@prelude ${prelude}
+@prelude
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+${machines}
+
+#ifdef __cplusplus
+}
+#endif
+
 #endif
 ]=]
 
@@ -138,21 +172,20 @@ local TOP = [=[
 ---@param stem string
 ---@return string
 function header.write(unit, registry, stem)
-  local out = listing.new()
-  local has_table = list.find(unit.plans, function(plan)
-    return plan.uses.hook_table
-  end)
-  local name = unit.main.name
+  local name, prelude = unit.main.name, pointer_prelude(unit)
   local is_plain = stem == name and not name:find("%u")
-  local guard = ("DETENT_GENERATED_%s_H"):format(is_plain and name:upper() or ("%s_%08x"):format(name, hash(stem)))
-  out:add(registry.by_plan[unit.main]:fill(TOP, { guard = guard, abi = header.ABI, hook_table = has_table ~= nil }))
-  out:add(pointer_prelude(unit))
-  out:add('#ifdef __cplusplus\nextern "C" {\n#endif')
-  for _, plan in ipairs(unit.plans) do
-    write_machine(registry.by_plan[plan], out)
-  end
-  out:add("#ifdef __cplusplus\n}\n#endif\n\n#endif")
-  return out:result()
+  local machines = list.map(unit.plans, function(plan)
+    return machine(registry.by_plan[plan])
+  end)
+  return registry.by_plan[unit.main]:fill(FILE, {
+    guard = ("DETENT_GENERATED_%s_H"):format(is_plain and name:upper() or ("%s_%08x"):format(name, hash(stem))),
+    abi = header.ABI,
+    includes = listing.lines(list.sorted_keys(registry.includes), function(each)
+      return registry.includes[each] == "header" and header.include(each) or nil
+    end),
+    prelude = prelude ~= "" and prelude,
+    machines = table.concat(machines, "\n\n"),
+  })
 end
 
 return header

@@ -8,7 +8,7 @@ local write_source = require("c.source")
 ---@field stem string
 ---@field header string
 ---@field source string
----@field registry Registry the names that were given
+---@field registry Registry the names that were given, and the runtime's headers that are needed
 
 local c = {}
 
@@ -32,11 +32,11 @@ function c.emit(unit, stem, report)
   if report.errors > errors then
     return nil
   end
-  local source = write_source(unit, registry, stem)
-  if next(registry.linkages) then -- which depend on the source
+  local source = write_source(unit, registry, stem, BANNER)
+  if unit.plans[2] or unit.main.is_imported then -- link names depend on the source
     declarations = header.write(unit, registry, stem)
   end
-  return { stem = stem, header = BANNER .. declarations, source = BANNER .. source, registry = registry }
+  return { stem = stem, header = BANNER .. declarations, source = source, registry = registry }
 end
 
 return c

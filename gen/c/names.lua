@@ -2,7 +2,7 @@
 -- private names give way. All public names of a unit are claimed before its first private one.
 
 local list = require("base.list")
-local plans = require("plan.plan")
+local plans = require("ir.plan")
 local reserved = require("c.reserved")
 local template = require("base.template")
 local union = require("base.union")
@@ -11,14 +11,14 @@ local union = require("base.union")
 ---@field subject any
 ---@field what string
 ---@field span? Span
----@field count? integer how many private names have been made from this one
 
 ---The names in use in one pair of generated files.
 ---@class Registry
 ---@field report Report
 ---@field claims table<string, Claim>
+---@field counts table<string, integer> how many private names have been made from each
 ---@field by_plan table<Plan, Names>
----@field linkages table<Plan, Linkage> of the imported machines, once the source is written
+---@field includes table<string, "header"|"source"|"elsewhere"> the runtime's headers that are needed, and by what
 ---@field stubs? boolean
 ---@field has_includes boolean
 ---@field prefixes string[] of the runtime and of each machine
@@ -28,10 +28,16 @@ local union = require("base.union")
 ---@field plan Plan
 ---@field prefix string
 ---@field cache table<string, table> see `once`
+---@field exports string[] the public functions that the source has defined
+---@field has_doubles? boolean the source has worked out an f64
+---@field templates table<string, Procedure> what the step calls of the procedures that are templates
+---@field code_hash? integer of an imported machine, once its source is written
 local Names = {}
 Names.__index = Names
 
 local names = {}
+
+local GENERATED = { subject = {}, what = "a generated name" }
 
 ---@param name string
 ---@return string
@@ -57,12 +63,15 @@ end
 ---@param report Report
 ---@return Registry
 function names.registry(unit, report)
-  local registry = { report = report, claims = {}, by_plan = {}, linkages = {}, stubs = unit.options.stubs }
+  local registry = { report = report, claims = {}, counts = {}, by_plan = {}, stubs = unit.options.stubs }
+  registry.includes = { ["detent.h"] = "header", ["detent_math.h"] = "source", ["detent_port.h"] = "source" }
   registry.prefixes = { "detent_" }
   registry.has_includes = unit.includes[1] ~= nil and not registry.stubs
   for _, plan in ipairs(unit.plans) do
-    registry.by_plan[plan] =
-      setmetatable({ registry = registry, plan = plan, prefix = plan.name .. "_", cache = {} }, Names)
+    registry.by_plan[plan] = setmetatable(
+      { registry = registry, plan = plan, prefix = plan.name .. "_", cache = {}, exports = {}, templates = {} },
+      Names
+    )
     table.insert(registry.prefixes, plan.name .. "_")
     if (plan.name:lower() .. "_"):find("^detent_") or plan.name:find("^_") then
       report:add(
@@ -163,15 +172,12 @@ function Names:private(suggestion, key)
   return self:once("private", key or suggestion, function()
     local claims, base =
       self.registry.claims, self.prefix .. identifier((suggestion:gsub("%(root%)", "root"))):gsub("^_+", "")
-    local name, count = base, claims[base] and claims[base].count or 1
+    local name, count = base, self.registry.counts[base] or 1
     while claims[name] or reserved.is_taken(name) and name == base do
       count = count + 1
       name = base .. "_" .. count
     end
-    claims[name] = { subject = {}, what = "a generated name" }
-    if claims[base] then
-      claims[base].count = count
-    end
+    claims[name], self.registry.counts[base] = GENERATED, count > 1 and count or nil
     return name
   end)
 end
@@ -188,11 +194,18 @@ function Names:local_name(suggestion, key)
   return self.registry.claims[name] and self:private(suggestion, key) or name
 end
 
----The machine's copy of a name of the runtime's engine.
+---A public function's name where it is defined. Each spec that hosts an imported machine has a weak copy of it.
 ---@param name string
 ---@return string
-function Names:engine(name)
-  return self.prefix .. "_" .. name
+function Names:exported(name)
+  table.insert(self.exports, name)
+  return self.plan.is_imported and "DETENT_IMPORTED " .. name or name
+end
+
+---@param name string of a header of the runtime
+---@param where? "header"|"elsewhere" if not at the top of the source
+function Names:include(name, where)
+  self.registry.includes[name] = where or "source"
 end
 
 ---What follows the prefix, if the name starts as a machine's or the runtime's own names do.
@@ -213,23 +226,25 @@ end
 ---@param group any the struct
 ---@return string
 function Names:member(subject, group)
-  return self:once("member", subject, function()
-    local name = identifier(subject.name):gsub("^%d", "n%0")
-    local members = self:once("members", group, function()
-      return {}
+  local known = self.cache.member
+  return known and known[subject]
+    or self:once("member", subject, function()
+      local name = identifier(subject.name):gsub("^%d", "n%0")
+      local members = self:once("members", group, function()
+        return {}
+      end)
+      name = avoiding_c(name)
+      -- One of our macros would replace it, and in C++ it would hide one of our types.
+      local rest = after_prefix(self.registry, name)
+      name = rest and (rest:find("^[%u%d_]*[%u%d]$") or ("_" .. rest):find("_t$")) and name .. "_" or name
+      local is_fixed = plans.is_machine_variable(subject --[[@as Field]])
+      while members[name] and not is_fixed do
+        name = name .. "_"
+      end
+      local claim = { subject = subject, what = ("'%s'"):format(subject.name), span = subject.span }
+      stake(members, self.registry.report, name, claim)
+      return name
     end)
-    name = avoiding_c(name)
-    -- One of our macros would replace it, and in C++ it would hide one of our types.
-    local rest = after_prefix(self.registry, name)
-    name = rest and (rest:find("^[%u%d_]*[%u%d]$") or ("_" .. rest):find("_t$")) and name .. "_" or name
-    local is_fixed = plans.is_machine_variable(subject --[[@as Field]])
-    while members[name] and not is_fixed do
-      name = name .. "_"
-    end
-    local claim = { subject = subject, what = ("'%s'"):format(subject.name), span = subject.span }
-    stake(members, self.registry.report, name, claim)
-    return name
-  end)
 end
 
 local LOCALS = list.words("m message box crowd index outcome")
@@ -268,13 +283,8 @@ function Names:trigger(trigger)
   if trigger.kind == "event" then
     return self:declared("EV_%s", "event", trigger, true)
   end
-  return trigger.kind == "completion" and self:private(trigger.name, trigger) or self:engine("on_" .. trigger.kind)
-end
-
----How many triggers the table of a fused machine has: its events, then its completions.
----@return string
-function Names:trigger_count()
-  return self.plan.completions[1] and self:private("trigger_count") or self:public("EVENT_COUNT")
+  return trigger.kind == "completion" and self:private(trigger.name, trigger)
+    or self:private(trigger.kind .. "_trigger")
 end
 
 ---@param status Status
@@ -286,7 +296,38 @@ end
 ---@param proc Procedure
 ---@return string
 function Names:proc(proc)
-  return self:private(proc.name, proc)
+  return proc.event and self:declared("send_%s", "event", proc.event)
+    or proc.public_name and self:public(proc.public_name)
+    or self:private(proc.name, proc.body and proc)
+end
+
+---@param input Named
+---@return string
+function Names:input(input)
+  return self:declared("IN_%s", "input", input, true)
+end
+
+---@param item { name: string } of an enumeration of the source
+---@return string
+function Names:listed(item)
+  return self:private(item.name, item)
+end
+
+---A local or a parameter of the step. It gives way to whatever of the user's it might hide.
+---@param node Expr
+---@return string
+function Names:variable(node)
+  local known = self.cache.variable
+  return node.param and self:parameter(node.param, node.params)
+    or known and known[node.name]
+    or self:once("variable", node.name, function()
+      local name = avoiding_c((identifier(node.name):gsub("^%d", "n%0")))
+      name = after_prefix(self.registry, name) and "the_" .. name or name
+      while self.registry.claims[name] do
+        name = name .. "_"
+      end
+      return name
+    end)
 end
 
 ---@param row RowInfo
@@ -295,10 +336,10 @@ function Names:row(row)
   return self:private("row_" .. row.name, row)
 end
 
----@param cell MemoryCell
+---@param entry Remembered
 ---@return string
-function Names:memory_cell(cell)
-  return self:private("memory_" .. (cell.history and cell.history.name .. "_" or "") .. cell.region.name, cell)
+function Names:memory(entry)
+  return self:private("memory_" .. (entry.history and entry.history.name .. "_" or "") .. entry.region.name, entry)
 end
 
 local NOT_FOR_EXTERNS = list.words("m dt event state cell_handler state_step trace_sink main std NULL offsetof errno")
@@ -387,13 +428,21 @@ local SIMPLE_TYPES = { bool = "bool", str = "const char *", void = "void", null 
 ---@param type Type
 ---@return string
 function Names:type(type)
-  return SIMPLE_TYPES[type.kind] or TYPES[type.kind](self, type)
+  local own = type.public_name and self:public(type.public_name)
+    or type.private_name and self:private(type.private_name, type)
+  if type.kind == "ptr" and (own or type.element) then
+    return ("const %s *"):format(own or self:type(type.element))
+  end
+  return type.native or own or SIMPLE_TYPES[type.kind] or TYPES[type.kind](self, type)
 end
 
 ---@param type Type
 ---@param name string
 ---@return string
 function Names:declaration(type, name)
+  if type.kind == "array" then
+    return self:declaration(type.element, ("%s[%d]"):format(name, type.length.value))
+  end
   local spelt = self:type(type)
   return spelt .. (spelt:sub(-1) == "*" and "" or " ") .. name
 end
@@ -414,14 +463,14 @@ end
 ---@param param Parameter
 ---@return string
 function Names:argument_path(event, param)
-  return ("args.%s.%s"):format(self:member(event, "args"), self:member(param, event.params))
+  return ("args.%s.%s"):format(self:member(event.payload, "args"), self:member(param, event.params))
 end
 
----The member of the instance that holds a state's fields.
----@param node Node
+---@param field Field
+---@param record Type that has it
 ---@return string
-function Names:state_member(node)
-  return self:member(node, node.lane or "states")
+function Names:field(field, record)
+  return record == self.plan.types.instance and field.name or self:member(field, record.group or record)
 end
 
 ---Where a field lies in the instance.
@@ -433,14 +482,12 @@ function Names:path(field)
     return known[field]
   end
   return self:once("path", field, function()
-    local owner = field.owner
-    if not owner then
-      return field.name
-    elseif plans.is_machine_variable(field) then
-      return "vars." .. self:member(field, "vars")
+    local outer = field.within
+    if field.storage or not outer then
+      return field.storage and self:path(field.storage) or field.name
     end
-    local holder = owner.lane and ("lane%d."):format(owner.lane) or "states."
-    return holder .. self:state_member(owner) .. "." .. self:member(field, owner)
+    return self:path(outer)
+      .. (field.position and ("[%d]"):format(field.position) or "." .. self:field(field, outer.type))
   end)
 end
 
@@ -450,20 +497,25 @@ function Names:of(plan)
   return self.registry.by_plan[plan]
 end
 
----Fills a template, whose flags are the machine's features. `$_name` is a public name, `$^NAME` a public constant,
----`$.name` a private name and `$:name` one of the engine's.
+---Fills a template, whose flags are the machine's features and whose values include the step's helpers.
+--- `$_name` is a public name, `$^NAME` a public constant,
+---`$.name` a private name and `$=name` a public function that is being defined.
 ---@param text string
 ---@param values? table<string, any>
 ---@return string
 function Names:fill(text, values)
   local MARK = "\1"
   local marked = self:once("marked", text, function()
-    return (text:gsub("%$([_^.:])([%w_]+)", MARK .. "%1%2"))
+    return (text:gsub("%$([_^.=])([%w_]+)", MARK .. "%1%2"))
   end)
-  local filled = template(marked, setmetatable(list.with(values or {}), { __index = self.plan.uses }))
+  local function fallback(_, key)
+    local helper = self.plan.helpers and self.plan.helpers[key]
+    return helper and self:proc(helper) or self.plan.uses[key]
+  end
+  local filled = template(marked, setmetatable(list.with(values or {}), { __index = fallback }))
   return (
-    filled:gsub(MARK .. "([_^.:])([%w_]+)", function(kind, name)
-      return kind == "." and self:private(name) or kind == ":" and self:engine(name) or self:public(name)
+    filled:gsub(MARK .. "([_^.=])([%w_]+)", function(kind, name)
+      return kind == "." and self:private(name) or kind == "=" and self:exported(self:public(name)) or self:public(name)
     end)
   )
 end

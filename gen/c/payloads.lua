@@ -18,10 +18,12 @@ end
 ---@param verb string
 ---@param event Trigger
 ---@param first string a template for the parameters that come before the event's
+---@param is_defined? boolean
 ---@return string
-function payloads.head(names, verb, event, first)
-  local params = names:parameters(event.params, names:snippet(first))
-  return ("%s(%s)"):format(names:declared(verb .. "_%s", "event", event), params)
+function payloads.head(names, verb, event, first, is_defined)
+  local name, params =
+    names:declared(verb .. "_%s", "event", event), names:parameters(event.params, names:snippet(first))
+  return ("%s(%s)"):format(is_defined and names:exported(name) or name, params)
 end
 
 ---What such a call passes on.
@@ -40,7 +42,8 @@ end
 ---@param args string[]
 ---@return string
 function payloads.message(names, event, args)
-  local payload = args[1] and (", .args.%s = {%s}"):format(names:member(event, "args"), table.concat(args, ", "))
+  local payload = args[1]
+    and (", .args.%s = {%s}"):format(names:member(event.payload, "args"), table.concat(args, ", "))
   return ("(%s){.event = %s%s}"):format(names:public("message"), names:trigger(event), payload or "")
 end
 

@@ -4,7 +4,7 @@ local list = require("base.list")
 local parts = require("c.api")
 
 ---@param names Names
----@param section "types"|"members"|"declarations"|"support"|"definitions"
+---@param section "types"|"declarations"|"support"|"definitions"
 ---@return string[] texts without empty ones
 return function(names, section)
   return list.map(parts, function(part)

@@ -1,6 +1,5 @@
 -- Puts the user's text and values into C, where they must stay text and keep their value.
 
-local lpeg = require("lpeg")
 local value = require("base.value")
 
 local text = {}
@@ -8,21 +7,6 @@ local text = {}
 local ESCAPES = { ["\n"] = "\\n", ["\t"] = "\\t", ['"'] = '\\"', ["\\"] = "\\\\" }
 local LONGEST_STRING = 4095 -- that C99 promises
 local LONGEST_COMMENT = 160
-
-local P, S = lpeg.P, lpeg.S
-
----Matches a string literal or a comment: C in which a word names nothing.
-text.PROSE = '"' * ((1 - S('"\\\n')) ^ 1 + "\\" * P(1)) ^ 0 * '"' + "/*" * ((1 - P("*")) ^ 1 + "*" * -P("/")) ^ 0 * "*/"
-local WITHOUT_PROSE = lpeg.Cs((text.PROSE / "" + (1 - S('"/')) ^ 1 + 1) ^ 0)
-
----Whether some C uses a variable of this name.
----@param code string
----@param name string
----@return boolean
-function text.mentions(code, name)
-  local bare = (code:find('"', 1, true) or code:find("/*", 1, true)) and WITHOUT_PROSE:match(code) or code
-  return (" " .. bare):find("[^%w_.>]" .. name .. "%f[^%w_]") ~= nil
-end
 
 ---A string literal in plain ASCII, without trigraphs.
 ---@param content string

@@ -18,7 +18,7 @@ local LONGEST_INLINE = 70
 function vector.column_name(names, field)
   local column = names:once("column", field, function()
     local owner = field.owner and field.owner.parent and field.owner.name .. "_" or ""
-    return { name = owner .. field.name }
+    return { name = owner .. field.name .. (field.position or "") }
   end)
   return names:member(column --[[@as Named]], "columns")
 end
@@ -28,6 +28,9 @@ end
 ---@param field Field
 ---@return Type
 function vector.column_type(plan, field)
+  if field.type and field.type.is_alone then
+    return types["u" .. field.type.bits]
+  end
   return field.type or plan.batch and types["u" .. plan.batch.width] or types.counter(#plan.states)
 end
 
@@ -57,7 +60,8 @@ end
 ---@param element string
 ---@return string
 function vector.extract(names, field, instance, element)
-  local cast = field.type and "" or ("(%s)"):format(names:type(vector.column_type(names.plan, field)))
+  local type = vector.column_type(names.plan, field)
+  local cast = type == field.type and "" or ("(%s)"):format(names:type(type))
   return ("%s = %s%s%s;"):format(element, cast, instance, instance_path(names, field))
 end
 
@@ -217,10 +221,13 @@ function vector.kernel(names)
   local batch = names.plan.batch --[[@as Batch]]
   local self = { names = names, batch = batch, text = {}, elements = {} }
   local body = loop_body(self)
+  names:include("detent_vector.h")
   return names:fill(KERNEL, {
     width = batch.width,
     bytes = batch.width // 8,
-    has_floats = body:find(names:private("float_lanes"), 1, true) ~= nil,
+    has_floats = list.find(batch.operations, function(lane)
+      return lane.op == "to_float" or lane.detail == "float"
+    end) ~= nil,
     reads_time = list.find(batch.operations, function(lane)
       return lane.op == "dt"
     end) ~= nil,

@@ -1,7 +1,6 @@
 -- How values change type: literals adapt, operands widen, and what is stored must fit.
 
 local expr = require("base.expr")
-local list = require("base.list")
 local types = require("base.types")
 local value = require("base.value")
 
@@ -18,10 +17,13 @@ local function adapted(literal, other, is_mask)
   if literal.type.kind == "float" or other.kind == "float" then
     return types.common(other, types.f32)
   end
-  return list.find(INTEGERS, function(type)
+  for _, type in ipairs(INTEGERS) do
     local number = is_mask and literal.value < 0 and not type.signed and ~literal.value or literal.value
-    return types.holds(type, other) and value.fits(number, literal.type, type)
-  end)
+    if types.holds(type, other) and value.fits(number, literal.type, type) then
+      return type
+    end
+  end
+  return nil
 end
 
 ---Gives a literal that nothing else types its own type.
@@ -89,13 +91,16 @@ end
 ---@param wraps? boolean
 ---@return boolean
 local function constant_fits(scope, node, type, span, wraps)
+  if type.kind == "int" and node.type.kind == "int" and value.fits(node.value, node.type, type) then
+    return true
+  end
   local shown = value.show(node.value, node.type)
   if type.kind == "int" and node.type.kind == "float" then
     scope
       :error("needs-cast", span, "%s is a fraction, and %s is not", shown, type.name)
       :help(("write a whole number, or cut it off with %s(...)"):format(type.name))
     return false
-  elseif type.kind == "int" and not value.fits(node.value, node.type, type) then
+  elseif type.kind == "int" then
     local wrapped = value.show(value.wrap(node.value, type), type)
     local fix = ("to mean %s, write %s(%s)"):format(wrapped, type.name, shown)
     scope:error(wraps and "constant-wraps" or "out-of-range", span, "%s does not fit in %s", shown, type.name):help(fix)

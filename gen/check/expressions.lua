@@ -280,7 +280,8 @@ end
 local READ = union.cases("meaning", {
   variable = function(scope, meaning)
     scope.checker.machine.reads[meaning.subject] = true
-    return expr.read(meaning.subject)
+    meaning.read = meaning.read or expr.read(meaning.subject)
+    return meaning.read
   end,
   parameter = function(_, meaning)
     return new.param(meaning.subject.type, meaning.subject)

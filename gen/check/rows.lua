@@ -109,40 +109,43 @@ local function with_parameters(scope, row)
   return inside
 end
 
+---Adds a cause for each operand of a condition's outermost `or`.
+---@param scope Scope
 ---@param node Ast
----@param found Ast[]
----@return Ast[] found the operands of its outermost `or`
-local function alternatives(node, found)
+---@param causes { text: string, condition: Expr }[]
+---@return { text: string, condition: Expr }[] causes
+local function add_causes(scope, node, causes)
   if node.tag == "group" then
-    return alternatives(node.value, found)
+    return add_causes(scope, node.value, causes)
   elseif node.tag == "binary" and node.op == "or" then
-    return alternatives(node.right, alternatives(node.left, found))
+    return add_causes(scope, node.right, add_causes(scope, node.left, causes))
   end
-  return list.extend(found, { node })
+  table.insert(causes, { text = text.of(node), condition = expressions.condition(scope, node) })
+  return causes
 end
 
 ---@param scope Scope
 ---@param node Ast
+---@param row Row
 ---@return { text: string, condition: Expr }[]
-local function causes_of(scope, node)
+local function causes_of(scope, node, row)
   local when = node.trigger == "when" and node.value or nil
   if when and node.guard then
     local both = { expressions.condition(scope, when), expressions.condition(scope, node.guard) }
     return { { text = text.of(when) .. " if " .. text.of(node.guard), condition = expr.logical("and", both) } }
   elseif not (when or node.guard) then
-    return { { text = text.trigger(node):gsub("^on ", ""), condition = expr.TRUE } }
+    return { { text = row.trigger_text:gsub("^on ", ""), condition = expr.TRUE } }
   end
-  return list.map(alternatives(when or node.guard, {}), function(alternative)
-    return { text = text.of(alternative), condition = expressions.condition(scope, alternative) }
-  end)
+  return add_causes(scope, when or node.guard, {})
 end
 
 ---@param row Row
 ---@param causes { text: string, condition: Expr }[]
 local function set_causes(row, causes)
-  local conditions = list.map(causes, function(cause)
-    return cause.condition
-  end)
+  local conditions = {}
+  for index, cause in ipairs(causes) do
+    conditions[index] = cause.condition
+  end
   row.causes, row.condition = causes, expr.logical("or", conditions)
 end
 
@@ -200,8 +203,17 @@ end
 return function(scope, node, state, is_any)
   local trigger = node.trigger --[[@as any]]
   ---@type Row
-  local row = { owner = state, span = node.span, label = node.label, trigger = trigger, is_any = is_any, events = {} }
-  row.text, row.trigger_text = text.row(node), text.trigger(node)
+  local row = {
+    owner = state,
+    span = node.span,
+    label = node.label,
+    text = text.row(node),
+    trigger = trigger,
+    trigger_text = text.trigger(node),
+    is_any = is_any,
+    events = {},
+    index = #scope.checker.machine.rows + 1,
+  }
   if trigger == "on" then
     row.wildcard = not node.names
     listen(scope, row, node.names or {})
@@ -214,12 +226,13 @@ return function(scope, node, state, is_any)
     return
   end
   scope = with_parameters(scope, row)
-  set_causes(row, causes_of(scope, node))
+  set_causes(row, causes_of(scope, node, row))
   row.action = statements.block(scope, node.body)
   row.target = node.target and targets.of_row(scope, row, node.target)
 
   local copies = { row }
-  if survey_reads(row) and #row.events > 1 then
+  local needs_survey = row.events[2] or scope.checker.machine.authorities[1]
+  if needs_survey and survey_reads(row) and row.events[2] then
     for index, event in ipairs(row.events) do
       copies[index] = for_event(row, event)
       copies[index].original = index > 1 and copies[1] or nil

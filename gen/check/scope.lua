@@ -14,6 +14,7 @@ local suggest = require("base.suggest")
 ---@field scope Scope argument: where it was written
 ---@field type Type argument: of its parameter
 ---@field events? Event[] parameter: those of its row, which all have one of this name
+---@field read? Expr variable: the node that all its uses share
 ---@field busy? boolean being checked, so a use now is a cycle
 
 ---What the checking of one machine shares.
@@ -233,6 +234,9 @@ end
 ---@param names Name[]
 ---@return any[] found each once
 function Scope:find_all(kind, names)
+  if #names == 1 then
+    return { self:find(kind, names[1]) }
+  end
   local seen = {}
   return list.map(names, function(name)
     local found = self:find(kind, name)

@@ -91,13 +91,14 @@ end
 ---@param body? Ast[]
 ---@return Stmt[]
 function statements.block(scope, body)
-  return list.map(body or {}, function(node)
+  local block = {}
+  for _, node in ipairs(body or {}) do
     local checked = CHECK[node.tag](scope, node)
     if checked then
-      checked.span = node.span
+      checked.span, block[#block + 1] = node.span, checked
     end
-    return checked
-  end)
+  end
+  return block
 end
 
 return statements

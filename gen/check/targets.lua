@@ -17,6 +17,9 @@ end
 ---@return State[]
 local function together(scope, names)
   local states = scope:find_all("state", names)
+  if #states < 2 then
+    return states
+  end
   local ordered = list.map(states, real)
   table.sort(ordered, function(a, b)
     return a.index < b.index

@@ -16,6 +16,9 @@ local build = {
     .. "Only files that change are written, and nothing is if the spec is wrong.",
 }
 
+-- After lowering, a collection starts at this percentage of what the last one left. More is faster but takes room.
+local COLLECTOR_PAUSE = 200
+
 function build.configure(command)
   spec.add_arguments(command)
   command
@@ -76,16 +79,8 @@ local function dependencies(path, wanted, compilation)
   end
   files.refuse_special({ path })
   files.refuse_foreign(path, depfile.is_ours, FOREIGN)
-  local inputs = list.map(list.reversed(compilation.files), function(file)
-    return file.source.path
-  end)
+  local inputs = list.reversed(compilation.paths)
   return { path = path, content = depfile.text({ wanted[#wanted].path, wanted[#wanted - 1].path }, inputs) }
-end
-
----@param compilation Compilation
-local function print_report(compilation)
-  local runtime = list.map({ "detent.h", "detent_trace.h" }, output.runtime_file)
-  system.print(listings.report(compilation, runtime))
 end
 
 ---@param args table
@@ -98,10 +93,25 @@ local function check_call(args)
   destination.file("--depfile", args.depfile)
 end
 
+---The passes up to lowering keep most of what they make, and then most of it goes at once. So the collector waits.
+---@param args table
+---@param options BuildOptions
+---@return Compilation?
+local function compile(args, options)
+  local job = { options = options, stem = stem_of(args.spec), needs_machine = true }
+  function job.once_lowered(result)
+    result.files, result.program = nil, args.report and result.program or nil
+    collectgarbage("incremental", COLLECTOR_PAUSE)
+    collectgarbage("restart")
+  end
+  collectgarbage("stop")
+  return spec.compile(args, job)
+end
+
 function build.run(args)
   check_call(args)
   local options = spec.build_options(args)
-  local compilation = spec.compile(args, { options = options, stem = stem_of(args.spec), needs_machine = true })
+  local compilation = compile(args, options)
   if not compilation then
     return 1
   end
@@ -113,7 +123,7 @@ function build.run(args)
   end
   local wanted = output.files(compilation.output, args.output, options)
   if args.report then
-    print_report(compilation)
+    system.print(listings.report(compilation))
   end
   if args.check then
     return check_freshness(wanted)

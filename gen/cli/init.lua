@@ -58,7 +58,7 @@ end
 ---@param arguments string[]
 ---@return integer status
 return function(arguments)
-  -- The heap only grows during a run, so collecting often would find little.
+  -- The heap only grows during most runs, so collecting often would find little.
   collectgarbage("incremental", 400)
   local ok, outcome = xpcall(function()
     local parser = new_parser()

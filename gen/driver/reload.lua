@@ -63,7 +63,7 @@ local function carry_field(names, saved)
   local field, owner, path = saved.field, names:state(saved.owner), names:path(saved.field)
   local copy = field.hosted and ("driver_carry_%s(&to->%s, &from->%s);"):format(field.hosted.name, path, path)
     or layout.is_pointer(field.type) and ("to->%s = from->%s;"):format(path, path)
-  if copy and saved.owner.lane then
+  if copy and saved.lifetime ~= "any" and saved.owner.parent and not names.plan.uses.push then
     return ("if (%s(to, %s)) { %s }"):format(names:public("is"), owner, copy)
   end
   return copy or nil
@@ -75,7 +75,7 @@ local function carry(names)
   local plan, payloads = names.plan, { "(void)old, (void)new;" }
   for _, event in ipairs(plan.events) do
     for _, param in ipairs(event.params) do
-      local path = ("args.%s.%s"):format(names:member(event, "args"), names:member(param, event.params))
+      local path = names:argument_path(event, param)
       payloads[#payloads + 1] = layout.is_pointer(param.type)
           and ("if (old->event == %s) { new->%s = old->%s; }"):format(names:trigger(event), path, path)
         or nil

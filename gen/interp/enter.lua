@@ -50,7 +50,7 @@ end
 ---@param state State
 function enter.one(self, state)
   local activation = { elapsed = 0, timers = {}, ran = {}, is_fresh = true, wait_left = 0 }
-  self.active[state], self.activations[state], self.stirred[state] = true, activation, true
+  self.active[state], self.activations[state], self.touched[state] = true, activation, true
   if state.parent then
     if state.parent.kind ~= "parallel" then
       self.active[state.parent] = state

@@ -154,7 +154,16 @@ function Interpreter:set_status(status, is_on)
   if not is_on then
     self:end_status(status)
   elseif self.result ~= types.results.faulted then
-    self:perform(self.apply, status)
+    local is_at_rest = self:is_running() and not self.is_busy
+    local is_busy = is_at_rest or self.is_busy
+    -- The duration may call a hook, whose sends wait for the end of this call.
+    self:perform(function()
+      self.is_busy = is_busy
+      self:apply(status)
+      if is_at_rest then
+        events.settle(self, false)
+      end
+    end)
   end
 end
 

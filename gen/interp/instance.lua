@@ -67,7 +67,7 @@ local value = require("base.value")
 ---@field is_busy boolean
 ---@field has_moved boolean since the deferred events were last offered
 ---@field work_ended boolean in this tick
----@field stirred table<State, boolean> states that a move has touched since this tick's opening scan began
+---@field touched table<State, boolean> states that a move has touched since this tick's opening scan began
 ---@field last_row? Row
 ---@field cause? string
 local Instance = {}
@@ -99,7 +99,7 @@ end
 
 ---Forgets the active states and everything that waits.
 function Instance:clear()
-  self.active, self.stirred, self.has_moved, self.work_ended = {}, {}, false, false
+  self.active, self.touched, self.has_moved, self.work_ended = {}, {}, false, false
   self.queue, self.deferred, self.delayed, self.requests, self.stack = {}, {}, {}, {}, {}
 end
 

@@ -127,7 +127,7 @@ end
 function leave.wake(self)
   local entry = table.remove(self.stack)
   for state, child in pairs(entry.suspended) do
-    self.active[state], self.stirred[state] = child, true
+    self.active[state], self.touched[state] = child, true
   end
   self.active[entry.top.parent] = entry.top
   for _, state in ipairs(self:active_states(entry.top)) do

@@ -72,7 +72,7 @@ local function act(self, choice)
   if kind == "keep" and self.active[state] then
     work.begin_again(self, state)
     for _, inner in ipairs(self:active_states(state)) do
-      self.stirred[inner] = true
+      self.touched[inner] = true
     end
   end
 end

@@ -80,9 +80,9 @@ local function is_armed(self, row)
 end
 
 ---@param self Interpreter
----@param skips_stirred boolean
+---@param skips_touched boolean
 ---@return boolean took a row with a target
-local function scan_rows(self, skips_stirred)
+local function scan_rows(self, skips_touched)
   local choices = scan.choose(self, {
     is_armed = function(row)
       return not self.activations[row.owner].ran[row] and is_armed(self, row)
@@ -97,7 +97,7 @@ local function scan_rows(self, skips_stirred)
       end
     end,
     skips = function(leaf)
-      return skips_stirred and self.stirred[leaf]
+      return skips_touched and self.touched[leaf]
     end,
     run_at_once = function(choice)
       local row = choice.row
@@ -113,7 +113,7 @@ end
 
 ---@param self Instance
 local function open(self)
-  self.stirred, self.work_ended = {}, false
+  self.touched, self.work_ended = {}, false
   for _, state in ipairs(self:active_states()) do
     local activation = self.activations[state]
     activation.is_fresh, activation.ran = false, {}

@@ -96,10 +96,9 @@ function Policy:read_comments(file)
   self.stretches[file.source] = stretches
   for _, directive in ipairs(directives(file)) do
     local comment, words, stretch = file.comments[directive.index], directive.words, directive.stretch
-    local span = file.source:span(comment.from, comment.to)
     if not words:find("[^,%s]") then
       local fix = "write '// detent: allow(NAME)'"
-      table.insert(self.mistakes, { span = span, message = "this comment names no warning", fix = fix })
+      table.insert(self.mistakes, { span = comment, message = "this comment names no warning", fix = fix })
     end
     for word in words:gmatch("[^,%s]+") do
       local name = NAMES[word]
@@ -113,7 +112,7 @@ function Policy:read_comments(file)
         end
       else
         local fix = suggest(word, NAMES) or "a warning ends with its name, in brackets"
-        table.insert(self.mistakes, { span = span, message = ("there is no warning '%s'"):format(word), fix = fix })
+        table.insert(self.mistakes, { span = comment, message = ("there is no warning '%s'"):format(word), fix = fix })
       end
     end
   end

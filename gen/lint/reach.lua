@@ -1,6 +1,5 @@
 -- The states that can become active if any row may fire. Where in doubt, a state counts as reached.
 
-local list = require("base.list")
 local machine_model = require("model.machine")
 
 local HOWS = { "own", "restart", "resume", "utilize", "randomize" } -- "own": each region chooses by its kind
@@ -28,7 +27,7 @@ local function explore(root)
 
   function activate(state)
     reached[state] = true
-    for _, row in ipairs(list.join(state.any_rows, state.rows)) do
+    for _, row in ipairs(machine_model.rows_of(state)) do
       if row.target and row.target.kind ~= "keep" then
         aim(row.target.states, row.target.how or "own")
       end

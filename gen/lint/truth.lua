@@ -8,6 +8,14 @@ local EXACT = 2.0 ^ 53
 local OPPOSITE = { ["=="] = "!=", ["!="] = "==", ["<"] = ">=", [">="] = "<", [">"] = "<=", ["<="] = ">" }
 local REFLEXIVE = { ["=="] = true, ["<="] = true, [">="] = true }
 
+---@param a number
+---@param b number
+---@param or_equal? boolean
+---@return boolean?
+local function precedes(a, b, or_equal)
+  return a < b or or_equal and a == b and math.abs(a) < EXACT
+end
+
 ---@param op string
 ---@param low number
 ---@param high number
@@ -15,12 +23,9 @@ local REFLEXIVE = { ["=="] = true, ["<="] = true, [">="] = true }
 ---@param other_high number
 ---@return boolean
 local function must_hold(op, low, high, other_low, other_high)
-  local function precedes(a, b, or_equal)
-    return a < b or or_equal and a == b and math.abs(a) < EXACT
-  end
   local below, above = precedes(high, other_low, REFLEXIVE[op]), precedes(other_high, low, REFLEXIVE[op])
   if op == "==" then
-    return below and above
+    return below and above or false
   end
   return op == "!=" and (below or above) or op:find("<") and below or op:find(">") and above or false
 end
@@ -30,7 +35,8 @@ end
 local function comparison(node)
   local left, right = node.operands[1], node.operands[2]
   -- A float differs from itself when it is NaN, and that is how one asks.
-  if left.type.kind ~= "float" and expr.is_pure(node) and expr.show(left) == expr.show(right) then
+  local may_be_same = left.type.kind ~= "float" and left.tag == right.tag
+  if may_be_same and expr.is_pure(node) and expr.show(left) == expr.show(right) then
     return REFLEXIVE[node.op] or false
   elseif left.type.kind == "int" then
     local low, high = range.of(left)

@@ -1,6 +1,7 @@
 -- What the parts of lowering share while they turn one machine into its plan.
 
 local expr = require("base.expr")
+local ir = require("ir")
 local list = require("base.list")
 local stmt = require("base.stmt")
 local types = require("base.types")
@@ -16,7 +17,7 @@ local types = require("base.types")
 ---@field complete Stmt[]
 ---@field deadlines Expr[]
 ---@field action? Expr
----@field elapsed? Field
+---@field elapsed? Expr
 ---@field result? Field of its work
 ---@field answered Field[] to be cleared when its work starts a pass
 ---@field finishing? Procedure|false what follows if it has finished, where that is shared
@@ -27,21 +28,43 @@ local types = require("base.types")
 ---@field plan Plan
 ---@field plan_of table<Machine, Plan>
 ---@field node_of table<State, Node>
----@field field_of table<Variable, Field>
+---@field read_of table<Variable, Expr> the node that all reads of its field share
 ---@field trigger_of table<Event|Node, Trigger>
 ---@field parts_of table<Node, Parts>
 ---@field taken table<any, table<string, integer>>
 ---@field finished_procs table<Node, Procedure>
+---@field expr fun(root: Expr): Expr translates one of the model
+---@field block fun(block: Stmt[]): Stmt[] likewise
 local Lowering = {}
 Lowering.__index = Lowering
 
 local context = {}
 
+local NONE = {}
+
 ---@param fields table
 ---@return Lowering
 function context.new(fields)
-  fields.field_of, fields.trigger_of, fields.parts_of, fields.taken, fields.finished_procs = {}, {}, {}, {}, {}
-  return setmetatable(fields, Lowering)
+  local self = setmetatable(fields, Lowering)
+  self.read_of, self.trigger_of, self.parts_of, self.taken, self.finished_procs = {}, {}, {}, {}, {}
+  local function translate_leaf(node)
+    if node.tag == "active" then
+      return expr.new.active(types.bool, self.node_of[node.state])
+    end
+    return node.tag == "elapsed" and self:elapsed(self.node_of[node.state]) or self.read_of[node.var]
+  end
+  local function translate_subjects(node)
+    node.var = node.var and self.read_of[node.var].var
+    node.event, node.state = self.trigger_of[node.event], self.node_of[node.state]
+    return node.tag == "cancel" and not self.plan.uses.delays and NONE or nil
+  end
+  function self.expr(root)
+    return expr.rewrite(root, translate_leaf)
+  end
+  function self.block(block)
+    return stmt.rewrite(block, self.expr, translate_subjects)
+  end
+  return self
 end
 
 ---@param field Field
@@ -67,7 +90,7 @@ function context.saturating(op, a, b)
   return expr.new.saturating(types.u32, { a, b }, op)
 end
 
-context.DT = expr.new.dt(types.u32) ---@type Expr
+context.DT = ir.DT
 
 ---@param space any
 ---@param name string
@@ -120,42 +143,24 @@ end
 function Lowering:elapsed(node)
   local parts = self:parts(node)
   if not parts.elapsed then
-    parts.elapsed = self:field(node, "elapsed", types.u32)
-    table.insert(parts.reset, context.set(parts.elapsed, 0))
-    table.insert(
-      parts.advance,
-      context.set(parts.elapsed, context.saturating("+", expr.read(parts.elapsed), context.DT))
-    )
+    local field = self:field(node, "elapsed", types.u32)
+    parts.elapsed = expr.read(field)
+    self:count_time(field, true)
   end
-  return expr.read(parts.elapsed)
+  return parts.elapsed
 end
 
----@param root Expr of the model
----@return Expr
-function Lowering:expr(root)
-  return expr.rewrite(root, function(node)
-    if node.tag == "var" then
-      return expr.read(self.field_of[node.var])
-    elseif node.tag == "active" then
-      return expr.new.active(types.bool, self.node_of[node.state])
-    elseif node.tag == "elapsed" then
-      return self:elapsed(self.node_of[node.state])
-    end
-    return nil
-  end)
-end
-
----@param block Stmt[] of the model
----@return Stmt[]
-function Lowering:block(block)
-  return stmt.rewrite(block, function(root)
-    return self:expr(root)
-  end, function(node)
-    node.var = node.var and self.field_of[node.var]
-    node.event = node.event and self.trigger_of[node.event]
-    node.state = node.state and self.node_of[node.state]
-    return node.tag == "cancel" and not self.plan.uses.delays and {} or nil
-  end)
+---Makes a field a clock that starts at its state's entry.
+---@param field Field
+---@param may_share boolean
+function Lowering:count_time(field, may_share)
+  local parts = self:parts(field.owner)
+  table.insert(parts.reset, context.set(field, 0))
+  -- The time of a suspended state stands still. Other machines advance all their shared clocks at once.
+  field.shared_in = may_share and not self.plan.uses.push and "elapsed" or nil
+  parts.advance[#parts.advance + 1] = not field.shared_in
+      and context.set(field, context.saturating("+", expr.read(field), context.DT))
+    or nil
 end
 
 ---Adds a procedure to the plan, unless it would do nothing.
@@ -167,7 +172,8 @@ function Lowering:proc(name, body, fields)
   if #body == 0 then
     return nil
   end
-  local proc = list.with({ name = name, body = body, type = types.void, comments = {} }, fields)
+  local proc = { name = name, body = body, type = types.void, comments = NONE, params = NONE }
+  proc = fields and list.with(proc, fields) or proc
   table.insert(self.plan.procs, proc)
   return proc
 end

@@ -2,7 +2,6 @@
 
 local context = require("lower.context")
 local expr = require("base.expr")
-local list = require("base.list")
 local types = require("base.types")
 
 local deadlines = {}
@@ -41,6 +40,12 @@ local function as_elapsed(node)
   return is_elapsed(inner) and inner or nil
 end
 
+---@param node Expr
+---@return boolean
+local function varies(node)
+  return is_elapsed(node) or node.tag == "bound"
+end
+
 -- How long after the other side's value each comparison with `elapsed` on the left changes its answer.
 local OFFSETS = { ["<"] = { 0 }, [">="] = { 0 }, [">"] = { 1 }, ["<="] = { 1 }, ["=="] = { 0, 1 }, ["!="] = { 0, 1 } }
 local MIRRORED = { ["<"] = ">", [">"] = "<", ["<="] = ">=", [">="] = "<=" }
@@ -52,10 +57,7 @@ function deadlines.of_elapsed(node, found)
   if node.tag == "binary" and OFFSETS[node.op] then
     for side = 1, 2 do
       local clock, other = as_elapsed(node.operands[side]), node.operands[3 - side]
-      local varies = expr.find(other, function(inner)
-        return is_elapsed(inner) or inner.tag == "bound"
-      end)
-      if clock and not varies and expr.is_pure(other) then
+      if clock and not expr.find(other, varies) and expr.is_pure(other) then
         local moment = other.type == types.u32 and other or expr.new.duration(types.u32, { other })
         for _, offset in ipairs(OFFSETS[side == 2 and MIRRORED[node.op] or node.op]) do
           local shifted = offset == 0 and moment or context.saturating("+", moment, expr.new.const(types.u32, 1))
@@ -73,8 +75,11 @@ function deadlines.of_elapsed(node, found)
 end
 
 ---@param all Expr[]
----@return Expr? soonest nil if none ever comes
-function deadlines.soonest(all)
+---@return Expr[]? terms those that matter, each once; nil if none ever comes
+function deadlines.distinct(all)
+  if #all == 1 and all[1].tag ~= "const" then
+    return all
+  end
   local terms, is_listed = {}, {}
   for _, term in ipairs(all) do
     local form = expr.show(term)
@@ -82,13 +87,7 @@ function deadlines.soonest(all)
       terms[#terms + 1], is_listed[form] = term, true
     end
   end
-  local function least(from, to)
-    local middle = (from + to) // 2
-    return from >= to and terms[from] or context.saturating("min", least(from, middle), least(middle + 1, to))
-  end
-  return list.find(terms, function(term)
-    return expr.is(term, 0)
-  end) or terms[1] and least(1, #terms)
+  return is_listed["0"] and { deadlines.NOW } or terms[1] and terms
 end
 
 return deadlines

@@ -1,14 +1,14 @@
 -- Which features a machine uses. A back end emits fields and code for these alone.
 
-local effects = require("plan.effects")
 local expr = require("base.expr")
 local list = require("base.list")
 local machine_model = require("model.machine")
 
--- The flags that a plan keeps. Lowering adds "fused", "direct", "closes" and "stirs", which depend on its own choices.
-local FLAGS = [[nested parallel any wildcard defer push keep ends choices history memory resumes scores random events
-  params args messages inputs statuses blocks applies expiry authority hooks hook_table hosts guests work completions
-  always tick_rows delays queue requests posts faults result settles trace express crowd invariants checks snapshots]]
+-- The flags that a plan keeps.
+local FLAGS = [[nested parallel any wildcard defer push ends choices history memory resumes scores scores_anywhere
+  random events params args messages inputs statuses authority hooks hook_table hosts guests work completions always
+  delays queue requests posts faults result settles trace crowd invariants checks snapshots reentrant pending gate
+  rescans touches compact]]
 
 ---@param node Expr
 ---@return boolean
@@ -22,28 +22,25 @@ end
 local function survey_states(machine, uses, plan_of)
   for _, state in ipairs(machine_model.all_states(machine)) do
     local hosted = state.work and state.work.machine
-    local found = {
-      nested = state.depth > 1,
-      parallel = state.kind == "parallel" and #state.children > 0,
-      defer = #state.defers > 0,
-      ends = state.work and state.work.completes,
-      initials = state.initial and #state.initial.action > 0,
-      memory = state.kind == "resumable",
-      scores = state.kind == "utilitarian" or state.kind == "random",
-      work = state.work,
-      hosts = hosted,
-      faults = hosted and plan_of[hosted].uses.faults,
-      hook_table = hosted and plan_of[hosted].uses.hook_table,
-    }
-    for flag, is_used in pairs(found) do
-      uses[flag] = uses[flag] or is_used
+    uses.nested = uses.nested or state.depth > 1
+    uses.parallel = uses.parallel or state.kind == "parallel" and state.children[1]
+    uses.defer = uses.defer or state.defers[1]
+    uses.ends = uses.ends or state.work and state.work.completes
+    uses.initials = uses.initials or state.initial and state.initial.action[1]
+    uses.memory = uses.memory or state.kind == "resumable"
+    uses.scores = uses.scores or state.kind == "utilitarian" or state.kind == "random"
+    uses.work = uses.work or state.work
+    uses.faults = uses.faults or state.work and state.work.tree
+    if hosted then
+      local theirs = plan_of[hosted].uses
+      uses.hosts, uses.faults = true, uses.faults or theirs.faults or theirs.defer
+      uses.reentrant, uses.hook_table = uses.reentrant or theirs.reentrant, uses.hook_table or theirs.hook_table
+      for _, event in ipairs(hosted.events) do
+        local shared = machine.named.event[event.name]
+        uses.guests = uses.guests or shared
+        uses.args = uses.args or shared and shared.params[1]
+      end
     end
-    for _, event in ipairs(hosted and hosted.events or {}) do
-      local shared = machine.named.event[event.name]
-      uses.guests = uses.guests or shared
-      uses.args = uses.args or shared and shared.params[1]
-    end
-    uses.faults = uses.faults or state.work and state.work.tree or hosted and plan_of[hosted].uses.defer
   end
 end
 
@@ -54,15 +51,14 @@ local function survey_rows(machine, uses)
     local kind, how = row.target and row.target.kind, row.target and row.target.kind ~= "keep" and row.target.how
     uses.any = uses.any or row.is_any
     -- Tracing tries each cause, even one that the condition as a whole has folded away.
-    for _, cause in ipairs(uses.trace and row.causes or {}) do
-      uses.args = uses.args or expr.find(cause.condition, is_parameter)
+    for index = 1, uses.trace and #row.causes or 0 do
+      uses.args = uses.args or expr.find(row.causes[index].condition, is_parameter)
     end
     uses.wildcard = uses.wildcard or row.wildcard
     uses.push = uses.push or kind == "push" or kind == "return"
-    uses.keep = uses.keep or kind == "keep"
     uses.always = uses.always or row.trigger == "always"
     uses.resumes = uses.resumes or how == "resume"
-    uses.scores = uses.scores or how == "utilize" or how == "randomize"
+    uses.scores_anywhere = uses.scores_anywhere or how == "utilize" or how == "randomize"
     uses.tick_rows = uses.tick_rows or row.trigger == "when" or row.duration or row.results and row.owner.work
     uses.completions = uses.completions
       or row.trigger == "finish" and row.owner.parent and machine_model.can_finish(row.owner)
@@ -75,10 +71,6 @@ local function survey_declarations(machine, uses)
   for _, event in ipairs(machine.events) do
     uses.params = uses.params or #event.params > 0
     uses.blocks = uses.blocks or #event.blockers > 0
-    uses.applies = uses.applies or #event.applies > 0
-  end
-  for _, status in ipairs(machine.statuses) do
-    uses.expiry = uses.expiry or status.duration or status.condition
   end
   for _, callee in ipairs(machine.functions) do
     uses.hooks = uses.hooks or callee.is_hook
@@ -88,7 +80,7 @@ local function survey_declarations(machine, uses)
     uses.delays = uses.delays or node.tag == "raise" and node.delay
   end)
   machine_model.each_expr(machine, function(node)
-    uses.faults = uses.faults or effects.expr_faults(node)
+    uses.faults = uses.faults or node.tag == "call" and node.callee.is_hook or expr.may_divide_by_zero(node)
     uses.args = uses.args or is_parameter(node)
   end, true)
 end
@@ -109,6 +101,7 @@ return function(machine, options, plan_of)
     trace = options.trace,
     crowd = options.crowd,
     snapshots = true,
+    compact = options.opt == "size",
     invariants = options.invariants and machine_model.has_invariants(machine),
   } ---@type table<string, any>
   survey_states(machine, uses, plan_of)
@@ -118,17 +111,24 @@ return function(machine, options, plan_of)
   uses.ends = uses.ends or machine_model.can_finish(machine.root)
   uses.resumes = uses.resumes or uses.requests
   uses.memory = uses.memory or uses.resumes or uses.history
-  uses.scores = uses.scores or uses.requests
+  uses.scores_anywhere = uses.scores_anywhere or uses.requests
+  uses.scores = uses.scores or uses.scores_anywhere
   uses.random = machine.is_random or uses.requests
   uses.choices = uses.memory or uses.scores or uses.parallel or uses.initials
-  uses.queue = uses.raises or uses.completions or uses.hooks and uses.events
-  for _, flag in ipairs({ "hooks", "queue", "delays", "requests", "push", "always", "invariants" }) do
+  uses.reentrant = uses.reentrant or uses.hooks
+  uses.queue = uses.raises or uses.completions or uses.reentrant and uses.events
+  for _, flag in ipairs({ "reentrant", "queue", "delays", "requests", "push", "always", "invariants" }) do
     uses.faults = uses.faults or uses[flag]
   end
   uses.messages = uses.params or uses.queue or uses.defer or uses.delays or uses.posts
   uses.checks = uses.invariants and not options.is_guest
   uses.result = uses.faults or uses.ends
-  uses.settles = uses.queue or uses.always or uses.defer
+  uses.settles = uses.queue or uses.defer
+  uses.args = uses.args or uses.params and uses.defer
+  uses.pending = uses.settles or uses.reentrant
+  uses.gate = uses.pending or uses.result or uses.blocks or uses.guests
+  uses.rescans = uses.work and uses.tick_rows
+  uses.touches = uses.rescans and uses.parallel
   local flags = {}
   for flag in pairs(list.words(FLAGS)) do
     flags[flag] = uses[flag] and true or false

@@ -2,22 +2,16 @@
 
 local context = require("lower.context")
 local features = require("lower.features")
-local find_batch = require("lower.batch")
-local fits_budget = require("lower.budget")
-local fuse = require("lower.fuse")
-local fuse_regions = require("lower.regions")
+local layout = require("ir.layout")
 local list = require("base.list")
-local lower_invariants = require("lower.invariants")
 local lower_statuses = require("lower.statuses")
 local lower_work = require("lower.work")
 local machine_model = require("model.machine")
 local nodes = require("lower.nodes")
 local numbering = require("model.numbering")
-local plans = require("plan.plan")
+local plans = require("ir.plan")
 local rules = require("lower.rules")
 local states = require("lower.states")
-local tabulate = require("lower.tabulate")
-local types = require("base.types")
 
 ---A trigger that only the machine itself makes.
 ---@param kind string
@@ -44,23 +38,6 @@ local function new_plan(machine, options, uses)
   for _, kind in ipairs({ "always", "tick", "wildcard" }) do
     plan[kind] = own_trigger(kind)
   end
-  local function own(name, type, is_transient)
-    plan.own[name] = { name = name, key = "#" .. name, type = type, role = "machine", is_transient = is_transient }
-  end
-  if uses.result then
-    own("result", types.result)
-  end
-  if uses.authority then
-    own("authority", types.enum("authority", list.names(machine.authorities)))
-  end
-  if uses.defer then
-    own("moved", types.bool, true)
-  end
-  if uses.work and uses.tick_rows then
-    own("work_ended", types.bool, true)
-  end
-  uses.closes = plan.own.work_ended ~= nil
-  uses.stirs = uses.closes and uses.parallel
   return plan
 end
 
@@ -99,18 +76,6 @@ local function collect_maps(lowering, state)
   end
 end
 
----Whether a tick can be one handler: nothing in it queues, chains, or leaves by a way that is not known.
----@param uses table<string, boolean>
----@return boolean
-local function ticks_directly(uses)
-  return not list.find(
-    { "queue", "hooks", "always", "delays", "defer", "requests", "expiry", "work", "push" },
-    function(flag)
-      return uses[flag]
-    end
-  )
-end
-
 ---@param machine Machine
 ---@param options BuildOptions
 ---@param plan_of table<Machine, Plan>
@@ -119,13 +84,11 @@ local function lower_machine(machine, options, plan_of)
   local uses = features(machine, options, plan_of)
   local plan = new_plan(machine, options, uses)
   plan.fingerprint = uses.trace and numbering.fingerprint(machine) or nil
-  local may_fuse = options.opt ~= "size" and fits_budget(machine)
-  uses.fused = may_fuse and not uses.parallel
-  uses.direct = uses.fused and ticks_directly(uses)
   local node_of = nodes.build(machine, plan)
   local lowering = context.new({ machine = machine, plan = plan, plan_of = plan_of, node_of = node_of })
   local all, blocks = machine_model.all_states(machine), {}
   declare_triggers(lowering)
+  layout.declare(plan)
   collect_maps(lowering, machine.root)
   for _, state in ipairs(all) do
     states.declare_variables(lowering, state, node_of[state])
@@ -133,23 +96,16 @@ local function lower_machine(machine, options, plan_of)
   lower_statuses(lowering)
   for _, state in ipairs(all) do
     blocks[state] = states.lower_blocks(lowering, state, node_of[state])
-    node_of[state].has_work = state.work ~= nil
     blocks[state].start = lower_work(lowering, state, node_of[state])
     rules.lower(lowering, state, node_of[state])
-    lower_invariants(lowering, state, node_of[state])
+    states.lower_invariants(lowering, state, node_of[state])
   end
   local branches = plans.pushed_branches(plan)
   for _, state in ipairs(all) do
     states.assemble(lowering, node_of[state], blocks[state], branches[node_of[state]])
   end
-  nodes.assign_lanes(plan)
-  if uses.fused then
-    plan.fusion = fuse.machine(plan)
-    plan.batch = find_batch(plan)
-  else
-    plan.regions = may_fuse and fuse_regions(plan) or nil
-    tabulate(plan)
-  end
+  layout.share_clocks(plan)
+  layout.arrange(plan)
   return plan
 end
 

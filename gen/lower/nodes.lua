@@ -1,8 +1,8 @@
--- Lays out the hierarchy: a node per state, a slot per concurrent region, and the cells that remember children.
+-- Lays out the hierarchy: a node per state, a slot per concurrent region, and the entries that remember children.
 
 local list = require("base.list")
 local machine_model = require("model.machine")
-local plans = require("plan.plan")
+local plans = require("ir.plan")
 
 local nodes = {}
 
@@ -10,29 +10,44 @@ local nodes = {}
 ---@param parent? Node
 ---@return Node
 local function new_node(state, parent)
-  local node = { name = parent and state.name or "(root)", span = state.span, parent = parent, depth = state.depth }
-  node.index, node.last, node.kind, node.final, node.history =
-    state.index, state.last, state.kind, state.final, state.history
-  node.children, node.histories, node.fields, node.procs, node.rules, node.any_rules = {}, {}, {}, {}, {}, {}
-  if #state.children == 0 then
-    node.kind = "plain"
-  end
-  return node
+  return {
+    name = parent and state.name or "(root)",
+    span = state.span,
+    parent = parent,
+    depth = state.depth,
+    index = state.index,
+    last = state.last,
+    kind = state.children[1] and state.kind or "plain",
+    final = state.final,
+    history = state.history,
+    children = {},
+    histories = {},
+    fields = {},
+    procs = {},
+    invariants = {},
+    rules = {},
+    any_rules = {},
+  }
 end
 
 ---@param node Node
 ---@param slot integer
 local function assign_slots(node, slot)
-  node.slot, node.width = slot, 0
+  node.slot, node.width, node.height = slot, 0, 0
+  for _, history in ipairs(node.histories) do
+    history.slot = slot
+  end
   for _, child in ipairs(node.children) do
     local offset = node.kind == "parallel" and node.width or 0
+    child.fork = node.kind == "parallel" and node or node.fork
     assign_slots(child, slot + offset)
+    node.height = math.max(node.height, child.height + 1)
     node.width = math.max(node.width, offset + child.width)
   end
   node.width = math.max(node.width, 1)
 end
 
----Gives a cell to each region that can be resumed, in document order, then to each history its copies of them.
+---Gives an entry of `memory` to each region that can be resumed, in document order, then to each history its copies.
 ---@param plan Plan
 local function assign_memory(plan)
   local function add(region, history)
@@ -75,41 +90,17 @@ function nodes.build(machine, plan)
     if parent then
       table.insert(state.history and parent.histories or parent.children, node)
       table.insert(state.history and plan.histories or plan.states, node)
+      node.number = state.history and #plan.histories or nil
       plan.leaves[#plan.leaves + 1] = not state.history and #state.children == 0 and node or nil
     end
   end
   for _, state in ipairs(states) do
-    node_of[state].initial = list.map(state.initial and state.initial.states or {}, function(target)
-      return node_of[target]
-    end)
+    node_of[state].initial = state.initial and list.look_up(state.initial.states, node_of) or {}
   end
   plan.root = node_of[machine.root]
   assign_slots(plan.root, 0)
   assign_memory(plan)
   return node_of
-end
-
----Puts states whose fields are never live together in one lane. Suspended states stay live, so with a push
----nothing is shared, and a crowd has a column for each field.
----@param plan Plan
-function nodes.assign_lanes(plan)
-  local function assign(node, lane)
-    local shares = node.parent
-      and node.fields[1]
-      and not list.find(node.fields, function(field)
-        return field.outlives_state
-      end)
-    node.lane = shares and lane or nil
-    local first = shares and lane + 1 or lane
-    local free = first
-    for _, child in ipairs(node.children) do
-      free = math.max(free, assign(child, node.kind == "parallel" and free or first))
-    end
-    return free
-  end
-  if not plan.uses.push and not plan.options.crowd then
-    assign(plan.root, 0)
-  end
 end
 
 return nodes

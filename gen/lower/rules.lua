@@ -6,21 +6,16 @@ local deadlines = require("lower.deadlines")
 local expr = require("base.expr")
 local list = require("base.list")
 local lower_timer = require("lower.timers")
+local machine_model = require("model.machine")
 local paths = require("lower.paths")
 local stmt = require("base.stmt")
 local tree = require("base.tree")
 local types = require("base.types")
 local value = require("base.value")
 
-local set, const, read = context.set, expr.new.const, expr.read
+local both, set, const, read = expr.both, context.set, expr.new.const, expr.read
 
 local rules = {}
-
----@param ... Expr
----@return Expr
-local function all(...)
-  return expr.logical("and", { ... })
-end
 
 ---What lets a row be tried at all: its reader's authority, and an `any` row's target not being active.
 ---@param lowering Lowering
@@ -28,6 +23,9 @@ end
 ---@param targets Node[]
 ---@return Expr
 local function admission(lowering, row, targets)
+  if not (row.readers or row.is_any) then
+    return expr.TRUE
+  end
   local readers = row.readers
     and list.map(lowering.machine.authorities, function(authority)
       return row.readers[authority] and context.compare(lowering.plan.own.authority, "==", authority.index - 1) or nil
@@ -37,7 +35,7 @@ local function admission(lowering, row, targets)
     return state.parent and expr.new.active(types.bool, state) or expr.TRUE
   end)
   local is_away = arrived[1] and expr.unary("not", expr.logical("and", arrived)) or expr.TRUE
-  return all(readers and expr.logical("or", readers) or expr.TRUE, is_away)
+  return both(readers and expr.logical("or", readers) or expr.TRUE, is_away)
 end
 
 ---The row's condition, made to note which of its alternatives decided.
@@ -50,7 +48,7 @@ local function traced_condition(lowering, row, place)
   local cause = lowering:field(place.node, place.name .. "_cause", types.counter(#row.causes))
   cause.is_transient = true
   local noting = list.map(row.causes, function(each, index)
-    return all(lowering:expr(each.condition), expr.new.store(types.bool, { const(cause.type, index - 1) }, cause))
+    return both(lowering.expr(each.condition), expr.new.store(types.bool, { const(cause.type, index - 1) }, cause))
   end)
   return expr.logical("or", noting), read(cause)
 end
@@ -75,7 +73,7 @@ end
 local function add_latch(lowering, rule, place, name)
   local flag = lowering:field(place.node, place.name .. "_" .. name, types.bool, place.key .. "/" .. name)
   table.insert(lowering:parts(place.node).reset, set(flag, false))
-  rule.guard = all(expr.unary("not", read(flag)), rule.guard)
+  rule.guard = both(expr.unary("not", read(flag)), rule.guard)
   rule.action = list.join({ set(flag, true) }, rule.action)
   return flag
 end
@@ -83,21 +81,21 @@ end
 ---@param lowering Lowering
 ---@param row Row
 ---@param place RowPlace
----@param base Rule
+---@param rule Rule
 ---@param condition Expr the guard, without what tracing adds
----@return Rule
-local function tick_rule(lowering, row, place, base, condition)
-  local rule, parts = list.with(base, { triggers = { lowering.plan.tick } }), lowering:parts(place.node)
+local function try_on_ticks(lowering, row, place, rule, condition)
+  local parts = lowering:parts(place.node)
+  rule.triggers = { lowering.plan.tick }
   if row.duration then
     local timer = lower_timer(lowering, row, place, condition)
-    rule.guard, rule.action = all(timer.due, rule.guard), list.join(rule.action, timer.after_firing)
+    rule.guard, rule.action = both(timer.due, rule.guard), list.join(rule.action, timer.after_firing)
   elseif row.results then
     local armed = is_one_of(read(parts.result), row.results)
-    rule.guard = all(armed, rule.guard)
+    rule.guard = both(armed, rule.guard)
     if rule.kind == "stay" and row.trigger ~= "iteration" then
       local answered = add_latch(lowering, rule, place, "answered")
       table.insert(parts.answered, answered)
-      armed = all(armed, expr.unary("not", read(answered)))
+      armed = both(armed, expr.unary("not", read(answered)))
     end
     table.insert(parts.deadlines, expr.choice(armed, deadlines.when(condition), deadlines.NEVER))
   else
@@ -106,7 +104,6 @@ local function tick_rule(lowering, row, place, base, condition)
   if rule.kind == "stay" and lowering.plan.uses.work and row.trigger ~= "after" then
     table.insert(parts.open, set(add_latch(lowering, rule, place, "ran"), false))
   end
-  return rule
 end
 
 ---@param lowering Lowering
@@ -116,29 +113,26 @@ end
 local function new_rule(lowering, row, node)
   local target, plan = row.target, lowering.plan
   local subject = row.events[1] and "_" .. row.events[1].name or ""
-  local rule = { owner = node, is_any = row.is_any, kind = target and target.kind or "stay", notice = {} } ---@type Rule
-  rule.name = lowering:unique("rules", node.name .. (row.is_any and "_any_" or "_") .. row.trigger .. subject)
+  local name = lowering:unique("rules", node.name .. (row.is_any and "_any_" or "_") .. row.trigger .. subject)
   local label = row.label and value.quote(row.label) .. ": " or ""
-  rule.text = ("%s%s: %s%s"):format(
-    node.parent and node.name or plan.name,
-    row.is_any and ", any" or "",
-    label,
-    row.text
-  )
-  rule.targets = list.map(rule.kind ~= "keep" and target and target.states or {}, function(state)
-    return lowering.node_of[state]
-  end)
-  rule.action = lowering:block(row.action)
+  ---@type Rule
+  local rule = {
+    name = name,
+    row = { name = name, owner = node, label = row.label, text = row.text, causes = {}, span = row.span },
+    text = (node.parent and node.name or plan.name) .. (row.is_any and ", any: " or ": ") .. label .. row.text,
+    owner = node,
+    is_any = row.is_any,
+    kind = target and target.kind or "stay",
+    notice = {},
+    action = lowering.block(row.action),
+    targets = target and target.kind ~= "keep" and list.look_up(target.states, lowering.node_of) or {},
+  }
   if target and rule.targets[1] then
     rule.how, rule.domain = target.how, paths.domain(node, rule.targets, row.is_any, target.reenter)
   end
-  if plan.own.moved and (rule.targets[1] or rule.kind == "return") then
-    table.insert(rule.action, set(plan.own.moved, true))
+  for index, cause in ipairs(row.causes) do
+    rule.row.causes[index] = cause.text
   end
-  local causes = list.map(row.causes, function(cause)
-    return cause.text
-  end)
-  rule.row = { name = rule.name, owner = node, label = row.label, text = row.text, causes = causes, span = row.span }
   table.insert(plan.rows, rule.row)
   return rule
 end
@@ -146,44 +140,45 @@ end
 ---@param lowering Lowering
 ---@param row Row
 ---@param node Node
----@return Rule[]
-local function lower_row(lowering, row, node)
-  local plan, parts, base = lowering.plan, lowering:parts(node), new_rule(lowering, row, node)
-  local place =
-    { node = node, name = lowering:unique(parts, row.trigger), key = lowering:unique(parts.reset, row.trigger_text) }
-  place.stays = base.kind ~= "move" or tree.contains(node, base.domain)
-  local admitted = admission(lowering, row, base.kind == "keep" and { node } or base.targets)
-  local condition = all(admitted, lowering:expr(row.condition))
-  base.guard = condition
+---@param found Rule[] gets its rules
+local function lower_row(lowering, row, node, found)
+  local plan, parts, rule = lowering.plan, lowering:parts(node), new_rule(lowering, row, node)
+  local place = {
+    node = node,
+    name = lowering:unique(parts, row.trigger),
+    key = lowering:unique(parts.reset, row.trigger_text),
+    stays = rule.kind ~= "move" or tree.contains(node, rule.domain),
+  }
+  local admitted = admission(lowering, row, rule.kind == "keep" and { node } or rule.targets)
+  local condition = both(admitted, lowering.expr(row.condition))
+  rule.guard = condition
   if plan.uses.trace then
     local cause = const(types.u8, 0)
     if #row.causes > 1 then
-      base.guard, cause = traced_condition(lowering, row, place)
-      base.guard = all(admitted, base.guard)
+      rule.guard, cause = traced_condition(lowering, row, place)
+      rule.guard = both(admitted, rule.guard)
     end
-    base.notice = { stmt.new.announce(base, cause) }
+    rule.notice = { stmt.new.announce(rule, cause) }
   end
 
-  local found, work = {}, row.owner.work
   if row.trigger == "always" or row.wildcard then
-    found[1] = list.with(base, { triggers = { row.wildcard and plan.wildcard or plan.always } })
+    rule.triggers = { row.wildcard and plan.wildcard or plan.always }
     parts.deadlines[#parts.deadlines + 1] = not row.wildcard and deadlines.when(condition) or nil
   elseif row.events[1] then
-    local triggers = list.map(row.events, function(event)
-      return lowering.trigger_of[event]
-    end)
-    found[1] = list.with(base, { triggers = triggers })
+    rule.triggers = list.look_up(row.events, lowering.trigger_of)
   elseif row.trigger == "finish" and lowering.trigger_of[node] then
-    local guard = all(is_one_of(completion.result(lowering, node), row.results), base.guard)
-    found[1] = list.with(base, { triggers = { lowering.trigger_of[node] }, guard = guard })
+    local finished = both(is_one_of(completion.result(lowering, node), row.results), rule.guard)
+    table.insert(found, list.with(rule, { triggers = { lowering.trigger_of[node] }, guard = finished }))
   end
+  found[#found + 1] = rule.triggers and rule
+  local work = row.owner.work
   if row.trigger == "when" or row.duration or row.results and work and work.repeats == (row.trigger == "iteration") then
-    found[#found + 1] = tick_rule(lowering, row, place, base, condition)
+    table.insert(found, rule.triggers and list.with(rule) or rule)
+    try_on_ticks(lowering, row, place, found[#found], condition)
   end
   if row.trigger ~= "on" or row.results then
     deadlines.of_elapsed(condition, parts.deadlines)
   end
-  return found
 end
 
 ---`-> resume S` starts S's finished work again. It comes after all rows, whose latches it clears.
@@ -192,7 +187,7 @@ end
 local function finish_keep(lowering, rule)
   local node, uses = rule.owner, lowering.plan.uses
   local begin_again = lowering:parts(node).begin_again
-  local body = list.join(begin_again and begin_again(), { uses.stirs and stmt.new.stir(node) or nil })
+  local body = list.join(begin_again and begin_again(), { uses.touches and stmt.new.touch(node) or nil })
   local is_there = uses.parallel and expr.new.active(types.bool, node) or expr.TRUE
   rule.action = list.join(rule.action, stmt.when(is_there, body))
 end
@@ -201,13 +196,11 @@ end
 ---@param state State
 ---@param node Node
 function rules.lower(lowering, state, node)
-  for _, row in ipairs(list.join(state.any_rows, state.rows)) do
-    list.extend(row.is_any and node.any_rules or node.rules, lower_row(lowering, row, node))
+  for _, row in ipairs(machine_model.rows_of(state)) do
+    lower_row(lowering, row, node, row.is_any and node.any_rules or node.rules)
   end
   if state.defers[1] then
-    local triggers = list.map(state.defers, function(event)
-      return lowering.trigger_of[event]
-    end)
+    local triggers = list.look_up(state.defers, lowering.trigger_of)
     local text = ("%s: defer %s"):format(state.name, table.concat(list.names(triggers), ", "))
     local rule = { name = lowering:unique("rules", node.name .. "_defer"), text = text, owner = node, kind = "defer" }
     table.insert(

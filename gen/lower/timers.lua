@@ -9,6 +9,9 @@ local types = require("base.types")
 
 local set, read = context.set, expr.read
 
+-- Every tick advances every shared clock, so a state with many keeps the rest to itself.
+local MOST_FIELDS_TO_SHARE = 6
+
 ---@class Timer
 ---@field due Expr
 ---@field after_firing Stmt[]
@@ -27,9 +30,11 @@ local set, read = context.set, expr.read
 return function(lowering, row, place, condition)
   local node, parts = place.node, lowering:parts(place.node)
   local function field(suffix, type)
-    return lowering:field(node, place.name .. "_" .. suffix, type, place.key .. "/" .. suffix)
+    local made = lowering:field(node, place.name .. "_" .. suffix, type, place.key .. "/" .. suffix)
+    made.is_moot_at_fault = true
+    return made
   end
-  local period, renew = lowering:expr(row.duration), {}
+  local period, renew = lowering.expr(row.duration), {}
   if period.tag ~= "const" then
     local stored = field("period", types.u32)
     stored.initial, renew, period = period, { set(stored, period) }, read(stored)
@@ -39,24 +44,21 @@ return function(lowering, row, place, condition)
   if row.trigger == "after" then
     local elapsed, fired = lowering:elapsed(node), place.stays and field("fired", types.bool)
     local unfired = fired and expr.unary("not", read(fired)) or expr.TRUE
-    table.insert(
-      parts.deadlines,
-      deadlines.at(elapsed, period, deadlines.when(expr.logical("and", { unfired, condition })))
-    )
-    list.extend(parts.reset, { fired and set(fired, false) or nil })
-    local due = expr.logical("and", { unfired, expr.binary(">=", elapsed, period) })
+    table.insert(parts.deadlines, deadlines.at(elapsed, period, deadlines.when(expr.both(unfired, condition))))
+    parts.reset[#parts.reset + 1] = fired and set(fired, false) or nil
+    local due = expr.both(unfired, expr.binary(">=", elapsed, period))
     return { due = due, after_firing = { fired and set(fired, true) or nil } }
   end
 
   local clock = field("clock", types.u32)
-  table.insert(parts.reset, set(clock, 0))
-  if row.readers or not expr.is(row.condition, true) then
+  local may_wait = row.readers or not expr.is(row.condition, true)
+  if may_wait then
     -- A row that its condition holds back keeps one firing in hand, not all that it has missed.
     local is_behind = { expr.binary("!=", period, deadlines.NOW), expr.binary(">", read(clock), period) }
     local trimmed = expr.binary("+", period, list.with(expr.binary("%", read(clock), period), { is_safe = true }))
     list.extend(parts.advance, stmt.when(expr.logical("and", is_behind), { set(clock, trimmed) }))
   end
-  table.insert(parts.advance, set(clock, context.saturating("+", read(clock), context.DT)))
+  lowering:count_time(clock, not may_wait and #node.fields <= MOST_FIELDS_TO_SHARE)
   table.insert(parts.deadlines, deadlines.at(read(clock), period, deadlines.when(condition)))
   local wind_back = list.join({ set(clock, expr.binary("-", read(clock), period)) }, renew)
   return { due = expr.binary(">=", read(clock), period), after_firing = place.stays and wind_back or {} }

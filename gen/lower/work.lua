@@ -59,16 +59,16 @@ local RUN = union.cases("work", {})
 
 function RUN.task(tree, node)
   local faults = when(compare(tree.result, ">=", FAULTED), { stmt.new.fault("hook") })
-  return list.join({ set(tree.result, tree.lowering:expr(node.value)) }, faults, note_running(tree, node))
+  return list.join({ set(tree.result, tree.lowering.expr(node.value)) }, faults, note_running(tree, node))
 end
 
 function RUN.check(tree, node)
-  return { set(tree.result, result_if(tree.lowering:expr(node.value), SUCCESS, FAILURE)) }
+  return { set(tree.result, result_if(tree.lowering.expr(node.value), SUCCESS, FAILURE)) }
 end
 
 function RUN.wait(tree, node)
   return list.join(
-    when(compare(tree.running, "!=", tree.number[node]), { set(tree.wait_left, tree.lowering:expr(node.value)) }),
+    when(compare(tree.running, "!=", tree.number[node]), { set(tree.wait_left, tree.lowering.expr(node.value)) }),
     { set(tree.result, result_if(compare(tree.wait_left, "!=", 0), RUNNING, SUCCESS)) },
     note_running(tree, node)
   )
@@ -117,7 +117,7 @@ local function lower_tree(lowering, node, root, result)
     local name = const(types.str, (leaf.name:gsub("#.*", "")))
     parts.action = parts.action and expr.choice(is_running, name, parts.action) or name
     if leaf.cancel then
-      list.extend(parts.cancel, when(is_running, { stmt.new.evaluate(lowering:expr(leaf.cancel)) }))
+      list.extend(parts.cancel, when(is_running, { stmt.new.evaluate(lowering.expr(leaf.cancel)) }))
     elseif leaf.tag == "wait" then
       waiting[#waiting + 1] = is_running
     end
@@ -140,7 +140,7 @@ local function start_hosted(lowering, work, child)
   local authority = lowering.plan.own.authority
   local body = { stmt.new.host("init", child, {}) }
   for _, binding in ipairs(work.bindings) do
-    local bind = stmt.new.host("bind", child, { lowering:expr(binding.value) })
+    local bind = stmt.new.host("bind", child, { lowering.expr(binding.value) })
     bind.inner = hosted.variables[binding.var.index]
     body[#body + 1] = bind
   end
@@ -190,7 +190,7 @@ end
 ---@param state State
 ---@param node Node
 ---@return Stmt[] turn what the work does in a tick
----@return Stmt[] start
+---@return Stmt[]? start
 local function lower_work(lowering, state, node)
   local work = state.work --[[@as Work]]
   local parts, own = lowering:parts(node), lowering.plan.own
@@ -218,35 +218,35 @@ local function lower_work(lowering, state, node)
     parts.complete = when(is_open, { stmt.new.conclude(read(result)) })
   end
   if not work.repeats then
-    return when(is_running, pass), start or {}
+    return when(is_running, pass), start
   elseif start then
     return list.join(parts.begin_again(), pass), start
   end
   table.insert(parts.open, set(result, RUNNING))
-  return pass, {}
+  return pass
 end
 
 ---Lowers a state's updates and work.
 ---@param lowering Lowering
 ---@param state State
 ---@param node Node
----@return Stmt[] start what begins its hosted machine, last at its entry
+---@return Stmt[]? start what begins its hosted machine, last at its entry
 return function(lowering, state, node)
-  local parts, turn, start = lowering:parts(node), {}, {}
+  local parts, turn, start = lowering:parts(node), nil, nil
   if state.work then
     turn, start = lower_work(lowering, state, node)
   end
-  parts.work = list.join(lowering:block(state.update), turn, lowering:block(state.after_work))
+  parts.work = list.join(lowering.block(state.update), turn, lowering.block(state.after_work))
   parts.action = state.action_label and const(types.str, state.action_label) or parts.action
   if state.update[1] or state.after_work[1] then
     table.insert(parts.deadlines, deadlines.NOW)
   end
-  -- Where a tick is one handler per leaf, no state needs to know that it is fresh.
-  if parts.work[1] and node.parent and not lowering.plan.uses.direct then
-    local fresh = lowering:field(node, "fresh", types.bool)
-    table.insert(parts.reset, set(fresh, true))
-    table.insert(parts.open, set(fresh, false))
-    parts.work = when(expr.unary("not", read(fresh)), parts.work)
+  if parts.work[1] and node.parent then
+    node.fresh = lowering:field(node, "fresh", types.bool)
+    node.fresh.shared_in = not lowering.plan.uses.push and "fresh" or nil
+    table.insert(parts.reset, set(node.fresh, true))
+    -- Other machines clear all their marks at once.
+    parts.open[#parts.open + 1] = lowering.plan.uses.push and set(node.fresh, false) or nil
   end
   return start
 end

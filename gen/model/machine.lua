@@ -178,31 +178,45 @@ function machine.each_work_node(node, visit)
   end
 end
 
----Every block of statements that a state holds, in its rows and histories too.
+---A state's rows in the order in which they are tried. The list is not to be changed.
 ---@param state State
----@return Stmt[][]
-function machine.blocks(state)
-  local blocks = { state.enter, state.exit, state.discard, state.update, state.after_work }
-  for _, chooser in ipairs(list.join({ state }, state.histories)) do
-    blocks[#blocks + 1] = chooser.initial and chooser.initial.action
+---@return Row[]
+function machine.rows_of(state)
+  return state.any_rows[1] and list.join(state.any_rows, state.rows) or state.rows
+end
+
+local BLOCKS = { "enter", "exit", "discard", "update", "after_work" }
+
+---Walks every block of statements that a state holds, in its rows and histories too.
+---@param state State
+---@param walk fun(block: Stmt[], visit: function)
+---@param visit function
+local function each_block(state, walk, visit)
+  for _, role in ipairs(BLOCKS) do
+    walk(state[role], visit)
   end
-  for _, row in ipairs(list.join(state.any_rows, state.rows)) do
-    blocks[#blocks + 1] = row.action
+  if state.initial then
+    walk(state.initial.action, visit)
   end
-  return blocks
+  for _, history in ipairs(state.histories) do
+    walk(history.initial and history.initial.action or {}, visit)
+  end
+  for _, row in ipairs(machine.rows_of(state)) do
+    walk(row.action, visit)
+  end
 end
 
 ---Visits every statement of the machine.
 ---@param subject Machine
 ---@param visit fun(node: Stmt, state: State)
 function machine.each_stmt(subject, visit)
+  local owner
+  local function visit_here(node)
+    visit(node, owner)
+  end
   for _, state in ipairs(machine.all_states(subject)) do
-    local function visit_here(node)
-      visit(node, state)
-    end
-    for _, block in ipairs(machine.blocks(state)) do
-      stmt.each(block, visit_here)
-    end
+    owner = state
+    each_block(state, stmt.each, visit_here)
   end
 end
 
@@ -248,9 +262,7 @@ function machine.each_expr(subject, visit, skips_invariants)
     walk(node.cancel)
   end
   for _, state in ipairs(machine.all_states(subject)) do
-    for _, block in ipairs(machine.blocks(state)) do
-      stmt.each_expr(block, visit)
-    end
+    each_block(state, stmt.each_expr, visit)
     walk(state.utility)
     walk(state.rank)
     for _, var in ipairs(state.vars) do

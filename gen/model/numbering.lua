@@ -23,7 +23,7 @@ end
 numbering.rows = remembered(function(machine)
   local rows = {}
   for _, state in ipairs(machine_model.all_states(machine)) do
-    list.extend(rows, list.join(state.any_rows, state.rows))
+    list.extend(rows, machine_model.rows_of(state))
   end
   return rows
 end)
@@ -66,7 +66,7 @@ numbering.fingerprint = remembered(function(machine)
   for _, state in ipairs(machine_model.all_states(machine)) do
     local hosted = state.work and state.work.machine
     parts[#parts + 1] = ("%s %d %x"):format(state.name, state.depth, hosted and numbering.fingerprint(hosted) or 0)
-    for _, row in ipairs(list.join(state.any_rows, state.rows)) do
+    for _, row in ipairs(machine_model.rows_of(state)) do
       parts[#parts + 1] = ("%s %d %s"):format(row.label or "", #row.causes, row.text)
     end
   end

@@ -15,18 +15,21 @@ local policy = require("lint.policy")
 ---@field path string
 ---@field reader Reader
 ---@field options? BuildOptions
----@field stop_after? "parse"|"check"|"lower"|"names" without it, C is written
+---@field stop_after? "parse"|"check"|"lower"|"names"|"step"|"opt" without it, C is written
+---@field last_pass? string of `opt`
 ---@field stem? string of the generated files
 ---@field needs_machine? boolean
 ---@field lints? boolean also look for what is probably not meant
 ---@field levels? WarningLevels
 ---@field references? References is told what each name stands for
+---@field once_lowered? fun(result: Compilation) may drop `files` and `program`, which no later pass needs
 ---@field is_scxml? boolean whatever the file is called
 
 ---@class Compilation
 ---@field report Report
 ---@field ok boolean
 ---@field passes integer how many have run
+---@field paths string[] of the files, each after those that it imports
 ---@field files AstFile[]
 ---@field policy WarningPolicy
 ---@field program Program
@@ -39,6 +42,9 @@ local PASSES = {
     name = "parse",
     run = function(job, result)
       result.files = load_files(job.path, job.reader, result.report, job.is_scxml)
+      result.paths = list.map(result.files, function(file)
+        return file.source.path
+      end)
       result.policy = policy.new(result.files, job.levels)
     end,
   },
@@ -58,6 +64,9 @@ local PASSES = {
     name = "lower",
     run = function(job, result)
       result.unit = result.program.main and require("lower")(result.program, job.options or {}) --[[@as Unit]]
+      if job.once_lowered then
+        job.once_lowered(result)
+      end
     end,
   },
   {
@@ -66,6 +75,18 @@ local PASSES = {
       if result.unit and job.stop_after == "names" then
         require("c").check_names(result.unit, result.report)
       end
+    end,
+  },
+  {
+    name = "step",
+    run = function(_, result)
+      require("step")(result.unit)
+    end,
+  },
+  {
+    name = "opt",
+    run = function(job, result)
+      require("opt").run(result.unit, job.last_pass)
     end,
   },
   {

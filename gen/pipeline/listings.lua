@@ -3,16 +3,16 @@
 local diagnostic = require("base.diagnostic")
 local source = require("base.source")
 
-local listings = {}
+local listings = { PASSES = require("opt").PASSES }
 
 ---@param compilation Compilation
----@param representation "model"|"plan"
+---@param representation string "model", or where the compilation stopped
 ---@return string
 function listings.dump(compilation, representation)
   if representation == "model" then
     return require("model.dump")(compilation.program)
   end
-  return require("plan.dump")(compilation.unit)
+  return require("ir.dump").unit(compilation.unit)
 end
 
 ---The spec of a statechart that was read from SCXML.
@@ -34,11 +34,10 @@ end
 
 ---What the machine will cost at run time.
 ---@param compilation Compilation finished
----@param runtime string[] the headers that declare the runtime's types
 ---@return string
-function listings.report(compilation, runtime)
+function listings.report(compilation)
   local report, longest_chain = require("c.report"), require("model.chain")
-  return report(compilation.unit, compilation.output, runtime, longest_chain(compilation.program))
+  return report(compilation.unit, longest_chain(compilation.program))
 end
 
 return listings

@@ -266,9 +266,9 @@ function read_commands(p, context, opening)
     if not COMMANDS[first.text] then
       local message = ("unknown command '%s'"):format(first.text:sub(1, 40))
       local known = "the commands are: " .. table.concat(list.sorted_keys(COMMANDS), ", ")
-      p:fail("bad-command", p:span_of(first), message, suggest(first.text, COMMANDS) or known)
+      p:fail("bad-command", first, message, suggest(first.text, COMMANDS) or known)
     elseif context.is_in_hook and NOT_IN_HOOKS[first.text] then
-      p:fail("bad-command", p:span_of(first), ("a stub's block cannot hold '%s'"):format(first.text))
+      p:fail("bad-command", first, ("a stub's block cannot hold '%s'"):format(first.text))
     end
     local command = COMMANDS[p:take().text](p, context)
     if command then

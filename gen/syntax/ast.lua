@@ -185,7 +185,7 @@ for tag, shape in pairs(SHAPES) do
   end
 end
 
----Makes `fields` a node, after checking them against the tag's shape.
+---Makes `fields` a node, after checking them against the tag's shape. The parser leaves that to its tests.
 ---@param tag string
 ---@param span Span
 ---@param fields table

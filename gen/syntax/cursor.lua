@@ -1,7 +1,6 @@
 -- The parser's place in the tokens: looking ahead, expecting, and recovering from errors.
 -- A syntax error abandons the current item only; the list that holds it goes on with the next.
 
-local ast = require("syntax.ast")
 local lexer = require("syntax.lexer")
 local limits = require("base.limits")
 local list = require("base.list")
@@ -14,8 +13,10 @@ local types = require("base.types")
 ---@field comments Token[]
 ---@field position integer
 ---@field token Token the next one to read
+---@field starts_line boolean a line break that counts precedes it
 ---@field parentheses integer how many are open; inside them, line breaks mean nothing
----@field depths table<string, integer>
+---@field nesting string[] the kinds of the levels that are open, the innermost last
+---@field depths table<string, integer> how many of each
 ---@field gave_up boolean
 local Cursor = {}
 Cursor.__index = Cursor
@@ -35,17 +36,18 @@ local ABANDON = {}
 function cursor.new(source, report)
   local tokens, comments = lexer(source, report)
   local fields = { source = source, report = report, tokens = tokens, comments = comments, token = tokens[1] }
-  fields.position, fields.parentheses, fields.depths = 1, 0, {}
+  fields.position, fields.starts_line, fields.parentheses, fields.nesting, fields.depths = 1, true, 0, {}, {}
   return setmetatable(fields, Cursor)
 end
 
 ---@return Token
 function Cursor:take()
-  local token = self.token
-  if self.tokens[self.position + 1] then
-    self.position = self.position + 1
+  local token, position = self.token, self.position + 1
+  local following = self.tokens[position]
+  if following then
+    self.position, self.token = position, following
   end
-  self.token = self.tokens[self.position]
+  self.starts_line = self.token.starts_line
   return token
 end
 
@@ -59,13 +61,7 @@ end
 ---@return Span span from `first` to the last token read
 function Cursor:span_from(first)
   local last = self.tokens[self.position - 1] or self.tokens[1]
-  return self.source:span(first.from, last.to > first.to and last.to or first.to)
-end
-
----@param token Token
----@return Span
-function Cursor:span_of(token)
-  return self.source:span(token.from, token.to)
+  return last.to > first.to and self.source:span(first.from, last.to) or first
 end
 
 ---@param tag string
@@ -73,13 +69,14 @@ end
 ---@param fields table
 ---@return Ast
 function Cursor:node(tag, first, fields)
-  return ast.node(tag, self:span_from(first), fields)
+  fields.tag, fields.span = tag, self:span_from(first)
+  return fields
 end
 
 ---Whether the next token belongs to the item being read.
 ---@return boolean
 function Cursor:continues()
-  return not self.token.starts_line or self.parentheses > 0
+  return not self.starts_line or self.parentheses > 0
 end
 
 ---Whether the item goes on with this word or operator.
@@ -118,7 +115,7 @@ end
 ---@return boolean
 function Cursor:at_item_end()
   local kind = self.token.kind
-  return self.token.starts_line or kind == ";" or kind == "}" or kind == "end"
+  return self.starts_line or kind == ";" or kind == "}" or kind == "end"
 end
 
 ---Reports an error and abandons the current item.
@@ -137,7 +134,7 @@ end
 ---@param fix? string
 function Cursor:unexpected(wanted, fix)
   local token, previous = self.token, self.tokens[self.position - 1]
-  local span, found = self:span_of(token), ("'%s'"):format(token.text:sub(1, 40))
+  local span, found = token, ("'%s'"):format(token.text:sub(1, 40)) ---@type Span, string
   if previous and (token.kind == "end" or not self:continues()) then
     span, found = self.source:span(previous.to + 1), "the end of the " .. (token.kind == "end" and "file" or "line")
   end
@@ -156,33 +153,39 @@ end
 
 ---Lets the item go on on the next line, as it may after a comma, an operator or an arrow.
 function Cursor:carry_on()
-  if self.token.starts_line and self.token.kind ~= "}" then
-    self.token = list.with(self.token, { starts_line = false })
-  end
+  self.starts_line = self.starts_line and self.token.kind == "}"
 end
 
 ---@param p Cursor
 ---@param text string
----@param span Span
----@return Name
-local function bounded_name(p, text, span)
+---@param first Token
+---@return string text
+local function bounded(p, text, first)
   if #text > limits.name_bytes then
-    p:fail("too-large", span, ("a name may be at most %d bytes long"):format(limits.name_bytes))
+    p:fail("too-large", p:span_from(first), ("a name may be at most %d bytes long"):format(limits.name_bytes))
   end
-  return { text = text, span = span }
+  return text
+end
+
+---@param p Cursor
+---@param what string
+---@return string
+local function word(p, what)
+  if p.token.kind ~= "name" or not p:continues() then
+    p:unexpected(what)
+  end
+  local token = p:take()
+  if cursor.RESERVED[token.text] then
+    p:fail("reserved-word", token, ("expected %s, but '%s' is reserved"):format(what, token.text))
+  end
+  return bounded(p, token.text, token)
 end
 
 ---@param what string
 ---@return Name
 function Cursor:name(what)
-  if self.token.kind ~= "name" or not self:continues() then
-    self:unexpected(what)
-  end
-  local token = self:take()
-  if cursor.RESERVED[token.text] then
-    self:fail("reserved-word", self:span_of(token), ("expected %s, but '%s' is reserved"):format(what, token.text))
-  end
-  return bounded_name(self, token.text, self:span_of(token))
+  local token = self.token
+  return { text = word(self, what), span = token }
 end
 
 ---The name of a state or an event, which may be quoted or have dots.
@@ -193,12 +196,13 @@ function Cursor:free_name(what)
   repeat
     local token = self.token
     local is_quoted = token.kind == "string" and self:continues()
-    parts[#parts + 1] = is_quoted and self:take().value or self:name(what).text
+    parts[#parts + 1] = is_quoted and self:take().value or word(self, what)
     if parts[#parts] == "" then
-      self:fail("syntax", self:span_of(token), "a name cannot be empty")
+      self:fail("syntax", token, "a name cannot be empty")
     end
   until is_quoted or not self:accept(".")
-  return bounded_name(self, table.concat(parts, "."), self:span_from(first))
+  local text = parts[2] and table.concat(parts, ".") or parts[1]
+  return { text = bounded(self, text, first), span = self:span_from(first) }
 end
 
 ---@generic T
@@ -230,8 +234,8 @@ end
 ---Ends the parse at a limit, since nothing after it makes sense.
 ---@param message string
 function Cursor:give_up(message)
-  self.report:add("too-large", self:span_of(self.token), "%s", message)
-  self.gave_up, self.position = true, #self.tokens
+  self.report:add("too-large", self.token, "%s", message)
+  self.gave_up, self.position, self.token = true, #self.tokens, self.tokens[#self.tokens]
   self:take()
   error(ABANDON)
 end
@@ -240,15 +244,16 @@ end
 ---@param what string
 ---@param most integer
 function Cursor:descend(what, most)
-  self.depths[what] = (self.depths[what] or 0) + 1
+  self.nesting[#self.nesting + 1], self.depths[what] = what, (self.depths[what] or 0) + 1
   if self.depths[what] > most then
     self:give_up(("%s may nest at most %d deep"):format(what, most))
   end
 end
 
----@param what string
-function Cursor:ascend(what)
-  self.depths[what] = self.depths[what] - 1
+---Leaves the innermost level.
+function Cursor:ascend()
+  local what = self.nesting[#self.nesting]
+  self.nesting[#self.nesting], self.depths[what] = nil, self.depths[what] - 1
 end
 
 ---Passes over the rest of a broken item, with any blocks that it opens. If it ran on into a line that is indented
@@ -272,6 +277,7 @@ function Cursor:skip_item(start)
     count(token)
   end
   self.token = self.tokens[self.position]
+  self.starts_line = self.token.starts_line
   while self.token.kind ~= "end" and (depth > 0 or self.position == start or not self:at_item_end()) do
     count(self:take())
   end
@@ -284,14 +290,17 @@ local CONTINUATIONS = list.words("-> do if and or && ||")
 ---@param read fun(self: Cursor): T
 ---@return T?
 function Cursor:item(read)
-  local start, depths = self.position, next(self.depths) and list.with(self.depths) or {}
+  local start, levels = self.position, #self.nesting
   self:carry_on()
   local ok, item = pcall(read, self)
   if ok and not self:at_item_end() then
     pcall(self.unexpected, self, "the end of the line, ';' or '}'")
     self:skip_item(start)
   elseif not ok and item == ABANDON then
-    self.parentheses, self.depths = 0, depths
+    self.parentheses = 0
+    while #self.nesting > levels do
+      self:ascend()
+    end
     self:skip_item(start)
     return nil
   elseif not ok then
@@ -331,7 +340,7 @@ function Cursor:has_item(opening)
   elseif self.token.kind ~= "end" and not self.report:is_full() then
     return true
   elseif opening and not self.gave_up and not self.report:is_full() then
-    self.report:add("unterminated", self:span_of(opening), "this '{' is never closed")
+    self.report:add("unterminated", opening, "this '{' is never closed")
     self.gave_up = true
   end
   return false

@@ -26,7 +26,7 @@ end
 function expressions.arguments(p)
   p:descend("parentheses", limits.block_depth)
   local args = p:parenthesised(expressions.expression, "an argument")
-  p:ascend("parentheses")
+  p:ascend()
   return args
 end
 
@@ -34,7 +34,8 @@ end
 ---@return Ast
 function expressions.call(p)
   local first = p.token
-  return p:node("call", first, { name = p:name("a name to call"), args = expressions.arguments(p) })
+  local name, args = p:name("a name to call"), expressions.arguments(p)
+  return { tag = "call", span = p:span_from(first), name = name, args = args }
 end
 
 ---@param p Cursor
@@ -66,15 +67,15 @@ local function word(p)
     return p:node("cast", first, { type = type, value = operand })
   end
   local is_result = text == "result" and p:peek(1).kind == "."
-  local name = is_result and { text = text, span = p:span_of(p:take()) } or p:name("a value")
+  local name = is_result and { text = text, span = p:take() } or p:name("a value")
   if p:at("(") then
     local args = expressions.arguments(p)
-    return p:node("call", first, { name = name, args = args })
+    return { tag = "call", span = p:span_from(first), name = name, args = args }
   elseif p:accept(".") then
     local member = p:free_name("a member")
     return p:node("member", first, { name = name, member = member })
   end
-  return ast.node("name", name.span, { name = name })
+  return { tag = "name", span = name.span, name = name }
 end
 
 ---@param p Cursor
@@ -88,12 +89,18 @@ local function operand(p)
     p:carry_on()
     p:descend("operators", limits.expression_depth)
     local inner = operand(p)
-    p:ascend("operators")
+    p:ascend()
     return p:node("unary", first, { op = SPELLINGS[first.text] or first.text, value = inner })
   elseif first.kind == "integer" or first.kind == "float" then
-    return p:node(first.kind, p:take(), { text = first.text, value = first.value, suffix = first.suffix })
+    return {
+      tag = first.kind,
+      span = p:take(),
+      text = first.text,
+      value = first.value,
+      suffix = first.suffix,
+    }
   elseif first.kind == "duration" then
-    return p:node("duration", p:take(), { text = first.text, unit = first.unit })
+    return { tag = "duration", span = p:take(), text = first.text, unit = first.unit }
   elseif first.kind == "string" then
     return p:node("string", p:take(), { value = first.value })
   elseif first.kind == "(" then
@@ -121,10 +128,10 @@ local function binary(p, weakest)
     p:descend("operators", limits.expression_depth)
     length = length + 1
     local right = binary(p, level + 1)
-    left = p:node("binary", first, { op = op, left = left, right = right })
+    left = { tag = "binary", span = p:span_from(first), op = op, left = left, right = right }
   end
   for _ = 1, length do
-    p:ascend("operators")
+    p:ascend()
   end
   return left
 end
@@ -134,7 +141,7 @@ end
 function expressions.expression(p)
   local first, condition = p.token, binary(p, 1)
   if p:at("=") then
-    p:fail("other-notation", p:span_of(p.token), "'=' assigns, and only as a statement", "compare with '=='")
+    p:fail("other-notation", p.token, "'=' assigns, and only as a statement", "compare with '=='")
   elseif not p:accept("?") then
     return condition
   end
@@ -144,7 +151,7 @@ function expressions.expression(p)
   p:expect(":")
   p:carry_on()
   local right = expressions.expression(p)
-  p:ascend("choices")
+  p:ascend()
   return p:node("choice", first, { condition = condition, left = left, right = right })
 end
 

@@ -5,17 +5,15 @@ local limits = require("base.limits")
 local literals = require("syntax.literals")
 local lpeg = require("lpeg")
 
----@class Token
+---@class Token: Span
 ---@field kind string "name", "integer", "float", "duration", "string", "comment", "end", or an operator's text
 ---@field text string
----@field from integer
----@field to integer
 ---@field starts_line boolean
 ---@field value any
 ---@field suffix string
 ---@field unit string
 
-local P, R, S, Cc, Cp = lpeg.P, lpeg.R, lpeg.S, lpeg.Cc, lpeg.Cp
+local P, R, S, C, Cc, Cp = lpeg.P, lpeg.R, lpeg.S, lpeg.C, lpeg.Cc, lpeg.Cp
 
 local letter, digit = R("az", "AZ") + "_", R("09")
 local rest_of_line = (1 - P("\n")) ^ 0
@@ -39,7 +37,6 @@ local other_arrow = P("=>") + "-" * P("-") ^ 1 * ">" + "\226\134\146" + dash * "
 -- The first that matches wins.
 local KINDS = {
   { "name", letter * (letter + digit) ^ 0 },
-  { "newline", "\n" * S(" \t\n") ^ 0 },
   { "comment", "//" * rest_of_line + "/*" * (1 - P("*/")) ^ 0 * "*/" },
   { "open comment", "/*" * P(1) ^ 0 },
   { "number", number },
@@ -57,9 +54,10 @@ local KINDS = {
 
 local any_kind = P(false)
 for _, kind in ipairs(KINDS) do
-  any_kind = any_kind + kind[2] * Cc(kind[1])
+  any_kind = any_kind + C(kind[2]) * Cc(kind[1])
 end
-local TOKEN = S(" \t\f\v") ^ 0 * Cp() * any_kind * Cp()
+local blank = S(" \t\f\v")
+local TOKEN = blank ^ 0 * ("\n" * (blank + "\n") ^ 0 * Cc(true) + Cc(false)) * Cp() * any_kind
 
 ---Each finishes a token of its kind, and answers false to drop it.
 ---@type table<string, fun(token: Token, complain: fun(name: string, message: string?, fix: string?)): boolean?>
@@ -145,30 +143,32 @@ end
 ---@return Token[] comments
 return function(source, report)
   local text = is_readable(source, report) and source.text or ""
-  local tokens, comments, position, starts_line = {}, {}, 1, true
-  local token ---@type Token
+  local tokens, comments, position, starts_line = {}, {}, report:is_full() and #text + 1 or 1, true
+  -- A token that is like an earlier one holds only its place, and inherits the rest.
+  local earlier = { [true] = {}, [false] = {} }
+  local token, faulty ---@type Token, Token?
   local function complain(name, message, fix)
     if message then
-      report:add(name, source:span(token.from, token.to), "%s", message):help(fix)
+      report:add(name, token, "%s", message):help(fix)
+      faulty, position = token, report:is_full() and #text + 1 or position
     end
   end
   repeat
-    local from, kind, after = TOKEN:match(text, report:is_full() and #text + 1 or position)
-    position = after
-    if kind == "newline" then
-      starts_line = true
-    else
-      token = { kind = kind, text = text:sub(from, after - 1), from = from, to = after - 1, starts_line = starts_line }
-      if kind == "comment" then
-        comments[#comments + 1] = token
-        starts_line = starts_line or token.text:find("\n", 1, true) ~= nil
-      elseif not FINISH[kind] or FINISH[kind](token, complain) ~= false then
-        tokens[#tokens + 1], starts_line = token, false
-      end
+    local is_after_break, from, spelling, kind = TOKEN:match(text, position)
+    position, starts_line = from + #spelling, starts_line or is_after_break
+    local like = earlier[starts_line][spelling]
+    token = like and setmetatable({ from = from, to = position - 1 }, like)
+      or { kind = kind, text = spelling, source = source, from = from, to = position - 1, starts_line = starts_line }
+    if kind == "comment" then
+      comments[#comments + 1] = token
+      starts_line = starts_line or spelling:find("\n", 1, true) ~= nil
+    elseif like or not FINISH[kind] or FINISH[kind](token, complain) ~= false then
+      earlier[starts_line][spelling] = like or token ~= faulty and { __index = token }
+      tokens[#tokens + 1], starts_line = token, false
     end
     if kind ~= "end" and #tokens + #comments > limits.tokens then
       complain("too-large", ("a file may hold at most %d words, signs and comments"):format(limits.tokens))
-      return { { kind = "end", text = "", from = from, to = from, starts_line = true } }, {}
+      return { { kind = "end", text = "", source = source, from = from, to = from, starts_line = true } }, {}
     end
   until kind == "end"
   return tokens, comments

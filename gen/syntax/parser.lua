@@ -197,7 +197,7 @@ function ITEMS.enum(p)
   repeat
     p:carry_on()
     names[#names + 1] = p:name("a member")
-  until not (p:accept(",") or p.token.starts_line) or p.token.kind == "}"
+  until not (p:accept(",") or p.starts_line) or p.token.kind == "}"
   if p.token.kind ~= "}" then
     p:unexpected("',' or '}'", p:at("=") and "members count from 0; for other numbers, use 'const'" or nil)
   end
@@ -364,10 +364,11 @@ return function(source, report)
       table.insert(outer.items, node)
     end
     if HOLDERS[node.tag] and p.token.kind == "{" then
-      p.depths.states = #open - 2
-      p:descend("states", limits.state_depth)
+      if #open - 1 > limits.state_depth then
+        p:give_up(("states may nest at most %d deep"):format(limits.state_depth))
+      end
       open[#open + 1] = { items = node.items, place = HOLDERS[node.tag], opening = p:take(), holder = node }
-      p.token = list.with(p.token, { starts_line = true })
+      p.starts_line = true
     end
   end
   while #open > 0 do

@@ -31,10 +31,10 @@ end
 local function when_condition(p, keyword)
   local function refuse_filter()
     local fix = "a result is filtered by a 'finish' or 'iteration' row"
-    p:fail("bad-when", p:span_of(p.token), "a 'when' row cannot have a result filter", fix)
+    p:fail("bad-when", p.token, "a 'when' row cannot have a result filter", fix)
   end
   if p:at_item_end() or p:at("->") or p:at("if") or p:at("do") and p:peek(1).kind == "{" then
-    p:fail("bad-when", p:span_of(keyword), "a 'when' row needs a condition", "a row without one is written 'always'")
+    p:fail("bad-when", keyword, "a 'when' row needs a condition", "a row without one is written 'always'")
   elseif rows.RESULTS[p.token.text] and p:name_follows() and p:peek(1).text ~= "do" then
     refuse_filter()
   end
@@ -66,7 +66,7 @@ function rows.row(p, first, label)
     p:unknown_item("a row")
   end
   local keyword = p:take()
-  local row = { trigger = keyword.text, label = label }
+  local row = { tag = "row", trigger = keyword.text, label = label }
   if row.trigger == "on" then
     row.names = not p:accept("*") and p:commas(p.free_name, "an event") or nil
     if p:at("(") then
@@ -88,7 +88,8 @@ function rows.row(p, first, label)
   if row.target and (p:at("if") or p:at("do")) then
     p:unexpected("the end of the row", "the order is: trigger, 'if', 'do', '->'")
   end
-  return p:node("row", first, row)
+  row.span = p:span_from(first)
+  return row
 end
 
 return rows

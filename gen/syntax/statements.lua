@@ -75,7 +75,7 @@ local function statement(p)
   end
   p:carry_on()
   local value = expressions.expression(p)
-  return p:node("assign", first, { name = name, op = op, value = value })
+  return { tag = "assign", span = p:span_from(first), name = name, op = op, value = value }
 end
 
 ---@param p Cursor
@@ -83,7 +83,7 @@ end
 function statements.block(p)
   p:descend("blocks", limits.block_depth)
   local body = p:items(statement, p:open_brace())
-  p:ascend("blocks")
+  p:ascend()
   return body
 end
 

@@ -25,6 +25,9 @@ end
 ---@param names Name[]
 ---@return string
 function text.names(names)
+  if #names == 1 then
+    return text.name(names[1].text)
+  end
   return table.concat(
     list.map(names, function(name)
       return text.name(name.text)
@@ -158,8 +161,8 @@ end
 ---@param target AstTarget
 ---@return string
 function text.target(target)
-  local names = target.names[1] and text.names(target.names)
-  return table.concat(list.join({ target.mode }, { target.how }, { names }), " ")
+  local how, names = target.how and target.how .. " " or "", text.names(target.names)
+  return target.mode == "return" and "return" or (target.mode and target.mode .. " " or "") .. how .. names
 end
 
 ---@param row Ast

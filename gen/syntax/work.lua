@@ -43,7 +43,7 @@ local function node(p)
     p:take()
     fields = { value = expressions.expression(p) }
   end
-  p:ascend("trees")
+  p:ascend()
   return fields and p:node(word, first, fields) or task(p)
 end
 

@@ -1,9 +1,9 @@
 -- Puts a verdict into words: what was proved or why not, what was assumed, and the states that no run uses.
 
-local cells = require("verify.cells")
 local domain = require("base.domain")
 local list = require("base.list")
 local machine_model = require("model.machine")
+local quantities = require("verify.quantities")
 local strategy = require("verify.strategy")
 local types = require("base.types")
 local value = require("base.value")
@@ -16,10 +16,10 @@ local function listed(words)
   return words[2] and table.concat(words, ", ", 1, #words - 1) .. " and " .. words[#words] or words[1]
 end
 
----@param cell Cell
+---@param quantity Quantity
 ---@return string
-local function label(cell)
-  return cell.label
+local function label(quantity)
+  return quantity.label
 end
 
 ---@param number integer
@@ -69,17 +69,19 @@ local function assumptions(translation, settings)
     found[#found + 1] = is_needed and format:format(...) or nil
   end
   local function relevant(suits)
-    return list.filter(translation.cells.all, function(cell)
-      return cell.is_relevant and suits(cell)
+    return list.filter(translation.quantities.all, function(quantity)
+      return quantity.is_relevant and suits(quantity)
     end)
   end
   for _, field in ipairs(translation.fixed) do
     local held = value.show(field.initial.value, field.type)
     assume(true, "%s stays %s; if the host writes it, declare it 'host var' or pass --host", field.name, held)
   end
-  local own = relevant(function(cell)
-    local is_global = cell.kind == "variable" and cell.subject.role == "variable" and not cell.subject.owner.parent
-    return is_global and cell.plan == translation.main and not cell.is_input
+  local own = relevant(function(quantity)
+    local is_global = quantity.kind == "variable"
+      and quantity.subject.role == "variable"
+      and not quantity.subject.owner.parent
+    return is_global and quantity.plan == translation.main and not quantity.is_input
   end)
   assume(own[1], "only the spec writes %s", listed(list.map(own, label)))
   for _, status in ipairs(idle_statuses(machine)) do
@@ -87,13 +89,13 @@ local function assumptions(translation, settings)
   end
   local inner = of_guests(translation)
   assume(inner[1], "the host does not reach into a hosted machine, for %s", listed(inner))
-  for _, cell in ipairs(translation.cells.all) do
-    if cell.is_relevant and cell.domain then
-      assume(true, "%s is in %s", cell.label, domain.show(cell.domain, cell.type))
+  for _, quantity in ipairs(translation.quantities.all) do
+    if quantity.is_relevant and quantity.domain then
+      assume(true, "%s is in %s", quantity.label, domain.show(quantity.domain, quantity.type))
     end
   end
-  local floats = relevant(function(cell)
-    return cell.is_input and cell.type.kind == "float" and not cell.domain
+  local floats = relevant(function(quantity)
+    return quantity.is_input and quantity.type.kind == "float" and not quantity.domain
   end)
   assume(
     floats[1],
@@ -108,12 +110,12 @@ local function assumptions(translation, settings)
   local has_hooks = list.find(translation.plans, function(plan)
     return plan.uses.hooks
   end)
-  local has_tasks = relevant(function(cell)
-    return cell.kind == "answer" and cell.type == types.result and not cell.domain
+  local has_tasks = relevant(function(quantity)
+    return quantity.kind == "answer" and quantity.type == types.result and not quantity.domain
   end)[1]
   assume(has_hooks, "hooks only answer: they do not act on the machine")
-  local has_periods = relevant(function(cell)
-    return cells.timer_kind(cell.subject) == "periodic"
+  local has_periods = relevant(function(quantity)
+    return quantities.timer_kind(quantity.subject) == "periodic"
   end)[1]
   local longest = machine.clock == "us" and "71 minutes" or "49 days"
   assume(has_periods, "no 'every' row falls behind by %s, less its period", longest)
@@ -133,29 +135,34 @@ end
 ---@return string[]
 local function approximations(attempt)
   local found = {}
-  local blurred = list.filter(attempt.translation.cells.all, function(cell)
-    return cell.is_blurred and cell.is_relevant and cell.kind ~= "binding" and not cells.is_period(cell.subject)
+  local approximated = list.filter(attempt.translation.quantities.all, function(quantity)
+    return quantity.is_approximated
+      and quantity.is_relevant
+      and quantity.kind ~= "binding"
+      and not quantities.is_period(quantity.subject)
   end)
   found[1] = attempt.time == "free" and "time: a timer may end at any tick, whatever its duration" or nil
   found[#found + 1] = attempt.is_unordered and "deferred events may come back in any order" or nil
-  found[#found + 1] = blurred[1]
-    and ("whatever is computed from %s may have any value within rough bounds"):format(listed(list.map(blurred, label)))
+  found[#found + 1] = approximated[1]
+    and ("whatever is computed from %s may have any value within rough bounds"):format(
+      listed(list.map(approximated, label))
+    )
   return found
 end
 
----@param cell Cell an input
+---@param quantity Quantity an input
 ---@return string
-local function range_advice(cell)
-  local range = cell.type.kind == "float" and "{0.0, 0.5, 1.0}" or "0..100"
-  local name = cell.label:gsub("%(%)$", "")
-  if cell.kind == "time" then
+local function range_advice(quantity)
+  local range = quantity.type.kind == "float" and "{0.0, 0.5, 1.0}" or "0..100"
+  local name = quantity.label:gsub("%(%)$", "")
+  if quantity.kind == "time" then
     return "compare 'elapsed' with a duration, instead of computing with it"
-  elseif not types.is_number(cell.type) then
-    return ("compare %s only with constants"):format(cell.label)
+  elseif not types.is_number(quantity.type) then
+    return ("compare %s only with constants"):format(quantity.label)
   end
   return ("give %s a %srange: 'in %s' after its type, or --range '%s=%s'"):format(
-    cell.label,
-    cell.domain and "smaller " or "",
+    quantity.label,
+    quantity.domain and "smaller " or "",
     range,
     name,
     range
@@ -175,13 +182,13 @@ local BOUNDS = {
 local function obstacles(verdict)
   local translation, result, reasons, advice = verdict.attempt.translation, verdict.result, {}, {}
   if result.outcome == "failure" then
-    reasons[1] = "the search found a run that fails, but no lengths of ticks and no seed with which it replays"
+    reasons[1] = "a run of the C fails, but no lengths of ticks and no seed were found with which the interpreter does"
   elseif result.outcome == "bounded" then
     reasons[1], advice[1] = table.unpack(BOUNDS[result.bound])
     reasons[1] = result.last_words and reasons[1] .. ":\n" .. result.last_words or reasons[1]
-    for _, cell in ipairs(strategy.most_varied(translation, result)) do
-      advice[#advice + 1] = cell.is_input and not result.sampled[cell.id] and range_advice(cell)
-        or not cell.is_input and ("keep %s within bounds: it takes very many values"):format(cell.label)
+    for _, quantity in ipairs(strategy.most_varied(translation, result)) do
+      advice[#advice + 1] = quantity.is_input and not result.sampled[quantity.id] and range_advice(quantity)
+        or not quantity.is_input and ("keep %s within bounds: it takes very many values"):format(quantity.label)
         or nil
     end
     local uses = translation.main.uses
@@ -189,9 +196,9 @@ local function obstacles(verdict)
         and "lower 'limit queue': every order of waiting events is a state"
       or nil
   end
-  for _, cell in ipairs(strategy.sampled(translation, result)) do
-    reasons[#reasons + 1] = ("only some values of %s (%s) were tried"):format(cell.label, cell.type.name)
-    advice[#advice + 1] = range_advice(cell)
+  for _, quantity in ipairs(strategy.sampled(translation, result)) do
+    reasons[#reasons + 1] = ("only some values of %s (%s) were tried"):format(quantity.label, quantity.type.name)
+    advice[#advice + 1] = range_advice(quantity)
   end
   return reasons, advice
 end

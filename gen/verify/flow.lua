@@ -1,44 +1,45 @@
--- Follows values through the plans: which cells can influence a row, a fault or an invariant, and in what way.
+-- Follows values through the plans: which quantities can influence a row, a fault or an invariant, and in what way.
 
-local cells = require("verify.cells")
+local blocks = require("verify.blocks")
 local expr = require("base.expr")
 local forms = require("verify.forms")
 local list = require("base.list")
+local quantities = require("verify.quantities")
 
 ---@class Flow
----@field cells Cells
+---@field quantities Quantities
 ---@field plan Plan the one being walked
 ---@field has_changed boolean
----@field stores { cell: Cell, value: Expr, plan: Plan }[] the assignments that matter
+---@field stores { quantity: Quantity, value: Expr, plan: Plan }[] the assignments that matter
 local Flow = {}
 Flow.__index = Flow
 
----@param cell Cell
-function Flow:need(cell)
-  self.has_changed = self.has_changed or not cell.is_relevant
-  cell.is_relevant = true
+---@param quantity Quantity
+function Flow:need(quantity)
+  self.has_changed = self.has_changed or not quantity.is_relevant
+  quantity.is_relevant = true
 end
 
 ---@param node Expr whose value does not matter
 ---@return boolean is_kept
 function Flow:discard(node)
-  local effects = forms.effects(self.cells, node, self.plan)
+  local effects = forms.effects(self.quantities, node, self.plan)
   for _, effect in ipairs(effects) do
     self:use(effect)
   end
   return effects[1] ~= nil
 end
 
----@param node Expr that reads a cell, perhaps through casts
----@return Cell
+---@param node Expr that reads a quantity, perhaps through casts
+---@return Quantity
 function Flow:read(node)
-  local inner = cells.uncast(node)
-  local cell = self.cells:read_by(inner, self.plan) --[[@as Cell]]
-  self:need(cell)
+  local inner = quantities.uncast(node)
+  local quantity = self.quantities:read_by(inner, self.plan) --[[@as Quantity]]
+  self:need(quantity)
   for _, argument in ipairs(inner.operands or {}) do
     self:discard(argument)
   end
-  return cell
+  return quantity
 end
 
 local ASKS_FOR_EQUAL = list.words("== != > <=")
@@ -48,7 +49,7 @@ function Flow:test_clock(test)
   local clock = self:read(test.subject)
   if test.other.tag == "const" then
     clock.top = math.max(clock.top, math.min(test.other.value, 0xFFFFFFFF) + (ASKS_FOR_EQUAL[test.op] and 1 or 0))
-  elseif cells.is_period(test.other.var) then
+  elseif quantities.is_period(test.other.var) then
     clock.periods[#clock.periods + 1] = not list.index(clock.periods, test.other.var) and test.other.var or nil
   else
     clock.is_open_ended = true
@@ -58,15 +59,15 @@ end
 
 ---@param node Expr whose value matters
 function Flow:use(node)
-  local cut, clock_test = forms.cut(self.cells, node, self.plan), forms.clock_test(node)
+  local cut, clock_test = forms.cut(self.quantities, node, self.plan), forms.clock_test(node)
   if cut then
     table.insert(self:read(cut.subject).cuts, { op = cut.op, constant = cut.other })
   elseif clock_test then
     self:test_clock(clock_test)
-  elseif self.cells:read_by(node, self.plan) then
+  elseif self.quantities:read_by(node, self.plan) then
     self:read(node).is_computed = true
   elseif node.tag == "let" then
-    self:store(self.cells:of(node.binding, "binding", self.plan), node.operands[1])
+    self:store(self.quantities:of(node.binding, "binding", self.plan), node.operands[1])
     self:use(node.operands[2])
   else
     if expr.may_divide_by_zero(node) then
@@ -78,18 +79,19 @@ function Flow:use(node)
   end
 end
 
----@param cell Cell
+---@param quantity Quantity
 ---@param node Expr
 ---@return boolean is_kept
-function Flow:store(cell, node)
-  if not cell.is_relevant then
+function Flow:store(quantity, node)
+  if not quantity.is_relevant then
     return self:discard(node)
-  elseif cell.kind ~= "time" and self.cells:copied_by(node, self.plan) then
-    table.insert(self:read(node).copies, cell)
+  elseif quantity.kind ~= "time" and self.quantities:copied_by(node, self.plan) then
+    table.insert(self:read(node).copies, quantity)
   else
     self:use(node)
   end
-  self.stores[#self.stores + 1] = cell.kind ~= "time" and { cell = cell, value = node, plan = self.plan } or nil
+  self.stores[#self.stores + 1] = quantity.kind ~= "time" and { quantity = quantity, value = node, plan = self.plan }
+    or nil
   return true
 end
 
@@ -112,20 +114,20 @@ end
 ---@return boolean is_kept
 function Flow:statement(node)
   if node.tag == "assign" then
-    local cell = self.cells:of(node.var, "variable", self.plan)
+    local quantity = self.quantities:of(node.var, "variable", self.plan)
     if node.value.tag == "saturating" then
-      return cell.is_relevant or false
+      return quantity.is_relevant or false
     end
-    return self:store(cell, forms.period_in(node) or node.value)
+    return self:store(quantity, forms.period_in(node) or node.value)
   elseif node.tag == "evaluate" then
     return self:discard(node.value)
   elseif node.tag == "branch" then
     return self:branch(node)
   elseif node.tag == "host" and node.op == "bind" then
-    return self:store(self.cells:of(node.inner, "variable", node.var.hosted), node.args[1])
+    return self:store(self.quantities:of(node.inner, "variable", node.var.hosted), node.args[1])
   end
   for index, param in ipairs(node.tag == "raise" and node.event.params or {}) do
-    self:store(self.cells:of(param, "parameter", self.plan), node.args[index])
+    self:store(self.quantities:of(param, "parameter", self.plan), node.args[index])
   end
   if node.value or node.delay then
     self:use(node.value or node.delay)
@@ -152,7 +154,10 @@ function Flow:offers()
   for _, field in ipairs(self.plan.hosted) do
     for _, event in ipairs(field.hosted.events) do
       for index, param in ipairs(by_name[event.name] and by_name[event.name].params or {}) do
-        self:store(self.cells:of(event.params[index], "parameter", field.hosted), expr.new.param(param.type, param))
+        self:store(
+          self.quantities:of(event.params[index], "parameter", field.hosted),
+          expr.new.param(param.type, param)
+        )
       end
     end
   end
@@ -160,11 +165,11 @@ end
 
 local flow = {}
 
----The cell and all that may come to hold its value.
----@param cell Cell
----@return Cell[]
-function flow.holders(cell)
-  local found, is_found = { cell }, { [cell] = true }
+---The quantity and all that may come to hold its value.
+---@param quantity Quantity
+---@return Quantity[]
+function flow.holders(quantity)
+  local found, is_found = { quantity }, { [quantity] = true }
   for _, holder in ipairs(found) do
     for _, copy in ipairs(holder.copies) do
       found[#found + 1] = not is_found[copy] and copy or nil
@@ -174,33 +179,33 @@ function flow.holders(cell)
   return found
 end
 
----Fills in the cells.
----@param known Cells
+---Fills in the quantities.
+---@param known Quantities
 ---@param plans Plan[]
----@param blurred table<string, boolean> the keys of the cells to blur; what is computed from them follows
-function flow.analyse(known, plans, blurred)
-  local self = setmetatable({ cells = known }, Flow)
+---@param approximated table<string, boolean> by the keys of quantities; what is computed from them follows
+function flow.analyse(known, plans, approximated)
+  local self = setmetatable({ quantities = known }, Flow)
   repeat
     self.has_changed, self.stores = false, {}
-    for _, cell in ipairs(known.all) do
-      cell.cuts, cell.copies = {}, {}
+    for _, quantity in ipairs(known.all) do
+      quantity.cuts, quantity.copies = {}, {}
     end
     for _, plan in ipairs(plans) do
       self.plan = plan
       self:offers()
-      for _, proc in ipairs(plan.procs) do
-        self:block(proc.body)
+      for _, block in ipairs(blocks.of(plan)) do
+        self:block(block)
       end
     end
   until not self.has_changed
-  for _, cell in ipairs(known.all) do
-    cell.is_blurred = blurred[cell.key] and not cells.is_finite(cell.type)
+  for _, quantity in ipairs(known.all) do
+    quantity.is_approximated = approximated[quantity.key] and not quantities.is_finite(quantity.type)
   end
   repeat
     self.has_changed = false
     for _, store in ipairs(self.stores) do
-      if not store.cell.is_blurred and known:is_unknown(store.value, store.plan) then
-        store.cell.is_blurred, self.has_changed = true, true
+      if not store.quantity.is_approximated and known:is_unknown(store.value, store.plan) then
+        store.quantity.is_approximated, self.has_changed = true, true
       end
     end
   until not self.has_changed

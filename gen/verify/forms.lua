@@ -1,17 +1,16 @@
 -- The forms of expression that the analysis and the rewriting both have to recognise alike.
 
-local cells = require("verify.cells")
+local effects = require("ir.effects")
 local expr = require("base.expr")
+local ir = require("ir")
 local list = require("base.list")
+local quantities = require("verify.quantities")
 local types = require("base.types")
 local value = require("base.value")
 
 local forms = {}
 
--- The back end wants one declaration for each name.
-local CALLEES = {}
-
----A call of a function of the verifier's own C.
+---A call of a function of the verifier's own C. Those that answer may run in any order, as may what they stand for.
 ---@param name string
 ---@param type Type
 ---@param ... Expr|integer
@@ -20,8 +19,7 @@ function forms.call(name, type, ...)
   local operands = list.map({ ... }, function(operand)
     return math.type(operand) and expr.new.const(types.u32, operand) or operand
   end)
-  CALLEES[name] = CALLEES[name] or { name = "detent_" .. name, params = {} }
-  return expr.new.call(type, operands, CALLEES[name])
+  return ir.native("detent_" .. name, type, operands, type == types.void and effects.CHANGES or nil)
 end
 
 local MIRRORED = { ["<"] = ">", [">"] = "<", ["<="] = ">=", [">="] = "<=", ["=="] = "==", ["!="] = "!=" }
@@ -40,14 +38,15 @@ local function comparison(node, suits)
   return nil
 end
 
----A comparison of a cell with a constant. The test of a countdown for 0 is one too.
----@param known Cells
+---A comparison of a quantity with a constant. The test of a countdown for 0 is one too.
+---@param known Quantities
 ---@param node Expr
 ---@param plan Plan
 ---@return { op: string, subject: Expr, other: Expr }?
 function forms.cut(known, node, plan)
   return comparison(node, function(subject, other)
-    return other.tag == "const" and (known:copied_by(subject, plan) or cells.timer_kind(subject.var) == "countdown")
+    return other.tag == "const"
+      and (known:copied_by(subject, plan) or quantities.timer_kind(subject.var) == "countdown")
   end)
 end
 
@@ -56,7 +55,7 @@ end
 ---@return { op: string, subject: Expr, other: Expr }?
 function forms.clock_test(node)
   return comparison(node, function(subject)
-    local kind = cells.timer_kind(cells.uncast(subject).var)
+    local kind = quantities.timer_kind(quantities.uncast(subject).var)
     return kind and kind ~= "countdown" and subject.type.kind == "int" and subject.type ~= types.u64
   end)
 end
@@ -67,7 +66,7 @@ end
 function forms.step(node)
   local sum = node.tag == "cast" and node.type.kind == "int" and node.operands[1] or node
   local is_step = sum.tag == "binary" and (sum.op == "+" or sum.op == "-") and sum.type.kind == node.type.kind
-  local subject, other = is_step and cells.uncast(sum.operands[1]), is_step and sum.operands[2]
+  local subject, other = is_step and quantities.uncast(sum.operands[1]), is_step and sum.operands[2]
   if subject and other and subject.type == node.type and other.tag == "const" and other.value * 0 == 0 then
     return { op = sum.op, subject = subject, other = other }
   end
@@ -78,7 +77,7 @@ end
 ---@param node Stmt
 ---@return Expr?
 function forms.period_in(node)
-  local is_shift = cells.timer_kind(node.var) == "periodic" and node.value.tag == "binary"
+  local is_shift = quantities.timer_kind(node.var) == "periodic" and node.value.tag == "binary"
   return is_shift and node.value.operands[node.value.op == "-" and 2 or 1] or nil
 end
 
@@ -99,7 +98,7 @@ end
 
 ---What has to be left of an expression whose value does not matter: a division may fault, and a hook whose answers
 ---matter elsewhere uses one up. They are conditions, with three more tags: "fault", "ask" (a callee) and "each".
----@param known Cells
+---@param known Quantities
 ---@param node Expr
 ---@param plan Plan
 ---@return Expr[]

@@ -1,10 +1,10 @@
 -- Writes the C between the Promela model and the machine: the inputs' values, the host's calls and the invariants.
 
-local cells = require("verify.cells")
 local emit = require("c.expr")
 local list = require("base.list")
 local listing = require("c.listing")
 local pack = require("verify.packing")
+local quantities = require("verify.quantities")
 local text = require("c.text")
 local types = require("base.types")
 local union = require("base.union")
@@ -20,7 +20,8 @@ local HARNESS = [=[
 #define DETENT_INIT $_init
 #define DETENT_STATE_SIZE ${size}
 #define DETENT_STATES ${states}
-#define DETENT_CELLS ${cells}
+#define DETENT_PARENTS ${parents}
+#define DETENT_QUANTITIES ${quantities}
 #define DETENT_TIMERS ${timers}
 #define DETENT_FIRST_SIDES ${first_sides}
 #define DETENT_TIME_SAMPLES ${time_samples}
@@ -36,11 +37,9 @@ local HARNESS = [=[
 
 ${helpers}
 
-#define detent_time_add detent_time_sum
-#define detent_time_sub detent_count_down
+${transfers}
 #include "machine.c"
 
-${transfers}
 static void detent_transfer($_t *m) {
   DETENT_KEEP(detent_sides);
   detent_transfer_${name}(m);
@@ -59,7 +58,7 @@ static int detent_perform($_t *m, int call) {
   }
   detent_calls[call](m);
   for (unsigned slot = 0; slot < ${slots}; slot++) {
-    detent_moves(slot, $_result(m) == DETENT_RUNNING ? m->active[slot] : $^NO_STATE);
+    detent_rests(slot, $_result(m) == DETENT_RUNNING ? m->active[slot] : $^NO_STATE);
   }
   if ($_result(m) != DETENT_FAULTED) {
     return 0;
@@ -71,7 +70,7 @@ static int detent_perform($_t *m, int call) {
 #include "search.h"
 ]=]
 
-local CELL = [=[
+local QUANTITY = [=[
 @if is_host+may_stray
 static bool detent_allows_${id}(${type} value) {
   return ${allowed};
@@ -131,37 +130,37 @@ local function literals(names, all, type, form)
 end
 
 ---@param names Names
----@param cell Cell
+---@param quantity Quantity
 ---@param roles table<string, boolean>
 ---@return string
-local function cell_helpers(names, cell, roles)
-  local is_host = cell.is_input and cell.kind == "variable" or false
-  local allowed = list.map(is_host and cell.domain or {}, function(interval)
-    local low, high = literal(names, interval.low, cell.type), literal(names, interval.high, cell.type)
-    if cell.type.kind == "float" then
+local function quantity_helpers(names, quantity, roles)
+  local is_host = quantity.is_input and quantity.kind == "variable" or false
+  local allowed = list.map(is_host and quantity.domain or {}, function(interval)
+    local low, high = literal(names, interval.low, quantity.type), literal(names, interval.high, quantity.type)
+    if quantity.type.kind == "float" then
       -- By its bits, since -0.0 is not 0.0 to a division.
-      return ("memcmp(&value, &(%s){%s}, sizeof value) == 0"):format(names:type(cell.type), low)
+      return ("memcmp(&value, &(%s){%s}, sizeof value) == 0"):format(names:type(quantity.type), low)
     end
     return ("(value >= %s && value <= %s)"):format(low, high)
   end)
-  local notes = listing.lines(cell.origins, function(origin)
+  local notes = listing.lines(quantity.origins, function(origin)
     local tests = origin.type.kind == "int" and literals(names, origin.samples, origin.type, "value == %s")
       or { "true" }
     return ("detent_sampled[%d] |= %s;"):format(origin.id, table.concat(tests, " || "))
   end)
-  return names:fill(CELL, {
-    id = cell.id,
-    type = names:type(cell.type),
-    input = cell.is_input or false,
+  return names:fill(QUANTITY, {
+    id = quantity.id,
+    type = names:type(quantity.type),
+    input = quantity.is_input or false,
     any = roles.any or false,
     use = roles.use or false,
     is_host = is_host,
-    may_stray = cells.may_stray(cell),
+    may_stray = quantities.may_stray(quantity),
     allowed = allowed[1] and table.concat(allowed, " || ") or "value == value",
-    variable = is_host and "detent_machine." .. names:path(cell.subject),
-    values = cell.is_input and table.concat(literals(names, cell.values, cell.type), ", "),
-    count = cell.is_input and #cell.values,
-    classes = roles.any and table.concat(literals(names, values.after_computing(cell), cell.type), ", "),
+    variable = is_host and "detent_machine." .. names:path(quantity.subject),
+    values = quantity.is_input and table.concat(literals(names, quantity.values, quantity.type), ", "),
+    count = quantity.is_input and #quantity.values,
+    classes = roles.any and table.concat(literals(names, values.after_computing(quantity), quantity.type), ", "),
     notes = notes,
   })
 end
@@ -198,8 +197,8 @@ local BODIES = union.cases("call", {
       return names:fill("(void)$_send(m, ${event});\n", { event = names:trigger(event) })
     end
     local arguments = listing.lines(event.params, function(param, index)
-      local cell = translation.cells:of(param, "parameter", names.plan)
-      local given = cell.is_relevant and ("detent_input_%d()"):format(cell.id) or "0"
+      local quantity = translation.quantities:of(param, "parameter", names.plan)
+      local given = quantity.is_relevant and ("detent_input_%d()"):format(quantity.id) or "0"
       return ("%s const argument%d = %s;"):format(names:type(param.type), index, given)
     end)
     return names:fill(TYPED_SEND, {
@@ -268,7 +267,7 @@ return function(translation, registry)
   local names, packed = registry.by_plan[translation.main], pack(translation, registry)
   -- C has no empty array.
   local sides = list.extend(
-    list.map(translation.cells.pairs, function(pair)
+    list.map(translation.quantities.pairs, function(pair)
       return pair.initial
     end),
     { 0 }
@@ -281,14 +280,17 @@ return function(translation, registry)
     name = translation.main.name,
     size = size,
     first_sides = table.concat(sides, ", "),
-    states = translation.state_count,
+    states = #translation.parents,
+    parents = table.concat(translation.parents, ", "),
     slots = translation.main.root.width,
     timers = packed.timers,
     time_samples = table.concat(translation.time_samples, ", "),
     tick_samples = table.concat(translation.tick_samples, ", "),
     transfers = packed.code,
-    helpers = each(translation.cells.all, function(cell)
-      return cell.is_relevant and cell_helpers(names:of(cell.plan), cell, translation.helpers[cell] or {}) or nil
+    helpers = each(translation.quantities.all, function(quantity)
+      return quantity.is_relevant
+          and quantity_helpers(names:of(quantity.plan), quantity, translation.helpers[quantity] or {})
+        or nil
     end),
     invariants = each(translation.invariants, function(invariant, number)
       return names:fill(INVARIANT, { text = text.string(invariant.text), number = number })
@@ -300,6 +302,6 @@ return function(translation, registry)
       return ("detent_%s,"):format(call.name)
     end),
   }
-  code.cells = #translation.cells.all + 1
+  code.quantities = #translation.quantities.all + 1
   return names:fill(HARNESS, code), size
 end

@@ -1,20 +1,24 @@
 -- Translates a checked machine for SPIN. The host and the assertions are Promela; the machine's own steps are the C
--- that the back end writes, from plans that have been rewritten to ask an oracle for whatever they cannot know.
+-- that the whole back end writes, from plans that have been rewritten to ask an oracle for what they cannot know.
 
+local add_steps = require("step")
+local blocks = require("verify.blocks")
 local c = require("c")
-local cells = require("verify.cells")
 local diagnostic = require("base.diagnostic")
 local expr = require("base.expr")
 local flow = require("verify.flow")
-local forms = require("verify.forms")
 local list = require("base.list")
 local list_calls = require("verify.calls")
 local lower = require("lower")
 local machine_model = require("model.machine")
+local memory_read = require("verify.memory")
+local note_visits = require("verify.visits")
+local opt = require("opt")
 local order = require("verify.order")
-local plans = require("plan.plan")
+local plans = require("ir.plan")
+local quantities = require("verify.quantities")
+local replace_operations = require("verify.operations")
 local rewrite = require("verify.rewrite")
-local seams = require("verify.seams")
 local stmt = require("base.stmt")
 local types = require("base.types")
 local values = require("verify.values")
@@ -23,7 +27,7 @@ local write_promela = require("verify.promela")
 
 ---How closely a translation follows the machine's data.
 ---@class Precision
----@field blurred table<string, boolean> by the keys of cells
+---@field approximated table<string, boolean> by the keys of quantities
 ---@field budget Budget
 
 ---@class Translation
@@ -31,13 +35,14 @@ local write_promela = require("verify.promela")
 ---@field machines Machine[] the main one and those that it hosts, each after its guests
 ---@field plans Plan[] in the same order
 ---@field main Plan
----@field cells Cells
----@field helpers table<Cell, table<string, boolean>>
+---@field quantities Quantities
+---@field helpers table<Quantity, table<string, boolean>>
 ---@field calls Call[]
+---@field memory table<Plan, Remembered[]> the part of it that is ever read
 ---@field fixed Field[] the main machine's variables that are read but never written
 ---@field invariants Invariant[]
 ---@field state_numbers table<State, integer>
----@field state_count integer
+---@field parents integer[] for each of those numbers from 0 on; a root follows its states, and is its own parent
 ---@field most_requests integer that the host lets wait
 ---@field hints Expr[] the constants of the spec
 ---@field longest { constant: integer, duration: integer }
@@ -68,15 +73,11 @@ end
 ---@param plan Plan
 ---@param number integer
 local function strip(plan, number)
-  local is_dropped = {}
   for _, node in ipairs(plans.nodes(plan)) do
-    is_dropped[node.procs.deadline or false], node.procs.deadline = true, nil
+    node.procs.deadline = nil
   end
-  plan.procs = list.filter(plan.procs, function(proc)
-    return not is_dropped[proc]
-  end)
   -- The spec's own name might clash with one of SPIN's.
-  plan.name, plan.families, plan.is_imported = "machine" .. number, nil, false
+  plan.name, plan.is_imported = "machine" .. number, false
   plan.uses.snapshots = false
 end
 
@@ -94,22 +95,22 @@ local function fold_fixed(translation)
         or node.tag == "binary" and not node.is_safe and expr.binary(node.op, operands[1], operands[2])
     end
   end
-  for _, cell in ipairs(translation.cells.all) do
-    is_written[cell.subject] = cell.is_input
+  for _, quantity in ipairs(translation.quantities.all) do
+    is_written[quantity.subject] = quantity.is_input
   end
   for _, plan in ipairs(translation.plans) do
-    for _, proc in ipairs(plan.procs) do
-      stmt.each(proc.body, function(node)
+    for _, block in ipairs(blocks.of(plan)) do
+      stmt.each(block, function(node)
         is_written[node.inner or node.var or false] = true
       end)
     end
   end
   for _, plan in ipairs(translation.plans) do
-    for _, proc in ipairs(plan.procs) do
-      proc.body = stmt.rewrite(proc.body, function(root)
+    blocks.replace(plan, function(block)
+      return stmt.rewrite(block, function(root)
         return expr.rewrite(root, fold)
       end)
-    end
+    end)
   end
   translation.fixed = list.filter(translation.main.variables, function(field)
     return is_read[field]
@@ -154,7 +155,7 @@ local function survey_constants(translation)
       note(node)
       local is_timed = node.tag == "binary"
         and list.find(node.operands, function(operand)
-          return cells.uncast(operand).tag == "elapsed"
+          return quantities.uncast(operand).tag == "elapsed"
         end)
       note_duration(is_timed and node)
     end)
@@ -175,30 +176,22 @@ local function survey_constants(translation)
   translation.time_samples, translation.tick_samples = list.sorted_keys(times), list.sorted_keys(ticks)
 end
 
----Numbers the states and the invariants, and has each entry noted.
+---Numbers the states and the invariants, and has each visit noted.
 ---@param translation Translation
 local function number_parts(translation)
-  local count = 0
+  local numbers, parents = translation.state_numbers, translation.parents
   for index = #translation.plans, 1, -1 do
-    local plan, machine = translation.plans[index], translation.machines[index]
-    for place, node in ipairs(plans.nodes(plan)) do
-      local state = machine.states[place - 1] or machine.root
+    local plan, machine, first = translation.plans[index], translation.machines[index], #parents
+    local root = first + #machine.states
+    list.extend(translation.invariants, machine.root.invariants)
+    for _, state in ipairs(machine.states) do
       list.extend(translation.invariants, state.invariants)
-      if node.parent then
-        local is_own_leaf = plan == translation.main and not node.children[1]
-        local body = list.join(
-          { stmt.new.evaluate(forms.call("enters", types.void, count)) },
-          is_own_leaf and { stmt.new.evaluate(forms.call("moves", types.void, node.slot, count)) },
-          { node.procs.enter and stmt.new.run(node.procs.enter) }
-        )
-        node.procs.enter = { name = "visit_" .. node.name, body = body, type = types.void, comments = {} }
-        table.insert(plan.procs, node.procs.enter)
-        translation.state_numbers[state], count = count, count + 1
-      end
+      numbers[state] = #parents
+      table.insert(parents, numbers[state.parent] or root)
     end
-    count = count + 1
+    table.insert(parents, root)
+    note_visits(plan, first, plan == translation.main)
   end
-  translation.state_count = count
 end
 
 ---The host's requests multiply, so it lets only as many wait as can be searched.
@@ -215,43 +208,52 @@ end
 ---@param machine Machine
 ---@param settings HostSettings
 ---@param precision Precision
+---@param build? "speed"|"size" as for `--opt`
 ---@return Translation
-function verify.translate(machine, settings, precision)
+function verify.translate(machine, settings, precision, build)
   local machines, titles = with_guests(machine, {}), {}
-  local options = { opt = "size", stubs = true, invariants = true, requests = settings.requests }
+  local options = { opt = build, stubs = true, invariants = true, requests = settings.requests }
   local unit = lower({ machines = machines, main = machine, includes = {} }, options)
   for number, plan in ipairs(unit.plans) do
     titles[plan] = plan.name
     strip(plan, number)
   end
-  local known = cells.new(unit.main, titles)
+  local known = quantities.new(unit.main, titles)
   for index, var in ipairs(machine.root.vars) do
-    local cell = known:of(unit.main.variables[index], "variable", unit.main)
-    cell.is_input, cell.domain = var.is_host, var.is_host and var.domain or nil
+    local quantity = known:of(unit.main.variables[index], "variable", unit.main)
+    quantity.is_input, quantity.domain = var.is_host, var.is_host and var.domain or nil
   end
   ---@type Translation
-  local translation = { machine = machine, machines = machines, plans = unit.plans, main = unit.main, cells = known }
-  translation.helpers, translation.invariants, translation.state_numbers = {}, {}, {}
+  local translation =
+    { machine = machine, machines = machines, plans = unit.plans, main = unit.main, quantities = known }
+  translation.helpers, translation.invariants, translation.state_numbers, translation.parents = {}, {}, {}, {}
   translation.calls, translation.most_requests = list_calls(machine, settings), most_requests(machine)
+  translation.memory = {}
   fold_fixed(translation)
   survey_constants(translation)
-  flow.analyse(known, unit.plans, precision.blurred)
+  flow.analyse(known, unit.plans, precision.approximated)
   known.pairs = order.pairs(known)
-  for _, cell in ipairs(known.all) do
-    if cell.is_input and cell.is_relevant then
-      values.choose(cell, precision.budget, translation.hints)
+  for _, quantity in ipairs(known.all) do
+    if quantity.is_input and quantity.is_relevant then
+      values.choose(quantity, precision.budget, translation.hints)
     end
-    translation.has_timers = translation.has_timers or cell.kind == "time" and cell.is_relevant
+    translation.has_timers = translation.has_timers or quantity.kind == "time" and quantity.is_relevant
   end
   for _, plan in ipairs(unit.plans) do
     rewrite.plan(known, plan, translation.helpers)
+    translation.memory[plan] = memory_read(plan)
     translation.has_timers = translation.has_timers or plan.uses.delays
+  end
+  add_steps(unit)
+  opt.run(unit)
+  for _, plan in ipairs(unit.plans) do
+    replace_operations(plan, known)
   end
   number_parts(translation)
   translation.report = diagnostic.report()
   local output = c.emit(unit, "machine", translation.report)
   if output then
-    translation.output = list.with(output, { source = seams.source(output.source, unit.plans) })
+    translation.output = output
     translation.harness, translation.size = write_harness(translation, output.registry)
     translation.promela = write_promela(translation, translation.size)
   end

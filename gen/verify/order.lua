@@ -1,10 +1,11 @@
--- Blurred variables lose their values, but not all of their order: for two that the machine compares with each
+-- Approximated variables lose their values, but not all of their order: for two that the machine compares with each
 -- other, the state keeps which of below, equal and above are ruled out, by a test, a copy or a step of one.
 
-local cells = require("verify.cells")
+local blocks = require("verify.blocks")
 local expr = require("base.expr")
 local forms = require("verify.forms")
 local list = require("base.list")
+local quantities = require("verify.quantities")
 local stmt = require("base.stmt")
 local value = require("base.value")
 
@@ -27,14 +28,14 @@ local function mirrored(sides)
   return sides & EQUAL | (sides & BELOW) << 2 | (sides & ABOVE) >> 2
 end
 
----@param known Cells
+---@param known Quantities
 ---@param node Expr
 ---@return Field? variable of the main machine, which the expression merely copies and only the spec writes
 local function variable_in(known, node)
-  local field = cells.uncast(node).var
-  local cell = known.by_subject[field or false]
-  local is_own = cell and cell.plan == known.main and field.role == "variable" and not field.owner.parent
-  return is_own and cell.is_relevant and not cell.is_input and field.type.kind == "int" and field or nil
+  local field = quantities.uncast(node).var
+  local quantity = known.by_subject[field or false]
+  local is_own = quantity and quantity.plan == known.main and field.role == "variable" and not field.owner.parent
+  return is_own and quantity.is_relevant and not quantity.is_input and field.type.kind == "int" and field or nil
 end
 
 ---@param pairs Pair[]
@@ -47,7 +48,7 @@ local function pair_of(pairs, left, right)
   end)
 end
 
----@param known Cells
+---@param known Quantities
 ---@param node Expr
 ---@return Field? left
 ---@return Field? right
@@ -58,27 +59,32 @@ local function compared(known, node)
   return nil
 end
 
----@param known Cells analysed
+---@param known Quantities analysed
 ---@return Pair[]
 function order.pairs(known)
   local found = {}
   local function note(node)
     local left, right = compared(known, node)
     local is_pair = left and right and left ~= right and left.type == right.type and not pair_of(found, left, right)
-    if left and right and is_pair and (known.by_subject[left].is_blurred or known.by_subject[right].is_blurred) then
+    if
+      left
+      and right
+      and is_pair
+      and (known.by_subject[left].is_approximated or known.by_subject[right].is_approximated)
+    then
       local a, b = left.initial.value, right.initial.value
       local initial = a == b and EQUAL or value.binary("<", a, b, left.type) and BELOW or ABOVE
       found[#found + 1] = { id = #found, left = left, right = right, initial = initial }
     end
   end
-  for _, proc in ipairs(known.main.procs) do
-    stmt.each_expr(proc.body, note)
+  for _, block in ipairs(blocks.of(known.main)) do
+    stmt.each_expr(block, note)
   end
   return found
 end
 
 ---The pair that a comparison is about, and the sides on which it holds.
----@param known Cells
+---@param known Quantities
 ---@param node Expr
 ---@return Pair?
 ---@return integer? sides
@@ -89,7 +95,7 @@ function order.tested(known, node)
 end
 
 ---Where an assignment can put its variable, from each side of the other one.
----@param known Cells
+---@param known Quantities
 ---@param node Stmt
 ---@param other Field
 ---@return table<integer, integer>
@@ -107,7 +113,7 @@ local function moves(known, node, other)
 end
 
 ---What an assignment does to the pairs of its variable.
----@param known Cells
+---@param known Quantities
 ---@param node Stmt
 ---@return integer[][] changes each the id of a pair, then where its left variable goes from below, equal and above
 function order.changes(known, node)

@@ -1,11 +1,11 @@
 -- Writes the C that moves an instance to and from the bytes of a state, and works out how many there can be.
 
-local cells = require("verify.cells")
 local emit = require("c.expr")
+local expr = require("base.expr")
+local ir = require("ir")
 local list = require("base.list")
-local plans = require("plan.plan")
-local stmt = require("base.stmt")
-local tree = require("base.tree")
+local plans = require("ir.plan")
+local quantities = require("verify.quantities")
 local types = require("base.types")
 
 ---Code, and the most that it stores.
@@ -51,64 +51,78 @@ local function under(head, part, times)
   return packed(code, part.bytes * (times or 1), part.timers * (times or 1))
 end
 
----@param member string
----@param bytes integer
----@return Packed
-local function kept(member, bytes)
-  return packed(("DETENT_KEEP(m->%s);"):format(member), bytes)
+---@param type Type whose parts need no padding
+---@return integer
+local function bytes_of(type)
+  local sum = type.element and type.length.value * bytes_of(type.element)
+    or type.is_alone and 4
+    or (type.bits or 0) // 8
+  for _, field in ipairs(type.fields or {}) do
+    sum = sum + bytes_of(field.type)
+  end
+  return sum
 end
 
----@param cell Cell of a clock
+---@param member string
+---@param type Type
+---@return Packed
+local function kept(member, type)
+  return packed(("DETENT_KEEP(m->%s);"):format(member), bytes_of(type))
+end
+
+---@param quantity Quantity of a clock
 ---@return string
-function Packer:top(cell)
-  local longest, field = self.translation.longest, cell.subject
-  local is_periodic = cells.timer_kind(field) == "periodic"
-  local is_open = cell.is_open_ended or cell.is_computed or field.key == "#hosted_time"
-  local top = tostring(is_open and math.max(cell.top, longest.constant + 1) or cell.top)
-  for _, period in ipairs(cell.periods) do
+function Packer:top(quantity)
+  local longest, field = self.translation.longest, quantity.subject
+  local is_periodic = quantities.timer_kind(field) == "periodic"
+  local is_open = quantity.is_open_ended or quantity.is_computed or field.key == "#hosted_time"
+  local top = tostring(is_open and math.max(quantity.top, longest.constant + 1) or quantity.top)
+  for _, period in ipairs(quantity.periods) do
     top = ("-detent_least(-(%s), -(int64_t)m->%s)"):format(top, self.names:path(period))
   end
   -- How far an `every` row is behind must be known for as long as another timer may still be running.
   return is_periodic and ("2 * (int64_t)%s + %d"):format(top, longest.duration) or top
 end
 
----@param cell Cell that the host writes
+---@param quantity Quantity that the host writes
 ---@param member string
 ---@return Packed
-function Packer:host_variable(cell, member)
-  if not cells.may_stray(cell) then
+function Packer:host_variable(quantity, member)
+  if not quantities.may_stray(quantity) then
     return packed("")
   end
   local reset = ("if (detent_allows_%d(m->%s)) {\n  m->%s = %s;\n}"):format(
-    cell.id,
+    quantity.id,
     member,
     member,
-    emit.literal(self.names, cell.values[1], cell.type)
+    emit.literal(self.names, quantity.values[1], quantity.type)
   )
-  return joined({ packed(reset), kept(member, cell.type.bits // 8) })
+  return joined({ packed(reset), kept(member, quantity.type) })
 end
 
 ---@param field Field
 ---@return Packed
 function Packer:field(field)
   local member, plan = self.names:path(field), self.names.plan
-  local cell = not field.hosted and self.translation.cells:of(field, "variable", plan)
+  local quantity = not field.hosted and self.translation.quantities:of(field, "variable", plan)
   -- These are set again before a tick reads them, unless their state is woken in the middle of one.
   local is_per_tick = not plan.uses.push and (field.key == "#fresh" or field.key:find("^#.*/ran$"))
   if field.hosted then
     local guest = self.guests[field.hosted]
     return packed(("detent_transfer_%s(&m->%s);"):format(field.hosted.name, member), guest.bytes, guest.timers)
-  elseif not (cell and cell.is_relevant) or is_per_tick then
+  elseif not (quantity and quantity.is_relevant) or is_per_tick then
     return packed("")
-  elseif cell.is_input then
-    return self:host_variable(cell, member)
-  elseif cell.kind ~= "time" then
-    local is_watched = field.role == "variable" and not cells.is_finite(field.type)
-    local bytes = field.type.bits // 8
-    return is_watched and packed(("DETENT_WATCH(m->%s, %d);"):format(member, cell.id), bytes) or kept(member, bytes)
+  elseif quantity.is_input then
+    return self:host_variable(quantity, member)
+  elseif quantity.kind ~= "time" then
+    local is_watched = field.role == "variable" and not quantities.is_finite(field.type)
+    local bytes = bytes_of(field.type)
+    return is_watched and packed(("DETENT_WATCH(m->%s, %d);"):format(member, quantity.id), bytes)
+      or kept(member, field.type)
   end
-  local kind = cells.timer_kind(field) --[[@as string]]
-  local timer = packed(("detent_keep_timer(&m->%s, DETENT_%s, %s);"):format(member, kind:upper(), self:top(cell)), 0, 1)
+  local kind = quantities.timer_kind(field) --[[@as string]]
+  local timer =
+    packed(("detent_keep_timer(&m->%s, DETENT_%s, %s);"):format(member, kind:upper(), self:top(quantity)), 0, 1)
   local status = list.find(plan.statuses, function(each)
     return each.left == field
   end)
@@ -136,14 +150,13 @@ function Packer:message(item)
   local names = self.names
   local arguments = list.map(names.plan.events, function(event)
     local params = list.map(event.params, function(param)
-      local member = ("%s.args.%s.%s"):format(item, names:member(event, "args"), names:member(param, event.params))
-      local is_relevant = self.translation.cells:of(param, "parameter", names.plan).is_relevant
-      return is_relevant and kept(member, param.type.bits // 8) or nil
+      local member = item .. "." .. names:argument_path(event, param)
+      local is_relevant = self.translation.quantities:of(param, "parameter", names.plan).is_relevant
+      return is_relevant and kept(member, param.type) or nil
     end)
     return under(("if (m->%s.event == %d)"):format(item, event.index - 1), joined(params))
   end)
-  local triggers = #names.plan.events + #names.plan.completions + 4
-  return joined({ kept(item .. ".event", types.counter(triggers).bits // 8), joined(arguments, true) })
+  return joined({ kept(item .. ".event", names.plan.types.event), joined(arguments, true) })
 end
 
 ---@param name string
@@ -152,7 +165,7 @@ end
 ---@return Packed
 local function queue(name, capacity, item)
   local loop = ("for (size_t i = 0; i < m->%s.count; i++)"):format(name)
-  return joined({ kept(name .. ".count", types.counter(capacity).bits // 8), under(loop, item, capacity) })
+  return joined({ kept(name .. ".count", types.counter(capacity)), under(loop, item, capacity) })
 end
 
 ---@return Packed
@@ -160,64 +173,29 @@ function Packer:deferred()
   return queue("deferred", self.names.plan.limits.queue, self:message("deferred.items[i]"))
 end
 
----The regions in which some move may choose by `resume`.
----@param plan Plan
----@return table<Node, boolean>
-local function resumed_regions(plan)
-  local is_resumed = { [plan.root] = plan.options.requests }
-  local function resume(target, domain)
-    is_resumed[target] = true
-    for _, outer in ipairs(tree.upwards(target)) do
-      is_resumed[outer] = is_resumed[outer] or outer.kind == "parallel" and outer.depth >= domain.depth
-    end
-  end
-  for _, rule in ipairs(plan.rules) do
-    for _, target in ipairs(rule.how == "resume" and rule.targets or {}) do
-      resume(target, not rule.is_any and rule.domain or plan.root)
-    end
-  end
-  for _, proc in ipairs(plan.procs) do
-    stmt.each(proc.body, function(node)
-      if node.tag == "request" and node.how == "resume" then
-        resume(node.state, plan.root)
-      end
-    end)
-  end
-  for _, node in ipairs(plan.states) do
-    is_resumed[node] = is_resumed[node] or is_resumed[node.parent]
-  end
-  return is_resumed
-end
+local BOOKKEEPING = { "active", "gate", "pending", "result", "authority", "statuses", "moved", "recalling" }
 
 ---The raised events need no room: none is waiting in a machine that is at rest and still runs.
 ---@return Packed
 function Packer:instance()
   local plan = self.names.plan
-  local uses, limits, slots = plan.uses, plan.limits, plan.root.width
-  local state = types.counter(#plan.states + #plan.histories + 1).bits // 8
-  local parts = { kept("active", slots * state) }
+  local uses, limits, state = plan.uses, plan.limits, plan.types.state
+  local parts = list.map(BOOKKEEPING, function(name)
+    local field = plan.own[name]
+    return field and kept(name, field.type) or nil
+  end)
   local function add(is_used, make)
     parts[#parts + 1] = is_used and make() or nil
   end
-  for _, member in ipairs({
-    { uses.result, "result", 1 },
-    { uses.authority, "authority", 4 },
-    { uses.statuses, "statuses", 8 },
-    { uses.defer, "moved", 1 },
-  }) do
-    parts[#parts + 1] = member[1] and kept(member[2], member[3]) or nil
-  end
   parts[#parts + 1] = uses.queue and packed("assert(m->queue.count == 0 || m->result != DETENT_RUNNING);") or nil
-  local is_resumed = resumed_regions(plan)
-  for _, cell in ipairs(plan.memory) do
-    local is_read = plan.histories[1] or cell.region.kind == "resumable" or is_resumed[cell.region]
-    parts[#parts + 1] = is_read and kept(("memory[%d]"):format(cell.index - 1), state) or nil
+  for _, entry in ipairs(self.translation.memory[plan]) do
+    parts[#parts + 1] = kept(("memory[%d]"):format(entry.index - 1), state)
   end
   add(uses.push, function()
-    return queue("stack", limits.stack, kept("stack.items[i]", (slots + 2) * state))
+    return queue("stack", limits.stack, kept("stack.items[i]", ir.get(expr.read(plan.own.stack), "items", 0).type))
   end)
   add(uses.requests, function()
-    local request = joined({ kept("requests.items[i].state", state), kept("requests.items[i].how", 1) })
+    local request = joined({ kept("requests.items[i].state", state), kept("requests.items[i].how", ir.HOW) })
     return queue("requests", limits.requests, request)
   end)
   add(uses.defer, function()
@@ -255,7 +233,7 @@ static void detent_transfer_deferred_${name}($_t *m) {
   ${deferred}
 }
 
-void detent_shuffle_${name}($_t *m, const detent_recall *recall) {
+static void detent_shuffle_${name}($_t *m, const detent_recall *recall) {
   if (!detent_is_unordered || m->deferred.count == 0 || (recall != NULL && *recall->recalled == UINT32_MAX)) {
     return;
   }
@@ -269,9 +247,16 @@ void detent_shuffle_${name}($_t *m, const detent_recall *recall) {
   detent_transfer_deferred_${name}(m);
   detent_packing = outer;
   @queue memset(&m->queue, 0, sizeof m->queue);
+  @picks memset(&m->picks, 0, sizeof m->picks);
   @args memset(&m->args, 0, sizeof m->args);
   const detent_bag bag = {(unsigned char *)m->deferred.items, sizeof m->deferred.items[0], m->deferred.count};
   detent_shuffle(bag, recall);
+}
+
+/* Comes before each step of a recall, and lets it go on. */
+static bool detent_recalls_${name}($_t *m, uint32_t *recalled, uint32_t *context, uint32_t budget) {
+  detent_shuffle_${name}(m, &(detent_recall){recalled, context, budget});
+  return true;
 }
 
 @end
@@ -291,8 +276,8 @@ return function(translation, registry)
     local packer = setmetatable({ translation = translation, names = names, guests = guests }, Packer)
     guests[plan] = packer:instance()
     local deferred = plan.uses.defer and packer:deferred().code
-    functions[#functions + 1] =
-      names:fill(TRANSFER, { name = plan.name, code = guests[plan].code, deferred = deferred })
+    local values = { name = plan.name, code = guests[plan].code, deferred = deferred, picks = plan.own.picks ~= nil }
+    functions[#functions + 1] = names:fill(TRANSFER, values)
   end
   return list.with(guests[translation.main], { code = table.concat(functions) })
 end

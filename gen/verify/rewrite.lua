@@ -1,21 +1,23 @@
--- Rewrites a plan's procedures for the search: what cannot matter is dropped, what comes from outside is asked of
--- the oracle, times become terms, and what is computed from a blurred cell becomes a choice.
+-- Rewrites a lowered plan for the search: what cannot matter is dropped, what comes from outside is asked of
+-- the oracle, times become terms, and what is computed from an approximated quantity becomes a choice.
 
-local blurred = require("verify.blurring")
-local cells = require("verify.cells")
+local approximate = require("verify.approximation")
+local blocks = require("verify.blocks")
 local expr = require("base.expr")
 local forms = require("verify.forms")
+local ir = require("ir")
 local list = require("base.list")
 local order = require("verify.order")
-local plans = require("plan.plan")
+local plans = require("ir.plan")
+local quantities = require("verify.quantities")
 local stmt = require("base.stmt")
 local types = require("base.types")
 local value = require("base.value")
 
 ---@class Rewriter
----@field cells Cells
+---@field quantities Quantities
 ---@field plan Plan
----@field helpers table<Cell, table<string, boolean>> the functions of each cell that the result calls
+---@field helpers table<Quantity, table<string, boolean>> the functions of each quantity that the result calls
 local Rewriter = {}
 Rewriter.__index = Rewriter
 
@@ -23,14 +25,21 @@ local rewrite = {}
 
 local call = forms.call
 
----@param cell Cell
+---@param quantity Quantity
 ---@param role "input"|"any"|"use"
 ---@param ... Expr
 ---@return Expr
-function Rewriter:helper(cell, role, ...)
-  self.helpers[cell] = self.helpers[cell] or {}
-  self.helpers[cell][role] = true
-  return call(role .. "_" .. cell.id, cell.type, ...)
+function Rewriter:helper(quantity, role, ...)
+  self.helpers[quantity] = self.helpers[quantity] or {}
+  self.helpers[quantity][role] = true
+  return call(role .. "_" .. quantity.id, quantity.type, ...)
+end
+
+---A call of the user's C, without its arguments. It stays one until verify.operations, since the step depends on it.
+---@param callee Function
+---@return Expr
+local function bare_call(callee)
+  return expr.new.call(callee.type, {}, callee)
 end
 
 ---@param first Expr
@@ -54,20 +63,21 @@ end
 ---@param result Expr rewritten already
 ---@return Expr
 function Rewriter:instead_of(node, result)
-  return self:after_each(forms.effects(self.cells, node, self.plan), result)
+  return self:after_each(forms.effects(self.quantities, node, self.plan), result)
 end
 
----@param node Expr that reads a cell, perhaps through casts
+---@param node Expr that reads a quantity, perhaps through casts
 ---@return Expr
 function Rewriter:read(node)
   if node.tag == "cast" then
     return list.with(node, { operands = { self:read(node.operands[1]) } })
   end
-  local cell = self.cells:read_by(node, self.plan) --[[@as Cell]]
-  if not cell.is_input or cell.kind == "parameter" then
+  local quantity = self.quantities:read_by(node, self.plan) --[[@as Quantity]]
+  if not quantity.is_input or quantity.kind == "parameter" then
     return node
   end
-  return self:instead_of(forms.each_of(node.operands or {}), self:helper(cell, "input"))
+  return node.callee and self:instead_of(forms.each_of(node.operands), bare_call(node.callee))
+    or self:helper(quantity, "input")
 end
 
 local DIVISION_BY_ZERO = expr.binary("/", expr.new.const(types.i32, 1), expr.new.const(types.i32, 0))
@@ -75,33 +85,33 @@ local DIVISION_BY_ZERO = expr.binary("/", expr.new.const(types.i32, 1), expr.new
 ---@param node Expr
 ---@return boolean
 function Rewriter:is_unknown(node)
-  return self.cells:is_unknown(node, self.plan)
+  return self.quantities:is_unknown(node, self.plan)
 end
 
 ---@param node Expr that is not unknown
 ---@return Expr
 function Rewriter:value(node)
-  local cut, test = forms.cut(self.cells, node, self.plan), forms.clock_test(node)
-  local cell = self.cells:read_by(node, self.plan)
-  local pair, sides = order.tested(self.cells, node)
+  local cut, test = forms.cut(self.quantities, node, self.plan), forms.clock_test(node)
+  local quantity = self.quantities:read_by(node, self.plan)
+  local pair, sides = order.tested(self.quantities, node)
   if pair then
     return call("lies", types.bool, pair.id, sides --[[@as integer]])
   elseif cut then
     return expr.binary(cut.op, self:read(cut.subject), cut.other)
   elseif test and not self:is_unknown(test.other) then
     local number = expr.cast(self:value(test.other), types.i64)
-    return call("time_is", types.bool, cells.uncast(test.subject), order.SIDES[test.op], number)
-  elseif cell and cell.kind == "time" then
-    return call("time_value", types.u32, node, cell.id)
-  elseif cell then
-    return cell.origins[1] and self:helper(cell, "use", self:read(node)) or self:read(node)
+    return call("time_is", types.bool, quantities.uncast(test.subject), order.SIDES[test.op], number)
+  elseif quantity and quantity.kind == "time" then
+    return call("time_value", types.u32, node, quantity.id)
+  elseif quantity then
+    return quantity.origins[1] and self:helper(quantity, "use", self:read(node)) or self:read(node)
   elseif node.tag == "let" then
-    local bound = self:stored(self.cells:of(node.binding, "binding", self.plan), node.operands[1])
+    local bound = self:stored(self.quantities:of(node.binding, "binding", self.plan), node.operands[1])
     return list.with(node, { operands = { bound, self:value(node.operands[2]) } })
   elseif node.tag == "each" then
     return self:after_each(node.operands, expr.TRUE)
   elseif node.tag == "ask" then
-    return followed(self:helper(self.cells:of(node.callee, "answer", self.plan), "input"), expr.TRUE)
+    return followed(bare_call(node.callee), expr.TRUE)
   elseif node.tag == "fault" then
     return followed(DIVISION_BY_ZERO, expr.TRUE)
   end
@@ -115,22 +125,25 @@ function Rewriter:value(node)
   return operands[1] and list.with(node, { operands = operands }) or node
 end
 
----What a cell is given.
----@param cell Cell
+---What a quantity is given.
+---@param quantity Quantity
 ---@param node Expr
 ---@return Expr
-function Rewriter:stored(cell, node)
-  if not cell.is_relevant then
-    return self:instead_of(node, expr.new.const(cell.type, value.zero(cell.type)))
-  elseif self.cells:copied_by(node, self.plan) then
+function Rewriter:stored(quantity, node)
+  if not quantity.is_relevant then
+    return self:instead_of(node, expr.new.const(quantity.type, value.zero(quantity.type)))
+  elseif self.quantities:copied_by(node, self.plan) then
     return self:read(node)
   end
-  return blurred(self, cell, node)
+  return approximate(self, quantity, node)
 end
 
 ---@param node Expr a duration
 ---@return Expr
 function Rewriter:term(node)
+  if expr.is(node, 0) then
+    return node -- the number of its own term
+  end
   return self:is_unknown(node) and self:instead_of(node, call("any_time", types.u32))
     or call("time_of", types.u32, self:value(node))
 end
@@ -150,7 +163,7 @@ end
 ---@param node Expr
 ---@return Stmt[]
 function Rewriter:discarded(node)
-  return list.map(forms.effects(self.cells, node, self.plan), function(effect)
+  return list.map(forms.effects(self.quantities, node, self.plan), function(effect)
     return stmt.new.evaluate(self:value(effect))
   end)
 end
@@ -158,16 +171,31 @@ end
 ---@param node Stmt
 ---@return Stmt[]
 function Rewriter:assign(node)
-  local cell = self.cells:of(node.var, "variable", self.plan)
-  if not cell.is_relevant then
+  local quantity = self.quantities:of(node.var, "variable", self.plan)
+  if not quantity.is_relevant then
     return self:discarded(node.value)
   end
-  local assigned = cell.kind == "time" and self:timer_value(node) or self:stored(cell, node.value)
-  local settles = cell.is_input and stmt.new.evaluate(call("settle", types.void, cell.id)) or nil
-  local reorders = list.map(order.changes(self.cells, node), function(change)
+  local assigned = quantity.kind == "time" and self:timer_value(node) or self:stored(quantity, node.value)
+  local settles = quantity.is_input and stmt.new.evaluate(call("settle", types.void, quantity.id)) or nil
+  local reorders = list.map(order.changes(self.quantities, node), function(change)
     return stmt.new.evaluate(call("reorder", types.void, table.unpack(change)))
   end)
   return list.join({ stmt.new.assign(node.var, assigned), settles }, reorders)
+end
+
+---Whether a rewritten block does more than call C that the search knows nothing of.
+---@param block Stmt[]
+---@return boolean
+function Rewriter:matters(block)
+  return list.find(block, function(node)
+    return not (node.tag == "evaluate" and self:is_idle_call(node.value))
+  end) ~= nil
+end
+
+---@param node Expr
+---@return boolean
+function Rewriter:is_idle_call(node)
+  return node.tag == "call" and not self.quantities:of(node.callee, "answer", self.plan).is_relevant
 end
 
 ---@param node Stmt
@@ -176,7 +204,7 @@ function Rewriter:branch(node)
   local otherwise, branches = self:block(node.otherwise), {}
   for _, branch in ipairs(list.reversed(node.branches)) do
     local body = self:block(branch.body)
-    if body[1] or branches[1] or otherwise[1] then
+    if self:matters(body) or branches[1] or self:matters(otherwise) then
       table.insert(branches, 1, { condition = self:value(branch.condition), body = body })
     else
       otherwise = self:discarded(branch.condition)
@@ -191,14 +219,15 @@ function Rewriter:statement(node)
   if node.tag == "assign" or node.tag == "branch" then
     return self[node.tag](self, node)
   elseif node.tag == "evaluate" then
-    return self:discarded(node.value)
+    local idle = self:is_idle_call(node.value) and stmt.new.evaluate(bare_call(node.value.callee))
+    return list.join(self:discarded(node.value), idle and { idle })
   elseif node.tag == "host" and node.op == "bind" then
-    local cell = self.cells:of(node.inner, "variable", node.var.hosted)
-    return cell.is_relevant and { list.with(node, { args = { self:stored(cell, node.args[1]) } }) }
+    local quantity = self.quantities:of(node.inner, "variable", node.var.hosted)
+    return quantity.is_relevant and { list.with(node, { args = { self:stored(quantity, node.args[1]) } }) }
       or self:discarded(node.args[1])
   elseif node.tag == "raise" then
     local args = list.map(node.args, function(argument, index)
-      return self:stored(self.cells:of(node.event.params[index], "parameter", self.plan), argument)
+      return self:stored(self.quantities:of(node.event.params[index], "parameter", self.plan), argument)
     end)
     return { stmt.new.raise(node.event, args, node.delay and self:term(node.delay)) }
   elseif node.value and self:is_unknown(node.value) then
@@ -220,7 +249,7 @@ end
 
 ---Where one rank is unknown, any of the children may be those of the top rank.
 ---@param region Node
----@param bodies table<Procedure, Stmt[]> is added to
+---@param bodies table<Stmt[], Stmt[]> what blocks become; is added to
 function Rewriter:ranks(region, bodies)
   local has_unknown = list.find(region.children, function(child)
     return child.procs.rank and self:is_unknown(child.procs.rank.body[1].value)
@@ -228,24 +257,24 @@ function Rewriter:ranks(region, bodies)
   for _, child in ipairs(has_unknown and region.children or {}) do
     local rank = child.procs.rank
     if not rank then
-      rank = { name = "rank_" .. child.name, body = { stmt.new.answer(expr.TRUE) }, type = types.i32, comments = {} }
+      rank = ir.procedure({ name = "rank_" .. child.name, body = stmt.new.answer(expr.TRUE), type = types.i32 })
       child.procs.rank, self.plan.procs[#self.plan.procs + 1] = rank, rank
     end
-    bodies[rank] = { stmt.new.answer(self:instead_of(rank.body[1].value, call("choose", types.i32, 2))) }
+    bodies[rank.body] = { stmt.new.answer(self:instead_of(rank.body[1].value, call("choose", types.i32, 2))) }
   end
 end
 
----@param known Cells analysed, and with their values chosen
+---@param known Quantities analysed, and with their values chosen
 ---@param plan Plan is changed
----@param helpers table<Cell, table<string, boolean>> is added to
+---@param helpers table<Quantity, table<string, boolean>> is added to
 function rewrite.plan(known, plan, helpers)
-  local self, ranks = setmetatable({ cells = known, plan = plan, helpers = helpers }, Rewriter), {}
+  local self, ranks = setmetatable({ quantities = known, plan = plan, helpers = helpers }, Rewriter), {}
   for _, node in ipairs(plans.nodes(plan)) do
     self:ranks(node, ranks)
   end
-  for _, proc in ipairs(plan.procs) do
-    proc.body, proc.effects = ranks[proc] or self:block(proc.body), nil
-  end
+  blocks.replace(plan, function(block)
+    return ranks[block] or self:block(block)
+  end)
 end
 
 return rewrite

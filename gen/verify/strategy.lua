@@ -20,7 +20,7 @@ local list = require("base.list")
 ---@field states integer
 ---@field entered table<integer, boolean> by the numbers of states
 ---@field left table<integer, boolean>
----@field sampled table<integer, boolean> by the ids of cells
+---@field sampled table<integer, boolean> by the ids of quantities
 ---@field variety table<integer, integer> about how many values a variable had
 ---@field grows table<integer, boolean> whether it still took new ones late in the search
 ---@field told string[] the failing run
@@ -39,7 +39,7 @@ local list = require("base.list")
 
 local strategy = {}
 
-strategy.EXACT = { blurred = {}, budget = { declared = 1 << 16, undeclared = 256 } } ---@type Precision
+strategy.EXACT = { approximated = {}, budget = { declared = 1 << 16, undeclared = 256 } } ---@type Precision
 local WIDE = { declared = 1 << 16, undeclared = 1 << 16 }
 local NARROW = { declared = 0, undeclared = 0 }
 local QUICK_STATES, MANY_VALUES = 100000, 12
@@ -52,29 +52,30 @@ function strategy.is_exact(attempt)
   return attempt.precision == strategy.EXACT and attempt.time == "exact" and not attempt.is_unordered
 end
 
----The cells that took so many values that they are likely to be why a search did not end.
+---The quantities that took so many values that they are likely to be why a search did not end.
 ---@param translation Translation
 ---@param result SearchResult
----@return Cell[]
+---@return Quantity[]
 function strategy.most_varied(translation, result)
-  local function variety(cell)
-    return cell.is_blurred and 0 or math.max(result.variety[cell.id] or 0, cell.values and #cell.values or 0)
+  local function variety(quantity)
+    return quantity.is_approximated and 0
+      or math.max(result.variety[quantity.id] or 0, quantity.values and #quantity.values or 0)
   end
   local most = 0
-  for _, cell in ipairs(translation.cells.all) do
-    most = math.max(most, variety(cell))
+  for _, quantity in ipairs(translation.quantities.all) do
+    most = math.max(most, variety(quantity))
   end
-  return list.filter(translation.cells.all, function(cell)
-    return variety(cell) >= math.max(MANY_VALUES, most // 2)
+  return list.filter(translation.quantities.all, function(quantity)
+    return variety(quantity) >= math.max(MANY_VALUES, most // 2)
   end)
 end
 
 ---@param translation Translation
 ---@param result SearchResult
----@return Cell[]
+---@return Quantity[]
 function strategy.sampled(translation, result)
-  return list.filter(translation.cells.all, function(cell)
-    return result.sampled[cell.id]
+  return list.filter(translation.quantities.all, function(quantity)
+    return result.sampled[quantity.id]
   end)
 end
 
@@ -82,7 +83,11 @@ end
 ---@return string
 local function key_of(precision)
   local budget = precision.budget
-  return ("%d %d %s"):format(budget.declared, budget.undeclared, table.concat(list.sorted_keys(precision.blurred), ","))
+  return ("%d %d %s"):format(
+    budget.declared,
+    budget.undeclared,
+    table.concat(list.sorted_keys(precision.approximated), ",")
+  )
 end
 
 ---The attempts that may do better than one that decided nothing, the most promising first.
@@ -97,35 +102,35 @@ local function successors(attempt, result)
     found[#found + 1] = is_wanted and changes or nil
   end
   if result.outcome == "failure" then
-    add(translation.has_timers and not next(precision.blurred), { time = "sampled", is_deep = false })
+    add(translation.has_timers and not next(precision.approximated), { time = "sampled", is_deep = false })
     return attempt.time == "exact" and not attempt.is_unordered and found or {}
   end
-  local function blurring(more)
-    local blurred = list.with(precision.blurred)
-    for _, cell in ipairs(list.join(sampled, more)) do
-      blurred[cell.key] = true
+  local function approximating(more)
+    local approximated = list.with(precision.approximated)
+    for _, quantity in ipairs(list.join(sampled, more)) do
+      approximated[quantity.key] = true
     end
-    return { precision = list.with(precision, { blurred = blurred }), is_deep = false }
+    return { precision = list.with(precision, { approximated = approximated }), is_deep = false }
   end
-  local growing = list.filter(translation.cells.all, function(cell)
-    return result.grows[cell.id] and not cell.is_blurred
+  local growing = list.filter(translation.quantities.all, function(quantity)
+    return result.grows[quantity.id] and not quantity.is_approximated
   end)
-  local has_long_table = list.find(translation.cells.all, function(cell)
-    return cell.values and #cell.values > 4 * MANY_VALUES
+  local has_long_table = list.find(translation.quantities.all, function(quantity)
+    return quantity.values and #quantity.values > 4 * MANY_VALUES
   end)
-  local has_16_bits = list.find(sampled, function(cell)
-    return cell.type.kind == "int" and cell.kind ~= "time" and (cell.type.bits == 16 or cell.cuts[2])
+  local has_16_bits = list.find(sampled, function(quantity)
+    return quantity.type.kind == "int" and quantity.kind ~= "time" and (quantity.type.bits == 16 or quantity.cuts[2])
   end)
   local may_loosen = attempt.time ~= "sampled" and precision.budget == strategy.EXACT.budget
   local defers = list.find(translation.plans, function(plan)
     return plan.uses.defer
   end)
-  add(may_loosen, blurring(is_bounded and growing))
-  add(may_loosen and is_bounded, blurring(strategy.most_varied(translation, result)))
+  add(may_loosen, approximating(is_bounded and growing))
+  add(may_loosen and is_bounded, approximating(strategy.most_varied(translation, result)))
   add(may_loosen and is_bounded and defers, { is_unordered = true, is_deep = false })
   add(may_loosen and is_bounded and translation.has_timers, { time = "free", is_deep = false })
-  add(is_first and is_bounded and has_long_table, { precision = { blurred = {}, budget = NARROW } })
-  add(is_first and not is_bounded and has_16_bits, { precision = { blurred = {}, budget = WIDE } })
+  add(is_first and is_bounded and has_long_table, { precision = { approximated = {}, budget = NARROW } })
+  add(is_first and not is_bounded and has_16_bits, { precision = { approximated = {}, budget = WIDE } })
   add(is_bounded, { is_deep = true })
   return found
 end

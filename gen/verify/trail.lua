@@ -11,8 +11,8 @@ local value = require("base.value")
 ---One call of the host, and what it meets.
 ---@class TrailStep
 ---@field call Call
----@field told table<Cell, Value[]> each value that was chosen for an input
----@field order Cell[]
+---@field told table<Quantity, Value[]> each value that was chosen for an input
+---@field order Quantity[]
 ---@field draws Draw[]
 ---@field request? string
 ---@field tick? integer which tick it is
@@ -55,7 +55,7 @@ end
 ---@return string
 local function arguments(translation, step)
   local shown = list.map(step.call.subject.params, function(param)
-    local told = step.told[translation.cells.by_subject[param]]
+    local told = step.told[translation.quantities.by_subject[param]]
       or { param.domain and param.domain[1].low or value.zero(param.type) }
     return written(told[1], param.type)
   end)
@@ -68,11 +68,13 @@ end
 ---@param show_duration fun(time: integer): string
 ---@return string[]
 local function lines_of(translation, step, lengths, show_duration)
-  local lines = list.map(step.order, function(cell)
-    if cell.kind == "answer" then
-      return stub(translation, translation.cells.titles[cell.plan], cell.subject, step.told[cell])
+  local lines = list.map(step.order, function(quantity)
+    if quantity.kind == "answer" then
+      return stub(translation, translation.quantities.titles[quantity.plan], quantity.subject, step.told[quantity])
     end
-    return cell.kind == "variable" and ("set %s = %s"):format(cell.label, written(step.told[cell][1], cell.type)) or nil
+    return quantity.kind == "variable"
+        and ("set %s = %s"):format(quantity.label, written(step.told[quantity][1], quantity.type))
+      or nil
   end)
   local seed, length = step.draws[1] and find_seed(step.draws), lengths[step.tick] or 0
   local rest = step.call.tag == "send" and arguments(translation, step)
@@ -98,9 +100,9 @@ local function read(translation, told)
       steps[#steps + 1] = { call = translation.calls[first], told = {}, order = {}, draws = {} }
       timing:begin_call()
     elseif what == "value" then
-      local cell = translation.cells.all[first + 1]
-      step.order[#step.order + 1] = not step.told[cell] and cell or nil
-      step.told[cell] = list.extend(step.told[cell] or {}, { cell.values[second + 1] })
+      local quantity = translation.quantities.all[first + 1]
+      step.order[#step.order + 1] = not step.told[quantity] and quantity or nil
+      step.told[quantity] = list.extend(step.told[quantity] or {}, { quantity.values[second + 1] })
     elseif what == "draw" then
       table.insert(guests[first] or step.draws, { low = second, high = third })
     elseif what == "spawn" then

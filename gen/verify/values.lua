@@ -48,12 +48,12 @@ local function around(constant, type, is_tight)
   return found
 end
 
----@param cell Cell
----@return Cut[] cuts of the cell and of its copies, each once
+---@param quantity Quantity
+---@return Cut[] cuts of the quantity and of its copies, each once
 ---@return boolean is_computed
-local function uses_of(cell)
+local function uses_of(quantity)
   local cuts, seen, is_computed = {}, {}, false
-  for _, holder in ipairs(flow.holders(cell)) do
+  for _, holder in ipairs(flow.holders(quantity)) do
     is_computed = is_computed or holder.is_computed or false
     for _, cut in ipairs(holder.cuts) do
       local key = cut.op .. value.show(cut.constant.value, cut.constant.type) .. cut.constant.type.name
@@ -153,11 +153,12 @@ local function ascending(numbers, type)
   return sorted
 end
 
----The stretches between the cuts of a cell that holds numbers, in order. A blurred cell is right about its stretch.
----@param cell Cell
+---The stretches between the cuts of a quantity that holds numbers, in order.
+---An approximated quantity is right about its stretch.
+---@param quantity Quantity
 ---@return Interval[]
-function values.stretches(cell)
-  local type, cuts, found, latest = cell.type, uses_of(cell), {}, nil
+function values.stretches(quantity)
+  local type, cuts, found, latest = quantity.type, uses_of(quantity), {}, nil
   local range = whole(type) or { { low = -math.huge, high = math.huge } }
   for _, number in ipairs(ascending(landmarks(type, cuts, range, {}), type)) do
     local own = sides(type, cuts, number)
@@ -167,52 +168,52 @@ function values.stretches(cell)
   return found
 end
 
----One value for each thing that a blurred cell can be right about.
----@param cell Cell
+---One value for each thing that an approximated quantity can be right about.
+---@param quantity Quantity
 ---@param range? Domain
 ---@return Value[]
-local function classes(cell, range)
-  local type, cuts = cell.type, uses_of(cell)
+local function classes(quantity, range)
+  local type, cuts = quantity.type, uses_of(quantity)
   local candidates = landmarks(type, cuts, range or whole(type), {})
   if not types.is_number(type) then
     return by_sides(type, cuts, candidates)
   end
-  return list.map(values.stretches(cell), function(stretch)
+  return list.map(values.stretches(quantity), function(stretch)
     return list.find(candidates, function(candidate)
       return domain.contains({ stretch }, candidate, type)
     end) or not range and stretch.low or nil
   end)
 end
 
----What a blurred cell may hold after a computation.
----@param cell Cell
+---What an approximated quantity may hold after a computation.
+---@param quantity Quantity
 ---@return Value[]
-function values.after_computing(cell)
-  return list.extend(classes(cell), { cell.type.kind == "float" and 0.0 / 0.0 or nil })
+function values.after_computing(quantity)
+  return list.extend(classes(quantity), { quantity.type.kind == "float" and 0.0 / 0.0 or nil })
 end
 
----What a blurred cell may hold after it is given a number from an interval.
----@param cell Cell
+---What an approximated quantity may hold after it is given a number from an interval.
+---@param quantity Quantity
 ---@param interval Interval
 ---@return Value[]
-function values.within(cell, interval)
-  cell.stretches = cell.stretches or values.stretches(cell)
-  cell.classes = cell.classes or classes(cell)
-  return list.map(cell.stretches, function(stretch, index)
-    return value_range.meets(interval, stretch, cell.type) and cell.classes[index] or nil
+function values.within(quantity, interval)
+  quantity.stretches = quantity.stretches or values.stretches(quantity)
+  quantity.classes = quantity.classes or classes(quantity)
+  return list.map(quantity.stretches, function(stretch, index)
+    return value_range.meets(interval, stretch, quantity.type) and quantity.classes[index] or nil
   end)
 end
 
 ---Adds the integers between the landmarks, the shortest gaps first, as far as the budget goes.
----@param cell Cell
+---@param quantity Quantity
 ---@param range Domain
 ---@param cuts Cut[]
 ---@param budget integer
 ---@param hints Expr[]
-local function fill_gaps(cell, range, cuts, budget, hints)
-  local type, gaps = cell.type, {}
-  cell.values = landmarks(type, cuts, range, {})
-  local sorted = ascending(cell.values, type)
+local function fill_gaps(quantity, range, cuts, budget, hints)
+  local type, gaps = quantity.type, {}
+  quantity.values = landmarks(type, cuts, range, {})
+  local sorted = ascending(quantity.values, type)
   for index = 2, #sorted do
     local low, high = sorted[index - 1], sorted[index]
     if low + 1 ~= high and domain.contains(range, low + 1, type) then
@@ -227,14 +228,14 @@ local function fill_gaps(cell, range, cuts, budget, hints)
     if gap.size <= budget then
       budget = budget - gap.size
       for step = 1, gap.size do
-        table.insert(cell.values, gap.low + step)
+        table.insert(quantity.values, gap.low + step)
       end
     else
       local inside = list.filter(near, function(number)
         return value.binary("<", gap.low, number, type) and value.binary("<", number, gap.high, type)
       end)
-      list.extend(cell.values, inside)
-      list.extend(cell.samples, list.join({ gap.low, gap.high }, inside))
+      list.extend(quantity.values, inside)
+      list.extend(quantity.samples, list.join({ gap.low, gap.high }, inside))
     end
   end
 end
@@ -243,32 +244,32 @@ end
 ---@field declared integer if it has a range
 ---@field undeclared integer
 
----Sets an input's `values` and `samples`, and notes it as an origin of the cells that may hold a sample.
----@param cell Cell
+---Sets an input's `values` and `samples`, and notes it as an origin of the quantities that may hold a sample.
+---@param quantity Quantity
 ---@param budget Budget
 ---@param hints Expr[] the machine's constants
-function values.choose(cell, budget, hints)
-  local type = cell.type
-  local cuts, is_computed = uses_of(cell)
+function values.choose(quantity, budget, hints)
+  local type = quantity.type
+  local cuts, is_computed = uses_of(quantity)
   -- A task that answers 'faulted' faults the machine, as it is meant to.
-  local range = cell.domain
-    or type == types.result and cell.kind == "answer" and { { low = 0, high = 2 } }
+  local range = quantity.domain
+    or type == types.result and quantity.kind == "answer" and { { low = 0, high = 2 } }
     or whole(type)
-  if cell.is_blurred then
-    cell.values = classes(cell, range)
+  if quantity.is_approximated then
+    quantity.values = classes(quantity, range)
   elseif not is_computed then
-    cell.values = by_sides(type, cuts, landmarks(type, cuts, range, {}))
+    quantity.values = by_sides(type, cuts, landmarks(type, cuts, range, {}))
   elseif type.kind == "int" then
-    fill_gaps(cell, range --[[@as Domain]], cuts, cell.domain and budget.declared or budget.undeclared, hints)
+    fill_gaps(quantity, range --[[@as Domain]], cuts, quantity.domain and budget.declared or budget.undeclared, hints)
   else
-    cell.values = landmarks(type, cuts, range, hints)
+    quantity.values = landmarks(type, cuts, range, hints)
     if type.kind == "float" and not range then
-      list.extend(cell.values, { 0.5, -0.5, 1e6, -1e6 })
+      list.extend(quantity.values, { 0.5, -0.5, 1e6, -1e6 })
     end
-    cell.samples = not range and type.kind ~= "bool" and cell.values or {}
+    quantity.samples = not range and type.kind ~= "bool" and quantity.values or {}
   end
-  for _, holder in ipairs(cell.samples[1] ~= nil and flow.holders(cell) or {}) do
-    table.insert(holder.origins, cell)
+  for _, holder in ipairs(quantity.samples[1] ~= nil and flow.holders(quantity) or {}) do
+    table.insert(holder.origins, quantity)
   end
 end
 

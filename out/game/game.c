@@ -3,128 +3,233 @@
 
 #include "detent_math.h"
 #include "detent_port.h"
-#include "detent_tables.h"
+#include "detent_snapshot_load.h"
+#include "detent_snapshot_save.h"
 
-static void game__halt(game_t *m, int32_t code) {
-  if (m->result != DETENT_FAULTED) {
+/* Whether `inner` is `outer` or lies inside it. */
+static bool game_contains(unsigned outer, unsigned inner) {
+  return outer == GAME_NO_STATE || inner == outer;
+}
+
+static void game_discard_latest(game_t *m) {
+  m->stack.count--;
+}
+
+static bool game_is_active(const game_t *m, unsigned state) {
+  return game_contains(state, m->active[0]);
+}
+
+/* Discards what was suspended for `branch`, and for the pushed branches among those states. */
+static void game_discard(game_t *m, unsigned branch) {
+  bool is_doomed = (game_state_t)(m->stack.count != 0 ? m->stack.items[m->stack.count - 1U].branch : GAME_NO_STATE) == branch;
+  while (is_doomed) {
+    game_discard_latest(m);
+    const unsigned next_branch = (game_state_t)(m->stack.count != 0 ? m->stack.items[m->stack.count - 1U].branch : GAME_NO_STATE);
+    is_doomed = next_branch == branch || !game_is_active(m, next_branch);
+  }
+}
+
+static detent_outcome game_enter_first_states(game_t *m) {
+  m->active[0] = GAME_ST_SPLASH;
+  m->states.splash.fresh = true;
+  m->states.splash.elapsed = 0U;
+  return DETENT_HANDLED;
+}
+
+static DETENT_APART detent_outcome game_settle(game_t *m, detent_outcome outcome);
+
+/* Ends a step. It settles the machine if anything waits, or if the machine has ended or faulted. */
+static DETENT_INLINE detent_outcome game_finish(game_t *m, detent_outcome outcome) {
+  if (DETENT_SELDOM(m->pending != 0)) {
+    return game_settle(m, outcome);
+  }
+  m->gate = GAME_EVENT_COUNT;
+  return outcome;
+}
+
+/* Forgets the active states and everything that waits. */
+static void game_forget(game_t *m) {
+  m->active[0] = GAME_NO_STATE;
+  m->queue.count = 0;
+  m->stack.count = 0;
+  m->gate = 0;
+  m->pending = DETENT_STOPPED;
+}
+
+/* Stops the machine as faulted. The first fault is the one that counts. */
+static DETENT_APART void game_halt(game_t *m, int32_t code) {
+  if (!DETENT_HAS_FAULTED(m)) {
     m->result = DETENT_FAULTED;
     m->fault_code = code;
   }
+  if (m->gate == 0) {
+    m->pending |= DETENT_WAITING;
+  } else {
+    m->gate = 0;
+    m->pending = DETENT_STOPPED;
+  }
 }
 
-static bool game_is_running(const game_t *m) {
-  return m->result == DETENT_RUNNING && (m->busy || m->active[0] != GAME_NO_STATE);
+typedef struct {
+  game_event event;
+  game_state_t state;
+} game_row_owner;
+
+static const DETENT_ROM game_row_owner game_row_owners[] = {
+  {GAME_EV_CONFIRM, GAME_ST_SPLASH},
+  {GAME_EV_CONFIRM, GAME_ST_MENU},
+  {GAME_EV_CONFIRM, GAME_ST_PAUSED},
+  {GAME_EV_CONFIRM, GAME_ST_GAME_OVER},
+  {GAME_EV_BACK, GAME_ST_MENU},
+  {GAME_EV_BACK, GAME_ST_PAUSED},
+  {GAME_EV_BACK, GAME_ST_GAME_OVER},
+  {GAME_EV_TOGGLE_PAUSE, GAME_ST_PLAY},
+  {GAME_EV_TURN_NORTH, GAME_ST_PLAY},
+  {GAME_EV_TURN_SOUTH, GAME_ST_PLAY},
+  {GAME_EV_TURN_WEST, GAME_ST_PLAY},
+  {GAME_EV_TURN_EAST, GAME_ST_PLAY},
+};
+
+static bool game_has_row(const game_t *m, unsigned event) {
+  unsigned low = 0U;
+  for (unsigned high = DETENT_LENGTH(game_row_owners); low < high;) {
+    const unsigned middle = low + (high - low) / 2U;
+    if (DETENT_READ(game_row_owners[middle].event) < event) {
+      low = middle + 1U;
+    } else {
+      high = middle;
+    }
+  }
+  for (; low < DETENT_LENGTH(game_row_owners) && DETENT_READ(game_row_owners[low].event) == event; low++) {
+    if (game_is_active(m, DETENT_READ(game_row_owners[low].state))) {
+      return true;
+    }
+  }
+  return false;
 }
 
-static void game_raise(game_t *m, game_message message) {
-  if (m->queue.count == 16U) {
-    game__halt(m, DETENT_FAULT_QUEUE);
+/* Whether the caller is a hook. */
+static DETENT_INLINE bool game_is_busy(const game_t *m) {
+  return m->gate == 0 && ((unsigned)m->pending & DETENT_STOPPED) == 0U;
+}
+
+typedef struct {
+  uint8_t event;
+  uint8_t input;
+  uint8_t state;
+} game_map_entry;
+
+/* Inner states come first. */
+static const DETENT_ROM game_map_entry game_maps[] = {
+  {.event = GAME_EV_CONFIRM, .input = GAME_IN_ESC, .state = GAME_ST_SPLASH},
+  {.event = GAME_EV_TOGGLE_PAUSE, .input = GAME_IN_SPACE, .state = GAME_ST_PLAY},
+  {.event = GAME_EV_TOGGLE_PAUSE, .input = GAME_IN_ESC, .state = GAME_ST_PLAY},
+  {.event = GAME_EV_TURN_NORTH, .input = GAME_IN_UP, .state = GAME_ST_PLAY},
+  {.event = GAME_EV_TURN_SOUTH, .input = GAME_IN_DOWN, .state = GAME_ST_PLAY},
+  {.event = GAME_EV_TURN_WEST, .input = GAME_IN_LEFT, .state = GAME_ST_PLAY},
+  {.event = GAME_EV_TURN_EAST, .input = GAME_IN_RIGHT, .state = GAME_ST_PLAY},
+  {.event = GAME_EV_CONFIRM, .input = GAME_IN_SPACE, .state = GAME_NO_STATE},
+  {.event = GAME_EV_BACK, .input = GAME_IN_ESC, .state = GAME_NO_STATE},
+};
+
+static DETENT_INLINE unsigned game_map_event(unsigned map) {
+  return DETENT_READ(game_maps[map].event);
+}
+
+static DETENT_INLINE unsigned game_map_input(unsigned map) {
+  return DETENT_READ(game_maps[map].input);
+}
+
+static DETENT_INLINE unsigned game_map_state(unsigned map) {
+  return DETENT_READ(game_maps[map].state);
+}
+
+static void game_raise(game_t *m, unsigned event) {
+  if (m->queue.count >= 16) {
+    game_halt(m, DETENT_FAULT_QUEUE);
     return;
   }
-  const unsigned end = (unsigned)m->queue.first + m->queue.count;
-  m->queue.items[end < 16U ? end : end - 16U] = message;
+  const unsigned place = ((unsigned)m->queue.first + m->queue.count) & 15U;
+  m->queue.items[place].event = (game_event)event;
   m->queue.count++;
+  m->pending |= DETENT_WAITING;
 }
 
-static game_message game_take_raised(game_t *m) {
-  const game_message message = m->queue.items[m->queue.first];
-  m->queue.first = (uint8_t)(m->queue.first == 15U ? 0U : m->queue.first + 1U);
-  m->queue.count--;
-  return message;
+/* Faults the machine, and answers true, if the caller is a hook. */
+static DETENT_APART bool game_refuse_hook(game_t *m) {
+  if (!game_is_busy(m)) {
+    return false;
+  }
+  game_halt(m, DETENT_FAULT_REENTRY);
+  return true;
 }
-
-enum {
-  game__root = GAME_NO_STATE,
-  game__slot_count = 1,
-};
-
-enum {
-  game_no_action,
-  game_exit_play_op,
-  game_exit_paused_op,
-};
-
-static void game__act(game_t *m, unsigned op);
-
-enum {
-  game_no_discard,
-};
-
-static void game__drop(game_t *m, unsigned op);
 
 typedef struct {
   uint8_t exit;
-  uint8_t discard;
-} game__state;
+} game_state_entry;
 
-static const DETENT_ROM game__state game__states[] = {
-  [GAME_ST_SPLASH] = {0},
-  [GAME_ST_MENU] = {0},
-  [GAME_ST_PLAY] = {.exit = game_exit_play_op},
-  [GAME_ST_PAUSED] = {.exit = game_exit_paused_op},
-  [GAME_ST_GAME_OVER] = {0},
-  [GAME_ST_QUIT] = {0},
-  [GAME_NO_STATE] = {0},
+enum {
+  game_no_action,
+  game_exit_play_number,
+  game_exit_paused_number,
 };
 
-#define DETENT_(name) game__##name
-#define DETENT_MACHINE game_t
-#define DETENT_STATE game_state_t
-#define DETENT_FEATURES (DETENT_FAULTS | DETENT_EXITS | DETENT_STACK)
-#include "detent_engine.h"
+static const DETENT_ROM game_state_entry game_states[7] = {
+  [GAME_ST_PLAY] = {.exit = game_exit_play_number},
+  [GAME_ST_PAUSED] = {.exit = game_exit_paused_number},
+};
 
-static void game_enter_splash(game_t *m) {
-  m->states.splash.fresh = true;
-  m->states.splash.elapsed = 0U;
+static DETENT_INLINE unsigned game_state_exit_of(unsigned state) {
+  return DETENT_READ(game_states[state].exit);
 }
 
-static void game_advance_splash(game_t *m, uint32_t dt) {
-  m->states.splash.elapsed = detent_time_add(m->states.splash.elapsed, dt);
-  m->states.splash.fresh = false;
+/* Suspends the active states inside `domain`, to make way for `branch`. */
+static void game_suspend(game_t *m, unsigned domain, unsigned branch) {
+  if (branch > GAME_NO_STATE || game_is_active(m, branch)) {
+    game_halt(m, DETENT_FAULT_PUSH);
+    return;
+  }
+  const unsigned top = m->stack.count;
+  for (unsigned i = 0U; i < top; i++) {
+    if (m->stack.items[i].active[0] == branch) {
+      game_halt(m, DETENT_FAULT_PUSH);
+      return;
+    }
+  }
+  if (top >= 4U) {
+    game_halt(m, DETENT_FAULT_STACK);
+    return;
+  }
+  m->stack.count++;
+  m->stack.items[top].domain = (game_state_t)domain;
+  m->stack.items[top].branch = (game_state_t)branch;
+  m->stack.items[top].active[0] = m->active[0];
+  m->active[0] = (game_state_t)domain;
+}
+
+/* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
+static DETENT_APART detent_outcome game_turn_away(game_t *m, unsigned event) {
+  if (event >= GAME_EVENT_COUNT) {
+    return DETENT_REFUSED;
+  }
+  if (m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U) {
+    game_raise(m, event);
+    return (detent_outcome)(DETENT_HAS_FAULTED(m) ? DETENT_FULL : DETENT_QUEUED);
+  }
+  return DETENT_IGNORED;
+}
+
+static void game_wake(game_t *m) {
+  m->stack.count--;
+  m->active[0] = m->stack.items[m->stack.count].active[0];
 }
 
 static void game_work_splash(game_t *m) {
-  if (!m->states.splash.fresh) {
-    game_hook_draw(m, GAME_SCREEN_TITLE);
-  }
-}
-
-static uint32_t game_deadline_splash(const game_t *m) {
-  (void)m;
-  return 0U;
-}
-
-static void game_enter_menu(game_t *m) {
-  m->states.menu.fresh = true;
-}
-
-static void game_advance_menu(game_t *m, uint32_t dt) {
-  (void)dt;
-  m->states.menu.fresh = false;
+  game_hook_draw(m, GAME_SCREEN_TITLE);
 }
 
 static void game_work_menu(game_t *m) {
-  if (!m->states.menu.fresh) {
-    game_hook_draw(m, GAME_SCREEN_OPTIONS);
-  }
-}
-
-static uint32_t game_deadline_menu(const game_t *m) {
-  (void)m;
-  return 0U;
-}
-
-static void game_enter_play(game_t *m) {
-  m->states.play.fresh = true;
-  m->states.play.every_clock = 0U;
-  m->states.play.eaten = GAME_MEAL_NOTHING;
-  m->states.play.pace = 150U;
-  m->vars.score = 0;
-  game_hook_lay_out_board(m);
-  if (m->result == DETENT_FAULTED) {
-    return;
-  }
-  m->states.play.every_period = m->states.play.pace;
+  game_hook_draw(m, GAME_SCREEN_OPTIONS);
 }
 
 static void game_exit_play(game_t *m) {
@@ -133,144 +238,253 @@ static void game_exit_play(game_t *m) {
   }
 }
 
-static void game_advance_play(game_t *m, uint32_t dt) {
-  m->states.play.every_clock = detent_time_add(m->states.play.every_clock, dt);
-  m->states.play.fresh = false;
+static void game_enter_play(game_t *m) {
+  m->active[0] = GAME_ST_PLAY;
+  m->states.play.fresh = true;
+  m->states.play.every_clock = 0U;
+  m->states.play.eaten = GAME_MEAL_NOTHING;
+  m->states.play.pace = 150U;
+  m->vars.score = 0;
+  game_hook_lay_out_board(m);
+  m->states.play.every_period = m->states.play.pace;
 }
 
 static void game_work_play(game_t *m) {
-  if (!m->states.play.fresh) {
-    game_hook_draw(m, GAME_SCREEN_BOARD);
-  }
-}
-
-static uint32_t game_deadline_play(const game_t *m) {
-  (void)m;
-  return 0U;
-}
-
-static void game_enter_paused(game_t *m) {
-  m->states.paused.fresh = true;
+  game_hook_draw(m, GAME_SCREEN_BOARD);
 }
 
 static void game_exit_paused(game_t *m) {
-  game__discard(m, GAME_ST_PAUSED);
-}
-
-static void game_advance_paused(game_t *m, uint32_t dt) {
-  (void)dt;
-  m->states.paused.fresh = false;
+  game_discard(m, GAME_ST_PAUSED);
 }
 
 static void game_work_paused(game_t *m) {
-  if (!m->states.paused.fresh) {
-    game_hook_draw(m, GAME_SCREEN_PAUSE);
-  }
-}
-
-static uint32_t game_deadline_paused(const game_t *m) {
-  (void)m;
-  return 0U;
-}
-
-static void game_enter_game_over(game_t *m) {
-  m->states.game_over.fresh = true;
-}
-
-static void game_advance_game_over(game_t *m, uint32_t dt) {
-  (void)dt;
-  m->states.game_over.fresh = false;
+  game_hook_draw(m, GAME_SCREEN_PAUSE);
 }
 
 static void game_work_game_over(game_t *m) {
-  if (!m->states.game_over.fresh) {
-    game_hook_draw(m, GAME_SCREEN_SUMMARY);
+  game_hook_draw(m, GAME_SCREEN_SUMMARY);
+}
+
+static void game_leave_inside_root(game_t *m) {
+  if (m->active[0] == GAME_ST_PLAY) {
+    game_exit_play(m);
+  } else if (m->active[0] == GAME_ST_PAUSED) {
+    game_exit_paused(m);
   }
 }
 
-static uint32_t game_deadline_game_over(const game_t *m) {
-  (void)m;
-  return 0U;
+static void (*const DETENT_ROM game_actions[])(game_t *m) = {
+  [game_exit_play_number - 1] = game_exit_play,
+  [game_exit_paused_number - 1] = game_exit_paused,
+};
+
+static void game_run_action(game_t *m, unsigned action) {
+  if (action == game_no_action) {
+    return;
+  }
+  DETENT_READ(game_actions[action - 1U])(m);
 }
 
-static void game_enter_quit(game_t *m) {
-  m->result = DETENT_SUCCESS;
+/* Leaves the active states inside `domain`, in reverse document order. */
+static void game_leave(game_t *m, unsigned domain) {
+  while (m->active[0] != domain) {
+    game_run_action(m, game_state_exit_of(m->active[0]));
+    m->active[0] = GAME_NO_STATE;
+  }
 }
 
-/* menu: on back -> quit */
-static DETENT_HANDLER detent_outcome game_menu_on_back(game_t *m) {
-  game_enter_quit(m);
-  m->active[0] = GAME_ST_QUIT;
-  return DETENT_HANDLED;
+/* Leaves the latest pushed branch, keeping what was suspended for it. */
+static void game_unwind(game_t *m) {
+  if (m->stack.count == 0) {
+    game_halt(m, DETENT_FAULT_RETURN);
+    return;
+  }
+  m->stack.items[m->stack.count - 1U].branch = GAME_NO_STATE;
+  game_leave(m, m->stack.items[m->stack.count - 1U].domain);
 }
 
-/* paused: on back -> menu */
-static DETENT_HANDLER detent_outcome game_paused_on_back(game_t *m) {
-  game_exit_paused(m);
-  if (m->result == DETENT_FAULTED) {
+/*
+ * splash: on confirm -> menu
+ * menu: on confirm -> play
+ * paused: on confirm -> return
+ * game_over: on confirm -> play
+ */
+static DETENT_HANDLER detent_outcome game_on_confirm(game_t *m) {
+  if (m->active[0] == GAME_ST_SPLASH) {
+    m->active[0] = GAME_ST_MENU;
+    m->states.menu.fresh = true;
+    return DETENT_HANDLED;
+  } else if (m->active[0] == GAME_ST_MENU) {
+    m->gate = 0;
+    game_enter_play(m);
+    return game_finish(m, DETENT_HANDLED);
+  } else if (m->active[0] == GAME_ST_PAUSED) {
+    game_unwind(m);
+    if (DETENT_HAS_FAULTED(m)) { return game_finish(m, DETENT_HANDLED); }
+    game_wake(m);
+    return game_finish(m, DETENT_HANDLED);
+  } else if (m->active[0] == GAME_ST_GAME_OVER) {
+    m->gate = 0;
+    game_enter_play(m);
+    return game_finish(m, DETENT_HANDLED);
+  }
+  return DETENT_IGNORED;
+}
+
+/*
+ * menu: on back -> quit
+ * paused: on back -> menu
+ * game_over: on back -> menu
+ */
+static DETENT_HANDLER detent_outcome game_on_back(game_t *m) {
+  if (m->active[0] == GAME_ST_MENU) {
+    m->active[0] = GAME_ST_QUIT;
+    m->result = DETENT_SUCCESS;
+    m->pending |= DETENT_WAITING;
+    return game_finish(m, DETENT_HANDLED);
+  } else if (m->active[0] == GAME_ST_PAUSED) {
+    game_exit_paused(m);
+    m->active[0] = GAME_ST_MENU;
+    m->states.menu.fresh = true;
+    return DETENT_HANDLED;
+  } else if (m->active[0] == GAME_ST_GAME_OVER) {
+    m->active[0] = GAME_ST_MENU;
+    m->states.menu.fresh = true;
     return DETENT_HANDLED;
   }
-  game_enter_menu(m);
-  m->active[0] = GAME_ST_MENU;
-  return DETENT_HANDLED;
-}
-
-/* paused: on confirm -> return */
-static DETENT_HANDLER detent_outcome game_paused_on_confirm(game_t *m) {
-  game__unwind(m);
-  if (m->result == DETENT_FAULTED) {
-    return DETENT_HANDLED;
-  }
-  game__wake(m);
-  return DETENT_HANDLED;
+  return DETENT_IGNORED;
 }
 
 /* play: on toggle_pause -> push paused */
-static DETENT_HANDLER detent_outcome game_play_on_toggle_pause(game_t *m) {
-  game__suspend(m, GAME_NO_STATE, GAME_ST_PAUSED);
-  if (m->result == DETENT_FAULTED) {
-    return DETENT_HANDLED;
+static DETENT_HANDLER detent_outcome game_on_toggle_pause(game_t *m) {
+  if (m->active[0] == GAME_ST_PLAY) {
+    game_suspend(m, GAME_NO_STATE, GAME_ST_PAUSED);
+    if (DETENT_HAS_FAULTED(m)) { return game_finish(m, DETENT_HANDLED); }
+    m->active[0] = GAME_ST_PAUSED;
+    m->states.paused.fresh = true;
+    return game_finish(m, DETENT_HANDLED);
   }
-  game_enter_paused(m);
-  m->active[0] = GAME_ST_PAUSED;
-  return DETENT_HANDLED;
-}
-
-/* play: on turn_east do { steer(heading.east) } */
-static DETENT_HANDLER detent_outcome game_play_on_turn_east(game_t *m) {
-  game_hook_steer(m, GAME_HEADING_EAST);
-  return DETENT_HANDLED;
+  return DETENT_IGNORED;
 }
 
 /* play: on turn_north do { steer(heading.north) } */
-static DETENT_HANDLER detent_outcome game_play_on_turn_north(game_t *m) {
-  game_hook_steer(m, GAME_HEADING_NORTH);
-  return DETENT_HANDLED;
+static DETENT_HANDLER detent_outcome game_on_turn_north(game_t *m) {
+  if (m->active[0] == GAME_ST_PLAY) {
+    m->gate = 0;
+    game_hook_steer(m, GAME_HEADING_NORTH);
+    return game_finish(m, DETENT_HANDLED);
+  }
+  return DETENT_IGNORED;
 }
 
 /* play: on turn_south do { steer(heading.south) } */
-static DETENT_HANDLER detent_outcome game_play_on_turn_south(game_t *m) {
-  game_hook_steer(m, GAME_HEADING_SOUTH);
-  return DETENT_HANDLED;
+static DETENT_HANDLER detent_outcome game_on_turn_south(game_t *m) {
+  if (m->active[0] == GAME_ST_PLAY) {
+    m->gate = 0;
+    game_hook_steer(m, GAME_HEADING_SOUTH);
+    return game_finish(m, DETENT_HANDLED);
+  }
+  return DETENT_IGNORED;
 }
 
 /* play: on turn_west do { steer(heading.west) } */
-static DETENT_HANDLER detent_outcome game_play_on_turn_west(game_t *m) {
-  game_hook_steer(m, GAME_HEADING_WEST);
-  return DETENT_HANDLED;
+static DETENT_HANDLER detent_outcome game_on_turn_west(game_t *m) {
+  if (m->active[0] == GAME_ST_PLAY) {
+    m->gate = 0;
+    game_hook_steer(m, GAME_HEADING_WEST);
+    return game_finish(m, DETENT_HANDLED);
+  }
+  return DETENT_IGNORED;
+}
+
+/* play: on turn_east do { steer(heading.east) } */
+static DETENT_HANDLER detent_outcome game_on_turn_east(game_t *m) {
+  if (m->active[0] == GAME_ST_PLAY) {
+    m->gate = 0;
+    game_hook_steer(m, GAME_HEADING_EAST);
+    return game_finish(m, DETENT_HANDLED);
+  }
+  return DETENT_IGNORED;
+}
+
+static DETENT_HANDLER detent_outcome game_on_tick(game_t *m) {
+  (void)m;
+  return DETENT_IGNORED;
+}
+
+static detent_outcome game_run_work(game_t *m) {
+  if (m->active[0] < GAME_ST_PLAY) {
+    if (m->active[0] == GAME_ST_SPLASH) {
+      if (!m->states.splash.fresh) {
+        m->gate = 0;
+        game_work_splash(m);
+      }
+    } else if (m->active[0] == GAME_ST_MENU) {
+      if (!m->states.menu.fresh) {
+        m->gate = 0;
+        game_work_menu(m);
+      }
+    }
+    return game_finish(m, DETENT_IGNORED);
+  } else if (m->active[0] == GAME_ST_PLAY) {
+    if (!m->states.play.fresh) {
+      m->gate = 0;
+      game_work_play(m);
+    }
+    return game_finish(m, DETENT_IGNORED);
+  } else if (m->active[0] == GAME_ST_PAUSED) {
+    if (!m->states.paused.fresh) {
+      m->gate = 0;
+      game_work_paused(m);
+    }
+    return game_finish(m, DETENT_IGNORED);
+  } else if (m->active[0] == GAME_ST_GAME_OVER) {
+    if (!m->states.game_over.fresh) {
+      m->gate = 0;
+      game_work_game_over(m);
+    }
+    return game_finish(m, DETENT_IGNORED);
+  }
+  return DETENT_IGNORED;
+}
+
+/* The rest of a tick whose scan may have changed which states are active. */
+static DETENT_APART detent_outcome game_settle_and_work(game_t *m) {
+  (void)game_finish(m, DETENT_IGNORED);
+  return (detent_outcome)(m->gate != 0 ? game_run_work(m) : DETENT_IGNORED);
+}
+
+/* splash: after 2s -> menu */
+static DETENT_HANDLER detent_outcome game_splash_tick(game_t *m) {
+  m->states.splash.fresh = false;
+  if (m->states.splash.elapsed >= 2000U) {
+    m->active[0] = GAME_ST_MENU;
+    m->states.menu.fresh = true;
+    return game_settle_and_work(m);
+  }
+  m->gate = 0;
+  game_work_splash(m);
+  return game_finish(m, DETENT_IGNORED);
+}
+
+static DETENT_HANDLER detent_outcome game_menu_tick(game_t *m) {
+  m->states.menu.fresh = false;
+  m->gate = 0;
+  game_work_menu(m);
+  return game_finish(m, DETENT_IGNORED);
 }
 
 /*
  * play: every pace do { eaten = advance(); if eaten == meal.apple { score += 1; if pace > 60ms { pace -= 5ms } } }
  * play: when eaten == meal.obstacle -> game_over
  */
-static DETENT_HANDLER detent_outcome game_play_scan(game_t *m) {
+static DETENT_HANDLER detent_outcome game_play_tick(game_t *m) {
+  m->states.play.fresh = false;
   if (m->states.play.every_clock >= m->states.play.every_period) {
-    const game_meal_t t1 = game_hook_advance(m);
-    if (m->result == DETENT_FAULTED) {
-      return DETENT_HANDLED;
-    }
-    m->states.play.eaten = t1;
+    m->gate = 0;
+    const game_meal_t advance_answer = game_hook_advance(m);
+    if (DETENT_HAS_FAULTED(m)) { return game_finish(m, DETENT_IGNORED); }
+    m->states.play.eaten = advance_answer;
     if (m->states.play.eaten == GAME_MEAL_APPLE) {
       m->vars.score = (uint16_t)((int32_t)m->vars.score + 1);
       if (m->states.play.pace > 60U) {
@@ -282,324 +496,194 @@ static DETENT_HANDLER detent_outcome game_play_scan(game_t *m) {
   }
   if (m->states.play.eaten == GAME_MEAL_OBSTACLE) {
     game_exit_play(m);
-    game_enter_game_over(m);
     m->active[0] = GAME_ST_GAME_OVER;
-    return DETENT_HANDLED;
+    m->states.game_over.fresh = true;
+    return game_settle_and_work(m);
   }
-  return DETENT_IGNORED;
-}
-
-/* splash: after 2s -> menu */
-static DETENT_HANDLER detent_outcome game_splash_scan(game_t *m) {
-  if (m->states.splash.elapsed >= 2000U) {
-    game_enter_menu(m);
-    m->active[0] = GAME_ST_MENU;
-    return DETENT_HANDLED;
+  if (DETENT_SELDOM(m->pending != 0)) {
+    return game_settle_and_work(m);
   }
-  return DETENT_IGNORED;
+  m->gate = 0;
+  game_work_play(m);
+  return game_finish(m, DETENT_IGNORED);
 }
 
-/*
- * game_over: on back -> menu
- * splash: on confirm -> menu
- */
-static DETENT_HANDLER detent_outcome game_to_menu_d304(game_t *m) {
-  game_enter_menu(m);
-  m->active[0] = GAME_ST_MENU;
-  return DETENT_HANDLED;
+static DETENT_HANDLER detent_outcome game_paused_tick(game_t *m) {
+  m->states.paused.fresh = false;
+  m->gate = 0;
+  game_work_paused(m);
+  return game_finish(m, DETENT_IGNORED);
 }
 
-/*
- * game_over: on confirm -> play
- * menu: on confirm -> play
- */
-static DETENT_HANDLER detent_outcome game_to_play_0770(game_t *m) {
-  m->active[0] = GAME_ST_PLAY;
-  game_enter_play(m);
-  return DETENT_HANDLED;
+static DETENT_HANDLER detent_outcome game_game_over_tick(game_t *m) {
+  m->states.game_over.fresh = false;
+  m->gate = 0;
+  game_work_game_over(m);
+  return game_finish(m, DETENT_IGNORED);
 }
 
-static void (*const DETENT_ROM game_actions[])(game_t *m) = {
-  [game_exit_play_op] = game_exit_play,
-  [game_exit_paused_op] = game_exit_paused,
-};
-
-static void game__act(game_t *m, unsigned op) {
-  if (op == game_no_action || m->result == DETENT_FAULTED) {
-    return;
-  }
-  DETENT_READ(game_actions[op])(m);
-}
-
-static void game__drop(game_t *m, unsigned op) {
-  if (op == game_no_discard || m->result == DETENT_FAULTED) {
-    return;
-  }
-  (void)m;
-}
-
-static DETENT_HANDLER detent_outcome game_ignore(game_t *m) {
-  (void)m;
-  return DETENT_IGNORED;
-}
-
-typedef detent_outcome (*game_handler)(game_t *m);
-DETENT_FILLED
-static const DETENT_ROM game_handler game_handlers[GAME_STATE_COUNT + 1][GAME_EVENT_COUNT] = {
-  DETENT_FILL(GAME_STATE_COUNT + 1, GAME_EVENT_COUNT, game_ignore)
-  [GAME_ST_SPLASH][GAME_EV_CONFIRM] = game_to_menu_d304,
-  [GAME_ST_MENU][GAME_EV_CONFIRM] = game_to_play_0770,
-  [GAME_ST_MENU][GAME_EV_BACK] = game_menu_on_back,
-  [GAME_ST_PLAY][GAME_EV_TOGGLE_PAUSE] = game_play_on_toggle_pause,
-  [GAME_ST_PLAY][GAME_EV_TURN_NORTH] = game_play_on_turn_north,
-  [GAME_ST_PLAY][GAME_EV_TURN_SOUTH] = game_play_on_turn_south,
-  [GAME_ST_PLAY][GAME_EV_TURN_WEST] = game_play_on_turn_west,
-  [GAME_ST_PLAY][GAME_EV_TURN_EAST] = game_play_on_turn_east,
-  [GAME_ST_PAUSED][GAME_EV_CONFIRM] = game_paused_on_confirm,
-  [GAME_ST_PAUSED][GAME_EV_BACK] = game_paused_on_back,
-  [GAME_ST_GAME_OVER][GAME_EV_CONFIRM] = game_to_play_0770,
-  [GAME_ST_GAME_OVER][GAME_EV_BACK] = game_to_menu_d304,
+static detent_outcome (*const DETENT_ROM game_handlers[GAME_EVENT_COUNT])(game_t *m) = {
+  [GAME_EV_CONFIRM] = game_on_confirm,
+  [GAME_EV_BACK] = game_on_back,
+  [GAME_EV_TOGGLE_PAUSE] = game_on_toggle_pause,
+  [GAME_EV_TURN_NORTH] = game_on_turn_north,
+  [GAME_EV_TURN_SOUTH] = game_on_turn_south,
+  [GAME_EV_TURN_WEST] = game_on_turn_west,
+  [GAME_EV_TURN_EAST] = game_on_turn_east,
 };
 
 static DETENT_INLINE detent_outcome game_dispatch(game_t *m, unsigned event) {
-  const game_handler cell_handler = DETENT_READ(game_handlers[m->active[0]][event]);
-  return DETENT_IS_FILLED || cell_handler != NULL ? cell_handler(m) : game_ignore(m);
+  return DETENT_READ(game_handlers[event])(m);
 }
 
-static detent_outcome (*const DETENT_ROM game_scan_table[GAME_STATE_COUNT + 1])(game_t *m) = {
-  [GAME_ST_SPLASH] = game_splash_scan,
-  [GAME_ST_PLAY] = game_play_scan,
-};
-
-static detent_outcome game_try_tick_rows(game_t *m) {
-  detent_outcome (*const state_step)(game_t *m) = DETENT_READ(game_scan_table[m->active[0]]);
-  return state_step != NULL ? state_step(m) : DETENT_IGNORED;
+/* Offers an event that has waited in the machine. */
+static detent_outcome game_offer(game_t *m, game_message message) {
+  return game_dispatch(m, message.event);
 }
 
-static void (*const DETENT_ROM game_advance_table[GAME_STATE_COUNT + 1])(game_t *m, uint32_t dt) = {
-  [GAME_ST_SPLASH] = game_advance_splash,
-  [GAME_ST_MENU] = game_advance_menu,
-  [GAME_ST_PLAY] = game_advance_play,
-  [GAME_ST_PAUSED] = game_advance_paused,
-  [GAME_ST_GAME_OVER] = game_advance_game_over,
-};
-
-static void game_advance_states(game_t *m, uint32_t dt) {
-  void (*const state_step)(game_t *m, uint32_t dt) = DETENT_READ(game_advance_table[m->active[0]]);
-  if (state_step != NULL) {
-    state_step(m, dt);
-  }
-}
-
-static void (*const DETENT_ROM game_work_table[GAME_STATE_COUNT + 1])(game_t *m) = {
-  [GAME_ST_SPLASH] = game_work_splash,
-  [GAME_ST_MENU] = game_work_menu,
-  [GAME_ST_PLAY] = game_work_play,
-  [GAME_ST_PAUSED] = game_work_paused,
-  [GAME_ST_GAME_OVER] = game_work_game_over,
-};
-
-static void game_work_states(game_t *m) {
-  void (*const state_step)(game_t *m) = DETENT_READ(game_work_table[m->active[0]]);
-  if (state_step != NULL) {
-    state_step(m);
-  }
-}
-
-static uint32_t (*const DETENT_ROM game_deadline_table[GAME_STATE_COUNT + 1])(const game_t *m) = {
-  [GAME_ST_SPLASH] = game_deadline_splash,
-  [GAME_ST_MENU] = game_deadline_menu,
-  [GAME_ST_PLAY] = game_deadline_play,
-  [GAME_ST_PAUSED] = game_deadline_paused,
-  [GAME_ST_GAME_OVER] = game_deadline_game_over,
-};
-
-static uint32_t game_states_deadline(const game_t *m) {
-  uint32_t (*const state_step)(const game_t *m) = DETENT_READ(game_deadline_table[m->active[0]]);
-  return state_step != NULL ? state_step(m) : DETENT_NEVER;
-}
-
-detent_result game_result(const game_t *m) {
-  return m->result;
-}
-
-void game_fault(game_t *m, int32_t code) {
-  game__halt(m, code);
-}
-
-int32_t game_fault_code(const game_t *m) {
-  return m->fault_code;
-}
-
-/* Runs to completion, by offering the events that wait. */
-static void game_settle(game_t *m) {
+static void game_run_to_completion(game_t *m) {
+  m->gate = 0;
+  m->pending = DETENT_SETTLING;
   uint32_t budget = 216U;
-  while (m->result == DETENT_RUNNING && m->queue.count > 0U) {
-    if (budget == 0U) {
-      game__halt(m, DETENT_FAULT_STEPS);
+  for (;;) {
+    if (m->result != DETENT_RUNNING) {
+      m->gate = 0;
+      m->pending = DETENT_STOPPED;
+      return;
+    } else if (m->queue.count != 0) {
+      if (budget == 0U) {
+        game_halt(m, DETENT_FAULT_STEPS);
+      } else {
+        budget--;
+        const game_message message = m->queue.items[m->queue.first];
+        const unsigned place = (m->queue.first + 1U) & 15U;
+        m->queue.first = (uint8_t)place;
+        m->queue.count--;
+        (void)game_offer(m, message);
+      }
+    } else {
+      m->gate = GAME_EVENT_COUNT;
+      m->pending = 0;
       return;
     }
-    budget--;
-    const game_message message = game_take_raised(m);
-    (void)game_dispatch(m, message.event);
   }
 }
 
-static detent_outcome game_submit(game_t *m, game_message message) {
-  if (DETENT_SELDOM(!game_is_running(m))) {
-    return DETENT_IGNORED;
+static DETENT_APART detent_outcome game_settle(game_t *m, detent_outcome outcome) {
+  if (((unsigned)m->pending & DETENT_SETTLING) == 0U) {
+    game_run_to_completion(m);
   }
-  if (DETENT_SELDOM(m->busy)) {
-    game_raise(m, message);
-    return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
-  }
-  m->busy = true;
-  const detent_outcome outcome = game_dispatch(m, message.event);
-  if (DETENT_SELDOM(m->queue.count > 0U)) {
-    game_settle(m);
-  }
-  m->busy = false;
   return outcome;
 }
 
-DETENT_HANDLER detent_outcome game_send(game_t *m, game_event event) {
-  if (event >= GAME_EVENT_COUNT) {
-    return DETENT_REFUSED;
-  }
-  return game_submit(m, (game_message){event});
-}
-
-void game_feed(game_t *m, const game_event *events, size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    (void)game_send(m, events[i]);
-  }
-}
-
-/* Forgets the active states and everything that waits. */
-static void game_forget(game_t *m) {
-  m->active[0] = GAME_NO_STATE;
-  m->queue.count = 0;
-  m->stack.count = 0;
-}
-
 void game_init(game_t *m) {
-  detent_zero(m, sizeof *m);
+  DETENT_ZERO(m);
   game_forget(m);
+}
+
+static void game_leave_all(game_t *m) {
+  game_leave_inside_root(m);
+  m->active[0] = GAME_NO_STATE;
 }
 
 void game_stop(game_t *m) {
-  if (m->busy) {
-    game__halt(m, DETENT_FAULT_REENTRY);
+  if (game_refuse_hook(m)) {
+    return;
   }
-  if (m->active[0] != GAME_NO_STATE && m->result != DETENT_FAULTED) {
-    m->busy = true;
-    game__leave(m, GAME_NO_STATE);
-    m->busy = false;
+  if (m->active[0] != GAME_NO_STATE && !DETENT_HAS_FAULTED(m)) {
+    m->gate = 0;
+    m->pending = DETENT_SETTLING;
+    game_leave_all(m);
   }
-  if (m->result == DETENT_FAULTED) {
+  if (DETENT_HAS_FAULTED(m)) {
+    m->gate = 0;
+    m->pending = DETENT_STOPPED;
     return;
   }
   game_forget(m);
 }
 
-static void game_enter_first_states(game_t *m) {
-  game_enter_splash(m);
-  m->active[0] = GAME_ST_SPLASH;
-}
-
 void game_start(game_t *m) {
-  if (m->busy) {
-    game__halt(m, DETENT_FAULT_REENTRY);
+  if (game_refuse_hook(m)) {
     return;
   }
-  if (game_is_running(m)) {
+  if (m->gate != 0) {
     return;
   }
-  if (m->active[0] != GAME_NO_STATE || m->result == DETENT_FAULTED) {
+  if (m->active[0] != GAME_NO_STATE || DETENT_HAS_FAULTED(m)) {
     game_stop(m);
   }
   game_forget(m);
   m->result = DETENT_RUNNING;
   m->fault_code = 0;
-  m->busy = true;
-  game_enter_first_states(m);
-  game_settle(m);
-  m->busy = false;
+  m->gate = GAME_EVENT_COUNT;
+  m->pending = 0;
+  (void)game_enter_first_states(m);
 }
 
-typedef struct {
-  game_input_t input;
-  game_state_t state;
-  game_event event;
-} game_map;
+static DETENT_INLINE detent_outcome game_submit(game_t *m, unsigned event) {
+  if (DETENT_SELDOM(event >= m->gate)) {
+    return game_turn_away(m, event);
+  }
+  return game_dispatch(m, event);
+}
 
-/* Inner states come first. */
-static const DETENT_ROM game_map game_maps[] = {
-  {GAME_IN_ESC, GAME_ST_SPLASH, GAME_EV_CONFIRM},
-  {GAME_IN_SPACE, GAME_ST_PLAY, GAME_EV_TOGGLE_PAUSE},
-  {GAME_IN_ESC, GAME_ST_PLAY, GAME_EV_TOGGLE_PAUSE},
-  {GAME_IN_UP, GAME_ST_PLAY, GAME_EV_TURN_NORTH},
-  {GAME_IN_DOWN, GAME_ST_PLAY, GAME_EV_TURN_SOUTH},
-  {GAME_IN_LEFT, GAME_ST_PLAY, GAME_EV_TURN_WEST},
-  {GAME_IN_RIGHT, GAME_ST_PLAY, GAME_EV_TURN_EAST},
-  {GAME_IN_SPACE, GAME_NO_STATE, GAME_EV_CONFIRM},
-  {GAME_IN_ESC, GAME_NO_STATE, GAME_EV_BACK},
-};
+DETENT_HANDLER detent_outcome game_send(game_t *m, game_event event) {
+  return game_submit(m, event);
+}
 
 detent_outcome game_input(game_t *m, game_input_t input) {
-  for (size_t i = 0; i < sizeof game_maps / sizeof game_maps[0]; i++) {
-    const game_state_t state = DETENT_READ(game_maps[i].state);
-    if (DETENT_READ(game_maps[i].input) == input && (state == GAME_NO_STATE || game_is(m, state))) {
-      return game_send(m, DETENT_READ(game_maps[i].event));
+  for (unsigned i = 0U; i < 9U; i++) {
+    if (input == game_map_input(i) && game_is_active(m, game_map_state(i))) {
+      return game_send(m, (game_event)game_map_event(i));
     }
   }
-  return input < GAME_INPUT_COUNT ? DETENT_IGNORED : DETENT_REFUSED;
+  return (detent_outcome)(input < GAME_INPUT_COUNT ? DETENT_IGNORED : DETENT_REFUSED);
 }
 
-static void game_run_tick(game_t *m, uint32_t dt) {
-  game_advance_states(m, dt);
-  (void)game_try_tick_rows(m);
-  game_settle(m);
-  if (m->result != DETENT_RUNNING) {
+static DETENT_INLINE detent_outcome game_try_tick(game_t *m) {
+  if (m->active[0] == GAME_ST_SPLASH) {
+    return game_splash_tick(m);
+  } else if (m->active[0] == GAME_ST_MENU) {
+    return game_menu_tick(m);
+  } else if (m->active[0] == GAME_ST_PLAY) {
+    return game_play_tick(m);
+  } else if (m->active[0] == GAME_ST_PAUSED) {
+    return game_paused_tick(m);
+  } else if (m->active[0] == GAME_ST_GAME_OVER) {
+    return game_game_over_tick(m);
+  } else if (m->active[0] == GAME_ST_QUIT) {
+    return game_on_tick(m);
+  }
+  return DETENT_IGNORED;
+}
+
+DETENT_HANDLER void game_tick(game_t *m, uint32_t dt) {
+  if (DETENT_SELDOM(m->gate == 0)) {
+    (void)game_refuse_hook(m);
     return;
   }
-  game_work_states(m);
-  game_settle(m);
+  if (m->active[0] == GAME_ST_SPLASH) {
+    detent_time_pass(&m->states.splash.elapsed, dt);
+  } else if (m->active[0] == GAME_ST_PLAY) {
+    detent_time_pass(&m->states.play.every_clock, dt);
+  }
+  (void)game_try_tick(m);
 }
 
-void game_tick(game_t *m, uint32_t dt) {
-  if (m->busy) {
-    game__halt(m, DETENT_FAULT_REENTRY);
-  }
-  if (game_is_running(m)) {
-    m->busy = true;
-    game_run_tick(m, dt);
-    m->busy = false;
-  }
-}
-
-uint32_t game_next_deadline(const game_t *m) {
-  if (!game_is_running(m)) {
-    return DETENT_NEVER;
-  }
-  return game_states_deadline(m);
-}
-
-void game_tick_all(game_t *machines, size_t count, uint32_t dt) {
-  for (size_t i = 0; i < count; i++) {
-    game_tick(&machines[i], dt);
-  }
+void game_fault(game_t *m, int32_t code) {
+  game_halt(m, code);
 }
 
 bool game_is(const game_t *m, game_state_t state) {
-  return state < GAME_STATE_COUNT && m->active[0] == state;
+  return state < GAME_STATE_COUNT && game_is_active(m, state);
 }
 
 game_state_t game_state(const game_t *m) {
   return m->active[0];
 }
 
-static const char *const DETENT_ROM game_state_names[] = {
+static const char *const DETENT_ROM game_state_names[GAME_STATE_COUNT] = {
   [GAME_ST_SPLASH] = "splash",
   [GAME_ST_MENU] = "menu",
   [GAME_ST_PLAY] = "play",
@@ -612,7 +696,7 @@ const char *game_state_name(game_state_t state) {
   return state < GAME_STATE_COUNT ? DETENT_READ(game_state_names[state]) : "";
 }
 
-static const char *const DETENT_ROM game_event_names[] = {
+static const char *const DETENT_ROM game_event_names[GAME_EVENT_COUNT] = {
   [GAME_EV_CONFIRM] = "confirm",
   [GAME_EV_BACK] = "back",
   [GAME_EV_TOGGLE_PAUSE] = "toggle_pause",
@@ -626,46 +710,88 @@ const char *game_event_name(game_event event) {
   return event < GAME_EVENT_COUNT ? DETENT_READ(game_event_names[event]) : "";
 }
 
-typedef struct {
-  game_state_t state;
-  game_event event; /* GAME_EVENT_COUNT for `on *` */
-} game_taker;
-
-static const DETENT_ROM game_taker game_takers[] = {
-  {GAME_ST_SPLASH, GAME_EV_CONFIRM},
-  {GAME_ST_MENU, GAME_EV_CONFIRM},
-  {GAME_ST_MENU, GAME_EV_BACK},
-  {GAME_ST_PLAY, GAME_EV_TURN_NORTH},
-  {GAME_ST_PLAY, GAME_EV_TURN_SOUTH},
-  {GAME_ST_PLAY, GAME_EV_TURN_WEST},
-  {GAME_ST_PLAY, GAME_EV_TURN_EAST},
-  {GAME_ST_PLAY, GAME_EV_TOGGLE_PAUSE},
-  {GAME_ST_PAUSED, GAME_EV_CONFIRM},
-  {GAME_ST_PAUSED, GAME_EV_BACK},
-  {GAME_ST_GAME_OVER, GAME_EV_CONFIRM},
-  {GAME_ST_GAME_OVER, GAME_EV_BACK},
-};
-
-static bool game_has_row(const game_t *m, game_event event) {
-  for (size_t i = 0; i < sizeof game_takers / sizeof game_takers[0]; i++) {
-    const game_event taken = DETENT_READ(game_takers[i].event);
-    const game_state_t state = DETENT_READ(game_takers[i].state);
-    if ((taken == event || taken == GAME_EVENT_COUNT) && (state == GAME_NO_STATE || game_is(m, state))) {
-      return true;
-    }
-  }
-  return false;
-}
-
 bool game_can(const game_t *m, game_event event) {
-  if (event >= GAME_EVENT_COUNT || !game_is_running(m)) {
+  if (event >= GAME_EVENT_COUNT || !(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
     return false;
   }
   return game_has_row(m, event);
 }
 
-#include "detent_snapshot_load.h"
-#include "detent_snapshot_save.h"
+uint32_t game_next_deadline(const game_t *m) {
+  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+    return DETENT_NEVER;
+  }
+  uint32_t soonest = DETENT_NEVER;
+  if (m->active[0] < GAME_ST_PLAY) {
+    if (m->active[0] == GAME_ST_SPLASH) {
+      soonest = 0U;
+    } else if (m->active[0] == GAME_ST_MENU) {
+      soonest = 0U;
+    }
+  } else if (m->active[0] == GAME_ST_PLAY) {
+    soonest = 0U;
+  } else if (m->active[0] == GAME_ST_PAUSED) {
+    soonest = 0U;
+  } else if (m->active[0] == GAME_ST_GAME_OVER) {
+    soonest = 0U;
+  }
+  return soonest;
+}
+
+detent_result game_result(const game_t *m) {
+  return m->result;
+}
+
+int32_t game_fault_code(const game_t *m) {
+  return m->fault_code;
+}
+
+static void game_come_to_rest(game_t *m) {
+  if (m->active[0] != GAME_NO_STATE && m->result == DETENT_RUNNING) {
+    m->gate = GAME_EVENT_COUNT;
+    m->pending = 0;
+  }
+}
+
+static void game_default_splash_fresh(game_t *m) {
+  m->states.splash.fresh = true;
+}
+
+static void game_default_menu_fresh(game_t *m) {
+  m->states.menu.fresh = true;
+}
+
+static void game_default_play_pace(game_t *m) {
+  m->states.play.pace = 150U;
+}
+
+static void game_default_play_fresh(game_t *m) {
+  m->states.play.fresh = true;
+}
+
+static void game_default_play_every_period(game_t *m) {
+  m->states.play.every_period = m->states.play.pace;
+}
+
+static void game_default_paused_fresh(game_t *m) {
+  m->states.paused.fresh = true;
+}
+
+static void game_default_game_over_fresh(game_t *m) {
+  m->states.game_over.fresh = true;
+}
+
+void game_feed(game_t *m, const game_event *events, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    (void)game_send(m, events[i]);
+  }
+}
+
+void game_tick_all(game_t *machines, size_t count, uint32_t dt) {
+  for (size_t i = 0; i < count; i++) {
+    game_tick(&machines[i], dt);
+  }
+}
 
 static const DETENT_ROM detent_saved_state game_saved_states[] = {
   [GAME_ST_SPLASH] = {0x96E31366U, GAME_NO_STATE, GAME_ST_SPLASH, 0, 0},
@@ -741,7 +867,7 @@ static const DETENT_ROM detent_schema game_schema = {
 };
 
 size_t game_save(const game_t *m, void *buffer, size_t size) {
-  if (m->busy) {
+  if (game_is_busy(m)) {
     return 0;
   }
   detent_saving out;
@@ -752,32 +878,31 @@ size_t game_save(const game_t *m, void *buffer, size_t size) {
 /* Gives `m` what is not among the snapshot's own fields, and answers whether it can run. */
 static bool game_complete_load(game_t *m, detent_loading *in) {
   if (detent_load_lacks(in, 0xB453C39FU, GAME_ST_SPLASH, DETENT_WHILE_WORKING)) {
-    m->states.splash.fresh = true;
+    game_default_splash_fresh(m);
   }
   if (detent_load_lacks(in, 0x5E56C83BU, GAME_ST_MENU, DETENT_WHILE_WORKING)) {
-    m->states.menu.fresh = true;
+    game_default_menu_fresh(m);
   }
   if (detent_load_lacks(in, 0xF0163424U, GAME_ST_PLAY, DETENT_WHILE_LIVE)) {
-    m->states.play.pace = 150U;
+    game_default_play_pace(m);
   }
   if (detent_load_lacks(in, 0xF61815ECU, GAME_ST_PLAY, DETENT_WHILE_WORKING)) {
-    m->states.play.fresh = true;
+    game_default_play_fresh(m);
   }
   if (detent_load_lacks(in, 0x3F6E0CDAU, GAME_ST_PLAY, DETENT_WHILE_WORKING)) {
-    m->states.play.every_period = m->states.play.pace;
+    game_default_play_every_period(m);
   }
   if (detent_load_lacks(in, 0x24D4CEC4U, GAME_ST_PAUSED, DETENT_WHILE_WORKING)) {
-    m->states.paused.fresh = true;
+    game_default_paused_fresh(m);
   }
   if (detent_load_lacks(in, 0x1D3AAFD3U, GAME_ST_GAME_OVER, DETENT_WHILE_WORKING)) {
-    m->states.game_over.fresh = true;
+    game_default_game_over_fresh(m);
   }
   return true;
 }
 
 bool game_load(game_t *m, const void *buffer, size_t size) {
-  if (m->busy) {
-    game__halt(m, DETENT_FAULT_REENTRY);
+  if (game_refuse_hook(m)) {
     return false;
   }
   game_t loaded;
@@ -786,6 +911,7 @@ bool game_load(game_t *m, const void *buffer, size_t size) {
   if (!detent_load_begin(&in, &game_schema, &loaded, buffer, size) || !game_complete_load(&loaded, &in)) {
     return false;
   }
+  game_come_to_rest(&loaded);
   detent_copy(m, &loaded, sizeof loaded);
   return true;
 }

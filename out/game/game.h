@@ -4,7 +4,7 @@
 
 #include "detent.h"
 
-#if DETENT_ABI != 1
+#if DETENT_ABI != 2
 #error "this file and detent.h are from different releases of Detent; build every spec again"
 #endif
 
@@ -83,6 +83,11 @@ typedef struct {
 
 /* An instance is plain data: copy it or keep it anywhere. Only `vars` is for you to touch. */
 struct game_instance {
+  game_state_t active[1]; /* the innermost active state of each concurrent region */
+  DETENT_ALONE(uint8_t) gate; /* the number of events while it can take one at once, else 0 */
+  uint8_t pending; /* why a call cannot simply end; 0 if it can */
+  detent_result result;
+  int32_t fault_code;
   struct {
     uint16_t score;
     uint16_t best;
@@ -109,39 +114,20 @@ struct game_instance {
       bool fresh;
     } game_over;
   } states;
-  int32_t fault_code;
-  detent_result result;
-  bool busy; /* in a call that may run hooks */
   struct {
-    game_message items[16];
-    uint8_t first;
     uint8_t count;
+    uint8_t first;
+    game_message items[16];
   } queue;
-  game_state_t active[1]; /* the innermost active state of each concurrent region */
   struct {
+    uint8_t count;
     struct {
       game_state_t active[1];
       game_state_t domain;
       game_state_t branch;
     } items[4];
-    uint8_t count;
   } stack;
 };
-
-/* DETENT_RUNNING until the machine ends or faults. */
-detent_result game_result(const game_t *m);
-
-/* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
-void game_fault(game_t *m, int32_t code);
-
-/* Why the machine faulted: a DETENT_FAULT_ constant, or the code given to game_fault. */
-int32_t game_fault_code(const game_t *m);
-
-/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
-detent_outcome game_send(game_t *m, game_event event);
-
-/* The same as sending each event in turn. */
-void game_feed(game_t *m, const game_event *events, size_t count);
 
 /* Gives the variables their defaults. It runs no action. */
 void game_init(game_t *m);
@@ -152,6 +138,9 @@ void game_start(game_t *m);
 /* Leaves every state, and drops whatever waits. A faulted machine stays as it is. */
 void game_stop(game_t *m);
 
+/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
+detent_outcome game_send(game_t *m, game_event event);
+
 /* Sends the event that the innermost active `map` gives the input. */
 detent_outcome game_input(game_t *m, game_input_t input);
 
@@ -160,9 +149,6 @@ void game_tick(game_t *m, uint32_t dt);
 
 /* How many milliseconds may pass before a tick has anything to do, or DETENT_NEVER. */
 uint32_t game_next_deadline(const game_t *m);
-
-/* The same as ticking each machine, in any order. */
-void game_tick_all(game_t *machines, size_t count, uint32_t dt);
 
 /* True for an active leaf and its ancestors. */
 bool game_is(const game_t *m, game_state_t state);
@@ -176,6 +162,21 @@ const char *game_event_name(game_event event);
 
 /* Whether the event is not blocked and an active state has a row for it. No condition is evaluated. */
 bool game_can(const game_t *m, game_event event);
+
+/* DETENT_RUNNING until the machine ends or faults. */
+detent_result game_result(const game_t *m);
+
+/* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
+void game_fault(game_t *m, int32_t code);
+
+/* Why the machine faulted: a DETENT_FAULT_ constant, or the code given to game_fault. */
+int32_t game_fault_code(const game_t *m);
+
+/* The same as sending each event in turn. */
+void game_feed(game_t *m, const game_event *events, size_t count);
+
+/* The same as ticking each machine, in any order. */
+void game_tick_all(game_t *machines, size_t count, uint32_t dt);
 
 /* Hooks, for you to define. */
 void game_hook_draw(game_t *m, game_screen_t which);

@@ -3,173 +3,160 @@
 
 #include "detent_math.h"
 #include "detent_port.h"
-#include "detent_tables.h"
+#include "detent_snapshot_load.h"
+#include "detent_snapshot_save.h"
 
-static void goalkeeper__halt(goalkeeper_t *m, int32_t code) {
-  if (m->result != DETENT_FAULTED) {
+/* Stops the machine as faulted. The first fault is the one that counts. */
+static DETENT_APART void goalkeeper_halt(goalkeeper_t *m, int32_t code) {
+  if (!DETENT_HAS_FAULTED(m)) {
     m->result = DETENT_FAULTED;
     m->fault_code = code;
   }
+  if (m->gate == 0) {
+    m->pending |= DETENT_WAITING;
+  } else {
+    m->gate = 0;
+    m->pending = DETENT_STOPPED;
+  }
 }
 
-static bool goalkeeper_is_running(const goalkeeper_t *m) {
-  return m->result == DETENT_RUNNING && (m->busy || m->active[0] != GOALKEEPER_NO_STATE);
+static DETENT_INLINE void goalkeeper_call_dive(goalkeeper_t *m, float x, float y) {
+  if (m->hooks == NULL || m->hooks->dive == NULL) {
+    goalkeeper_halt(m, DETENT_FAULT_MISSING_HOOK);
+    return;
+  }
+  m->hooks->dive(m, x, y);
 }
 
-enum {
-  goalkeeper__root = GOALKEEPER_NO_STATE,
-};
+static DETENT_INLINE detent_result goalkeeper_call_kick_to_teammate(goalkeeper_t *m) {
+  if (m->hooks == NULL || m->hooks->kick_to_teammate == NULL) {
+    goalkeeper_halt(m, DETENT_FAULT_MISSING_HOOK);
+    return DETENT_RUNNING;
+  }
+  const detent_result answer = m->hooks->kick_to_teammate(m);
+  return answer;
+}
+
+static DETENT_INLINE void goalkeeper_call_run_to(goalkeeper_t *m, float x, float y) {
+  if (m->hooks == NULL || m->hooks->run_to == NULL) {
+    goalkeeper_halt(m, DETENT_FAULT_MISSING_HOOK);
+    return;
+  }
+  m->hooks->run_to(m, x, y);
+}
+
+static DETENT_INLINE void goalkeeper_call_take_position(goalkeeper_t *m, float ball_y) {
+  if (m->hooks == NULL || m->hooks->take_position == NULL) {
+    goalkeeper_halt(m, DETENT_FAULT_MISSING_HOOK);
+    return;
+  }
+  m->hooks->take_position(m, ball_y);
+}
 
 typedef struct {
-  goalkeeper_state_t parent;
-  goalkeeper_state_t last;
-} goalkeeper__state;
+  uint8_t last;
+} goalkeeper_state_entry;
 
-static const DETENT_ROM goalkeeper__state goalkeeper__states[] = {
-  [GOALKEEPER_ST_KEEP_POSITION] = {.parent = GOALKEEPER_NO_STATE, .last = GOALKEEPER_ST_KEEP_POSITION},
-  [GOALKEEPER_ST_CATCH_BALL] = {.parent = GOALKEEPER_NO_STATE, .last = GOALKEEPER_ST_CATCH_BALL_DIVING},
-  [GOALKEEPER_ST_CATCH_BALL_RUNNING] = {.parent = GOALKEEPER_ST_CATCH_BALL, .last = GOALKEEPER_ST_CATCH_BALL_RUNNING},
-  [GOALKEEPER_ST_CATCH_BALL_DIVING] = {.parent = GOALKEEPER_ST_CATCH_BALL, .last = GOALKEEPER_ST_CATCH_BALL_DIVING},
-  [GOALKEEPER_ST_PASS_BALL] = {.parent = GOALKEEPER_NO_STATE, .last = GOALKEEPER_ST_PASS_BALL},
-  [GOALKEEPER_NO_STATE] = {.parent = GOALKEEPER_NO_STATE, .last = GOALKEEPER_ST_PASS_BALL},
+static const DETENT_ROM goalkeeper_state_entry goalkeeper_states[6] = {
+  [GOALKEEPER_ST_KEEP_POSITION] = {.last = GOALKEEPER_ST_KEEP_POSITION},
+  [GOALKEEPER_ST_CATCH_BALL] = {.last = GOALKEEPER_ST_CATCH_BALL_DIVING},
+  [GOALKEEPER_ST_CATCH_BALL_RUNNING] = {.last = GOALKEEPER_ST_CATCH_BALL_RUNNING},
+  [GOALKEEPER_ST_CATCH_BALL_DIVING] = {.last = GOALKEEPER_ST_CATCH_BALL_DIVING},
+  [GOALKEEPER_ST_PASS_BALL] = {.last = GOALKEEPER_ST_PASS_BALL},
+  [GOALKEEPER_NO_STATE] = {.last = GOALKEEPER_ST_PASS_BALL},
 };
 
-#define DETENT_(name) goalkeeper__##name
-#define DETENT_MACHINE goalkeeper_t
-#define DETENT_STATE goalkeeper_state_t
-#define DETENT_FEATURES (DETENT_NESTED | DETENT_FAULTS)
-#include "detent_engine.h"
-
-static void goalkeeper_enter_keep_position(goalkeeper_t *m) {
-  m->lane0.keep_position.fresh = true;
+static DETENT_INLINE unsigned goalkeeper_state_last_of(unsigned state) {
+  return DETENT_READ(goalkeeper_states[state].last);
 }
 
-static void goalkeeper_open_keep_position(goalkeeper_t *m) {
-  m->lane0.keep_position.fresh = false;
+/* Whether `inner` is `outer` or lies inside it. */
+static bool goalkeeper_contains(unsigned outer, unsigned inner) {
+  return outer == GOALKEEPER_NO_STATE || (inner >= outer && inner <= goalkeeper_state_last_of(outer));
+}
+
+static DETENT_APART detent_outcome goalkeeper_settle(goalkeeper_t *m, detent_outcome outcome);
+
+/* Ends a step. It settles the machine if anything waits, or if the machine has ended or faulted. */
+static DETENT_INLINE detent_outcome goalkeeper_finish(goalkeeper_t *m, detent_outcome outcome) {
+  if (DETENT_SELDOM(m->pending != 0)) {
+    return goalkeeper_settle(m, outcome);
+  }
+  m->gate = 1;
+  return outcome;
+}
+
+/* Forgets the active states and everything that waits. */
+static void goalkeeper_forget(goalkeeper_t *m) {
+  m->active[0] = GOALKEEPER_NO_STATE;
+  m->gate = 0;
+  m->pending = DETENT_STOPPED;
+}
+
+static bool goalkeeper_is_active(const goalkeeper_t *m, unsigned state) {
+  return goalkeeper_contains(state, m->active[0]);
+}
+
+/* Whether the caller is a hook. */
+static DETENT_INLINE bool goalkeeper_is_busy(const goalkeeper_t *m) {
+  return m->gate == 0 && ((unsigned)m->pending & DETENT_STOPPED) == 0U;
+}
+
+/* Faults the machine, and answers true, if the caller is a hook. */
+static DETENT_APART bool goalkeeper_refuse_hook(goalkeeper_t *m) {
+  if (!goalkeeper_is_busy(m)) {
+    return false;
+  }
+  goalkeeper_halt(m, DETENT_FAULT_REENTRY);
+  return true;
+}
+
+static void goalkeeper_run_to_completion(goalkeeper_t *m) {
+  if (m->result != DETENT_RUNNING) {
+    m->gate = 0;
+    m->pending = DETENT_STOPPED;
+  } else {
+    m->gate = 1;
+    m->pending = 0;
+  }
+}
+
+static DETENT_INLINE bool goalkeeper_in_catch_ball(const goalkeeper_t *m) {
+  return m->active[0] >= GOALKEEPER_ST_CATCH_BALL && m->active[0] <= GOALKEEPER_ST_CATCH_BALL_DIVING;
 }
 
 static void goalkeeper_work_keep_position(goalkeeper_t *m) {
-  if (!m->lane0.keep_position.fresh) {
-    if (m->hooks == NULL || m->hooks->take_position == NULL) {
-      goalkeeper__halt(m, DETENT_FAULT_MISSING_HOOK);
-      return;
-    }
-    m->hooks->take_position(m, m->vars.ball_y);
-  }
-}
-
-static uint32_t goalkeeper_deadline_keep_position(const goalkeeper_t *m) {
-  (void)m;
-  return 0U;
-}
-
-static uint32_t goalkeeper_deadline_catch_ball(const goalkeeper_t *m) {
-  const uint32_t soonest = m->vars.has_ball ? 0U : UINT32_MAX;
-  return detent_time_min(soonest, !(m->vars.ball_x >= 0.0F && m->vars.ball_x <= GOALKEEPER_AREA_DEPTH && m->vars.ball_y >= -20.16F && m->vars.ball_y <= GOALKEEPER_AREA_HALF_WIDTH) ? 0U : UINT32_MAX);
-}
-
-static void goalkeeper_enter_catch_ball_running(goalkeeper_t *m) {
-  m->lane0.catch_ball_running.fresh = true;
-}
-
-static void goalkeeper_open_catch_ball_running(goalkeeper_t *m) {
-  m->lane0.catch_ball_running.fresh = false;
+  goalkeeper_call_take_position(m, m->vars.ball_y);
 }
 
 static void goalkeeper_work_catch_ball_running(goalkeeper_t *m) {
-  if (!m->lane0.catch_ball_running.fresh) {
-    if (m->hooks == NULL || m->hooks->run_to == NULL) {
-      goalkeeper__halt(m, DETENT_FAULT_MISSING_HOOK);
-      return;
-    }
-    m->hooks->run_to(m, m->vars.ball_x, m->vars.ball_y);
-  }
-}
-
-static uint32_t goalkeeper_deadline_catch_ball_running(const goalkeeper_t *m) {
-  (void)m;
-  return 0U;
-}
-
-static void goalkeeper_enter_catch_ball_diving(goalkeeper_t *m) {
-  m->lane0.catch_ball_diving.fresh = true;
-}
-
-static void goalkeeper_open_catch_ball_diving(goalkeeper_t *m) {
-  m->lane0.catch_ball_diving.fresh = false;
+  goalkeeper_call_run_to(m, m->vars.ball_x, m->vars.ball_y);
 }
 
 static void goalkeeper_work_catch_ball_diving(goalkeeper_t *m) {
-  if (!m->lane0.catch_ball_diving.fresh) {
-    if (m->hooks == NULL || m->hooks->dive == NULL) {
-      goalkeeper__halt(m, DETENT_FAULT_MISSING_HOOK);
-      return;
-    }
-    m->hooks->dive(m, m->vars.ball_x, m->vars.ball_y);
-  }
-}
-
-static uint32_t goalkeeper_deadline_catch_ball_diving(const goalkeeper_t *m) {
-  (void)m;
-  return 0U;
-}
-
-static void goalkeeper_enter_pass_ball(goalkeeper_t *m) {
-  m->lane0.pass_ball.work = DETENT_RUNNING;
-  m->lane0.pass_ball.fresh = true;
-}
-
-static void goalkeeper_open_pass_ball(goalkeeper_t *m) {
-  m->lane0.pass_ball.fresh = false;
+  goalkeeper_call_dive(m, m->vars.ball_x, m->vars.ball_y);
 }
 
 static void goalkeeper_work_pass_ball(goalkeeper_t *m) {
-  if (!m->lane0.pass_ball.fresh) {
-    if (m->lane0.pass_ball.work == DETENT_RUNNING) {
-      if (m->hooks == NULL || m->hooks->kick_to_teammate == NULL) {
-        goalkeeper__halt(m, DETENT_FAULT_MISSING_HOOK);
-        return;
-      }
-      const detent_result t1 = m->hooks->kick_to_teammate(m);
-      if (m->result == DETENT_FAULTED) {
-        return;
-      }
-      m->lane0.pass_ball.work = t1;
-      if (m->lane0.pass_ball.work >= DETENT_FAULTED) {
-        goalkeeper__halt(m, DETENT_FAULT_HOOK);
-        return;
-      }
-      if (m->lane0.pass_ball.work != DETENT_RUNNING) {
-        m->work_ended = true;
-      }
+  if (m->in.pass_ball.work == DETENT_RUNNING) {
+    const detent_result t1 = goalkeeper_call_kick_to_teammate(m);
+    if (DETENT_HAS_FAULTED(m)) { return; }
+    m->in.pass_ball.work = t1;
+    if (m->in.pass_ball.work >= DETENT_FAULTED) {
+      goalkeeper_halt(m, DETENT_FAULT_HOOK);
+      return;
+    }
+    if (m->in.pass_ball.work != DETENT_RUNNING) {
+      m->work_ended = true;
     }
   }
 }
 
-static uint32_t goalkeeper_deadline_pass_ball(const goalkeeper_t *m) {
-  const uint32_t soonest = m->lane0.pass_ball.work == DETENT_RUNNING ? 0U : UINT32_MAX;
-  return detent_time_min(soonest, m->lane0.pass_ball.work != DETENT_RUNNING ? 0U : UINT32_MAX);
-}
-
-/*
- * catch_ball.diving: always if not is_close -> running
- * catch_ball: always if has_ball -> pass_ball
- * catch_ball: always if not ball_in_area -> keep_position
- */
-static DETENT_HANDLER detent_outcome goalkeeper_catch_ball_diving_always(goalkeeper_t *m) {
-  if (!(m->vars.ball_distance >= -2.0F && m->vars.ball_distance <= 2.0F)) {
-    goalkeeper_enter_catch_ball_running(m);
+/* keep_position: always if ball_in_area -> catch_ball */
+static DETENT_HANDLER detent_outcome goalkeeper_keep_position_always(goalkeeper_t *m) {
+  if (m->vars.ball_x >= 0.0F && m->vars.ball_x <= GOALKEEPER_AREA_DEPTH && m->vars.ball_y >= -20.16F && m->vars.ball_y <= GOALKEEPER_AREA_HALF_WIDTH) {
     m->active[0] = GOALKEEPER_ST_CATCH_BALL_RUNNING;
-    return DETENT_HANDLED;
-  }
-  if (m->vars.has_ball) {
-    goalkeeper_enter_pass_ball(m);
-    m->active[0] = GOALKEEPER_ST_PASS_BALL;
-    return DETENT_HANDLED;
-  }
-  if (!(m->vars.ball_x >= 0.0F && m->vars.ball_x <= GOALKEEPER_AREA_DEPTH && m->vars.ball_y >= -20.16F && m->vars.ball_y <= GOALKEEPER_AREA_HALF_WIDTH)) {
-    goalkeeper_enter_keep_position(m);
-    m->active[0] = GOALKEEPER_ST_KEEP_POSITION;
+    m->fresh[0] = true;
     return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
@@ -182,138 +169,125 @@ static DETENT_HANDLER detent_outcome goalkeeper_catch_ball_diving_always(goalkee
  */
 static DETENT_HANDLER detent_outcome goalkeeper_catch_ball_running_always(goalkeeper_t *m) {
   if (m->vars.ball_distance >= -2.0F && m->vars.ball_distance <= 2.0F) {
-    goalkeeper_enter_catch_ball_diving(m);
     m->active[0] = GOALKEEPER_ST_CATCH_BALL_DIVING;
+    m->fresh[0] = true;
     return DETENT_HANDLED;
   }
   if (m->vars.has_ball) {
-    goalkeeper_enter_pass_ball(m);
     m->active[0] = GOALKEEPER_ST_PASS_BALL;
+    m->in.pass_ball.work = DETENT_RUNNING;
+    m->fresh[0] = true;
     return DETENT_HANDLED;
   }
   if (!(m->vars.ball_x >= 0.0F && m->vars.ball_x <= GOALKEEPER_AREA_DEPTH && m->vars.ball_y >= -20.16F && m->vars.ball_y <= GOALKEEPER_AREA_HALF_WIDTH)) {
-    goalkeeper_enter_keep_position(m);
     m->active[0] = GOALKEEPER_ST_KEEP_POSITION;
+    m->fresh[0] = true;
     return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
 
-static uint32_t goalkeeper_deadline_catch_ball_diving_and_above(const goalkeeper_t *m) {
-  const uint32_t soonest = goalkeeper_deadline_catch_ball(m);
-  return detent_time_min(soonest, goalkeeper_deadline_catch_ball_diving(m));
-}
-
-static uint32_t goalkeeper_deadline_catch_ball_running_and_above(const goalkeeper_t *m) {
-  const uint32_t soonest = goalkeeper_deadline_catch_ball(m);
-  return detent_time_min(soonest, goalkeeper_deadline_catch_ball_running(m));
-}
-
-/* keep_position: always if ball_in_area -> catch_ball */
-static DETENT_HANDLER detent_outcome goalkeeper_keep_position_always(goalkeeper_t *m) {
-  if (m->vars.ball_x >= 0.0F && m->vars.ball_x <= GOALKEEPER_AREA_DEPTH && m->vars.ball_y >= -20.16F && m->vars.ball_y <= GOALKEEPER_AREA_HALF_WIDTH) {
-    goalkeeper_enter_catch_ball_running(m);
+/*
+ * catch_ball.diving: always if not is_close -> running
+ * catch_ball: always if has_ball -> pass_ball
+ * catch_ball: always if not ball_in_area -> keep_position
+ */
+static DETENT_HANDLER detent_outcome goalkeeper_catch_ball_diving_always(goalkeeper_t *m) {
+  if (!(m->vars.ball_distance >= -2.0F && m->vars.ball_distance <= 2.0F)) {
     m->active[0] = GOALKEEPER_ST_CATCH_BALL_RUNNING;
+    m->fresh[0] = true;
     return DETENT_HANDLED;
   }
-  return DETENT_IGNORED;
-}
-
-/* pass_ball: finish -> afterwards */
-static DETENT_HANDLER detent_outcome goalkeeper_pass_ball_scan(goalkeeper_t *m) {
-  if (m->lane0.pass_ball.work != DETENT_RUNNING) {
-    goalkeeper_enter_keep_position(m);
+  if (m->vars.has_ball) {
+    m->active[0] = GOALKEEPER_ST_PASS_BALL;
+    m->in.pass_ball.work = DETENT_RUNNING;
+    m->fresh[0] = true;
+    return DETENT_HANDLED;
+  }
+  if (!(m->vars.ball_x >= 0.0F && m->vars.ball_x <= GOALKEEPER_AREA_DEPTH && m->vars.ball_y >= -20.16F && m->vars.ball_y <= GOALKEEPER_AREA_HALF_WIDTH)) {
     m->active[0] = GOALKEEPER_ST_KEEP_POSITION;
+    m->fresh[0] = true;
     return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
 
-static detent_outcome (*const DETENT_ROM goalkeeper_always_table[GOALKEEPER_STATE_COUNT + 1])(goalkeeper_t *m) = {
-  [GOALKEEPER_ST_KEEP_POSITION] = goalkeeper_keep_position_always,
-  [GOALKEEPER_ST_CATCH_BALL_RUNNING] = goalkeeper_catch_ball_running_always,
-  [GOALKEEPER_ST_CATCH_BALL_DIVING] = goalkeeper_catch_ball_diving_always,
-};
-
-static detent_outcome goalkeeper_try_always(goalkeeper_t *m) {
-  detent_outcome (*const state_step)(goalkeeper_t *m) = DETENT_READ(goalkeeper_always_table[m->active[0]]);
-  return state_step != NULL ? state_step(m) : DETENT_IGNORED;
-}
-
-static detent_outcome (*const DETENT_ROM goalkeeper_scan_table[GOALKEEPER_STATE_COUNT + 1])(goalkeeper_t *m) = {
-  [GOALKEEPER_ST_PASS_BALL] = goalkeeper_pass_ball_scan,
-};
-
-static detent_outcome goalkeeper_try_tick_rows(goalkeeper_t *m) {
-  detent_outcome (*const state_step)(goalkeeper_t *m) = DETENT_READ(goalkeeper_scan_table[m->active[0]]);
-  return state_step != NULL ? state_step(m) : DETENT_IGNORED;
-}
-
-static void (*const DETENT_ROM goalkeeper_open_table[GOALKEEPER_STATE_COUNT + 1])(goalkeeper_t *m) = {
-  [GOALKEEPER_ST_KEEP_POSITION] = goalkeeper_open_keep_position,
-  [GOALKEEPER_ST_CATCH_BALL_RUNNING] = goalkeeper_open_catch_ball_running,
-  [GOALKEEPER_ST_CATCH_BALL_DIVING] = goalkeeper_open_catch_ball_diving,
-  [GOALKEEPER_ST_PASS_BALL] = goalkeeper_open_pass_ball,
-};
-
-static void goalkeeper_open_states(goalkeeper_t *m) {
-  void (*const state_step)(goalkeeper_t *m) = DETENT_READ(goalkeeper_open_table[m->active[0]]);
-  if (state_step != NULL) {
-    state_step(m);
+static DETENT_INLINE detent_outcome goalkeeper_try_always(goalkeeper_t *m) {
+  if (m->active[0] == GOALKEEPER_ST_KEEP_POSITION) {
+    return goalkeeper_keep_position_always(m);
+  } else if (m->active[0] == GOALKEEPER_ST_CATCH_BALL_RUNNING) {
+    return goalkeeper_catch_ball_running_always(m);
+  } else if (m->active[0] == GOALKEEPER_ST_CATCH_BALL_DIVING) {
+    return goalkeeper_catch_ball_diving_always(m);
   }
-}
-
-static void (*const DETENT_ROM goalkeeper_work_table[GOALKEEPER_STATE_COUNT + 1])(goalkeeper_t *m) = {
-  [GOALKEEPER_ST_KEEP_POSITION] = goalkeeper_work_keep_position,
-  [GOALKEEPER_ST_CATCH_BALL_RUNNING] = goalkeeper_work_catch_ball_running,
-  [GOALKEEPER_ST_CATCH_BALL_DIVING] = goalkeeper_work_catch_ball_diving,
-  [GOALKEEPER_ST_PASS_BALL] = goalkeeper_work_pass_ball,
-};
-
-static void goalkeeper_work_states(goalkeeper_t *m) {
-  void (*const state_step)(goalkeeper_t *m) = DETENT_READ(goalkeeper_work_table[m->active[0]]);
-  if (state_step != NULL) {
-    state_step(m);
-  }
-}
-
-static uint32_t (*const DETENT_ROM goalkeeper_deadline_table[GOALKEEPER_STATE_COUNT + 1])(const goalkeeper_t *m) = {
-  [GOALKEEPER_ST_KEEP_POSITION] = goalkeeper_deadline_keep_position,
-  [GOALKEEPER_ST_CATCH_BALL_RUNNING] = goalkeeper_deadline_catch_ball_running_and_above,
-  [GOALKEEPER_ST_CATCH_BALL_DIVING] = goalkeeper_deadline_catch_ball_diving_and_above,
-  [GOALKEEPER_ST_PASS_BALL] = goalkeeper_deadline_pass_ball,
-};
-
-static uint32_t goalkeeper_states_deadline(const goalkeeper_t *m) {
-  uint32_t (*const state_step)(const goalkeeper_t *m) = DETENT_READ(goalkeeper_deadline_table[m->active[0]]);
-  return state_step != NULL ? state_step(m) : DETENT_NEVER;
-}
-
-detent_result goalkeeper_result(const goalkeeper_t *m) {
-  return m->result;
-}
-
-void goalkeeper_fault(goalkeeper_t *m, int32_t code) {
-  goalkeeper__halt(m, code);
-}
-
-int32_t goalkeeper_fault_code(const goalkeeper_t *m) {
-  return m->fault_code;
+  return DETENT_IGNORED;
 }
 
 static void goalkeeper_follow_always_rows(goalkeeper_t *m) {
-  for (uint32_t steps = 1; m->result == DETENT_RUNNING && goalkeeper_try_always(m) == DETENT_HANDLED; steps++) {
+  for (uint32_t steps = 1U; m->result == DETENT_RUNNING && goalkeeper_try_always(m) == DETENT_HANDLED; steps++) {
     if (steps > 200U && m->result == DETENT_RUNNING) {
-      goalkeeper__halt(m, DETENT_FAULT_STEPS);
+      goalkeeper_halt(m, DETENT_FAULT_STEPS);
     }
   }
 }
 
-/* Runs to completion. `always` rows are tried only after a row has fired. */
-static void goalkeeper_settle(goalkeeper_t *m, bool has_fired) {
-  if (has_fired) {
+/* pass_ball: finish -> afterwards */
+static DETENT_HANDLER detent_outcome goalkeeper_pass_ball_tick(goalkeeper_t *m) {
+  if (m->in.pass_ball.work != DETENT_RUNNING) {
+    m->active[0] = GOALKEEPER_ST_KEEP_POSITION;
+    m->fresh[0] = true;
     goalkeeper_follow_always_rows(m);
+    return goalkeeper_finish(m, DETENT_HANDLED);
   }
+  return DETENT_IGNORED;
+}
+
+static DETENT_APART detent_outcome goalkeeper_settle(goalkeeper_t *m, detent_outcome outcome) {
+  if (((unsigned)m->pending & DETENT_SETTLING) == 0U) {
+    goalkeeper_run_to_completion(m);
+  }
+  return outcome;
+}
+
+void goalkeeper_init(goalkeeper_t *m) {
+  DETENT_ZERO(m);
+  m->vars.ball_x = 50.0F;
+  m->vars.ball_distance = 50.0F;
+  goalkeeper_forget(m);
+}
+
+void goalkeeper_stop(goalkeeper_t *m) {
+  if (goalkeeper_refuse_hook(m)) {
+    return;
+  }
+  if (DETENT_HAS_FAULTED(m)) {
+    m->gate = 0;
+    m->pending = DETENT_STOPPED;
+    return;
+  }
+  goalkeeper_forget(m);
+}
+
+static detent_outcome goalkeeper_enter_first_states(goalkeeper_t *m) {
+  m->active[0] = GOALKEEPER_ST_KEEP_POSITION;
+  m->fresh[0] = true;
+  goalkeeper_follow_always_rows(m);
+  return goalkeeper_finish(m, DETENT_HANDLED);
+}
+
+void goalkeeper_start(goalkeeper_t *m) {
+  if (goalkeeper_refuse_hook(m)) {
+    return;
+  }
+  if (m->gate != 0) {
+    return;
+  }
+  goalkeeper_forget(m);
+  m->result = DETENT_RUNNING;
+  m->fault_code = 0;
+  m->gate = 1;
+  m->pending = 0;
+  (void)goalkeeper_enter_first_states(m);
 }
 
 DETENT_HANDLER detent_outcome goalkeeper_send(goalkeeper_t *m, goalkeeper_event event) {
@@ -322,123 +296,93 @@ DETENT_HANDLER detent_outcome goalkeeper_send(goalkeeper_t *m, goalkeeper_event 
   return DETENT_REFUSED;
 }
 
-void goalkeeper_feed(goalkeeper_t *m, const goalkeeper_event *events, size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    (void)goalkeeper_send(m, events[i]);
+static detent_outcome goalkeeper_begin_tick(goalkeeper_t *m) {
+  if (m->active[0] == GOALKEEPER_ST_KEEP_POSITION) {
+    goalkeeper_follow_always_rows(m);
+    return goalkeeper_finish(m, DETENT_HANDLED);
+  } else if (goalkeeper_in_catch_ball(m)) {
+    goalkeeper_follow_always_rows(m);
+    return goalkeeper_finish(m, DETENT_HANDLED);
   }
+  return DETENT_HANDLED;
 }
 
-/* Forgets the active states and everything that waits. */
-static void goalkeeper_forget(goalkeeper_t *m) {
-  m->active[0] = GOALKEEPER_NO_STATE;
+static DETENT_INLINE detent_outcome goalkeeper_try_tick(goalkeeper_t *m) {
+  if (m->active[0] == GOALKEEPER_ST_PASS_BALL) {
+    return goalkeeper_pass_ball_tick(m);
+  }
+  return DETENT_IGNORED;
 }
 
-void goalkeeper_init(goalkeeper_t *m) {
-  detent_zero(m, sizeof *m);
-  m->vars.ball_x = 50.0F;
-  m->vars.ball_distance = 50.0F;
-  goalkeeper_forget(m);
+static detent_outcome goalkeeper_run_work(goalkeeper_t *m) {
+  if (m->active[0] == GOALKEEPER_ST_KEEP_POSITION) {
+    if (!m->fresh[0]) {
+      m->gate = 0;
+      goalkeeper_work_keep_position(m);
+    }
+    return goalkeeper_finish(m, DETENT_IGNORED);
+  } else if (m->active[0] == GOALKEEPER_ST_CATCH_BALL_RUNNING) {
+    if (!m->fresh[0]) {
+      m->gate = 0;
+      goalkeeper_work_catch_ball_running(m);
+    }
+    return goalkeeper_finish(m, DETENT_IGNORED);
+  } else if (m->active[0] == GOALKEEPER_ST_CATCH_BALL_DIVING) {
+    if (!m->fresh[0]) {
+      m->gate = 0;
+      goalkeeper_work_catch_ball_diving(m);
+    }
+    return goalkeeper_finish(m, DETENT_IGNORED);
+  } else if (m->active[0] == GOALKEEPER_ST_PASS_BALL) {
+    if (!m->fresh[0]) {
+      m->gate = 0;
+      goalkeeper_work_pass_ball(m);
+    }
+    return goalkeeper_finish(m, DETENT_IGNORED);
+  }
+  return DETENT_IGNORED;
 }
 
-void goalkeeper_stop(goalkeeper_t *m) {
-  if (m->busy) {
-    goalkeeper__halt(m, DETENT_FAULT_REENTRY);
-  }
-  if (m->active[0] != GOALKEEPER_NO_STATE && m->result != DETENT_FAULTED) {
-    m->busy = true;
-    goalkeeper__leave(m, GOALKEEPER_NO_STATE);
-    m->busy = false;
-  }
-  if (m->result == DETENT_FAULTED) {
-    return;
-  }
-  goalkeeper_forget(m);
-}
-
-static void goalkeeper_enter_first_states(goalkeeper_t *m) {
-  goalkeeper_enter_keep_position(m);
-  m->active[0] = GOALKEEPER_ST_KEEP_POSITION;
-}
-
-void goalkeeper_start(goalkeeper_t *m) {
-  if (m->busy) {
-    goalkeeper__halt(m, DETENT_FAULT_REENTRY);
-    return;
-  }
-  if (goalkeeper_is_running(m)) {
-    return;
-  }
-  if (m->active[0] != GOALKEEPER_NO_STATE || m->result == DETENT_FAULTED) {
-    goalkeeper_stop(m);
-  }
-  goalkeeper_forget(m);
-  m->result = DETENT_RUNNING;
-  m->fault_code = 0;
-  m->busy = true;
-  goalkeeper_enter_first_states(m);
-  goalkeeper_settle(m, true);
-  m->busy = false;
-}
-
-/* One scan of the rows of a tick. Answers whether it took a row with a target. */
-static bool goalkeeper_scan(goalkeeper_t *m) {
-  const bool took = goalkeeper_try_tick_rows(m) == DETENT_HANDLED;
-  goalkeeper_settle(m, took);
-  return took;
-}
-
-static void goalkeeper_run_tick(goalkeeper_t *m, uint32_t dt) {
+DETENT_HANDLER void goalkeeper_tick(goalkeeper_t *m, uint32_t dt) {
   (void)dt;
-  goalkeeper_settle(m, true);
-  if (m->result != DETENT_RUNNING) {
+  if (DETENT_SELDOM(m->gate == 0)) {
+    (void)goalkeeper_refuse_hook(m);
     return;
   }
-  goalkeeper_open_states(m);
+  (void)goalkeeper_begin_tick(m);
+  if (m->gate == 0) {
+    return;
+  }
+  m->fresh[0] = false;
   m->work_ended = false;
-  bool took = goalkeeper_scan(m);
-  if (m->result != DETENT_RUNNING) {
-    return;
+  detent_outcome outcome = goalkeeper_try_tick(m);
+  if (m->gate != 0) {
+    (void)goalkeeper_run_work(m);
   }
-  goalkeeper_work_states(m);
-  if (m->work_ended && m->result == DETENT_RUNNING && !took) {
-    took = goalkeeper_scan(m);
-  }
-  (void)took;
-}
-
-void goalkeeper_tick(goalkeeper_t *m, uint32_t dt) {
-  if (m->busy) {
-    goalkeeper__halt(m, DETENT_FAULT_REENTRY);
-  }
-  if (goalkeeper_is_running(m)) {
-    m->busy = true;
-    goalkeeper_run_tick(m, dt);
-    m->busy = false;
+  if (m->work_ended && m->gate != 0) {
+    if (outcome != DETENT_HANDLED) {
+      outcome = goalkeeper_try_tick(m);
+    }
   }
 }
 
-uint32_t goalkeeper_next_deadline(const goalkeeper_t *m) {
-  if (!goalkeeper_is_running(m)) {
-    return DETENT_NEVER;
-  }
-  return goalkeeper_states_deadline(m);
+void goalkeeper_fault(goalkeeper_t *m, int32_t code) {
+  goalkeeper_halt(m, code);
 }
 
-void goalkeeper_tick_all(goalkeeper_t *machines, size_t count, uint32_t dt) {
-  for (size_t i = 0; i < count; i++) {
-    goalkeeper_tick(&machines[i], dt);
-  }
+void goalkeeper_set_hooks(goalkeeper_t *m, const goalkeeper_hooks_t *hooks) {
+  m->hooks = hooks;
 }
 
 bool goalkeeper_is(const goalkeeper_t *m, goalkeeper_state_t state) {
-  return state < GOALKEEPER_STATE_COUNT && goalkeeper__is_active(m, state);
+  return state < GOALKEEPER_STATE_COUNT && goalkeeper_is_active(m, state);
 }
 
 goalkeeper_state_t goalkeeper_state(const goalkeeper_t *m) {
   return m->active[0];
 }
 
-static const char *const DETENT_ROM goalkeeper_state_names[] = {
+static const char *const DETENT_ROM goalkeeper_state_names[GOALKEEPER_STATE_COUNT] = {
   [GOALKEEPER_ST_KEEP_POSITION] = "keep_position",
   [GOALKEEPER_ST_CATCH_BALL] = "catch_ball",
   [GOALKEEPER_ST_CATCH_BALL_RUNNING] = "catch_ball.running",
@@ -461,8 +405,53 @@ bool goalkeeper_can(const goalkeeper_t *m, goalkeeper_event event) {
   return false;
 }
 
-void goalkeeper_set_hooks(goalkeeper_t *m, const goalkeeper_hooks_t *hooks) {
-  m->hooks = hooks;
+uint32_t goalkeeper_next_deadline(const goalkeeper_t *m) {
+  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+    return DETENT_NEVER;
+  }
+  uint32_t soonest = DETENT_NEVER;
+  if (m->active[0] == GOALKEEPER_ST_KEEP_POSITION) {
+    soonest = 0U;
+  } else if (goalkeeper_in_catch_ball(m)) {
+    soonest = detent_time_min(soonest, m->vars.has_ball ? 0U : UINT32_MAX);
+    soonest = detent_time_min(soonest, !(m->vars.ball_x >= 0.0F && m->vars.ball_x <= GOALKEEPER_AREA_DEPTH && m->vars.ball_y >= -20.16F && m->vars.ball_y <= GOALKEEPER_AREA_HALF_WIDTH) ? 0U : UINT32_MAX);
+    if (m->active[0] == GOALKEEPER_ST_CATCH_BALL_RUNNING) {
+      soonest = 0U;
+    } else if (m->active[0] == GOALKEEPER_ST_CATCH_BALL_DIVING) {
+      soonest = 0U;
+    }
+  } else if (m->active[0] == GOALKEEPER_ST_PASS_BALL) {
+    soonest = detent_time_min(soonest, m->in.pass_ball.work == DETENT_RUNNING ? 0U : UINT32_MAX);
+    soonest = detent_time_min(soonest, m->in.pass_ball.work != DETENT_RUNNING ? 0U : UINT32_MAX);
+  }
+  return soonest;
+}
+
+detent_result goalkeeper_result(const goalkeeper_t *m) {
+  return m->result;
+}
+
+int32_t goalkeeper_fault_code(const goalkeeper_t *m) {
+  return m->fault_code;
+}
+
+static void goalkeeper_come_to_rest(goalkeeper_t *m) {
+  if (m->active[0] != GOALKEEPER_NO_STATE && m->result == DETENT_RUNNING) {
+    m->gate = 1;
+    m->pending = 0;
+  }
+}
+
+void goalkeeper_feed(goalkeeper_t *m, const goalkeeper_event *events, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    (void)goalkeeper_send(m, events[i]);
+  }
+}
+
+void goalkeeper_tick_all(goalkeeper_t *machines, size_t count, uint32_t dt) {
+  for (size_t i = 0; i < count; i++) {
+    goalkeeper_tick(&machines[i], dt);
+  }
 }
 
 static const detent_hook_slot goalkeeper_slots[] = {
@@ -476,9 +465,6 @@ static const detent_hook_slot goalkeeper_slots[] = {
 const detent_hook_slot *goalkeeper_hook_slots(void) {
   return goalkeeper_slots;
 }
-
-#include "detent_snapshot_load.h"
-#include "detent_snapshot_save.h"
 
 static const DETENT_ROM detent_saved_state goalkeeper_saved_states[] = {
   [GOALKEEPER_ST_KEEP_POSITION] = {0x0A61461AU, GOALKEEPER_NO_STATE, GOALKEEPER_ST_KEEP_POSITION, 0, 0},
@@ -494,7 +480,7 @@ static const DETENT_ROM detent_saved_field goalkeeper_saved_fields[] = {
   {0x03980590U, DETENT_PLACE(goalkeeper_t, vars.ball_y), GOALKEEPER_NO_STATE, DETENT_SAVED_FLOAT, DETENT_WHILE_ANY, 0, 0},
   {0x5ABD33E6U, DETENT_PLACE(goalkeeper_t, vars.ball_distance), GOALKEEPER_NO_STATE, DETENT_SAVED_FLOAT, DETENT_WHILE_ANY, 0, 0},
   {0xECB4EA61U, DETENT_PLACE(goalkeeper_t, vars.has_ball), GOALKEEPER_NO_STATE, DETENT_SAVED_BOOL, DETENT_WHILE_ANY, 0, 0},
-  {0x02162116U, DETENT_PLACE(goalkeeper_t, lane0.pass_ball.work), GOALKEEPER_ST_PASS_BALL, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 0, 3},
+  {0x02162116U, DETENT_PLACE(goalkeeper_t, in.pass_ball.work), GOALKEEPER_ST_PASS_BALL, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 0, 3},
 };
 
 static const DETENT_ROM uint32_t goalkeeper_saved_members[] = {
@@ -517,7 +503,7 @@ static const DETENT_ROM detent_schema goalkeeper_schema = {
 };
 
 size_t goalkeeper_save(const goalkeeper_t *m, void *buffer, size_t size) {
-  if (m->busy) {
+  if (goalkeeper_is_busy(m)) {
     return 0;
   }
   detent_saving out;
@@ -526,8 +512,7 @@ size_t goalkeeper_save(const goalkeeper_t *m, void *buffer, size_t size) {
 }
 
 bool goalkeeper_load(goalkeeper_t *m, const void *buffer, size_t size) {
-  if (m->busy) {
-    goalkeeper__halt(m, DETENT_FAULT_REENTRY);
+  if (goalkeeper_refuse_hook(m)) {
     return false;
   }
   goalkeeper_t loaded;
@@ -537,6 +522,7 @@ bool goalkeeper_load(goalkeeper_t *m, const void *buffer, size_t size) {
   if (!detent_load_begin(&in, &goalkeeper_schema, &loaded, buffer, size)) {
     return false;
   }
+  goalkeeper_come_to_rest(&loaded);
   detent_copy(m, &loaded, sizeof loaded);
   return true;
 }

@@ -5,7 +5,7 @@
 #include "detent.h"
 #include "detent_hooks.h"
 
-#if DETENT_ABI != 1
+#if DETENT_ABI != 2
 #error "this file and detent.h are from different releases of Detent; build every spec again"
 #endif
 
@@ -15,7 +15,7 @@ extern "C" {
 
 /* Each header that needs this machine declares it; the first one counts. */
 #ifndef DETENT_MACHINE_goalkeeper
-#define DETENT_MACHINE_goalkeeper 4
+#define DETENT_MACHINE_goalkeeper 6
 
 typedef struct goalkeeper_instance goalkeeper_t;
 
@@ -47,49 +47,26 @@ typedef struct {
 
 /* An instance is plain data: copy it or keep it anywhere. Only `vars` is for you to touch. */
 struct goalkeeper_instance {
+  goalkeeper_state_t active[1]; /* the innermost active state of each concurrent region */
+  DETENT_ALONE(uint8_t) gate; /* the number of events while it can take one at once, else 0 */
+  uint8_t pending; /* why a call cannot simply end; 0 if it can */
+  detent_result result;
+  int32_t fault_code;
+  bool work_ended; /* in this tick */
+  bool fresh[1]; /* the active states with work that were entered in this tick */
   struct {
     float ball_x;
     float ball_y;
     float ball_distance;
     bool has_ball;
   } vars;
-  union { /* states that are never active together */
-    struct {
-      bool fresh;
-    } keep_position;
-    struct {
-      bool fresh;
-    } catch_ball_running;
-    struct {
-      bool fresh;
-    } catch_ball_diving;
+  struct {
     struct {
       detent_result work;
-      bool fresh;
     } pass_ball;
-  } lane0;
-  int32_t fault_code;
-  detent_result result;
-  bool busy; /* in a call that may run hooks */
-  goalkeeper_state_t active[1]; /* the innermost active state of each concurrent region */
-  bool work_ended; /* in this tick */
+  } in;
   const goalkeeper_hooks_t *hooks;
 };
-
-/* DETENT_RUNNING until the machine ends or faults. */
-detent_result goalkeeper_result(const goalkeeper_t *m);
-
-/* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
-void goalkeeper_fault(goalkeeper_t *m, int32_t code);
-
-/* Why the machine faulted: a DETENT_FAULT_ constant, or the code given to goalkeeper_fault. */
-int32_t goalkeeper_fault_code(const goalkeeper_t *m);
-
-/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
-detent_outcome goalkeeper_send(goalkeeper_t *m, goalkeeper_event event);
-
-/* The same as sending each event in turn. */
-void goalkeeper_feed(goalkeeper_t *m, const goalkeeper_event *events, size_t count);
 
 /* Gives the variables their defaults. It runs no action. */
 void goalkeeper_init(goalkeeper_t *m);
@@ -100,14 +77,14 @@ void goalkeeper_start(goalkeeper_t *m);
 /* Leaves every state, and drops whatever waits. A faulted machine stays as it is. */
 void goalkeeper_stop(goalkeeper_t *m);
 
+/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
+detent_outcome goalkeeper_send(goalkeeper_t *m, goalkeeper_event event);
+
 /* Lets `dt` milliseconds pass, then runs timers, polled rows, work and requests. */
 void goalkeeper_tick(goalkeeper_t *m, uint32_t dt);
 
 /* How many milliseconds may pass before a tick has anything to do, or DETENT_NEVER. */
 uint32_t goalkeeper_next_deadline(const goalkeeper_t *m);
-
-/* The same as ticking each machine, in any order. */
-void goalkeeper_tick_all(goalkeeper_t *machines, size_t count, uint32_t dt);
 
 /* True for an active leaf and its ancestors. */
 bool goalkeeper_is(const goalkeeper_t *m, goalkeeper_state_t state);
@@ -121,6 +98,21 @@ const char *goalkeeper_event_name(goalkeeper_event event);
 
 /* Whether the event is not blocked and an active state has a row for it. No condition is evaluated. */
 bool goalkeeper_can(const goalkeeper_t *m, goalkeeper_event event);
+
+/* DETENT_RUNNING until the machine ends or faults. */
+detent_result goalkeeper_result(const goalkeeper_t *m);
+
+/* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
+void goalkeeper_fault(goalkeeper_t *m, int32_t code);
+
+/* Why the machine faulted: a DETENT_FAULT_ constant, or the code given to goalkeeper_fault. */
+int32_t goalkeeper_fault_code(const goalkeeper_t *m);
+
+/* The same as sending each event in turn. */
+void goalkeeper_feed(goalkeeper_t *m, const goalkeeper_event *events, size_t count);
+
+/* The same as ticking each machine, in any order. */
+void goalkeeper_tick_all(goalkeeper_t *machines, size_t count, uint32_t dt);
 
 /* The table must outlive the instance, and may be changed between calls. Needing a missing hook is a fault. */
 void goalkeeper_set_hooks(goalkeeper_t *m, const goalkeeper_hooks_t *hooks);
@@ -144,7 +136,7 @@ size_t goalkeeper_save(const goalkeeper_t *m, void *buffer, size_t size);
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
 bool goalkeeper_load(goalkeeper_t *m, const void *buffer, size_t size);
 
-#elif DETENT_MACHINE_goalkeeper != 4
+#elif DETENT_MACHINE_goalkeeper != 6
 #error "the machine goalkeeper was built twice, with different options"
 #endif
 

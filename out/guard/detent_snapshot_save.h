@@ -4,7 +4,7 @@
 
 #include "detent_snapshot.h"
 
-#if DETENT_ABI != 1
+#if DETENT_ABI != 2
 #error "this file and detent.h are from different releases of Detent; build every spec again"
 #endif
 
@@ -163,10 +163,11 @@ static inline void detent_save_values(detent_saving *out) {
       detent_save_record(out, DETENT_READ(schema->statuses[i]), DETENT_SAVED_MARK, 0, 0);
     }
   }
-  for (unsigned i = 0; i < schema->cell_count; i++) {
+  for (unsigned i = 0; i < schema->memory_count; i++) {
     const unsigned child = detent_in_slot(out->instance, schema->memory, i);
     if (child != schema->root) {
-      detent_save_record(out, DETENT_READ(schema->cells[i].key), DETENT_SAVED_NAME, 4, detent_state_key(schema, child));
+      detent_save_record(out, DETENT_READ(schema->memories[i].key), DETENT_SAVED_NAME, 4,
+                         detent_state_key(schema, child));
     }
   }
 }

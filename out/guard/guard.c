@@ -3,36 +3,8 @@
 
 #include "detent_math.h"
 #include "detent_port.h"
-#include "detent_tables.h"
-
-static void search__halt(search_t *m, int32_t code) {
-  if (m->result != DETENT_FAULTED) {
-    m->result = DETENT_FAULTED;
-    m->fault_code = code;
-    detent_trace_fault(&m->trace, code);
-  }
-}
-
-static bool search_is_running(const search_t *m) {
-  return m->result == DETENT_RUNNING && (m->busy || m->active[0] != SEARCH_NO_STATE);
-}
-
-static void search_raise(search_t *m, search_message message) {
-  if (m->queue.count == 16U) {
-    search__halt(m, DETENT_FAULT_QUEUE);
-    return;
-  }
-  const unsigned end = (unsigned)m->queue.first + m->queue.count;
-  m->queue.items[end < 16U ? end : end - 16U] = message;
-  m->queue.count++;
-}
-
-static search_message search_take_raised(search_t *m) {
-  const search_message message = m->queue.items[m->queue.first];
-  m->queue.first = (uint8_t)(m->queue.first == 15U ? 0U : m->queue.first + 1U);
-  m->queue.count--;
-  return message;
-}
+#include "detent_snapshot_load.h"
+#include "detent_snapshot_save.h"
 
 enum {
   search_no_row_yet,
@@ -119,13 +91,23 @@ static void search_record_afresh(search_t *m, unsigned kind, uint32_t number) {
 }
 
 /* Records an event that comes from inside, or from the machine's host. */
-static void search_record_event(search_t *m, const search_message *message) {
+static void search_record_event(search_t *m, unsigned event) {
   if (m->trace.recorder != NULL) {
     search_record_data(m, DETENT_TRACE_CHANGED);
     detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_EVENT);
-    detent_put_u32(m->trace.recorder, message->event);
+    detent_put_u32(m->trace.recorder, event);
     detent_put_done(m->trace.recorder);
   }
+}
+
+static bool search_record_send(search_t *m, unsigned event) {
+  const bool is_recorded = search_open_call(m, DETENT_TRACE_CALL_SEND, event);
+  if (is_recorded) {
+    detent_put_done(m->trace.recorder);
+  } else {
+    search_record_event(m, event);
+  }
+  return is_recorded;
 }
 
 static void search_record_hook(search_t *m, uint32_t number) {
@@ -145,223 +127,325 @@ static void search_record_answer(search_t *m) {
   }
 }
 
-enum {
-  search__root = SEARCH_NO_STATE,
-};
-
-enum {
-  search_no_action,
-  search_exit_searching_op,
-  search_exit_found_op,
-  search_exit_gave_up_op,
-};
-
-static void search__act(search_t *m, unsigned op);
-
-typedef struct {
-  uint8_t exit;
-} search__state;
-
-static const DETENT_ROM search__state search__states[] = {
-  [SEARCH_ST_SEARCHING] = {.exit = search_exit_searching_op},
-  [SEARCH_ST_FOUND] = {.exit = search_exit_found_op},
-  [SEARCH_ST_GAVE_UP] = {.exit = search_exit_gave_up_op},
-  [SEARCH_NO_STATE] = {0},
-};
-
-#define DETENT_(name) search__##name
-#define DETENT_MACHINE search_t
-#define DETENT_STATE search_state_t
-#define DETENT_FEATURES (DETENT_FAULTS | DETENT_EXITS)
-#include "detent_engine.h"
-
-static void search_enter_searching(search_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0, SEARCH_ST_SEARCHING);
-  m->lane0.searching.every_clock = 0U;
-}
-
-static void search_exit_searching(search_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0, SEARCH_ST_SEARCHING);
+static DETENT_INLINE void search_call_stop_searching(search_t *m) {
   search_record_hook(m, 0U);
   search_hook_stop_searching(m);
   search_record_answer(m);
 }
 
-static void search_advance_searching(search_t *m, uint32_t dt) {
-  m->lane0.searching.every_clock = detent_time_add(m->lane0.searching.every_clock, dt);
+/* Whether `inner` is `outer` or lies inside it. */
+static bool search_contains(unsigned outer, unsigned inner) {
+  return outer == SEARCH_NO_STATE || inner == outer;
 }
 
-static uint32_t search_deadline_searching(const search_t *m) {
-  const uint32_t soonest = m->vars.spots == 0 ? 0U : UINT32_MAX;
-  return detent_time_min(soonest, detent_time_sub(1000U, m->lane0.searching.every_clock));
+static DETENT_APART detent_outcome search_settle(search_t *m, detent_outcome outcome);
+
+/* Ends a step. It settles the machine if anything waits, or if the machine has ended or faulted. */
+static DETENT_INLINE detent_outcome search_finish(search_t *m, detent_outcome outcome) {
+  if (DETENT_SELDOM(m->pending != 0)) {
+    return search_settle(m, outcome);
+  }
+  m->gate = SEARCH_EVENT_COUNT;
+  return outcome;
 }
 
-static void search_enter_found(search_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0, SEARCH_ST_FOUND);
-  m->result = DETENT_SUCCESS;
+/* Forgets the active states and everything that waits. */
+static void search_forget(search_t *m) {
+  m->active[0] = SEARCH_NO_STATE;
+  m->queue.count = 0;
+  m->gate = 0;
+  m->pending = DETENT_STOPPED;
+}
+
+/* Stops the machine as faulted. The first fault is the one that counts. */
+static DETENT_APART void search_halt(search_t *m, int32_t code) {
+  if (!DETENT_HAS_FAULTED(m)) {
+    m->result = DETENT_FAULTED;
+    m->fault_code = code;
+    detent_trace_fault(&m->trace, code);
+  }
+  if (m->gate == 0) {
+    m->pending |= DETENT_WAITING;
+  } else {
+    m->gate = 0;
+    m->pending = DETENT_STOPPED;
+  }
+}
+
+typedef struct {
+  search_event event;
+  search_state_t state;
+} search_row_owner;
+
+static const DETENT_ROM search_row_owner search_row_owners[] = {
+  {SEARCH_EV_CLUE, SEARCH_ST_SEARCHING},
+};
+
+static bool search_is_active(const search_t *m, unsigned state) {
+  return search_contains(state, m->active[0]);
+}
+
+static bool search_has_row(const search_t *m, unsigned event) {
+  unsigned low = 0U;
+  for (unsigned high = DETENT_LENGTH(search_row_owners); low < high;) {
+    const unsigned middle = low + (high - low) / 2U;
+    if (DETENT_READ(search_row_owners[middle].event) < event) {
+      low = middle + 1U;
+    } else {
+      high = middle;
+    }
+  }
+  for (; low < DETENT_LENGTH(search_row_owners) && DETENT_READ(search_row_owners[low].event) == event; low++) {
+    if (search_is_active(m, DETENT_READ(search_row_owners[low].state))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* Whether the caller is a hook. */
+static DETENT_INLINE bool search_is_busy(const search_t *m) {
+  return m->gate == 0 && ((unsigned)m->pending & DETENT_STOPPED) == 0U;
+}
+
+static void search_raise(search_t *m, unsigned event) {
+  if (m->queue.count >= 16) {
+    search_halt(m, DETENT_FAULT_QUEUE);
+    return;
+  }
+  const unsigned place = ((unsigned)m->queue.first + m->queue.count) & 15U;
+  m->queue.items[place].event = (search_event)event;
+  m->queue.count++;
+  m->pending |= DETENT_WAITING;
+}
+
+/* Faults the machine, and answers true, if the caller is a hook. */
+static DETENT_APART bool search_refuse_hook(search_t *m) {
+  if (!search_is_busy(m)) {
+    return false;
+  }
+  search_halt(m, DETENT_FAULT_REENTRY);
+  return true;
+}
+
+/* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
+static DETENT_APART detent_outcome search_turn_away(search_t *m, unsigned event) {
+  if (m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U) {
+    search_raise(m, event);
+    return (detent_outcome)(DETENT_HAS_FAULTED(m) ? DETENT_FULL : DETENT_QUEUED);
+  }
+  return DETENT_IGNORED;
+}
+
+static void search_untraced_fault(search_t *m, int32_t code) {
+  search_halt(m, code);
+}
+
+static void search_exit_searching(search_t *m) {
+  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, SEARCH_ST_SEARCHING);
+  search_call_stop_searching(m);
+}
+
+static void search_enter_searching(search_t *m) {
+  m->active[0] = SEARCH_ST_SEARCHING;
+  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, SEARCH_ST_SEARCHING);
+  m->elapsed[0] = 0U;
 }
 
 static void search_exit_found(search_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0, SEARCH_ST_FOUND);
+  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, SEARCH_ST_FOUND);
 }
 
-static void search_enter_gave_up(search_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0, SEARCH_ST_GAVE_UP);
-  m->result = DETENT_FAILURE;
+static void search_enter_found(search_t *m) {
+  m->active[0] = SEARCH_ST_FOUND;
+  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, SEARCH_ST_FOUND);
+  m->result = DETENT_SUCCESS;
+  m->pending |= DETENT_WAITING;
 }
 
 static void search_exit_gave_up(search_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0, SEARCH_ST_GAVE_UP);
+  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, SEARCH_ST_GAVE_UP);
+}
+
+static void search_enter_gave_up(search_t *m) {
+  m->active[0] = SEARCH_ST_GAVE_UP;
+  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, SEARCH_ST_GAVE_UP);
+  m->result = DETENT_FAILURE;
+  m->pending |= DETENT_WAITING;
+}
+
+static void search_leave_inside_root(search_t *m) {
+  if (m->active[0] == SEARCH_ST_SEARCHING) {
+    search_exit_searching(m);
+  } else if (m->active[0] == SEARCH_ST_FOUND) {
+    search_exit_found(m);
+  } else if (m->active[0] == SEARCH_ST_GAVE_UP) {
+    search_exit_gave_up(m);
+  }
 }
 
 /* searching: on clue -> found */
-static DETENT_HANDLER detent_outcome search_searching_on_clue(search_t *m) {
-  detent_trace_row(&m->trace, search_row_searching_on_clue, 0);
-  search_exit_searching(m);
-  if (m->result == DETENT_FAULTED) {
-    return DETENT_HANDLED;
+static DETENT_HANDLER detent_outcome search_on_clue(search_t *m) {
+  if (m->active[0] == SEARCH_ST_SEARCHING) {
+    m->gate = 0;
+    detent_trace_row(&m->trace, search_row_searching_on_clue, 0);
+    search_exit_searching(m);
+    if (DETENT_HAS_FAULTED(m)) { return search_finish(m, DETENT_HANDLED); }
+    search_enter_found(m);
+    return search_finish(m, DETENT_HANDLED);
   }
-  search_enter_found(m);
-  m->active[0] = SEARCH_ST_FOUND;
-  return DETENT_HANDLED;
+  return DETENT_IGNORED;
 }
 
 /*
  * searching: when spots == 0 -> gave_up
  * searching: every 1s do { spots -= 1 }
  */
-static DETENT_HANDLER detent_outcome search_searching_scan(search_t *m) {
+static DETENT_HANDLER detent_outcome search_searching_tick(search_t *m) {
   if (m->vars.spots == 0) {
+    m->gate = 0;
     detent_trace_row(&m->trace, search_row_searching_when, 0);
     search_exit_searching(m);
-    if (m->result == DETENT_FAULTED) {
-      return DETENT_HANDLED;
-    }
+    if (DETENT_HAS_FAULTED(m)) { return search_finish(m, DETENT_HANDLED); }
     search_enter_gave_up(m);
-    m->active[0] = SEARCH_ST_GAVE_UP;
-    return DETENT_HANDLED;
+    return search_finish(m, DETENT_HANDLED);
   }
-  if (m->lane0.searching.every_clock >= 1000U) {
+  if (m->elapsed[0] >= 1000U) {
+    m->gate = 0;
     detent_trace_row(&m->trace, search_row_searching_every, 0);
     m->vars.spots = (uint8_t)((int32_t)m->vars.spots - 1);
-    m->lane0.searching.every_clock -= 1000U;
+    m->elapsed[0] -= 1000U;
+    return search_finish(m, DETENT_IGNORED);
   }
   return DETENT_IGNORED;
 }
 
-static void (*const DETENT_ROM search_actions[])(search_t *m) = {
-  [search_exit_searching_op] = search_exit_searching,
-  [search_exit_found_op] = search_exit_found,
-  [search_exit_gave_up_op] = search_exit_gave_up,
-};
-
-static void search__act(search_t *m, unsigned op) {
-  if (op == search_no_action || m->result == DETENT_FAULTED) {
-    return;
-  }
-  DETENT_READ(search_actions[op])(m);
-}
-
-static DETENT_HANDLER detent_outcome search_ignore(search_t *m) {
-  (void)m;
-  return DETENT_IGNORED;
-}
-
-typedef detent_outcome (*search_handler)(search_t *m);
-DETENT_FILLED
-static const DETENT_ROM search_handler search_handlers[SEARCH_STATE_COUNT + 1][SEARCH_EVENT_COUNT] = {
-  DETENT_FILL(SEARCH_STATE_COUNT + 1, SEARCH_EVENT_COUNT, search_ignore)
-  [SEARCH_ST_SEARCHING][SEARCH_EV_CLUE] = search_searching_on_clue,
+static detent_outcome (*const DETENT_ROM search_handlers[SEARCH_EVENT_COUNT])(search_t *m) = {
+  [SEARCH_EV_CLUE] = search_on_clue,
 };
 
 static DETENT_INLINE detent_outcome search_dispatch(search_t *m, unsigned event) {
-  const search_handler cell_handler = DETENT_READ(search_handlers[m->active[0]][event]);
-  return DETENT_IS_FILLED || cell_handler != NULL ? cell_handler(m) : search_ignore(m);
+  return DETENT_READ(search_handlers[event])(m);
 }
 
-static detent_outcome (*const DETENT_ROM search_scan_table[SEARCH_STATE_COUNT + 1])(search_t *m) = {
-  [SEARCH_ST_SEARCHING] = search_searching_scan,
-};
-
-static detent_outcome search_try_tick_rows(search_t *m) {
-  detent_outcome (*const state_step)(search_t *m) = DETENT_READ(search_scan_table[m->active[0]]);
-  return state_step != NULL ? state_step(m) : DETENT_IGNORED;
-}
-
-static void (*const DETENT_ROM search_advance_table[SEARCH_STATE_COUNT + 1])(search_t *m, uint32_t dt) = {
-  [SEARCH_ST_SEARCHING] = search_advance_searching,
-};
-
-static void search_advance_states(search_t *m, uint32_t dt) {
-  void (*const state_step)(search_t *m, uint32_t dt) = DETENT_READ(search_advance_table[m->active[0]]);
-  if (state_step != NULL) {
-    state_step(m, dt);
-  }
-}
-
-static uint32_t (*const DETENT_ROM search_deadline_table[SEARCH_STATE_COUNT + 1])(const search_t *m) = {
-  [SEARCH_ST_SEARCHING] = search_deadline_searching,
-};
-
-static uint32_t search_states_deadline(const search_t *m) {
-  uint32_t (*const state_step)(const search_t *m) = DETENT_READ(search_deadline_table[m->active[0]]);
-  return state_step != NULL ? state_step(m) : DETENT_NEVER;
-}
-
-detent_result search_result(const search_t *m) {
-  return m->result;
-}
-
-int32_t search_fault_code(const search_t *m) {
-  return m->fault_code;
-}
-
-static detent_outcome search_offer_recorded(search_t *m, search_message message) {
-  search_record_event(m, &message);
+/* Offers an event that has waited in the machine. */
+static detent_outcome search_offer(search_t *m, search_message message) {
+  search_record_event(m, message.event);
   const detent_outcome outcome = search_dispatch(m, message.event);
   detent_trace_note(&m->trace, DETENT_TRACE_OUTCOME, outcome);
   return outcome;
 }
 
-/* Runs to completion, by offering the events that wait. */
-static void search_settle(search_t *m) {
+static void search_run_to_completion(search_t *m) {
+  m->gate = 0;
+  m->pending = DETENT_SETTLING;
   uint32_t budget = 216U;
-  while (m->result == DETENT_RUNNING && m->queue.count > 0U) {
-    if (budget == 0U) {
-      search__halt(m, DETENT_FAULT_STEPS);
+  for (;;) {
+    if (m->result != DETENT_RUNNING) {
+      m->gate = 0;
+      m->pending = DETENT_STOPPED;
+      return;
+    } else if (m->queue.count != 0) {
+      if (budget == 0U) {
+        search_halt(m, DETENT_FAULT_STEPS);
+      } else {
+        budget--;
+        const search_message message = m->queue.items[m->queue.first];
+        const unsigned place = (m->queue.first + 1U) & 15U;
+        m->queue.first = (uint8_t)place;
+        m->queue.count--;
+        (void)search_offer(m, message);
+      }
+    } else {
+      m->gate = SEARCH_EVENT_COUNT;
+      m->pending = 0;
       return;
     }
-    budget--;
-    const search_message message = search_take_raised(m);
-    (void)search_offer_recorded(m, message);
   }
 }
 
-static detent_outcome search_untraced_submit(search_t *m, search_message message) {
-  if (DETENT_SELDOM(!search_is_running(m))) {
-    return DETENT_IGNORED;
+static DETENT_APART detent_outcome search_settle(search_t *m, detent_outcome outcome) {
+  if (((unsigned)m->pending & DETENT_SETTLING) == 0U) {
+    search_run_to_completion(m);
   }
-  if (DETENT_SELDOM(m->busy)) {
-    search_raise(m, message);
-    return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
-  }
-  m->busy = true;
-  const detent_outcome outcome = search_dispatch(m, message.event);
-  if (DETENT_SELDOM(m->queue.count > 0U)) {
-    search_settle(m);
-  }
-  m->busy = false;
   return outcome;
 }
 
-static detent_outcome search_submit(search_t *m, search_message message) {
-  const bool is_recorded = search_open_call(m, DETENT_TRACE_CALL_SEND, message.event);
-  if (is_recorded) {
-    detent_put_done(m->trace.recorder);
-  } else {
-    search_record_event(m, &message);
+void search_init(search_t *m) {
+  DETENT_ZERO(m);
+  m->vars.spots = 1;
+  search_forget(m);
+}
+
+static void search_leave_all(search_t *m) {
+  search_leave_inside_root(m);
+  if (DETENT_HAS_FAULTED(m)) { return; }
+  m->active[0] = SEARCH_NO_STATE;
+}
+
+static void search_untraced_stop(search_t *m) {
+  if (search_refuse_hook(m)) {
+    return;
   }
-  const detent_outcome outcome = search_untraced_submit(m, message);
+  if (m->active[0] != SEARCH_NO_STATE && !DETENT_HAS_FAULTED(m)) {
+    m->gate = 0;
+    m->pending = DETENT_SETTLING;
+    search_leave_all(m);
+  }
+  if (DETENT_HAS_FAULTED(m)) {
+    m->gate = 0;
+    m->pending = DETENT_STOPPED;
+    return;
+  }
+  search_forget(m);
+}
+
+void search_stop(search_t *m) {
+  const bool is_recorded = search_record_call(m, DETENT_TRACE_CALL_STOP, 0U);
+  search_untraced_stop(m);
+  search_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
+static detent_outcome search_enter_first_states(search_t *m) {
+  m->gate = 0;
+  search_enter_searching(m);
+  return search_finish(m, DETENT_HANDLED);
+}
+
+static void search_untraced_start(search_t *m) {
+  if (search_refuse_hook(m)) {
+    return;
+  }
+  if (m->gate != 0) {
+    return;
+  }
+  if (m->active[0] != SEARCH_NO_STATE || DETENT_HAS_FAULTED(m)) {
+    search_stop(m);
+  }
+  search_forget(m);
+  m->result = DETENT_RUNNING;
+  m->fault_code = 0;
+  m->gate = SEARCH_EVENT_COUNT;
+  m->pending = 0;
+  (void)search_enter_first_states(m);
+}
+
+void search_start(search_t *m) {
+  const bool is_recorded = search_record_call(m, DETENT_TRACE_CALL_START, 0U);
+  search_untraced_start(m);
+  search_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
+static DETENT_INLINE detent_outcome search_untraced_submit(search_t *m, unsigned event) {
+  if (DETENT_SELDOM(event >= m->gate)) {
+    return search_turn_away(m, event);
+  }
+  return search_dispatch(m, event);
+}
+
+static detent_outcome search_submit(search_t *m, unsigned event) {
+  const bool is_recorded = search_record_send(m, event);
+  const detent_outcome outcome = search_untraced_submit(m, event);
   search_record_end(m, is_recorded, outcome);
   if (!is_recorded) {
     detent_trace_note(&m->trace, DETENT_TRACE_OUTCOME, outcome);
@@ -373,106 +457,46 @@ DETENT_HANDLER detent_outcome search_send(search_t *m, search_event event) {
   if (event >= SEARCH_EVENT_COUNT) {
     return DETENT_REFUSED;
   }
-  return search_submit(m, (search_message){event});
+  return search_submit(m, event);
 }
 
-void search_feed(search_t *m, const search_event *events, size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    (void)search_send(m, events[i]);
+static DETENT_INLINE detent_outcome search_try_tick(search_t *m) {
+  if (m->active[0] == SEARCH_ST_SEARCHING) {
+    return search_searching_tick(m);
   }
+  return DETENT_IGNORED;
 }
 
-/* Forgets the active states and everything that waits. */
-static void search_forget(search_t *m) {
-  m->active[0] = SEARCH_NO_STATE;
-  m->queue.count = 0;
-}
-
-void search_init(search_t *m) {
-  detent_zero(m, sizeof *m);
-  m->vars.spots = 1;
-  search_forget(m);
-}
-
-static void search_untraced_stop(search_t *m) {
-  if (m->busy) {
-    search__halt(m, DETENT_FAULT_REENTRY);
-  }
-  if (m->active[0] != SEARCH_NO_STATE && m->result != DETENT_FAULTED) {
-    m->busy = true;
-    search__leave(m, SEARCH_NO_STATE);
-    m->busy = false;
-  }
-  if (m->result == DETENT_FAULTED) {
+static DETENT_HANDLER void search_untraced_tick(search_t *m, uint32_t dt) {
+  if (DETENT_SELDOM(m->gate == 0)) {
+    (void)search_refuse_hook(m);
     return;
   }
-  search_forget(m);
+  detent_time_pass(&m->elapsed[0], dt);
+  (void)search_try_tick(m);
 }
 
-static void search_enter_first_states(search_t *m) {
-  search_enter_searching(m);
-  m->active[0] = SEARCH_ST_SEARCHING;
+void search_tick(search_t *m, uint32_t dt) {
+  const bool is_recorded = search_record_call(m, DETENT_TRACE_CALL_TICK, dt);
+  search_untraced_tick(m, dt);
+  search_record_end(m, is_recorded, DETENT_IGNORED);
 }
 
-static void search_untraced_start(search_t *m) {
-  if (m->busy) {
-    search__halt(m, DETENT_FAULT_REENTRY);
-    return;
-  }
-  if (search_is_running(m)) {
-    return;
-  }
-  if (m->active[0] != SEARCH_NO_STATE || m->result == DETENT_FAULTED) {
-    search_stop(m);
-  }
-  search_forget(m);
-  m->result = DETENT_RUNNING;
-  m->fault_code = 0;
-  m->busy = true;
-  search_enter_first_states(m);
-  search_settle(m);
-  m->busy = false;
-}
-
-static void search_run_tick(search_t *m, uint32_t dt) {
-  search_advance_states(m, dt);
-  (void)search_try_tick_rows(m);
-  search_settle(m);
-}
-
-static void search_untraced_tick(search_t *m, uint32_t dt) {
-  if (m->busy) {
-    search__halt(m, DETENT_FAULT_REENTRY);
-  }
-  if (search_is_running(m)) {
-    m->busy = true;
-    search_run_tick(m, dt);
-    m->busy = false;
-  }
-}
-
-uint32_t search_next_deadline(const search_t *m) {
-  if (!search_is_running(m)) {
-    return DETENT_NEVER;
-  }
-  return search_states_deadline(m);
-}
-
-void search_tick_all(search_t *machines, size_t count, uint32_t dt) {
-  for (size_t i = 0; i < count; i++) {
-    search_tick(&machines[i], dt);
-  }
+void search_fault(search_t *m, int32_t code) {
+  const bool is_recorded = search_record_call(m, DETENT_TRACE_CALL_FAULT, detent_as_u32(code));
+  search_untraced_fault(m, code);
+  search_record_end(m, is_recorded, DETENT_IGNORED);
 }
 
 bool search_is(const search_t *m, search_state_t state) {
-  return state < SEARCH_STATE_COUNT && m->active[0] == state;
+  return state < SEARCH_STATE_COUNT && search_is_active(m, state);
 }
 
 search_state_t search_state(const search_t *m) {
   return m->active[0];
 }
 
-static const char *const DETENT_ROM search_state_names[] = {
+static const char *const DETENT_ROM search_state_names[SEARCH_STATE_COUNT] = {
   [SEARCH_ST_SEARCHING] = "searching",
   [SEARCH_ST_FOUND] = "found",
   [SEARCH_ST_GAVE_UP] = "gave_up",
@@ -482,7 +506,7 @@ const char *search_state_name(search_state_t state) {
   return state < SEARCH_STATE_COUNT ? DETENT_READ(search_state_names[state]) : "";
 }
 
-static const char *const DETENT_ROM search_event_names[] = {
+static const char *const DETENT_ROM search_event_names[SEARCH_EVENT_COUNT] = {
   [SEARCH_EV_CLUE] = "clue",
 };
 
@@ -490,31 +514,56 @@ const char *search_event_name(search_event event) {
   return event < SEARCH_EVENT_COUNT ? DETENT_READ(search_event_names[event]) : "";
 }
 
-typedef struct {
-  search_state_t state;
-  search_event event; /* SEARCH_EVENT_COUNT for `on *` */
-} search_taker;
-
-static const DETENT_ROM search_taker search_takers[] = {
-  {SEARCH_ST_SEARCHING, SEARCH_EV_CLUE},
-};
-
-static bool search_has_row(const search_t *m, search_event event) {
-  for (size_t i = 0; i < sizeof search_takers / sizeof search_takers[0]; i++) {
-    const search_event taken = DETENT_READ(search_takers[i].event);
-    const search_state_t state = DETENT_READ(search_takers[i].state);
-    if ((taken == event || taken == SEARCH_EVENT_COUNT) && (state == SEARCH_NO_STATE || search_is(m, state))) {
-      return true;
-    }
-  }
-  return false;
-}
-
 bool search_can(const search_t *m, search_event event) {
-  if (event >= SEARCH_EVENT_COUNT || !search_is_running(m)) {
+  if (event >= SEARCH_EVENT_COUNT || !(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
     return false;
   }
   return search_has_row(m, event);
+}
+
+uint32_t search_next_deadline(const search_t *m) {
+  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+    return DETENT_NEVER;
+  }
+  uint32_t soonest = DETENT_NEVER;
+  if (m->active[0] == SEARCH_ST_SEARCHING) {
+    soonest = detent_time_min(soonest, m->vars.spots == 0 ? 0U : UINT32_MAX);
+    soonest = detent_time_min(soonest, detent_time_sub(1000U, m->elapsed[0]));
+  }
+  return soonest;
+}
+
+detent_result search_result(const search_t *m) {
+  return m->result;
+}
+
+int32_t search_fault_code(const search_t *m) {
+  return m->fault_code;
+}
+
+const char *search_action(const search_t *m) {
+  (void)m;
+  const char *label = "";
+  return label;
+}
+
+static void search_come_to_rest(search_t *m) {
+  if (m->active[0] != SEARCH_NO_STATE && m->result == DETENT_RUNNING) {
+    m->gate = SEARCH_EVENT_COUNT;
+    m->pending = 0;
+  }
+}
+
+void search_feed(search_t *m, const search_event *events, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    (void)search_send(m, events[i]);
+  }
+}
+
+void search_tick_all(search_t *machines, size_t count, uint32_t dt) {
+  for (size_t i = 0; i < count; i++) {
+    search_tick(&machines[i], dt);
+  }
 }
 
 enum {
@@ -551,38 +600,9 @@ const char *search_cause(const search_t *m) {
   return DETENT_READ(search_causes[DETENT_READ(search_row_infos[m->trace.last_row].first_cause) + m->trace.last_cause]);
 }
 
-const char *search_action(const search_t *m) {
-  (void)m;
-  return "";
-}
-
 void search_trace_to(search_t *m, detent_trace_sink trace_sink, void *context) {
   m->trace.sink = trace_sink;
   m->trace.context = context;
-}
-
-void search_start(search_t *m) {
-  const bool is_recorded = search_record_call(m, DETENT_TRACE_CALL_START, 0U);
-  search_untraced_start(m);
-  search_record_end(m, is_recorded, DETENT_IGNORED);
-}
-
-void search_stop(search_t *m) {
-  const bool is_recorded = search_record_call(m, DETENT_TRACE_CALL_STOP, 0U);
-  search_untraced_stop(m);
-  search_record_end(m, is_recorded, DETENT_IGNORED);
-}
-
-void search_tick(search_t *m, uint32_t dt) {
-  const bool is_recorded = search_record_call(m, DETENT_TRACE_CALL_TICK, dt);
-  search_untraced_tick(m, dt);
-  search_record_end(m, is_recorded, DETENT_IGNORED);
-}
-
-void search_fault(search_t *m, int32_t code) {
-  const bool is_recorded = search_record_call(m, DETENT_TRACE_CALL_FAULT, (uint32_t)code);
-  search__halt(m, code);
-  search_record_end(m, is_recorded, DETENT_IGNORED);
 }
 
 void search_record_to(search_t *m, detent_recorder *recorder) {
@@ -593,9 +613,6 @@ void search_record_to(search_t *m, detent_recorder *recorder) {
   }
 }
 
-#include "detent_snapshot_load.h"
-#include "detent_snapshot_save.h"
-
 static const DETENT_ROM detent_saved_state search_saved_states[] = {
   [SEARCH_ST_SEARCHING] = {0x67CE0277U, SEARCH_NO_STATE, SEARCH_ST_SEARCHING, 0, 0},
   [SEARCH_ST_FOUND] = {0x64FF7B9FU, SEARCH_NO_STATE, SEARCH_ST_FOUND, 0, 0},
@@ -605,7 +622,7 @@ static const DETENT_ROM detent_saved_state search_saved_states[] = {
 
 static const DETENT_ROM detent_saved_field search_saved_fields[] = {
   {0xA0BEED92U, DETENT_PLACE(search_t, vars.spots), SEARCH_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
-  {0xA0851B60U, DETENT_PLACE(search_t, lane0.searching.every_clock), SEARCH_ST_SEARCHING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0xA0851B60U, DETENT_PLACE(search_t, elapsed[0]), SEARCH_ST_SEARCHING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
 };
 
 static const DETENT_ROM uint32_t search_saved_triggers[] = {
@@ -636,7 +653,7 @@ static const DETENT_ROM detent_schema search_schema = {
 };
 
 size_t search_save(const search_t *m, void *buffer, size_t size) {
-  if (m->busy) {
+  if (search_is_busy(m)) {
     return 0;
   }
   detent_saving out;
@@ -645,8 +662,7 @@ size_t search_save(const search_t *m, void *buffer, size_t size) {
 }
 
 bool search_load(search_t *m, const void *buffer, size_t size) {
-  if (m->busy) {
-    search__halt(m, DETENT_FAULT_REENTRY);
+  if (search_refuse_hook(m)) {
     return false;
   }
   search_t loaded;
@@ -658,38 +674,10 @@ bool search_load(search_t *m, const void *buffer, size_t size) {
   }
   loaded.trace.recorder = m->trace.instance == 0U ? m->trace.recorder : NULL;
   loaded.trace.has_run = true;
+  search_come_to_rest(&loaded);
   detent_copy(m, &loaded, sizeof loaded);
   search_record_afresh(m, DETENT_TRACE_CALL_LOAD, 0U);
   return true;
-}
-
-static void guard__halt(guard_t *m, int32_t code) {
-  if (m->result != DETENT_FAULTED) {
-    m->result = DETENT_FAULTED;
-    m->fault_code = code;
-    detent_trace_fault(&m->trace, code);
-  }
-}
-
-static bool guard_is_running(const guard_t *m) {
-  return m->result == DETENT_RUNNING && (m->busy || m->active[0] != GUARD_NO_STATE);
-}
-
-static void guard_raise(guard_t *m, guard_message message) {
-  if (m->queue.count == 16U) {
-    guard__halt(m, DETENT_FAULT_QUEUE);
-    return;
-  }
-  const unsigned end = (unsigned)m->queue.first + m->queue.count;
-  m->queue.items[end < 16U ? end : end - 16U] = message;
-  m->queue.count++;
-}
-
-static guard_message guard_take_raised(guard_t *m) {
-  const guard_message message = m->queue.items[m->queue.first];
-  m->queue.first = (uint8_t)(m->queue.first == 15U ? 0U : m->queue.first + 1U);
-  m->queue.count--;
-  return message;
 }
 
 enum {
@@ -813,21 +801,32 @@ static void guard_record_afresh(guard_t *m, unsigned kind, uint32_t number) {
   }
 }
 
-static void guard_record_arguments(guard_t *m, const guard_message *message) {
-  if (message->event == GUARD_EV_HIT) {
-    detent_put_i32(m->trace.recorder, message->args.hit.damage);
+static void guard_record_arguments(guard_t *m, unsigned event, guard_args args) {
+  if (event == GUARD_EV_HIT) {
+    detent_put_i32(m->trace.recorder, args.hit.damage);
   }
 }
 
 /* Records an event that comes from inside, or from the machine's host. */
-static void guard_record_event(guard_t *m, const guard_message *message) {
+static void guard_record_event(guard_t *m, unsigned event, guard_args args) {
   if (m->trace.recorder != NULL) {
     guard_record_data(m, DETENT_TRACE_CHANGED);
     detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_EVENT);
-    detent_put_u32(m->trace.recorder, message->event);
-    guard_record_arguments(m, message);
+    detent_put_u32(m->trace.recorder, event);
+    guard_record_arguments(m, event, args);
     detent_put_done(m->trace.recorder);
   }
+}
+
+static bool guard_record_send(guard_t *m, unsigned event, guard_args args) {
+  const bool is_recorded = guard_open_call(m, DETENT_TRACE_CALL_SEND, event);
+  if (is_recorded) {
+    guard_record_arguments(m, event, args);
+    detent_put_done(m->trace.recorder);
+  } else {
+    guard_record_event(m, event, args);
+  }
+  return is_recorded;
 }
 
 static void guard_record_hook(guard_t *m, uint32_t number) {
@@ -835,6 +834,15 @@ static void guard_record_hook(guard_t *m, uint32_t number) {
     guard_record_data(m, DETENT_TRACE_CHANGED);
     detent_trace_note(&m->trace, DETENT_TRACE_HOOK, number);
     m->trace.recorder->in_machine = false;
+  }
+}
+
+static void guard_record_answer(guard_t *m) {
+  if (m->trace.recorder != NULL) {
+    guard_record_data(m, DETENT_TRACE_WRITTEN);
+    m->trace.recorder->in_machine = m->trace.recorder->depth > 0U;
+    detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_ANSWER);
+    detent_put_done(m->trace.recorder);
   }
 }
 
@@ -848,588 +856,554 @@ static void guard_record_answer_result(guard_t *m, detent_result answer) {
   }
 }
 
-static void guard_record_answer(guard_t *m) {
-  if (m->trace.recorder != NULL) {
-    guard_record_data(m, DETENT_TRACE_WRITTEN);
-    m->trace.recorder->in_machine = m->trace.recorder->depth > 0U;
-    detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_ANSWER);
-    detent_put_done(m->trace.recorder);
+static DETENT_INLINE detent_result guard_call_escort_to_cell(guard_t *m) {
+  guard_record_hook(m, 5U);
+  const detent_result answer = guard_hook_escort_to_cell(m);
+  guard_record_answer_result(m, answer);
+  return answer;
+}
+
+static DETENT_INLINE detent_result guard_call_grab(guard_t *m) {
+  guard_record_hook(m, 3U);
+  const detent_result answer = guard_hook_grab(m);
+  guard_record_answer_result(m, answer);
+  return answer;
+}
+
+static DETENT_INLINE detent_result guard_call_ring_bell(guard_t *m) {
+  guard_record_hook(m, 4U);
+  const detent_result answer = guard_hook_ring_bell(m);
+  guard_record_answer_result(m, answer);
+  return answer;
+}
+
+static DETENT_INLINE detent_result guard_call_run_to_intruder(guard_t *m) {
+  guard_record_hook(m, 1U);
+  const detent_result answer = guard_hook_run_to_intruder(m);
+  guard_record_answer_result(m, answer);
+  return answer;
+}
+
+static DETENT_INLINE void guard_call_stop_moving(guard_t *m) {
+  guard_record_hook(m, 2U);
+  guard_hook_stop_moving(m);
+  guard_record_answer(m);
+}
+
+static DETENT_INLINE detent_result guard_call_walk_to_post(guard_t *m) {
+  guard_record_hook(m, 0U);
+  const detent_result answer = guard_hook_walk_to_post(m);
+  guard_record_answer_result(m, answer);
+  return answer;
+}
+
+typedef struct {
+  uint8_t last;
+} guard_state_entry;
+
+static const DETENT_ROM guard_state_entry guard_states[8] = {
+  [GUARD_ST_ON_DUTY] = {.last = GUARD_ST_ESCORTING},
+  [GUARD_ST_PATROLLING] = {.last = GUARD_ST_PATROLLING},
+  [GUARD_ST_INVESTIGATING] = {.last = GUARD_ST_INVESTIGATING},
+  [GUARD_ST_CHASING] = {.last = GUARD_ST_CHASING},
+  [GUARD_ST_ALARM] = {.last = GUARD_ST_ALARM},
+  [GUARD_ST_ESCORTING] = {.last = GUARD_ST_ESCORTING},
+  [GUARD_ST_DEAD] = {.last = GUARD_ST_DEAD},
+  [GUARD_NO_STATE] = {.last = GUARD_ST_DEAD},
+};
+
+static DETENT_INLINE unsigned guard_state_last_of(unsigned state) {
+  return DETENT_READ(guard_states[state].last);
+}
+
+/* Whether `inner` is `outer` or lies inside it. */
+static bool guard_contains(unsigned outer, unsigned inner) {
+  return outer == GUARD_NO_STATE || (inner >= outer && inner <= guard_state_last_of(outer));
+}
+
+static DETENT_APART detent_outcome guard_settle(guard_t *m, detent_outcome outcome);
+
+/* Ends a step. It settles the machine if anything waits, or if the machine has ended or faulted. */
+static DETENT_INLINE detent_outcome guard_finish(guard_t *m, detent_outcome outcome) {
+  if (DETENT_SELDOM(m->pending != 0)) {
+    return guard_settle(m, outcome);
+  }
+  m->gate = GUARD_EVENT_COUNT;
+  return outcome;
+}
+
+/* Of the answers of two hosted machines, the one that keeps the event more firmly. */
+static detent_outcome guard_firmer(detent_outcome kept, detent_outcome given) {
+  if (kept == DETENT_HANDLED || given == DETENT_HANDLED) {
+    return DETENT_HANDLED;
+  }
+  if (kept == DETENT_DEFERRED || given == DETENT_DEFERRED) {
+    return DETENT_DEFERRED;
+  }
+  if (kept == DETENT_FULL || given == DETENT_FULL) {
+    return DETENT_FULL;
+  }
+  return DETENT_IGNORED;
+}
+
+/* Forgets the active states and everything that waits. */
+static void guard_forget(guard_t *m) {
+  m->active[0] = GUARD_NO_STATE;
+  m->queue.count = 0;
+  m->gate = 0;
+  m->pending = DETENT_STOPPED;
+}
+
+/* Stops the machine as faulted. The first fault is the one that counts. */
+static DETENT_APART void guard_halt(guard_t *m, int32_t code) {
+  if (!DETENT_HAS_FAULTED(m)) {
+    m->result = DETENT_FAULTED;
+    m->fault_code = code;
+    detent_trace_fault(&m->trace, code);
+  }
+  if (m->gate == 0) {
+    m->pending |= DETENT_WAITING;
+  } else {
+    m->gate = 0;
+    m->pending = DETENT_STOPPED;
   }
 }
 
-enum {
-  guard__root = GUARD_NO_STATE,
-};
-
-enum {
-  guard_no_action,
-  guard_exit_on_duty_op,
-  guard_exit_patrolling_op,
-  guard_exit_investigating_op,
-  guard_exit_chasing_op,
-  guard_exit_alarm_op,
-  guard_exit_escorting_op,
-  guard_exit_dead_op,
-};
-
-static void guard__act(guard_t *m, unsigned op);
-
 typedef struct {
-  guard_state_t parent;
-  guard_state_t last;
-  uint8_t exit;
-} guard__state;
+  guard_event event;
+  guard_state_t state;
+} guard_row_owner;
 
-static const DETENT_ROM guard__state guard__states[] = {
-  [GUARD_ST_ON_DUTY] = {.parent = GUARD_NO_STATE, .last = GUARD_ST_ESCORTING, .exit = guard_exit_on_duty_op},
-  [GUARD_ST_PATROLLING] = {.parent = GUARD_ST_ON_DUTY, .last = GUARD_ST_PATROLLING, .exit = guard_exit_patrolling_op},
-  [GUARD_ST_INVESTIGATING] = {.parent = GUARD_ST_ON_DUTY, .last = GUARD_ST_INVESTIGATING, .exit = guard_exit_investigating_op},
-  [GUARD_ST_CHASING] = {.parent = GUARD_ST_ON_DUTY, .last = GUARD_ST_CHASING, .exit = guard_exit_chasing_op},
-  [GUARD_ST_ALARM] = {.parent = GUARD_ST_ON_DUTY, .last = GUARD_ST_ALARM, .exit = guard_exit_alarm_op},
-  [GUARD_ST_ESCORTING] = {.parent = GUARD_ST_ON_DUTY, .last = GUARD_ST_ESCORTING, .exit = guard_exit_escorting_op},
-  [GUARD_ST_DEAD] = {.parent = GUARD_NO_STATE, .last = GUARD_ST_DEAD, .exit = guard_exit_dead_op},
-  [GUARD_NO_STATE] = {.parent = GUARD_NO_STATE, .last = GUARD_ST_DEAD},
+static const DETENT_ROM guard_row_owner guard_row_owners[] = {
+  {GUARD_EV_HIT, GUARD_ST_ON_DUTY},
+  {GUARD_EV_ALL_CLEAR, GUARD_ST_ALARM},
+  {GUARD_EV_CAUGHT, GUARD_ST_CHASING},
+  {GUARD_EV_ESCAPED, GUARD_ST_CHASING},
 };
 
-#define DETENT_(name) guard__##name
-#define DETENT_MACHINE guard_t
-#define DETENT_STATE guard_state_t
-#define DETENT_FEATURES (DETENT_NESTED | DETENT_FAULTS | DETENT_EXITS)
-#include "detent_engine.h"
-
-static uint32_t guard_deadline_root(const guard_t *m) {
-  return (!(m->active[0] == GUARD_ST_DEAD) && m->vars.health <= 0) ? 0U : UINT32_MAX;
+static bool guard_is_active(const guard_t *m, unsigned state) {
+  return guard_contains(state, m->active[0]);
 }
 
-static void guard_enter_on_duty(guard_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0, GUARD_ST_ON_DUTY);
+static bool guard_has_row(const guard_t *m, unsigned event) {
+  unsigned low = 0U;
+  for (unsigned high = DETENT_LENGTH(guard_row_owners); low < high;) {
+    const unsigned middle = low + (high - low) / 2U;
+    if (DETENT_READ(guard_row_owners[middle].event) < event) {
+      low = middle + 1U;
+    } else {
+      high = middle;
+    }
+  }
+  for (; low < DETENT_LENGTH(guard_row_owners) && DETENT_READ(guard_row_owners[low].event) == event; low++) {
+    if (guard_is_active(m, DETENT_READ(guard_row_owners[low].state))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* Whether the caller is a hook. */
+static DETENT_INLINE bool guard_is_busy(const guard_t *m) {
+  return m->gate == 0 && ((unsigned)m->pending & DETENT_STOPPED) == 0U;
+}
+
+static detent_outcome guard_offer_clue(guard_t *m) {
+  detent_outcome kept = DETENT_IGNORED;
+  if (m->active[0] == GUARD_ST_INVESTIGATING) {
+    detent_trace_lend(&m->in.investigating.hosted.trace, &m->trace, 1U);
+    const detent_outcome t1 = kept;
+    const detent_outcome t2 = search_send(&m->in.investigating.hosted, SEARCH_EV_CLUE);
+    if (DETENT_HAS_FAULTED(m)) { return DETENT_IGNORED; }
+    kept = guard_firmer(t1, t2);
+    if (search_result(&m->in.investigating.hosted) == DETENT_FAULTED) {
+      guard_halt(m, DETENT_FAULT_HOSTED);
+      return DETENT_IGNORED;
+    }
+  }
+  return kept;
+}
+
+static void guard_raise(guard_t *m, unsigned event, guard_args args) {
+  if (m->queue.count >= 16) {
+    guard_halt(m, DETENT_FAULT_QUEUE);
+    return;
+  }
+  const unsigned place = ((unsigned)m->queue.first + m->queue.count) & 15U;
+  m->queue.items[place].event = (guard_event)event;
+  m->queue.items[place].args = args;
+  m->queue.count++;
+  m->pending |= DETENT_WAITING;
+}
+
+/* Faults the machine, and answers true, if the caller is a hook. */
+static DETENT_APART bool guard_refuse_hook(guard_t *m) {
+  if (!guard_is_busy(m)) {
+    return false;
+  }
+  guard_halt(m, DETENT_FAULT_REENTRY);
+  return true;
+}
+
+/* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
+static DETENT_APART detent_outcome guard_turn_away(guard_t *m, unsigned event, guard_args args) {
+  if (m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U) {
+    guard_raise(m, event, args);
+    return (detent_outcome)(DETENT_HAS_FAULTED(m) ? DETENT_FULL : DETENT_QUEUED);
+  }
+  return DETENT_IGNORED;
+}
+
+static void guard_untraced_fault(guard_t *m, int32_t code) {
+  guard_halt(m, code);
+}
+
+static void guard_untraced_set_authority(guard_t *m, guard_authority_t authority) {
+  if (authority < GUARD_AUTHORITY_COUNT) {
+    m->authority = authority;
+  }
+}
+
+static DETENT_INLINE bool guard_in_on_duty(const guard_t *m) {
+  return m->active[0] <= GUARD_ST_ESCORTING;
 }
 
 static void guard_exit_on_duty(guard_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0, GUARD_ST_ON_DUTY);
+  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, GUARD_ST_ON_DUTY);
 }
 
-static void guard_enter_patrolling(guard_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0, GUARD_ST_PATROLLING);
-  m->lane0.patrolling.running = 0;
-  m->lane0.patrolling.work = DETENT_RUNNING;
-  m->lane0.patrolling.fresh = true;
+static void guard_enter_on_duty(guard_t *m) {
+  m->active[0] = GUARD_ST_ON_DUTY;
+  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, GUARD_ST_ON_DUTY);
 }
 
 static void guard_exit_patrolling(guard_t *m) {
-  if (m->lane0.patrolling.running == 1) {
-    guard_record_hook(m, 2U);
-    guard_hook_stop_moving(m);
-    guard_record_answer(m);
-    if (m->result == DETENT_FAULTED) {
-      return;
-    }
+  if (m->in.patrolling.running == 1) {
+    guard_call_stop_moving(m);
+    if (DETENT_HAS_FAULTED(m)) { return; }
   }
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0, GUARD_ST_PATROLLING);
+  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, GUARD_ST_PATROLLING);
 }
 
-static void guard_advance_patrolling(guard_t *m, uint32_t dt) {
-  (void)dt;
-  m->lane0.patrolling.fresh = false;
+static void guard_enter_patrolling(guard_t *m) {
+  m->active[0] = GUARD_ST_PATROLLING;
+  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, GUARD_ST_PATROLLING);
+  m->in.patrolling.running = 0;
+  m->in.patrolling.work = DETENT_RUNNING;
+  m->fresh[0] = true;
 }
 
 static void guard_work_patrolling(guard_t *m) {
-  if (!m->lane0.patrolling.fresh) {
-    if (m->lane0.patrolling.work == DETENT_RUNNING) {
-      guard_record_hook(m, 0U);
-      const detent_result t1 = guard_hook_walk_to_post(m);
-      guard_record_answer_result(m, t1);
-      if (m->result == DETENT_FAULTED) {
-        return;
-      }
-      m->lane0.patrolling.work = t1;
-      if (m->lane0.patrolling.work >= DETENT_FAULTED) {
-        guard__halt(m, DETENT_FAULT_HOOK);
-        return;
-      }
-      m->lane0.patrolling.running = (uint8_t)(m->lane0.patrolling.work == DETENT_RUNNING ? 1 : 0);
-      if (m->lane0.patrolling.work != DETENT_RUNNING) {
-        m->work_ended = true;
-      }
-    }
-  }
-}
-
-static uint32_t guard_deadline_patrolling(const guard_t *m) {
-  uint32_t soonest = m->lane0.patrolling.work == DETENT_RUNNING ? 0U : UINT32_MAX;
-  soonest = detent_time_min(soonest, (m->authority == GUARD_AUTH_SERVER && m->vars.noise_heard && m->vars.alarm_ready) ? 0U : UINT32_MAX);
-  soonest = detent_time_min(soonest, (m->vars.noise_heard || m->vars.at_post) ? 0U : UINT32_MAX);
-  soonest = detent_time_min(soonest, m->lane0.patrolling.work == DETENT_SUCCESS ? 0U : UINT32_MAX);
-  return detent_time_min(soonest, m->lane0.patrolling.work == DETENT_FAILURE ? 0U : UINT32_MAX);
-}
-
-static const char *guard_action_patrolling(const guard_t *m) {
-  (void)m;
-  return "walk the beat";
-}
-
-static void guard_enter_investigating(guard_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0, GUARD_ST_INVESTIGATING);
-  m->lane0.investigating.work = DETENT_RUNNING;
-  m->lane0.investigating.fresh = true;
-  m->vars.noise_heard = false;
-  m->vars.at_post = false;
-  m->lane0.investigating.hosted_time = 0U;
-  search_init(&m->lane0.investigating.hosted);
-  m->lane0.investigating.hosted.vars.spots = 3;
-  detent_trace_lend(&m->lane0.investigating.hosted.trace, &m->trace, 1U);
-  search_start(&m->lane0.investigating.hosted);
-  if (search_result(&m->lane0.investigating.hosted) == DETENT_FAULTED) {
-    guard__halt(m, DETENT_FAULT_HOSTED);
-    return;
-  }
-}
-
-static void guard_exit_investigating(guard_t *m) {
-  detent_trace_lend(&m->lane0.investigating.hosted.trace, &m->trace, 1U);
-  search_stop(&m->lane0.investigating.hosted);
-  if (search_result(&m->lane0.investigating.hosted) == DETENT_FAULTED) {
-    guard__halt(m, DETENT_FAULT_HOSTED);
-    return;
-  }
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0, GUARD_ST_INVESTIGATING);
-}
-
-static void guard_advance_investigating(guard_t *m, uint32_t dt) {
-  m->lane0.investigating.hosted_time = detent_time_add(m->lane0.investigating.hosted_time, dt);
-  m->lane0.investigating.fresh = false;
-}
-
-static void guard_work_investigating(guard_t *m) {
-  if (!m->lane0.investigating.fresh) {
-    if (m->lane0.investigating.work == DETENT_RUNNING) {
-      detent_trace_lend(&m->lane0.investigating.hosted.trace, &m->trace, 1U);
-      search_tick(&m->lane0.investigating.hosted, m->lane0.investigating.hosted_time);
-      m->lane0.investigating.hosted_time = 0U;
-      if (search_result(&m->lane0.investigating.hosted) == DETENT_FAULTED) {
-        guard__halt(m, DETENT_FAULT_HOSTED);
-        return;
-      }
-      m->lane0.investigating.work = search_result(&m->lane0.investigating.hosted);
-      if (m->lane0.investigating.work != DETENT_RUNNING) {
-        m->work_ended = true;
-      }
-    }
-  }
-}
-
-static uint32_t guard_deadline_investigating(const guard_t *m) {
-  uint32_t soonest = m->lane0.investigating.work == DETENT_RUNNING ? (search_result(&m->lane0.investigating.hosted) == DETENT_RUNNING ? detent_time_sub(search_next_deadline(&m->lane0.investigating.hosted), m->lane0.investigating.hosted_time) : 0U) : UINT32_MAX;
-  soonest = detent_time_min(soonest, m->lane0.investigating.work == DETENT_SUCCESS ? 0U : UINT32_MAX);
-  return detent_time_min(soonest, m->lane0.investigating.work == DETENT_FAILURE ? 0U : UINT32_MAX);
-}
-
-static const char *guard_action_investigating(const guard_t *m) {
-  (void)m;
-  return "search the area";
-}
-
-static void guard_enter_chasing(guard_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0, GUARD_ST_CHASING);
-  m->lane0.chasing.running = 0;
-  m->lane0.chasing.wait_left = 0U;
-  m->lane0.chasing.work = DETENT_RUNNING;
-  m->lane0.chasing.fresh = true;
-}
-
-static void guard_exit_chasing(guard_t *m) {
-  if (m->lane0.chasing.running == 1) {
-    guard_record_hook(m, 2U);
-    guard_hook_stop_moving(m);
-    guard_record_answer(m);
-    if (m->result == DETENT_FAULTED) {
+  if (m->in.patrolling.work == DETENT_RUNNING) {
+    const detent_result t1 = guard_call_walk_to_post(m);
+    if (DETENT_HAS_FAULTED(m)) { return; }
+    m->in.patrolling.work = t1;
+    if (m->in.patrolling.work >= DETENT_FAULTED) {
+      guard_halt(m, DETENT_FAULT_HOOK);
       return;
     }
-  }
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0, GUARD_ST_CHASING);
-}
-
-static void guard_advance_chasing(guard_t *m, uint32_t dt) {
-  m->lane0.chasing.wait_left = detent_time_sub(m->lane0.chasing.wait_left, dt);
-  m->lane0.chasing.fresh = false;
-}
-
-static void guard_work_chasing(guard_t *m) {
-  if (!m->lane0.chasing.fresh) {
-    if (m->lane0.chasing.work == DETENT_RUNNING) {
-      if (m->lane0.chasing.running == 0) {
-        m->lane0.chasing.work = DETENT_SUCCESS;
-      }
-      if (m->lane0.chasing.work == DETENT_SUCCESS) {
-        m->lane0.chasing.work = (detent_result)(m->vars.intruder_visible ? DETENT_SUCCESS : DETENT_FAILURE);
-      }
-      if (m->lane0.chasing.work == DETENT_SUCCESS || m->lane0.chasing.running == 1) {
-        guard_record_hook(m, 1U);
-        const detent_result t1 = guard_hook_run_to_intruder(m);
-        guard_record_answer_result(m, t1);
-        if (m->result == DETENT_FAULTED) {
-          return;
-        }
-        m->lane0.chasing.work = t1;
-        if (m->lane0.chasing.work >= DETENT_FAULTED) {
-          guard__halt(m, DETENT_FAULT_HOOK);
-          return;
-        }
-        m->lane0.chasing.running = (uint8_t)(m->lane0.chasing.work == DETENT_RUNNING ? 1 : 0);
-      }
-      if (m->lane0.chasing.work == DETENT_SUCCESS || (m->lane0.chasing.running >= 2 && m->lane0.chasing.running <= 4)) {
-        if (m->lane0.chasing.running == 0) {
-          m->lane0.chasing.work = DETENT_FAILURE;
-        }
-        if (m->lane0.chasing.work == DETENT_FAILURE || m->lane0.chasing.running == 2) {
-          guard_record_hook(m, 3U);
-          const detent_result t2 = guard_hook_grab(m);
-          guard_record_answer_result(m, t2);
-          if (m->result == DETENT_FAULTED) {
-            return;
-          }
-          m->lane0.chasing.work = t2;
-          if (m->lane0.chasing.work >= DETENT_FAULTED) {
-            guard__halt(m, DETENT_FAULT_HOOK);
-            return;
-          }
-          m->lane0.chasing.running = (uint8_t)(m->lane0.chasing.work == DETENT_RUNNING ? 2 : 0);
-        }
-        if (m->lane0.chasing.work == DETENT_FAILURE || (m->lane0.chasing.running >= 3 && m->lane0.chasing.running <= 4)) {
-          if (m->lane0.chasing.running == 0) {
-            m->lane0.chasing.work = DETENT_SUCCESS;
-          }
-          if (m->lane0.chasing.work == DETENT_SUCCESS || m->lane0.chasing.running == 3) {
-            if (m->lane0.chasing.running != 3) {
-              m->lane0.chasing.wait_left = 500U;
-            }
-            m->lane0.chasing.work = (detent_result)(m->lane0.chasing.wait_left != 0U ? DETENT_RUNNING : DETENT_SUCCESS);
-            m->lane0.chasing.running = (uint8_t)(m->lane0.chasing.work == DETENT_RUNNING ? 3 : 0);
-          }
-          if (m->lane0.chasing.work == DETENT_SUCCESS || m->lane0.chasing.running == 4) {
-            guard_record_hook(m, 3U);
-            const detent_result t3 = guard_hook_grab(m);
-            guard_record_answer_result(m, t3);
-            if (m->result == DETENT_FAULTED) {
-              return;
-            }
-            m->lane0.chasing.work = t3;
-            if (m->lane0.chasing.work >= DETENT_FAULTED) {
-              guard__halt(m, DETENT_FAULT_HOOK);
-              return;
-            }
-            m->lane0.chasing.running = (uint8_t)(m->lane0.chasing.work == DETENT_RUNNING ? 4 : 0);
-          }
-        }
-      }
-      if (m->lane0.chasing.work != DETENT_RUNNING) {
-        m->work_ended = true;
-      }
-    }
-  }
-}
-
-static uint32_t guard_deadline_chasing(const guard_t *m) {
-  uint32_t soonest = m->lane0.chasing.work == DETENT_RUNNING ? (m->lane0.chasing.running == 3 ? m->lane0.chasing.wait_left : 0U) : UINT32_MAX;
-  soonest = detent_time_min(soonest, m->lane0.chasing.work == DETENT_SUCCESS ? 0U : UINT32_MAX);
-  return detent_time_min(soonest, m->lane0.chasing.work == DETENT_FAILURE ? 0U : UINT32_MAX);
-}
-
-static const char *guard_action_chasing(const guard_t *m) {
-  (void)m;
-  return "chase the intruder";
-}
-
-static void guard_enter_alarm(guard_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0, GUARD_ST_ALARM);
-  m->lane0.alarm.work = DETENT_RUNNING;
-  m->lane0.alarm.fresh = true;
-}
-
-static void guard_exit_alarm(guard_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0, GUARD_ST_ALARM);
-  m->vars.noise_heard = false;
-}
-
-static void guard_advance_alarm(guard_t *m, uint32_t dt) {
-  (void)dt;
-  m->lane0.alarm.work = DETENT_RUNNING;
-  m->lane0.alarm.fresh = false;
-}
-
-static void guard_work_alarm(guard_t *m) {
-  if (!m->lane0.alarm.fresh) {
-    guard_record_hook(m, 4U);
-    const detent_result t1 = guard_hook_ring_bell(m);
-    guard_record_answer_result(m, t1);
-    if (m->result == DETENT_FAULTED) {
-      return;
-    }
-    m->lane0.alarm.work = t1;
-    if (m->lane0.alarm.work >= DETENT_FAULTED) {
-      guard__halt(m, DETENT_FAULT_HOOK);
-      return;
-    }
-    if (m->lane0.alarm.work != DETENT_RUNNING) {
+    m->in.patrolling.running = (uint8_t)(m->in.patrolling.work == DETENT_RUNNING ? 1 : 0);
+    if (m->in.patrolling.work != DETENT_RUNNING) {
       m->work_ended = true;
     }
   }
 }
 
-static uint32_t guard_deadline_alarm(const guard_t *m) {
-  (void)m;
-  return 0U;
+static void guard_exit_investigating(guard_t *m) {
+  detent_trace_lend(&m->in.investigating.hosted.trace, &m->trace, 1U);
+  search_stop(&m->in.investigating.hosted);
+  if (DETENT_HAS_FAULTED(m)) { return; }
+  if (search_result(&m->in.investigating.hosted) == DETENT_FAULTED) {
+    guard_halt(m, DETENT_FAULT_HOSTED);
+    return;
+  }
+  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, GUARD_ST_INVESTIGATING);
 }
 
-static const char *guard_action_alarm(const guard_t *m) {
-  (void)m;
-  return "ring the bell";
+static void guard_enter_investigating(guard_t *m) {
+  m->active[0] = GUARD_ST_INVESTIGATING;
+  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, GUARD_ST_INVESTIGATING);
+  m->in.investigating.work = DETENT_RUNNING;
+  m->fresh[0] = true;
+  m->vars.noise_heard = false;
+  m->vars.at_post = false;
+  m->in.investigating.hosted_time = 0U;
+  search_init(&m->in.investigating.hosted);
+  m->in.investigating.hosted.vars.spots = 3;
+  detent_trace_lend(&m->in.investigating.hosted.trace, &m->trace, 1U);
+  search_start(&m->in.investigating.hosted);
+  if (DETENT_HAS_FAULTED(m)) { return; }
+  if (search_result(&m->in.investigating.hosted) == DETENT_FAULTED) {
+    guard_halt(m, DETENT_FAULT_HOSTED);
+    return;
+  }
 }
 
-static void guard_enter_escorting(guard_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0, GUARD_ST_ESCORTING);
-  m->lane0.escorting.running = 0;
-  m->lane0.escorting.work = DETENT_RUNNING;
-  m->lane0.escorting.fresh = true;
+static void guard_work_investigating(guard_t *m) {
+  if (m->in.investigating.work == DETENT_RUNNING) {
+    detent_trace_lend(&m->in.investigating.hosted.trace, &m->trace, 1U);
+    search_tick(&m->in.investigating.hosted, m->in.investigating.hosted_time);
+    if (DETENT_HAS_FAULTED(m)) { return; }
+    m->in.investigating.hosted_time = 0U;
+    if (search_result(&m->in.investigating.hosted) == DETENT_FAULTED) {
+      guard_halt(m, DETENT_FAULT_HOSTED);
+      return;
+    }
+    m->in.investigating.work = search_result(&m->in.investigating.hosted);
+    if (m->in.investigating.work != DETENT_RUNNING) {
+      m->work_ended = true;
+    }
+  }
+}
+
+static void guard_exit_chasing(guard_t *m) {
+  if (m->in.chasing.running == 1) {
+    guard_call_stop_moving(m);
+    if (DETENT_HAS_FAULTED(m)) { return; }
+  }
+  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, GUARD_ST_CHASING);
+}
+
+static void guard_enter_chasing(guard_t *m) {
+  m->active[0] = GUARD_ST_CHASING;
+  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, GUARD_ST_CHASING);
+  m->in.chasing.running = 0;
+  m->in.chasing.wait_left = 0U;
+  m->in.chasing.work = DETENT_RUNNING;
+  m->fresh[0] = true;
+}
+
+static void guard_work_chasing(guard_t *m) {
+  if (m->in.chasing.work == DETENT_RUNNING) {
+    if (m->in.chasing.running == 0) {
+      m->in.chasing.work = DETENT_SUCCESS;
+    }
+    if (m->in.chasing.work == DETENT_SUCCESS) {
+      m->in.chasing.work = (detent_result)(m->vars.intruder_visible ? DETENT_SUCCESS : DETENT_FAILURE);
+    }
+    if (m->in.chasing.work == DETENT_SUCCESS || m->in.chasing.running == 1) {
+      const detent_result t1 = guard_call_run_to_intruder(m);
+      if (DETENT_HAS_FAULTED(m)) { return; }
+      m->in.chasing.work = t1;
+      if (m->in.chasing.work >= DETENT_FAULTED) {
+        guard_halt(m, DETENT_FAULT_HOOK);
+        return;
+      }
+      m->in.chasing.running = (uint8_t)(m->in.chasing.work == DETENT_RUNNING ? 1 : 0);
+    }
+    if (m->in.chasing.work == DETENT_SUCCESS || (m->in.chasing.running >= 2 && m->in.chasing.running <= 4)) {
+      if (m->in.chasing.running == 0) {
+        m->in.chasing.work = DETENT_FAILURE;
+      }
+      if (m->in.chasing.work == DETENT_FAILURE || m->in.chasing.running == 2) {
+        const detent_result t1 = guard_call_grab(m);
+        if (DETENT_HAS_FAULTED(m)) { return; }
+        m->in.chasing.work = t1;
+        if (m->in.chasing.work >= DETENT_FAULTED) {
+          guard_halt(m, DETENT_FAULT_HOOK);
+          return;
+        }
+        m->in.chasing.running = (uint8_t)(m->in.chasing.work == DETENT_RUNNING ? 2 : 0);
+      }
+      if (m->in.chasing.work == DETENT_FAILURE || (m->in.chasing.running >= 3 && m->in.chasing.running <= 4)) {
+        if (m->in.chasing.running == 0) {
+          m->in.chasing.work = DETENT_SUCCESS;
+        }
+        if (m->in.chasing.work == DETENT_SUCCESS || m->in.chasing.running == 3) {
+          if (m->in.chasing.running != 3) {
+            m->in.chasing.wait_left = 500U;
+          }
+          m->in.chasing.work = (detent_result)(m->in.chasing.wait_left != 0U ? DETENT_RUNNING : DETENT_SUCCESS);
+          m->in.chasing.running = (uint8_t)(m->in.chasing.work == DETENT_RUNNING ? 3 : 0);
+        }
+        if (m->in.chasing.work == DETENT_SUCCESS || m->in.chasing.running == 4) {
+          const detent_result t1 = guard_call_grab(m);
+          if (DETENT_HAS_FAULTED(m)) { return; }
+          m->in.chasing.work = t1;
+          if (m->in.chasing.work >= DETENT_FAULTED) {
+            guard_halt(m, DETENT_FAULT_HOOK);
+            return;
+          }
+          m->in.chasing.running = (uint8_t)(m->in.chasing.work == DETENT_RUNNING ? 4 : 0);
+        }
+      }
+    }
+    if (m->in.chasing.work != DETENT_RUNNING) {
+      m->work_ended = true;
+    }
+  }
+}
+
+static void guard_exit_alarm(guard_t *m) {
+  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, GUARD_ST_ALARM);
+  m->vars.noise_heard = false;
+}
+
+static void guard_enter_alarm(guard_t *m) {
+  m->active[0] = GUARD_ST_ALARM;
+  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, GUARD_ST_ALARM);
+  m->in.alarm.work = DETENT_RUNNING;
+  m->fresh[0] = true;
+}
+
+static void guard_work_alarm(guard_t *m) {
+  const detent_result t1 = guard_call_ring_bell(m);
+  if (DETENT_HAS_FAULTED(m)) { return; }
+  m->in.alarm.work = t1;
+  if (m->in.alarm.work >= DETENT_FAULTED) {
+    guard_halt(m, DETENT_FAULT_HOOK);
+    return;
+  }
+  if (m->in.alarm.work != DETENT_RUNNING) {
+    m->work_ended = true;
+  }
 }
 
 static void guard_exit_escorting(guard_t *m) {
-  if (m->lane0.escorting.running == 1) {
-    guard_record_hook(m, 2U);
-    guard_hook_stop_moving(m);
-    guard_record_answer(m);
-    if (m->result == DETENT_FAULTED) {
-      return;
-    }
+  if (m->in.escorting.running == 1) {
+    guard_call_stop_moving(m);
+    if (DETENT_HAS_FAULTED(m)) { return; }
   }
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0, GUARD_ST_ESCORTING);
+  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, GUARD_ST_ESCORTING);
 }
 
-static void guard_advance_escorting(guard_t *m, uint32_t dt) {
-  (void)dt;
-  m->lane0.escorting.fresh = false;
+static void guard_enter_escorting(guard_t *m) {
+  m->active[0] = GUARD_ST_ESCORTING;
+  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, GUARD_ST_ESCORTING);
+  m->in.escorting.running = 0;
+  m->in.escorting.work = DETENT_RUNNING;
+  m->fresh[0] = true;
 }
 
 static void guard_work_escorting(guard_t *m) {
-  if (!m->lane0.escorting.fresh) {
-    if (m->lane0.escorting.work == DETENT_RUNNING) {
-      guard_record_hook(m, 5U);
-      const detent_result t1 = guard_hook_escort_to_cell(m);
-      guard_record_answer_result(m, t1);
-      if (m->result == DETENT_FAULTED) {
-        return;
-      }
-      m->lane0.escorting.work = t1;
-      if (m->lane0.escorting.work >= DETENT_FAULTED) {
-        guard__halt(m, DETENT_FAULT_HOOK);
-        return;
-      }
-      m->lane0.escorting.running = (uint8_t)(m->lane0.escorting.work == DETENT_RUNNING ? 1 : 0);
-      if (m->lane0.escorting.work != DETENT_RUNNING) {
-        m->work_ended = true;
-      }
+  if (m->in.escorting.work == DETENT_RUNNING) {
+    const detent_result t1 = guard_call_escort_to_cell(m);
+    if (DETENT_HAS_FAULTED(m)) { return; }
+    m->in.escorting.work = t1;
+    if (m->in.escorting.work >= DETENT_FAULTED) {
+      guard_halt(m, DETENT_FAULT_HOOK);
+      return;
+    }
+    m->in.escorting.running = (uint8_t)(m->in.escorting.work == DETENT_RUNNING ? 1 : 0);
+    if (m->in.escorting.work != DETENT_RUNNING) {
+      m->work_ended = true;
     }
   }
 }
 
 static void guard_complete_escorting(guard_t *m) {
-  if (m->lane0.escorting.work != DETENT_RUNNING && m->result == DETENT_RUNNING) {
-    m->result = m->lane0.escorting.work;
+  if (m->in.escorting.work != DETENT_RUNNING && m->result == DETENT_RUNNING) {
+    m->result = m->in.escorting.work;
+    m->pending |= DETENT_WAITING;
   }
 }
 
-static uint32_t guard_deadline_escorting(const guard_t *m) {
-  (void)m;
-  return 0U;
-}
-
-static const char *guard_action_escorting(const guard_t *m) {
-  (void)m;
-  return "escort the prisoner";
-}
-
-static void guard_enter_dead(guard_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0, GUARD_ST_DEAD);
-  m->result = DETENT_FAILURE;
+static void guard_leave_inside_on_duty(guard_t *m) {
+  if (m->active[0] < GUARD_ST_CHASING) {
+    if (m->active[0] == GUARD_ST_PATROLLING) {
+      guard_exit_patrolling(m);
+    } else if (m->active[0] == GUARD_ST_INVESTIGATING) {
+      guard_exit_investigating(m);
+    }
+  } else if (m->active[0] == GUARD_ST_CHASING) {
+    guard_exit_chasing(m);
+  } else if (m->active[0] == GUARD_ST_ALARM) {
+    guard_exit_alarm(m);
+  } else if (m->active[0] == GUARD_ST_ESCORTING) {
+    guard_exit_escorting(m);
+  }
 }
 
 static void guard_exit_dead(guard_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0, GUARD_ST_DEAD);
+  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, GUARD_ST_DEAD);
+}
+
+static void guard_enter_dead(guard_t *m) {
+  m->active[0] = GUARD_ST_DEAD;
+  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, GUARD_ST_DEAD);
+  m->result = DETENT_FAILURE;
+  m->pending |= DETENT_WAITING;
+}
+
+static void guard_leave_inside_root(guard_t *m) {
+  if (guard_in_on_duty(m)) {
+    guard_leave_inside_on_duty(m);
+    if (DETENT_HAS_FAULTED(m)) { return; }
+    m->active[0] = GUARD_ST_ON_DUTY;
+    guard_exit_on_duty(m);
+  } else if (m->active[0] == GUARD_ST_DEAD) {
+    guard_exit_dead(m);
+  }
+}
+
+/* on_duty: on hit do { health -= damage } */
+static DETENT_HANDLER detent_outcome guard_on_hit(guard_t *m) {
+  if (guard_in_on_duty(m)) {
+    m->gate = 0;
+    detent_trace_row(&m->trace, guard_row_on_duty_on_hit, 0);
+    m->vars.health = detent_sub_i32(m->vars.health, m->args.hit.damage);
+    return guard_finish(m, DETENT_HANDLED);
+  }
+  return DETENT_IGNORED;
+}
+
+static DETENT_HANDLER detent_outcome guard_on_clue(guard_t *m) {
+  m->gate = 0;
+  const detent_outcome kept = guard_offer_clue(m);
+  if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_IGNORED); }
+  if (kept != DETENT_IGNORED) {
+    return guard_finish(m, kept);
+  }
+  return guard_finish(m, DETENT_IGNORED);
 }
 
 /* alarm: "stand down": on all_clear -> patrolling */
-static DETENT_HANDLER detent_outcome guard_alarm_on_all_clear(guard_t *m) {
-  detent_trace_row(&m->trace, guard_row_alarm_on_all_clear, 0);
-  guard_exit_alarm(m);
-  guard_enter_patrolling(m);
-  m->active[0] = GUARD_ST_PATROLLING;
-  return DETENT_HANDLED;
-}
-
-/*
- * guard, any: "killed": when health <= 0 -> dead
- * alarm: "bell broken": iteration failure -> investigating
- */
-static DETENT_HANDLER detent_outcome guard_alarm_scan(guard_t *m) {
-  if (m->vars.health <= 0) {
-    detent_trace_row(&m->trace, guard_row_root_any_when, 0);
+static DETENT_HANDLER detent_outcome guard_on_all_clear(guard_t *m) {
+  if (m->active[0] == GUARD_ST_ALARM) {
+    m->gate = 0;
+    detent_trace_row(&m->trace, guard_row_alarm_on_all_clear, 0);
     guard_exit_alarm(m);
-    guard_exit_on_duty(m);
-    guard_enter_dead(m);
-    m->active[0] = GUARD_ST_DEAD;
-    return DETENT_HANDLED;
-  }
-  if (m->lane0.alarm.work == DETENT_FAILURE) {
-    detent_trace_row(&m->trace, guard_row_alarm_iteration, 0);
-    guard_exit_alarm(m);
-    m->active[0] = GUARD_ST_INVESTIGATING;
-    guard_enter_investigating(m);
-    return DETENT_HANDLED;
+    guard_enter_patrolling(m);
+    return guard_finish(m, DETENT_HANDLED);
   }
   return DETENT_IGNORED;
 }
 
 /* chasing: "arrest": on caught -> escorting */
-static DETENT_HANDLER detent_outcome guard_chasing_on_caught(guard_t *m) {
-  detent_trace_row(&m->trace, guard_row_chasing_on_caught, 0);
-  guard_exit_chasing(m);
-  if (m->result == DETENT_FAULTED) {
-    return DETENT_HANDLED;
+static DETENT_HANDLER detent_outcome guard_on_caught(guard_t *m) {
+  if (m->active[0] == GUARD_ST_CHASING) {
+    m->gate = 0;
+    detent_trace_row(&m->trace, guard_row_chasing_on_caught, 0);
+    guard_exit_chasing(m);
+    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
+    guard_enter_escorting(m);
+    return guard_finish(m, DETENT_HANDLED);
   }
-  guard_enter_escorting(m);
-  m->active[0] = GUARD_ST_ESCORTING;
-  return DETENT_HANDLED;
+  return DETENT_IGNORED;
 }
 
 /* chasing: "lost sight": on escaped -> investigating */
-static DETENT_HANDLER detent_outcome guard_chasing_on_escaped(guard_t *m) {
-  detent_trace_row(&m->trace, guard_row_chasing_on_escaped, 0);
-  guard_exit_chasing(m);
-  if (m->result == DETENT_FAULTED) {
-    return DETENT_HANDLED;
-  }
-  m->active[0] = GUARD_ST_INVESTIGATING;
-  guard_enter_investigating(m);
-  return DETENT_HANDLED;
-}
-
-/*
- * guard, any: "killed": when health <= 0 -> dead
- * chasing: "arrest": on caught -> escorting
- * chasing: "lost sight": on escaped -> investigating
- */
-static DETENT_HANDLER detent_outcome guard_chasing_scan(guard_t *m) {
-  if (m->vars.health <= 0) {
-    detent_trace_row(&m->trace, guard_row_root_any_when, 0);
-    guard_exit_chasing(m);
-    if (m->result == DETENT_FAULTED) {
-      return DETENT_HANDLED;
-    }
-    guard_exit_on_duty(m);
-    guard_enter_dead(m);
-    m->active[0] = GUARD_ST_DEAD;
-    return DETENT_HANDLED;
-  }
-  if (m->lane0.chasing.work == DETENT_SUCCESS) {
-    detent_trace_row(&m->trace, guard_row_chasing_on_caught, 0);
-    guard_exit_chasing(m);
-    if (m->result == DETENT_FAULTED) {
-      return DETENT_HANDLED;
-    }
-    guard_enter_escorting(m);
-    m->active[0] = GUARD_ST_ESCORTING;
-    return DETENT_HANDLED;
-  }
-  if (m->lane0.chasing.work == DETENT_FAILURE) {
+static DETENT_HANDLER detent_outcome guard_on_escaped(guard_t *m) {
+  if (m->active[0] == GUARD_ST_CHASING) {
+    m->gate = 0;
     detent_trace_row(&m->trace, guard_row_chasing_on_escaped, 0);
     guard_exit_chasing(m);
-    if (m->result == DETENT_FAULTED) {
-      return DETENT_HANDLED;
-    }
-    m->active[0] = GUARD_ST_INVESTIGATING;
+    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_investigating(m);
-    return DETENT_HANDLED;
+    return guard_finish(m, DETENT_HANDLED);
   }
   return DETENT_IGNORED;
-}
-
-static uint32_t guard_deadline_alarm_and_above(const guard_t *m) {
-  const uint32_t soonest = guard_deadline_root(m);
-  return detent_time_min(soonest, guard_deadline_alarm(m));
-}
-
-static uint32_t guard_deadline_chasing_and_above(const guard_t *m) {
-  const uint32_t soonest = guard_deadline_root(m);
-  return detent_time_min(soonest, guard_deadline_chasing(m));
-}
-
-static uint32_t guard_deadline_escorting_and_above(const guard_t *m) {
-  const uint32_t soonest = guard_deadline_root(m);
-  return detent_time_min(soonest, guard_deadline_escorting(m));
-}
-
-static uint32_t guard_deadline_investigating_and_above(const guard_t *m) {
-  const uint32_t soonest = guard_deadline_root(m);
-  return detent_time_min(soonest, guard_deadline_investigating(m));
-}
-
-static uint32_t guard_deadline_patrolling_and_above(const guard_t *m) {
-  const uint32_t soonest = guard_deadline_root(m);
-  return detent_time_min(soonest, guard_deadline_patrolling(m));
 }
 
 /* guard, any: "killed": when health <= 0 -> dead */
-static DETENT_HANDLER detent_outcome guard_escorting_scan(guard_t *m) {
-  if (m->vars.health <= 0) {
+static DETENT_HANDLER detent_outcome guard_on_tick(guard_t *m) {
+  if (m->active[0] != GUARD_ST_DEAD && m->vars.health <= 0) {
+    m->gate = 0;
     detent_trace_row(&m->trace, guard_row_root_any_when, 0);
-    guard_exit_escorting(m);
-    if (m->result == DETENT_FAULTED) {
-      return DETENT_HANDLED;
-    }
-    guard_exit_on_duty(m);
+    guard_leave_inside_root(m);
+    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_dead(m);
-    m->active[0] = GUARD_ST_DEAD;
-    return DETENT_HANDLED;
-  }
-  return DETENT_IGNORED;
-}
-
-/*
- * guard, any: "killed": when health <= 0 -> dead
- * investigating: "intruder found": finish success -> chasing
- * investigating: "false alarm": finish failure -> patrolling
- */
-static DETENT_HANDLER detent_outcome guard_investigating_scan(guard_t *m) {
-  if (m->vars.health <= 0) {
-    detent_trace_row(&m->trace, guard_row_root_any_when, 0);
-    guard_exit_investigating(m);
-    if (m->result == DETENT_FAULTED) {
-      return DETENT_HANDLED;
-    }
-    guard_exit_on_duty(m);
-    guard_enter_dead(m);
-    m->active[0] = GUARD_ST_DEAD;
-    return DETENT_HANDLED;
-  }
-  if (m->lane0.investigating.work == DETENT_SUCCESS) {
-    detent_trace_row(&m->trace, guard_row_investigating_finish, 0);
-    guard_exit_investigating(m);
-    if (m->result == DETENT_FAULTED) {
-      return DETENT_HANDLED;
-    }
-    guard_enter_chasing(m);
-    m->active[0] = GUARD_ST_CHASING;
-    return DETENT_HANDLED;
-  }
-  if (m->lane0.investigating.work == DETENT_FAILURE) {
-    detent_trace_row(&m->trace, guard_row_investigating_finish_2, 0);
-    guard_exit_investigating(m);
-    if (m->result == DETENT_FAULTED) {
-      return DETENT_HANDLED;
-    }
-    guard_enter_patrolling(m);
-    m->active[0] = GUARD_ST_PATROLLING;
-    return DETENT_HANDLED;
+    return guard_finish(m, DETENT_HANDLED);
   }
   return DETENT_IGNORED;
 }
@@ -1441,310 +1415,300 @@ static DETENT_HANDLER detent_outcome guard_investigating_scan(guard_t *m) {
  * patrolling: "sweep again": finish success -> resume patrolling
  * patrolling: "path blocked": finish failure -> patrolling
  */
-static DETENT_HANDLER detent_outcome guard_patrolling_scan(guard_t *m) {
+static DETENT_HANDLER detent_outcome guard_patrolling_tick(guard_t *m) {
   if (m->vars.health <= 0) {
+    m->gate = 0;
     detent_trace_row(&m->trace, guard_row_root_any_when, 0);
     guard_exit_patrolling(m);
-    if (m->result == DETENT_FAULTED) {
-      return DETENT_HANDLED;
-    }
+    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
+    m->active[0] = GUARD_ST_ON_DUTY;
     guard_exit_on_duty(m);
     guard_enter_dead(m);
-    m->active[0] = GUARD_ST_DEAD;
-    return DETENT_HANDLED;
+    return guard_finish(m, DETENT_HANDLED);
   }
   if (m->authority == GUARD_AUTH_SERVER && m->vars.noise_heard && m->vars.alarm_ready) {
+    m->gate = 0;
     detent_trace_row(&m->trace, guard_row_patrolling_when, 0);
     guard_exit_patrolling(m);
-    if (m->result == DETENT_FAULTED) {
-      return DETENT_HANDLED;
-    }
+    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_alarm(m);
-    m->active[0] = GUARD_ST_ALARM;
-    return DETENT_HANDLED;
+    return guard_finish(m, DETENT_HANDLED);
   }
   bool t1 = m->vars.noise_heard;
   if (t1) {
-    m->lane0.patrolling.when_2_cause = 0;
+    m->in.patrolling.when_2_cause = 0;
     t1 = true;
   }
-  bool t2 = t1;
-  if (!t2) {
-    bool t3 = m->vars.at_post;
-    if (t3) {
-      m->lane0.patrolling.when_2_cause = 1;
-      t3 = true;
+  bool t3 = t1;
+  if (!t3) {
+    bool t2 = m->vars.at_post;
+    if (t2) {
+      m->in.patrolling.when_2_cause = 1;
+      t2 = true;
     }
-    t2 = t3;
+    t3 = t2;
   }
-  if (t2) {
-    detent_trace_row(&m->trace, guard_row_patrolling_when_2, m->lane0.patrolling.when_2_cause);
+  if (t3) {
+    m->gate = 0;
+    detent_trace_row(&m->trace, guard_row_patrolling_when_2, m->in.patrolling.when_2_cause);
     guard_exit_patrolling(m);
-    if (m->result == DETENT_FAULTED) {
-      return DETENT_HANDLED;
-    }
-    m->active[0] = GUARD_ST_INVESTIGATING;
+    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_investigating(m);
-    return DETENT_HANDLED;
+    return guard_finish(m, DETENT_HANDLED);
   }
-  if (m->lane0.patrolling.work == DETENT_SUCCESS) {
+  if (m->in.patrolling.work == DETENT_SUCCESS) {
+    m->gate = 0;
     detent_trace_row(&m->trace, guard_row_patrolling_finish, 0);
-    if (m->lane0.patrolling.work != DETENT_RUNNING) {
-      m->lane0.patrolling.work = DETENT_RUNNING;
+    if (m->in.patrolling.work != DETENT_RUNNING) {
+      m->in.patrolling.work = DETENT_RUNNING;
     }
-    return DETENT_HANDLED;
+    return guard_finish(m, DETENT_HANDLED);
   }
-  if (m->lane0.patrolling.work == DETENT_FAILURE) {
+  if (m->in.patrolling.work == DETENT_FAILURE) {
+    m->gate = 0;
     detent_trace_row(&m->trace, guard_row_patrolling_finish_2, 0);
     guard_exit_patrolling(m);
-    if (m->result == DETENT_FAULTED) {
-      return DETENT_HANDLED;
-    }
+    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_patrolling(m);
-    return DETENT_HANDLED;
+    return guard_finish(m, DETENT_HANDLED);
   }
   return DETENT_IGNORED;
 }
 
-/* on_duty: on hit do { health -= damage } */
-static DETENT_HANDLER detent_outcome guard_stay_a46d(guard_t *m) {
-  detent_trace_row(&m->trace, guard_row_on_duty_on_hit, 0);
-  m->vars.health = detent_sub_i32(m->vars.health, m->args.hit.damage);
-  return DETENT_HANDLED;
-}
-
-static void (*const DETENT_ROM guard_actions[])(guard_t *m) = {
-  [guard_exit_on_duty_op] = guard_exit_on_duty,
-  [guard_exit_patrolling_op] = guard_exit_patrolling,
-  [guard_exit_investigating_op] = guard_exit_investigating,
-  [guard_exit_chasing_op] = guard_exit_chasing,
-  [guard_exit_alarm_op] = guard_exit_alarm,
-  [guard_exit_escorting_op] = guard_exit_escorting,
-  [guard_exit_dead_op] = guard_exit_dead,
-};
-
-static void guard__act(guard_t *m, unsigned op) {
-  if (op == guard_no_action || m->result == DETENT_FAULTED) {
-    return;
+/*
+ * guard, any: "killed": when health <= 0 -> dead
+ * investigating: "intruder found": finish success -> chasing
+ * investigating: "false alarm": finish failure -> patrolling
+ */
+static DETENT_HANDLER detent_outcome guard_investigating_tick(guard_t *m) {
+  if (m->vars.health <= 0) {
+    m->gate = 0;
+    detent_trace_row(&m->trace, guard_row_root_any_when, 0);
+    guard_exit_investigating(m);
+    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
+    m->active[0] = GUARD_ST_ON_DUTY;
+    guard_exit_on_duty(m);
+    guard_enter_dead(m);
+    return guard_finish(m, DETENT_HANDLED);
   }
-  DETENT_READ(guard_actions[op])(m);
-}
-
-static DETENT_HANDLER detent_outcome guard_ignore(guard_t *m) {
-  (void)m;
+  if (m->in.investigating.work == DETENT_SUCCESS) {
+    m->gate = 0;
+    detent_trace_row(&m->trace, guard_row_investigating_finish, 0);
+    guard_exit_investigating(m);
+    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
+    guard_enter_chasing(m);
+    return guard_finish(m, DETENT_HANDLED);
+  }
+  if (m->in.investigating.work == DETENT_FAILURE) {
+    m->gate = 0;
+    detent_trace_row(&m->trace, guard_row_investigating_finish_2, 0);
+    guard_exit_investigating(m);
+    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
+    guard_enter_patrolling(m);
+    return guard_finish(m, DETENT_HANDLED);
+  }
   return DETENT_IGNORED;
 }
 
-typedef detent_outcome (*guard_handler)(guard_t *m);
-DETENT_FILLED
-static const DETENT_ROM guard_handler guard_handlers[GUARD_STATE_COUNT + 1][GUARD_EVENT_COUNT] = {
-  DETENT_FILL(GUARD_STATE_COUNT + 1, GUARD_EVENT_COUNT, guard_ignore)
-  [GUARD_ST_PATROLLING][GUARD_EV_HIT] = guard_stay_a46d,
-  [GUARD_ST_INVESTIGATING][GUARD_EV_HIT] = guard_stay_a46d,
-  [GUARD_ST_CHASING][GUARD_EV_HIT] = guard_stay_a46d,
-  [GUARD_ST_CHASING][GUARD_EV_CAUGHT] = guard_chasing_on_caught,
-  [GUARD_ST_CHASING][GUARD_EV_ESCAPED] = guard_chasing_on_escaped,
-  [GUARD_ST_ALARM][GUARD_EV_HIT] = guard_stay_a46d,
-  [GUARD_ST_ALARM][GUARD_EV_ALL_CLEAR] = guard_alarm_on_all_clear,
-  [GUARD_ST_ESCORTING][GUARD_EV_HIT] = guard_stay_a46d,
+/*
+ * guard, any: "killed": when health <= 0 -> dead
+ * chasing: "arrest": on caught -> escorting
+ * chasing: "lost sight": on escaped -> investigating
+ */
+static DETENT_HANDLER detent_outcome guard_chasing_tick(guard_t *m) {
+  if (m->vars.health <= 0) {
+    m->gate = 0;
+    detent_trace_row(&m->trace, guard_row_root_any_when, 0);
+    guard_exit_chasing(m);
+    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
+    m->active[0] = GUARD_ST_ON_DUTY;
+    guard_exit_on_duty(m);
+    guard_enter_dead(m);
+    return guard_finish(m, DETENT_HANDLED);
+  }
+  if (m->in.chasing.work == DETENT_SUCCESS) {
+    m->gate = 0;
+    detent_trace_row(&m->trace, guard_row_chasing_on_caught, 0);
+    guard_exit_chasing(m);
+    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
+    guard_enter_escorting(m);
+    return guard_finish(m, DETENT_HANDLED);
+  }
+  if (m->in.chasing.work == DETENT_FAILURE) {
+    m->gate = 0;
+    detent_trace_row(&m->trace, guard_row_chasing_on_escaped, 0);
+    guard_exit_chasing(m);
+    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
+    guard_enter_investigating(m);
+    return guard_finish(m, DETENT_HANDLED);
+  }
+  return DETENT_IGNORED;
+}
+
+/*
+ * guard, any: "killed": when health <= 0 -> dead
+ * alarm: "bell broken": iteration failure -> investigating
+ */
+static DETENT_HANDLER detent_outcome guard_alarm_tick(guard_t *m) {
+  if (m->vars.health <= 0) {
+    m->gate = 0;
+    detent_trace_row(&m->trace, guard_row_root_any_when, 0);
+    guard_exit_alarm(m);
+    m->active[0] = GUARD_ST_ON_DUTY;
+    guard_exit_on_duty(m);
+    guard_enter_dead(m);
+    return guard_finish(m, DETENT_HANDLED);
+  }
+  if (m->in.alarm.work == DETENT_FAILURE) {
+    m->gate = 0;
+    detent_trace_row(&m->trace, guard_row_alarm_iteration, 0);
+    guard_exit_alarm(m);
+    guard_enter_investigating(m);
+    return guard_finish(m, DETENT_HANDLED);
+  }
+  return DETENT_IGNORED;
+}
+
+static detent_outcome (*const DETENT_ROM guard_handlers[GUARD_EVENT_COUNT])(guard_t *m) = {
+  [GUARD_EV_HIT] = guard_on_hit,
+  [GUARD_EV_CLUE] = guard_on_clue,
+  [GUARD_EV_ALL_CLEAR] = guard_on_all_clear,
+  [GUARD_EV_CAUGHT] = guard_on_caught,
+  [GUARD_EV_ESCAPED] = guard_on_escaped,
 };
 
 static DETENT_INLINE detent_outcome guard_dispatch(guard_t *m, unsigned event) {
-  const guard_handler cell_handler = DETENT_READ(guard_handlers[m->active[0]][event]);
-  return DETENT_IS_FILLED || cell_handler != NULL ? cell_handler(m) : guard_ignore(m);
+  return DETENT_READ(guard_handlers[event])(m);
 }
 
-static detent_outcome (*const DETENT_ROM guard_scan_table[GUARD_STATE_COUNT + 1])(guard_t *m) = {
-  [GUARD_ST_PATROLLING] = guard_patrolling_scan,
-  [GUARD_ST_INVESTIGATING] = guard_investigating_scan,
-  [GUARD_ST_CHASING] = guard_chasing_scan,
-  [GUARD_ST_ALARM] = guard_alarm_scan,
-  [GUARD_ST_ESCORTING] = guard_escorting_scan,
-};
-
-static detent_outcome guard_try_tick_rows(guard_t *m) {
-  detent_outcome (*const state_step)(guard_t *m) = DETENT_READ(guard_scan_table[m->active[0]]);
-  return state_step != NULL ? state_step(m) : DETENT_IGNORED;
-}
-
-static void (*const DETENT_ROM guard_advance_table[GUARD_STATE_COUNT + 1])(guard_t *m, uint32_t dt) = {
-  [GUARD_ST_PATROLLING] = guard_advance_patrolling,
-  [GUARD_ST_INVESTIGATING] = guard_advance_investigating,
-  [GUARD_ST_CHASING] = guard_advance_chasing,
-  [GUARD_ST_ALARM] = guard_advance_alarm,
-  [GUARD_ST_ESCORTING] = guard_advance_escorting,
-};
-
-static void guard_advance_states(guard_t *m, uint32_t dt) {
-  void (*const state_step)(guard_t *m, uint32_t dt) = DETENT_READ(guard_advance_table[m->active[0]]);
-  if (state_step != NULL) {
-    state_step(m, dt);
-  }
-}
-
-static void (*const DETENT_ROM guard_work_table[GUARD_STATE_COUNT + 1])(guard_t *m) = {
-  [GUARD_ST_PATROLLING] = guard_work_patrolling,
-  [GUARD_ST_INVESTIGATING] = guard_work_investigating,
-  [GUARD_ST_CHASING] = guard_work_chasing,
-  [GUARD_ST_ALARM] = guard_work_alarm,
-  [GUARD_ST_ESCORTING] = guard_work_escorting,
-};
-
-static void guard_work_states(guard_t *m) {
-  void (*const state_step)(guard_t *m) = DETENT_READ(guard_work_table[m->active[0]]);
-  if (state_step != NULL) {
-    state_step(m);
-  }
-}
-
-static void (*const DETENT_ROM guard_complete_table[GUARD_STATE_COUNT + 1])(guard_t *m) = {
-  [GUARD_ST_ESCORTING] = guard_complete_escorting,
-};
-
-static void guard_complete_states(guard_t *m) {
-  void (*const state_step)(guard_t *m) = DETENT_READ(guard_complete_table[m->active[0]]);
-  if (state_step != NULL) {
-    state_step(m);
-  }
-}
-
-static uint32_t (*const DETENT_ROM guard_deadline_table[GUARD_STATE_COUNT + 1])(const guard_t *m) = {
-  [GUARD_ST_PATROLLING] = guard_deadline_patrolling_and_above,
-  [GUARD_ST_INVESTIGATING] = guard_deadline_investigating_and_above,
-  [GUARD_ST_CHASING] = guard_deadline_chasing_and_above,
-  [GUARD_ST_ALARM] = guard_deadline_alarm_and_above,
-  [GUARD_ST_ESCORTING] = guard_deadline_escorting_and_above,
-  [GUARD_ST_DEAD] = guard_deadline_root,
-};
-
-static uint32_t guard_states_deadline(const guard_t *m) {
-  uint32_t (*const state_step)(const guard_t *m) = DETENT_READ(guard_deadline_table[m->active[0]]);
-  return state_step != NULL ? state_step(m) : DETENT_NEVER;
-}
-
-static const char *(*const DETENT_ROM guard_action_table[GUARD_STATE_COUNT + 1])(const guard_t *m) = {
-  [GUARD_ST_PATROLLING] = guard_action_patrolling,
-  [GUARD_ST_INVESTIGATING] = guard_action_investigating,
-  [GUARD_ST_CHASING] = guard_action_chasing,
-  [GUARD_ST_ALARM] = guard_action_alarm,
-  [GUARD_ST_ESCORTING] = guard_action_escorting,
-};
-
-static const char *guard_states_action(const guard_t *m) {
-  const char *(*const state_step)(const guard_t *m) = DETENT_READ(guard_action_table[m->active[0]]);
-  return state_step != NULL ? state_step(m) : "";
-}
-
-detent_result guard_result(const guard_t *m) {
-  return m->result;
-}
-
-int32_t guard_fault_code(const guard_t *m) {
-  return m->fault_code;
-}
-
-/* Not a public outcome: a hosted machine has deferred the event, so its host must not. */
-enum { guard_deferred_inside = DETENT_REFUSED + 1 };
-
-/* Of the answers of several hosted machines, the one that keeps the event most firmly. */
-static detent_outcome guard_firmer(detent_outcome kept, detent_outcome answer) {
-  if (kept == DETENT_HANDLED || answer == DETENT_HANDLED) {
-    return DETENT_HANDLED;
-  }
-  if (kept == guard_deferred_inside || answer == DETENT_DEFERRED) {
-    return guard_deferred_inside;
-  }
-  return answer == DETENT_FULL ? answer : kept;
-}
-
-static detent_outcome guard_offer_to_guests(guard_t *m, unsigned event) {
-  detent_outcome kept = DETENT_IGNORED;
-  if (event == GUARD_EV_CLUE && m->active[0] == GUARD_ST_INVESTIGATING) {
-    detent_trace_lend(&m->lane0.investigating.hosted.trace, &m->trace, 1U);
-    kept = guard_firmer(kept, search_send(&m->lane0.investigating.hosted, SEARCH_EV_CLUE));
-    if (search_result(&m->lane0.investigating.hosted) == DETENT_FAULTED) {
-      guard__halt(m, DETENT_FAULT_HOSTED);
-      return DETENT_IGNORED;
-    }
-  }
-  return kept;
-}
-
-static bool guard_guest_can(const guard_t *m, unsigned event) {
-  if (event == GUARD_EV_CLUE && m->active[0] == GUARD_ST_INVESTIGATING && search_can(&m->lane0.investigating.hosted, SEARCH_EV_CLUE)) {
-    return true;
-  }
-  return false;
-}
-
-static detent_outcome guard_offer(guard_t *m, unsigned event) {
-  const detent_outcome kept = guard_offer_to_guests(m, event);
-  if (kept != DETENT_IGNORED || m->result == DETENT_FAULTED) {
-    return kept;
-  }
-  return guard_dispatch(m, event);
-}
-
-static detent_outcome guard_offer_message(guard_t *m, guard_message message) {
+/* Offers an event that has waited in the machine. */
+static detent_outcome guard_offer(guard_t *m, guard_message message) {
   m->args = message.args;
-  return guard_offer(m, message.event);
-}
-
-static detent_outcome guard_offer_recorded(guard_t *m, guard_message message) {
-  guard_record_event(m, &message);
-  const detent_outcome outcome = guard_offer_message(m, message);
-  detent_trace_note(&m->trace, DETENT_TRACE_OUTCOME, outcome == guard_deferred_inside ? DETENT_DEFERRED : outcome);
+  guard_record_event(m, message.event, message.args);
+  const detent_outcome outcome = guard_dispatch(m, message.event);
+  detent_trace_note(&m->trace, DETENT_TRACE_OUTCOME, outcome);
   return outcome;
 }
 
-/* Offers an event that comes from inside, for which having no room is a fault. */
+/* Offers a raised or delayed event, for which having no room is a fault. */
 static void guard_deliver(guard_t *m, guard_message message) {
-  const detent_outcome outcome = guard_offer_recorded(m, message);
-  if (outcome == DETENT_FULL) {
-    guard__halt(m, DETENT_FAULT_QUEUE);
+  if (guard_offer(m, message) == DETENT_FULL) {
+    guard_halt(m, DETENT_FAULT_QUEUE);
   }
 }
 
-/* Runs to completion, by offering the events that wait. */
-static void guard_settle(guard_t *m) {
+static void guard_run_to_completion(guard_t *m) {
+  m->gate = 0;
+  m->pending = DETENT_SETTLING;
   uint32_t budget = 216U;
-  while (m->result == DETENT_RUNNING && m->queue.count > 0U) {
-    if (budget == 0U) {
-      guard__halt(m, DETENT_FAULT_STEPS);
+  for (;;) {
+    if (m->result != DETENT_RUNNING) {
+      m->gate = 0;
+      m->pending = DETENT_STOPPED;
+      return;
+    } else if (m->queue.count != 0) {
+      if (budget == 0U) {
+        guard_halt(m, DETENT_FAULT_STEPS);
+      } else {
+        budget--;
+        const guard_message message = m->queue.items[m->queue.first];
+        const unsigned place = (m->queue.first + 1U) & 15U;
+        m->queue.first = (uint8_t)place;
+        m->queue.count--;
+        guard_deliver(m, message);
+      }
+    } else {
+      m->gate = GUARD_EVENT_COUNT;
+      m->pending = 0;
       return;
     }
-    budget--;
-    const guard_message message = guard_take_raised(m);
-    guard_deliver(m, message);
   }
 }
 
-static detent_outcome guard_untraced_submit(guard_t *m, guard_message message) {
-  if (DETENT_SELDOM(!guard_is_running(m))) {
-    return DETENT_IGNORED;
+static DETENT_APART detent_outcome guard_settle(guard_t *m, detent_outcome outcome) {
+  if (((unsigned)m->pending & DETENT_SETTLING) == 0U) {
+    guard_run_to_completion(m);
   }
-  if (DETENT_SELDOM(m->busy)) {
-    guard_raise(m, message);
-    return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
-  }
-  m->busy = true;
-  const detent_outcome outcome = guard_offer_message(m, message);
-  if (DETENT_SELDOM(m->queue.count > 0U)) {
-    guard_settle(m);
-  }
-  m->busy = false;
-  return outcome == guard_deferred_inside ? DETENT_DEFERRED : outcome;
+  return outcome;
 }
 
-static detent_outcome guard_submit(guard_t *m, guard_message message) {
-  const bool is_recorded = guard_open_call(m, DETENT_TRACE_CALL_SEND, message.event);
-  if (is_recorded) {
-    guard_record_arguments(m, &message);
-    detent_put_done(m->trace.recorder);
-  } else {
-    guard_record_event(m, &message);
+void guard_init(guard_t *m) {
+  DETENT_ZERO(m);
+  m->vars.health = 100;
+  guard_forget(m);
+}
+
+static void guard_leave_all(guard_t *m) {
+  guard_leave_inside_root(m);
+  if (DETENT_HAS_FAULTED(m)) { return; }
+  m->active[0] = GUARD_NO_STATE;
+}
+
+static void guard_untraced_stop(guard_t *m) {
+  if (guard_refuse_hook(m)) {
+    return;
   }
-  const detent_outcome outcome = guard_untraced_submit(m, message);
+  if (m->active[0] != GUARD_NO_STATE && !DETENT_HAS_FAULTED(m)) {
+    m->gate = 0;
+    m->pending = DETENT_SETTLING;
+    guard_leave_all(m);
+  }
+  if (DETENT_HAS_FAULTED(m)) {
+    m->gate = 0;
+    m->pending = DETENT_STOPPED;
+    return;
+  }
+  guard_forget(m);
+}
+
+void guard_stop(guard_t *m) {
+  const bool is_recorded = guard_record_call(m, DETENT_TRACE_CALL_STOP, 0U);
+  guard_untraced_stop(m);
+  guard_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
+static detent_outcome guard_enter_first_states(guard_t *m) {
+  m->gate = 0;
+  guard_enter_on_duty(m);
+  guard_enter_patrolling(m);
+  return guard_finish(m, DETENT_HANDLED);
+}
+
+static void guard_untraced_start(guard_t *m) {
+  if (guard_refuse_hook(m)) {
+    return;
+  }
+  if (m->gate != 0) {
+    return;
+  }
+  if (m->active[0] != GUARD_NO_STATE || DETENT_HAS_FAULTED(m)) {
+    guard_stop(m);
+  }
+  guard_forget(m);
+  m->result = DETENT_RUNNING;
+  m->fault_code = 0;
+  m->gate = GUARD_EVENT_COUNT;
+  m->pending = 0;
+  (void)guard_enter_first_states(m);
+}
+
+void guard_start(guard_t *m) {
+  const bool is_recorded = guard_record_call(m, DETENT_TRACE_CALL_START, 0U);
+  guard_untraced_start(m);
+  guard_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
+static DETENT_INLINE detent_outcome guard_untraced_submit(guard_t *m, unsigned event, guard_args args) {
+  if (DETENT_SELDOM(event >= m->gate)) {
+    return guard_turn_away(m, event, args);
+  }
+  m->args = args;
+  return guard_dispatch(m, event);
+}
+
+static detent_outcome guard_submit(guard_t *m, unsigned event, guard_args args) {
+  const bool is_recorded = guard_record_send(m, event, args);
+  const detent_outcome outcome = guard_untraced_submit(m, event, args);
   guard_record_end(m, is_recorded, outcome);
   if (!is_recorded) {
     detent_trace_note(&m->trace, DETENT_TRACE_OUTCOME, outcome);
@@ -1756,132 +1720,128 @@ DETENT_HANDLER detent_outcome guard_send(guard_t *m, guard_event event) {
   if (event >= GUARD_EVENT_COUNT) {
     return DETENT_REFUSED;
   }
-  guard_message message;
-  detent_zero(&message, sizeof message);
-  message.event = event;
-  return guard_submit(m, message);
+  return guard_submit(m, event, (guard_args){.hit = {0}});
 }
 
 detent_outcome guard_send_hit(guard_t *m, int32_t damage) {
-  return guard_submit(m, (guard_message){.event = GUARD_EV_HIT, .args.hit = {damage}});
+  return guard_submit(m, GUARD_EV_HIT, (guard_args){.hit = {damage}});
 }
 
-void guard_feed(guard_t *m, const guard_event *events, size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    (void)guard_send(m, events[i]);
+static DETENT_INLINE detent_outcome guard_try_tick(guard_t *m) {
+  if (m->active[0] == GUARD_ST_PATROLLING) {
+    return guard_patrolling_tick(m);
+  } else if (m->active[0] == GUARD_ST_INVESTIGATING) {
+    return guard_investigating_tick(m);
+  } else if (m->active[0] == GUARD_ST_CHASING) {
+    return guard_chasing_tick(m);
+  } else if (m->active[0] == GUARD_ST_ALARM) {
+    return guard_alarm_tick(m);
+  } else if (m->active[0] >= GUARD_ST_ESCORTING) {
+    return guard_on_tick(m);
   }
+  return DETENT_IGNORED;
 }
 
-/* Forgets the active states and everything that waits. */
-static void guard_forget(guard_t *m) {
-  m->active[0] = GUARD_NO_STATE;
-  m->queue.count = 0;
-}
-
-void guard_init(guard_t *m) {
-  detent_zero(m, sizeof *m);
-  m->vars.health = 100;
-  guard_forget(m);
-}
-
-static void guard_untraced_stop(guard_t *m) {
-  if (m->busy) {
-    guard__halt(m, DETENT_FAULT_REENTRY);
+static detent_outcome guard_run_work(guard_t *m) {
+  if (m->active[0] < GUARD_ST_CHASING) {
+    if (m->active[0] == GUARD_ST_PATROLLING) {
+      if (!m->fresh[0]) {
+        m->gate = 0;
+        guard_work_patrolling(m);
+      }
+    } else if (m->active[0] == GUARD_ST_INVESTIGATING) {
+      if (!m->fresh[0]) {
+        m->gate = 0;
+        guard_work_investigating(m);
+      }
+    }
+    return guard_finish(m, DETENT_IGNORED);
+  } else if (m->active[0] == GUARD_ST_CHASING) {
+    if (!m->fresh[0]) {
+      m->gate = 0;
+      guard_work_chasing(m);
+    }
+    return guard_finish(m, DETENT_IGNORED);
+  } else if (m->active[0] == GUARD_ST_ALARM) {
+    if (!m->fresh[0]) {
+      m->gate = 0;
+      guard_work_alarm(m);
+    }
+    return guard_finish(m, DETENT_IGNORED);
+  } else if (m->active[0] == GUARD_ST_ESCORTING) {
+    if (!m->fresh[0]) {
+      m->gate = 0;
+      guard_work_escorting(m);
+    }
+    return guard_finish(m, DETENT_IGNORED);
   }
-  if (m->active[0] != GUARD_NO_STATE && m->result != DETENT_FAULTED) {
-    m->busy = true;
-    guard__leave(m, GUARD_NO_STATE);
-    m->busy = false;
+  return DETENT_IGNORED;
+}
+
+static detent_outcome guard_complete(guard_t *m) {
+  if (m->active[0] == GUARD_ST_ESCORTING) {
+    guard_complete_escorting(m);
+    return guard_finish(m, DETENT_IGNORED);
   }
-  if (m->result == DETENT_FAULTED) {
+  return DETENT_IGNORED;
+}
+
+static DETENT_HANDLER void guard_untraced_tick(guard_t *m, uint32_t dt) {
+  if (DETENT_SELDOM(m->gate == 0)) {
+    (void)guard_refuse_hook(m);
     return;
   }
-  guard_forget(m);
-}
-
-static void guard_enter_first_states(guard_t *m) {
-  guard_enter_on_duty(m);
-  guard_enter_patrolling(m);
-  m->active[0] = GUARD_ST_PATROLLING;
-}
-
-static void guard_untraced_start(guard_t *m) {
-  if (m->busy) {
-    guard__halt(m, DETENT_FAULT_REENTRY);
-    return;
+  if (m->active[0] == GUARD_ST_INVESTIGATING) {
+    detent_time_pass(&m->in.investigating.hosted_time, dt);
+  } else if (m->active[0] == GUARD_ST_CHASING) {
+    m->in.chasing.wait_left = detent_time_sub(m->in.chasing.wait_left, dt);
   }
-  if (guard_is_running(m)) {
-    return;
+  m->fresh[0] = false;
+  if (m->active[0] == GUARD_ST_ALARM) {
+    m->in.alarm.work = DETENT_RUNNING;
   }
-  if (m->active[0] != GUARD_NO_STATE || m->result == DETENT_FAULTED) {
-    guard_stop(m);
-  }
-  guard_forget(m);
-  m->result = DETENT_RUNNING;
-  m->fault_code = 0;
-  m->busy = true;
-  guard_enter_first_states(m);
-  guard_settle(m);
-  m->busy = false;
-}
-
-/* One scan of the rows of a tick. Answers whether it took a row with a target. */
-static bool guard_scan(guard_t *m) {
-  const bool took = guard_try_tick_rows(m) == DETENT_HANDLED;
-  guard_settle(m);
-  return took;
-}
-
-static void guard_run_tick(guard_t *m, uint32_t dt) {
-  guard_advance_states(m, dt);
   m->work_ended = false;
-  bool took = guard_scan(m);
-  if (m->result != DETENT_RUNNING) {
-    return;
+  detent_outcome outcome = guard_try_tick(m);
+  if (m->gate != 0) {
+    (void)guard_run_work(m);
   }
-  guard_work_states(m);
-  guard_settle(m);
-  if (m->work_ended && m->result == DETENT_RUNNING && !took) {
-    took = guard_scan(m);
+  if (m->work_ended && m->gate != 0) {
+    if (outcome != DETENT_HANDLED) {
+      outcome = guard_try_tick(m);
+    }
   }
-  if (!took) {
-    guard_complete_states(m);
-  }
-}
-
-static void guard_untraced_tick(guard_t *m, uint32_t dt) {
-  if (m->busy) {
-    guard__halt(m, DETENT_FAULT_REENTRY);
-  }
-  if (guard_is_running(m)) {
-    m->busy = true;
-    guard_run_tick(m, dt);
-    m->busy = false;
+  if (outcome != DETENT_HANDLED && m->gate != 0) {
+    (void)guard_complete(m);
   }
 }
 
-uint32_t guard_next_deadline(const guard_t *m) {
-  if (!guard_is_running(m)) {
-    return DETENT_NEVER;
-  }
-  return guard_states_deadline(m);
+void guard_tick(guard_t *m, uint32_t dt) {
+  const bool is_recorded = guard_record_call(m, DETENT_TRACE_CALL_TICK, dt);
+  guard_untraced_tick(m, dt);
+  guard_record_end(m, is_recorded, DETENT_IGNORED);
 }
 
-void guard_tick_all(guard_t *machines, size_t count, uint32_t dt) {
-  for (size_t i = 0; i < count; i++) {
-    guard_tick(&machines[i], dt);
-  }
+void guard_fault(guard_t *m, int32_t code) {
+  const bool is_recorded = guard_record_call(m, DETENT_TRACE_CALL_FAULT, detent_as_u32(code));
+  guard_untraced_fault(m, code);
+  guard_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
+void guard_set_authority(guard_t *m, guard_authority_t authority) {
+  const bool is_recorded = guard_record_call(m, DETENT_TRACE_CALL_AUTHORITY, authority);
+  guard_untraced_set_authority(m, authority);
+  guard_record_end(m, is_recorded, DETENT_IGNORED);
 }
 
 bool guard_is(const guard_t *m, guard_state_t state) {
-  return state < GUARD_STATE_COUNT && guard__is_active(m, state);
+  return state < GUARD_STATE_COUNT && guard_is_active(m, state);
 }
 
 guard_state_t guard_state(const guard_t *m) {
   return m->active[0];
 }
 
-static const char *const DETENT_ROM guard_state_names[] = {
+static const char *const DETENT_ROM guard_state_names[GUARD_STATE_COUNT] = {
   [GUARD_ST_ON_DUTY] = "on_duty",
   [GUARD_ST_PATROLLING] = "patrolling",
   [GUARD_ST_INVESTIGATING] = "investigating",
@@ -1895,7 +1855,7 @@ const char *guard_state_name(guard_state_t state) {
   return state < GUARD_STATE_COUNT ? DETENT_READ(guard_state_names[state]) : "";
 }
 
-static const char *const DETENT_ROM guard_event_names[] = {
+static const char *const DETENT_ROM guard_event_names[GUARD_EVENT_COUNT] = {
   [GUARD_EV_HIT] = "hit",
   [GUARD_EV_CLUE] = "clue",
   [GUARD_EV_ALL_CLEAR] = "all_clear",
@@ -1907,39 +1867,96 @@ const char *guard_event_name(guard_event event) {
   return event < GUARD_EVENT_COUNT ? DETENT_READ(guard_event_names[event]) : "";
 }
 
-typedef struct {
-  guard_state_t state;
-  guard_event event; /* GUARD_EVENT_COUNT for `on *` */
-} guard_taker;
-
-static const DETENT_ROM guard_taker guard_takers[] = {
-  {GUARD_ST_ON_DUTY, GUARD_EV_HIT},
-  {GUARD_ST_CHASING, GUARD_EV_CAUGHT},
-  {GUARD_ST_CHASING, GUARD_EV_ESCAPED},
-  {GUARD_ST_ALARM, GUARD_EV_ALL_CLEAR},
-};
-
-static bool guard_has_row(const guard_t *m, guard_event event) {
-  for (size_t i = 0; i < sizeof guard_takers / sizeof guard_takers[0]; i++) {
-    const guard_event taken = DETENT_READ(guard_takers[i].event);
-    const guard_state_t state = DETENT_READ(guard_takers[i].state);
-    if ((taken == event || taken == GUARD_EVENT_COUNT) && (state == GUARD_NO_STATE || guard_is(m, state))) {
+bool guard_can(const guard_t *m, guard_event event) {
+  if (event >= GUARD_EVENT_COUNT || !(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+    return false;
+  }
+  if (event == GUARD_EV_CLUE) {
+    if (m->active[0] == GUARD_ST_INVESTIGATING && search_can(&m->in.investigating.hosted, SEARCH_EV_CLUE)) {
       return true;
     }
   }
-  return false;
+  return guard_has_row(m, event);
 }
 
-bool guard_can(const guard_t *m, guard_event event) {
-  if (event >= GUARD_EVENT_COUNT || !guard_is_running(m)) {
-    return false;
+uint32_t guard_next_deadline(const guard_t *m) {
+  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+    return DETENT_NEVER;
   }
-  return guard_has_row(m, event) || guard_guest_can(m, event);
+  uint32_t soonest = DETENT_NEVER;
+  soonest = detent_time_min(soonest, (m->active[0] != GUARD_ST_DEAD && m->vars.health <= 0) ? 0U : UINT32_MAX);
+  if (m->active[0] < GUARD_ST_CHASING) {
+    if (m->active[0] == GUARD_ST_PATROLLING) {
+      soonest = detent_time_min(soonest, m->in.patrolling.work == DETENT_RUNNING ? 0U : UINT32_MAX);
+      soonest = detent_time_min(soonest, (m->authority == GUARD_AUTH_SERVER && m->vars.noise_heard && m->vars.alarm_ready) ? 0U : UINT32_MAX);
+      soonest = detent_time_min(soonest, (m->vars.noise_heard || m->vars.at_post) ? 0U : UINT32_MAX);
+      soonest = detent_time_min(soonest, m->in.patrolling.work == DETENT_SUCCESS ? 0U : UINT32_MAX);
+      soonest = detent_time_min(soonest, m->in.patrolling.work == DETENT_FAILURE ? 0U : UINT32_MAX);
+    } else if (m->active[0] == GUARD_ST_INVESTIGATING) {
+      soonest = detent_time_min(soonest, m->in.investigating.work == DETENT_RUNNING ? (search_result(&m->in.investigating.hosted) == DETENT_RUNNING ? detent_time_sub(search_next_deadline(&m->in.investigating.hosted), m->in.investigating.hosted_time) : 0U) : UINT32_MAX);
+      soonest = detent_time_min(soonest, m->in.investigating.work == DETENT_SUCCESS ? 0U : UINT32_MAX);
+      soonest = detent_time_min(soonest, m->in.investigating.work == DETENT_FAILURE ? 0U : UINT32_MAX);
+    }
+  } else if (m->active[0] == GUARD_ST_CHASING) {
+    soonest = detent_time_min(soonest, m->in.chasing.work == DETENT_RUNNING ? (m->in.chasing.running == 3 ? m->in.chasing.wait_left : 0U) : UINT32_MAX);
+    soonest = detent_time_min(soonest, m->in.chasing.work == DETENT_SUCCESS ? 0U : UINT32_MAX);
+    soonest = detent_time_min(soonest, m->in.chasing.work == DETENT_FAILURE ? 0U : UINT32_MAX);
+  } else if (m->active[0] == GUARD_ST_ALARM) {
+    soonest = 0U;
+  } else if (m->active[0] == GUARD_ST_ESCORTING) {
+    soonest = 0U;
+  }
+  return soonest;
 }
 
-static void guard_untraced_set_authority(guard_t *m, guard_authority_t authority) {
-  if (authority < GUARD_AUTHORITY_COUNT) {
-    m->authority = authority;
+detent_result guard_result(const guard_t *m) {
+  return m->result;
+}
+
+int32_t guard_fault_code(const guard_t *m) {
+  return m->fault_code;
+}
+
+const char *guard_action(const guard_t *m) {
+  const char *label = "";
+  if (m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U) {
+    if (m->active[0] < GUARD_ST_CHASING) {
+      if (m->active[0] == GUARD_ST_PATROLLING) {
+        label = "walk the beat";
+      } else if (m->active[0] == GUARD_ST_INVESTIGATING) {
+        label = "search the area";
+      }
+    } else if (m->active[0] == GUARD_ST_CHASING) {
+      label = "chase the intruder";
+    } else if (m->active[0] == GUARD_ST_ALARM) {
+      label = "ring the bell";
+    } else if (m->active[0] == GUARD_ST_ESCORTING) {
+      label = "escort the prisoner";
+    }
+  }
+  return label;
+}
+
+static void guard_come_to_rest(guard_t *m) {
+  if (m->active[0] != GUARD_NO_STATE && m->result == DETENT_RUNNING) {
+    m->gate = GUARD_EVENT_COUNT;
+    m->pending = 0;
+  }
+}
+
+static void guard_default_investigating_hosted(guard_t *m) {
+  search_init(&m->in.investigating.hosted);
+}
+
+void guard_feed(guard_t *m, const guard_event *events, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    (void)guard_send(m, events[i]);
+  }
+}
+
+void guard_tick_all(guard_t *machines, size_t count, uint32_t dt) {
+  for (size_t i = 0; i < count; i++) {
+    guard_tick(&machines[i], dt);
   }
 }
 
@@ -2006,43 +2023,9 @@ const char *guard_cause(const guard_t *m) {
   return DETENT_READ(guard_causes[DETENT_READ(guard_row_infos[m->trace.last_row].first_cause) + m->trace.last_cause]);
 }
 
-const char *guard_action(const guard_t *m) {
-  return guard_is_running(m) ? guard_states_action(m) : "";
-}
-
 void guard_trace_to(guard_t *m, detent_trace_sink trace_sink, void *context) {
   m->trace.sink = trace_sink;
   m->trace.context = context;
-}
-
-void guard_start(guard_t *m) {
-  const bool is_recorded = guard_record_call(m, DETENT_TRACE_CALL_START, 0U);
-  guard_untraced_start(m);
-  guard_record_end(m, is_recorded, DETENT_IGNORED);
-}
-
-void guard_stop(guard_t *m) {
-  const bool is_recorded = guard_record_call(m, DETENT_TRACE_CALL_STOP, 0U);
-  guard_untraced_stop(m);
-  guard_record_end(m, is_recorded, DETENT_IGNORED);
-}
-
-void guard_tick(guard_t *m, uint32_t dt) {
-  const bool is_recorded = guard_record_call(m, DETENT_TRACE_CALL_TICK, dt);
-  guard_untraced_tick(m, dt);
-  guard_record_end(m, is_recorded, DETENT_IGNORED);
-}
-
-void guard_set_authority(guard_t *m, guard_authority_t authority) {
-  const bool is_recorded = guard_record_call(m, DETENT_TRACE_CALL_AUTHORITY, authority);
-  guard_untraced_set_authority(m, authority);
-  guard_record_end(m, is_recorded, DETENT_IGNORED);
-}
-
-void guard_fault(guard_t *m, int32_t code) {
-  const bool is_recorded = guard_record_call(m, DETENT_TRACE_CALL_FAULT, (uint32_t)code);
-  guard__halt(m, code);
-  guard_record_end(m, is_recorded, DETENT_IGNORED);
 }
 
 void guard_record_to(guard_t *m, detent_recorder *recorder) {
@@ -2055,9 +2038,6 @@ void guard_record_to(guard_t *m, detent_recorder *recorder) {
     }
   }
 }
-
-#include "detent_snapshot_load.h"
-#include "detent_snapshot_save.h"
 
 static const DETENT_ROM detent_saved_state guard_saved_states[] = {
   [GUARD_ST_ON_DUTY] = {0xAE055719U, GUARD_NO_STATE, GUARD_ST_ESCORTING, 0, 0},
@@ -2077,16 +2057,16 @@ static const DETENT_ROM detent_saved_field guard_saved_fields[] = {
   {0x1DBAC5B7U, DETENT_PLACE(guard_t, vars.intruder_visible), GUARD_NO_STATE, DETENT_SAVED_BOOL, DETENT_WHILE_ANY, 0, 0},
   {0xC99B10C7U, DETENT_PLACE(guard_t, vars.health), GUARD_NO_STATE, DETENT_SAVED_SIGNED, DETENT_WHILE_ANY, 0, 0},
   {0xAA6BF193U, DETENT_PLACE(guard_t, authority), GUARD_NO_STATE, DETENT_SAVED_NAME, DETENT_WHILE_ANY, 0, 2},
-  {0xFFC473EDU, DETENT_PLACE(guard_t, lane0.patrolling.work), GUARD_ST_PATROLLING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 2, 3},
-  {0x059C7B7FU, DETENT_PLACE(guard_t, lane0.patrolling.running), GUARD_ST_PATROLLING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 5, 2},
-  {0xBE7757D9U, DETENT_PLACE(guard_t, lane0.investigating.work), GUARD_ST_INVESTIGATING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 2, 3},
-  {0xDD24B0F9U, DETENT_PLACE(guard_t, lane0.investigating.hosted_time), GUARD_ST_INVESTIGATING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xFFFAB4A0U, DETENT_PLACE(guard_t, lane0.chasing.work), GUARD_ST_CHASING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 2, 3},
-  {0x7F48AF8CU, DETENT_PLACE(guard_t, lane0.chasing.running), GUARD_ST_CHASING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 7, 5},
-  {0xC60D8C48U, DETENT_PLACE(guard_t, lane0.chasing.wait_left), GUARD_ST_CHASING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xB2DE9354U, DETENT_PLACE(guard_t, lane0.alarm.work), GUARD_ST_ALARM, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 2, 3},
-  {0x733A364DU, DETENT_PLACE(guard_t, lane0.escorting.work), GUARD_ST_ESCORTING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 2, 3},
-  {0x3697D35FU, DETENT_PLACE(guard_t, lane0.escorting.running), GUARD_ST_ESCORTING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 12, 2},
+  {0xFFC473EDU, DETENT_PLACE(guard_t, in.patrolling.work), GUARD_ST_PATROLLING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 2, 3},
+  {0x059C7B7FU, DETENT_PLACE(guard_t, in.patrolling.running), GUARD_ST_PATROLLING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 5, 2},
+  {0xBE7757D9U, DETENT_PLACE(guard_t, in.investigating.work), GUARD_ST_INVESTIGATING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 2, 3},
+  {0xDD24B0F9U, DETENT_PLACE(guard_t, in.investigating.hosted_time), GUARD_ST_INVESTIGATING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0xFFFAB4A0U, DETENT_PLACE(guard_t, in.chasing.work), GUARD_ST_CHASING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 2, 3},
+  {0x7F48AF8CU, DETENT_PLACE(guard_t, in.chasing.running), GUARD_ST_CHASING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 7, 5},
+  {0xC60D8C48U, DETENT_PLACE(guard_t, in.chasing.wait_left), GUARD_ST_CHASING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0xB2DE9354U, DETENT_PLACE(guard_t, in.alarm.work), GUARD_ST_ALARM, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 2, 3},
+  {0x733A364DU, DETENT_PLACE(guard_t, in.escorting.work), GUARD_ST_ESCORTING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 2, 3},
+  {0x3697D35FU, DETENT_PLACE(guard_t, in.escorting.running), GUARD_ST_ESCORTING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 12, 2},
 };
 
 static const DETENT_ROM detent_saved_field guard_saved_params[] = {
@@ -2145,49 +2125,48 @@ static const DETENT_ROM detent_schema guard_schema = {
 };
 
 size_t guard_save(const guard_t *m, void *buffer, size_t size) {
-  if (m->busy) {
+  if (guard_is_busy(m)) {
     return 0;
   }
   detent_saving out;
   detent_save_begin(&out, &guard_schema, m, buffer, size);
   if (detent_save_open_guest(&out, 0x98DA479FU, GUARD_ST_INVESTIGATING)) {
-    detent_save_close_guest(&out, search_save(&m->lane0.investigating.hosted, &out.bytes[out.at], size - out.at));
+    detent_save_close_guest(&out, search_save(&m->in.investigating.hosted, &out.bytes[out.at], size - out.at));
   }
   return detent_save_end(&out);
 }
 
 /* Gives `m` what is not among the snapshot's own fields, and answers whether it can run. */
 static bool guard_complete_load(guard_t *m, const guard_t *old, detent_loading *in) {
-  if (detent_is_working(in, m, GUARD_ST_PATROLLING) && m->lane0.patrolling.running != 0U && m->lane0.patrolling.work != DETENT_RUNNING) {
+  if (detent_is_working(in, m, GUARD_ST_PATROLLING) && m->in.patrolling.running != 0U && m->in.patrolling.work != DETENT_RUNNING) {
     return false;
   }
   if (detent_is_working(in, m, GUARD_ST_INVESTIGATING)) {
     if (detent_is_working(in, old, GUARD_ST_INVESTIGATING)) {
-      detent_copy(&m->lane0.investigating.hosted, &old->lane0.investigating.hosted, sizeof m->lane0.investigating.hosted);
+      detent_copy(&m->in.investigating.hosted, &old->in.investigating.hosted, sizeof m->in.investigating.hosted);
     } else {
-      search_init(&m->lane0.investigating.hosted);
+      guard_default_investigating_hosted(m);
     }
-    if (!detent_load_find(in, 0x98DA479FU) || !search_load(&m->lane0.investigating.hosted, in->found.contents.bytes, in->found.contents.size)) {
+    if (!detent_load_find(in, 0x98DA479FU) || !search_load(&m->in.investigating.hosted, in->found.contents.bytes, in->found.contents.size)) {
       return false;
     }
-    const detent_result result = search_result(&m->lane0.investigating.hosted);
-    const bool agrees = m->lane0.investigating.work == DETENT_RUNNING || m->lane0.investigating.work == result;
-    if (search_state(&m->lane0.investigating.hosted) == SEARCH_NO_STATE || result == DETENT_FAULTED || !agrees) {
+    const detent_result result = search_result(&m->in.investigating.hosted);
+    const bool agrees = m->in.investigating.work == DETENT_RUNNING || m->in.investigating.work == result;
+    if (search_state(&m->in.investigating.hosted) == SEARCH_NO_STATE || result == DETENT_FAULTED || !agrees) {
       return false;
     }
   }
-  if (detent_is_working(in, m, GUARD_ST_CHASING) && m->lane0.chasing.running != 0U && m->lane0.chasing.work != DETENT_RUNNING) {
+  if (detent_is_working(in, m, GUARD_ST_CHASING) && m->in.chasing.running != 0U && m->in.chasing.work != DETENT_RUNNING) {
     return false;
   }
-  if (detent_is_working(in, m, GUARD_ST_ESCORTING) && m->lane0.escorting.running != 0U && m->lane0.escorting.work != DETENT_RUNNING) {
+  if (detent_is_working(in, m, GUARD_ST_ESCORTING) && m->in.escorting.running != 0U && m->in.escorting.work != DETENT_RUNNING) {
     return false;
   }
   return true;
 }
 
 bool guard_load(guard_t *m, const void *buffer, size_t size) {
-  if (m->busy) {
-    guard__halt(m, DETENT_FAULT_REENTRY);
+  if (guard_refuse_hook(m)) {
     return false;
   }
   guard_t loaded;
@@ -2199,6 +2178,7 @@ bool guard_load(guard_t *m, const void *buffer, size_t size) {
   }
   loaded.trace.recorder = m->trace.instance == 0U ? m->trace.recorder : NULL;
   loaded.trace.has_run = true;
+  guard_come_to_rest(&loaded);
   detent_copy(m, &loaded, sizeof loaded);
   guard_record_afresh(m, DETENT_TRACE_CALL_LOAD, 0U);
   return true;

@@ -5,7 +5,7 @@
 #include "detent.h"
 #include "detent_trace.h"
 
-#if DETENT_ABI != 1
+#if DETENT_ABI != 2
 #error "this file and detent.h are from different releases of Detent; build every spec again"
 #endif
 
@@ -40,44 +40,26 @@ typedef struct {
 
 /* An instance is plain data: copy it or keep it anywhere. Only `vars` is for you to touch. */
 struct search_instance {
+  search_state_t active[1]; /* the innermost active state of each concurrent region */
+  DETENT_ALONE(uint8_t) gate; /* the number of events while it can take one at once, else 0 */
+  uint8_t pending; /* why a call cannot simply end; 0 if it can */
+  detent_result result;
+  int32_t fault_code;
   struct {
     uint8_t spots;
   } vars;
+  uint32_t elapsed[1]; /* the clocks of the active states that have timers */
   struct {
-    struct {
-      uint32_t every_clock;
-    } searching;
-  } lane0;
-  int32_t fault_code;
-  detent_result result;
-  bool busy; /* in a call that may run hooks */
-  struct {
-    search_message items[16];
-    uint8_t first;
     uint8_t count;
+    uint8_t first;
+    search_message items[16];
   } queue;
-  search_state_t active[1]; /* the innermost active state of each concurrent region */
   detent_trace trace;
+  search_state_t recorded_active[1];
   struct {
     uint8_t spots;
   } recorded_vars;
-  search_state_t recorded_active[1];
 };
-
-/* DETENT_RUNNING until the machine ends or faults. */
-detent_result search_result(const search_t *m);
-
-/* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
-void search_fault(search_t *m, int32_t code);
-
-/* Why the machine faulted: a DETENT_FAULT_ constant, or the code given to search_fault. */
-int32_t search_fault_code(const search_t *m);
-
-/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
-detent_outcome search_send(search_t *m, search_event event);
-
-/* The same as sending each event in turn. */
-void search_feed(search_t *m, const search_event *events, size_t count);
 
 /* Gives the variables their defaults. It runs no action. */
 void search_init(search_t *m);
@@ -88,14 +70,14 @@ void search_start(search_t *m);
 /* Leaves every state, and drops whatever waits. A faulted machine stays as it is. */
 void search_stop(search_t *m);
 
+/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
+detent_outcome search_send(search_t *m, search_event event);
+
 /* Lets `dt` milliseconds pass, then runs timers, polled rows, work and requests. */
 void search_tick(search_t *m, uint32_t dt);
 
 /* How many milliseconds may pass before a tick has anything to do, or DETENT_NEVER. */
 uint32_t search_next_deadline(const search_t *m);
-
-/* The same as ticking each machine, in any order. */
-void search_tick_all(search_t *machines, size_t count, uint32_t dt);
 
 /* True for an active leaf and its ancestors. */
 bool search_is(const search_t *m, search_state_t state);
@@ -109,6 +91,21 @@ const char *search_event_name(search_event event);
 
 /* Whether the event is not blocked and an active state has a row for it. No condition is evaluated. */
 bool search_can(const search_t *m, search_event event);
+
+/* DETENT_RUNNING until the machine ends or faults. */
+detent_result search_result(const search_t *m);
+
+/* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
+void search_fault(search_t *m, int32_t code);
+
+/* Why the machine faulted: a DETENT_FAULT_ constant, or the code given to search_fault. */
+int32_t search_fault_code(const search_t *m);
+
+/* The same as sending each event in turn. */
+void search_feed(search_t *m, const search_event *events, size_t count);
+
+/* The same as ticking each machine, in any order. */
+void search_tick_all(search_t *machines, size_t count, uint32_t dt);
 
 /* The label of the last row taken, or its text if it has none; "" before the first. */
 const char *search_last_row(const search_t *m);
@@ -145,7 +142,7 @@ bool search_load(search_t *m, const void *buffer, size_t size);
 
 /* Each header that needs this machine declares it; the first one counts. */
 #ifndef DETENT_MACHINE_guard
-#define DETENT_MACHINE_guard 16
+#define DETENT_MACHINE_guard 18
 
 typedef struct guard_instance guard_t;
 
@@ -192,6 +189,15 @@ typedef struct {
 
 /* An instance is plain data: copy it or keep it anywhere. Only `vars` is for you to touch. */
 struct guard_instance {
+  guard_state_t active[1]; /* the innermost active state of each concurrent region */
+  DETENT_ALONE(uint8_t) gate; /* the number of events while it can take one at once, else 0 */
+  uint8_t pending; /* why a call cannot simply end; 0 if it can */
+  detent_result result;
+  int32_t fault_code;
+  uint8_t authority;
+  bool work_ended; /* in this tick */
+  guard_args args; /* of the event being handled */
+  bool fresh[1]; /* the active states with work that were entered in this tick */
   struct {
     bool noise_heard;
     bool at_post;
@@ -199,48 +205,37 @@ struct guard_instance {
     bool intruder_visible;
     int32_t health;
   } vars;
-  union { /* states that are never active together */
+  union {
     struct {
       detent_result work;
       uint8_t running;
-      bool fresh;
       uint8_t when_2_cause;
     } patrolling;
     struct {
       search_t hosted;
       uint32_t hosted_time;
       detent_result work;
-      bool fresh;
     } investigating;
     struct {
       uint32_t wait_left;
       detent_result work;
       uint8_t running;
-      bool fresh;
     } chasing;
     struct {
       detent_result work;
-      bool fresh;
     } alarm;
     struct {
       detent_result work;
       uint8_t running;
-      bool fresh;
     } escorting;
-  } lane0;
-  int32_t fault_code;
-  detent_result result;
-  bool busy; /* in a call that may run hooks */
-  guard_args args; /* of the event being handled */
+  } in;
   struct {
-    guard_message items[16];
-    uint8_t first;
     uint8_t count;
+    uint8_t first;
+    guard_message items[16];
   } queue;
-  guard_state_t active[1]; /* the innermost active state of each concurrent region */
-  bool work_ended; /* in this tick */
-  guard_authority_t authority;
   detent_trace trace;
+  guard_state_t recorded_active[1];
   struct {
     bool noise_heard;
     bool at_post;
@@ -248,24 +243,7 @@ struct guard_instance {
     bool intruder_visible;
     int32_t health;
   } recorded_vars;
-  guard_state_t recorded_active[1];
 };
-
-/* DETENT_RUNNING until the machine ends or faults. */
-detent_result guard_result(const guard_t *m);
-
-/* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
-void guard_fault(guard_t *m, int32_t code);
-
-/* Why the machine faulted: a DETENT_FAULT_ constant, or the code given to guard_fault. */
-int32_t guard_fault_code(const guard_t *m);
-
-/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
-detent_outcome guard_send(guard_t *m, guard_event event);
-detent_outcome guard_send_hit(guard_t *m, int32_t damage);
-
-/* The same as sending each event in turn. */
-void guard_feed(guard_t *m, const guard_event *events, size_t count);
 
 /* Gives the variables their defaults. It runs no action. */
 void guard_init(guard_t *m);
@@ -276,14 +254,15 @@ void guard_start(guard_t *m);
 /* Leaves every state, and drops whatever waits. A faulted machine stays as it is. */
 void guard_stop(guard_t *m);
 
+/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
+detent_outcome guard_send(guard_t *m, guard_event event);
+detent_outcome guard_send_hit(guard_t *m, int32_t damage);
+
 /* Lets `dt` milliseconds pass, then runs timers, polled rows, work and requests. */
 void guard_tick(guard_t *m, uint32_t dt);
 
 /* How many milliseconds may pass before a tick has anything to do, or DETENT_NEVER. */
 uint32_t guard_next_deadline(const guard_t *m);
-
-/* The same as ticking each machine, in any order. */
-void guard_tick_all(guard_t *machines, size_t count, uint32_t dt);
 
 /* True for an active leaf and its ancestors. */
 bool guard_is(const guard_t *m, guard_state_t state);
@@ -298,8 +277,23 @@ const char *guard_event_name(guard_event event);
 /* Whether the event is not blocked and an active state has a row for it. No condition is evaluated. */
 bool guard_can(const guard_t *m, guard_event event);
 
+/* DETENT_RUNNING until the machine ends or faults. */
+detent_result guard_result(const guard_t *m);
+
+/* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
+void guard_fault(guard_t *m, int32_t code);
+
+/* Why the machine faulted: a DETENT_FAULT_ constant, or the code given to guard_fault. */
+int32_t guard_fault_code(const guard_t *m);
+
 /* Rows that read a variable which this authority may not read are passed over. */
 void guard_set_authority(guard_t *m, guard_authority_t authority);
+
+/* The same as sending each event in turn. */
+void guard_feed(guard_t *m, const guard_event *events, size_t count);
+
+/* The same as ticking each machine, in any order. */
+void guard_tick_all(guard_t *machines, size_t count, uint32_t dt);
 
 /* The label of the last row taken, or its text if it has none; "" before the first. */
 const char *guard_last_row(const guard_t *m);
@@ -335,7 +329,7 @@ size_t guard_save(const guard_t *m, void *buffer, size_t size);
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
 bool guard_load(guard_t *m, const void *buffer, size_t size);
 
-#elif DETENT_MACHINE_guard != 16
+#elif DETENT_MACHINE_guard != 18
 #error "the machine guard was built twice, with different options"
 #endif
 

@@ -3,7 +3,7 @@
 #ifndef DETENT_MAILBOX_H
 #define DETENT_MAILBOX_H
 
-#if defined(DETENT_ABI) && (DETENT_ABI != 1)
+#if defined(DETENT_ABI) && (DETENT_ABI != 2)
 #error "this file and detent.h are from different releases of Detent; build every spec again"
 #endif
 

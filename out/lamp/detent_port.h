@@ -5,7 +5,7 @@
 
 #include "detent.h"
 
-#if DETENT_ABI != 1
+#if DETENT_ABI != 2
 #error "this file and detent.h are from different releases of Detent; build every spec again"
 #endif
 
@@ -39,16 +39,53 @@ static inline void *detent_read_rom(void *to, const void *from, size_t size) {
 /* Hides how a value was made, so that the compiler does not rework that into something slower. */
 #define DETENT_OPAQUE(value) __asm__("" : "+r"(value))
 /* Keeps small updates from being packed into vector registers, which takes longer than it saves. */
-#define DETENT_SINGLY(update)                                                                                          \
-  do {                                                                                                                 \
-    update;                                                                                                            \
-    __asm__ volatile("" : : : "memory");                                                                               \
-  } while (false)
+#define DETENT_KEEP_APART() __asm__ volatile("" : : : "memory")
+/* Keeps a function that is seldom called out of its callers, which then need no stack frame for it. */
+#define DETENT_APART __attribute__((__noinline__))
 #else
-#define DETENT_SINGLY(update) (void)(update)
+#define DETENT_KEEP_APART() ((void)0)
+#define DETENT_APART
 #define DETENT_INLINE inline
 #define DETENT_SELDOM(condition) (condition)
 #define DETENT_OPAQUE(value) ((void)(value))
+#endif
+
+/* The bits of an instance's `pending`: something waits, the machine is settling, or it is not running. */
+#define DETENT_WAITING 1U
+#define DETENT_SETTLING 2U
+#define DETENT_STOPPED 4U
+
+#define DETENT_HAS_FAULTED(m) DETENT_SELDOM((m)->result == DETENT_FAULTED)
+/* While rows are tried the result is DETENT_RUNNING, which is 0, or DETENT_FAULTED. So each of these is one test,
+   as long as the compiler reads the result afresh for the next. */
+static inline bool detent_afresh(void) {
+  DETENT_KEEP_APART();
+  return true;
+}
+#define DETENT_YES_OR_FAULTED(m, answer) (DETENT_SELDOM((detent_result)(answer) != (m)->result) && detent_afresh())
+#define DETENT_NO_OR_FAULTED(m, answer) (DETENT_SELDOM((detent_result)(answer) <= (m)->result) && detent_afresh())
+
+/* Advances a clock, which stops at its end. A branch that is never taken costs less than a conditional move. */
+static inline void detent_time_pass(uint32_t *clock, uint32_t dt) {
+  *clock += dt;
+  if (DETENT_SELDOM(*clock < dt)) {
+    DETENT_KEEP_APART();
+    *clock = UINT32_MAX;
+  }
+}
+
+#define DETENT_LENGTH(table) ((unsigned)(sizeof(table) / sizeof((table)[0])))
+#define DETENT_ZERO(m) detent_zero((m), sizeof *(m))
+
+/* A link in a chain of tests. Left alone, gcc makes the chain a table that needs a helper from its library. */
+#if DETENT_GNU
+#define DETENT_UP_TO(number, last)                                                                                     \
+  (__extension__({                                                                                                     \
+    __asm__ volatile("");                                                                                              \
+    (number) <= (unsigned)(last);                                                                                      \
+  }))
+#else
+#define DETENT_UP_TO(number, last) ((number) <= (unsigned)(last))
 #endif
 
 /* A condition as one bit of a word, worked out without a branch. */
@@ -60,14 +97,14 @@ static inline uint32_t detent_bit(bool condition, unsigned position) {
 
 /* Jump targets that share a fetch block share a branch predictor's entries. */
 #if DETENT_GNU && !defined(__OPTIMIZE_SIZE__) && (defined(__x86_64__) || defined(__aarch64__))
-#define DETENT_HANDLER __attribute__((__aligned__(32)))
+#define DETENT_HANDLER __attribute__((__aligned__(64)))
 #else
 #define DETENT_HANDLER
 #endif
 
 /* Gives every cell of a table a default, which the entries after it replace. In plain C, such cells stay null. */
 #if DETENT_GNU
-#define DETENT_IS_FILLED true
+#define DETENT_CELL(cell, otherwise) (cell)
 #define DETENT_FILL(rows, columns, entry) [0 ...(rows) - 1][0 ...(columns) - 1] = (entry),
 #if defined(__clang__)
 #pragma clang diagnostic ignored "-Winitializer-overrides"
@@ -76,7 +113,7 @@ static inline uint32_t detent_bit(bool condition, unsigned position) {
 #endif
 #define DETENT_FILLED __extension__
 #else
-#define DETENT_IS_FILLED false
+#define DETENT_CELL(cell, otherwise) (((cell) != NULL) ? (cell) : (otherwise))
 #define DETENT_FILL(rows, columns, entry)
 #define DETENT_FILLED
 #endif

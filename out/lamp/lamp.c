@@ -4,636 +4,467 @@
 #include "detent_mailbox.h"
 #include "detent_math.h"
 #include "detent_port.h"
-#include "detent_tables.h"
-
-/* After the events come the triggers that only the machine itself makes. */
-enum {
-  lamp__on_always = LAMP_EVENT_COUNT,
-  lamp__on_tick,
-  lamp__on_wildcard,
-};
-
-static void lamp__halt(lamp_t *m, int32_t code) {
-  if (m->result != DETENT_FAULTED) {
-    m->result = DETENT_FAULTED;
-    m->fault_code = code;
-  }
-}
-
-static bool lamp_is_running(const lamp_t *m) {
-  return m->result == DETENT_RUNNING && (m->busy || m->active[0] != LAMP_NO_STATE);
-}
-
-static void lamp_raise(lamp_t *m, lamp_message message) {
-  if (m->queue.count == 2U) {
-    lamp__halt(m, DETENT_FAULT_QUEUE);
-    return;
-  }
-  const unsigned end = (unsigned)m->queue.first + m->queue.count;
-  m->queue.items[end < 2U ? end : end - 2U] = message;
-  m->queue.count++;
-}
-
-static lamp_message lamp_take_raised(lamp_t *m) {
-  const lamp_message message = m->queue.items[m->queue.first];
-  m->queue.first = (uint8_t)(m->queue.first == 1U ? 0U : m->queue.first + 1U);
-  m->queue.count--;
-  return message;
-}
-
-enum {
-  lamp__root = LAMP_NO_STATE,
-  lamp__first_group,
-  lamp__event_count = LAMP_EVENT_COUNT,
-  lamp__slot_count = 2,
-};
-
-enum {
-  lamp_released_on_edge_row,
-  lamp_closing_on_edge_row,
-  lamp_closing_after_row,
-  lamp_closing_after_2_row,
-  lamp_pressed_after_row,
-  lamp_steady_on_edge_row,
-  lamp_opening_on_edge_row,
-  lamp_opening_after_row,
-  lamp_opening_after_2_row,
-  lamp_led_on_long_press_row,
-  lamp_off_on_click_row,
-  lamp_shining_on_click_row,
-  lamp_shining_after_row,
-  lamp_blinking_every_row,
-  lamp_blinking_on_click_row,
-};
-
-enum {
-  lamp_no_action,
-  lamp_pressed_after_action_op,
-  lamp_opening_after_2_action_op,
-  lamp_blinking_every_action_op,
-  lamp_enter_closing_op,
-  lamp_enter_pressed_op,
-  lamp_enter_opening_op,
-  lamp_enter_off_op,
-  lamp_enter_shining_op,
-  lamp_enter_blinking_op,
-};
-
-static void lamp__act(lamp_t *m, unsigned op);
-
-enum {
-  lamp_no_guard,
-  lamp_closing_after_guard_op,
-  lamp_closing_after_2_guard_op,
-  lamp_pressed_after_guard_op,
-  lamp_opening_after_guard_op,
-  lamp_opening_after_2_guard_op,
-  lamp_shining_after_guard_op,
-  lamp_blinking_every_guard_op,
-};
-
-static bool lamp__test(lamp_t *m, unsigned op);
+#include "detent_snapshot_load.h"
+#include "detent_snapshot_save.h"
 
 typedef struct {
-  lamp_state_t parent;
-  lamp_state_t last;
+  uint8_t last;
   uint8_t slot;
-  uint8_t width;
-  uint8_t kind;
-  uint8_t initial;
-  uint8_t enter;
-  uint8_t rows;
-  uint8_t row_count;
-} lamp__state;
+} lamp_state_entry;
 
-static const DETENT_ROM lamp__state lamp__states[] = {
-  [LAMP_ST_BUTTON] = {.parent = LAMP_NO_STATE, .last = LAMP_ST_OPENING, .width = 1, .kind = DETENT_RESTART, .initial = LAMP_NO_STATE},
-  [LAMP_ST_RELEASED] = {.parent = LAMP_ST_BUTTON, .last = LAMP_ST_RELEASED, .width = 1, .rows = lamp_released_on_edge_row, .row_count = 1},
-  [LAMP_ST_CLOSING] = {.parent = LAMP_ST_BUTTON, .last = LAMP_ST_CLOSING, .width = 1, .enter = lamp_enter_closing_op, .rows = lamp_closing_on_edge_row, .row_count = 3},
-  [LAMP_ST_PRESSED] = {.parent = LAMP_ST_BUTTON, .last = LAMP_ST_OPENING, .width = 1, .kind = DETENT_RESTART, .initial = LAMP_NO_STATE, .enter = lamp_enter_pressed_op, .rows = lamp_pressed_after_row, .row_count = 1},
-  [LAMP_ST_STEADY] = {.parent = LAMP_ST_PRESSED, .last = LAMP_ST_STEADY, .width = 1, .rows = lamp_steady_on_edge_row, .row_count = 1},
-  [LAMP_ST_OPENING] = {.parent = LAMP_ST_PRESSED, .last = LAMP_ST_OPENING, .width = 1, .enter = lamp_enter_opening_op, .rows = lamp_opening_on_edge_row, .row_count = 3},
-  [LAMP_ST_LED] = {.parent = LAMP_NO_STATE, .last = LAMP_ST_BLINKING, .slot = 1, .width = 1, .kind = DETENT_RESTART, .initial = LAMP_NO_STATE, .rows = lamp_led_on_long_press_row, .row_count = 1},
-  [LAMP_ST_OFF] = {.parent = LAMP_ST_LED, .last = LAMP_ST_OFF, .slot = 1, .width = 1, .enter = lamp_enter_off_op, .rows = lamp_off_on_click_row, .row_count = 1},
-  [LAMP_ST_SHINING] = {.parent = LAMP_ST_LED, .last = LAMP_ST_SHINING, .slot = 1, .width = 1, .enter = lamp_enter_shining_op, .rows = lamp_shining_on_click_row, .row_count = 2},
-  [LAMP_ST_BLINKING] = {.parent = LAMP_ST_LED, .last = LAMP_ST_BLINKING, .slot = 1, .width = 1, .enter = lamp_enter_blinking_op, .rows = lamp_blinking_every_row, .row_count = 2},
-  [LAMP_NO_STATE] = {.parent = LAMP_NO_STATE, .last = LAMP_ST_BLINKING, .width = 2, .kind = DETENT_KIND_PARALLEL, .initial = LAMP_NO_STATE},
+static const DETENT_ROM lamp_state_entry lamp_states[11] = {
+  [LAMP_ST_BUTTON] = {.last = LAMP_ST_OPENING},
+  [LAMP_ST_RELEASED] = {.last = LAMP_ST_RELEASED},
+  [LAMP_ST_CLOSING] = {.last = LAMP_ST_CLOSING},
+  [LAMP_ST_PRESSED] = {.last = LAMP_ST_OPENING},
+  [LAMP_ST_STEADY] = {.last = LAMP_ST_STEADY},
+  [LAMP_ST_OPENING] = {.last = LAMP_ST_OPENING},
+  [LAMP_ST_LED] = {.last = LAMP_ST_BLINKING, .slot = 1U},
+  [LAMP_ST_OFF] = {.last = LAMP_ST_OFF, .slot = 1U},
+  [LAMP_ST_SHINING] = {.last = LAMP_ST_SHINING, .slot = 1U},
+  [LAMP_ST_BLINKING] = {.last = LAMP_ST_BLINKING, .slot = 1U},
+  [LAMP_NO_STATE] = {.last = LAMP_ST_BLINKING},
 };
 
-typedef struct {
-  uint8_t trigger;
-  uint8_t target;
-  lamp_state_t domain;
-  uint8_t how;
-  uint8_t guard;
-  uint8_t action;
-} lamp__row;
-
-static const DETENT_ROM lamp__row lamp__rows[] = {
-  /* released: on edge -> closing */
-  [lamp_released_on_edge_row] = {.trigger = LAMP_EV_EDGE, .target = LAMP_ST_CLOSING, .domain = LAMP_ST_BUTTON},
-  /* closing: "bounce": on edge -> closing */
-  [lamp_closing_on_edge_row] = {.trigger = LAMP_EV_EDGE, .target = LAMP_ST_CLOSING, .domain = LAMP_ST_BUTTON},
-  /* closing: "press": after settle_time if button_is_down() -> pressed */
-  [lamp_closing_after_row] = {.trigger = lamp__on_tick, .target = LAMP_ST_STEADY, .domain = LAMP_ST_BUTTON, .guard = lamp_closing_after_guard_op},
-  /* closing: "glitch": after settle_time -> released */
-  [lamp_closing_after_2_row] = {.trigger = lamp__on_tick, .target = LAMP_ST_RELEASED, .domain = LAMP_ST_BUTTON, .guard = lamp_closing_after_2_guard_op},
-  /* pressed: "hold": after hold_time do { is_long = true; raise long_press } */
-  [lamp_pressed_after_row] = {.trigger = lamp__on_tick, .target = LAMP_NO_STATE, .guard = lamp_pressed_after_guard_op, .action = lamp_pressed_after_action_op},
-  /* steady: on edge -> opening */
-  [lamp_steady_on_edge_row] = {.trigger = LAMP_EV_EDGE, .target = LAMP_ST_OPENING, .domain = LAMP_ST_PRESSED},
-  /* opening: "bounce": on edge -> opening */
-  [lamp_opening_on_edge_row] = {.trigger = LAMP_EV_EDGE, .target = LAMP_ST_OPENING, .domain = LAMP_ST_PRESSED},
-  /* opening: "glitch": after settle_time if button_is_down() -> steady */
-  [lamp_opening_after_row] = {.trigger = lamp__on_tick, .target = LAMP_ST_STEADY, .domain = LAMP_ST_PRESSED, .guard = lamp_opening_after_guard_op},
-  /* opening: "release": after settle_time do { if not is_long { raise click } } -> released */
-  [lamp_opening_after_2_row] = {.trigger = lamp__on_tick, .target = LAMP_ST_RELEASED, .domain = LAMP_ST_BUTTON, .guard = lamp_opening_after_2_guard_op, .action = lamp_opening_after_2_action_op},
-  /* led: on long_press -> blinking */
-  [lamp_led_on_long_press_row] = {.trigger = LAMP_EV_LONG_PRESS, .target = LAMP_ST_BLINKING, .domain = LAMP_ST_LED},
-  /* off: on click -> shining */
-  [lamp_off_on_click_row] = {.trigger = LAMP_EV_CLICK, .target = LAMP_ST_SHINING, .domain = LAMP_ST_LED},
-  /* shining: on click -> off */
-  [lamp_shining_on_click_row] = {.trigger = LAMP_EV_CLICK, .target = LAMP_ST_OFF, .domain = LAMP_ST_LED},
-  /* shining: "save power": after idle_time -> off */
-  [lamp_shining_after_row] = {.trigger = lamp__on_tick, .target = LAMP_ST_OFF, .domain = LAMP_ST_LED, .guard = lamp_shining_after_guard_op},
-  /* blinking: every blink_time do { lit = not lit; set_led(lit) } */
-  [lamp_blinking_every_row] = {.trigger = lamp__on_tick, .target = LAMP_NO_STATE, .guard = lamp_blinking_every_guard_op, .action = lamp_blinking_every_action_op},
-  /* blinking: on click -> off */
-  [lamp_blinking_on_click_row] = {.trigger = LAMP_EV_CLICK, .target = LAMP_ST_OFF, .domain = LAMP_ST_LED},
-};
-
-static const DETENT_ROM lamp_state_t lamp__groups[] = {
-  LAMP_NO_STATE,
-};
-
-#define DETENT_(name) lamp__##name
-#define DETENT_MACHINE lamp_t
-#define DETENT_STATE lamp_state_t
-#define DETENT_FEATURES (DETENT_NESTED | DETENT_PARALLEL | DETENT_FAULTS | DETENT_CHOICES | \
-                         DETENT_ENTRIES | DETENT_ROWS | DETENT_TICK_ROWS | DETENT_GUARDS | \
-                         DETENT_ACTIONS)
-#include "detent_engine.h"
-
-static void lamp_enter_closing(lamp_t *m) {
-  m->lane0.closing.elapsed = 0U;
+static DETENT_INLINE unsigned lamp_state_last_of(unsigned state) {
+  return DETENT_READ(lamp_states[state].last);
 }
 
-static void lamp_advance_closing(lamp_t *m, uint32_t dt) {
-  m->lane0.closing.elapsed = detent_time_add(m->lane0.closing.elapsed, dt);
+/* Whether `inner` is `outer` or lies inside it. */
+static bool lamp_contains(unsigned outer, unsigned inner) {
+  return outer == LAMP_NO_STATE || (inner >= outer && inner <= lamp_state_last_of(outer));
 }
 
-static uint32_t lamp_deadline_closing(const lamp_t *m) {
-  return detent_time_sub(LAMP_SETTLE_TIME, m->lane0.closing.elapsed);
-}
+static DETENT_APART detent_outcome lamp_settle(lamp_t *m, detent_outcome outcome);
 
-static void lamp_enter_pressed(lamp_t *m) {
-  m->lane0.pressed.elapsed = 0U;
-  m->lane0.pressed.after_fired = false;
-  m->lane0.pressed.is_long = false;
-}
-
-static void lamp_advance_pressed(lamp_t *m, uint32_t dt) {
-  m->lane0.pressed.elapsed = detent_time_add(m->lane0.pressed.elapsed, dt);
-}
-
-static uint32_t lamp_deadline_pressed(const lamp_t *m) {
-  return m->lane0.pressed.elapsed < LAMP_HOLD_TIME ? (LAMP_HOLD_TIME - m->lane0.pressed.elapsed) : (!m->lane0.pressed.after_fired ? 0U : UINT32_MAX);
-}
-
-static void lamp_enter_opening(lamp_t *m) {
-  m->lane1.opening.elapsed = 0U;
-}
-
-static void lamp_advance_opening(lamp_t *m, uint32_t dt) {
-  m->lane1.opening.elapsed = detent_time_add(m->lane1.opening.elapsed, dt);
-}
-
-static uint32_t lamp_deadline_opening(const lamp_t *m) {
-  return detent_time_sub(LAMP_SETTLE_TIME, m->lane1.opening.elapsed);
-}
-
-static void lamp_enter_off(lamp_t *m) {
-  lamp_hook_set_led(m, false);
-}
-
-static void lamp_enter_shining(lamp_t *m) {
-  m->lane2.shining.elapsed = 0U;
-  lamp_hook_set_led(m, true);
-}
-
-static void lamp_advance_shining(lamp_t *m, uint32_t dt) {
-  m->lane2.shining.elapsed = detent_time_add(m->lane2.shining.elapsed, dt);
-}
-
-static uint32_t lamp_deadline_shining(const lamp_t *m) {
-  return detent_time_sub(LAMP_IDLE_TIME, m->lane2.shining.elapsed);
-}
-
-static void lamp_enter_blinking(lamp_t *m) {
-  m->lane2.blinking.every_clock = 0U;
-  m->lane2.blinking.lit = true;
-  lamp_hook_set_led(m, m->lane2.blinking.lit);
-}
-
-static void lamp_advance_blinking(lamp_t *m, uint32_t dt) {
-  m->lane2.blinking.every_clock = detent_time_add(m->lane2.blinking.every_clock, dt);
-}
-
-static uint32_t lamp_deadline_blinking(const lamp_t *m) {
-  return detent_time_sub(LAMP_BLINK_TIME, m->lane2.blinking.every_clock);
-}
-
-static void lamp_blinking_every_action(lamp_t *m) {
-  m->lane2.blinking.lit = !m->lane2.blinking.lit;
-  lamp_hook_set_led(m, m->lane2.blinking.lit);
-  if (m->result == DETENT_FAULTED) {
-    return;
+/* Ends a step. It settles the machine if anything waits, or if the machine has ended or faulted. */
+static DETENT_INLINE detent_outcome lamp_finish(lamp_t *m, detent_outcome outcome) {
+  if (DETENT_SELDOM(m->pending != 0)) {
+    return lamp_settle(m, outcome);
   }
-  m->lane2.blinking.every_clock -= LAMP_BLINK_TIME;
-}
-
-static bool lamp_blinking_every_guard(lamp_t *m) {
-  return m->lane2.blinking.every_clock >= LAMP_BLINK_TIME;
-}
-
-static bool lamp_closing_after_2_guard(lamp_t *m) {
-  return m->lane0.closing.elapsed >= LAMP_SETTLE_TIME;
-}
-
-static bool lamp_closing_after_guard(lamp_t *m) {
-  bool t1 = m->lane0.closing.elapsed >= LAMP_SETTLE_TIME;
-  if (t1) {
-    const bool t2 = lamp_hook_button_is_down(m);
-    if (m->result == DETENT_FAULTED) {
-      return false;
-    }
-    t1 = t2;
-  }
-  return t1;
-}
-
-static void lamp_opening_after_2_action(lamp_t *m) {
-  if (!m->lane0.pressed.is_long) {
-    lamp_raise(m, (lamp_message){.event = LAMP_EV_CLICK});
-  }
-}
-
-static bool lamp_opening_after_2_guard(lamp_t *m) {
-  return m->lane1.opening.elapsed >= LAMP_SETTLE_TIME;
-}
-
-static bool lamp_opening_after_guard(lamp_t *m) {
-  bool t1 = m->lane1.opening.elapsed >= LAMP_SETTLE_TIME;
-  if (t1) {
-    const bool t2 = lamp_hook_button_is_down(m);
-    if (m->result == DETENT_FAULTED) {
-      return false;
-    }
-    t1 = t2;
-  }
-  return t1;
-}
-
-static void lamp_pressed_after_action(lamp_t *m) {
-  m->lane0.pressed.is_long = true;
-  lamp_raise(m, (lamp_message){.event = LAMP_EV_LONG_PRESS});
-  if (m->result == DETENT_FAULTED) {
-    return;
-  }
-  m->lane0.pressed.after_fired = true;
-}
-
-static bool lamp_pressed_after_guard(lamp_t *m) {
-  return !m->lane0.pressed.after_fired && m->lane0.pressed.elapsed >= LAMP_HOLD_TIME;
-}
-
-static bool lamp_shining_after_guard(lamp_t *m) {
-  return m->lane2.shining.elapsed >= LAMP_IDLE_TIME;
-}
-
-/* led: on long_press -> blinking */
-static DETENT_HANDLER detent_outcome lamp_blinking_on_long_press(lamp_t *m) {
-  lamp_enter_blinking(m);
-  return DETENT_HANDLED;
-}
-
-/* closing: "bounce": on edge -> closing */
-static DETENT_HANDLER detent_outcome lamp_closing_on_edge(lamp_t *m) {
-  lamp_enter_closing(m);
-  return DETENT_HANDLED;
-}
-
-/* off: on click -> shining */
-static DETENT_HANDLER detent_outcome lamp_off_on_click(lamp_t *m) {
-  m->active[1] = LAMP_ST_SHINING;
-  lamp_enter_shining(m);
-  return DETENT_HANDLED;
-}
-
-/* opening: "bounce": on edge -> opening */
-static DETENT_HANDLER detent_outcome lamp_opening_on_edge(lamp_t *m) {
-  lamp_enter_opening(m);
-  return DETENT_HANDLED;
-}
-
-/* released: on edge -> closing */
-static DETENT_HANDLER detent_outcome lamp_released_on_edge(lamp_t *m) {
-  lamp_enter_closing(m);
-  m->active[0] = LAMP_ST_CLOSING;
-  return DETENT_HANDLED;
-}
-
-/* steady: on edge -> opening */
-static DETENT_HANDLER detent_outcome lamp_steady_on_edge(lamp_t *m) {
-  lamp_enter_opening(m);
-  m->active[0] = LAMP_ST_OPENING;
-  return DETENT_HANDLED;
-}
-
-/* led: on long_press -> blinking */
-static DETENT_HANDLER detent_outcome lamp_to_blinking_7ccc(lamp_t *m) {
-  m->active[1] = LAMP_ST_BLINKING;
-  lamp_enter_blinking(m);
-  return DETENT_HANDLED;
-}
-
-/*
- * blinking: on click -> off
- * shining: on click -> off
- */
-static DETENT_HANDLER detent_outcome lamp_to_off_a090(lamp_t *m) {
-  m->active[1] = LAMP_ST_OFF;
-  lamp_enter_off(m);
-  return DETENT_HANDLED;
-}
-
-static void (*const DETENT_ROM lamp_actions[])(lamp_t *m) = {
-  [lamp_pressed_after_action_op] = lamp_pressed_after_action,
-  [lamp_opening_after_2_action_op] = lamp_opening_after_2_action,
-  [lamp_blinking_every_action_op] = lamp_blinking_every_action,
-  [lamp_enter_closing_op] = lamp_enter_closing,
-  [lamp_enter_pressed_op] = lamp_enter_pressed,
-  [lamp_enter_opening_op] = lamp_enter_opening,
-  [lamp_enter_off_op] = lamp_enter_off,
-  [lamp_enter_shining_op] = lamp_enter_shining,
-  [lamp_enter_blinking_op] = lamp_enter_blinking,
-};
-
-static void lamp__act(lamp_t *m, unsigned op) {
-  if (op == lamp_no_action || m->result == DETENT_FAULTED) {
-    return;
-  }
-  DETENT_READ(lamp_actions[op])(m);
-}
-
-static bool (*const DETENT_ROM lamp_guards[])(lamp_t *m) = {
-  [lamp_closing_after_guard_op] = lamp_closing_after_guard,
-  [lamp_closing_after_2_guard_op] = lamp_closing_after_2_guard,
-  [lamp_pressed_after_guard_op] = lamp_pressed_after_guard,
-  [lamp_opening_after_guard_op] = lamp_opening_after_guard,
-  [lamp_opening_after_2_guard_op] = lamp_opening_after_2_guard,
-  [lamp_shining_after_guard_op] = lamp_shining_after_guard,
-  [lamp_blinking_every_guard_op] = lamp_blinking_every_guard,
-};
-
-static bool lamp__test(lamp_t *m, unsigned op) {
-  if (op == lamp_no_guard) {
-    return true;
-  }
-  return DETENT_READ(lamp_guards[op])(m);
-}
-
-static detent_outcome (*const DETENT_ROM lamp_handlers[LAMP_STATE_COUNT + 1][LAMP_EVENT_COUNT])(lamp_t *m) = {
-  [LAMP_ST_RELEASED][LAMP_EV_EDGE] = lamp_released_on_edge,
-  [LAMP_ST_CLOSING][LAMP_EV_EDGE] = lamp_closing_on_edge,
-  [LAMP_ST_STEADY][LAMP_EV_EDGE] = lamp_steady_on_edge,
-  [LAMP_ST_OPENING][LAMP_EV_EDGE] = lamp_opening_on_edge,
-  [LAMP_ST_OFF][LAMP_EV_CLICK] = lamp_off_on_click,
-  [LAMP_ST_OFF][LAMP_EV_LONG_PRESS] = lamp_to_blinking_7ccc,
-  [LAMP_ST_SHINING][LAMP_EV_CLICK] = lamp_to_off_a090,
-  [LAMP_ST_SHINING][LAMP_EV_LONG_PRESS] = lamp_to_blinking_7ccc,
-  [LAMP_ST_BLINKING][LAMP_EV_CLICK] = lamp_to_off_a090,
-  [LAMP_ST_BLINKING][LAMP_EV_LONG_PRESS] = lamp_blinking_on_long_press,
-};
-
-typedef struct {
-  lamp_state_t first;
-  lamp_state_t end;
-} lamp_slot_range;
-
-/* The slots that take each event by themselves, one after another. Other events go through the table of rows. */
-static const DETENT_ROM lamp_slot_range lamp_own_slots[lamp__on_always] = {
-  [LAMP_EV_EDGE] = {0, 1},
-  [LAMP_EV_CLICK] = {1, 2},
-  [LAMP_EV_LONG_PRESS] = {1, 2},
-};
-
-static detent_outcome lamp_dispatch(lamp_t *m, unsigned event) {
-  const unsigned end = DETENT_READ(lamp_own_slots[event].end);
-  if (end == 0U) {
-    return lamp__scan(m, event);
-  }
-  detent_outcome outcome = DETENT_IGNORED;
-  for (unsigned slot = DETENT_READ(lamp_own_slots[event].first); slot < end; slot++) {
-    detent_outcome (*const cell_handler)(lamp_t *m) = DETENT_READ(lamp_handlers[m->active[slot]][event]);
-    if (cell_handler != NULL && cell_handler(m) == DETENT_HANDLED) {
-      outcome = DETENT_HANDLED;
-    }
-  }
+  m->gate = LAMP_EVENT_COUNT;
   return outcome;
-}
-
-static detent_outcome lamp_try_tick_rows(lamp_t *m) {
-  return lamp__scan(m, lamp__on_tick);
-}
-
-static void (*const DETENT_ROM lamp_advance_table[LAMP_STATE_COUNT + 1])(lamp_t *m, uint32_t dt) = {
-  [LAMP_ST_CLOSING] = lamp_advance_closing,
-  [LAMP_ST_PRESSED] = lamp_advance_pressed,
-  [LAMP_ST_OPENING] = lamp_advance_opening,
-  [LAMP_ST_SHINING] = lamp_advance_shining,
-  [LAMP_ST_BLINKING] = lamp_advance_blinking,
-};
-
-static void lamp_advance_states(lamp_t *m, uint32_t dt) {
-  unsigned state = LAMP_NO_STATE;
-  do {
-    void (*const state_step)(lamp_t *m, uint32_t dt) = DETENT_READ(lamp_advance_table[state]);
-    if (state_step != NULL) {
-      state_step(m, dt);
-    }
-    state = lamp__next_active(m, state);
-  } while (state != LAMP_NO_STATE && m->result != DETENT_FAULTED);
-}
-
-static uint32_t (*const DETENT_ROM lamp_deadline_table[LAMP_STATE_COUNT + 1])(const lamp_t *m) = {
-  [LAMP_ST_CLOSING] = lamp_deadline_closing,
-  [LAMP_ST_PRESSED] = lamp_deadline_pressed,
-  [LAMP_ST_OPENING] = lamp_deadline_opening,
-  [LAMP_ST_SHINING] = lamp_deadline_shining,
-  [LAMP_ST_BLINKING] = lamp_deadline_blinking,
-};
-
-static uint32_t lamp_states_deadline(const lamp_t *m) {
-  uint32_t found = DETENT_NEVER;
-  unsigned state = LAMP_NO_STATE;
-  do {
-    uint32_t (*const state_step)(const lamp_t *m) = DETENT_READ(lamp_deadline_table[state]);
-    if (state_step != NULL) {
-      found = detent_time_min(found, state_step(m));
-    }
-    state = lamp__next_active(m, state);
-  } while (state != LAMP_NO_STATE);
-  return found;
-}
-
-detent_result lamp_result(const lamp_t *m) {
-  return m->result;
-}
-
-void lamp_fault(lamp_t *m, int32_t code) {
-  lamp__halt(m, code);
-}
-
-int32_t lamp_fault_code(const lamp_t *m) {
-  return m->fault_code;
-}
-
-/* Runs to completion, by offering the events that wait. */
-static void lamp_settle(lamp_t *m) {
-  uint32_t budget = 202U;
-  while (m->result == DETENT_RUNNING && m->queue.count > 0U) {
-    if (budget == 0U) {
-      lamp__halt(m, DETENT_FAULT_STEPS);
-      return;
-    }
-    budget--;
-    const lamp_message message = lamp_take_raised(m);
-    (void)lamp_dispatch(m, message.event);
-  }
-}
-
-static detent_outcome lamp_submit(lamp_t *m, lamp_message message) {
-  if (DETENT_SELDOM(!lamp_is_running(m))) {
-    return DETENT_IGNORED;
-  }
-  if (DETENT_SELDOM(m->busy)) {
-    lamp_raise(m, message);
-    return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
-  }
-  m->busy = true;
-  const detent_outcome outcome = lamp_dispatch(m, message.event);
-  if (DETENT_SELDOM(m->queue.count > 0U)) {
-    lamp_settle(m);
-  }
-  m->busy = false;
-  return outcome;
-}
-
-detent_outcome lamp_send(lamp_t *m, lamp_event event) {
-  if (event >= LAMP_EVENT_COUNT) {
-    return DETENT_REFUSED;
-  }
-  return lamp_submit(m, (lamp_message){event});
-}
-
-void lamp_feed(lamp_t *m, const lamp_event *events, size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    (void)lamp_send(m, events[i]);
-  }
 }
 
 /* Forgets the active states and everything that waits. */
 static void lamp_forget(lamp_t *m) {
-  for (unsigned slot = 0; slot < 2U; slot++) {
+  for (unsigned slot = 0U; slot < 2U; slot++) {
     m->active[slot] = LAMP_NO_STATE;
   }
   m->queue.count = 0;
+  m->gate = 0;
+  m->pending = DETENT_STOPPED;
+}
+
+/* Stops the machine as faulted. The first fault is the one that counts. */
+static DETENT_APART void lamp_halt(lamp_t *m, int32_t code) {
+  if (!DETENT_HAS_FAULTED(m)) {
+    m->result = DETENT_FAULTED;
+    m->fault_code = code;
+  }
+  if (m->gate == 0) {
+    m->pending |= DETENT_WAITING;
+  } else {
+    m->gate = 0;
+    m->pending = DETENT_STOPPED;
+  }
+}
+
+typedef struct {
+  lamp_event event;
+  lamp_state_t state;
+} lamp_row_owner;
+
+static const DETENT_ROM lamp_row_owner lamp_row_owners[] = {
+  {LAMP_EV_EDGE, LAMP_ST_RELEASED},
+  {LAMP_EV_EDGE, LAMP_ST_CLOSING},
+  {LAMP_EV_EDGE, LAMP_ST_STEADY},
+  {LAMP_EV_EDGE, LAMP_ST_OPENING},
+  {LAMP_EV_CLICK, LAMP_ST_OFF},
+  {LAMP_EV_CLICK, LAMP_ST_SHINING},
+  {LAMP_EV_CLICK, LAMP_ST_BLINKING},
+  {LAMP_EV_LONG_PRESS, LAMP_ST_LED},
+};
+
+static DETENT_INLINE unsigned lamp_state_slot_of(unsigned state) {
+  return DETENT_READ(lamp_states[state].slot);
+}
+
+static bool lamp_is_active(const lamp_t *m, unsigned state) {
+  return lamp_contains(state, m->active[lamp_state_slot_of(state)]);
+}
+
+static bool lamp_has_row(const lamp_t *m, unsigned event) {
+  unsigned low = 0U;
+  for (unsigned high = DETENT_LENGTH(lamp_row_owners); low < high;) {
+    const unsigned middle = low + (high - low) / 2U;
+    if (DETENT_READ(lamp_row_owners[middle].event) < event) {
+      low = middle + 1U;
+    } else {
+      high = middle;
+    }
+  }
+  for (; low < DETENT_LENGTH(lamp_row_owners) && DETENT_READ(lamp_row_owners[low].event) == event; low++) {
+    if (lamp_is_active(m, DETENT_READ(lamp_row_owners[low].state))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* Whether the caller is a hook. */
+static DETENT_INLINE bool lamp_is_busy(const lamp_t *m) {
+  return m->gate == 0 && ((unsigned)m->pending & DETENT_STOPPED) == 0U;
+}
+
+static void lamp_raise(lamp_t *m, unsigned event) {
+  if (m->queue.count >= 2) {
+    lamp_halt(m, DETENT_FAULT_QUEUE);
+    return;
+  }
+  const unsigned place = ((unsigned)m->queue.first + m->queue.count) & 1U;
+  m->queue.items[place].event = (lamp_event)event;
+  m->queue.count++;
+  m->pending |= DETENT_WAITING;
+}
+
+/* Faults the machine, and answers true, if the caller is a hook. */
+static DETENT_APART bool lamp_refuse_hook(lamp_t *m) {
+  if (!lamp_is_busy(m)) {
+    return false;
+  }
+  lamp_halt(m, DETENT_FAULT_REENTRY);
+  return true;
+}
+
+/* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
+static DETENT_APART detent_outcome lamp_turn_away(lamp_t *m, unsigned event) {
+  if (event >= LAMP_EVENT_COUNT) {
+    return DETENT_REFUSED;
+  }
+  if (m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U) {
+    lamp_raise(m, event);
+    return (detent_outcome)(DETENT_HAS_FAULTED(m) ? DETENT_FULL : DETENT_QUEUED);
+  }
+  return DETENT_IGNORED;
+}
+
+static DETENT_INLINE bool lamp_in_button(const lamp_t *m) {
+  return m->active[0] <= LAMP_ST_OPENING;
+}
+
+static DETENT_INLINE bool lamp_in_pressed(const lamp_t *m) {
+  return m->active[0] >= LAMP_ST_PRESSED && m->active[0] <= LAMP_ST_OPENING;
+}
+
+static DETENT_INLINE bool lamp_in_led(const lamp_t *m) {
+  return m->active[1] >= LAMP_ST_LED && m->active[1] <= LAMP_ST_BLINKING;
+}
+
+static void lamp_enter_off(lamp_t *m) {
+  m->active[1] = LAMP_ST_OFF;
+  lamp_hook_set_led(m, false);
+}
+
+static void lamp_enter_shining(lamp_t *m) {
+  m->active[1] = LAMP_ST_SHINING;
+  m->elapsed[2] = 0U;
+  lamp_hook_set_led(m, true);
+}
+
+static void lamp_enter_blinking(lamp_t *m) {
+  m->active[1] = LAMP_ST_BLINKING;
+  m->elapsed[2] = 0U;
+  m->in.led.blinking.lit = true;
+  lamp_hook_set_led(m, m->in.led.blinking.lit);
+}
+
+/*
+ * released: on edge -> closing
+ * closing: "bounce": on edge -> closing
+ * steady: on edge -> opening
+ * opening: "bounce": on edge -> opening
+ */
+static DETENT_HANDLER detent_outcome lamp_on_edge(lamp_t *m) {
+  if (m->active[0] == LAMP_ST_RELEASED) {
+    m->active[0] = LAMP_ST_CLOSING;
+    m->elapsed[0] = 0U;
+    return DETENT_HANDLED;
+  } else if (m->active[0] == LAMP_ST_CLOSING) {
+    m->active[0] = LAMP_ST_CLOSING;
+    m->elapsed[0] = 0U;
+    return DETENT_HANDLED;
+  } else if (m->active[0] == LAMP_ST_STEADY) {
+    m->active[0] = LAMP_ST_OPENING;
+    m->elapsed[0] = 0U;
+    return DETENT_HANDLED;
+  } else if (m->active[0] == LAMP_ST_OPENING) {
+    m->active[0] = LAMP_ST_OPENING;
+    m->elapsed[0] = 0U;
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
+}
+
+/*
+ * off: on click -> shining
+ * shining: on click -> off
+ * blinking: on click -> off
+ */
+static DETENT_HANDLER detent_outcome lamp_on_click(lamp_t *m) {
+  if (m->active[1] == LAMP_ST_OFF) {
+    m->gate = 0;
+    lamp_enter_shining(m);
+    return lamp_finish(m, DETENT_HANDLED);
+  } else if (m->active[1] == LAMP_ST_SHINING) {
+    m->gate = 0;
+    lamp_enter_off(m);
+    return lamp_finish(m, DETENT_HANDLED);
+  } else if (m->active[1] == LAMP_ST_BLINKING) {
+    m->gate = 0;
+    lamp_enter_off(m);
+    return lamp_finish(m, DETENT_HANDLED);
+  }
+  return DETENT_IGNORED;
+}
+
+/* led: on long_press -> blinking */
+static DETENT_HANDLER detent_outcome lamp_on_long_press(lamp_t *m) {
+  m->gate = 0;
+  lamp_enter_blinking(m);
+  return lamp_finish(m, DETENT_HANDLED);
+}
+
+/* The rows that regions choose from. */
+enum {
+  lamp_no_choice,
+  lamp_closing_after_choice,
+  lamp_closing_after_2_choice,
+  lamp_opening_after_choice,
+  lamp_opening_after_2_choice,
+  lamp_shining_after_choice,
+};
+
+/*
+ * closing: "press": after settle_time if button_is_down() -> pressed
+ * closing: "glitch": after settle_time -> released
+ * opening: "glitch": after settle_time if button_is_down() -> steady
+ * opening: "release": after settle_time do { if not is_long { raise click } } -> released
+ * pressed: "hold": after hold_time do { is_long = true; raise long_press }
+ * shining: "save power": after idle_time -> off
+ * blinking: every blink_time do { lit = not lit; set_led(lit) }
+ */
+static DETENT_HANDLER detent_outcome lamp_on_tick(lamp_t *m) {
+  unsigned button_choice = lamp_no_choice;
+  unsigned led_choice = lamp_no_choice;
+  if (m->active[0] == LAMP_ST_CLOSING) {
+    bool t1 = m->elapsed[0] >= LAMP_SETTLE_TIME;
+    if (t1) {
+      m->gate = 0;
+      const bool button_is_down_answer = lamp_hook_button_is_down(m);
+      if (DETENT_HAS_FAULTED(m)) { return lamp_finish(m, DETENT_IGNORED); }
+      t1 = button_is_down_answer;
+    }
+    if (t1) {
+      button_choice = lamp_closing_after_choice;
+    } else if (m->elapsed[0] >= LAMP_SETTLE_TIME) {
+      button_choice = lamp_closing_after_2_choice;
+    }
+  } else if (lamp_in_pressed(m)) {
+    if (m->active[0] == LAMP_ST_OPENING) {
+      bool t1 = m->elapsed[0] >= LAMP_SETTLE_TIME;
+      if (t1) {
+        m->gate = 0;
+        const bool button_is_down_answer = lamp_hook_button_is_down(m);
+        if (DETENT_HAS_FAULTED(m)) { return lamp_finish(m, DETENT_IGNORED); }
+        t1 = button_is_down_answer;
+      }
+      if (t1) {
+        button_choice = lamp_opening_after_choice;
+      } else if (m->elapsed[0] >= LAMP_SETTLE_TIME) {
+        button_choice = lamp_opening_after_2_choice;
+      }
+    }
+    if (button_choice == lamp_no_choice) {
+      if (!m->in.button.pressed.after_fired && m->elapsed[1] >= LAMP_HOLD_TIME) {
+        m->in.button.pressed.is_long = true;
+        lamp_raise(m, LAMP_EV_LONG_PRESS);
+        if (DETENT_HAS_FAULTED(m)) { return lamp_finish(m, DETENT_IGNORED); }
+        m->in.button.pressed.after_fired = true;
+      }
+    }
+  }
+  if (m->active[1] == LAMP_ST_SHINING) {
+    if (m->elapsed[2] >= LAMP_IDLE_TIME) {
+      led_choice = lamp_shining_after_choice;
+    }
+  } else if (m->active[1] == LAMP_ST_BLINKING) {
+    if (m->elapsed[2] >= LAMP_BLINK_TIME) {
+      m->in.led.blinking.lit = !m->in.led.blinking.lit;
+      m->gate = 0;
+      lamp_hook_set_led(m, m->in.led.blinking.lit);
+      if (DETENT_HAS_FAULTED(m)) { return lamp_finish(m, DETENT_IGNORED); }
+      m->elapsed[2] -= LAMP_BLINK_TIME;
+    }
+  }
+  if (DETENT_SELDOM(button_choice != lamp_no_choice || led_choice != lamp_no_choice)) {
+    m->gate = 0;
+    if (led_choice == lamp_shining_after_choice) {
+      m->active[1] = LAMP_ST_LED;
+    }
+    if (button_choice == lamp_opening_after_2_choice) {
+      m->active[0] = LAMP_ST_BUTTON;
+      if (!m->in.button.pressed.is_long) {
+        lamp_raise(m, LAMP_EV_CLICK);
+        if (DETENT_HAS_FAULTED(m)) { return lamp_finish(m, DETENT_HANDLED); }
+      }
+      m->active[0] = LAMP_ST_RELEASED;
+    } else if (button_choice == lamp_opening_after_choice) {
+      m->active[0] = LAMP_ST_STEADY;
+    } else if (button_choice == lamp_closing_after_2_choice) {
+      m->active[0] = LAMP_ST_RELEASED;
+    } else if (button_choice == lamp_closing_after_choice) {
+      m->elapsed[1] = 0U;
+      m->in.button.pressed.after_fired = false;
+      m->in.button.pressed.is_long = false;
+      m->active[0] = LAMP_ST_STEADY;
+    }
+    if (led_choice == lamp_shining_after_choice) {
+      lamp_enter_off(m);
+    }
+    return lamp_finish(m, DETENT_HANDLED);
+  }
+  return lamp_finish(m, DETENT_IGNORED);
+}
+
+static detent_outcome (*const DETENT_ROM lamp_handlers[LAMP_EVENT_COUNT])(lamp_t *m) = {
+  [LAMP_EV_EDGE] = lamp_on_edge,
+  [LAMP_EV_CLICK] = lamp_on_click,
+  [LAMP_EV_LONG_PRESS] = lamp_on_long_press,
+};
+
+static DETENT_INLINE detent_outcome lamp_dispatch(lamp_t *m, unsigned event) {
+  return DETENT_READ(lamp_handlers[event])(m);
+}
+
+/* Offers an event that has waited in the machine. */
+static detent_outcome lamp_offer(lamp_t *m, lamp_message message) {
+  return lamp_dispatch(m, message.event);
+}
+
+static void lamp_run_to_completion(lamp_t *m) {
+  m->gate = 0;
+  m->pending = DETENT_SETTLING;
+  uint32_t budget = 202U;
+  for (;;) {
+    if (m->result != DETENT_RUNNING) {
+      m->gate = 0;
+      m->pending = DETENT_STOPPED;
+      return;
+    } else if (m->queue.count != 0) {
+      if (budget == 0U) {
+        lamp_halt(m, DETENT_FAULT_STEPS);
+      } else {
+        budget--;
+        const lamp_message message = m->queue.items[m->queue.first];
+        const unsigned place = (m->queue.first + 1U) & 1U;
+        m->queue.first = (uint8_t)place;
+        m->queue.count--;
+        (void)lamp_offer(m, message);
+      }
+    } else {
+      m->gate = LAMP_EVENT_COUNT;
+      m->pending = 0;
+      return;
+    }
+  }
+}
+
+static DETENT_APART detent_outcome lamp_settle(lamp_t *m, detent_outcome outcome) {
+  if (((unsigned)m->pending & DETENT_SETTLING) == 0U) {
+    lamp_run_to_completion(m);
+  }
+  return outcome;
 }
 
 void lamp_init(lamp_t *m) {
-  detent_zero(m, sizeof *m);
+  DETENT_ZERO(m);
   lamp_forget(m);
 }
 
 void lamp_stop(lamp_t *m) {
-  if (m->busy) {
-    lamp__halt(m, DETENT_FAULT_REENTRY);
+  if (lamp_refuse_hook(m)) {
+    return;
   }
-  if (m->active[0] != LAMP_NO_STATE && m->result != DETENT_FAULTED) {
-    m->busy = true;
-    lamp__leave(m, LAMP_NO_STATE);
-    m->busy = false;
-  }
-  if (m->result == DETENT_FAULTED) {
+  if (DETENT_HAS_FAULTED(m)) {
+    m->gate = 0;
+    m->pending = DETENT_STOPPED;
     return;
   }
   lamp_forget(m);
 }
 
-static void lamp_enter_first_states(lamp_t *m) {
-  lamp__enter(m, LAMP_NO_STATE, LAMP_NO_STATE, DETENT_DEFAULT);
+static detent_outcome lamp_enter_first_states(lamp_t *m) {
+  m->active[0] = LAMP_ST_RELEASED;
+  m->gate = 0;
+  lamp_enter_off(m);
+  return lamp_finish(m, DETENT_HANDLED);
 }
 
 void lamp_start(lamp_t *m) {
-  if (m->busy) {
-    lamp__halt(m, DETENT_FAULT_REENTRY);
+  if (lamp_refuse_hook(m)) {
     return;
   }
-  if (lamp_is_running(m)) {
+  if (m->gate != 0) {
     return;
-  }
-  if (m->active[0] != LAMP_NO_STATE || m->result == DETENT_FAULTED) {
-    lamp_stop(m);
   }
   lamp_forget(m);
   m->result = DETENT_RUNNING;
   m->fault_code = 0;
-  m->busy = true;
-  lamp_enter_first_states(m);
-  lamp_settle(m);
-  m->busy = false;
+  m->gate = LAMP_EVENT_COUNT;
+  m->pending = 0;
+  (void)lamp_enter_first_states(m);
 }
 
-static void lamp_run_tick(lamp_t *m, uint32_t dt) {
-  lamp_advance_states(m, dt);
-  (void)lamp_try_tick_rows(m);
-  lamp_settle(m);
+static DETENT_INLINE detent_outcome lamp_submit(lamp_t *m, unsigned event) {
+  if (DETENT_SELDOM(event >= m->gate)) {
+    return lamp_turn_away(m, event);
+  }
+  return lamp_dispatch(m, event);
 }
 
-void lamp_tick(lamp_t *m, uint32_t dt) {
-  if (m->busy) {
-    lamp__halt(m, DETENT_FAULT_REENTRY);
-  }
-  if (lamp_is_running(m)) {
-    m->busy = true;
-    lamp_run_tick(m, dt);
-    m->busy = false;
-  }
+DETENT_HANDLER detent_outcome lamp_send(lamp_t *m, lamp_event event) {
+  return lamp_submit(m, event);
 }
 
-uint32_t lamp_next_deadline(const lamp_t *m) {
-  if (!lamp_is_running(m)) {
-    return DETENT_NEVER;
-  }
-  return lamp_states_deadline(m);
+static DETENT_INLINE detent_outcome lamp_try_tick(lamp_t *m) {
+  return lamp_on_tick(m);
 }
 
-void lamp_tick_all(lamp_t *machines, size_t count, uint32_t dt) {
-  for (size_t i = 0; i < count; i++) {
-    lamp_tick(&machines[i], dt);
+DETENT_HANDLER void lamp_tick(lamp_t *m, uint32_t dt) {
+  if (DETENT_SELDOM(m->gate == 0)) {
+    (void)lamp_refuse_hook(m);
+    return;
   }
+  detent_time_pass(&m->elapsed[0], dt);
+  detent_time_pass(&m->elapsed[1], dt);
+  detent_time_pass(&m->elapsed[2], dt);
+  (void)lamp_try_tick(m);
+}
+
+void lamp_fault(lamp_t *m, int32_t code) {
+  lamp_halt(m, code);
 }
 
 bool lamp_is(const lamp_t *m, lamp_state_t state) {
-  return state < LAMP_STATE_COUNT && lamp__is_active(m, state);
+  return state < LAMP_STATE_COUNT && lamp_is_active(m, state);
 }
 
 lamp_state_t lamp_state(const lamp_t *m) {
   return m->active[0];
 }
 
-static const char *const DETENT_ROM lamp_state_names[] = {
+static const char *const DETENT_ROM lamp_state_names[LAMP_STATE_COUNT] = {
   [LAMP_ST_BUTTON] = "button",
   [LAMP_ST_RELEASED] = "released",
   [LAMP_ST_CLOSING] = "closing",
@@ -650,7 +481,7 @@ const char *lamp_state_name(lamp_state_t state) {
   return state < LAMP_STATE_COUNT ? DETENT_READ(lamp_state_names[state]) : "";
 }
 
-static const char *const DETENT_ROM lamp_event_names[] = {
+static const char *const DETENT_ROM lamp_event_names[LAMP_EVENT_COUNT] = {
   [LAMP_EV_EDGE] = "edge",
   [LAMP_EV_CLICK] = "click",
   [LAMP_EV_LONG_PRESS] = "long_press",
@@ -660,38 +491,67 @@ const char *lamp_event_name(lamp_event event) {
   return event < LAMP_EVENT_COUNT ? DETENT_READ(lamp_event_names[event]) : "";
 }
 
-typedef struct {
-  lamp_state_t state;
-  lamp_event event; /* LAMP_EVENT_COUNT for `on *` */
-} lamp_taker;
-
-static const DETENT_ROM lamp_taker lamp_takers[] = {
-  {LAMP_ST_RELEASED, LAMP_EV_EDGE},
-  {LAMP_ST_CLOSING, LAMP_EV_EDGE},
-  {LAMP_ST_STEADY, LAMP_EV_EDGE},
-  {LAMP_ST_OPENING, LAMP_EV_EDGE},
-  {LAMP_ST_LED, LAMP_EV_LONG_PRESS},
-  {LAMP_ST_OFF, LAMP_EV_CLICK},
-  {LAMP_ST_SHINING, LAMP_EV_CLICK},
-  {LAMP_ST_BLINKING, LAMP_EV_CLICK},
-};
-
-static bool lamp_has_row(const lamp_t *m, lamp_event event) {
-  for (size_t i = 0; i < sizeof lamp_takers / sizeof lamp_takers[0]; i++) {
-    const lamp_event taken = DETENT_READ(lamp_takers[i].event);
-    const lamp_state_t state = DETENT_READ(lamp_takers[i].state);
-    if ((taken == event || taken == LAMP_EVENT_COUNT) && (state == LAMP_NO_STATE || lamp_is(m, state))) {
-      return true;
-    }
-  }
-  return false;
-}
-
 bool lamp_can(const lamp_t *m, lamp_event event) {
-  if (event >= LAMP_EVENT_COUNT || !lamp_is_running(m)) {
+  if (event >= LAMP_EVENT_COUNT || !(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
     return false;
   }
   return lamp_has_row(m, event);
+}
+
+uint32_t lamp_next_deadline(const lamp_t *m) {
+  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+    return DETENT_NEVER;
+  }
+  uint32_t soonest = DETENT_NEVER;
+  if (lamp_in_button(m)) {
+    if (m->active[0] == LAMP_ST_CLOSING) {
+      soonest = detent_time_min(soonest, detent_time_sub(LAMP_SETTLE_TIME, m->elapsed[0]));
+    } else if (lamp_in_pressed(m)) {
+      soonest = detent_time_min(soonest, m->elapsed[1] < LAMP_HOLD_TIME ? (LAMP_HOLD_TIME - m->elapsed[1]) : (!m->in.button.pressed.after_fired ? 0U : UINT32_MAX));
+      if (m->active[0] == LAMP_ST_OPENING) {
+        soonest = detent_time_min(soonest, detent_time_sub(LAMP_SETTLE_TIME, m->elapsed[0]));
+      }
+    }
+  }
+  if (lamp_in_led(m)) {
+    if (m->active[1] == LAMP_ST_SHINING) {
+      soonest = detent_time_min(soonest, detent_time_sub(LAMP_IDLE_TIME, m->elapsed[2]));
+    } else if (m->active[1] == LAMP_ST_BLINKING) {
+      soonest = detent_time_min(soonest, detent_time_sub(LAMP_BLINK_TIME, m->elapsed[2]));
+    }
+  }
+  return soonest;
+}
+
+detent_result lamp_result(const lamp_t *m) {
+  return m->result;
+}
+
+int32_t lamp_fault_code(const lamp_t *m) {
+  return m->fault_code;
+}
+
+static void lamp_come_to_rest(lamp_t *m) {
+  if (m->active[0] != LAMP_NO_STATE && m->result == DETENT_RUNNING) {
+    m->gate = LAMP_EVENT_COUNT;
+    m->pending = 0;
+  }
+}
+
+static void lamp_default_blinking_lit(lamp_t *m) {
+  m->in.led.blinking.lit = true;
+}
+
+void lamp_feed(lamp_t *m, const lamp_event *events, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    (void)lamp_send(m, events[i]);
+  }
+}
+
+void lamp_tick_all(lamp_t *machines, size_t count, uint32_t dt) {
+  for (size_t i = 0; i < count; i++) {
+    lamp_tick(&machines[i], dt);
+  }
 }
 
 static uint8_t lamp_next_place(uint8_t place) {
@@ -721,14 +581,11 @@ size_t lamp_drain(lamp_t *m, lamp_mailbox_t *box) {
   for (uint8_t first = box->first; first != end; first = lamp_next_place(first)) {
     const lamp_message message = box->items[first];
     DETENT_RELEASE(box->first, lamp_next_place(first));
-    (void)lamp_submit(m, message);
+    (void)lamp_submit(m, message.event);
     count++;
   }
   return count;
 }
-
-#include "detent_snapshot_load.h"
-#include "detent_snapshot_save.h"
 
 static const DETENT_ROM detent_saved_state lamp_saved_states[] = {
   [LAMP_ST_BUTTON] = {0x43B27471U, LAMP_NO_STATE, LAMP_ST_OPENING, 0, 0},
@@ -745,14 +602,14 @@ static const DETENT_ROM detent_saved_state lamp_saved_states[] = {
 };
 
 static const DETENT_ROM detent_saved_field lamp_saved_fields[] = {
-  {0x32A9C749U, DETENT_PLACE(lamp_t, lane0.closing.elapsed), LAMP_ST_CLOSING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xB12C0400U, DETENT_PLACE(lamp_t, lane0.pressed.is_long), LAMP_ST_PRESSED, DETENT_SAVED_BOOL, DETENT_WHILE_LIVE, 0, 0},
-  {0x2D067642U, DETENT_PLACE(lamp_t, lane0.pressed.elapsed), LAMP_ST_PRESSED, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xCCD1B7B0U, DETENT_PLACE(lamp_t, lane0.pressed.after_fired), LAMP_ST_PRESSED, DETENT_SAVED_BOOL, DETENT_WHILE_WORKING, 0, 0},
-  {0xCA32753CU, DETENT_PLACE(lamp_t, lane1.opening.elapsed), LAMP_ST_OPENING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xEC6C0814U, DETENT_PLACE(lamp_t, lane2.shining.elapsed), LAMP_ST_SHINING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0x511655C4U, DETENT_PLACE(lamp_t, lane2.blinking.lit), LAMP_ST_BLINKING, DETENT_SAVED_BOOL, DETENT_WHILE_LIVE, 0, 0},
-  {0xF7EC372AU, DETENT_PLACE(lamp_t, lane2.blinking.every_clock), LAMP_ST_BLINKING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0x32A9C749U, DETENT_PLACE(lamp_t, elapsed[0]), LAMP_ST_CLOSING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0xB12C0400U, DETENT_PLACE(lamp_t, in.button.pressed.is_long), LAMP_ST_PRESSED, DETENT_SAVED_BOOL, DETENT_WHILE_LIVE, 0, 0},
+  {0x2D067642U, DETENT_PLACE(lamp_t, elapsed[1]), LAMP_ST_PRESSED, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0xCCD1B7B0U, DETENT_PLACE(lamp_t, in.button.pressed.after_fired), LAMP_ST_PRESSED, DETENT_SAVED_BOOL, DETENT_WHILE_WORKING, 0, 0},
+  {0xCA32753CU, DETENT_PLACE(lamp_t, elapsed[0]), LAMP_ST_OPENING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0xEC6C0814U, DETENT_PLACE(lamp_t, elapsed[2]), LAMP_ST_SHINING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0x511655C4U, DETENT_PLACE(lamp_t, in.led.blinking.lit), LAMP_ST_BLINKING, DETENT_SAVED_BOOL, DETENT_WHILE_LIVE, 0, 0},
+  {0xF7EC372AU, DETENT_PLACE(lamp_t, elapsed[2]), LAMP_ST_BLINKING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
 };
 
 static const DETENT_ROM uint32_t lamp_saved_triggers[] = {
@@ -784,7 +641,7 @@ static const DETENT_ROM detent_schema lamp_schema = {
 };
 
 size_t lamp_save(const lamp_t *m, void *buffer, size_t size) {
-  if (m->busy) {
+  if (lamp_is_busy(m)) {
     return 0;
   }
   detent_saving out;
@@ -795,14 +652,13 @@ size_t lamp_save(const lamp_t *m, void *buffer, size_t size) {
 /* Gives `m` what is not among the snapshot's own fields, and answers whether it can run. */
 static bool lamp_complete_load(lamp_t *m, detent_loading *in) {
   if (detent_load_lacks(in, 0x511655C4U, LAMP_ST_BLINKING, DETENT_WHILE_LIVE)) {
-    m->lane2.blinking.lit = true;
+    lamp_default_blinking_lit(m);
   }
   return true;
 }
 
 bool lamp_load(lamp_t *m, const void *buffer, size_t size) {
-  if (m->busy) {
-    lamp__halt(m, DETENT_FAULT_REENTRY);
+  if (lamp_refuse_hook(m)) {
     return false;
   }
   lamp_t loaded;
@@ -811,6 +667,7 @@ bool lamp_load(lamp_t *m, const void *buffer, size_t size) {
   if (!detent_load_begin(&in, &lamp_schema, &loaded, buffer, size) || !lamp_complete_load(&loaded, &in)) {
     return false;
   }
+  lamp_come_to_rest(&loaded);
   detent_copy(m, &loaded, sizeof loaded);
   return true;
 }

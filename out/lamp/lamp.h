@@ -4,7 +4,7 @@
 
 #include "detent.h"
 
-#if DETENT_ABI != 1
+#if DETENT_ABI != 2
 #error "this file and detent.h are from different releases of Detent; build every spec again"
 #endif
 
@@ -53,55 +53,31 @@ typedef struct {
 
 /* An instance is plain data: copy it or keep it anywhere. Only `vars` is for you to touch. */
 struct lamp_instance {
-  union { /* states that are never active together */
-    struct {
-      uint32_t elapsed;
-    } closing;
-    struct {
-      uint32_t elapsed;
-      bool is_long;
-      bool after_fired;
-    } pressed;
-  } lane0;
-  struct {
-    struct {
-      uint32_t elapsed;
-    } opening;
-  } lane1;
-  union { /* states that are never active together */
-    struct {
-      uint32_t elapsed;
-    } shining;
-    struct {
-      uint32_t every_clock;
-      bool lit;
-    } blinking;
-  } lane2;
-  int32_t fault_code;
-  detent_result result;
-  bool busy; /* in a call that may run hooks */
-  struct {
-    lamp_message items[2];
-    uint8_t first;
-    uint8_t count;
-  } queue;
   lamp_state_t active[2]; /* the innermost active state of each concurrent region */
+  DETENT_ALONE(uint8_t) gate; /* the number of events while it can take one at once, else 0 */
+  uint8_t pending; /* why a call cannot simply end; 0 if it can */
+  detent_result result;
+  int32_t fault_code;
+  uint32_t elapsed[3]; /* the clocks of the active states that have timers */
+  struct {
+    struct {
+      struct {
+        bool is_long;
+        bool after_fired;
+      } pressed;
+    } button;
+    struct {
+      struct {
+        bool lit;
+      } blinking;
+    } led;
+  } in;
+  struct {
+    uint8_t count;
+    uint8_t first;
+    lamp_message items[2];
+  } queue;
 };
-
-/* DETENT_RUNNING until the machine ends or faults. */
-detent_result lamp_result(const lamp_t *m);
-
-/* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
-void lamp_fault(lamp_t *m, int32_t code);
-
-/* Why the machine faulted: a DETENT_FAULT_ constant, or the code given to lamp_fault. */
-int32_t lamp_fault_code(const lamp_t *m);
-
-/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
-detent_outcome lamp_send(lamp_t *m, lamp_event event);
-
-/* The same as sending each event in turn. */
-void lamp_feed(lamp_t *m, const lamp_event *events, size_t count);
 
 /* Gives the variables their defaults. It runs no action. */
 void lamp_init(lamp_t *m);
@@ -112,14 +88,14 @@ void lamp_start(lamp_t *m);
 /* Leaves every state, and drops whatever waits. A faulted machine stays as it is. */
 void lamp_stop(lamp_t *m);
 
+/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
+detent_outcome lamp_send(lamp_t *m, lamp_event event);
+
 /* Lets `dt` milliseconds pass, then runs timers, polled rows, work and requests. */
 void lamp_tick(lamp_t *m, uint32_t dt);
 
 /* How many milliseconds may pass before a tick has anything to do, or DETENT_NEVER. */
 uint32_t lamp_next_deadline(const lamp_t *m);
-
-/* The same as ticking each machine, in any order. */
-void lamp_tick_all(lamp_t *machines, size_t count, uint32_t dt);
 
 /* True for an active leaf and its ancestors. */
 bool lamp_is(const lamp_t *m, lamp_state_t state);
@@ -133,6 +109,21 @@ const char *lamp_event_name(lamp_event event);
 
 /* Whether the event is not blocked and an active state has a row for it. No condition is evaluated. */
 bool lamp_can(const lamp_t *m, lamp_event event);
+
+/* DETENT_RUNNING until the machine ends or faults. */
+detent_result lamp_result(const lamp_t *m);
+
+/* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
+void lamp_fault(lamp_t *m, int32_t code);
+
+/* Why the machine faulted: a DETENT_FAULT_ constant, or the code given to lamp_fault. */
+int32_t lamp_fault_code(const lamp_t *m);
+
+/* The same as sending each event in turn. */
+void lamp_feed(lamp_t *m, const lamp_event *events, size_t count);
+
+/* The same as ticking each machine, in any order. */
+void lamp_tick_all(lamp_t *machines, size_t count, uint32_t dt);
 
 /* A mailbox of zeros is empty. It holds 8 events. */
 typedef struct {

@@ -4,239 +4,376 @@
 #include "detent_mailbox.h"
 #include "detent_math.h"
 #include "detent_port.h"
-#include "detent_tables.h"
+#include "detent_snapshot_load.h"
+#include "detent_snapshot_save.h"
 
-static void link__halt(link_t *m, int32_t code) {
-  if (m->result != DETENT_FAULTED) {
+typedef struct {
+  uint8_t last;
+} link_state_entry;
+
+static const DETENT_ROM link_state_entry link_states[9] = {
+  [LINK_ST_OFF] = {.last = LINK_ST_OFF},
+  [LINK_ST_POWERED] = {.last = LINK_ST_SENDING},
+  [LINK_ST_CONNECTING] = {.last = LINK_ST_BACKING_OFF},
+  [LINK_ST_DIALLING] = {.last = LINK_ST_DIALLING},
+  [LINK_ST_BACKING_OFF] = {.last = LINK_ST_BACKING_OFF},
+  [LINK_ST_ONLINE] = {.last = LINK_ST_SENDING},
+  [LINK_ST_READY] = {.last = LINK_ST_READY},
+  [LINK_ST_SENDING] = {.last = LINK_ST_SENDING},
+  [LINK_NO_STATE] = {.last = LINK_ST_SENDING},
+};
+
+static DETENT_INLINE unsigned link_state_last_of(unsigned state) {
+  return DETENT_READ(link_states[state].last);
+}
+
+/* Whether `inner` is `outer` or lies inside it. */
+static bool link_contains(unsigned outer, unsigned inner) {
+  return outer == LINK_NO_STATE || (inner >= outer && inner <= link_state_last_of(outer));
+}
+
+/* Keeps the event until the next change of state. One that is being recalled stays where it is. */
+static detent_outcome link_defer(link_t *m, unsigned event) {
+  if (m->recalling) {
+    m->recalling = false;
+    return DETENT_DEFERRED;
+  }
+  if (m->deferred.count >= 8) {
+    return DETENT_FULL;
+  }
+  m->deferred.items[m->deferred.count].event = (link_event)event;
+  m->deferred.items[m->deferred.count].args = m->args;
+  m->deferred.count++;
+  return DETENT_DEFERRED;
+}
+
+static detent_outcome link_enter_first_states(link_t *m) {
+  m->active[0] = LINK_ST_OFF;
+  return DETENT_HANDLED;
+}
+
+static DETENT_APART detent_outcome link_settle(link_t *m, detent_outcome outcome);
+
+/* Ends a step. It settles the machine if anything waits, or if the machine has ended or faulted. */
+static DETENT_INLINE detent_outcome link_finish(link_t *m, detent_outcome outcome) {
+  if (DETENT_SELDOM(m->pending != 0 || m->deferred.count != 0)) {
+    return link_settle(m, outcome);
+  }
+  m->moved = false;
+  m->gate = LINK_EVENT_COUNT;
+  return outcome;
+}
+
+/* Forgets the active states and everything that waits. */
+static void link_forget(link_t *m) {
+  m->active[0] = LINK_NO_STATE;
+  m->queue.count = 0;
+  m->deferred.count = 0;
+  m->moved = false;
+  m->gate = 0;
+  m->pending = DETENT_STOPPED;
+}
+
+/* Stops the machine as faulted. The first fault is the one that counts. */
+static DETENT_APART void link_halt(link_t *m, int32_t code) {
+  if (!DETENT_HAS_FAULTED(m)) {
     m->result = DETENT_FAULTED;
     m->fault_code = code;
   }
+  if (m->gate == 0) {
+    m->pending |= DETENT_WAITING;
+  } else {
+    m->gate = 0;
+    m->pending = DETENT_STOPPED;
+  }
 }
 
-static bool link_is_running(const link_t *m) {
-  return m->result == DETENT_RUNNING && (m->busy || m->active[0] != LINK_NO_STATE);
+typedef struct {
+  link_event event;
+  link_state_t state;
+} link_row_owner;
+
+static const DETENT_ROM link_row_owner link_row_owners[] = {
+  {LINK_EV_CONNECT, LINK_ST_OFF},
+  {LINK_EV_DISCONNECT, LINK_ST_POWERED},
+  {LINK_EV_UPLOAD, LINK_ST_READY},
+  {LINK_EV_CARRIER, LINK_ST_CONNECTING},
+  {LINK_EV_CARRIER_LOST, LINK_ST_ONLINE},
+  {LINK_EV_ACKED, LINK_ST_SENDING},
+  {LINK_EV_PACKET, LINK_ST_ONLINE},
+};
+
+static bool link_is_active(const link_t *m, unsigned state) {
+  return link_contains(state, m->active[0]);
 }
 
-static void link_raise(link_t *m, link_message message) {
-  if (m->queue.count == 8U) {
-    link__halt(m, DETENT_FAULT_QUEUE);
+static bool link_has_row(const link_t *m, unsigned event) {
+  unsigned low = 0U;
+  for (unsigned high = DETENT_LENGTH(link_row_owners); low < high;) {
+    const unsigned middle = low + (high - low) / 2U;
+    if (DETENT_READ(link_row_owners[middle].event) < event) {
+      low = middle + 1U;
+    } else {
+      high = middle;
+    }
+  }
+  for (; low < DETENT_LENGTH(link_row_owners) && DETENT_READ(link_row_owners[low].event) == event; low++) {
+    if (link_is_active(m, DETENT_READ(link_row_owners[low].state))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* Whether the caller is a hook. */
+static DETENT_INLINE bool link_is_busy(const link_t *m) {
+  return m->gate == 0 && ((unsigned)m->pending & DETENT_STOPPED) == 0U;
+}
+
+static void link_raise(link_t *m, unsigned event, link_args args) {
+  if (m->queue.count >= 8) {
+    link_halt(m, DETENT_FAULT_QUEUE);
     return;
   }
-  const unsigned end = (unsigned)m->queue.first + m->queue.count;
-  m->queue.items[end < 8U ? end : end - 8U] = message;
+  const unsigned place = ((unsigned)m->queue.first + m->queue.count) & 7U;
+  m->queue.items[place].event = (link_event)event;
+  m->queue.items[place].args = args;
   m->queue.count++;
+  m->pending |= DETENT_WAITING;
 }
 
-static link_message link_take_raised(link_t *m) {
-  const link_message message = m->queue.items[m->queue.first];
-  m->queue.first = (uint8_t)(m->queue.first == 7U ? 0U : m->queue.first + 1U);
-  m->queue.count--;
-  return message;
-}
-
-static bool link_keep_for_later(link_t *m, link_message message) {
-  if (m->deferred.count == 8U) {
+/* Faults the machine, and answers true, if the caller is a hook. */
+static DETENT_APART bool link_refuse_hook(link_t *m) {
+  if (!link_is_busy(m)) {
     return false;
   }
-  m->deferred.items[m->deferred.count] = message;
-  m->deferred.count++;
+  link_halt(m, DETENT_FAULT_REENTRY);
   return true;
 }
 
-static void link_drop_deferred(link_t *m, unsigned index) {
-  m->deferred.count--;
-  for (unsigned i = index; i < m->deferred.count && i < 7U; i++) {
-    m->deferred.items[i] = m->deferred.items[i + 1U];
+/* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
+static DETENT_APART detent_outcome link_turn_away(link_t *m, unsigned event, link_args args) {
+  if (event >= LINK_EVENT_COUNT) {
+    return DETENT_REFUSED;
   }
+  if (m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U) {
+    link_raise(m, event, args);
+    return (detent_outcome)(DETENT_HAS_FAULTED(m) ? DETENT_FULL : DETENT_QUEUED);
+  }
+  return DETENT_IGNORED;
 }
 
-enum {
-  link__root = LINK_NO_STATE,
-};
+static DETENT_INLINE bool link_in_powered(const link_t *m) {
+  return m->active[0] >= LINK_ST_POWERED && m->active[0] <= LINK_ST_SENDING;
+}
 
-enum {
-  link_no_action,
-  link_exit_powered_op,
-};
+static DETENT_INLINE bool link_in_connecting(const link_t *m) {
+  return m->active[0] >= LINK_ST_CONNECTING && m->active[0] <= LINK_ST_BACKING_OFF;
+}
 
-static void link__act(link_t *m, unsigned op);
-
-typedef struct {
-  link_state_t parent;
-  link_state_t last;
-  uint8_t exit;
-} link__state;
-
-static const DETENT_ROM link__state link__states[] = {
-  [LINK_ST_OFF] = {.parent = LINK_NO_STATE, .last = LINK_ST_OFF},
-  [LINK_ST_POWERED] = {.parent = LINK_NO_STATE, .last = LINK_ST_SENDING, .exit = link_exit_powered_op},
-  [LINK_ST_CONNECTING] = {.parent = LINK_ST_POWERED, .last = LINK_ST_BACKING_OFF},
-  [LINK_ST_DIALLING] = {.parent = LINK_ST_CONNECTING, .last = LINK_ST_DIALLING},
-  [LINK_ST_BACKING_OFF] = {.parent = LINK_ST_CONNECTING, .last = LINK_ST_BACKING_OFF},
-  [LINK_ST_ONLINE] = {.parent = LINK_ST_POWERED, .last = LINK_ST_SENDING},
-  [LINK_ST_READY] = {.parent = LINK_ST_ONLINE, .last = LINK_ST_READY},
-  [LINK_ST_SENDING] = {.parent = LINK_ST_ONLINE, .last = LINK_ST_SENDING},
-  [LINK_NO_STATE] = {.parent = LINK_NO_STATE, .last = LINK_ST_SENDING},
-};
-
-#define DETENT_(name) link__##name
-#define DETENT_MACHINE link_t
-#define DETENT_STATE link_state_t
-#define DETENT_FEATURES (DETENT_NESTED | DETENT_FAULTS | DETENT_EXITS)
-#include "detent_engine.h"
-
-static void link_enter_powered(link_t *m) {
-  link_hook_power(m, true);
+static DETENT_INLINE bool link_in_online(const link_t *m) {
+  return m->active[0] >= LINK_ST_ONLINE && m->active[0] <= LINK_ST_SENDING;
 }
 
 static void link_exit_powered(link_t *m) {
   link_hook_power(m, false);
 }
 
-static void link_enter_connecting(link_t *m) {
-  m->vars.dials = 0;
-  m->vars.backoff = LINK_FIRST_BACKOFF;
+static void link_enter_powered(link_t *m) {
+  m->active[0] = LINK_ST_POWERED;
+  link_hook_power(m, true);
 }
 
 static void link_enter_dialling(link_t *m) {
-  m->lane0.dialling.elapsed = 0U;
+  m->active[0] = LINK_ST_DIALLING;
+  m->elapsed[0] = 0U;
   m->vars.dials = (uint8_t)((int32_t)m->vars.dials + 1);
   link_hook_dial(m);
 }
 
-static void link_advance_dialling(link_t *m, uint32_t dt) {
-  m->lane0.dialling.elapsed = detent_time_add(m->lane0.dialling.elapsed, dt);
-}
-
-static uint32_t link_deadline_dialling(const link_t *m) {
-  const uint32_t soonest = m->lane0.dialling.elapsed < 2000U ? (2000U - m->lane0.dialling.elapsed) : ((int32_t)m->vars.dials == (int32_t)LINK_MAX_DIALS ? 0U : UINT32_MAX);
-  return detent_time_min(soonest, detent_time_sub(2000U, m->lane0.dialling.elapsed));
-}
-
-static void link_enter_backing_off(link_t *m) {
-  m->lane0.backing_off.elapsed = 0U;
-  m->lane0.backing_off.after_period = m->vars.backoff;
-}
-
-static void link_advance_backing_off(link_t *m, uint32_t dt) {
-  m->lane0.backing_off.elapsed = detent_time_add(m->lane0.backing_off.elapsed, dt);
-}
-
-static uint32_t link_deadline_backing_off(const link_t *m) {
-  return detent_time_sub(m->lane0.backing_off.after_period, m->lane0.backing_off.elapsed);
-}
-
-static uint32_t link_deadline_ready(const link_t *m) {
-  return m->vars.in_flight ? 0U : UINT32_MAX;
-}
-
 static void link_enter_sending(link_t *m) {
-  m->lane0.sending.every_clock = 0U;
-  m->lane0.sending.elapsed = 0U;
-  m->lane0.sending.transmissions = 1;
+  m->active[0] = LINK_ST_SENDING;
+  m->in.sending.every_clock = 0U;
+  m->elapsed[0] = 0U;
+  m->in.sending.transmissions = 1;
   link_hook_transmit(m, m->vars.sequence, m->vars.reading);
 }
 
 static void link_advance_sending(link_t *m, uint32_t dt) {
-  if (m->lane0.sending.every_clock > 500U) {
-    m->lane0.sending.every_clock = 500U + m->lane0.sending.every_clock % 500U;
+  if (m->in.sending.every_clock > 500U) {
+    m->in.sending.every_clock = 500U + m->in.sending.every_clock % 500U;
   }
-  m->lane0.sending.every_clock = detent_time_add(m->lane0.sending.every_clock, dt);
-  m->lane0.sending.elapsed = detent_time_add(m->lane0.sending.elapsed, dt);
+  detent_time_pass(&m->in.sending.every_clock, dt);
 }
 
-static uint32_t link_deadline_sending(const link_t *m) {
-  const uint32_t soonest = m->lane0.sending.every_clock < 500U ? (500U - m->lane0.sending.every_clock) : ((int32_t)m->lane0.sending.transmissions < (int32_t)LINK_MAX_TRANSMISSIONS ? 0U : UINT32_MAX);
-  return detent_time_min(soonest, detent_time_sub(1500U, m->lane0.sending.elapsed));
+static void link_leave_inside_root(link_t *m) {
+  if (link_in_powered(m)) {
+    m->active[0] = LINK_ST_POWERED;
+    link_exit_powered(m);
+  }
 }
 
-/* backing_off: after backoff do { if backoff < longest_backoff { backoff *= 2 } } -> dialling */
-static DETENT_HANDLER detent_outcome link_backing_off_scan(link_t *m) {
-  if (m->lane0.backing_off.elapsed >= m->lane0.backing_off.after_period) {
-    if (m->vars.backoff < LINK_LONGEST_BACKOFF) {
-      m->vars.backoff *= 2U;
-    }
+static void link_enter_inside_powered(link_t *m) {
+  m->vars.dials = 0;
+  m->vars.backoff = LINK_FIRST_BACKOFF;
+  link_enter_dialling(m);
+}
+
+/* off: on connect -> powered */
+static DETENT_HANDLER detent_outcome link_on_connect(link_t *m) {
+  if (m->active[0] == LINK_ST_OFF) {
+    m->gate = 0;
+    link_enter_powered(m);
+    if (DETENT_HAS_FAULTED(m)) { return link_finish(m, DETENT_HANDLED); }
+    link_enter_inside_powered(m);
     m->moved = true;
-    m->active[0] = LINK_ST_DIALLING;
-    link_enter_dialling(m);
+    return link_finish(m, DETENT_HANDLED);
+  }
+  return DETENT_IGNORED;
+}
+
+/* powered: on disconnect -> off */
+static DETENT_HANDLER detent_outcome link_on_disconnect(link_t *m) {
+  if (link_in_powered(m)) {
+    m->gate = 0;
+    m->active[0] = LINK_ST_POWERED;
+    link_exit_powered(m);
+    if (DETENT_HAS_FAULTED(m)) { return link_finish(m, DETENT_HANDLED); }
+    m->active[0] = LINK_ST_OFF;
+    m->moved = true;
+    return link_finish(m, DETENT_HANDLED);
+  }
+  return DETENT_IGNORED;
+}
+
+/*
+ * ready: on upload do { reading = value; sequence += 1; in_flight = true } -> sending
+ * link: defer upload
+ */
+static DETENT_HANDLER detent_outcome link_on_upload(link_t *m) {
+  if (m->active[0] == LINK_ST_READY) {
+    m->gate = 0;
+    m->vars.reading = m->args.upload.value;
+    m->vars.sequence = (uint8_t)((int32_t)m->vars.sequence + 1);
+    m->vars.in_flight = true;
+    link_enter_sending(m);
+    m->moved = true;
+    return link_finish(m, DETENT_HANDLED);
+  }
+  return link_defer(m, LINK_EV_UPLOAD);
+}
+
+/* ready: "unacknowledged on the last connection": always if in_flight -> sending */
+static DETENT_HANDLER detent_outcome link_ready_always(link_t *m) {
+  if (m->vars.in_flight) {
+    link_enter_sending(m);
+    m->moved = true;
     return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
 
-/* link: defer upload */
-static DETENT_HANDLER detent_outcome link_defer_4e1e(link_t *m) {
-  (void)m;
-  return DETENT_DEFERRED;
+static DETENT_INLINE detent_outcome link_try_always(link_t *m) {
+  if (m->active[0] == LINK_ST_READY) {
+    return link_ready_always(m);
+  }
+  return DETENT_IGNORED;
+}
+
+static void link_follow_always_rows(link_t *m) {
+  for (uint32_t steps = 1U; m->result == DETENT_RUNNING && link_try_always(m) == DETENT_HANDLED; steps++) {
+    if (steps > 200U && m->result == DETENT_RUNNING) {
+      link_halt(m, DETENT_FAULT_STEPS);
+    }
+  }
+}
+
+/* connecting: on carrier -> online */
+static DETENT_HANDLER detent_outcome link_on_carrier(link_t *m) {
+  if (link_in_connecting(m)) {
+    m->gate = 0;
+    m->active[0] = LINK_ST_READY;
+    m->moved = true;
+    link_follow_always_rows(m);
+    return link_finish(m, DETENT_HANDLED);
+  }
+  return DETENT_IGNORED;
+}
+
+/* online: on carrier_lost -> connecting */
+static DETENT_HANDLER detent_outcome link_on_carrier_lost(link_t *m) {
+  if (link_in_online(m)) {
+    m->gate = 0;
+    m->vars.dials = 0;
+    m->vars.backoff = LINK_FIRST_BACKOFF;
+    link_enter_dialling(m);
+    m->moved = true;
+    return link_finish(m, DETENT_HANDLED);
+  }
+  return DETENT_IGNORED;
+}
+
+/* sending: on acked if number == sequence do { in_flight = false } -> ready */
+static DETENT_HANDLER detent_outcome link_on_acked(link_t *m) {
+  if (m->active[0] == LINK_ST_SENDING) {
+    if ((int32_t)m->args.acked.number == (int32_t)m->vars.sequence) {
+      m->gate = 0;
+      m->vars.in_flight = false;
+      m->active[0] = LINK_ST_READY;
+      m->moved = true;
+      link_follow_always_rows(m);
+      return link_finish(m, DETENT_HANDLED);
+    }
+  }
+  return DETENT_IGNORED;
+}
+
+/* online: on packet do { deliver(data) } */
+static DETENT_HANDLER detent_outcome link_on_packet(link_t *m) {
+  if (link_in_online(m)) {
+    m->gate = 0;
+    link_hook_deliver(m, m->args.packet.data);
+    if (DETENT_HAS_FAULTED(m)) { return link_finish(m, DETENT_HANDLED); }
+    link_follow_always_rows(m);
+    return link_finish(m, DETENT_HANDLED);
+  }
+  return DETENT_IGNORED;
 }
 
 /*
  * dialling: "give up": after 2s if dials == max_dials -> off
  * dialling: after 2s -> backing_off
  */
-static DETENT_HANDLER detent_outcome link_dialling_scan(link_t *m) {
-  if (m->lane0.dialling.elapsed >= 2000U && (int32_t)m->vars.dials == (int32_t)LINK_MAX_DIALS) {
+static DETENT_HANDLER detent_outcome link_dialling_tick(link_t *m) {
+  if (m->elapsed[0] >= 2000U && (int32_t)m->vars.dials == (int32_t)LINK_MAX_DIALS) {
+    m->gate = 0;
     m->active[0] = LINK_ST_POWERED;
     link_exit_powered(m);
-    if (m->result == DETENT_FAULTED) {
-      return DETENT_HANDLED;
-    }
-    m->moved = true;
+    if (DETENT_HAS_FAULTED(m)) { return link_finish(m, DETENT_HANDLED); }
     m->active[0] = LINK_ST_OFF;
-    return DETENT_HANDLED;
-  }
-  if (m->lane0.dialling.elapsed >= 2000U) {
     m->moved = true;
-    link_enter_backing_off(m);
+    return link_finish(m, DETENT_HANDLED);
+  }
+  if (m->elapsed[0] >= 2000U) {
     m->active[0] = LINK_ST_BACKING_OFF;
-    return DETENT_HANDLED;
+    m->elapsed[0] = 0U;
+    m->in.backing_off.after_period = m->vars.backoff;
+    m->moved = true;
+    return link_finish(m, DETENT_HANDLED);
   }
   return DETENT_IGNORED;
 }
 
-/* off: on connect -> powered */
-static DETENT_HANDLER detent_outcome link_off_on_connect(link_t *m) {
-  m->moved = true;
-  m->active[0] = LINK_ST_POWERED;
-  link_enter_powered(m);
-  if (m->result == DETENT_FAULTED) {
-    return DETENT_HANDLED;
-  }
-  link_enter_connecting(m);
-  m->active[0] = LINK_ST_DIALLING;
-  link_enter_dialling(m);
-  return DETENT_HANDLED;
-}
-
-/* ready: "unacknowledged on the last connection": always if in_flight -> sending */
-static DETENT_HANDLER detent_outcome link_ready_always(link_t *m) {
-  if (m->vars.in_flight) {
+/* backing_off: after backoff do { if backoff < longest_backoff { backoff *= 2 } } -> dialling */
+static DETENT_HANDLER detent_outcome link_backing_off_tick(link_t *m) {
+  if (m->elapsed[0] >= m->in.backing_off.after_period) {
+    m->gate = 0;
+    if (m->vars.backoff < LINK_LONGEST_BACKOFF) {
+      m->vars.backoff *= 2U;
+    }
+    link_enter_dialling(m);
     m->moved = true;
-    m->active[0] = LINK_ST_SENDING;
-    link_enter_sending(m);
-    return DETENT_HANDLED;
-  }
-  return DETENT_IGNORED;
-}
-
-/* ready: on upload do { reading = value; sequence += 1; in_flight = true } -> sending */
-static DETENT_HANDLER detent_outcome link_ready_on_upload(link_t *m) {
-  m->vars.reading = m->args.upload.value;
-  m->vars.sequence = (uint8_t)((int32_t)m->vars.sequence + 1);
-  m->vars.in_flight = true;
-  m->moved = true;
-  m->active[0] = LINK_ST_SENDING;
-  link_enter_sending(m);
-  return DETENT_HANDLED;
-}
-
-/* sending: on acked if number == sequence do { in_flight = false } -> ready */
-static DETENT_HANDLER detent_outcome link_sending_on_acked(link_t *m) {
-  if ((int32_t)m->args.acked.number == (int32_t)m->vars.sequence) {
-    m->vars.in_flight = false;
-    m->moved = true;
-    m->active[0] = LINK_ST_READY;
-    return DETENT_HANDLED;
+    return link_finish(m, DETENT_HANDLED);
   }
   return DETENT_IGNORED;
 }
@@ -245,360 +382,221 @@ static DETENT_HANDLER detent_outcome link_sending_on_acked(link_t *m) {
  * sending: "retry": every 500ms if transmissions < max_transmissions do { transmissions += 1; transmit(sequence, reading) }
  * sending: "no answer": after 1500ms -> connecting
  */
-static DETENT_HANDLER detent_outcome link_sending_scan(link_t *m) {
-  if (m->lane0.sending.every_clock >= 500U && (int32_t)m->lane0.sending.transmissions < (int32_t)LINK_MAX_TRANSMISSIONS) {
-    m->lane0.sending.transmissions = (uint8_t)((int32_t)m->lane0.sending.transmissions + 1);
+static DETENT_HANDLER detent_outcome link_sending_tick(link_t *m) {
+  if (m->in.sending.every_clock >= 500U && (int32_t)m->in.sending.transmissions < (int32_t)LINK_MAX_TRANSMISSIONS) {
+    m->in.sending.transmissions = (uint8_t)((int32_t)m->in.sending.transmissions + 1);
+    m->gate = 0;
     link_hook_transmit(m, m->vars.sequence, m->vars.reading);
-    if (m->result == DETENT_FAULTED) {
-      return DETENT_HANDLED;
-    }
-    m->lane0.sending.every_clock -= 500U;
+    if (DETENT_HAS_FAULTED(m)) { return link_finish(m, DETENT_IGNORED); }
+    m->in.sending.every_clock -= 500U;
   }
-  if (m->lane0.sending.elapsed >= 1500U) {
-    m->moved = true;
-    link_enter_connecting(m);
-    m->active[0] = LINK_ST_DIALLING;
+  if (m->elapsed[0] >= 1500U) {
+    m->gate = 0;
+    m->vars.dials = 0;
+    m->vars.backoff = LINK_FIRST_BACKOFF;
     link_enter_dialling(m);
-    return DETENT_HANDLED;
+    m->moved = true;
+    return link_finish(m, DETENT_HANDLED);
   }
-  return DETENT_IGNORED;
+  return link_finish(m, DETENT_IGNORED);
 }
 
-/* online: on packet do { deliver(data) } */
-static DETENT_HANDLER detent_outcome link_stay_9c16(link_t *m) {
-  link_hook_deliver(m, m->args.packet.data);
-  return DETENT_HANDLED;
-}
-
-/* online: on carrier_lost -> connecting */
-static DETENT_HANDLER detent_outcome link_to_dialling_bf44(link_t *m) {
-  m->moved = true;
-  link_enter_connecting(m);
-  m->active[0] = LINK_ST_DIALLING;
-  link_enter_dialling(m);
-  return DETENT_HANDLED;
-}
-
-/* powered: on disconnect -> off */
-static DETENT_HANDLER detent_outcome link_to_off_bf7c(link_t *m) {
-  m->active[0] = LINK_ST_POWERED;
-  link_exit_powered(m);
-  if (m->result == DETENT_FAULTED) {
-    return DETENT_HANDLED;
-  }
-  m->moved = true;
-  m->active[0] = LINK_ST_OFF;
-  return DETENT_HANDLED;
-}
-
-/* connecting: on carrier -> online */
-static DETENT_HANDLER detent_outcome link_to_ready_3d53(link_t *m) {
-  m->moved = true;
-  m->active[0] = LINK_ST_READY;
-  return DETENT_HANDLED;
-}
-
-static void (*const DETENT_ROM link_actions[])(link_t *m) = {
-  [link_exit_powered_op] = link_exit_powered,
-};
-
-static void link__act(link_t *m, unsigned op) {
-  if (op == link_no_action || m->result == DETENT_FAULTED) {
-    return;
-  }
-  DETENT_READ(link_actions[op])(m);
-}
-
-static DETENT_HANDLER detent_outcome link_ignore(link_t *m) {
-  (void)m;
-  return DETENT_IGNORED;
-}
-
-typedef detent_outcome (*link_handler)(link_t *m);
-DETENT_FILLED
-static const DETENT_ROM link_handler link_handlers[LINK_STATE_COUNT + 1][LINK_EVENT_COUNT] = {
-  DETENT_FILL(LINK_STATE_COUNT + 1, LINK_EVENT_COUNT, link_ignore)
-  [LINK_ST_OFF][LINK_EV_CONNECT] = link_off_on_connect,
-  [LINK_ST_OFF][LINK_EV_UPLOAD] = link_defer_4e1e,
-  [LINK_ST_DIALLING][LINK_EV_DISCONNECT] = link_to_off_bf7c,
-  [LINK_ST_DIALLING][LINK_EV_UPLOAD] = link_defer_4e1e,
-  [LINK_ST_DIALLING][LINK_EV_CARRIER] = link_to_ready_3d53,
-  [LINK_ST_BACKING_OFF][LINK_EV_DISCONNECT] = link_to_off_bf7c,
-  [LINK_ST_BACKING_OFF][LINK_EV_UPLOAD] = link_defer_4e1e,
-  [LINK_ST_BACKING_OFF][LINK_EV_CARRIER] = link_to_ready_3d53,
-  [LINK_ST_READY][LINK_EV_DISCONNECT] = link_to_off_bf7c,
-  [LINK_ST_READY][LINK_EV_UPLOAD] = link_ready_on_upload,
-  [LINK_ST_READY][LINK_EV_CARRIER_LOST] = link_to_dialling_bf44,
-  [LINK_ST_READY][LINK_EV_PACKET] = link_stay_9c16,
-  [LINK_ST_SENDING][LINK_EV_DISCONNECT] = link_to_off_bf7c,
-  [LINK_ST_SENDING][LINK_EV_UPLOAD] = link_defer_4e1e,
-  [LINK_ST_SENDING][LINK_EV_CARRIER_LOST] = link_to_dialling_bf44,
-  [LINK_ST_SENDING][LINK_EV_ACKED] = link_sending_on_acked,
-  [LINK_ST_SENDING][LINK_EV_PACKET] = link_stay_9c16,
+static detent_outcome (*const DETENT_ROM link_handlers[LINK_EVENT_COUNT])(link_t *m) = {
+  [LINK_EV_CONNECT] = link_on_connect,
+  [LINK_EV_DISCONNECT] = link_on_disconnect,
+  [LINK_EV_UPLOAD] = link_on_upload,
+  [LINK_EV_CARRIER] = link_on_carrier,
+  [LINK_EV_CARRIER_LOST] = link_on_carrier_lost,
+  [LINK_EV_ACKED] = link_on_acked,
+  [LINK_EV_PACKET] = link_on_packet,
 };
 
 static DETENT_INLINE detent_outcome link_dispatch(link_t *m, unsigned event) {
-  const link_handler cell_handler = DETENT_READ(link_handlers[m->active[0]][event]);
-  return DETENT_IS_FILLED || cell_handler != NULL ? cell_handler(m) : link_ignore(m);
+  return DETENT_READ(link_handlers[event])(m);
 }
 
-static detent_outcome (*const DETENT_ROM link_always_table[LINK_STATE_COUNT + 1])(link_t *m) = {
-  [LINK_ST_READY] = link_ready_always,
-};
-
-static detent_outcome link_try_always(link_t *m) {
-  detent_outcome (*const state_step)(link_t *m) = DETENT_READ(link_always_table[m->active[0]]);
-  return state_step != NULL ? state_step(m) : DETENT_IGNORED;
-}
-
-static detent_outcome (*const DETENT_ROM link_scan_table[LINK_STATE_COUNT + 1])(link_t *m) = {
-  [LINK_ST_DIALLING] = link_dialling_scan,
-  [LINK_ST_BACKING_OFF] = link_backing_off_scan,
-  [LINK_ST_SENDING] = link_sending_scan,
-};
-
-static detent_outcome link_try_tick_rows(link_t *m) {
-  detent_outcome (*const state_step)(link_t *m) = DETENT_READ(link_scan_table[m->active[0]]);
-  return state_step != NULL ? state_step(m) : DETENT_IGNORED;
-}
-
-static void (*const DETENT_ROM link_advance_table[LINK_STATE_COUNT + 1])(link_t *m, uint32_t dt) = {
-  [LINK_ST_DIALLING] = link_advance_dialling,
-  [LINK_ST_BACKING_OFF] = link_advance_backing_off,
-  [LINK_ST_SENDING] = link_advance_sending,
-};
-
-static void link_advance_states(link_t *m, uint32_t dt) {
-  void (*const state_step)(link_t *m, uint32_t dt) = DETENT_READ(link_advance_table[m->active[0]]);
-  if (state_step != NULL) {
-    state_step(m, dt);
-  }
-}
-
-static uint32_t (*const DETENT_ROM link_deadline_table[LINK_STATE_COUNT + 1])(const link_t *m) = {
-  [LINK_ST_DIALLING] = link_deadline_dialling,
-  [LINK_ST_BACKING_OFF] = link_deadline_backing_off,
-  [LINK_ST_READY] = link_deadline_ready,
-  [LINK_ST_SENDING] = link_deadline_sending,
-};
-
-static uint32_t link_states_deadline(const link_t *m) {
-  uint32_t (*const state_step)(const link_t *m) = DETENT_READ(link_deadline_table[m->active[0]]);
-  return state_step != NULL ? state_step(m) : DETENT_NEVER;
-}
-
-detent_result link_result(const link_t *m) {
-  return m->result;
-}
-
-void link_fault(link_t *m, int32_t code) {
-  link__halt(m, code);
-}
-
-int32_t link_fault_code(const link_t *m) {
-  return m->fault_code;
-}
-
-static detent_outcome link_offer_message(link_t *m, link_message message) {
+/* Offers an event that has waited in the machine. */
+static detent_outcome link_offer(link_t *m, link_message message) {
   m->args = message.args;
   return link_dispatch(m, message.event);
 }
 
-/* Offers an event that comes from inside, for which having no room is a fault. */
-static detent_outcome link_deliver(link_t *m, link_message message) {
-  const detent_outcome outcome = link_offer_message(m, message);
-  if (outcome == DETENT_FULL || (outcome == DETENT_DEFERRED && !link_keep_for_later(m, message))) {
-    link__halt(m, DETENT_FAULT_QUEUE);
-  }
-  return outcome;
-}
-
-static void link_follow_always_rows(link_t *m) {
-  for (uint32_t steps = 1; m->result == DETENT_RUNNING && link_try_always(m) == DETENT_HANDLED; steps++) {
-    if (steps > 200U && m->result == DETENT_RUNNING) {
-      link__halt(m, DETENT_FAULT_STEPS);
-    }
+/* Offers a raised or delayed event, for which having no room is a fault. */
+static void link_deliver(link_t *m, link_message message) {
+  if (link_offer(m, message) == DETENT_FULL) {
+    link_halt(m, DETENT_FAULT_QUEUE);
   }
 }
 
-/* Runs to completion. `always` rows are tried only after a row has fired. */
-static void link_settle(link_t *m, bool has_fired) {
+static void link_run_to_completion(link_t *m) {
+  m->gate = 0;
+  m->pending = DETENT_SETTLING;
   uint32_t budget = 208U;
   uint32_t recalled = UINT32_MAX;
   for (;;) {
-    if (has_fired) {
-      link_follow_always_rows(m);
-    }
     if (m->moved) {
       m->moved = false;
-      recalled = 0;
+      recalled = 0U;
     }
     if (m->result != DETENT_RUNNING) {
+      m->gate = 0;
+      m->pending = DETENT_STOPPED;
       return;
-    }
-    if (m->queue.count > 0U) {
+    } else if (m->queue.count != 0) {
       if (budget == 0U) {
-        link__halt(m, DETENT_FAULT_STEPS);
-        return;
-      }
-      budget--;
-      const link_message message = link_take_raised(m);
-      has_fired = link_deliver(m, message) == DETENT_HANDLED;
-    } else if (recalled < m->deferred.count) {
-      const link_message message = m->deferred.items[recalled];
-      const detent_outcome outcome = link_offer_message(m, message);
-      if (outcome == DETENT_DEFERRED || outcome == DETENT_FULL) {
-        recalled++;
+        link_halt(m, DETENT_FAULT_STEPS);
       } else {
-        link_drop_deferred(m, (unsigned)recalled);
+        budget--;
+        const link_message message = m->queue.items[m->queue.first];
+        const unsigned place = (m->queue.first + 1U) & 7U;
+        m->queue.first = (uint8_t)place;
+        m->queue.count--;
+        link_deliver(m, message);
       }
-      has_fired = outcome == DETENT_HANDLED;
+    } else if (recalled < m->deferred.count) {
+      m->recalling = true;
+      const detent_outcome outcome = link_offer(m, m->deferred.items[(unsigned)recalled]);
+      if (m->recalling && outcome != DETENT_FULL) {
+        m->deferred.count--;
+        for (unsigned i = (unsigned)recalled; i < m->deferred.count && i < 7U; i++) {
+          m->deferred.items[i] = m->deferred.items[i + 1U];
+        }
+      } else {
+        recalled++;
+      }
+      m->recalling = false;
     } else {
+      m->gate = LINK_EVENT_COUNT;
+      m->pending = 0;
       return;
     }
   }
 }
 
-static detent_outcome link_submit(link_t *m, link_message message) {
-  if (DETENT_SELDOM(!link_is_running(m))) {
-    return DETENT_IGNORED;
+static DETENT_APART detent_outcome link_settle(link_t *m, detent_outcome outcome) {
+  if (((unsigned)m->pending & DETENT_SETTLING) == 0U) {
+    link_run_to_completion(m);
   }
-  if (DETENT_SELDOM(m->busy)) {
-    link_raise(m, message);
-    return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
-  }
-  m->busy = true;
-  detent_outcome outcome = link_offer_message(m, message);
-  if (outcome == DETENT_DEFERRED && !link_keep_for_later(m, message)) {
-    outcome = DETENT_FULL;
-  }
-  link_settle(m, outcome == DETENT_HANDLED);
-  m->busy = false;
   return outcome;
 }
 
-DETENT_HANDLER detent_outcome link_send(link_t *m, link_event event) {
-  if (event >= LINK_EVENT_COUNT) {
-    return DETENT_REFUSED;
-  }
-  link_message message;
-  detent_zero(&message, sizeof message);
-  message.event = event;
-  return link_submit(m, message);
-}
-
-detent_outcome link_send_upload(link_t *m, uint16_t value) {
-  return link_submit(m, (link_message){.event = LINK_EV_UPLOAD, .args.upload = {value}});
-}
-
-detent_outcome link_send_acked(link_t *m, uint8_t number) {
-  return link_submit(m, (link_message){.event = LINK_EV_ACKED, .args.acked = {number}});
-}
-
-detent_outcome link_send_packet(link_t *m, uint32_t data) {
-  return link_submit(m, (link_message){.event = LINK_EV_PACKET, .args.packet = {data}});
-}
-
-void link_feed(link_t *m, const link_event *events, size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    (void)link_send(m, events[i]);
-  }
-}
-
-/* Forgets the active states and everything that waits. */
-static void link_forget(link_t *m) {
-  m->active[0] = LINK_NO_STATE;
-  m->queue.count = 0;
-  m->deferred.count = 0;
-}
-
 void link_init(link_t *m) {
-  detent_zero(m, sizeof *m);
+  DETENT_ZERO(m);
   m->vars.backoff = LINK_FIRST_BACKOFF;
   link_forget(m);
 }
 
+static void link_leave_all(link_t *m) {
+  link_leave_inside_root(m);
+  if (DETENT_HAS_FAULTED(m)) { return; }
+  m->active[0] = LINK_NO_STATE;
+}
+
 void link_stop(link_t *m) {
-  if (m->busy) {
-    link__halt(m, DETENT_FAULT_REENTRY);
+  if (link_refuse_hook(m)) {
+    return;
   }
-  if (m->active[0] != LINK_NO_STATE && m->result != DETENT_FAULTED) {
-    m->busy = true;
-    link__leave(m, LINK_NO_STATE);
-    m->busy = false;
+  if (m->active[0] != LINK_NO_STATE && !DETENT_HAS_FAULTED(m)) {
+    m->gate = 0;
+    m->pending = DETENT_SETTLING;
+    link_leave_all(m);
   }
-  if (m->result == DETENT_FAULTED) {
+  if (DETENT_HAS_FAULTED(m)) {
+    m->gate = 0;
+    m->pending = DETENT_STOPPED;
     return;
   }
   link_forget(m);
 }
 
-static void link_enter_first_states(link_t *m) {
-  m->active[0] = LINK_ST_OFF;
-}
-
 void link_start(link_t *m) {
-  if (m->busy) {
-    link__halt(m, DETENT_FAULT_REENTRY);
+  if (link_refuse_hook(m)) {
     return;
   }
-  if (link_is_running(m)) {
+  if (m->gate != 0) {
     return;
-  }
-  if (m->active[0] != LINK_NO_STATE || m->result == DETENT_FAULTED) {
-    link_stop(m);
   }
   link_forget(m);
   m->result = DETENT_RUNNING;
   m->fault_code = 0;
-  m->busy = true;
-  link_enter_first_states(m);
-  link_settle(m, true);
-  m->busy = false;
+  m->gate = LINK_EVENT_COUNT;
+  m->pending = 0;
+  (void)link_enter_first_states(m);
 }
 
-static void link_run_tick(link_t *m, uint32_t dt) {
-  link_advance_states(m, dt);
-  link_settle(m, true);
-  if (m->result != DETENT_RUNNING) {
+static DETENT_INLINE detent_outcome link_submit(link_t *m, unsigned event, link_args args) {
+  if (DETENT_SELDOM(event >= m->gate)) {
+    return link_turn_away(m, event, args);
+  }
+  m->args = args;
+  return link_dispatch(m, event);
+}
+
+DETENT_HANDLER detent_outcome link_send(link_t *m, link_event event) {
+  return link_submit(m, event, (link_args){.packet = {0}});
+}
+
+detent_outcome link_send_upload(link_t *m, uint16_t value) {
+  return link_submit(m, LINK_EV_UPLOAD, (link_args){.upload = {value}});
+}
+
+detent_outcome link_send_acked(link_t *m, uint8_t number) {
+  return link_submit(m, LINK_EV_ACKED, (link_args){.acked = {number}});
+}
+
+detent_outcome link_send_packet(link_t *m, uint32_t data) {
+  return link_submit(m, LINK_EV_PACKET, (link_args){.packet = {data}});
+}
+
+static detent_outcome link_begin_tick(link_t *m) {
+  if (m->active[0] == LINK_ST_READY) {
+    m->gate = 0;
+    link_follow_always_rows(m);
+    return link_finish(m, DETENT_HANDLED);
+  }
+  return DETENT_HANDLED;
+}
+
+static DETENT_INLINE detent_outcome link_try_tick(link_t *m) {
+  if (m->active[0] == LINK_ST_DIALLING) {
+    return link_dialling_tick(m);
+  } else if (m->active[0] == LINK_ST_BACKING_OFF) {
+    return link_backing_off_tick(m);
+  } else if (m->active[0] == LINK_ST_SENDING) {
+    return link_sending_tick(m);
+  }
+  return DETENT_IGNORED;
+}
+
+DETENT_HANDLER void link_tick(link_t *m, uint32_t dt) {
+  if (DETENT_SELDOM(m->gate == 0)) {
+    (void)link_refuse_hook(m);
     return;
   }
-  link_settle(m, link_try_tick_rows(m) == DETENT_HANDLED);
+  detent_time_pass(&m->elapsed[0], dt);
+  if (m->active[0] == LINK_ST_SENDING) {
+    link_advance_sending(m, dt);
+  }
+  (void)link_begin_tick(m);
+  if (m->gate == 0) {
+    return;
+  }
+  (void)link_try_tick(m);
 }
 
-void link_tick(link_t *m, uint32_t dt) {
-  if (m->busy) {
-    link__halt(m, DETENT_FAULT_REENTRY);
-  }
-  if (link_is_running(m)) {
-    m->busy = true;
-    link_run_tick(m, dt);
-    m->busy = false;
-  }
-}
-
-uint32_t link_next_deadline(const link_t *m) {
-  if (!link_is_running(m)) {
-    return DETENT_NEVER;
-  }
-  return link_states_deadline(m);
-}
-
-void link_tick_all(link_t *machines, size_t count, uint32_t dt) {
-  for (size_t i = 0; i < count; i++) {
-    link_tick(&machines[i], dt);
-  }
+void link_fault(link_t *m, int32_t code) {
+  link_halt(m, code);
 }
 
 bool link_is(const link_t *m, link_state_t state) {
-  return state < LINK_STATE_COUNT && link__is_active(m, state);
+  return state < LINK_STATE_COUNT && link_is_active(m, state);
 }
 
 link_state_t link_state(const link_t *m) {
   return m->active[0];
 }
 
-static const char *const DETENT_ROM link_state_names[] = {
+static const char *const DETENT_ROM link_state_names[LINK_STATE_COUNT] = {
   [LINK_ST_OFF] = "off",
   [LINK_ST_POWERED] = "powered",
   [LINK_ST_CONNECTING] = "connecting",
@@ -613,7 +611,7 @@ const char *link_state_name(link_state_t state) {
   return state < LINK_STATE_COUNT ? DETENT_READ(link_state_names[state]) : "";
 }
 
-static const char *const DETENT_ROM link_event_names[] = {
+static const char *const DETENT_ROM link_event_names[LINK_EVENT_COUNT] = {
   [LINK_EV_CONNECT] = "connect",
   [LINK_EV_DISCONNECT] = "disconnect",
   [LINK_EV_UPLOAD] = "upload",
@@ -627,37 +625,65 @@ const char *link_event_name(link_event event) {
   return event < LINK_EVENT_COUNT ? DETENT_READ(link_event_names[event]) : "";
 }
 
-typedef struct {
-  link_state_t state;
-  link_event event; /* LINK_EVENT_COUNT for `on *` */
-} link_taker;
-
-static const DETENT_ROM link_taker link_takers[] = {
-  {LINK_ST_OFF, LINK_EV_CONNECT},
-  {LINK_ST_POWERED, LINK_EV_DISCONNECT},
-  {LINK_ST_CONNECTING, LINK_EV_CARRIER},
-  {LINK_ST_ONLINE, LINK_EV_PACKET},
-  {LINK_ST_ONLINE, LINK_EV_CARRIER_LOST},
-  {LINK_ST_READY, LINK_EV_UPLOAD},
-  {LINK_ST_SENDING, LINK_EV_ACKED},
-};
-
-static bool link_has_row(const link_t *m, link_event event) {
-  for (size_t i = 0; i < sizeof link_takers / sizeof link_takers[0]; i++) {
-    const link_event taken = DETENT_READ(link_takers[i].event);
-    const link_state_t state = DETENT_READ(link_takers[i].state);
-    if ((taken == event || taken == LINK_EVENT_COUNT) && (state == LINK_NO_STATE || link_is(m, state))) {
-      return true;
-    }
-  }
-  return false;
-}
-
 bool link_can(const link_t *m, link_event event) {
-  if (event >= LINK_EVENT_COUNT || !link_is_running(m)) {
+  if (event >= LINK_EVENT_COUNT || !(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
     return false;
   }
   return link_has_row(m, event);
+}
+
+uint32_t link_next_deadline(const link_t *m) {
+  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+    return DETENT_NEVER;
+  }
+  uint32_t soonest = DETENT_NEVER;
+  if (m->active[0] == LINK_ST_DIALLING) {
+    soonest = detent_time_min(soonest, m->elapsed[0] < 2000U ? (2000U - m->elapsed[0]) : ((int32_t)m->vars.dials == (int32_t)LINK_MAX_DIALS ? 0U : UINT32_MAX));
+    soonest = detent_time_min(soonest, detent_time_sub(2000U, m->elapsed[0]));
+  } else if (m->active[0] == LINK_ST_BACKING_OFF) {
+    soonest = detent_time_min(soonest, detent_time_sub(m->in.backing_off.after_period, m->elapsed[0]));
+  } else if (m->active[0] == LINK_ST_READY) {
+    soonest = detent_time_min(soonest, m->vars.in_flight ? 0U : UINT32_MAX);
+  } else if (m->active[0] == LINK_ST_SENDING) {
+    soonest = detent_time_min(soonest, m->in.sending.every_clock < 500U ? (500U - m->in.sending.every_clock) : ((int32_t)m->in.sending.transmissions < (int32_t)LINK_MAX_TRANSMISSIONS ? 0U : UINT32_MAX));
+    soonest = detent_time_min(soonest, detent_time_sub(1500U, m->elapsed[0]));
+  }
+  return soonest;
+}
+
+detent_result link_result(const link_t *m) {
+  return m->result;
+}
+
+int32_t link_fault_code(const link_t *m) {
+  return m->fault_code;
+}
+
+static void link_come_to_rest(link_t *m) {
+  if (m->active[0] != LINK_NO_STATE && m->result == DETENT_RUNNING) {
+    m->gate = LINK_EVENT_COUNT;
+    m->pending = 0;
+  }
+}
+
+static void link_default_backing_off_after_period(link_t *m) {
+  m->in.backing_off.after_period = m->vars.backoff;
+}
+
+static void link_default_sending_transmissions(link_t *m) {
+  m->in.sending.transmissions = 1;
+}
+
+void link_feed(link_t *m, const link_event *events, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    (void)link_send(m, events[i]);
+  }
+}
+
+void link_tick_all(link_t *machines, size_t count, uint32_t dt) {
+  for (size_t i = 0; i < count; i++) {
+    link_tick(&machines[i], dt);
+  }
 }
 
 static uint8_t link_next_place(uint8_t place) {
@@ -701,7 +727,7 @@ size_t link_drain(link_t *m, link_mailbox_t *box) {
   DETENT_ACQUIRE(end, box->end);
   for (uint8_t first = box->first; first != end; first = link_next_place(first)) {
     const link_message message = box->items[first];
-    if (link_submit(m, message) == DETENT_FULL) {
+    if (link_submit(m, message.event, message.args) == DETENT_FULL) {
       break;
     }
     DETENT_RELEASE(box->first, link_next_place(first));
@@ -709,9 +735,6 @@ size_t link_drain(link_t *m, link_mailbox_t *box) {
   }
   return count;
 }
-
-#include "detent_snapshot_load.h"
-#include "detent_snapshot_save.h"
 
 static const DETENT_ROM detent_saved_state link_saved_states[] = {
   [LINK_ST_OFF] = {0xAB3A8A0AU, LINK_NO_STATE, LINK_ST_OFF, 0, 0},
@@ -731,12 +754,12 @@ static const DETENT_ROM detent_saved_field link_saved_fields[] = {
   {0xA3264CF3U, DETENT_PLACE(link_t, vars.reading), LINK_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
   {0xD6E91140U, DETENT_PLACE(link_t, vars.sequence), LINK_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
   {0x2E5162E1U, DETENT_PLACE(link_t, vars.in_flight), LINK_NO_STATE, DETENT_SAVED_BOOL, DETENT_WHILE_ANY, 0, 0},
-  {0xE75A1630U, DETENT_PLACE(link_t, lane0.dialling.elapsed), LINK_ST_DIALLING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0x3E6D7D59U, DETENT_PLACE(link_t, lane0.backing_off.after_period), LINK_ST_BACKING_OFF, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0x23E6454DU, DETENT_PLACE(link_t, lane0.backing_off.elapsed), LINK_ST_BACKING_OFF, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0x0302A716U, DETENT_PLACE(link_t, lane0.sending.transmissions), LINK_ST_SENDING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_LIVE, 0, 0},
-  {0x6F0836BFU, DETENT_PLACE(link_t, lane0.sending.every_clock), LINK_ST_SENDING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0x902D347EU, DETENT_PLACE(link_t, lane0.sending.elapsed), LINK_ST_SENDING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0xE75A1630U, DETENT_PLACE(link_t, elapsed[0]), LINK_ST_DIALLING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0x3E6D7D59U, DETENT_PLACE(link_t, in.backing_off.after_period), LINK_ST_BACKING_OFF, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0x23E6454DU, DETENT_PLACE(link_t, elapsed[0]), LINK_ST_BACKING_OFF, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0x0302A716U, DETENT_PLACE(link_t, in.sending.transmissions), LINK_ST_SENDING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_LIVE, 0, 0},
+  {0x6F0836BFU, DETENT_PLACE(link_t, in.sending.every_clock), LINK_ST_SENDING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0x902D347EU, DETENT_PLACE(link_t, elapsed[0]), LINK_ST_SENDING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
 };
 
 static const DETENT_ROM detent_saved_field link_saved_params[] = {
@@ -785,7 +808,7 @@ static const DETENT_ROM detent_schema link_schema = {
 };
 
 size_t link_save(const link_t *m, void *buffer, size_t size) {
-  if (m->busy) {
+  if (link_is_busy(m)) {
     return 0;
   }
   detent_saving out;
@@ -796,17 +819,16 @@ size_t link_save(const link_t *m, void *buffer, size_t size) {
 /* Gives `m` what is not among the snapshot's own fields, and answers whether it can run. */
 static bool link_complete_load(link_t *m, detent_loading *in) {
   if (detent_load_lacks(in, 0x3E6D7D59U, LINK_ST_BACKING_OFF, DETENT_WHILE_WORKING)) {
-    m->lane0.backing_off.after_period = m->vars.backoff;
+    link_default_backing_off_after_period(m);
   }
   if (detent_load_lacks(in, 0x0302A716U, LINK_ST_SENDING, DETENT_WHILE_LIVE)) {
-    m->lane0.sending.transmissions = 1;
+    link_default_sending_transmissions(m);
   }
   return true;
 }
 
 bool link_load(link_t *m, const void *buffer, size_t size) {
-  if (m->busy) {
-    link__halt(m, DETENT_FAULT_REENTRY);
+  if (link_refuse_hook(m)) {
     return false;
   }
   link_t loaded;
@@ -815,6 +837,7 @@ bool link_load(link_t *m, const void *buffer, size_t size) {
   if (!detent_load_begin(&in, &link_schema, &loaded, buffer, size) || !link_complete_load(&loaded, &in)) {
     return false;
   }
+  link_come_to_rest(&loaded);
   detent_copy(m, &loaded, sizeof loaded);
   return true;
 }

@@ -4,7 +4,7 @@
 
 #include "detent.h"
 
-#if DETENT_ABI != 1
+#if DETENT_ABI != 2
 #error "this file and detent.h are from different releases of Detent; build every spec again"
 #endif
 
@@ -68,6 +68,14 @@ typedef struct {
 
 /* An instance is plain data: copy it or keep it anywhere. Only `vars` is for you to touch. */
 struct link_instance {
+  link_state_t active[1]; /* the innermost active state of each concurrent region */
+  DETENT_ALONE(uint8_t) gate; /* the number of events while it can take one at once, else 0 */
+  uint8_t pending; /* why a call cannot simply end; 0 if it can */
+  detent_result result;
+  int32_t fault_code;
+  bool moved; /* since the deferred events were last offered */
+  bool recalling; /* the event being handled is among the deferred ones */
+  link_args args; /* of the event being handled */
   struct {
     uint8_t dials;
     uint32_t backoff;
@@ -75,54 +83,26 @@ struct link_instance {
     uint8_t sequence;
     bool in_flight;
   } vars;
-  union { /* states that are never active together */
-    struct {
-      uint32_t elapsed;
-    } dialling;
+  uint32_t elapsed[1]; /* the clocks of the active states that have timers */
+  union {
     struct {
       uint32_t after_period;
-      uint32_t elapsed;
     } backing_off;
     struct {
       uint32_t every_clock;
-      uint32_t elapsed;
       uint8_t transmissions;
     } sending;
-  } lane0;
-  int32_t fault_code;
-  detent_result result;
-  bool busy; /* in a call that may run hooks */
-  link_args args; /* of the event being handled */
+  } in;
   struct {
-    link_message items[8];
-    uint8_t first;
     uint8_t count;
+    uint8_t first;
+    link_message items[8];
   } queue;
   struct {
-    link_message items[8];
     uint8_t count;
+    link_message items[8];
   } deferred;
-  bool moved; /* since the deferred events were last offered */
-  link_state_t active[1]; /* the innermost active state of each concurrent region */
 };
-
-/* DETENT_RUNNING until the machine ends or faults. */
-detent_result link_result(const link_t *m);
-
-/* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
-void link_fault(link_t *m, int32_t code);
-
-/* Why the machine faulted: a DETENT_FAULT_ constant, or the code given to link_fault. */
-int32_t link_fault_code(const link_t *m);
-
-/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
-detent_outcome link_send(link_t *m, link_event event);
-detent_outcome link_send_upload(link_t *m, uint16_t value);
-detent_outcome link_send_acked(link_t *m, uint8_t number);
-detent_outcome link_send_packet(link_t *m, uint32_t data);
-
-/* The same as sending each event in turn. */
-void link_feed(link_t *m, const link_event *events, size_t count);
 
 /* Gives the variables their defaults. It runs no action. */
 void link_init(link_t *m);
@@ -133,14 +113,17 @@ void link_start(link_t *m);
 /* Leaves every state, and drops whatever waits. A faulted machine stays as it is. */
 void link_stop(link_t *m);
 
+/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
+detent_outcome link_send(link_t *m, link_event event);
+detent_outcome link_send_upload(link_t *m, uint16_t value);
+detent_outcome link_send_acked(link_t *m, uint8_t number);
+detent_outcome link_send_packet(link_t *m, uint32_t data);
+
 /* Lets `dt` milliseconds pass, then runs timers, polled rows, work and requests. */
 void link_tick(link_t *m, uint32_t dt);
 
 /* How many milliseconds may pass before a tick has anything to do, or DETENT_NEVER. */
 uint32_t link_next_deadline(const link_t *m);
-
-/* The same as ticking each machine, in any order. */
-void link_tick_all(link_t *machines, size_t count, uint32_t dt);
 
 /* True for an active leaf and its ancestors. */
 bool link_is(const link_t *m, link_state_t state);
@@ -154,6 +137,21 @@ const char *link_event_name(link_event event);
 
 /* Whether the event is not blocked and an active state has a row for it. No condition is evaluated. */
 bool link_can(const link_t *m, link_event event);
+
+/* DETENT_RUNNING until the machine ends or faults. */
+detent_result link_result(const link_t *m);
+
+/* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
+void link_fault(link_t *m, int32_t code);
+
+/* Why the machine faulted: a DETENT_FAULT_ constant, or the code given to link_fault. */
+int32_t link_fault_code(const link_t *m);
+
+/* The same as sending each event in turn. */
+void link_feed(link_t *m, const link_event *events, size_t count);
+
+/* The same as ticking each machine, in any order. */
+void link_tick_all(link_t *machines, size_t count, uint32_t dt);
 
 /* A mailbox of zeros is empty. It holds 8 events. */
 typedef struct {

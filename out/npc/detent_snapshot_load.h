@@ -1,11 +1,11 @@
-/* Detent runtime: filling a newly initialised instance from a snapshot. The engine trusts an instance, so whatever it
+/* Detent runtime: filling a newly initialised instance from a snapshot. The step trusts an instance, so whatever it
    relies on is checked here. A function that answers false leaves an instance that is fit only to be thrown away. */
 #ifndef DETENT_SNAPSHOT_LOAD_H
 #define DETENT_SNAPSHOT_LOAD_H
 
 #include "detent_snapshot_read.h"
 
-#if DETENT_ABI != 1
+#if DETENT_ABI != 2
 #error "this file and detent.h are from different releases of Detent; build every spec again"
 #endif
 
@@ -65,9 +65,9 @@ static inline bool detent_load_shows_live(detent_loading *in, unsigned state) {
 /* Whether the snapshot remembers a child of `state`, which then was no leaf. */
 static inline bool detent_load_shows_child(detent_loading *in, unsigned state) {
   bool is_shown = false;
-  for (unsigned i = 0; !is_shown && (i < in->schema.cell_count); i++) {
-    is_shown = (DETENT_READ(in->schema.cells[i].region) == state) &&
-               detent_load_find(in, DETENT_READ(in->schema.cells[i].key));
+  for (unsigned i = 0; !is_shown && (i < in->schema.memory_count); i++) {
+    is_shown = (DETENT_READ(in->schema.memories[i].region) == state) &&
+               detent_load_find(in, DETENT_READ(in->schema.memories[i].key));
   }
   return is_shown;
 }
@@ -320,20 +320,20 @@ static inline bool detent_load_statuses(detent_loading *in) {
   return is_sound;
 }
 
-/* Makes `cell` remember `saved`, or the parent that it has gained, whose own cell leads on to it. A region's cell
-   comes before those of the regions inside it. False if the state lies outside the cell's region. */
-static inline bool detent_load_cell(detent_loading *in, unsigned cell, unsigned saved) {
+/* Makes `entry` remember `saved`, or the parent that it has gained, whose own entry leads on to it. A region's entry
+   comes before those of the regions inside it. False if the state lies outside the entry's region. */
+static inline bool detent_load_memory_entry(detent_loading *in, unsigned entry, unsigned saved) {
   const detent_schema *const schema = &in->schema;
   for (unsigned child = saved; child != schema->root; child = detent_state_parent(schema, child)) {
-    unsigned holder = cell;
-    while ((holder < schema->cell_count) &&
-           (DETENT_READ(schema->cells[holder].region) != detent_state_parent(schema, child))) {
+    unsigned holder = entry;
+    while ((holder < schema->memory_count) &&
+           (DETENT_READ(schema->memories[holder].region) != detent_state_parent(schema, child))) {
       holder++;
     }
-    if (holder < schema->cell_count) {
+    if (holder < schema->memory_count) {
       detent_set(in->instance, detent_nth(schema->memory, holder, schema->memory.size), child);
     }
-    if (holder == cell) {
+    if (holder == entry) {
       return true;
     }
   }
@@ -344,10 +344,11 @@ static inline bool detent_load_cell(detent_loading *in, unsigned cell, unsigned 
 static inline bool detent_load_memory(detent_loading *in) {
   const detent_schema *const schema = &in->schema;
   bool is_sound = true;
-  for (unsigned i = 0; is_sound && (i < schema->cell_count); i++) {
-    if (detent_load_find(in, DETENT_READ(schema->cells[i].key))) {
+  for (unsigned i = 0; is_sound && (i < schema->memory_count); i++) {
+    if (detent_load_find(in, DETENT_READ(schema->memories[i].key))) {
       const unsigned child = detent_state_with_key(schema, in->found.value);
-      is_sound = (in->found.kind == DETENT_SAVED_NAME) && ((child == schema->root) || detent_load_cell(in, i, child));
+      is_sound =
+          (in->found.kind == DETENT_SAVED_NAME) && ((child == schema->root) || detent_load_memory_entry(in, i, child));
     }
   }
   return is_sound;

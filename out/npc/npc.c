@@ -3,60 +3,10 @@
 
 #include "detent_math.h"
 #include "detent_port.h"
-#include "detent_tables.h"
+#include "detent_snapshot_load.h"
+#include "detent_snapshot_save.h"
 
-/* After the events come the triggers that only the machine itself makes. */
-enum {
-  npc__on_always = NPC_EVENT_COUNT,
-  npc__on_tick,
-  npc__on_wildcard,
-};
-
-static void npc__halt(npc_t *m, int32_t code) {
-  if (m->result != DETENT_FAULTED) {
-    m->result = DETENT_FAULTED;
-    m->fault_code = code;
-  }
-}
-
-static bool npc_is_running(const npc_t *m) {
-  return m->result == DETENT_RUNNING && (m->busy || m->active[0] != NPC_NO_STATE);
-}
-
-static void npc_raise(npc_t *m, npc_message message) {
-  if (m->queue.count == 16U) {
-    npc__halt(m, DETENT_FAULT_QUEUE);
-    return;
-  }
-  const unsigned end = (unsigned)m->queue.first + m->queue.count;
-  m->queue.items[end < 16U ? end : end - 16U] = message;
-  m->queue.count++;
-}
-
-static npc_message npc_take_raised(npc_t *m) {
-  const npc_message message = m->queue.items[m->queue.first];
-  m->queue.first = (uint8_t)(m->queue.first == 15U ? 0U : m->queue.first + 1U);
-  m->queue.count--;
-  return message;
-}
-
-static void npc_add_request(npc_t *m, detent_how how, npc_state_t state) {
-  if (m->requests.count >= 4U) {
-    npc__halt(m, DETENT_FAULT_REQUESTS);
-    return;
-  }
-  m->requests.items[m->requests.count].state = state;
-  m->requests.items[m->requests.count].how = how;
-  m->requests.count++;
-}
-
-enum {
-  npc__root = NPC_NO_STATE,
-  npc__first_group,
-  npc__event_count = NPC_EVENT_COUNT,
-  npc__slot_count = 2,
-};
-
+/* The places in `memory`. */
 enum {
   npc_memory_activity,
   npc_memory_routine,
@@ -64,175 +14,468 @@ enum {
   npc_memory_resting,
   npc_memory_mood,
   npc_memory_recovered,
-  npc__no_memory,
 };
 
+typedef struct {
+  uint8_t contest;
+  uint8_t enter;
+  uint8_t exit;
+  bool is_parallel;
+  uint8_t last;
+  uint8_t memory;
+  uint8_t parent;
+  uint8_t pick;
+  bool randomizes;
+  bool resumes;
+  uint8_t slot;
+  uint8_t slot_end;
+  bool utilizes;
+} npc_state_entry;
+
 enum {
-  npc_routine_on_greeted_row,
-  npc_routine_on_frightened_row,
-  npc_routine_on_dawn_row,
-  npc_chopping_after_row,
-  npc_hauling_after_row,
-  npc_eating_after_row,
-  npc_resting_after_row,
-  npc_chatting_on_farewell_row,
-  npc_hiding_on_calmed_row,
-  npc_content_on_frightened_row,
-  npc_shaken_after_row,
-  npc_recovered_on_frightened_row,
-  npc_recovered_on_dawn_row,
+  npc_no_contest,
+  npc_compete_in_activity_number,
+  npc_compete_in_routine_number,
+  npc_compete_in_working_number,
+  npc_compete_in_resting_number,
+  npc_compete_in_mood_number,
+  npc_compete_in_recovered_number,
+  npc_compete_in_root_number,
 };
 
 enum {
   npc_no_action,
-  npc_eating_after_action_op,
-  npc_resting_after_action_op,
-  npc_enter_routine_op,
-  npc_exit_routine_op,
-  npc_enter_working_op,
-  npc_exit_working_op,
-  npc_enter_chopping_op,
-  npc_exit_chopping_op,
-  npc_enter_hauling_op,
-  npc_exit_hauling_op,
-  npc_enter_eating_op,
-  npc_exit_eating_op,
-  npc_enter_resting_op,
-  npc_exit_resting_op,
-  npc_exit_napping_op,
-  npc_exit_fishing_op,
-  npc_exit_drinking_op,
-  npc_exit_chatting_op,
-  npc_exit_hiding_op,
-  npc_exit_content_op,
-  npc_enter_shaken_op,
-  npc_exit_shaken_op,
-  npc_exit_recovered_op,
-  npc_exit_relieved_op,
-  npc_exit_grumpy_op,
-  npc_exit_exhausted_op,
+  npc_exit_routine_number,
+  npc_exit_working_number,
+  npc_exit_chopping_number,
+  npc_exit_hauling_number,
+  npc_exit_eating_number,
+  npc_exit_resting_number,
+  npc_exit_napping_number,
+  npc_exit_fishing_number,
+  npc_exit_drinking_number,
+  npc_exit_chatting_number,
+  npc_exit_hiding_number,
+  npc_exit_content_number,
+  npc_exit_shaken_number,
+  npc_exit_recovered_number,
+  npc_exit_relieved_number,
+  npc_exit_grumpy_number,
+  npc_exit_exhausted_number,
+  npc_enter_routine_number,
+  npc_enter_working_number,
+  npc_enter_chopping_number,
+  npc_enter_shaken_number,
 };
 
-static void npc__act(npc_t *m, unsigned op);
-
-enum {
-  npc_no_guard,
-  npc_chopping_after_guard_op,
-  npc_hauling_after_guard_op,
-  npc_eating_after_guard_op,
-  npc_resting_after_guard_op,
-  npc_shaken_after_guard_op,
+static const DETENT_ROM npc_state_entry npc_states[21] = {
+  [NPC_ST_VILLAGER] = {.is_parallel = true, .last = NPC_ST_EXHAUSTED, .memory = 6U, .parent = NPC_NO_STATE, .slot_end = 2U},
+  [NPC_ST_ACTIVITY] = {.contest = npc_compete_in_activity_number, .last = NPC_ST_HIDING, .memory = npc_memory_activity, .parent = NPC_ST_VILLAGER, .pick = 1U, .slot_end = 1U},
+  [NPC_ST_ROUTINE] = {.contest = npc_compete_in_routine_number, .enter = npc_enter_routine_number, .exit = npc_exit_routine_number, .last = NPC_ST_DRINKING, .memory = npc_memory_routine, .parent = NPC_ST_ACTIVITY, .pick = 2U, .slot_end = 1U, .utilizes = true},
+  [NPC_ST_WORKING] = {.contest = npc_compete_in_working_number, .enter = npc_enter_working_number, .exit = npc_exit_working_number, .last = NPC_ST_HAULING, .memory = npc_memory_working, .parent = NPC_ST_ROUTINE, .pick = 3U, .resumes = true, .slot_end = 1U},
+  [NPC_ST_CHOPPING] = {.enter = npc_enter_chopping_number, .exit = npc_exit_chopping_number, .last = NPC_ST_CHOPPING, .memory = 6U, .parent = NPC_ST_WORKING, .slot_end = 1U},
+  [NPC_ST_HAULING] = {.enter = npc_enter_chopping_number, .exit = npc_exit_hauling_number, .last = NPC_ST_HAULING, .memory = 6U, .parent = NPC_ST_WORKING, .slot_end = 1U},
+  [NPC_ST_EATING] = {.enter = npc_enter_chopping_number, .exit = npc_exit_eating_number, .last = NPC_ST_EATING, .memory = 6U, .parent = NPC_ST_ROUTINE, .slot_end = 1U},
+  [NPC_ST_RESTING] = {.contest = npc_compete_in_resting_number, .enter = npc_enter_chopping_number, .exit = npc_exit_resting_number, .last = NPC_ST_DRINKING, .memory = npc_memory_resting, .parent = NPC_ST_ROUTINE, .pick = 4U, .randomizes = true, .slot_end = 1U},
+  [NPC_ST_NAPPING] = {.exit = npc_exit_napping_number, .last = NPC_ST_NAPPING, .memory = 6U, .parent = NPC_ST_RESTING, .slot_end = 1U},
+  [NPC_ST_FISHING] = {.exit = npc_exit_fishing_number, .last = NPC_ST_FISHING, .memory = 6U, .parent = NPC_ST_RESTING, .slot_end = 1U},
+  [NPC_ST_DRINKING] = {.exit = npc_exit_drinking_number, .last = NPC_ST_DRINKING, .memory = 6U, .parent = NPC_ST_RESTING, .slot_end = 1U},
+  [NPC_ST_CHATTING] = {.exit = npc_exit_chatting_number, .last = NPC_ST_CHATTING, .memory = 6U, .parent = NPC_ST_ACTIVITY, .slot_end = 1U},
+  [NPC_ST_HIDING] = {.exit = npc_exit_hiding_number, .last = NPC_ST_HIDING, .memory = 6U, .parent = NPC_ST_ACTIVITY, .slot_end = 1U},
+  [NPC_ST_MOOD] = {.contest = npc_compete_in_mood_number, .last = NPC_ST_EXHAUSTED, .memory = npc_memory_mood, .parent = NPC_ST_VILLAGER, .pick = 5U, .slot = 1U, .slot_end = 2U},
+  [NPC_ST_CONTENT] = {.exit = npc_exit_content_number, .last = NPC_ST_CONTENT, .memory = 6U, .parent = NPC_ST_MOOD, .slot = 1U, .slot_end = 2U},
+  [NPC_ST_SHAKEN] = {.enter = npc_enter_shaken_number, .exit = npc_exit_shaken_number, .last = NPC_ST_SHAKEN, .memory = 6U, .parent = NPC_ST_MOOD, .slot = 1U, .slot_end = 2U},
+  [NPC_ST_RECOVERED] = {.contest = npc_compete_in_recovered_number, .exit = npc_exit_recovered_number, .last = NPC_ST_EXHAUSTED, .memory = npc_memory_recovered, .parent = NPC_ST_MOOD, .pick = 6U, .slot = 1U, .slot_end = 2U},
+  [NPC_ST_RELIEVED] = {.exit = npc_exit_relieved_number, .last = NPC_ST_RELIEVED, .memory = 6U, .parent = NPC_ST_RECOVERED, .slot = 1U, .slot_end = 2U},
+  [NPC_ST_GRUMPY] = {.exit = npc_exit_grumpy_number, .last = NPC_ST_GRUMPY, .memory = 6U, .parent = NPC_ST_RECOVERED, .slot = 1U, .slot_end = 2U},
+  [NPC_ST_EXHAUSTED] = {.exit = npc_exit_exhausted_number, .last = NPC_ST_EXHAUSTED, .memory = 6U, .parent = NPC_ST_RECOVERED, .slot = 1U, .slot_end = 2U},
+  [NPC_NO_STATE] = {.contest = npc_compete_in_root_number, .last = NPC_ST_EXHAUSTED, .memory = 6U, .parent = NPC_NO_STATE, .slot_end = 2U},
 };
 
-static bool npc__test(npc_t *m, unsigned op);
+static DETENT_INLINE bool npc_state_is_parallel_of(unsigned state) {
+  return DETENT_READ(npc_states[state].is_parallel);
+}
+
+static DETENT_INLINE unsigned npc_state_last_of(unsigned state) {
+  return DETENT_READ(npc_states[state].last);
+}
+
+/* Whether `inner` is `outer` or lies inside it. */
+static bool npc_contains(unsigned outer, unsigned inner) {
+  return outer == NPC_NO_STATE || (inner >= outer && inner <= npc_state_last_of(outer));
+}
+
+static DETENT_INLINE unsigned npc_state_slot_of(unsigned state) {
+  return DETENT_READ(npc_states[state].slot);
+}
+
+static bool npc_is_active(const npc_t *m, unsigned state) {
+  return npc_contains(state, m->active[npc_state_slot_of(state)]);
+}
+
+static DETENT_INLINE unsigned npc_state_parent_of(unsigned state) {
+  return DETENT_READ(npc_states[state].parent);
+}
+
+/* The nearest state from `state` upwards that is active and can hold a move. */
+static unsigned npc_active_domain(const npc_t *m, unsigned state) {
+  unsigned at = state;
+  while (at != NPC_NO_STATE && (npc_state_is_parallel_of(at) || !npc_is_active(m, at))) {
+    at = npc_state_parent_of(at);
+  }
+  return at;
+}
+
+/* Stops the machine as faulted. The first fault is the one that counts. */
+static DETENT_APART void npc_halt(npc_t *m, int32_t code) {
+  if (!DETENT_HAS_FAULTED(m)) {
+    m->result = DETENT_FAULTED;
+    m->fault_code = code;
+  }
+  if (m->gate == 0) {
+    m->pending |= DETENT_WAITING;
+  } else {
+    m->gate = 0;
+    m->pending = DETENT_STOPPED;
+  }
+}
+
+static void npc_add_request(npc_t *m, detent_how how, npc_state_t state) {
+  if (m->requests.count >= 4) {
+    npc_halt(m, DETENT_FAULT_REQUESTS);
+    return;
+  }
+  m->requests.items[m->requests.count].state = state;
+  m->requests.items[m->requests.count].how = how;
+  m->requests.count++;
+}
+
+static void npc_aim(npc_state_t goals[2], unsigned target) {
+  if (target != NPC_NO_STATE) {
+    goals[npc_state_slot_of(target)] = (npc_state_t)target;
+  }
+}
+
+/* The child of `outer` that holds `inner`. */
+static unsigned npc_child_toward(unsigned outer, unsigned inner) {
+  unsigned at = inner;
+  while (npc_state_parent_of(at) != outer) {
+    at = npc_state_parent_of(at);
+  }
+  return at;
+}
+
+static DETENT_APART detent_outcome npc_settle(npc_t *m, detent_outcome outcome);
+
+/* Ends a step. It settles the machine if anything waits, or if the machine has ended or faulted. */
+static DETENT_INLINE detent_outcome npc_finish(npc_t *m, detent_outcome outcome) {
+  if (DETENT_SELDOM(m->pending != 0)) {
+    return npc_settle(m, outcome);
+  }
+  m->gate = NPC_EVENT_COUNT;
+  return outcome;
+}
+
+/* Forgets the active states and everything that waits. */
+static void npc_forget(npc_t *m) {
+  for (unsigned slot = 0U; slot < 2U; slot++) {
+    m->active[slot] = NPC_NO_STATE;
+  }
+  m->queue.count = 0;
+  m->requests.count = 0;
+  m->gate = 0;
+  m->pending = DETENT_STOPPED;
+}
 
 typedef struct {
-  npc_state_t parent;
-  npc_state_t last;
-  uint8_t slot;
-  uint8_t width;
-  uint8_t kind;
-  uint8_t initial;
-  uint8_t memory;
-  uint8_t enter;
-  uint8_t exit;
-  uint8_t rows;
-  uint8_t row_count;
-} npc__state;
+  npc_event event;
+  npc_state_t state;
+} npc_row_owner;
 
-static const DETENT_ROM npc__state npc__states[] = {
-  [NPC_ST_VILLAGER] = {.parent = NPC_NO_STATE, .last = NPC_ST_EXHAUSTED, .width = 2, .kind = DETENT_KIND_PARALLEL, .initial = NPC_NO_STATE, .memory = npc__no_memory},
-  [NPC_ST_ACTIVITY] = {.parent = NPC_ST_VILLAGER, .last = NPC_ST_HIDING, .width = 1, .kind = DETENT_RESTART, .initial = NPC_NO_STATE, .memory = npc_memory_activity},
-  [NPC_ST_ROUTINE] = {.parent = NPC_ST_ACTIVITY, .last = NPC_ST_DRINKING, .width = 1, .kind = DETENT_UTILIZE, .initial = NPC_NO_STATE, .memory = npc_memory_routine, .enter = npc_enter_routine_op, .exit = npc_exit_routine_op, .rows = npc_routine_on_greeted_row, .row_count = 3},
-  [NPC_ST_WORKING] = {.parent = NPC_ST_ROUTINE, .last = NPC_ST_HAULING, .width = 1, .kind = DETENT_RESUME, .initial = NPC_NO_STATE, .memory = npc_memory_working, .enter = npc_enter_working_op, .exit = npc_exit_working_op},
-  [NPC_ST_CHOPPING] = {.parent = NPC_ST_WORKING, .last = NPC_ST_CHOPPING, .width = 1, .enter = npc_enter_chopping_op, .exit = npc_exit_chopping_op, .rows = npc_chopping_after_row, .row_count = 1},
-  [NPC_ST_HAULING] = {.parent = NPC_ST_WORKING, .last = NPC_ST_HAULING, .width = 1, .enter = npc_enter_hauling_op, .exit = npc_exit_hauling_op, .rows = npc_hauling_after_row, .row_count = 1},
-  [NPC_ST_EATING] = {.parent = NPC_ST_ROUTINE, .last = NPC_ST_EATING, .width = 1, .enter = npc_enter_eating_op, .exit = npc_exit_eating_op, .rows = npc_eating_after_row, .row_count = 1},
-  [NPC_ST_RESTING] = {.parent = NPC_ST_ROUTINE, .last = NPC_ST_DRINKING, .width = 1, .kind = DETENT_RANDOMIZE, .initial = NPC_NO_STATE, .memory = npc_memory_resting, .enter = npc_enter_resting_op, .exit = npc_exit_resting_op, .rows = npc_resting_after_row, .row_count = 1},
-  [NPC_ST_NAPPING] = {.parent = NPC_ST_RESTING, .last = NPC_ST_NAPPING, .width = 1, .exit = npc_exit_napping_op},
-  [NPC_ST_FISHING] = {.parent = NPC_ST_RESTING, .last = NPC_ST_FISHING, .width = 1, .exit = npc_exit_fishing_op},
-  [NPC_ST_DRINKING] = {.parent = NPC_ST_RESTING, .last = NPC_ST_DRINKING, .width = 1, .exit = npc_exit_drinking_op},
-  [NPC_ST_CHATTING] = {.parent = NPC_ST_ACTIVITY, .last = NPC_ST_CHATTING, .width = 1, .exit = npc_exit_chatting_op, .rows = npc_chatting_on_farewell_row, .row_count = 1},
-  [NPC_ST_HIDING] = {.parent = NPC_ST_ACTIVITY, .last = NPC_ST_HIDING, .width = 1, .exit = npc_exit_hiding_op, .rows = npc_hiding_on_calmed_row, .row_count = 1},
-  [NPC_ST_MOOD] = {.parent = NPC_ST_VILLAGER, .last = NPC_ST_EXHAUSTED, .slot = 1, .width = 1, .kind = DETENT_RESTART, .initial = NPC_NO_STATE, .memory = npc_memory_mood},
-  [NPC_ST_CONTENT] = {.parent = NPC_ST_MOOD, .last = NPC_ST_CONTENT, .slot = 1, .width = 1, .exit = npc_exit_content_op, .rows = npc_content_on_frightened_row, .row_count = 1},
-  [NPC_ST_SHAKEN] = {.parent = NPC_ST_MOOD, .last = NPC_ST_SHAKEN, .slot = 1, .width = 1, .enter = npc_enter_shaken_op, .exit = npc_exit_shaken_op, .rows = npc_shaken_after_row, .row_count = 1},
-  [NPC_ST_RECOVERED] = {.parent = NPC_ST_MOOD, .last = NPC_ST_EXHAUSTED, .slot = 1, .width = 1, .kind = DETENT_RESTART, .initial = NPC_NO_STATE, .memory = npc_memory_recovered, .exit = npc_exit_recovered_op, .rows = npc_recovered_on_frightened_row, .row_count = 2},
-  [NPC_ST_RELIEVED] = {.parent = NPC_ST_RECOVERED, .last = NPC_ST_RELIEVED, .slot = 1, .width = 1, .exit = npc_exit_relieved_op},
-  [NPC_ST_GRUMPY] = {.parent = NPC_ST_RECOVERED, .last = NPC_ST_GRUMPY, .slot = 1, .width = 1, .exit = npc_exit_grumpy_op},
-  [NPC_ST_EXHAUSTED] = {.parent = NPC_ST_RECOVERED, .last = NPC_ST_EXHAUSTED, .slot = 1, .width = 1, .exit = npc_exit_exhausted_op},
-  [NPC_NO_STATE] = {.parent = NPC_NO_STATE, .last = NPC_ST_EXHAUSTED, .width = 2, .kind = DETENT_RESTART, .initial = NPC_NO_STATE, .memory = npc__no_memory},
+static const DETENT_ROM npc_row_owner npc_row_owners[] = {
+  {NPC_EV_GREETED, NPC_ST_ROUTINE},
+  {NPC_EV_FAREWELL, NPC_ST_CHATTING},
+  {NPC_EV_FRIGHTENED, NPC_ST_ROUTINE},
+  {NPC_EV_FRIGHTENED, NPC_ST_CONTENT},
+  {NPC_EV_FRIGHTENED, NPC_ST_RECOVERED},
+  {NPC_EV_CALMED, NPC_ST_HIDING},
+  {NPC_EV_DAWN, NPC_ST_ROUTINE},
+  {NPC_EV_DAWN, NPC_ST_RECOVERED},
 };
 
-typedef struct {
-  uint8_t trigger;
-  uint8_t target;
-  npc_state_t domain;
-  uint8_t how;
-  uint8_t guard;
-  uint8_t action;
-} npc__row;
+static bool npc_has_row(const npc_t *m, unsigned event) {
+  unsigned low = 0U;
+  for (unsigned high = DETENT_LENGTH(npc_row_owners); low < high;) {
+    const unsigned middle = low + (high - low) / 2U;
+    if (DETENT_READ(npc_row_owners[middle].event) < event) {
+      low = middle + 1U;
+    } else {
+      high = middle;
+    }
+  }
+  for (; low < DETENT_LENGTH(npc_row_owners) && DETENT_READ(npc_row_owners[low].event) == event; low++) {
+    if (npc_is_active(m, DETENT_READ(npc_row_owners[low].state))) {
+      return true;
+    }
+  }
+  return false;
+}
 
-static const DETENT_ROM npc__row npc__rows[] = {
-  /* routine: on greeted -> chatting */
-  [npc_routine_on_greeted_row] = {.trigger = NPC_EV_GREETED, .target = NPC_ST_CHATTING, .domain = NPC_ST_ACTIVITY},
-  /* routine: on frightened -> hiding */
-  [npc_routine_on_frightened_row] = {.trigger = NPC_EV_FRIGHTENED, .target = NPC_ST_HIDING, .domain = NPC_ST_ACTIVITY},
-  /* routine: on dawn -> restart routine */
-  [npc_routine_on_dawn_row] = {.trigger = NPC_EV_DAWN, .target = NPC_ST_CHOPPING, .domain = NPC_ST_ACTIVITY, .how = DETENT_RESTART},
-  /* chopping: after 2s -> hauling */
-  [npc_chopping_after_row] = {.trigger = npc__on_tick, .target = NPC_ST_HAULING, .domain = NPC_ST_WORKING, .guard = npc_chopping_after_guard_op},
-  /* hauling: after 2s -> chopping */
-  [npc_hauling_after_row] = {.trigger = npc__on_tick, .target = NPC_ST_CHOPPING, .domain = NPC_ST_WORKING, .guard = npc_hauling_after_guard_op},
-  /* eating: after 1s do { hunger = 0.0 } -> routine */
-  [npc_eating_after_row] = {.trigger = npc__on_tick, .target = NPC_ST_ROUTINE, .domain = NPC_ST_ACTIVITY, .guard = npc_eating_after_guard_op, .action = npc_eating_after_action_op},
-  /* resting: after 2s do { fatigue = 0.0 } -> routine */
-  [npc_resting_after_row] = {.trigger = npc__on_tick, .target = NPC_ST_ROUTINE, .domain = NPC_ST_ACTIVITY, .guard = npc_resting_after_guard_op, .action = npc_resting_after_action_op},
-  /* chatting: on farewell -> resume routine */
-  [npc_chatting_on_farewell_row] = {.trigger = NPC_EV_FAREWELL, .target = NPC_ST_ROUTINE, .domain = NPC_ST_ACTIVITY, .how = DETENT_RESUME},
-  /* hiding: on calmed -> utilize routine */
-  [npc_hiding_on_calmed_row] = {.trigger = NPC_EV_CALMED, .target = NPC_ST_ROUTINE, .domain = NPC_ST_ACTIVITY, .how = DETENT_UTILIZE},
-  /* content: on frightened -> shaken */
-  [npc_content_on_frightened_row] = {.trigger = NPC_EV_FRIGHTENED, .target = NPC_ST_SHAKEN, .domain = NPC_ST_MOOD},
-  /* shaken: after 5s -> randomize recovered */
-  [npc_shaken_after_row] = {.trigger = npc__on_tick, .target = NPC_ST_RECOVERED, .domain = NPC_ST_MOOD, .how = DETENT_RANDOMIZE, .guard = npc_shaken_after_guard_op},
-  /* recovered: on frightened -> shaken */
-  [npc_recovered_on_frightened_row] = {.trigger = NPC_EV_FRIGHTENED, .target = NPC_ST_SHAKEN, .domain = NPC_ST_MOOD},
-  /* recovered: on dawn -> content */
-  [npc_recovered_on_dawn_row] = {.trigger = NPC_EV_DAWN, .target = NPC_ST_CONTENT, .domain = NPC_ST_MOOD},
-};
+/* Whether the caller is a hook. */
+static DETENT_INLINE bool npc_is_busy(const npc_t *m) {
+  return m->gate == 0 && ((unsigned)m->pending & DETENT_STOPPED) == 0U;
+}
 
-static const DETENT_ROM npc_state_t npc__groups[] = {
-  NPC_NO_STATE,
-};
+/* The next region inside `outer`, or none. */
+static unsigned npc_next_region(unsigned state, unsigned outer) {
+  for (unsigned at = state; at != outer; at = npc_state_parent_of(at)) {
+    if (npc_state_is_parallel_of(npc_state_parent_of(at)) && npc_state_last_of(at) < npc_state_last_of(npc_state_parent_of(at))) {
+      return npc_state_last_of(at) + 1U;
+    }
+  }
+  return NPC_NO_STATE;
+}
 
-static float npc__utility(npc_t *m, unsigned state);
-static int32_t npc__rank(npc_t *m, unsigned state);
-#define DETENT_(name) npc__##name
-#define DETENT_MACHINE npc_t
-#define DETENT_STATE npc_state_t
-#define DETENT_FEATURES (DETENT_NESTED | DETENT_PARALLEL | DETENT_FAULTS | DETENT_CHOICES | \
-                         DETENT_MEMORY | DETENT_SCORES | DETENT_RANDOM | DETENT_ENTRIES | \
-                         DETENT_EXITS | DETENT_ROWS | DETENT_TICK_ROWS | DETENT_GUARDS | \
-                         DETENT_ACTIONS)
-#include "detent_engine.h"
+static void npc_raise(npc_t *m, unsigned event) {
+  if (m->queue.count >= 16) {
+    npc_halt(m, DETENT_FAULT_QUEUE);
+    return;
+  }
+  const unsigned place = ((unsigned)m->queue.first + m->queue.count) & 15U;
+  m->queue.items[place].event = (npc_event)event;
+  m->queue.count++;
+  m->pending |= DETENT_WAITING;
+}
+
+/* Faults the machine, and answers true, if the caller is a hook. */
+static DETENT_APART bool npc_refuse_hook(npc_t *m) {
+  if (!npc_is_busy(m)) {
+    return false;
+  }
+  npc_halt(m, DETENT_FAULT_REENTRY);
+  return true;
+}
+
+static DETENT_INLINE unsigned npc_state_contest_of(unsigned state) {
+  return DETENT_READ(npc_states[state].contest);
+}
+
+static DETENT_INLINE unsigned npc_state_enter_of(unsigned state) {
+  return DETENT_READ(npc_states[state].enter);
+}
+
+static DETENT_INLINE unsigned npc_state_exit_of(unsigned state) {
+  return DETENT_READ(npc_states[state].exit);
+}
+
+static DETENT_INLINE unsigned npc_state_memory_of(unsigned state) {
+  return DETENT_READ(npc_states[state].memory);
+}
+
+static DETENT_INLINE unsigned npc_state_pick_of(unsigned state) {
+  return DETENT_READ(npc_states[state].pick);
+}
+
+static DETENT_INLINE bool npc_state_randomizes_of(unsigned state) {
+  return DETENT_READ(npc_states[state].randomizes);
+}
+
+static DETENT_INLINE bool npc_state_resumes_of(unsigned state) {
+  return DETENT_READ(npc_states[state].resumes);
+}
+
+static DETENT_INLINE unsigned npc_state_slot_end_of(unsigned state) {
+  return DETENT_READ(npc_states[state].slot_end);
+}
+
+static DETENT_INLINE bool npc_state_utilizes_of(unsigned state) {
+  return DETENT_READ(npc_states[state].utilizes);
+}
+
+/* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
+static DETENT_APART detent_outcome npc_turn_away(npc_t *m, unsigned event) {
+  if (event >= NPC_EVENT_COUNT) {
+    return DETENT_REFUSED;
+  }
+  if (m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U) {
+    npc_raise(m, event);
+    return (detent_outcome)(DETENT_HAS_FAULTED(m) ? DETENT_FULL : DETENT_QUEUED);
+  }
+  return DETENT_IGNORED;
+}
+
+static DETENT_INLINE bool npc_in_villager(const npc_t *m) {
+  return m->active[0] <= NPC_ST_EXHAUSTED;
+}
+
+static DETENT_INLINE bool npc_in_activity(const npc_t *m) {
+  return m->active[0] >= NPC_ST_ACTIVITY && m->active[0] <= NPC_ST_HIDING;
+}
+
+static DETENT_INLINE bool npc_in_routine(const npc_t *m) {
+  return m->active[0] >= NPC_ST_ROUTINE && m->active[0] <= NPC_ST_DRINKING;
+}
+
+static DETENT_INLINE bool npc_in_working(const npc_t *m) {
+  return m->active[0] >= NPC_ST_WORKING && m->active[0] <= NPC_ST_HAULING;
+}
+
+static DETENT_INLINE bool npc_in_resting(const npc_t *m) {
+  return m->active[0] >= NPC_ST_RESTING && m->active[0] <= NPC_ST_DRINKING;
+}
+
+static DETENT_INLINE bool npc_in_mood(const npc_t *m) {
+  return m->active[1] >= NPC_ST_MOOD && m->active[1] <= NPC_ST_EXHAUSTED;
+}
+
+static DETENT_INLINE bool npc_in_recovered(const npc_t *m) {
+  return m->active[1] >= NPC_ST_RECOVERED && m->active[1] <= NPC_ST_EXHAUSTED;
+}
+
+static void npc_work_routine(npc_t *m) {
+  npc_hook_look_around(m);
+}
+
+static void npc_exit_routine(npc_t *m) {
+  m->memory[npc_memory_activity] = NPC_ST_ROUTINE;
+}
+
+static void npc_enter_routine(npc_t *m) {
+  m->fresh[1] = true;
+}
 
 static float npc_utility_working(npc_t *m) {
   (void)m;
   return 0.5F;
 }
 
+static void npc_work_working(npc_t *m) {
+  m->vars.hunger = detent_f32(m->vars.hunger + 0.125F);
+  m->vars.fatigue = detent_f32(m->vars.fatigue + 0.0625F);
+  if (m->vars.hunger >= 1.0F || m->vars.fatigue >= 1.0F) {
+    npc_add_request(m, DETENT_DEFAULT, NPC_ST_ROUTINE);
+  }
+}
+
+static void npc_exit_working(npc_t *m) {
+  m->memory[npc_memory_routine] = NPC_ST_WORKING;
+}
+
+static void npc_enter_working(npc_t *m) {
+  m->fresh[0] = true;
+}
+
+static void npc_exit_chopping(npc_t *m) {
+  m->memory[npc_memory_working] = NPC_ST_CHOPPING;
+}
+
+static void npc_enter_chopping(npc_t *m) {
+  m->elapsed[0] = 0U;
+}
+
+static void npc_exit_hauling(npc_t *m) {
+  m->memory[npc_memory_working] = NPC_ST_HAULING;
+}
+
+static void npc_leave_inside_working(npc_t *m) {
+  if (m->active[0] == NPC_ST_CHOPPING) {
+    m->memory[npc_memory_working] = NPC_ST_CHOPPING;
+  } else if (m->active[0] == NPC_ST_HAULING) {
+    m->memory[npc_memory_working] = NPC_ST_HAULING;
+  }
+}
+
+static const DETENT_ROM npc_state_t npc_children_of_working[2] = {
+  NPC_ST_CHOPPING,
+  NPC_ST_HAULING,
+};
+
+static float npc_compete_in_working(npc_t *m, detent_how how) {
+  float weights[2];
+  weights[0] = 1.0F;
+  weights[1] = 1.0F;
+  const unsigned chosen = how == DETENT_RANDOMIZE ? detent_lot(&m->random, weights, 2U) : detent_best(weights, 2U);
+  m->picks[3] = DETENT_READ(npc_children_of_working[chosen]);
+  return weights[chosen];
+}
+
+static float npc_score_working(npc_t *m, detent_how how) {
+  const float own = detent_weight(npc_utility_working(m));
+  if (how == DETENT_UTILIZE || how == DETENT_RANDOMIZE) {
+    const float t1 = own;
+    return detent_weight(detent_f32(t1 * npc_compete_in_working(m, how)));
+  } else {
+    if (how == DETENT_DEFAULT || how == DETENT_RESUME) {
+      if (m->memory[npc_memory_working] == NPC_ST_HAULING) {
+        return detent_weight(detent_f32(own * 1.0F));
+      }
+    }
+    return detent_weight(detent_f32(own * 1.0F));
+  }
+}
+
+static void npc_enter_inside_working(npc_t *m) {
+  if (m->memory[npc_memory_working] == NPC_ST_CHOPPING) {
+    m->active[0] = NPC_ST_CHOPPING;
+    m->elapsed[0] = 0U;
+  } else if (m->memory[npc_memory_working] == NPC_ST_HAULING) {
+    m->active[0] = NPC_ST_HAULING;
+    m->elapsed[0] = 0U;
+  } else if (m->memory[npc_memory_working] == NPC_ST_HAULING) {
+    m->active[0] = NPC_ST_HAULING;
+    m->elapsed[0] = 0U;
+  } else {
+    m->active[0] = NPC_ST_CHOPPING;
+    m->elapsed[0] = 0U;
+  }
+}
+
+static void npc_enter_inside_working_to_resume(npc_t *m) {
+  if (m->memory[npc_memory_working] == NPC_ST_CHOPPING) {
+    m->active[0] = NPC_ST_CHOPPING;
+    m->elapsed[0] = 0U;
+  } else if (m->memory[npc_memory_working] == NPC_ST_HAULING) {
+    m->active[0] = NPC_ST_HAULING;
+    m->elapsed[0] = 0U;
+  } else if (m->memory[npc_memory_working] == NPC_ST_HAULING) {
+    m->active[0] = NPC_ST_HAULING;
+    m->elapsed[0] = 0U;
+  } else {
+    m->active[0] = NPC_ST_CHOPPING;
+    m->elapsed[0] = 0U;
+  }
+}
+
+static void npc_enter_inside_working_to_utilize(npc_t *m) {
+  if (m->picks[3] == NPC_NO_STATE) {
+    (void)npc_compete_in_working(m, DETENT_UTILIZE);
+  }
+  if (m->picks[3] == NPC_ST_CHOPPING) {
+    m->active[0] = NPC_ST_CHOPPING;
+    m->elapsed[0] = 0U;
+  } else {
+    m->active[0] = NPC_ST_HAULING;
+    m->elapsed[0] = 0U;
+  }
+}
+
 static float npc_utility_eating(npc_t *m) {
   const float t1 = m->vars.hunger;
-  const float t2 = npc_hook_food_nearby(m);
-  if (m->result == DETENT_FAULTED) {
-    return 0.0F;
-  }
-  return detent_f32(t1 * t2);
+  const float food_nearby_answer = npc_hook_food_nearby(m);
+  if (DETENT_HAS_FAULTED(m)) { return 0.0F; }
+  return detent_f32(t1 * food_nearby_answer);
+}
+
+static void npc_exit_eating(npc_t *m) {
+  m->memory[npc_memory_routine] = NPC_ST_EATING;
 }
 
 static float npc_utility_resting(npc_t *m) {
   return m->vars.fatigue;
+}
+
+static void npc_exit_resting(npc_t *m) {
+  m->memory[npc_memory_routine] = NPC_ST_RESTING;
 }
 
 static float npc_utility_napping(npc_t *m) {
@@ -240,154 +483,254 @@ static float npc_utility_napping(npc_t *m) {
   return 1.25F;
 }
 
+static void npc_exit_napping(npc_t *m) {
+  m->memory[npc_memory_resting] = NPC_ST_NAPPING;
+}
+
 static float npc_utility_fishing(npc_t *m) {
   (void)m;
   return 0.625F;
-}
-
-static int32_t npc_rank_drinking(npc_t *m) {
-  const int8_t t1 = npc_hook_tavern_rank(m);
-  if (m->result == DETENT_FAULTED) {
-    return 0;
-  }
-  return (int32_t)t1;
-}
-
-static float npc_utility_relieved(npc_t *m) {
-  (void)m;
-  return 2.0F;
-}
-
-static int32_t npc_rank_exhausted(npc_t *m) {
-  return (int32_t)(int8_t)(m->vars.fatigue >= 1.0F) * 2 - 1;
-}
-
-static void npc_enter_routine(npc_t *m) {
-  m->lane0.routine.fresh = true;
-}
-
-static void npc_exit_routine(npc_t *m) {
-  m->memory[npc_memory_activity] = NPC_ST_ROUTINE;
-}
-
-static void npc_advance_routine(npc_t *m, uint32_t dt) {
-  (void)dt;
-  m->lane0.routine.fresh = false;
-}
-
-static void npc_work_routine(npc_t *m) {
-  if (!m->lane0.routine.fresh) {
-    npc_hook_look_around(m);
-  }
-}
-
-static uint32_t npc_deadline_routine(const npc_t *m) {
-  (void)m;
-  return 0U;
-}
-
-static void npc_enter_working(npc_t *m) {
-  m->lane1.working.fresh = true;
-}
-
-static void npc_exit_working(npc_t *m) {
-  m->memory[npc_memory_routine] = NPC_ST_WORKING;
-}
-
-static void npc_advance_working(npc_t *m, uint32_t dt) {
-  (void)dt;
-  m->lane1.working.fresh = false;
-}
-
-static void npc_work_working(npc_t *m) {
-  if (!m->lane1.working.fresh) {
-    m->vars.hunger = detent_f32(m->vars.hunger + 0.125F);
-    m->vars.fatigue = detent_f32(m->vars.fatigue + 0.0625F);
-    if (m->vars.hunger >= 1.0F || m->vars.fatigue >= 1.0F) {
-      npc_add_request(m, DETENT_DEFAULT, NPC_ST_ROUTINE);
-    }
-  }
-}
-
-static uint32_t npc_deadline_working(const npc_t *m) {
-  (void)m;
-  return 0U;
-}
-
-static void npc_enter_chopping(npc_t *m) {
-  m->lane2.chopping.elapsed = 0U;
-}
-
-static void npc_exit_chopping(npc_t *m) {
-  m->memory[npc_memory_working] = NPC_ST_CHOPPING;
-}
-
-static void npc_advance_chopping(npc_t *m, uint32_t dt) {
-  m->lane2.chopping.elapsed = detent_time_add(m->lane2.chopping.elapsed, dt);
-}
-
-static uint32_t npc_deadline_chopping(const npc_t *m) {
-  return detent_time_sub(2000U, m->lane2.chopping.elapsed);
-}
-
-static void npc_enter_hauling(npc_t *m) {
-  m->lane2.hauling.elapsed = 0U;
-}
-
-static void npc_exit_hauling(npc_t *m) {
-  m->memory[npc_memory_working] = NPC_ST_HAULING;
-}
-
-static void npc_advance_hauling(npc_t *m, uint32_t dt) {
-  m->lane2.hauling.elapsed = detent_time_add(m->lane2.hauling.elapsed, dt);
-}
-
-static uint32_t npc_deadline_hauling(const npc_t *m) {
-  return detent_time_sub(2000U, m->lane2.hauling.elapsed);
-}
-
-static void npc_enter_eating(npc_t *m) {
-  m->lane1.eating.elapsed = 0U;
-}
-
-static void npc_exit_eating(npc_t *m) {
-  m->memory[npc_memory_routine] = NPC_ST_EATING;
-}
-
-static void npc_advance_eating(npc_t *m, uint32_t dt) {
-  m->lane1.eating.elapsed = detent_time_add(m->lane1.eating.elapsed, dt);
-}
-
-static uint32_t npc_deadline_eating(const npc_t *m) {
-  return detent_time_sub(1000U, m->lane1.eating.elapsed);
-}
-
-static void npc_enter_resting(npc_t *m) {
-  m->lane1.resting.elapsed = 0U;
-}
-
-static void npc_exit_resting(npc_t *m) {
-  m->memory[npc_memory_routine] = NPC_ST_RESTING;
-}
-
-static void npc_advance_resting(npc_t *m, uint32_t dt) {
-  m->lane1.resting.elapsed = detent_time_add(m->lane1.resting.elapsed, dt);
-}
-
-static uint32_t npc_deadline_resting(const npc_t *m) {
-  return detent_time_sub(2000U, m->lane1.resting.elapsed);
-}
-
-static void npc_exit_napping(npc_t *m) {
-  m->memory[npc_memory_resting] = NPC_ST_NAPPING;
 }
 
 static void npc_exit_fishing(npc_t *m) {
   m->memory[npc_memory_resting] = NPC_ST_FISHING;
 }
 
+static int32_t npc_rank_drinking(npc_t *m) {
+  const int8_t tavern_rank_answer = npc_hook_tavern_rank(m);
+  if (DETENT_HAS_FAULTED(m)) { return 0; }
+  return (int32_t)tavern_rank_answer;
+}
+
 static void npc_exit_drinking(npc_t *m) {
   m->memory[npc_memory_resting] = NPC_ST_DRINKING;
+}
+
+static void npc_leave_inside_resting(npc_t *m) {
+  if (m->active[0] == NPC_ST_NAPPING) {
+    m->memory[npc_memory_resting] = NPC_ST_NAPPING;
+  } else if (m->active[0] == NPC_ST_FISHING) {
+    m->memory[npc_memory_resting] = NPC_ST_FISHING;
+  } else if (m->active[0] == NPC_ST_DRINKING) {
+    m->memory[npc_memory_resting] = NPC_ST_DRINKING;
+  }
+}
+
+static void npc_leave_inside_routine(npc_t *m) {
+  if (npc_in_working(m)) {
+    npc_leave_inside_working(m);
+    m->active[0] = NPC_ST_WORKING;
+    m->memory[npc_memory_routine] = NPC_ST_WORKING;
+  } else if (m->active[0] == NPC_ST_EATING) {
+    m->memory[npc_memory_routine] = NPC_ST_EATING;
+  } else if (npc_in_resting(m)) {
+    npc_leave_inside_resting(m);
+    m->active[0] = NPC_ST_RESTING;
+    m->memory[npc_memory_routine] = NPC_ST_RESTING;
+  }
+}
+
+static const DETENT_ROM npc_state_t npc_children_of_resting[3] = {
+  NPC_ST_NAPPING,
+  NPC_ST_FISHING,
+  NPC_ST_DRINKING,
+};
+
+static float npc_compete_in_resting(npc_t *m, detent_how how) {
+  int32_t ranks[3];
+  ranks[0] = 0;
+  ranks[1] = 0;
+  int32_t t2 = 0;
+  if (how == DETENT_DEFAULT || how == DETENT_RANDOMIZE) {
+    const int32_t t1 = npc_rank_drinking(m);
+    if (DETENT_HAS_FAULTED(m)) { return 0.0F; }
+    t2 = t1;
+  } else {
+    t2 = 0;
+  }
+  ranks[2] = t2;
+  const int32_t top = detent_top_rank(ranks, 3U);
+  float weights[3];
+  weights[0] = ranks[0] == top ? detent_weight(npc_utility_napping(m)) : DETENT_EXCLUDED;
+  weights[1] = ranks[1] == top ? detent_weight(npc_utility_fishing(m)) : DETENT_EXCLUDED;
+  weights[2] = ranks[2] == top ? 1.0F : DETENT_EXCLUDED;
+  const unsigned chosen = (how == DETENT_DEFAULT || how == DETENT_RANDOMIZE) ? detent_lot(&m->random, weights, 3U) : detent_best(weights, 3U);
+  m->picks[4] = DETENT_READ(npc_children_of_resting[chosen]);
+  return weights[chosen];
+}
+
+static float npc_score_resting(npc_t *m, detent_how how) {
+  const float own = detent_weight(npc_utility_resting(m));
+  if (how == DETENT_UTILIZE || how == DETENT_DEFAULT || how == DETENT_RANDOMIZE) {
+    const float t1 = own;
+    const float t2 = npc_compete_in_resting(m, how);
+    if (DETENT_HAS_FAULTED(m)) { return 0.0F; }
+    return detent_weight(detent_f32(t1 * t2));
+  } else {
+    if (how == DETENT_RESUME) {
+      if (m->memory[npc_memory_resting] == NPC_ST_FISHING) {
+        return detent_weight(detent_f32(own * detent_weight(npc_utility_fishing(m))));
+      } else if (m->memory[npc_memory_resting] == NPC_ST_DRINKING) {
+        return detent_weight(detent_f32(own * 1.0F));
+      }
+    }
+    return detent_weight(detent_f32(own * detent_weight(npc_utility_napping(m))));
+  }
+}
+
+static const DETENT_ROM npc_state_t npc_children_of_routine[3] = {
+  NPC_ST_WORKING,
+  NPC_ST_EATING,
+  NPC_ST_RESTING,
+};
+
+static float npc_compete_in_routine(npc_t *m, detent_how how) {
+  float weights[3];
+  weights[0] = npc_score_working(m, how);
+  const float t1 = npc_utility_eating(m);
+  if (DETENT_HAS_FAULTED(m)) { return 0.0F; }
+  weights[1] = detent_weight(t1);
+  const float t2 = npc_score_resting(m, how);
+  if (DETENT_HAS_FAULTED(m)) { return 0.0F; }
+  weights[2] = t2;
+  const unsigned chosen = how == DETENT_RANDOMIZE ? detent_lot(&m->random, weights, 3U) : detent_best(weights, 3U);
+  m->picks[2] = DETENT_READ(npc_children_of_routine[chosen]);
+  return weights[chosen];
+}
+
+static void npc_enter_inside_resting(npc_t *m) {
+  if (m->picks[4] == NPC_NO_STATE) {
+    (void)npc_compete_in_resting(m, DETENT_DEFAULT);
+    if (DETENT_HAS_FAULTED(m)) { return; }
+  }
+  if (m->picks[4] == NPC_ST_NAPPING) {
+    m->active[0] = NPC_ST_NAPPING;
+  } else if (m->picks[4] == NPC_ST_FISHING) {
+    m->active[0] = NPC_ST_FISHING;
+  } else {
+    m->active[0] = NPC_ST_DRINKING;
+  }
+}
+
+static void npc_enter_inside_routine(npc_t *m) {
+  if (m->picks[2] == NPC_NO_STATE) {
+    (void)npc_compete_in_routine(m, DETENT_DEFAULT);
+    if (DETENT_HAS_FAULTED(m)) { return; }
+  }
+  if (m->picks[2] == NPC_ST_WORKING) {
+    m->active[0] = NPC_ST_WORKING;
+    m->fresh[0] = true;
+    npc_enter_inside_working(m);
+  } else if (m->picks[2] == NPC_ST_EATING) {
+    m->active[0] = NPC_ST_EATING;
+    m->elapsed[0] = 0U;
+  } else {
+    m->active[0] = NPC_ST_RESTING;
+    m->elapsed[0] = 0U;
+    npc_enter_inside_resting(m);
+  }
+}
+
+static void npc_enter_inside_resting_to_resume(npc_t *m) {
+  if (m->memory[npc_memory_resting] == NPC_ST_NAPPING) {
+    m->active[0] = NPC_ST_NAPPING;
+  } else if (m->memory[npc_memory_resting] == NPC_ST_FISHING) {
+    m->active[0] = NPC_ST_FISHING;
+  } else if (m->memory[npc_memory_resting] == NPC_ST_DRINKING) {
+    m->active[0] = NPC_ST_DRINKING;
+  } else if (m->memory[npc_memory_resting] == NPC_ST_FISHING) {
+    m->active[0] = NPC_ST_FISHING;
+  } else if (m->memory[npc_memory_resting] == NPC_ST_DRINKING) {
+    m->active[0] = NPC_ST_DRINKING;
+  } else {
+    m->active[0] = NPC_ST_NAPPING;
+  }
+}
+
+static void npc_enter_inside_routine_to_resume(npc_t *m) {
+  if (m->memory[npc_memory_routine] == NPC_ST_WORKING) {
+    m->active[0] = NPC_ST_WORKING;
+    m->fresh[0] = true;
+    npc_enter_inside_working_to_resume(m);
+  } else if (m->memory[npc_memory_routine] == NPC_ST_EATING) {
+    m->active[0] = NPC_ST_EATING;
+    m->elapsed[0] = 0U;
+  } else if (m->memory[npc_memory_routine] == NPC_ST_RESTING) {
+    m->active[0] = NPC_ST_RESTING;
+    m->elapsed[0] = 0U;
+    npc_enter_inside_resting_to_resume(m);
+  } else if (m->memory[npc_memory_routine] == NPC_ST_EATING) {
+    m->active[0] = NPC_ST_EATING;
+    m->elapsed[0] = 0U;
+  } else if (m->memory[npc_memory_routine] == NPC_ST_RESTING) {
+    m->active[0] = NPC_ST_RESTING;
+    m->elapsed[0] = 0U;
+    npc_enter_inside_resting_to_resume(m);
+  } else {
+    m->active[0] = NPC_ST_WORKING;
+    m->fresh[0] = true;
+    npc_enter_inside_working_to_resume(m);
+  }
+}
+
+static void npc_enter_inside_resting_to_utilize(npc_t *m) {
+  if (m->picks[4] == NPC_NO_STATE) {
+    (void)npc_compete_in_resting(m, DETENT_UTILIZE);
+    if (DETENT_HAS_FAULTED(m)) { return; }
+  }
+  if (m->picks[4] == NPC_ST_NAPPING) {
+    m->active[0] = NPC_ST_NAPPING;
+  } else if (m->picks[4] == NPC_ST_FISHING) {
+    m->active[0] = NPC_ST_FISHING;
+  } else {
+    m->active[0] = NPC_ST_DRINKING;
+  }
+}
+
+static void npc_enter_inside_routine_to_utilize(npc_t *m) {
+  if (m->picks[2] == NPC_NO_STATE) {
+    (void)npc_compete_in_routine(m, DETENT_UTILIZE);
+    if (DETENT_HAS_FAULTED(m)) { return; }
+  }
+  if (m->picks[2] == NPC_ST_WORKING) {
+    m->active[0] = NPC_ST_WORKING;
+    m->fresh[0] = true;
+    npc_enter_inside_working_to_utilize(m);
+  } else if (m->picks[2] == NPC_ST_EATING) {
+    m->active[0] = NPC_ST_EATING;
+    m->elapsed[0] = 0U;
+  } else {
+    m->active[0] = NPC_ST_RESTING;
+    m->elapsed[0] = 0U;
+    npc_enter_inside_resting_to_utilize(m);
+  }
+}
+
+static void npc_enter_inside_routine_to_restart(npc_t *m) {
+  m->fresh[0] = true;
+  m->active[0] = NPC_ST_CHOPPING;
+  m->elapsed[0] = 0U;
+}
+
+static float npc_score_routine(npc_t *m, detent_how how) {
+  if (how == DETENT_DEFAULT || how == DETENT_UTILIZE || how == DETENT_RANDOMIZE) {
+    const float t1 = npc_compete_in_routine(m, how);
+    if (DETENT_HAS_FAULTED(m)) { return 0.0F; }
+    return detent_weight(t1);
+  } else {
+    if (how == DETENT_RESUME) {
+      if (m->memory[npc_memory_routine] == NPC_ST_EATING) {
+        const float t1 = npc_utility_eating(m);
+        if (DETENT_HAS_FAULTED(m)) { return 0.0F; }
+        return detent_weight(detent_weight(t1));
+      } else if (m->memory[npc_memory_routine] == NPC_ST_RESTING) {
+        const float t1 = npc_score_resting(m, how);
+        if (DETENT_HAS_FAULTED(m)) { return 0.0F; }
+        return detent_weight(t1);
+      }
+    }
+    return detent_weight(npc_score_working(m, how));
+  }
 }
 
 static void npc_exit_chatting(npc_t *m) {
@@ -398,28 +741,80 @@ static void npc_exit_hiding(npc_t *m) {
   m->memory[npc_memory_activity] = NPC_ST_HIDING;
 }
 
-static void npc_exit_content(npc_t *m) {
-  m->memory[npc_memory_mood] = NPC_ST_CONTENT;
+static void npc_leave_inside_activity(npc_t *m) {
+  if (npc_in_routine(m)) {
+    npc_leave_inside_routine(m);
+    m->active[0] = NPC_ST_ROUTINE;
+    m->memory[npc_memory_activity] = NPC_ST_ROUTINE;
+  } else if (m->active[0] == NPC_ST_CHATTING) {
+    m->memory[npc_memory_activity] = NPC_ST_CHATTING;
+  } else if (m->active[0] == NPC_ST_HIDING) {
+    m->memory[npc_memory_activity] = NPC_ST_HIDING;
+  }
 }
 
-static void npc_enter_shaken(npc_t *m) {
-  m->lane3.shaken.elapsed = 0U;
+static void npc_enter_inside_activity(npc_t *m) {
+  m->active[0] = NPC_ST_ROUTINE;
+  m->fresh[1] = true;
+  npc_enter_inside_routine(m);
+}
+
+static const DETENT_ROM npc_state_t npc_children_of_activity[3] = {
+  NPC_ST_ROUTINE,
+  NPC_ST_CHATTING,
+  NPC_ST_HIDING,
+};
+
+static float npc_compete_in_activity(npc_t *m, detent_how how) {
+  float weights[3];
+  const float t1 = npc_score_routine(m, how);
+  if (DETENT_HAS_FAULTED(m)) { return 0.0F; }
+  weights[0] = t1;
+  weights[1] = 1.0F;
+  weights[2] = 1.0F;
+  const unsigned chosen = how == DETENT_RANDOMIZE ? detent_lot(&m->random, weights, 3U) : detent_best(weights, 3U);
+  m->picks[1] = DETENT_READ(npc_children_of_activity[chosen]);
+  return weights[chosen];
+}
+
+static float npc_score_activity(npc_t *m, detent_how how) {
+  if (how == DETENT_UTILIZE || how == DETENT_RANDOMIZE) {
+    const float t1 = npc_compete_in_activity(m, how);
+    if (DETENT_HAS_FAULTED(m)) { return 0.0F; }
+    return detent_weight(t1);
+  } else {
+    if (how == DETENT_RESUME) {
+      if (m->memory[npc_memory_activity] == NPC_ST_CHATTING) {
+        return detent_weight(1.0F);
+      } else if (m->memory[npc_memory_activity] == NPC_ST_HIDING) {
+        return detent_weight(1.0F);
+      }
+    }
+    const float t1 = npc_score_routine(m, how);
+    if (DETENT_HAS_FAULTED(m)) { return 0.0F; }
+    return detent_weight(t1);
+  }
+}
+
+static void npc_exit_content(npc_t *m) {
+  m->memory[npc_memory_mood] = NPC_ST_CONTENT;
 }
 
 static void npc_exit_shaken(npc_t *m) {
   m->memory[npc_memory_mood] = NPC_ST_SHAKEN;
 }
 
-static void npc_advance_shaken(npc_t *m, uint32_t dt) {
-  m->lane3.shaken.elapsed = detent_time_add(m->lane3.shaken.elapsed, dt);
-}
-
-static uint32_t npc_deadline_shaken(const npc_t *m) {
-  return detent_time_sub(5000U, m->lane3.shaken.elapsed);
+static void npc_enter_shaken(npc_t *m) {
+  m->elapsed[1] = 0U;
 }
 
 static void npc_exit_recovered(npc_t *m) {
   m->memory[npc_memory_mood] = NPC_ST_RECOVERED;
+}
+
+static float npc_utility_relieved(npc_t *m) {
+  (void)m;
+  return 2.0F;
 }
 
 static void npc_exit_relieved(npc_t *m) {
@@ -430,678 +825,698 @@ static void npc_exit_grumpy(npc_t *m) {
   m->memory[npc_memory_recovered] = NPC_ST_GRUMPY;
 }
 
+static int32_t npc_rank_exhausted(npc_t *m) {
+  return (int32_t)(int8_t)(m->vars.fatigue >= 1.0F) * 2 - 1;
+}
+
 static void npc_exit_exhausted(npc_t *m) {
   m->memory[npc_memory_recovered] = NPC_ST_EXHAUSTED;
 }
 
-static bool npc_chopping_after_guard(npc_t *m) {
-  return m->lane2.chopping.elapsed >= 2000U;
+static void npc_leave_inside_recovered(npc_t *m) {
+  if (m->active[1] == NPC_ST_RELIEVED) {
+    m->memory[npc_memory_recovered] = NPC_ST_RELIEVED;
+  } else if (m->active[1] == NPC_ST_GRUMPY) {
+    m->memory[npc_memory_recovered] = NPC_ST_GRUMPY;
+  } else if (m->active[1] == NPC_ST_EXHAUSTED) {
+    m->memory[npc_memory_recovered] = NPC_ST_EXHAUSTED;
+  }
 }
 
-static void npc_eating_after_action(npc_t *m) {
-  m->vars.hunger = 0.0F;
+static void npc_leave_inside_mood(npc_t *m) {
+  if (m->active[1] == NPC_ST_CONTENT) {
+    m->memory[npc_memory_mood] = NPC_ST_CONTENT;
+  } else if (m->active[1] == NPC_ST_SHAKEN) {
+    m->memory[npc_memory_mood] = NPC_ST_SHAKEN;
+  } else if (npc_in_recovered(m)) {
+    npc_leave_inside_recovered(m);
+    m->active[1] = NPC_ST_RECOVERED;
+    m->memory[npc_memory_mood] = NPC_ST_RECOVERED;
+  }
 }
 
-static bool npc_eating_after_guard(npc_t *m) {
-  return m->lane1.eating.elapsed >= 1000U;
+static void npc_leave_inside_villager(npc_t *m) {
+  npc_leave_inside_mood(m);
+  m->active[1] = NPC_NO_STATE;
+  npc_leave_inside_activity(m);
 }
 
-static bool npc_hauling_after_guard(npc_t *m) {
-  return m->lane2.hauling.elapsed >= 2000U;
+static void npc_leave_inside_root(npc_t *m) {
+  if (npc_in_villager(m)) {
+    npc_leave_inside_villager(m);
+  }
 }
 
-static void npc_resting_after_action(npc_t *m) {
-  m->vars.fatigue = 0.0F;
+static void npc_enter_inside_villager(npc_t *m) {
+  npc_enter_inside_activity(m);
+  if (DETENT_HAS_FAULTED(m)) { return; }
+  m->active[1] = NPC_ST_CONTENT;
 }
 
-static bool npc_resting_after_guard(npc_t *m) {
-  return m->lane1.resting.elapsed >= 2000U;
+static const DETENT_ROM npc_state_t npc_children_of_recovered[3] = {
+  NPC_ST_RELIEVED,
+  NPC_ST_GRUMPY,
+  NPC_ST_EXHAUSTED,
+};
+
+static float npc_compete_in_recovered(npc_t *m, detent_how how) {
+  int32_t ranks[3];
+  ranks[0] = 0;
+  ranks[1] = 0;
+  ranks[2] = how == DETENT_RANDOMIZE ? npc_rank_exhausted(m) : 0;
+  const int32_t top = detent_top_rank(ranks, 3U);
+  float weights[3];
+  weights[0] = ranks[0] == top ? detent_weight(npc_utility_relieved(m)) : DETENT_EXCLUDED;
+  weights[1] = ranks[1] == top ? 1.0F : DETENT_EXCLUDED;
+  weights[2] = ranks[2] == top ? 1.0F : DETENT_EXCLUDED;
+  const unsigned chosen = how == DETENT_RANDOMIZE ? detent_lot(&m->random, weights, 3U) : detent_best(weights, 3U);
+  m->picks[6] = DETENT_READ(npc_children_of_recovered[chosen]);
+  return weights[chosen];
 }
 
-static bool npc_shaken_after_guard(npc_t *m) {
-  return m->lane3.shaken.elapsed >= 5000U;
+static void npc_enter_inside_recovered_to_randomize(npc_t *m) {
+  if (m->picks[6] == NPC_NO_STATE) {
+    (void)npc_compete_in_recovered(m, DETENT_RANDOMIZE);
+  }
+  if (m->picks[6] == NPC_ST_RELIEVED) {
+    m->active[1] = NPC_ST_RELIEVED;
+  } else if (m->picks[6] == NPC_ST_GRUMPY) {
+    m->active[1] = NPC_ST_GRUMPY;
+  } else {
+    m->active[1] = NPC_ST_EXHAUSTED;
+  }
+}
+
+static float npc_score_recovered(npc_t *m, detent_how how) {
+  if (how == DETENT_UTILIZE || how == DETENT_RANDOMIZE) {
+    return detent_weight(npc_compete_in_recovered(m, how));
+  } else {
+    if (how == DETENT_RESUME) {
+      if (m->memory[npc_memory_recovered] == NPC_ST_GRUMPY) {
+        return detent_weight(1.0F);
+      } else if (m->memory[npc_memory_recovered] == NPC_ST_EXHAUSTED) {
+        return detent_weight(1.0F);
+      }
+    }
+    return detent_weight(detent_weight(npc_utility_relieved(m)));
+  }
+}
+
+static const DETENT_ROM npc_state_t npc_children_of_mood[3] = {
+  NPC_ST_CONTENT,
+  NPC_ST_SHAKEN,
+  NPC_ST_RECOVERED,
+};
+
+static float npc_compete_in_mood(npc_t *m, detent_how how) {
+  float weights[3];
+  weights[0] = 1.0F;
+  weights[1] = 1.0F;
+  weights[2] = npc_score_recovered(m, how);
+  const unsigned chosen = how == DETENT_RANDOMIZE ? detent_lot(&m->random, weights, 3U) : detent_best(weights, 3U);
+  m->picks[5] = DETENT_READ(npc_children_of_mood[chosen]);
+  return weights[chosen];
+}
+
+static float npc_score_mood(npc_t *m, detent_how how) {
+  if (how == DETENT_UTILIZE || how == DETENT_RANDOMIZE) {
+    return detent_weight(npc_compete_in_mood(m, how));
+  } else {
+    if (how == DETENT_RESUME) {
+      if (m->memory[npc_memory_mood] == NPC_ST_SHAKEN) {
+        return detent_weight(1.0F);
+      } else if (m->memory[npc_memory_mood] == NPC_ST_RECOVERED) {
+        return detent_weight(npc_score_recovered(m, how));
+      }
+    }
+    return detent_weight(1.0F);
+  }
+}
+
+static float npc_score_villager(npc_t *m, detent_how how) {
+  float total = 0.0F;
+  const float t1 = total;
+  const float t2 = npc_score_activity(m, how);
+  if (DETENT_HAS_FAULTED(m)) { return 0.0F; }
+  total = detent_f32(t1 + t2);
+  const float t3 = total;
+  total = detent_f32(t3 + npc_score_mood(m, how));
+  return detent_weight(detent_f32(total / 2.0F));
+}
+
+static const DETENT_ROM npc_state_t npc_children_of_root[1] = {
+  NPC_ST_VILLAGER,
+};
+
+static float npc_compete_in_root(npc_t *m, detent_how how) {
+  float weights[1];
+  const float t1 = npc_score_villager(m, how);
+  if (DETENT_HAS_FAULTED(m)) { return 0.0F; }
+  weights[0] = t1;
+  const unsigned chosen = how == DETENT_RANDOMIZE ? detent_lot(&m->random, weights, 1U) : detent_best(weights, 1U);
+  m->picks[0] = DETENT_READ(npc_children_of_root[chosen]);
+  return weights[chosen];
+}
+
+/* routine: on greeted -> chatting */
+static DETENT_HANDLER detent_outcome npc_on_greeted(npc_t *m) {
+  if (npc_in_routine(m)) {
+    npc_leave_inside_routine(m);
+    m->memory[npc_memory_activity] = NPC_ST_ROUTINE;
+    m->active[0] = NPC_ST_CHATTING;
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
 }
 
 /* chatting: on farewell -> resume routine */
-static DETENT_HANDLER detent_outcome npc_chatting_on_farewell(npc_t *m) {
-  npc_exit_chatting(m);
-  npc_enter_routine(m);
-  m->active[0] = NPC_ST_ROUTINE;
-  npc__enter(m, NPC_ST_ROUTINE, NPC_NO_STATE, DETENT_RESUME);
-  return DETENT_HANDLED;
+static DETENT_HANDLER detent_outcome npc_on_farewell(npc_t *m) {
+  if (m->active[0] == NPC_ST_CHATTING) {
+    m->memory[npc_memory_activity] = NPC_ST_CHATTING;
+    m->active[0] = NPC_ST_ROUTINE;
+    m->fresh[1] = true;
+    npc_enter_inside_routine_to_resume(m);
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
 }
 
-/* routine: on dawn -> restart routine */
-static DETENT_HANDLER detent_outcome npc_chopping_on_dawn(npc_t *m) {
-  npc_exit_chopping(m);
-  npc_exit_working(m);
-  npc_exit_routine(m);
-  npc_enter_routine(m);
-  npc_enter_working(m);
-  npc_enter_chopping(m);
-  return DETENT_HANDLED;
-}
+/* The rows that regions choose from. */
+enum {
+  npc_no_choice,
+  npc_routine_on_frightened_choice,
+  npc_content_on_frightened_choice,
+  npc_recovered_on_frightened_choice,
+  npc_routine_on_dawn_choice,
+  npc_recovered_on_dawn_choice,
+  npc_chopping_after_choice,
+  npc_hauling_after_choice,
+  npc_eating_after_choice,
+  npc_resting_after_choice,
+  npc_shaken_after_choice,
+};
 
-/* routine: on frightened -> hiding */
-static DETENT_HANDLER detent_outcome npc_chopping_on_frightened(npc_t *m) {
-  npc_exit_chopping(m);
-  npc_exit_working(m);
-  npc_exit_routine(m);
-  m->active[0] = NPC_ST_HIDING;
-  return DETENT_HANDLED;
-}
-
-/* routine: on greeted -> chatting */
-static DETENT_HANDLER detent_outcome npc_chopping_on_greeted(npc_t *m) {
-  npc_exit_chopping(m);
-  npc_exit_working(m);
-  npc_exit_routine(m);
-  m->active[0] = NPC_ST_CHATTING;
-  return DETENT_HANDLED;
-}
-
-/* content: on frightened -> shaken */
-static DETENT_HANDLER detent_outcome npc_content_on_frightened(npc_t *m) {
-  npc_exit_content(m);
-  npc_enter_shaken(m);
-  m->active[1] = NPC_ST_SHAKEN;
-  return DETENT_HANDLED;
-}
-
-/* routine: on dawn -> restart routine */
-static DETENT_HANDLER detent_outcome npc_drinking_on_dawn(npc_t *m) {
-  npc_exit_drinking(m);
-  npc_exit_resting(m);
-  npc_exit_routine(m);
-  npc_enter_routine(m);
-  npc_enter_working(m);
-  npc_enter_chopping(m);
-  m->active[0] = NPC_ST_CHOPPING;
-  return DETENT_HANDLED;
-}
-
-/* routine: on frightened -> hiding */
-static DETENT_HANDLER detent_outcome npc_drinking_on_frightened(npc_t *m) {
-  npc_exit_drinking(m);
-  npc_exit_resting(m);
-  npc_exit_routine(m);
-  m->active[0] = NPC_ST_HIDING;
-  return DETENT_HANDLED;
-}
-
-/* routine: on greeted -> chatting */
-static DETENT_HANDLER detent_outcome npc_drinking_on_greeted(npc_t *m) {
-  npc_exit_drinking(m);
-  npc_exit_resting(m);
-  npc_exit_routine(m);
-  m->active[0] = NPC_ST_CHATTING;
-  return DETENT_HANDLED;
-}
-
-/* routine: on dawn -> restart routine */
-static DETENT_HANDLER detent_outcome npc_eating_on_dawn(npc_t *m) {
-  npc_exit_eating(m);
-  npc_exit_routine(m);
-  npc_enter_routine(m);
-  npc_enter_working(m);
-  npc_enter_chopping(m);
-  m->active[0] = NPC_ST_CHOPPING;
-  return DETENT_HANDLED;
-}
-
-/* routine: on frightened -> hiding */
-static DETENT_HANDLER detent_outcome npc_eating_on_frightened(npc_t *m) {
-  npc_exit_eating(m);
-  npc_exit_routine(m);
-  m->active[0] = NPC_ST_HIDING;
-  return DETENT_HANDLED;
-}
-
-/* routine: on greeted -> chatting */
-static DETENT_HANDLER detent_outcome npc_eating_on_greeted(npc_t *m) {
-  npc_exit_eating(m);
-  npc_exit_routine(m);
-  m->active[0] = NPC_ST_CHATTING;
-  return DETENT_HANDLED;
-}
-
-/* recovered: on dawn -> content */
-static DETENT_HANDLER detent_outcome npc_exhausted_on_dawn(npc_t *m) {
-  npc_exit_exhausted(m);
-  npc_exit_recovered(m);
-  m->active[1] = NPC_ST_CONTENT;
-  return DETENT_HANDLED;
-}
-
-/* recovered: on frightened -> shaken */
-static DETENT_HANDLER detent_outcome npc_exhausted_on_frightened(npc_t *m) {
-  npc_exit_exhausted(m);
-  npc_exit_recovered(m);
-  npc_enter_shaken(m);
-  m->active[1] = NPC_ST_SHAKEN;
-  return DETENT_HANDLED;
-}
-
-/* routine: on dawn -> restart routine */
-static DETENT_HANDLER detent_outcome npc_fishing_on_dawn(npc_t *m) {
-  npc_exit_fishing(m);
-  npc_exit_resting(m);
-  npc_exit_routine(m);
-  npc_enter_routine(m);
-  npc_enter_working(m);
-  npc_enter_chopping(m);
-  m->active[0] = NPC_ST_CHOPPING;
-  return DETENT_HANDLED;
-}
-
-/* routine: on frightened -> hiding */
-static DETENT_HANDLER detent_outcome npc_fishing_on_frightened(npc_t *m) {
-  npc_exit_fishing(m);
-  npc_exit_resting(m);
-  npc_exit_routine(m);
-  m->active[0] = NPC_ST_HIDING;
-  return DETENT_HANDLED;
-}
-
-/* routine: on greeted -> chatting */
-static DETENT_HANDLER detent_outcome npc_fishing_on_greeted(npc_t *m) {
-  npc_exit_fishing(m);
-  npc_exit_resting(m);
-  npc_exit_routine(m);
-  m->active[0] = NPC_ST_CHATTING;
-  return DETENT_HANDLED;
-}
-
-/* recovered: on dawn -> content */
-static DETENT_HANDLER detent_outcome npc_grumpy_on_dawn(npc_t *m) {
-  npc_exit_grumpy(m);
-  npc_exit_recovered(m);
-  m->active[1] = NPC_ST_CONTENT;
-  return DETENT_HANDLED;
-}
-
-/* recovered: on frightened -> shaken */
-static DETENT_HANDLER detent_outcome npc_grumpy_on_frightened(npc_t *m) {
-  npc_exit_grumpy(m);
-  npc_exit_recovered(m);
-  npc_enter_shaken(m);
-  m->active[1] = NPC_ST_SHAKEN;
-  return DETENT_HANDLED;
-}
-
-/* routine: on dawn -> restart routine */
-static DETENT_HANDLER detent_outcome npc_hauling_on_dawn(npc_t *m) {
-  npc_exit_hauling(m);
-  npc_exit_working(m);
-  npc_exit_routine(m);
-  npc_enter_routine(m);
-  npc_enter_working(m);
-  npc_enter_chopping(m);
-  m->active[0] = NPC_ST_CHOPPING;
-  return DETENT_HANDLED;
-}
-
-/* routine: on frightened -> hiding */
-static DETENT_HANDLER detent_outcome npc_hauling_on_frightened(npc_t *m) {
-  npc_exit_hauling(m);
-  npc_exit_working(m);
-  npc_exit_routine(m);
-  m->active[0] = NPC_ST_HIDING;
-  return DETENT_HANDLED;
-}
-
-/* routine: on greeted -> chatting */
-static DETENT_HANDLER detent_outcome npc_hauling_on_greeted(npc_t *m) {
-  npc_exit_hauling(m);
-  npc_exit_working(m);
-  npc_exit_routine(m);
-  m->active[0] = NPC_ST_CHATTING;
-  return DETENT_HANDLED;
+/*
+ * routine: on frightened -> hiding
+ * content: on frightened -> shaken
+ * recovered: on frightened -> shaken
+ */
+static DETENT_HANDLER detent_outcome npc_on_frightened(npc_t *m) {
+  unsigned activity_choice = npc_no_choice;
+  unsigned mood_choice = npc_no_choice;
+  if (npc_in_routine(m)) {
+    activity_choice = npc_routine_on_frightened_choice;
+  }
+  if (m->active[1] == NPC_ST_CONTENT) {
+    mood_choice = npc_content_on_frightened_choice;
+  } else if (npc_in_recovered(m)) {
+    mood_choice = npc_recovered_on_frightened_choice;
+  }
+  if (activity_choice != npc_no_choice || mood_choice != npc_no_choice) {
+    if (mood_choice == npc_recovered_on_frightened_choice) {
+      npc_leave_inside_recovered(m);
+      m->memory[npc_memory_mood] = NPC_ST_RECOVERED;
+      m->active[1] = NPC_ST_MOOD;
+    } else if (mood_choice == npc_content_on_frightened_choice) {
+      m->memory[npc_memory_mood] = NPC_ST_CONTENT;
+      m->active[1] = NPC_ST_MOOD;
+    }
+    if (activity_choice == npc_routine_on_frightened_choice) {
+      npc_leave_inside_routine(m);
+      m->memory[npc_memory_activity] = NPC_ST_ROUTINE;
+      m->active[0] = NPC_ST_HIDING;
+    }
+    if (mood_choice != npc_no_choice) {
+      m->active[1] = NPC_ST_SHAKEN;
+      m->elapsed[1] = 0U;
+    }
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
 }
 
 /* hiding: on calmed -> utilize routine */
-static DETENT_HANDLER detent_outcome npc_hiding_on_calmed(npc_t *m) {
-  npc_exit_hiding(m);
-  npc_enter_routine(m);
-  m->active[0] = NPC_ST_ROUTINE;
-  npc__enter(m, NPC_ST_ROUTINE, NPC_NO_STATE, DETENT_UTILIZE);
-  return DETENT_HANDLED;
-}
-
-/* routine: on dawn -> restart routine */
-static DETENT_HANDLER detent_outcome npc_napping_on_dawn(npc_t *m) {
-  npc_exit_napping(m);
-  npc_exit_resting(m);
-  npc_exit_routine(m);
-  npc_enter_routine(m);
-  npc_enter_working(m);
-  npc_enter_chopping(m);
-  m->active[0] = NPC_ST_CHOPPING;
-  return DETENT_HANDLED;
-}
-
-/* routine: on frightened -> hiding */
-static DETENT_HANDLER detent_outcome npc_napping_on_frightened(npc_t *m) {
-  npc_exit_napping(m);
-  npc_exit_resting(m);
-  npc_exit_routine(m);
-  m->active[0] = NPC_ST_HIDING;
-  return DETENT_HANDLED;
-}
-
-/* routine: on greeted -> chatting */
-static DETENT_HANDLER detent_outcome npc_napping_on_greeted(npc_t *m) {
-  npc_exit_napping(m);
-  npc_exit_resting(m);
-  npc_exit_routine(m);
-  m->active[0] = NPC_ST_CHATTING;
-  return DETENT_HANDLED;
-}
-
-/* recovered: on dawn -> content */
-static DETENT_HANDLER detent_outcome npc_relieved_on_dawn(npc_t *m) {
-  npc_exit_relieved(m);
-  npc_exit_recovered(m);
-  m->active[1] = NPC_ST_CONTENT;
-  return DETENT_HANDLED;
-}
-
-/* recovered: on frightened -> shaken */
-static DETENT_HANDLER detent_outcome npc_relieved_on_frightened(npc_t *m) {
-  npc_exit_relieved(m);
-  npc_exit_recovered(m);
-  npc_enter_shaken(m);
-  m->active[1] = NPC_ST_SHAKEN;
-  return DETENT_HANDLED;
-}
-
-static void (*const DETENT_ROM npc_actions[])(npc_t *m) = {
-  [npc_eating_after_action_op] = npc_eating_after_action,
-  [npc_resting_after_action_op] = npc_resting_after_action,
-  [npc_enter_routine_op] = npc_enter_routine,
-  [npc_exit_routine_op] = npc_exit_routine,
-  [npc_enter_working_op] = npc_enter_working,
-  [npc_exit_working_op] = npc_exit_working,
-  [npc_enter_chopping_op] = npc_enter_chopping,
-  [npc_exit_chopping_op] = npc_exit_chopping,
-  [npc_enter_hauling_op] = npc_enter_hauling,
-  [npc_exit_hauling_op] = npc_exit_hauling,
-  [npc_enter_eating_op] = npc_enter_eating,
-  [npc_exit_eating_op] = npc_exit_eating,
-  [npc_enter_resting_op] = npc_enter_resting,
-  [npc_exit_resting_op] = npc_exit_resting,
-  [npc_exit_napping_op] = npc_exit_napping,
-  [npc_exit_fishing_op] = npc_exit_fishing,
-  [npc_exit_drinking_op] = npc_exit_drinking,
-  [npc_exit_chatting_op] = npc_exit_chatting,
-  [npc_exit_hiding_op] = npc_exit_hiding,
-  [npc_exit_content_op] = npc_exit_content,
-  [npc_enter_shaken_op] = npc_enter_shaken,
-  [npc_exit_shaken_op] = npc_exit_shaken,
-  [npc_exit_recovered_op] = npc_exit_recovered,
-  [npc_exit_relieved_op] = npc_exit_relieved,
-  [npc_exit_grumpy_op] = npc_exit_grumpy,
-  [npc_exit_exhausted_op] = npc_exit_exhausted,
-};
-
-static void npc__act(npc_t *m, unsigned op) {
-  if (op == npc_no_action || m->result == DETENT_FAULTED) {
-    return;
+static DETENT_HANDLER detent_outcome npc_on_calmed(npc_t *m) {
+  if (m->active[0] == NPC_ST_HIDING) {
+    m->gate = 0;
+    m->memory[npc_memory_activity] = NPC_ST_HIDING;
+    m->active[0] = NPC_ST_ACTIVITY;
+    for (unsigned region = 0U; region < 7U; region++) {
+      m->picks[region] = NPC_NO_STATE;
+    }
+    m->active[0] = NPC_ST_ROUTINE;
+    m->fresh[1] = true;
+    npc_enter_inside_routine_to_utilize(m);
+    return npc_finish(m, DETENT_HANDLED);
   }
-  DETENT_READ(npc_actions[op])(m);
+  return DETENT_IGNORED;
 }
 
-static bool (*const DETENT_ROM npc_guards[])(npc_t *m) = {
-  [npc_chopping_after_guard_op] = npc_chopping_after_guard,
-  [npc_hauling_after_guard_op] = npc_hauling_after_guard,
-  [npc_eating_after_guard_op] = npc_eating_after_guard,
-  [npc_resting_after_guard_op] = npc_resting_after_guard,
-  [npc_shaken_after_guard_op] = npc_shaken_after_guard,
-};
-
-static bool npc__test(npc_t *m, unsigned op) {
-  if (op == npc_no_guard) {
-    return true;
+/*
+ * routine: on dawn -> restart routine
+ * recovered: on dawn -> content
+ */
+static DETENT_HANDLER detent_outcome npc_on_dawn(npc_t *m) {
+  unsigned activity_choice = npc_no_choice;
+  unsigned mood_choice = npc_no_choice;
+  if (npc_in_routine(m)) {
+    activity_choice = npc_routine_on_dawn_choice;
   }
-  return DETENT_READ(npc_guards[op])(m);
+  if (npc_in_recovered(m)) {
+    mood_choice = npc_recovered_on_dawn_choice;
+  }
+  if (activity_choice != npc_no_choice || mood_choice != npc_no_choice) {
+    if (mood_choice == npc_recovered_on_dawn_choice) {
+      npc_leave_inside_recovered(m);
+      m->memory[npc_memory_mood] = NPC_ST_RECOVERED;
+      m->active[1] = NPC_ST_MOOD;
+    }
+    if (activity_choice == npc_routine_on_dawn_choice) {
+      npc_leave_inside_routine(m);
+      m->memory[npc_memory_activity] = NPC_ST_ROUTINE;
+      m->fresh[1] = true;
+      npc_enter_inside_routine_to_restart(m);
+    }
+    if (mood_choice == npc_recovered_on_dawn_choice) {
+      m->active[1] = NPC_ST_CONTENT;
+    }
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
 }
 
-static detent_outcome (*const DETENT_ROM npc_handlers[NPC_STATE_COUNT + 1][NPC_EVENT_COUNT])(npc_t *m) = {
-  [NPC_ST_CHOPPING][NPC_EV_GREETED] = npc_chopping_on_greeted,
-  [NPC_ST_CHOPPING][NPC_EV_FRIGHTENED] = npc_chopping_on_frightened,
-  [NPC_ST_CHOPPING][NPC_EV_DAWN] = npc_chopping_on_dawn,
-  [NPC_ST_HAULING][NPC_EV_GREETED] = npc_hauling_on_greeted,
-  [NPC_ST_HAULING][NPC_EV_FRIGHTENED] = npc_hauling_on_frightened,
-  [NPC_ST_HAULING][NPC_EV_DAWN] = npc_hauling_on_dawn,
-  [NPC_ST_EATING][NPC_EV_GREETED] = npc_eating_on_greeted,
-  [NPC_ST_EATING][NPC_EV_FRIGHTENED] = npc_eating_on_frightened,
-  [NPC_ST_EATING][NPC_EV_DAWN] = npc_eating_on_dawn,
-  [NPC_ST_NAPPING][NPC_EV_GREETED] = npc_napping_on_greeted,
-  [NPC_ST_NAPPING][NPC_EV_FRIGHTENED] = npc_napping_on_frightened,
-  [NPC_ST_NAPPING][NPC_EV_DAWN] = npc_napping_on_dawn,
-  [NPC_ST_FISHING][NPC_EV_GREETED] = npc_fishing_on_greeted,
-  [NPC_ST_FISHING][NPC_EV_FRIGHTENED] = npc_fishing_on_frightened,
-  [NPC_ST_FISHING][NPC_EV_DAWN] = npc_fishing_on_dawn,
-  [NPC_ST_DRINKING][NPC_EV_GREETED] = npc_drinking_on_greeted,
-  [NPC_ST_DRINKING][NPC_EV_FRIGHTENED] = npc_drinking_on_frightened,
-  [NPC_ST_DRINKING][NPC_EV_DAWN] = npc_drinking_on_dawn,
-  [NPC_ST_CHATTING][NPC_EV_FAREWELL] = npc_chatting_on_farewell,
-  [NPC_ST_HIDING][NPC_EV_CALMED] = npc_hiding_on_calmed,
-  [NPC_ST_CONTENT][NPC_EV_FRIGHTENED] = npc_content_on_frightened,
-  [NPC_ST_RELIEVED][NPC_EV_FRIGHTENED] = npc_relieved_on_frightened,
-  [NPC_ST_RELIEVED][NPC_EV_DAWN] = npc_relieved_on_dawn,
-  [NPC_ST_GRUMPY][NPC_EV_FRIGHTENED] = npc_grumpy_on_frightened,
-  [NPC_ST_GRUMPY][NPC_EV_DAWN] = npc_grumpy_on_dawn,
-  [NPC_ST_EXHAUSTED][NPC_EV_FRIGHTENED] = npc_exhausted_on_frightened,
-  [NPC_ST_EXHAUSTED][NPC_EV_DAWN] = npc_exhausted_on_dawn,
-};
-
-typedef struct {
-  npc_state_t first;
-  npc_state_t end;
-} npc_slot_range;
-
-/* The slots that take each event by themselves, one after another. Other events go through the table of rows. */
-static const DETENT_ROM npc_slot_range npc_own_slots[npc__on_always] = {
-  [NPC_EV_GREETED] = {0, 1},
-  [NPC_EV_FAREWELL] = {0, 1},
-  [NPC_EV_FRIGHTENED] = {0, 2},
-  [NPC_EV_CALMED] = {0, 1},
-  [NPC_EV_DAWN] = {0, 2},
-};
-
-static detent_outcome npc_dispatch(npc_t *m, unsigned event) {
-  const unsigned end = DETENT_READ(npc_own_slots[event].end);
-  if (end == 0U) {
-    return npc__scan(m, event);
+static detent_outcome npc_run_work(npc_t *m) {
+  if (npc_in_routine(m)) {
+    if (!m->fresh[1]) {
+      m->gate = 0;
+      npc_work_routine(m);
+      if (DETENT_HAS_FAULTED(m)) { return npc_finish(m, DETENT_IGNORED); }
+    }
+    if (npc_in_working(m)) {
+      if (!m->fresh[0]) {
+        npc_work_working(m);
+      }
+    }
+    return npc_finish(m, DETENT_IGNORED);
   }
-  detent_outcome outcome = DETENT_IGNORED;
-  for (unsigned slot = DETENT_READ(npc_own_slots[event].first); slot < end; slot++) {
-    detent_outcome (*const cell_handler)(npc_t *m) = DETENT_READ(npc_handlers[m->active[slot]][event]);
-    if (cell_handler != NULL && cell_handler(m) == DETENT_HANDLED) {
-      outcome = DETENT_HANDLED;
+  return DETENT_IGNORED;
+}
+
+/* The rest of a tick whose scan may have changed which states are active. */
+static detent_outcome npc_settle_and_work(npc_t *m) {
+  (void)npc_finish(m, DETENT_IGNORED);
+  return (detent_outcome)(m->gate != 0 ? npc_run_work(m) : DETENT_IGNORED);
+}
+
+/*
+ * chopping: after 2s -> hauling
+ * hauling: after 2s -> chopping
+ * eating: after 1s do { hunger = 0.0 } -> routine
+ * resting: after 2s do { fatigue = 0.0 } -> routine
+ * shaken: after 5s -> randomize recovered
+ */
+static DETENT_HANDLER detent_outcome npc_villager_tick(npc_t *m) {
+  unsigned activity_choice = npc_no_choice;
+  unsigned mood_choice = npc_no_choice;
+  if (m->active[0] == NPC_ST_CHOPPING) {
+    if (m->elapsed[0] >= 2000U) {
+      activity_choice = npc_chopping_after_choice;
+    }
+  } else if (m->active[0] == NPC_ST_HAULING) {
+    if (m->elapsed[0] >= 2000U) {
+      activity_choice = npc_hauling_after_choice;
+    }
+  } else if (m->active[0] == NPC_ST_EATING) {
+    if (m->elapsed[0] >= 1000U) {
+      activity_choice = npc_eating_after_choice;
+    }
+  } else if (npc_in_resting(m)) {
+    if (m->elapsed[0] >= 2000U) {
+      activity_choice = npc_resting_after_choice;
     }
   }
-  return outcome;
-}
-
-static detent_outcome npc_try_tick_rows(npc_t *m) {
-  return npc__scan(m, npc__on_tick);
-}
-
-static void (*const DETENT_ROM npc_advance_table[NPC_STATE_COUNT + 1])(npc_t *m, uint32_t dt) = {
-  [NPC_ST_ROUTINE] = npc_advance_routine,
-  [NPC_ST_WORKING] = npc_advance_working,
-  [NPC_ST_CHOPPING] = npc_advance_chopping,
-  [NPC_ST_HAULING] = npc_advance_hauling,
-  [NPC_ST_EATING] = npc_advance_eating,
-  [NPC_ST_RESTING] = npc_advance_resting,
-  [NPC_ST_SHAKEN] = npc_advance_shaken,
-};
-
-static void npc_advance_states(npc_t *m, uint32_t dt) {
-  unsigned state = NPC_NO_STATE;
-  do {
-    void (*const state_step)(npc_t *m, uint32_t dt) = DETENT_READ(npc_advance_table[state]);
-    if (state_step != NULL) {
-      state_step(m, dt);
+  if (m->active[1] == NPC_ST_SHAKEN) {
+    if (m->elapsed[1] >= 5000U) {
+      mood_choice = npc_shaken_after_choice;
     }
-    state = npc__next_active(m, state);
-  } while (state != NPC_NO_STATE && m->result != DETENT_FAULTED);
-}
-
-static void (*const DETENT_ROM npc_work_table[NPC_STATE_COUNT + 1])(npc_t *m) = {
-  [NPC_ST_ROUTINE] = npc_work_routine,
-  [NPC_ST_WORKING] = npc_work_working,
-};
-
-static void npc_work_states(npc_t *m) {
-  unsigned state = NPC_NO_STATE;
-  do {
-    void (*const state_step)(npc_t *m) = DETENT_READ(npc_work_table[state]);
-    if (state_step != NULL) {
-      state_step(m);
+  }
+  if (DETENT_SELDOM(activity_choice != npc_no_choice || mood_choice != npc_no_choice)) {
+    m->gate = 0;
+    if (mood_choice == npc_shaken_after_choice) {
+      m->memory[npc_memory_mood] = NPC_ST_SHAKEN;
+      m->active[1] = NPC_ST_MOOD;
     }
-    state = npc__next_active(m, state);
-  } while (state != NPC_NO_STATE && m->result != DETENT_FAULTED);
-}
-
-static uint32_t (*const DETENT_ROM npc_deadline_table[NPC_STATE_COUNT + 1])(const npc_t *m) = {
-  [NPC_ST_ROUTINE] = npc_deadline_routine,
-  [NPC_ST_WORKING] = npc_deadline_working,
-  [NPC_ST_CHOPPING] = npc_deadline_chopping,
-  [NPC_ST_HAULING] = npc_deadline_hauling,
-  [NPC_ST_EATING] = npc_deadline_eating,
-  [NPC_ST_RESTING] = npc_deadline_resting,
-  [NPC_ST_SHAKEN] = npc_deadline_shaken,
-};
-
-static uint32_t npc_states_deadline(const npc_t *m) {
-  uint32_t found = DETENT_NEVER;
-  unsigned state = NPC_NO_STATE;
-  do {
-    uint32_t (*const state_step)(const npc_t *m) = DETENT_READ(npc_deadline_table[state]);
-    if (state_step != NULL) {
-      found = detent_time_min(found, state_step(m));
+    if (activity_choice == npc_resting_after_choice) {
+      npc_leave_inside_resting(m);
+      m->memory[npc_memory_routine] = NPC_ST_RESTING;
+      m->memory[npc_memory_activity] = NPC_ST_ROUTINE;
+      m->active[0] = NPC_ST_ACTIVITY;
+      m->vars.fatigue = 0.0F;
+      for (unsigned region = 0U; region < 7U; region++) {
+        m->picks[region] = NPC_NO_STATE;
+      }
+      m->active[0] = NPC_ST_ROUTINE;
+      m->fresh[1] = true;
+      npc_enter_inside_routine(m);
+      if (DETENT_HAS_FAULTED(m)) { return npc_finish(m, DETENT_HANDLED); }
+    } else if (activity_choice == npc_eating_after_choice) {
+      m->memory[npc_memory_routine] = NPC_ST_EATING;
+      m->memory[npc_memory_activity] = NPC_ST_ROUTINE;
+      m->active[0] = NPC_ST_ACTIVITY;
+      m->vars.hunger = 0.0F;
+      for (unsigned region = 0U; region < 7U; region++) {
+        m->picks[region] = NPC_NO_STATE;
+      }
+      m->active[0] = NPC_ST_ROUTINE;
+      m->fresh[1] = true;
+      npc_enter_inside_routine(m);
+      if (DETENT_HAS_FAULTED(m)) { return npc_finish(m, DETENT_HANDLED); }
+    } else if (activity_choice == npc_hauling_after_choice) {
+      m->memory[npc_memory_working] = NPC_ST_HAULING;
+      m->active[0] = NPC_ST_CHOPPING;
+      m->elapsed[0] = 0U;
+    } else if (activity_choice == npc_chopping_after_choice) {
+      m->memory[npc_memory_working] = NPC_ST_CHOPPING;
+      m->active[0] = NPC_ST_HAULING;
+      m->elapsed[0] = 0U;
     }
-    state = npc__next_active(m, state);
-  } while (state != NPC_NO_STATE);
-  return found;
+    if (mood_choice == npc_shaken_after_choice) {
+      for (unsigned region = 0U; region < 7U; region++) {
+        m->picks[region] = NPC_NO_STATE;
+      }
+      m->active[1] = NPC_ST_RECOVERED;
+      npc_enter_inside_recovered_to_randomize(m);
+    }
+    return npc_settle_and_work(m);
+  }
+  if (npc_in_routine(m)) {
+    m->gate = 0;
+    npc_work_routine(m);
+    if (DETENT_HAS_FAULTED(m)) { return npc_finish(m, DETENT_IGNORED); }
+    if (npc_in_working(m)) {
+      npc_work_working(m);
+    }
+    return npc_finish(m, DETENT_IGNORED);
+  }
+  return DETENT_IGNORED;
 }
 
-static float (*const DETENT_ROM npc_utility_table[NPC_STATE_COUNT + 1])(npc_t *m) = {
-  [NPC_ST_WORKING] = npc_utility_working,
-  [NPC_ST_EATING] = npc_utility_eating,
-  [NPC_ST_RESTING] = npc_utility_resting,
-  [NPC_ST_NAPPING] = npc_utility_napping,
-  [NPC_ST_FISHING] = npc_utility_fishing,
-  [NPC_ST_RELIEVED] = npc_utility_relieved,
+static detent_outcome (*const DETENT_ROM npc_handlers[NPC_EVENT_COUNT])(npc_t *m) = {
+  [NPC_EV_GREETED] = npc_on_greeted,
+  [NPC_EV_FAREWELL] = npc_on_farewell,
+  [NPC_EV_FRIGHTENED] = npc_on_frightened,
+  [NPC_EV_CALMED] = npc_on_calmed,
+  [NPC_EV_DAWN] = npc_on_dawn,
 };
 
-static float npc__utility(npc_t *m, unsigned state) {
-  float (*const state_step)(npc_t *m) = DETENT_READ(npc_utility_table[state]);
-  return state_step != NULL ? state_step(m) : 1.0F;
+static DETENT_INLINE detent_outcome npc_dispatch(npc_t *m, unsigned event) {
+  return DETENT_READ(npc_handlers[event])(m);
 }
 
-static int32_t (*const DETENT_ROM npc_rank_table[NPC_STATE_COUNT + 1])(npc_t *m) = {
-  [NPC_ST_DRINKING] = npc_rank_drinking,
-  [NPC_ST_EXHAUSTED] = npc_rank_exhausted,
-};
-
-static int32_t npc__rank(npc_t *m, unsigned state) {
-  int32_t (*const state_step)(npc_t *m) = DETENT_READ(npc_rank_table[state]);
-  return state_step != NULL ? state_step(m) : 0;
+/* Offers an event that has waited in the machine. */
+static detent_outcome npc_offer(npc_t *m, npc_message message) {
+  return npc_dispatch(m, message.event);
 }
 
-detent_result npc_result(const npc_t *m) {
-  return m->result;
-}
-
-void npc_fault(npc_t *m, int32_t code) {
-  npc__halt(m, code);
-}
-
-int32_t npc_fault_code(const npc_t *m) {
-  return m->fault_code;
-}
-
-/* Runs to completion, by offering the events that wait. */
-static void npc_settle(npc_t *m) {
+static void npc_run_to_completion(npc_t *m) {
+  m->gate = 0;
+  m->pending = DETENT_SETTLING;
   uint32_t budget = 216U;
-  while (m->result == DETENT_RUNNING && m->queue.count > 0U) {
-    if (budget == 0U) {
-      npc__halt(m, DETENT_FAULT_STEPS);
+  for (;;) {
+    if (m->result != DETENT_RUNNING) {
+      m->gate = 0;
+      m->pending = DETENT_STOPPED;
+      return;
+    } else if (m->queue.count != 0) {
+      if (budget == 0U) {
+        npc_halt(m, DETENT_FAULT_STEPS);
+      } else {
+        budget--;
+        const npc_message message = m->queue.items[m->queue.first];
+        const unsigned place = (m->queue.first + 1U) & 15U;
+        m->queue.first = (uint8_t)place;
+        m->queue.count--;
+        (void)npc_offer(m, message);
+      }
+    } else {
+      m->gate = NPC_EVENT_COUNT;
+      m->pending = 0;
       return;
     }
-    budget--;
-    const npc_message message = npc_take_raised(m);
-    (void)npc_dispatch(m, message.event);
   }
 }
 
-static detent_outcome npc_submit(npc_t *m, npc_message message) {
-  if (DETENT_SELDOM(!npc_is_running(m))) {
-    return DETENT_IGNORED;
+static DETENT_APART detent_outcome npc_settle(npc_t *m, detent_outcome outcome) {
+  if (((unsigned)m->pending & DETENT_SETTLING) == 0U) {
+    npc_run_to_completion(m);
   }
-  if (DETENT_SELDOM(m->busy)) {
-    npc_raise(m, message);
-    return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
-  }
-  m->busy = true;
-  const detent_outcome outcome = npc_dispatch(m, message.event);
-  if (DETENT_SELDOM(m->queue.count > 0U)) {
-    npc_settle(m);
-  }
-  m->busy = false;
   return outcome;
-}
-
-detent_outcome npc_send(npc_t *m, npc_event event) {
-  if (event >= NPC_EVENT_COUNT) {
-    return DETENT_REFUSED;
-  }
-  return npc_submit(m, (npc_message){event});
-}
-
-void npc_feed(npc_t *m, const npc_event *events, size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    (void)npc_send(m, events[i]);
-  }
-}
-
-/* Forgets the active states and everything that waits. */
-static void npc_forget(npc_t *m) {
-  for (unsigned slot = 0; slot < 2U; slot++) {
-    m->active[slot] = NPC_NO_STATE;
-  }
-  m->queue.count = 0;
-  m->requests.count = 0;
 }
 
 void npc_init(npc_t *m) {
-  detent_zero(m, sizeof *m);
-  for (unsigned cell = 0; cell < (unsigned)npc__no_memory; cell++) {
-    m->memory[cell] = NPC_NO_STATE;
+  DETENT_ZERO(m);
+  for (unsigned region = 0U; region < 6U; region++) {
+    m->memory[region] = NPC_NO_STATE;
   }
   npc_forget(m);
+}
+
+static void npc_leave_all(npc_t *m) {
+  npc_leave_inside_root(m);
+  m->active[0] = NPC_NO_STATE;
 }
 
 void npc_stop(npc_t *m) {
-  if (m->busy) {
-    npc__halt(m, DETENT_FAULT_REENTRY);
+  if (npc_refuse_hook(m)) {
+    return;
   }
-  if (m->active[0] != NPC_NO_STATE && m->result != DETENT_FAULTED) {
-    m->busy = true;
-    npc__leave(m, NPC_NO_STATE);
-    m->busy = false;
+  if (m->active[0] != NPC_NO_STATE && !DETENT_HAS_FAULTED(m)) {
+    m->gate = 0;
+    m->pending = DETENT_SETTLING;
+    npc_leave_all(m);
   }
-  if (m->result == DETENT_FAULTED) {
+  if (DETENT_HAS_FAULTED(m)) {
+    m->gate = 0;
+    m->pending = DETENT_STOPPED;
     return;
   }
   npc_forget(m);
 }
 
-static void npc_enter_first_states(npc_t *m) {
-  npc__enter(m, NPC_NO_STATE, NPC_ST_VILLAGER, DETENT_DEFAULT);
+static detent_outcome npc_enter_first_states(npc_t *m) {
+  for (unsigned region = 0U; region < 7U; region++) {
+    m->picks[region] = NPC_NO_STATE;
+  }
+  m->gate = 0;
+  npc_enter_inside_villager(m);
+  return npc_finish(m, DETENT_HANDLED);
 }
 
 void npc_start(npc_t *m) {
-  if (m->busy) {
-    npc__halt(m, DETENT_FAULT_REENTRY);
+  if (npc_refuse_hook(m)) {
     return;
   }
-  if (npc_is_running(m)) {
+  if (m->gate != 0) {
     return;
-  }
-  if (m->active[0] != NPC_NO_STATE || m->result == DETENT_FAULTED) {
-    npc_stop(m);
   }
   npc_forget(m);
   m->result = DETENT_RUNNING;
   m->fault_code = 0;
-  m->busy = true;
-  npc_enter_first_states(m);
-  npc_settle(m);
-  m->busy = false;
+  m->gate = NPC_EVENT_COUNT;
+  m->pending = 0;
+  (void)npc_enter_first_states(m);
+}
+
+static DETENT_INLINE detent_outcome npc_submit(npc_t *m, unsigned event) {
+  if (DETENT_SELDOM(event >= m->gate)) {
+    return npc_turn_away(m, event);
+  }
+  return npc_dispatch(m, event);
+}
+
+DETENT_HANDLER detent_outcome npc_send(npc_t *m, npc_event event) {
+  return npc_submit(m, event);
+}
+
+static DETENT_INLINE detent_outcome npc_try_tick(npc_t *m) {
+  return npc_villager_tick(m);
+}
+
+static void (*const DETENT_ROM npc_actions[])(npc_t *m) = {
+  [npc_exit_routine_number - 1] = npc_exit_routine,
+  [npc_exit_working_number - 1] = npc_exit_working,
+  [npc_exit_chopping_number - 1] = npc_exit_chopping,
+  [npc_exit_hauling_number - 1] = npc_exit_hauling,
+  [npc_exit_eating_number - 1] = npc_exit_eating,
+  [npc_exit_resting_number - 1] = npc_exit_resting,
+  [npc_exit_napping_number - 1] = npc_exit_napping,
+  [npc_exit_fishing_number - 1] = npc_exit_fishing,
+  [npc_exit_drinking_number - 1] = npc_exit_drinking,
+  [npc_exit_chatting_number - 1] = npc_exit_chatting,
+  [npc_exit_hiding_number - 1] = npc_exit_hiding,
+  [npc_exit_content_number - 1] = npc_exit_content,
+  [npc_exit_shaken_number - 1] = npc_exit_shaken,
+  [npc_exit_recovered_number - 1] = npc_exit_recovered,
+  [npc_exit_relieved_number - 1] = npc_exit_relieved,
+  [npc_exit_grumpy_number - 1] = npc_exit_grumpy,
+  [npc_exit_exhausted_number - 1] = npc_exit_exhausted,
+  [npc_enter_routine_number - 1] = npc_enter_routine,
+  [npc_enter_working_number - 1] = npc_enter_working,
+  [npc_enter_chopping_number - 1] = npc_enter_chopping,
+  [npc_enter_shaken_number - 1] = npc_enter_shaken,
+};
+
+static void npc_run_action(npc_t *m, unsigned action) {
+  if (action == npc_no_action) {
+    return;
+  }
+  DETENT_READ(npc_actions[action - 1U])(m);
+}
+
+/* Leaves the active states inside `domain`, in reverse document order. */
+static void npc_leave(npc_t *m, unsigned domain) {
+  for (unsigned slot = npc_state_slot_end_of(domain); slot > npc_state_slot_of(domain);) {
+    slot--;
+    while (m->active[slot] != domain && m->active[slot] != NPC_NO_STATE) {
+      npc_run_action(m, npc_state_exit_of(m->active[slot]));
+      m->active[slot] = (npc_state_t)(npc_state_slot_of(npc_state_parent_of(m->active[slot])) == npc_state_slot_of(m->active[slot]) ? npc_state_parent_of(m->active[slot]) : NPC_NO_STATE);
+    }
+  }
+}
+
+static float (*const DETENT_ROM npc_contests[])(npc_t *m, detent_how how) = {
+  [npc_compete_in_activity_number - 1] = npc_compete_in_activity,
+  [npc_compete_in_routine_number - 1] = npc_compete_in_routine,
+  [npc_compete_in_working_number - 1] = npc_compete_in_working,
+  [npc_compete_in_resting_number - 1] = npc_compete_in_resting,
+  [npc_compete_in_mood_number - 1] = npc_compete_in_mood,
+  [npc_compete_in_recovered_number - 1] = npc_compete_in_recovered,
+  [npc_compete_in_root_number - 1] = npc_compete_in_root,
+};
+
+static float npc_run_contest(npc_t *m, unsigned contest, detent_how how) {
+  if (contest == npc_no_contest) {
+    return 0.0F;
+  }
+  return DETENT_READ(npc_contests[contest - 1U])(m, how);
+}
+
+/* Enters states inside `domain` in document order: down to `target`, if there is one, and on to leaves. */
+static void npc_enter(npc_t *m, unsigned domain, unsigned target, detent_how how) {
+  npc_state_t goals[2];
+  for (unsigned slot = 0U; slot < 2U; slot++) {
+    goals[slot] = NPC_NO_STATE;
+  }
+  npc_aim(goals, target);
+  for (unsigned region = 0U; region < 7U; region++) {
+    m->picks[region] = NPC_NO_STATE;
+  }
+  unsigned state = domain;
+  for (;;) {
+    unsigned child = NPC_NO_STATE;
+    if (npc_state_last_of(state) == state) {
+      child = npc_next_region(state, domain);
+      if (child == NPC_NO_STATE) {
+        return;
+      }
+    }
+    bool has_tried_initial = false;
+    while (child == NPC_NO_STATE) {
+      unsigned goal = NPC_NO_STATE;
+      for (unsigned slot = npc_state_slot_of(state); slot < npc_state_slot_end_of(state); slot++) {
+        if (goals[slot] != NPC_NO_STATE && npc_contains(state, npc_state_parent_of(goals[slot]))) {
+          goal = goals[slot];
+        }
+      }
+      if (npc_state_is_parallel_of(state)) {
+        child = state == NPC_NO_STATE ? 0U : (state + 1U);
+      } else if (goal != NPC_NO_STATE) {
+        child = npc_child_toward(state, goal);
+      } else if (how == DETENT_UTILIZE || (how == DETENT_DEFAULT && npc_state_utilizes_of(state)) || how == DETENT_RANDOMIZE || (how == DETENT_DEFAULT && npc_state_randomizes_of(state))) {
+        if (m->picks[npc_state_pick_of(state)] == NPC_NO_STATE) {
+          (void)npc_run_contest(m, npc_state_contest_of(state), how);
+          if (DETENT_HAS_FAULTED(m)) { return; }
+        }
+        child = m->picks[npc_state_pick_of(state)];
+      } else if (how == DETENT_RESUME || (how == DETENT_DEFAULT && npc_state_resumes_of(state))) {
+        if (npc_state_memory_of(state) < 6U && m->memory[npc_state_memory_of(state)] != NPC_NO_STATE) {
+          child = m->memory[npc_state_memory_of(state)];
+        } else if (!has_tried_initial) {
+          has_tried_initial = true;
+          npc_aim(goals, NPC_NO_STATE);
+        } else {
+          child = state == NPC_NO_STATE ? 0U : (state + 1U);
+        }
+      } else if (!has_tried_initial) {
+        has_tried_initial = true;
+        npc_aim(goals, NPC_NO_STATE);
+      } else {
+        child = state == NPC_NO_STATE ? 0U : (state + 1U);
+      }
+    }
+    state = child;
+    m->active[npc_state_slot_of(state)] = (npc_state_t)state;
+    npc_run_action(m, npc_state_enter_of(state));
+  }
+}
+
+static detent_outcome npc_apply_request(npc_t *m) {
+  const unsigned target = m->requests.items[0].state;
+  const detent_how how = m->requests.items[0].how;
+  m->requests.count--;
+  for (unsigned i = 0U; i < m->requests.count && i < 3U; i++) {
+    m->requests.items[i] = m->requests.items[i + 1U];
+  }
+  const unsigned domain = npc_active_domain(m, npc_state_parent_of(target));
+  npc_leave(m, domain);
+  m->gate = 0;
+  npc_enter(m, domain, target, how);
+  return npc_finish(m, DETENT_HANDLED);
+}
+
+DETENT_HANDLER void npc_tick(npc_t *m, uint32_t dt) {
+  if (DETENT_SELDOM(m->gate == 0)) {
+    (void)npc_refuse_hook(m);
+    return;
+  }
+  detent_time_pass(&m->elapsed[0], dt);
+  detent_time_pass(&m->elapsed[1], dt);
+  m->fresh[0] = false;
+  m->fresh[1] = false;
+  (void)npc_try_tick(m);
+  for (unsigned due = m->requests.count; due > 0U && m->gate != 0; due--) {
+    (void)npc_apply_request(m);
+  }
+}
+
+void npc_fault(npc_t *m, int32_t code) {
+  npc_halt(m, code);
 }
 
 detent_outcome npc_request(npc_t *m, detent_how how, npc_state_t state) {
   if (how > DETENT_RANDOMIZE || state >= NPC_STATE_COUNT) {
     return DETENT_REFUSED;
   }
-  if (!npc_is_running(m)) {
+  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
     return DETENT_IGNORED;
   }
   npc_add_request(m, how, state);
-  return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
+  return (detent_outcome)(DETENT_HAS_FAULTED(m) ? DETENT_FULL : DETENT_QUEUED);
 }
 
-/* Applies the requests that are waiting now; those made meanwhile wait for the next tick. */
-static void npc_apply_requests(npc_t *m) {
-  for (unsigned due = m->requests.count; due > 0U && m->result == DETENT_RUNNING; due--) {
-    const unsigned target = m->requests.items[0].state;
-    const unsigned how = m->requests.items[0].how;
-    m->requests.count--;
-    for (unsigned i = 0; i < m->requests.count && i < 3U; i++) {
-      m->requests.items[i] = m->requests.items[i + 1U];
-    }
-    const unsigned domain = npc__active_domain(m, npc__parent(target));
-    npc__leave(m, domain);
-    if (m->result != DETENT_FAULTED) {
-      npc__enter(m, domain, target, how);
-    }
-    npc_settle(m);
-  }
-}
-
-static void npc_run_tick(npc_t *m, uint32_t dt) {
-  npc_advance_states(m, dt);
-  (void)npc_try_tick_rows(m);
-  npc_settle(m);
-  if (m->result != DETENT_RUNNING) {
-    return;
-  }
-  npc_work_states(m);
-  npc_settle(m);
-  npc_apply_requests(m);
-}
-
-void npc_tick(npc_t *m, uint32_t dt) {
-  if (m->busy) {
-    npc__halt(m, DETENT_FAULT_REENTRY);
-  }
-  if (npc_is_running(m)) {
-    m->busy = true;
-    npc_run_tick(m, dt);
-    m->busy = false;
-  }
-}
-
-uint32_t npc_next_deadline(const npc_t *m) {
-  if (!npc_is_running(m)) {
-    return DETENT_NEVER;
-  }
-  if (m->requests.count > 0U) {
-    return 0;
-  }
-  return npc_states_deadline(m);
-}
-
-void npc_tick_all(npc_t *machines, size_t count, uint32_t dt) {
-  for (size_t i = 0; i < count; i++) {
-    npc_tick(&machines[i], dt);
-  }
+void npc_seed(npc_t *m, uint32_t seed) {
+  m->random = seed;
 }
 
 bool npc_is(const npc_t *m, npc_state_t state) {
-  return state < NPC_STATE_COUNT && npc__is_active(m, state);
+  return state < NPC_STATE_COUNT && npc_is_active(m, state);
 }
 
 npc_state_t npc_state(const npc_t *m) {
   return m->active[0];
 }
 
-static const char *const DETENT_ROM npc_state_names[] = {
+static const char *const DETENT_ROM npc_state_names[NPC_STATE_COUNT] = {
   [NPC_ST_VILLAGER] = "villager",
   [NPC_ST_ACTIVITY] = "activity",
   [NPC_ST_ROUTINE] = "routine",
@@ -1128,7 +1543,7 @@ const char *npc_state_name(npc_state_t state) {
   return state < NPC_STATE_COUNT ? DETENT_READ(npc_state_names[state]) : "";
 }
 
-static const char *const DETENT_ROM npc_event_names[] = {
+static const char *const DETENT_ROM npc_event_names[NPC_EVENT_COUNT] = {
   [NPC_EV_GREETED] = "greeted",
   [NPC_EV_FAREWELL] = "farewell",
   [NPC_EV_FRIGHTENED] = "frightened",
@@ -1140,46 +1555,72 @@ const char *npc_event_name(npc_event event) {
   return event < NPC_EVENT_COUNT ? DETENT_READ(npc_event_names[event]) : "";
 }
 
-typedef struct {
-  npc_state_t state;
-  npc_event event; /* NPC_EVENT_COUNT for `on *` */
-} npc_taker;
-
-static const DETENT_ROM npc_taker npc_takers[] = {
-  {NPC_ST_ROUTINE, NPC_EV_GREETED},
-  {NPC_ST_ROUTINE, NPC_EV_FRIGHTENED},
-  {NPC_ST_ROUTINE, NPC_EV_DAWN},
-  {NPC_ST_CHATTING, NPC_EV_FAREWELL},
-  {NPC_ST_HIDING, NPC_EV_CALMED},
-  {NPC_ST_CONTENT, NPC_EV_FRIGHTENED},
-  {NPC_ST_RECOVERED, NPC_EV_FRIGHTENED},
-  {NPC_ST_RECOVERED, NPC_EV_DAWN},
-};
-
-static bool npc_has_row(const npc_t *m, npc_event event) {
-  for (size_t i = 0; i < sizeof npc_takers / sizeof npc_takers[0]; i++) {
-    const npc_event taken = DETENT_READ(npc_takers[i].event);
-    const npc_state_t state = DETENT_READ(npc_takers[i].state);
-    if ((taken == event || taken == NPC_EVENT_COUNT) && (state == NPC_NO_STATE || npc_is(m, state))) {
-      return true;
-    }
-  }
-  return false;
-}
-
 bool npc_can(const npc_t *m, npc_event event) {
-  if (event >= NPC_EVENT_COUNT || !npc_is_running(m)) {
+  if (event >= NPC_EVENT_COUNT || !(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
     return false;
   }
   return npc_has_row(m, event);
 }
 
-void npc_seed(npc_t *m, uint32_t seed) {
-  m->random = seed;
+uint32_t npc_next_deadline(const npc_t *m) {
+  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+    return DETENT_NEVER;
+  }
+  if (m->requests.count != 0) {
+    return 0U;
+  }
+  uint32_t soonest = DETENT_NEVER;
+  if (npc_in_activity(m)) {
+    if (npc_in_routine(m)) {
+      soonest = 0U;
+      if (npc_in_working(m)) {
+        soonest = 0U;
+        if (m->active[0] == NPC_ST_CHOPPING) {
+          soonest = detent_time_min(soonest, detent_time_sub(2000U, m->elapsed[0]));
+        } else if (m->active[0] == NPC_ST_HAULING) {
+          soonest = detent_time_min(soonest, detent_time_sub(2000U, m->elapsed[0]));
+        }
+      } else if (m->active[0] == NPC_ST_EATING) {
+        soonest = detent_time_min(soonest, detent_time_sub(1000U, m->elapsed[0]));
+      } else if (npc_in_resting(m)) {
+        soonest = detent_time_min(soonest, detent_time_sub(2000U, m->elapsed[0]));
+      }
+    }
+  }
+  if (npc_in_mood(m)) {
+    if (m->active[1] == NPC_ST_SHAKEN) {
+      soonest = detent_time_min(soonest, detent_time_sub(5000U, m->elapsed[1]));
+    }
+  }
+  return soonest;
 }
 
-#include "detent_snapshot_load.h"
-#include "detent_snapshot_save.h"
+detent_result npc_result(const npc_t *m) {
+  return m->result;
+}
+
+int32_t npc_fault_code(const npc_t *m) {
+  return m->fault_code;
+}
+
+static void npc_come_to_rest(npc_t *m) {
+  if (m->active[0] != NPC_NO_STATE && m->result == DETENT_RUNNING) {
+    m->gate = NPC_EVENT_COUNT;
+    m->pending = 0;
+  }
+}
+
+void npc_feed(npc_t *m, const npc_event *events, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    (void)npc_send(m, events[i]);
+  }
+}
+
+void npc_tick_all(npc_t *machines, size_t count, uint32_t dt) {
+  for (size_t i = 0; i < count; i++) {
+    npc_tick(&machines[i], dt);
+  }
+}
 
 static const DETENT_ROM detent_saved_state npc_saved_states[] = {
   [NPC_ST_VILLAGER] = {0xFF1708C3U, NPC_NO_STATE, NPC_ST_EXHAUSTED, 0, DETENT_IS_PARALLEL},
@@ -1209,14 +1650,14 @@ static const DETENT_ROM detent_saved_field npc_saved_fields[] = {
   {0xDC78E086U, DETENT_PLACE(npc_t, vars.hunger), NPC_NO_STATE, DETENT_SAVED_FLOAT, DETENT_WHILE_ANY, 0, 0},
   {0x05A20426U, DETENT_PLACE(npc_t, vars.fatigue), NPC_NO_STATE, DETENT_SAVED_FLOAT, DETENT_WHILE_ANY, 0, 0},
   {0x0B401825U, DETENT_PLACE(npc_t, random), NPC_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
-  {0x8166FC5AU, DETENT_PLACE(npc_t, lane2.chopping.elapsed), NPC_ST_CHOPPING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xC748CD8AU, DETENT_PLACE(npc_t, lane2.hauling.elapsed), NPC_ST_HAULING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0x86428CF8U, DETENT_PLACE(npc_t, lane1.eating.elapsed), NPC_ST_EATING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xD89BD586U, DETENT_PLACE(npc_t, lane1.resting.elapsed), NPC_ST_RESTING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xBC0396A6U, DETENT_PLACE(npc_t, lane3.shaken.elapsed), NPC_ST_SHAKEN, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0x8166FC5AU, DETENT_PLACE(npc_t, elapsed[0]), NPC_ST_CHOPPING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0xC748CD8AU, DETENT_PLACE(npc_t, elapsed[0]), NPC_ST_HAULING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0x86428CF8U, DETENT_PLACE(npc_t, elapsed[0]), NPC_ST_EATING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0xD89BD586U, DETENT_PLACE(npc_t, elapsed[0]), NPC_ST_RESTING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0xBC0396A6U, DETENT_PLACE(npc_t, elapsed[1]), NPC_ST_SHAKEN, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
 };
 
-static const DETENT_ROM detent_saved_cell npc_saved_cells[] = {
+static const DETENT_ROM detent_saved_memory npc_saved_memories[] = {
   [npc_memory_activity] = {0x1205B8ACU, NPC_ST_ACTIVITY},
   [npc_memory_routine] = {0x8D5CCBEBU, NPC_ST_ROUTINE},
   [npc_memory_working] = {0x6D8ED8E8U, NPC_ST_WORKING},
@@ -1238,8 +1679,8 @@ static const DETENT_ROM detent_schema npc_schema = {
   .states = npc_saved_states,
   .fields = npc_saved_fields,
   .field_count = 8,
-  .cells = npc_saved_cells,
-  .cell_count = 6,
+  .memories = npc_saved_memories,
+  .memory_count = 6,
   .triggers = npc_saved_triggers,
   .trigger_count = 5,
   .root = NPC_NO_STATE,
@@ -1266,7 +1707,7 @@ static const DETENT_ROM detent_schema npc_schema = {
 };
 
 size_t npc_save(const npc_t *m, void *buffer, size_t size) {
-  if (m->busy) {
+  if (npc_is_busy(m)) {
     return 0;
   }
   detent_saving out;
@@ -1275,8 +1716,7 @@ size_t npc_save(const npc_t *m, void *buffer, size_t size) {
 }
 
 bool npc_load(npc_t *m, const void *buffer, size_t size) {
-  if (m->busy) {
-    npc__halt(m, DETENT_FAULT_REENTRY);
+  if (npc_refuse_hook(m)) {
     return false;
   }
   npc_t loaded;
@@ -1285,6 +1725,7 @@ bool npc_load(npc_t *m, const void *buffer, size_t size) {
   if (!detent_load_begin(&in, &npc_schema, &loaded, buffer, size)) {
     return false;
   }
+  npc_come_to_rest(&loaded);
   detent_copy(m, &loaded, sizeof loaded);
   return true;
 }

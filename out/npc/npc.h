@@ -4,7 +4,7 @@
 
 #include "detent.h"
 
-#if DETENT_ABI != 1
+#if DETENT_ABI != 2
 #error "this file and detent.h are from different releases of Detent; build every spec again"
 #endif
 
@@ -14,7 +14,7 @@ extern "C" {
 
 /* Each header that needs this machine declares it; the first one counts. */
 #ifndef DETENT_MACHINE_npc
-#define DETENT_MACHINE_npc 8
+#define DETENT_MACHINE_npc 10
 
 typedef struct npc_instance npc_t;
 
@@ -60,73 +60,33 @@ typedef struct {
 
 /* An instance is plain data: copy it or keep it anywhere. Only `vars` is for you to touch. */
 struct npc_instance {
+  npc_state_t active[2]; /* the innermost active state of each concurrent region */
+  DETENT_ALONE(uint8_t) gate; /* the number of events while it can take one at once, else 0 */
+  uint8_t pending; /* why a call cannot simply end; 0 if it can */
+  detent_result result;
+  int32_t fault_code;
+  npc_state_t memory[6]; /* the child that each region was last left in */
+  bool fresh[2]; /* the active states with work that were entered in this tick */
   struct {
     float hunger;
     float fatigue;
   } vars;
+  uint32_t elapsed[2]; /* the clocks of the active states that have timers */
+  uint32_t random;
   struct {
-    struct {
-      bool fresh;
-    } routine;
-  } lane0;
-  union { /* states that are never active together */
-    struct {
-      bool fresh;
-    } working;
-    struct {
-      uint32_t elapsed;
-    } eating;
-    struct {
-      uint32_t elapsed;
-    } resting;
-  } lane1;
-  union { /* states that are never active together */
-    struct {
-      uint32_t elapsed;
-    } chopping;
-    struct {
-      uint32_t elapsed;
-    } hauling;
-  } lane2;
-  struct {
-    struct {
-      uint32_t elapsed;
-    } shaken;
-  } lane3;
-  int32_t fault_code;
-  detent_result result;
-  bool busy; /* in a call that may run hooks */
-  struct {
-    npc_message items[16];
-    uint8_t first;
     uint8_t count;
+    uint8_t first;
+    npc_message items[16];
   } queue;
-  npc_state_t active[2]; /* the innermost active state of each concurrent region */
-  npc_state_t memory[6]; /* the child that each region was last left in */
   struct {
+    uint8_t count;
     struct {
       npc_state_t state;
       detent_how how;
     } items[4];
-    uint8_t count;
   } requests;
-  uint32_t random;
+  npc_state_t picks[7]; /* in a move: what each region has chosen by its scores */
 };
-
-/* DETENT_RUNNING until the machine ends or faults. */
-detent_result npc_result(const npc_t *m);
-
-/* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
-void npc_fault(npc_t *m, int32_t code);
-
-/* Why the machine faulted: a DETENT_FAULT_ constant, or the code given to npc_fault. */
-int32_t npc_fault_code(const npc_t *m);
-
-/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
-detent_outcome npc_send(npc_t *m, npc_event event);
-
-/* The same as sending each event in turn. */
-void npc_feed(npc_t *m, const npc_event *events, size_t count);
 
 /* Gives the variables their defaults. It runs no action. */
 void npc_init(npc_t *m);
@@ -137,6 +97,9 @@ void npc_start(npc_t *m);
 /* Leaves every state, and drops whatever waits. A faulted machine stays as it is. */
 void npc_stop(npc_t *m);
 
+/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
+detent_outcome npc_send(npc_t *m, npc_event event);
+
 /* Asks for a move to a state at the end of the next tick. With no room for it, the machine faults. */
 detent_outcome npc_request(npc_t *m, detent_how how, npc_state_t state);
 
@@ -145,9 +108,6 @@ void npc_tick(npc_t *m, uint32_t dt);
 
 /* How many milliseconds may pass before a tick has anything to do, or DETENT_NEVER. */
 uint32_t npc_next_deadline(const npc_t *m);
-
-/* The same as ticking each machine, in any order. */
-void npc_tick_all(npc_t *machines, size_t count, uint32_t dt);
 
 /* True for an active leaf and its ancestors. */
 bool npc_is(const npc_t *m, npc_state_t state);
@@ -162,8 +122,23 @@ const char *npc_event_name(npc_event event);
 /* Whether the event is not blocked and an active state has a row for it. No condition is evaluated. */
 bool npc_can(const npc_t *m, npc_event event);
 
+/* DETENT_RUNNING until the machine ends or faults. */
+detent_result npc_result(const npc_t *m);
+
+/* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
+void npc_fault(npc_t *m, int32_t code);
+
+/* Why the machine faulted: a DETENT_FAULT_ constant, or the code given to npc_fault. */
+int32_t npc_fault_code(const npc_t *m);
+
 /* Equal seeds give equal choices on every platform. The seed is 0 until this is called. */
 void npc_seed(npc_t *m, uint32_t seed);
+
+/* The same as sending each event in turn. */
+void npc_feed(npc_t *m, const npc_event *events, size_t count);
+
+/* The same as ticking each machine, in any order. */
+void npc_tick_all(npc_t *machines, size_t count, uint32_t dt);
 
 /* Hooks, for you to define. */
 float npc_hook_food_nearby(npc_t *m);
@@ -180,7 +155,7 @@ size_t npc_save(const npc_t *m, void *buffer, size_t size);
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
 bool npc_load(npc_t *m, const void *buffer, size_t size);
 
-#elif DETENT_MACHINE_npc != 8
+#elif DETENT_MACHINE_npc != 10
 #error "the machine npc was built twice, with different options"
 #endif
 

@@ -5,7 +5,7 @@
 
 #include "detent_port.h"
 
-#if DETENT_ABI != 1
+#if DETENT_ABI != 2
 #error "this file and detent.h are from different releases of Detent; build every spec again"
 #endif
 
@@ -85,7 +85,7 @@ typedef struct {
 typedef struct {
   uint32_t key;
   unsigned region;
-} detent_saved_cell;
+} detent_saved_memory;
 
 /* One of the targets of a state's `initial`. A state that has none begins in its first child. */
 typedef struct {
@@ -109,11 +109,11 @@ typedef struct {
   const detent_saved_initial *initials;
   const detent_saved_field *fields;
   const detent_saved_field *params;
-  const detent_saved_cell *cells;
+  const detent_saved_memory *memories;
   const uint32_t *members;
   const uint32_t *triggers;
   const uint32_t *statuses;
-  unsigned root, slot_count, initial_count, field_count, param_count, cell_count;
+  unsigned root, slot_count, initial_count, field_count, param_count, memory_count;
   unsigned event_count, trigger_count, status_count;
   bool can_end;
   detent_place result, fault_code, active, memory, status_bits, message_event;

@@ -3,31 +3,8 @@
 
 #include "detent_math.h"
 #include "detent_port.h"
-#include "detent_tables.h"
-
-static void player__halt(player_t *m, int32_t code) {
-  if (m->result != DETENT_FAULTED) {
-    m->result = DETENT_FAULTED;
-    m->fault_code = code;
-    detent_trace_fault(&m->trace, code);
-  }
-}
-
-static bool player_is_running(const player_t *m) {
-  return m->result == DETENT_RUNNING && m->active[0] != PLAYER_NO_STATE;
-}
-
-static bool player_status_is_on(const player_t *m, unsigned status) {
-  return (m->statuses & ((unsigned)1 << status)) != 0U;
-}
-
-static void player_turn_on(player_t *m, unsigned status) {
-  m->statuses = (uint8_t)(m->statuses | ((unsigned)1 << status));
-}
-
-static void player_turn_off(player_t *m, unsigned status) {
-  m->statuses = (uint8_t)(m->statuses & ~((unsigned)1 << status));
-}
+#include "detent_snapshot_load.h"
+#include "detent_snapshot_save.h"
 
 enum {
   player_no_row_yet,
@@ -167,69 +144,45 @@ static void player_record_afresh(player_t *m, unsigned kind, uint32_t number) {
   }
 }
 
-static void player_record_arguments(player_t *m, const player_message *message) {
-  if (message->event == PLAYER_EV_FALL) {
-    detent_put_u32(m->trace.recorder, message->args.fall.onto);
+static void player_record_arguments(player_t *m, unsigned event, player_args args) {
+  if (event == PLAYER_EV_FALL) {
+    detent_put_u32(m->trace.recorder, args.fall.onto);
   }
-  if (message->event == PLAYER_EV_INTERACT) {
-    detent_put_u32(m->trace.recorder, message->args.interact.with);
+  if (event == PLAYER_EV_INTERACT) {
+    detent_put_u32(m->trace.recorder, args.interact.with);
   }
 }
 
 /* Records an event that comes from inside, or from the machine's host. */
-static void player_record_event(player_t *m, const player_message *message) {
+static void player_record_event(player_t *m, unsigned event, player_args args) {
   if (m->trace.recorder != NULL) {
     player_record_data(m, DETENT_TRACE_CHANGED);
     detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_EVENT);
-    detent_put_u32(m->trace.recorder, message->event);
-    player_record_arguments(m, message);
+    detent_put_u32(m->trace.recorder, event);
+    player_record_arguments(m, event, args);
     detent_put_done(m->trace.recorder);
   }
 }
 
-enum {
-  player__root = PLAYER_NO_STATE,
-};
+static bool player_record_send(player_t *m, unsigned event, player_args args) {
+  const bool is_recorded = player_open_call(m, DETENT_TRACE_CALL_SEND, event);
+  if (is_recorded) {
+    player_record_arguments(m, event, args);
+    detent_put_done(m->trace.recorder);
+  } else {
+    player_record_event(m, event, args);
+  }
+  return is_recorded;
+}
 
-enum {
-  player_no_action,
-  player_exit_idle_op,
-  player_exit_controlled_fall_op,
-  player_exit_freefall_op,
-  player_exit_skating_op,
-  player_exit_hanging_op,
-  player_exit_rock_climbing_op,
-  player_exit_rope_climbing_op,
-  player_exit_grappling_op,
-  player_exit_mounted_op,
-};
+static DETENT_INLINE void player_turn_on(player_t *m, unsigned status) {
+  m->statuses = (uint8_t)(m->statuses | ((unsigned)1U << ((uint32_t)status & 31U)));
+}
 
-static void player__act(player_t *m, unsigned op);
-
-typedef struct {
-  player_state_t parent;
-  player_state_t last;
-  uint8_t exit;
-} player__state;
-
-static const DETENT_ROM player__state player__states[] = {
-  [PLAYER_ST_IDLE] = {.parent = PLAYER_NO_STATE, .last = PLAYER_ST_IDLE, .exit = player_exit_idle_op},
-  [PLAYER_ST_CONTROLLED_FALL] = {.parent = PLAYER_NO_STATE, .last = PLAYER_ST_CONTROLLED_FALL, .exit = player_exit_controlled_fall_op},
-  [PLAYER_ST_FREEFALL] = {.parent = PLAYER_NO_STATE, .last = PLAYER_ST_FREEFALL, .exit = player_exit_freefall_op},
-  [PLAYER_ST_SKATING] = {.parent = PLAYER_NO_STATE, .last = PLAYER_ST_SKATING, .exit = player_exit_skating_op},
-  [PLAYER_ST_HANGING] = {.parent = PLAYER_NO_STATE, .last = PLAYER_ST_GRAPPLING, .exit = player_exit_hanging_op},
-  [PLAYER_ST_ROCK_CLIMBING] = {.parent = PLAYER_ST_HANGING, .last = PLAYER_ST_ROCK_CLIMBING, .exit = player_exit_rock_climbing_op},
-  [PLAYER_ST_ROPE_CLIMBING] = {.parent = PLAYER_ST_HANGING, .last = PLAYER_ST_ROPE_CLIMBING, .exit = player_exit_rope_climbing_op},
-  [PLAYER_ST_GRAPPLING] = {.parent = PLAYER_ST_HANGING, .last = PLAYER_ST_GRAPPLING, .exit = player_exit_grappling_op},
-  [PLAYER_ST_MOUNTED] = {.parent = PLAYER_NO_STATE, .last = PLAYER_ST_MOUNTED, .exit = player_exit_mounted_op},
-  [PLAYER_NO_STATE] = {.parent = PLAYER_NO_STATE, .last = PLAYER_ST_MOUNTED},
-};
-
-#define DETENT_(name) player__##name
-#define DETENT_MACHINE player_t
-#define DETENT_STATE player_state_t
-#define DETENT_FEATURES (DETENT_NESTED | DETENT_FAULTS | DETENT_EXITS)
-#include "detent_engine.h"
+static void player_apply_attacking(player_t *m) {
+  m->states.root.attacking_left = 400U;
+  player_turn_on(m, PLAYER_STATUS_ATTACKING);
+}
 
 static void player_apply_blinded(player_t *m) {
   m->states.root.blinded_left = 5000U;
@@ -248,9 +201,38 @@ static void player_apply_sprinting(player_t *m) {
   player_turn_on(m, PLAYER_STATUS_SPRINTING);
 }
 
-static void player_apply_attacking(player_t *m) {
-  m->states.root.attacking_left = 400U;
-  player_turn_on(m, PLAYER_STATUS_ATTACKING);
+typedef struct {
+  uint8_t last;
+} player_state_entry;
+
+static const DETENT_ROM player_state_entry player_states[10] = {
+  [PLAYER_ST_IDLE] = {.last = PLAYER_ST_IDLE},
+  [PLAYER_ST_CONTROLLED_FALL] = {.last = PLAYER_ST_CONTROLLED_FALL},
+  [PLAYER_ST_FREEFALL] = {.last = PLAYER_ST_FREEFALL},
+  [PLAYER_ST_SKATING] = {.last = PLAYER_ST_SKATING},
+  [PLAYER_ST_HANGING] = {.last = PLAYER_ST_GRAPPLING},
+  [PLAYER_ST_ROCK_CLIMBING] = {.last = PLAYER_ST_ROCK_CLIMBING},
+  [PLAYER_ST_ROPE_CLIMBING] = {.last = PLAYER_ST_ROPE_CLIMBING},
+  [PLAYER_ST_GRAPPLING] = {.last = PLAYER_ST_GRAPPLING},
+  [PLAYER_ST_MOUNTED] = {.last = PLAYER_ST_MOUNTED},
+  [PLAYER_NO_STATE] = {.last = PLAYER_ST_MOUNTED},
+};
+
+static DETENT_INLINE unsigned player_state_last_of(unsigned state) {
+  return DETENT_READ(player_states[state].last);
+}
+
+/* Whether `inner` is `outer` or lies inside it. */
+static bool player_contains(unsigned outer, unsigned inner) {
+  return outer == PLAYER_NO_STATE || (inner >= outer && inner <= player_state_last_of(outer));
+}
+
+static DETENT_INLINE bool player_status_is_on(const player_t *m, unsigned status) {
+  return (m->statuses & ((unsigned)1U << ((uint32_t)status & 31U))) != 0U;
+}
+
+static DETENT_INLINE void player_turn_off(player_t *m, unsigned status) {
+  m->statuses = (uint8_t)(m->statuses & ~((unsigned)1U << ((uint32_t)status & 31U)));
 }
 
 static void player_end_statuses(player_t *m, uint32_t dt) {
@@ -274,93 +256,331 @@ static void player_end_statuses(player_t *m, uint32_t dt) {
   }
 }
 
-static uint32_t player_deadline_root(const player_t *m) {
-  uint32_t soonest = player_status_is_on(m, PLAYER_STATUS_BLINDED) ? m->states.root.blinded_left : UINT32_MAX;
-  soonest = detent_time_min(soonest, player_status_is_on(m, PLAYER_STATUS_CROUCHING) ? (!m->vars.crouch_held ? 0U : UINT32_MAX) : UINT32_MAX);
-  soonest = detent_time_min(soonest, player_status_is_on(m, PLAYER_STATUS_SPRINTING) ? (!m->vars.sprint_held ? 0U : UINT32_MAX) : UINT32_MAX);
-  return detent_time_min(soonest, player_status_is_on(m, PLAYER_STATUS_ATTACKING) ? m->states.root.attacking_left : UINT32_MAX);
+/* Forgets the active states and everything that waits. */
+static void player_forget(player_t *m) {
+  m->active[0] = PLAYER_NO_STATE;
+  m->gate = 0;
 }
 
-static void player_enter_idle(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0, PLAYER_ST_IDLE);
+/* Stops the machine as faulted. The first fault is the one that counts. */
+static DETENT_APART void player_halt(player_t *m, int32_t code) {
+  if (!DETENT_HAS_FAULTED(m)) {
+    m->result = DETENT_FAULTED;
+    m->fault_code = code;
+    detent_trace_fault(&m->trace, code);
+  }
+  m->gate = 0;
+}
+
+typedef struct {
+  player_event event;
+  player_state_t state;
+} player_row_owner;
+
+static const DETENT_ROM player_row_owner player_row_owners[] = {
+  {PLAYER_EV_WALK, PLAYER_ST_IDLE},
+  {PLAYER_EV_WALK, PLAYER_ST_MOUNTED},
+  {PLAYER_EV_SPRINT, PLAYER_ST_IDLE},
+  {PLAYER_EV_CROUCH, PLAYER_ST_IDLE},
+  {PLAYER_EV_JUMP, PLAYER_ST_IDLE},
+  {PLAYER_EV_JUMP, PLAYER_ST_SKATING},
+  {PLAYER_EV_JUMP, PLAYER_ST_HANGING},
+  {PLAYER_EV_FALL, PLAYER_ST_IDLE},
+  {PLAYER_EV_FALL, PLAYER_ST_CONTROLLED_FALL},
+  {PLAYER_EV_FALL, PLAYER_ST_FREEFALL},
+  {PLAYER_EV_FALL, PLAYER_ST_HANGING},
+  {PLAYER_EV_ROCK_CLIMB, PLAYER_ST_IDLE},
+  {PLAYER_EV_ROCK_CLIMB, PLAYER_ST_CONTROLLED_FALL},
+  {PLAYER_EV_ROCK_CLIMB, PLAYER_ST_ROCK_CLIMBING},
+  {PLAYER_EV_ROCK_CLIMB, PLAYER_ST_GRAPPLING},
+  {PLAYER_EV_ROPE_CLIMB, PLAYER_ST_IDLE},
+  {PLAYER_EV_ROPE_CLIMB, PLAYER_ST_CONTROLLED_FALL},
+  {PLAYER_EV_ROPE_CLIMB, PLAYER_ST_ROPE_CLIMBING},
+  {PLAYER_EV_ROPE_CLIMB, PLAYER_ST_GRAPPLING},
+  {PLAYER_EV_GRAPPLE, PLAYER_ST_IDLE},
+  {PLAYER_EV_GRAPPLE, PLAYER_ST_CONTROLLED_FALL},
+  {PLAYER_EV_GRAPPLE, PLAYER_ST_SKATING},
+  {PLAYER_EV_GRAPPLE, PLAYER_ST_ROCK_CLIMBING},
+  {PLAYER_EV_GRAPPLE, PLAYER_ST_ROPE_CLIMBING},
+  {PLAYER_EV_GRAPPLE, PLAYER_ST_GRAPPLING},
+  {PLAYER_EV_ATTACK, PLAYER_ST_IDLE},
+  {PLAYER_EV_BLOCK, PLAYER_ST_IDLE},
+  {PLAYER_EV_PARRY, PLAYER_ST_IDLE},
+  {PLAYER_EV_DODGE, PLAYER_ST_IDLE},
+  {PLAYER_EV_USE_OFF_HAND, PLAYER_ST_IDLE},
+  {PLAYER_EV_INTERACT, PLAYER_ST_IDLE},
+  {PLAYER_EV_INTERACT, PLAYER_ST_MOUNTED},
+  {PLAYER_EV_CONSTRUCT, PLAYER_ST_IDLE},
+};
+
+static bool player_is_active(const player_t *m, unsigned state) {
+  return player_contains(state, m->active[0]);
+}
+
+static bool player_has_row(const player_t *m, unsigned event) {
+  unsigned low = 0U;
+  for (unsigned high = DETENT_LENGTH(player_row_owners); low < high;) {
+    const unsigned middle = low + (high - low) / 2U;
+    if (DETENT_READ(player_row_owners[middle].event) < event) {
+      low = middle + 1U;
+    } else {
+      high = middle;
+    }
+  }
+  for (; low < DETENT_LENGTH(player_row_owners) && DETENT_READ(player_row_owners[low].event) == event; low++) {
+    if (player_is_active(m, DETENT_READ(player_row_owners[low].state))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
+static DETENT_APART detent_outcome player_turn_away(player_t *m, unsigned event, player_args args) {
+  (void)m;
+  (void)event;
+  (void)args;
+  return DETENT_IGNORED;
+}
+
+static void player_untraced_apply(player_t *m, player_status_t status) {
+  if (status < PLAYER_STATUS_COUNT && !DETENT_HAS_FAULTED(m)) {
+    if (status < PLAYER_STATUS_CROUCHING) {
+      if (status == PLAYER_STATUS_BLINDED) {
+        player_apply_blinded(m);
+      } else {
+        player_apply_crippled(m);
+      }
+    } else if (status == PLAYER_STATUS_CROUCHING) {
+      player_apply_crouching(m);
+    } else if (status == PLAYER_STATUS_SPRINTING) {
+      player_apply_sprinting(m);
+    } else {
+      player_apply_attacking(m);
+    }
+  }
+}
+
+static void player_untraced_clear(player_t *m, player_status_t status) {
+  if (status < PLAYER_STATUS_COUNT) {
+    player_turn_off(m, status);
+  }
+}
+
+static void player_untraced_fault(player_t *m, int32_t code) {
+  player_halt(m, code);
+}
+
+static DETENT_INLINE bool player_in_hanging(const player_t *m) {
+  return m->active[0] >= PLAYER_ST_HANGING && m->active[0] <= PLAYER_ST_GRAPPLING;
 }
 
 static void player_exit_idle(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0, PLAYER_ST_IDLE);
+  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, PLAYER_ST_IDLE);
 }
 
-static void player_enter_controlled_fall(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0, PLAYER_ST_CONTROLLED_FALL);
-  m->lane0.controlled_fall.elapsed = 0U;
+static void player_enter_idle(player_t *m) {
+  m->active[0] = PLAYER_ST_IDLE;
+  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, PLAYER_ST_IDLE);
 }
 
 static void player_exit_controlled_fall(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0, PLAYER_ST_CONTROLLED_FALL);
+  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, PLAYER_ST_CONTROLLED_FALL);
 }
 
-static void player_advance_controlled_fall(player_t *m, uint32_t dt) {
-  m->lane0.controlled_fall.elapsed = detent_time_add(m->lane0.controlled_fall.elapsed, dt);
-}
-
-static uint32_t player_deadline_controlled_fall(const player_t *m) {
-  const uint32_t soonest = m->vars.stamina == 0 ? 0U : UINT32_MAX;
-  return detent_time_min(soonest, detent_time_sub(PLAYER_CONTROL_TIME, m->lane0.controlled_fall.elapsed));
-}
-
-static void player_enter_freefall(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0, PLAYER_ST_FREEFALL);
+static void player_enter_controlled_fall(player_t *m) {
+  m->active[0] = PLAYER_ST_CONTROLLED_FALL;
+  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, PLAYER_ST_CONTROLLED_FALL);
+  m->elapsed[0] = 0U;
 }
 
 static void player_exit_freefall(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0, PLAYER_ST_FREEFALL);
+  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, PLAYER_ST_FREEFALL);
 }
 
-static void player_enter_skating(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0, PLAYER_ST_SKATING);
+static void player_enter_freefall(player_t *m) {
+  m->active[0] = PLAYER_ST_FREEFALL;
+  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, PLAYER_ST_FREEFALL);
 }
 
 static void player_exit_skating(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0, PLAYER_ST_SKATING);
+  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, PLAYER_ST_SKATING);
 }
 
-static void player_enter_hanging(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0, PLAYER_ST_HANGING);
+static void player_enter_skating(player_t *m) {
+  m->active[0] = PLAYER_ST_SKATING;
+  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, PLAYER_ST_SKATING);
 }
 
 static void player_exit_hanging(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0, PLAYER_ST_HANGING);
+  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, PLAYER_ST_HANGING);
 }
 
-static void player_enter_rock_climbing(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0, PLAYER_ST_ROCK_CLIMBING);
+static void player_enter_hanging(player_t *m) {
+  m->active[0] = PLAYER_ST_HANGING;
+  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, PLAYER_ST_HANGING);
 }
 
 static void player_exit_rock_climbing(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0, PLAYER_ST_ROCK_CLIMBING);
+  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, PLAYER_ST_ROCK_CLIMBING);
 }
 
-static void player_enter_rope_climbing(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0, PLAYER_ST_ROPE_CLIMBING);
+static void player_enter_rock_climbing(player_t *m) {
+  m->active[0] = PLAYER_ST_ROCK_CLIMBING;
+  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, PLAYER_ST_ROCK_CLIMBING);
 }
 
 static void player_exit_rope_climbing(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0, PLAYER_ST_ROPE_CLIMBING);
+  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, PLAYER_ST_ROPE_CLIMBING);
 }
 
-static void player_enter_grappling(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0, PLAYER_ST_GRAPPLING);
+static void player_enter_rope_climbing(player_t *m) {
+  m->active[0] = PLAYER_ST_ROPE_CLIMBING;
+  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, PLAYER_ST_ROPE_CLIMBING);
 }
 
 static void player_exit_grappling(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0, PLAYER_ST_GRAPPLING);
+  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, PLAYER_ST_GRAPPLING);
 }
 
-static void player_enter_mounted(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0, PLAYER_ST_MOUNTED);
+static void player_enter_grappling(player_t *m) {
+  m->active[0] = PLAYER_ST_GRAPPLING;
+  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, PLAYER_ST_GRAPPLING);
+}
+
+static void player_leave_inside_hanging(player_t *m) {
+  if (m->active[0] == PLAYER_ST_ROCK_CLIMBING) {
+    player_exit_rock_climbing(m);
+  } else if (m->active[0] == PLAYER_ST_ROPE_CLIMBING) {
+    player_exit_rope_climbing(m);
+  } else if (m->active[0] == PLAYER_ST_GRAPPLING) {
+    player_exit_grappling(m);
+  }
 }
 
 static void player_exit_mounted(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0, PLAYER_ST_MOUNTED);
+  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, PLAYER_ST_MOUNTED);
+}
+
+static void player_enter_mounted(player_t *m) {
+  m->active[0] = PLAYER_ST_MOUNTED;
+  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, PLAYER_ST_MOUNTED);
+}
+
+static void player_leave_inside_root(player_t *m) {
+  if (m->active[0] < PLAYER_ST_SKATING) {
+    if (m->active[0] == PLAYER_ST_IDLE) {
+      player_exit_idle(m);
+    } else if (m->active[0] == PLAYER_ST_CONTROLLED_FALL) {
+      player_exit_controlled_fall(m);
+    } else if (m->active[0] == PLAYER_ST_FREEFALL) {
+      player_exit_freefall(m);
+    }
+  } else if (m->active[0] == PLAYER_ST_SKATING) {
+    player_exit_skating(m);
+  } else if (player_in_hanging(m)) {
+    player_leave_inside_hanging(m);
+    m->active[0] = PLAYER_ST_HANGING;
+    player_exit_hanging(m);
+  } else if (m->active[0] == PLAYER_ST_MOUNTED) {
+    player_exit_mounted(m);
+  }
+}
+
+static DETENT_HANDLER detent_outcome player_ignore(player_t *m) {
+  (void)m;
+  return DETENT_IGNORED;
+}
+
+static DETENT_HANDLER detent_outcome player_on_sprint(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED) || player_status_is_on(m, PLAYER_STATUS_CROUCHING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
+  }
+  return DETENT_IGNORED;
+}
+
+static DETENT_HANDLER detent_outcome player_on_crouch(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_SPRINTING)) {
+    return DETENT_BLOCKED;
+  }
+  return DETENT_IGNORED;
+}
+
+static DETENT_HANDLER detent_outcome player_on_jump(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED)) {
+    return DETENT_BLOCKED;
+  }
+  return DETENT_IGNORED;
+}
+
+static DETENT_HANDLER detent_outcome player_on_skate(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_CRIPPLED)) {
+    return DETENT_BLOCKED;
+  }
+  return DETENT_IGNORED;
+}
+
+static DETENT_HANDLER detent_outcome player_on_rock_climb(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
+  }
+  return DETENT_IGNORED;
+}
+
+/*
+ * Also on_block.
+ * Also on_use_off_hand.
+ */
+static DETENT_HANDLER detent_outcome player_on_rope_climb(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
+  }
+  return DETENT_IGNORED;
+}
+
+/*
+ * Also on_attack.
+ * Also on_parry.
+ * Also on_interact.
+ */
+static DETENT_HANDLER detent_outcome player_on_grapple(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
+  }
+  return DETENT_IGNORED;
+}
+
+static DETENT_HANDLER detent_outcome player_on_dodge(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED) || player_status_is_on(m, PLAYER_STATUS_CROUCHING) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
+  }
+  return DETENT_IGNORED;
+}
+
+/* idle: "move": on walk, sprint, crouch */
+static DETENT_HANDLER detent_outcome player_idle_on_walk(player_t *m) {
+  detent_trace_row(&m->trace, player_row_idle_on_walk, 0);
+  return DETENT_HANDLED;
+}
+
+/* idle: "move": on walk, sprint, crouch */
+static DETENT_HANDLER detent_outcome player_idle_on_sprint(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED) || player_status_is_on(m, PLAYER_STATUS_CROUCHING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
+  }
+  player_apply_sprinting(m);
+  detent_trace_row(&m->trace, player_row_idle_on_walk, 0);
+  return DETENT_HANDLED;
+}
+
+/* idle: "move": on walk, sprint, crouch */
+static DETENT_HANDLER detent_outcome player_idle_on_crouch(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_SPRINTING)) {
+    return DETENT_BLOCKED;
+  }
+  player_apply_crouching(m);
+  detent_trace_row(&m->trace, player_row_idle_on_walk, 0);
+  return DETENT_HANDLED;
 }
 
 /* controlled_fall: "out of stamina": always if exhausted -> freefall */
@@ -369,10 +589,148 @@ static DETENT_HANDLER detent_outcome player_controlled_fall_always(player_t *m) 
     detent_trace_row(&m->trace, player_row_controlled_fall_always, 0);
     player_exit_controlled_fall(m);
     player_enter_freefall(m);
-    m->active[0] = PLAYER_ST_FREEFALL;
     return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
+}
+
+static DETENT_INLINE detent_outcome player_try_always(player_t *m) {
+  if (m->active[0] == PLAYER_ST_CONTROLLED_FALL) {
+    return player_controlled_fall_always(m);
+  }
+  return DETENT_IGNORED;
+}
+
+static void player_follow_always_rows(player_t *m) {
+  for (uint32_t steps = 1U; m->result == DETENT_RUNNING && player_try_always(m) == DETENT_HANDLED; steps++) {
+    if (steps > 200U && m->result == DETENT_RUNNING) {
+      player_halt(m, DETENT_FAULT_STEPS);
+    }
+  }
+}
+
+/* idle: "jump": on jump -> controlled_fall */
+static DETENT_HANDLER detent_outcome player_idle_on_jump(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED)) {
+    return DETENT_BLOCKED;
+  }
+  detent_trace_row(&m->trace, player_row_idle_on_jump, 0);
+  player_exit_idle(m);
+  player_enter_controlled_fall(m);
+  player_follow_always_rows(m);
+  return DETENT_HANDLED;
+}
+
+/* idle: "step off a ledge": on fall if onto == surface.air and not exhausted -> controlled_fall */
+static DETENT_HANDLER detent_outcome player_idle_on_fall(player_t *m) {
+  if (m->args.fall.onto == PLAYER_SURFACE_AIR && !(m->vars.stamina == 0)) {
+    detent_trace_row(&m->trace, player_row_idle_on_fall, 0);
+    player_exit_idle(m);
+    player_enter_controlled_fall(m);
+    player_follow_always_rows(m);
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
+}
+
+/* idle: "climb a rock": on rock_climb -> rock_climbing */
+static DETENT_HANDLER detent_outcome player_idle_on_rock_climb(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
+  }
+  detent_trace_row(&m->trace, player_row_idle_on_rock_climb, 0);
+  player_exit_idle(m);
+  player_enter_hanging(m);
+  player_enter_rock_climbing(m);
+  return DETENT_HANDLED;
+}
+
+/* idle: "climb a rope": on rope_climb -> rope_climbing */
+static DETENT_HANDLER detent_outcome player_idle_on_rope_climb(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
+  }
+  detent_trace_row(&m->trace, player_row_idle_on_rope_climb, 0);
+  player_exit_idle(m);
+  player_enter_hanging(m);
+  player_enter_rope_climbing(m);
+  return DETENT_HANDLED;
+}
+
+/* idle: "throw the hook": on grapple -> grappling */
+static DETENT_HANDLER detent_outcome player_idle_on_grapple(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
+  }
+  detent_trace_row(&m->trace, player_row_idle_on_grapple, 0);
+  player_exit_idle(m);
+  player_enter_hanging(m);
+  player_enter_grappling(m);
+  return DETENT_HANDLED;
+}
+
+/* idle: "fight": on attack, block, parry, dodge, use_off_hand */
+static DETENT_HANDLER detent_outcome player_idle_on_attack(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
+  }
+  player_apply_attacking(m);
+  detent_trace_row(&m->trace, player_row_idle_on_attack, 0);
+  return DETENT_HANDLED;
+}
+
+/* idle: "fight": on attack, block, parry, dodge, use_off_hand */
+static DETENT_HANDLER detent_outcome player_idle_on_block(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
+  }
+  detent_trace_row(&m->trace, player_row_idle_on_attack, 0);
+  return DETENT_HANDLED;
+}
+
+/* idle: "fight": on attack, block, parry, dodge, use_off_hand */
+static DETENT_HANDLER detent_outcome player_idle_on_parry(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
+  }
+  detent_trace_row(&m->trace, player_row_idle_on_attack, 0);
+  return DETENT_HANDLED;
+}
+
+/* idle: "fight": on attack, block, parry, dodge, use_off_hand */
+static DETENT_HANDLER detent_outcome player_idle_on_dodge(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED) || player_status_is_on(m, PLAYER_STATUS_CROUCHING) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
+  }
+  detent_trace_row(&m->trace, player_row_idle_on_attack, 0);
+  return DETENT_HANDLED;
+}
+
+/*
+ * idle: "mount": on interact if with == thing.mount -> mounted
+ * idle: "use or build": on interact, construct
+ */
+static DETENT_HANDLER detent_outcome player_idle_on_interact(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
+  }
+  if (m->args.interact.with == PLAYER_THING_MOUNT) {
+    detent_trace_row(&m->trace, player_row_idle_on_interact, 0);
+    player_exit_idle(m);
+    player_enter_mounted(m);
+    return DETENT_HANDLED;
+  }
+  detent_trace_row(&m->trace, player_row_idle_on_interact_2, 0);
+  return DETENT_HANDLED;
+}
+
+/* idle: "use or build": on interact, construct */
+static DETENT_HANDLER detent_outcome player_idle_on_construct(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
+  }
+  detent_trace_row(&m->trace, player_row_idle_on_interact_2, 0);
+  return DETENT_HANDLED;
 }
 
 /*
@@ -384,64 +742,62 @@ static DETENT_HANDLER detent_outcome player_controlled_fall_on_fall(player_t *m)
     detent_trace_row(&m->trace, player_row_controlled_fall_on_fall, 0);
     player_exit_controlled_fall(m);
     player_enter_skating(m);
-    m->active[0] = PLAYER_ST_SKATING;
     return DETENT_HANDLED;
   }
   if (m->args.fall.onto != PLAYER_SURFACE_AIR) {
     detent_trace_row(&m->trace, player_row_controlled_fall_on_fall_2, 0);
     player_exit_controlled_fall(m);
     player_enter_idle(m);
-    m->active[0] = PLAYER_ST_IDLE;
     return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
 
-/* controlled_fall: "hook in mid-air": on grapple -> grappling */
-static DETENT_HANDLER detent_outcome player_controlled_fall_on_grapple(player_t *m) {
-  detent_trace_row(&m->trace, player_row_controlled_fall_on_grapple, 0);
-  player_exit_controlled_fall(m);
-  player_enter_hanging(m);
-  player_enter_grappling(m);
-  m->active[0] = PLAYER_ST_GRAPPLING;
-  return DETENT_HANDLED;
-}
-
 /* controlled_fall: "catch a rock": on rock_climb -> rock_climbing */
 static DETENT_HANDLER detent_outcome player_controlled_fall_on_rock_climb(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
+  }
   detent_trace_row(&m->trace, player_row_controlled_fall_on_rock_climb, 0);
   player_exit_controlled_fall(m);
   player_enter_hanging(m);
   player_enter_rock_climbing(m);
-  m->active[0] = PLAYER_ST_ROCK_CLIMBING;
   return DETENT_HANDLED;
 }
 
 /* controlled_fall: "catch a rope": on rope_climb -> rope_climbing */
 static DETENT_HANDLER detent_outcome player_controlled_fall_on_rope_climb(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
+  }
   detent_trace_row(&m->trace, player_row_controlled_fall_on_rope_climb, 0);
   player_exit_controlled_fall(m);
   player_enter_hanging(m);
   player_enter_rope_climbing(m);
-  m->active[0] = PLAYER_ST_ROPE_CLIMBING;
+  return DETENT_HANDLED;
+}
+
+/* controlled_fall: "hook in mid-air": on grapple -> grappling */
+static DETENT_HANDLER detent_outcome player_controlled_fall_on_grapple(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
+  }
+  detent_trace_row(&m->trace, player_row_controlled_fall_on_grapple, 0);
+  player_exit_controlled_fall(m);
+  player_enter_hanging(m);
+  player_enter_grappling(m);
   return DETENT_HANDLED;
 }
 
 /* controlled_fall: "fell too long": after control_time -> freefall */
-static DETENT_HANDLER detent_outcome player_controlled_fall_scan(player_t *m) {
-  if (m->lane0.controlled_fall.elapsed >= PLAYER_CONTROL_TIME) {
+static DETENT_HANDLER detent_outcome player_controlled_fall_tick(player_t *m) {
+  if (m->elapsed[0] >= PLAYER_CONTROL_TIME) {
     detent_trace_row(&m->trace, player_row_controlled_fall_after, 0);
     player_exit_controlled_fall(m);
     player_enter_freefall(m);
-    m->active[0] = PLAYER_ST_FREEFALL;
     return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
-}
-
-static uint32_t player_deadline_controlled_fall_and_above(const player_t *m) {
-  const uint32_t soonest = player_deadline_root(m);
-  return detent_time_min(soonest, player_deadline_controlled_fall(m));
 }
 
 /* freefall: "crash down": on fall if onto != surface.air -> idle */
@@ -450,178 +806,46 @@ static DETENT_HANDLER detent_outcome player_freefall_on_fall(player_t *m) {
     detent_trace_row(&m->trace, player_row_freefall_on_fall, 0);
     player_exit_freefall(m);
     player_enter_idle(m);
-    m->active[0] = PLAYER_ST_IDLE;
     return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
 
-/* hanging: "lose grip": on fall if exhausted -> controlled_fall */
-static DETENT_HANDLER detent_outcome player_grappling_on_fall(player_t *m) {
-  if (m->vars.stamina == 0) {
-    detent_trace_row(&m->trace, player_row_hanging_on_fall, 0);
-    player_exit_grappling(m);
-    player_exit_hanging(m);
-    player_enter_controlled_fall(m);
-    m->active[0] = PLAYER_ST_CONTROLLED_FALL;
-    return DETENT_HANDLED;
+/* skating: "jump off the rail": on jump -> controlled_fall */
+static DETENT_HANDLER detent_outcome player_skating_on_jump(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED)) {
+    return DETENT_BLOCKED;
   }
-  return DETENT_IGNORED;
+  detent_trace_row(&m->trace, player_row_skating_on_jump, 0);
+  player_exit_skating(m);
+  player_enter_controlled_fall(m);
+  player_follow_always_rows(m);
+  return DETENT_HANDLED;
 }
 
-/* grappling: "unhook": on grapple if on_ground -> idle */
-static DETENT_HANDLER detent_outcome player_grappling_on_grapple(player_t *m) {
-  if (m->vars.on_ground) {
-    detent_trace_row(&m->trace, player_row_grappling_on_grapple, 0);
-    player_exit_grappling(m);
-    player_exit_hanging(m);
-    player_enter_idle(m);
-    m->active[0] = PLAYER_ST_IDLE;
-    return DETENT_HANDLED;
+/* skating: "hook from the rail": on grapple -> grappling */
+static DETENT_HANDLER detent_outcome player_skating_on_grapple(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
   }
-  return DETENT_IGNORED;
+  detent_trace_row(&m->trace, player_row_skating_on_grapple, 0);
+  player_exit_skating(m);
+  player_enter_hanging(m);
+  player_enter_grappling(m);
+  return DETENT_HANDLED;
 }
 
 /* hanging: "let go": on jump -> controlled_fall */
-static DETENT_HANDLER detent_outcome player_grappling_on_jump(player_t *m) {
+static DETENT_HANDLER detent_outcome player_rock_climbing_on_jump(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED)) {
+    return DETENT_BLOCKED;
+  }
   detent_trace_row(&m->trace, player_row_hanging_on_jump, 0);
-  player_exit_grappling(m);
+  player_exit_rock_climbing(m);
+  m->active[0] = PLAYER_ST_HANGING;
   player_exit_hanging(m);
   player_enter_controlled_fall(m);
-  m->active[0] = PLAYER_ST_CONTROLLED_FALL;
-  return DETENT_HANDLED;
-}
-
-/* grappling: "swing to a rock": on rock_climb -> rock_climbing */
-static DETENT_HANDLER detent_outcome player_grappling_on_rock_climb(player_t *m) {
-  detent_trace_row(&m->trace, player_row_grappling_on_rock_climb, 0);
-  player_exit_grappling(m);
-  player_enter_rock_climbing(m);
-  m->active[0] = PLAYER_ST_ROCK_CLIMBING;
-  return DETENT_HANDLED;
-}
-
-/* grappling: "swing to a rope": on rope_climb -> rope_climbing */
-static DETENT_HANDLER detent_outcome player_grappling_on_rope_climb(player_t *m) {
-  detent_trace_row(&m->trace, player_row_grappling_on_rope_climb, 0);
-  player_exit_grappling(m);
-  player_enter_rope_climbing(m);
-  m->active[0] = PLAYER_ST_ROPE_CLIMBING;
-  return DETENT_HANDLED;
-}
-
-/* idle: "fight": on attack, block, parry, dodge, use_off_hand */
-static DETENT_HANDLER detent_outcome player_idle_on_attack(player_t *m) {
-  player_apply_attacking(m);
-  detent_trace_row(&m->trace, player_row_idle_on_attack, 0);
-  return DETENT_HANDLED;
-}
-
-/* idle: "use or build": on interact, construct */
-static DETENT_HANDLER detent_outcome player_idle_on_construct(player_t *m) {
-  detent_trace_row(&m->trace, player_row_idle_on_interact_2, 0);
-  return DETENT_HANDLED;
-}
-
-/* idle: "move": on walk, sprint, crouch */
-static DETENT_HANDLER detent_outcome player_idle_on_crouch(player_t *m) {
-  player_apply_crouching(m);
-  detent_trace_row(&m->trace, player_row_idle_on_walk, 0);
-  return DETENT_HANDLED;
-}
-
-/* idle: "step off a ledge": on fall if onto == surface.air and not exhausted -> controlled_fall */
-static DETENT_HANDLER detent_outcome player_idle_on_fall(player_t *m) {
-  if (m->args.fall.onto == PLAYER_SURFACE_AIR && !(m->vars.stamina == 0)) {
-    detent_trace_row(&m->trace, player_row_idle_on_fall, 0);
-    player_exit_idle(m);
-    player_enter_controlled_fall(m);
-    m->active[0] = PLAYER_ST_CONTROLLED_FALL;
-    return DETENT_HANDLED;
-  }
-  return DETENT_IGNORED;
-}
-
-/* idle: "throw the hook": on grapple -> grappling */
-static DETENT_HANDLER detent_outcome player_idle_on_grapple(player_t *m) {
-  detent_trace_row(&m->trace, player_row_idle_on_grapple, 0);
-  player_exit_idle(m);
-  player_enter_hanging(m);
-  player_enter_grappling(m);
-  m->active[0] = PLAYER_ST_GRAPPLING;
-  return DETENT_HANDLED;
-}
-
-/*
- * idle: "mount": on interact if with == thing.mount -> mounted
- * idle: "use or build": on interact, construct
- */
-static DETENT_HANDLER detent_outcome player_idle_on_interact(player_t *m) {
-  if (m->args.interact.with == PLAYER_THING_MOUNT) {
-    detent_trace_row(&m->trace, player_row_idle_on_interact, 0);
-    player_exit_idle(m);
-    player_enter_mounted(m);
-    m->active[0] = PLAYER_ST_MOUNTED;
-    return DETENT_HANDLED;
-  }
-  detent_trace_row(&m->trace, player_row_idle_on_interact_2, 0);
-  return DETENT_HANDLED;
-}
-
-/* idle: "jump": on jump -> controlled_fall */
-static DETENT_HANDLER detent_outcome player_idle_on_jump(player_t *m) {
-  detent_trace_row(&m->trace, player_row_idle_on_jump, 0);
-  player_exit_idle(m);
-  player_enter_controlled_fall(m);
-  m->active[0] = PLAYER_ST_CONTROLLED_FALL;
-  return DETENT_HANDLED;
-}
-
-/* idle: "climb a rock": on rock_climb -> rock_climbing */
-static DETENT_HANDLER detent_outcome player_idle_on_rock_climb(player_t *m) {
-  detent_trace_row(&m->trace, player_row_idle_on_rock_climb, 0);
-  player_exit_idle(m);
-  player_enter_hanging(m);
-  player_enter_rock_climbing(m);
-  m->active[0] = PLAYER_ST_ROCK_CLIMBING;
-  return DETENT_HANDLED;
-}
-
-/* idle: "climb a rope": on rope_climb -> rope_climbing */
-static DETENT_HANDLER detent_outcome player_idle_on_rope_climb(player_t *m) {
-  detent_trace_row(&m->trace, player_row_idle_on_rope_climb, 0);
-  player_exit_idle(m);
-  player_enter_hanging(m);
-  player_enter_rope_climbing(m);
-  m->active[0] = PLAYER_ST_ROPE_CLIMBING;
-  return DETENT_HANDLED;
-}
-
-/* idle: "move": on walk, sprint, crouch */
-static DETENT_HANDLER detent_outcome player_idle_on_sprint(player_t *m) {
-  player_apply_sprinting(m);
-  detent_trace_row(&m->trace, player_row_idle_on_walk, 0);
-  return DETENT_HANDLED;
-}
-
-/* idle: "move": on walk, sprint, crouch */
-static DETENT_HANDLER detent_outcome player_idle_on_walk(player_t *m) {
-  detent_trace_row(&m->trace, player_row_idle_on_walk, 0);
-  return DETENT_HANDLED;
-}
-
-/* mounted: "dismount": on interact -> idle */
-static DETENT_HANDLER detent_outcome player_mounted_on_interact(player_t *m) {
-  detent_trace_row(&m->trace, player_row_mounted_on_interact, 0);
-  player_exit_mounted(m);
-  player_enter_idle(m);
-  m->active[0] = PLAYER_ST_IDLE;
-  return DETENT_HANDLED;
-}
-
-/* mounted: "ride": on walk */
-static DETENT_HANDLER detent_outcome player_mounted_on_walk(player_t *m) {
-  detent_trace_row(&m->trace, player_row_mounted_on_walk, 0);
+  player_follow_always_rows(m);
   return DETENT_HANDLED;
 }
 
@@ -630,9 +854,26 @@ static DETENT_HANDLER detent_outcome player_rock_climbing_on_fall(player_t *m) {
   if (m->vars.stamina == 0) {
     detent_trace_row(&m->trace, player_row_hanging_on_fall, 0);
     player_exit_rock_climbing(m);
+    m->active[0] = PLAYER_ST_HANGING;
     player_exit_hanging(m);
     player_enter_controlled_fall(m);
-    m->active[0] = PLAYER_ST_CONTROLLED_FALL;
+    player_follow_always_rows(m);
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
+}
+
+/* rock_climbing: "step off the rock": on rock_climb if on_ground -> idle */
+static DETENT_HANDLER detent_outcome player_rock_climbing_on_rock_climb(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
+  }
+  if (m->vars.on_ground) {
+    detent_trace_row(&m->trace, player_row_rock_climbing_on_rock_climb, 0);
+    player_exit_rock_climbing(m);
+    m->active[0] = PLAYER_ST_HANGING;
+    player_exit_hanging(m);
+    player_enter_idle(m);
     return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
@@ -640,34 +881,27 @@ static DETENT_HANDLER detent_outcome player_rock_climbing_on_fall(player_t *m) {
 
 /* rock_climbing: "hook from the rock": on grapple -> grappling */
 static DETENT_HANDLER detent_outcome player_rock_climbing_on_grapple(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
+  }
   detent_trace_row(&m->trace, player_row_rock_climbing_on_grapple, 0);
   player_exit_rock_climbing(m);
   player_enter_grappling(m);
-  m->active[0] = PLAYER_ST_GRAPPLING;
   return DETENT_HANDLED;
 }
 
 /* hanging: "let go": on jump -> controlled_fall */
-static DETENT_HANDLER detent_outcome player_rock_climbing_on_jump(player_t *m) {
+static DETENT_HANDLER detent_outcome player_rope_climbing_on_jump(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED)) {
+    return DETENT_BLOCKED;
+  }
   detent_trace_row(&m->trace, player_row_hanging_on_jump, 0);
-  player_exit_rock_climbing(m);
+  player_exit_rope_climbing(m);
+  m->active[0] = PLAYER_ST_HANGING;
   player_exit_hanging(m);
   player_enter_controlled_fall(m);
-  m->active[0] = PLAYER_ST_CONTROLLED_FALL;
+  player_follow_always_rows(m);
   return DETENT_HANDLED;
-}
-
-/* rock_climbing: "step off the rock": on rock_climb if on_ground -> idle */
-static DETENT_HANDLER detent_outcome player_rock_climbing_on_rock_climb(player_t *m) {
-  if (m->vars.on_ground) {
-    detent_trace_row(&m->trace, player_row_rock_climbing_on_rock_climb, 0);
-    player_exit_rock_climbing(m);
-    player_exit_hanging(m);
-    player_enter_idle(m);
-    m->active[0] = PLAYER_ST_IDLE;
-    return DETENT_HANDLED;
-  }
-  return DETENT_IGNORED;
 }
 
 /* hanging: "lose grip": on fall if exhausted -> controlled_fall */
@@ -675,9 +909,26 @@ static DETENT_HANDLER detent_outcome player_rope_climbing_on_fall(player_t *m) {
   if (m->vars.stamina == 0) {
     detent_trace_row(&m->trace, player_row_hanging_on_fall, 0);
     player_exit_rope_climbing(m);
+    m->active[0] = PLAYER_ST_HANGING;
     player_exit_hanging(m);
     player_enter_controlled_fall(m);
-    m->active[0] = PLAYER_ST_CONTROLLED_FALL;
+    player_follow_always_rows(m);
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
+}
+
+/* rope_climbing: "step off the rope": on rope_climb if on_ground -> idle */
+static DETENT_HANDLER detent_outcome player_rope_climbing_on_rope_climb(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
+  }
+  if (m->vars.on_ground) {
+    detent_trace_row(&m->trace, player_row_rope_climbing_on_rope_climb, 0);
+    player_exit_rope_climbing(m);
+    m->active[0] = PLAYER_ST_HANGING;
+    player_exit_hanging(m);
+    player_enter_idle(m);
     return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
@@ -685,276 +936,292 @@ static DETENT_HANDLER detent_outcome player_rope_climbing_on_fall(player_t *m) {
 
 /* rope_climbing: "hook from the rope": on grapple -> grappling */
 static DETENT_HANDLER detent_outcome player_rope_climbing_on_grapple(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
+  }
   detent_trace_row(&m->trace, player_row_rope_climbing_on_grapple, 0);
   player_exit_rope_climbing(m);
   player_enter_grappling(m);
-  m->active[0] = PLAYER_ST_GRAPPLING;
   return DETENT_HANDLED;
 }
 
 /* hanging: "let go": on jump -> controlled_fall */
-static DETENT_HANDLER detent_outcome player_rope_climbing_on_jump(player_t *m) {
+static DETENT_HANDLER detent_outcome player_grappling_on_jump(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED)) {
+    return DETENT_BLOCKED;
+  }
   detent_trace_row(&m->trace, player_row_hanging_on_jump, 0);
-  player_exit_rope_climbing(m);
+  player_exit_grappling(m);
+  m->active[0] = PLAYER_ST_HANGING;
   player_exit_hanging(m);
   player_enter_controlled_fall(m);
-  m->active[0] = PLAYER_ST_CONTROLLED_FALL;
+  player_follow_always_rows(m);
   return DETENT_HANDLED;
 }
 
-/* rope_climbing: "step off the rope": on rope_climb if on_ground -> idle */
-static DETENT_HANDLER detent_outcome player_rope_climbing_on_rope_climb(player_t *m) {
-  if (m->vars.on_ground) {
-    detent_trace_row(&m->trace, player_row_rope_climbing_on_rope_climb, 0);
-    player_exit_rope_climbing(m);
+/* hanging: "lose grip": on fall if exhausted -> controlled_fall */
+static DETENT_HANDLER detent_outcome player_grappling_on_fall(player_t *m) {
+  if (m->vars.stamina == 0) {
+    detent_trace_row(&m->trace, player_row_hanging_on_fall, 0);
+    player_exit_grappling(m);
+    m->active[0] = PLAYER_ST_HANGING;
     player_exit_hanging(m);
-    player_enter_idle(m);
-    m->active[0] = PLAYER_ST_IDLE;
+    player_enter_controlled_fall(m);
+    player_follow_always_rows(m);
     return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
 
-/* skating: "hook from the rail": on grapple -> grappling */
-static DETENT_HANDLER detent_outcome player_skating_on_grapple(player_t *m) {
-  detent_trace_row(&m->trace, player_row_skating_on_grapple, 0);
-  player_exit_skating(m);
-  player_enter_hanging(m);
-  player_enter_grappling(m);
-  m->active[0] = PLAYER_ST_GRAPPLING;
-  return DETENT_HANDLED;
-}
-
-/* skating: "jump off the rail": on jump -> controlled_fall */
-static DETENT_HANDLER detent_outcome player_skating_on_jump(player_t *m) {
-  detent_trace_row(&m->trace, player_row_skating_on_jump, 0);
-  player_exit_skating(m);
-  player_enter_controlled_fall(m);
-  m->active[0] = PLAYER_ST_CONTROLLED_FALL;
-  return DETENT_HANDLED;
-}
-
-/* idle: "fight": on attack, block, parry, dodge, use_off_hand */
-static DETENT_HANDLER detent_outcome player_stay_7be8(player_t *m) {
-  detent_trace_row(&m->trace, player_row_idle_on_attack, 0);
-  return DETENT_HANDLED;
-}
-
-static void (*const DETENT_ROM player_actions[])(player_t *m) = {
-  [player_exit_idle_op] = player_exit_idle,
-  [player_exit_controlled_fall_op] = player_exit_controlled_fall,
-  [player_exit_freefall_op] = player_exit_freefall,
-  [player_exit_skating_op] = player_exit_skating,
-  [player_exit_hanging_op] = player_exit_hanging,
-  [player_exit_rock_climbing_op] = player_exit_rock_climbing,
-  [player_exit_rope_climbing_op] = player_exit_rope_climbing,
-  [player_exit_grappling_op] = player_exit_grappling,
-  [player_exit_mounted_op] = player_exit_mounted,
-};
-
-static void player__act(player_t *m, unsigned op) {
-  if (op == player_no_action || m->result == DETENT_FAULTED) {
-    return;
+/* grappling: "swing to a rock": on rock_climb -> rock_climbing */
+static DETENT_HANDLER detent_outcome player_grappling_on_rock_climb(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
   }
-  DETENT_READ(player_actions[op])(m);
+  detent_trace_row(&m->trace, player_row_grappling_on_rock_climb, 0);
+  player_exit_grappling(m);
+  player_enter_rock_climbing(m);
+  return DETENT_HANDLED;
 }
 
-static DETENT_HANDLER detent_outcome player_ignore(player_t *m) {
-  (void)m;
+/* grappling: "swing to a rope": on rope_climb -> rope_climbing */
+static DETENT_HANDLER detent_outcome player_grappling_on_rope_climb(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
+  }
+  detent_trace_row(&m->trace, player_row_grappling_on_rope_climb, 0);
+  player_exit_grappling(m);
+  player_enter_rope_climbing(m);
+  return DETENT_HANDLED;
+}
+
+/* grappling: "unhook": on grapple if on_ground -> idle */
+static DETENT_HANDLER detent_outcome player_grappling_on_grapple(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
+  }
+  if (m->vars.on_ground) {
+    detent_trace_row(&m->trace, player_row_grappling_on_grapple, 0);
+    player_exit_grappling(m);
+    m->active[0] = PLAYER_ST_HANGING;
+    player_exit_hanging(m);
+    player_enter_idle(m);
+    return DETENT_HANDLED;
+  }
   return DETENT_IGNORED;
 }
 
-typedef detent_outcome (*player_handler)(player_t *m);
+/* mounted: "ride": on walk */
+static DETENT_HANDLER detent_outcome player_mounted_on_walk(player_t *m) {
+  detent_trace_row(&m->trace, player_row_mounted_on_walk, 0);
+  return DETENT_HANDLED;
+}
+
+/* mounted: "dismount": on interact -> idle */
+static DETENT_HANDLER detent_outcome player_mounted_on_interact(player_t *m) {
+  if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    return DETENT_BLOCKED;
+  }
+  detent_trace_row(&m->trace, player_row_mounted_on_interact, 0);
+  player_exit_mounted(m);
+  player_enter_idle(m);
+  return DETENT_HANDLED;
+}
+
+void player_init(player_t *m) {
+  DETENT_ZERO(m);
+  m->vars.stamina = 100;
+  player_forget(m);
+}
+
+static void player_leave_all(player_t *m) {
+  player_leave_inside_root(m);
+  m->active[0] = PLAYER_NO_STATE;
+}
+
+static void player_untraced_stop(player_t *m) {
+  if (m->active[0] != PLAYER_NO_STATE && !DETENT_HAS_FAULTED(m)) {
+    player_leave_all(m);
+  }
+  if (DETENT_HAS_FAULTED(m)) {
+    m->gate = 0;
+    return;
+  }
+  m->statuses = 0;
+  player_forget(m);
+}
+
+void player_stop(player_t *m) {
+  const bool is_recorded = player_record_call(m, DETENT_TRACE_CALL_STOP, 0U);
+  player_untraced_stop(m);
+  player_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
+static detent_outcome player_enter_first_states(player_t *m) {
+  player_enter_idle(m);
+  return DETENT_HANDLED;
+}
+
+static void player_untraced_start(player_t *m) {
+  if (m->gate != 0) {
+    return;
+  }
+  if (m->active[0] != PLAYER_NO_STATE || DETENT_HAS_FAULTED(m)) {
+    m->statuses = 0;
+  }
+  player_forget(m);
+  m->result = DETENT_RUNNING;
+  m->fault_code = 0;
+  m->gate = PLAYER_EVENT_COUNT;
+  (void)player_enter_first_states(m);
+}
+
+void player_start(player_t *m) {
+  const bool is_recorded = player_record_call(m, DETENT_TRACE_CALL_START, 0U);
+  player_untraced_start(m);
+  player_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
 DETENT_FILLED
-static const DETENT_ROM player_handler player_handlers[PLAYER_STATE_COUNT + 1][PLAYER_EVENT_COUNT] = {
-  DETENT_FILL(PLAYER_STATE_COUNT + 1, PLAYER_EVENT_COUNT, player_ignore)
-  [PLAYER_ST_IDLE][PLAYER_EV_WALK] = player_idle_on_walk,
-  [PLAYER_ST_IDLE][PLAYER_EV_SPRINT] = player_idle_on_sprint,
-  [PLAYER_ST_IDLE][PLAYER_EV_CROUCH] = player_idle_on_crouch,
-  [PLAYER_ST_IDLE][PLAYER_EV_JUMP] = player_idle_on_jump,
-  [PLAYER_ST_IDLE][PLAYER_EV_FALL] = player_idle_on_fall,
-  [PLAYER_ST_IDLE][PLAYER_EV_ROCK_CLIMB] = player_idle_on_rock_climb,
-  [PLAYER_ST_IDLE][PLAYER_EV_ROPE_CLIMB] = player_idle_on_rope_climb,
-  [PLAYER_ST_IDLE][PLAYER_EV_GRAPPLE] = player_idle_on_grapple,
-  [PLAYER_ST_IDLE][PLAYER_EV_ATTACK] = player_idle_on_attack,
-  [PLAYER_ST_IDLE][PLAYER_EV_BLOCK] = player_stay_7be8,
-  [PLAYER_ST_IDLE][PLAYER_EV_PARRY] = player_stay_7be8,
-  [PLAYER_ST_IDLE][PLAYER_EV_DODGE] = player_stay_7be8,
-  [PLAYER_ST_IDLE][PLAYER_EV_USE_OFF_HAND] = player_stay_7be8,
-  [PLAYER_ST_IDLE][PLAYER_EV_INTERACT] = player_idle_on_interact,
-  [PLAYER_ST_IDLE][PLAYER_EV_CONSTRUCT] = player_idle_on_construct,
-  [PLAYER_ST_CONTROLLED_FALL][PLAYER_EV_FALL] = player_controlled_fall_on_fall,
-  [PLAYER_ST_CONTROLLED_FALL][PLAYER_EV_ROCK_CLIMB] = player_controlled_fall_on_rock_climb,
-  [PLAYER_ST_CONTROLLED_FALL][PLAYER_EV_ROPE_CLIMB] = player_controlled_fall_on_rope_climb,
-  [PLAYER_ST_CONTROLLED_FALL][PLAYER_EV_GRAPPLE] = player_controlled_fall_on_grapple,
-  [PLAYER_ST_FREEFALL][PLAYER_EV_FALL] = player_freefall_on_fall,
-  [PLAYER_ST_SKATING][PLAYER_EV_JUMP] = player_skating_on_jump,
-  [PLAYER_ST_SKATING][PLAYER_EV_GRAPPLE] = player_skating_on_grapple,
-  [PLAYER_ST_ROCK_CLIMBING][PLAYER_EV_JUMP] = player_rock_climbing_on_jump,
-  [PLAYER_ST_ROCK_CLIMBING][PLAYER_EV_FALL] = player_rock_climbing_on_fall,
-  [PLAYER_ST_ROCK_CLIMBING][PLAYER_EV_ROCK_CLIMB] = player_rock_climbing_on_rock_climb,
-  [PLAYER_ST_ROCK_CLIMBING][PLAYER_EV_GRAPPLE] = player_rock_climbing_on_grapple,
-  [PLAYER_ST_ROPE_CLIMBING][PLAYER_EV_JUMP] = player_rope_climbing_on_jump,
-  [PLAYER_ST_ROPE_CLIMBING][PLAYER_EV_FALL] = player_rope_climbing_on_fall,
-  [PLAYER_ST_ROPE_CLIMBING][PLAYER_EV_ROPE_CLIMB] = player_rope_climbing_on_rope_climb,
-  [PLAYER_ST_ROPE_CLIMBING][PLAYER_EV_GRAPPLE] = player_rope_climbing_on_grapple,
-  [PLAYER_ST_GRAPPLING][PLAYER_EV_JUMP] = player_grappling_on_jump,
-  [PLAYER_ST_GRAPPLING][PLAYER_EV_FALL] = player_grappling_on_fall,
-  [PLAYER_ST_GRAPPLING][PLAYER_EV_ROCK_CLIMB] = player_grappling_on_rock_climb,
-  [PLAYER_ST_GRAPPLING][PLAYER_EV_ROPE_CLIMB] = player_grappling_on_rope_climb,
-  [PLAYER_ST_GRAPPLING][PLAYER_EV_GRAPPLE] = player_grappling_on_grapple,
-  [PLAYER_ST_MOUNTED][PLAYER_EV_WALK] = player_mounted_on_walk,
-  [PLAYER_ST_MOUNTED][PLAYER_EV_INTERACT] = player_mounted_on_interact,
+static detent_outcome (*const DETENT_ROM player_handlers[PLAYER_EVENT_COUNT][PLAYER_ST_MOUNTED + 1])(player_t *m) = {
+  DETENT_FILL(PLAYER_EVENT_COUNT, PLAYER_ST_MOUNTED + 1, player_ignore)
+  [PLAYER_EV_WALK][PLAYER_ST_IDLE] = player_idle_on_walk,
+  [PLAYER_EV_WALK][PLAYER_ST_MOUNTED] = player_mounted_on_walk,
+  [PLAYER_EV_SPRINT][PLAYER_ST_IDLE] = player_idle_on_sprint,
+  [PLAYER_EV_SPRINT][PLAYER_ST_CONTROLLED_FALL] = player_on_sprint,
+  [PLAYER_EV_SPRINT][PLAYER_ST_FREEFALL] = player_on_sprint,
+  [PLAYER_EV_SPRINT][PLAYER_ST_SKATING] = player_on_sprint,
+  [PLAYER_EV_SPRINT][PLAYER_ST_ROCK_CLIMBING] = player_on_sprint,
+  [PLAYER_EV_SPRINT][PLAYER_ST_ROPE_CLIMBING] = player_on_sprint,
+  [PLAYER_EV_SPRINT][PLAYER_ST_GRAPPLING] = player_on_sprint,
+  [PLAYER_EV_SPRINT][PLAYER_ST_MOUNTED] = player_on_sprint,
+  [PLAYER_EV_CROUCH][PLAYER_ST_IDLE] = player_idle_on_crouch,
+  [PLAYER_EV_CROUCH][PLAYER_ST_CONTROLLED_FALL] = player_on_crouch,
+  [PLAYER_EV_CROUCH][PLAYER_ST_FREEFALL] = player_on_crouch,
+  [PLAYER_EV_CROUCH][PLAYER_ST_SKATING] = player_on_crouch,
+  [PLAYER_EV_CROUCH][PLAYER_ST_ROCK_CLIMBING] = player_on_crouch,
+  [PLAYER_EV_CROUCH][PLAYER_ST_ROPE_CLIMBING] = player_on_crouch,
+  [PLAYER_EV_CROUCH][PLAYER_ST_GRAPPLING] = player_on_crouch,
+  [PLAYER_EV_CROUCH][PLAYER_ST_MOUNTED] = player_on_crouch,
+  [PLAYER_EV_JUMP][PLAYER_ST_IDLE] = player_idle_on_jump,
+  [PLAYER_EV_JUMP][PLAYER_ST_CONTROLLED_FALL] = player_on_jump,
+  [PLAYER_EV_JUMP][PLAYER_ST_FREEFALL] = player_on_jump,
+  [PLAYER_EV_JUMP][PLAYER_ST_SKATING] = player_skating_on_jump,
+  [PLAYER_EV_JUMP][PLAYER_ST_ROCK_CLIMBING] = player_rock_climbing_on_jump,
+  [PLAYER_EV_JUMP][PLAYER_ST_ROPE_CLIMBING] = player_rope_climbing_on_jump,
+  [PLAYER_EV_JUMP][PLAYER_ST_GRAPPLING] = player_grappling_on_jump,
+  [PLAYER_EV_JUMP][PLAYER_ST_MOUNTED] = player_on_jump,
+  [PLAYER_EV_FALL][PLAYER_ST_IDLE] = player_idle_on_fall,
+  [PLAYER_EV_FALL][PLAYER_ST_CONTROLLED_FALL] = player_controlled_fall_on_fall,
+  [PLAYER_EV_FALL][PLAYER_ST_FREEFALL] = player_freefall_on_fall,
+  [PLAYER_EV_FALL][PLAYER_ST_ROCK_CLIMBING] = player_rock_climbing_on_fall,
+  [PLAYER_EV_FALL][PLAYER_ST_ROPE_CLIMBING] = player_rope_climbing_on_fall,
+  [PLAYER_EV_FALL][PLAYER_ST_GRAPPLING] = player_grappling_on_fall,
+  [PLAYER_EV_SKATE][PLAYER_ST_IDLE] = player_on_skate,
+  [PLAYER_EV_SKATE][PLAYER_ST_CONTROLLED_FALL] = player_on_skate,
+  [PLAYER_EV_SKATE][PLAYER_ST_FREEFALL] = player_on_skate,
+  [PLAYER_EV_SKATE][PLAYER_ST_SKATING] = player_on_skate,
+  [PLAYER_EV_SKATE][PLAYER_ST_ROCK_CLIMBING] = player_on_skate,
+  [PLAYER_EV_SKATE][PLAYER_ST_ROPE_CLIMBING] = player_on_skate,
+  [PLAYER_EV_SKATE][PLAYER_ST_GRAPPLING] = player_on_skate,
+  [PLAYER_EV_SKATE][PLAYER_ST_MOUNTED] = player_on_skate,
+  [PLAYER_EV_ROCK_CLIMB][PLAYER_ST_IDLE] = player_idle_on_rock_climb,
+  [PLAYER_EV_ROCK_CLIMB][PLAYER_ST_CONTROLLED_FALL] = player_controlled_fall_on_rock_climb,
+  [PLAYER_EV_ROCK_CLIMB][PLAYER_ST_FREEFALL] = player_on_rock_climb,
+  [PLAYER_EV_ROCK_CLIMB][PLAYER_ST_SKATING] = player_on_rock_climb,
+  [PLAYER_EV_ROCK_CLIMB][PLAYER_ST_ROCK_CLIMBING] = player_rock_climbing_on_rock_climb,
+  [PLAYER_EV_ROCK_CLIMB][PLAYER_ST_ROPE_CLIMBING] = player_on_rock_climb,
+  [PLAYER_EV_ROCK_CLIMB][PLAYER_ST_GRAPPLING] = player_grappling_on_rock_climb,
+  [PLAYER_EV_ROCK_CLIMB][PLAYER_ST_MOUNTED] = player_on_rock_climb,
+  [PLAYER_EV_ROPE_CLIMB][PLAYER_ST_IDLE] = player_idle_on_rope_climb,
+  [PLAYER_EV_ROPE_CLIMB][PLAYER_ST_CONTROLLED_FALL] = player_controlled_fall_on_rope_climb,
+  [PLAYER_EV_ROPE_CLIMB][PLAYER_ST_FREEFALL] = player_on_rope_climb,
+  [PLAYER_EV_ROPE_CLIMB][PLAYER_ST_SKATING] = player_on_rope_climb,
+  [PLAYER_EV_ROPE_CLIMB][PLAYER_ST_ROCK_CLIMBING] = player_on_rope_climb,
+  [PLAYER_EV_ROPE_CLIMB][PLAYER_ST_ROPE_CLIMBING] = player_rope_climbing_on_rope_climb,
+  [PLAYER_EV_ROPE_CLIMB][PLAYER_ST_GRAPPLING] = player_grappling_on_rope_climb,
+  [PLAYER_EV_ROPE_CLIMB][PLAYER_ST_MOUNTED] = player_on_rope_climb,
+  [PLAYER_EV_GRAPPLE][PLAYER_ST_IDLE] = player_idle_on_grapple,
+  [PLAYER_EV_GRAPPLE][PLAYER_ST_CONTROLLED_FALL] = player_controlled_fall_on_grapple,
+  [PLAYER_EV_GRAPPLE][PLAYER_ST_FREEFALL] = player_on_grapple,
+  [PLAYER_EV_GRAPPLE][PLAYER_ST_SKATING] = player_skating_on_grapple,
+  [PLAYER_EV_GRAPPLE][PLAYER_ST_ROCK_CLIMBING] = player_rock_climbing_on_grapple,
+  [PLAYER_EV_GRAPPLE][PLAYER_ST_ROPE_CLIMBING] = player_rope_climbing_on_grapple,
+  [PLAYER_EV_GRAPPLE][PLAYER_ST_GRAPPLING] = player_grappling_on_grapple,
+  [PLAYER_EV_GRAPPLE][PLAYER_ST_MOUNTED] = player_on_grapple,
+  [PLAYER_EV_ATTACK][PLAYER_ST_IDLE] = player_idle_on_attack,
+  [PLAYER_EV_ATTACK][PLAYER_ST_CONTROLLED_FALL] = player_on_grapple,
+  [PLAYER_EV_ATTACK][PLAYER_ST_FREEFALL] = player_on_grapple,
+  [PLAYER_EV_ATTACK][PLAYER_ST_SKATING] = player_on_grapple,
+  [PLAYER_EV_ATTACK][PLAYER_ST_ROCK_CLIMBING] = player_on_grapple,
+  [PLAYER_EV_ATTACK][PLAYER_ST_ROPE_CLIMBING] = player_on_grapple,
+  [PLAYER_EV_ATTACK][PLAYER_ST_GRAPPLING] = player_on_grapple,
+  [PLAYER_EV_ATTACK][PLAYER_ST_MOUNTED] = player_on_grapple,
+  [PLAYER_EV_BLOCK][PLAYER_ST_IDLE] = player_idle_on_block,
+  [PLAYER_EV_BLOCK][PLAYER_ST_CONTROLLED_FALL] = player_on_rope_climb,
+  [PLAYER_EV_BLOCK][PLAYER_ST_FREEFALL] = player_on_rope_climb,
+  [PLAYER_EV_BLOCK][PLAYER_ST_SKATING] = player_on_rope_climb,
+  [PLAYER_EV_BLOCK][PLAYER_ST_ROCK_CLIMBING] = player_on_rope_climb,
+  [PLAYER_EV_BLOCK][PLAYER_ST_ROPE_CLIMBING] = player_on_rope_climb,
+  [PLAYER_EV_BLOCK][PLAYER_ST_GRAPPLING] = player_on_rope_climb,
+  [PLAYER_EV_BLOCK][PLAYER_ST_MOUNTED] = player_on_rope_climb,
+  [PLAYER_EV_PARRY][PLAYER_ST_IDLE] = player_idle_on_parry,
+  [PLAYER_EV_PARRY][PLAYER_ST_CONTROLLED_FALL] = player_on_grapple,
+  [PLAYER_EV_PARRY][PLAYER_ST_FREEFALL] = player_on_grapple,
+  [PLAYER_EV_PARRY][PLAYER_ST_SKATING] = player_on_grapple,
+  [PLAYER_EV_PARRY][PLAYER_ST_ROCK_CLIMBING] = player_on_grapple,
+  [PLAYER_EV_PARRY][PLAYER_ST_ROPE_CLIMBING] = player_on_grapple,
+  [PLAYER_EV_PARRY][PLAYER_ST_GRAPPLING] = player_on_grapple,
+  [PLAYER_EV_PARRY][PLAYER_ST_MOUNTED] = player_on_grapple,
+  [PLAYER_EV_DODGE][PLAYER_ST_IDLE] = player_idle_on_dodge,
+  [PLAYER_EV_DODGE][PLAYER_ST_CONTROLLED_FALL] = player_on_dodge,
+  [PLAYER_EV_DODGE][PLAYER_ST_FREEFALL] = player_on_dodge,
+  [PLAYER_EV_DODGE][PLAYER_ST_SKATING] = player_on_dodge,
+  [PLAYER_EV_DODGE][PLAYER_ST_ROCK_CLIMBING] = player_on_dodge,
+  [PLAYER_EV_DODGE][PLAYER_ST_ROPE_CLIMBING] = player_on_dodge,
+  [PLAYER_EV_DODGE][PLAYER_ST_GRAPPLING] = player_on_dodge,
+  [PLAYER_EV_DODGE][PLAYER_ST_MOUNTED] = player_on_dodge,
+  [PLAYER_EV_USE_OFF_HAND][PLAYER_ST_IDLE] = player_idle_on_block,
+  [PLAYER_EV_USE_OFF_HAND][PLAYER_ST_CONTROLLED_FALL] = player_on_rope_climb,
+  [PLAYER_EV_USE_OFF_HAND][PLAYER_ST_FREEFALL] = player_on_rope_climb,
+  [PLAYER_EV_USE_OFF_HAND][PLAYER_ST_SKATING] = player_on_rope_climb,
+  [PLAYER_EV_USE_OFF_HAND][PLAYER_ST_ROCK_CLIMBING] = player_on_rope_climb,
+  [PLAYER_EV_USE_OFF_HAND][PLAYER_ST_ROPE_CLIMBING] = player_on_rope_climb,
+  [PLAYER_EV_USE_OFF_HAND][PLAYER_ST_GRAPPLING] = player_on_rope_climb,
+  [PLAYER_EV_USE_OFF_HAND][PLAYER_ST_MOUNTED] = player_on_rope_climb,
+  [PLAYER_EV_INTERACT][PLAYER_ST_IDLE] = player_idle_on_interact,
+  [PLAYER_EV_INTERACT][PLAYER_ST_CONTROLLED_FALL] = player_on_grapple,
+  [PLAYER_EV_INTERACT][PLAYER_ST_FREEFALL] = player_on_grapple,
+  [PLAYER_EV_INTERACT][PLAYER_ST_SKATING] = player_on_grapple,
+  [PLAYER_EV_INTERACT][PLAYER_ST_ROCK_CLIMBING] = player_on_grapple,
+  [PLAYER_EV_INTERACT][PLAYER_ST_ROPE_CLIMBING] = player_on_grapple,
+  [PLAYER_EV_INTERACT][PLAYER_ST_GRAPPLING] = player_on_grapple,
+  [PLAYER_EV_INTERACT][PLAYER_ST_MOUNTED] = player_mounted_on_interact,
+  [PLAYER_EV_CONSTRUCT][PLAYER_ST_IDLE] = player_idle_on_construct,
+  [PLAYER_EV_CONSTRUCT][PLAYER_ST_CONTROLLED_FALL] = player_on_grapple,
+  [PLAYER_EV_CONSTRUCT][PLAYER_ST_FREEFALL] = player_on_grapple,
+  [PLAYER_EV_CONSTRUCT][PLAYER_ST_SKATING] = player_on_grapple,
+  [PLAYER_EV_CONSTRUCT][PLAYER_ST_ROCK_CLIMBING] = player_on_grapple,
+  [PLAYER_EV_CONSTRUCT][PLAYER_ST_ROPE_CLIMBING] = player_on_grapple,
+  [PLAYER_EV_CONSTRUCT][PLAYER_ST_GRAPPLING] = player_on_grapple,
+  [PLAYER_EV_CONSTRUCT][PLAYER_ST_MOUNTED] = player_on_grapple,
 };
 
 static DETENT_INLINE detent_outcome player_dispatch(player_t *m, unsigned event) {
-  const player_handler cell_handler = DETENT_READ(player_handlers[m->active[0]][event]);
-  return DETENT_IS_FILLED || cell_handler != NULL ? cell_handler(m) : player_ignore(m);
+  return DETENT_CELL(DETENT_READ(player_handlers[event][m->active[0]]), player_ignore)(m);
 }
 
-static detent_outcome (*const DETENT_ROM player_always_table[PLAYER_STATE_COUNT + 1])(player_t *m) = {
-  [PLAYER_ST_CONTROLLED_FALL] = player_controlled_fall_always,
-};
-
-static detent_outcome player_try_always(player_t *m) {
-  detent_outcome (*const state_step)(player_t *m) = DETENT_READ(player_always_table[m->active[0]]);
-  return state_step != NULL ? state_step(m) : DETENT_IGNORED;
-}
-
-static detent_outcome (*const DETENT_ROM player_scan_table[PLAYER_STATE_COUNT + 1])(player_t *m) = {
-  [PLAYER_ST_CONTROLLED_FALL] = player_controlled_fall_scan,
-};
-
-static detent_outcome player_try_tick_rows(player_t *m) {
-  detent_outcome (*const state_step)(player_t *m) = DETENT_READ(player_scan_table[m->active[0]]);
-  return state_step != NULL ? state_step(m) : DETENT_IGNORED;
-}
-
-static void (*const DETENT_ROM player_advance_table[PLAYER_STATE_COUNT + 1])(player_t *m, uint32_t dt) = {
-  [PLAYER_ST_CONTROLLED_FALL] = player_advance_controlled_fall,
-};
-
-static void player_advance_states(player_t *m, uint32_t dt) {
-  void (*const state_step)(player_t *m, uint32_t dt) = DETENT_READ(player_advance_table[m->active[0]]);
-  if (state_step != NULL) {
-    state_step(m, dt);
+static DETENT_INLINE detent_outcome player_untraced_submit(player_t *m, unsigned event, player_args args) {
+  if (DETENT_SELDOM(event >= m->gate)) {
+    return player_turn_away(m, event, args);
   }
-}
-
-static uint32_t (*const DETENT_ROM player_deadline_table[PLAYER_STATE_COUNT + 1])(const player_t *m) = {
-  [PLAYER_ST_IDLE] = player_deadline_root,
-  [PLAYER_ST_CONTROLLED_FALL] = player_deadline_controlled_fall_and_above,
-  [PLAYER_ST_FREEFALL] = player_deadline_root,
-  [PLAYER_ST_SKATING] = player_deadline_root,
-  [PLAYER_ST_ROCK_CLIMBING] = player_deadline_root,
-  [PLAYER_ST_ROPE_CLIMBING] = player_deadline_root,
-  [PLAYER_ST_GRAPPLING] = player_deadline_root,
-  [PLAYER_ST_MOUNTED] = player_deadline_root,
-};
-
-static uint32_t player_states_deadline(const player_t *m) {
-  uint32_t (*const state_step)(const player_t *m) = DETENT_READ(player_deadline_table[m->active[0]]);
-  return state_step != NULL ? state_step(m) : DETENT_NEVER;
-}
-
-detent_result player_result(const player_t *m) {
-  return m->result;
-}
-
-int32_t player_fault_code(const player_t *m) {
-  return m->fault_code;
-}
-
-static const DETENT_ROM uint8_t player_blockers[PLAYER_EVENT_COUNT] = {
-  [PLAYER_EV_SPRINT] = (uint8_t)1 << PLAYER_STATUS_CRIPPLED | (uint8_t)1 << PLAYER_STATUS_CROUCHING | (uint8_t)1 << PLAYER_STATUS_ATTACKING,
-  [PLAYER_EV_CROUCH] = (uint8_t)1 << PLAYER_STATUS_SPRINTING,
-  [PLAYER_EV_JUMP] = (uint8_t)1 << PLAYER_STATUS_CRIPPLED,
-  [PLAYER_EV_SKATE] = (uint8_t)1 << PLAYER_STATUS_BLINDED | (uint8_t)1 << PLAYER_STATUS_CRIPPLED,
-  [PLAYER_EV_ROCK_CLIMB] = (uint8_t)1 << PLAYER_STATUS_CRIPPLED | (uint8_t)1 << PLAYER_STATUS_SPRINTING | (uint8_t)1 << PLAYER_STATUS_ATTACKING,
-  [PLAYER_EV_ROPE_CLIMB] = (uint8_t)1 << PLAYER_STATUS_SPRINTING | (uint8_t)1 << PLAYER_STATUS_ATTACKING,
-  [PLAYER_EV_GRAPPLE] = (uint8_t)1 << PLAYER_STATUS_BLINDED | (uint8_t)1 << PLAYER_STATUS_SPRINTING | (uint8_t)1 << PLAYER_STATUS_ATTACKING,
-  [PLAYER_EV_ATTACK] = (uint8_t)1 << PLAYER_STATUS_BLINDED | (uint8_t)1 << PLAYER_STATUS_SPRINTING | (uint8_t)1 << PLAYER_STATUS_ATTACKING,
-  [PLAYER_EV_BLOCK] = (uint8_t)1 << PLAYER_STATUS_SPRINTING | (uint8_t)1 << PLAYER_STATUS_ATTACKING,
-  [PLAYER_EV_PARRY] = (uint8_t)1 << PLAYER_STATUS_BLINDED | (uint8_t)1 << PLAYER_STATUS_SPRINTING | (uint8_t)1 << PLAYER_STATUS_ATTACKING,
-  [PLAYER_EV_DODGE] = (uint8_t)1 << PLAYER_STATUS_CRIPPLED | (uint8_t)1 << PLAYER_STATUS_CROUCHING | (uint8_t)1 << PLAYER_STATUS_SPRINTING | (uint8_t)1 << PLAYER_STATUS_ATTACKING,
-  [PLAYER_EV_USE_OFF_HAND] = (uint8_t)1 << PLAYER_STATUS_SPRINTING | (uint8_t)1 << PLAYER_STATUS_ATTACKING,
-  [PLAYER_EV_INTERACT] = (uint8_t)1 << PLAYER_STATUS_BLINDED | (uint8_t)1 << PLAYER_STATUS_SPRINTING | (uint8_t)1 << PLAYER_STATUS_ATTACKING,
-  [PLAYER_EV_CONSTRUCT] = (uint8_t)1 << PLAYER_STATUS_BLINDED | (uint8_t)1 << PLAYER_STATUS_SPRINTING | (uint8_t)1 << PLAYER_STATUS_ATTACKING,
-};
-
-static bool player_is_blocked(const player_t *m, unsigned event) {
-  return event < PLAYER_EVENT_COUNT && (m->statuses & DETENT_READ(player_blockers[event])) != 0U;
-}
-
-static void (*const DETENT_ROM player_appliers[PLAYER_STATUS_COUNT])(player_t *m) = {
-  [PLAYER_STATUS_BLINDED] = player_apply_blinded,
-  [PLAYER_STATUS_CRIPPLED] = player_apply_crippled,
-  [PLAYER_STATUS_CROUCHING] = player_apply_crouching,
-  [PLAYER_STATUS_SPRINTING] = player_apply_sprinting,
-  [PLAYER_STATUS_ATTACKING] = player_apply_attacking,
-};
-
-static void player_untraced_apply(player_t *m, player_status_t status) {
-  if (status < PLAYER_STATUS_COUNT && m->result != DETENT_FAULTED) {
-    DETENT_READ(player_appliers[status])(m);
-  }
-}
-
-static void player_untraced_clear(player_t *m, player_status_t status) {
-  if (status < PLAYER_STATUS_COUNT) {
-    player_turn_off(m, status);
-  }
-}
-
-bool player_has(const player_t *m, player_status_t status) {
-  return status < PLAYER_STATUS_COUNT && player_status_is_on(m, status);
-}
-
-static detent_outcome player_offer(player_t *m, unsigned event) {
-  if (player_is_blocked(m, event)) {
-    return DETENT_BLOCKED;
-  }
+  m->args = args;
   return player_dispatch(m, event);
 }
 
-static detent_outcome player_offer_message(player_t *m, player_message message) {
-  m->args = message.args;
-  return player_offer(m, message.event);
-}
-
-static void player_follow_always_rows(player_t *m) {
-  for (uint32_t steps = 1; m->result == DETENT_RUNNING && player_try_always(m) == DETENT_HANDLED; steps++) {
-    if (steps > 200U && m->result == DETENT_RUNNING) {
-      player__halt(m, DETENT_FAULT_STEPS);
-    }
-  }
-}
-
-/* Runs to completion. `always` rows are tried only after a row has fired. */
-static void player_settle(player_t *m, bool has_fired) {
-  if (has_fired) {
-    player_follow_always_rows(m);
-  }
-}
-
-static detent_outcome player_untraced_submit(player_t *m, player_message message) {
-  if (DETENT_SELDOM(!player_is_running(m))) {
-    return DETENT_IGNORED;
-  }
-  const detent_outcome outcome = player_offer_message(m, message);
-  player_settle(m, outcome == DETENT_HANDLED);
-  return outcome;
-}
-
-static detent_outcome player_submit(player_t *m, player_message message) {
-  const bool is_recorded = player_open_call(m, DETENT_TRACE_CALL_SEND, message.event);
-  if (is_recorded) {
-    player_record_arguments(m, &message);
-    detent_put_done(m->trace.recorder);
-  } else {
-    player_record_event(m, &message);
-  }
-  const detent_outcome outcome = player_untraced_submit(m, message);
+static detent_outcome player_submit(player_t *m, unsigned event, player_args args) {
+  const bool is_recorded = player_record_send(m, event, args);
+  const detent_outcome outcome = player_untraced_submit(m, event, args);
   player_record_end(m, is_recorded, outcome);
   if (!is_recorded) {
     detent_trace_note(&m->trace, DETENT_TRACE_OUTCOME, outcome);
@@ -966,106 +1233,77 @@ DETENT_HANDLER detent_outcome player_send(player_t *m, player_event event) {
   if (event >= PLAYER_EVENT_COUNT) {
     return DETENT_REFUSED;
   }
-  player_message message;
-  detent_zero(&message, sizeof message);
-  message.event = event;
-  return player_submit(m, message);
+  return player_submit(m, event, (player_args){.fall = {0}});
 }
 
 detent_outcome player_send_fall(player_t *m, player_surface_t onto) {
-  return player_submit(m, (player_message){.event = PLAYER_EV_FALL, .args.fall = {onto}});
+  return player_submit(m, PLAYER_EV_FALL, (player_args){.fall = {onto}});
 }
 
 detent_outcome player_send_interact(player_t *m, player_thing_t with) {
-  return player_submit(m, (player_message){.event = PLAYER_EV_INTERACT, .args.interact = {with}});
+  return player_submit(m, PLAYER_EV_INTERACT, (player_args){.interact = {with}});
 }
 
-void player_feed(player_t *m, const player_event *events, size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    (void)player_send(m, events[i]);
-  }
-}
-
-/* Forgets the active states and everything that waits. */
-static void player_forget(player_t *m) {
-  m->active[0] = PLAYER_NO_STATE;
-}
-
-void player_init(player_t *m) {
-  detent_zero(m, sizeof *m);
-  m->vars.stamina = 100;
-  player_forget(m);
-}
-
-static void player_untraced_stop(player_t *m) {
-  if (m->active[0] != PLAYER_NO_STATE && m->result != DETENT_FAULTED) {
-    player__leave(m, PLAYER_NO_STATE);
-  }
-  if (m->result == DETENT_FAULTED) {
-    return;
-  }
-  m->statuses = 0;
-  player_forget(m);
-}
-
-static void player_enter_first_states(player_t *m) {
-  player_enter_idle(m);
-  m->active[0] = PLAYER_ST_IDLE;
-}
-
-static void player_untraced_start(player_t *m) {
-  if (player_is_running(m)) {
-    return;
-  }
-  if (m->active[0] != PLAYER_NO_STATE || m->result == DETENT_FAULTED) {
-    player_stop(m);
-    m->statuses = 0;
-  }
-  player_forget(m);
-  m->result = DETENT_RUNNING;
-  m->fault_code = 0;
-  player_enter_first_states(m);
-  player_settle(m, true);
-}
-
-static void player_run_tick(player_t *m, uint32_t dt) {
-  player_advance_states(m, dt);
+static detent_outcome player_begin_tick(player_t *m, uint32_t dt) {
   player_end_statuses(m, dt);
-  player_settle(m, true);
-  if (m->result != DETENT_RUNNING) {
+  if (m->active[0] == PLAYER_ST_CONTROLLED_FALL) {
+    player_follow_always_rows(m);
+  }
+  return DETENT_HANDLED;
+}
+
+static DETENT_INLINE detent_outcome player_try_tick(player_t *m) {
+  if (m->active[0] == PLAYER_ST_CONTROLLED_FALL) {
+    return player_controlled_fall_tick(m);
+  }
+  return DETENT_IGNORED;
+}
+
+static DETENT_HANDLER void player_untraced_tick(player_t *m, uint32_t dt) {
+  if (DETENT_SELDOM(m->gate == 0)) {
     return;
   }
-  player_settle(m, player_try_tick_rows(m) == DETENT_HANDLED);
+  detent_time_pass(&m->elapsed[0], dt);
+  (void)player_begin_tick(m, dt);
+  if (m->gate == 0) {
+    return;
+  }
+  (void)player_try_tick(m);
 }
 
-static void player_untraced_tick(player_t *m, uint32_t dt) {
-  if (player_is_running(m)) {
-    player_run_tick(m, dt);
-  }
+void player_tick(player_t *m, uint32_t dt) {
+  const bool is_recorded = player_record_call(m, DETENT_TRACE_CALL_TICK, dt);
+  player_untraced_tick(m, dt);
+  player_record_end(m, is_recorded, DETENT_IGNORED);
 }
 
-uint32_t player_next_deadline(const player_t *m) {
-  if (!player_is_running(m)) {
-    return DETENT_NEVER;
-  }
-  return player_states_deadline(m);
+void player_fault(player_t *m, int32_t code) {
+  const bool is_recorded = player_record_call(m, DETENT_TRACE_CALL_FAULT, detent_as_u32(code));
+  player_untraced_fault(m, code);
+  player_record_end(m, is_recorded, DETENT_IGNORED);
 }
 
-void player_tick_all(player_t *machines, size_t count, uint32_t dt) {
-  for (size_t i = 0; i < count; i++) {
-    player_tick(&machines[i], dt);
-  }
+void player_apply(player_t *m, player_status_t status) {
+  const bool is_recorded = player_record_call(m, DETENT_TRACE_CALL_APPLY, status);
+  player_untraced_apply(m, status);
+  player_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
+void player_clear(player_t *m, player_status_t status) {
+  const bool is_recorded = player_record_call(m, DETENT_TRACE_CALL_CLEAR, status);
+  player_untraced_clear(m, status);
+  player_record_end(m, is_recorded, DETENT_IGNORED);
 }
 
 bool player_is(const player_t *m, player_state_t state) {
-  return state < PLAYER_STATE_COUNT && player__is_active(m, state);
+  return state < PLAYER_STATE_COUNT && player_is_active(m, state);
 }
 
 player_state_t player_state(const player_t *m) {
   return m->active[0];
 }
 
-static const char *const DETENT_ROM player_state_names[] = {
+static const char *const DETENT_ROM player_state_names[PLAYER_STATE_COUNT] = {
   [PLAYER_ST_IDLE] = "idle",
   [PLAYER_ST_CONTROLLED_FALL] = "controlled_fall",
   [PLAYER_ST_FREEFALL] = "freefall",
@@ -1081,7 +1319,7 @@ const char *player_state_name(player_state_t state) {
   return state < PLAYER_STATE_COUNT ? DETENT_READ(player_state_names[state]) : "";
 }
 
-static const char *const DETENT_ROM player_event_names[] = {
+static const char *const DETENT_ROM player_event_names[PLAYER_EVENT_COUNT] = {
   [PLAYER_EV_WALK] = "walk",
   [PLAYER_EV_SPRINT] = "sprint",
   [PLAYER_EV_CROUCH] = "crouch",
@@ -1105,10 +1343,133 @@ const char *player_event_name(player_event event) {
 }
 
 bool player_can(const player_t *m, player_event event) {
-  if (event >= PLAYER_EVENT_COUNT || !player_is_running(m) || player_is_blocked(m, event)) {
+  if (event >= PLAYER_EVENT_COUNT || m->gate == 0) {
     return false;
   }
-  return DETENT_READ(player_handlers[m->active[0]][event]) != (DETENT_IS_FILLED ? player_ignore : NULL);
+  if (event < PLAYER_EV_ATTACK) {
+    if (event < PLAYER_EV_SKATE) {
+      if (event == PLAYER_EV_SPRINT) {
+        if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED) || player_status_is_on(m, PLAYER_STATUS_CROUCHING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+          return false;
+        }
+      } else if (event == PLAYER_EV_CROUCH) {
+        if (player_status_is_on(m, PLAYER_STATUS_SPRINTING)) {
+          return false;
+        }
+      } else if (event == PLAYER_EV_JUMP) {
+        if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED)) {
+          return false;
+        }
+      }
+    } else if (event == PLAYER_EV_SKATE) {
+      if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_CRIPPLED)) {
+        return false;
+      }
+    } else if (event == PLAYER_EV_ROCK_CLIMB) {
+      if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+        return false;
+      }
+    } else if (event == PLAYER_EV_ROPE_CLIMB) {
+      if (player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+        return false;
+      }
+    } else if (event == PLAYER_EV_GRAPPLE) {
+      if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+        return false;
+      }
+    }
+  } else if (event < PLAYER_EV_DODGE) {
+    if (event == PLAYER_EV_ATTACK) {
+      if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+        return false;
+      }
+    } else if (event == PLAYER_EV_BLOCK) {
+      if (player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+        return false;
+      }
+    } else if (event == PLAYER_EV_PARRY) {
+      if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+        return false;
+      }
+    }
+  } else if (event == PLAYER_EV_DODGE) {
+    if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED) || player_status_is_on(m, PLAYER_STATUS_CROUCHING) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+      return false;
+    }
+  } else if (event == PLAYER_EV_USE_OFF_HAND) {
+    if (player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+      return false;
+    }
+  } else if (event == PLAYER_EV_INTERACT) {
+    if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+      return false;
+    }
+  } else if (event == PLAYER_EV_CONSTRUCT) {
+    if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+      return false;
+    }
+  }
+  return player_has_row(m, event);
+}
+
+uint32_t player_next_deadline(const player_t *m) {
+  if (m->gate == 0) {
+    return DETENT_NEVER;
+  }
+  uint32_t soonest = DETENT_NEVER;
+  soonest = detent_time_min(soonest, player_status_is_on(m, PLAYER_STATUS_BLINDED) ? m->states.root.blinded_left : UINT32_MAX);
+  soonest = detent_time_min(soonest, player_status_is_on(m, PLAYER_STATUS_CROUCHING) ? (!m->vars.crouch_held ? 0U : UINT32_MAX) : UINT32_MAX);
+  soonest = detent_time_min(soonest, player_status_is_on(m, PLAYER_STATUS_SPRINTING) ? (!m->vars.sprint_held ? 0U : UINT32_MAX) : UINT32_MAX);
+  soonest = detent_time_min(soonest, player_status_is_on(m, PLAYER_STATUS_ATTACKING) ? m->states.root.attacking_left : UINT32_MAX);
+  if (m->active[0] == PLAYER_ST_CONTROLLED_FALL) {
+    soonest = detent_time_min(soonest, m->vars.stamina == 0 ? 0U : UINT32_MAX);
+    soonest = detent_time_min(soonest, detent_time_sub(PLAYER_CONTROL_TIME, m->elapsed[0]));
+  }
+  return soonest;
+}
+
+detent_result player_result(const player_t *m) {
+  return m->result;
+}
+
+int32_t player_fault_code(const player_t *m) {
+  return m->fault_code;
+}
+
+bool player_has(const player_t *m, player_status_t status) {
+  return status < PLAYER_STATUS_COUNT && player_status_is_on(m, status);
+}
+
+const char *player_action(const player_t *m) {
+  (void)m;
+  const char *label = "";
+  return label;
+}
+
+static void player_default_root_blinded_left(player_t *m) {
+  m->states.root.blinded_left = 5000U;
+}
+
+static void player_default_root_attacking_left(player_t *m) {
+  m->states.root.attacking_left = 400U;
+}
+
+static void player_come_to_rest(player_t *m) {
+  if (m->active[0] != PLAYER_NO_STATE && m->result == DETENT_RUNNING) {
+    m->gate = PLAYER_EVENT_COUNT;
+  }
+}
+
+void player_feed(player_t *m, const player_event *events, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    (void)player_send(m, events[i]);
+  }
+}
+
+void player_tick_all(player_t *machines, size_t count, uint32_t dt) {
+  for (size_t i = 0; i < count; i++) {
+    player_tick(&machines[i], dt);
+  }
 }
 
 enum {
@@ -1226,50 +1587,9 @@ const char *player_cause(const player_t *m) {
   return DETENT_READ(player_causes[DETENT_READ(player_row_infos[m->trace.last_row].first_cause) + m->trace.last_cause]);
 }
 
-const char *player_action(const player_t *m) {
-  (void)m;
-  return "";
-}
-
 void player_trace_to(player_t *m, detent_trace_sink trace_sink, void *context) {
   m->trace.sink = trace_sink;
   m->trace.context = context;
-}
-
-void player_start(player_t *m) {
-  const bool is_recorded = player_record_call(m, DETENT_TRACE_CALL_START, 0U);
-  player_untraced_start(m);
-  player_record_end(m, is_recorded, DETENT_IGNORED);
-}
-
-void player_stop(player_t *m) {
-  const bool is_recorded = player_record_call(m, DETENT_TRACE_CALL_STOP, 0U);
-  player_untraced_stop(m);
-  player_record_end(m, is_recorded, DETENT_IGNORED);
-}
-
-void player_tick(player_t *m, uint32_t dt) {
-  const bool is_recorded = player_record_call(m, DETENT_TRACE_CALL_TICK, dt);
-  player_untraced_tick(m, dt);
-  player_record_end(m, is_recorded, DETENT_IGNORED);
-}
-
-void player_apply(player_t *m, player_status_t status) {
-  const bool is_recorded = player_record_call(m, DETENT_TRACE_CALL_APPLY, status);
-  player_untraced_apply(m, status);
-  player_record_end(m, is_recorded, DETENT_IGNORED);
-}
-
-void player_clear(player_t *m, player_status_t status) {
-  const bool is_recorded = player_record_call(m, DETENT_TRACE_CALL_CLEAR, status);
-  player_untraced_clear(m, status);
-  player_record_end(m, is_recorded, DETENT_IGNORED);
-}
-
-void player_fault(player_t *m, int32_t code) {
-  const bool is_recorded = player_record_call(m, DETENT_TRACE_CALL_FAULT, (uint32_t)code);
-  player__halt(m, code);
-  player_record_end(m, is_recorded, DETENT_IGNORED);
 }
 
 void player_record_to(player_t *m, detent_recorder *recorder) {
@@ -1279,9 +1599,6 @@ void player_record_to(player_t *m, detent_recorder *recorder) {
     player_record_afresh(m, DETENT_TRACE_CALL_BEGIN, m->trace.has_run ? 0U : 1U);
   }
 }
-
-#include "detent_snapshot_load.h"
-#include "detent_snapshot_save.h"
 
 static const DETENT_ROM detent_saved_state player_saved_states[] = {
   [PLAYER_ST_IDLE] = {0xC301CF93U, PLAYER_NO_STATE, PLAYER_ST_IDLE, 0, 0},
@@ -1303,7 +1620,7 @@ static const DETENT_ROM detent_saved_field player_saved_fields[] = {
   {0xFBD9A68BU, DETENT_PLACE(player_t, vars.crouch_held), PLAYER_NO_STATE, DETENT_SAVED_BOOL, DETENT_WHILE_ANY, 0, 0},
   {0x3D53D1CAU, DETENT_PLACE(player_t, states.root.blinded_left), PLAYER_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
   {0x7AD9BCB0U, DETENT_PLACE(player_t, states.root.attacking_left), PLAYER_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
-  {0xCB48A086U, DETENT_PLACE(player_t, lane0.controlled_fall.elapsed), PLAYER_ST_CONTROLLED_FALL, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0xCB48A086U, DETENT_PLACE(player_t, elapsed[0]), PLAYER_ST_CONTROLLED_FALL, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
 };
 
 static const DETENT_ROM uint32_t player_saved_statuses[] = {
@@ -1338,10 +1655,10 @@ size_t player_save(const player_t *m, void *buffer, size_t size) {
 /* Gives `m` what is not among the snapshot's own fields, and answers whether it can run. */
 static bool player_complete_load(player_t *m, detent_loading *in) {
   if (detent_load_lacks(in, 0x3D53D1CAU, PLAYER_NO_STATE, DETENT_WHILE_ANY)) {
-    m->states.root.blinded_left = 5000U;
+    player_default_root_blinded_left(m);
   }
   if (detent_load_lacks(in, 0x7AD9BCB0U, PLAYER_NO_STATE, DETENT_WHILE_ANY)) {
-    m->states.root.attacking_left = 400U;
+    player_default_root_attacking_left(m);
   }
   return true;
 }
@@ -1356,6 +1673,7 @@ bool player_load(player_t *m, const void *buffer, size_t size) {
   }
   loaded.trace.recorder = m->trace.instance == 0U ? m->trace.recorder : NULL;
   loaded.trace.has_run = true;
+  player_come_to_rest(&loaded);
   detent_copy(m, &loaded, sizeof loaded);
   player_record_afresh(m, DETENT_TRACE_CALL_LOAD, 0U);
   return true;

@@ -5,7 +5,7 @@
 #include "detent.h"
 #include "detent_trace.h"
 
-#if DETENT_ABI != 1
+#if DETENT_ABI != 2
 #error "this file and detent.h are from different releases of Detent; build every spec again"
 #endif
 
@@ -97,38 +97,68 @@ typedef struct {
 
 /* An instance is plain data: copy it or keep it anywhere. Only `vars` is for you to touch. */
 struct player_instance {
+  player_state_t active[1]; /* the innermost active state of each concurrent region */
+  uint8_t gate; /* the number of events while it can take one at once, else 0 */
+  detent_result result;
+  int32_t fault_code;
+  uint8_t statuses;
+  player_args args; /* of the event being handled */
   struct {
     uint8_t stamina;
     bool on_ground;
     bool sprint_held;
     bool crouch_held;
   } vars;
+  uint32_t elapsed[1]; /* the clocks of the active states that have timers */
   struct {
     struct {
       uint32_t blinded_left;
       uint32_t attacking_left;
     } root;
   } states;
-  struct {
-    struct {
-      uint32_t elapsed;
-    } controlled_fall;
-  } lane0;
-  int32_t fault_code;
-  detent_result result;
-  uint8_t statuses;
-  player_args args; /* of the event being handled */
-  player_state_t active[1]; /* the innermost active state of each concurrent region */
   detent_trace trace;
+  uint8_t recorded_statuses;
+  player_state_t recorded_active[1];
   struct {
     uint8_t stamina;
     bool on_ground;
     bool sprint_held;
     bool crouch_held;
   } recorded_vars;
-  uint8_t recorded_statuses;
-  player_state_t recorded_active[1];
 };
+
+/* Gives the variables their defaults. It runs no action. */
+void player_init(player_t *m);
+
+/* Enters the first states. A machine that has ended or faulted starts over, and keeps its variables. */
+void player_start(player_t *m);
+
+/* Leaves every state, and drops whatever waits. A faulted machine stays as it is. */
+void player_stop(player_t *m);
+
+/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
+detent_outcome player_send(player_t *m, player_event event);
+detent_outcome player_send_fall(player_t *m, player_surface_t onto);
+detent_outcome player_send_interact(player_t *m, player_thing_t with);
+
+/* Lets `dt` milliseconds pass, then runs timers, polled rows, work and requests. */
+void player_tick(player_t *m, uint32_t dt);
+
+/* How many milliseconds may pass before a tick has anything to do, or DETENT_NEVER. */
+uint32_t player_next_deadline(const player_t *m);
+
+/* True for an active leaf and its ancestors. */
+bool player_is(const player_t *m, player_state_t state);
+
+/* The first active leaf; PLAYER_NO_STATE before the start. */
+player_state_t player_state(const player_t *m);
+
+/* The names in the spec; "" for a number out of range. */
+const char *player_state_name(player_state_t state);
+const char *player_event_name(player_event event);
+
+/* Whether the event is not blocked and an active state has a row for it. No condition is evaluated. */
+bool player_can(const player_t *m, player_event event);
 
 /* DETENT_RUNNING until the machine ends or faults. */
 detent_result player_result(const player_t *m);
@@ -144,44 +174,11 @@ void player_apply(player_t *m, player_status_t status);
 void player_clear(player_t *m, player_status_t status);
 bool player_has(const player_t *m, player_status_t status);
 
-/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
-detent_outcome player_send(player_t *m, player_event event);
-detent_outcome player_send_fall(player_t *m, player_surface_t onto);
-detent_outcome player_send_interact(player_t *m, player_thing_t with);
-
 /* The same as sending each event in turn. */
 void player_feed(player_t *m, const player_event *events, size_t count);
 
-/* Gives the variables their defaults. It runs no action. */
-void player_init(player_t *m);
-
-/* Enters the first states. A machine that has ended or faulted starts over, and keeps its variables. */
-void player_start(player_t *m);
-
-/* Leaves every state, and drops whatever waits. A faulted machine stays as it is. */
-void player_stop(player_t *m);
-
-/* Lets `dt` milliseconds pass, then runs timers, polled rows, work and requests. */
-void player_tick(player_t *m, uint32_t dt);
-
-/* How many milliseconds may pass before a tick has anything to do, or DETENT_NEVER. */
-uint32_t player_next_deadline(const player_t *m);
-
 /* The same as ticking each machine, in any order. */
 void player_tick_all(player_t *machines, size_t count, uint32_t dt);
-
-/* True for an active leaf and its ancestors. */
-bool player_is(const player_t *m, player_state_t state);
-
-/* The first active leaf; PLAYER_NO_STATE before the start. */
-player_state_t player_state(const player_t *m);
-
-/* The names in the spec; "" for a number out of range. */
-const char *player_state_name(player_state_t state);
-const char *player_event_name(player_event event);
-
-/* Whether the event is not blocked and an active state has a row for it. No condition is evaluated. */
-bool player_can(const player_t *m, player_event event);
 
 /* The label of the last row taken, or its text if it has none; "" before the first. */
 const char *player_last_row(const player_t *m);

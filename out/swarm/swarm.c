@@ -3,36 +3,9 @@
 
 #include "detent_math.h"
 #include "detent_port.h"
-#include "detent_tables.h"
+#include "detent_snapshot_load.h"
+#include "detent_snapshot_save.h"
 #include "detent_vector.h"
-
-static void swarm__halt(swarm_t *m, int32_t code) {
-  if (m->result != DETENT_FAULTED) {
-    m->result = DETENT_FAULTED;
-    m->fault_code = code;
-  }
-}
-
-static bool swarm_is_running(const swarm_t *m) {
-  return m->result == DETENT_RUNNING && (m->busy || m->active[0] != SWARM_NO_STATE);
-}
-
-static void swarm_raise(swarm_t *m, swarm_message message) {
-  if (m->queue.count == 16U) {
-    swarm__halt(m, DETENT_FAULT_QUEUE);
-    return;
-  }
-  const unsigned end = (unsigned)m->queue.first + m->queue.count;
-  m->queue.items[end < 16U ? end : end - 16U] = message;
-  m->queue.count++;
-}
-
-static swarm_message swarm_take_raised(swarm_t *m) {
-  const swarm_message message = m->queue.items[m->queue.first];
-  m->queue.first = (uint8_t)(m->queue.first == 15U ? 0U : m->queue.first + 1U);
-  m->queue.count--;
-  return message;
-}
 
 #if DETENT_VECTOR_BYTES > 0
 enum { swarm_lane_count = DETENT_VECTOR_BYTES / 4 };
@@ -43,15 +16,11 @@ typedef uint8_t swarm_u8_run DETENT_RUN(1 * swarm_lane_count);
 
 typedef struct {
   uint32_t *active;
-  detent_result *result;
-  uint32_t *resting_elapsed;
-  uint32_t *scouting_elapsed;
+  uint8_t *gate;
+  uint32_t *elapsed0;
   uint32_t *scent;
-  uint32_t *gathering_every_clock;
-  uint32_t *returning_elapsed;
   uint32_t *nectar;
   uint32_t *trips;
-  bool *unloading_fresh;
 } swarm_columns;
 
 /* Ticks a multiple of swarm_lane_count instances without a branch. A condition is a mask of all ones or all zeros. */
@@ -59,18 +28,17 @@ static void swarm_tick_lanes(swarm_columns columns, size_t count, uint32_t dt) {
   for (size_t i = 0; i < count; i += swarm_lane_count) {
     const swarm_lanes old_active = DETENT_LOAD(swarm_lanes, swarm_u32_run, &columns.active[i]);
     const swarm_lanes t1 = DETENT_MASK(swarm_lanes, old_active == SWARM_ST_RESTING);
-    const swarm_lanes old_result = DETENT_LOAD(swarm_lanes, swarm_u8_run, &columns.result[i]);
-    const swarm_lanes t2 = DETENT_MASK(swarm_lanes, old_result == 0U);
+    const swarm_lanes old_gate = DETENT_LOAD(swarm_lanes, swarm_u8_run, &columns.gate[i]);
+    const swarm_lanes t2 = DETENT_MASK(swarm_lanes, old_gate == 0U);
 
     /* resting: after 200ms -> scouting */
-    const swarm_lanes in_resting = t1 & t2;
-    const swarm_lanes old_resting_elapsed = DETENT_LOAD(swarm_lanes, swarm_u32_run, &columns.resting_elapsed[i]);
-    const swarm_lanes t3 = (swarm_lanes){0} + dt;
-    const swarm_lanes t4 = old_resting_elapsed + t3;
-    const swarm_lanes t5 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(old_resting_elapsed ^ 0x80000000U) > (swarm_signed_lanes)(t4 ^ 0x80000000U));
-    const swarm_lanes t6 = t4 | t5;
-    const swarm_lanes t7 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(t6 ^ 0x80000000U) > -2147483449);
-    const swarm_lanes old_scouting_elapsed = DETENT_LOAD(swarm_lanes, swarm_u32_run, &columns.scouting_elapsed[i]);
+    const swarm_lanes in_resting = t1 & ~t2;
+    const swarm_lanes old_elapsed0 = DETENT_LOAD(swarm_lanes, swarm_u32_run, &columns.elapsed0[i]);
+    const swarm_lanes t3 = old_elapsed0 + ((swarm_lanes){0} + dt);
+    const swarm_lanes t4 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(old_elapsed0 ^ 0x80000000U) > (swarm_signed_lanes)(t3 ^ 0x80000000U));
+    const swarm_lanes t5 = t3 | t4;
+    const swarm_lanes t6 = t5 ^ 0x80000000U;
+    const swarm_lanes t7 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)t6 > -2147483449);
     const swarm_lanes resting_to_scouting = in_resting & t7;
     const swarm_lanes resting_stays = in_resting & ~t7;
     const swarm_lanes t8 = DETENT_MASK(swarm_lanes, resting_to_scouting | resting_stays);
@@ -80,227 +48,227 @@ static void swarm_tick_lanes(swarm_columns columns, size_t count, uint32_t dt) {
      * scouting: when scent > 180 -> gathering
      * scouting: after 1s -> returning
      */
-    const swarm_lanes in_scouting = t9 & t2;
-    const swarm_lanes t10 = old_scouting_elapsed + t3;
-    const swarm_lanes t11 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(old_scouting_elapsed ^ 0x80000000U) > (swarm_signed_lanes)(t10 ^ 0x80000000U));
-    const swarm_lanes t12 = t10 | t11;
+    const swarm_lanes in_scouting = t9 & ~t2;
     const swarm_lanes old_scent = DETENT_LOAD(swarm_lanes, swarm_u32_run, &columns.scent[i]);
-    const swarm_lanes t13 = old_scent ^ 0x80000000U;
-    const swarm_lanes t14 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)t13 > -2147483468);
-    const swarm_lanes old_gathering_every_clock = DETENT_LOAD(swarm_lanes, swarm_u32_run, &columns.gathering_every_clock[i]);
-    const swarm_lanes scouting_to_gathering = in_scouting & t14;
-    const swarm_lanes t15 = DETENT_MASK(swarm_lanes, resting_to_scouting | scouting_to_gathering);
-    const swarm_lanes t16 = in_scouting & ~t14;
-    const swarm_lanes t17 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(t12 ^ 0x80000000U) > -2147482649);
-    const swarm_lanes old_returning_elapsed = DETENT_LOAD(swarm_lanes, swarm_u32_run, &columns.returning_elapsed[i]);
-    const swarm_lanes scouting_to_returning = t16 & t17;
-    const swarm_lanes t18 = DETENT_MASK(swarm_lanes, scouting_to_gathering | scouting_to_returning);
-    const swarm_lanes t19 = DETENT_MASK(swarm_lanes, t15 | scouting_to_returning);
-    const swarm_lanes scouting_stays = t16 & ~t17;
-    const swarm_lanes t20 = DETENT_MASK(swarm_lanes, t18 | scouting_stays);
-    const swarm_lanes t21 = DETENT_MASK(swarm_lanes, t19 | scouting_stays);
-    const swarm_lanes t22 = DETENT_MASK(swarm_lanes, old_active == SWARM_ST_GATHERING);
+    const swarm_lanes t10 = old_scent ^ 0x80000000U;
+    const swarm_lanes t11 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)t10 > -2147483468);
+    const swarm_lanes scouting_to_gathering = in_scouting & t11;
+    const swarm_lanes t12 = DETENT_MASK(swarm_lanes, resting_to_scouting | scouting_to_gathering);
+    const swarm_lanes t13 = DETENT_MASK(swarm_lanes, t8 | scouting_to_gathering);
+    const swarm_lanes t14 = in_scouting & ~t11;
+    const swarm_lanes t15 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)t6 > -2147482649);
+    const swarm_lanes scouting_to_returning = t14 & t15;
+    const swarm_lanes t16 = DETENT_MASK(swarm_lanes, t12 | scouting_to_returning);
+    const swarm_lanes t17 = DETENT_MASK(swarm_lanes, t13 | scouting_to_returning);
+    const swarm_lanes scouting_stays = t14 & ~t15;
+    const swarm_lanes t18 = DETENT_MASK(swarm_lanes, resting_stays | scouting_stays);
+    const swarm_lanes t19 = DETENT_MASK(swarm_lanes, t17 | scouting_stays);
+    const swarm_lanes t20 = DETENT_MASK(swarm_lanes, old_active == SWARM_ST_GATHERING);
 
     /*
      * gathering: every 50ms do { nectar += 3 }
      * gathering: when nectar >= 20 -> returning
      * gathering: when scent < 60 -> scouting
      */
-    const swarm_lanes in_gathering = t22 & t2;
-    const swarm_lanes t23 = old_gathering_every_clock + t3;
-    const swarm_lanes t24 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(old_gathering_every_clock ^ 0x80000000U) > (swarm_signed_lanes)(t23 ^ 0x80000000U));
-    const swarm_lanes t25 = t23 | t24;
-    const swarm_lanes t26 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(t25 ^ 0x80000000U) > -2147483599);
+    const swarm_lanes in_gathering = t20 & ~t2;
+    const swarm_lanes t21 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)t6 > -2147483599);
     const swarm_lanes old_nectar = DETENT_LOAD(swarm_lanes, swarm_u32_run, &columns.nectar[i]);
-    const swarm_lanes t27 = (t26 & (old_nectar + 3U)) | (old_nectar & ~t26);
-    const swarm_lanes t28 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(t27 ^ 0x80000000U) > -2147483629);
-    const swarm_lanes gathering_to_returning = in_gathering & t28;
-    const swarm_lanes t29 = DETENT_MASK(swarm_lanes, scouting_to_gathering | gathering_to_returning);
-    const swarm_lanes t30 = DETENT_MASK(swarm_lanes, scouting_to_returning | gathering_to_returning);
-    const swarm_lanes t31 = DETENT_MASK(swarm_lanes, t19 | gathering_to_returning);
-    const swarm_lanes t32 = in_gathering & ~t28;
-    const swarm_lanes t33 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)t13 > -2147483589);
-    const swarm_lanes gathering_to_scouting = t32 & ~t33;
-    const swarm_lanes t34 = DETENT_MASK(swarm_lanes, resting_to_scouting | gathering_to_scouting);
-    const swarm_lanes t35 = DETENT_MASK(swarm_lanes, t21 | gathering_to_scouting);
-    const swarm_lanes t36 = DETENT_MASK(swarm_lanes, gathering_to_returning | gathering_to_scouting);
-    const swarm_lanes t37 = DETENT_MASK(swarm_lanes, t29 | gathering_to_scouting);
-    const swarm_lanes t38 = (t34 & SWARM_ST_SCOUTING) | (scouting_to_gathering & SWARM_ST_GATHERING);
-    const swarm_lanes t39 = DETENT_MASK(swarm_lanes, t31 | gathering_to_scouting);
-    const swarm_lanes gathering_stays = t32 & t33;
-    const swarm_lanes t40 = DETENT_MASK(swarm_lanes, t36 | gathering_stays);
-    const swarm_lanes t41 = DETENT_MASK(swarm_lanes, t37 | gathering_stays);
-    const swarm_lanes t42 = (old_gathering_every_clock & ~t41) | (t40 & ((t26 & (t25 - 50U)) | (t25 & ~t26)));
-    const swarm_lanes t43 = DETENT_MASK(swarm_lanes, old_active == SWARM_ST_RETURNING);
+    const swarm_lanes t22 = (t21 & (old_nectar + 3U)) | (old_nectar & ~t21);
+    const swarm_lanes t23 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(t22 ^ 0x80000000U) > -2147483629);
+    const swarm_lanes gathering_to_returning = in_gathering & t23;
+    const swarm_lanes t24 = DETENT_MASK(swarm_lanes, t16 | gathering_to_returning);
+    const swarm_lanes t25 = DETENT_MASK(swarm_lanes, t19 | gathering_to_returning);
+    const swarm_lanes t26 = DETENT_MASK(swarm_lanes, scouting_to_returning | gathering_to_returning);
+    const swarm_lanes t27 = in_gathering & ~t23;
+    const swarm_lanes t28 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)t10 > -2147483589);
+    const swarm_lanes gathering_to_scouting = t27 & ~t28;
+    const swarm_lanes t29 = DETENT_MASK(swarm_lanes, t24 | gathering_to_scouting);
+    const swarm_lanes t30 = DETENT_MASK(swarm_lanes, t25 | gathering_to_scouting);
+    const swarm_lanes t31 = DETENT_MASK(swarm_lanes, gathering_to_returning | gathering_to_scouting);
+    const swarm_lanes t32 = DETENT_MASK(swarm_lanes, resting_to_scouting | gathering_to_scouting);
+    const swarm_lanes t33 = (t32 & SWARM_ST_SCOUTING) | (scouting_to_gathering & SWARM_ST_GATHERING);
+    const swarm_lanes gathering_stays = t27 & t28;
+    const swarm_lanes t34 = DETENT_MASK(swarm_lanes, t30 | gathering_stays);
+    const swarm_lanes t35 = DETENT_MASK(swarm_lanes, t31 | gathering_stays);
+    const swarm_lanes t36 = DETENT_MASK(swarm_lanes, old_active == SWARM_ST_RETURNING);
 
     /* returning: after 300ms do { trips += 1 } -> unloading */
-    const swarm_lanes in_returning = t43 & t2;
-    const swarm_lanes t44 = old_returning_elapsed + t3;
-    const swarm_lanes t45 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(old_returning_elapsed ^ 0x80000000U) > (swarm_signed_lanes)(t44 ^ 0x80000000U));
-    const swarm_lanes t46 = t44 | t45;
-    const swarm_lanes t47 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(t46 ^ 0x80000000U) > -2147483349);
+    const swarm_lanes in_returning = t36 & ~t2;
+    const swarm_lanes t37 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)t6 > -2147483349);
+    const swarm_lanes returning_to_unloading = in_returning & t37;
+    const swarm_lanes t38 = DETENT_MASK(swarm_lanes, t18 | returning_to_unloading);
+    const swarm_lanes t39 = DETENT_MASK(swarm_lanes, t34 | returning_to_unloading);
+    const swarm_lanes t40 = DETENT_MASK(swarm_lanes, t29 | returning_to_unloading);
     const swarm_lanes old_trips = DETENT_LOAD(swarm_lanes, swarm_u32_run, &columns.trips[i]);
-    const swarm_lanes old_unloading_fresh = DETENT_LOAD(swarm_lanes, swarm_u8_run, &columns.unloading_fresh[i]);
-    const swarm_lanes returning_to_unloading = in_returning & t47;
-    const swarm_lanes t48 = DETENT_MASK(swarm_lanes, t30 | returning_to_unloading);
-    const swarm_lanes t49 = ((0U - old_unloading_fresh) & ~returning_to_unloading) | returning_to_unloading;
-    const swarm_lanes t50 = DETENT_MASK(swarm_lanes, t39 | returning_to_unloading);
-    const swarm_lanes returning_stays = in_returning & ~t47;
-    const swarm_lanes t51 = DETENT_MASK(swarm_lanes, returning_to_unloading | returning_stays);
-    const swarm_lanes t52 = DETENT_MASK(swarm_lanes, t48 | returning_stays);
-    const swarm_lanes t53 = (t38 | (t30 & SWARM_ST_RETURNING)) | (returning_to_unloading & SWARM_ST_UNLOADING);
+    const swarm_lanes returning_stays = in_returning & ~t37;
+    const swarm_lanes t41 = DETENT_MASK(swarm_lanes, t38 | returning_stays);
+    const swarm_lanes t42 = DETENT_MASK(swarm_lanes, t39 | returning_stays);
+    const swarm_lanes t43 = (old_elapsed0 & ~t42) | ((t41 & t5) | (gathering_stays & ((t21 & (t5 - 50U)) | (t5 & ~t21))));
+    const swarm_lanes t44 = (t33 | (t26 & SWARM_ST_RETURNING)) | (returning_to_unloading & SWARM_ST_UNLOADING);
 
-    DETENT_STORE(swarm_u32_run, &columns.resting_elapsed[i], (old_resting_elapsed & ~t8) | (t8 & t6));
-    DETENT_STORE(swarm_u32_run, &columns.scouting_elapsed[i], (old_scouting_elapsed & ~t35) | (t20 & t12));
-    DETENT_STORE(swarm_u32_run, &columns.gathering_every_clock[i], t42);
-    DETENT_STORE(swarm_u32_run, &columns.returning_elapsed[i], (old_returning_elapsed & ~t52) | (t51 & t46));
-    DETENT_STORE(swarm_u32_run, &columns.nectar[i], (old_nectar & ~t40) | (t40 & t27));
+    DETENT_STORE(swarm_u32_run, &columns.elapsed0[i], t43);
+    DETENT_STORE(swarm_u32_run, &columns.nectar[i], (old_nectar & ~t35) | (t35 & t22));
     DETENT_STORE(swarm_u32_run, &columns.trips[i], old_trips - returning_to_unloading);
-    DETENT_STORE(swarm_u8_run, &columns.unloading_fresh[i], t49 & 1U);
-    DETENT_STORE(swarm_u32_run, &columns.active[i], (old_active & ~t50) | t53);
+    DETENT_STORE(swarm_u32_run, &columns.active[i], (old_active & ~t40) | t44);
   }
 }
 #endif
 
-enum {
-  swarm__root = SWARM_NO_STATE,
+typedef struct {
+  uint8_t last;
+} swarm_state_entry;
+
+static const DETENT_ROM swarm_state_entry swarm_states[7] = {
+  [SWARM_ST_RESTING] = {.last = SWARM_ST_RESTING},
+  [SWARM_ST_OUTSIDE] = {.last = SWARM_ST_GATHERING},
+  [SWARM_ST_SCOUTING] = {.last = SWARM_ST_SCOUTING},
+  [SWARM_ST_GATHERING] = {.last = SWARM_ST_GATHERING},
+  [SWARM_ST_RETURNING] = {.last = SWARM_ST_RETURNING},
+  [SWARM_ST_UNLOADING] = {.last = SWARM_ST_UNLOADING},
+  [SWARM_NO_STATE] = {.last = SWARM_ST_UNLOADING},
 };
+
+static DETENT_INLINE unsigned swarm_state_last_of(unsigned state) {
+  return DETENT_READ(swarm_states[state].last);
+}
+
+/* Whether `inner` is `outer` or lies inside it. */
+static bool swarm_contains(unsigned outer, unsigned inner) {
+  return outer == SWARM_NO_STATE || (inner >= outer && inner <= swarm_state_last_of(outer));
+}
+
+static detent_outcome swarm_enter_first_states(swarm_t *m) {
+  m->active[0] = SWARM_ST_RESTING;
+  m->elapsed[0] = 0U;
+  return DETENT_HANDLED;
+}
+
+static DETENT_APART detent_outcome swarm_settle(swarm_t *m, detent_outcome outcome);
+
+/* Ends a step. It settles the machine if anything waits, or if the machine has ended or faulted. */
+static DETENT_INLINE detent_outcome swarm_finish(swarm_t *m, detent_outcome outcome) {
+  if (DETENT_SELDOM(m->pending != 0)) {
+    return swarm_settle(m, outcome);
+  }
+  m->gate = SWARM_EVENT_COUNT;
+  return outcome;
+}
+
+/* Forgets the active states and everything that waits. */
+static void swarm_forget(swarm_t *m) {
+  m->active[0] = SWARM_NO_STATE;
+  m->queue.count = 0;
+  m->gate = 0;
+  m->pending = DETENT_STOPPED;
+}
+
+/* Stops the machine as faulted. The first fault is the one that counts. */
+static DETENT_APART void swarm_halt(swarm_t *m, int32_t code) {
+  if (!DETENT_HAS_FAULTED(m)) {
+    m->result = DETENT_FAULTED;
+    m->fault_code = code;
+  }
+  if (m->gate == 0) {
+    m->pending |= DETENT_WAITING;
+  } else {
+    m->gate = 0;
+    m->pending = DETENT_STOPPED;
+  }
+}
 
 typedef struct {
-  swarm_state_t parent;
-  swarm_state_t last;
-} swarm__state;
+  swarm_event event;
+  swarm_state_t state;
+} swarm_row_owner;
 
-static const DETENT_ROM swarm__state swarm__states[] = {
-  [SWARM_ST_RESTING] = {.parent = SWARM_NO_STATE, .last = SWARM_ST_RESTING},
-  [SWARM_ST_OUTSIDE] = {.parent = SWARM_NO_STATE, .last = SWARM_ST_GATHERING},
-  [SWARM_ST_SCOUTING] = {.parent = SWARM_ST_OUTSIDE, .last = SWARM_ST_SCOUTING},
-  [SWARM_ST_GATHERING] = {.parent = SWARM_ST_OUTSIDE, .last = SWARM_ST_GATHERING},
-  [SWARM_ST_RETURNING] = {.parent = SWARM_NO_STATE, .last = SWARM_ST_RETURNING},
-  [SWARM_ST_UNLOADING] = {.parent = SWARM_NO_STATE, .last = SWARM_ST_UNLOADING},
-  [SWARM_NO_STATE] = {.parent = SWARM_NO_STATE, .last = SWARM_ST_UNLOADING},
+static const DETENT_ROM swarm_row_owner swarm_row_owners[] = {
+  {SWARM_EV_RAIN, SWARM_ST_OUTSIDE},
 };
 
-#define DETENT_(name) swarm__##name
-#define DETENT_MACHINE swarm_t
-#define DETENT_STATE swarm_state_t
-#define DETENT_FEATURES (DETENT_NESTED | DETENT_FAULTS)
-#include "detent_engine.h"
-
-static void swarm_enter_resting(swarm_t *m) {
-  m->states.resting.elapsed = 0U;
+static bool swarm_is_active(const swarm_t *m, unsigned state) {
+  return swarm_contains(state, m->active[0]);
 }
 
-static void swarm_advance_resting(swarm_t *m, uint32_t dt) {
-  m->states.resting.elapsed = detent_time_add(m->states.resting.elapsed, dt);
+static bool swarm_has_row(const swarm_t *m, unsigned event) {
+  unsigned low = 0U;
+  for (unsigned high = DETENT_LENGTH(swarm_row_owners); low < high;) {
+    const unsigned middle = low + (high - low) / 2U;
+    if (DETENT_READ(swarm_row_owners[middle].event) < event) {
+      low = middle + 1U;
+    } else {
+      high = middle;
+    }
+  }
+  for (; low < DETENT_LENGTH(swarm_row_owners) && DETENT_READ(swarm_row_owners[low].event) == event; low++) {
+    if (swarm_is_active(m, DETENT_READ(swarm_row_owners[low].state))) {
+      return true;
+    }
+  }
+  return false;
 }
 
-static uint32_t swarm_deadline_resting(const swarm_t *m) {
-  return detent_time_sub(200U, m->states.resting.elapsed);
+/* Whether the caller is a hook. */
+static DETENT_INLINE bool swarm_is_busy(const swarm_t *m) {
+  return m->gate == 0 && ((unsigned)m->pending & DETENT_STOPPED) == 0U;
 }
 
-static void swarm_enter_scouting(swarm_t *m) {
-  m->states.scouting.elapsed = 0U;
+static void swarm_raise(swarm_t *m, unsigned event) {
+  if (m->queue.count >= 16) {
+    swarm_halt(m, DETENT_FAULT_QUEUE);
+    return;
+  }
+  const unsigned place = ((unsigned)m->queue.first + m->queue.count) & 15U;
+  m->queue.items[place].event = (swarm_event)event;
+  m->queue.count++;
+  m->pending |= DETENT_WAITING;
 }
 
-static void swarm_advance_scouting(swarm_t *m, uint32_t dt) {
-  m->states.scouting.elapsed = detent_time_add(m->states.scouting.elapsed, dt);
+/* Faults the machine, and answers true, if the caller is a hook. */
+static DETENT_APART bool swarm_refuse_hook(swarm_t *m) {
+  if (!swarm_is_busy(m)) {
+    return false;
+  }
+  swarm_halt(m, DETENT_FAULT_REENTRY);
+  return true;
 }
 
-static uint32_t swarm_deadline_scouting(const swarm_t *m) {
-  const uint32_t soonest = m->vars.scent > 180U ? 0U : UINT32_MAX;
-  return detent_time_min(soonest, detent_time_sub(1000U, m->states.scouting.elapsed));
+/* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
+static DETENT_APART detent_outcome swarm_turn_away(swarm_t *m, unsigned event) {
+  if (event >= SWARM_EVENT_COUNT) {
+    return DETENT_REFUSED;
+  }
+  if (m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U) {
+    swarm_raise(m, event);
+    return (detent_outcome)(DETENT_HAS_FAULTED(m) ? DETENT_FULL : DETENT_QUEUED);
+  }
+  return DETENT_IGNORED;
 }
 
-static void swarm_enter_gathering(swarm_t *m) {
-  m->states.gathering.every_clock = 0U;
-}
-
-static void swarm_advance_gathering(swarm_t *m, uint32_t dt) {
-  m->states.gathering.every_clock = detent_time_add(m->states.gathering.every_clock, dt);
-}
-
-static uint32_t swarm_deadline_gathering(const swarm_t *m) {
-  uint32_t soonest = detent_time_sub(50U, m->states.gathering.every_clock);
-  soonest = detent_time_min(soonest, m->vars.nectar >= 20U ? 0U : UINT32_MAX);
-  return detent_time_min(soonest, m->vars.scent < 60U ? 0U : UINT32_MAX);
-}
-
-static void swarm_enter_returning(swarm_t *m) {
-  m->states.returning.elapsed = 0U;
-}
-
-static void swarm_advance_returning(swarm_t *m, uint32_t dt) {
-  m->states.returning.elapsed = detent_time_add(m->states.returning.elapsed, dt);
-}
-
-static uint32_t swarm_deadline_returning(const swarm_t *m) {
-  return detent_time_sub(300U, m->states.returning.elapsed);
-}
-
-static void swarm_enter_unloading(swarm_t *m) {
-  m->states.unloading.fresh = true;
-}
-
-static void swarm_advance_unloading(swarm_t *m, uint32_t dt) {
-  (void)dt;
-  m->states.unloading.fresh = false;
+static DETENT_INLINE bool swarm_in_outside(const swarm_t *m) {
+  return m->active[0] >= SWARM_ST_OUTSIDE && m->active[0] <= SWARM_ST_GATHERING;
 }
 
 static void swarm_work_unloading(swarm_t *m) {
-  if (!m->states.unloading.fresh) {
-    swarm_hook_deliver(m, m->vars.nectar);
-    if (m->result == DETENT_FAULTED) {
-      return;
-    }
-    m->vars.nectar = 0U;
-  }
+  swarm_hook_deliver(m, m->vars.nectar);
+  if (DETENT_HAS_FAULTED(m)) { return; }
+  m->vars.nectar = 0U;
 }
 
-static uint32_t swarm_deadline_unloading(const swarm_t *m) {
-  (void)m;
-  return 0U;
-}
-
-/*
- * gathering: every 50ms do { nectar += 3 }
- * gathering: when nectar >= 20 -> returning
- * gathering: when scent < 60 -> scouting
- */
-static DETENT_HANDLER detent_outcome swarm_gathering_scan(swarm_t *m) {
-  if (m->states.gathering.every_clock >= 50U) {
-    m->vars.nectar += 3U;
-    m->states.gathering.every_clock -= 50U;
-  }
-  if (m->vars.nectar >= 20U) {
-    swarm_enter_returning(m);
+/* outside: on rain -> returning */
+static DETENT_HANDLER detent_outcome swarm_on_rain(swarm_t *m) {
+  if (swarm_in_outside(m)) {
     m->active[0] = SWARM_ST_RETURNING;
-    return DETENT_HANDLED;
-  }
-  if (m->vars.scent < 60U) {
-    swarm_enter_scouting(m);
-    m->active[0] = SWARM_ST_SCOUTING;
+    m->elapsed[0] = 0U;
     return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
 
 /* resting: after 200ms -> scouting */
-static DETENT_HANDLER detent_outcome swarm_resting_scan(swarm_t *m) {
-  if (m->states.resting.elapsed >= 200U) {
-    swarm_enter_scouting(m);
+static DETENT_HANDLER detent_outcome swarm_resting_tick(swarm_t *m) {
+  if (m->elapsed[0] >= 200U) {
     m->active[0] = SWARM_ST_SCOUTING;
-    return DETENT_HANDLED;
-  }
-  return DETENT_IGNORED;
-}
-
-/* returning: after 300ms do { trips += 1 } -> unloading */
-static DETENT_HANDLER detent_outcome swarm_returning_scan(swarm_t *m) {
-  if (m->states.returning.elapsed >= 300U) {
-    m->vars.trips += 1U;
-    swarm_enter_unloading(m);
-    m->active[0] = SWARM_ST_UNLOADING;
+    m->elapsed[0] = 0U;
     return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
@@ -310,258 +278,193 @@ static DETENT_HANDLER detent_outcome swarm_returning_scan(swarm_t *m) {
  * scouting: when scent > 180 -> gathering
  * scouting: after 1s -> returning
  */
-static DETENT_HANDLER detent_outcome swarm_scouting_scan(swarm_t *m) {
+static DETENT_HANDLER detent_outcome swarm_scouting_tick(swarm_t *m) {
   if (m->vars.scent > 180U) {
-    swarm_enter_gathering(m);
     m->active[0] = SWARM_ST_GATHERING;
+    m->elapsed[0] = 0U;
     return DETENT_HANDLED;
   }
-  if (m->states.scouting.elapsed >= 1000U) {
-    swarm_enter_returning(m);
+  if (m->elapsed[0] >= 1000U) {
     m->active[0] = SWARM_ST_RETURNING;
+    m->elapsed[0] = 0U;
     return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
 
-/* outside: on rain -> returning */
-static DETENT_HANDLER detent_outcome swarm_to_returning_0014(swarm_t *m) {
-  swarm_enter_returning(m);
-  m->active[0] = SWARM_ST_RETURNING;
-  return DETENT_HANDLED;
+/*
+ * gathering: every 50ms do { nectar += 3 }
+ * gathering: when nectar >= 20 -> returning
+ * gathering: when scent < 60 -> scouting
+ */
+static DETENT_HANDLER detent_outcome swarm_gathering_tick(swarm_t *m) {
+  if (m->elapsed[0] >= 50U) {
+    m->vars.nectar += 3U;
+    m->elapsed[0] -= 50U;
+  }
+  if (m->vars.nectar >= 20U) {
+    m->active[0] = SWARM_ST_RETURNING;
+    m->elapsed[0] = 0U;
+    return DETENT_HANDLED;
+  }
+  if (m->vars.scent < 60U) {
+    m->active[0] = SWARM_ST_SCOUTING;
+    m->elapsed[0] = 0U;
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
+}
+
+/* returning: after 300ms do { trips += 1 } -> unloading */
+static DETENT_HANDLER detent_outcome swarm_returning_tick(swarm_t *m) {
+  if (m->elapsed[0] >= 300U) {
+    m->vars.trips += 1U;
+    m->active[0] = SWARM_ST_UNLOADING;
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
 }
 
 /* unloading: when nectar == 0 -> resting */
-static DETENT_HANDLER detent_outcome swarm_unloading_scan(swarm_t *m) {
+static DETENT_HANDLER detent_outcome swarm_unloading_tick(swarm_t *m) {
   if (m->vars.nectar == 0U) {
-    swarm_enter_resting(m);
     m->active[0] = SWARM_ST_RESTING;
+    m->elapsed[0] = 0U;
     return DETENT_HANDLED;
   }
-  return DETENT_IGNORED;
+  m->gate = 0;
+  swarm_work_unloading(m);
+  return swarm_finish(m, DETENT_IGNORED);
 }
 
-static DETENT_HANDLER detent_outcome swarm_ignore(swarm_t *m) {
-  (void)m;
-  return DETENT_IGNORED;
-}
-
-typedef detent_outcome (*swarm_handler)(swarm_t *m);
-DETENT_FILLED
-static const DETENT_ROM swarm_handler swarm_handlers[SWARM_STATE_COUNT + 1][SWARM_EVENT_COUNT] = {
-  DETENT_FILL(SWARM_STATE_COUNT + 1, SWARM_EVENT_COUNT, swarm_ignore)
-  [SWARM_ST_SCOUTING][SWARM_EV_RAIN] = swarm_to_returning_0014,
-  [SWARM_ST_GATHERING][SWARM_EV_RAIN] = swarm_to_returning_0014,
+static detent_outcome (*const DETENT_ROM swarm_handlers[SWARM_EVENT_COUNT])(swarm_t *m) = {
+  [SWARM_EV_RAIN] = swarm_on_rain,
 };
 
 static DETENT_INLINE detent_outcome swarm_dispatch(swarm_t *m, unsigned event) {
-  const swarm_handler cell_handler = DETENT_READ(swarm_handlers[m->active[0]][event]);
-  return DETENT_IS_FILLED || cell_handler != NULL ? cell_handler(m) : swarm_ignore(m);
+  return DETENT_READ(swarm_handlers[event])(m);
 }
 
-static detent_outcome (*const DETENT_ROM swarm_scan_table[SWARM_STATE_COUNT + 1])(swarm_t *m) = {
-  [SWARM_ST_RESTING] = swarm_resting_scan,
-  [SWARM_ST_SCOUTING] = swarm_scouting_scan,
-  [SWARM_ST_GATHERING] = swarm_gathering_scan,
-  [SWARM_ST_RETURNING] = swarm_returning_scan,
-  [SWARM_ST_UNLOADING] = swarm_unloading_scan,
-};
-
-static detent_outcome swarm_try_tick_rows(swarm_t *m) {
-  detent_outcome (*const state_step)(swarm_t *m) = DETENT_READ(swarm_scan_table[m->active[0]]);
-  return state_step != NULL ? state_step(m) : DETENT_IGNORED;
+/* Offers an event that has waited in the machine. */
+static detent_outcome swarm_offer(swarm_t *m, swarm_message message) {
+  return swarm_dispatch(m, message.event);
 }
 
-static void (*const DETENT_ROM swarm_advance_table[SWARM_STATE_COUNT + 1])(swarm_t *m, uint32_t dt) = {
-  [SWARM_ST_RESTING] = swarm_advance_resting,
-  [SWARM_ST_SCOUTING] = swarm_advance_scouting,
-  [SWARM_ST_GATHERING] = swarm_advance_gathering,
-  [SWARM_ST_RETURNING] = swarm_advance_returning,
-  [SWARM_ST_UNLOADING] = swarm_advance_unloading,
-};
-
-static void swarm_advance_states(swarm_t *m, uint32_t dt) {
-  void (*const state_step)(swarm_t *m, uint32_t dt) = DETENT_READ(swarm_advance_table[m->active[0]]);
-  if (state_step != NULL) {
-    state_step(m, dt);
-  }
-}
-
-static void (*const DETENT_ROM swarm_work_table[SWARM_STATE_COUNT + 1])(swarm_t *m) = {
-  [SWARM_ST_UNLOADING] = swarm_work_unloading,
-};
-
-static void swarm_work_states(swarm_t *m) {
-  void (*const state_step)(swarm_t *m) = DETENT_READ(swarm_work_table[m->active[0]]);
-  if (state_step != NULL) {
-    state_step(m);
-  }
-}
-
-static uint32_t (*const DETENT_ROM swarm_deadline_table[SWARM_STATE_COUNT + 1])(const swarm_t *m) = {
-  [SWARM_ST_RESTING] = swarm_deadline_resting,
-  [SWARM_ST_SCOUTING] = swarm_deadline_scouting,
-  [SWARM_ST_GATHERING] = swarm_deadline_gathering,
-  [SWARM_ST_RETURNING] = swarm_deadline_returning,
-  [SWARM_ST_UNLOADING] = swarm_deadline_unloading,
-};
-
-static uint32_t swarm_states_deadline(const swarm_t *m) {
-  uint32_t (*const state_step)(const swarm_t *m) = DETENT_READ(swarm_deadline_table[m->active[0]]);
-  return state_step != NULL ? state_step(m) : DETENT_NEVER;
-}
-
-detent_result swarm_result(const swarm_t *m) {
-  return m->result;
-}
-
-void swarm_fault(swarm_t *m, int32_t code) {
-  swarm__halt(m, code);
-}
-
-int32_t swarm_fault_code(const swarm_t *m) {
-  return m->fault_code;
-}
-
-/* Runs to completion, by offering the events that wait. */
-static void swarm_settle(swarm_t *m) {
+static void swarm_run_to_completion(swarm_t *m) {
+  m->gate = 0;
+  m->pending = DETENT_SETTLING;
   uint32_t budget = 216U;
-  while (m->result == DETENT_RUNNING && m->queue.count > 0U) {
-    if (budget == 0U) {
-      swarm__halt(m, DETENT_FAULT_STEPS);
+  for (;;) {
+    if (m->result != DETENT_RUNNING) {
+      m->gate = 0;
+      m->pending = DETENT_STOPPED;
+      return;
+    } else if (m->queue.count != 0) {
+      if (budget == 0U) {
+        swarm_halt(m, DETENT_FAULT_STEPS);
+      } else {
+        budget--;
+        const swarm_message message = m->queue.items[m->queue.first];
+        const unsigned place = (m->queue.first + 1U) & 15U;
+        m->queue.first = (uint8_t)place;
+        m->queue.count--;
+        (void)swarm_offer(m, message);
+      }
+    } else {
+      m->gate = SWARM_EVENT_COUNT;
+      m->pending = 0;
       return;
     }
-    budget--;
-    const swarm_message message = swarm_take_raised(m);
-    (void)swarm_dispatch(m, message.event);
   }
 }
 
-static detent_outcome swarm_submit(swarm_t *m, swarm_message message) {
-  if (DETENT_SELDOM(!swarm_is_running(m))) {
-    return DETENT_IGNORED;
+static DETENT_APART detent_outcome swarm_settle(swarm_t *m, detent_outcome outcome) {
+  if (((unsigned)m->pending & DETENT_SETTLING) == 0U) {
+    swarm_run_to_completion(m);
   }
-  if (DETENT_SELDOM(m->busy)) {
-    swarm_raise(m, message);
-    return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
-  }
-  m->busy = true;
-  const detent_outcome outcome = swarm_dispatch(m, message.event);
-  if (DETENT_SELDOM(m->queue.count > 0U)) {
-    swarm_settle(m);
-  }
-  m->busy = false;
   return outcome;
 }
 
-DETENT_HANDLER detent_outcome swarm_send(swarm_t *m, swarm_event event) {
-  if (event >= SWARM_EVENT_COUNT) {
-    return DETENT_REFUSED;
-  }
-  return swarm_submit(m, (swarm_message){event});
-}
-
-void swarm_feed(swarm_t *m, const swarm_event *events, size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    (void)swarm_send(m, events[i]);
-  }
-}
-
-/* Forgets the active states and everything that waits. */
-static void swarm_forget(swarm_t *m) {
-  m->active[0] = SWARM_NO_STATE;
-  m->queue.count = 0;
-}
-
 void swarm_init(swarm_t *m) {
-  detent_zero(m, sizeof *m);
+  DETENT_ZERO(m);
   swarm_forget(m);
 }
 
 void swarm_stop(swarm_t *m) {
-  if (m->busy) {
-    swarm__halt(m, DETENT_FAULT_REENTRY);
+  if (swarm_refuse_hook(m)) {
+    return;
   }
-  if (m->active[0] != SWARM_NO_STATE && m->result != DETENT_FAULTED) {
-    m->busy = true;
-    swarm__leave(m, SWARM_NO_STATE);
-    m->busy = false;
-  }
-  if (m->result == DETENT_FAULTED) {
+  if (DETENT_HAS_FAULTED(m)) {
+    m->gate = 0;
+    m->pending = DETENT_STOPPED;
     return;
   }
   swarm_forget(m);
 }
 
-static void swarm_enter_first_states(swarm_t *m) {
-  swarm_enter_resting(m);
-  m->active[0] = SWARM_ST_RESTING;
-}
-
 void swarm_start(swarm_t *m) {
-  if (m->busy) {
-    swarm__halt(m, DETENT_FAULT_REENTRY);
+  if (swarm_refuse_hook(m)) {
     return;
   }
-  if (swarm_is_running(m)) {
+  if (m->gate != 0) {
     return;
-  }
-  if (m->active[0] != SWARM_NO_STATE || m->result == DETENT_FAULTED) {
-    swarm_stop(m);
   }
   swarm_forget(m);
   m->result = DETENT_RUNNING;
   m->fault_code = 0;
-  m->busy = true;
-  swarm_enter_first_states(m);
-  swarm_settle(m);
-  m->busy = false;
+  m->gate = SWARM_EVENT_COUNT;
+  m->pending = 0;
+  (void)swarm_enter_first_states(m);
 }
 
-static void swarm_run_tick(swarm_t *m, uint32_t dt) {
-  swarm_advance_states(m, dt);
-  (void)swarm_try_tick_rows(m);
-  swarm_settle(m);
-  if (m->result != DETENT_RUNNING) {
+static DETENT_INLINE detent_outcome swarm_submit(swarm_t *m, unsigned event) {
+  if (DETENT_SELDOM(event >= m->gate)) {
+    return swarm_turn_away(m, event);
+  }
+  return swarm_dispatch(m, event);
+}
+
+DETENT_HANDLER detent_outcome swarm_send(swarm_t *m, swarm_event event) {
+  return swarm_submit(m, event);
+}
+
+static DETENT_INLINE detent_outcome swarm_try_tick(swarm_t *m) {
+  if (m->active[0] == SWARM_ST_RESTING) {
+    return swarm_resting_tick(m);
+  } else if (m->active[0] == SWARM_ST_SCOUTING) {
+    return swarm_scouting_tick(m);
+  } else if (m->active[0] == SWARM_ST_GATHERING) {
+    return swarm_gathering_tick(m);
+  } else if (m->active[0] == SWARM_ST_RETURNING) {
+    return swarm_returning_tick(m);
+  } else if (m->active[0] == SWARM_ST_UNLOADING) {
+    return swarm_unloading_tick(m);
+  }
+  return DETENT_IGNORED;
+}
+
+DETENT_HANDLER void swarm_tick(swarm_t *m, uint32_t dt) {
+  if (DETENT_SELDOM(m->gate == 0)) {
+    (void)swarm_refuse_hook(m);
     return;
   }
-  swarm_work_states(m);
-  swarm_settle(m);
+  detent_time_pass(&m->elapsed[0], dt);
+  (void)swarm_try_tick(m);
 }
 
-void swarm_tick(swarm_t *m, uint32_t dt) {
-  if (m->busy) {
-    swarm__halt(m, DETENT_FAULT_REENTRY);
-  }
-  if (swarm_is_running(m)) {
-    m->busy = true;
-    swarm_run_tick(m, dt);
-    m->busy = false;
-  }
-}
-
-uint32_t swarm_next_deadline(const swarm_t *m) {
-  if (!swarm_is_running(m)) {
-    return DETENT_NEVER;
-  }
-  return swarm_states_deadline(m);
-}
-
-void swarm_tick_all(swarm_t *machines, size_t count, uint32_t dt) {
-  for (size_t i = 0; i < count; i++) {
-    swarm_tick(&machines[i], dt);
-  }
+void swarm_fault(swarm_t *m, int32_t code) {
+  swarm_halt(m, code);
 }
 
 bool swarm_is(const swarm_t *m, swarm_state_t state) {
-  return state < SWARM_STATE_COUNT && swarm__is_active(m, state);
+  return state < SWARM_STATE_COUNT && swarm_is_active(m, state);
 }
 
 swarm_state_t swarm_state(const swarm_t *m) {
   return m->active[0];
 }
 
-static const char *const DETENT_ROM swarm_state_names[] = {
+static const char *const DETENT_ROM swarm_state_names[SWARM_STATE_COUNT] = {
   [SWARM_ST_RESTING] = "resting",
   [SWARM_ST_OUTSIDE] = "outside",
   [SWARM_ST_SCOUTING] = "scouting",
@@ -574,7 +477,7 @@ const char *swarm_state_name(swarm_state_t state) {
   return state < SWARM_STATE_COUNT ? DETENT_READ(swarm_state_names[state]) : "";
 }
 
-static const char *const DETENT_ROM swarm_event_names[] = {
+static const char *const DETENT_ROM swarm_event_names[SWARM_EVENT_COUNT] = {
   [SWARM_EV_RAIN] = "rain",
 };
 
@@ -582,31 +485,62 @@ const char *swarm_event_name(swarm_event event) {
   return event < SWARM_EVENT_COUNT ? DETENT_READ(swarm_event_names[event]) : "";
 }
 
-typedef struct {
-  swarm_state_t state;
-  swarm_event event; /* SWARM_EVENT_COUNT for `on *` */
-} swarm_taker;
-
-static const DETENT_ROM swarm_taker swarm_takers[] = {
-  {SWARM_ST_OUTSIDE, SWARM_EV_RAIN},
-};
-
-static bool swarm_has_row(const swarm_t *m, swarm_event event) {
-  for (size_t i = 0; i < sizeof swarm_takers / sizeof swarm_takers[0]; i++) {
-    const swarm_event taken = DETENT_READ(swarm_takers[i].event);
-    const swarm_state_t state = DETENT_READ(swarm_takers[i].state);
-    if ((taken == event || taken == SWARM_EVENT_COUNT) && (state == SWARM_NO_STATE || swarm_is(m, state))) {
-      return true;
-    }
-  }
-  return false;
-}
-
 bool swarm_can(const swarm_t *m, swarm_event event) {
-  if (event >= SWARM_EVENT_COUNT || !swarm_is_running(m)) {
+  if (event >= SWARM_EVENT_COUNT || !(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
     return false;
   }
   return swarm_has_row(m, event);
+}
+
+uint32_t swarm_next_deadline(const swarm_t *m) {
+  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+    return DETENT_NEVER;
+  }
+  uint32_t soonest = DETENT_NEVER;
+  if (m->active[0] < SWARM_ST_GATHERING) {
+    if (m->active[0] == SWARM_ST_RESTING) {
+      soonest = detent_time_min(soonest, detent_time_sub(200U, m->elapsed[0]));
+    } else if (m->active[0] == SWARM_ST_SCOUTING) {
+      soonest = detent_time_min(soonest, m->vars.scent > 180U ? 0U : UINT32_MAX);
+      soonest = detent_time_min(soonest, detent_time_sub(1000U, m->elapsed[0]));
+    }
+  } else if (m->active[0] == SWARM_ST_GATHERING) {
+    soonest = detent_time_min(soonest, detent_time_sub(50U, m->elapsed[0]));
+    soonest = detent_time_min(soonest, m->vars.nectar >= 20U ? 0U : UINT32_MAX);
+    soonest = detent_time_min(soonest, m->vars.scent < 60U ? 0U : UINT32_MAX);
+  } else if (m->active[0] == SWARM_ST_RETURNING) {
+    soonest = detent_time_min(soonest, detent_time_sub(300U, m->elapsed[0]));
+  } else if (m->active[0] == SWARM_ST_UNLOADING) {
+    soonest = 0U;
+  }
+  return soonest;
+}
+
+detent_result swarm_result(const swarm_t *m) {
+  return m->result;
+}
+
+int32_t swarm_fault_code(const swarm_t *m) {
+  return m->fault_code;
+}
+
+static void swarm_come_to_rest(swarm_t *m) {
+  if (m->active[0] != SWARM_NO_STATE && m->result == DETENT_RUNNING) {
+    m->gate = SWARM_EVENT_COUNT;
+    m->pending = 0;
+  }
+}
+
+void swarm_feed(swarm_t *m, const swarm_event *events, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    (void)swarm_send(m, events[i]);
+  }
+}
+
+void swarm_tick_all(swarm_t *machines, size_t count, uint32_t dt) {
+  for (size_t i = 0; i < count; i++) {
+    swarm_tick(&machines[i], dt);
+  }
 }
 
 static void swarm_read_columns(const swarm_crowd_t *crowd, size_t index, swarm_t *m) {
@@ -614,12 +548,8 @@ static void swarm_read_columns(const swarm_crowd_t *crowd, size_t index, swarm_t
   m->vars.nectar = crowd->vars.nectar[index];
   m->vars.trips = crowd->vars.trips[index];
   m->active[0] = (swarm_state_t)crowd->own.active[index];
-  m->result = crowd->own.result[index];
-  m->states.resting.elapsed = crowd->own.resting_elapsed[index];
-  m->states.scouting.elapsed = crowd->own.scouting_elapsed[index];
-  m->states.gathering.every_clock = crowd->own.gathering_every_clock[index];
-  m->states.returning.elapsed = crowd->own.returning_elapsed[index];
-  m->states.unloading.fresh = crowd->own.unloading_fresh[index];
+  m->gate = crowd->own.gate[index];
+  m->elapsed[0] = crowd->own.elapsed0[index];
 }
 
 static void swarm_write_columns(swarm_crowd_t *crowd, size_t index, const swarm_t *m) {
@@ -627,12 +557,8 @@ static void swarm_write_columns(swarm_crowd_t *crowd, size_t index, const swarm_
   crowd->vars.nectar[index] = m->vars.nectar;
   crowd->vars.trips[index] = m->vars.trips;
   crowd->own.active[index] = (uint32_t)m->active[0];
-  crowd->own.result[index] = m->result;
-  crowd->own.resting_elapsed[index] = m->states.resting.elapsed;
-  crowd->own.scouting_elapsed[index] = m->states.scouting.elapsed;
-  crowd->own.gathering_every_clock[index] = m->states.gathering.every_clock;
-  crowd->own.returning_elapsed[index] = m->states.returning.elapsed;
-  crowd->own.unloading_fresh[index] = m->states.unloading.fresh;
+  crowd->own.gate[index] = (uint8_t)m->gate;
+  crowd->own.elapsed0[index] = m->elapsed[0];
 }
 
 bool swarm_crowd_get(const swarm_crowd_t *crowd, size_t index, swarm_t *m) {
@@ -640,7 +566,7 @@ bool swarm_crowd_get(const swarm_crowd_t *crowd, size_t index, swarm_t *m) {
     return false;
   }
   *m = crowd->rest[index];
-  if (!m->busy) {
+  if (!swarm_is_busy(m)) {
     swarm_read_columns(crowd, index, m);
   }
   return true;
@@ -663,12 +589,8 @@ static size_t swarm_lay_out(swarm_crowd_t *crowd, void *storage, size_t count) {
   crowd->vars.nectar = detent_next_column(&columns, sizeof *crowd->vars.nectar);
   crowd->vars.trips = detent_next_column(&columns, sizeof *crowd->vars.trips);
   crowd->own.active = detent_next_column(&columns, sizeof *crowd->own.active);
-  crowd->own.result = detent_next_column(&columns, sizeof *crowd->own.result);
-  crowd->own.resting_elapsed = detent_next_column(&columns, sizeof *crowd->own.resting_elapsed);
-  crowd->own.scouting_elapsed = detent_next_column(&columns, sizeof *crowd->own.scouting_elapsed);
-  crowd->own.gathering_every_clock = detent_next_column(&columns, sizeof *crowd->own.gathering_every_clock);
-  crowd->own.returning_elapsed = detent_next_column(&columns, sizeof *crowd->own.returning_elapsed);
-  crowd->own.unloading_fresh = detent_next_column(&columns, sizeof *crowd->own.unloading_fresh);
+  crowd->own.gate = detent_next_column(&columns, sizeof *crowd->own.gate);
+  crowd->own.elapsed0 = detent_next_column(&columns, sizeof *crowd->own.elapsed0);
   crowd->rest = detent_next_column(&columns, sizeof *crowd->rest);
   crowd->count = count;
   return columns.used;
@@ -690,11 +612,11 @@ void swarm_crowd_init(swarm_crowd_t *crowd, void *storage, size_t count) {
 
 bool swarm_crowd_is(const swarm_crowd_t *crowd, size_t index, swarm_state_t state) {
   const swarm_state_t leaf = swarm_crowd_state(crowd, index);
-  return state < SWARM_STATE_COUNT && swarm__contains(state, leaf);
+  return state < SWARM_STATE_COUNT && swarm_contains(state, leaf);
 }
 
 swarm_state_t swarm_crowd_state(const swarm_crowd_t *crowd, size_t index) {
-  if (index < crowd->count && crowd->rest[index].busy) {
+  if (index < crowd->count && swarm_is_busy(&crowd->rest[index])) {
     return swarm_state(&crowd->rest[index]);
   }
   return (swarm_state_t)(index < crowd->count ? crowd->own.active[index] : (unsigned)SWARM_NO_STATE);
@@ -706,7 +628,7 @@ size_t swarm_index(const swarm_t *m) {
 
 static void swarm_start_one(swarm_crowd_t *crowd, size_t index) {
   swarm_t *const m = &crowd->rest[index];
-  if (m->busy) { /* called from a hook: the columns are out of date */
+  if (swarm_is_busy(m)) { /* called from a hook: the columns are out of date */
     swarm_start(m);
     return;
   }
@@ -717,7 +639,7 @@ static void swarm_start_one(swarm_crowd_t *crowd, size_t index) {
 
 static void swarm_stop_one(swarm_crowd_t *crowd, size_t index) {
   swarm_t *const m = &crowd->rest[index];
-  if (m->busy) { /* called from a hook: the columns are out of date */
+  if (swarm_is_busy(m)) { /* called from a hook: the columns are out of date */
     swarm_stop(m);
     return;
   }
@@ -728,7 +650,7 @@ static void swarm_stop_one(swarm_crowd_t *crowd, size_t index) {
 
 static void swarm_tick_one(swarm_crowd_t *crowd, size_t index, uint32_t dt) {
   swarm_t *const m = &crowd->rest[index];
-  if (m->busy) { /* called from a hook: the columns are out of date */
+  if (swarm_is_busy(m)) { /* called from a hook: the columns are out of date */
     swarm_tick(m, dt);
     return;
   }
@@ -742,7 +664,7 @@ detent_outcome swarm_crowd_send(swarm_crowd_t *crowd, size_t index, swarm_event 
     return DETENT_REFUSED;
   }
   swarm_t *const m = &crowd->rest[index];
-  if (m->busy) { /* called from a hook: the columns are out of date */
+  if (swarm_is_busy(m)) { /* called from a hook: the columns are out of date */
     return swarm_send(m, event);
   }
   swarm_read_columns(crowd, index, m);
@@ -778,15 +700,11 @@ void swarm_crowd_tick_range(swarm_crowd_t *crowd, size_t first, size_t count, ui
     const size_t whole = (end - index) - (end - index) % swarm_lane_count;
     const swarm_columns columns = {
       &crowd->own.active[index],
-      &crowd->own.result[index],
-      &crowd->own.resting_elapsed[index],
-      &crowd->own.scouting_elapsed[index],
+      &crowd->own.gate[index],
+      &crowd->own.elapsed0[index],
       &crowd->vars.scent[index],
-      &crowd->own.gathering_every_clock[index],
-      &crowd->own.returning_elapsed[index],
       &crowd->vars.nectar[index],
       &crowd->vars.trips[index],
-      &crowd->own.unloading_fresh[index],
     };
     /* These are noted first, since the lanes may move others into their states. */
     const size_t length = whole < DETENT_BLOCK ? whole : DETENT_BLOCK;
@@ -812,9 +730,6 @@ void swarm_crowd_tick(swarm_crowd_t *crowd, uint32_t dt) {
   swarm_crowd_tick_range(crowd, 0, crowd->count, dt);
 }
 
-#include "detent_snapshot_load.h"
-#include "detent_snapshot_save.h"
-
 static const DETENT_ROM detent_saved_state swarm_saved_states[] = {
   [SWARM_ST_RESTING] = {0x889F63E1U, SWARM_NO_STATE, SWARM_ST_RESTING, 0, 0},
   [SWARM_ST_OUTSIDE] = {0xC38EECC4U, SWARM_NO_STATE, SWARM_ST_GATHERING, 0, 0},
@@ -829,10 +744,10 @@ static const DETENT_ROM detent_saved_field swarm_saved_fields[] = {
   {0x0D870C78U, DETENT_PLACE(swarm_t, vars.scent), SWARM_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
   {0xCE8F126CU, DETENT_PLACE(swarm_t, vars.nectar), SWARM_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
   {0x42A9CF63U, DETENT_PLACE(swarm_t, vars.trips), SWARM_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
-  {0xD89BD586U, DETENT_PLACE(swarm_t, states.resting.elapsed), SWARM_ST_RESTING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0x72ED3458U, DETENT_PLACE(swarm_t, states.scouting.elapsed), SWARM_ST_SCOUTING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0x2EF255F0U, DETENT_PLACE(swarm_t, states.gathering.every_clock), SWARM_ST_GATHERING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xA8EBB12EU, DETENT_PLACE(swarm_t, states.returning.elapsed), SWARM_ST_RETURNING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0xD89BD586U, DETENT_PLACE(swarm_t, elapsed[0]), SWARM_ST_RESTING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0x72ED3458U, DETENT_PLACE(swarm_t, elapsed[0]), SWARM_ST_SCOUTING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0x2EF255F0U, DETENT_PLACE(swarm_t, elapsed[0]), SWARM_ST_GATHERING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0xA8EBB12EU, DETENT_PLACE(swarm_t, elapsed[0]), SWARM_ST_RETURNING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
 };
 
 static const DETENT_ROM uint32_t swarm_saved_triggers[] = {
@@ -862,7 +777,7 @@ static const DETENT_ROM detent_schema swarm_schema = {
 };
 
 size_t swarm_save(const swarm_t *m, void *buffer, size_t size) {
-  if (m->busy) {
+  if (swarm_is_busy(m)) {
     return 0;
   }
   detent_saving out;
@@ -871,8 +786,7 @@ size_t swarm_save(const swarm_t *m, void *buffer, size_t size) {
 }
 
 bool swarm_load(swarm_t *m, const void *buffer, size_t size) {
-  if (m->busy) {
-    swarm__halt(m, DETENT_FAULT_REENTRY);
+  if (swarm_refuse_hook(m)) {
     return false;
   }
   swarm_t loaded;
@@ -881,6 +795,7 @@ bool swarm_load(swarm_t *m, const void *buffer, size_t size) {
   if (!detent_load_begin(&in, &swarm_schema, &loaded, buffer, size)) {
     return false;
   }
+  swarm_come_to_rest(&loaded);
   detent_copy(m, &loaded, sizeof loaded);
   return true;
 }

@@ -4,7 +4,7 @@
 
 #include "detent.h"
 
-#if DETENT_ABI != 1
+#if DETENT_ABI != 2
 #error "this file and detent.h are from different releases of Detent; build every spec again"
 #endif
 
@@ -42,54 +42,24 @@ typedef struct {
 
 /* An instance is plain data: copy it or keep it anywhere. Only `vars` is for you to touch. */
 struct swarm_instance {
+  swarm_state_t active[1]; /* the innermost active state of each concurrent region */
+  DETENT_ALONE(uint8_t) gate; /* the number of events while it can take one at once, else 0 */
+  uint8_t pending; /* why a call cannot simply end; 0 if it can */
+  detent_result result;
+  int32_t fault_code;
   struct {
     uint32_t scent;
     uint32_t nectar;
     uint32_t trips;
   } vars;
+  uint32_t elapsed[1]; /* the clocks of the active states that have timers */
   struct {
-    struct {
-      uint32_t elapsed;
-    } resting;
-    struct {
-      uint32_t elapsed;
-    } scouting;
-    struct {
-      uint32_t every_clock;
-    } gathering;
-    struct {
-      uint32_t elapsed;
-    } returning;
-    struct {
-      bool fresh;
-    } unloading;
-  } states;
-  int32_t fault_code;
-  detent_result result;
-  bool busy; /* in a call that may run hooks */
-  struct {
-    swarm_message items[16];
-    uint8_t first;
     uint8_t count;
+    uint8_t first;
+    swarm_message items[16];
   } queue;
-  swarm_state_t active[1]; /* the innermost active state of each concurrent region */
   size_t index; /* in its crowd */
 };
-
-/* DETENT_RUNNING until the machine ends or faults. */
-detent_result swarm_result(const swarm_t *m);
-
-/* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
-void swarm_fault(swarm_t *m, int32_t code);
-
-/* Why the machine faulted: a DETENT_FAULT_ constant, or the code given to swarm_fault. */
-int32_t swarm_fault_code(const swarm_t *m);
-
-/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
-detent_outcome swarm_send(swarm_t *m, swarm_event event);
-
-/* The same as sending each event in turn. */
-void swarm_feed(swarm_t *m, const swarm_event *events, size_t count);
 
 /* Gives the variables their defaults. It runs no action. */
 void swarm_init(swarm_t *m);
@@ -100,14 +70,14 @@ void swarm_start(swarm_t *m);
 /* Leaves every state, and drops whatever waits. A faulted machine stays as it is. */
 void swarm_stop(swarm_t *m);
 
+/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
+detent_outcome swarm_send(swarm_t *m, swarm_event event);
+
 /* Lets `dt` milliseconds pass, then runs timers, polled rows, work and requests. */
 void swarm_tick(swarm_t *m, uint32_t dt);
 
 /* How many milliseconds may pass before a tick has anything to do, or DETENT_NEVER. */
 uint32_t swarm_next_deadline(const swarm_t *m);
-
-/* The same as ticking each machine, in any order. */
-void swarm_tick_all(swarm_t *machines, size_t count, uint32_t dt);
 
 /* True for an active leaf and its ancestors. */
 bool swarm_is(const swarm_t *m, swarm_state_t state);
@@ -122,6 +92,21 @@ const char *swarm_event_name(swarm_event event);
 /* Whether the event is not blocked and an active state has a row for it. No condition is evaluated. */
 bool swarm_can(const swarm_t *m, swarm_event event);
 
+/* DETENT_RUNNING until the machine ends or faults. */
+detent_result swarm_result(const swarm_t *m);
+
+/* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
+void swarm_fault(swarm_t *m, int32_t code);
+
+/* Why the machine faulted: a DETENT_FAULT_ constant, or the code given to swarm_fault. */
+int32_t swarm_fault_code(const swarm_t *m);
+
+/* The same as sending each event in turn. */
+void swarm_feed(swarm_t *m, const swarm_event *events, size_t count);
+
+/* The same as ticking each machine, in any order. */
+void swarm_tick_all(swarm_t *machines, size_t count, uint32_t dt);
+
 /* Hooks, for you to define. */
 void swarm_hook_deliver(swarm_t *m, uint32_t amount);
 
@@ -135,12 +120,8 @@ typedef struct {
   size_t count;
   struct {
     uint32_t *active;
-    detent_result *result;
-    uint32_t *resting_elapsed;
-    uint32_t *scouting_elapsed;
-    uint32_t *gathering_every_clock;
-    uint32_t *returning_elapsed;
-    bool *unloading_fresh;
+    uint8_t *gate;
+    uint32_t *elapsed0;
   } own;
   swarm_t *rest;
 } swarm_crowd_t;

@@ -6,7 +6,7 @@
 
 #include "detent.h"
 
-#if DETENT_ABI != 1
+#if DETENT_ABI != 2
 #error "this file and detent.h are from different releases of Detent; build every spec again"
 #endif
 
@@ -120,6 +120,10 @@ static inline uint32_t detent_time_min(uint32_t a, uint32_t b) {
   return (a < b) ? a : b;
 }
 
+static inline bool detent_time_is_later(uint32_t a, uint32_t b) {
+  return a > b;
+}
+
 static inline uint32_t detent_time_of_u64(uint64_t value) {
   return (value > UINT32_MAX) ? UINT32_MAX : (uint32_t)value;
 }
@@ -146,6 +150,49 @@ static inline uint32_t detent_draw(uint32_t *generator) {
   bits = (bits ^ (bits >> 16U)) * 0x85EBCA6BU;
   bits = (bits ^ (bits >> 13U)) * 0xC2B2AE35U;
   return bits ^ (bits >> 16U);
+}
+
+/* Choosing a child. Its weight is its score, or 0 if that is not positive; one that does not compete has less. */
+#define DETENT_EXCLUDED (-1.0F)
+
+static inline float detent_weight(float score) {
+  return (score > 0.0F) ? detent_f32(score) : 0.0F;
+}
+
+static inline int32_t detent_top_rank(const int32_t *ranks, unsigned count) {
+  int32_t top = ranks[0];
+  for (unsigned i = 1; i < count; i++) {
+    top = (ranks[i] > top) ? ranks[i] : top;
+  }
+  return top;
+}
+
+/* The first of the heaviest. */
+static inline unsigned detent_best(const float *weights, unsigned count) {
+  unsigned best = 0;
+  for (unsigned i = 1; i < count; i++) {
+    best = (weights[i] > weights[best]) ? i : best;
+  }
+  return best;
+}
+
+/* Draws a point below the total weight, and answers the child that covers it. Without any weight nothing is drawn. */
+static inline unsigned detent_lot(uint32_t *generator, const float *weights, unsigned count) {
+  unsigned chosen = detent_best(weights, count);
+  float total = 0.0F;
+  for (unsigned i = 0; i < count; i++) {
+    total = detent_f32(total + detent_weight(weights[i]));
+  }
+  if (total > 0.0F) {
+    const float fraction = (float)(detent_draw(generator) >> 8U) / 16777216.0F;
+    const float point = detent_f32(fraction * total);
+    float reached = 0.0F;
+    for (unsigned i = 0; (i < count) && !(point < reached); i++) {
+      chosen = (weights[i] > 0.0F) ? i : chosen;
+      reached = detent_f32(reached + detent_weight(weights[i]));
+    }
+  }
+  return chosen;
 }
 
 #endif

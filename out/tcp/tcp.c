@@ -3,579 +3,678 @@
 
 #include "detent_math.h"
 #include "detent_port.h"
-#include "detent_tables.h"
-
-static void tcp__halt(tcp_t *m, int32_t code) {
-  if (m->result != DETENT_FAULTED) {
-    m->result = DETENT_FAULTED;
-    m->fault_code = code;
-  }
-}
-
-static bool tcp_is_running(const tcp_t *m) {
-  return m->result == DETENT_RUNNING && (m->busy || m->active[0] != TCP_NO_STATE);
-}
-
-static void tcp_raise(tcp_t *m, tcp_message message) {
-  if (m->queue.count == 16U) {
-    tcp__halt(m, DETENT_FAULT_QUEUE);
-    return;
-  }
-  const unsigned end = (unsigned)m->queue.first + m->queue.count;
-  m->queue.items[end < 16U ? end : end - 16U] = message;
-  m->queue.count++;
-}
-
-static tcp_message tcp_take_raised(tcp_t *m) {
-  const tcp_message message = m->queue.items[m->queue.first];
-  m->queue.first = (uint8_t)(m->queue.first == 15U ? 0U : m->queue.first + 1U);
-  m->queue.count--;
-  return message;
-}
-
-enum {
-  tcp__root = TCP_NO_STATE,
-};
+#include "detent_snapshot_load.h"
+#include "detent_snapshot_save.h"
 
 typedef struct {
-  tcp_state_t parent;
-  tcp_state_t last;
-} tcp__state;
+  uint8_t last;
+} tcp_state_entry;
 
-static const DETENT_ROM tcp__state tcp__states[] = {
-  [TCP_ST_CLOSED] = {.parent = TCP_NO_STATE, .last = TCP_ST_CLOSED},
-  [TCP_ST_OPEN] = {.parent = TCP_NO_STATE, .last = TCP_ST_TIME_WAIT},
-  [TCP_ST_LISTEN] = {.parent = TCP_ST_OPEN, .last = TCP_ST_LISTEN},
-  [TCP_ST_SYN_SENT] = {.parent = TCP_ST_OPEN, .last = TCP_ST_SYN_SENT},
-  [TCP_ST_KNOWN_TO_PEER] = {.parent = TCP_ST_OPEN, .last = TCP_ST_CLOSE_WAIT},
-  [TCP_ST_SYN_RECEIVED] = {.parent = TCP_ST_KNOWN_TO_PEER, .last = TCP_ST_SYN_RECEIVED},
-  [TCP_ST_ESTABLISHED] = {.parent = TCP_ST_KNOWN_TO_PEER, .last = TCP_ST_ESTABLISHED},
-  [TCP_ST_FIN_WAIT_1] = {.parent = TCP_ST_KNOWN_TO_PEER, .last = TCP_ST_FIN_WAIT_1},
-  [TCP_ST_FIN_WAIT_2] = {.parent = TCP_ST_KNOWN_TO_PEER, .last = TCP_ST_FIN_WAIT_2},
-  [TCP_ST_CLOSE_WAIT] = {.parent = TCP_ST_KNOWN_TO_PEER, .last = TCP_ST_CLOSE_WAIT},
-  [TCP_ST_CLOSING] = {.parent = TCP_ST_OPEN, .last = TCP_ST_CLOSING},
-  [TCP_ST_LAST_ACK] = {.parent = TCP_ST_OPEN, .last = TCP_ST_LAST_ACK},
-  [TCP_ST_TIME_WAIT] = {.parent = TCP_ST_OPEN, .last = TCP_ST_TIME_WAIT},
-  [TCP_NO_STATE] = {.parent = TCP_NO_STATE, .last = TCP_ST_TIME_WAIT},
+static const DETENT_ROM tcp_state_entry tcp_states[14] = {
+  [TCP_ST_CLOSED] = {.last = TCP_ST_CLOSED},
+  [TCP_ST_OPEN] = {.last = TCP_ST_TIME_WAIT},
+  [TCP_ST_LISTEN] = {.last = TCP_ST_LISTEN},
+  [TCP_ST_SYN_SENT] = {.last = TCP_ST_SYN_SENT},
+  [TCP_ST_KNOWN_TO_PEER] = {.last = TCP_ST_CLOSE_WAIT},
+  [TCP_ST_SYN_RECEIVED] = {.last = TCP_ST_SYN_RECEIVED},
+  [TCP_ST_ESTABLISHED] = {.last = TCP_ST_ESTABLISHED},
+  [TCP_ST_FIN_WAIT_1] = {.last = TCP_ST_FIN_WAIT_1},
+  [TCP_ST_FIN_WAIT_2] = {.last = TCP_ST_FIN_WAIT_2},
+  [TCP_ST_CLOSE_WAIT] = {.last = TCP_ST_CLOSE_WAIT},
+  [TCP_ST_CLOSING] = {.last = TCP_ST_CLOSING},
+  [TCP_ST_LAST_ACK] = {.last = TCP_ST_LAST_ACK},
+  [TCP_ST_TIME_WAIT] = {.last = TCP_ST_TIME_WAIT},
+  [TCP_NO_STATE] = {.last = TCP_ST_TIME_WAIT},
 };
 
-#define DETENT_(name) tcp__##name
-#define DETENT_MACHINE tcp_t
-#define DETENT_STATE tcp_state_t
-#define DETENT_FEATURES (DETENT_NESTED | DETENT_FAULTS)
-#include "detent_engine.h"
-
-static void tcp_enter_syn_sent(tcp_t *m) {
-  m->lane0.syn_sent.elapsed = 0U;
+static DETENT_INLINE unsigned tcp_state_last_of(unsigned state) {
+  return DETENT_READ(tcp_states[state].last);
 }
 
-static void tcp_advance_syn_sent(tcp_t *m, uint32_t dt) {
-  m->lane0.syn_sent.elapsed = detent_time_add(m->lane0.syn_sent.elapsed, dt);
+/* Whether `inner` is `outer` or lies inside it. */
+static bool tcp_contains(unsigned outer, unsigned inner) {
+  return outer == TCP_NO_STATE || (inner >= outer && inner <= tcp_state_last_of(outer));
 }
 
-static uint32_t tcp_deadline_syn_sent(const tcp_t *m) {
-  return detent_time_sub(TCP_HANDSHAKE_TIMEOUT, m->lane0.syn_sent.elapsed);
-}
-
-static void tcp_enter_syn_received(tcp_t *m) {
-  m->lane0.syn_received.elapsed = 0U;
-}
-
-static void tcp_advance_syn_received(tcp_t *m, uint32_t dt) {
-  m->lane0.syn_received.elapsed = detent_time_add(m->lane0.syn_received.elapsed, dt);
-}
-
-static uint32_t tcp_deadline_syn_received(const tcp_t *m) {
-  return detent_time_sub(TCP_HANDSHAKE_TIMEOUT, m->lane0.syn_received.elapsed);
-}
-
-static void tcp_enter_time_wait(tcp_t *m) {
-  m->lane0.time_wait.elapsed = 0U;
-}
-
-static void tcp_advance_time_wait(tcp_t *m, uint32_t dt) {
-  m->lane0.time_wait.elapsed = detent_time_add(m->lane0.time_wait.elapsed, dt);
-}
-
-static uint32_t tcp_deadline_time_wait(const tcp_t *m) {
-  return detent_time_sub(240000U, m->lane0.time_wait.elapsed);
-}
-
-/* close_wait: on close do { transmit(FIN) } -> last_ack */
-static DETENT_HANDLER detent_outcome tcp_close_wait_on_close(tcp_t *m) {
-  m->active[0] = TCP_ST_OPEN;
-  tcp_hook_transmit(m, TCP_FIN);
-  if (m->result == DETENT_FAULTED) {
-    return DETENT_HANDLED;
-  }
-  m->active[0] = TCP_ST_LAST_ACK;
-  return DETENT_HANDLED;
-}
-
-/* closed: on active_open do { is_passive = false; transmit(SYN) } -> syn_sent */
-static DETENT_HANDLER detent_outcome tcp_closed_on_active_open(tcp_t *m) {
-  m->vars.is_passive = false;
-  m->active[0] = TCP_NO_STATE;
-  tcp_hook_transmit(m, TCP_SYN);
-  if (m->result == DETENT_FAULTED) {
-    return DETENT_HANDLED;
-  }
-  tcp_enter_syn_sent(m);
-  m->active[0] = TCP_ST_SYN_SENT;
-  return DETENT_HANDLED;
-}
-
-/* closed: on passive_open do { is_passive = true } -> listen */
-static DETENT_HANDLER detent_outcome tcp_closed_on_passive_open(tcp_t *m) {
-  m->vars.is_passive = true;
-  m->active[0] = TCP_ST_LISTEN;
-  return DETENT_HANDLED;
-}
-
-/* closing: on ack -> time_wait */
-static DETENT_HANDLER detent_outcome tcp_closing_on_ack(tcp_t *m) {
-  tcp_enter_time_wait(m);
-  m->active[0] = TCP_ST_TIME_WAIT;
-  return DETENT_HANDLED;
-}
-
-/* fin_wait_1: on ack -> fin_wait_2 */
-static DETENT_HANDLER detent_outcome tcp_fin_wait_1_on_ack(tcp_t *m) {
-  m->active[0] = TCP_ST_FIN_WAIT_2;
-  return DETENT_HANDLED;
-}
-
-/* fin_wait_1: "simultaneous close": on fin do { transmit(ACK) } -> closing */
-static DETENT_HANDLER detent_outcome tcp_fin_wait_1_on_fin(tcp_t *m) {
-  m->active[0] = TCP_ST_OPEN;
-  tcp_hook_transmit(m, TCP_ACK);
-  if (m->result == DETENT_FAULTED) {
-    return DETENT_HANDLED;
-  }
-  m->active[0] = TCP_ST_CLOSING;
-  return DETENT_HANDLED;
-}
-
-/* listen: on active_open do { is_passive = false; transmit(SYN) } -> syn_sent */
-static DETENT_HANDLER detent_outcome tcp_listen_on_active_open(tcp_t *m) {
-  m->vars.is_passive = false;
-  m->active[0] = TCP_ST_OPEN;
-  tcp_hook_transmit(m, TCP_SYN);
-  if (m->result == DETENT_FAULTED) {
-    return DETENT_HANDLED;
-  }
-  tcp_enter_syn_sent(m);
-  m->active[0] = TCP_ST_SYN_SENT;
-  return DETENT_HANDLED;
-}
-
-/* listen: on rst do {} */
-static DETENT_HANDLER detent_outcome tcp_listen_on_rst(tcp_t *m) {
-  (void)m;
-  return DETENT_HANDLED;
-}
-
-/*
- * closed: on syn, syn_ack, ack, fin, fin_ack do { transmit(RST) }
- * listen: on syn_ack, ack, fin_ack do { transmit(RST) }
- */
-static DETENT_HANDLER detent_outcome tcp_stay_b78b(tcp_t *m) {
-  tcp_hook_transmit(m, TCP_RST);
-  return DETENT_HANDLED;
-}
-
-/*
- * syn_received: on rst if is_passive -> listen
- * open: on rst, abort -> closed
- */
-static DETENT_HANDLER detent_outcome tcp_syn_received_on_rst(tcp_t *m) {
-  if (m->vars.is_passive) {
-    m->active[0] = TCP_ST_LISTEN;
-    return DETENT_HANDLED;
-  }
+static detent_outcome tcp_enter_first_states(tcp_t *m) {
   m->active[0] = TCP_ST_CLOSED;
   return DETENT_HANDLED;
 }
 
-/* syn_received: after handshake_timeout do { transmit(RST) } -> closed */
-static DETENT_HANDLER detent_outcome tcp_syn_received_scan(tcp_t *m) {
-  if (m->lane0.syn_received.elapsed >= TCP_HANDSHAKE_TIMEOUT) {
-    m->active[0] = TCP_NO_STATE;
-    tcp_hook_transmit(m, TCP_RST);
-    if (m->result == DETENT_FAULTED) {
-      return DETENT_HANDLED;
-    }
-    m->active[0] = TCP_ST_CLOSED;
-    return DETENT_HANDLED;
+static DETENT_APART detent_outcome tcp_settle(tcp_t *m, detent_outcome outcome);
+
+/* Ends a step. It settles the machine if anything waits, or if the machine has ended or faulted. */
+static DETENT_INLINE detent_outcome tcp_finish(tcp_t *m, detent_outcome outcome) {
+  if (DETENT_SELDOM(m->pending != 0)) {
+    return tcp_settle(m, outcome);
   }
-  return DETENT_IGNORED;
-}
-
-/* syn_sent: on syn_ack do { transmit(ACK) } -> established */
-static DETENT_HANDLER detent_outcome tcp_syn_sent_on_syn_ack(tcp_t *m) {
-  m->active[0] = TCP_ST_OPEN;
-  tcp_hook_transmit(m, TCP_ACK);
-  if (m->result == DETENT_FAULTED) {
-    return DETENT_HANDLED;
-  }
-  m->active[0] = TCP_ST_ESTABLISHED;
-  return DETENT_HANDLED;
-}
-
-/* syn_sent: after handshake_timeout -> closed */
-static DETENT_HANDLER detent_outcome tcp_syn_sent_scan(tcp_t *m) {
-  if (m->lane0.syn_sent.elapsed >= TCP_HANDSHAKE_TIMEOUT) {
-    m->active[0] = TCP_ST_CLOSED;
-    return DETENT_HANDLED;
-  }
-  return DETENT_IGNORED;
-}
-
-/* time_wait: after 2 * segment_lifetime -> closed */
-static DETENT_HANDLER detent_outcome tcp_time_wait_scan(tcp_t *m) {
-  if (m->lane0.time_wait.elapsed >= 240000U) {
-    m->active[0] = TCP_ST_CLOSED;
-    return DETENT_HANDLED;
-  }
-  return DETENT_IGNORED;
-}
-
-/*
- * established: on fin, fin_ack do { transmit(ACK) } -> close_wait
- * syn_received: on fin_ack do { transmit(ACK) } -> close_wait
- */
-static DETENT_HANDLER detent_outcome tcp_to_close_wait_1336(tcp_t *m) {
-  m->active[0] = TCP_ST_KNOWN_TO_PEER;
-  tcp_hook_transmit(m, TCP_ACK);
-  if (m->result == DETENT_FAULTED) {
-    return DETENT_HANDLED;
-  }
-  m->active[0] = TCP_ST_CLOSE_WAIT;
-  return DETENT_HANDLED;
-}
-
-/*
- * last_ack: on ack -> closed
- * listen: on close -> closed
- * open: on rst, abort -> closed
- * syn_sent: on close -> closed
- */
-static DETENT_HANDLER detent_outcome tcp_to_closed(tcp_t *m) {
-  m->active[0] = TCP_ST_CLOSED;
-  return DETENT_HANDLED;
-}
-
-/* known_to_peer: on abort do { transmit(RST) } -> closed */
-static DETENT_HANDLER detent_outcome tcp_to_closed_17de(tcp_t *m) {
-  m->active[0] = TCP_NO_STATE;
-  tcp_hook_transmit(m, TCP_RST);
-  if (m->result == DETENT_FAULTED) {
-    return DETENT_HANDLED;
-  }
-  m->active[0] = TCP_ST_CLOSED;
-  return DETENT_HANDLED;
-}
-
-/* syn_received: on ack, syn_ack -> established */
-static DETENT_HANDLER detent_outcome tcp_to_established(tcp_t *m) {
-  m->active[0] = TCP_ST_ESTABLISHED;
-  return DETENT_HANDLED;
-}
-
-/*
- * established: on close do { transmit(FIN) } -> fin_wait_1
- * syn_received: on close do { transmit(FIN) } -> fin_wait_1
- */
-static DETENT_HANDLER detent_outcome tcp_to_fin_wait_1_831d(tcp_t *m) {
-  m->active[0] = TCP_ST_KNOWN_TO_PEER;
-  tcp_hook_transmit(m, TCP_FIN);
-  if (m->result == DETENT_FAULTED) {
-    return DETENT_HANDLED;
-  }
-  m->active[0] = TCP_ST_FIN_WAIT_1;
-  return DETENT_HANDLED;
-}
-
-/*
- * listen: on syn do { transmit(SYN | ACK) } -> syn_received
- * syn_sent: "simultaneous open": on syn do { transmit(SYN | ACK) } -> syn_received
- */
-static DETENT_HANDLER detent_outcome tcp_to_syn_received_30c1(tcp_t *m) {
-  m->active[0] = TCP_ST_OPEN;
-  tcp_hook_transmit(m, 18);
-  if (m->result == DETENT_FAULTED) {
-    return DETENT_HANDLED;
-  }
-  tcp_enter_syn_received(m);
-  m->active[0] = TCP_ST_SYN_RECEIVED;
-  return DETENT_HANDLED;
-}
-
-/*
- * fin_wait_1: on fin_ack do { transmit(ACK) } -> time_wait
- * fin_wait_2: on fin, fin_ack do { transmit(ACK) } -> time_wait
- * time_wait: "our last ACK was lost": on fin, fin_ack do { transmit(ACK) } -> time_wait
- */
-static DETENT_HANDLER detent_outcome tcp_to_time_wait_88e9(tcp_t *m) {
-  m->active[0] = TCP_ST_OPEN;
-  tcp_hook_transmit(m, TCP_ACK);
-  if (m->result == DETENT_FAULTED) {
-    return DETENT_HANDLED;
-  }
-  tcp_enter_time_wait(m);
-  m->active[0] = TCP_ST_TIME_WAIT;
-  return DETENT_HANDLED;
-}
-
-static DETENT_HANDLER detent_outcome tcp_ignore(tcp_t *m) {
-  (void)m;
-  return DETENT_IGNORED;
-}
-
-typedef detent_outcome (*tcp_handler)(tcp_t *m);
-DETENT_FILLED
-static const DETENT_ROM tcp_handler tcp_handlers[TCP_STATE_COUNT + 1][TCP_EVENT_COUNT] = {
-  DETENT_FILL(TCP_STATE_COUNT + 1, TCP_EVENT_COUNT, tcp_ignore)
-  [TCP_ST_CLOSED][TCP_EV_PASSIVE_OPEN] = tcp_closed_on_passive_open,
-  [TCP_ST_CLOSED][TCP_EV_ACTIVE_OPEN] = tcp_closed_on_active_open,
-  [TCP_ST_CLOSED][TCP_EV_SYN] = tcp_stay_b78b,
-  [TCP_ST_CLOSED][TCP_EV_SYN_ACK] = tcp_stay_b78b,
-  [TCP_ST_CLOSED][TCP_EV_ACK] = tcp_stay_b78b,
-  [TCP_ST_CLOSED][TCP_EV_FIN] = tcp_stay_b78b,
-  [TCP_ST_CLOSED][TCP_EV_FIN_ACK] = tcp_stay_b78b,
-  [TCP_ST_LISTEN][TCP_EV_ACTIVE_OPEN] = tcp_listen_on_active_open,
-  [TCP_ST_LISTEN][TCP_EV_CLOSE] = tcp_to_closed,
-  [TCP_ST_LISTEN][TCP_EV_ABORT] = tcp_to_closed,
-  [TCP_ST_LISTEN][TCP_EV_SYN] = tcp_to_syn_received_30c1,
-  [TCP_ST_LISTEN][TCP_EV_SYN_ACK] = tcp_stay_b78b,
-  [TCP_ST_LISTEN][TCP_EV_ACK] = tcp_stay_b78b,
-  [TCP_ST_LISTEN][TCP_EV_FIN_ACK] = tcp_stay_b78b,
-  [TCP_ST_LISTEN][TCP_EV_RST] = tcp_listen_on_rst,
-  [TCP_ST_SYN_SENT][TCP_EV_CLOSE] = tcp_to_closed,
-  [TCP_ST_SYN_SENT][TCP_EV_ABORT] = tcp_to_closed,
-  [TCP_ST_SYN_SENT][TCP_EV_SYN] = tcp_to_syn_received_30c1,
-  [TCP_ST_SYN_SENT][TCP_EV_SYN_ACK] = tcp_syn_sent_on_syn_ack,
-  [TCP_ST_SYN_SENT][TCP_EV_RST] = tcp_to_closed,
-  [TCP_ST_SYN_RECEIVED][TCP_EV_CLOSE] = tcp_to_fin_wait_1_831d,
-  [TCP_ST_SYN_RECEIVED][TCP_EV_ABORT] = tcp_to_closed_17de,
-  [TCP_ST_SYN_RECEIVED][TCP_EV_SYN_ACK] = tcp_to_established,
-  [TCP_ST_SYN_RECEIVED][TCP_EV_ACK] = tcp_to_established,
-  [TCP_ST_SYN_RECEIVED][TCP_EV_FIN_ACK] = tcp_to_close_wait_1336,
-  [TCP_ST_SYN_RECEIVED][TCP_EV_RST] = tcp_syn_received_on_rst,
-  [TCP_ST_ESTABLISHED][TCP_EV_CLOSE] = tcp_to_fin_wait_1_831d,
-  [TCP_ST_ESTABLISHED][TCP_EV_ABORT] = tcp_to_closed_17de,
-  [TCP_ST_ESTABLISHED][TCP_EV_FIN] = tcp_to_close_wait_1336,
-  [TCP_ST_ESTABLISHED][TCP_EV_FIN_ACK] = tcp_to_close_wait_1336,
-  [TCP_ST_ESTABLISHED][TCP_EV_RST] = tcp_to_closed,
-  [TCP_ST_FIN_WAIT_1][TCP_EV_ABORT] = tcp_to_closed_17de,
-  [TCP_ST_FIN_WAIT_1][TCP_EV_ACK] = tcp_fin_wait_1_on_ack,
-  [TCP_ST_FIN_WAIT_1][TCP_EV_FIN] = tcp_fin_wait_1_on_fin,
-  [TCP_ST_FIN_WAIT_1][TCP_EV_FIN_ACK] = tcp_to_time_wait_88e9,
-  [TCP_ST_FIN_WAIT_1][TCP_EV_RST] = tcp_to_closed,
-  [TCP_ST_FIN_WAIT_2][TCP_EV_ABORT] = tcp_to_closed_17de,
-  [TCP_ST_FIN_WAIT_2][TCP_EV_FIN] = tcp_to_time_wait_88e9,
-  [TCP_ST_FIN_WAIT_2][TCP_EV_FIN_ACK] = tcp_to_time_wait_88e9,
-  [TCP_ST_FIN_WAIT_2][TCP_EV_RST] = tcp_to_closed,
-  [TCP_ST_CLOSE_WAIT][TCP_EV_CLOSE] = tcp_close_wait_on_close,
-  [TCP_ST_CLOSE_WAIT][TCP_EV_ABORT] = tcp_to_closed_17de,
-  [TCP_ST_CLOSE_WAIT][TCP_EV_RST] = tcp_to_closed,
-  [TCP_ST_CLOSING][TCP_EV_ABORT] = tcp_to_closed,
-  [TCP_ST_CLOSING][TCP_EV_ACK] = tcp_closing_on_ack,
-  [TCP_ST_CLOSING][TCP_EV_RST] = tcp_to_closed,
-  [TCP_ST_LAST_ACK][TCP_EV_ABORT] = tcp_to_closed,
-  [TCP_ST_LAST_ACK][TCP_EV_ACK] = tcp_to_closed,
-  [TCP_ST_LAST_ACK][TCP_EV_RST] = tcp_to_closed,
-  [TCP_ST_TIME_WAIT][TCP_EV_ABORT] = tcp_to_closed,
-  [TCP_ST_TIME_WAIT][TCP_EV_FIN] = tcp_to_time_wait_88e9,
-  [TCP_ST_TIME_WAIT][TCP_EV_FIN_ACK] = tcp_to_time_wait_88e9,
-  [TCP_ST_TIME_WAIT][TCP_EV_RST] = tcp_to_closed,
-};
-
-static DETENT_INLINE detent_outcome tcp_dispatch(tcp_t *m, unsigned event) {
-  const tcp_handler cell_handler = DETENT_READ(tcp_handlers[m->active[0]][event]);
-  return DETENT_IS_FILLED || cell_handler != NULL ? cell_handler(m) : tcp_ignore(m);
-}
-
-static detent_outcome (*const DETENT_ROM tcp_scan_table[TCP_STATE_COUNT + 1])(tcp_t *m) = {
-  [TCP_ST_SYN_SENT] = tcp_syn_sent_scan,
-  [TCP_ST_SYN_RECEIVED] = tcp_syn_received_scan,
-  [TCP_ST_TIME_WAIT] = tcp_time_wait_scan,
-};
-
-static detent_outcome tcp_try_tick_rows(tcp_t *m) {
-  detent_outcome (*const state_step)(tcp_t *m) = DETENT_READ(tcp_scan_table[m->active[0]]);
-  return state_step != NULL ? state_step(m) : DETENT_IGNORED;
-}
-
-static void (*const DETENT_ROM tcp_advance_table[TCP_STATE_COUNT + 1])(tcp_t *m, uint32_t dt) = {
-  [TCP_ST_SYN_SENT] = tcp_advance_syn_sent,
-  [TCP_ST_SYN_RECEIVED] = tcp_advance_syn_received,
-  [TCP_ST_TIME_WAIT] = tcp_advance_time_wait,
-};
-
-static void tcp_advance_states(tcp_t *m, uint32_t dt) {
-  void (*const state_step)(tcp_t *m, uint32_t dt) = DETENT_READ(tcp_advance_table[m->active[0]]);
-  if (state_step != NULL) {
-    state_step(m, dt);
-  }
-}
-
-static uint32_t (*const DETENT_ROM tcp_deadline_table[TCP_STATE_COUNT + 1])(const tcp_t *m) = {
-  [TCP_ST_SYN_SENT] = tcp_deadline_syn_sent,
-  [TCP_ST_SYN_RECEIVED] = tcp_deadline_syn_received,
-  [TCP_ST_TIME_WAIT] = tcp_deadline_time_wait,
-};
-
-static uint32_t tcp_states_deadline(const tcp_t *m) {
-  uint32_t (*const state_step)(const tcp_t *m) = DETENT_READ(tcp_deadline_table[m->active[0]]);
-  return state_step != NULL ? state_step(m) : DETENT_NEVER;
-}
-
-detent_result tcp_result(const tcp_t *m) {
-  return m->result;
-}
-
-void tcp_fault(tcp_t *m, int32_t code) {
-  tcp__halt(m, code);
-}
-
-int32_t tcp_fault_code(const tcp_t *m) {
-  return m->fault_code;
-}
-
-/* Runs to completion, by offering the events that wait. */
-static void tcp_settle(tcp_t *m) {
-  uint32_t budget = 216U;
-  while (m->result == DETENT_RUNNING && m->queue.count > 0U) {
-    if (budget == 0U) {
-      tcp__halt(m, DETENT_FAULT_STEPS);
-      return;
-    }
-    budget--;
-    const tcp_message message = tcp_take_raised(m);
-    (void)tcp_dispatch(m, message.event);
-  }
-}
-
-static detent_outcome tcp_submit(tcp_t *m, tcp_message message) {
-  if (DETENT_SELDOM(!tcp_is_running(m))) {
-    return DETENT_IGNORED;
-  }
-  if (DETENT_SELDOM(m->busy)) {
-    tcp_raise(m, message);
-    return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
-  }
-  m->busy = true;
-  const detent_outcome outcome = tcp_dispatch(m, message.event);
-  if (DETENT_SELDOM(m->queue.count > 0U)) {
-    tcp_settle(m);
-  }
-  m->busy = false;
+  m->gate = TCP_EVENT_COUNT;
   return outcome;
-}
-
-DETENT_HANDLER detent_outcome tcp_send(tcp_t *m, tcp_event event) {
-  if (event >= TCP_EVENT_COUNT) {
-    return DETENT_REFUSED;
-  }
-  return tcp_submit(m, (tcp_message){event});
-}
-
-void tcp_feed(tcp_t *m, const tcp_event *events, size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    (void)tcp_send(m, events[i]);
-  }
 }
 
 /* Forgets the active states and everything that waits. */
 static void tcp_forget(tcp_t *m) {
   m->active[0] = TCP_NO_STATE;
   m->queue.count = 0;
+  m->gate = 0;
+  m->pending = DETENT_STOPPED;
+}
+
+/* Stops the machine as faulted. The first fault is the one that counts. */
+static DETENT_APART void tcp_halt(tcp_t *m, int32_t code) {
+  if (!DETENT_HAS_FAULTED(m)) {
+    m->result = DETENT_FAULTED;
+    m->fault_code = code;
+  }
+  if (m->gate == 0) {
+    m->pending |= DETENT_WAITING;
+  } else {
+    m->gate = 0;
+    m->pending = DETENT_STOPPED;
+  }
+}
+
+typedef struct {
+  tcp_event event;
+  tcp_state_t state;
+} tcp_row_owner;
+
+static const DETENT_ROM tcp_row_owner tcp_row_owners[] = {
+  {TCP_EV_PASSIVE_OPEN, TCP_ST_CLOSED},
+  {TCP_EV_ACTIVE_OPEN, TCP_ST_CLOSED},
+  {TCP_EV_ACTIVE_OPEN, TCP_ST_LISTEN},
+  {TCP_EV_CLOSE, TCP_ST_LISTEN},
+  {TCP_EV_CLOSE, TCP_ST_SYN_SENT},
+  {TCP_EV_CLOSE, TCP_ST_SYN_RECEIVED},
+  {TCP_EV_CLOSE, TCP_ST_ESTABLISHED},
+  {TCP_EV_CLOSE, TCP_ST_CLOSE_WAIT},
+  {TCP_EV_ABORT, TCP_ST_OPEN},
+  {TCP_EV_ABORT, TCP_ST_KNOWN_TO_PEER},
+  {TCP_EV_SYN, TCP_ST_CLOSED},
+  {TCP_EV_SYN, TCP_ST_LISTEN},
+  {TCP_EV_SYN, TCP_ST_SYN_SENT},
+  {TCP_EV_SYN_ACK, TCP_ST_CLOSED},
+  {TCP_EV_SYN_ACK, TCP_ST_LISTEN},
+  {TCP_EV_SYN_ACK, TCP_ST_SYN_SENT},
+  {TCP_EV_SYN_ACK, TCP_ST_SYN_RECEIVED},
+  {TCP_EV_ACK, TCP_ST_CLOSED},
+  {TCP_EV_ACK, TCP_ST_LISTEN},
+  {TCP_EV_ACK, TCP_ST_SYN_RECEIVED},
+  {TCP_EV_ACK, TCP_ST_FIN_WAIT_1},
+  {TCP_EV_ACK, TCP_ST_CLOSING},
+  {TCP_EV_ACK, TCP_ST_LAST_ACK},
+  {TCP_EV_FIN, TCP_ST_CLOSED},
+  {TCP_EV_FIN, TCP_ST_ESTABLISHED},
+  {TCP_EV_FIN, TCP_ST_FIN_WAIT_1},
+  {TCP_EV_FIN, TCP_ST_FIN_WAIT_2},
+  {TCP_EV_FIN, TCP_ST_TIME_WAIT},
+  {TCP_EV_FIN_ACK, TCP_ST_CLOSED},
+  {TCP_EV_FIN_ACK, TCP_ST_LISTEN},
+  {TCP_EV_FIN_ACK, TCP_ST_SYN_RECEIVED},
+  {TCP_EV_FIN_ACK, TCP_ST_ESTABLISHED},
+  {TCP_EV_FIN_ACK, TCP_ST_FIN_WAIT_1},
+  {TCP_EV_FIN_ACK, TCP_ST_FIN_WAIT_2},
+  {TCP_EV_FIN_ACK, TCP_ST_TIME_WAIT},
+  {TCP_EV_RST, TCP_ST_OPEN},
+  {TCP_EV_RST, TCP_ST_LISTEN},
+  {TCP_EV_RST, TCP_ST_SYN_RECEIVED},
+};
+
+static bool tcp_is_active(const tcp_t *m, unsigned state) {
+  return tcp_contains(state, m->active[0]);
+}
+
+static bool tcp_has_row(const tcp_t *m, unsigned event) {
+  unsigned low = 0U;
+  for (unsigned high = DETENT_LENGTH(tcp_row_owners); low < high;) {
+    const unsigned middle = low + (high - low) / 2U;
+    if (DETENT_READ(tcp_row_owners[middle].event) < event) {
+      low = middle + 1U;
+    } else {
+      high = middle;
+    }
+  }
+  for (; low < DETENT_LENGTH(tcp_row_owners) && DETENT_READ(tcp_row_owners[low].event) == event; low++) {
+    if (tcp_is_active(m, DETENT_READ(tcp_row_owners[low].state))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* Whether the caller is a hook. */
+static DETENT_INLINE bool tcp_is_busy(const tcp_t *m) {
+  return m->gate == 0 && ((unsigned)m->pending & DETENT_STOPPED) == 0U;
+}
+
+static void tcp_raise(tcp_t *m, unsigned event) {
+  if (m->queue.count >= 16) {
+    tcp_halt(m, DETENT_FAULT_QUEUE);
+    return;
+  }
+  const unsigned place = ((unsigned)m->queue.first + m->queue.count) & 15U;
+  m->queue.items[place].event = (tcp_event)event;
+  m->queue.count++;
+  m->pending |= DETENT_WAITING;
+}
+
+/* Faults the machine, and answers true, if the caller is a hook. */
+static DETENT_APART bool tcp_refuse_hook(tcp_t *m) {
+  if (!tcp_is_busy(m)) {
+    return false;
+  }
+  tcp_halt(m, DETENT_FAULT_REENTRY);
+  return true;
+}
+
+/* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
+static DETENT_APART detent_outcome tcp_turn_away(tcp_t *m, unsigned event) {
+  if (event >= TCP_EVENT_COUNT) {
+    return DETENT_REFUSED;
+  }
+  if (m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U) {
+    tcp_raise(m, event);
+    return (detent_outcome)(DETENT_HAS_FAULTED(m) ? DETENT_FULL : DETENT_QUEUED);
+  }
+  return DETENT_IGNORED;
+}
+
+static DETENT_INLINE bool tcp_in_open(const tcp_t *m) {
+  return m->active[0] >= TCP_ST_OPEN && m->active[0] <= TCP_ST_TIME_WAIT;
+}
+
+static DETENT_INLINE bool tcp_in_known_to_peer(const tcp_t *m) {
+  return m->active[0] >= TCP_ST_KNOWN_TO_PEER && m->active[0] <= TCP_ST_CLOSE_WAIT;
+}
+
+/* closed: on passive_open do { is_passive = true } -> listen */
+static DETENT_HANDLER detent_outcome tcp_on_passive_open(tcp_t *m) {
+  if (m->active[0] == TCP_ST_CLOSED) {
+    m->vars.is_passive = true;
+    m->active[0] = TCP_ST_LISTEN;
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
+}
+
+/*
+ * closed: on active_open do { is_passive = false; transmit(SYN) } -> syn_sent
+ * listen: on active_open do { is_passive = false; transmit(SYN) } -> syn_sent
+ */
+static DETENT_HANDLER detent_outcome tcp_on_active_open(tcp_t *m) {
+  if (m->active[0] == TCP_ST_CLOSED) {
+    m->gate = 0;
+    m->active[0] = TCP_NO_STATE;
+    m->vars.is_passive = false;
+    tcp_hook_transmit(m, TCP_SYN);
+    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
+    m->active[0] = TCP_ST_SYN_SENT;
+    m->elapsed[0] = 0U;
+    return tcp_finish(m, DETENT_HANDLED);
+  } else if (m->active[0] == TCP_ST_LISTEN) {
+    m->gate = 0;
+    m->active[0] = TCP_ST_OPEN;
+    m->vars.is_passive = false;
+    tcp_hook_transmit(m, TCP_SYN);
+    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
+    m->active[0] = TCP_ST_SYN_SENT;
+    m->elapsed[0] = 0U;
+    return tcp_finish(m, DETENT_HANDLED);
+  }
+  return DETENT_IGNORED;
+}
+
+/*
+ * listen: on close -> closed
+ * syn_sent: on close -> closed
+ * syn_received: on close do { transmit(FIN) } -> fin_wait_1
+ * established: on close do { transmit(FIN) } -> fin_wait_1
+ * close_wait: on close do { transmit(FIN) } -> last_ack
+ */
+static DETENT_HANDLER detent_outcome tcp_on_close(tcp_t *m) {
+  if (m->active[0] < TCP_ST_SYN_RECEIVED) {
+    if (m->active[0] == TCP_ST_LISTEN) {
+      m->active[0] = TCP_ST_CLOSED;
+      return DETENT_HANDLED;
+    } else if (m->active[0] == TCP_ST_SYN_SENT) {
+      m->active[0] = TCP_ST_CLOSED;
+      return DETENT_HANDLED;
+    }
+  } else if (m->active[0] == TCP_ST_SYN_RECEIVED) {
+    m->gate = 0;
+    m->active[0] = TCP_ST_KNOWN_TO_PEER;
+    tcp_hook_transmit(m, TCP_FIN);
+    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
+    m->active[0] = TCP_ST_FIN_WAIT_1;
+    return tcp_finish(m, DETENT_HANDLED);
+  } else if (m->active[0] == TCP_ST_ESTABLISHED) {
+    m->gate = 0;
+    m->active[0] = TCP_ST_KNOWN_TO_PEER;
+    tcp_hook_transmit(m, TCP_FIN);
+    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
+    m->active[0] = TCP_ST_FIN_WAIT_1;
+    return tcp_finish(m, DETENT_HANDLED);
+  } else if (m->active[0] == TCP_ST_CLOSE_WAIT) {
+    m->gate = 0;
+    m->active[0] = TCP_ST_OPEN;
+    tcp_hook_transmit(m, TCP_FIN);
+    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
+    m->active[0] = TCP_ST_LAST_ACK;
+    return tcp_finish(m, DETENT_HANDLED);
+  }
+  return DETENT_IGNORED;
+}
+
+/*
+ * known_to_peer: on abort do { transmit(RST) } -> closed
+ * open: on rst, abort -> closed
+ */
+static DETENT_HANDLER detent_outcome tcp_on_abort(tcp_t *m) {
+  if (tcp_in_open(m)) {
+    if (tcp_in_known_to_peer(m)) {
+      m->gate = 0;
+      m->active[0] = TCP_NO_STATE;
+      tcp_hook_transmit(m, TCP_RST);
+      if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
+      m->active[0] = TCP_ST_CLOSED;
+      return tcp_finish(m, DETENT_HANDLED);
+    }
+    m->active[0] = TCP_ST_CLOSED;
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
+}
+
+/*
+ * closed: on syn, syn_ack, ack, fin, fin_ack do { transmit(RST) }
+ * listen: on syn do { transmit(SYN | ACK) } -> syn_received
+ * syn_sent: "simultaneous open": on syn do { transmit(SYN | ACK) } -> syn_received
+ */
+static DETENT_HANDLER detent_outcome tcp_on_syn(tcp_t *m) {
+  if (m->active[0] == TCP_ST_CLOSED) {
+    m->gate = 0;
+    tcp_hook_transmit(m, TCP_RST);
+    return tcp_finish(m, DETENT_HANDLED);
+  } else if (m->active[0] == TCP_ST_LISTEN) {
+    m->gate = 0;
+    m->active[0] = TCP_ST_OPEN;
+    tcp_hook_transmit(m, 18);
+    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
+    m->active[0] = TCP_ST_SYN_RECEIVED;
+    m->elapsed[0] = 0U;
+    return tcp_finish(m, DETENT_HANDLED);
+  } else if (m->active[0] == TCP_ST_SYN_SENT) {
+    m->gate = 0;
+    m->active[0] = TCP_ST_OPEN;
+    tcp_hook_transmit(m, 18);
+    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
+    m->active[0] = TCP_ST_SYN_RECEIVED;
+    m->elapsed[0] = 0U;
+    return tcp_finish(m, DETENT_HANDLED);
+  }
+  return DETENT_IGNORED;
+}
+
+/*
+ * closed: on syn, syn_ack, ack, fin, fin_ack do { transmit(RST) }
+ * listen: on syn_ack, ack, fin_ack do { transmit(RST) }
+ * syn_sent: on syn_ack do { transmit(ACK) } -> established
+ * syn_received: on ack, syn_ack -> established
+ */
+static DETENT_HANDLER detent_outcome tcp_on_syn_ack(tcp_t *m) {
+  if (m->active[0] == TCP_ST_CLOSED) {
+    m->gate = 0;
+    tcp_hook_transmit(m, TCP_RST);
+    return tcp_finish(m, DETENT_HANDLED);
+  } else if (m->active[0] == TCP_ST_LISTEN) {
+    m->gate = 0;
+    tcp_hook_transmit(m, TCP_RST);
+    return tcp_finish(m, DETENT_HANDLED);
+  } else if (m->active[0] == TCP_ST_SYN_SENT) {
+    m->gate = 0;
+    m->active[0] = TCP_ST_OPEN;
+    tcp_hook_transmit(m, TCP_ACK);
+    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
+    m->active[0] = TCP_ST_ESTABLISHED;
+    return tcp_finish(m, DETENT_HANDLED);
+  } else if (m->active[0] == TCP_ST_SYN_RECEIVED) {
+    m->active[0] = TCP_ST_ESTABLISHED;
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
+}
+
+/*
+ * closed: on syn, syn_ack, ack, fin, fin_ack do { transmit(RST) }
+ * listen: on syn_ack, ack, fin_ack do { transmit(RST) }
+ * syn_received: on ack, syn_ack -> established
+ * fin_wait_1: on ack -> fin_wait_2
+ * closing: on ack -> time_wait
+ * last_ack: on ack -> closed
+ */
+static DETENT_HANDLER detent_outcome tcp_on_ack(tcp_t *m) {
+  if (m->active[0] < TCP_ST_FIN_WAIT_1) {
+    if (m->active[0] == TCP_ST_CLOSED) {
+      m->gate = 0;
+      tcp_hook_transmit(m, TCP_RST);
+      return tcp_finish(m, DETENT_HANDLED);
+    } else if (m->active[0] == TCP_ST_LISTEN) {
+      m->gate = 0;
+      tcp_hook_transmit(m, TCP_RST);
+      return tcp_finish(m, DETENT_HANDLED);
+    } else if (m->active[0] == TCP_ST_SYN_RECEIVED) {
+      m->active[0] = TCP_ST_ESTABLISHED;
+      return DETENT_HANDLED;
+    }
+  } else if (m->active[0] == TCP_ST_FIN_WAIT_1) {
+    m->active[0] = TCP_ST_FIN_WAIT_2;
+    return DETENT_HANDLED;
+  } else if (m->active[0] == TCP_ST_CLOSING) {
+    m->active[0] = TCP_ST_TIME_WAIT;
+    m->elapsed[0] = 0U;
+    return DETENT_HANDLED;
+  } else if (m->active[0] == TCP_ST_LAST_ACK) {
+    m->active[0] = TCP_ST_CLOSED;
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
+}
+
+/*
+ * closed: on syn, syn_ack, ack, fin, fin_ack do { transmit(RST) }
+ * established: on fin, fin_ack do { transmit(ACK) } -> close_wait
+ * fin_wait_1: "simultaneous close": on fin do { transmit(ACK) } -> closing
+ * fin_wait_2: on fin, fin_ack do { transmit(ACK) } -> time_wait
+ * time_wait: "our last ACK was lost": on fin, fin_ack do { transmit(ACK) } -> time_wait
+ */
+static DETENT_HANDLER detent_outcome tcp_on_fin(tcp_t *m) {
+  if (m->active[0] < TCP_ST_FIN_WAIT_1) {
+    if (m->active[0] == TCP_ST_CLOSED) {
+      m->gate = 0;
+      tcp_hook_transmit(m, TCP_RST);
+      return tcp_finish(m, DETENT_HANDLED);
+    } else if (m->active[0] == TCP_ST_ESTABLISHED) {
+      m->gate = 0;
+      m->active[0] = TCP_ST_KNOWN_TO_PEER;
+      tcp_hook_transmit(m, TCP_ACK);
+      if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
+      m->active[0] = TCP_ST_CLOSE_WAIT;
+      return tcp_finish(m, DETENT_HANDLED);
+    }
+  } else if (m->active[0] == TCP_ST_FIN_WAIT_1) {
+    m->gate = 0;
+    m->active[0] = TCP_ST_OPEN;
+    tcp_hook_transmit(m, TCP_ACK);
+    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
+    m->active[0] = TCP_ST_CLOSING;
+    return tcp_finish(m, DETENT_HANDLED);
+  } else if (m->active[0] == TCP_ST_FIN_WAIT_2) {
+    m->gate = 0;
+    m->active[0] = TCP_ST_OPEN;
+    tcp_hook_transmit(m, TCP_ACK);
+    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
+    m->active[0] = TCP_ST_TIME_WAIT;
+    m->elapsed[0] = 0U;
+    return tcp_finish(m, DETENT_HANDLED);
+  } else if (m->active[0] == TCP_ST_TIME_WAIT) {
+    m->gate = 0;
+    m->active[0] = TCP_ST_OPEN;
+    tcp_hook_transmit(m, TCP_ACK);
+    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
+    m->active[0] = TCP_ST_TIME_WAIT;
+    m->elapsed[0] = 0U;
+    return tcp_finish(m, DETENT_HANDLED);
+  }
+  return DETENT_IGNORED;
+}
+
+/*
+ * closed: on syn, syn_ack, ack, fin, fin_ack do { transmit(RST) }
+ * listen: on syn_ack, ack, fin_ack do { transmit(RST) }
+ * syn_received: on fin_ack do { transmit(ACK) } -> close_wait
+ * established: on fin, fin_ack do { transmit(ACK) } -> close_wait
+ * fin_wait_1: on fin_ack do { transmit(ACK) } -> time_wait
+ * fin_wait_2: on fin, fin_ack do { transmit(ACK) } -> time_wait
+ * time_wait: "our last ACK was lost": on fin, fin_ack do { transmit(ACK) } -> time_wait
+ */
+static DETENT_HANDLER detent_outcome tcp_on_fin_ack(tcp_t *m) {
+  if (m->active[0] < TCP_ST_ESTABLISHED) {
+    if (m->active[0] == TCP_ST_CLOSED) {
+      m->gate = 0;
+      tcp_hook_transmit(m, TCP_RST);
+      return tcp_finish(m, DETENT_HANDLED);
+    } else if (m->active[0] == TCP_ST_LISTEN) {
+      m->gate = 0;
+      tcp_hook_transmit(m, TCP_RST);
+      return tcp_finish(m, DETENT_HANDLED);
+    } else if (m->active[0] == TCP_ST_SYN_RECEIVED) {
+      m->gate = 0;
+      m->active[0] = TCP_ST_KNOWN_TO_PEER;
+      tcp_hook_transmit(m, TCP_ACK);
+      if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
+      m->active[0] = TCP_ST_CLOSE_WAIT;
+      return tcp_finish(m, DETENT_HANDLED);
+    }
+  } else if (m->active[0] == TCP_ST_ESTABLISHED) {
+    m->gate = 0;
+    m->active[0] = TCP_ST_KNOWN_TO_PEER;
+    tcp_hook_transmit(m, TCP_ACK);
+    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
+    m->active[0] = TCP_ST_CLOSE_WAIT;
+    return tcp_finish(m, DETENT_HANDLED);
+  } else if (m->active[0] == TCP_ST_FIN_WAIT_1) {
+    m->gate = 0;
+    m->active[0] = TCP_ST_OPEN;
+    tcp_hook_transmit(m, TCP_ACK);
+    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
+    m->active[0] = TCP_ST_TIME_WAIT;
+    m->elapsed[0] = 0U;
+    return tcp_finish(m, DETENT_HANDLED);
+  } else if (m->active[0] == TCP_ST_FIN_WAIT_2) {
+    m->gate = 0;
+    m->active[0] = TCP_ST_OPEN;
+    tcp_hook_transmit(m, TCP_ACK);
+    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
+    m->active[0] = TCP_ST_TIME_WAIT;
+    m->elapsed[0] = 0U;
+    return tcp_finish(m, DETENT_HANDLED);
+  } else if (m->active[0] == TCP_ST_TIME_WAIT) {
+    m->gate = 0;
+    m->active[0] = TCP_ST_OPEN;
+    tcp_hook_transmit(m, TCP_ACK);
+    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
+    m->active[0] = TCP_ST_TIME_WAIT;
+    m->elapsed[0] = 0U;
+    return tcp_finish(m, DETENT_HANDLED);
+  }
+  return DETENT_IGNORED;
+}
+
+/*
+ * listen: on rst do {}
+ * syn_received: on rst if is_passive -> listen
+ * open: on rst, abort -> closed
+ */
+static DETENT_HANDLER detent_outcome tcp_on_rst(tcp_t *m) {
+  if (tcp_in_open(m)) {
+    if (m->active[0] == TCP_ST_LISTEN) {
+      return DETENT_HANDLED;
+    } else if (m->active[0] == TCP_ST_SYN_RECEIVED) {
+      if (m->vars.is_passive) {
+        m->active[0] = TCP_ST_LISTEN;
+        return DETENT_HANDLED;
+      }
+    }
+    m->active[0] = TCP_ST_CLOSED;
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
+}
+
+/* syn_sent: after handshake_timeout -> closed */
+static DETENT_HANDLER detent_outcome tcp_syn_sent_tick(tcp_t *m) {
+  if (m->elapsed[0] >= TCP_HANDSHAKE_TIMEOUT) {
+    m->active[0] = TCP_ST_CLOSED;
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
+}
+
+/* syn_received: after handshake_timeout do { transmit(RST) } -> closed */
+static DETENT_HANDLER detent_outcome tcp_syn_received_tick(tcp_t *m) {
+  if (m->elapsed[0] >= TCP_HANDSHAKE_TIMEOUT) {
+    m->gate = 0;
+    m->active[0] = TCP_NO_STATE;
+    tcp_hook_transmit(m, TCP_RST);
+    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
+    m->active[0] = TCP_ST_CLOSED;
+    return tcp_finish(m, DETENT_HANDLED);
+  }
+  return DETENT_IGNORED;
+}
+
+/* time_wait: after 2 * segment_lifetime -> closed */
+static DETENT_HANDLER detent_outcome tcp_time_wait_tick(tcp_t *m) {
+  if (m->elapsed[0] >= 240000U) {
+    m->active[0] = TCP_ST_CLOSED;
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
+}
+
+static detent_outcome (*const DETENT_ROM tcp_handlers[TCP_EVENT_COUNT])(tcp_t *m) = {
+  [TCP_EV_PASSIVE_OPEN] = tcp_on_passive_open,
+  [TCP_EV_ACTIVE_OPEN] = tcp_on_active_open,
+  [TCP_EV_CLOSE] = tcp_on_close,
+  [TCP_EV_ABORT] = tcp_on_abort,
+  [TCP_EV_SYN] = tcp_on_syn,
+  [TCP_EV_SYN_ACK] = tcp_on_syn_ack,
+  [TCP_EV_ACK] = tcp_on_ack,
+  [TCP_EV_FIN] = tcp_on_fin,
+  [TCP_EV_FIN_ACK] = tcp_on_fin_ack,
+  [TCP_EV_RST] = tcp_on_rst,
+};
+
+static DETENT_INLINE detent_outcome tcp_dispatch(tcp_t *m, unsigned event) {
+  return DETENT_READ(tcp_handlers[event])(m);
+}
+
+/* Offers an event that has waited in the machine. */
+static detent_outcome tcp_offer(tcp_t *m, tcp_message message) {
+  return tcp_dispatch(m, message.event);
+}
+
+static void tcp_run_to_completion(tcp_t *m) {
+  m->gate = 0;
+  m->pending = DETENT_SETTLING;
+  uint32_t budget = 216U;
+  for (;;) {
+    if (m->result != DETENT_RUNNING) {
+      m->gate = 0;
+      m->pending = DETENT_STOPPED;
+      return;
+    } else if (m->queue.count != 0) {
+      if (budget == 0U) {
+        tcp_halt(m, DETENT_FAULT_STEPS);
+      } else {
+        budget--;
+        const tcp_message message = m->queue.items[m->queue.first];
+        const unsigned place = (m->queue.first + 1U) & 15U;
+        m->queue.first = (uint8_t)place;
+        m->queue.count--;
+        (void)tcp_offer(m, message);
+      }
+    } else {
+      m->gate = TCP_EVENT_COUNT;
+      m->pending = 0;
+      return;
+    }
+  }
+}
+
+static DETENT_APART detent_outcome tcp_settle(tcp_t *m, detent_outcome outcome) {
+  if (((unsigned)m->pending & DETENT_SETTLING) == 0U) {
+    tcp_run_to_completion(m);
+  }
+  return outcome;
 }
 
 void tcp_init(tcp_t *m) {
-  detent_zero(m, sizeof *m);
+  DETENT_ZERO(m);
   tcp_forget(m);
 }
 
 void tcp_stop(tcp_t *m) {
-  if (m->busy) {
-    tcp__halt(m, DETENT_FAULT_REENTRY);
+  if (tcp_refuse_hook(m)) {
+    return;
   }
-  if (m->active[0] != TCP_NO_STATE && m->result != DETENT_FAULTED) {
-    m->busy = true;
-    tcp__leave(m, TCP_NO_STATE);
-    m->busy = false;
-  }
-  if (m->result == DETENT_FAULTED) {
+  if (DETENT_HAS_FAULTED(m)) {
+    m->gate = 0;
+    m->pending = DETENT_STOPPED;
     return;
   }
   tcp_forget(m);
 }
 
-static void tcp_enter_first_states(tcp_t *m) {
-  m->active[0] = TCP_ST_CLOSED;
-}
-
 void tcp_start(tcp_t *m) {
-  if (m->busy) {
-    tcp__halt(m, DETENT_FAULT_REENTRY);
+  if (tcp_refuse_hook(m)) {
     return;
   }
-  if (tcp_is_running(m)) {
+  if (m->gate != 0) {
     return;
-  }
-  if (m->active[0] != TCP_NO_STATE || m->result == DETENT_FAULTED) {
-    tcp_stop(m);
   }
   tcp_forget(m);
   m->result = DETENT_RUNNING;
   m->fault_code = 0;
-  m->busy = true;
-  tcp_enter_first_states(m);
-  tcp_settle(m);
-  m->busy = false;
+  m->gate = TCP_EVENT_COUNT;
+  m->pending = 0;
+  (void)tcp_enter_first_states(m);
 }
 
-static void tcp_run_tick(tcp_t *m, uint32_t dt) {
-  tcp_advance_states(m, dt);
-  (void)tcp_try_tick_rows(m);
-  tcp_settle(m);
+static DETENT_INLINE detent_outcome tcp_submit(tcp_t *m, unsigned event) {
+  if (DETENT_SELDOM(event >= m->gate)) {
+    return tcp_turn_away(m, event);
+  }
+  return tcp_dispatch(m, event);
 }
 
-void tcp_tick(tcp_t *m, uint32_t dt) {
-  if (m->busy) {
-    tcp__halt(m, DETENT_FAULT_REENTRY);
-  }
-  if (tcp_is_running(m)) {
-    m->busy = true;
-    tcp_run_tick(m, dt);
-    m->busy = false;
-  }
+DETENT_HANDLER detent_outcome tcp_send(tcp_t *m, tcp_event event) {
+  return tcp_submit(m, event);
 }
 
-uint32_t tcp_next_deadline(const tcp_t *m) {
-  if (!tcp_is_running(m)) {
-    return DETENT_NEVER;
+static DETENT_INLINE detent_outcome tcp_try_tick(tcp_t *m) {
+  if (m->active[0] == TCP_ST_SYN_SENT) {
+    return tcp_syn_sent_tick(m);
+  } else if (m->active[0] == TCP_ST_SYN_RECEIVED) {
+    return tcp_syn_received_tick(m);
+  } else if (m->active[0] == TCP_ST_TIME_WAIT) {
+    return tcp_time_wait_tick(m);
   }
-  return tcp_states_deadline(m);
+  return DETENT_IGNORED;
 }
 
-void tcp_tick_all(tcp_t *machines, size_t count, uint32_t dt) {
-  for (size_t i = 0; i < count; i++) {
-    tcp_tick(&machines[i], dt);
+DETENT_HANDLER void tcp_tick(tcp_t *m, uint32_t dt) {
+  if (DETENT_SELDOM(m->gate == 0)) {
+    (void)tcp_refuse_hook(m);
+    return;
   }
+  detent_time_pass(&m->elapsed[0], dt);
+  (void)tcp_try_tick(m);
+}
+
+void tcp_fault(tcp_t *m, int32_t code) {
+  tcp_halt(m, code);
 }
 
 bool tcp_is(const tcp_t *m, tcp_state_t state) {
-  return state < TCP_STATE_COUNT && tcp__is_active(m, state);
+  return state < TCP_STATE_COUNT && tcp_is_active(m, state);
 }
 
 tcp_state_t tcp_state(const tcp_t *m) {
   return m->active[0];
 }
 
-static const char *const DETENT_ROM tcp_state_names[] = {
+static const char *const DETENT_ROM tcp_state_names[TCP_STATE_COUNT] = {
   [TCP_ST_CLOSED] = "closed",
   [TCP_ST_OPEN] = "open",
   [TCP_ST_LISTEN] = "listen",
@@ -595,7 +694,7 @@ const char *tcp_state_name(tcp_state_t state) {
   return state < TCP_STATE_COUNT ? DETENT_READ(tcp_state_names[state]) : "";
 }
 
-static const char *const DETENT_ROM tcp_event_names[] = {
+static const char *const DETENT_ROM tcp_event_names[TCP_EVENT_COUNT] = {
   [TCP_EV_PASSIVE_OPEN] = "passive_open",
   [TCP_EV_ACTIVE_OPEN] = "active_open",
   [TCP_EV_CLOSE] = "close",
@@ -612,72 +711,54 @@ const char *tcp_event_name(tcp_event event) {
   return event < TCP_EVENT_COUNT ? DETENT_READ(tcp_event_names[event]) : "";
 }
 
-typedef struct {
-  tcp_state_t state;
-  tcp_event event; /* TCP_EVENT_COUNT for `on *` */
-} tcp_taker;
-
-static const DETENT_ROM tcp_taker tcp_takers[] = {
-  {TCP_ST_CLOSED, TCP_EV_PASSIVE_OPEN},
-  {TCP_ST_CLOSED, TCP_EV_ACTIVE_OPEN},
-  {TCP_ST_CLOSED, TCP_EV_SYN},
-  {TCP_ST_CLOSED, TCP_EV_SYN_ACK},
-  {TCP_ST_CLOSED, TCP_EV_ACK},
-  {TCP_ST_CLOSED, TCP_EV_FIN},
-  {TCP_ST_CLOSED, TCP_EV_FIN_ACK},
-  {TCP_ST_OPEN, TCP_EV_RST},
-  {TCP_ST_OPEN, TCP_EV_ABORT},
-  {TCP_ST_LISTEN, TCP_EV_SYN},
-  {TCP_ST_LISTEN, TCP_EV_ACTIVE_OPEN},
-  {TCP_ST_LISTEN, TCP_EV_SYN_ACK},
-  {TCP_ST_LISTEN, TCP_EV_ACK},
-  {TCP_ST_LISTEN, TCP_EV_FIN_ACK},
-  {TCP_ST_LISTEN, TCP_EV_RST},
-  {TCP_ST_LISTEN, TCP_EV_CLOSE},
-  {TCP_ST_SYN_SENT, TCP_EV_SYN_ACK},
-  {TCP_ST_SYN_SENT, TCP_EV_SYN},
-  {TCP_ST_SYN_SENT, TCP_EV_CLOSE},
-  {TCP_ST_KNOWN_TO_PEER, TCP_EV_ABORT},
-  {TCP_ST_SYN_RECEIVED, TCP_EV_ACK},
-  {TCP_ST_SYN_RECEIVED, TCP_EV_SYN_ACK},
-  {TCP_ST_SYN_RECEIVED, TCP_EV_FIN_ACK},
-  {TCP_ST_SYN_RECEIVED, TCP_EV_RST},
-  {TCP_ST_SYN_RECEIVED, TCP_EV_CLOSE},
-  {TCP_ST_ESTABLISHED, TCP_EV_CLOSE},
-  {TCP_ST_ESTABLISHED, TCP_EV_FIN},
-  {TCP_ST_ESTABLISHED, TCP_EV_FIN_ACK},
-  {TCP_ST_FIN_WAIT_1, TCP_EV_ACK},
-  {TCP_ST_FIN_WAIT_1, TCP_EV_FIN_ACK},
-  {TCP_ST_FIN_WAIT_1, TCP_EV_FIN},
-  {TCP_ST_FIN_WAIT_2, TCP_EV_FIN},
-  {TCP_ST_FIN_WAIT_2, TCP_EV_FIN_ACK},
-  {TCP_ST_CLOSE_WAIT, TCP_EV_CLOSE},
-  {TCP_ST_CLOSING, TCP_EV_ACK},
-  {TCP_ST_LAST_ACK, TCP_EV_ACK},
-  {TCP_ST_TIME_WAIT, TCP_EV_FIN},
-  {TCP_ST_TIME_WAIT, TCP_EV_FIN_ACK},
-};
-
-static bool tcp_has_row(const tcp_t *m, tcp_event event) {
-  for (size_t i = 0; i < sizeof tcp_takers / sizeof tcp_takers[0]; i++) {
-    const tcp_event taken = DETENT_READ(tcp_takers[i].event);
-    const tcp_state_t state = DETENT_READ(tcp_takers[i].state);
-    if ((taken == event || taken == TCP_EVENT_COUNT) && (state == TCP_NO_STATE || tcp_is(m, state))) {
-      return true;
-    }
-  }
-  return false;
-}
-
 bool tcp_can(const tcp_t *m, tcp_event event) {
-  if (event >= TCP_EVENT_COUNT || !tcp_is_running(m)) {
+  if (event >= TCP_EVENT_COUNT || !(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
     return false;
   }
   return tcp_has_row(m, event);
 }
 
-#include "detent_snapshot_load.h"
-#include "detent_snapshot_save.h"
+uint32_t tcp_next_deadline(const tcp_t *m) {
+  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+    return DETENT_NEVER;
+  }
+  uint32_t soonest = DETENT_NEVER;
+  if (m->active[0] == TCP_ST_SYN_SENT) {
+    soonest = detent_time_min(soonest, detent_time_sub(TCP_HANDSHAKE_TIMEOUT, m->elapsed[0]));
+  } else if (m->active[0] == TCP_ST_SYN_RECEIVED) {
+    soonest = detent_time_min(soonest, detent_time_sub(TCP_HANDSHAKE_TIMEOUT, m->elapsed[0]));
+  } else if (m->active[0] == TCP_ST_TIME_WAIT) {
+    soonest = detent_time_min(soonest, detent_time_sub(240000U, m->elapsed[0]));
+  }
+  return soonest;
+}
+
+detent_result tcp_result(const tcp_t *m) {
+  return m->result;
+}
+
+int32_t tcp_fault_code(const tcp_t *m) {
+  return m->fault_code;
+}
+
+static void tcp_come_to_rest(tcp_t *m) {
+  if (m->active[0] != TCP_NO_STATE && m->result == DETENT_RUNNING) {
+    m->gate = TCP_EVENT_COUNT;
+    m->pending = 0;
+  }
+}
+
+void tcp_feed(tcp_t *m, const tcp_event *events, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    (void)tcp_send(m, events[i]);
+  }
+}
+
+void tcp_tick_all(tcp_t *machines, size_t count, uint32_t dt) {
+  for (size_t i = 0; i < count; i++) {
+    tcp_tick(&machines[i], dt);
+  }
+}
 
 static const DETENT_ROM detent_saved_state tcp_saved_states[] = {
   [TCP_ST_CLOSED] = {0xEBEE50C5U, TCP_NO_STATE, TCP_ST_CLOSED, 0, 0},
@@ -698,9 +779,9 @@ static const DETENT_ROM detent_saved_state tcp_saved_states[] = {
 
 static const DETENT_ROM detent_saved_field tcp_saved_fields[] = {
   {0x7C2D7FC3U, DETENT_PLACE(tcp_t, vars.is_passive), TCP_NO_STATE, DETENT_SAVED_BOOL, DETENT_WHILE_ANY, 0, 0},
-  {0x20647E01U, DETENT_PLACE(tcp_t, lane0.syn_sent.elapsed), TCP_ST_SYN_SENT, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0x0AB0B932U, DETENT_PLACE(tcp_t, lane0.syn_received.elapsed), TCP_ST_SYN_RECEIVED, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xED5BE0E1U, DETENT_PLACE(tcp_t, lane0.time_wait.elapsed), TCP_ST_TIME_WAIT, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0x20647E01U, DETENT_PLACE(tcp_t, elapsed[0]), TCP_ST_SYN_SENT, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0x0AB0B932U, DETENT_PLACE(tcp_t, elapsed[0]), TCP_ST_SYN_RECEIVED, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0xED5BE0E1U, DETENT_PLACE(tcp_t, elapsed[0]), TCP_ST_TIME_WAIT, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
 };
 
 static const DETENT_ROM uint32_t tcp_saved_triggers[] = {
@@ -739,7 +820,7 @@ static const DETENT_ROM detent_schema tcp_schema = {
 };
 
 size_t tcp_save(const tcp_t *m, void *buffer, size_t size) {
-  if (m->busy) {
+  if (tcp_is_busy(m)) {
     return 0;
   }
   detent_saving out;
@@ -748,8 +829,7 @@ size_t tcp_save(const tcp_t *m, void *buffer, size_t size) {
 }
 
 bool tcp_load(tcp_t *m, const void *buffer, size_t size) {
-  if (m->busy) {
-    tcp__halt(m, DETENT_FAULT_REENTRY);
+  if (tcp_refuse_hook(m)) {
     return false;
   }
   tcp_t loaded;
@@ -758,6 +838,7 @@ bool tcp_load(tcp_t *m, const void *buffer, size_t size) {
   if (!detent_load_begin(&in, &tcp_schema, &loaded, buffer, size)) {
     return false;
   }
+  tcp_come_to_rest(&loaded);
   detent_copy(m, &loaded, sizeof loaded);
   return true;
 }

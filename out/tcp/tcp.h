@@ -4,7 +4,7 @@
 
 #include "detent.h"
 
-#if DETENT_ABI != 1
+#if DETENT_ABI != 2
 #error "this file and detent.h are from different releases of Detent; build every spec again"
 #endif
 
@@ -65,45 +65,21 @@ typedef struct {
 
 /* An instance is plain data: copy it or keep it anywhere. Only `vars` is for you to touch. */
 struct tcp_instance {
+  tcp_state_t active[1]; /* the innermost active state of each concurrent region */
+  DETENT_ALONE(uint8_t) gate; /* the number of events while it can take one at once, else 0 */
+  uint8_t pending; /* why a call cannot simply end; 0 if it can */
+  detent_result result;
+  int32_t fault_code;
   struct {
     bool is_passive;
   } vars;
-  union { /* states that are never active together */
-    struct {
-      uint32_t elapsed;
-    } syn_sent;
-    struct {
-      uint32_t elapsed;
-    } syn_received;
-    struct {
-      uint32_t elapsed;
-    } time_wait;
-  } lane0;
-  int32_t fault_code;
-  detent_result result;
-  bool busy; /* in a call that may run hooks */
+  uint32_t elapsed[1]; /* the clocks of the active states that have timers */
   struct {
-    tcp_message items[16];
-    uint8_t first;
     uint8_t count;
+    uint8_t first;
+    tcp_message items[16];
   } queue;
-  tcp_state_t active[1]; /* the innermost active state of each concurrent region */
 };
-
-/* DETENT_RUNNING until the machine ends or faults. */
-detent_result tcp_result(const tcp_t *m);
-
-/* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
-void tcp_fault(tcp_t *m, int32_t code);
-
-/* Why the machine faulted: a DETENT_FAULT_ constant, or the code given to tcp_fault. */
-int32_t tcp_fault_code(const tcp_t *m);
-
-/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
-detent_outcome tcp_send(tcp_t *m, tcp_event event);
-
-/* The same as sending each event in turn. */
-void tcp_feed(tcp_t *m, const tcp_event *events, size_t count);
 
 /* Gives the variables their defaults. It runs no action. */
 void tcp_init(tcp_t *m);
@@ -114,14 +90,14 @@ void tcp_start(tcp_t *m);
 /* Leaves every state, and drops whatever waits. A faulted machine stays as it is. */
 void tcp_stop(tcp_t *m);
 
+/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
+detent_outcome tcp_send(tcp_t *m, tcp_event event);
+
 /* Lets `dt` milliseconds pass, then runs timers, polled rows, work and requests. */
 void tcp_tick(tcp_t *m, uint32_t dt);
 
 /* How many milliseconds may pass before a tick has anything to do, or DETENT_NEVER. */
 uint32_t tcp_next_deadline(const tcp_t *m);
-
-/* The same as ticking each machine, in any order. */
-void tcp_tick_all(tcp_t *machines, size_t count, uint32_t dt);
 
 /* True for an active leaf and its ancestors. */
 bool tcp_is(const tcp_t *m, tcp_state_t state);
@@ -135,6 +111,21 @@ const char *tcp_event_name(tcp_event event);
 
 /* Whether the event is not blocked and an active state has a row for it. No condition is evaluated. */
 bool tcp_can(const tcp_t *m, tcp_event event);
+
+/* DETENT_RUNNING until the machine ends or faults. */
+detent_result tcp_result(const tcp_t *m);
+
+/* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
+void tcp_fault(tcp_t *m, int32_t code);
+
+/* Why the machine faulted: a DETENT_FAULT_ constant, or the code given to tcp_fault. */
+int32_t tcp_fault_code(const tcp_t *m);
+
+/* The same as sending each event in turn. */
+void tcp_feed(tcp_t *m, const tcp_event *events, size_t count);
+
+/* The same as ticking each machine, in any order. */
+void tcp_tick_all(tcp_t *machines, size_t count, uint32_t dt);
 
 /* Hooks, for you to define. */
 void tcp_hook_transmit(tcp_t *m, uint8_t flags);

@@ -4,141 +4,299 @@
 #include "detent_mailbox.h"
 #include "detent_math.h"
 #include "detent_port.h"
-#include "detent_tables.h"
+#include "detent_snapshot_load.h"
+#include "detent_snapshot_save.h"
 
-/* After the events come the triggers that only the machine itself makes. */
+/* Triggers that only the machine itself makes. */
 enum {
-  thermostat__on_tick = THERMOSTAT_EVENT_COUNT,
-  thermostat__on_wildcard,
+  thermostat_tick_trigger = THERMOSTAT_EVENT_COUNT,
 };
 
-static void thermostat__halt(thermostat_t *m, int32_t code) {
-  if (m->result != DETENT_FAULTED) {
-    m->result = DETENT_FAULTED;
-    m->fault_code = code;
-  }
-}
-
-static bool thermostat_is_running(const thermostat_t *m) {
-  return m->result == DETENT_RUNNING && (m->busy || m->active[0] != THERMOSTAT_NO_STATE);
-}
-
-static void thermostat_raise(thermostat_t *m, thermostat_message message) {
-  if (m->queue.count == 1U) {
-    thermostat__halt(m, DETENT_FAULT_QUEUE);
-    return;
-  }
-  const unsigned end = (unsigned)m->queue.first + m->queue.count;
-  m->queue.items[end < 1U ? end : end - 1U] = message;
-  m->queue.count++;
-}
-
-static thermostat_message thermostat_take_raised(thermostat_t *m) {
-  const thermostat_message message = m->queue.items[m->queue.first];
-  m->queue.first = (uint8_t)(m->queue.first == 0U ? 0U : m->queue.first + 1U);
-  m->queue.count--;
-  return message;
-}
-
-enum {
-  thermostat__root = THERMOSTAT_NO_STATE,
-  thermostat__event_count = THERMOSTAT_EVENT_COUNT,
-};
-
-enum {
-  thermostat_waiting_on_reading_row,
-  thermostat_waiting_on_reading_2_row,
-  thermostat_waiting_after_row,
-  thermostat_heating_on_reading_row,
-  thermostat_listening_on_reading_row,
-  thermostat_listening_after_row,
-  thermostat_resting_after_row,
-};
+typedef struct {
+  uint8_t enter;
+  uint8_t exit;
+  uint8_t last;
+  uint8_t parent;
+  uint8_t rows;
+  uint8_t rows_end;
+} thermostat_state_entry;
 
 enum {
   thermostat_no_action,
-  thermostat_enter_waiting_op,
-  thermostat_enter_heating_op,
-  thermostat_exit_heating_op,
-  thermostat_enter_listening_op,
-  thermostat_enter_resting_op,
-  thermostat_enter_failed_op,
+  thermostat_enter_failed_number,
+  thermostat_enter_heating_number,
+  thermostat_enter_waiting_number,
+  thermostat_exit_heating_number,
 };
 
-static void thermostat__act(thermostat_t *m, unsigned op);
+/* Where the rows of each state start. */
+enum {
+  thermostat_rows_of_waiting,
+  thermostat_rows_of_heating = thermostat_rows_of_waiting + 3,
+  thermostat_rows_of_listening = thermostat_rows_of_heating + 1,
+  thermostat_rows_of_resting = thermostat_rows_of_listening + 2,
+  thermostat_no_row = thermostat_rows_of_resting + 1,
+};
+
+static const DETENT_ROM thermostat_state_entry thermostat_states[7] = {
+  [THERMOSTAT_ST_WORKING] = {.last = THERMOSTAT_ST_RESTING, .parent = THERMOSTAT_NO_STATE},
+  [THERMOSTAT_ST_WAITING] = {.enter = thermostat_enter_waiting_number, .last = THERMOSTAT_ST_WAITING, .parent = THERMOSTAT_ST_WORKING, .rows = thermostat_rows_of_waiting, .rows_end = thermostat_rows_of_heating},
+  [THERMOSTAT_ST_HEATING] = {.enter = thermostat_enter_heating_number, .exit = thermostat_exit_heating_number, .last = THERMOSTAT_ST_LISTENING, .parent = THERMOSTAT_ST_WORKING, .rows = thermostat_rows_of_heating, .rows_end = thermostat_rows_of_listening},
+  [THERMOSTAT_ST_LISTENING] = {.enter = thermostat_enter_waiting_number, .last = THERMOSTAT_ST_LISTENING, .parent = THERMOSTAT_ST_HEATING, .rows = thermostat_rows_of_listening, .rows_end = thermostat_rows_of_resting},
+  [THERMOSTAT_ST_RESTING] = {.enter = thermostat_enter_waiting_number, .last = THERMOSTAT_ST_RESTING, .parent = THERMOSTAT_ST_WORKING, .rows = thermostat_rows_of_resting, .rows_end = thermostat_no_row},
+  [THERMOSTAT_ST_FAILED] = {.enter = thermostat_enter_failed_number, .last = THERMOSTAT_ST_FAILED, .parent = THERMOSTAT_NO_STATE},
+  [THERMOSTAT_NO_STATE] = {.last = THERMOSTAT_ST_FAILED, .parent = THERMOSTAT_NO_STATE},
+};
+
+static DETENT_INLINE unsigned thermostat_state_parent_of(unsigned state) {
+  return DETENT_READ(thermostat_states[state].parent);
+}
+
+/* The child of `outer` that holds `inner`. */
+static unsigned thermostat_child_toward(unsigned outer, unsigned inner) {
+  unsigned at = inner;
+  while (thermostat_state_parent_of(at) != outer) {
+    at = thermostat_state_parent_of(at);
+  }
+  return at;
+}
+
+static DETENT_INLINE unsigned thermostat_state_last_of(unsigned state) {
+  return DETENT_READ(thermostat_states[state].last);
+}
+
+/* Whether `inner` is `outer` or lies inside it. */
+static bool thermostat_contains(unsigned outer, unsigned inner) {
+  return outer == THERMOSTAT_NO_STATE || (inner >= outer && inner <= thermostat_state_last_of(outer));
+}
+
+static DETENT_APART detent_outcome thermostat_settle(thermostat_t *m, detent_outcome outcome);
+
+/* Ends a step. It settles the machine if anything waits, or if the machine has ended or faulted. */
+static DETENT_INLINE detent_outcome thermostat_finish(thermostat_t *m, detent_outcome outcome) {
+  if (DETENT_SELDOM(m->pending != 0)) {
+    return thermostat_settle(m, outcome);
+  }
+  m->gate = THERMOSTAT_EVENT_COUNT;
+  return outcome;
+}
+
+static DETENT_INLINE unsigned thermostat_state_rows_of(unsigned state) {
+  return DETENT_READ(thermostat_states[state].rows);
+}
+
+static DETENT_INLINE unsigned thermostat_state_rows_end_of(unsigned state) {
+  return DETENT_READ(thermostat_states[state].rows_end);
+}
+
+typedef struct {
+  uint8_t domain : 3;
+  uint8_t guard : 3;
+  uint8_t trigger : 1;
+  uint8_t target : 3;
+} thermostat_row_entry;
 
 enum {
   thermostat_no_guard,
-  thermostat_waiting_on_reading_guard_op,
-  thermostat_listening_on_reading_guard_op,
-  thermostat_waiting_after_guard_op,
-  thermostat_heating_on_reading_guard_op,
-  thermostat_listening_after_guard_op,
-  thermostat_resting_after_guard_op,
+  thermostat_if_elapsed_from_patience_number,
+  thermostat_if_elapsed_from_rest_time_number,
+  thermostat_if_tenths_reading_args_from_warm_enough_number,
+  thermostat_if_tenths_reading_args_below_too_cold_number,
+  thermostat_if_tenths_reading_args_below_warm_enough_number,
 };
 
-static bool thermostat__test(thermostat_t *m, unsigned op);
-
-typedef struct {
-  thermostat_state_t parent;
-  thermostat_state_t last;
-  uint8_t enter;
-  uint8_t exit;
-  uint8_t rows;
-  uint8_t row_count;
-} thermostat__state;
-
-static const DETENT_ROM thermostat__state thermostat__states[] = {
-  [THERMOSTAT_ST_WORKING] = {.parent = THERMOSTAT_NO_STATE, .last = THERMOSTAT_ST_RESTING},
-  [THERMOSTAT_ST_WAITING] = {.parent = THERMOSTAT_ST_WORKING, .last = THERMOSTAT_ST_WAITING, .enter = thermostat_enter_waiting_op, .rows = thermostat_waiting_on_reading_row, .row_count = 3},
-  [THERMOSTAT_ST_HEATING] = {.parent = THERMOSTAT_ST_WORKING, .last = THERMOSTAT_ST_LISTENING, .enter = thermostat_enter_heating_op, .exit = thermostat_exit_heating_op, .rows = thermostat_heating_on_reading_row, .row_count = 1},
-  [THERMOSTAT_ST_LISTENING] = {.parent = THERMOSTAT_ST_HEATING, .last = THERMOSTAT_ST_LISTENING, .enter = thermostat_enter_listening_op, .rows = thermostat_listening_on_reading_row, .row_count = 2},
-  [THERMOSTAT_ST_RESTING] = {.parent = THERMOSTAT_ST_WORKING, .last = THERMOSTAT_ST_RESTING, .enter = thermostat_enter_resting_op, .rows = thermostat_resting_after_row, .row_count = 1},
-  [THERMOSTAT_ST_FAILED] = {.parent = THERMOSTAT_NO_STATE, .last = THERMOSTAT_ST_FAILED, .enter = thermostat_enter_failed_op},
-  [THERMOSTAT_NO_STATE] = {.parent = THERMOSTAT_NO_STATE, .last = THERMOSTAT_ST_FAILED},
-};
-
-typedef struct {
-  uint8_t trigger : 2;
-  uint8_t target : 3;
-  uint8_t domain : 3;
-  uint8_t guard : 3;
-} thermostat__row;
-
-static const DETENT_ROM thermostat__row thermostat__rows[] = {
+static const DETENT_ROM thermostat_row_entry thermostat_rows[] = {
   /* waiting: on reading if tenths < too_cold -> heating */
-  [thermostat_waiting_on_reading_row] = {.trigger = THERMOSTAT_EV_READING, .target = THERMOSTAT_ST_LISTENING, .domain = THERMOSTAT_ST_WORKING, .guard = thermostat_waiting_on_reading_guard_op},
+  {.domain = THERMOSTAT_ST_WORKING, .guard = thermostat_if_tenths_reading_args_below_too_cold_number, .target = THERMOSTAT_ST_LISTENING, .trigger = THERMOSTAT_EV_READING},
   /* waiting: on reading -> waiting */
-  [thermostat_waiting_on_reading_2_row] = {.trigger = THERMOSTAT_EV_READING, .target = THERMOSTAT_ST_WAITING, .domain = THERMOSTAT_ST_WORKING},
+  {.domain = THERMOSTAT_ST_WORKING, .target = THERMOSTAT_ST_WAITING, .trigger = THERMOSTAT_EV_READING},
   /* waiting: after patience -> failed */
-  [thermostat_waiting_after_row] = {.trigger = thermostat__on_tick, .target = THERMOSTAT_ST_FAILED, .domain = THERMOSTAT_NO_STATE, .guard = thermostat_waiting_after_guard_op},
+  {.domain = THERMOSTAT_NO_STATE, .guard = thermostat_if_elapsed_from_patience_number, .target = THERMOSTAT_ST_FAILED, .trigger = thermostat_tick_trigger},
   /* heating: on reading if tenths >= warm_enough -> resting */
-  [thermostat_heating_on_reading_row] = {.trigger = THERMOSTAT_EV_READING, .target = THERMOSTAT_ST_RESTING, .domain = THERMOSTAT_ST_WORKING, .guard = thermostat_heating_on_reading_guard_op},
+  {.domain = THERMOSTAT_ST_WORKING, .guard = thermostat_if_tenths_reading_args_from_warm_enough_number, .target = THERMOSTAT_ST_RESTING, .trigger = THERMOSTAT_EV_READING},
   /* listening: on reading if tenths < warm_enough -> listening */
-  [thermostat_listening_on_reading_row] = {.trigger = THERMOSTAT_EV_READING, .target = THERMOSTAT_ST_LISTENING, .domain = THERMOSTAT_ST_HEATING, .guard = thermostat_listening_on_reading_guard_op},
+  {.domain = THERMOSTAT_ST_HEATING, .guard = thermostat_if_tenths_reading_args_below_warm_enough_number, .target = THERMOSTAT_ST_LISTENING, .trigger = THERMOSTAT_EV_READING},
   /* listening: after patience -> failed */
-  [thermostat_listening_after_row] = {.trigger = thermostat__on_tick, .target = THERMOSTAT_ST_FAILED, .domain = THERMOSTAT_NO_STATE, .guard = thermostat_listening_after_guard_op},
+  {.domain = THERMOSTAT_NO_STATE, .guard = thermostat_if_elapsed_from_patience_number, .target = THERMOSTAT_ST_FAILED, .trigger = thermostat_tick_trigger},
   /* resting: after rest_time -> waiting */
-  [thermostat_resting_after_row] = {.trigger = thermostat__on_tick, .target = THERMOSTAT_ST_WAITING, .domain = THERMOSTAT_ST_WORKING, .guard = thermostat_resting_after_guard_op},
+  {.domain = THERMOSTAT_ST_WORKING, .guard = thermostat_if_elapsed_from_rest_time_number, .target = THERMOSTAT_ST_WAITING, .trigger = thermostat_tick_trigger},
 };
 
-#define DETENT_(name) thermostat__##name
-#define DETENT_MACHINE thermostat_t
-#define DETENT_STATE thermostat_state_t
-#define DETENT_FEATURES (DETENT_NESTED | DETENT_FAULTS | DETENT_ENTRIES | DETENT_EXITS | \
-                         DETENT_ROWS | DETENT_TICK_ROWS | DETENT_GUARDS | DETENT_PACKED)
-#include "detent_engine.h"
+static DETENT_INLINE unsigned thermostat_row_trigger(unsigned row) {
+  return (unsigned)DETENT_READ(thermostat_rows[row]).trigger;
+}
+
+static bool thermostat_if_elapsed_from_patience(thermostat_t *m) {
+  return m->elapsed[0] >= THERMOSTAT_PATIENCE;
+}
+
+static bool thermostat_if_elapsed_from_rest_time(thermostat_t *m) {
+  return m->elapsed[0] >= THERMOSTAT_REST_TIME;
+}
+
+static bool thermostat_if_tenths_reading_args_from_warm_enough(thermostat_t *m) {
+  return (int32_t)m->args.reading.tenths >= (int32_t)THERMOSTAT_WARM_ENOUGH;
+}
+
+static const DETENT_ROM struct {
+  uint8_t for_args;
+} thermostat_if_tenths_reading_args_below_too_cold_operands[] = {
+  /* if_tenths_reading_args_below_too_cold */
+  {190},
+  /* if_tenths_reading_args_below_warm_enough */
+  {210},
+};
+
+static bool thermostat_if_tenths_reading_args_below_too_cold(thermostat_t *m, unsigned member) {
+  const int32_t for_args = (int32_t)DETENT_READ(thermostat_if_tenths_reading_args_below_too_cold_operands[member].for_args);
+  return (int32_t)m->args.reading.tenths < for_args;
+}
+
+static bool thermostat_run_guard(thermostat_t *m, unsigned guard) {
+  if (guard == thermostat_no_guard) {
+    return true;
+  }
+  if (DETENT_UP_TO(guard, thermostat_if_elapsed_from_patience_number)) {
+    return thermostat_if_elapsed_from_patience(m);
+  } else if (DETENT_UP_TO(guard, thermostat_if_elapsed_from_rest_time_number)) {
+    return thermostat_if_elapsed_from_rest_time(m);
+  } else if (DETENT_UP_TO(guard, thermostat_if_tenths_reading_args_from_warm_enough_number)) {
+    return thermostat_if_tenths_reading_args_from_warm_enough(m);
+  } else {
+    return thermostat_if_tenths_reading_args_below_too_cold(m, guard - thermostat_if_tenths_reading_args_below_too_cold_number);
+  }
+}
+
+static DETENT_INLINE unsigned thermostat_row_guard(unsigned row) {
+  return (unsigned)DETENT_READ(thermostat_rows[row]).guard;
+}
+
+static DETENT_INLINE unsigned thermostat_row_target(unsigned row) {
+  return (unsigned)DETENT_READ(thermostat_rows[row]).target;
+}
+
+/* The first of a state's rows that matches. In a tick, those without a target run on the way. */
+static unsigned thermostat_first_match(thermostat_t *m, unsigned state, unsigned trigger) {
+  unsigned row = thermostat_state_rows_of(state);
+  const unsigned limit = thermostat_state_rows_end_of(state);
+  for (; row < limit; row++) {
+    if (thermostat_row_trigger(row) == trigger && thermostat_run_guard(m, thermostat_row_guard(row))) {
+      if (trigger == thermostat_tick_trigger && thermostat_row_target(row) == THERMOSTAT_NO_STATE) {
+      } else {
+        return row;
+      }
+    }
+  }
+  return thermostat_no_row;
+}
+
+/* Forgets the active states and everything that waits. */
+static void thermostat_forget(thermostat_t *m) {
+  m->active[0] = THERMOSTAT_NO_STATE;
+  m->queue.count = 0;
+  m->gate = 0;
+  m->pending = DETENT_STOPPED;
+}
+
+/* Stops the machine as faulted. The first fault is the one that counts. */
+static DETENT_APART void thermostat_halt(thermostat_t *m, int32_t code) {
+  if (!DETENT_HAS_FAULTED(m)) {
+    m->result = DETENT_FAULTED;
+    m->fault_code = code;
+  }
+  if (m->gate == 0) {
+    m->pending |= DETENT_WAITING;
+  } else {
+    m->gate = 0;
+    m->pending = DETENT_STOPPED;
+  }
+}
+
+typedef struct {
+  thermostat_event event;
+  thermostat_state_t state;
+} thermostat_row_owner;
+
+static const DETENT_ROM thermostat_row_owner thermostat_row_owners[] = {
+  {THERMOSTAT_EV_READING, THERMOSTAT_ST_WAITING},
+  {THERMOSTAT_EV_READING, THERMOSTAT_ST_HEATING},
+  {THERMOSTAT_EV_READING, THERMOSTAT_ST_LISTENING},
+};
+
+static bool thermostat_is_active(const thermostat_t *m, unsigned state) {
+  return thermostat_contains(state, m->active[0]);
+}
+
+static bool thermostat_has_row(const thermostat_t *m, unsigned event) {
+  unsigned low = 0U;
+  for (unsigned high = DETENT_LENGTH(thermostat_row_owners); low < high;) {
+    const unsigned middle = low + (high - low) / 2U;
+    if (DETENT_READ(thermostat_row_owners[middle].event) < event) {
+      low = middle + 1U;
+    } else {
+      high = middle;
+    }
+  }
+  for (; low < DETENT_LENGTH(thermostat_row_owners) && DETENT_READ(thermostat_row_owners[low].event) == event; low++) {
+    if (thermostat_is_active(m, DETENT_READ(thermostat_row_owners[low].state))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* Whether the caller is a hook. */
+static DETENT_INLINE bool thermostat_is_busy(const thermostat_t *m) {
+  return m->gate == 0 && ((unsigned)m->pending & DETENT_STOPPED) == 0U;
+}
+
+static void thermostat_raise(thermostat_t *m, unsigned event, thermostat_args args) {
+  if (m->queue.count >= 1) {
+    thermostat_halt(m, DETENT_FAULT_QUEUE);
+    return;
+  }
+  const unsigned place = 0U;
+  m->queue.items[place].event = (thermostat_event)event;
+  m->queue.items[place].args = args;
+  m->queue.count++;
+  m->pending |= DETENT_WAITING;
+}
+
+/* Faults the machine, and answers true, if the caller is a hook. */
+static DETENT_APART bool thermostat_refuse_hook(thermostat_t *m) {
+  if (!thermostat_is_busy(m)) {
+    return false;
+  }
+  thermostat_halt(m, DETENT_FAULT_REENTRY);
+  return true;
+}
+
+static DETENT_INLINE unsigned thermostat_row_domain(unsigned row) {
+  return (unsigned)DETENT_READ(thermostat_rows[row]).domain;
+}
+
+static DETENT_INLINE unsigned thermostat_state_enter_of(unsigned state) {
+  return DETENT_READ(thermostat_states[state].enter);
+}
+
+static DETENT_INLINE unsigned thermostat_state_exit_of(unsigned state) {
+  return DETENT_READ(thermostat_states[state].exit);
+}
+
+/* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
+static DETENT_APART detent_outcome thermostat_turn_away(thermostat_t *m, unsigned event, thermostat_args args) {
+  if (event >= THERMOSTAT_EVENT_COUNT) {
+    return DETENT_REFUSED;
+  }
+  if (m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U) {
+    thermostat_raise(m, event, args);
+    return (detent_outcome)(DETENT_HAS_FAULTED(m) ? DETENT_FULL : DETENT_QUEUED);
+  }
+  return DETENT_IGNORED;
+}
 
 static void thermostat_enter_waiting(thermostat_t *m) {
-  m->lane0.waiting.elapsed = 0U;
-}
-
-static void thermostat_advance_waiting(thermostat_t *m, uint32_t dt) {
-  m->lane0.waiting.elapsed = detent_time_add(m->lane0.waiting.elapsed, dt);
-}
-
-static uint32_t thermostat_deadline_waiting(const thermostat_t *m) {
-  return detent_time_sub(THERMOSTAT_PATIENCE, m->lane0.waiting.elapsed);
+  m->elapsed[0] = 0U;
 }
 
 static void thermostat_enter_heating(thermostat_t *m) {
@@ -149,309 +307,204 @@ static void thermostat_exit_heating(thermostat_t *m) {
   thermostat_hook_set_heater(m, false);
 }
 
-static void thermostat_enter_listening(thermostat_t *m) {
-  m->lane0.listening.elapsed = 0U;
-}
-
-static void thermostat_advance_listening(thermostat_t *m, uint32_t dt) {
-  m->lane0.listening.elapsed = detent_time_add(m->lane0.listening.elapsed, dt);
-}
-
-static uint32_t thermostat_deadline_listening(const thermostat_t *m) {
-  return detent_time_sub(THERMOSTAT_PATIENCE, m->lane0.listening.elapsed);
-}
-
-static void thermostat_enter_resting(thermostat_t *m) {
-  m->lane0.resting.elapsed = 0U;
-}
-
-static void thermostat_advance_resting(thermostat_t *m, uint32_t dt) {
-  m->lane0.resting.elapsed = detent_time_add(m->lane0.resting.elapsed, dt);
-}
-
-static uint32_t thermostat_deadline_resting(const thermostat_t *m) {
-  return detent_time_sub(THERMOSTAT_REST_TIME, m->lane0.resting.elapsed);
-}
-
 static void thermostat_enter_failed(thermostat_t *m) {
   thermostat_hook_sound_alarm(m);
 }
 
-static bool thermostat_heating_on_reading_guard(thermostat_t *m) {
-  return (int32_t)m->args.reading.tenths >= (int32_t)THERMOSTAT_WARM_ENOUGH;
-}
-
-static bool thermostat_listening_after_guard(thermostat_t *m) {
-  return m->lane0.listening.elapsed >= THERMOSTAT_PATIENCE;
-}
-
-static bool thermostat_resting_after_guard(thermostat_t *m) {
-  return m->lane0.resting.elapsed >= THERMOSTAT_REST_TIME;
-}
-
-static bool thermostat_waiting_after_guard(thermostat_t *m) {
-  return m->lane0.waiting.elapsed >= THERMOSTAT_PATIENCE;
-}
-
-static void thermostat__act(thermostat_t *m, unsigned op) {
-  if (op == thermostat_no_action || m->result == DETENT_FAULTED) {
+static void thermostat_run_action(thermostat_t *m, unsigned action) {
+  if (action == thermostat_no_action) {
     return;
   }
-  if (op <= thermostat_exit_heating_op) {
-    if (op <= thermostat_enter_heating_op) {
-      if (op <= thermostat_enter_waiting_op) {
-        thermostat_enter_waiting(m);
-      } else {
-        thermostat_enter_heating(m);
-      }
-    } else {
-      thermostat_exit_heating(m);
-    }
-  } else if (op <= thermostat_enter_resting_op) {
-    if (op <= thermostat_enter_listening_op) {
-      thermostat_enter_listening(m);
-    } else {
-      thermostat_enter_resting(m);
-    }
-  } else {
+  if (DETENT_UP_TO(action, thermostat_enter_failed_number)) {
     thermostat_enter_failed(m);
-  }
-}
-
-static const DETENT_ROM struct {
-  uint8_t k1;
-} thermostat_guard_like_36e6_operands[] = {
-  [thermostat_waiting_on_reading_guard_op - thermostat_waiting_on_reading_guard_op] = {190},
-  [thermostat_listening_on_reading_guard_op - thermostat_waiting_on_reading_guard_op] = {210},
-};
-
-static bool thermostat_guard_like_36e6(thermostat_t *m, unsigned thermostat_member) {
-  const int32_t thermostat_k1 = (int32_t)DETENT_READ(thermostat_guard_like_36e6_operands[thermostat_member].k1);
-  return (int32_t)m->args.reading.tenths < thermostat_k1;
-}
-
-static bool thermostat__test(thermostat_t *m, unsigned op) {
-  if (op == thermostat_no_guard) {
-    return true;
-  }
-  if (op <= thermostat_heating_on_reading_guard_op) {
-    if (op <= thermostat_waiting_after_guard_op) {
-      if (op <= thermostat_listening_on_reading_guard_op) {
-        return thermostat_guard_like_36e6(m, op - thermostat_waiting_on_reading_guard_op);
-      } else {
-        return thermostat_waiting_after_guard(m);
-      }
-    } else {
-      return thermostat_heating_on_reading_guard(m);
-    }
-  } else if (op <= thermostat_listening_after_guard_op) {
-    return thermostat_listening_after_guard(m);
+  } else if (DETENT_UP_TO(action, thermostat_enter_heating_number)) {
+    thermostat_enter_heating(m);
+  } else if (DETENT_UP_TO(action, thermostat_enter_waiting_number)) {
+    thermostat_enter_waiting(m);
   } else {
-    return thermostat_resting_after_guard(m);
+    thermostat_exit_heating(m);
   }
 }
 
-static detent_outcome thermostat_dispatch(thermostat_t *m, unsigned event) {
-  return thermostat__scan(m, event);
+/* Leaves the active states inside `domain`, in reverse document order. */
+static void thermostat_leave(thermostat_t *m, unsigned domain) {
+  while (m->active[0] != domain) {
+    thermostat_run_action(m, thermostat_state_exit_of(m->active[0]));
+    if (DETENT_HAS_FAULTED(m)) { return; }
+    m->active[0] = (thermostat_state_t)thermostat_state_parent_of(m->active[0]);
+  }
 }
 
-static detent_outcome thermostat_try_tick_rows(thermostat_t *m) {
-  return thermostat__scan(m, thermostat__on_tick);
+/* Enters the states below `domain`, down to the leaf `target`. */
+static void thermostat_enter(thermostat_t *m, unsigned domain, unsigned target) {
+  unsigned state = domain;
+  while (state != target) {
+    state = thermostat_child_toward(state, target);
+    m->active[0] = (thermostat_state_t)state;
+    thermostat_run_action(m, thermostat_state_enter_of(state));
+    if (DETENT_HAS_FAULTED(m)) { return; }
+  }
 }
 
-static void (*const DETENT_ROM thermostat_advance_table[THERMOSTAT_STATE_COUNT + 1])(thermostat_t *m, uint32_t dt) = {
-  [THERMOSTAT_ST_WAITING] = thermostat_advance_waiting,
-  [THERMOSTAT_ST_LISTENING] = thermostat_advance_listening,
-  [THERMOSTAT_ST_RESTING] = thermostat_advance_resting,
-};
-
-static void thermostat_advance_states(thermostat_t *m, uint32_t dt) {
-  unsigned state = THERMOSTAT_NO_STATE;
-  do {
-    void (*const state_step)(thermostat_t *m, uint32_t dt) = DETENT_READ(thermostat_advance_table[state]);
-    if (state_step != NULL) {
-      state_step(m, dt);
+/* Offers a trigger to the rows of a running machine. */
+static detent_outcome thermostat_scan(thermostat_t *m, unsigned trigger) {
+  const unsigned leaf = m->active[0];
+  unsigned row;
+  unsigned state = leaf;
+  for (;;) {
+    row = thermostat_first_match(m, state, trigger);
+    if (row != thermostat_no_row || state == THERMOSTAT_NO_STATE) {
+      break;
     }
-    state = thermostat__next_active(m, state);
-  } while (state != THERMOSTAT_NO_STATE && m->result != DETENT_FAULTED);
+    state = thermostat_state_parent_of(state);
+  }
+  if (row == thermostat_no_row) {
+    return DETENT_IGNORED;
+  }
+  const unsigned domain = thermostat_row_domain(row);
+  if (thermostat_row_target(row) != THERMOSTAT_NO_STATE) {
+    thermostat_leave(m, domain);
+    if (DETENT_HAS_FAULTED(m)) { return DETENT_HANDLED; }
+  }
+  if (thermostat_row_target(row) != THERMOSTAT_NO_STATE) {
+    thermostat_enter(m, domain, thermostat_row_target(row));
+  }
+  return DETENT_HANDLED;
 }
 
-static uint32_t (*const DETENT_ROM thermostat_deadline_table[THERMOSTAT_STATE_COUNT + 1])(const thermostat_t *m) = {
-  [THERMOSTAT_ST_WAITING] = thermostat_deadline_waiting,
-  [THERMOSTAT_ST_LISTENING] = thermostat_deadline_listening,
-  [THERMOSTAT_ST_RESTING] = thermostat_deadline_resting,
-};
-
-static uint32_t thermostat_states_deadline(const thermostat_t *m) {
-  uint32_t found = DETENT_NEVER;
-  unsigned state = THERMOSTAT_NO_STATE;
-  do {
-    uint32_t (*const state_step)(const thermostat_t *m) = DETENT_READ(thermostat_deadline_table[state]);
-    if (state_step != NULL) {
-      found = detent_time_min(found, state_step(m));
-    }
-    state = thermostat__next_active(m, state);
-  } while (state != THERMOSTAT_NO_STATE);
-  return found;
+static detent_outcome thermostat_offer_to_rows(thermostat_t *m, unsigned trigger) {
+  m->gate = 0;
+  return thermostat_finish(m, thermostat_scan(m, trigger));
 }
 
-detent_result thermostat_result(const thermostat_t *m) {
-  return m->result;
+static DETENT_INLINE detent_outcome thermostat_dispatch(thermostat_t *m, unsigned event) {
+  return thermostat_offer_to_rows(m, event);
 }
 
-void thermostat_fault(thermostat_t *m, int32_t code) {
-  thermostat__halt(m, code);
-}
-
-int32_t thermostat_fault_code(const thermostat_t *m) {
-  return m->fault_code;
-}
-
-static detent_outcome thermostat_offer_message(thermostat_t *m, thermostat_message message) {
+/* Offers an event that has waited in the machine. */
+static detent_outcome thermostat_offer(thermostat_t *m, thermostat_message message) {
   m->args = message.args;
   return thermostat_dispatch(m, message.event);
 }
 
-/* Runs to completion, by offering the events that wait. */
-static void thermostat_settle(thermostat_t *m) {
+static void thermostat_run_to_completion(thermostat_t *m) {
+  m->gate = 0;
+  m->pending = DETENT_SETTLING;
   uint32_t budget = 201U;
-  while (m->result == DETENT_RUNNING && m->queue.count > 0U) {
-    if (budget == 0U) {
-      thermostat__halt(m, DETENT_FAULT_STEPS);
+  for (;;) {
+    if (m->result != DETENT_RUNNING) {
+      m->gate = 0;
+      m->pending = DETENT_STOPPED;
+      return;
+    } else if (m->queue.count != 0) {
+      if (budget == 0U) {
+        thermostat_halt(m, DETENT_FAULT_STEPS);
+      } else {
+        budget--;
+        const thermostat_message message = m->queue.items[m->queue.first];
+        m->queue.count--;
+        (void)thermostat_offer(m, message);
+      }
+    } else {
+      m->gate = THERMOSTAT_EVENT_COUNT;
+      m->pending = 0;
       return;
     }
-    budget--;
-    const thermostat_message message = thermostat_take_raised(m);
-    (void)thermostat_offer_message(m, message);
   }
 }
 
-static detent_outcome thermostat_submit(thermostat_t *m, thermostat_message message) {
-  if (DETENT_SELDOM(!thermostat_is_running(m))) {
-    return DETENT_IGNORED;
+static DETENT_APART detent_outcome thermostat_settle(thermostat_t *m, detent_outcome outcome) {
+  if (((unsigned)m->pending & DETENT_SETTLING) == 0U) {
+    thermostat_run_to_completion(m);
   }
-  if (DETENT_SELDOM(m->busy)) {
-    thermostat_raise(m, message);
-    return m->result == DETENT_FAULTED ? DETENT_FULL : DETENT_QUEUED;
-  }
-  m->busy = true;
-  const detent_outcome outcome = thermostat_offer_message(m, message);
-  if (DETENT_SELDOM(m->queue.count > 0U)) {
-    thermostat_settle(m);
-  }
-  m->busy = false;
   return outcome;
 }
 
-detent_outcome thermostat_send(thermostat_t *m, thermostat_event event) {
-  if (event >= THERMOSTAT_EVENT_COUNT) {
-    return DETENT_REFUSED;
-  }
-  thermostat_message message;
-  detent_zero(&message, sizeof message);
-  message.event = event;
-  return thermostat_submit(m, message);
-}
-
-detent_outcome thermostat_send_reading(thermostat_t *m, int16_t tenths) {
-  return thermostat_submit(m, (thermostat_message){.event = THERMOSTAT_EV_READING, .args.reading = {tenths}});
-}
-
-void thermostat_feed(thermostat_t *m, const thermostat_event *events, size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    (void)thermostat_send(m, events[i]);
-  }
-}
-
-/* Forgets the active states and everything that waits. */
-static void thermostat_forget(thermostat_t *m) {
-  m->active[0] = THERMOSTAT_NO_STATE;
-  m->queue.count = 0;
-}
-
 void thermostat_init(thermostat_t *m) {
-  detent_zero(m, sizeof *m);
+  DETENT_ZERO(m);
   thermostat_forget(m);
+}
+
+static void thermostat_leave_all(thermostat_t *m) {
+  thermostat_leave(m, THERMOSTAT_NO_STATE);
 }
 
 void thermostat_stop(thermostat_t *m) {
-  if (m->busy) {
-    thermostat__halt(m, DETENT_FAULT_REENTRY);
+  if (thermostat_refuse_hook(m)) {
+    return;
   }
-  if (m->active[0] != THERMOSTAT_NO_STATE && m->result != DETENT_FAULTED) {
-    m->busy = true;
-    thermostat__leave(m, THERMOSTAT_NO_STATE);
-    m->busy = false;
+  if (m->active[0] != THERMOSTAT_NO_STATE && !DETENT_HAS_FAULTED(m)) {
+    m->gate = 0;
+    m->pending = DETENT_SETTLING;
+    thermostat_leave_all(m);
   }
-  if (m->result == DETENT_FAULTED) {
+  if (DETENT_HAS_FAULTED(m)) {
+    m->gate = 0;
+    m->pending = DETENT_STOPPED;
     return;
   }
   thermostat_forget(m);
 }
 
-static void thermostat_enter_first_states(thermostat_t *m) {
-  thermostat__enter(m, THERMOSTAT_NO_STATE, THERMOSTAT_ST_WAITING, DETENT_DEFAULT);
+static detent_outcome thermostat_enter_first_states(thermostat_t *m) {
+  m->gate = 0;
+  thermostat_enter(m, THERMOSTAT_NO_STATE, THERMOSTAT_ST_WAITING);
+  return thermostat_finish(m, DETENT_HANDLED);
 }
 
 void thermostat_start(thermostat_t *m) {
-  if (m->busy) {
-    thermostat__halt(m, DETENT_FAULT_REENTRY);
+  if (thermostat_refuse_hook(m)) {
     return;
   }
-  if (thermostat_is_running(m)) {
+  if (m->gate != 0) {
     return;
-  }
-  if (m->active[0] != THERMOSTAT_NO_STATE || m->result == DETENT_FAULTED) {
-    thermostat_stop(m);
   }
   thermostat_forget(m);
   m->result = DETENT_RUNNING;
   m->fault_code = 0;
-  m->busy = true;
-  thermostat_enter_first_states(m);
-  thermostat_settle(m);
-  m->busy = false;
+  m->gate = THERMOSTAT_EVENT_COUNT;
+  m->pending = 0;
+  (void)thermostat_enter_first_states(m);
 }
 
-static void thermostat_run_tick(thermostat_t *m, uint32_t dt) {
-  thermostat_advance_states(m, dt);
-  (void)thermostat_try_tick_rows(m);
-  thermostat_settle(m);
+static DETENT_INLINE detent_outcome thermostat_submit(thermostat_t *m, unsigned event, thermostat_args args) {
+  if (DETENT_SELDOM(event >= m->gate)) {
+    return thermostat_turn_away(m, event, args);
+  }
+  m->args = args;
+  return thermostat_dispatch(m, event);
 }
 
-void thermostat_tick(thermostat_t *m, uint32_t dt) {
-  if (m->busy) {
-    thermostat__halt(m, DETENT_FAULT_REENTRY);
-  }
-  if (thermostat_is_running(m)) {
-    m->busy = true;
-    thermostat_run_tick(m, dt);
-    m->busy = false;
-  }
+DETENT_HANDLER detent_outcome thermostat_send(thermostat_t *m, thermostat_event event) {
+  return thermostat_submit(m, event, (thermostat_args){.reading = {0}});
 }
 
-uint32_t thermostat_next_deadline(const thermostat_t *m) {
-  if (!thermostat_is_running(m)) {
-    return DETENT_NEVER;
-  }
-  return thermostat_states_deadline(m);
+detent_outcome thermostat_send_reading(thermostat_t *m, int16_t tenths) {
+  return thermostat_submit(m, THERMOSTAT_EV_READING, (thermostat_args){.reading = {tenths}});
 }
 
-void thermostat_tick_all(thermostat_t *machines, size_t count, uint32_t dt) {
-  for (size_t i = 0; i < count; i++) {
-    thermostat_tick(&machines[i], dt);
+DETENT_HANDLER void thermostat_tick(thermostat_t *m, uint32_t dt) {
+  if (DETENT_SELDOM(m->gate == 0)) {
+    (void)thermostat_refuse_hook(m);
+    return;
   }
+  detent_time_pass(&m->elapsed[0], dt);
+  (void)thermostat_offer_to_rows(m, thermostat_tick_trigger);
+}
+
+void thermostat_fault(thermostat_t *m, int32_t code) {
+  thermostat_halt(m, code);
 }
 
 bool thermostat_is(const thermostat_t *m, thermostat_state_t state) {
-  return state < THERMOSTAT_STATE_COUNT && thermostat__is_active(m, state);
+  return state < THERMOSTAT_STATE_COUNT && thermostat_is_active(m, state);
 }
 
 thermostat_state_t thermostat_state(const thermostat_t *m) {
   return m->active[0];
 }
 
-static const char *const DETENT_ROM thermostat_state_names[] = {
+static const char *const DETENT_ROM thermostat_state_names[THERMOSTAT_STATE_COUNT] = {
   [THERMOSTAT_ST_WORKING] = "working",
   [THERMOSTAT_ST_WAITING] = "waiting",
   [THERMOSTAT_ST_HEATING] = "heating",
@@ -464,7 +517,7 @@ const char *thermostat_state_name(thermostat_state_t state) {
   return state < THERMOSTAT_STATE_COUNT ? DETENT_READ(thermostat_state_names[state]) : "";
 }
 
-static const char *const DETENT_ROM thermostat_event_names[] = {
+static const char *const DETENT_ROM thermostat_event_names[THERMOSTAT_EVENT_COUNT] = {
   [THERMOSTAT_EV_READING] = "reading",
 };
 
@@ -472,33 +525,53 @@ const char *thermostat_event_name(thermostat_event event) {
   return event < THERMOSTAT_EVENT_COUNT ? DETENT_READ(thermostat_event_names[event]) : "";
 }
 
-typedef struct {
-  thermostat_state_t state;
-  thermostat_event event; /* THERMOSTAT_EVENT_COUNT for `on *` */
-} thermostat_taker;
-
-static const DETENT_ROM thermostat_taker thermostat_takers[] = {
-  {THERMOSTAT_ST_WAITING, THERMOSTAT_EV_READING},
-  {THERMOSTAT_ST_HEATING, THERMOSTAT_EV_READING},
-  {THERMOSTAT_ST_LISTENING, THERMOSTAT_EV_READING},
-};
-
-static bool thermostat_has_row(const thermostat_t *m, thermostat_event event) {
-  for (size_t i = 0; i < sizeof thermostat_takers / sizeof thermostat_takers[0]; i++) {
-    const thermostat_event taken = DETENT_READ(thermostat_takers[i].event);
-    const thermostat_state_t state = DETENT_READ(thermostat_takers[i].state);
-    if ((taken == event || taken == THERMOSTAT_EVENT_COUNT) && (state == THERMOSTAT_NO_STATE || thermostat_is(m, state))) {
-      return true;
-    }
-  }
-  return false;
-}
-
 bool thermostat_can(const thermostat_t *m, thermostat_event event) {
-  if (event >= THERMOSTAT_EVENT_COUNT || !thermostat_is_running(m)) {
+  if (event >= THERMOSTAT_EVENT_COUNT || !(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
     return false;
   }
   return thermostat_has_row(m, event);
+}
+
+uint32_t thermostat_next_deadline(const thermostat_t *m) {
+  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+    return DETENT_NEVER;
+  }
+  uint32_t soonest = DETENT_NEVER;
+  if (m->active[0] == THERMOSTAT_ST_WAITING) {
+    soonest = detent_time_min(soonest, detent_time_sub(THERMOSTAT_PATIENCE, m->elapsed[0]));
+  } else if (m->active[0] == THERMOSTAT_ST_LISTENING) {
+    soonest = detent_time_min(soonest, detent_time_sub(THERMOSTAT_PATIENCE, m->elapsed[0]));
+  } else if (m->active[0] == THERMOSTAT_ST_RESTING) {
+    soonest = detent_time_min(soonest, detent_time_sub(THERMOSTAT_REST_TIME, m->elapsed[0]));
+  }
+  return soonest;
+}
+
+detent_result thermostat_result(const thermostat_t *m) {
+  return m->result;
+}
+
+int32_t thermostat_fault_code(const thermostat_t *m) {
+  return m->fault_code;
+}
+
+static void thermostat_come_to_rest(thermostat_t *m) {
+  if (m->active[0] != THERMOSTAT_NO_STATE && m->result == DETENT_RUNNING) {
+    m->gate = THERMOSTAT_EVENT_COUNT;
+    m->pending = 0;
+  }
+}
+
+void thermostat_feed(thermostat_t *m, const thermostat_event *events, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    (void)thermostat_send(m, events[i]);
+  }
+}
+
+void thermostat_tick_all(thermostat_t *machines, size_t count, uint32_t dt) {
+  for (size_t i = 0; i < count; i++) {
+    thermostat_tick(&machines[i], dt);
+  }
 }
 
 static uint8_t thermostat_next_place(uint8_t place) {
@@ -535,14 +608,11 @@ size_t thermostat_drain(thermostat_t *m, thermostat_mailbox_t *box) {
   for (uint8_t first = box->first; first != end; first = thermostat_next_place(first)) {
     const thermostat_message message = box->items[first];
     DETENT_RELEASE(box->first, thermostat_next_place(first));
-    (void)thermostat_submit(m, message);
+    (void)thermostat_submit(m, message.event, message.args);
     count++;
   }
   return count;
 }
-
-#include "detent_snapshot_load.h"
-#include "detent_snapshot_save.h"
 
 static const DETENT_ROM detent_saved_state thermostat_saved_states[] = {
   [THERMOSTAT_ST_WORKING] = {0xC7F8CE68U, THERMOSTAT_NO_STATE, THERMOSTAT_ST_RESTING, 0, 0},
@@ -555,9 +625,9 @@ static const DETENT_ROM detent_saved_state thermostat_saved_states[] = {
 };
 
 static const DETENT_ROM detent_saved_field thermostat_saved_fields[] = {
-  {0x377333D5U, DETENT_PLACE(thermostat_t, lane0.waiting.elapsed), THERMOSTAT_ST_WAITING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xFCB9A147U, DETENT_PLACE(thermostat_t, lane0.listening.elapsed), THERMOSTAT_ST_LISTENING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xD89BD586U, DETENT_PLACE(thermostat_t, lane0.resting.elapsed), THERMOSTAT_ST_RESTING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0x377333D5U, DETENT_PLACE(thermostat_t, elapsed[0]), THERMOSTAT_ST_WAITING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0xFCB9A147U, DETENT_PLACE(thermostat_t, elapsed[0]), THERMOSTAT_ST_LISTENING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  {0xD89BD586U, DETENT_PLACE(thermostat_t, elapsed[0]), THERMOSTAT_ST_RESTING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
 };
 
 static const DETENT_ROM detent_saved_field thermostat_saved_params[] = {
@@ -593,7 +663,7 @@ static const DETENT_ROM detent_schema thermostat_schema = {
 };
 
 size_t thermostat_save(const thermostat_t *m, void *buffer, size_t size) {
-  if (m->busy) {
+  if (thermostat_is_busy(m)) {
     return 0;
   }
   detent_saving out;
@@ -602,8 +672,7 @@ size_t thermostat_save(const thermostat_t *m, void *buffer, size_t size) {
 }
 
 bool thermostat_load(thermostat_t *m, const void *buffer, size_t size) {
-  if (m->busy) {
-    thermostat__halt(m, DETENT_FAULT_REENTRY);
+  if (thermostat_refuse_hook(m)) {
     return false;
   }
   thermostat_t loaded;
@@ -612,6 +681,7 @@ bool thermostat_load(thermostat_t *m, const void *buffer, size_t size) {
   if (!detent_load_begin(&in, &thermostat_schema, &loaded, buffer, size)) {
     return false;
   }
+  thermostat_come_to_rest(&loaded);
   detent_copy(m, &loaded, sizeof loaded);
   return true;
 }

@@ -4,7 +4,7 @@
 
 #include "detent.h"
 
-#if DETENT_ABI != 1
+#if DETENT_ABI != 2
 #error "this file and detent.h are from different releases of Detent; build every spec again"
 #endif
 
@@ -54,44 +54,19 @@ typedef struct {
 
 /* An instance is plain data: copy it or keep it anywhere. Only `vars` is for you to touch. */
 struct thermostat_instance {
-  union { /* states that are never active together */
-    struct {
-      uint32_t elapsed;
-    } waiting;
-    struct {
-      uint32_t elapsed;
-    } listening;
-    struct {
-      uint32_t elapsed;
-    } resting;
-  } lane0;
-  int32_t fault_code;
-  detent_result result;
-  bool busy; /* in a call that may run hooks */
-  thermostat_args args; /* of the event being handled */
-  struct {
-    thermostat_message items[1];
-    uint8_t first;
-    uint8_t count;
-  } queue;
   thermostat_state_t active[1]; /* the innermost active state of each concurrent region */
+  DETENT_ALONE(uint8_t) gate; /* the number of events while it can take one at once, else 0 */
+  uint8_t pending; /* why a call cannot simply end; 0 if it can */
+  detent_result result;
+  int32_t fault_code;
+  thermostat_args args; /* of the event being handled */
+  uint32_t elapsed[1]; /* the clocks of the active states that have timers */
+  struct {
+    uint8_t count;
+    uint8_t first;
+    thermostat_message items[1];
+  } queue;
 };
-
-/* DETENT_RUNNING until the machine ends or faults. */
-detent_result thermostat_result(const thermostat_t *m);
-
-/* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
-void thermostat_fault(thermostat_t *m, int32_t code);
-
-/* Why the machine faulted: a DETENT_FAULT_ constant, or the code given to thermostat_fault. */
-int32_t thermostat_fault_code(const thermostat_t *m);
-
-/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
-detent_outcome thermostat_send(thermostat_t *m, thermostat_event event);
-detent_outcome thermostat_send_reading(thermostat_t *m, int16_t tenths);
-
-/* The same as sending each event in turn. */
-void thermostat_feed(thermostat_t *m, const thermostat_event *events, size_t count);
 
 /* Gives the variables their defaults. It runs no action. */
 void thermostat_init(thermostat_t *m);
@@ -102,14 +77,15 @@ void thermostat_start(thermostat_t *m);
 /* Leaves every state, and drops whatever waits. A faulted machine stays as it is. */
 void thermostat_stop(thermostat_t *m);
 
+/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
+detent_outcome thermostat_send(thermostat_t *m, thermostat_event event);
+detent_outcome thermostat_send_reading(thermostat_t *m, int16_t tenths);
+
 /* Lets `dt` milliseconds pass, then runs timers, polled rows, work and requests. */
 void thermostat_tick(thermostat_t *m, uint32_t dt);
 
 /* How many milliseconds may pass before a tick has anything to do, or DETENT_NEVER. */
 uint32_t thermostat_next_deadline(const thermostat_t *m);
-
-/* The same as ticking each machine, in any order. */
-void thermostat_tick_all(thermostat_t *machines, size_t count, uint32_t dt);
 
 /* True for an active leaf and its ancestors. */
 bool thermostat_is(const thermostat_t *m, thermostat_state_t state);
@@ -123,6 +99,21 @@ const char *thermostat_event_name(thermostat_event event);
 
 /* Whether the event is not blocked and an active state has a row for it. No condition is evaluated. */
 bool thermostat_can(const thermostat_t *m, thermostat_event event);
+
+/* DETENT_RUNNING until the machine ends or faults. */
+detent_result thermostat_result(const thermostat_t *m);
+
+/* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
+void thermostat_fault(thermostat_t *m, int32_t code);
+
+/* Why the machine faulted: a DETENT_FAULT_ constant, or the code given to thermostat_fault. */
+int32_t thermostat_fault_code(const thermostat_t *m);
+
+/* The same as sending each event in turn. */
+void thermostat_feed(thermostat_t *m, const thermostat_event *events, size_t count);
+
+/* The same as ticking each machine, in any order. */
+void thermostat_tick_all(thermostat_t *machines, size_t count, uint32_t dt);
 
 /* A mailbox of zeros is empty. It holds 4 events. */
 typedef struct {

@@ -13,6 +13,11 @@ void api_hook_poked(api_t *m) {
   }
 }
 
+uint32_t api_hook_soaking_time(api_t *m) {
+  cr_assert_eq(api_send_note(m, 4), DETENT_QUEUED);
+  return 30;
+}
+
 static void start(void) {
   api_init(&machine);
   api_start(&machine);
@@ -41,6 +46,12 @@ Test(api, does_nothing_before_the_start) {
   api_tick(&machine, 1000);
   cr_assert_eq(api_state(&machine), API_NO_STATE);
   cr_assert_eq(api_next_deadline(&machine), DETENT_NEVER);
+}
+
+Test(api, runs_what_the_duration_of_a_status_sends) {
+  api_apply(&machine, API_STATUS_SOAKED);
+  cr_assert(api_has(&machine, API_STATUS_SOAKED));
+  cr_assert_eq(machine.vars.log, 4);
 }
 
 Test(api, refuses_numbers_out_of_range) {

@@ -16,13 +16,8 @@ local MARK = "_9071"
 
 local function meaning_of(files, main)
   local compilation = compile.must(files[main], { path = main, files = files, stop_after = "names" })
-  -- A plan's handlers are sorted by their names, which end with a hash of the names in them.
-  local plan = {}
-  for line in require("plan.dump")(compilation.unit):gsub(MARK, ""):gmatch("[^\n]+") do
-    plan[#plan + 1] = line:gsub("_%x%x%x%x+%f[%W]", "_hash")
-  end
-  table.sort(plan)
-  return require("model.dump")(compilation.program):gsub(MARK, "") .. table.concat(plan, "\n")
+  local dumps = require("model.dump")(compilation.program) .. require("ir.dump").unit(compilation.unit)
+  return (dumps:gsub(MARK, ""))
 end
 
 local function rename_all(files, main)

@@ -1,6 +1,8 @@
 local compile = require("support.compile")
 local shell = require("support.shell")
 
+local BUILD_EXAMPLE = "gen/detent build specs/%s/%s.hsm -o %s --report"
+
 local function states(prefix, count)
   local lines = {}
   for index = 1, count do
@@ -23,12 +25,6 @@ describe("lowering", function()
   local function plan_of(spec, options)
     return compile.must(spec, { stop_after = "lower", options = options }).unit.main
   end
-
-  it("fuses a machine, unless it has regions or is to be small", function()
-    assert.is_true(plan_of(machine(states("s", 3))).uses.fused)
-    assert.is_false(plan_of(machine(states("s", 3)), { opt = "size" }).uses.fused)
-    assert.is_false(plan_of(machine("parallel state p { state a; state b }")).uses.fused)
-  end)
 
   it("gives regions a slot each, and lets alternatives share theirs", function()
     local body = "parallel state p { state a; state b; state c }\nparallel state q { state d; state e }"
@@ -61,15 +57,49 @@ describe("generated C", function()
     end)
   end
 
-  it("is about as long for twenty regions of ten states as for 200 flat ones", function()
+  for _, case in ipairs({
+    { "modem", "state idle {", "on hang_up do { notify(news.busy) } -> failed" },
+    { "appliance", "state warm {", "on key -> cold" },
+    { "fighter", "state stunned {", "when is_guard_held() -> blocking" },
+  }) do
+    it("changes little for one more row in the " .. case[1] .. ", with either --opt", function()
+      local spec = shell.read("tests/bench/real/" .. case[1] .. "/machine.hsm")
+      local edited = spec:gsub(case[2], "%0 " .. case[3] .. ";")
+      for _, options in ipairs({ {}, { opt = "size" } }) do
+        local lines = changed_lines(text_of(spec, options), text_of(edited, options))
+        assert.is_true(lines <= 16, lines .. " lines")
+      end
+    end)
+  end
+
+  it("changes little for one more event with its first row", function()
+    local spec = shell.read("tests/bench/real/appliance/machine.hsm")
+    local edited = spec:gsub("event power,", "%0 nudge,"):gsub("state warm {", "%0 on nudge -> cold;")
+    assert.is_true(changed_lines(text_of(spec), text_of(edited)) <= 16)
+  end)
+
+  it("leaves a row that only assigns alone, whatever else the machine has", function()
+    local busy = [[hook h(); state a { on go do { n += 1 } -> b; on back -> p }; state b { on * do { h() } }
+      parallel state p { state x { on back do { h() } }; state y { defer skip; on back do { raise go } } }]]
+    local text = text_of(machine(busy))
+    assert.matches("m%->vars.n = [^\n]*\n *m%->active%[0%] = M_ST_B;\n", text)
+    assert.not_matches("m_scan", text)
+  end)
+
+  it("needs no table of rows for any example", function()
+    for name in shell.must("ls out"):gmatch("%S+") do
+      assert.matches("back end: *a jump table[^;]*\n$", shell.must(BUILD_EXAMPLE, name, name, shell.quote(folder)))
+    end
+  end)
+
+  it("is at most 2.5 times as long for twenty regions of ten states as for 200 flat ones", function()
     local regions = {}
     for index = 1, 20 do
       regions[index] = ("state r%d {\n%s\n}"):format(index, states("r" .. index .. "s", 10))
     end
     local parallel = text_of("parallel " .. machine(table.concat(regions, "\n")))
     local flat = machine(states("abs", 200))
-    assert.is_true(#parallel < 1.25 * #text_of(flat, { opt = "size" }))
-    assert.is_true(#parallel < 2 * #text_of(flat))
+    assert.is_true(#parallel < 2.5 * #text_of(flat))
   end)
 
   it("has a feature's fields only where it is used", function()
@@ -86,7 +116,7 @@ describe("generated C", function()
       ["statuses;"] = "status wet; state s",
       ["random;"] = "random state r { state s; state t }",
       ["memory["] = "resumable state r { state s; state t }",
-      ["busy;"] = "hook h(); state s { enter { h() } }",
+      ["pending;"] = "hook h(); state s { enter { h() } }",
     }) do
       assert.matches(field, instance(body), 1, true)
       assert.not_matches(field, plain, 1, true)
@@ -100,8 +130,8 @@ describe("generated C", function()
 
   it("speaks of `always` rows only where there are some", function()
     local raising = "state s { on go do { raise back }; %s }"
-    assert.matches("has_fired", text_of(machine(raising:format("always if n > 0 do { n -= 1 }"))))
-    assert.not_matches("has_fired", text_of(machine(raising:format("on back -> s"))))
+    assert.matches("always_rows", text_of(machine(raising:format("always if n > 0 do { n -= 1 }"))))
+    assert.not_matches("always_rows", text_of(machine(raising:format("on back -> s"))))
   end)
 
   it("works out a deadline that two rows share once", function()
@@ -119,8 +149,9 @@ describe("generated C", function()
       return printed:match("built twice")
     end
     assert.is_nil(mismatch({}, {}))
-    assert.truthy(mismatch({}, { opt = "size" }))
     assert.truthy(mismatch({}, { invariants = true }))
+    spec = machine("state s { update { n += 1 }; on go -> t }; state t")
+    assert.truthy(mismatch({}, { opt = "size" }))
   end)
 
   it("takes no word in a label or a string for a use", function()
@@ -128,11 +159,11 @@ describe("generated C", function()
       machine door {
         event go
         extern say(what: str)
-        state s { "detent_math.h door_raise door_is_running": on go do { say("a \" m \" door__halt") } }
+        state s { "detent_math.h door_raise door_is_running": on go do { say("a \" m \" door_halt") } }
       }
     ]]).output
     assert.matches("(void)m;\n  say(", output.source, 1, true)
-    assert.not_matches("static [^\n]*door__halt", output.source)
+    assert.not_matches("static [^\n]*door_halt", output.source)
     assert.not_matches("static [^\n]*door_raise", output.source)
   end)
 

@@ -13,7 +13,7 @@ do
   AWKWARD[#AWKWARD + 1] = name
 end
 
-local FUSED = { crowd = true }
+local CROWD = { crowd = true }
 local TABLED = { opt = "size", trace = true, hooks = "table", requests = true }
 
 describe("names", function()
@@ -28,13 +28,13 @@ describe("names", function()
   end)
 
   for _, case in ipairs({
-    { "state", FUSED },
+    { "state", CROWD },
     { "event", TABLED },
-    { "variable", FUSED },
+    { "variable", CROWD },
     { "own_variable", TABLED },
-    { "parameter", FUSED },
+    { "parameter", CROWD },
     { "enum", TABLED },
-    { "constant", FUSED },
+    { "constant", CROWD },
     { "hook", TABLED },
     { "extern", { trace = true } },
   }) do

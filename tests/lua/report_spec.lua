@@ -3,7 +3,6 @@
 local compile = require("support.compile")
 local longest_chain = require("model.chain")
 local shell = require("support.shell")
-local sizes = require("c.sizes")
 
 describe("the report's bytes", function()
   local TARGETS = { { "x86_64-linux-gnu", "aarch64-linux-gnu" }, { "thumbv6m-none-eabi" }, { "avr -mmcu=atmega328p" } }
@@ -35,18 +34,14 @@ describe("the report's bytes", function()
       local name = call:match("(%w+)%.hsm")
       local said = shell.must("%s build %s -o %s --report", shell.DETENT, call:gsub("SCRATCH", folder), folder)
       local base = folder .. "/" .. name
-      local tables = sizes.read({ shell.read(base .. ".h"), shell.read(base .. ".c") }).tables
       local total = "0"
-      for _, each in ipairs(tables) do
-        total = total .. " + sizeof " .. each.name
-      end
       local instance_bytes = said:match("instance bytes:([^\n]*)"):gmatch("(%d+) %(")
       local table_bytes = said:match("table bytes:([^\n]*)"):gmatch("(%d+) %(")
       local source = shell.read(base .. ".c"):gsub("DETENT_ROM struct %b{}", "DETENT_ROM")
       for declaration in source:gmatch("\n *static [^\n=]*DETENT_ROM[^\n=]*") do
         local table_name = declaration:match("([%w_]+)%[")
         local is_optional = not table_name or declaration:find("char %*const") or table_name:find("_saved_")
-        assert(is_optional or (total .. " "):find(" " .. table_name .. " ", 1, true), declaration)
+        total = total .. ((is_optional or table_name:find("_row_infos")) and "" or " + sizeof " .. table_name)
       end
       for _, targets in ipairs(TARGETS) do
         local checks = '#include "%s.c"\n_Static_assert(sizeof(%s_t) == %s, "");\n_Static_assert(%s == %s, "");\n'
@@ -62,9 +57,9 @@ describe("the report's bytes", function()
     local function report(call)
       return shell.must("%s build tests/bench/%s -o %s --report", shell.DETENT, call, folder)
     end
-    assert.matches("back end: +fused", report("flat.hsm"))
-    assert.matches("tables: %-%-opt size", report("flat.hsm --opt size"))
-    assert.matches("tables: it has a parallel state", report("regions.hsm"))
+    assert.matches("back end: +a jump table whose cells are data\n", report("flat.hsm"))
+    assert.matches("a table of rows, as %-%-opt size asks", report("flat.hsm --opt size"))
+    assert.matches("back end: +a jump table of handlers\n", report("regions.hsm"))
     assert.matches("has no events", report("crowd.hsm"))
   end)
 end)

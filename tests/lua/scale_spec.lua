@@ -96,21 +96,21 @@ describe("a deep machine", function()
   end)
 end)
 
-describe("the fusion budget", function()
-  local function is_fused(terms)
+describe("a long condition that every leaf inherits", function()
+  local function copies(terms)
     local lines, condition = { "machine m {\nevent go\nvar x: i32" }, {}
     for index = 1, terms do
-      condition[index] = "x != " .. index
+      condition[index] = "x != " .. 1000 + index
     end
     lines[2] = ("on go if %s -> s1"):format(table.concat(condition, " and "))
-    for index = 1, 500 do
-      lines[#lines + 1] = "state s" .. index
+    for index = 1, 200 do
+      lines[#lines + 1] = ("state s%d { on go if x == %d -> s%d }"):format(index, index, index % 200 + 1)
     end
-    return compile.must(table.concat(lines, "\n") .. "\n}", { stop_after = "lower" }).unit.main.uses.fused
+    return select(2, compile.must(table.concat(lines, "\n") .. "\n}").output.source:gsub("vars.x != 1001", ""))
   end
 
-  it("counts a large condition that every leaf inherits", function()
-    assert.is_true(is_fused(2))
-    assert.is_false(is_fused(400))
+  it("is written once, where a short one is written for each", function()
+    assert.is_true(copies(2) >= 200)
+    assert.equal(1, copies(100))
   end)
 end)

@@ -42,7 +42,7 @@ describe("snapshots", function()
     return shell.must("%s <%s", transfer(spec, options, "AFTER=" .. condition), path)
   end
 
-  it("do not depend on whether a machine is fused, and cross --requests unless one waits", function()
+  it("do not depend on --opt, and cross --requests unless one waits", function()
     local spec = "machine game { var n: u8; state a { update { n += 1 }; after 9ms -> b }; state b {} }"
     local bytes = save(spec, "", "game_tick(&m, 4)")
     assert.equal(bytes, save(spec, "--opt size", "game_tick(&m, 4)"))

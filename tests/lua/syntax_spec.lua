@@ -1,6 +1,9 @@
+local ast = require("syntax.ast")
 local compile = require("support.compile")
 local diagnostic = require("base.diagnostic")
 local lex = require("syntax.lexer")
+local list = require("base.list")
+local parse = require("syntax.parser")
 local source = require("base.source")
 
 local function tokens(text, field)
@@ -20,6 +23,10 @@ describe("the lexer", function()
     assert.equal("31 8 5 65 10 1500.0 0.5", (tokens([[0x1F 010 0b101 'A' '\n' 1.5e3 .5]], "value")))
     assert.equal('a\t"b', (tokens([["a\t\"b"]], "value")))
     assert.equal("duration duration duration", (tokens("250us 1ms 1.5s", "kind")))
+  end)
+
+  it("reports a mistake each time that it is made", function()
+    assert.equal(3, select(2, tokens("09 09 09", "text")).errors)
   end)
 
   it("knows which tokens start a line", function()
@@ -55,6 +62,24 @@ describe("the parser", function()
       row_of("on e, f if b and (a > 1) do { if b { a = 1 } else { a = 2 } } -> s"),
       row_of("on e,\nf if b and\n(a\n> 1) do { if b { a = 1 }\nelse { a = 2 } } ->\ns")
     )
+  end)
+
+  it("gives each node the shape of its tag", function()
+    local function check_shapes(value)
+      local fields = list.with(value)
+      fields.tag, fields.span = nil, nil
+      for _, inner in pairs(fields) do
+        if type(inner) == "table" then
+          check_shapes(inner)
+        end
+      end
+      return value.tag and ast.node(value.tag, assert(value.span), fields)
+    end
+    local paths <close> = assert(io.popen("ls specs/*/*.hsm tests/cases/*.hsm"))
+    for path in paths:lines() do
+      local file <close> = assert(io.open(path))
+      check_shapes(parse(source.new(path, file:read("a")), diagnostic.report()).items)
+    end
   end)
 
   it("lets words that are not reserved be names", function()

@@ -7,9 +7,9 @@ tool = PATH="$$PATH:$(CURDIR)/$(TOOLS)/node_modules/.bin:$(CURDIR)/$(TOOLS)/lual
 
 LUA_CODE := gen/detent gen tests
 C_CODE := $(sort $(shell find runtime specs tests -name '*.[ch]' -o -name '*.cpp'))
-# The engine's headers are templates that mean nothing alone, so they are checked through the sources that use them.
+# The runtime's headers are checked through the sources that use them.
 TIDIED := $(filter %.c,$(C_CODE))
-# The analyser would otherwise spend minutes on the paths through the engine's loops.
+# The analyser would otherwise spend minutes on the paths through the generated loops.
 TIDY := clang-tidy --quiet $(addprefix --extra-arg=,-Xclang -analyzer-config -Xclang max-nodes=10000)
 LINT_TARGETS += lint-types lint-luacheck lint-stylua lint-format lint-specs lint-tidy
 

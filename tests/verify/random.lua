@@ -5,6 +5,7 @@ package.path = "gen/?.lua;gen/?/init.lua;tests/lua/?.lua;tests/?.lua;" .. packag
 local parser = require("argparse")("random.lua", "Compares the verifier with the interpreter on random machines.")
 parser:argument("first", "The first seed.", "1"):convert(math.tointeger)
 parser:argument("count", "How many machines.", "1"):convert(math.tointeger)
+parser:option("--opt", "The build to search.", "speed"):choices({ "speed", "size" })
 parser:flag("--show", "Print each spec, and what came of it.")
 local args = parser:parse()
 
@@ -54,7 +55,7 @@ local function decide(machine, is_small)
   local attempts = is_small and 8 or 1
   return strategy.decide({
     translate = function(precision)
-      return verify.translate(machine, SETTINGS, precision)
+      return verify.translate(machine, SETTINGS, precision, args.opt)
     end,
     search = function(attempt)
       attempts, attempt.most_states = attempts - 1, is_small and attempt.most_states or FEW_STATES
@@ -69,11 +70,14 @@ end
 
 --- The loosest search there is: it must still find all that the interpreter does.
 local function search_loosely(machine)
-  local precision = { blurred = {}, budget = strategy.EXACT.budget }
-  for _, cell in ipairs(verify.translate(machine, SETTINGS, precision).cells.all) do
-    precision.blurred[cell.key] = cell.is_input or cell.subject.role == "variable" or cell.subject.key == "#elapsed"
+  local precision = { approximated = {}, budget = strategy.EXACT.budget }
+  for _, quantity in ipairs(verify.translate(machine, SETTINGS, precision, args.opt).quantities.all) do
+    precision.approximated[quantity.key] = quantity.is_input
+      or quantity.subject.role == "variable"
+      or quantity.subject.key == "#elapsed"
   end
-  local attempt = { translation = verify.translate(machine, SETTINGS, precision), precision = precision, time = "free" }
+  local attempt =
+    { translation = verify.translate(machine, SETTINGS, precision, args.opt), precision = precision, time = "free" }
   return spin:search(list.with(attempt, { most_states = FEW_STATES, is_unordered = true }), patiently)
 end
 

@@ -142,6 +142,36 @@ describe("detent verify", function()
     assert.equal("failure", result.outcome)
   end)
 
+  for _, build in ipairs({ "speed", "size" }) do
+    it("orders delayed events by their times, with --opt " .. build, function()
+      local spec = [[machine m { event go, slow, fast
+        state a { on go do { raise slow after 9ms; raise fast after 2ms } -> b }
+        state b { on fast -> c; on slow -> bad }
+        state c { on slow -> a }
+        state bad { invariant false } }]]
+      local options = "--internal slow,fast --opt " .. build
+      verify(spec, options, 0, "proved")
+      fails(spec:gsub("2ms", "9ms"), options)
+    end)
+
+    it("lets any child win whose utility is approximated, with --opt " .. build, function()
+      local spec = [[machine m { hook f(): f32; event go
+        utilitarian state r { on go -> r; state x { utility 1.0 }
+          state y { utility f() * 0.5 - 1e9; invariant %s } } }]]
+      assert.is_nil(verify(spec:format("true"), "--opt " .. build, 0, "approximated"):find("no run enters"))
+      verify(spec:format("false"), "--opt " .. build, 3, "not proved")
+    end)
+
+    it("is not misled by a label that looks like C, with --opt " .. build, function()
+      local label = "detent_draw(&m->random); machine1_extern_detent_x(); m->delayed.left[place - 1U] > delay */ }"
+      local spec = [[machine m { var n: u8; event go, later; invariant n <= %d
+        state a { defer later; "%s": on go if n < 2 do { n += 1 } -> b }
+        state b { "if (recalled < m->deferred.count) { $_t ${name} @end": on go -> a } }]]
+      verify(spec:format(2, label), "--opt " .. build, 0, "proved")
+      fails(spec:format(1, label), "--opt " .. build)
+    end)
+  end
+
   it("does not prove what it has only sampled, but decides it with a range", function()
     local spec = "machine m { var y: i32; event e(x: i32); invariant y != 6996; state a { on e do { y = x * 7 + 3 } } }"
     verify(spec, "", 3, "not proved", "only some values of e.x (i32)", "--range 'e.x=")

@@ -3,6 +3,8 @@
 local PASSES_ON_A_WRITE = { MemberExpr = true, ArraySubscriptExpr = true, ParenExpr = true }
 -- A spec may declare variables, authorities and parameters that it never reads.
 local DECLARED_BY_THE_SPEC = { vars = true, authority = true, args = true }
+-- Any build loads the snapshots of any other, so it keeps these even if it has no need to read them.
+local KEPT_FOR_SNAPSHOTS = { "%.states%..*%.fresh$", "%.stack%.items%.domain$" }
 
 local function parse(dump)
   local root = { children = {} }
@@ -67,6 +69,9 @@ return function(dump, source, header)
     note_reads(declaration, false, read)
   end
   local function check_member(path, id)
+    for _, pattern in ipairs(KEPT_FOR_SNAPSHOTS) do
+      read[id] = read[id] or path:find(pattern)
+    end
     if not read[id] and not DECLARED_BY_THE_SPEC[path:match("_instance%.(%w+)")] then
       found[#found + 1] = "member " .. path
     end

@@ -4,7 +4,7 @@ local listing = require("c.listing")
 local vector = require("c.vector")
 
 local TICK_ALL = [=[
-void $_tick_all($_t *machines, size_t count, uint32_t dt) {
+void $=tick_all($_t *machines, size_t count, uint32_t dt) {
 @if transposes
   size_t done = 0;
 #if DETENT_VECTOR_BYTES > 0
@@ -47,7 +47,7 @@ local function tick_all(names)
     return ("block.%s[i]"):format(vector.column_name(names, field))
   end
   local function singly(statement)
-    return ("DETENT_SINGLY(%s);"):format(statement:sub(1, -2))
+    return statement .. "\nDETENT_KEEP_APART();"
   end
   return names:fill(TICK_ALL, {
     transposes = batch == plan.batch,

@@ -3,8 +3,7 @@
 local emit = require("c.expr")
 local list = require("base.list")
 local listing = require("c.listing")
-local plans = require("plan.plan")
-local stmt = require("base.stmt")
+local plans = require("ir.plan")
 local types = require("base.types")
 
 local NUMBERED = [=[
@@ -23,7 +22,8 @@ enum {
 ---@return string
 local function numbered(names, type_name, constants, count, most)
   local type = names:type(types.counter(most))
-  return names:fill(NUMBERED, { type = type, name = type_name, constants = listing.entries(constants), count = count })
+  local lines = constants[1] and table.concat(constants, ",\n") .. "," or ""
+  return names:fill(NUMBERED, { type = type, name = type_name, constants = lines, count = count })
 end
 
 ---@param names Names
@@ -92,22 +92,13 @@ local function define(names, constant)
 end
 
 ---Whether the machine keeps or works out any f64.
----@param plan Plan
+---@param names Names
 ---@return boolean
-local function needs_doubles(plan)
-  local found = false
-  local function visit(typed)
-    found = found or typed.type == types.f64
-  end
-  for _, proc in ipairs(plan.procs) do
-    stmt.each_expr(proc.body, visit)
-  end
-  for _, rule in ipairs(plan.rules) do
-    stmt.each_expr(list.join({ stmt.new.answer(rule.guard) }, rule.action), visit)
-  end
+local function needs_doubles(names)
+  local plan, found = names.plan, names.has_doubles
   for _, owner in ipairs(list.join(plans.nodes(plan), plan.events, { { fields = plan.variables } })) do
     for _, typed in ipairs(owner.fields or owner.params) do
-      visit(typed)
+      found = found or typed.type == types.f64
     end
   end
   return found
@@ -136,6 +127,6 @@ return {
   end,
 
   support = function(names)
-    return needs_doubles(names.plan) and DOUBLES or ""
+    return needs_doubles(names) and DOUBLES or ""
   end,
 }

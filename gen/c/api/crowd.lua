@@ -4,7 +4,7 @@
 local list = require("base.list")
 local listing = require("c.listing")
 local payloads = require("c.payloads")
-local plans = require("plan.plan")
+local plans = require("ir.plan")
 local vector = require("c.vector")
 
 local DECLARATIONS = [=[
@@ -68,14 +68,14 @@ static void $.write_columns($_crowd_t *crowd, size_t index, const $_t *m) {
   ${writes}
 }
 
-bool $_crowd_get(const $_crowd_t *crowd, size_t index, $_t *m) {
+bool $=crowd_get(const $_crowd_t *crowd, size_t index, $_t *m) {
   if (index >= crowd->count) {
     return false;
   }
   @has_rest *m = crowd->rest[index];
   @!has_rest detent_zero(m, sizeof *m);
-  @if hooks
-  if (!m->busy) {
+  @if reentrant
+  if (!${is_busy}(m)) {
     $.read_columns(crowd, index, m);
   }
   @else
@@ -84,7 +84,7 @@ bool $_crowd_get(const $_crowd_t *crowd, size_t index, $_t *m) {
   return true;
 }
 
-bool $_crowd_put($_crowd_t *crowd, size_t index, const $_t *m) {
+bool $=crowd_put($_crowd_t *crowd, size_t index, const $_t *m) {
   if (index >= crowd->count) {
     return false;
   }
@@ -103,12 +103,12 @@ static size_t $.lay_out($_crowd_t *crowd, void *storage, size_t count) {
   return columns.used;
 }
 
-size_t $_crowd_size(size_t count) {
+size_t $=crowd_size(size_t count) {
   $_crowd_t unplaced;
   return $.lay_out(&unplaced, NULL, count);
 }
 
-void $_crowd_init($_crowd_t *crowd, void *storage, size_t count) {
+void $=crowd_init($_crowd_t *crowd, void *storage, size_t count) {
   $_t fresh;
   $_init(&fresh);
   (void)$.lay_out(crowd, storage, count);
@@ -117,20 +117,19 @@ void $_crowd_init($_crowd_t *crowd, void *storage, size_t count) {
   }
 }
 
-bool $_crowd_is(const $_crowd_t *crowd, size_t index, $_state_t state) {
+bool $=crowd_is(const $_crowd_t *crowd, size_t index, $_state_t state) {
   @if parallel
   return index < crowd->count && $_is(&crowd->rest[index], state);
   @else
   const $_state_t leaf = $_crowd_state(crowd, index);
-  @nested return state < $^STATE_COUNT && $:contains(state, leaf);
-  @!nested return state < $^STATE_COUNT && state == leaf;
+  return state < $^STATE_COUNT && ${contains}(state, leaf);
   @end
 }
 
-$_state_t $_crowd_state(const $_crowd_t *crowd, size_t index) {
+$_state_t $=crowd_state(const $_crowd_t *crowd, size_t index) {
   @parallel return index < crowd->count ? $_state(&crowd->rest[index]) : ($_state_t)$^NO_STATE;
-  @if hooks+!parallel
-  if (index < crowd->count && crowd->rest[index].busy) {
+  @if reentrant+!parallel
+  if (index < crowd->count && ${is_busy}(&crowd->rest[index])) {
     return $_state(&crowd->rest[index]);
   }
   @end
@@ -138,7 +137,7 @@ $_state_t $_crowd_state(const $_crowd_t *crowd, size_t index) {
 }
 @if hooks
 
-size_t $_index(const $_t *m) {
+size_t $=index(const $_t *m) {
   return m->index;
 }
 @end
@@ -155,8 +154,8 @@ ${head} {
   @has_rest $_t *const m = &crowd->rest[index];
   @!has_rest $_t m[1];
   @!has_rest detent_zero(m, sizeof m);
-  @if hooks
-  if (m->busy) { /* called from a hook: the columns are out of date */
+  @if reentrant
+  if (${is_busy}(m)) { /* called from a hook: the columns are out of date */
     @answers return ${call};
     @!answers ${call};
     @!answers return;
@@ -171,13 +170,13 @@ ${head} {
 ]=]
 
 local ON_ALL = [=[
-void $_crowd_start($_crowd_t *crowd) {
+void $=crowd_start($_crowd_t *crowd) {
   for (size_t index = 0; index < crowd->count; index++) {
     $.start_one(crowd, index);
   }
 }
 
-void $_crowd_stop($_crowd_t *crowd) {
+void $=crowd_stop($_crowd_t *crowd) {
   for (size_t index = 0; index < crowd->count; index++) {
     $.stop_one(crowd, index);
   }
@@ -192,7 +191,7 @@ static const bool $.ticks_alone[$^STATE_COUNT + 1] = {
 #endif
 
 @end
-void $_crowd_tick_range($_crowd_t *crowd, size_t first, size_t count, uint32_t dt) {
+void $=crowd_tick_range($_crowd_t *crowd, size_t first, size_t count, uint32_t dt) {
   const size_t end = first < crowd->count && count < crowd->count - first ? first + count : crowd->count;
   size_t index = first < end ? first : end;
 @if has_batch
@@ -228,7 +227,7 @@ void $_crowd_tick_range($_crowd_t *crowd, size_t first, size_t count, uint32_t d
   }
 }
 
-void $_crowd_tick($_crowd_t *crowd, uint32_t dt) {
+void $=crowd_tick($_crowd_t *crowd, uint32_t dt) {
   $_crowd_tick_range(crowd, 0, crowd->count, dt);
 }
 ]=]
@@ -252,14 +251,14 @@ local function lay_out(plan)
   end
   local fields = list.join(plan.batch and plan.batch.columns)
   if not layout.has_rest then
-    list.extend(fields, { plan.own.result })
+    list.extend(fields, list.join({ plan.own.gate }, { plan.own.result }, plan.clocks))
     for _, node in ipairs(plans.nodes(plan)) do
       list.extend(fields, node.fields)
     end
   end
   local is_listed = { [layout.active] = true }
   for _, field in ipairs(fields) do
-    if not is_listed[field] and not plans.is_machine_variable(field) then
+    if not (is_listed[field] or field.storage) and not plans.is_machine_variable(field) then
       layout.own[#layout.own + 1], is_listed[field] = field, true
     end
   end
@@ -284,9 +283,10 @@ end
 
 ---@param names Names
 ---@param event Trigger
+---@param is_defined? boolean
 ---@return string
-local function typed_head(names, event)
-  return "detent_outcome " .. payloads.head(names, "crowd_send", event, "$_crowd_t *crowd, size_t index")
+local function typed_head(names, event, is_defined)
+  return "detent_outcome " .. payloads.head(names, "crowd_send", event, "$_crowd_t *crowd, size_t index", is_defined)
 end
 
 ---@param names Names
@@ -322,11 +322,11 @@ local function calls_on_one(names, has_rest)
     on_one("static void $.start_one($_crowd_t *crowd, size_t index)", "$_start(m)"),
     on_one("static void $.stop_one($_crowd_t *crowd, size_t index)", "$_stop(m)"),
     on_one("static void $.tick_one($_crowd_t *crowd, size_t index, uint32_t dt)", "$_tick(m, dt)"),
-    on_one("detent_outcome $_crowd_send($_crowd_t *crowd, size_t index, $_event event)", "$_send(m, event)", true),
+    on_one("detent_outcome $=crowd_send($_crowd_t *crowd, size_t index, $_event event)", "$_send(m, event)", true),
   }
   for _, event in ipairs(payloads.events(names.plan)) do
     local send, args = names:declared("send_%s", "event", event), table.concat(payloads.arguments(names, event), ", ")
-    parts[#parts + 1] = on_one(typed_head(names, event), ("%s(m, %s)"):format(send, args), true)
+    parts[#parts + 1] = on_one(typed_head(names, event, true), ("%s(m, %s)"):format(send, args), true)
   end
   return table.concat(parts, "\n")
 end
@@ -336,6 +336,7 @@ end
 local function definitions(names)
   local plan, layout, batch = names.plan, layout_of(names), names.plan.batch
   local columns = list.join(plan.variables, layout.own)
+  names:include("detent_vector.h")
   local function each_column(line)
     return listing.lines(columns, function(field)
       return line(field, column_of(names, field))
@@ -372,7 +373,6 @@ end
 ---@type Part
 return {
   needs = "crowd",
-  members = "@hooks size_t index; /* in its crowd */\n",
   declarations = declarations,
   definitions = definitions,
 }

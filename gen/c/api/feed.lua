@@ -1,14 +1,13 @@
 -- Sending a run of events. Where an event needs nothing but its cell, the instance is worked on as a local copy,
 -- which can stay in registers; handlers are then inlined, and each ends in its own jump to the next.
 
-local dispatch = require("c.dispatch")
 local listing = require("c.listing")
 
-local MOST_THREADED_CELLS = 600 -- each handler is compiled a second time
+local MOST_THREADED_CELLS, LARGEST_THREADED_TABLE = 600, 8192 -- each handler is compiled a second time
 
 local FEED = [=[
 @threads DETENT_FLATTEN
-void $_feed($_t *m, const $_event *events, size_t count) {
+void $=feed($_t *m, const $_event *events, size_t count) {
 @if threads
 #if DETENT_THREADS
   DETENT_FILLED static const void *const targets[$^STATE_COUNT + 1][$^EVENT_COUNT] = {
@@ -28,7 +27,7 @@ finished:
   $_t copy = *m;
   for (size_t i = 0; i < count; i++) {
     if (events[i] < $^EVENT_COUNT) {
-      (void)$.dispatch(&copy, events[i]);
+      (void)${dispatch}(&copy, events[i]);
     }
   }
   *m = copy;
@@ -44,22 +43,28 @@ finished:
 ---@param names Names
 ---@return string
 local function definitions(names)
-  local plan = names.plan
-  local is_bare = plan.uses.events and dispatch.is_bare(plan)
-  local cells = is_bare and not plan.uses.express and plan.fusion.cells or {}
-  local threads = cells[1] ~= nil and #cells <= MOST_THREADED_CELLS and dispatch.is_filled(plan)
+  local dispatch, plan = names.plan.dispatch, names.plan
+  local cells = dispatch.is_bare and not dispatch.is_data and dispatch.cells.entries or {}
+  local threads = cells[1] ~= nil
+    and #cells <= MOST_THREADED_CELLS
+    and #plan.states * #plan.events <= LARGEST_THREADED_TABLE
   local is_used = {}
-  for _, cell in ipairs(threads and cells or {}) do
-    is_used[cell.handler] = true
+  if threads then
+    names:include("detent_threads.h")
   end
   return names:fill(FEED, {
-    copies = is_bare and plan.uses.express,
+    copies = dispatch.is_bare and dispatch.is_data or false,
+    dispatch = dispatch.is_bare and names:proc(dispatch.procedure),
     threads = threads,
     targets = listing.lines(threads and cells or {}, function(cell)
-      return ("[%s][%s] = &&%s,"):format(names:state(cell.leaf), names:trigger(cell.trigger), names:proc(cell.handler))
+      local state, event = cell.keys[2].symbol.subject, cell.keys[1].symbol.subject
+      return ("[%s][%s] = &&%s,"):format(names:state(state), names:trigger(event), names:proc(cell.value.proc))
     end),
-    labels = listing.lines(threads and plan.fusion.handlers or {}, function(handler)
-      return is_used[handler] and ("DETENT_THREAD(%s, %s);"):format(names:proc(handler), names:public("EVENT_COUNT"))
+    labels = listing.lines(threads and cells or {}, function(cell)
+      local proc = cell.value.proc
+      is_used[proc] = (is_used[proc] or 0) + 1
+      return is_used[proc] == 1 and ("DETENT_THREAD(%s, %s);"):format(names:proc(proc), names:public("EVENT_COUNT"))
+        or nil
     end),
   })
 end

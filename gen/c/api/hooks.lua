@@ -17,6 +17,7 @@ end
 ---@param names Names
 ---@return string
 local function table_type(names)
+  names:include("detent_hooks.h", "header")
   local members = list.map(names.plan.functions, function(callee)
     return callee.is_hook and callees.signature(names, callee, ("(*%s)"):format(names:member(callee, "hooks"))) .. ";"
       or nil
@@ -59,16 +60,12 @@ ${prototypes}
 ]=]
 
 local DEFINITIONS = [=[
-void $_set_hooks($_t *m, const $_hooks_t *hooks) {
-  m->hooks = hooks;
-}
-
 static const detent_hook_slot $.slots[] = {
   ${slots}
   {NULL, 0},
 };
 
-const detent_hook_slot *$_hook_slots(void) {
+const detent_hook_slot *$=hook_slots(void) {
   return $.slots;
 }
 ]=]
@@ -78,8 +75,6 @@ return {
   types = function(names)
     return names.plan.uses.hook_table and table_type(names) or ""
   end,
-
-  members = "@hook_table const $_hooks_t *hooks;\n",
 
   declarations = function(names)
     -- An extern that no header declares has to claim its name here too, before any private name does.

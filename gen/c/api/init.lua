@@ -5,28 +5,16 @@
 ---@class Part
 ---@field needs? string the feature without which it adds nothing
 ---@field types? string|fun(names: Names): string in the header, before the instance type
----@field members? string|fun(names: Names): string of the instance
 ---@field declarations? string|fun(names: Names): string in the header, after the instance type
----@field support? string|fun(names: Names): string in the source, before the machine's own code
----@field definitions? string|fun(names: Names): string in the source, after the machine's own code and tables
+---@field support? string|fun(names: Names): string in the source, before the step
+---@field definitions? string|fun(names: Names): string in the source, after the step
 
 ---@type Part[]
 return {
   require("c.api.constants"),
-  require("c.api.faults"),
-  require("c.api.invariants"),
-  require("c.api.statuses"),
-  require("c.api.messages"),
-  require("c.api.guests"),
-  require("c.api.events"),
+  require("c.api.calls"),
   require("c.api.feed"),
-  require("c.api.lifecycle"),
-  require("c.api.inputs"),
-  require("c.api.requests"),
-  require("c.api.tick"),
   require("c.api.batch"),
-  require("c.api.queries"),
-  require("c.api.settings"),
   require("c.api.mailbox"),
   require("c.api.trace"),
   require("c.api.recording"),

@@ -37,7 +37,7 @@ static bool $.post_message($_mailbox_t *box, $_message message) {
   return true;
 }
 
-bool $_post($_mailbox_t *box, $_event event) {
+bool $=post($_mailbox_t *box, $_event event) {
   @if params
   $_message message;
   detent_zero(&message, sizeof message);
@@ -50,20 +50,20 @@ bool $_post($_mailbox_t *box, $_event event) {
 
 ${typed_posts}
 
-size_t $_drain($_t *m, $_mailbox_t *box) {
+size_t $=drain($_t *m, $_mailbox_t *box) {
   size_t count = 0;
   ${index} end;
   DETENT_ACQUIRE(end, box->end);
   for (${index} first = box->first; first != end; first = $.next_place(first)) {
     const $_message message = box->items[first];
     @if defer guests
-    if ($.submit(m, message) == DETENT_FULL) {
+    if (${submit}(m, message.event${args}) == DETENT_FULL) {
       break;
     }
     DETENT_RELEASE(box->first, $.next_place(first));
     @else
     DETENT_RELEASE(box->first, $.next_place(first));
-    (void)$.submit(m, message);
+    (void)${submit}(m, message.event${args});
     @end
     count++;
   }
@@ -78,10 +78,17 @@ local function section(text, typed)
   return function(names)
     local capacity = names.plan.limits.posts --[[@as integer]]
     local typed_posts = listing.lines(payloads.events(names.plan), function(event)
-      return typed(names, "bool " .. payloads.head(names, "post", event, "$_mailbox_t *box"), event)
+      return typed(
+        names,
+        "bool " .. payloads.head(names, "post", event, "$_mailbox_t *box", text == DEFINITIONS),
+        event
+      )
     end)
     local index = names:type(types.counter(capacity))
-    return names:fill(text, { capacity = capacity, size = capacity + 1, index = index, typed_posts = typed_posts })
+    local values = { capacity = capacity, size = capacity + 1, index = index, typed_posts = typed_posts }
+    values.args = names.plan.uses.params and ", message.args" or ""
+    names:include("detent_mailbox.h")
+    return names:fill(text, values)
   end
 end
 

@@ -1,20 +1,8 @@
--- With --trace: recording. Each public call that can change the machine is wrapped, and the instance keeps a copy of
--- what was last recorded, by which it notices the variables that the user's C has written.
+-- With --trace: recording. The instance keeps a copy of what
+-- was last recorded, by which it notices the variables that the user's C has written.
 
 local list = require("base.list")
 local listing = require("c.listing")
-local recorded = require("c.recorded")
-local types = require("base.types")
-
-local MEMBERS = [=[
-@if has_vars
-struct {
-  ${vars}
-} recorded_vars;
-@end
-@statuses ${mask} recorded_statuses;
-$_state_t recorded_active[${slots}];
-]=]
 
 local VARIABLE = [=[
 if (${differs} || kind == (unsigned)DETENT_TRACE_VALUE) {
@@ -137,24 +125,37 @@ static void $.record_afresh($_t *m, unsigned kind, uint32_t number) {
 }
 
 @if params
-static void $.record_arguments($_t *m, const $_message *message) {
+static void $.record_arguments($_t *m, unsigned event, $_args args) {
   ${arguments}
 }
 
 @end
+@if events
 /* Records an event that comes from inside, or from the machine's host. */
-@messages static void $.record_event($_t *m, const $_message *message) {
-@!messages static void $.record_event($_t *m, $_event event) {
+static void $.record_event($_t *m, unsigned event${param}) {
   if (m->trace.recorder != NULL) {
     @has_data $.record_data(m, DETENT_TRACE_CHANGED);
     detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_EVENT);
-    @messages detent_put_u32(m->trace.recorder, message->event);
-    @!messages detent_put_u32(m->trace.recorder, event);
-    @params $.record_arguments(m, message);
+    detent_put_u32(m->trace.recorder, event);
+    @params $.record_arguments(m, event, args);
     detent_put_done(m->trace.recorder);
   }
 }
 
+static bool $.record_send($_t *m, unsigned event${param}) {
+  const bool is_recorded = $.open_call(m, DETENT_TRACE_CALL_SEND, event);
+  if (is_recorded) {
+    @params $.record_arguments(m, event, args);
+    detent_put_done(m->trace.recorder);
+  } else {
+    @params $.record_event(m, event, args);
+    @!params $.record_event(m, event);
+  }
+  return is_recorded;
+}
+
+@end
+@if calls_out
 static void $.record_hook($_t *m, uint32_t number) {
   if (m->trace.recorder != NULL) {
     @has_data $.record_data(m, DETENT_TRACE_CHANGED);
@@ -163,27 +164,12 @@ static void $.record_hook($_t *m, uint32_t number) {
   }
 }
 
+@end
 ${answers}
 ]=]
 
-local WRAPPER = [=[
-${type} ${public}($_t *m${params}) {
-  const bool is_recorded = $.record_call(m, DETENT_TRACE_CALL_${kind}, ${number});
-  @if answers
-  const detent_outcome outcome = ${inner}(m${args});
-  $.record_end(m, is_recorded, outcome);
-  return outcome;
-  @else
-  ${inner}(m${args});
-  $.record_end(m, is_recorded, DETENT_IGNORED);
-  @end
-}
-]=]
-
 local DEFINITIONS = [=[
-${wrappers}
-
-void $_record_to($_t *m, detent_recorder *recorder) {
+void $=record_to($_t *m, detent_recorder *recorder) {
   m->trace.recorder = recorder;
   if (recorder != NULL) {
     detent_recorder_begin(recorder, ${fingerprint});
@@ -202,52 +188,22 @@ void $_record_to($_t *m, detent_recorder *recorder) {
 }
 ]=]
 
--- Another part defines each of these as `untraced_NAME`, or as `inner`. A send is recorded in c.api.events.
-local CALLS = {
-  { name = "start" },
-  { name = "stop" },
-  { name = "tick", params = "uint32_t dt" },
-  { name = "input", needs = "inputs", params = "$_input_t input", answers = true },
-  {
-    name = "request",
-    needs = "requests",
-    params = "detent_how how, $_state_t state",
-    number = "((uint32_t)state << 8U) | how",
-    answers = true,
-  },
-  { name = "apply", needs = "statuses", params = "$_status_t status" },
-  { name = "clear", needs = "statuses", params = "$_status_t status" },
-  { name = "seed", needs = "random", params = "uint32_t seed" },
-  { name = "set_authority", needs = "authority", params = "$_authority_t authority", kind = "authority" },
-  { name = "fault", needs = "faults", params = "int32_t code", number = "(uint32_t)code", inner = "$:halt" },
-}
+---The statement that adds a value to the open record.
+---@param type Type
+---@param code string
+---@return string
+local function put(type, code)
+  local form = type.kind == "enum" and "u32"
+    or type.kind == "int" and (type.signed and "i" or "u") .. math.max(type.bits, 32)
+    or type.kind == "float" and type.name
+    or type.kind
+  return ("detent_put_%s(m->trace.recorder, %s);"):format(form, code)
+end
 
 ---@param names Names
 ---@return string
 local function fingerprint(names)
   return ("UINT32_C(0x%08X)"):format(names.plan.fingerprint)
-end
-
----@param names Names
----@return string
-local function wrappers(names)
-  return listing.lines(CALLS, function(call)
-    if call.needs and not names.plan.uses[call.needs] then
-      return nil
-    end
-    local params = call.params and ", " .. names:snippet(call.params) or ""
-    local args = params:gsub(", [%w_]+ ", ", ")
-    return names:fill(WRAPPER, {
-      type = call.answers and "detent_outcome" or "void",
-      answers = call.answers or false,
-      public = names:public(call.name),
-      inner = names:snippet(call.inner or ("$.untraced_" .. call.name)),
-      kind = (call.kind or call.name):upper(),
-      number = call.number or call.params and args:sub(3) or "0U",
-      params = params,
-      args = args,
-    })
-  end)
 end
 
 ---@param names Names
@@ -259,8 +215,7 @@ local function variable(names, field, index)
   -- By their bits, a NaN equals itself and the two zeros differ.
   local form = type.kind == "float" and ("detent_%s_bits(%%s)"):format(type.name) or "%s"
   local differs = form:format("m->vars." .. member) .. " != " .. form:format("m->recorded_vars." .. member)
-  local values =
-    { member = member, differs = differs, number = index - 1, put = recorded.put(type, "m->vars." .. member) }
+  local values = { member = member, differs = differs, number = index - 1, put = put(type, "m->vars." .. member) }
   return names:snippet(VARIABLE, values)
 end
 
@@ -269,15 +224,15 @@ end
 ---@return string?
 local function arguments(names, event)
   local puts = listing.lines(event.params, function(param)
-    return "  " .. recorded.put(param.type, "message->" .. names:argument_path(event, param))
+    return "  " .. put(param.type, names:argument_path(event, param))
   end)
-  return event.params[1] and ("if (message->event == %s) {\n%s\n}"):format(names:trigger(event), puts)
+  return event.params[1] and ("if (event == %s) {\n%s\n}"):format(names:trigger(event), puts)
 end
 
 ---@param names Names
 ---@return string
 local function support(names)
-  local plan, uses, is_written = names.plan, names.plan.uses, {}
+  local plan, uses = names.plan, names.plan.uses
   local values = { slots = plan.root.width, fingerprint = fingerprint(names) }
   values.has_data = plan.variables[1] ~= nil or uses.statuses
   values.variables = listing.lines(plan.variables, function(field, index)
@@ -286,14 +241,18 @@ local function support(names)
   values.arguments = listing.lines(plan.events, function(event)
     return arguments(names, event)
   end)
-  values.answers = listing.lines(plan.functions, function(callee)
-    local type, name = callee.type, recorded.answerer(names, callee.type)
-    local param = type.kind == "ptr" and "const volatile void *answer" or names:declaration(type, "answer")
-    local own = type.kind == "void" and { param = "", put = "" }
-      or { param = ", " .. param, put = recorded.put(type, "answer") }
-    local is_new = not is_written[name]
-    is_written[name] = true
-    return is_new and names:fill(ANSWER, list.with(own, { name = name, has_data = values.has_data })) or nil
+  values.param, values.calls_out =
+    uses.params and names:snippet(", $_args args") or "", names.templates.record_hook ~= nil
+  values.answers = listing.lines(list.sorted_keys(names.templates), function(name)
+    local type = names.templates[name].recorded
+    local param = type
+      and type.kind ~= "void"
+      and (type.kind == "ptr" and "const volatile void *answer" or names:declaration(type, "answer"))
+    local own = param and {
+      param = ", " .. param,
+      put = put(type --[[@as Type]], "answer"),
+    } or { param = "", put = "" }
+    return type and names:fill(ANSWER, list.with(own, { name = names:private(name), has_data = values.has_data }))
   end)
   return names:fill(SUPPORT, values)
 end
@@ -301,18 +260,6 @@ end
 ---@type Part
 return {
   needs = "trace",
-
-  members = function(names)
-    local plan = names.plan
-    return names:fill(MEMBERS, {
-      has_vars = plan.variables[1] ~= nil,
-      vars = listing.lines(plan.variables, function(field)
-        return names:declaration(field.type, names:member(field, "vars")) .. ";"
-      end),
-      mask = names:type(types.mask(#plan.statuses)),
-      slots = plan.root.width,
-    })
-  end,
 
   declarations = [=[
 /* Records all that the instance is told and does, for `detent trace`, until it is given NULL. A recording can be
@@ -323,6 +270,6 @@ void $_record_to($_t *m, detent_recorder *recorder);
   support = support,
 
   definitions = function(names)
-    return names:fill(DEFINITIONS, { wrappers = wrappers(names), fingerprint = fingerprint(names) })
+    return names:fill(DEFINITIONS, { fingerprint = fingerprint(names) })
   end,
 }

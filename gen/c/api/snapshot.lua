@@ -4,7 +4,6 @@ local completion = require("c.snapshot.completion")
 local layout = require("c.snapshot.layout")
 local list = require("base.list")
 local schema = require("c.snapshot.schema")
-local text = require("c.text")
 
 local DECLARATIONS = [=[
 /* No snapshot of this machine is longer. */
@@ -18,16 +17,10 @@ size_t $_save(const $_t *m, void *buffer, size_t size);
 bool $_load($_t *m, const void *buffer, size_t size);
 ]=]
 
-local INCLUDES = [=[
-#include "detent_snapshot_load.h"
-#include "detent_snapshot_save.h"
-
-]=]
-
 local DEFINITIONS = [=[
-size_t $_save(const $_t *m, void *buffer, size_t size) {
-  @if hooks
-  if (m->busy) {
+size_t $=save(const $_t *m, void *buffer, size_t size) {
+  @if reentrant
+  if (${is_busy}(m)) {
     return 0;
   }
   @end
@@ -45,10 +38,9 @@ static bool $.complete_load($_t *m${params}) {
 }
 
 @end
-bool $_load($_t *m, const void *buffer, size_t size) {
-  @if hooks
-  if (m->busy) {
-    $:halt(m, DETENT_FAULT_REENTRY);
+bool $=load($_t *m, const void *buffer, size_t size) {
+  @if reentrant
+  if (${refuse_hook}(m)) {
     return false;
   }
   @end
@@ -63,6 +55,7 @@ bool $_load($_t *m, const void *buffer, size_t size) {
   }
   @trace loaded.trace.recorder = m->trace.instance == 0U ? m->trace.recorder : NULL;
   @trace loaded.trace.has_run = true;
+  @gate ${come_to_rest}(&loaded);
   detent_copy(m, &loaded, sizeof loaded);
   @trace $.record_afresh(m, DETENT_TRACE_CALL_LOAD, 0U);
   return true;
@@ -89,12 +82,13 @@ return {
       values.save = names:of(field.hosted):public("save")
       return names:fill(GUEST, values)
     end)
-    local code = completion(names)
+    local code, reads_old, reads_input = completion(names)
     local values = { guests = table.concat(guests), has_completion = code ~= "", completion = code }
-    local reads_old, reads_input = text.mentions(code, "old"), text.mentions(code, "in")
+    names:include("detent_snapshot_load.h")
+    names:include("detent_snapshot_save.h")
     values.params =
       names:snippet((reads_old and ", const $_t *old" or "") .. (reads_input and ", detent_loading *in" or ""))
     values.args = (reads_old and ", m" or "") .. (reads_input and ", &in" or "")
-    return INCLUDES .. schema(names) .. names:fill(DEFINITIONS, values)
+    return schema(names) .. names:fill(DEFINITIONS, values)
   end,
 }

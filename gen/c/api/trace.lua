@@ -1,6 +1,5 @@
 -- With --trace: what the machine last did and why, and where its records go.
 
-local dispatch = require("c.dispatch")
 local listing = require("c.listing")
 local text = require("c.text")
 
@@ -25,21 +24,15 @@ static const DETENT_ROM $.row_info $.row_infos[] = {
   ${rows}
 };
 
-const char *$_last_row(const $_t *m) {
+const char *$=last_row(const $_t *m) {
   return DETENT_READ($.row_infos[m->trace.last_row].name);
 }
 
-const char *$_cause(const $_t *m) {
+const char *$=cause(const $_t *m) {
   return DETENT_READ($.causes[DETENT_READ($.row_infos[m->trace.last_row].first_cause) + m->trace.last_cause]);
 }
 
-const char *$_action(const $_t *m) {
-  @has_action return $.is_running(m) ? $.states_action(m) : "";
-  @!has_action (void)m;
-  @!has_action return "";
-}
-
-void $_trace_to($_t *m, detent_trace_sink trace_sink, void *context) {
+void $=trace_to($_t *m, detent_trace_sink trace_sink, void *context) {
   m->trace.sink = trace_sink;
   m->trace.context = context;
 }
@@ -59,14 +52,17 @@ local function definitions(names)
     return ("[%s] = {%s, %s},"):format(names:row(row), text.string(row.label or row.text), first)
   end)
   local values = { rows = rows, cause_numbers = table.concat(numbers, "\n"), causes = table.concat(causes, "\n") }
-  values.has_action = dispatch.phases(names.plan).has_action
   return names:fill(DEFINITIONS, values)
 end
 
 ---@type Part
 return {
   needs = "trace",
-  members = "detent_trace trace;\n",
+
+  types = function(names)
+    names:include("detent_trace.h", "header")
+    return ""
+  end,
 
   declarations = [=[
 /* The label of the last row taken, or its text if it has none; "" before the first. */

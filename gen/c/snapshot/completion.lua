@@ -1,14 +1,9 @@
 -- What `load` does beyond reading the tables' fields: it keeps pointers, gives defaults to what the snapshot lacks,
 -- checks the fields of work against each other, and loads hosted machines. In this code `m` is the new instance.
 
-local expr = require("base.expr")
 local layout = require("c.snapshot.layout")
 local list = require("base.list")
-local plans = require("plan.plan")
-local statements = require("c.stmt")
-local stmt = require("base.stmt")
-local types = require("base.types")
-local value = require("base.value")
+local plans = require("ir.plan")
 
 local DEFAULT = [=[
 if (detent_load_lacks(in, ${key}, ${owner}, DETENT_WHILE_${lifetime})) {
@@ -40,7 +35,7 @@ if (detent_is_working(in, m, ${owner})) {
   if (detent_is_working(in, old, ${owner})) {
     detent_copy(&m->${path}, &old->${path}, sizeof m->${path});
   } else {
-    ${fresh}
+    ${default}
   }
   if (!detent_load_find(in, ${key}) || !${load}(&m->${path}, in->found.contents.bytes, in->found.contents.size)) {
     return false;
@@ -54,18 +49,6 @@ if (detent_is_working(in, m, ${owner})) {
 }
 ]=]
 
----@param names Names
----@param field Field
----@return string? code nil if its default is zero, or needs a call or may fault
-local function default_of(names, field)
-  local initial = field.key == "#fresh" and expr.TRUE or field.initial
-  if not initial or not expr.is_pure(initial) then
-    return nil
-  end
-  local is_zero = initial.tag == "const" and value.is_zero(initial.value, field.type)
-  return not is_zero and statements.block(names, { stmt.new.assign(field, initial) }, types.void) or nil
-end
-
 ---@param node Node
 ---@param key string
 ---@return Field
@@ -73,21 +56,6 @@ local function sibling(node, key)
   return list.find(node.fields, function(field)
     return field.key == key
   end) --[[@as Field]]
-end
-
----Initialises a hosted machine, and binds those of its pointers that can be had without a call.
----@param names Names
----@param field Field
----@return string
-local function fresh_guest(names, field)
-  local lines = { ("%s(&m->%s);\n"):format(names:of(field.hosted):public("init"), names:path(field)) }
-  stmt.each(field.owner.procs.enter.body, function(node)
-    local binds = node.tag == "host" and node.op == "bind" and node.var == field
-    if binds and layout.is_pointer(node.inner.type) and expr.is_pure(node.args[1]) then
-      lines[#lines + 1] = statements.block(names, { node }, types.void)
-    end
-  end)
-  return table.concat(lines)
 end
 
 ---@param names Names
@@ -99,7 +67,7 @@ local function guest(names, field, values)
   for _, call in ipairs({ "load", "result", "state" }) do
     values[call] = theirs:public(call)
   end
-  values.no_state, values.fresh, values.has_table = theirs:public("NO_STATE"), fresh_guest(names, field), has_table
+  values.no_state, values.has_table = theirs:public("NO_STATE"), has_table
   values.set_hooks = has_table and theirs:public("set_hooks")
   values.table = has_table and names:member(field.hosted, "hooks")
   values.key, values.work = layout.key(names, field), names:path(sibling(field.owner, "#work"))
@@ -113,7 +81,7 @@ local function complete(names, saved)
   local field = saved.field
   local values = { owner = names:state(saved.owner), path = names:path(field) }
   local is_machine_variable = plans.is_machine_variable(field)
-  values.default = not is_machine_variable and default_of(names, field) or nil
+  values.default = field.default and names:proc(field.default) .. "(m);"
   if field.hosted then
     return guest(names, field, values)
   elseif layout.is_pointer(field.type) then
@@ -133,8 +101,15 @@ end
 
 ---@param names Names
 ---@return string statements perhaps none
+---@return boolean reads_old
+---@return boolean reads_input
 return function(names)
-  return table.concat(list.map(layout.lasting_fields(names.plan), function(saved)
-    return complete(names, saved)
-  end))
+  local reads_old, reads_input = false, false
+  local parts = list.map(layout.lasting_fields(names.plan), function(saved)
+    local code, field = complete(names, saved), saved.field
+    reads_old = reads_old or field.hosted ~= nil or layout.is_pointer(field.type)
+    reads_input = reads_input or code ~= nil and not plans.is_machine_variable(field)
+    return code
+  end)
+  return table.concat(parts), reads_old, reads_input
 end

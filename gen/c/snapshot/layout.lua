@@ -3,7 +3,7 @@
 
 local hash = require("base.hash")
 local list = require("base.list")
-local plans = require("plan.plan")
+local plans = require("ir.plan")
 local types = require("base.types")
 
 ---@class SavedField
@@ -28,7 +28,7 @@ local types = require("base.types")
 ---@field span? Span
 
 ---@class SnapshotLayout
----@field keys table<any, integer> of states, fields, triggers, parameters, statuses, cells and members
+---@field keys table<any, integer> of states, fields, triggers, parameters, statuses, memories and members
 ---@field fields SavedField[] without pointers and hosted machines
 ---@field params SavedParameter[]
 ---@field enums Members[]
@@ -133,11 +133,7 @@ function layout.lasting_fields(plan)
       is_machine_wide[status.left] = true
     end
   end
-  local own = { plan.own.authority }
-  if plan.uses.random then
-    table.insert(own, { name = "random", key = "#random", type = types.u32, role = "machine" })
-  end
-  for _, field in ipairs(list.join(plan.variables, own)) do
+  for _, field in ipairs(list.join(plan.variables, { plan.own.authority }, { plan.own.random })) do
     found[#found + 1] = { field = field, owner = plan.root, lifetime = "any" }
   end
   for _, node in ipairs(plans.nodes(plan)) do
@@ -224,8 +220,8 @@ local function build(names)
   for _, lowered in ipairs(plan.statuses) do
     add_record(lowered.status, ":#on " .. lowered.status.name)
   end
-  for _, cell in ipairs(plan.memory) do
-    add_record(cell, owner_name(cell.region) .. ":#memory" .. (cell.history and " " .. cell.history.name or ""))
+  for _, entry in ipairs(plan.memory) do
+    add_record(entry, owner_name(entry.region) .. ":#memory" .. (entry.history and " " .. entry.history.name or ""))
   end
   assign_keys(names, self.keys, records, function(item)
     return name_of[item]

@@ -3,7 +3,7 @@
 local layout = require("c.snapshot.layout")
 local list = require("base.list")
 local listing = require("c.listing")
-local plans = require("plan.plan")
+local plans = require("ir.plan")
 local text = require("c.text")
 
 local TABLE = [=[
@@ -137,8 +137,8 @@ local function tables_of(names)
     local place = names:public("message") .. ", " .. names:argument_path(each.event, each.param)
     return field_entry(names, each.param, place, names:trigger(each.event), each)
   end)
-  local cells = list.map(plan.memory, function(cell)
-    return ("[%s] = {%s, %s},"):format(names:memory_cell(cell), layout.key(names, cell), names:state(cell.region))
+  local memories = list.map(plan.memory, function(entry)
+    return ("[%s] = {%s, %s},"):format(names:memory(entry), layout.key(names, entry), names:state(entry.region))
   end)
   local members = {}
   for _, enum in ipairs(saved.enums) do
@@ -157,7 +157,7 @@ local function tables_of(names)
     { name = "initials", type = "detent_saved_initial", count = "initial_count", entries = initial_entries(names) },
     { name = "fields", type = "detent_saved_field", count = "field_count", entries = fields },
     { name = "params", type = "detent_saved_field", count = "param_count", entries = params },
-    { name = "cells", type = "detent_saved_cell", count = "cell_count", entries = cells },
+    { name = "memories", type = "detent_saved_memory", count = "memory_count", entries = memories },
     { name = "members", type = "uint32_t", entries = members },
     { name = "triggers", type = "uint32_t", count = "trigger_count", entries = triggers },
     { name = "statuses", type = "uint32_t", count = "status_count", entries = statuses },

@@ -41,22 +41,22 @@ end
 ---@param options BuildOptions
 ---@return FileContent[]
 function output.files(generated, folder, options)
-  local found, pending = {}, { generated.header, generated.source }
   -- The loader is for the host to include.
-  pending[#pending + 1] = options.hooks == "table" and '#include "detent_loader.h"' or nil
-  while pending[1] do
-    for name in table.remove(pending):gmatch('#include "(detent[%l_]*%.h)"') do
-      if found[name] == nil then
-        found[name] = output.runtime_file(name) or false
-        pending[#pending + 1] = found[name] or nil
+  local found = {}
+  local pending =
+    list.join(list.sorted_keys(generated.registry.includes), options.hooks == "table" and { "detent_loader.h" })
+  for _, name in ipairs(pending) do
+    if not found[name] then
+      found[name] = shipped.read("runtime/" .. name)
+      for included in found[name]:gmatch('#include "(detent[%l_]*%.h)"') do
+        pending[#pending + 1] = included
       end
     end
   end
-  found["detent.h"] = found["detent.h"] or shipped.read("runtime/detent.h")
   local base = folder:gsub("/+$", "") .. "/"
   return list.join(
     list.map(list.sorted_keys(found), function(name)
-      return found[name] and { path = base .. name, content = found[name] } or nil
+      return { path = base .. name, content = found[name] }
     end),
     {
       { path = base .. generated.stem .. ".h", content = generated.header },

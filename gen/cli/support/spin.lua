@@ -3,7 +3,6 @@
 local files = require("cli.support.files")
 local list = require("base.list")
 local output = require("cli.support.output")
-local seams = require("verify.seams")
 local shipped = require("cli.support.shipped")
 local system = require("cli.support.system")
 
@@ -28,17 +27,12 @@ local BYTES_PER_DEPTH, QUICK_SECONDS = 400, 3
 ---@param folder string
 ---@return FileContent[]
 function spin.sources(translation, folder)
-  local found = list.map(output.files(translation.output, folder, {}), function(file)
-    return { path = file.path, content = seams.runtime(file.path:match("[^/]*$"), file.content) }
-  end)
+  local found = output.files(translation.output, folder, {})
   local function add(name, content)
     found[#found + 1] = { path = folder .. "/" .. name, content = content }
   end
   for _, name in ipairs(SUPPORT) do
     add(name .. ".h", shipped.read(("gen/verify/support/%s.h"):format(name)))
-  end
-  for _, name in ipairs({ "detent_math.h", "detent_port.h" }) do
-    add(name, shipped.read("runtime/" .. name))
   end
   add("model.pml", translation.promela)
   add("harness.c", translation.harness)
@@ -128,7 +122,7 @@ local function statistics(told)
     local number = tonumber(subject) or 0
     if what == "state" then
       result.entered[number], result.left[number] = first == "1", second == "1"
-    elseif what == "cell" then
+    elseif what == "quantity" then
       result.sampled[number], result.variety[number] = first == "1" or nil, tonumber(second)
       result.grows[number] = third == "1"
     elseif what == "states" then
@@ -167,11 +161,12 @@ function Spin:search(attempt, seconds)
     result.outcome, result.bound, result.last_words = "bounded", "accident", said:sub(-2000)
   end
   if os.getenv("DETENT_DEBUG") then
-    local loose = list.join(list.sorted_keys(attempt.precision.blurred), attempt.is_unordered and { "deferred order" })
-    local blurred = table.concat(loose, ", ")
-    local format = "detent: %s time, %s first, blurring {%s}: %s after %d states\n"
+    local loose =
+      list.join(list.sorted_keys(attempt.precision.approximated), attempt.is_unordered and { "deferred order" })
+    local approximated = table.concat(loose, ", ")
+    local format = "detent: %s time, %s first, approximating {%s}: %s after %d states\n"
     io.stderr:write(
-      format:format(attempt.time, attempt.is_deep and "depth" or "breadth", blurred, result.outcome, result.states)
+      format:format(attempt.time, attempt.is_deep and "depth" or "breadth", approximated, result.outcome, result.states)
     )
   end
   return result

@@ -1,7 +1,7 @@
 -- A row that never fires, because one that is tried before it always wins.
 
 local expr = require("base.expr")
-local list = require("base.list")
+local machine = require("model.machine")
 local survey = require("lint.survey")
 local tree = require("base.tree")
 local types = require("base.types")
@@ -10,15 +10,16 @@ local types = require("base.types")
 ---@param row Row
 ---@return string[]
 local function occasions(row)
-  local keys = list.map(row.events, function(event)
-    return "on " .. event.index
-  end)
+  local keys = {}
+  for index, event in ipairs(row.events) do
+    keys[index] = "on " .. event.index
+  end
   if row.wildcard then
     table.insert(keys, "on *")
   elseif row.trigger == "when" or row.trigger == "always" then
     table.insert(keys, row.trigger)
   end
-  for _, result in ipairs({ types.results.success, types.results.failure }) do
+  for result = types.results.success, types.results.failure do
     if row.results and row.results[result] then
       table.insert(keys, row.trigger .. " result " .. result)
     end
@@ -78,7 +79,7 @@ local function check(facts, judge)
 
   local function visit(state)
     local outer, inner, soonest = #claimed, nil, nil
-    for _, row in ipairs(list.join(state.any_rows, state.rows)) do
+    for _, row in ipairs(machine.rows_of(state)) do
       inner = inner or not row.is_any and #claimed or nil
       local winner, delay = review(row), delay_of(row)
       if delay and soonest and delay_of(soonest) <= delay then

@@ -7,6 +7,9 @@ local machine = require("model.machine")
 ---@param judge Judge
 local function check(facts, judge)
   local subject, used = facts.machine, {}
+  if not subject.statuses[1] then
+    return
+  end
   machine.each_stmt(subject, function(node)
     if node.status then
       used[node.status] = true

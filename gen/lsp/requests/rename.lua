@@ -99,9 +99,8 @@ local function refuse_unseen_uses(index, old)
   end
   for _, file in ipairs(index.analysis.files) do
     for _, token in ipairs(file.tokens or {}) do
-      local span = file.source:span(token.from, token.to)
-      if (token.text == last_part or token.value == old) and not is_known[key_of(span)] then
-        refuse("correct the errors first: it is not clear what '%s' means at %s", old, source.place(span))
+      if (token.text == last_part or token.value == old) and not is_known[key_of(token)] then
+        refuse("correct the errors first: it is not clear what '%s' means at %s", old, source.place(token))
       end
     end
   end

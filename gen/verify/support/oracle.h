@@ -19,9 +19,9 @@ static struct {
 } detent_oracle;
 
 static DETENT_INSTANCE detent_machine;
-static bool detent_is_telling;            /* this run is a step of a counterexample */
-static bool detent_has_unknown_score;     /* in this run */
-static bool detent_sampled[DETENT_CELLS]; /* an input whose sample was computed with, which stands for no other value */
+static bool detent_is_telling;                 /* this run is a step of a counterexample */
+static bool detent_has_unknown_score;          /* in this run */
+static bool detent_sampled[DETENT_QUANTITIES]; /* an input whose sample was computed with, so it stands for no other */
 
 #define DETENT_TELL(...) ((void)(detent_is_telling && printf("detent: " __VA_ARGS__)))
 
@@ -80,9 +80,9 @@ static bool detent_either(void) {
 }
 
 /* The place of a value in the table of an input. */
-static uint32_t detent_pick(unsigned cell, uint32_t count) {
+static uint32_t detent_pick(unsigned quantity, uint32_t count) {
   const uint32_t place = detent_choose(count);
-  DETENT_TELL("value %u %" PRIu32 "\n", cell, place);
+  DETENT_TELL("value %u %" PRIu32 "\n", quantity, place);
   return place;
 }
 
@@ -125,9 +125,48 @@ static bool detent_draws(const uint32_t *generator, uint32_t low, uint32_t high)
   return is_drawn;
 }
 
-/* The host may have written any of its variables before a call. Which value is chosen when the run first reads it. */
-static bool detent_is_settled[DETENT_CELLS];
+/* Once a score is unknown, any child that competes may have been chosen. */
+static unsigned detent_or_any(unsigned chosen, const float *weights, unsigned count) {
+  if (!detent_has_unknown_score) {
+    return chosen;
+  }
+  unsigned competitors[count], found = 0;
+  for (unsigned child = 0; child < count; child++) {
+    if (weights[child] != DETENT_EXCLUDED) {
+      competitors[found++] = child;
+    }
+  }
+  return competitors[detent_choose(found)];
+}
 
-static void detent_settle(unsigned cell) {
-  detent_is_settled[cell] = true;
+/* In place of detent_best. */
+static unsigned detent_any_best(const float *weights, unsigned count) {
+  return detent_or_any(detent_best(weights, count), weights, count);
+}
+
+/* In place of detent_lot. */
+static unsigned detent_any_lot(const uint32_t *generator, const float *weights, unsigned count) {
+  float total = 0.0F, reached = 0.0F;
+  unsigned last = 0, chosen = 0;
+  for (unsigned child = 0; child < count; child++) {
+    total = detent_f32(total + detent_weight(weights[child]));
+    last = weights[child] > 0.0F ? child : last;
+  }
+  if (total <= 0.0F) {
+    return detent_any_best(weights, count);
+  }
+  for (uint32_t low = 0, high = 0;; low = high, chosen++) {
+    reached = detent_f32(reached + detent_weight(weights[chosen]));
+    high = chosen == last ? DETENT_LOTS : detent_lots_below(reached, total);
+    if (detent_draws(generator, low, high)) {
+      return detent_or_any(chosen, weights, count);
+    }
+  }
+}
+
+/* The host may have written any of its variables before a call. Which value is chosen when the run first reads it. */
+static bool detent_is_settled[DETENT_QUANTITIES];
+
+static void detent_settle(unsigned quantity) {
+  detent_is_settled[quantity] = true;
 }

@@ -1,4 +1,4 @@
-/* Detent verifier: for each pair of blurred variables, the sides of the second on which the first may lie. */
+/* Detent verifier: for each pair of approximated variables, the sides of the second on which the first may lie. */
 
 static unsigned char detent_sides[] = {DETENT_FIRST_SIDES};
 

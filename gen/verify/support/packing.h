@@ -13,9 +13,9 @@ typedef struct {
 static detent_cursor detent_packing;
 
 /* For each variable, the hashes of the values that it has had. Only advice and the next attempt depend on them. */
-static unsigned char detent_seen[DETENT_CELLS][DETENT_VARIETY_BITS / 8];
-static uint32_t detent_variety[DETENT_CELLS];
-static uint64_t detent_runs, detent_latest_news[DETENT_CELLS]; /* the run in which it last had a new one */
+static unsigned char detent_seen[DETENT_QUANTITIES][DETENT_VARIETY_BITS / 8];
+static uint32_t detent_variety[DETENT_QUANTITIES];
+static uint64_t detent_runs, detent_latest_news[DETENT_QUANTITIES]; /* the run in which it last had a new one */
 
 static inline void detent_keep(void *member, size_t size) {
   if (detent_packing.is_loading) {
@@ -26,14 +26,14 @@ static inline void detent_keep(void *member, size_t size) {
   detent_packing.at += size;
 }
 
-static inline void detent_watch(void *member, size_t size, unsigned cell) {
+static inline void detent_watch(void *member, size_t size, unsigned quantity) {
   detent_keep(member, size);
   if (!detent_packing.is_loading) {
     const unsigned bit = (unsigned)(detent_hash(member, size) >> 32) % DETENT_VARIETY_BITS;
-    if ((detent_seen[cell][bit / 8] & 1U << bit % 8) == 0) {
-      detent_seen[cell][bit / 8] |= (unsigned char)(1U << bit % 8);
-      detent_variety[cell]++;
-      detent_latest_news[cell] = detent_runs;
+    if ((detent_seen[quantity][bit / 8] & 1U << bit % 8) == 0) {
+      detent_seen[quantity][bit / 8] |= (unsigned char)(1U << bit % 8);
+      detent_variety[quantity]++;
+      detent_latest_news[quantity] = detent_runs;
     }
   }
 }
@@ -48,4 +48,4 @@ static void detent_keep_timer(uint32_t *member, int kind, int64_t top) {
 }
 
 #define DETENT_KEEP(member) detent_keep(&(member), sizeof(member))
-#define DETENT_WATCH(member, cell) detent_watch(&(member), sizeof(member), cell)
+#define DETENT_WATCH(member, quantity) detent_watch(&(member), sizeof(member), quantity)

@@ -53,9 +53,10 @@ static void detent_report(void) {
   for (unsigned state = 0; state < DETENT_STATES; state++) {
     printf("detent: state %u %d %d\n", state, detent_entered[state], detent_left[state]);
   }
-  for (unsigned cell = 0; cell < DETENT_CELLS; cell++) {
-    const bool grows = detent_latest_news[cell] > detent_runs / 2;
-    printf("detent: cell %u %d %" PRIu32 " %d\n", cell, detent_sampled[cell], detent_variety[cell], grows);
+  for (unsigned quantity = 0; quantity < DETENT_QUANTITIES; quantity++) {
+    const bool grows = detent_latest_news[quantity] > detent_runs / 2;
+    printf("detent: quantity %u %d %" PRIu32 " %d\n", quantity, detent_sampled[quantity], detent_variety[quantity],
+           grows);
   }
 }
 

@@ -184,7 +184,7 @@ static uint32_t detent_trim(uint32_t clock, int64_t period) {
 }
 
 /* A time that the machine computes with has to be one number. */
-static uint32_t detent_time_value(uint32_t time, unsigned cell) {
+static uint32_t detent_time_value(uint32_t time, unsigned quantity) {
   static const int64_t samples[] = {DETENT_TIME_SAMPLES};
   const int64_t low = detent_least(detent_lowest(detent_time.terms[time]), UINT32_MAX);
   const int64_t high = detent_least(detent_highest(detent_time.terms[time]), UINT32_MAX);
@@ -192,7 +192,7 @@ static uint32_t detent_time_value(uint32_t time, unsigned cell) {
   if (high - low < 256) {
     value += detent_choose((uint32_t)(high - low + 1));
   } else {
-    detent_sampled[cell] = true;
+    detent_sampled[quantity] = true;
     for (size_t i = 0; i < sizeof samples / sizeof samples[0] && value == low; i++) {
       value = (samples[i] > low && samples[i] <= high && detent_either()) ? samples[i] : low;
     }

@@ -23,7 +23,7 @@ local function draw_features(dice, only, has_callbacks)
     local is_allowed = (not only or only[feature]) and (PLAIN[feature] or not has.plain or dice:chance(8))
     has[feature] = is_allowed and dice:chance(PLAIN[feature] and 55 or density)
   end
-  -- Rows that stay among their siblings let the regions of a parallel machine be fused.
+  -- Rows that stay among their siblings keep the regions of a parallel machine from conflicting.
   has.nearby = (not only or only.nearby) and dice:chance(15)
   if has.nearby and dice:chance(60) then
     has.parallel, has.any, has.wildcard, has.log = true, false, false, false

@@ -1,4 +1,4 @@
--- Bugs to plant in lowering, in memory only, to show that the differential tests would catch their like.
+-- Bugs to plant in the back end, in memory only, to show that the differential tests would catch their like.
 
 local list = require("base.list")
 
@@ -6,24 +6,31 @@ local planted = {}
 
 -- name = { module, the text to change, what it becomes, the build that shows it, the features to draw from }
 local BUGS = {
-  ["exits-outermost-first"] = {
-    "lower.steps",
-    "ipairs(tree.upwards(leaf, domain))",
-    "ipairs(list.reversed(tree.upwards(leaf, domain)))",
+  ["exits-run-early"] = {
+    "step.leave",
+    "ir.block(\n    inside(step, node, given),",
+    "ir.block(\n    exit, inside(step, node, given),",
     "speed",
     "nesting entries log",
   },
-  ["region-kinds-ignored"] = { "lower.paths", ' and node.kind == "plain"', "", "size", "nesting regions log" },
+  ["region-kinds-ignored"] = { "step.descend", "== wanted", "== nil", "size", "nesting regions log" },
   ["after-fires-late"] = { "lower.timers", '">=", elapsed', '">", elapsed', "speed", "timers log" },
-  ["subtraction-added"] = { "lower.express", "or -right.value", "or right.value", "speed", "entries" },
+  ["subtraction-added"] = { "opt.data_cells", "or -right.value", "or right.value", "speed", "entries" },
   ["masks-overlap"] = {
-    "lower.batch",
-    'mask = builder:binary("&", mask, builder:invert(fires))',
-    "",
+    "opt.batch",
+    'builder:binary("&", path.mask, builder:invert(holds))',
+    "path.mask",
     "crowd",
     "polling log",
   },
-  ["fresh-states-work"] = { "lower.work", "set(fresh, true)", "set(fresh, false)", "size", "polling log" },
+  ["fresh-states-work"] = { "lower.work", "set(node.fresh, true)", "set(node.fresh, false)", "size", "polling log" },
+  ["steps-never-finish"] = {
+    "opt.gate",
+    "now.is_unsettled or now.has_closed) and",
+    "false) and",
+    "speed",
+    "hooks raises log",
+  },
 }
 
 planted.NAMES = list.sorted_keys(BUGS)

@@ -1,0 +1,129 @@
+-- What the header says of the calls that are part of the step, and the constants that only the source numbers.
+
+local data = require("c.data")
+local list = require("base.list")
+local listing = require("c.listing")
+local payloads = require("c.payloads")
+
+local DECLARATIONS = [=[
+/* Gives the variables their defaults. It runs no action. */
+void $_init($_t *m);
+
+/* Enters the first states. A machine that has ended or faulted starts over, and keeps its variables. */
+void $_start($_t *m);
+
+/* Leaves every state, and drops whatever waits. A faulted machine stays as it is. */
+void $_stop($_t *m);
+
+/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
+detent_outcome $_send($_t *m, $_event event);
+${typed_sends}
+@if inputs
+
+/* Sends the event that the innermost active `map` gives the input. */
+detent_outcome $_input($_t *m, $_input_t input);
+@end
+@if requests
+
+/* Asks for a move to a state at the end of the next tick. With no room for it, the machine faults. */
+detent_outcome $_request($_t *m, detent_how how, $_state_t state);
+@end
+
+/* Lets `dt` ${unit} pass, then runs timers, polled rows, work and requests. */
+void $_tick($_t *m, uint32_t dt);
+
+/* How many ${unit} may pass before a tick has anything to do, or DETENT_NEVER. */
+uint32_t $_next_deadline(const $_t *m);
+
+/* True for an active leaf and its ancestors. */
+bool $_is(const $_t *m, $_state_t state);
+
+/* The first active leaf; $^NO_STATE before the start. */
+$_state_t $_state(const $_t *m);
+
+/* The names in the spec; "" for a number out of range. */
+const char *$_state_name($_state_t state);
+const char *$_event_name($_event event);
+
+/* Whether the event is not blocked and an active state has a row for it. No condition is evaluated. */
+bool $_can(const $_t *m, $_event event);
+
+/* DETENT_RUNNING until the machine ends or faults. */
+detent_result $_result(const $_t *m);
+@if faults
+
+/* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
+void $_fault($_t *m, int32_t code);
+
+/* Why the machine faulted: a DETENT_FAULT_ constant, or the code given to $_fault. */
+int32_t $_fault_code(const $_t *m);
+@end
+@if invariants
+
+/* After DETENT_FAULT_INVARIANT: the invariant as the spec writes it. Otherwise "". */
+const char *$_broken_invariant(const $_t *m);
+@end
+@if statuses
+
+/* Applying a status that is active renews it. */
+void $_apply($_t *m, $_status_t status);
+void $_clear($_t *m, $_status_t status);
+bool $_has(const $_t *m, $_status_t status);
+@end
+@if authority
+
+/* Rows that read a variable which this authority may not read are passed over. */
+void $_set_authority($_t *m, $_authority_t authority);
+@end
+@if random
+
+/* Equal seeds give equal choices on every platform. The seed is 0 until this is called. */
+void $_seed($_t *m, uint32_t seed);
+@end
+]=]
+
+---@param names Names
+---@param comment string
+---@param items any[]
+---@param name_of fun(names: Names, item: any): string
+---@param first? string
+---@return string?
+local function numbers(names, comment, items, name_of, first)
+  local lines = listing.lines(items, function(item, index)
+    return name_of(names, item) .. (index == 1 and first and " = " .. names:snippet(first) or "") .. ","
+  end)
+  return items[1] and names:fill("/* ${comment} */\nenum {\n  ${lines}\n};\n", { comment = comment, lines = lines })
+end
+
+---@type Part
+return {
+  types = function(names)
+    local types, uses = names.plan.types, names.plan.uses
+    local records = list.join(
+      { types.args and data.record(names, types.args) },
+      uses.messages and { data.record(names, types.message) }
+    )
+    return table.concat(records, "\n\n")
+  end,
+
+  declarations = function(names)
+    local typed_sends = listing.lines(payloads.events(names.plan), function(event)
+      return ("detent_outcome %s;"):format(payloads.head(names, "send", event, "$_t *m"))
+    end)
+    local unit = names.plan.clock == "ms" and "milliseconds" or "microseconds"
+    return names:fill(DECLARATIONS, { typed_sends = typed_sends, unit = unit })
+  end,
+
+  support = function(names)
+    local plan = names.plan
+    local triggers = list.join(plan.completions, plan.dispatch.own_triggers)
+    return table.concat(
+      list.join(
+        { numbers(names, "Triggers that only the machine itself makes.", triggers, names.trigger, "$^EVENT_COUNT") },
+        { numbers(names, "Histories are numbered on from the states.", plan.histories, names.state, "$^NO_STATE + 1") },
+        { numbers(names, "The places in `memory`.", plan.memory, names.memory) }
+      ),
+      "\n"
+    )
+  end,
+}

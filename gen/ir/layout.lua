@@ -1,0 +1,236 @@
+-- The instance: the machine's bookkeeping, the user's variables and each state's own fields, as one record.
+
+local ir = require("ir")
+local list = require("base.list")
+local plans = require("ir.plan")
+local types = require("base.types")
+
+local layout = {}
+
+local DEEPEST_SHARING = 8 -- unions, one in another
+
+---@param name string
+---@param type Type
+---@param comment? string
+---@return Field
+local function member(name, type, comment)
+  return { name = name, type = type, comment = comment }
+end
+
+---@param plan Plan
+local function declare_types(plan)
+  local function numbering(name, most)
+    return list.with(types.counter(most), { name = name, public_name = name })
+  end
+  plan.types = {
+    state = numbering("state_t", #plan.states + #plan.histories),
+    event = numbering("event", #plan.events + #plan.completions),
+  }
+  local payloads = list.map(plan.events, function(event)
+    event.payload = event.params[1] and member(event.name, ir.record_type(event.params, { group = event.params }))
+    return event.payload
+  end)
+  plan.types.args = payloads[1] and ir.record_type(payloads, { is_union = true, public_name = "args", group = "args" })
+  local parts = list.join(payloads[1] and { member("args", plan.types.args) }, { member("event", plan.types.event) })
+  plan.types.message = ir.record_type(parts, { public_name = "message" })
+end
+
+---A bounded list. Its counts come first, where small processors reach them soonest.
+---@param item Type
+---@param capacity integer
+---@param has_first? boolean
+---@param more? Field
+---@return Type
+local function bounded(item, capacity, has_first, more)
+  local count = types.counter(capacity)
+  local counts = list.join({ member("count", count) }, has_first and { member("first", count) })
+  return ir.record_type(list.join(counts, { more }, { member("items", ir.array_type(item, capacity)) }))
+end
+
+---The runtime's `detent_trace`.
+local TRACE = ir.record_type({
+  member("sink", types.ptr),
+  member("context", types.ptr),
+  member("recorder", types.ptr),
+  member("instance", types.u32),
+  member("last_row", types.u32),
+  member("last_cause", types.u16),
+  member("has_run", types.bool),
+}, { native = "detent_trace" })
+
+---Declares the bookkeeping of the features in use, as `plan.own` and in the order of the instance.
+---@param plan Plan
+function layout.declare(plan)
+  declare_types(plan)
+  local uses, limits, own, state, message = plan.uses, plan.limits, plan.own, plan.types.state, plan.types.message
+  local slots, mask = ir.array_type(state, plan.root.width), types.mask(#plan.statuses)
+  local members = {}
+  plan.hot_fields = members
+  local function add(is_used, name, type, comment)
+    if is_used then
+      own[name] = { name = name, key = "#" .. name, type = type, role = "machine", comment = comment }
+      members[#members + 1] = own[name]
+    end
+  end
+  add(true, "active", ir.array_type(state, plan.root.width), "the innermost active state of each concurrent region")
+  local gate = types.counter(#plan.events)
+  gate = uses.reentrant and list.with(gate, { native = ("DETENT_ALONE(uint%d_t)"):format(gate.bits), is_alone = true })
+    or gate
+  add(uses.gate, "gate", gate, "the number of events while it can take one at once, else 0")
+  add(uses.pending, "pending", types.u8, "why a call cannot simply end; 0 if it can")
+  add(uses.result, "result", types.result)
+  -- Beside those two, which every call reads, stands nothing that calls write.
+  add(uses.faults, "fault_code", types.i32)
+  add(uses.statuses, "statuses", mask)
+  add(uses.authority, "authority", types.enum("authority", list.names(plan.authorities)))
+  add(uses.defer, "moved", types.bool, "since the deferred events were last offered")
+  add(uses.defer, "recalling", types.bool, "the event being handled is among the deferred ones")
+  add(uses.rescans, "work_ended", types.bool, "in this tick")
+  add(uses.touches, "touched", ir.array_type(types.bool, plan.root.width), "the regions that have moved in this tick")
+  add(uses.memory, "memory", ir.array_type(state, #plan.memory), "the child that each region was last left in")
+  add(uses.args, "args", plan.types.args, "of the event being handled")
+  members = {}
+  plan.cold_fields = members
+  add(uses.random, "random", types.u32)
+  add(uses.queue, "queue", bounded(message, limits.queue, true))
+  add(uses.defer, "deferred", bounded(message, limits.queue))
+  local times = member("left", ir.array_type(types.u32, limits.queue), "soonest first")
+  add(uses.delays, "delayed", bounded(message, limits.queue, false, times))
+  local request = ir.record_type({ member("state", state), member("how", ir.HOW) })
+  add(uses.requests, "requests", bounded(request, limits.requests))
+  local frame = ir.record_type({ member("active", slots), member("domain", state), member("branch", state) })
+  add(uses.push, "stack", bounded(frame, limits.stack))
+  local picks = 0
+  for _, node in ipairs(uses.scores and plans.nodes(plan) or {}) do
+    local competes = node.kind == "utilitarian" or node.kind == "random" or uses.scores_anywhere
+    if competes and node.children[1] and node.kind ~= "parallel" then
+      node.pick, picks = picks, picks + 1
+    end
+  end
+  add(picks > 0, "picks", ir.array_type(state, picks), "in a move: what each region has chosen by its scores")
+  add(uses.invariants, "broken_invariant", types.str)
+  add(uses.hook_table, "hooks", list.with(types.ptr, { public_name = "hooks_t" }))
+  add(uses.crowd and uses.hooks, "index", list.with(types.ptr, { native = "size_t" }), "in its crowd")
+  add(uses.trace, "trace", TRACE)
+  add(uses.trace and uses.statuses, "recorded_statuses", mask)
+  add(uses.trace, "recorded_active", slots)
+  own.active.holds_states = true
+  if own.moved then
+    own.moved.is_moot_at_fault = true
+  end
+  for _, field in pairs({ own.pending or own.gate, own.moved }) do
+    field.unsettles = true
+  end
+end
+
+---Makes a member of the instance that holds other fields.
+---@param name string
+---@param fields Field[]
+---@param traits? table of its type
+---@return Field?
+local function container(name, fields, traits)
+  local holder = member(name, ir.record_type(fields, traits))
+  for _, field in ipairs(fields) do
+    field.within = holder
+  end
+  return fields[1] and holder
+end
+
+---Gives the fields of one kind a place in an array, the same for states that are never active together. The innermost
+---get the first, so that a new outer timer renumbers nothing inside it.
+---@param plan Plan
+---@param name string
+---@param type Type
+---@param comment string
+---@return Field[] places
+local function share(plan, name, type, comment)
+  local holder, places, key = member(name, type, comment), {}, "#" .. name
+  ---@return integer free the first place that nothing inside `node` uses
+  local function assign(node, first)
+    local free = first
+    for _, child in ipairs(node.children) do
+      free = math.max(free, assign(child, node.kind == "parallel" and free or first))
+    end
+    for _, field in ipairs(node.fields) do
+      if field.shared_in == name then
+        places[free + 1] = places[free + 1]
+          or { name = name, key = key, type = type, role = "machine", within = holder, position = free }
+        places[free + 1].is_moot_at_fault = true
+        field.storage, free = places[free + 1], free + 1
+      end
+    end
+    return free
+  end
+  holder.type = ir.array_type(type, assign(plan.root, 0))
+  return places
+end
+
+---@param plan Plan
+function layout.share_clocks(plan)
+  plan.clocks = share(plan, "elapsed", types.u32, "the clocks of the active states that have timers")
+  plan.marks = share(plan, "fresh", types.bool, "the active states with work that were entered in this tick")
+end
+
+---A state's fields, widest first so that little is lost to padding.
+---@param node Node
+---@return Field[]
+local function own_fields(node)
+  local sorted = {}
+  for bits = node.fields[1] and 6 or 0, 3, -1 do
+    for _, field in ipairs(node.fields) do
+      sorted[#sorted + 1] = (field.type.bits or 64) == 1 << bits and not field.storage and field or nil
+    end
+  end
+  return sorted
+end
+
+---The members for the states inside `node` whose fields lie over each other. The others are added to `apart`.
+---@param node Node
+---@param depth integer
+---@param apart Field[]
+---@param found Field[]
+---@return Field[] found
+local function overlaid(node, depth, apart, found)
+  for _, child in ipairs(node.children) do
+    local fields = own_fields(child)
+    if depth > DEEPEST_SHARING or list.find(fields, function(field)
+      return field.outlives_state
+    end) then
+      apart[#apart + 1], fields = container(child.name, fields), {}
+    end
+    local is_parallel = child.kind == "parallel"
+    if fields[1] or is_parallel or node.kind == "parallel" then
+      local inner = overlaid(child, depth + 1, apart, {})
+      local traits = { is_union = not is_parallel and inner[2] ~= nil }
+      found[#found + 1] = fields[1] and container(child.name, list.join(fields, { container("in", inner, traits) }))
+        or container(child.name, inner, traits)
+    else
+      overlaid(child, depth, apart, found)
+    end
+  end
+  return found
+end
+
+---@param plan Plan
+function layout.arrange(plan)
+  local apart = { container("root", own_fields(plan.root)) }
+  -- Suspended states stay live, and a crowd has a column for each field.
+  local depth = (plan.uses.push or plan.uses.crowd) and math.huge or 1
+  local inner = overlaid(plan.root, depth --[[@as integer]], apart, {})
+  local recorded = list.map(plan.uses.trace and plan.variables or {}, function(field)
+    return { name = field.name, type = field.type, namesake = field }
+  end)
+  local fields = list.join(
+    plan.hot_fields,
+    { plan.marks[1] and plan.marks[1].within },
+    { container("vars", plan.variables, { group = "vars" }) },
+    { plan.clocks[1] and plan.clocks[1].within },
+    { container("in", inner, { is_union = plan.root.kind ~= "parallel" and inner[2] ~= nil }) },
+    { container("states", apart) },
+    plan.cold_fields,
+    { container("recorded_vars", recorded) }
+  )
+  plan.types.instance = ir.record_type(fields)
+end
+
+return layout

@@ -1,0 +1,57 @@
+-- Drops what nothing reads, with its writes: locals, and the marks of the states that were entered in this tick.
+
+local ir = require("ir")
+local layout = require("ir.layout")
+local list = require("base.list")
+local walk = require("ir.walk")
+
+---@param node Stmt
+---@return any what it writes: a field, or the name of a local
+local function written_by(node)
+  return node.var or node.target and node.target.name
+end
+
+---@param proc Procedure
+---@param is_dead fun(subject: any): any
+local function drop(proc, is_dead)
+  proc.body = walk.rewrite(proc.body, function(node)
+    return written_by(node) and is_dead(written_by(node)) and ir.is_plain(node.value or ir.INSTANCE) and {} or nil
+  end)
+end
+
+---@param proc Procedure
+local function drop_locals(proc)
+  local reads = {}
+  walk.each(proc.body, function(node)
+    reads[written_by(node) or ""] = (reads[written_by(node) or ""] or 0) - 1
+  end, function(node)
+    reads[node.name or ""] = (reads[node.name or ""] or 0) + 1
+  end)
+  drop(proc, function(subject)
+    return type(subject) == "string" and reads[subject] == 0
+  end)
+end
+
+---@param plan Plan
+return function(plan)
+  local procs, reads_marks = plan.marks[1] and walk.reachable(plan) or plan.procs, false
+  for _, proc in ipairs(procs) do
+    walk.each(plan.marks[1] and not reads_marks and proc.body or {}, nil, function(node)
+      reads_marks = reads_marks or node.var and node.var.key == "#fresh"
+    end)
+    if list.find(proc.body, function(node)
+      return node.tag == "declare" and not node.target.is_held
+    end) then
+      drop_locals(proc)
+    end
+  end
+  if plan.marks[1] and not reads_marks then
+    for _, proc in ipairs(procs) do
+      drop(proc, function(subject)
+        return subject.key == "#fresh"
+      end)
+    end
+    plan.marks = {}
+    layout.arrange(plan)
+  end
+end

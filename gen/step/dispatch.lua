@@ -1,0 +1,278 @@
+-- How a trigger reaches its code: by a jump table, by a search among few handlers, or through the table of rows.
+
+local context = require("step.context")
+local expr = require("base.expr")
+local gate = require("step.gate")
+local guests = require("step.guests")
+local handlers = require("step.handlers")
+local ir = require("ir")
+local list = require("base.list")
+local move = require("step.move")
+local queues = require("step.queues")
+local rows = require("step.rows")
+local scan = require("step.scan")
+local search = require("step.search")
+local statuses = require("step.statuses")
+
+local answer, when, helper, IGNORED = ir.answer, ir.when, context.helper, ir.outcomes.ignored
+
+local dispatch = {}
+
+-- A jump table has a cell for every state and event, and a line for each that does something.
+local MOST_CELLS, MOST_LINES_FOR_FREE, LINES_PER_RULE = 1 << 17, 12000, 2
+-- Up to this many rules, a handler finds the state sooner than a second look-up would, and is smaller.
+local RULES_PER_EVENT = 6
+local MOST_RUNS_TO_SEARCH, MOST_RULES_IN_ONE, MOST_WILDCARD_COPIES = 16, 16, 4096
+
+---Sorts the rules by trigger, and decides which triggers are left to the table of rows.
+---@param step Step
+---@return table<Trigger, Rules> rules of the others
+function dispatch.rules(step)
+  return step:once("table", "rules", function()
+    local plan, all, by_trigger, from_rows, wildcards = step.plan, {}, {}, {}, 0
+    for _, rule in ipairs(plan.rules) do
+      wildcards = wildcards + (rule.triggers[1] == plan.wildcard and 1 or 0)
+    end
+    local has_many_wildcards = wildcards > 8 and wildcards * #plan.events > MOST_WILDCARD_COPIES
+    for _, rule in ipairs(step.uses.compact and {} or plan.rules) do
+      for _, trigger in
+        ipairs(rule.triggers[1] == plan.wildcard and not has_many_wildcards and plan.events or rule.triggers)
+      do
+        all[trigger] = list.extend(all[trigger] or {}, { rule })
+      end
+    end
+    for _, trigger in ipairs(list.join(plan.events, plan.completions, { plan.always, plan.tick })) do
+      local is_event = trigger.kind == "event"
+      local rules = not (step.uses.compact or is_event and has_many_wildcards)
+        and scan.rules(step, trigger, all[trigger] or {})
+      by_trigger[trigger] = rules and handlers.suit(rules) and rules or nil
+      if not by_trigger[trigger] then
+        from_rows[trigger], from_rows[plan.wildcard] = true, from_rows[plan.wildcard] or is_event
+        table.insert(plan.dispatch.from_rows, trigger.name)
+      end
+    end
+    if next(from_rows) then
+      rows.declare(step, from_rows)
+    end
+    return by_trigger
+  end)
+end
+
+local offer_to_rows = helper("offer_to_rows", function(step)
+  local call, outcome = ir.call(search(step), rows.TRIGGER), ir.variable("outcome", ir.OUTCOME)
+  local following = move.poll_always(step, step.plan.root)
+  return {
+    params = { rows.TRIGGER },
+    type = ir.OUTCOME,
+    is_step = true,
+    minds_faults = true,
+    body = following
+        and { ir.declare(outcome, call), when(ir.eq(outcome, ir.outcomes.handled), following), answer(outcome) }
+      or answer(call),
+  }
+end)
+
+---@param step Step
+---@param trigger Trigger
+---@return Expr
+local function by_rows(step, trigger)
+  return ir.call((trigger.kind == "always" and search or offer_to_rows)(step), step:trigger(trigger))
+end
+
+---What comes before the rules for an event: statuses may block it, and hosted machines may keep it.
+---@param step Step
+---@param trigger Trigger
+---@return Stmt[]
+local function interception(step, trigger)
+  local kept, is_shared = ir.variable("kept", ir.OUTCOME), guests.of(step, trigger)[1] ~= nil
+  local following = is_shared and move.poll_always(step, step.plan.root)
+  return ir.block(when(statuses.block(step, trigger), answer(ir.outcomes.blocked)), is_shared and {
+    ir.declare(kept, ir.call(guests.offer(step, trigger))),
+    when(ir.ne(kept, IGNORED), { ir.WON, when(ir.eq(kept, ir.outcomes.handled), following), answer(kept) }),
+  })
+end
+
+---@param step Step
+---@param name string
+---@param body any
+---@return Procedure
+local function handler(step, name, body)
+  return step:procedure({ name = name, type = ir.OUTCOME, is_step = true, is_handler = true, body = body })
+end
+
+local ignore = helper("ignore", function()
+  return { type = ir.OUTCOME, rank = context.RANKS.handlers - 1, is_handler = true, body = answer(IGNORED) }
+end)
+
+---@param step Step
+---@param trigger Trigger an event or a completion
+---@param is_by_event boolean
+---@return Run[]
+local function runs_of(step, trigger, is_by_event)
+  local rules, opening = dispatch.rules(step)[trigger], interception(step, trigger)
+  if rules then
+    return handlers.of(step, rules, {
+      is_whole = is_by_event and #rules.all <= MOST_RULES_IN_ONE,
+      opening = function()
+        return opening
+      end,
+    })
+  end
+  local proc = handler(step, "on_" .. trigger.name, { opening, answer(by_rows(step, trigger)) })
+  return { { first = 1, last = #handlers.keys(step), handler = proc } }
+end
+
+---Whether the state in the first slot says little, because many of the rules are those of other regions.
+---@param step Step
+---@return boolean
+function dispatch.is_spread(step)
+  return 3 * #list.filter(step.plan.rules, function(rule)
+    return rule.owner.slot > 0
+  end) > #step.plan.rules
+end
+
+---Finds a handler by comparing the active state.
+---@param step Step
+---@param runs Run[]
+---@return Stmt[]
+local function by_search(step, runs)
+  local keys, active = handlers.keys(step), step:active(0)
+  local ranges = list.map(runs, function(run)
+    local first, last = step:state(keys[run.first]), step:state(keys[run.last])
+    local is_last = step.m.gate and run.last == #keys
+    local test = ir.all(run.first > 1 and ir.ge(active, first), not is_last and ir.le(active, last))
+    test = first == last and ir.eq(active, first) or test
+    return { first = first, test = test, body = answer(ir.call(run.handler)) }
+  end)
+  return ir.sequence({ ir.search(active, ranges, false, MOST_RUNS_TO_SEARCH), answer(IGNORED) })
+end
+
+---@param step Step
+---@param name string
+---@param length Expr|integer
+---@return Table
+local function table_of_handlers(step, name, length)
+  return { name = name, type = ir.array_type(ir.procedure_type(ignore(step)), length), entries = {} }
+end
+
+---How many states a table needs. Only a machine that runs gets past a gate.
+---@param step Step
+---@return Expr
+local function state_count(step)
+  local keys = handlers.keys(step)
+  return ir.plus(step.m.gate and step:state(keys[#keys]) or context.count("STATE", step.plan.states), 1)
+end
+
+---The call that offers a tick or `always` to the active states. A machine that has not started ignores it.
+---@param step Step
+---@param trigger Trigger
+---@param frame? Framing
+---@return Expr
+function dispatch.own(step, trigger, frame)
+  local rules = dispatch.rules(step)[trigger]
+  if not rules then
+    return step.rows.has[trigger.kind] and by_rows(step, trigger) or IGNORED
+  end
+  local runs, keys = handlers.of(step, rules, frame or {}), handlers.keys(step)
+  if #runs <= MOST_RUNS_TO_SEARCH or #runs * 16 < #keys then
+    local fields = { name = "try_" .. trigger.name, type = ir.OUTCOME, is_inline = true, minds_faults = true }
+    fields.body = by_search(step, runs)
+    return runs[1] and ir.call(step:procedure(fields)) or IGNORED
+  end
+  local data, handler_at = table_of_handlers(step, trigger.name .. "_handlers", state_count(step)), {}
+  for _, run in ipairs(runs) do
+    for place = run.first, run.last do
+      handler_at[place] = run.handler
+    end
+  end
+  data.entries = list.map(list.join(keys, not step.m.gate and { step.plan.root }), function(node, place)
+    return { keys = { step:state(node) }, value = ir.reference(handler_at[place] or ignore(step)) }
+  end)
+  return ir.jump(data, { step:active(0) })
+end
+
+---@param step Step
+---@param triggers Trigger[]
+---@return Expr
+local function trigger_count(step, triggers)
+  local events = context.count("EVENT", step.plan.events)
+  return ir.plus(events, #triggers - events.value)
+end
+
+---@param step Step
+---@param triggers Trigger[]
+---@param runs table<Trigger, Run[]>
+---@param event Expr
+---@return Stmt
+local function by_table(step, triggers, runs, event)
+  local keys, type = handlers.keys(step), ir.procedure_type(ignore(step))
+  local data = { name = "handlers", entries = {}, default = ignore(step) }
+  data.type = ir.array_type(ir.array_type(type, state_count(step)), trigger_count(step, triggers))
+  for _, trigger in ipairs(triggers) do
+    for _, run in ipairs(runs[trigger]) do
+      for place = run.first, run.last do
+        local cell = { step:trigger(trigger), step:state(keys[place]) }
+        data.entries[#data.entries + 1] =
+          { keys = cell, value = ir.reference(run.handler), comments = run.handler.comments }
+      end
+    end
+  end
+  step.plan.dispatch.cells = data
+  return answer(ir.jump(data, { event, step:active(0) }))
+end
+
+---@param step Step
+---@param event Expr
+---@return any
+local function by_handlers(step, event)
+  local plan, runs, lines = step.plan, {}, 0
+  local triggers = list.join(plan.events, plan.completions)
+  local count = 0
+  for _, trigger in ipairs(triggers) do
+    count = count + #(dispatch.rules(step)[trigger] or { all = {} }).all
+  end
+  local is_sparse = step.uses.reentrant and count <= RULES_PER_EVENT * #triggers
+  local is_by_event = is_sparse or dispatch.is_spread(step) or #triggers * #plan.states > MOST_CELLS
+  for _, trigger in ipairs(triggers) do
+    runs[trigger] = runs_of(step, trigger, is_by_event)
+    for _, run in ipairs(runs[trigger]) do
+      lines = lines + run.last - run.first + 1
+    end
+  end
+  if lines == 0 then
+    return answer(IGNORED)
+  elseif not is_by_event and lines <= MOST_LINES_FOR_FREE + LINES_PER_RULE * #plan.rules then
+    return by_table(step, triggers, runs, event)
+  end
+  local data = table_of_handlers(step, "handlers", trigger_count(step, triggers))
+  data.entries = list.map(triggers, function(trigger)
+    local body = by_search(step, runs[trigger])
+    local proc = body[1].value and body[1].value.proc
+      or runs[trigger][1] and handler(step, "find_" .. trigger.name, body)
+    return { keys = { step:trigger(trigger) }, value = ir.reference(proc or ignore(step)) }
+  end)
+  return answer(ir.jump(data, { event }))
+end
+
+---Offers an event or a completion, whose arguments are in place, to a machine whose gate has let it in.
+dispatch.event = helper("dispatch", function(step)
+  local event, compact = queues.parameters(step)[1], step.uses.compact
+  dispatch.rules(step)
+  local intercepted = list.map(compact and step.plan.events or {}, function(trigger)
+    local opening = interception(step, trigger)
+    return opening[1] and ir.equal_to(event, step:trigger(trigger), opening)
+  end)
+  return {
+    params = { event },
+    type = ir.OUTCOME,
+    is_step = true,
+    is_inline = not intercepted[1],
+    body = compact and {
+      when(step.m.gate and expr.FALSE or ir.no(gate.is_running(step)), answer(IGNORED)),
+      ir.search(event, intercepted),
+      answer(ir.call(offer_to_rows(step), event)),
+    } or by_handlers(step, event),
+  }
+end)
+
+return dispatch

@@ -1,0 +1,183 @@
+-- Turns the statements and expressions that lowering leaves into the step's own: calls of its operations.
+
+local effects = require("ir.effects")
+local expr = require("base.expr")
+local gate = require("step.gate")
+local guests = require("step.guests")
+local ir = require("ir")
+local known = require("step.known")
+local list = require("base.list")
+local queues = require("step.queues")
+local recording = require("step.recording")
+local stack = require("step.stack")
+local statuses = require("step.statuses")
+local stmt = require("base.stmt")
+local types = require("base.types")
+
+local expand = {}
+
+---Calls the user's C through a procedure of its own, where a table of hooks or a recording has a part in the call.
+---@param step Step
+---@param callee Function
+---@return Procedure
+local function calling(step, callee)
+  return step:once("calling", callee, function()
+    local params = list.map(callee.params, function(param)
+      return ir.parameter(param, callee.params)
+    end)
+    local call = list.with(expr.new.call(callee.type, params, callee), { effects = effects.OF_EXTERN })
+    local given = callee.type ~= types.void and ir.variable("answer", callee.type) or nil
+    local proc =
+      step:procedure({ name = "call_" .. callee.name, params = params, type = callee.type, is_inline = true })
+    local hook = callee.is_hook and step.m.hooks and { tag = "hook", type = types.ptr, callee = callee }
+    proc.body = ir.block(
+      hook and ir.when(ir.any(ir.no(ir.is_set(step.m.hooks)), ir.no(ir.is_set(hook))), ir.fault("missing_hook")),
+      recording.before_call(step, callee),
+      given and ir.declare(given, call) or ir.evaluate(call),
+      recording.after_call(step, callee, given),
+      given and ir.answer(given)
+    )
+    proc.effects = callee.is_hook and effects.OF_HOOK or effects.OF_EXTERN
+    return proc
+  end)
+end
+
+---@type table<string, fun(step: Step, node: Expr): Expr?>
+local EXPRESSIONS = {
+  var = function(_, node)
+    return node.var.storage and expr.read(node.var.storage)
+  end,
+  param = function(step, node)
+    return ir.get(step.m.args, step.plan.events[node.param.owner.index].payload, node.param --[[@as Field]])
+  end,
+  active = function(step, node)
+    return known.test(step, node.state)
+  end,
+  status = function(step, node)
+    return statuses.is_on(step, statuses.number(node.status))
+  end,
+  draw = function(step)
+    return ir.native("detent_draw", types.u32, { ir.address(step.m.random) }, effects.CHANGES)
+  end,
+  invoke = function(step, node)
+    return not node.operands and ir.call(step:lowered(node.proc)) or nil
+  end,
+  query = function(_, node)
+    return guests.call(node.var, node.var.hosted.calls[node.op])
+  end,
+  call = function(step, node)
+    local is_wrapped = step.uses.trace or node.callee.is_hook and step.uses.hook_table
+    return is_wrapped and ir.call(calling(step, node.callee), table.unpack(node.operands)) or nil
+  end,
+}
+
+---@param step Step
+---@param root Expr
+---@return Expr
+function expand.expr(step, root)
+  return expr.rewrite(root, function(node)
+    local replace = EXPRESSIONS[node.tag]
+    return replace and replace(step, node)
+  end)
+end
+
+---@param step Step
+---@param node Stmt
+---@return any
+local function host(step, node)
+  local field, calls = node.var, node.var.hosted.calls
+  if node.op == "bind" then
+    return ir.set(guests.member(field, node.inner), node.args[1])
+  end
+  local argument = node.op == "set_authority" and list.with(node.args[1], { guest = field }) or node.args[1]
+  local runs = node.op == "start" or node.op == "tick" or node.op == "stop"
+  local call = guests.call(field, calls[node.op], argument)
+  local theirs = node.op == "init" and calls.set_hooks and { tag = "hooks", type = types.ptr, guest = field }
+  return {
+    runs and guests.lend_recorder(step, field),
+    ir.evaluate(runs and call or list.with(call, { effects = effects.CHANGES })),
+    theirs and ir.evaluate(list.with(guests.call(field, calls.set_hooks, theirs), { effects = effects.CHANGES })),
+  }
+end
+
+---@type table<string, fun(step: Step, node: Stmt): any>
+local STATEMENTS = {
+  host = host,
+  assign = function(_, node)
+    return node.var.storage and ir.set(expr.read(node.var.storage), node.value) or node
+  end,
+  run = function(step, node)
+    return ir.run(step:lowered(node.proc))
+  end,
+  raise = function(step, node)
+    local operands = list.join(
+      { step:trigger(node.event) },
+      { queues.arguments(step, node.event, node.args) },
+      { node.delay }
+    )
+    return ir.run((node.delay and queues.schedule or queues.raise)(step), table.unpack(operands))
+  end,
+  cancel = function(step, node)
+    return ir.run(queues.cancel(step), step:trigger(node.event))
+  end,
+  request = function(step, node)
+    return ir.run(queues.request(step), ir.hows[node.how or "default"], step:state(node.state))
+  end,
+  apply = function(step, node)
+    return statuses.apply(step, node.status)
+  end,
+  mark = function(step, node)
+    return ir.evaluate(statuses.turn_on(step, statuses.number(node.status)))
+  end,
+  clear = function(step, node)
+    return ir.evaluate(statuses.turn_off(step, statuses.number(node.status)))
+  end,
+  conclude = function(step, node)
+    return { ir.set(step.m.result, node.value), gate.after_ending(step) }
+  end,
+  remember = function(step, node)
+    return ir.set(step:memory(node.state.parent.memory), step:state(node.state))
+  end,
+  record = function(step, node)
+    local memory, copies = step.plan.memory, {}
+    for index = node.state.memory.index, #memory do
+      if memory[index].history ~= node.state then
+        break
+      end
+      copies[#copies + 1] = ir.set(step:memory(memory[index]), step:memory(memory[index].region.memory))
+    end
+    return copies
+  end,
+  discard = function(step, node)
+    return ir.run(stack.discard(step), step:state(node.state))
+  end,
+  touch = function(step, node)
+    return ir.count("slot", node.state.slot, node.state.slot + node.state.width, function(slot)
+      return ir.set(ir.get(step.m.touched, slot), true)
+    end)
+  end,
+  trace = function(step, node)
+    return recording.state(step, node.op, node.state)
+  end,
+  announce = function(step, node)
+    return recording.row(step, node.rule.row, node.value)
+  end,
+}
+
+---@param step Step
+---@param block Stmt[]
+---@return Stmt[]
+function expand.block(step, block)
+  return stmt.rewrite(block, function(root)
+    return expand.expr(step, root)
+  end, function(node)
+    local replace = STATEMENTS[node.tag]
+    local replaced = replace and ir.block(replace(step, node))
+    if replaced and replaced[1] and node.span then
+      replaced[1] = list.with(replaced[1], { span = node.span })
+    end
+    return replaced
+  end)
+end
+
+return expand

@@ -1,0 +1,168 @@
+-- Initialising, starting and stopping an instance, and what loading a snapshot needs of the step.
+
+local calls = require("step.calls")
+local context = require("step.context")
+local enter = require("step.enter")
+local expr = require("base.expr")
+local gate = require("step.gate")
+local ir = require("ir")
+local leave = require("step.leave")
+local list = require("base.list")
+local move = require("step.move")
+local plans = require("ir.plan")
+local stmt = require("base.stmt")
+local types = require("base.types")
+local value = require("base.value")
+
+local get, set, when, answer, helper = ir.get, ir.set, ir.when, ir.answer, context.helper
+
+local lifecycle = {}
+
+---@param step Step
+---@param array Expr of states
+---@param name string
+---@return Stmt[]
+local function fill_with_none(step, array, name)
+  return ir.count(name, 0, array.type.length, function(index)
+    return set(get(array, index), step.none)
+  end)
+end
+
+local forget = helper("forget", function(step)
+  local m = step.m
+  return {
+    comment = "Forgets the active states and everything that waits.",
+    body = {
+      fill_with_none(step, m.active, "slot"),
+      list.map({ "queue", "deferred", "delayed", "requests", "stack" }, function(name)
+        return m[name] and set(get(m[name], "count"), 0)
+      end),
+      m.moved and set(m.moved, false),
+      gate.shut(step),
+    },
+  }
+end)
+
+---@param field Field
+---@param initial Expr
+---@return boolean
+local function is_zero(field, initial)
+  return initial.tag == "const" and value.is_zero(initial.value, field.type)
+end
+
+---@param step Step
+local function publish_init(step)
+  local zero = ir.native("DETENT_ZERO", types.void, { ir.INSTANCE }, 1)
+  local defaults = list.map(step.plan.variables, function(field)
+    return not is_zero(field, field.initial) and set(expr.read(field), field.initial) or nil
+  end)
+  local memory = step.m.memory and fill_with_none(step, step.m.memory, "region")
+  calls.publish(step, { name = "init", body = { ir.evaluate(zero), defaults, memory, ir.run(forget(step)) } })
+end
+
+local leave_all = helper("leave_all", function(step)
+  local root = step.plan.root
+  return { body = { leave.inside(step, root, { node = root }), step:run(root, "exit") } }
+end)
+
+---@param step Step
+---@return Stmt[]
+local function stopping(step)
+  local m, has_started = step.m, ir.ne(step:active(0), step.none)
+  local has_exits = step.plan.root.procs.exit
+    or list.find(step.plan.states, function(node)
+      return node.procs.exit
+    end)
+  return ir.block(
+    gate.refuse_hooks(step),
+    has_exits
+      and when(ir.all(has_started, ir.no(step:has_faulted())), {
+        step.uses.reentrant and gate.hold(step),
+        ir.run(leave_all(step)),
+      }),
+    when(step:has_faulted(), { gate.shut(step), answer() }),
+    m.statuses and set(m.statuses, 0),
+    ir.run(forget(step))
+  )
+end
+
+local enter_first_states = helper("enter_first_states", function(step)
+  local root = step.plan.root
+  local entries, arrival = enter.inside(step, root, {})
+  local body = { step:run(root, "enter"), entries, move.poll_always(step, arrival), answer(ir.outcomes.handled) }
+  return { type = ir.OUTCOME, is_step = true, body = body }
+end)
+
+---@param step Step
+---@param stop Procedure
+---@return any
+local function starting(step, stop)
+  local m, has_started = step.m, ir.ne(step:active(0), step.none)
+  return {
+    gate.refuse_hooks(step),
+    when(m.gate and ir.ne(m.gate, 0) or has_started, answer()),
+    m.result and {
+      when(
+        ir.any(has_started, step:has_faulted()),
+        { step.uses.ends and ir.run(stop), m.statuses and set(m.statuses, 0) }
+      ),
+      ir.run(forget(step)),
+      set(m.result, ir.results.running),
+    },
+    m.fault_code and set(m.fault_code, 0),
+    m.broken_invariant and set(m.broken_invariant, false),
+    gate.open(step),
+    ir.run(enter_first_states(step)),
+  }
+end
+
+---What gives a field its first value without a call, for a snapshot that lacks it.
+---@param field Field
+---@param has_stack boolean
+---@return Stmt[]
+local function default_of(field, has_stack)
+  local initial = field.key == "#fresh" and has_stack and expr.TRUE or field.initial
+  if not field.hosted then
+    return {
+      initial and expr.is_pure(initial) and not is_zero(field, initial) and stmt.new.assign(field, initial) or nil,
+    }
+  end
+  local body = { stmt.new.host("init", field, {}) }
+  stmt.each(field.owner.procs.enter.body, function(node)
+    local kind = node.tag == "host" and node.op == "bind" and node.var == field and node.inner.type.kind
+    body[#body + 1] = (kind == "ptr" or kind == "str") and expr.is_pure(node.args[1]) and node or nil
+  end)
+  return body
+end
+
+---This comes first, while the states' procedures are still as lowering left them.
+---@param step Step
+function lifecycle.prepare_loading(step)
+  for _, node in ipairs(plans.nodes(step.plan)) do
+    for _, field in ipairs(node.fields) do
+      local body = default_of(field, step.uses.push)
+      if body[1] then
+        local name = ("default_%s_%s"):format(node.name, field.name)
+        field.default =
+          step:procedure({ name = name, rank = context.RANKS.last + node.index, body = step:expand(body) })
+        table.insert(step.plan.roots, field.default)
+      end
+    end
+  end
+  if step.m.gate then
+    local runs = ir.all(ir.ne(step:active(0), step.none), step:goes_on())
+    step:offer(
+      "come_to_rest",
+      step:procedure({ name = "come_to_rest", rank = context.RANKS.last, body = when(runs, gate.open(step)) })
+    )
+  end
+end
+
+---@param step Step
+function lifecycle.publish(step)
+  publish_init(step)
+  local stop = calls.publish(step, { name = "stop", body = stopping(step) }, {})
+  calls.publish(step, { name = "start", body = starting(step, stop) }, { checks = true })
+end
+
+return lifecycle

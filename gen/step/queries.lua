@@ -1,0 +1,191 @@
+-- The calls that ask a machine something, and change nothing.
+
+local calls = require("step.calls")
+local context = require("step.context")
+local expr = require("base.expr")
+local gate = require("step.gate")
+local guests = require("step.guests")
+local ir = require("ir")
+local list = require("base.list")
+local phases = require("step.phases")
+local states = require("step.states")
+local statuses = require("step.statuses")
+local types = require("base.types")
+
+local get, when, answer = ir.get, ir.when, ir.answer
+
+local NO_TEXT, NEVER = expr.new.const(types.str, ""), ir.symbol(types.u32, types.u32.max, "native", "DETENT_NEVER")
+
+---@param step Step
+---@param name string
+---@param type Type
+---@param body any
+---@param param? Expr
+---@param is_free? boolean
+local function publish(step, name, type, body, param, is_free)
+  calls.publish(step, { name = name, type = type, params = { param }, is_query = true, is_free = is_free, body = body })
+end
+
+---@param step Step
+---@param what "state"|"event"
+---@param items Named[]
+---@param number_of fun(step: Step, item: any): Expr
+local function publish_names(step, what, items, number_of)
+  local number, count = ir.variable(what, step.plan.types[what]), context.count(what:upper(), items)
+  local data = { name = what .. "_names", type = ir.array_type(types.str, count) }
+  data.entries = list.map(items, function(item)
+    return { keys = { number_of(step, item) }, value = expr.new.const(types.str, item.name) }
+  end)
+  local name = items[1] and ir.choice(ir.lt(number, count), ir.look_up(data, number), NO_TEXT) or NO_TEXT
+  publish(step, what .. "_name", types.str, answer(name), number, true)
+end
+
+---The states that have a row for each event, in the order of the events. Those with `on *` come last.
+---@param step Step
+---@return Table
+local function owners_by_event(step)
+  local plan, owners = step.plan, {}
+  for _, rule in ipairs(plan.rules) do
+    for _, trigger in ipairs(rule.kind ~= "defer" and rule.triggers or {}) do
+      local found = owners[trigger] or {}
+      owners[trigger], found[#found + 1] = found, found[#found] ~= rule.owner and rule.owner or nil
+    end
+  end
+  local fields = { { name = "event", type = plan.types.event }, { name = "state", type = plan.types.state } }
+  local type, entries = ir.record_type(fields, { private_name = "row_owner", is_positional = true }), {}
+  for _, trigger in ipairs(list.join(plan.events, { plan.wildcard })) do
+    local event = trigger.index and step:trigger(trigger) or context.count("EVENT", plan.events)
+    for _, owner in ipairs(owners[trigger] or {}) do
+      entries[#entries + 1] = { value = ir.record(type, fields, { event, step:state(owner) }) }
+    end
+  end
+  return { name = "row_owners", type = ir.array_type(type, 0), entries = entries }
+end
+
+local has_row = context.helper("has_row", function(step)
+  local data, event = owners_by_event(step), ir.variable("event")
+  local low, high, middle = ir.variable("low"), ir.variable("high"), ir.variable("middle")
+  local count = ir.native("DETENT_LENGTH", ir.INDEX, { ir.look_up(data) })
+  local is_its_own = ir.all(ir.lt(low, count), ir.eq(ir.look_up(data, low, "event"), event))
+  return {
+    params = { event },
+    type = types.bool,
+    is_query = true,
+    body = {
+      data.entries[1]
+        and {
+          ir.declare(low, 0),
+          ir.loop(ir.lt(low, high), {
+            ir.declare(middle, ir.plus(low, expr.binary("/", ir.minus(high, low), ir.value(2)))),
+            when(
+              ir.lt(ir.look_up(data, middle, "event"), event),
+              ir.set(low, ir.plus(middle, 1)),
+              ir.set(high, middle)
+            ),
+          }, ir.declare(high, count)),
+          ir.loop(
+            is_its_own,
+            when(states.is_active(step, ir.look_up(data, low, "state")), answer(true)),
+            nil,
+            ir.change(low, "+")
+          ),
+        },
+      answer(false),
+    },
+  }
+end)
+
+---@param step Step
+local function publish_can(step)
+  local plan, event = step.plan, ir.variable("event", step.plan.types.event)
+  local count = context.count("EVENT", plan.events)
+  local special = list.map(plan.events, function(trigger)
+    local body =
+      ir.cases({ { statuses.block(step, trigger), answer(false) }, { guests.can(step, trigger), answer(true) } })
+    return body[1] and ir.equal_to(event, step:trigger(trigger), body)
+  end)
+  publish(step, "can", types.bool, plan.events[1] and {
+    when(ir.any(ir.ge(event, count), ir.no(gate.is_running(step))), answer(false)),
+    ir.search(event, special),
+    answer(ir.any(ir.call(has_row(step), event), step.uses.wildcard and ir.call(has_row(step), count))),
+  } or answer(false), event)
+end
+
+---Works out `found` from the terms that each active state has for it.
+---@param step Step
+---@param role "deadline"|"action"
+---@param found Expr
+---@param merge fun(term: Expr): Expr
+---@return Stmt[]
+local function ask_states(step, role, found, merge)
+  local function visit(node)
+    return list.map(node.procs[role], function(term)
+      return ir.set(found, merge(step:expand_expr(term)))
+    end)
+  end
+  return phases.each(step, { role = role, visit = visit, carried = found, is_query = true })
+end
+
+---@param step Step
+local function publish_deadline(step)
+  local m, soonest = step.m, ir.variable("soonest", types.u32)
+  local of_states = ask_states(step, "deadline", soonest, function(deadline)
+    return expr.is(deadline, 0) and deadline or expr.new.saturating(types.u32, { soonest, deadline }, "min")
+  end)
+  publish(step, "next_deadline", types.u32, (of_states[1] or m.delayed or m.requests) and {
+    when(ir.no(gate.is_running(step)), answer(NEVER)),
+    m.requests and when(ir.ne(get(m.requests, "count"), 0), answer(0)),
+    ir.declare(
+      soonest,
+      m.delayed and ir.choice(ir.ne(get(m.delayed, "count"), 0), get(m.delayed, "left", 0), NEVER) or NEVER
+    ),
+    of_states,
+    answer(soonest),
+  } or answer(NEVER))
+end
+
+---@param step Step
+local function publish_action(step)
+  local label = ir.variable("label", types.str)
+  local of_states = ask_states(step, "action", label, function(own)
+    return own
+  end)
+  publish(
+    step,
+    "action",
+    types.str,
+    { ir.declare(label, NO_TEXT), when(gate.is_running(step), of_states), answer(label) }
+  )
+end
+
+---@param step Step
+return function(step)
+  local plan, m = step.plan, step.m
+  local state = ir.variable("state", plan.types.state)
+  local is_known = ir.lt(state, context.count("STATE", plan.states))
+  publish(step, "is", types.bool, answer(ir.all(is_known, states.is_active(step, state))), state)
+  publish(step, "state", plan.types.state, answer(step:active(0)))
+  publish_names(step, "state", plan.states, step.state)
+  publish_names(step, "event", plan.events, step.trigger)
+  publish_can(step)
+  publish_deadline(step)
+  publish(step, "result", types.result, answer(m.result or ir.results.running))
+  if m.fault_code then
+    publish(step, "fault_code", types.i32, answer(m.fault_code))
+  end
+  if m.statuses then
+    local status, is_status = calls.numbered("status", plan.statuses)
+    publish(step, "has", types.bool, answer(ir.all(is_status, statuses.is_on(step, status))), status)
+  end
+  if m.broken_invariant then
+    publish(
+      step,
+      "broken_invariant",
+      types.str,
+      answer(ir.choice(ir.is_set(m.broken_invariant), m.broken_invariant, NO_TEXT))
+    )
+  end
+  if m.trace then
+    publish_action(step)
+  end
+end

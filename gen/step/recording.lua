@@ -1,0 +1,117 @@
+-- With --trace: what the step tells the sink and the recorder. The procedures that write records are templates.
+
+local effects = require("ir.effects")
+local ir = require("ir")
+local list = require("base.list")
+local types = require("base.types")
+
+local recording = {}
+
+---@param step Step
+---@param name string
+---@param type Type
+---@param ... Expr
+---@return Expr
+local function write(step, name, type, ...)
+  local proc = step:once("recording", name, function()
+    return step:procedure({ name = name, type = type, effects = effects.CHANGES | effects.OBSERVES })
+  end)
+  return ir.call(proc, ...)
+end
+
+---@param kind string
+---@return Expr
+local function kind_of(kind)
+  return ir.symbol(ir.INDEX, 0, "native", "DETENT_TRACE_" .. kind:upper())
+end
+
+---@param step Step
+---@param name string of the runtime's function
+---@param ... Expr
+---@return Stmt
+local function tell(step, name, ...)
+  return ir.evaluate(ir.native(name, types.void, { ir.address(step.m.trace), ... }, effects.OF_EXTERN))
+end
+
+---@param step Step
+---@param what "enter"|"exit"|"discard"
+---@param node Node
+---@return Stmt
+function recording.state(step, what, node)
+  return tell(step, "detent_trace_write", kind_of(what), ir.value(0), step:state(node))
+end
+
+---@param step Step
+---@param row RowInfo
+---@param cause Expr
+---@return Stmt
+function recording.row(step, row, cause)
+  return tell(step, "detent_trace_row", ir.symbol(ir.INDEX, 0, "row", row), cause)
+end
+
+---@param step Step
+---@param callee Function
+---@return Stmt|false
+function recording.before_call(step, callee)
+  local places = step:once("recording", "functions", function()
+    return list.places(step.plan.functions)
+  end)
+  return step.uses.trace and ir.evaluate(write(step, "record_hook", types.void, ir.value(places[callee] - 1)))
+end
+
+---@param step Step
+---@param callee Function
+---@param answer? Expr
+---@return Stmt|false
+function recording.after_call(step, callee, answer)
+  local name = "record_answer" .. (answer and "_" .. callee.type.name:match("%S+") or "")
+  local call = step.uses.trace and write(step, name, types.void, answer)
+  if call then
+    call.proc.recorded = callee.type
+  end
+  return call and ir.evaluate(call)
+end
+
+local IS_RECORDED, OUTCOME = ir.variable("is_recorded", types.bool), ir.variable("outcome", ir.OUTCOME)
+
+---Records a public call around what does its work.
+---@param step Step
+---@param kind string
+---@param number Expr
+---@param call Expr
+---@return Stmt[]
+function recording.call(step, kind, number, call)
+  local answers = call.type == ir.OUTCOME
+  return ir.block(
+    ir.declare(IS_RECORDED, write(step, "record_call", types.bool, kind_of("call_" .. kind), number)),
+    answers and ir.declare(OUTCOME, call) or ir.evaluate(call),
+    ir.evaluate(write(step, "record_end", types.void, IS_RECORDED, answers and OUTCOME or ir.outcomes.ignored)),
+    answers and ir.answer(OUTCOME)
+  )
+end
+
+---Records an event around what offers it: as a call if it comes from the user's C.
+---@param step Step
+---@param event Expr
+---@param args? Expr
+---@param call Expr
+---@param has_waited? boolean it comes from one of the machine's own lists
+---@return Stmt[]
+function recording.event(step, event, args, call, has_waited)
+  local opening = write(step, has_waited and "record_event" or "record_send", types.bool, event, args)
+  local note = ir.native(
+    "detent_trace_note",
+    types.void,
+    { ir.address(step.m.trace), kind_of("outcome"), OUTCOME },
+    effects.CHANGES
+  )
+  return ir.block(
+    has_waited and ir.evaluate(list.with(opening, { type = types.void })) or ir.declare(IS_RECORDED, opening),
+    ir.declare(OUTCOME, call),
+    not has_waited and ir.evaluate(write(step, "record_end", types.void, IS_RECORDED, OUTCOME)),
+    has_waited and ir.evaluate(note) or ir.when(ir.no(IS_RECORDED), ir.evaluate(note)),
+    ir.answer(OUTCOME)
+  )
+end
+
+return recording

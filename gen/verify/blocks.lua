@@ -1,0 +1,31 @@
+-- All the code of a lowered plan as blocks: its procedures, and its rules' guards and actions.
+
+local list = require("base.list")
+local stmt = require("base.stmt")
+
+local blocks = {}
+
+---@param plan Plan
+---@return Stmt[][]
+function blocks.of(plan)
+  local found = list.map(plan.procs, function(proc)
+    return proc.body
+  end)
+  for _, rule in ipairs(plan.rules) do
+    list.extend(found, { { stmt.new.answer(rule.guard) }, rule.action })
+  end
+  return found
+end
+
+---@param plan Plan is changed
+---@param rebuild fun(block: Stmt[]): Stmt[] a guard comes as one `answer`, and has to stay one
+function blocks.replace(plan, rebuild)
+  for _, proc in ipairs(plan.procs) do
+    proc.body = rebuild(proc.body)
+  end
+  for _, rule in ipairs(plan.rules) do
+    rule.guard, rule.action = rebuild({ stmt.new.answer(rule.guard) })[1].value, rebuild(rule.action)
+  end
+end
+
+return blocks

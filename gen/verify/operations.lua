@@ -1,0 +1,77 @@
+-- Puts the search's own version of an operation in place of the one that ships: arithmetic on times, lots, the user's
+-- C and the recall of deferred events. This follows the last pass of `opt`, so the passes see the ones that ship.
+
+local expr = require("base.expr")
+local forms = require("verify.forms")
+local guests = require("step.guests")
+local ir = require("ir")
+local list = require("base.list")
+local types = require("base.types")
+local walk = require("ir.walk")
+
+---@class Replacing
+---@field plan Plan
+---@field quantities Quantities
+---@field has_recall? boolean in the procedure at hand
+
+local NATIVES = { detent_time_is_later = "is_later", detent_lot = "any_lot", detent_best = "any_best" }
+local SATURATING = { ["+"] = "time_sum", ["-"] = "count_down" }
+
+---See `detent_recall` in bag.h.
+local CONTEXT = list.with(ir.variable("context", types.u32), { is_variable = true })
+
+---@param self Replacing
+---@param node Expr
+---@return Expr?
+local function own_version(self, node)
+  local name = node.tag == "native" and NATIVES[node.name] or node.tag == "saturating" and SATURATING[node.op]
+  local guest = node.tag == "invoke" and node.guest
+  if name then
+    return forms.call(name, node.type, table.unpack(node.operands))
+  elseif node.tag == "call" then
+    local answer = self.quantities:of(node.callee, "answer", self.plan)
+    return answer.is_relevant and forms.call("input_" .. answer.id, node.type) or ir.value(0)
+  elseif guest and node.proc == guest.hosted.calls.seed then
+    local ours, theirs = expr.read(self.plan.own.random), guests.member(guest, guest.hosted.own.random)
+    return forms.call("spawn", types.void, ir.address(ours), ir.address(theirs))
+  elseif node.operation and node.operation.name == "recall" then
+    local place, budget, test = node.operation.place, node.operation.budget, list.with(node, { operation = false })
+    local operands = { ir.INSTANCE, ir.address(place), ir.address(CONTEXT), budget or 0 }
+    self.has_recall = true
+    return ir.all(forms.call("recalls_" .. self.plan.name, types.bool, table.unpack(operands)), test)
+  end
+  assert(node.name ~= "detent_draw", "the verifier does not know what a number is drawn for")
+  return nil
+end
+
+---@param self Replacing
+---@param original Expr
+---@return Expr
+local function replaced(self, original)
+  local node = own_version(self, original) or original
+  local operands = node.operands and list.map(node.operands, function(operand)
+    return replaced(self, operand)
+  end)
+  return operands and list.with(node, { operands = operands }) or node
+end
+
+---@param plan Plan that `opt` has finished with; it is changed
+---@param known Quantities
+return function(plan, known)
+  local self = { plan = plan, quantities = known } ---@type Replacing
+  local is_recalling, has_any_recall = false, false
+  for _, proc in ipairs((walk.reachable(plan))) do
+    self.has_recall = false
+    local body = walk.rewrite(proc.body, function(node)
+      is_recalling = is_recalling or node.var and node.var == plan.own.recalling and expr.is(node.value, true)
+      local branches = node.branches
+        and list.map(node.branches, function(branch)
+          return { condition = replaced(self, branch.condition), body = branch.body }
+        end)
+      return { list.with(node, { value = node.value and replaced(self, node.value), branches = branches }) }
+    end)
+    proc.body = ir.block(self.has_recall and ir.declare(CONTEXT, 0), body)
+    has_any_recall = self.has_recall or has_any_recall
+  end
+  assert(has_any_recall or not is_recalling, "the verifier cannot find where deferred events are recalled")
+end
