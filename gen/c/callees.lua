@@ -6,10 +6,17 @@ local callees = {}
 
 ---@param names Names
 ---@param callee Function
+---@return string? declaration of its first parameter, if it is a hook
+function callees.instance_parameter(names, callee)
+  return callee.is_hook and (callee.is_const and "const " or "") .. names:public("t") .. " *m" or nil
+end
+
+---@param names Names
+---@param callee Function
 ---@param name? string
 ---@return string
 function callees.signature(names, callee, name)
-  local params = names:parameters(callee.params, callee.is_hook and names:public("t") .. " *m" or nil)
+  local params = names:parameters(callee.params, callees.instance_parameter(names, callee))
   return ("%s(%s)"):format(names:declaration(callee.type, name or names:callee(callee)), params)
 end
 

@@ -270,6 +270,7 @@ function expressions.callee(scope, meaning)
       name = node.name.text,
       span = node.name.span,
       is_hook = node.tag == "hook",
+      is_const = node.is_const,
       params = typenames.parameters(top, node.params),
       type = node.type and typenames.resolve(top, node.type) or types.void,
     }

@@ -9,13 +9,21 @@ local effects = {}
 effects.CHANGES = 1 -- it writes to the instance, or to anything else
 effects.OBSERVES = 2 -- it, or whoever looks after it has stopped the machine, may see which states are active
 effects.FAULTS = 4
-effects.CALLS = 8 -- it runs the user's C
+effects.CALLS = 8 -- it runs C of the user's that could call the machine
 effects.UNSETTLES = 16 -- it may leave the machine something to do before it can rest
 effects.MOVES = 32 -- it writes the active states
 
 effects.OF_FAULT = effects.CHANGES | effects.OBSERVES | effects.FAULTS | effects.UNSETTLES
 effects.OF_EXTERN = effects.CHANGES | effects.OBSERVES | effects.CALLS
 effects.OF_HOOK = effects.OF_EXTERN | effects.OF_FAULT
+
+---@param callee Function
+---@return Effects
+function effects.of_callee(callee)
+  return callee.is_const and effects.CHANGES | effects.OBSERVES
+    or callee.is_hook and effects.OF_HOOK
+    or effects.OF_EXTERN
+end
 
 ---What a call may do to its caller.
 ---@param proc Procedure
@@ -55,7 +63,7 @@ function effects.of_node(node)
   elseif tag == "invoke" then
     return effects.of_procedure(node.proc)
   elseif tag == "call" then
-    return node.callee.is_hook and effects.OF_HOOK or effects.OF_EXTERN
+    return effects.of_callee(node.callee)
   elseif tag == "jump" then
     return of_targets(node.table)
   elseif tag == "active" then

@@ -74,13 +74,14 @@ local function survey_declarations(machine, uses)
   end
   for _, callee in ipairs(machine.functions) do
     uses.hooks = uses.hooks or callee.is_hook
+    uses.reentrant = uses.reentrant or callee.is_hook and not callee.is_const
   end
   machine_model.each_stmt(machine, function(node)
     uses.raises = uses.raises or node.tag == "raise" and not node.delay
     uses.delays = uses.delays or node.tag == "raise" and node.delay
   end)
   machine_model.each_expr(machine, function(node)
-    uses.faults = uses.faults or node.tag == "call" and node.callee.is_hook or expr.may_divide_by_zero(node)
+    uses.faults = uses.faults or expr.may_divide_by_zero(node)
     uses.args = uses.args or is_parameter(node)
   end, true)
 end
@@ -115,9 +116,8 @@ return function(machine, options, plan_of)
   uses.scores = uses.scores or uses.scores_anywhere
   uses.random = machine.is_random or uses.requests
   uses.choices = uses.memory or uses.scores or uses.parallel or uses.initials
-  uses.reentrant = uses.reentrant or uses.hooks
   uses.queue = uses.raises or uses.completions or uses.reentrant and uses.events
-  for _, flag in ipairs({ "reentrant", "queue", "delays", "requests", "push", "always", "invariants" }) do
+  for _, flag in ipairs({ "reentrant", "hook_table", "queue", "delays", "requests", "push", "always", "invariants" }) do
     uses.faults = uses.faults or uses[flag]
   end
   uses.messages = uses.params or uses.queue or uses.defer or uses.delays or uses.posts

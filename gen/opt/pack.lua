@@ -84,7 +84,7 @@ end
 return function(plan)
   local is_small = #plan.states * #plan.events <= MOST_POINTERS
   -- A second look-up shows only in a machine whose handlers are a few instructions.
-  if plan.dispatch.cells and not plan.dispatch.is_data and (plan.uses.reentrant or not is_small) then
+  if plan.dispatch.cells and not plan.dispatch.is_data and (plan.uses.hooks or not is_small) then
     number_cells(plan.dispatch)
   end
   for _, data in ipairs(plan.tables) do

@@ -231,7 +231,7 @@ local function by_handlers(step, event)
   for _, trigger in ipairs(triggers) do
     count = count + #(dispatch.rules(step)[trigger] or { all = {} }).all
   end
-  local is_sparse = step.uses.reentrant and count <= RULES_PER_EVENT * #triggers
+  local is_sparse = step.uses.hooks and count <= RULES_PER_EVENT * #triggers
   local is_by_event = is_sparse or dispatch.is_spread(step) or #triggers * #plan.states > MOST_CELLS
   for _, trigger in ipairs(triggers) do
     runs[trigger] = runs_of(step, trigger, is_by_event)

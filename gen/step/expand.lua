@@ -37,7 +37,7 @@ local function calling(step, callee)
       recording.after_call(step, callee, given),
       given and ir.answer(given)
     )
-    proc.effects = callee.is_hook and effects.OF_HOOK or effects.OF_EXTERN
+    proc.effects = effects.of_callee(callee) | (hook and effects.OF_FAULT or 0)
     return proc
   end)
 end

@@ -96,7 +96,7 @@ local SHAPES = {
   -- In a file or a machine
   const = "name type value",
   enum = "name names",
-  hook = "name params type? range?",
+  hook = "name params type? range? is_const?",
   extern = "name params type? range?",
   condition = "name value params?",
 

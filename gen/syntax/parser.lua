@@ -174,6 +174,11 @@ function ITEMS.deep(p)
 end
 
 function ITEMS.const(p)
+  -- A constant may be called `hook`.
+  if p:at("hook") and p:peek(1).kind ~= ":" then
+    p:take()
+    return list.with(signature(p), { is_const = true }), "hook"
+  end
   local fields = typed_name(p, "constant")
   no_range(p)
   fields.value = expressions.definition(p)
