@@ -111,10 +111,16 @@ function data.table(body, subject)
     for _, key in ipairs(entry.keys or {}) do
       keys = keys .. "[" .. plain(body, key) .. "]"
     end
-    for _, comment in ipairs(type.fields and entry.comments or {}) do
-      lines[#lines + 1] = "  " .. text.comment({ comment })
+    local is_code = entry.value.tag == "cells"
+    lines[#lines + 1] = is_code and entry.keys and "  " .. keys .. " =" or nil
+    for _, comment in ipairs((type.fields or is_code) and entry.comments or {}) do
+      lines[#lines + 1] = (is_code and "    " or "  ") .. text.comment({ comment })
     end
-    lines[#lines + 1] = "  " .. (entry.keys and keys .. " = " or "") .. emit.initialiser(body, entry.value) .. ","
+    local cells = list.map(is_code and entry.value.operands or {}, function(cell)
+      return cell.tag == "binary" and plain(body, cell) or emit.value(body, cell).text
+    end)
+    lines[#lines + 1] = is_code and "    " .. table.concat(cells, ", ") .. ","
+      or "  " .. (entry.keys and keys .. " = " or "") .. emit.initialiser(body, entry.value) .. ","
   end
   return table.concat(lines, "\n") .. "\n};"
 end

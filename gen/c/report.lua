@@ -48,7 +48,8 @@ local function back_end(plan)
     return name ~= "always" or plan.uses.always
   end)
   local kind = plan.dispatch.is_data and "a jump table whose cells are data" or "a jump table of handlers"
-  return plan.uses.compact and "a table of rows, as --opt size asks"
+  return plan.dispatch.routines and "bytecode, as --opt size asks"
+    or plan.uses.compact and "a table of rows, as --opt size asks"
     or from_rows[1] and ("%s; a table of rows for %s, whose code would outgrow the spec"):format(
       kind,
       table.concat(from_rows, ", ")

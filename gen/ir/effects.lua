@@ -108,10 +108,10 @@ function effects.of_statement(node)
       found = found | effects.of_expr(branch.condition) | effects.of_block(branch.body)
     end
     return found | effects.of_block(node.otherwise)
-  elseif tag == "loop" then
+  elseif tag == "loop" or tag == "choose" then
     return found | effects.of_block(node.body) | effects.of_block({ node.start }) | effects.of_block({ node.step })
   end
-  return tag == "fault" and effects.OF_FAULT or found
+  return tag == "fault" and effects.OF_FAULT or tag == "yield" and effects.OBSERVES or found
 end
 
 ---@param block Stmt[]

@@ -3,7 +3,7 @@
 --
 --   expressions  local, member, element, table, record, procedure, invoke, jump, native, address, instance, faulted
 --   statements   declare, store, loop, leave_loop, answer, place, vacate, fault
---   for opt      won (a row has fired, so a fault now answers "handled"), pause
+--   for opt      won (a row has fired, so a fault now answers "handled"), pause, and in bytecode choose and yield
 
 local expr = require("base.expr")
 local list = require("base.list")
@@ -225,6 +225,13 @@ end
 ---@return Expr
 function ir.record(type, fields, operands)
   return { tag = "record", type = type, fields = fields, operands = operands }
+end
+
+---Consecutive entries of a table, which stand on one line.
+---@param operands Expr[]
+---@return Expr
+function ir.cells(operands)
+  return { tag = "cells", type = operands[1].type, operands = operands }
 end
 
 ---@param proc Procedure
@@ -564,6 +571,22 @@ end
 
 ir.LEAVE_LOOP = { tag = "leave_loop" } ---@type Stmt
 ir.WON = { tag = "won" } ---@type Stmt
+
+---@param rule Rule
+---@return Stmt
+function ir.won(rule)
+  return { tag = "won", rule = rule }
+end
+
+---Has a rule taken, in step with those that other regions choose, when the handler ends.
+---@param exits any
+---@param action any
+---@param entries any
+---@return Stmt
+function ir.choose(exits, action, entries)
+  local yield = { tag = "yield" }
+  return { tag = "choose", body = ir.block(exits, yield, action, yield, entries) }
+end
 
 ---Leaves the step by `otherwise` if the machine has to settle, or has faulted.
 ---@param otherwise Stmt

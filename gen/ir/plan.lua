@@ -150,6 +150,7 @@
 ---@field cells? Table of handlers, by event and state
 ---@field from_rows string[] the triggers that run from the table of rows
 ---@field own_triggers Trigger[] those in it that are numbered on from the events and completions
+---@field routines? Routines the handlers are to be bytecode
 ---@field is_data? boolean the cells have become data
 ---@field is_bare? boolean an event needs nothing but its cell
 

@@ -191,4 +191,12 @@ function walk.reachable(plan, more)
   return procs, tables
 end
 
+---Lists the procedures and tables that are in use, or that a pass may come to use.
+---@param plan Plan
+function walk.collect(plan)
+  local gate, routines = plan.gate, plan.dispatch.routines or NONE
+  plan.procs, plan.tables =
+    walk.reachable(plan, list.join({ gate.halt }, { gate.finish }, { routines.is_in }, { routines.make_active }))
+end
+
 return walk

@@ -4,53 +4,21 @@
 local expr = require("base.expr")
 local ir = require("ir")
 local list = require("base.list")
+local shapes = require("opt.shapes")
 local types = require("base.types")
 local walk = require("ir.walk")
 
 ---@alias Member { proc: Procedure, number: Expr, constants: integer[] }
 
--- A constant divisor or shift count makes for much less code than a variable one.
-local WANTS_CONSTANT = list.words("/ % << >>")
 -- Reading an operand from a table takes about as much code as this many nodes of an expression.
 local OPERAND_COST, MOST_FAMILIES, LONGEST_CHAIN = 3, 12, 12
-local NARROWEST_FIRST = { types.u8, types.i8, types.u16, types.i16, types.u32, types.i32 }
 local MEMBER = ir.variable("member")
 
----A body with each of its constants replaced.
----@param proc Procedure
----@param replace fun(constant: Expr, place: integer, subject: string): Expr `subject` is what it is used with
----@return Stmt[]
-local function body_with(proc, replace)
-  local place, subject = 0, "value"
-  local function map(node)
-    local type, named = node.type, node.var or node.callee
-    subject = named and named.name or subject
-    if
-      node.tag == "const"
-      and not node.symbol
-      and type.kind == "int"
-      and type.bits <= 32
-      and types.builtin[type.name] == type
-    then
-      place = place + 1
-      return replace(node, place, subject)
-    end
-    return node.operands
-        and list.with(node, {
-          operands = list.map(node.operands, function(operand, index)
-            return index == 2 and node.tag == "binary" and WANTS_CONSTANT[node.op] and operand or map(operand)
-          end),
-        })
-      or node
-  end
-  return walk.rewrite(proc.body, function(node)
-    subject = node.var and node.var.name or subject
-    local branches = node.branches
-      and list.map(node.branches, function(branch)
-        return { condition = map(branch.condition), body = branch.body }
-      end)
-    return { list.with(node, { value = node.value and map(node.value), branches = branches }) }
-  end)
+---@param constant Expr
+---@return boolean
+local function may_vary(constant)
+  local type = constant.type
+  return not constant.symbol and type.kind == "int" and type.bits <= 32 and types.builtin[type.name] == type
 end
 
 ---@param members Member[] of one shape
@@ -59,20 +27,18 @@ local function family_of(members)
   local first, fields, columns, declared, by_values, is_taken = members[1].proc, {}, {}, {}, {}, {}
   local type = ir.record_type(fields, { is_positional = true })
   local data = { type = ir.array_type(type, 0) }
-  local body = body_with(first, function(constant, place, subject)
+  local body = shapes.with_constants(first.body, may_vary, function(constant, place, subject)
     local column = list.map(members, function(member)
       return member.constants[place]
     end)
-    local key, least, most = constant.type.name .. " " .. table.concat(column, " "), column[1], column[1]
-    for _, number in ipairs(column) do
-      least, most = math.min(least, number), math.max(most, number)
-    end
-    if least < most and not by_values[key] then
+    local key = constant.type.name .. " " .. table.concat(column, " ")
+    local varies = list.find(column, function(number)
+      return number ~= column[1]
+    end)
+    if varies and not by_values[key] then
       is_taken[subject] = (is_taken[subject] or 0) + 1
       local field = { name = "for_" .. subject .. (is_taken[subject] > 1 and "_" .. is_taken[subject] or "") }
-      field.type = list.find(NARROWEST_FIRST, function(each)
-        return each.min <= least and most <= each.max
-      end)
+      field.type = shapes.narrowest(column)
       fields[#fields + 1], columns[field], by_values[key] = field, column, ir.variable(field.name, constant.type)
       declared[#declared + 1] = ir.declare(by_values[key], expr.cast(ir.look_up(data, MEMBER, field), constant.type))
     end
@@ -97,7 +63,7 @@ end
 ---@param data Table of numbered procedures
 local function regroup(data)
   local numbering = data.numbering --[[@as Numbering]]
-  local shapes, by_shape, links, ordered = {}, {}, {}, {}
+  local found, by_shape, links, ordered = {}, {}, {}, {}
   -- By name, so that no number moves when another row comes to share a procedure.
   table.sort(data.entries, function(a, b)
     local first, second = a.value.proc.name, b.value.proc.name
@@ -105,18 +71,18 @@ local function regroup(data)
   end)
   for _, entry in ipairs(data.entries) do
     local member = { proc = entry.value.proc, number = entry.keys[1].operands[1], constants = {}, entry = entry }
-    local shape = walk.key(body_with(member.proc, function(constant, place)
+    local shape = walk.key(shapes.with_constants(member.proc.body, may_vary, function(constant, place)
       member.constants[place] = constant.value
       return ir.variable(constant.type.name, constant.type)
     end))
-    shapes[#shapes + 1], by_shape[shape] =
+    found[#found + 1], by_shape[shape] =
       not by_shape[shape] and shape or nil, list.extend(by_shape[shape] or {}, { member })
   end
   local function leave_by(call)
     return call.type == types.void and ir.evaluate(call) or ir.answer(call)
   end
   local alone = {}
-  for _, shape in ipairs(shapes) do
+  for _, shape in ipairs(found) do
     local members = by_shape[shape]
     local family = members[2] and #links < MOST_FAMILIES and family_of(members)
     local call = family and ir.call(family, ir.minus(numbering.number, members[1].number))

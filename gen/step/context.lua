@@ -16,7 +16,11 @@ local types = require("base.types")
 ---@field expand fun(step: Step, block: Stmt[]): Stmt[]
 ---@field expand_expr fun(step: Step, root: Expr): Expr
 ---@field follow_always_rows fun(step: Step): Procedure
----@field rows RowTable
+---@field rules table<Trigger, Rules> of the triggers that get handlers
+---@field rows RowTable of the others
+---@field has_only_rows boolean
+---@field has_bytecode boolean
+---@field longest_chain? integer of tests for states, before halving pays
 local Step = {}
 Step.__index = Step
 

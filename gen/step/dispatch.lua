@@ -9,6 +9,7 @@ local ir = require("ir")
 local list = require("base.list")
 local move = require("step.move")
 local queues = require("step.queues")
+local routines = require("step.routines")
 local rows = require("step.rows")
 local scan = require("step.scan")
 local search = require("step.search")
@@ -24,45 +25,58 @@ local MOST_CELLS, MOST_LINES_FOR_FREE, LINES_PER_RULE = 1 << 17, 12000, 2
 local RULES_PER_EVENT = 6
 local MOST_RUNS_TO_SEARCH, MOST_RULES_IN_ONE, MOST_WILDCARD_COPIES = 16, 16, 4096
 
----Sorts the rules by trigger, and decides which triggers are left to the table of rows.
 ---@param step Step
----@return table<Trigger, Rules> rules of the others
-function dispatch.rules(step)
-  return step:once("table", "rules", function()
-    local plan, all, by_trigger, from_rows, wildcards = step.plan, {}, {}, {}, 0
-    for _, rule in ipairs(plan.rules) do
-      wildcards = wildcards + (rule.triggers[1] == plan.wildcard and 1 or 0)
+---@return table<Trigger, Rules> rules of the triggers that suit handlers
+---@return Trigger[] others
+local function sort_rules(step)
+  local plan, all, by_trigger, others, wildcards = step.plan, {}, {}, {}, 0
+  for _, rule in ipairs(plan.rules) do
+    wildcards = wildcards + (rule.triggers[1] == plan.wildcard and 1 or 0)
+  end
+  local has_many_wildcards = wildcards > 8 and wildcards * #plan.events > MOST_WILDCARD_COPIES
+  for _, rule in ipairs(step.has_only_rows and {} or plan.rules) do
+    for _, trigger in
+      ipairs(rule.triggers[1] == plan.wildcard and not has_many_wildcards and plan.events or rule.triggers)
+    do
+      all[trigger] = list.extend(all[trigger] or {}, { rule })
     end
-    local has_many_wildcards = wildcards > 8 and wildcards * #plan.events > MOST_WILDCARD_COPIES
-    for _, rule in ipairs(step.uses.compact and {} or plan.rules) do
-      for _, trigger in
-        ipairs(rule.triggers[1] == plan.wildcard and not has_many_wildcards and plan.events or rule.triggers)
-      do
-        all[trigger] = list.extend(all[trigger] or {}, { rule })
-      end
-    end
-    for _, trigger in ipairs(list.join(plan.events, plan.completions, { plan.always, plan.tick })) do
-      local is_event = trigger.kind == "event"
-      local rules = not (step.uses.compact or is_event and has_many_wildcards)
-        and scan.rules(step, trigger, all[trigger] or {})
-      by_trigger[trigger] = rules and handlers.suit(rules) and rules or nil
-      if not by_trigger[trigger] then
-        from_rows[trigger], from_rows[plan.wildcard] = true, from_rows[plan.wildcard] or is_event
-        table.insert(plan.dispatch.from_rows, trigger.name)
-      end
-    end
-    if next(from_rows) then
-      rows.declare(step, from_rows)
-    end
-    return by_trigger
-  end)
+  end
+  for _, trigger in ipairs(list.join(plan.events, plan.completions, { plan.always, plan.tick })) do
+    local rules = not (step.has_only_rows or trigger.kind == "event" and has_many_wildcards)
+      and scan.rules(step, trigger, all[trigger] or {})
+    by_trigger[trigger] = rules and handlers.suit(rules) and rules or nil
+    others[#others + 1] = not by_trigger[trigger] and trigger or nil
+  end
+  return by_trigger, others
 end
 
-local offer_to_rows = helper("offer_to_rows", function(step)
-  local call, outcome = ir.call(search(step), rows.TRIGGER), ir.variable("outcome", ir.OUTCOME)
-  local following = move.poll_always(step, step.plan.root)
+---Sorts the rules by trigger, and decides which triggers are left to the table of rows.
+---@param step Step
+function dispatch.prepare(step)
+  local plan, from_rows = step.plan, {}
+  step.has_only_rows = step.uses.compact and not routines.suit(plan)
+  local by_trigger, others = sort_rules(step)
+  -- A compact build has room for only one of the two.
+  if step.uses.compact and others[1] and not step.has_only_rows then
+    step.has_only_rows = true
+    by_trigger, others = sort_rules(step)
+  end
+  step.rules, step.has_bytecode = by_trigger, step.uses.compact and not step.has_only_rows
+  step.longest_chain = step.has_bytecode and MOST_RUNS_TO_SEARCH or nil
+  for _, trigger in ipairs(others) do
+    from_rows[trigger], from_rows[plan.wildcard] = true, from_rows[plan.wildcard] or trigger.kind == "event"
+    table.insert(plan.dispatch.from_rows, trigger.name)
+  end
+  if others[1] then
+    rows.declare(step, from_rows)
+  end
+end
+
+local take_step = helper("take_step", function(step)
+  local call = step.has_bytecode and routines.run(step, routines.NUMBER) or ir.call(search(step), rows.TRIGGER)
+  local following, outcome = move.poll_always(step, step.plan.root), ir.variable("outcome", ir.OUTCOME)
   return {
-    params = { rows.TRIGGER },
+    params = call.operands,
     type = ir.OUTCOME,
     is_step = true,
     minds_faults = true,
@@ -76,7 +90,19 @@ end)
 ---@param trigger Trigger
 ---@return Expr
 local function by_rows(step, trigger)
-  return ir.call((trigger.kind == "always" and search or offer_to_rows)(step), step:trigger(trigger))
+  return ir.call((trigger.kind == "always" and search or take_step)(step), step:trigger(trigger))
+end
+
+---Calls a procedure of the spec's states or rows that has no parameters, as bytecode if there is any.
+---@param step Step
+---@param proc Procedure
+---@return Expr
+function dispatch.call(step, proc)
+  if not step.has_bytecode then
+    return ir.call(proc)
+  end
+  local is_step, number = proc.is_step, routines.number(step, proc)
+  return is_step and ir.call(take_step(step), number) or routines.run(step, number)
 end
 
 ---What comes before the rules for an event: statuses may block it, and hosted machines may keep it.
@@ -109,7 +135,7 @@ end)
 ---@param is_by_event boolean
 ---@return Run[]
 local function runs_of(step, trigger, is_by_event)
-  local rules, opening = dispatch.rules(step)[trigger], interception(step, trigger)
+  local rules, opening = step.rules[trigger], interception(step, trigger)
   if rules then
     return handlers.of(step, rules, {
       is_whole = is_by_event and #rules.all <= MOST_RULES_IN_ONE,
@@ -169,12 +195,16 @@ end
 ---@param frame? Framing
 ---@return Expr
 function dispatch.own(step, trigger, frame)
-  local rules = dispatch.rules(step)[trigger]
+  local rules = step.rules[trigger]
   if not rules then
     return step.rows.has[trigger.kind] and by_rows(step, trigger) or IGNORED
   end
-  local runs, keys = handlers.of(step, rules, frame or {}), handlers.keys(step)
-  if #runs <= MOST_RUNS_TO_SEARCH or #runs * 16 < #keys then
+  local runs, keys =
+    handlers.of(step, rules, list.with(frame or {}, step.has_bytecode and { is_whole = true } or nil)),
+    handlers.keys(step)
+  if step.has_bytecode then
+    return runs[1] and dispatch.call(step, runs[1].handler) or IGNORED
+  elseif #runs <= MOST_RUNS_TO_SEARCH or #runs * 16 < #keys then
     local fields = { name = "try_" .. trigger.name, type = ir.OUTCOME, is_inline = true, minds_faults = true }
     fields.body = by_search(step, runs)
     return runs[1] and ir.call(step:procedure(fields)) or IGNORED
@@ -229,7 +259,7 @@ local function by_handlers(step, event)
   local triggers = list.join(plan.events, plan.completions)
   local count = 0
   for _, trigger in ipairs(triggers) do
-    count = count + #(dispatch.rules(step)[trigger] or { all = {} }).all
+    count = count + #(step.rules[trigger] or { all = {} }).all
   end
   local is_sparse = step.uses.hooks and count <= RULES_PER_EVENT * #triggers
   local is_by_event = is_sparse or dispatch.is_spread(step) or #triggers * #plan.states > MOST_CELLS
@@ -254,10 +284,33 @@ local function by_handlers(step, event)
   return answer(ir.jump(data, { event }))
 end
 
+---Whether a compact build without a gate has to test that it has been started. Bytecode only finds the rules of states
+---that are active.
+---@param step Step
+---@return boolean
+function dispatch.needs_start_test(step)
+  local root = step.plan.root
+  local has_rules = root.rules[1] ~= nil or root.any_rules[1] ~= nil
+  return not step.m.gate and (step.has_only_rows or has_rules or root.procs.work ~= nil or root.kind == "parallel")
+end
+
+---@param step Step
+---@param event Expr
+---@return Expr what `take_step` needs to offer it
+local function compact_form(step, event)
+  if step.has_only_rows then
+    return event
+  end
+  local entries = list.map(list.join(step.plan.events, step.plan.completions), function(trigger)
+    local run = handlers.of(step, step.rules[trigger], { is_whole = true })[1]
+    return { keys = { step:trigger(trigger) }, value = ir.reference(run and run.handler or ignore(step)) }
+  end)
+  return entries[1] and routines.of_event(step, entries, event) or routines.number(step, ignore(step))
+end
+
 ---Offers an event or a completion, whose arguments are in place, to a machine whose gate has let it in.
 dispatch.event = helper("dispatch", function(step)
   local event, compact = queues.parameters(step)[1], step.uses.compact
-  dispatch.rules(step)
   local intercepted = list.map(compact and step.plan.events or {}, function(trigger)
     local opening = interception(step, trigger)
     return opening[1] and ir.equal_to(event, step:trigger(trigger), opening)
@@ -268,9 +321,9 @@ dispatch.event = helper("dispatch", function(step)
     is_step = true,
     is_inline = not intercepted[1],
     body = compact and {
-      when(step.m.gate and expr.FALSE or ir.no(gate.is_running(step)), answer(IGNORED)),
+      when(dispatch.needs_start_test(step) and ir.no(gate.is_running(step)) or expr.FALSE, answer(IGNORED)),
       ir.search(event, intercepted),
-      answer(ir.call(offer_to_rows(step), event)),
+      answer(ir.call(take_step(step), compact_form(step, event))),
     } or by_handlers(step, event),
   }
 end)

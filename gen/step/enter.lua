@@ -96,7 +96,7 @@ local function go_by(step, chosen, node, go, otherwise)
   if otherwise and not others[5] then
     return ir.cases(others, otherwise)
   end
-  local search = ir.search(chosen, ranges, true)
+  local search = ir.search(chosen, ranges, true, step.longest_chain)
   return otherwise and ir.when(ir.ne(chosen, step.none), search, otherwise) or search
 end
 

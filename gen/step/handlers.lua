@@ -132,9 +132,11 @@ local function handler(step, rules, frame, given)
   local self = scan.new(step, rules, given, function(outcome, option)
     return frame.ending and frame.ending(given, outcome, option) or ir.answer(outcome)
   end)
+  local has_one_winner = self:has_one_winner(root)
+  self.takes_turns = not has_one_winner and step.has_bytecode and self:has_free_regions()
   local body = ir.sequence({
     frame.opening and ir.block(frame.opening(given)) or NONE,
-    self:has_one_winner(root) and self:first_match(root) or regions.scan(self),
+    (has_one_winner or self.takes_turns) and self:first_match(root) or regions.scan(self),
     function()
       return self.ending(ir.outcomes.ignored)
     end,

@@ -3,10 +3,10 @@
 
 local calls = require("step.calls")
 local context = require("step.context")
+local dispatch = require("step.dispatch")
 local expand = require("step.expand")
 local gate = require("step.gate")
 local lifecycle = require("step.lifecycle")
-local list = require("base.list")
 local publish_controls = require("step.controls")
 local publish_queries = require("step.queries")
 local publish_sends = require("step.send")
@@ -22,6 +22,7 @@ local function add_step(plan)
   if uses.snapshots then
     lifecycle.prepare_loading(step)
   end
+  dispatch.prepare(step)
   lifecycle.publish(step)
   publish_sends(step)
   publish_tick(step)
@@ -46,7 +47,7 @@ local function add_step(plan)
   for _, finish in ipairs(step.finishers) do
     finish()
   end
-  plan.procs, plan.tables = walk.reachable(plan, list.join({ plan.gate.halt }, { plan.gate.finish }))
+  walk.collect(plan)
 end
 
 ---@param unit Unit whose plans get their steps

@@ -208,7 +208,7 @@ function Outline:each_inside(node, given, body, tests_forks)
       and { first = self.step:state(inner), test = is_sure and expr.TRUE or known.test(self.step, inner), body = block }
   end)
   if node.kind ~= "parallel" then
-    return ir.search(self.step:active(node.slot), ranges)
+    return ir.search(self.step:active(node.slot), ranges, false, self.step.longest_chain)
   end
   return ir.block(list.map(ranges, function(range)
     return ir.when(range.test, range.body)

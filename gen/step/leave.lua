@@ -18,7 +18,7 @@ local MOST_LEVELS, MOST_SLOTS = 24, 32
 ---@param domain Node
 ---@return boolean
 function leave.is_straight(step, domain)
-  return not step.uses.compact and domain.height <= MOST_LEVELS and domain.width <= MOST_SLOTS
+  return not step.has_only_rows and domain.height <= MOST_LEVELS and domain.width <= MOST_SLOTS
 end
 
 ---The states that have something to do when they are left.
@@ -70,7 +70,9 @@ local function unknown_inside(step, node)
             test = known.test(step, inner),
             body = whole(step, inner, { node = inner }),
           }
-        end)
+        end),
+        false,
+        step.longest_chain
       )
     local rank = context.RANKS.blocks + node.last + 0.5
     return not body[1] and body

@@ -2,6 +2,7 @@
 
 local calls = require("step.calls")
 local context = require("step.context")
+local dispatch = require("step.dispatch")
 local enter = require("step.enter")
 local expr = require("base.expr")
 local gate = require("step.gate")
@@ -78,7 +79,7 @@ local function stopping(step)
     has_exits
       and when(ir.all(has_started, ir.no(step:has_faulted())), {
         step.uses.reentrant and gate.hold(step),
-        ir.run(leave_all(step)),
+        ir.evaluate(dispatch.call(step, leave_all(step))),
       }),
     when(step:has_faulted(), { gate.shut(step), answer() }),
     m.statuses and set(m.statuses, 0),
@@ -89,7 +90,12 @@ end
 local enter_first_states = helper("enter_first_states", function(step)
   local root = step.plan.root
   local entries, arrival = enter.inside(step, root, {})
-  local body = { step:run(root, "enter"), entries, move.poll_always(step, arrival), answer(ir.outcomes.handled) }
+  local body = {
+    step:run(root, "enter"),
+    entries,
+    not step.has_bytecode and move.poll_always(step, arrival),
+    answer(ir.outcomes.handled),
+  }
   return { type = ir.OUTCOME, is_step = true, body = body }
 end)
 
@@ -112,7 +118,7 @@ local function starting(step, stop)
     m.fault_code and set(m.fault_code, 0),
     m.broken_invariant and set(m.broken_invariant, false),
     gate.open(step),
-    ir.run(enter_first_states(step)),
+    ir.evaluate(dispatch.call(step, enter_first_states(step))),
   }
 end
 

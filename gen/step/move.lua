@@ -83,7 +83,9 @@ end
 ---@param trigger? Trigger that has fired
 ---@return Stmt|false
 function move.poll_always(step, node, trigger)
-  local is_due = step.uses.always and trigger ~= step.plan.always and move.always_outline(step):meets({ node = node })
+  -- Bytecode leaves that to whoever has entered it.
+  local is_left = trigger == step.plan.always or trigger and step.has_bytecode
+  local is_due = step.uses.always and not is_left and move.always_outline(step):meets({ node = node })
   return is_due and ir.run(step:follow_always_rows())
 end
 

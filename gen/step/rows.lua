@@ -3,6 +3,7 @@
 local columns = require("step.columns")
 local context = require("step.context")
 local descend = require("step.descend")
+local describe = require("ir.describe")
 local expr = require("base.expr")
 local ir = require("ir")
 local leave = require("step.leave")
@@ -13,7 +14,6 @@ local stack = require("step.stack")
 local states = require("step.states")
 local statuses = require("step.statuses")
 local types = require("base.types")
-local walk = require("ir.walk")
 
 local eq, when, answer = ir.eq, ir.when, ir.answer
 
@@ -92,41 +92,6 @@ local function is_of_kind(kind)
   end)
 end
 
-local MOST_WORDS = 5
-local OPERATORS =
-  { ["<"] = "below", ["<="] = "up_to", [">"] = "above", [">="] = "from", ["!="] = "not", ["not"] = "not" }
-
----Names a guard or an action by what it does, so that the name holds for every row that shares it.
----@param kind string
----@param body Stmt[]
----@return string
-local function describe(kind, body)
-  local words = { kind == "guard" and "if" or "do" }
-  local function add(word)
-    words[#words + 1] = #words <= MOST_WORDS and not list.index(words, word) and word or nil
-  end
-  local function visit(node)
-    local named = node.var
-      or node.callee
-      or node.constant
-      or node.field
-      or node.state
-      or node.proc
-      or node.symbol and node.symbol.subject
-    local member = node.tag == "const" and node.type.members and node.type.members[node.value + 1]
-    add(named and named.name or member or node.tag == "const" and tostring(node.value):match("^[%w_]+$") or nil)
-    for index, operand in ipairs(node.operands or {}) do
-      add(index == #node.operands and OPERATORS[node.op] or nil)
-      visit(operand)
-    end
-  end
-  walk.each(body, function(node)
-    add(node.var and node.var.name)
-    visit(node.value or node.branches and node.branches[1].condition or {})
-  end)
-  return table.concat(words, "_")
-end
-
 ---@param part "guard"|"notice"|"action"
 ---@return fun(step: Step, row: Expr): Expr?
 local function running(part)
@@ -139,7 +104,11 @@ local function running(part)
           and { list.with(answer(step:expand_expr(rule.guard)), { span = rule.row.span }) }
       return body
         and body[1]
-        and step:procedure({ name = describe(kind, body), type = is_guard and types.bool or nil, body = body })
+        and step:procedure({
+          name = describe(is_guard and "if" or "do", body),
+          type = is_guard and types.bool or nil,
+          body = body,
+        })
     end)
     return numbered.number(step, kind, proc)
   end)

@@ -24,6 +24,7 @@ local tree = require("base.tree")
 ---@field rules Rules
 ---@field given Known
 ---@field live Rule[] those that can fire
+---@field takes_turns? boolean bytecode takes the winners of several regions
 ---@field ending fun(outcome: Expr, option?: Option): any leaves the handler; given the option, if only one was taken
 local Scan = {}
 Scan.__index = Scan
@@ -153,6 +154,31 @@ function Scan:has_one_winner(node, has_outer)
     end)
 end
 
+---Whether each region can choose by itself: no rule leaves its region, and none waits for the regions to have none.
+---@return boolean
+function Scan:has_free_regions()
+  local rules, outline = self.rules, self.rules.outline
+  local function is_bound(rule)
+    local owner, domain = rule.owner, rule.is_any and rule.domain and tree.common_ancestor(rule.domain, rule.owner)
+    domain = domain or rule.domain or owner
+    return owner.fork
+      and (
+        rule.kind == "defer"
+        or rule.kind == "return"
+        or not tree.contains(tree.child_toward(owner.fork, owner), domain)
+      )
+  end
+  local function has_outer_rules(node)
+    local above = node.kind == "parallel" and outline.inside[node] and node
+    while above and not rules.own[above] do
+      above = outline.above[above]
+    end
+    return above
+  end
+  return not (self.step.uses.trace or rules.trigger.applies[1] or list.find(rules.all, is_bound))
+    and not list.find(list.join({ self.step.plan.root }, outline.nodes), has_outer_rules)
+end
+
 ---@param rule Rule
 ---@return any
 function Scan:take(rule)
@@ -161,16 +187,15 @@ function Scan:take(rule)
   for _, option in ipairs(taken and NONE or list.reversed(move.options(step, rule, self:given_in(rule.owner)))) do
     local entries, arrival = move.arrive(step, option)
     local following = move.poll_always(step, arrival, trigger)
-    local steps = {
-      ir.WON,
+    local exits = {
+      ir.won(rule),
       trigger.applies[1] and statuses.applied_by(step, trigger),
       move.part(step, rule, "notice"),
       move.depart(step, option),
-      move.part(step, rule, "action"),
-      entries,
-      following,
-      self.ending(ir.outcomes.handled, not following and option or nil),
     }
+    local action = move.part(step, rule, "action")
+    local steps = self.takes_turns and rule.owner.fork and { ir.choose(exits, action, entries), ir.answer() }
+      or { exits, action, entries, following, self.ending(ir.outcomes.handled, not following and option or nil) }
     taken = taken and ir.when(option.test, steps, taken) or steps
   end
   return taken
@@ -196,7 +221,11 @@ function Scan:first_match(node)
   local block = {}
   self:try(self.rules.any[node], block)
   list.extend(block, not ir.ends(block) and self.rules.outline:each_inside(node, self.given, function(inner)
-    return self:first_match(inner)
+    local body = self:first_match(inner)
+    local is_region = self.takes_turns and node.kind == "parallel"
+    return is_region
+        and ir.run(self.step:procedure({ name = inner.name .. "_on_" .. self.rules.trigger.name, body = body }))
+      or body
   end) or nil)
   self:try(self.rules.own[node], block)
   return block

@@ -166,7 +166,7 @@ local function in_stages(step)
     untouch,
     m.work_ended and { set(m.work_ended, false), ir.declare(OUTCOME, scan) }
       or scan.tag ~= "const" and ir.evaluate(scan),
-    phases.owners(step, "work")[1] and when(still_runs(step), ir.run(work(step))),
+    phases.owners(step, "work")[1] and when(still_runs(step), ir.evaluate(dispatch.call(step, work(step)))),
     m.work_ended and when(
       ir.all(m.work_ended, still_runs(step)),
       when(took_none, { untouch, set(OUTCOME, scan) }, m.touched and ir.evaluate(scan))
@@ -196,7 +196,8 @@ local DEEPEST_WORK = 8
 return function(step)
   local uses, m, plan = step.uses, step.m, step.plan
   local is_staged = uses.rescans
-    or not dispatch.rules(step)[plan.tick]
+    or uses.compact and (uses.pending or uses.parallel or uses.push or uses.always)
+    or not step.rules[plan.tick]
     or phases.outline(step, "work").depth > DEEPEST_WORK
   local begins = plan.expire or uses.delays or uses.always
   local took_none = m.work_ended and ir.ne(OUTCOME, outcomes.handled)
@@ -207,11 +208,16 @@ return function(step)
       return set(expr.read(mark), false)
     end),
     (is_staged and in_stages or in_handlers)(step),
-    phases.owners(step, "complete")[1] and when(ir.all(took_none, still_runs(step)), ir.run(complete(step))),
+    phases.owners(step, "complete")[1]
+      and when(ir.all(took_none, still_runs(step)), ir.evaluate(dispatch.call(step, complete(step)))),
     uses.requests and apply_requests(step)
   )
   -- Clocks may run on in a machine that has stopped, and a handler's table has an entry for it.
-  local minds_stops = m.gate or is_staged or begins or phases.owners(step, "advance")[1]
+  local minds_stops = m.gate
+    or is_staged
+    or begins
+    or uses.compact and dispatch.needs_start_test(step)
+    or phases.owners(step, "advance")[1]
   local is_closed = m.gate and ir.seldom(ir.eq(m.gate, 0)) or ir.no(gate.is_running(step))
   local refusal = uses.reentrant and ir.run(gate.refuse_hook(step))
   local entry = body[1] and minds_stops and when(is_closed, { refusal, answer() })

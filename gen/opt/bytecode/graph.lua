@@ -1,0 +1,222 @@
+-- Turns routines into a graph of instructions, from their ends backwards. Equal instructions that lead to the same
+-- places are one, so routines share their tails.
+
+local expr = require("base.expr")
+local ir = require("ir")
+local list = require("base.list")
+local tree = require("base.tree")
+local walk = require("ir.walk")
+
+---@alias InstructionKind "act"|"test"|"exit"|"place"|"if_in"|"call"|"goto"|"choose"|"yield"|"return"|"ignore"
+
+---@class Instruction
+---@field id integer
+---@field kind InstructionKind
+---@field code? Stmt act and exit: what it does; test: answers its condition
+---@field state? Node
+---@field next? Instruction
+---@field target? Instruction where a test that holds, or a call, goes
+---@field name? string
+---@field comments string[]
+---@field operation? Operation see opt.bytecode.operations
+---@field operand? Expr
+
+---@class Graph
+---@field instructions Instruction[] each after those that it leads to
+---@field by_key table<string, Instruction>
+---@field call_counts table<Procedure, integer>
+---@field made table<Procedure, table<Instruction, Instruction>> by what follows
+---@field locals Expr[] that the routines declare; each starts as zero
+---@field ending Instruction returns from a call or, outside any, answers "handled"
+---@field active Expr
+---@field none Expr
+---@field proc Procedure that is being translated
+local Graph = {}
+Graph.__index = Graph
+
+---@param kind InstructionKind
+---@param fields table
+---@return Instruction
+function Graph:add(kind, fields)
+  local subject = fields.code and walk.key({ fields.code }) or fields.state and fields.state.index
+  local key = ("%s %s %s %s"):format(kind, subject, (fields.next or {}).id, (fields.target or {}).id)
+  if not self.by_key[key] then
+    self.by_key[key] = list.with(fields, { kind = kind, id = #self.instructions + 1, comments = {} })
+    table.insert(self.instructions, self.by_key[key])
+  end
+  return self.by_key[key]
+end
+
+---The procedure that a statement runs, if that can be bytecode too.
+---@param node Stmt
+---@return Procedure?
+local function routine_of(node)
+  local proc = node.tag == "evaluate" and not node.value.guest and node.value.proc
+  if not (proc and proc.body) or proc.params[1] or proc.minds_faults or proc.type.kind ~= "void" then
+    return nil
+  end
+  local has_locals = false
+  walk.each(proc.body, function(inner)
+    has_locals = has_locals or inner.tag == "declare" or inner.tag == "loop"
+  end)
+  return not has_locals and proc or nil
+end
+
+---@param proc Procedure
+function Graph:count_calls(proc)
+  walk.each(proc.body, function(node)
+    local callee = routine_of(node)
+    if callee then
+      self.call_counts[callee] = (self.call_counts[callee] or 0) + 1
+      if self.call_counts[callee] == 1 then
+        self:count_calls(callee)
+      end
+    end
+  end)
+end
+
+local SAID_BY_OPPOSITE, TESTS = list.words("!= < <="), list.words("test if_in")
+
+---@param condition Expr
+---@return Node? state that it asks about
+local function state_in(condition)
+  return condition.state or condition.proc and condition.proc.tests
+end
+
+---Passes over the tests whose answers follow from whether a state is active.
+---@param instruction Instruction
+---@param state Node
+---@param is_active boolean
+---@return Instruction
+local function knowing(instruction, state, is_active)
+  local other = instruction.kind == "if_in" and instruction.state
+  local common = other and tree.common_ancestor(state, other)
+  local are_rivals = common and common ~= state and common ~= other and common.kind ~= "parallel"
+  local following = other
+    and (
+      is_active and common == other and instruction.target
+      or (is_active and are_rivals or not is_active and common == state) and instruction.next
+    )
+  return following and knowing(following, state, is_active) or instruction
+end
+
+---@param condition Expr
+---@param yes Instruction
+---@param no Instruction
+---@return Instruction
+function Graph:test(condition, yes, no)
+  local operands, state = condition.operands, state_in(condition)
+  local opposite = SAID_BY_OPPOSITE[condition.op] and ir.no(condition)
+  if condition.tag == "const" then
+    return condition.value and yes or no
+  elseif condition.op == "not" then
+    return self:test(operands[1], no, yes)
+  elseif opposite and opposite.op ~= "not" then
+    return self:test(opposite, no, yes)
+  elseif condition.name == "DETENT_SELDOM" then
+    return self:test(operands[1], yes, no)
+  elseif condition.tag == "logical" then
+    local rest = condition.op == "and" and yes or no
+    for _, operand in ipairs(list.reversed(operands)) do
+      rest = condition.op == "and" and self:test(operand, rest, no) or self:test(operand, yes, rest)
+    end
+    return rest
+  elseif state then
+    yes, no = knowing(yes, state, true), knowing(no, state, false)
+    return yes == no and yes or self:add("if_in", { state = state, target = yes, next = no })
+  elseif yes == no and ir.is_plain(condition) then
+    return yes
+  end
+  return self:add("test", { code = ir.answer(condition), target = yes, next = no })
+end
+
+---@param proc Procedure
+---@param after Instruction
+---@return Instruction
+function Graph:procedure(proc, after)
+  local made, outer = self.made[proc] or {}, self.proc
+  self.made[proc], self.proc = made, proc
+  made[after] = made[after] or self:block(proc.body, after, after)
+  made[after].name = after == self.ending and made[after].next and proc.name or made[after].name
+  self.proc = outer
+  return made[after]
+end
+
+---@param proc Procedure
+---@param after Instruction
+---@return Instruction
+function Graph:call(proc, after)
+  local is_brief = not proc.body[2] and not (proc.body[1] and proc.body[1].branches)
+  if after == self.ending or is_brief or self.call_counts[proc] == 1 then
+    return self:procedure(proc, after)
+  end
+  return self:add("call", { target = self:procedure(proc, self.ending), next = after })
+end
+
+---@param node Stmt
+---@param after Instruction
+---@param outside Instruction what follows the procedure
+---@return Instruction
+function Graph:statement(node, after, outside)
+  local tag, callee = node.tag, routine_of(node)
+  if tag == "won" then
+    local comment = node.rule and after.next and node.rule.text
+    after.comments = comment and not list.index(after.comments, comment) and list.join({ comment }, after.comments)
+      or after.comments
+    return after
+  elseif tag == "declare" then
+    self.locals[#self.locals + 1] = not list.index(list.names(self.locals), node.target.name) and node.target or nil
+    return after
+  elseif tag == "branch" then
+    local first = self:block(node.otherwise, after, outside)
+    for _, branch in ipairs(list.reversed(node.branches)) do
+      local body, state = self:block(branch.body, after, outside), state_in(branch.condition)
+      body.name = body.name or state and TESTS[body.kind] and state.name .. "_" .. self.proc.name or nil
+      first = self:test(branch.condition, body, first)
+    end
+    return first
+  elseif tag == "answer" then
+    return (not node.value or node.value == ir.outcomes.handled) and outside
+      or node.value == ir.outcomes.ignored and self:add("ignore", { name = "ignore" })
+      or self:add("exit", { code = node })
+  elseif tag == "choose" then
+    return self:add("choose", { target = after, next = self:block(node.body, self.ending, self.ending) })
+  elseif tag == "yield" then
+    return self:add("yield", { next = after })
+  elseif tag == "pause" then
+    return after
+  elseif tag == "vacate" then
+    node = ir.set(ir.get(self.active, node.slot), self.none)
+  elseif tag == "place" then
+    return self:add("place", { state = node.state, next = after })
+  end
+  return callee and self:call(callee, after) or self:add("act", { code = node, next = after })
+end
+
+---@param block Stmt[]
+---@param after Instruction
+---@param outside Instruction
+---@return Instruction
+function Graph:block(block, after, outside)
+  for index = #block, 1, -1 do
+    after = self:statement(block[index], after, outside)
+  end
+  return after
+end
+
+---@param plan Plan
+---@param procs Procedure[]
+---@return Instruction[] firsts one for each
+---@return Expr[] locals
+return function(plan, procs)
+  local self = setmetatable({ instructions = {}, by_key = {}, call_counts = {}, made = {}, locals = {} }, Graph)
+  self.active, self.none = expr.read(plan.own.active), ir.symbol(plan.types.state, #plan.states, "state", plan.root)
+  self.ending = self:add("return", { name = "done" })
+  for _, proc in ipairs(procs) do
+    self:count_calls(proc)
+  end
+  local firsts = list.map(procs, function(proc)
+    return self:procedure(proc, self.ending)
+  end)
+  return firsts, self.locals
+end
