@@ -73,4 +73,5 @@ return {
   ["missing-discard"] = "W015",
   ["fraction-cut-off"] = "W016",
   ["unknown-warning"] = "W017",
+  ["computed-in-f64"] = "W018",
 }

@@ -109,6 +109,7 @@ function CHECK.utility(scope, node, state)
   end)
   if is_first(scope, node, state, node.tag) then
     state[node.tag] = conversions.store(scope, score, type, node.value.span)
+    state.utility_span = node.tag == "utility" and node.span or state.utility_span
   end
 end
 CHECK.rank = CHECK.utility

@@ -29,6 +29,7 @@ local RULES = {
   "return-without-push",
   "missing-discard",
   "fraction-cut-off",
+  "computed-in-f64",
 }
 
 ---A template is judged once for each use, and reported only if no use makes sense of it.

@@ -22,6 +22,9 @@ for name, code in pairs(codes) do
   end
 end
 
+-- These speak of cost, not of meaning, and came after 1.0.0: a build that denies all warnings must still pass.
+local DENIED_ONLY_BY_NAME = list.words("computed-in-f64")
+
 ---Notes how far the items that start on each line reach.
 ---@param nodes? Ast[]
 ---@param ends table<integer, integer>
@@ -141,7 +144,8 @@ end
 ---@param name string
 ---@return "allow"|"deny"|nil
 function Policy:level(name)
-  return self.levels[name] or self.levels.warnings
+  local general = self.levels.warnings
+  return self.levels[name] or not (general == "deny" and DENIED_ONLY_BY_NAME[name]) and general or nil
 end
 
 ---@param report Report

@@ -3,6 +3,7 @@
 local expr = require("base.expr")
 local list = require("base.list")
 local machine = require("model.machine")
+local stmt = require("base.stmt")
 local tree = require("base.tree")
 
 ---@class Survey
@@ -38,6 +39,38 @@ function survey.all(program, files, has_requests)
     facts.is_hosted = is_hosted[subject] or false
     return facts
   end)
+end
+
+---Visits the expressions of statements, rows, variables and work, each with the place at which to report it.
+---@param facts Survey
+---@param visit fun(span: Span, state: State, root: Expr)
+function survey.each_computed(facts, visit)
+  local function review(span, state, root)
+    if root then
+      visit(span, state, root)
+    end
+  end
+  machine.each_stmt(facts.machine, function(node, state)
+    for _, root in ipairs(stmt.expressions(node)) do
+      review(node.span, state, root)
+    end
+  end)
+  for _, row in ipairs(facts.machine.rows) do
+    review(row.span, row.owner, row.condition)
+  end
+  for _, state in ipairs(facts.states) do
+    for _, var in ipairs(state.vars) do
+      review(var.span, state, var.initial)
+    end
+    local work = state.work
+    for _, binding in ipairs(list.join(work and work.bindings)) do
+      review(work and work.span, state, binding.value)
+    end
+    machine.each_work_node(work and work.tree, function(node)
+      review(node.span, state, node.value)
+      review(node.span, state, node.cancel)
+    end)
+  end
 end
 
 ---Answers each question about a state once.

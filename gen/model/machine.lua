@@ -114,6 +114,7 @@ local stmt = require("base.stmt")
 ---@field action_label? string
 ---@field exposes table<string, table<integer, boolean>>
 ---@field utility? Expr
+---@field utility_span Span
 ---@field rank? Expr
 ---@field invariants Invariant[]
 ---@field maps { input: Named, event: Event }[]
