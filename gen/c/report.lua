@@ -69,33 +69,117 @@ local function chain(event, actions, steps)
   return ("at most %d action%s, after '%s'"):format(actions, actions == 1 and "" or "s", event.name)
 end
 
+---@param bytes_for fun(abi: Abi): integer
+---@return string
+local function on_each_abi(bytes_for)
+  local shown = list.map(ABIS, function(abi)
+    return ("%d (%s)"):format(bytes_for(abi), abi.name)
+  end)
+  return table.concat(shown, ", ")
+end
+
 ---@param unit Unit
+---@return integer tests for a fault in the step
+---@return integer writes of a gate
+local function count_guards(unit)
+  local tests, writes = 0, 0
+  for _, plan in ipairs(unit.plans) do
+    for _, proc in ipairs((walk.reachable(plan))) do
+      walk.each(proc.body, function(node)
+        writes = writes + (node.var and node.var == plan.own.gate and 1 or 0)
+      end, function(node)
+        local is_test = node.tag == "faulted" or node.tag == "native" and node.name:find("_OR_FAULTED$")
+        tests = tests + (is_test and 1 or 0)
+      end)
+    end
+  end
+  return tests, writes
+end
+
+---@param unit Unit
+---@return string[] names of the hooks that are not const; those of hosted machines as a script names them
+local function acting_hooks(unit)
+  local names = {}
+  for _, plan in ipairs(list.reversed(unit.plans)) do
+    for _, callee in ipairs(plan.functions) do
+      local prefix = plan == unit.main and "" or plan.name .. "."
+      names[#names + 1] = callee.is_hook and not callee.is_const and prefix .. callee.name or nil
+    end
+  end
+  return names
+end
+
+---@param unit Unit
+---@param lean Unit the same, with every hook const
+---@return string[] lines
+local function cost_of_hooks(unit, lean)
+  local function more_bytes(abi)
+    return measure(unit.main.types.instance, abi) - measure(lean.main.types.instance, abi)
+  end
+  local function has_only(feature)
+    for index, plan in ipairs(unit.plans) do
+      if plan.uses[feature] and not lean.plans[index].uses[feature] then
+        return true
+      end
+    end
+    return false
+  end
+  local tests, writes = count_guards(unit)
+  local lean_tests, lean_writes = count_guards(lean)
+  local function more(count, noun, rest)
+    return count > 0 and { ("%d %s%s %s"):format(count, noun, count == 1 and "" or "s", rest) }
+  end
+  local parts = list.join(
+    has_only("queue") and { "a queue" },
+    has_only("pending") and { "a busy flag" },
+    has_only("faults") and { "a fault code" }
+  )
+  local code =
+    list.join(more(tests - lean_tests, "test", "for a fault"), more(writes - lean_writes, "write", "of the busy flag"))
+  local has_bytes = list.find(ABIS, function(abi)
+    return more_bytes(abi) > 0
+  end)
+  return (has_bytes or code[1])
+      and list.join({ "cost of hooks:  not const: " .. table.concat(acting_hooks(unit), ", ") }, has_bytes and {
+        "  instance:     "
+          .. on_each_abi(more_bytes)
+          .. (parts[1] and " bytes more, for " or " bytes more")
+          .. table.concat(parts, ", "),
+      }, code[1] and { "  code:         " .. table.concat(code, ", ") })
+    or {}
+end
+
+---@param unit Unit
+---@param lean? Unit the same with every hook const, if some are not
 ---@param event? Event the one with the longest chain
 ---@param actions number
 ---@return string
-return function(unit, event, actions)
-  local main, all, instance, tables = unit.main, {}, {}, {}
+return function(unit, lean, event, actions)
+  local main, tables = unit.main, {}
   for _, plan in ipairs(unit.plans) do
-    list.extend(all, (select(2, walk.reachable(plan))))
+    list.extend(tables, (select(2, walk.reachable(plan))))
   end
-  for index, abi in ipairs(ABIS) do
+  local function instance_bytes(abi)
+    return (measure(main.types.instance, abi))
+  end
+  local function table_bytes(abi)
     local total = 0
-    for _, data in ipairs(all) do
+    for _, data in ipairs(tables) do
       local is_counted = data.type.element and data.type.element.kind ~= "str"
       total = total + (is_counted and measure(data.type, abi, #data.entries) or 0)
     end
-    instance[index], tables[index] =
-      ("%d (%s)"):format(measure(main.types.instance, abi), abi.name), ("%d (%s)"):format(total, abi.name)
+    return total
   end
   local lines = {
     "machine:        " .. main.name,
-    "instance bytes: " .. table.concat(instance, ", "),
-    "table bytes:    " .. table.concat(tables, ", "),
+    "instance bytes: " .. on_each_abi(instance_bytes),
+    "table bytes:    " .. on_each_abi(table_bytes),
     "longest chain:  " .. chain(event, actions, main.limits.steps),
     "back end:       " .. back_end(main),
   }
   for _, plan in ipairs(unit.plans) do
     lines[#lines + 1] = plan ~= main and ("  of %s: %s"):format(plan.name, back_end(plan)) or nil
   end
+  list.extend(lines, lean and cost_of_hooks(unit, lean))
   return table.concat(lines, "\n") .. "\n"
 end

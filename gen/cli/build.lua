@@ -25,7 +25,10 @@ function build.configure(command)
     :option("-o --output", "The folder to write to; it is made if need be. Only --stubs needs none.")
     :argname("<dir>")
   spec.add_build_options(command)
-  command:flag("--report", "Print the bytes of an instance and of the tables, and the longest chain of actions.")
+  command:flag(
+    "--report",
+    "Print the bytes of an instance and of the tables, the longest chain of actions, and what hooks cost."
+  )
   command:flag("--stubs", "Print a C file with an empty definition of each hook and extern.")
   command:flag("--check", "Write nothing, and fail if the folder is not up to date.")
   command:option("--depfile", "Also write the spec's imports to this file, as a Make rule."):argname("<file>")

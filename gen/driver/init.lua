@@ -1,6 +1,7 @@
 -- Writes the C program that runs scripts on a generated machine. It speaks protocol.lua on its standard
 -- streams, so one build serves any number of scripts, and it uses only the machine's public calls.
 
+local callees = require("c.callees")
 local calls = require("driver.calls")
 local list = require("base.list")
 local write_reload = require("driver.reload")
@@ -249,8 +250,9 @@ ${head} {
   ${puts}
   putchar('\n');
   const word *const answer = driver_answer(0x${number});
-  @is_hook driver_perform_block_${name}(m, answer[1].text);
-  @!is_hook+!answer (void)answer;
+  @can_act driver_perform_block_${name}(m, answer[1].text);
+  @is_const (void)m;
+  @!can_act+!answer (void)answer;
   @answer return ${answer};
 }
 ]=]
@@ -267,7 +269,7 @@ local function stubs_of(unit, registry)
       local params = list.map(callee.params, function(param, index)
         return names:declaration(param.type, "arg" .. index)
       end)
-      params = list.join({ callee.is_hook and names:public("t") .. " *m" or nil }, params)
+      params = list.join({ callees.instance_parameter(names, callee) }, params)
       local puts = list.map(callee.params, function(param, index)
         return put(param.type, "arg" .. index)
       end)
@@ -276,7 +278,8 @@ local function stubs_of(unit, registry)
           names:declaration(callee.type, names:callee(callee)),
           params[1] and table.concat(params, ", ") or "void"
         ),
-        is_hook = callee.is_hook,
+        can_act = callee.is_hook and not callee.is_const,
+        is_const = callee.is_const or false,
         number = ("%x"):format(#code),
         puts = table.concat(puts, "\n"),
         answer = callee.type.kind ~= "void" and calls.from_word(names, callee.type, "answer[0]"),

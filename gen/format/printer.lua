@@ -281,8 +281,8 @@ function Printer:items(nodes)
       self.lines[#self.lines + 1] = ""
     end
     local label = node.label and value.quote(node.label) .. ": " or ""
-    local kind = node.kind and node.kind .. " " or node.deep and "deep " or node.host and "host " or ""
-    self:line(label .. kind .. (KEYWORDS[node.tag] or node.tag))
+    local modifier = node.kind or node.deep and "deep" or node.host and "host" or node.is_const and "const"
+    self:line(label .. (modifier and modifier .. " " or "") .. (KEYWORDS[node.tag] or node.tag))
     ITEMS[node.tag](self, node)
   end
 end

@@ -8,7 +8,7 @@ local machine_model = require("model.machine")
 local FLAGS = [[nested parallel any wildcard defer push ends choices history memory resumes scores scores_anywhere
   random events params args messages inputs statuses authority hooks hook_table hosts guests work completions always
   delays queue requests posts faults result settles trace crowd invariants checks snapshots reentrant pending gate
-  rescans touches compact]]
+  rescans touches compact const_hooks]]
 
 ---@param node Expr
 ---@return boolean
@@ -35,6 +35,7 @@ local function survey_states(machine, uses, plan_of)
       local theirs = plan_of[hosted].uses
       uses.hosts, uses.faults = true, uses.faults or theirs.faults or theirs.defer
       uses.reentrant, uses.hook_table = uses.reentrant or theirs.reentrant, uses.hook_table or theirs.hook_table
+      uses.const_hooks = uses.const_hooks or theirs.const_hooks
       for _, event in ipairs(hosted.events) do
         local shared = machine.named.event[event.name]
         uses.guests = uses.guests or shared
@@ -73,7 +74,7 @@ local function survey_declarations(machine, uses)
     uses.blocks = uses.blocks or #event.blockers > 0
   end
   for _, callee in ipairs(machine.functions) do
-    uses.hooks = uses.hooks or callee.is_hook
+    uses.hooks, uses.const_hooks = uses.hooks or callee.is_hook, uses.const_hooks or callee.is_const
     uses.reentrant = uses.reentrant or callee.is_hook and not callee.is_const
   end
   machine_model.each_stmt(machine, function(node)

@@ -68,9 +68,10 @@ for words, follower in pairs({
   ["clock clock"] = { keywords = "ms us" },
   ["limit limit"] = { keywords = "queue requests posts stack steps" },
   ["host host"] = { keywords = "var status" },
+  ["const const"] = { keywords = "hook" },
   ["deep deep"] = { keywords = "history" },
   ["resumable resumable,utilitarian utilitarian,random random,parallel parallel"] = { keywords = "state machine" },
-  ["event event,var var,status status,final final,history history,event ,input ,authority ,do"] = {},
+  ["event event,hook hook,var var,status status,final final,history history,event ,input ,authority ,do"] = {},
 }) do
   for word in words:gmatch("[^,]+") do
     FOLLOWERS[word:gsub(" $", " ,")] = follower
@@ -110,7 +111,9 @@ local SIGNATURES = list.words("hook extern event condition state")
 ---@return integer place
 function context.head(item)
   local place = item[2] and item[1].kind == "string" and item[2].kind == ":" and 3 or 1
-  place = item[place + 1] and PREFIXES[item[place].text] and place + 1 or place
+  local second, third = item[place + 1], item[place + 2]
+  local is_const_hook = second and item[place].text == "const" and second.text == "hook" and (third or {}).kind ~= ":"
+  place = second and (PREFIXES[item[place].text] or is_const_hook) and place + 1 or place
   return item[place] and item[place].text, place
 end
 

@@ -31,6 +31,9 @@ local function dump_assumptions(out, subject)
     end
   end
   for _, callee in ipairs(subject.functions) do
+    if callee.is_const then
+      out:line("const hook %s", callee.name)
+    end
     if callee.domain then
       out:line("answer %s", typed(callee))
     end

@@ -32,12 +32,35 @@ function listings.stubs(compilation)
   return require("c.stubs")(compilation.unit, compilation.output)
 end
 
+---The step that the machine would have if all its hooks were const; nothing if they are.
+---@param compilation Compilation finished
+---@return Unit?
+local function with_const_hooks(compilation)
+  local changed = {}
+  for _, machine in ipairs(compilation.program.machines) do
+    for _, callee in ipairs(machine.functions) do
+      if callee.is_hook and not callee.is_const then
+        callee.is_const, changed[#changed + 1] = true, callee
+      end
+    end
+  end
+  local unit = changed[1] and require("lower")(compilation.program, compilation.unit.options)
+  if unit then
+    require("step")(unit)
+    require("opt").run(unit)
+  end
+  for _, callee in ipairs(changed) do
+    callee.is_const = nil
+  end
+  return unit
+end
+
 ---What the machine will cost at run time.
 ---@param compilation Compilation finished
 ---@return string
 function listings.report(compilation)
   local report, longest_chain = require("c.report"), require("model.chain")
-  return report(compilation.unit, longest_chain(compilation.program))
+  return report(compilation.unit, with_const_hooks(compilation), longest_chain(compilation.program))
 end
 
 return listings

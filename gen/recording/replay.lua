@@ -54,8 +54,9 @@ end
 ---@return string?
 local function deed(record, hook)
   local call = record.command or { tag = "set", var = record.var, value = record.value }
-  if not hook.callee.is_hook then
-    give_up("the machine was changed during the extern '%s', which a stub cannot do", hook.callee.name)
+  if hook.callee.is_const or not hook.callee.is_hook then
+    local what = hook.callee.is_const and "const hook" or "extern"
+    give_up("the machine was changed during the %s '%s', which a stub cannot do", what, hook.callee.name)
   elseif record.of ~= hook.of then
     give_up("the hook '%s' called a machine other than its own, which a stub cannot do", hook.callee.name)
   end

@@ -132,18 +132,16 @@ function COMMANDS.stub(p, context)
   p:expect("=")
   p:commas(function()
     local index, is_bare = #values + 1, p:at("{") and (type == types.void or not callee)
+    local can_act = callee and callee.is_hook and not callee.is_const
     if type == types.void and not is_bare then
       local message = ("'%s' answers nothing, so there is nothing to stub"):format(callee and callee.name)
-      p:fail(
-        "bad-command",
-        name,
-        message,
-        callee and callee.is_hook and "a block says what it does: '= { set x = 1 }'" or nil
-      )
+      p:fail("bad-command", name, message, can_act and "a block says what it does: '= { set x = 1 }'" or nil)
     end
     values[index] = not is_bare and constant(p, caller == context.machine and context or inside, type) or false
-    if p:at("{") and callee and not callee.is_hook then
-      p:fail("bad-command", name, ("'%s' is an extern, which cannot act on the machine"):format(callee.name))
+    if p:at("{") and callee and not can_act then
+      local what = callee.is_const and "a const hook" or "an extern"
+      local fix = callee.is_const and "give these commands outside the stub, or remove 'const' from the hook" or nil
+      p:fail("bad-command", name, ("'%s' is %s, which cannot act on the machine"):format(callee.name, what), fix)
     end
     blocks[index] = p:at("{") and read_commands(p, inside, p:take()) or nil
     return true

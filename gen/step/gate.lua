@@ -87,7 +87,7 @@ end
 ---@param step Step
 ---@return Expr
 function gate.is_running(step)
-  if step.uses.reentrant then
+  if step.uses.reentrant or step.uses.const_hooks and step.m.pending then
     return ir.all(step:goes_on(), ir.no(gate.is_pending(step, gate.STOPPED)))
   end
   return step.m.gate and ne(step.m.gate, 0) or ne(step:active(0), step.none)

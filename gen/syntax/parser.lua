@@ -15,6 +15,7 @@ local expression, block = expressions.expression, statements.block
 local KINDS = list.words("resumable utilitarian random parallel")
 local WORK_MODES = list.words("once repeat")
 local HOST_ITEMS = list.words("var status")
+local CONST_HOOK = "a hook that only reads the instance is written 'const hook name(...)'"
 
 ---@param p Cursor
 ---@return AstRange?
@@ -90,6 +91,9 @@ end
 ---@return table
 local function signature(p)
   local name = p:name("a function name")
+  if name.text == "const" and p.token.kind == "name" and p:continues() then
+    p:fail("syntax", name.span, "'const' is out of place", CONST_HOOK)
+  end
   local params = p:parenthesised(plain_parameter, "a parameter")
   if p:at("->") then
     p:unexpected("':'", "the type that a function answers follows a colon")
@@ -98,7 +102,11 @@ local function signature(p)
   if not type then
     no_range(p, "give the function a type to answer, as in ': u8 in 0..3'")
   end
-  return { name = name, params = params, type = type, range = range(p) }
+  local fields = { name = name, params = params, type = type, range = range(p) }
+  if p:at("const") then
+    p:fail("syntax", p.token, "'const' is out of place", CONST_HOOK)
+  end
+  return fields
 end
 
 ---@param p Cursor
@@ -173,11 +181,22 @@ function ITEMS.deep(p)
   return list.with(ITEMS.history(p), { deep = true }), "history"
 end
 
+local NOT_CONST = {
+  extern = "an extern is not given the instance, so remove 'const'; or write 'const hook'",
+  var = "a constant is declared with 'const name: type = value'",
+}
+
 function ITEMS.const(p)
-  -- A constant may be called `hook`.
-  if p:at("hook") and p:peek(1).kind ~= ":" then
-    p:take()
+  -- A constant may be called `hook`, or like any other item.
+  local is_modifier = ITEMS[p.token.text] and p:continues() and p:peek(1).kind == "name" and not p:peek(1).starts_line
+  if is_modifier and p:accept("hook") then
     return list.with(signature(p), { is_const = true }), "hook"
+  elseif is_modifier then
+    p:fail("syntax", p.token, "only a hook can be 'const'", NOT_CONST[p.token.text] or "remove 'const'")
+  end
+  if p.token.kind == "name" and p:continues() and p:peek(1).kind == "(" then
+    p:take()
+    p:unexpected("':'", CONST_HOOK)
   end
   local fields = typed_name(p, "constant")
   no_range(p)
@@ -344,7 +363,8 @@ local function belongs(p, node, place)
   local home = place == "file" and "inside a machine"
     or PLACES.machine[node.tag] and "directly inside the machine"
     or "at the top of the file, outside any machine"
-  local what = ({ events = "event", work = "update" })[node.tag] or (node.host and "host " or "") .. node.tag
+  local modifier = node.host and "host " or node.is_const and "const " or ""
+  local what = ({ events = "event", work = "update" })[node.tag] or modifier .. node.tag
   p.report:add("misplaced", node.span, "this %s belongs %s", what, home)
   return false
 end

@@ -107,13 +107,13 @@ local function assumptions(translation, settings)
     return settings.internal[event]
   end)
   assume(internal[1], "the host never sends %s", listed(list.names(internal)))
-  local has_hooks = list.find(translation.plans, function(plan)
-    return plan.uses.hooks
+  local hooks_can_act = list.find(translation.plans, function(plan)
+    return plan.uses.reentrant
   end)
   local has_tasks = relevant(function(quantity)
     return quantity.kind == "answer" and quantity.type == types.result and not quantity.domain
   end)[1]
-  assume(has_hooks, "hooks only answer: they do not act on the machine")
+  assume(hooks_can_act, "hooks only answer: they do not act on the machine")
   local has_periods = relevant(function(quantity)
     return quantities.timer_kind(quantity.subject) == "periodic"
   end)[1]

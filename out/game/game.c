@@ -36,24 +36,11 @@ static detent_outcome game_enter_first_states(game_t *m) {
   return DETENT_HANDLED;
 }
 
-static DETENT_APART detent_outcome game_settle(game_t *m, detent_outcome outcome);
-
-/* Ends a step. It settles the machine if anything waits, or if the machine has ended or faulted. */
-static DETENT_INLINE detent_outcome game_finish(game_t *m, detent_outcome outcome) {
-  if (DETENT_SELDOM(m->pending != 0)) {
-    return game_settle(m, outcome);
-  }
-  m->gate = GAME_EVENT_COUNT;
-  return outcome;
-}
-
 /* Forgets the active states and everything that waits. */
 static void game_forget(game_t *m) {
   m->active[0] = GAME_NO_STATE;
-  m->queue.count = 0;
   m->stack.count = 0;
   m->gate = 0;
-  m->pending = DETENT_STOPPED;
 }
 
 /* Stops the machine as faulted. The first fault is the one that counts. */
@@ -62,12 +49,7 @@ static DETENT_APART void game_halt(game_t *m, int32_t code) {
     m->result = DETENT_FAULTED;
     m->fault_code = code;
   }
-  if (m->gate == 0) {
-    m->pending |= DETENT_WAITING;
-  } else {
-    m->gate = 0;
-    m->pending = DETENT_STOPPED;
-  }
+  m->gate = 0;
 }
 
 typedef struct {
@@ -108,11 +90,6 @@ static bool game_has_row(const game_t *m, unsigned event) {
   return false;
 }
 
-/* Whether the caller is a hook. */
-static DETENT_INLINE bool game_is_busy(const game_t *m) {
-  return m->gate == 0 && ((unsigned)m->pending & DETENT_STOPPED) == 0U;
-}
-
 typedef struct {
   uint8_t event;
   uint8_t input;
@@ -142,26 +119,6 @@ static DETENT_INLINE unsigned game_map_input(unsigned map) {
 
 static DETENT_INLINE unsigned game_map_state(unsigned map) {
   return DETENT_READ(game_maps[map].state);
-}
-
-static void game_raise(game_t *m, unsigned event) {
-  if (m->queue.count >= 16) {
-    game_halt(m, DETENT_FAULT_QUEUE);
-    return;
-  }
-  const unsigned place = ((unsigned)m->queue.first + m->queue.count) & 15U;
-  m->queue.items[place].event = (game_event)event;
-  m->queue.count++;
-  m->pending |= DETENT_WAITING;
-}
-
-/* Faults the machine, and answers true, if the caller is a hook. */
-static DETENT_APART bool game_refuse_hook(game_t *m) {
-  if (!game_is_busy(m)) {
-    return false;
-  }
-  game_halt(m, DETENT_FAULT_REENTRY);
-  return true;
 }
 
 typedef struct {
@@ -209,12 +166,9 @@ static void game_suspend(game_t *m, unsigned domain, unsigned branch) {
 
 /* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
 static DETENT_APART detent_outcome game_turn_away(game_t *m, unsigned event) {
+  (void)m;
   if (event >= GAME_EVENT_COUNT) {
     return DETENT_REFUSED;
-  }
-  if (m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U) {
-    game_raise(m, event);
-    return (detent_outcome)(DETENT_HAS_FAULTED(m) ? DETENT_FULL : DETENT_QUEUED);
   }
   return DETENT_IGNORED;
 }
@@ -315,18 +269,16 @@ static DETENT_HANDLER detent_outcome game_on_confirm(game_t *m) {
     m->states.menu.fresh = true;
     return DETENT_HANDLED;
   } else if (m->active[0] == GAME_ST_MENU) {
-    m->gate = 0;
     game_enter_play(m);
-    return game_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   } else if (m->active[0] == GAME_ST_PAUSED) {
     game_unwind(m);
-    if (DETENT_HAS_FAULTED(m)) { return game_finish(m, DETENT_HANDLED); }
+    if (DETENT_HAS_FAULTED(m)) { return DETENT_HANDLED; }
     game_wake(m);
-    return game_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   } else if (m->active[0] == GAME_ST_GAME_OVER) {
-    m->gate = 0;
     game_enter_play(m);
-    return game_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -340,8 +292,8 @@ static DETENT_HANDLER detent_outcome game_on_back(game_t *m) {
   if (m->active[0] == GAME_ST_MENU) {
     m->active[0] = GAME_ST_QUIT;
     m->result = DETENT_SUCCESS;
-    m->pending |= DETENT_WAITING;
-    return game_finish(m, DETENT_HANDLED);
+    m->gate = 0;
+    return DETENT_HANDLED;
   } else if (m->active[0] == GAME_ST_PAUSED) {
     game_exit_paused(m);
     m->active[0] = GAME_ST_MENU;
@@ -359,10 +311,10 @@ static DETENT_HANDLER detent_outcome game_on_back(game_t *m) {
 static DETENT_HANDLER detent_outcome game_on_toggle_pause(game_t *m) {
   if (m->active[0] == GAME_ST_PLAY) {
     game_suspend(m, GAME_NO_STATE, GAME_ST_PAUSED);
-    if (DETENT_HAS_FAULTED(m)) { return game_finish(m, DETENT_HANDLED); }
+    if (DETENT_HAS_FAULTED(m)) { return DETENT_HANDLED; }
     m->active[0] = GAME_ST_PAUSED;
     m->states.paused.fresh = true;
-    return game_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -370,9 +322,8 @@ static DETENT_HANDLER detent_outcome game_on_toggle_pause(game_t *m) {
 /* play: on turn_north do { steer(heading.north) } */
 static DETENT_HANDLER detent_outcome game_on_turn_north(game_t *m) {
   if (m->active[0] == GAME_ST_PLAY) {
-    m->gate = 0;
     game_hook_steer(m, GAME_HEADING_NORTH);
-    return game_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -380,9 +331,8 @@ static DETENT_HANDLER detent_outcome game_on_turn_north(game_t *m) {
 /* play: on turn_south do { steer(heading.south) } */
 static DETENT_HANDLER detent_outcome game_on_turn_south(game_t *m) {
   if (m->active[0] == GAME_ST_PLAY) {
-    m->gate = 0;
     game_hook_steer(m, GAME_HEADING_SOUTH);
-    return game_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -390,9 +340,8 @@ static DETENT_HANDLER detent_outcome game_on_turn_south(game_t *m) {
 /* play: on turn_west do { steer(heading.west) } */
 static DETENT_HANDLER detent_outcome game_on_turn_west(game_t *m) {
   if (m->active[0] == GAME_ST_PLAY) {
-    m->gate = 0;
     game_hook_steer(m, GAME_HEADING_WEST);
-    return game_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -400,9 +349,8 @@ static DETENT_HANDLER detent_outcome game_on_turn_west(game_t *m) {
 /* play: on turn_east do { steer(heading.east) } */
 static DETENT_HANDLER detent_outcome game_on_turn_east(game_t *m) {
   if (m->active[0] == GAME_ST_PLAY) {
-    m->gate = 0;
     game_hook_steer(m, GAME_HEADING_EAST);
-    return game_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -416,41 +364,31 @@ static detent_outcome game_run_work(game_t *m) {
   if (m->active[0] < GAME_ST_PLAY) {
     if (m->active[0] == GAME_ST_SPLASH) {
       if (!m->states.splash.fresh) {
-        m->gate = 0;
         game_work_splash(m);
       }
     } else if (m->active[0] == GAME_ST_MENU) {
       if (!m->states.menu.fresh) {
-        m->gate = 0;
         game_work_menu(m);
       }
     }
-    return game_finish(m, DETENT_IGNORED);
   } else if (m->active[0] == GAME_ST_PLAY) {
     if (!m->states.play.fresh) {
-      m->gate = 0;
       game_work_play(m);
     }
-    return game_finish(m, DETENT_IGNORED);
   } else if (m->active[0] == GAME_ST_PAUSED) {
     if (!m->states.paused.fresh) {
-      m->gate = 0;
       game_work_paused(m);
     }
-    return game_finish(m, DETENT_IGNORED);
   } else if (m->active[0] == GAME_ST_GAME_OVER) {
     if (!m->states.game_over.fresh) {
-      m->gate = 0;
       game_work_game_over(m);
     }
-    return game_finish(m, DETENT_IGNORED);
   }
   return DETENT_IGNORED;
 }
 
 /* The rest of a tick whose scan may have changed which states are active. */
 static DETENT_APART detent_outcome game_settle_and_work(game_t *m) {
-  (void)game_finish(m, DETENT_IGNORED);
   return (detent_outcome)(m->gate != 0 ? game_run_work(m) : DETENT_IGNORED);
 }
 
@@ -462,16 +400,14 @@ static DETENT_HANDLER detent_outcome game_splash_tick(game_t *m) {
     m->states.menu.fresh = true;
     return game_settle_and_work(m);
   }
-  m->gate = 0;
   game_work_splash(m);
-  return game_finish(m, DETENT_IGNORED);
+  return DETENT_IGNORED;
 }
 
 static DETENT_HANDLER detent_outcome game_menu_tick(game_t *m) {
   m->states.menu.fresh = false;
-  m->gate = 0;
   game_work_menu(m);
-  return game_finish(m, DETENT_IGNORED);
+  return DETENT_IGNORED;
 }
 
 /*
@@ -481,10 +417,7 @@ static DETENT_HANDLER detent_outcome game_menu_tick(game_t *m) {
 static DETENT_HANDLER detent_outcome game_play_tick(game_t *m) {
   m->states.play.fresh = false;
   if (m->states.play.every_clock >= m->states.play.every_period) {
-    m->gate = 0;
-    const game_meal_t advance_answer = game_hook_advance(m);
-    if (DETENT_HAS_FAULTED(m)) { return game_finish(m, DETENT_IGNORED); }
-    m->states.play.eaten = advance_answer;
+    m->states.play.eaten = game_hook_advance(m);
     if (m->states.play.eaten == GAME_MEAL_APPLE) {
       m->vars.score = (uint16_t)((int32_t)m->vars.score + 1);
       if (m->states.play.pace > 60U) {
@@ -500,26 +433,55 @@ static DETENT_HANDLER detent_outcome game_play_tick(game_t *m) {
     m->states.game_over.fresh = true;
     return game_settle_and_work(m);
   }
-  if (DETENT_SELDOM(m->pending != 0)) {
-    return game_settle_and_work(m);
-  }
-  m->gate = 0;
   game_work_play(m);
-  return game_finish(m, DETENT_IGNORED);
+  return DETENT_IGNORED;
 }
 
 static DETENT_HANDLER detent_outcome game_paused_tick(game_t *m) {
   m->states.paused.fresh = false;
-  m->gate = 0;
   game_work_paused(m);
-  return game_finish(m, DETENT_IGNORED);
+  return DETENT_IGNORED;
 }
 
 static DETENT_HANDLER detent_outcome game_game_over_tick(game_t *m) {
   m->states.game_over.fresh = false;
-  m->gate = 0;
   game_work_game_over(m);
-  return game_finish(m, DETENT_IGNORED);
+  return DETENT_IGNORED;
+}
+
+void game_init(game_t *m) {
+  DETENT_ZERO(m);
+  game_forget(m);
+}
+
+static void game_leave_all(game_t *m) {
+  game_leave_inside_root(m);
+  m->active[0] = GAME_NO_STATE;
+}
+
+void game_stop(game_t *m) {
+  if (m->active[0] != GAME_NO_STATE && !DETENT_HAS_FAULTED(m)) {
+    game_leave_all(m);
+  }
+  if (DETENT_HAS_FAULTED(m)) {
+    m->gate = 0;
+    return;
+  }
+  game_forget(m);
+}
+
+void game_start(game_t *m) {
+  if (m->gate != 0) {
+    return;
+  }
+  if (m->active[0] != GAME_NO_STATE || DETENT_HAS_FAULTED(m)) {
+    game_stop(m);
+  }
+  game_forget(m);
+  m->result = DETENT_RUNNING;
+  m->fault_code = 0;
+  m->gate = GAME_EVENT_COUNT;
+  (void)game_enter_first_states(m);
 }
 
 static detent_outcome (*const DETENT_ROM game_handlers[GAME_EVENT_COUNT])(game_t *m) = {
@@ -534,91 +496,6 @@ static detent_outcome (*const DETENT_ROM game_handlers[GAME_EVENT_COUNT])(game_t
 
 static DETENT_INLINE detent_outcome game_dispatch(game_t *m, unsigned event) {
   return DETENT_READ(game_handlers[event])(m);
-}
-
-/* Offers an event that has waited in the machine. */
-static detent_outcome game_offer(game_t *m, game_message message) {
-  return game_dispatch(m, message.event);
-}
-
-static void game_run_to_completion(game_t *m) {
-  m->gate = 0;
-  m->pending = DETENT_SETTLING;
-  uint32_t budget = 216U;
-  for (;;) {
-    if (m->result != DETENT_RUNNING) {
-      m->gate = 0;
-      m->pending = DETENT_STOPPED;
-      return;
-    } else if (m->queue.count != 0) {
-      if (budget == 0U) {
-        game_halt(m, DETENT_FAULT_STEPS);
-      } else {
-        budget--;
-        const game_message message = m->queue.items[m->queue.first];
-        const unsigned place = (m->queue.first + 1U) & 15U;
-        m->queue.first = (uint8_t)place;
-        m->queue.count--;
-        (void)game_offer(m, message);
-      }
-    } else {
-      m->gate = GAME_EVENT_COUNT;
-      m->pending = 0;
-      return;
-    }
-  }
-}
-
-static DETENT_APART detent_outcome game_settle(game_t *m, detent_outcome outcome) {
-  if (((unsigned)m->pending & DETENT_SETTLING) == 0U) {
-    game_run_to_completion(m);
-  }
-  return outcome;
-}
-
-void game_init(game_t *m) {
-  DETENT_ZERO(m);
-  game_forget(m);
-}
-
-static void game_leave_all(game_t *m) {
-  game_leave_inside_root(m);
-  m->active[0] = GAME_NO_STATE;
-}
-
-void game_stop(game_t *m) {
-  if (game_refuse_hook(m)) {
-    return;
-  }
-  if (m->active[0] != GAME_NO_STATE && !DETENT_HAS_FAULTED(m)) {
-    m->gate = 0;
-    m->pending = DETENT_SETTLING;
-    game_leave_all(m);
-  }
-  if (DETENT_HAS_FAULTED(m)) {
-    m->gate = 0;
-    m->pending = DETENT_STOPPED;
-    return;
-  }
-  game_forget(m);
-}
-
-void game_start(game_t *m) {
-  if (game_refuse_hook(m)) {
-    return;
-  }
-  if (m->gate != 0) {
-    return;
-  }
-  if (m->active[0] != GAME_NO_STATE || DETENT_HAS_FAULTED(m)) {
-    game_stop(m);
-  }
-  game_forget(m);
-  m->result = DETENT_RUNNING;
-  m->fault_code = 0;
-  m->gate = GAME_EVENT_COUNT;
-  m->pending = 0;
-  (void)game_enter_first_states(m);
 }
 
 static DETENT_INLINE detent_outcome game_submit(game_t *m, unsigned event) {
@@ -660,7 +537,6 @@ static DETENT_INLINE detent_outcome game_try_tick(game_t *m) {
 
 DETENT_HANDLER void game_tick(game_t *m, uint32_t dt) {
   if (DETENT_SELDOM(m->gate == 0)) {
-    (void)game_refuse_hook(m);
     return;
   }
   if (m->active[0] == GAME_ST_SPLASH) {
@@ -711,14 +587,14 @@ const char *game_event_name(game_event event) {
 }
 
 bool game_can(const game_t *m, game_event event) {
-  if (event >= GAME_EVENT_COUNT || !(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+  if (event >= GAME_EVENT_COUNT || m->gate == 0) {
     return false;
   }
   return game_has_row(m, event);
 }
 
 uint32_t game_next_deadline(const game_t *m) {
-  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+  if (m->gate == 0) {
     return DETENT_NEVER;
   }
   uint32_t soonest = DETENT_NEVER;
@@ -749,7 +625,6 @@ int32_t game_fault_code(const game_t *m) {
 static void game_come_to_rest(game_t *m) {
   if (m->active[0] != GAME_NO_STATE && m->result == DETENT_RUNNING) {
     m->gate = GAME_EVENT_COUNT;
-    m->pending = 0;
   }
 }
 
@@ -824,32 +699,18 @@ static const DETENT_ROM uint32_t game_saved_members[] = {
   0x69C8D544U, /* obstacle */
 };
 
-static const DETENT_ROM uint32_t game_saved_triggers[] = {
-  [GAME_EV_CONFIRM] = 0x70DAEE4FU,
-  [GAME_EV_BACK] = 0x5BB421A2U,
-  [GAME_EV_TOGGLE_PAUSE] = 0xC469F208U,
-  [GAME_EV_TURN_NORTH] = 0x2951C0DEU,
-  [GAME_EV_TURN_SOUTH] = 0x3E021160U,
-  [GAME_EV_TURN_WEST] = 0x92743A38U,
-  [GAME_EV_TURN_EAST] = 0x321F27BAU,
-};
-
 static const DETENT_ROM detent_schema game_schema = {
   .key = 0x4249D707U,
   .states = game_saved_states,
   .fields = game_saved_fields,
   .field_count = 12,
   .members = game_saved_members,
-  .triggers = game_saved_triggers,
-  .trigger_count = 7,
   .root = GAME_NO_STATE,
   .slot_count = 1,
   .active = DETENT_PLACE(game_t, active[0]),
   .can_end = true,
   .result = DETENT_PLACE(game_t, result),
   .fault_code = DETENT_PLACE(game_t, fault_code),
-  .event_count = GAME_EVENT_COUNT,
-  .message_event = DETENT_PLACE(game_message, event),
   .frame_active = DETENT_PLACE(game_t, stack.items[0].active[0]),
   .frame_domain = DETENT_PLACE(game_t, stack.items[0].domain),
   .frame_branch = DETENT_PLACE(game_t, stack.items[0].branch),
@@ -858,18 +719,9 @@ static const DETENT_ROM detent_schema game_schema = {
     .item = DETENT_PLACE(game_t, stack.items[0]),
     .count = DETENT_PLACE(game_t, stack.count),
   },
-  .raised = {
-    .capacity = 16,
-    .item = DETENT_PLACE(game_t, queue.items[0]),
-    .count = DETENT_PLACE(game_t, queue.count),
-    .first = DETENT_PLACE(game_t, queue.first),
-  },
 };
 
-size_t game_save(const game_t *m, void *buffer, size_t size) {
-  if (game_is_busy(m)) {
-    return 0;
-  }
+size_t game_save(game_t *m, void *buffer, size_t size) {
   detent_saving out;
   detent_save_begin(&out, &game_schema, m, buffer, size);
   return detent_save_end(&out);
@@ -902,9 +754,6 @@ static bool game_complete_load(game_t *m, detent_loading *in) {
 }
 
 bool game_load(game_t *m, const void *buffer, size_t size) {
-  if (game_refuse_hook(m)) {
-    return false;
-  }
   game_t loaded;
   detent_loading in;
   game_init(&loaded);

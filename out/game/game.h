@@ -77,15 +77,10 @@ enum {
   GAME_SCREEN_SUMMARY,
 };
 
-typedef struct {
-  game_event event;
-} game_message;
-
 /* An instance is plain data: copy it or keep it anywhere. Only `vars` is for you to touch. */
 struct game_instance {
   game_state_t active[1]; /* the innermost active state of each concurrent region */
-  DETENT_ALONE(uint8_t) gate; /* the number of events while it can take one at once, else 0 */
-  uint8_t pending; /* why a call cannot simply end; 0 if it can */
+  uint8_t gate; /* the number of events while it can take one at once, else 0 */
   detent_result result;
   int32_t fault_code;
   struct {
@@ -114,11 +109,6 @@ struct game_instance {
       bool fresh;
     } game_over;
   } states;
-  struct {
-    uint8_t count;
-    uint8_t first;
-    game_message items[16];
-  } queue;
   struct {
     uint8_t count;
     struct {
@@ -179,16 +169,17 @@ void game_feed(game_t *m, const game_event *events, size_t count);
 void game_tick_all(game_t *machines, size_t count, uint32_t dt);
 
 /* Hooks, for you to define. */
-void game_hook_draw(game_t *m, game_screen_t which);
-void game_hook_lay_out_board(game_t *m);
-void game_hook_steer(game_t *m, game_heading_t towards);
-game_meal_t game_hook_advance(game_t *m);
+void game_hook_draw(const game_t *m, game_screen_t which);
+void game_hook_lay_out_board(const game_t *m);
+void game_hook_steer(const game_t *m, game_heading_t towards);
+game_meal_t game_hook_advance(const game_t *m);
 
 /* No snapshot of this machine is longer. */
-#define GAME_SNAPSHOT_SIZE 353
+#define GAME_SNAPSHOT_SIZE 200
 
-/* Writes a snapshot and answers its length; 0 if the buffer is too small, or from a hook. */
-size_t game_save(const game_t *m, void *buffer, size_t size);
+/* Writes a snapshot and answers its length; 0 if the buffer is too small. Call it only between steps.
+   It changes nothing: `m` lacks `const` so that a const hook cannot save half a step. */
+size_t game_save(game_t *m, void *buffer, size_t size);
 
 /* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */

@@ -317,13 +317,11 @@ static DETENT_INLINE detent_outcome goalkeeper_try_tick(goalkeeper_t *m) {
 static detent_outcome goalkeeper_run_work(goalkeeper_t *m) {
   if (m->active[0] == GOALKEEPER_ST_KEEP_POSITION) {
     if (!m->fresh[0]) {
-      m->gate = 0;
       goalkeeper_work_keep_position(m);
     }
     return goalkeeper_finish(m, DETENT_IGNORED);
   } else if (m->active[0] == GOALKEEPER_ST_CATCH_BALL_RUNNING) {
     if (!m->fresh[0]) {
-      m->gate = 0;
       goalkeeper_work_catch_ball_running(m);
     }
     return goalkeeper_finish(m, DETENT_IGNORED);
@@ -502,7 +500,7 @@ static const DETENT_ROM detent_schema goalkeeper_schema = {
   .fault_code = DETENT_PLACE(goalkeeper_t, fault_code),
 };
 
-size_t goalkeeper_save(const goalkeeper_t *m, void *buffer, size_t size) {
+size_t goalkeeper_save(goalkeeper_t *m, void *buffer, size_t size) {
   if (goalkeeper_is_busy(m)) {
     return 0;
   }

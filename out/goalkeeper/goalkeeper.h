@@ -39,10 +39,10 @@ enum {
 #define GOALKEEPER_AREA_HALF_WIDTH 20.16F
 
 typedef struct {
-  void (*run_to)(goalkeeper_t *m, float x, float y);
+  void (*run_to)(const goalkeeper_t *m, float x, float y);
   void (*dive)(goalkeeper_t *m, float x, float y);
   detent_result (*kick_to_teammate)(goalkeeper_t *m);
-  void (*take_position)(goalkeeper_t *m, float ball_y);
+  void (*take_position)(const goalkeeper_t *m, float ball_y);
 } goalkeeper_hooks_t;
 
 /* An instance is plain data: copy it or keep it anywhere. Only `vars` is for you to touch. */
@@ -121,16 +121,17 @@ void goalkeeper_set_hooks(goalkeeper_t *m, const goalkeeper_hooks_t *hooks);
 const detent_hook_slot *goalkeeper_hook_slots(void);
 
 /* Hooks, under the names that a loader looks for. */
-void goalkeeper_hook_run_to(goalkeeper_t *m, float x, float y);
+void goalkeeper_hook_run_to(const goalkeeper_t *m, float x, float y);
 void goalkeeper_hook_dive(goalkeeper_t *m, float x, float y);
 detent_result goalkeeper_hook_kick_to_teammate(goalkeeper_t *m);
-void goalkeeper_hook_take_position(goalkeeper_t *m, float ball_y);
+void goalkeeper_hook_take_position(const goalkeeper_t *m, float ball_y);
 
 /* No snapshot of this machine is longer. */
 #define GOALKEEPER_SNAPSHOT_SIZE 88
 
-/* Writes a snapshot and answers its length; 0 if the buffer is too small, or from a hook. */
-size_t goalkeeper_save(const goalkeeper_t *m, void *buffer, size_t size);
+/* Writes a snapshot and answers its length; 0 if the buffer is too small. Call it only between steps.
+   It changes nothing: `m` lacks `const` so that a const hook cannot save half a step. */
+size_t goalkeeper_save(goalkeeper_t *m, void *buffer, size_t size);
 
 /* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */

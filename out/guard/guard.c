@@ -111,17 +111,11 @@ static bool search_record_send(search_t *m, unsigned event) {
 }
 
 static void search_record_hook(search_t *m, uint32_t number) {
-  if (m->trace.recorder != NULL) {
-    search_record_data(m, DETENT_TRACE_CHANGED);
-    detent_trace_note(&m->trace, DETENT_TRACE_HOOK, number);
-    m->trace.recorder->in_machine = false;
-  }
+  detent_trace_note(&m->trace, DETENT_TRACE_HOOK, number);
 }
 
 static void search_record_answer(search_t *m) {
   if (m->trace.recorder != NULL) {
-    search_record_data(m, DETENT_TRACE_WRITTEN);
-    m->trace.recorder->in_machine = m->trace.recorder->depth > 0U;
     detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_ANSWER);
     detent_put_done(m->trace.recorder);
   }
@@ -138,38 +132,10 @@ static bool search_contains(unsigned outer, unsigned inner) {
   return outer == SEARCH_NO_STATE || inner == outer;
 }
 
-static DETENT_APART detent_outcome search_settle(search_t *m, detent_outcome outcome);
-
-/* Ends a step. It settles the machine if anything waits, or if the machine has ended or faulted. */
-static DETENT_INLINE detent_outcome search_finish(search_t *m, detent_outcome outcome) {
-  if (DETENT_SELDOM(m->pending != 0)) {
-    return search_settle(m, outcome);
-  }
-  m->gate = SEARCH_EVENT_COUNT;
-  return outcome;
-}
-
 /* Forgets the active states and everything that waits. */
 static void search_forget(search_t *m) {
   m->active[0] = SEARCH_NO_STATE;
-  m->queue.count = 0;
   m->gate = 0;
-  m->pending = DETENT_STOPPED;
-}
-
-/* Stops the machine as faulted. The first fault is the one that counts. */
-static DETENT_APART void search_halt(search_t *m, int32_t code) {
-  if (!DETENT_HAS_FAULTED(m)) {
-    m->result = DETENT_FAULTED;
-    m->fault_code = code;
-    detent_trace_fault(&m->trace, code);
-  }
-  if (m->gate == 0) {
-    m->pending |= DETENT_WAITING;
-  } else {
-    m->gate = 0;
-    m->pending = DETENT_STOPPED;
-  }
 }
 
 typedef struct {
@@ -203,42 +169,11 @@ static bool search_has_row(const search_t *m, unsigned event) {
   return false;
 }
 
-/* Whether the caller is a hook. */
-static DETENT_INLINE bool search_is_busy(const search_t *m) {
-  return m->gate == 0 && ((unsigned)m->pending & DETENT_STOPPED) == 0U;
-}
-
-static void search_raise(search_t *m, unsigned event) {
-  if (m->queue.count >= 16) {
-    search_halt(m, DETENT_FAULT_QUEUE);
-    return;
-  }
-  const unsigned place = ((unsigned)m->queue.first + m->queue.count) & 15U;
-  m->queue.items[place].event = (search_event)event;
-  m->queue.count++;
-  m->pending |= DETENT_WAITING;
-}
-
-/* Faults the machine, and answers true, if the caller is a hook. */
-static DETENT_APART bool search_refuse_hook(search_t *m) {
-  if (!search_is_busy(m)) {
-    return false;
-  }
-  search_halt(m, DETENT_FAULT_REENTRY);
-  return true;
-}
-
 /* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
 static DETENT_APART detent_outcome search_turn_away(search_t *m, unsigned event) {
-  if (m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U) {
-    search_raise(m, event);
-    return (detent_outcome)(DETENT_HAS_FAULTED(m) ? DETENT_FULL : DETENT_QUEUED);
-  }
+  (void)m;
+  (void)event;
   return DETENT_IGNORED;
-}
-
-static void search_untraced_fault(search_t *m, int32_t code) {
-  search_halt(m, code);
 }
 
 static void search_exit_searching(search_t *m) {
@@ -260,7 +195,7 @@ static void search_enter_found(search_t *m) {
   m->active[0] = SEARCH_ST_FOUND;
   detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, SEARCH_ST_FOUND);
   m->result = DETENT_SUCCESS;
-  m->pending |= DETENT_WAITING;
+  m->gate = 0;
 }
 
 static void search_exit_gave_up(search_t *m) {
@@ -271,7 +206,7 @@ static void search_enter_gave_up(search_t *m) {
   m->active[0] = SEARCH_ST_GAVE_UP;
   detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, SEARCH_ST_GAVE_UP);
   m->result = DETENT_FAILURE;
-  m->pending |= DETENT_WAITING;
+  m->gate = 0;
 }
 
 static void search_leave_inside_root(search_t *m) {
@@ -287,12 +222,10 @@ static void search_leave_inside_root(search_t *m) {
 /* searching: on clue -> found */
 static DETENT_HANDLER detent_outcome search_on_clue(search_t *m) {
   if (m->active[0] == SEARCH_ST_SEARCHING) {
-    m->gate = 0;
     detent_trace_row(&m->trace, search_row_searching_on_clue, 0);
     search_exit_searching(m);
-    if (DETENT_HAS_FAULTED(m)) { return search_finish(m, DETENT_HANDLED); }
     search_enter_found(m);
-    return search_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -303,72 +236,17 @@ static DETENT_HANDLER detent_outcome search_on_clue(search_t *m) {
  */
 static DETENT_HANDLER detent_outcome search_searching_tick(search_t *m) {
   if (m->vars.spots == 0) {
-    m->gate = 0;
     detent_trace_row(&m->trace, search_row_searching_when, 0);
     search_exit_searching(m);
-    if (DETENT_HAS_FAULTED(m)) { return search_finish(m, DETENT_HANDLED); }
     search_enter_gave_up(m);
-    return search_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   if (m->elapsed[0] >= 1000U) {
-    m->gate = 0;
     detent_trace_row(&m->trace, search_row_searching_every, 0);
     m->vars.spots = (uint8_t)((int32_t)m->vars.spots - 1);
     m->elapsed[0] -= 1000U;
-    return search_finish(m, DETENT_IGNORED);
   }
   return DETENT_IGNORED;
-}
-
-static detent_outcome (*const DETENT_ROM search_handlers[SEARCH_EVENT_COUNT])(search_t *m) = {
-  [SEARCH_EV_CLUE] = search_on_clue,
-};
-
-static DETENT_INLINE detent_outcome search_dispatch(search_t *m, unsigned event) {
-  return DETENT_READ(search_handlers[event])(m);
-}
-
-/* Offers an event that has waited in the machine. */
-static detent_outcome search_offer(search_t *m, search_message message) {
-  search_record_event(m, message.event);
-  const detent_outcome outcome = search_dispatch(m, message.event);
-  detent_trace_note(&m->trace, DETENT_TRACE_OUTCOME, outcome);
-  return outcome;
-}
-
-static void search_run_to_completion(search_t *m) {
-  m->gate = 0;
-  m->pending = DETENT_SETTLING;
-  uint32_t budget = 216U;
-  for (;;) {
-    if (m->result != DETENT_RUNNING) {
-      m->gate = 0;
-      m->pending = DETENT_STOPPED;
-      return;
-    } else if (m->queue.count != 0) {
-      if (budget == 0U) {
-        search_halt(m, DETENT_FAULT_STEPS);
-      } else {
-        budget--;
-        const search_message message = m->queue.items[m->queue.first];
-        const unsigned place = (m->queue.first + 1U) & 15U;
-        m->queue.first = (uint8_t)place;
-        m->queue.count--;
-        (void)search_offer(m, message);
-      }
-    } else {
-      m->gate = SEARCH_EVENT_COUNT;
-      m->pending = 0;
-      return;
-    }
-  }
-}
-
-static DETENT_APART detent_outcome search_settle(search_t *m, detent_outcome outcome) {
-  if (((unsigned)m->pending & DETENT_SETTLING) == 0U) {
-    search_run_to_completion(m);
-  }
-  return outcome;
 }
 
 void search_init(search_t *m) {
@@ -379,23 +257,12 @@ void search_init(search_t *m) {
 
 static void search_leave_all(search_t *m) {
   search_leave_inside_root(m);
-  if (DETENT_HAS_FAULTED(m)) { return; }
   m->active[0] = SEARCH_NO_STATE;
 }
 
 static void search_untraced_stop(search_t *m) {
-  if (search_refuse_hook(m)) {
-    return;
-  }
-  if (m->active[0] != SEARCH_NO_STATE && !DETENT_HAS_FAULTED(m)) {
-    m->gate = 0;
-    m->pending = DETENT_SETTLING;
+  if (m->active[0] != SEARCH_NO_STATE) {
     search_leave_all(m);
-  }
-  if (DETENT_HAS_FAULTED(m)) {
-    m->gate = 0;
-    m->pending = DETENT_STOPPED;
-    return;
   }
   search_forget(m);
 }
@@ -407,26 +274,20 @@ void search_stop(search_t *m) {
 }
 
 static detent_outcome search_enter_first_states(search_t *m) {
-  m->gate = 0;
   search_enter_searching(m);
-  return search_finish(m, DETENT_HANDLED);
+  return DETENT_HANDLED;
 }
 
 static void search_untraced_start(search_t *m) {
-  if (search_refuse_hook(m)) {
-    return;
-  }
   if (m->gate != 0) {
     return;
   }
-  if (m->active[0] != SEARCH_NO_STATE || DETENT_HAS_FAULTED(m)) {
+  if (m->active[0] != SEARCH_NO_STATE) {
     search_stop(m);
   }
   search_forget(m);
   m->result = DETENT_RUNNING;
-  m->fault_code = 0;
   m->gate = SEARCH_EVENT_COUNT;
-  m->pending = 0;
   (void)search_enter_first_states(m);
 }
 
@@ -434,6 +295,14 @@ void search_start(search_t *m) {
   const bool is_recorded = search_record_call(m, DETENT_TRACE_CALL_START, 0U);
   search_untraced_start(m);
   search_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
+static detent_outcome (*const DETENT_ROM search_handlers[SEARCH_EVENT_COUNT])(search_t *m) = {
+  [SEARCH_EV_CLUE] = search_on_clue,
+};
+
+static DETENT_INLINE detent_outcome search_dispatch(search_t *m, unsigned event) {
+  return DETENT_READ(search_handlers[event])(m);
 }
 
 static DETENT_INLINE detent_outcome search_untraced_submit(search_t *m, unsigned event) {
@@ -469,7 +338,6 @@ static DETENT_INLINE detent_outcome search_try_tick(search_t *m) {
 
 static DETENT_HANDLER void search_untraced_tick(search_t *m, uint32_t dt) {
   if (DETENT_SELDOM(m->gate == 0)) {
-    (void)search_refuse_hook(m);
     return;
   }
   detent_time_pass(&m->elapsed[0], dt);
@@ -479,12 +347,6 @@ static DETENT_HANDLER void search_untraced_tick(search_t *m, uint32_t dt) {
 void search_tick(search_t *m, uint32_t dt) {
   const bool is_recorded = search_record_call(m, DETENT_TRACE_CALL_TICK, dt);
   search_untraced_tick(m, dt);
-  search_record_end(m, is_recorded, DETENT_IGNORED);
-}
-
-void search_fault(search_t *m, int32_t code) {
-  const bool is_recorded = search_record_call(m, DETENT_TRACE_CALL_FAULT, detent_as_u32(code));
-  search_untraced_fault(m, code);
   search_record_end(m, is_recorded, DETENT_IGNORED);
 }
 
@@ -515,14 +377,14 @@ const char *search_event_name(search_event event) {
 }
 
 bool search_can(const search_t *m, search_event event) {
-  if (event >= SEARCH_EVENT_COUNT || !(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+  if (event >= SEARCH_EVENT_COUNT || m->gate == 0) {
     return false;
   }
   return search_has_row(m, event);
 }
 
 uint32_t search_next_deadline(const search_t *m) {
-  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+  if (m->gate == 0) {
     return DETENT_NEVER;
   }
   uint32_t soonest = DETENT_NEVER;
@@ -537,10 +399,6 @@ detent_result search_result(const search_t *m) {
   return m->result;
 }
 
-int32_t search_fault_code(const search_t *m) {
-  return m->fault_code;
-}
-
 const char *search_action(const search_t *m) {
   (void)m;
   const char *label = "";
@@ -550,7 +408,6 @@ const char *search_action(const search_t *m) {
 static void search_come_to_rest(search_t *m) {
   if (m->active[0] != SEARCH_NO_STATE && m->result == DETENT_RUNNING) {
     m->gate = SEARCH_EVENT_COUNT;
-    m->pending = 0;
   }
 }
 
@@ -625,46 +482,25 @@ static const DETENT_ROM detent_saved_field search_saved_fields[] = {
   {0xA0851B60U, DETENT_PLACE(search_t, elapsed[0]), SEARCH_ST_SEARCHING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
 };
 
-static const DETENT_ROM uint32_t search_saved_triggers[] = {
-  [SEARCH_EV_CLUE] = 0x66071F88U,
-};
-
 static const DETENT_ROM detent_schema search_schema = {
   .key = 0x803328A9U,
   .states = search_saved_states,
   .fields = search_saved_fields,
   .field_count = 2,
-  .triggers = search_saved_triggers,
-  .trigger_count = 1,
   .root = SEARCH_NO_STATE,
   .slot_count = 1,
   .active = DETENT_PLACE(search_t, active[0]),
   .can_end = true,
   .result = DETENT_PLACE(search_t, result),
-  .fault_code = DETENT_PLACE(search_t, fault_code),
-  .event_count = SEARCH_EVENT_COUNT,
-  .message_event = DETENT_PLACE(search_message, event),
-  .raised = {
-    .capacity = 16,
-    .item = DETENT_PLACE(search_t, queue.items[0]),
-    .count = DETENT_PLACE(search_t, queue.count),
-    .first = DETENT_PLACE(search_t, queue.first),
-  },
 };
 
-size_t search_save(const search_t *m, void *buffer, size_t size) {
-  if (search_is_busy(m)) {
-    return 0;
-  }
+size_t search_save(search_t *m, void *buffer, size_t size) {
   detent_saving out;
   detent_save_begin(&out, &search_schema, m, buffer, size);
   return detent_save_end(&out);
 }
 
 bool search_load(search_t *m, const void *buffer, size_t size) {
-  if (search_refuse_hook(m)) {
-    return false;
-  }
   search_t loaded;
   detent_loading in;
   search_init(&loaded);
@@ -830,17 +666,11 @@ static bool guard_record_send(guard_t *m, unsigned event, guard_args args) {
 }
 
 static void guard_record_hook(guard_t *m, uint32_t number) {
-  if (m->trace.recorder != NULL) {
-    guard_record_data(m, DETENT_TRACE_CHANGED);
-    detent_trace_note(&m->trace, DETENT_TRACE_HOOK, number);
-    m->trace.recorder->in_machine = false;
-  }
+  detent_trace_note(&m->trace, DETENT_TRACE_HOOK, number);
 }
 
 static void guard_record_answer(guard_t *m) {
   if (m->trace.recorder != NULL) {
-    guard_record_data(m, DETENT_TRACE_WRITTEN);
-    m->trace.recorder->in_machine = m->trace.recorder->depth > 0U;
     detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_ANSWER);
     detent_put_done(m->trace.recorder);
   }
@@ -848,8 +678,6 @@ static void guard_record_answer(guard_t *m) {
 
 static void guard_record_answer_result(guard_t *m, detent_result answer) {
   if (m->trace.recorder != NULL) {
-    guard_record_data(m, DETENT_TRACE_WRITTEN);
-    m->trace.recorder->in_machine = m->trace.recorder->depth > 0U;
     detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_ANSWER);
     detent_put_u32(m->trace.recorder, answer);
     detent_put_done(m->trace.recorder);
@@ -921,17 +749,6 @@ static bool guard_contains(unsigned outer, unsigned inner) {
   return outer == GUARD_NO_STATE || (inner >= outer && inner <= guard_state_last_of(outer));
 }
 
-static DETENT_APART detent_outcome guard_settle(guard_t *m, detent_outcome outcome);
-
-/* Ends a step. It settles the machine if anything waits, or if the machine has ended or faulted. */
-static DETENT_INLINE detent_outcome guard_finish(guard_t *m, detent_outcome outcome) {
-  if (DETENT_SELDOM(m->pending != 0)) {
-    return guard_settle(m, outcome);
-  }
-  m->gate = GUARD_EVENT_COUNT;
-  return outcome;
-}
-
 /* Of the answers of two hosted machines, the one that keeps the event more firmly. */
 static detent_outcome guard_firmer(detent_outcome kept, detent_outcome given) {
   if (kept == DETENT_HANDLED || given == DETENT_HANDLED) {
@@ -949,9 +766,7 @@ static detent_outcome guard_firmer(detent_outcome kept, detent_outcome given) {
 /* Forgets the active states and everything that waits. */
 static void guard_forget(guard_t *m) {
   m->active[0] = GUARD_NO_STATE;
-  m->queue.count = 0;
   m->gate = 0;
-  m->pending = DETENT_STOPPED;
 }
 
 /* Stops the machine as faulted. The first fault is the one that counts. */
@@ -961,12 +776,7 @@ static DETENT_APART void guard_halt(guard_t *m, int32_t code) {
     m->fault_code = code;
     detent_trace_fault(&m->trace, code);
   }
-  if (m->gate == 0) {
-    m->pending |= DETENT_WAITING;
-  } else {
-    m->gate = 0;
-    m->pending = DETENT_STOPPED;
-  }
+  m->gate = 0;
 }
 
 typedef struct {
@@ -1003,54 +813,21 @@ static bool guard_has_row(const guard_t *m, unsigned event) {
   return false;
 }
 
-/* Whether the caller is a hook. */
-static DETENT_INLINE bool guard_is_busy(const guard_t *m) {
-  return m->gate == 0 && ((unsigned)m->pending & DETENT_STOPPED) == 0U;
-}
-
 static detent_outcome guard_offer_clue(guard_t *m) {
   detent_outcome kept = DETENT_IGNORED;
   if (m->active[0] == GUARD_ST_INVESTIGATING) {
     detent_trace_lend(&m->in.investigating.hosted.trace, &m->trace, 1U);
     const detent_outcome t1 = kept;
-    const detent_outcome t2 = search_send(&m->in.investigating.hosted, SEARCH_EV_CLUE);
-    if (DETENT_HAS_FAULTED(m)) { return DETENT_IGNORED; }
-    kept = guard_firmer(t1, t2);
-    if (search_result(&m->in.investigating.hosted) == DETENT_FAULTED) {
-      guard_halt(m, DETENT_FAULT_HOSTED);
-      return DETENT_IGNORED;
-    }
+    kept = guard_firmer(t1, search_send(&m->in.investigating.hosted, SEARCH_EV_CLUE));
   }
   return kept;
 }
 
-static void guard_raise(guard_t *m, unsigned event, guard_args args) {
-  if (m->queue.count >= 16) {
-    guard_halt(m, DETENT_FAULT_QUEUE);
-    return;
-  }
-  const unsigned place = ((unsigned)m->queue.first + m->queue.count) & 15U;
-  m->queue.items[place].event = (guard_event)event;
-  m->queue.items[place].args = args;
-  m->queue.count++;
-  m->pending |= DETENT_WAITING;
-}
-
-/* Faults the machine, and answers true, if the caller is a hook. */
-static DETENT_APART bool guard_refuse_hook(guard_t *m) {
-  if (!guard_is_busy(m)) {
-    return false;
-  }
-  guard_halt(m, DETENT_FAULT_REENTRY);
-  return true;
-}
-
 /* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
 static DETENT_APART detent_outcome guard_turn_away(guard_t *m, unsigned event, guard_args args) {
-  if (m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U) {
-    guard_raise(m, event, args);
-    return (detent_outcome)(DETENT_HAS_FAULTED(m) ? DETENT_FULL : DETENT_QUEUED);
-  }
+  (void)m;
+  (void)event;
+  (void)args;
   return DETENT_IGNORED;
 }
 
@@ -1080,7 +857,6 @@ static void guard_enter_on_duty(guard_t *m) {
 static void guard_exit_patrolling(guard_t *m) {
   if (m->in.patrolling.running == 1) {
     guard_call_stop_moving(m);
-    if (DETENT_HAS_FAULTED(m)) { return; }
   }
   detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, GUARD_ST_PATROLLING);
 }
@@ -1095,9 +871,7 @@ static void guard_enter_patrolling(guard_t *m) {
 
 static void guard_work_patrolling(guard_t *m) {
   if (m->in.patrolling.work == DETENT_RUNNING) {
-    const detent_result t1 = guard_call_walk_to_post(m);
-    if (DETENT_HAS_FAULTED(m)) { return; }
-    m->in.patrolling.work = t1;
+    m->in.patrolling.work = guard_call_walk_to_post(m);
     if (m->in.patrolling.work >= DETENT_FAULTED) {
       guard_halt(m, DETENT_FAULT_HOOK);
       return;
@@ -1112,11 +886,6 @@ static void guard_work_patrolling(guard_t *m) {
 static void guard_exit_investigating(guard_t *m) {
   detent_trace_lend(&m->in.investigating.hosted.trace, &m->trace, 1U);
   search_stop(&m->in.investigating.hosted);
-  if (DETENT_HAS_FAULTED(m)) { return; }
-  if (search_result(&m->in.investigating.hosted) == DETENT_FAULTED) {
-    guard_halt(m, DETENT_FAULT_HOSTED);
-    return;
-  }
   detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, GUARD_ST_INVESTIGATING);
 }
 
@@ -1132,23 +901,13 @@ static void guard_enter_investigating(guard_t *m) {
   m->in.investigating.hosted.vars.spots = 3;
   detent_trace_lend(&m->in.investigating.hosted.trace, &m->trace, 1U);
   search_start(&m->in.investigating.hosted);
-  if (DETENT_HAS_FAULTED(m)) { return; }
-  if (search_result(&m->in.investigating.hosted) == DETENT_FAULTED) {
-    guard_halt(m, DETENT_FAULT_HOSTED);
-    return;
-  }
 }
 
 static void guard_work_investigating(guard_t *m) {
   if (m->in.investigating.work == DETENT_RUNNING) {
     detent_trace_lend(&m->in.investigating.hosted.trace, &m->trace, 1U);
     search_tick(&m->in.investigating.hosted, m->in.investigating.hosted_time);
-    if (DETENT_HAS_FAULTED(m)) { return; }
     m->in.investigating.hosted_time = 0U;
-    if (search_result(&m->in.investigating.hosted) == DETENT_FAULTED) {
-      guard_halt(m, DETENT_FAULT_HOSTED);
-      return;
-    }
     m->in.investigating.work = search_result(&m->in.investigating.hosted);
     if (m->in.investigating.work != DETENT_RUNNING) {
       m->work_ended = true;
@@ -1159,7 +918,6 @@ static void guard_work_investigating(guard_t *m) {
 static void guard_exit_chasing(guard_t *m) {
   if (m->in.chasing.running == 1) {
     guard_call_stop_moving(m);
-    if (DETENT_HAS_FAULTED(m)) { return; }
   }
   detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, GUARD_ST_CHASING);
 }
@@ -1182,9 +940,7 @@ static void guard_work_chasing(guard_t *m) {
       m->in.chasing.work = (detent_result)(m->vars.intruder_visible ? DETENT_SUCCESS : DETENT_FAILURE);
     }
     if (m->in.chasing.work == DETENT_SUCCESS || m->in.chasing.running == 1) {
-      const detent_result t1 = guard_call_run_to_intruder(m);
-      if (DETENT_HAS_FAULTED(m)) { return; }
-      m->in.chasing.work = t1;
+      m->in.chasing.work = guard_call_run_to_intruder(m);
       if (m->in.chasing.work >= DETENT_FAULTED) {
         guard_halt(m, DETENT_FAULT_HOOK);
         return;
@@ -1196,9 +952,7 @@ static void guard_work_chasing(guard_t *m) {
         m->in.chasing.work = DETENT_FAILURE;
       }
       if (m->in.chasing.work == DETENT_FAILURE || m->in.chasing.running == 2) {
-        const detent_result t1 = guard_call_grab(m);
-        if (DETENT_HAS_FAULTED(m)) { return; }
-        m->in.chasing.work = t1;
+        m->in.chasing.work = guard_call_grab(m);
         if (m->in.chasing.work >= DETENT_FAULTED) {
           guard_halt(m, DETENT_FAULT_HOOK);
           return;
@@ -1217,9 +971,7 @@ static void guard_work_chasing(guard_t *m) {
           m->in.chasing.running = (uint8_t)(m->in.chasing.work == DETENT_RUNNING ? 3 : 0);
         }
         if (m->in.chasing.work == DETENT_SUCCESS || m->in.chasing.running == 4) {
-          const detent_result t1 = guard_call_grab(m);
-          if (DETENT_HAS_FAULTED(m)) { return; }
-          m->in.chasing.work = t1;
+          m->in.chasing.work = guard_call_grab(m);
           if (m->in.chasing.work >= DETENT_FAULTED) {
             guard_halt(m, DETENT_FAULT_HOOK);
             return;
@@ -1247,9 +999,7 @@ static void guard_enter_alarm(guard_t *m) {
 }
 
 static void guard_work_alarm(guard_t *m) {
-  const detent_result t1 = guard_call_ring_bell(m);
-  if (DETENT_HAS_FAULTED(m)) { return; }
-  m->in.alarm.work = t1;
+  m->in.alarm.work = guard_call_ring_bell(m);
   if (m->in.alarm.work >= DETENT_FAULTED) {
     guard_halt(m, DETENT_FAULT_HOOK);
     return;
@@ -1262,7 +1012,6 @@ static void guard_work_alarm(guard_t *m) {
 static void guard_exit_escorting(guard_t *m) {
   if (m->in.escorting.running == 1) {
     guard_call_stop_moving(m);
-    if (DETENT_HAS_FAULTED(m)) { return; }
   }
   detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, GUARD_ST_ESCORTING);
 }
@@ -1277,9 +1026,7 @@ static void guard_enter_escorting(guard_t *m) {
 
 static void guard_work_escorting(guard_t *m) {
   if (m->in.escorting.work == DETENT_RUNNING) {
-    const detent_result t1 = guard_call_escort_to_cell(m);
-    if (DETENT_HAS_FAULTED(m)) { return; }
-    m->in.escorting.work = t1;
+    m->in.escorting.work = guard_call_escort_to_cell(m);
     if (m->in.escorting.work >= DETENT_FAULTED) {
       guard_halt(m, DETENT_FAULT_HOOK);
       return;
@@ -1294,7 +1041,7 @@ static void guard_work_escorting(guard_t *m) {
 static void guard_complete_escorting(guard_t *m) {
   if (m->in.escorting.work != DETENT_RUNNING && m->result == DETENT_RUNNING) {
     m->result = m->in.escorting.work;
-    m->pending |= DETENT_WAITING;
+    m->gate = 0;
   }
 }
 
@@ -1322,13 +1069,12 @@ static void guard_enter_dead(guard_t *m) {
   m->active[0] = GUARD_ST_DEAD;
   detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, GUARD_ST_DEAD);
   m->result = DETENT_FAILURE;
-  m->pending |= DETENT_WAITING;
+  m->gate = 0;
 }
 
 static void guard_leave_inside_root(guard_t *m) {
   if (guard_in_on_duty(m)) {
     guard_leave_inside_on_duty(m);
-    if (DETENT_HAS_FAULTED(m)) { return; }
     m->active[0] = GUARD_ST_ON_DUTY;
     guard_exit_on_duty(m);
   } else if (m->active[0] == GUARD_ST_DEAD) {
@@ -1339,32 +1085,28 @@ static void guard_leave_inside_root(guard_t *m) {
 /* on_duty: on hit do { health -= damage } */
 static DETENT_HANDLER detent_outcome guard_on_hit(guard_t *m) {
   if (guard_in_on_duty(m)) {
-    m->gate = 0;
     detent_trace_row(&m->trace, guard_row_on_duty_on_hit, 0);
     m->vars.health = detent_sub_i32(m->vars.health, m->args.hit.damage);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
 
 static DETENT_HANDLER detent_outcome guard_on_clue(guard_t *m) {
-  m->gate = 0;
   const detent_outcome kept = guard_offer_clue(m);
-  if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_IGNORED); }
   if (kept != DETENT_IGNORED) {
-    return guard_finish(m, kept);
+    return kept;
   }
-  return guard_finish(m, DETENT_IGNORED);
+  return DETENT_IGNORED;
 }
 
 /* alarm: "stand down": on all_clear -> patrolling */
 static DETENT_HANDLER detent_outcome guard_on_all_clear(guard_t *m) {
   if (m->active[0] == GUARD_ST_ALARM) {
-    m->gate = 0;
     detent_trace_row(&m->trace, guard_row_alarm_on_all_clear, 0);
     guard_exit_alarm(m);
     guard_enter_patrolling(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -1372,12 +1114,10 @@ static DETENT_HANDLER detent_outcome guard_on_all_clear(guard_t *m) {
 /* chasing: "arrest": on caught -> escorting */
 static DETENT_HANDLER detent_outcome guard_on_caught(guard_t *m) {
   if (m->active[0] == GUARD_ST_CHASING) {
-    m->gate = 0;
     detent_trace_row(&m->trace, guard_row_chasing_on_caught, 0);
     guard_exit_chasing(m);
-    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_escorting(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -1385,12 +1125,10 @@ static DETENT_HANDLER detent_outcome guard_on_caught(guard_t *m) {
 /* chasing: "lost sight": on escaped -> investigating */
 static DETENT_HANDLER detent_outcome guard_on_escaped(guard_t *m) {
   if (m->active[0] == GUARD_ST_CHASING) {
-    m->gate = 0;
     detent_trace_row(&m->trace, guard_row_chasing_on_escaped, 0);
     guard_exit_chasing(m);
-    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_investigating(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -1398,12 +1136,10 @@ static DETENT_HANDLER detent_outcome guard_on_escaped(guard_t *m) {
 /* guard, any: "killed": when health <= 0 -> dead */
 static DETENT_HANDLER detent_outcome guard_on_tick(guard_t *m) {
   if (m->active[0] != GUARD_ST_DEAD && m->vars.health <= 0) {
-    m->gate = 0;
     detent_trace_row(&m->trace, guard_row_root_any_when, 0);
     guard_leave_inside_root(m);
-    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_dead(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -1417,22 +1153,18 @@ static DETENT_HANDLER detent_outcome guard_on_tick(guard_t *m) {
  */
 static DETENT_HANDLER detent_outcome guard_patrolling_tick(guard_t *m) {
   if (m->vars.health <= 0) {
-    m->gate = 0;
     detent_trace_row(&m->trace, guard_row_root_any_when, 0);
     guard_exit_patrolling(m);
-    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     m->active[0] = GUARD_ST_ON_DUTY;
     guard_exit_on_duty(m);
     guard_enter_dead(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   if (m->authority == GUARD_AUTH_SERVER && m->vars.noise_heard && m->vars.alarm_ready) {
-    m->gate = 0;
     detent_trace_row(&m->trace, guard_row_patrolling_when, 0);
     guard_exit_patrolling(m);
-    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_alarm(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   bool t1 = m->vars.noise_heard;
   if (t1) {
@@ -1449,28 +1181,23 @@ static DETENT_HANDLER detent_outcome guard_patrolling_tick(guard_t *m) {
     t3 = t2;
   }
   if (t3) {
-    m->gate = 0;
     detent_trace_row(&m->trace, guard_row_patrolling_when_2, m->in.patrolling.when_2_cause);
     guard_exit_patrolling(m);
-    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_investigating(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   if (m->in.patrolling.work == DETENT_SUCCESS) {
-    m->gate = 0;
     detent_trace_row(&m->trace, guard_row_patrolling_finish, 0);
     if (m->in.patrolling.work != DETENT_RUNNING) {
       m->in.patrolling.work = DETENT_RUNNING;
     }
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   if (m->in.patrolling.work == DETENT_FAILURE) {
-    m->gate = 0;
     detent_trace_row(&m->trace, guard_row_patrolling_finish_2, 0);
     guard_exit_patrolling(m);
-    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_patrolling(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -1482,30 +1209,24 @@ static DETENT_HANDLER detent_outcome guard_patrolling_tick(guard_t *m) {
  */
 static DETENT_HANDLER detent_outcome guard_investigating_tick(guard_t *m) {
   if (m->vars.health <= 0) {
-    m->gate = 0;
     detent_trace_row(&m->trace, guard_row_root_any_when, 0);
     guard_exit_investigating(m);
-    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     m->active[0] = GUARD_ST_ON_DUTY;
     guard_exit_on_duty(m);
     guard_enter_dead(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   if (m->in.investigating.work == DETENT_SUCCESS) {
-    m->gate = 0;
     detent_trace_row(&m->trace, guard_row_investigating_finish, 0);
     guard_exit_investigating(m);
-    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_chasing(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   if (m->in.investigating.work == DETENT_FAILURE) {
-    m->gate = 0;
     detent_trace_row(&m->trace, guard_row_investigating_finish_2, 0);
     guard_exit_investigating(m);
-    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_patrolling(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -1517,30 +1238,24 @@ static DETENT_HANDLER detent_outcome guard_investigating_tick(guard_t *m) {
  */
 static DETENT_HANDLER detent_outcome guard_chasing_tick(guard_t *m) {
   if (m->vars.health <= 0) {
-    m->gate = 0;
     detent_trace_row(&m->trace, guard_row_root_any_when, 0);
     guard_exit_chasing(m);
-    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     m->active[0] = GUARD_ST_ON_DUTY;
     guard_exit_on_duty(m);
     guard_enter_dead(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   if (m->in.chasing.work == DETENT_SUCCESS) {
-    m->gate = 0;
     detent_trace_row(&m->trace, guard_row_chasing_on_caught, 0);
     guard_exit_chasing(m);
-    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_escorting(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   if (m->in.chasing.work == DETENT_FAILURE) {
-    m->gate = 0;
     detent_trace_row(&m->trace, guard_row_chasing_on_escaped, 0);
     guard_exit_chasing(m);
-    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_investigating(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -1551,85 +1266,20 @@ static DETENT_HANDLER detent_outcome guard_chasing_tick(guard_t *m) {
  */
 static DETENT_HANDLER detent_outcome guard_alarm_tick(guard_t *m) {
   if (m->vars.health <= 0) {
-    m->gate = 0;
     detent_trace_row(&m->trace, guard_row_root_any_when, 0);
     guard_exit_alarm(m);
     m->active[0] = GUARD_ST_ON_DUTY;
     guard_exit_on_duty(m);
     guard_enter_dead(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   if (m->in.alarm.work == DETENT_FAILURE) {
-    m->gate = 0;
     detent_trace_row(&m->trace, guard_row_alarm_iteration, 0);
     guard_exit_alarm(m);
     guard_enter_investigating(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
-}
-
-static detent_outcome (*const DETENT_ROM guard_handlers[GUARD_EVENT_COUNT])(guard_t *m) = {
-  [GUARD_EV_HIT] = guard_on_hit,
-  [GUARD_EV_CLUE] = guard_on_clue,
-  [GUARD_EV_ALL_CLEAR] = guard_on_all_clear,
-  [GUARD_EV_CAUGHT] = guard_on_caught,
-  [GUARD_EV_ESCAPED] = guard_on_escaped,
-};
-
-static DETENT_INLINE detent_outcome guard_dispatch(guard_t *m, unsigned event) {
-  return DETENT_READ(guard_handlers[event])(m);
-}
-
-/* Offers an event that has waited in the machine. */
-static detent_outcome guard_offer(guard_t *m, guard_message message) {
-  m->args = message.args;
-  guard_record_event(m, message.event, message.args);
-  const detent_outcome outcome = guard_dispatch(m, message.event);
-  detent_trace_note(&m->trace, DETENT_TRACE_OUTCOME, outcome);
-  return outcome;
-}
-
-/* Offers a raised or delayed event, for which having no room is a fault. */
-static void guard_deliver(guard_t *m, guard_message message) {
-  if (guard_offer(m, message) == DETENT_FULL) {
-    guard_halt(m, DETENT_FAULT_QUEUE);
-  }
-}
-
-static void guard_run_to_completion(guard_t *m) {
-  m->gate = 0;
-  m->pending = DETENT_SETTLING;
-  uint32_t budget = 216U;
-  for (;;) {
-    if (m->result != DETENT_RUNNING) {
-      m->gate = 0;
-      m->pending = DETENT_STOPPED;
-      return;
-    } else if (m->queue.count != 0) {
-      if (budget == 0U) {
-        guard_halt(m, DETENT_FAULT_STEPS);
-      } else {
-        budget--;
-        const guard_message message = m->queue.items[m->queue.first];
-        const unsigned place = (m->queue.first + 1U) & 15U;
-        m->queue.first = (uint8_t)place;
-        m->queue.count--;
-        guard_deliver(m, message);
-      }
-    } else {
-      m->gate = GUARD_EVENT_COUNT;
-      m->pending = 0;
-      return;
-    }
-  }
-}
-
-static DETENT_APART detent_outcome guard_settle(guard_t *m, detent_outcome outcome) {
-  if (((unsigned)m->pending & DETENT_SETTLING) == 0U) {
-    guard_run_to_completion(m);
-  }
-  return outcome;
 }
 
 void guard_init(guard_t *m) {
@@ -1640,22 +1290,15 @@ void guard_init(guard_t *m) {
 
 static void guard_leave_all(guard_t *m) {
   guard_leave_inside_root(m);
-  if (DETENT_HAS_FAULTED(m)) { return; }
   m->active[0] = GUARD_NO_STATE;
 }
 
 static void guard_untraced_stop(guard_t *m) {
-  if (guard_refuse_hook(m)) {
-    return;
-  }
   if (m->active[0] != GUARD_NO_STATE && !DETENT_HAS_FAULTED(m)) {
-    m->gate = 0;
-    m->pending = DETENT_SETTLING;
     guard_leave_all(m);
   }
   if (DETENT_HAS_FAULTED(m)) {
     m->gate = 0;
-    m->pending = DETENT_STOPPED;
     return;
   }
   guard_forget(m);
@@ -1668,16 +1311,12 @@ void guard_stop(guard_t *m) {
 }
 
 static detent_outcome guard_enter_first_states(guard_t *m) {
-  m->gate = 0;
   guard_enter_on_duty(m);
   guard_enter_patrolling(m);
-  return guard_finish(m, DETENT_HANDLED);
+  return DETENT_HANDLED;
 }
 
 static void guard_untraced_start(guard_t *m) {
-  if (guard_refuse_hook(m)) {
-    return;
-  }
   if (m->gate != 0) {
     return;
   }
@@ -1688,7 +1327,6 @@ static void guard_untraced_start(guard_t *m) {
   m->result = DETENT_RUNNING;
   m->fault_code = 0;
   m->gate = GUARD_EVENT_COUNT;
-  m->pending = 0;
   (void)guard_enter_first_states(m);
 }
 
@@ -1696,6 +1334,18 @@ void guard_start(guard_t *m) {
   const bool is_recorded = guard_record_call(m, DETENT_TRACE_CALL_START, 0U);
   guard_untraced_start(m);
   guard_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
+static detent_outcome (*const DETENT_ROM guard_handlers[GUARD_EVENT_COUNT])(guard_t *m) = {
+  [GUARD_EV_HIT] = guard_on_hit,
+  [GUARD_EV_CLUE] = guard_on_clue,
+  [GUARD_EV_ALL_CLEAR] = guard_on_all_clear,
+  [GUARD_EV_CAUGHT] = guard_on_caught,
+  [GUARD_EV_ESCAPED] = guard_on_escaped,
+};
+
+static DETENT_INLINE detent_outcome guard_dispatch(guard_t *m, unsigned event) {
+  return DETENT_READ(guard_handlers[event])(m);
 }
 
 static DETENT_INLINE detent_outcome guard_untraced_submit(guard_t *m, unsigned event, guard_args args) {
@@ -1746,34 +1396,25 @@ static detent_outcome guard_run_work(guard_t *m) {
   if (m->active[0] < GUARD_ST_CHASING) {
     if (m->active[0] == GUARD_ST_PATROLLING) {
       if (!m->fresh[0]) {
-        m->gate = 0;
         guard_work_patrolling(m);
       }
     } else if (m->active[0] == GUARD_ST_INVESTIGATING) {
       if (!m->fresh[0]) {
-        m->gate = 0;
         guard_work_investigating(m);
       }
     }
-    return guard_finish(m, DETENT_IGNORED);
   } else if (m->active[0] == GUARD_ST_CHASING) {
     if (!m->fresh[0]) {
-      m->gate = 0;
       guard_work_chasing(m);
     }
-    return guard_finish(m, DETENT_IGNORED);
   } else if (m->active[0] == GUARD_ST_ALARM) {
     if (!m->fresh[0]) {
-      m->gate = 0;
       guard_work_alarm(m);
     }
-    return guard_finish(m, DETENT_IGNORED);
   } else if (m->active[0] == GUARD_ST_ESCORTING) {
     if (!m->fresh[0]) {
-      m->gate = 0;
       guard_work_escorting(m);
     }
-    return guard_finish(m, DETENT_IGNORED);
   }
   return DETENT_IGNORED;
 }
@@ -1781,14 +1422,12 @@ static detent_outcome guard_run_work(guard_t *m) {
 static detent_outcome guard_complete(guard_t *m) {
   if (m->active[0] == GUARD_ST_ESCORTING) {
     guard_complete_escorting(m);
-    return guard_finish(m, DETENT_IGNORED);
   }
   return DETENT_IGNORED;
 }
 
 static DETENT_HANDLER void guard_untraced_tick(guard_t *m, uint32_t dt) {
   if (DETENT_SELDOM(m->gate == 0)) {
-    (void)guard_refuse_hook(m);
     return;
   }
   if (m->active[0] == GUARD_ST_INVESTIGATING) {
@@ -1868,7 +1507,7 @@ const char *guard_event_name(guard_event event) {
 }
 
 bool guard_can(const guard_t *m, guard_event event) {
-  if (event >= GUARD_EVENT_COUNT || !(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+  if (event >= GUARD_EVENT_COUNT || m->gate == 0) {
     return false;
   }
   if (event == GUARD_EV_CLUE) {
@@ -1880,7 +1519,7 @@ bool guard_can(const guard_t *m, guard_event event) {
 }
 
 uint32_t guard_next_deadline(const guard_t *m) {
-  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+  if (m->gate == 0) {
     return DETENT_NEVER;
   }
   uint32_t soonest = DETENT_NEVER;
@@ -1919,7 +1558,7 @@ int32_t guard_fault_code(const guard_t *m) {
 
 const char *guard_action(const guard_t *m) {
   const char *label = "";
-  if (m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U) {
+  if (m->gate != 0) {
     if (m->active[0] < GUARD_ST_CHASING) {
       if (m->active[0] == GUARD_ST_PATROLLING) {
         label = "walk the beat";
@@ -1940,7 +1579,6 @@ const char *guard_action(const guard_t *m) {
 static void guard_come_to_rest(guard_t *m) {
   if (m->active[0] != GUARD_NO_STATE && m->result == DETENT_RUNNING) {
     m->gate = GUARD_EVENT_COUNT;
-    m->pending = 0;
   }
 }
 
@@ -2069,10 +1707,6 @@ static const DETENT_ROM detent_saved_field guard_saved_fields[] = {
   {0x3697D35FU, DETENT_PLACE(guard_t, in.escorting.running), GUARD_ST_ESCORTING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 12, 2},
 };
 
-static const DETENT_ROM detent_saved_field guard_saved_params[] = {
-  {0x59E94C40U, DETENT_PLACE(guard_message, args.hit.damage), GUARD_EV_HIT, DETENT_SAVED_SIGNED, DETENT_WHILE_ANY, 0, 0},
-};
-
 static const DETENT_ROM uint32_t guard_saved_members[] = {
   0x40AC3DD2U, /* server */
   0x8F929C1EU, /* client */
@@ -2090,44 +1724,21 @@ static const DETENT_ROM uint32_t guard_saved_members[] = {
   0x4FBF7DE8U, /* escort_to_cell */
 };
 
-static const DETENT_ROM uint32_t guard_saved_triggers[] = {
-  [GUARD_EV_HIT] = 0x02D2B8AAU,
-  [GUARD_EV_CLUE] = 0x66071F88U,
-  [GUARD_EV_ALL_CLEAR] = 0xB05740B6U,
-  [GUARD_EV_CAUGHT] = 0x5E227625U,
-  [GUARD_EV_ESCAPED] = 0x502C4646U,
-};
-
 static const DETENT_ROM detent_schema guard_schema = {
   .key = 0x2BD1616EU,
   .states = guard_saved_states,
   .fields = guard_saved_fields,
   .field_count = 16,
-  .params = guard_saved_params,
-  .param_count = 1,
   .members = guard_saved_members,
-  .triggers = guard_saved_triggers,
-  .trigger_count = 5,
   .root = GUARD_NO_STATE,
   .slot_count = 1,
   .active = DETENT_PLACE(guard_t, active[0]),
   .can_end = true,
   .result = DETENT_PLACE(guard_t, result),
   .fault_code = DETENT_PLACE(guard_t, fault_code),
-  .event_count = GUARD_EVENT_COUNT,
-  .message_event = DETENT_PLACE(guard_message, event),
-  .raised = {
-    .capacity = 16,
-    .item = DETENT_PLACE(guard_t, queue.items[0]),
-    .count = DETENT_PLACE(guard_t, queue.count),
-    .first = DETENT_PLACE(guard_t, queue.first),
-  },
 };
 
-size_t guard_save(const guard_t *m, void *buffer, size_t size) {
-  if (guard_is_busy(m)) {
-    return 0;
-  }
+size_t guard_save(guard_t *m, void *buffer, size_t size) {
   detent_saving out;
   detent_save_begin(&out, &guard_schema, m, buffer, size);
   if (detent_save_open_guest(&out, 0x98DA479FU, GUARD_ST_INVESTIGATING)) {
@@ -2166,9 +1777,6 @@ static bool guard_complete_load(guard_t *m, const guard_t *old, detent_loading *
 }
 
 bool guard_load(guard_t *m, const void *buffer, size_t size) {
-  if (guard_refuse_hook(m)) {
-    return false;
-  }
   guard_t loaded;
   detent_loading in;
   guard_init(&loaded);

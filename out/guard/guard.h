@@ -34,26 +34,15 @@ enum {
   SEARCH_EVENT_COUNT
 };
 
-typedef struct {
-  search_event event;
-} search_message;
-
 /* An instance is plain data: copy it or keep it anywhere. Only `vars` is for you to touch. */
 struct search_instance {
   search_state_t active[1]; /* the innermost active state of each concurrent region */
-  DETENT_ALONE(uint8_t) gate; /* the number of events while it can take one at once, else 0 */
-  uint8_t pending; /* why a call cannot simply end; 0 if it can */
+  uint8_t gate; /* the number of events while it can take one at once, else 0 */
   detent_result result;
-  int32_t fault_code;
   struct {
     uint8_t spots;
   } vars;
   uint32_t elapsed[1]; /* the clocks of the active states that have timers */
-  struct {
-    uint8_t count;
-    uint8_t first;
-    search_message items[16];
-  } queue;
   detent_trace trace;
   search_state_t recorded_active[1];
   struct {
@@ -95,12 +84,6 @@ bool search_can(const search_t *m, search_event event);
 /* DETENT_RUNNING until the machine ends or faults. */
 detent_result search_result(const search_t *m);
 
-/* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
-void search_fault(search_t *m, int32_t code);
-
-/* Why the machine faulted: a DETENT_FAULT_ constant, or the code given to search_fault. */
-int32_t search_fault_code(const search_t *m);
-
 /* The same as sending each event in turn. */
 void search_feed(search_t *m, const search_event *events, size_t count);
 
@@ -124,13 +107,14 @@ void search_trace_to(search_t *m, detent_trace_sink trace_sink, void *context);
 void search_record_to(search_t *m, detent_recorder *recorder);
 
 /* Hooks, for you to define. */
-void search_hook_stop_searching(search_t *m);
+void search_hook_stop_searching(const search_t *m);
 
 /* No snapshot of this machine is longer. */
-#define SEARCH_SNAPSHOT_SIZE 214
+#define SEARCH_SNAPSHOT_SIZE 52
 
-/* Writes a snapshot and answers its length; 0 if the buffer is too small, or from a hook. */
-size_t search_save(const search_t *m, void *buffer, size_t size);
+/* Writes a snapshot and answers its length; 0 if the buffer is too small. Call it only between steps.
+   It changes nothing: `m` lacks `const` so that a const hook cannot save half a step. */
+size_t search_save(search_t *m, void *buffer, size_t size);
 
 /* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
@@ -190,8 +174,7 @@ typedef struct {
 /* An instance is plain data: copy it or keep it anywhere. Only `vars` is for you to touch. */
 struct guard_instance {
   guard_state_t active[1]; /* the innermost active state of each concurrent region */
-  DETENT_ALONE(uint8_t) gate; /* the number of events while it can take one at once, else 0 */
-  uint8_t pending; /* why a call cannot simply end; 0 if it can */
+  uint8_t gate; /* the number of events while it can take one at once, else 0 */
   detent_result result;
   int32_t fault_code;
   uint8_t authority;
@@ -229,11 +212,6 @@ struct guard_instance {
       uint8_t running;
     } escorting;
   } in;
-  struct {
-    uint8_t count;
-    uint8_t first;
-    guard_message items[16];
-  } queue;
   detent_trace trace;
   guard_state_t recorded_active[1];
   struct {
@@ -312,18 +290,19 @@ void guard_trace_to(guard_t *m, detent_trace_sink trace_sink, void *context);
 void guard_record_to(guard_t *m, detent_recorder *recorder);
 
 /* Hooks, for you to define. */
-detent_result guard_hook_walk_to_post(guard_t *m);
-detent_result guard_hook_run_to_intruder(guard_t *m);
-void guard_hook_stop_moving(guard_t *m);
-detent_result guard_hook_grab(guard_t *m);
-detent_result guard_hook_ring_bell(guard_t *m);
-detent_result guard_hook_escort_to_cell(guard_t *m);
+detent_result guard_hook_walk_to_post(const guard_t *m);
+detent_result guard_hook_run_to_intruder(const guard_t *m);
+void guard_hook_stop_moving(const guard_t *m);
+detent_result guard_hook_grab(const guard_t *m);
+detent_result guard_hook_ring_bell(const guard_t *m);
+detent_result guard_hook_escort_to_cell(const guard_t *m);
 
 /* No snapshot of this machine is longer. */
-#define GUARD_SNAPSHOT_SIZE 626
+#define GUARD_SNAPSHOT_SIZE 167
 
-/* Writes a snapshot and answers its length; 0 if the buffer is too small, or from a hook. */
-size_t guard_save(const guard_t *m, void *buffer, size_t size);
+/* Writes a snapshot and answers its length; 0 if the buffer is too small. Call it only between steps.
+   It changes nothing: `m` lacks `const` so that a const hook cannot save half a step. */
+size_t guard_save(guard_t *m, void *buffer, size_t size);
 
 /* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */

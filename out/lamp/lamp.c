@@ -42,7 +42,6 @@ static DETENT_INLINE detent_outcome lamp_finish(lamp_t *m, detent_outcome outcom
   if (DETENT_SELDOM(m->pending != 0)) {
     return lamp_settle(m, outcome);
   }
-  m->gate = LAMP_EVENT_COUNT;
   return outcome;
 }
 
@@ -112,11 +111,6 @@ static bool lamp_has_row(const lamp_t *m, unsigned event) {
   return false;
 }
 
-/* Whether the caller is a hook. */
-static DETENT_INLINE bool lamp_is_busy(const lamp_t *m) {
-  return m->gate == 0 && ((unsigned)m->pending & DETENT_STOPPED) == 0U;
-}
-
 static void lamp_raise(lamp_t *m, unsigned event) {
   if (m->queue.count >= 2) {
     lamp_halt(m, DETENT_FAULT_QUEUE);
@@ -128,23 +122,11 @@ static void lamp_raise(lamp_t *m, unsigned event) {
   m->pending |= DETENT_WAITING;
 }
 
-/* Faults the machine, and answers true, if the caller is a hook. */
-static DETENT_APART bool lamp_refuse_hook(lamp_t *m) {
-  if (!lamp_is_busy(m)) {
-    return false;
-  }
-  lamp_halt(m, DETENT_FAULT_REENTRY);
-  return true;
-}
-
 /* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
 static DETENT_APART detent_outcome lamp_turn_away(lamp_t *m, unsigned event) {
+  (void)m;
   if (event >= LAMP_EVENT_COUNT) {
     return DETENT_REFUSED;
-  }
-  if (m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U) {
-    lamp_raise(m, event);
-    return (detent_outcome)(DETENT_HAS_FAULTED(m) ? DETENT_FULL : DETENT_QUEUED);
   }
   return DETENT_IGNORED;
 }
@@ -213,26 +195,22 @@ static DETENT_HANDLER detent_outcome lamp_on_edge(lamp_t *m) {
  */
 static DETENT_HANDLER detent_outcome lamp_on_click(lamp_t *m) {
   if (m->active[1] == LAMP_ST_OFF) {
-    m->gate = 0;
     lamp_enter_shining(m);
-    return lamp_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   } else if (m->active[1] == LAMP_ST_SHINING) {
-    m->gate = 0;
     lamp_enter_off(m);
-    return lamp_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   } else if (m->active[1] == LAMP_ST_BLINKING) {
-    m->gate = 0;
     lamp_enter_off(m);
-    return lamp_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
 
 /* led: on long_press -> blinking */
 static DETENT_HANDLER detent_outcome lamp_on_long_press(lamp_t *m) {
-  m->gate = 0;
   lamp_enter_blinking(m);
-  return lamp_finish(m, DETENT_HANDLED);
+  return DETENT_HANDLED;
 }
 
 /* The rows that regions choose from. */
@@ -258,28 +236,14 @@ static DETENT_HANDLER detent_outcome lamp_on_tick(lamp_t *m) {
   unsigned button_choice = lamp_no_choice;
   unsigned led_choice = lamp_no_choice;
   if (m->active[0] == LAMP_ST_CLOSING) {
-    bool t1 = m->elapsed[0] >= LAMP_SETTLE_TIME;
-    if (t1) {
-      m->gate = 0;
-      const bool button_is_down_answer = lamp_hook_button_is_down(m);
-      if (DETENT_HAS_FAULTED(m)) { return lamp_finish(m, DETENT_IGNORED); }
-      t1 = button_is_down_answer;
-    }
-    if (t1) {
+    if (m->elapsed[0] >= LAMP_SETTLE_TIME && lamp_hook_button_is_down(m)) {
       button_choice = lamp_closing_after_choice;
     } else if (m->elapsed[0] >= LAMP_SETTLE_TIME) {
       button_choice = lamp_closing_after_2_choice;
     }
   } else if (lamp_in_pressed(m)) {
     if (m->active[0] == LAMP_ST_OPENING) {
-      bool t1 = m->elapsed[0] >= LAMP_SETTLE_TIME;
-      if (t1) {
-        m->gate = 0;
-        const bool button_is_down_answer = lamp_hook_button_is_down(m);
-        if (DETENT_HAS_FAULTED(m)) { return lamp_finish(m, DETENT_IGNORED); }
-        t1 = button_is_down_answer;
-      }
-      if (t1) {
+      if (m->elapsed[0] >= LAMP_SETTLE_TIME && lamp_hook_button_is_down(m)) {
         button_choice = lamp_opening_after_choice;
       } else if (m->elapsed[0] >= LAMP_SETTLE_TIME) {
         button_choice = lamp_opening_after_2_choice;
@@ -301,14 +265,11 @@ static DETENT_HANDLER detent_outcome lamp_on_tick(lamp_t *m) {
   } else if (m->active[1] == LAMP_ST_BLINKING) {
     if (m->elapsed[2] >= LAMP_BLINK_TIME) {
       m->in.led.blinking.lit = !m->in.led.blinking.lit;
-      m->gate = 0;
       lamp_hook_set_led(m, m->in.led.blinking.lit);
-      if (DETENT_HAS_FAULTED(m)) { return lamp_finish(m, DETENT_IGNORED); }
       m->elapsed[2] -= LAMP_BLINK_TIME;
     }
   }
   if (DETENT_SELDOM(button_choice != lamp_no_choice || led_choice != lamp_no_choice)) {
-    m->gate = 0;
     if (led_choice == lamp_shining_after_choice) {
       m->active[1] = LAMP_ST_LED;
     }
@@ -393,9 +354,6 @@ void lamp_init(lamp_t *m) {
 }
 
 void lamp_stop(lamp_t *m) {
-  if (lamp_refuse_hook(m)) {
-    return;
-  }
   if (DETENT_HAS_FAULTED(m)) {
     m->gate = 0;
     m->pending = DETENT_STOPPED;
@@ -406,15 +364,11 @@ void lamp_stop(lamp_t *m) {
 
 static detent_outcome lamp_enter_first_states(lamp_t *m) {
   m->active[0] = LAMP_ST_RELEASED;
-  m->gate = 0;
   lamp_enter_off(m);
-  return lamp_finish(m, DETENT_HANDLED);
+  return DETENT_HANDLED;
 }
 
 void lamp_start(lamp_t *m) {
-  if (lamp_refuse_hook(m)) {
-    return;
-  }
   if (m->gate != 0) {
     return;
   }
@@ -443,7 +397,6 @@ static DETENT_INLINE detent_outcome lamp_try_tick(lamp_t *m) {
 
 DETENT_HANDLER void lamp_tick(lamp_t *m, uint32_t dt) {
   if (DETENT_SELDOM(m->gate == 0)) {
-    (void)lamp_refuse_hook(m);
     return;
   }
   detent_time_pass(&m->elapsed[0], dt);
@@ -640,10 +593,7 @@ static const DETENT_ROM detent_schema lamp_schema = {
   },
 };
 
-size_t lamp_save(const lamp_t *m, void *buffer, size_t size) {
-  if (lamp_is_busy(m)) {
-    return 0;
-  }
+size_t lamp_save(lamp_t *m, void *buffer, size_t size) {
   detent_saving out;
   detent_save_begin(&out, &lamp_schema, m, buffer, size);
   return detent_save_end(&out);
@@ -658,9 +608,6 @@ static bool lamp_complete_load(lamp_t *m, detent_loading *in) {
 }
 
 bool lamp_load(lamp_t *m, const void *buffer, size_t size) {
-  if (lamp_refuse_hook(m)) {
-    return false;
-  }
   lamp_t loaded;
   detent_loading in;
   lamp_init(&loaded);

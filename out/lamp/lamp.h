@@ -54,7 +54,7 @@ typedef struct {
 /* An instance is plain data: copy it or keep it anywhere. Only `vars` is for you to touch. */
 struct lamp_instance {
   lamp_state_t active[2]; /* the innermost active state of each concurrent region */
-  DETENT_ALONE(uint8_t) gate; /* the number of events while it can take one at once, else 0 */
+  uint8_t gate; /* the number of events while it can take one at once, else 0 */
   uint8_t pending; /* why a call cannot simply end; 0 if it can */
   detent_result result;
   int32_t fault_code;
@@ -139,14 +139,15 @@ bool lamp_post(lamp_mailbox_t *box, lamp_event event);
 size_t lamp_drain(lamp_t *m, lamp_mailbox_t *box);
 
 /* Hooks, for you to define. */
-bool lamp_hook_button_is_down(lamp_t *m);
-void lamp_hook_set_led(lamp_t *m, bool lit);
+bool lamp_hook_button_is_down(const lamp_t *m);
+void lamp_hook_set_led(const lamp_t *m, bool lit);
 
 /* No snapshot of this machine is longer. */
 #define LAMP_SNAPSHOT_SIZE 123
 
-/* Writes a snapshot and answers its length; 0 if the buffer is too small, or from a hook. */
-size_t lamp_save(const lamp_t *m, void *buffer, size_t size);
+/* Writes a snapshot and answers its length; 0 if the buffer is too small. Call it only between steps.
+   It changes nothing: `m` lacks `const` so that a const hook cannot save half a step. */
+size_t lamp_save(lamp_t *m, void *buffer, size_t size);
 
 /* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */

@@ -286,6 +286,10 @@ static inline bool detent_load_queue(detent_loading *in, uint32_t key, const det
   const unsigned trigger_count = (key == (unsigned)DETENT_KEY_RAISED) ? schema->trigger_count : schema->event_count;
   detent_span rest;
   detent_entry saved;
+  /* Events that wait in an ended machine never run, so it needs no queue for them: its hooks may now be const. */
+  if ((queue->capacity == 0U) && (detent_get(in->instance, schema->result) != (unsigned)DETENT_RUNNING)) {
+    return true;
+  }
   bool is_sound = detent_load_list(in, key, queue, &rest);
   for (unsigned i = 0; is_sound && detent_take_record(&rest, &saved); i++) {
     uint8_t *const message = &in->instance[detent_nth(queue->item, i, queue->item.size).offset];

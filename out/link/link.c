@@ -60,14 +60,12 @@ static DETENT_INLINE detent_outcome link_finish(link_t *m, detent_outcome outcom
     return link_settle(m, outcome);
   }
   m->moved = false;
-  m->gate = LINK_EVENT_COUNT;
   return outcome;
 }
 
 /* Forgets the active states and everything that waits. */
 static void link_forget(link_t *m) {
   m->active[0] = LINK_NO_STATE;
-  m->queue.count = 0;
   m->deferred.count = 0;
   m->moved = false;
   m->gate = 0;
@@ -125,40 +123,12 @@ static bool link_has_row(const link_t *m, unsigned event) {
   return false;
 }
 
-/* Whether the caller is a hook. */
-static DETENT_INLINE bool link_is_busy(const link_t *m) {
-  return m->gate == 0 && ((unsigned)m->pending & DETENT_STOPPED) == 0U;
-}
-
-static void link_raise(link_t *m, unsigned event, link_args args) {
-  if (m->queue.count >= 8) {
-    link_halt(m, DETENT_FAULT_QUEUE);
-    return;
-  }
-  const unsigned place = ((unsigned)m->queue.first + m->queue.count) & 7U;
-  m->queue.items[place].event = (link_event)event;
-  m->queue.items[place].args = args;
-  m->queue.count++;
-  m->pending |= DETENT_WAITING;
-}
-
-/* Faults the machine, and answers true, if the caller is a hook. */
-static DETENT_APART bool link_refuse_hook(link_t *m) {
-  if (!link_is_busy(m)) {
-    return false;
-  }
-  link_halt(m, DETENT_FAULT_REENTRY);
-  return true;
-}
-
 /* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
 static DETENT_APART detent_outcome link_turn_away(link_t *m, unsigned event, link_args args) {
+  (void)m;
+  (void)args;
   if (event >= LINK_EVENT_COUNT) {
     return DETENT_REFUSED;
-  }
-  if (m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U) {
-    link_raise(m, event, args);
-    return (detent_outcome)(DETENT_HAS_FAULTED(m) ? DETENT_FULL : DETENT_QUEUED);
   }
   return DETENT_IGNORED;
 }
@@ -222,9 +192,7 @@ static void link_enter_inside_powered(link_t *m) {
 /* off: on connect -> powered */
 static DETENT_HANDLER detent_outcome link_on_connect(link_t *m) {
   if (m->active[0] == LINK_ST_OFF) {
-    m->gate = 0;
     link_enter_powered(m);
-    if (DETENT_HAS_FAULTED(m)) { return link_finish(m, DETENT_HANDLED); }
     link_enter_inside_powered(m);
     m->moved = true;
     return link_finish(m, DETENT_HANDLED);
@@ -235,10 +203,8 @@ static DETENT_HANDLER detent_outcome link_on_connect(link_t *m) {
 /* powered: on disconnect -> off */
 static DETENT_HANDLER detent_outcome link_on_disconnect(link_t *m) {
   if (link_in_powered(m)) {
-    m->gate = 0;
     m->active[0] = LINK_ST_POWERED;
     link_exit_powered(m);
-    if (DETENT_HAS_FAULTED(m)) { return link_finish(m, DETENT_HANDLED); }
     m->active[0] = LINK_ST_OFF;
     m->moved = true;
     return link_finish(m, DETENT_HANDLED);
@@ -252,7 +218,6 @@ static DETENT_HANDLER detent_outcome link_on_disconnect(link_t *m) {
  */
 static DETENT_HANDLER detent_outcome link_on_upload(link_t *m) {
   if (m->active[0] == LINK_ST_READY) {
-    m->gate = 0;
     m->vars.reading = m->args.upload.value;
     m->vars.sequence = (uint8_t)((int32_t)m->vars.sequence + 1);
     m->vars.in_flight = true;
@@ -291,7 +256,6 @@ static void link_follow_always_rows(link_t *m) {
 /* connecting: on carrier -> online */
 static DETENT_HANDLER detent_outcome link_on_carrier(link_t *m) {
   if (link_in_connecting(m)) {
-    m->gate = 0;
     m->active[0] = LINK_ST_READY;
     m->moved = true;
     link_follow_always_rows(m);
@@ -303,7 +267,6 @@ static DETENT_HANDLER detent_outcome link_on_carrier(link_t *m) {
 /* online: on carrier_lost -> connecting */
 static DETENT_HANDLER detent_outcome link_on_carrier_lost(link_t *m) {
   if (link_in_online(m)) {
-    m->gate = 0;
     m->vars.dials = 0;
     m->vars.backoff = LINK_FIRST_BACKOFF;
     link_enter_dialling(m);
@@ -317,7 +280,6 @@ static DETENT_HANDLER detent_outcome link_on_carrier_lost(link_t *m) {
 static DETENT_HANDLER detent_outcome link_on_acked(link_t *m) {
   if (m->active[0] == LINK_ST_SENDING) {
     if ((int32_t)m->args.acked.number == (int32_t)m->vars.sequence) {
-      m->gate = 0;
       m->vars.in_flight = false;
       m->active[0] = LINK_ST_READY;
       m->moved = true;
@@ -331,9 +293,7 @@ static DETENT_HANDLER detent_outcome link_on_acked(link_t *m) {
 /* online: on packet do { deliver(data) } */
 static DETENT_HANDLER detent_outcome link_on_packet(link_t *m) {
   if (link_in_online(m)) {
-    m->gate = 0;
     link_hook_deliver(m, m->args.packet.data);
-    if (DETENT_HAS_FAULTED(m)) { return link_finish(m, DETENT_HANDLED); }
     link_follow_always_rows(m);
     return link_finish(m, DETENT_HANDLED);
   }
@@ -346,10 +306,8 @@ static DETENT_HANDLER detent_outcome link_on_packet(link_t *m) {
  */
 static DETENT_HANDLER detent_outcome link_dialling_tick(link_t *m) {
   if (m->elapsed[0] >= 2000U && (int32_t)m->vars.dials == (int32_t)LINK_MAX_DIALS) {
-    m->gate = 0;
     m->active[0] = LINK_ST_POWERED;
     link_exit_powered(m);
-    if (DETENT_HAS_FAULTED(m)) { return link_finish(m, DETENT_HANDLED); }
     m->active[0] = LINK_ST_OFF;
     m->moved = true;
     return link_finish(m, DETENT_HANDLED);
@@ -367,7 +325,6 @@ static DETENT_HANDLER detent_outcome link_dialling_tick(link_t *m) {
 /* backing_off: after backoff do { if backoff < longest_backoff { backoff *= 2 } } -> dialling */
 static DETENT_HANDLER detent_outcome link_backing_off_tick(link_t *m) {
   if (m->elapsed[0] >= m->in.backing_off.after_period) {
-    m->gate = 0;
     if (m->vars.backoff < LINK_LONGEST_BACKOFF) {
       m->vars.backoff *= 2U;
     }
@@ -385,20 +342,17 @@ static DETENT_HANDLER detent_outcome link_backing_off_tick(link_t *m) {
 static DETENT_HANDLER detent_outcome link_sending_tick(link_t *m) {
   if (m->in.sending.every_clock >= 500U && (int32_t)m->in.sending.transmissions < (int32_t)LINK_MAX_TRANSMISSIONS) {
     m->in.sending.transmissions = (uint8_t)((int32_t)m->in.sending.transmissions + 1);
-    m->gate = 0;
     link_hook_transmit(m, m->vars.sequence, m->vars.reading);
-    if (DETENT_HAS_FAULTED(m)) { return link_finish(m, DETENT_IGNORED); }
     m->in.sending.every_clock -= 500U;
   }
   if (m->elapsed[0] >= 1500U) {
-    m->gate = 0;
     m->vars.dials = 0;
     m->vars.backoff = LINK_FIRST_BACKOFF;
     link_enter_dialling(m);
     m->moved = true;
     return link_finish(m, DETENT_HANDLED);
   }
-  return link_finish(m, DETENT_IGNORED);
+  return DETENT_IGNORED;
 }
 
 static detent_outcome (*const DETENT_ROM link_handlers[LINK_EVENT_COUNT])(link_t *m) = {
@@ -421,17 +375,9 @@ static detent_outcome link_offer(link_t *m, link_message message) {
   return link_dispatch(m, message.event);
 }
 
-/* Offers a raised or delayed event, for which having no room is a fault. */
-static void link_deliver(link_t *m, link_message message) {
-  if (link_offer(m, message) == DETENT_FULL) {
-    link_halt(m, DETENT_FAULT_QUEUE);
-  }
-}
-
 static void link_run_to_completion(link_t *m) {
   m->gate = 0;
   m->pending = DETENT_SETTLING;
-  uint32_t budget = 208U;
   uint32_t recalled = UINT32_MAX;
   for (;;) {
     if (m->moved) {
@@ -442,17 +388,6 @@ static void link_run_to_completion(link_t *m) {
       m->gate = 0;
       m->pending = DETENT_STOPPED;
       return;
-    } else if (m->queue.count != 0) {
-      if (budget == 0U) {
-        link_halt(m, DETENT_FAULT_STEPS);
-      } else {
-        budget--;
-        const link_message message = m->queue.items[m->queue.first];
-        const unsigned place = (m->queue.first + 1U) & 7U;
-        m->queue.first = (uint8_t)place;
-        m->queue.count--;
-        link_deliver(m, message);
-      }
     } else if (recalled < m->deferred.count) {
       m->recalling = true;
       const detent_outcome outcome = link_offer(m, m->deferred.items[(unsigned)recalled]);
@@ -488,17 +423,11 @@ void link_init(link_t *m) {
 
 static void link_leave_all(link_t *m) {
   link_leave_inside_root(m);
-  if (DETENT_HAS_FAULTED(m)) { return; }
   m->active[0] = LINK_NO_STATE;
 }
 
 void link_stop(link_t *m) {
-  if (link_refuse_hook(m)) {
-    return;
-  }
   if (m->active[0] != LINK_NO_STATE && !DETENT_HAS_FAULTED(m)) {
-    m->gate = 0;
-    m->pending = DETENT_SETTLING;
     link_leave_all(m);
   }
   if (DETENT_HAS_FAULTED(m)) {
@@ -510,9 +439,6 @@ void link_stop(link_t *m) {
 }
 
 void link_start(link_t *m) {
-  if (link_refuse_hook(m)) {
-    return;
-  }
   if (m->gate != 0) {
     return;
   }
@@ -550,7 +476,6 @@ detent_outcome link_send_packet(link_t *m, uint32_t data) {
 
 static detent_outcome link_begin_tick(link_t *m) {
   if (m->active[0] == LINK_ST_READY) {
-    m->gate = 0;
     link_follow_always_rows(m);
     return link_finish(m, DETENT_HANDLED);
   }
@@ -570,7 +495,6 @@ static DETENT_INLINE detent_outcome link_try_tick(link_t *m) {
 
 DETENT_HANDLER void link_tick(link_t *m, uint32_t dt) {
   if (DETENT_SELDOM(m->gate == 0)) {
-    (void)link_refuse_hook(m);
     return;
   }
   detent_time_pass(&m->elapsed[0], dt);
@@ -794,12 +718,6 @@ static const DETENT_ROM detent_schema link_schema = {
   .fault_code = DETENT_PLACE(link_t, fault_code),
   .event_count = LINK_EVENT_COUNT,
   .message_event = DETENT_PLACE(link_message, event),
-  .raised = {
-    .capacity = 8,
-    .item = DETENT_PLACE(link_t, queue.items[0]),
-    .count = DETENT_PLACE(link_t, queue.count),
-    .first = DETENT_PLACE(link_t, queue.first),
-  },
   .deferred = {
     .capacity = 8,
     .item = DETENT_PLACE(link_t, deferred.items[0]),
@@ -807,10 +725,7 @@ static const DETENT_ROM detent_schema link_schema = {
   },
 };
 
-size_t link_save(const link_t *m, void *buffer, size_t size) {
-  if (link_is_busy(m)) {
-    return 0;
-  }
+size_t link_save(link_t *m, void *buffer, size_t size) {
   detent_saving out;
   detent_save_begin(&out, &link_schema, m, buffer, size);
   return detent_save_end(&out);
@@ -828,9 +743,6 @@ static bool link_complete_load(link_t *m, detent_loading *in) {
 }
 
 bool link_load(link_t *m, const void *buffer, size_t size) {
-  if (link_refuse_hook(m)) {
-    return false;
-  }
   link_t loaded;
   detent_loading in;
   link_init(&loaded);

@@ -69,7 +69,7 @@ typedef struct {
 /* An instance is plain data: copy it or keep it anywhere. Only `vars` is for you to touch. */
 struct link_instance {
   link_state_t active[1]; /* the innermost active state of each concurrent region */
-  DETENT_ALONE(uint8_t) gate; /* the number of events while it can take one at once, else 0 */
+  uint8_t gate; /* the number of events while it can take one at once, else 0 */
   uint8_t pending; /* why a call cannot simply end; 0 if it can */
   detent_result result;
   int32_t fault_code;
@@ -93,11 +93,6 @@ struct link_instance {
       uint8_t transmissions;
     } sending;
   } in;
-  struct {
-    uint8_t count;
-    uint8_t first;
-    link_message items[8];
-  } queue;
   struct {
     uint8_t count;
     link_message items[8];
@@ -170,16 +165,17 @@ bool link_post_packet(link_mailbox_t *box, uint32_t data);
 size_t link_drain(link_t *m, link_mailbox_t *box);
 
 /* Hooks, for you to define. */
-void link_hook_power(link_t *m, bool is_on);
-void link_hook_dial(link_t *m);
-void link_hook_transmit(link_t *m, uint8_t number, uint16_t value);
-void link_hook_deliver(link_t *m, uint32_t data);
+void link_hook_power(const link_t *m, bool is_on);
+void link_hook_dial(const link_t *m);
+void link_hook_transmit(const link_t *m, uint8_t number, uint16_t value);
+void link_hook_deliver(const link_t *m, uint32_t data);
 
 /* No snapshot of this machine is longer. */
-#define LINK_SNAPSHOT_SIZE 410
+#define LINK_SNAPSHOT_SIZE 257
 
-/* Writes a snapshot and answers its length; 0 if the buffer is too small, or from a hook. */
-size_t link_save(const link_t *m, void *buffer, size_t size);
+/* Writes a snapshot and answers its length; 0 if the buffer is too small. Call it only between steps.
+   It changes nothing: `m` lacks `const` so that a const hook cannot save half a step. */
+size_t link_save(link_t *m, void *buffer, size_t size);
 
 /* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */

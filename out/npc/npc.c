@@ -461,9 +461,7 @@ static void npc_enter_inside_working_to_utilize(npc_t *m) {
 
 static float npc_utility_eating(npc_t *m) {
   const float t1 = m->vars.hunger;
-  const float food_nearby_answer = npc_hook_food_nearby(m);
-  if (DETENT_HAS_FAULTED(m)) { return 0.0F; }
-  return detent_f32(t1 * food_nearby_answer);
+  return detent_f32(t1 * npc_hook_food_nearby(m));
 }
 
 static void npc_exit_eating(npc_t *m) {
@@ -497,9 +495,7 @@ static void npc_exit_fishing(npc_t *m) {
 }
 
 static int32_t npc_rank_drinking(npc_t *m) {
-  const int8_t tavern_rank_answer = npc_hook_tavern_rank(m);
-  if (DETENT_HAS_FAULTED(m)) { return 0; }
-  return (int32_t)tavern_rank_answer;
+  return (int32_t)npc_hook_tavern_rank(m);
 }
 
 static void npc_exit_drinking(npc_t *m) {
@@ -540,15 +536,7 @@ static float npc_compete_in_resting(npc_t *m, detent_how how) {
   int32_t ranks[3];
   ranks[0] = 0;
   ranks[1] = 0;
-  int32_t t2 = 0;
-  if (how == DETENT_DEFAULT || how == DETENT_RANDOMIZE) {
-    const int32_t t1 = npc_rank_drinking(m);
-    if (DETENT_HAS_FAULTED(m)) { return 0.0F; }
-    t2 = t1;
-  } else {
-    t2 = 0;
-  }
-  ranks[2] = t2;
+  ranks[2] = (how == DETENT_DEFAULT || how == DETENT_RANDOMIZE) ? npc_rank_drinking(m) : 0;
   const int32_t top = detent_top_rank(ranks, 3U);
   float weights[3];
   weights[0] = ranks[0] == top ? detent_weight(npc_utility_napping(m)) : DETENT_EXCLUDED;
@@ -563,9 +551,7 @@ static float npc_score_resting(npc_t *m, detent_how how) {
   const float own = detent_weight(npc_utility_resting(m));
   if (how == DETENT_UTILIZE || how == DETENT_DEFAULT || how == DETENT_RANDOMIZE) {
     const float t1 = own;
-    const float t2 = npc_compete_in_resting(m, how);
-    if (DETENT_HAS_FAULTED(m)) { return 0.0F; }
-    return detent_weight(detent_f32(t1 * t2));
+    return detent_weight(detent_f32(t1 * npc_compete_in_resting(m, how)));
   } else {
     if (how == DETENT_RESUME) {
       if (m->memory[npc_memory_resting] == NPC_ST_FISHING) {
@@ -587,12 +573,8 @@ static const DETENT_ROM npc_state_t npc_children_of_routine[3] = {
 static float npc_compete_in_routine(npc_t *m, detent_how how) {
   float weights[3];
   weights[0] = npc_score_working(m, how);
-  const float t1 = npc_utility_eating(m);
-  if (DETENT_HAS_FAULTED(m)) { return 0.0F; }
-  weights[1] = detent_weight(t1);
-  const float t2 = npc_score_resting(m, how);
-  if (DETENT_HAS_FAULTED(m)) { return 0.0F; }
-  weights[2] = t2;
+  weights[1] = detent_weight(npc_utility_eating(m));
+  weights[2] = npc_score_resting(m, how);
   const unsigned chosen = how == DETENT_RANDOMIZE ? detent_lot(&m->random, weights, 3U) : detent_best(weights, 3U);
   m->picks[2] = DETENT_READ(npc_children_of_routine[chosen]);
   return weights[chosen];
@@ -601,7 +583,6 @@ static float npc_compete_in_routine(npc_t *m, detent_how how) {
 static void npc_enter_inside_resting(npc_t *m) {
   if (m->picks[4] == NPC_NO_STATE) {
     (void)npc_compete_in_resting(m, DETENT_DEFAULT);
-    if (DETENT_HAS_FAULTED(m)) { return; }
   }
   if (m->picks[4] == NPC_ST_NAPPING) {
     m->active[0] = NPC_ST_NAPPING;
@@ -615,7 +596,6 @@ static void npc_enter_inside_resting(npc_t *m) {
 static void npc_enter_inside_routine(npc_t *m) {
   if (m->picks[2] == NPC_NO_STATE) {
     (void)npc_compete_in_routine(m, DETENT_DEFAULT);
-    if (DETENT_HAS_FAULTED(m)) { return; }
   }
   if (m->picks[2] == NPC_ST_WORKING) {
     m->active[0] = NPC_ST_WORKING;
@@ -676,7 +656,6 @@ static void npc_enter_inside_routine_to_resume(npc_t *m) {
 static void npc_enter_inside_resting_to_utilize(npc_t *m) {
   if (m->picks[4] == NPC_NO_STATE) {
     (void)npc_compete_in_resting(m, DETENT_UTILIZE);
-    if (DETENT_HAS_FAULTED(m)) { return; }
   }
   if (m->picks[4] == NPC_ST_NAPPING) {
     m->active[0] = NPC_ST_NAPPING;
@@ -690,7 +669,6 @@ static void npc_enter_inside_resting_to_utilize(npc_t *m) {
 static void npc_enter_inside_routine_to_utilize(npc_t *m) {
   if (m->picks[2] == NPC_NO_STATE) {
     (void)npc_compete_in_routine(m, DETENT_UTILIZE);
-    if (DETENT_HAS_FAULTED(m)) { return; }
   }
   if (m->picks[2] == NPC_ST_WORKING) {
     m->active[0] = NPC_ST_WORKING;
@@ -714,19 +692,13 @@ static void npc_enter_inside_routine_to_restart(npc_t *m) {
 
 static float npc_score_routine(npc_t *m, detent_how how) {
   if (how == DETENT_DEFAULT || how == DETENT_UTILIZE || how == DETENT_RANDOMIZE) {
-    const float t1 = npc_compete_in_routine(m, how);
-    if (DETENT_HAS_FAULTED(m)) { return 0.0F; }
-    return detent_weight(t1);
+    return detent_weight(npc_compete_in_routine(m, how));
   } else {
     if (how == DETENT_RESUME) {
       if (m->memory[npc_memory_routine] == NPC_ST_EATING) {
-        const float t1 = npc_utility_eating(m);
-        if (DETENT_HAS_FAULTED(m)) { return 0.0F; }
-        return detent_weight(detent_weight(t1));
+        return detent_weight(detent_weight(npc_utility_eating(m)));
       } else if (m->memory[npc_memory_routine] == NPC_ST_RESTING) {
-        const float t1 = npc_score_resting(m, how);
-        if (DETENT_HAS_FAULTED(m)) { return 0.0F; }
-        return detent_weight(t1);
+        return detent_weight(npc_score_resting(m, how));
       }
     }
     return detent_weight(npc_score_working(m, how));
@@ -767,9 +739,7 @@ static const DETENT_ROM npc_state_t npc_children_of_activity[3] = {
 
 static float npc_compete_in_activity(npc_t *m, detent_how how) {
   float weights[3];
-  const float t1 = npc_score_routine(m, how);
-  if (DETENT_HAS_FAULTED(m)) { return 0.0F; }
-  weights[0] = t1;
+  weights[0] = npc_score_routine(m, how);
   weights[1] = 1.0F;
   weights[2] = 1.0F;
   const unsigned chosen = how == DETENT_RANDOMIZE ? detent_lot(&m->random, weights, 3U) : detent_best(weights, 3U);
@@ -779,9 +749,7 @@ static float npc_compete_in_activity(npc_t *m, detent_how how) {
 
 static float npc_score_activity(npc_t *m, detent_how how) {
   if (how == DETENT_UTILIZE || how == DETENT_RANDOMIZE) {
-    const float t1 = npc_compete_in_activity(m, how);
-    if (DETENT_HAS_FAULTED(m)) { return 0.0F; }
-    return detent_weight(t1);
+    return detent_weight(npc_compete_in_activity(m, how));
   } else {
     if (how == DETENT_RESUME) {
       if (m->memory[npc_memory_activity] == NPC_ST_CHATTING) {
@@ -790,9 +758,7 @@ static float npc_score_activity(npc_t *m, detent_how how) {
         return detent_weight(1.0F);
       }
     }
-    const float t1 = npc_score_routine(m, how);
-    if (DETENT_HAS_FAULTED(m)) { return 0.0F; }
-    return detent_weight(t1);
+    return detent_weight(npc_score_routine(m, how));
   }
 }
 
@@ -869,7 +835,6 @@ static void npc_leave_inside_root(npc_t *m) {
 
 static void npc_enter_inside_villager(npc_t *m) {
   npc_enter_inside_activity(m);
-  if (DETENT_HAS_FAULTED(m)) { return; }
   m->active[1] = NPC_ST_CONTENT;
 }
 
@@ -956,11 +921,9 @@ static float npc_score_mood(npc_t *m, detent_how how) {
 static float npc_score_villager(npc_t *m, detent_how how) {
   float total = 0.0F;
   const float t1 = total;
-  const float t2 = npc_score_activity(m, how);
-  if (DETENT_HAS_FAULTED(m)) { return 0.0F; }
-  total = detent_f32(t1 + t2);
-  const float t3 = total;
-  total = detent_f32(t3 + npc_score_mood(m, how));
+  total = detent_f32(t1 + npc_score_activity(m, how));
+  const float t2 = total;
+  total = detent_f32(t2 + npc_score_mood(m, how));
   return detent_weight(detent_f32(total / 2.0F));
 }
 
@@ -970,9 +933,7 @@ static const DETENT_ROM npc_state_t npc_children_of_root[1] = {
 
 static float npc_compete_in_root(npc_t *m, detent_how how) {
   float weights[1];
-  const float t1 = npc_score_villager(m, how);
-  if (DETENT_HAS_FAULTED(m)) { return 0.0F; }
-  weights[0] = t1;
+  weights[0] = npc_score_villager(m, how);
   const unsigned chosen = how == DETENT_RANDOMIZE ? detent_lot(&m->random, weights, 1U) : detent_best(weights, 1U);
   m->picks[0] = DETENT_READ(npc_children_of_root[chosen]);
   return weights[chosen];
@@ -1058,7 +1019,6 @@ static DETENT_HANDLER detent_outcome npc_on_frightened(npc_t *m) {
 /* hiding: on calmed -> utilize routine */
 static DETENT_HANDLER detent_outcome npc_on_calmed(npc_t *m) {
   if (m->active[0] == NPC_ST_HIDING) {
-    m->gate = 0;
     m->memory[npc_memory_activity] = NPC_ST_HIDING;
     m->active[0] = NPC_ST_ACTIVITY;
     for (unsigned region = 0U; region < 7U; region++) {
@@ -1067,7 +1027,7 @@ static DETENT_HANDLER detent_outcome npc_on_calmed(npc_t *m) {
     m->active[0] = NPC_ST_ROUTINE;
     m->fresh[1] = true;
     npc_enter_inside_routine_to_utilize(m);
-    return npc_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -1161,7 +1121,6 @@ static DETENT_HANDLER detent_outcome npc_villager_tick(npc_t *m) {
     }
   }
   if (DETENT_SELDOM(activity_choice != npc_no_choice || mood_choice != npc_no_choice)) {
-    m->gate = 0;
     if (mood_choice == npc_shaken_after_choice) {
       m->memory[npc_memory_mood] = NPC_ST_SHAKEN;
       m->active[1] = NPC_ST_MOOD;
@@ -1178,7 +1137,6 @@ static DETENT_HANDLER detent_outcome npc_villager_tick(npc_t *m) {
       m->active[0] = NPC_ST_ROUTINE;
       m->fresh[1] = true;
       npc_enter_inside_routine(m);
-      if (DETENT_HAS_FAULTED(m)) { return npc_finish(m, DETENT_HANDLED); }
     } else if (activity_choice == npc_eating_after_choice) {
       m->memory[npc_memory_routine] = NPC_ST_EATING;
       m->memory[npc_memory_activity] = NPC_ST_ROUTINE;
@@ -1190,7 +1148,6 @@ static DETENT_HANDLER detent_outcome npc_villager_tick(npc_t *m) {
       m->active[0] = NPC_ST_ROUTINE;
       m->fresh[1] = true;
       npc_enter_inside_routine(m);
-      if (DETENT_HAS_FAULTED(m)) { return npc_finish(m, DETENT_HANDLED); }
     } else if (activity_choice == npc_hauling_after_choice) {
       m->memory[npc_memory_working] = NPC_ST_HAULING;
       m->active[0] = NPC_ST_CHOPPING;
@@ -1307,9 +1264,8 @@ static detent_outcome npc_enter_first_states(npc_t *m) {
   for (unsigned region = 0U; region < 7U; region++) {
     m->picks[region] = NPC_NO_STATE;
   }
-  m->gate = 0;
   npc_enter_inside_villager(m);
-  return npc_finish(m, DETENT_HANDLED);
+  return DETENT_HANDLED;
 }
 
 void npc_start(npc_t *m) {
@@ -1435,7 +1391,6 @@ static void npc_enter(npc_t *m, unsigned domain, unsigned target, detent_how how
       } else if (how == DETENT_UTILIZE || (how == DETENT_DEFAULT && npc_state_utilizes_of(state)) || how == DETENT_RANDOMIZE || (how == DETENT_DEFAULT && npc_state_randomizes_of(state))) {
         if (m->picks[npc_state_pick_of(state)] == NPC_NO_STATE) {
           (void)npc_run_contest(m, npc_state_contest_of(state), how);
-          if (DETENT_HAS_FAULTED(m)) { return; }
         }
         child = m->picks[npc_state_pick_of(state)];
       } else if (how == DETENT_RESUME || (how == DETENT_DEFAULT && npc_state_resumes_of(state))) {
@@ -1469,9 +1424,8 @@ static detent_outcome npc_apply_request(npc_t *m) {
   }
   const unsigned domain = npc_active_domain(m, npc_state_parent_of(target));
   npc_leave(m, domain);
-  m->gate = 0;
   npc_enter(m, domain, target, how);
-  return npc_finish(m, DETENT_HANDLED);
+  return DETENT_HANDLED;
 }
 
 DETENT_HANDLER void npc_tick(npc_t *m, uint32_t dt) {
@@ -1706,7 +1660,7 @@ static const DETENT_ROM detent_schema npc_schema = {
   },
 };
 
-size_t npc_save(const npc_t *m, void *buffer, size_t size) {
+size_t npc_save(npc_t *m, void *buffer, size_t size) {
   if (npc_is_busy(m)) {
     return 0;
   }

@@ -141,15 +141,16 @@ void npc_feed(npc_t *m, const npc_event *events, size_t count);
 void npc_tick_all(npc_t *machines, size_t count, uint32_t dt);
 
 /* Hooks, for you to define. */
-float npc_hook_food_nearby(npc_t *m);
-int8_t npc_hook_tavern_rank(npc_t *m);
+float npc_hook_food_nearby(const npc_t *m);
+int8_t npc_hook_tavern_rank(const npc_t *m);
 void npc_hook_look_around(npc_t *m);
 
 /* No snapshot of this machine is longer. */
 #define NPC_SNAPSHOT_SIZE 336
 
-/* Writes a snapshot and answers its length; 0 if the buffer is too small, or from a hook. */
-size_t npc_save(const npc_t *m, void *buffer, size_t size);
+/* Writes a snapshot and answers its length; 0 if the buffer is too small. Call it only between steps.
+   It changes nothing: `m` lacks `const` so that a const hook cannot save half a step. */
+size_t npc_save(npc_t *m, void *buffer, size_t size);
 
 /* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */

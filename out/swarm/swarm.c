@@ -12,11 +12,9 @@ enum { swarm_lane_count = DETENT_VECTOR_BYTES / 4 };
 typedef uint32_t swarm_lanes DETENT_LANES;
 typedef int32_t swarm_signed_lanes DETENT_LANES;
 typedef uint32_t swarm_u32_run DETENT_RUN(4 * swarm_lane_count);
-typedef uint8_t swarm_u8_run DETENT_RUN(1 * swarm_lane_count);
 
 typedef struct {
   uint32_t *active;
-  uint8_t *gate;
   uint32_t *elapsed0;
   uint32_t *scent;
   uint32_t *nectar;
@@ -27,89 +25,83 @@ typedef struct {
 static void swarm_tick_lanes(swarm_columns columns, size_t count, uint32_t dt) {
   for (size_t i = 0; i < count; i += swarm_lane_count) {
     const swarm_lanes old_active = DETENT_LOAD(swarm_lanes, swarm_u32_run, &columns.active[i]);
-    const swarm_lanes t1 = DETENT_MASK(swarm_lanes, old_active == SWARM_ST_RESTING);
-    const swarm_lanes old_gate = DETENT_LOAD(swarm_lanes, swarm_u8_run, &columns.gate[i]);
-    const swarm_lanes t2 = DETENT_MASK(swarm_lanes, old_gate == 0U);
 
     /* resting: after 200ms -> scouting */
-    const swarm_lanes in_resting = t1 & ~t2;
+    const swarm_lanes in_resting = DETENT_MASK(swarm_lanes, old_active == SWARM_ST_RESTING);
     const swarm_lanes old_elapsed0 = DETENT_LOAD(swarm_lanes, swarm_u32_run, &columns.elapsed0[i]);
-    const swarm_lanes t3 = old_elapsed0 + ((swarm_lanes){0} + dt);
-    const swarm_lanes t4 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(old_elapsed0 ^ 0x80000000U) > (swarm_signed_lanes)(t3 ^ 0x80000000U));
-    const swarm_lanes t5 = t3 | t4;
-    const swarm_lanes t6 = t5 ^ 0x80000000U;
-    const swarm_lanes t7 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)t6 > -2147483449);
-    const swarm_lanes resting_to_scouting = in_resting & t7;
-    const swarm_lanes resting_stays = in_resting & ~t7;
-    const swarm_lanes t8 = DETENT_MASK(swarm_lanes, resting_to_scouting | resting_stays);
-    const swarm_lanes t9 = DETENT_MASK(swarm_lanes, old_active == SWARM_ST_SCOUTING);
+    const swarm_lanes t1 = old_elapsed0 + ((swarm_lanes){0} + dt);
+    const swarm_lanes t2 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(old_elapsed0 ^ 0x80000000U) > (swarm_signed_lanes)(t1 ^ 0x80000000U));
+    const swarm_lanes t3 = t1 | t2;
+    const swarm_lanes t4 = t3 ^ 0x80000000U;
+    const swarm_lanes t5 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)t4 > -2147483449);
+    const swarm_lanes resting_to_scouting = in_resting & t5;
+    const swarm_lanes resting_stays = in_resting & ~t5;
+    const swarm_lanes t6 = DETENT_MASK(swarm_lanes, resting_to_scouting | resting_stays);
 
     /*
      * scouting: when scent > 180 -> gathering
      * scouting: after 1s -> returning
      */
-    const swarm_lanes in_scouting = t9 & ~t2;
+    const swarm_lanes in_scouting = DETENT_MASK(swarm_lanes, old_active == SWARM_ST_SCOUTING);
     const swarm_lanes old_scent = DETENT_LOAD(swarm_lanes, swarm_u32_run, &columns.scent[i]);
-    const swarm_lanes t10 = old_scent ^ 0x80000000U;
-    const swarm_lanes t11 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)t10 > -2147483468);
-    const swarm_lanes scouting_to_gathering = in_scouting & t11;
-    const swarm_lanes t12 = DETENT_MASK(swarm_lanes, resting_to_scouting | scouting_to_gathering);
-    const swarm_lanes t13 = DETENT_MASK(swarm_lanes, t8 | scouting_to_gathering);
-    const swarm_lanes t14 = in_scouting & ~t11;
-    const swarm_lanes t15 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)t6 > -2147482649);
-    const swarm_lanes scouting_to_returning = t14 & t15;
-    const swarm_lanes t16 = DETENT_MASK(swarm_lanes, t12 | scouting_to_returning);
-    const swarm_lanes t17 = DETENT_MASK(swarm_lanes, t13 | scouting_to_returning);
-    const swarm_lanes scouting_stays = t14 & ~t15;
-    const swarm_lanes t18 = DETENT_MASK(swarm_lanes, resting_stays | scouting_stays);
-    const swarm_lanes t19 = DETENT_MASK(swarm_lanes, t17 | scouting_stays);
-    const swarm_lanes t20 = DETENT_MASK(swarm_lanes, old_active == SWARM_ST_GATHERING);
+    const swarm_lanes t7 = old_scent ^ 0x80000000U;
+    const swarm_lanes t8 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)t7 > -2147483468);
+    const swarm_lanes scouting_to_gathering = in_scouting & t8;
+    const swarm_lanes t9 = DETENT_MASK(swarm_lanes, resting_to_scouting | scouting_to_gathering);
+    const swarm_lanes t10 = DETENT_MASK(swarm_lanes, t6 | scouting_to_gathering);
+    const swarm_lanes t11 = in_scouting & ~t8;
+    const swarm_lanes t12 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)t4 > -2147482649);
+    const swarm_lanes scouting_to_returning = t11 & t12;
+    const swarm_lanes t13 = DETENT_MASK(swarm_lanes, t9 | scouting_to_returning);
+    const swarm_lanes t14 = DETENT_MASK(swarm_lanes, t10 | scouting_to_returning);
+    const swarm_lanes scouting_stays = t11 & ~t12;
+    const swarm_lanes t15 = DETENT_MASK(swarm_lanes, resting_stays | scouting_stays);
+    const swarm_lanes t16 = DETENT_MASK(swarm_lanes, t14 | scouting_stays);
 
     /*
      * gathering: every 50ms do { nectar += 3 }
      * gathering: when nectar >= 20 -> returning
      * gathering: when scent < 60 -> scouting
      */
-    const swarm_lanes in_gathering = t20 & ~t2;
-    const swarm_lanes t21 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)t6 > -2147483599);
+    const swarm_lanes in_gathering = DETENT_MASK(swarm_lanes, old_active == SWARM_ST_GATHERING);
+    const swarm_lanes t17 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)t4 > -2147483599);
     const swarm_lanes old_nectar = DETENT_LOAD(swarm_lanes, swarm_u32_run, &columns.nectar[i]);
-    const swarm_lanes t22 = (t21 & (old_nectar + 3U)) | (old_nectar & ~t21);
-    const swarm_lanes t23 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(t22 ^ 0x80000000U) > -2147483629);
-    const swarm_lanes gathering_to_returning = in_gathering & t23;
-    const swarm_lanes t24 = DETENT_MASK(swarm_lanes, t16 | gathering_to_returning);
-    const swarm_lanes t25 = DETENT_MASK(swarm_lanes, t19 | gathering_to_returning);
-    const swarm_lanes t26 = DETENT_MASK(swarm_lanes, scouting_to_returning | gathering_to_returning);
-    const swarm_lanes t27 = in_gathering & ~t23;
-    const swarm_lanes t28 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)t10 > -2147483589);
-    const swarm_lanes gathering_to_scouting = t27 & ~t28;
-    const swarm_lanes t29 = DETENT_MASK(swarm_lanes, t24 | gathering_to_scouting);
-    const swarm_lanes t30 = DETENT_MASK(swarm_lanes, t25 | gathering_to_scouting);
-    const swarm_lanes t31 = DETENT_MASK(swarm_lanes, gathering_to_returning | gathering_to_scouting);
-    const swarm_lanes t32 = DETENT_MASK(swarm_lanes, resting_to_scouting | gathering_to_scouting);
-    const swarm_lanes t33 = (t32 & SWARM_ST_SCOUTING) | (scouting_to_gathering & SWARM_ST_GATHERING);
-    const swarm_lanes gathering_stays = t27 & t28;
-    const swarm_lanes t34 = DETENT_MASK(swarm_lanes, t30 | gathering_stays);
-    const swarm_lanes t35 = DETENT_MASK(swarm_lanes, t31 | gathering_stays);
-    const swarm_lanes t36 = DETENT_MASK(swarm_lanes, old_active == SWARM_ST_RETURNING);
+    const swarm_lanes t18 = (t17 & (old_nectar + 3U)) | (old_nectar & ~t17);
+    const swarm_lanes t19 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)(t18 ^ 0x80000000U) > -2147483629);
+    const swarm_lanes gathering_to_returning = in_gathering & t19;
+    const swarm_lanes t20 = DETENT_MASK(swarm_lanes, t13 | gathering_to_returning);
+    const swarm_lanes t21 = DETENT_MASK(swarm_lanes, t16 | gathering_to_returning);
+    const swarm_lanes t22 = DETENT_MASK(swarm_lanes, scouting_to_returning | gathering_to_returning);
+    const swarm_lanes t23 = in_gathering & ~t19;
+    const swarm_lanes t24 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)t7 > -2147483589);
+    const swarm_lanes gathering_to_scouting = t23 & ~t24;
+    const swarm_lanes t25 = DETENT_MASK(swarm_lanes, t20 | gathering_to_scouting);
+    const swarm_lanes t26 = DETENT_MASK(swarm_lanes, t21 | gathering_to_scouting);
+    const swarm_lanes t27 = DETENT_MASK(swarm_lanes, gathering_to_returning | gathering_to_scouting);
+    const swarm_lanes t28 = DETENT_MASK(swarm_lanes, resting_to_scouting | gathering_to_scouting);
+    const swarm_lanes t29 = (t28 & SWARM_ST_SCOUTING) | (scouting_to_gathering & SWARM_ST_GATHERING);
+    const swarm_lanes gathering_stays = t23 & t24;
+    const swarm_lanes t30 = DETENT_MASK(swarm_lanes, t26 | gathering_stays);
+    const swarm_lanes t31 = DETENT_MASK(swarm_lanes, t27 | gathering_stays);
 
     /* returning: after 300ms do { trips += 1 } -> unloading */
-    const swarm_lanes in_returning = t36 & ~t2;
-    const swarm_lanes t37 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)t6 > -2147483349);
-    const swarm_lanes returning_to_unloading = in_returning & t37;
-    const swarm_lanes t38 = DETENT_MASK(swarm_lanes, t18 | returning_to_unloading);
-    const swarm_lanes t39 = DETENT_MASK(swarm_lanes, t34 | returning_to_unloading);
-    const swarm_lanes t40 = DETENT_MASK(swarm_lanes, t29 | returning_to_unloading);
+    const swarm_lanes in_returning = DETENT_MASK(swarm_lanes, old_active == SWARM_ST_RETURNING);
+    const swarm_lanes t32 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)t4 > -2147483349);
+    const swarm_lanes returning_to_unloading = in_returning & t32;
+    const swarm_lanes t33 = DETENT_MASK(swarm_lanes, t15 | returning_to_unloading);
+    const swarm_lanes t34 = DETENT_MASK(swarm_lanes, t30 | returning_to_unloading);
+    const swarm_lanes t35 = DETENT_MASK(swarm_lanes, t25 | returning_to_unloading);
     const swarm_lanes old_trips = DETENT_LOAD(swarm_lanes, swarm_u32_run, &columns.trips[i]);
-    const swarm_lanes returning_stays = in_returning & ~t37;
-    const swarm_lanes t41 = DETENT_MASK(swarm_lanes, t38 | returning_stays);
-    const swarm_lanes t42 = DETENT_MASK(swarm_lanes, t39 | returning_stays);
-    const swarm_lanes t43 = (old_elapsed0 & ~t42) | ((t41 & t5) | (gathering_stays & ((t21 & (t5 - 50U)) | (t5 & ~t21))));
-    const swarm_lanes t44 = (t33 | (t26 & SWARM_ST_RETURNING)) | (returning_to_unloading & SWARM_ST_UNLOADING);
+    const swarm_lanes returning_stays = in_returning & ~t32;
+    const swarm_lanes t36 = DETENT_MASK(swarm_lanes, t33 | returning_stays);
+    const swarm_lanes t37 = DETENT_MASK(swarm_lanes, t34 | returning_stays);
+    const swarm_lanes t38 = (old_elapsed0 & ~t37) | ((t36 & t3) | (gathering_stays & ((t17 & (t3 - 50U)) | (t3 & ~t17))));
+    const swarm_lanes t39 = (t29 | (t22 & SWARM_ST_RETURNING)) | (returning_to_unloading & SWARM_ST_UNLOADING);
 
-    DETENT_STORE(swarm_u32_run, &columns.elapsed0[i], t43);
-    DETENT_STORE(swarm_u32_run, &columns.nectar[i], (old_nectar & ~t35) | (t35 & t22));
+    DETENT_STORE(swarm_u32_run, &columns.elapsed0[i], t38);
+    DETENT_STORE(swarm_u32_run, &columns.nectar[i], (old_nectar & ~t31) | (t31 & t18));
     DETENT_STORE(swarm_u32_run, &columns.trips[i], old_trips - returning_to_unloading);
-    DETENT_STORE(swarm_u32_run, &columns.active[i], (old_active & ~t40) | t44);
+    DETENT_STORE(swarm_u32_run, &columns.active[i], (old_active & ~t35) | t39);
   }
 }
 #endif
@@ -143,37 +135,9 @@ static detent_outcome swarm_enter_first_states(swarm_t *m) {
   return DETENT_HANDLED;
 }
 
-static DETENT_APART detent_outcome swarm_settle(swarm_t *m, detent_outcome outcome);
-
-/* Ends a step. It settles the machine if anything waits, or if the machine has ended or faulted. */
-static DETENT_INLINE detent_outcome swarm_finish(swarm_t *m, detent_outcome outcome) {
-  if (DETENT_SELDOM(m->pending != 0)) {
-    return swarm_settle(m, outcome);
-  }
-  m->gate = SWARM_EVENT_COUNT;
-  return outcome;
-}
-
 /* Forgets the active states and everything that waits. */
 static void swarm_forget(swarm_t *m) {
   m->active[0] = SWARM_NO_STATE;
-  m->queue.count = 0;
-  m->gate = 0;
-  m->pending = DETENT_STOPPED;
-}
-
-/* Stops the machine as faulted. The first fault is the one that counts. */
-static DETENT_APART void swarm_halt(swarm_t *m, int32_t code) {
-  if (!DETENT_HAS_FAULTED(m)) {
-    m->result = DETENT_FAULTED;
-    m->fault_code = code;
-  }
-  if (m->gate == 0) {
-    m->pending |= DETENT_WAITING;
-  } else {
-    m->gate = 0;
-    m->pending = DETENT_STOPPED;
-  }
 }
 
 typedef struct {
@@ -207,50 +171,12 @@ static bool swarm_has_row(const swarm_t *m, unsigned event) {
   return false;
 }
 
-/* Whether the caller is a hook. */
-static DETENT_INLINE bool swarm_is_busy(const swarm_t *m) {
-  return m->gate == 0 && ((unsigned)m->pending & DETENT_STOPPED) == 0U;
-}
-
-static void swarm_raise(swarm_t *m, unsigned event) {
-  if (m->queue.count >= 16) {
-    swarm_halt(m, DETENT_FAULT_QUEUE);
-    return;
-  }
-  const unsigned place = ((unsigned)m->queue.first + m->queue.count) & 15U;
-  m->queue.items[place].event = (swarm_event)event;
-  m->queue.count++;
-  m->pending |= DETENT_WAITING;
-}
-
-/* Faults the machine, and answers true, if the caller is a hook. */
-static DETENT_APART bool swarm_refuse_hook(swarm_t *m) {
-  if (!swarm_is_busy(m)) {
-    return false;
-  }
-  swarm_halt(m, DETENT_FAULT_REENTRY);
-  return true;
-}
-
-/* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
-static DETENT_APART detent_outcome swarm_turn_away(swarm_t *m, unsigned event) {
-  if (event >= SWARM_EVENT_COUNT) {
-    return DETENT_REFUSED;
-  }
-  if (m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U) {
-    swarm_raise(m, event);
-    return (detent_outcome)(DETENT_HAS_FAULTED(m) ? DETENT_FULL : DETENT_QUEUED);
-  }
-  return DETENT_IGNORED;
-}
-
 static DETENT_INLINE bool swarm_in_outside(const swarm_t *m) {
   return m->active[0] >= SWARM_ST_OUTSIDE && m->active[0] <= SWARM_ST_GATHERING;
 }
 
 static void swarm_work_unloading(swarm_t *m) {
   swarm_hook_deliver(m, m->vars.nectar);
-  if (DETENT_HAS_FAULTED(m)) { return; }
   m->vars.nectar = 0U;
 }
 
@@ -332,57 +258,8 @@ static DETENT_HANDLER detent_outcome swarm_unloading_tick(swarm_t *m) {
     m->elapsed[0] = 0U;
     return DETENT_HANDLED;
   }
-  m->gate = 0;
   swarm_work_unloading(m);
-  return swarm_finish(m, DETENT_IGNORED);
-}
-
-static detent_outcome (*const DETENT_ROM swarm_handlers[SWARM_EVENT_COUNT])(swarm_t *m) = {
-  [SWARM_EV_RAIN] = swarm_on_rain,
-};
-
-static DETENT_INLINE detent_outcome swarm_dispatch(swarm_t *m, unsigned event) {
-  return DETENT_READ(swarm_handlers[event])(m);
-}
-
-/* Offers an event that has waited in the machine. */
-static detent_outcome swarm_offer(swarm_t *m, swarm_message message) {
-  return swarm_dispatch(m, message.event);
-}
-
-static void swarm_run_to_completion(swarm_t *m) {
-  m->gate = 0;
-  m->pending = DETENT_SETTLING;
-  uint32_t budget = 216U;
-  for (;;) {
-    if (m->result != DETENT_RUNNING) {
-      m->gate = 0;
-      m->pending = DETENT_STOPPED;
-      return;
-    } else if (m->queue.count != 0) {
-      if (budget == 0U) {
-        swarm_halt(m, DETENT_FAULT_STEPS);
-      } else {
-        budget--;
-        const swarm_message message = m->queue.items[m->queue.first];
-        const unsigned place = (m->queue.first + 1U) & 15U;
-        m->queue.first = (uint8_t)place;
-        m->queue.count--;
-        (void)swarm_offer(m, message);
-      }
-    } else {
-      m->gate = SWARM_EVENT_COUNT;
-      m->pending = 0;
-      return;
-    }
-  }
-}
-
-static DETENT_APART detent_outcome swarm_settle(swarm_t *m, detent_outcome outcome) {
-  if (((unsigned)m->pending & DETENT_SETTLING) == 0U) {
-    swarm_run_to_completion(m);
-  }
-  return outcome;
+  return DETENT_IGNORED;
 }
 
 void swarm_init(swarm_t *m) {
@@ -391,41 +268,36 @@ void swarm_init(swarm_t *m) {
 }
 
 void swarm_stop(swarm_t *m) {
-  if (swarm_refuse_hook(m)) {
-    return;
-  }
-  if (DETENT_HAS_FAULTED(m)) {
-    m->gate = 0;
-    m->pending = DETENT_STOPPED;
-    return;
-  }
   swarm_forget(m);
 }
 
 void swarm_start(swarm_t *m) {
-  if (swarm_refuse_hook(m)) {
+  if (m->active[0] != SWARM_NO_STATE) {
     return;
   }
-  if (m->gate != 0) {
-    return;
-  }
-  swarm_forget(m);
-  m->result = DETENT_RUNNING;
-  m->fault_code = 0;
-  m->gate = SWARM_EVENT_COUNT;
-  m->pending = 0;
   (void)swarm_enter_first_states(m);
 }
 
-static DETENT_INLINE detent_outcome swarm_submit(swarm_t *m, unsigned event) {
-  if (DETENT_SELDOM(event >= m->gate)) {
-    return swarm_turn_away(m, event);
+static DETENT_HANDLER detent_outcome swarm_find_rain(swarm_t *m) {
+  if (m->active[0] <= SWARM_ST_UNLOADING) {
+    return swarm_on_rain(m);
   }
-  return swarm_dispatch(m, event);
+  return DETENT_IGNORED;
+}
+
+static detent_outcome (*const DETENT_ROM swarm_handlers[SWARM_EVENT_COUNT])(swarm_t *m) = {
+  [SWARM_EV_RAIN] = swarm_find_rain,
+};
+
+static DETENT_INLINE detent_outcome swarm_dispatch(swarm_t *m, unsigned event) {
+  return DETENT_READ(swarm_handlers[event])(m);
 }
 
 DETENT_HANDLER detent_outcome swarm_send(swarm_t *m, swarm_event event) {
-  return swarm_submit(m, event);
+  if (event >= SWARM_EVENT_COUNT) {
+    return DETENT_REFUSED;
+  }
+  return swarm_dispatch(m, event);
 }
 
 static DETENT_INLINE detent_outcome swarm_try_tick(swarm_t *m) {
@@ -444,16 +316,8 @@ static DETENT_INLINE detent_outcome swarm_try_tick(swarm_t *m) {
 }
 
 DETENT_HANDLER void swarm_tick(swarm_t *m, uint32_t dt) {
-  if (DETENT_SELDOM(m->gate == 0)) {
-    (void)swarm_refuse_hook(m);
-    return;
-  }
   detent_time_pass(&m->elapsed[0], dt);
   (void)swarm_try_tick(m);
-}
-
-void swarm_fault(swarm_t *m, int32_t code) {
-  swarm_halt(m, code);
 }
 
 bool swarm_is(const swarm_t *m, swarm_state_t state) {
@@ -486,14 +350,14 @@ const char *swarm_event_name(swarm_event event) {
 }
 
 bool swarm_can(const swarm_t *m, swarm_event event) {
-  if (event >= SWARM_EVENT_COUNT || !(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+  if (event >= SWARM_EVENT_COUNT || m->active[0] == SWARM_NO_STATE) {
     return false;
   }
   return swarm_has_row(m, event);
 }
 
 uint32_t swarm_next_deadline(const swarm_t *m) {
-  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+  if (m->active[0] == SWARM_NO_STATE) {
     return DETENT_NEVER;
   }
   uint32_t soonest = DETENT_NEVER;
@@ -517,18 +381,8 @@ uint32_t swarm_next_deadline(const swarm_t *m) {
 }
 
 detent_result swarm_result(const swarm_t *m) {
-  return m->result;
-}
-
-int32_t swarm_fault_code(const swarm_t *m) {
-  return m->fault_code;
-}
-
-static void swarm_come_to_rest(swarm_t *m) {
-  if (m->active[0] != SWARM_NO_STATE && m->result == DETENT_RUNNING) {
-    m->gate = SWARM_EVENT_COUNT;
-    m->pending = 0;
-  }
+  (void)m;
+  return DETENT_RUNNING;
 }
 
 void swarm_feed(swarm_t *m, const swarm_event *events, size_t count) {
@@ -544,11 +398,11 @@ void swarm_tick_all(swarm_t *machines, size_t count, uint32_t dt) {
 }
 
 static void swarm_read_columns(const swarm_crowd_t *crowd, size_t index, swarm_t *m) {
+  m->index = index;
   m->vars.scent = crowd->vars.scent[index];
   m->vars.nectar = crowd->vars.nectar[index];
   m->vars.trips = crowd->vars.trips[index];
   m->active[0] = (swarm_state_t)crowd->own.active[index];
-  m->gate = crowd->own.gate[index];
   m->elapsed[0] = crowd->own.elapsed0[index];
 }
 
@@ -557,7 +411,6 @@ static void swarm_write_columns(swarm_crowd_t *crowd, size_t index, const swarm_
   crowd->vars.nectar[index] = m->vars.nectar;
   crowd->vars.trips[index] = m->vars.trips;
   crowd->own.active[index] = (uint32_t)m->active[0];
-  crowd->own.gate[index] = (uint8_t)m->gate;
   crowd->own.elapsed0[index] = m->elapsed[0];
 }
 
@@ -565,10 +418,8 @@ bool swarm_crowd_get(const swarm_crowd_t *crowd, size_t index, swarm_t *m) {
   if (index >= crowd->count) {
     return false;
   }
-  *m = crowd->rest[index];
-  if (!swarm_is_busy(m)) {
-    swarm_read_columns(crowd, index, m);
-  }
+  detent_zero(m, sizeof *m);
+  swarm_read_columns(crowd, index, m);
   return true;
 }
 
@@ -576,8 +427,6 @@ bool swarm_crowd_put(swarm_crowd_t *crowd, size_t index, const swarm_t *m) {
   if (index >= crowd->count) {
     return false;
   }
-  crowd->rest[index] = *m;
-  crowd->rest[index].index = index;
   swarm_write_columns(crowd, index, m);
   return true;
 }
@@ -589,9 +438,7 @@ static size_t swarm_lay_out(swarm_crowd_t *crowd, void *storage, size_t count) {
   crowd->vars.nectar = detent_next_column(&columns, sizeof *crowd->vars.nectar);
   crowd->vars.trips = detent_next_column(&columns, sizeof *crowd->vars.trips);
   crowd->own.active = detent_next_column(&columns, sizeof *crowd->own.active);
-  crowd->own.gate = detent_next_column(&columns, sizeof *crowd->own.gate);
   crowd->own.elapsed0 = detent_next_column(&columns, sizeof *crowd->own.elapsed0);
-  crowd->rest = detent_next_column(&columns, sizeof *crowd->rest);
   crowd->count = count;
   return columns.used;
 }
@@ -616,9 +463,6 @@ bool swarm_crowd_is(const swarm_crowd_t *crowd, size_t index, swarm_state_t stat
 }
 
 swarm_state_t swarm_crowd_state(const swarm_crowd_t *crowd, size_t index) {
-  if (index < crowd->count && swarm_is_busy(&crowd->rest[index])) {
-    return swarm_state(&crowd->rest[index]);
-  }
   return (swarm_state_t)(index < crowd->count ? crowd->own.active[index] : (unsigned)SWARM_NO_STATE);
 }
 
@@ -627,33 +471,24 @@ size_t swarm_index(const swarm_t *m) {
 }
 
 static void swarm_start_one(swarm_crowd_t *crowd, size_t index) {
-  swarm_t *const m = &crowd->rest[index];
-  if (swarm_is_busy(m)) { /* called from a hook: the columns are out of date */
-    swarm_start(m);
-    return;
-  }
+  swarm_t m[1];
+  detent_zero(m, sizeof m);
   swarm_read_columns(crowd, index, m);
   swarm_start(m);
   swarm_write_columns(crowd, index, m);
 }
 
 static void swarm_stop_one(swarm_crowd_t *crowd, size_t index) {
-  swarm_t *const m = &crowd->rest[index];
-  if (swarm_is_busy(m)) { /* called from a hook: the columns are out of date */
-    swarm_stop(m);
-    return;
-  }
+  swarm_t m[1];
+  detent_zero(m, sizeof m);
   swarm_read_columns(crowd, index, m);
   swarm_stop(m);
   swarm_write_columns(crowd, index, m);
 }
 
 static void swarm_tick_one(swarm_crowd_t *crowd, size_t index, uint32_t dt) {
-  swarm_t *const m = &crowd->rest[index];
-  if (swarm_is_busy(m)) { /* called from a hook: the columns are out of date */
-    swarm_tick(m, dt);
-    return;
-  }
+  swarm_t m[1];
+  detent_zero(m, sizeof m);
   swarm_read_columns(crowd, index, m);
   swarm_tick(m, dt);
   swarm_write_columns(crowd, index, m);
@@ -663,10 +498,8 @@ detent_outcome swarm_crowd_send(swarm_crowd_t *crowd, size_t index, swarm_event 
   if (index >= crowd->count) {
     return DETENT_REFUSED;
   }
-  swarm_t *const m = &crowd->rest[index];
-  if (swarm_is_busy(m)) { /* called from a hook: the columns are out of date */
-    return swarm_send(m, event);
-  }
+  swarm_t m[1];
+  detent_zero(m, sizeof m);
   swarm_read_columns(crowd, index, m);
   const detent_outcome outcome = swarm_send(m, event);
   swarm_write_columns(crowd, index, m);
@@ -700,7 +533,6 @@ void swarm_crowd_tick_range(swarm_crowd_t *crowd, size_t first, size_t count, ui
     const size_t whole = (end - index) - (end - index) % swarm_lane_count;
     const swarm_columns columns = {
       &crowd->own.active[index],
-      &crowd->own.gate[index],
       &crowd->own.elapsed0[index],
       &crowd->vars.scent[index],
       &crowd->vars.nectar[index],
@@ -750,52 +582,29 @@ static const DETENT_ROM detent_saved_field swarm_saved_fields[] = {
   {0xA8EBB12EU, DETENT_PLACE(swarm_t, elapsed[0]), SWARM_ST_RETURNING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
 };
 
-static const DETENT_ROM uint32_t swarm_saved_triggers[] = {
-  [SWARM_EV_RAIN] = 0x89A3B5D3U,
-};
-
 static const DETENT_ROM detent_schema swarm_schema = {
   .key = 0x00E7389FU,
   .states = swarm_saved_states,
   .fields = swarm_saved_fields,
   .field_count = 7,
-  .triggers = swarm_saved_triggers,
-  .trigger_count = 1,
   .root = SWARM_NO_STATE,
   .slot_count = 1,
   .active = DETENT_PLACE(swarm_t, active[0]),
-  .result = DETENT_PLACE(swarm_t, result),
-  .fault_code = DETENT_PLACE(swarm_t, fault_code),
-  .event_count = SWARM_EVENT_COUNT,
-  .message_event = DETENT_PLACE(swarm_message, event),
-  .raised = {
-    .capacity = 16,
-    .item = DETENT_PLACE(swarm_t, queue.items[0]),
-    .count = DETENT_PLACE(swarm_t, queue.count),
-    .first = DETENT_PLACE(swarm_t, queue.first),
-  },
 };
 
-size_t swarm_save(const swarm_t *m, void *buffer, size_t size) {
-  if (swarm_is_busy(m)) {
-    return 0;
-  }
+size_t swarm_save(swarm_t *m, void *buffer, size_t size) {
   detent_saving out;
   detent_save_begin(&out, &swarm_schema, m, buffer, size);
   return detent_save_end(&out);
 }
 
 bool swarm_load(swarm_t *m, const void *buffer, size_t size) {
-  if (swarm_refuse_hook(m)) {
-    return false;
-  }
   swarm_t loaded;
   detent_loading in;
   swarm_init(&loaded);
   if (!detent_load_begin(&in, &swarm_schema, &loaded, buffer, size)) {
     return false;
   }
-  swarm_come_to_rest(&loaded);
   detent_copy(m, &loaded, sizeof loaded);
   return true;
 }

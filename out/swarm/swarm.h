@@ -36,28 +36,15 @@ enum {
   SWARM_EVENT_COUNT
 };
 
-typedef struct {
-  swarm_event event;
-} swarm_message;
-
 /* An instance is plain data: copy it or keep it anywhere. Only `vars` is for you to touch. */
 struct swarm_instance {
   swarm_state_t active[1]; /* the innermost active state of each concurrent region */
-  DETENT_ALONE(uint8_t) gate; /* the number of events while it can take one at once, else 0 */
-  uint8_t pending; /* why a call cannot simply end; 0 if it can */
-  detent_result result;
-  int32_t fault_code;
   struct {
     uint32_t scent;
     uint32_t nectar;
     uint32_t trips;
   } vars;
   uint32_t elapsed[1]; /* the clocks of the active states that have timers */
-  struct {
-    uint8_t count;
-    uint8_t first;
-    swarm_message items[16];
-  } queue;
   size_t index; /* in its crowd */
 };
 
@@ -95,12 +82,6 @@ bool swarm_can(const swarm_t *m, swarm_event event);
 /* DETENT_RUNNING until the machine ends or faults. */
 detent_result swarm_result(const swarm_t *m);
 
-/* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
-void swarm_fault(swarm_t *m, int32_t code);
-
-/* Why the machine faulted: a DETENT_FAULT_ constant, or the code given to swarm_fault. */
-int32_t swarm_fault_code(const swarm_t *m);
-
 /* The same as sending each event in turn. */
 void swarm_feed(swarm_t *m, const swarm_event *events, size_t count);
 
@@ -108,7 +89,7 @@ void swarm_feed(swarm_t *m, const swarm_event *events, size_t count);
 void swarm_tick_all(swarm_t *machines, size_t count, uint32_t dt);
 
 /* Hooks, for you to define. */
-void swarm_hook_deliver(swarm_t *m, uint32_t amount);
+void swarm_hook_deliver(const swarm_t *m, uint32_t amount);
 
 /* Many instances, with one array for each field. Only `vars` and `count` are for you to touch. */
 typedef struct {
@@ -120,10 +101,8 @@ typedef struct {
   size_t count;
   struct {
     uint32_t *active;
-    uint8_t *gate;
     uint32_t *elapsed0;
   } own;
-  swarm_t *rest;
 } swarm_crowd_t;
 
 /* The bytes that a crowd of `count` needs; SIZE_MAX if no memory could hold it. */
@@ -152,10 +131,11 @@ bool swarm_crowd_put(swarm_crowd_t *crowd, size_t index, const swarm_t *m);
 size_t swarm_index(const swarm_t *m);
 
 /* No snapshot of this machine is longer. */
-#define SWARM_SNAPSHOT_SIZE 235
+#define SWARM_SNAPSHOT_SIZE 67
 
-/* Writes a snapshot and answers its length; 0 if the buffer is too small, or from a hook. */
-size_t swarm_save(const swarm_t *m, void *buffer, size_t size);
+/* Writes a snapshot and answers its length; 0 if the buffer is too small. Call it only between steps.
+   It changes nothing: `m` lacks `const` so that a const hook cannot save half a step. */
+size_t swarm_save(swarm_t *m, void *buffer, size_t size);
 
 /* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */

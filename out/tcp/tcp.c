@@ -41,37 +41,9 @@ static detent_outcome tcp_enter_first_states(tcp_t *m) {
   return DETENT_HANDLED;
 }
 
-static DETENT_APART detent_outcome tcp_settle(tcp_t *m, detent_outcome outcome);
-
-/* Ends a step. It settles the machine if anything waits, or if the machine has ended or faulted. */
-static DETENT_INLINE detent_outcome tcp_finish(tcp_t *m, detent_outcome outcome) {
-  if (DETENT_SELDOM(m->pending != 0)) {
-    return tcp_settle(m, outcome);
-  }
-  m->gate = TCP_EVENT_COUNT;
-  return outcome;
-}
-
 /* Forgets the active states and everything that waits. */
 static void tcp_forget(tcp_t *m) {
   m->active[0] = TCP_NO_STATE;
-  m->queue.count = 0;
-  m->gate = 0;
-  m->pending = DETENT_STOPPED;
-}
-
-/* Stops the machine as faulted. The first fault is the one that counts. */
-static DETENT_APART void tcp_halt(tcp_t *m, int32_t code) {
-  if (!DETENT_HAS_FAULTED(m)) {
-    m->result = DETENT_FAULTED;
-    m->fault_code = code;
-  }
-  if (m->gate == 0) {
-    m->pending |= DETENT_WAITING;
-  } else {
-    m->gate = 0;
-    m->pending = DETENT_STOPPED;
-  }
 }
 
 typedef struct {
@@ -142,43 +114,6 @@ static bool tcp_has_row(const tcp_t *m, unsigned event) {
   return false;
 }
 
-/* Whether the caller is a hook. */
-static DETENT_INLINE bool tcp_is_busy(const tcp_t *m) {
-  return m->gate == 0 && ((unsigned)m->pending & DETENT_STOPPED) == 0U;
-}
-
-static void tcp_raise(tcp_t *m, unsigned event) {
-  if (m->queue.count >= 16) {
-    tcp_halt(m, DETENT_FAULT_QUEUE);
-    return;
-  }
-  const unsigned place = ((unsigned)m->queue.first + m->queue.count) & 15U;
-  m->queue.items[place].event = (tcp_event)event;
-  m->queue.count++;
-  m->pending |= DETENT_WAITING;
-}
-
-/* Faults the machine, and answers true, if the caller is a hook. */
-static DETENT_APART bool tcp_refuse_hook(tcp_t *m) {
-  if (!tcp_is_busy(m)) {
-    return false;
-  }
-  tcp_halt(m, DETENT_FAULT_REENTRY);
-  return true;
-}
-
-/* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
-static DETENT_APART detent_outcome tcp_turn_away(tcp_t *m, unsigned event) {
-  if (event >= TCP_EVENT_COUNT) {
-    return DETENT_REFUSED;
-  }
-  if (m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U) {
-    tcp_raise(m, event);
-    return (detent_outcome)(DETENT_HAS_FAULTED(m) ? DETENT_FULL : DETENT_QUEUED);
-  }
-  return DETENT_IGNORED;
-}
-
 static DETENT_INLINE bool tcp_in_open(const tcp_t *m) {
   return m->active[0] >= TCP_ST_OPEN && m->active[0] <= TCP_ST_TIME_WAIT;
 }
@@ -203,23 +138,19 @@ static DETENT_HANDLER detent_outcome tcp_on_passive_open(tcp_t *m) {
  */
 static DETENT_HANDLER detent_outcome tcp_on_active_open(tcp_t *m) {
   if (m->active[0] == TCP_ST_CLOSED) {
-    m->gate = 0;
     m->active[0] = TCP_NO_STATE;
     m->vars.is_passive = false;
     tcp_hook_transmit(m, TCP_SYN);
-    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
     m->active[0] = TCP_ST_SYN_SENT;
     m->elapsed[0] = 0U;
-    return tcp_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   } else if (m->active[0] == TCP_ST_LISTEN) {
-    m->gate = 0;
     m->active[0] = TCP_ST_OPEN;
     m->vars.is_passive = false;
     tcp_hook_transmit(m, TCP_SYN);
-    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
     m->active[0] = TCP_ST_SYN_SENT;
     m->elapsed[0] = 0U;
-    return tcp_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -241,26 +172,20 @@ static DETENT_HANDLER detent_outcome tcp_on_close(tcp_t *m) {
       return DETENT_HANDLED;
     }
   } else if (m->active[0] == TCP_ST_SYN_RECEIVED) {
-    m->gate = 0;
     m->active[0] = TCP_ST_KNOWN_TO_PEER;
     tcp_hook_transmit(m, TCP_FIN);
-    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
     m->active[0] = TCP_ST_FIN_WAIT_1;
-    return tcp_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   } else if (m->active[0] == TCP_ST_ESTABLISHED) {
-    m->gate = 0;
     m->active[0] = TCP_ST_KNOWN_TO_PEER;
     tcp_hook_transmit(m, TCP_FIN);
-    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
     m->active[0] = TCP_ST_FIN_WAIT_1;
-    return tcp_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   } else if (m->active[0] == TCP_ST_CLOSE_WAIT) {
-    m->gate = 0;
     m->active[0] = TCP_ST_OPEN;
     tcp_hook_transmit(m, TCP_FIN);
-    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
     m->active[0] = TCP_ST_LAST_ACK;
-    return tcp_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -272,12 +197,10 @@ static DETENT_HANDLER detent_outcome tcp_on_close(tcp_t *m) {
 static DETENT_HANDLER detent_outcome tcp_on_abort(tcp_t *m) {
   if (tcp_in_open(m)) {
     if (tcp_in_known_to_peer(m)) {
-      m->gate = 0;
       m->active[0] = TCP_NO_STATE;
       tcp_hook_transmit(m, TCP_RST);
-      if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
       m->active[0] = TCP_ST_CLOSED;
-      return tcp_finish(m, DETENT_HANDLED);
+      return DETENT_HANDLED;
     }
     m->active[0] = TCP_ST_CLOSED;
     return DETENT_HANDLED;
@@ -292,25 +215,20 @@ static DETENT_HANDLER detent_outcome tcp_on_abort(tcp_t *m) {
  */
 static DETENT_HANDLER detent_outcome tcp_on_syn(tcp_t *m) {
   if (m->active[0] == TCP_ST_CLOSED) {
-    m->gate = 0;
     tcp_hook_transmit(m, TCP_RST);
-    return tcp_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   } else if (m->active[0] == TCP_ST_LISTEN) {
-    m->gate = 0;
     m->active[0] = TCP_ST_OPEN;
     tcp_hook_transmit(m, 18);
-    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
     m->active[0] = TCP_ST_SYN_RECEIVED;
     m->elapsed[0] = 0U;
-    return tcp_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   } else if (m->active[0] == TCP_ST_SYN_SENT) {
-    m->gate = 0;
     m->active[0] = TCP_ST_OPEN;
     tcp_hook_transmit(m, 18);
-    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
     m->active[0] = TCP_ST_SYN_RECEIVED;
     m->elapsed[0] = 0U;
-    return tcp_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -323,20 +241,16 @@ static DETENT_HANDLER detent_outcome tcp_on_syn(tcp_t *m) {
  */
 static DETENT_HANDLER detent_outcome tcp_on_syn_ack(tcp_t *m) {
   if (m->active[0] == TCP_ST_CLOSED) {
-    m->gate = 0;
     tcp_hook_transmit(m, TCP_RST);
-    return tcp_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   } else if (m->active[0] == TCP_ST_LISTEN) {
-    m->gate = 0;
     tcp_hook_transmit(m, TCP_RST);
-    return tcp_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   } else if (m->active[0] == TCP_ST_SYN_SENT) {
-    m->gate = 0;
     m->active[0] = TCP_ST_OPEN;
     tcp_hook_transmit(m, TCP_ACK);
-    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
     m->active[0] = TCP_ST_ESTABLISHED;
-    return tcp_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   } else if (m->active[0] == TCP_ST_SYN_RECEIVED) {
     m->active[0] = TCP_ST_ESTABLISHED;
     return DETENT_HANDLED;
@@ -355,13 +269,11 @@ static DETENT_HANDLER detent_outcome tcp_on_syn_ack(tcp_t *m) {
 static DETENT_HANDLER detent_outcome tcp_on_ack(tcp_t *m) {
   if (m->active[0] < TCP_ST_FIN_WAIT_1) {
     if (m->active[0] == TCP_ST_CLOSED) {
-      m->gate = 0;
       tcp_hook_transmit(m, TCP_RST);
-      return tcp_finish(m, DETENT_HANDLED);
+      return DETENT_HANDLED;
     } else if (m->active[0] == TCP_ST_LISTEN) {
-      m->gate = 0;
       tcp_hook_transmit(m, TCP_RST);
-      return tcp_finish(m, DETENT_HANDLED);
+      return DETENT_HANDLED;
     } else if (m->active[0] == TCP_ST_SYN_RECEIVED) {
       m->active[0] = TCP_ST_ESTABLISHED;
       return DETENT_HANDLED;
@@ -390,40 +302,31 @@ static DETENT_HANDLER detent_outcome tcp_on_ack(tcp_t *m) {
 static DETENT_HANDLER detent_outcome tcp_on_fin(tcp_t *m) {
   if (m->active[0] < TCP_ST_FIN_WAIT_1) {
     if (m->active[0] == TCP_ST_CLOSED) {
-      m->gate = 0;
       tcp_hook_transmit(m, TCP_RST);
-      return tcp_finish(m, DETENT_HANDLED);
+      return DETENT_HANDLED;
     } else if (m->active[0] == TCP_ST_ESTABLISHED) {
-      m->gate = 0;
       m->active[0] = TCP_ST_KNOWN_TO_PEER;
       tcp_hook_transmit(m, TCP_ACK);
-      if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
       m->active[0] = TCP_ST_CLOSE_WAIT;
-      return tcp_finish(m, DETENT_HANDLED);
+      return DETENT_HANDLED;
     }
   } else if (m->active[0] == TCP_ST_FIN_WAIT_1) {
-    m->gate = 0;
     m->active[0] = TCP_ST_OPEN;
     tcp_hook_transmit(m, TCP_ACK);
-    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
     m->active[0] = TCP_ST_CLOSING;
-    return tcp_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   } else if (m->active[0] == TCP_ST_FIN_WAIT_2) {
-    m->gate = 0;
     m->active[0] = TCP_ST_OPEN;
     tcp_hook_transmit(m, TCP_ACK);
-    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
     m->active[0] = TCP_ST_TIME_WAIT;
     m->elapsed[0] = 0U;
-    return tcp_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   } else if (m->active[0] == TCP_ST_TIME_WAIT) {
-    m->gate = 0;
     m->active[0] = TCP_ST_OPEN;
     tcp_hook_transmit(m, TCP_ACK);
-    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
     m->active[0] = TCP_ST_TIME_WAIT;
     m->elapsed[0] = 0U;
-    return tcp_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -440,52 +343,40 @@ static DETENT_HANDLER detent_outcome tcp_on_fin(tcp_t *m) {
 static DETENT_HANDLER detent_outcome tcp_on_fin_ack(tcp_t *m) {
   if (m->active[0] < TCP_ST_ESTABLISHED) {
     if (m->active[0] == TCP_ST_CLOSED) {
-      m->gate = 0;
       tcp_hook_transmit(m, TCP_RST);
-      return tcp_finish(m, DETENT_HANDLED);
+      return DETENT_HANDLED;
     } else if (m->active[0] == TCP_ST_LISTEN) {
-      m->gate = 0;
       tcp_hook_transmit(m, TCP_RST);
-      return tcp_finish(m, DETENT_HANDLED);
+      return DETENT_HANDLED;
     } else if (m->active[0] == TCP_ST_SYN_RECEIVED) {
-      m->gate = 0;
       m->active[0] = TCP_ST_KNOWN_TO_PEER;
       tcp_hook_transmit(m, TCP_ACK);
-      if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
       m->active[0] = TCP_ST_CLOSE_WAIT;
-      return tcp_finish(m, DETENT_HANDLED);
+      return DETENT_HANDLED;
     }
   } else if (m->active[0] == TCP_ST_ESTABLISHED) {
-    m->gate = 0;
     m->active[0] = TCP_ST_KNOWN_TO_PEER;
     tcp_hook_transmit(m, TCP_ACK);
-    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
     m->active[0] = TCP_ST_CLOSE_WAIT;
-    return tcp_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   } else if (m->active[0] == TCP_ST_FIN_WAIT_1) {
-    m->gate = 0;
     m->active[0] = TCP_ST_OPEN;
     tcp_hook_transmit(m, TCP_ACK);
-    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
     m->active[0] = TCP_ST_TIME_WAIT;
     m->elapsed[0] = 0U;
-    return tcp_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   } else if (m->active[0] == TCP_ST_FIN_WAIT_2) {
-    m->gate = 0;
     m->active[0] = TCP_ST_OPEN;
     tcp_hook_transmit(m, TCP_ACK);
-    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
     m->active[0] = TCP_ST_TIME_WAIT;
     m->elapsed[0] = 0U;
-    return tcp_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   } else if (m->active[0] == TCP_ST_TIME_WAIT) {
-    m->gate = 0;
     m->active[0] = TCP_ST_OPEN;
     tcp_hook_transmit(m, TCP_ACK);
-    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
     m->active[0] = TCP_ST_TIME_WAIT;
     m->elapsed[0] = 0U;
-    return tcp_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -523,12 +414,10 @@ static DETENT_HANDLER detent_outcome tcp_syn_sent_tick(tcp_t *m) {
 /* syn_received: after handshake_timeout do { transmit(RST) } -> closed */
 static DETENT_HANDLER detent_outcome tcp_syn_received_tick(tcp_t *m) {
   if (m->elapsed[0] >= TCP_HANDSHAKE_TIMEOUT) {
-    m->gate = 0;
     m->active[0] = TCP_NO_STATE;
     tcp_hook_transmit(m, TCP_RST);
-    if (DETENT_HAS_FAULTED(m)) { return tcp_finish(m, DETENT_HANDLED); }
     m->active[0] = TCP_ST_CLOSED;
-    return tcp_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -542,104 +431,114 @@ static DETENT_HANDLER detent_outcome tcp_time_wait_tick(tcp_t *m) {
   return DETENT_IGNORED;
 }
 
-static detent_outcome (*const DETENT_ROM tcp_handlers[TCP_EVENT_COUNT])(tcp_t *m) = {
-  [TCP_EV_PASSIVE_OPEN] = tcp_on_passive_open,
-  [TCP_EV_ACTIVE_OPEN] = tcp_on_active_open,
-  [TCP_EV_CLOSE] = tcp_on_close,
-  [TCP_EV_ABORT] = tcp_on_abort,
-  [TCP_EV_SYN] = tcp_on_syn,
-  [TCP_EV_SYN_ACK] = tcp_on_syn_ack,
-  [TCP_EV_ACK] = tcp_on_ack,
-  [TCP_EV_FIN] = tcp_on_fin,
-  [TCP_EV_FIN_ACK] = tcp_on_fin_ack,
-  [TCP_EV_RST] = tcp_on_rst,
-};
-
-static DETENT_INLINE detent_outcome tcp_dispatch(tcp_t *m, unsigned event) {
-  return DETENT_READ(tcp_handlers[event])(m);
-}
-
-/* Offers an event that has waited in the machine. */
-static detent_outcome tcp_offer(tcp_t *m, tcp_message message) {
-  return tcp_dispatch(m, message.event);
-}
-
-static void tcp_run_to_completion(tcp_t *m) {
-  m->gate = 0;
-  m->pending = DETENT_SETTLING;
-  uint32_t budget = 216U;
-  for (;;) {
-    if (m->result != DETENT_RUNNING) {
-      m->gate = 0;
-      m->pending = DETENT_STOPPED;
-      return;
-    } else if (m->queue.count != 0) {
-      if (budget == 0U) {
-        tcp_halt(m, DETENT_FAULT_STEPS);
-      } else {
-        budget--;
-        const tcp_message message = m->queue.items[m->queue.first];
-        const unsigned place = (m->queue.first + 1U) & 15U;
-        m->queue.first = (uint8_t)place;
-        m->queue.count--;
-        (void)tcp_offer(m, message);
-      }
-    } else {
-      m->gate = TCP_EVENT_COUNT;
-      m->pending = 0;
-      return;
-    }
-  }
-}
-
-static DETENT_APART detent_outcome tcp_settle(tcp_t *m, detent_outcome outcome) {
-  if (((unsigned)m->pending & DETENT_SETTLING) == 0U) {
-    tcp_run_to_completion(m);
-  }
-  return outcome;
-}
-
 void tcp_init(tcp_t *m) {
   DETENT_ZERO(m);
   tcp_forget(m);
 }
 
 void tcp_stop(tcp_t *m) {
-  if (tcp_refuse_hook(m)) {
-    return;
-  }
-  if (DETENT_HAS_FAULTED(m)) {
-    m->gate = 0;
-    m->pending = DETENT_STOPPED;
-    return;
-  }
   tcp_forget(m);
 }
 
 void tcp_start(tcp_t *m) {
-  if (tcp_refuse_hook(m)) {
+  if (m->active[0] != TCP_NO_STATE) {
     return;
   }
-  if (m->gate != 0) {
-    return;
-  }
-  tcp_forget(m);
-  m->result = DETENT_RUNNING;
-  m->fault_code = 0;
-  m->gate = TCP_EVENT_COUNT;
-  m->pending = 0;
   (void)tcp_enter_first_states(m);
 }
 
-static DETENT_INLINE detent_outcome tcp_submit(tcp_t *m, unsigned event) {
-  if (DETENT_SELDOM(event >= m->gate)) {
-    return tcp_turn_away(m, event);
+static DETENT_HANDLER detent_outcome tcp_find_passive_open(tcp_t *m) {
+  if (m->active[0] <= TCP_ST_TIME_WAIT) {
+    return tcp_on_passive_open(m);
   }
-  return tcp_dispatch(m, event);
+  return DETENT_IGNORED;
+}
+
+static DETENT_HANDLER detent_outcome tcp_find_active_open(tcp_t *m) {
+  if (m->active[0] <= TCP_ST_TIME_WAIT) {
+    return tcp_on_active_open(m);
+  }
+  return DETENT_IGNORED;
+}
+
+static DETENT_HANDLER detent_outcome tcp_find_close(tcp_t *m) {
+  if (m->active[0] <= TCP_ST_TIME_WAIT) {
+    return tcp_on_close(m);
+  }
+  return DETENT_IGNORED;
+}
+
+static DETENT_HANDLER detent_outcome tcp_find_abort(tcp_t *m) {
+  if (m->active[0] <= TCP_ST_TIME_WAIT) {
+    return tcp_on_abort(m);
+  }
+  return DETENT_IGNORED;
+}
+
+static DETENT_HANDLER detent_outcome tcp_find_syn(tcp_t *m) {
+  if (m->active[0] <= TCP_ST_TIME_WAIT) {
+    return tcp_on_syn(m);
+  }
+  return DETENT_IGNORED;
+}
+
+static DETENT_HANDLER detent_outcome tcp_find_syn_ack(tcp_t *m) {
+  if (m->active[0] <= TCP_ST_TIME_WAIT) {
+    return tcp_on_syn_ack(m);
+  }
+  return DETENT_IGNORED;
+}
+
+static DETENT_HANDLER detent_outcome tcp_find_ack(tcp_t *m) {
+  if (m->active[0] <= TCP_ST_TIME_WAIT) {
+    return tcp_on_ack(m);
+  }
+  return DETENT_IGNORED;
+}
+
+static DETENT_HANDLER detent_outcome tcp_find_fin(tcp_t *m) {
+  if (m->active[0] <= TCP_ST_TIME_WAIT) {
+    return tcp_on_fin(m);
+  }
+  return DETENT_IGNORED;
+}
+
+static DETENT_HANDLER detent_outcome tcp_find_fin_ack(tcp_t *m) {
+  if (m->active[0] <= TCP_ST_TIME_WAIT) {
+    return tcp_on_fin_ack(m);
+  }
+  return DETENT_IGNORED;
+}
+
+static DETENT_HANDLER detent_outcome tcp_find_rst(tcp_t *m) {
+  if (m->active[0] <= TCP_ST_TIME_WAIT) {
+    return tcp_on_rst(m);
+  }
+  return DETENT_IGNORED;
+}
+
+static detent_outcome (*const DETENT_ROM tcp_handlers[TCP_EVENT_COUNT])(tcp_t *m) = {
+  [TCP_EV_PASSIVE_OPEN] = tcp_find_passive_open,
+  [TCP_EV_ACTIVE_OPEN] = tcp_find_active_open,
+  [TCP_EV_CLOSE] = tcp_find_close,
+  [TCP_EV_ABORT] = tcp_find_abort,
+  [TCP_EV_SYN] = tcp_find_syn,
+  [TCP_EV_SYN_ACK] = tcp_find_syn_ack,
+  [TCP_EV_ACK] = tcp_find_ack,
+  [TCP_EV_FIN] = tcp_find_fin,
+  [TCP_EV_FIN_ACK] = tcp_find_fin_ack,
+  [TCP_EV_RST] = tcp_find_rst,
+};
+
+static DETENT_INLINE detent_outcome tcp_dispatch(tcp_t *m, unsigned event) {
+  return DETENT_READ(tcp_handlers[event])(m);
 }
 
 DETENT_HANDLER detent_outcome tcp_send(tcp_t *m, tcp_event event) {
-  return tcp_submit(m, event);
+  if (event >= TCP_EVENT_COUNT) {
+    return DETENT_REFUSED;
+  }
+  return tcp_dispatch(m, event);
 }
 
 static DETENT_INLINE detent_outcome tcp_try_tick(tcp_t *m) {
@@ -654,16 +553,8 @@ static DETENT_INLINE detent_outcome tcp_try_tick(tcp_t *m) {
 }
 
 DETENT_HANDLER void tcp_tick(tcp_t *m, uint32_t dt) {
-  if (DETENT_SELDOM(m->gate == 0)) {
-    (void)tcp_refuse_hook(m);
-    return;
-  }
   detent_time_pass(&m->elapsed[0], dt);
   (void)tcp_try_tick(m);
-}
-
-void tcp_fault(tcp_t *m, int32_t code) {
-  tcp_halt(m, code);
 }
 
 bool tcp_is(const tcp_t *m, tcp_state_t state) {
@@ -712,14 +603,14 @@ const char *tcp_event_name(tcp_event event) {
 }
 
 bool tcp_can(const tcp_t *m, tcp_event event) {
-  if (event >= TCP_EVENT_COUNT || !(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+  if (event >= TCP_EVENT_COUNT || m->active[0] == TCP_NO_STATE) {
     return false;
   }
   return tcp_has_row(m, event);
 }
 
 uint32_t tcp_next_deadline(const tcp_t *m) {
-  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+  if (m->active[0] == TCP_NO_STATE) {
     return DETENT_NEVER;
   }
   uint32_t soonest = DETENT_NEVER;
@@ -734,18 +625,8 @@ uint32_t tcp_next_deadline(const tcp_t *m) {
 }
 
 detent_result tcp_result(const tcp_t *m) {
-  return m->result;
-}
-
-int32_t tcp_fault_code(const tcp_t *m) {
-  return m->fault_code;
-}
-
-static void tcp_come_to_rest(tcp_t *m) {
-  if (m->active[0] != TCP_NO_STATE && m->result == DETENT_RUNNING) {
-    m->gate = TCP_EVENT_COUNT;
-    m->pending = 0;
-  }
+  (void)m;
+  return DETENT_RUNNING;
 }
 
 void tcp_feed(tcp_t *m, const tcp_event *events, size_t count) {
@@ -784,61 +665,29 @@ static const DETENT_ROM detent_saved_field tcp_saved_fields[] = {
   {0xED5BE0E1U, DETENT_PLACE(tcp_t, elapsed[0]), TCP_ST_TIME_WAIT, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
 };
 
-static const DETENT_ROM uint32_t tcp_saved_triggers[] = {
-  [TCP_EV_PASSIVE_OPEN] = 0xB5AFDEBFU,
-  [TCP_EV_ACTIVE_OPEN] = 0x95894858U,
-  [TCP_EV_CLOSE] = 0x27CB3B23U,
-  [TCP_EV_ABORT] = 0xA52BCAF9U,
-  [TCP_EV_SYN] = 0xC0589A5DU,
-  [TCP_EV_SYN_ACK] = 0x1490DABBU,
-  [TCP_EV_ACK] = 0x3A4A5A02U,
-  [TCP_EV_FIN] = 0xC8E4A51AU,
-  [TCP_EV_FIN_ACK] = 0x1A01D6F0U,
-  [TCP_EV_RST] = 0x34DC6912U,
-};
-
 static const DETENT_ROM detent_schema tcp_schema = {
   .key = 0x9EF2BA90U,
   .states = tcp_saved_states,
   .fields = tcp_saved_fields,
   .field_count = 4,
-  .triggers = tcp_saved_triggers,
-  .trigger_count = 10,
   .root = TCP_NO_STATE,
   .slot_count = 1,
   .active = DETENT_PLACE(tcp_t, active[0]),
-  .result = DETENT_PLACE(tcp_t, result),
-  .fault_code = DETENT_PLACE(tcp_t, fault_code),
-  .event_count = TCP_EVENT_COUNT,
-  .message_event = DETENT_PLACE(tcp_message, event),
-  .raised = {
-    .capacity = 16,
-    .item = DETENT_PLACE(tcp_t, queue.items[0]),
-    .count = DETENT_PLACE(tcp_t, queue.count),
-    .first = DETENT_PLACE(tcp_t, queue.first),
-  },
 };
 
-size_t tcp_save(const tcp_t *m, void *buffer, size_t size) {
-  if (tcp_is_busy(m)) {
-    return 0;
-  }
+size_t tcp_save(tcp_t *m, void *buffer, size_t size) {
   detent_saving out;
   detent_save_begin(&out, &tcp_schema, m, buffer, size);
   return detent_save_end(&out);
 }
 
 bool tcp_load(tcp_t *m, const void *buffer, size_t size) {
-  if (tcp_refuse_hook(m)) {
-    return false;
-  }
   tcp_t loaded;
   detent_loading in;
   tcp_init(&loaded);
   if (!detent_load_begin(&in, &tcp_schema, &loaded, buffer, size)) {
     return false;
   }
-  tcp_come_to_rest(&loaded);
   detent_copy(m, &loaded, sizeof loaded);
   return true;
 }

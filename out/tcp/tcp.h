@@ -59,26 +59,13 @@ enum {
 #define TCP_SEGMENT_LIFETIME ((uint32_t)120000U)
 #define TCP_HANDSHAKE_TIMEOUT ((uint32_t)75000U)
 
-typedef struct {
-  tcp_event event;
-} tcp_message;
-
 /* An instance is plain data: copy it or keep it anywhere. Only `vars` is for you to touch. */
 struct tcp_instance {
   tcp_state_t active[1]; /* the innermost active state of each concurrent region */
-  DETENT_ALONE(uint8_t) gate; /* the number of events while it can take one at once, else 0 */
-  uint8_t pending; /* why a call cannot simply end; 0 if it can */
-  detent_result result;
-  int32_t fault_code;
   struct {
     bool is_passive;
   } vars;
   uint32_t elapsed[1]; /* the clocks of the active states that have timers */
-  struct {
-    uint8_t count;
-    uint8_t first;
-    tcp_message items[16];
-  } queue;
 };
 
 /* Gives the variables their defaults. It runs no action. */
@@ -115,12 +102,6 @@ bool tcp_can(const tcp_t *m, tcp_event event);
 /* DETENT_RUNNING until the machine ends or faults. */
 detent_result tcp_result(const tcp_t *m);
 
-/* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
-void tcp_fault(tcp_t *m, int32_t code);
-
-/* Why the machine faulted: a DETENT_FAULT_ constant, or the code given to tcp_fault. */
-int32_t tcp_fault_code(const tcp_t *m);
-
 /* The same as sending each event in turn. */
 void tcp_feed(tcp_t *m, const tcp_event *events, size_t count);
 
@@ -128,13 +109,14 @@ void tcp_feed(tcp_t *m, const tcp_event *events, size_t count);
 void tcp_tick_all(tcp_t *machines, size_t count, uint32_t dt);
 
 /* Hooks, for you to define. */
-void tcp_hook_transmit(tcp_t *m, uint8_t flags);
+void tcp_hook_transmit(const tcp_t *m, uint8_t flags);
 
 /* No snapshot of this machine is longer. */
-#define TCP_SNAPSHOT_SIZE 214
+#define TCP_SNAPSHOT_SIZE 46
 
-/* Writes a snapshot and answers its length; 0 if the buffer is too small, or from a hook. */
-size_t tcp_save(const tcp_t *m, void *buffer, size_t size);
+/* Writes a snapshot and answers its length; 0 if the buffer is too small. Call it only between steps.
+   It changes nothing: `m` lacks `const` so that a const hook cannot save half a step. */
+size_t tcp_save(tcp_t *m, void *buffer, size_t size);
 
 /* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */

@@ -70,17 +70,6 @@ static bool thermostat_contains(unsigned outer, unsigned inner) {
   return outer == THERMOSTAT_NO_STATE || (inner >= outer && inner <= thermostat_state_last_of(outer));
 }
 
-static DETENT_APART detent_outcome thermostat_settle(thermostat_t *m, detent_outcome outcome);
-
-/* Ends a step. It settles the machine if anything waits, or if the machine has ended or faulted. */
-static DETENT_INLINE detent_outcome thermostat_finish(thermostat_t *m, detent_outcome outcome) {
-  if (DETENT_SELDOM(m->pending != 0)) {
-    return thermostat_settle(m, outcome);
-  }
-  m->gate = THERMOSTAT_EVENT_COUNT;
-  return outcome;
-}
-
 static DETENT_INLINE unsigned thermostat_state_rows_of(unsigned state) {
   return DETENT_READ(thermostat_states[state].rows);
 }
@@ -193,23 +182,6 @@ static unsigned thermostat_first_match(thermostat_t *m, unsigned state, unsigned
 /* Forgets the active states and everything that waits. */
 static void thermostat_forget(thermostat_t *m) {
   m->active[0] = THERMOSTAT_NO_STATE;
-  m->queue.count = 0;
-  m->gate = 0;
-  m->pending = DETENT_STOPPED;
-}
-
-/* Stops the machine as faulted. The first fault is the one that counts. */
-static DETENT_APART void thermostat_halt(thermostat_t *m, int32_t code) {
-  if (!DETENT_HAS_FAULTED(m)) {
-    m->result = DETENT_FAULTED;
-    m->fault_code = code;
-  }
-  if (m->gate == 0) {
-    m->pending |= DETENT_WAITING;
-  } else {
-    m->gate = 0;
-    m->pending = DETENT_STOPPED;
-  }
 }
 
 typedef struct {
@@ -245,32 +217,6 @@ static bool thermostat_has_row(const thermostat_t *m, unsigned event) {
   return false;
 }
 
-/* Whether the caller is a hook. */
-static DETENT_INLINE bool thermostat_is_busy(const thermostat_t *m) {
-  return m->gate == 0 && ((unsigned)m->pending & DETENT_STOPPED) == 0U;
-}
-
-static void thermostat_raise(thermostat_t *m, unsigned event, thermostat_args args) {
-  if (m->queue.count >= 1) {
-    thermostat_halt(m, DETENT_FAULT_QUEUE);
-    return;
-  }
-  const unsigned place = 0U;
-  m->queue.items[place].event = (thermostat_event)event;
-  m->queue.items[place].args = args;
-  m->queue.count++;
-  m->pending |= DETENT_WAITING;
-}
-
-/* Faults the machine, and answers true, if the caller is a hook. */
-static DETENT_APART bool thermostat_refuse_hook(thermostat_t *m) {
-  if (!thermostat_is_busy(m)) {
-    return false;
-  }
-  thermostat_halt(m, DETENT_FAULT_REENTRY);
-  return true;
-}
-
 static DETENT_INLINE unsigned thermostat_row_domain(unsigned row) {
   return (unsigned)DETENT_READ(thermostat_rows[row]).domain;
 }
@@ -281,18 +227,6 @@ static DETENT_INLINE unsigned thermostat_state_enter_of(unsigned state) {
 
 static DETENT_INLINE unsigned thermostat_state_exit_of(unsigned state) {
   return DETENT_READ(thermostat_states[state].exit);
-}
-
-/* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
-static DETENT_APART detent_outcome thermostat_turn_away(thermostat_t *m, unsigned event, thermostat_args args) {
-  if (event >= THERMOSTAT_EVENT_COUNT) {
-    return DETENT_REFUSED;
-  }
-  if (m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U) {
-    thermostat_raise(m, event, args);
-    return (detent_outcome)(DETENT_HAS_FAULTED(m) ? DETENT_FULL : DETENT_QUEUED);
-  }
-  return DETENT_IGNORED;
 }
 
 static void thermostat_enter_waiting(thermostat_t *m) {
@@ -309,6 +243,11 @@ static void thermostat_exit_heating(thermostat_t *m) {
 
 static void thermostat_enter_failed(thermostat_t *m) {
   thermostat_hook_sound_alarm(m);
+}
+
+void thermostat_init(thermostat_t *m) {
+  DETENT_ZERO(m);
+  thermostat_forget(m);
 }
 
 static void thermostat_run_action(thermostat_t *m, unsigned action) {
@@ -330,9 +269,19 @@ static void thermostat_run_action(thermostat_t *m, unsigned action) {
 static void thermostat_leave(thermostat_t *m, unsigned domain) {
   while (m->active[0] != domain) {
     thermostat_run_action(m, thermostat_state_exit_of(m->active[0]));
-    if (DETENT_HAS_FAULTED(m)) { return; }
     m->active[0] = (thermostat_state_t)thermostat_state_parent_of(m->active[0]);
   }
+}
+
+static void thermostat_leave_all(thermostat_t *m) {
+  thermostat_leave(m, THERMOSTAT_NO_STATE);
+}
+
+void thermostat_stop(thermostat_t *m) {
+  if (m->active[0] != THERMOSTAT_NO_STATE) {
+    thermostat_leave_all(m);
+  }
+  thermostat_forget(m);
 }
 
 /* Enters the states below `domain`, down to the leaf `target`. */
@@ -342,8 +291,19 @@ static void thermostat_enter(thermostat_t *m, unsigned domain, unsigned target) 
     state = thermostat_child_toward(state, target);
     m->active[0] = (thermostat_state_t)state;
     thermostat_run_action(m, thermostat_state_enter_of(state));
-    if (DETENT_HAS_FAULTED(m)) { return; }
   }
+}
+
+static detent_outcome thermostat_enter_first_states(thermostat_t *m) {
+  thermostat_enter(m, THERMOSTAT_NO_STATE, THERMOSTAT_ST_WAITING);
+  return DETENT_HANDLED;
+}
+
+void thermostat_start(thermostat_t *m) {
+  if (m->active[0] != THERMOSTAT_NO_STATE) {
+    return;
+  }
+  (void)thermostat_enter_first_states(m);
 }
 
 /* Offers a trigger to the rows of a running machine. */
@@ -364,7 +324,6 @@ static detent_outcome thermostat_scan(thermostat_t *m, unsigned trigger) {
   const unsigned domain = thermostat_row_domain(row);
   if (thermostat_row_target(row) != THERMOSTAT_NO_STATE) {
     thermostat_leave(m, domain);
-    if (DETENT_HAS_FAULTED(m)) { return DETENT_HANDLED; }
   }
   if (thermostat_row_target(row) != THERMOSTAT_NO_STATE) {
     thermostat_enter(m, domain, thermostat_row_target(row));
@@ -373,109 +332,25 @@ static detent_outcome thermostat_scan(thermostat_t *m, unsigned trigger) {
 }
 
 static detent_outcome thermostat_offer_to_rows(thermostat_t *m, unsigned trigger) {
-  m->gate = 0;
-  return thermostat_finish(m, thermostat_scan(m, trigger));
+  return thermostat_scan(m, trigger);
 }
 
 static DETENT_INLINE detent_outcome thermostat_dispatch(thermostat_t *m, unsigned event) {
+  if (m->active[0] == THERMOSTAT_NO_STATE) {
+    return DETENT_IGNORED;
+  }
   return thermostat_offer_to_rows(m, event);
 }
 
-/* Offers an event that has waited in the machine. */
-static detent_outcome thermostat_offer(thermostat_t *m, thermostat_message message) {
-  m->args = message.args;
-  return thermostat_dispatch(m, message.event);
-}
-
-static void thermostat_run_to_completion(thermostat_t *m) {
-  m->gate = 0;
-  m->pending = DETENT_SETTLING;
-  uint32_t budget = 201U;
-  for (;;) {
-    if (m->result != DETENT_RUNNING) {
-      m->gate = 0;
-      m->pending = DETENT_STOPPED;
-      return;
-    } else if (m->queue.count != 0) {
-      if (budget == 0U) {
-        thermostat_halt(m, DETENT_FAULT_STEPS);
-      } else {
-        budget--;
-        const thermostat_message message = m->queue.items[m->queue.first];
-        m->queue.count--;
-        (void)thermostat_offer(m, message);
-      }
-    } else {
-      m->gate = THERMOSTAT_EVENT_COUNT;
-      m->pending = 0;
-      return;
-    }
-  }
-}
-
-static DETENT_APART detent_outcome thermostat_settle(thermostat_t *m, detent_outcome outcome) {
-  if (((unsigned)m->pending & DETENT_SETTLING) == 0U) {
-    thermostat_run_to_completion(m);
-  }
-  return outcome;
-}
-
-void thermostat_init(thermostat_t *m) {
-  DETENT_ZERO(m);
-  thermostat_forget(m);
-}
-
-static void thermostat_leave_all(thermostat_t *m) {
-  thermostat_leave(m, THERMOSTAT_NO_STATE);
-}
-
-void thermostat_stop(thermostat_t *m) {
-  if (thermostat_refuse_hook(m)) {
-    return;
-  }
-  if (m->active[0] != THERMOSTAT_NO_STATE && !DETENT_HAS_FAULTED(m)) {
-    m->gate = 0;
-    m->pending = DETENT_SETTLING;
-    thermostat_leave_all(m);
-  }
-  if (DETENT_HAS_FAULTED(m)) {
-    m->gate = 0;
-    m->pending = DETENT_STOPPED;
-    return;
-  }
-  thermostat_forget(m);
-}
-
-static detent_outcome thermostat_enter_first_states(thermostat_t *m) {
-  m->gate = 0;
-  thermostat_enter(m, THERMOSTAT_NO_STATE, THERMOSTAT_ST_WAITING);
-  return thermostat_finish(m, DETENT_HANDLED);
-}
-
-void thermostat_start(thermostat_t *m) {
-  if (thermostat_refuse_hook(m)) {
-    return;
-  }
-  if (m->gate != 0) {
-    return;
-  }
-  thermostat_forget(m);
-  m->result = DETENT_RUNNING;
-  m->fault_code = 0;
-  m->gate = THERMOSTAT_EVENT_COUNT;
-  m->pending = 0;
-  (void)thermostat_enter_first_states(m);
-}
-
 static DETENT_INLINE detent_outcome thermostat_submit(thermostat_t *m, unsigned event, thermostat_args args) {
-  if (DETENT_SELDOM(event >= m->gate)) {
-    return thermostat_turn_away(m, event, args);
-  }
   m->args = args;
   return thermostat_dispatch(m, event);
 }
 
 DETENT_HANDLER detent_outcome thermostat_send(thermostat_t *m, thermostat_event event) {
+  if (event >= THERMOSTAT_EVENT_COUNT) {
+    return DETENT_REFUSED;
+  }
   return thermostat_submit(m, event, (thermostat_args){.reading = {0}});
 }
 
@@ -484,16 +359,11 @@ detent_outcome thermostat_send_reading(thermostat_t *m, int16_t tenths) {
 }
 
 DETENT_HANDLER void thermostat_tick(thermostat_t *m, uint32_t dt) {
-  if (DETENT_SELDOM(m->gate == 0)) {
-    (void)thermostat_refuse_hook(m);
+  if (m->active[0] == THERMOSTAT_NO_STATE) {
     return;
   }
   detent_time_pass(&m->elapsed[0], dt);
   (void)thermostat_offer_to_rows(m, thermostat_tick_trigger);
-}
-
-void thermostat_fault(thermostat_t *m, int32_t code) {
-  thermostat_halt(m, code);
 }
 
 bool thermostat_is(const thermostat_t *m, thermostat_state_t state) {
@@ -526,14 +396,14 @@ const char *thermostat_event_name(thermostat_event event) {
 }
 
 bool thermostat_can(const thermostat_t *m, thermostat_event event) {
-  if (event >= THERMOSTAT_EVENT_COUNT || !(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+  if (event >= THERMOSTAT_EVENT_COUNT || m->active[0] == THERMOSTAT_NO_STATE) {
     return false;
   }
   return thermostat_has_row(m, event);
 }
 
 uint32_t thermostat_next_deadline(const thermostat_t *m) {
-  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+  if (m->active[0] == THERMOSTAT_NO_STATE) {
     return DETENT_NEVER;
   }
   uint32_t soonest = DETENT_NEVER;
@@ -548,18 +418,8 @@ uint32_t thermostat_next_deadline(const thermostat_t *m) {
 }
 
 detent_result thermostat_result(const thermostat_t *m) {
-  return m->result;
-}
-
-int32_t thermostat_fault_code(const thermostat_t *m) {
-  return m->fault_code;
-}
-
-static void thermostat_come_to_rest(thermostat_t *m) {
-  if (m->active[0] != THERMOSTAT_NO_STATE && m->result == DETENT_RUNNING) {
-    m->gate = THERMOSTAT_EVENT_COUNT;
-    m->pending = 0;
-  }
+  (void)m;
+  return DETENT_RUNNING;
 }
 
 void thermostat_feed(thermostat_t *m, const thermostat_event *events, size_t count) {
@@ -630,58 +490,29 @@ static const DETENT_ROM detent_saved_field thermostat_saved_fields[] = {
   {0xD89BD586U, DETENT_PLACE(thermostat_t, elapsed[0]), THERMOSTAT_ST_RESTING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
 };
 
-static const DETENT_ROM detent_saved_field thermostat_saved_params[] = {
-  {0x142B53F1U, DETENT_PLACE(thermostat_message, args.reading.tenths), THERMOSTAT_EV_READING, DETENT_SAVED_SIGNED, DETENT_WHILE_ANY, 0, 0},
-};
-
-static const DETENT_ROM uint32_t thermostat_saved_triggers[] = {
-  [THERMOSTAT_EV_READING] = 0x2E3E57FBU,
-};
-
 static const DETENT_ROM detent_schema thermostat_schema = {
   .key = 0x42FA3A54U,
   .states = thermostat_saved_states,
   .fields = thermostat_saved_fields,
   .field_count = 3,
-  .params = thermostat_saved_params,
-  .param_count = 1,
-  .triggers = thermostat_saved_triggers,
-  .trigger_count = 1,
   .root = THERMOSTAT_NO_STATE,
   .slot_count = 1,
   .active = DETENT_PLACE(thermostat_t, active[0]),
-  .result = DETENT_PLACE(thermostat_t, result),
-  .fault_code = DETENT_PLACE(thermostat_t, fault_code),
-  .event_count = THERMOSTAT_EVENT_COUNT,
-  .message_event = DETENT_PLACE(thermostat_message, event),
-  .raised = {
-    .capacity = 1,
-    .item = DETENT_PLACE(thermostat_t, queue.items[0]),
-    .count = DETENT_PLACE(thermostat_t, queue.count),
-    .first = DETENT_PLACE(thermostat_t, queue.first),
-  },
 };
 
-size_t thermostat_save(const thermostat_t *m, void *buffer, size_t size) {
-  if (thermostat_is_busy(m)) {
-    return 0;
-  }
+size_t thermostat_save(thermostat_t *m, void *buffer, size_t size) {
   detent_saving out;
   detent_save_begin(&out, &thermostat_schema, m, buffer, size);
   return detent_save_end(&out);
 }
 
 bool thermostat_load(thermostat_t *m, const void *buffer, size_t size) {
-  if (thermostat_refuse_hook(m)) {
-    return false;
-  }
   thermostat_t loaded;
   detent_loading in;
   thermostat_init(&loaded);
   if (!detent_load_begin(&in, &thermostat_schema, &loaded, buffer, size)) {
     return false;
   }
-  thermostat_come_to_rest(&loaded);
   detent_copy(m, &loaded, sizeof loaded);
   return true;
 }

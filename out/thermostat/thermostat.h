@@ -55,17 +55,8 @@ typedef struct {
 /* An instance is plain data: copy it or keep it anywhere. Only `vars` is for you to touch. */
 struct thermostat_instance {
   thermostat_state_t active[1]; /* the innermost active state of each concurrent region */
-  DETENT_ALONE(uint8_t) gate; /* the number of events while it can take one at once, else 0 */
-  uint8_t pending; /* why a call cannot simply end; 0 if it can */
-  detent_result result;
-  int32_t fault_code;
   thermostat_args args; /* of the event being handled */
   uint32_t elapsed[1]; /* the clocks of the active states that have timers */
-  struct {
-    uint8_t count;
-    uint8_t first;
-    thermostat_message items[1];
-  } queue;
 };
 
 /* Gives the variables their defaults. It runs no action. */
@@ -103,12 +94,6 @@ bool thermostat_can(const thermostat_t *m, thermostat_event event);
 /* DETENT_RUNNING until the machine ends or faults. */
 detent_result thermostat_result(const thermostat_t *m);
 
-/* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
-void thermostat_fault(thermostat_t *m, int32_t code);
-
-/* Why the machine faulted: a DETENT_FAULT_ constant, or the code given to thermostat_fault. */
-int32_t thermostat_fault_code(const thermostat_t *m);
-
 /* The same as sending each event in turn. */
 void thermostat_feed(thermostat_t *m, const thermostat_event *events, size_t count);
 
@@ -130,14 +115,15 @@ bool thermostat_post_reading(thermostat_mailbox_t *box, int16_t tenths);
 size_t thermostat_drain(thermostat_t *m, thermostat_mailbox_t *box);
 
 /* Hooks, for you to define. */
-void thermostat_hook_set_heater(thermostat_t *m, bool is_on);
-void thermostat_hook_sound_alarm(thermostat_t *m);
+void thermostat_hook_set_heater(const thermostat_t *m, bool is_on);
+void thermostat_hook_sound_alarm(const thermostat_t *m);
 
 /* No snapshot of this machine is longer. */
-#define THERMOSTAT_SNAPSHOT_SIZE 80
+#define THERMOSTAT_SNAPSHOT_SIZE 40
 
-/* Writes a snapshot and answers its length; 0 if the buffer is too small, or from a hook. */
-size_t thermostat_save(const thermostat_t *m, void *buffer, size_t size);
+/* Writes a snapshot and answers its length; 0 if the buffer is too small. Call it only between steps.
+   It changes nothing: `m` lacks `const` so that a const hook cannot save half a step. */
+size_t thermostat_save(thermostat_t *m, void *buffer, size_t size);
 
 /* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */

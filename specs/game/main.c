@@ -15,17 +15,17 @@ enum { FRAME_MS = 20, LONGEST_FRAME_MS = 60, MS_PER_S = 1000, NS_PER_MS = 100000
 static snake_board board;
 static bool has_terminal;
 
-void game_hook_lay_out_board(game_t *m) {
+void game_hook_lay_out_board(const game_t *m) {
   (void)m;
   snake_lay_out(&board);
 }
 
-void game_hook_steer(game_t *m, game_heading_t towards) {
+void game_hook_steer(const game_t *m, game_heading_t towards) {
   (void)m;
   snake_steer(&board, towards);
 }
 
-game_meal_t game_hook_advance(game_t *m) {
+game_meal_t game_hook_advance(const game_t *m) {
   (void)m;
   return snake_advance(&board);
 }
@@ -52,7 +52,7 @@ static void draw_board(const game_t *m) {
   }
 }
 
-void game_hook_draw(game_t *m, game_screen_t which) {
+void game_hook_draw(const game_t *m, game_screen_t which) {
   static const char *const captions[] = {
       [GAME_SCREEN_TITLE] = END_LINE "   S N A K E" END_LINE END_LINE "   a Detent example",
       [GAME_SCREEN_OPTIONS] = END_LINE "   S N A K E" END_LINE END_LINE "   Space  play" END_LINE "   Esc    quit",

@@ -7,12 +7,12 @@
 
 enum { STEP_MS = 100, STEPS = 10, FIRST_BALL_X = 26, BALL_SPEED = 5, KEEPER_X = 1 };
 
-static void take_position(goalkeeper_t *m, float ball_y) {
+static void take_position(const goalkeeper_t *m, float ball_y) {
   (void)m;
   printf("stands on the line, facing y = %.0f\n", (double)ball_y);
 }
 
-static void run_to(goalkeeper_t *m, float x, float y) {
+static void run_to(const goalkeeper_t *m, float x, float y) {
   (void)m;
   printf("runs towards (%.0f, %.0f)\n", (double)x, (double)y);
 }

@@ -16,37 +16,37 @@ static detent_result move(void) {
   return progress == 0 ? DETENT_SUCCESS : DETENT_RUNNING;
 }
 
-detent_result guard_hook_walk_to_post(guard_t *m) {
+detent_result guard_hook_walk_to_post(const guard_t *m) {
   (void)m;
   return move();
 }
 
-detent_result guard_hook_run_to_intruder(guard_t *m) {
+detent_result guard_hook_run_to_intruder(const guard_t *m) {
   (void)m;
   return move();
 }
 
-detent_result guard_hook_escort_to_cell(guard_t *m) {
+detent_result guard_hook_escort_to_cell(const guard_t *m) {
   (void)m;
   return move();
 }
 
-void guard_hook_stop_moving(guard_t *m) {
+void guard_hook_stop_moving(const guard_t *m) {
   (void)m;
   progress = 0;
 }
 
-detent_result guard_hook_grab(guard_t *m) {
+detent_result guard_hook_grab(const guard_t *m) {
   return m->vars.intruder_visible ? DETENT_SUCCESS : DETENT_FAILURE;
 }
 
-detent_result guard_hook_ring_bell(guard_t *m) {
+detent_result guard_hook_ring_bell(const guard_t *m) {
   (void)m;
   puts("(the bell rings)");
   return DETENT_SUCCESS;
 }
 
-void search_hook_stop_searching(search_t *m) {
+void search_hook_stop_searching(const search_t *m) {
   (void)m;
   puts("(the torch goes out)");
 }

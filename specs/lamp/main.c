@@ -34,12 +34,12 @@ static uint32_t sleep_for(uint32_t longest) {
   return slept;
 }
 
-bool lamp_hook_button_is_down(lamp_t *m) {
+bool lamp_hook_button_is_down(const lamp_t *m) {
   (void)m;
   return edges_seen % 2U == 1U;
 }
 
-void lamp_hook_set_led(lamp_t *m, bool lit) {
+void lamp_hook_set_led(const lamp_t *m, bool lit) {
   (void)m;
   printf("%5lu ms  LED %s\n", (unsigned long)now, lit ? "on" : "off");
 }

@@ -46,19 +46,19 @@ static void answer_with(link_event event) {
   radio.answer_in = ANSWER_MS;
 }
 
-void link_hook_power(link_t *m, bool is_on) {
+void link_hook_power(const link_t *m, bool is_on) {
   (void)m;
   printf("%5lu ms  power %s\n", (unsigned long)now, is_on ? "on" : "off");
 }
 
-void link_hook_dial(link_t *m) {
+void link_hook_dial(const link_t *m) {
   printf("%5lu ms  dial %d\n", (unsigned long)now, m->vars.dials);
   if (++radio.dials > DIALS_LOST) {
     answer_with(LINK_EV_CARRIER);
   }
 }
 
-void link_hook_transmit(link_t *m, uint8_t number, uint16_t value) {
+void link_hook_transmit(const link_t *m, uint8_t number, uint16_t value) {
   (void)m;
   printf("%5lu ms  transmit #%d: %d\n", (unsigned long)now, number, value);
   if (++radio.transmissions % 2 == 0) {
@@ -67,7 +67,7 @@ void link_hook_transmit(link_t *m, uint8_t number, uint16_t value) {
   }
 }
 
-void link_hook_deliver(link_t *m, uint32_t data) {
+void link_hook_deliver(const link_t *m, uint32_t data) {
   (void)m;
   printf("%5lu ms  received %lX\n", (unsigned long)now, (unsigned long)data);
 }

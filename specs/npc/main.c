@@ -9,12 +9,12 @@ enum { GREETING = 5, PARTING = 7, WOLF_COMES = 20, WOLF_GOES = 23, DINNER_BELL =
 
 static int step;
 
-float npc_hook_food_nearby(npc_t *m) {
+float npc_hook_food_nearby(const npc_t *m) {
   (void)m;
   return step < DINNER_BELL ? 0.75F : 1.0F;
 }
 
-int8_t npc_hook_tavern_rank(npc_t *m) {
+int8_t npc_hook_tavern_rank(const npc_t *m) {
   (void)m;
   return step < FEAST_BEGINS ? -1 : 1;
 }

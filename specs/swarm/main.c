@@ -12,7 +12,7 @@ enum { BEES = 100000, JOB = 4096, FRAMES = 300, FRAME_MS = 16 };
 /* Hooks run on the job's thread, so each bee writes only to a cell of its own. */
 static uint32_t honey[BEES];
 
-void swarm_hook_deliver(swarm_t *m, uint32_t amount) {
+void swarm_hook_deliver(const swarm_t *m, uint32_t amount) {
   honey[swarm_index(m)] += amount;
 }
 

@@ -6,15 +6,16 @@
 
 enum { FIN = 0x01, SYN = 0x02, RST = 0x04, ACK = 0x10 };
 
-/* The machine comes first, so that a hook can get from it to the rest. */
 typedef struct {
   tcp_t machine;
   const char *name;
-  uint8_t outgoing; /* the flags of a segment on its way to the peer, or 0 */
 } endpoint;
 
-void tcp_hook_transmit(tcp_t *m, uint8_t flags) {
-  ((endpoint *)m)->outgoing = flags;
+static uint8_t on_the_wire; /* the flags of a segment on its way to the peer, or 0 */
+
+void tcp_hook_transmit(const tcp_t *m, uint8_t flags) {
+  (void)m;
+  on_the_wire = flags;
 }
 
 static tcp_event event_of(uint8_t flags) {
@@ -37,13 +38,13 @@ static void show(const endpoint *end, const char *cause) {
 /* Sends the event, then carries segments to and fro until the wire is quiet. */
 static void exchange(endpoint *end, endpoint *peer, tcp_event event) {
   for (;;) {
-    end->outgoing = 0;
+    on_the_wire = 0;
     (void)tcp_send(&end->machine, event);
     show(end, tcp_event_name(event));
-    if (end->outgoing == 0) {
+    if (on_the_wire == 0) {
       return;
     }
-    event = event_of(end->outgoing);
+    event = event_of(on_the_wire);
     endpoint *const sender = end;
     end = peer;
     peer = sender;

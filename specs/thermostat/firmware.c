@@ -20,12 +20,12 @@ static void print(const char *text) {
   }
 }
 
-void thermostat_hook_set_heater(thermostat_t *m, bool is_on) {
+void thermostat_hook_set_heater(const thermostat_t *m, bool is_on) {
   (void)m;
   print(is_on ? "heater on\n" : "heater off\n");
 }
 
-void thermostat_hook_sound_alarm(thermostat_t *m) {
+void thermostat_hook_sound_alarm(const thermostat_t *m) {
   (void)m;
   print("alarm: the sensor is silent\n");
 }

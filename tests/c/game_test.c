@@ -9,22 +9,22 @@ static game_meal_t ahead;
 static int boards;
 static int moves;
 
-void game_hook_draw(game_t *m, game_screen_t which) {
+void game_hook_draw(const game_t *m, game_screen_t which) {
   (void)m;
   drawn = which;
 }
 
-void game_hook_lay_out_board(game_t *m) {
+void game_hook_lay_out_board(const game_t *m) {
   (void)m;
   boards++;
 }
 
-void game_hook_steer(game_t *m, game_heading_t towards) {
+void game_hook_steer(const game_t *m, game_heading_t towards) {
   (void)m;
   heading = towards;
 }
 
-game_meal_t game_hook_advance(game_t *m) {
+game_meal_t game_hook_advance(const game_t *m) {
   (void)m;
   moves++;
   return ahead;

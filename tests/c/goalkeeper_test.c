@@ -11,13 +11,13 @@ static const char *done;
 static float aim_x;
 static char problems[1024];
 
-static void take_position(goalkeeper_t *m, float ball_y) {
+static void take_position(const goalkeeper_t *m, float ball_y) {
   (void)m;
   (void)ball_y;
   done = "stand";
 }
 
-static void run_to(goalkeeper_t *m, float x, float y) {
+static void run_to(const goalkeeper_t *m, float x, float y) {
   (void)m;
   (void)y;
   done = "run";

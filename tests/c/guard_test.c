@@ -8,41 +8,41 @@ static guard_t guard;
 static struct { detent_result walk, run, grab, bell, escort; } answers;
 static struct { int walk, run, grab, bell, stop_moving, stop_searching, exits; } calls;
 
-detent_result guard_hook_walk_to_post(guard_t *m) {
+detent_result guard_hook_walk_to_post(const guard_t *m) {
   (void)m;
   calls.walk++;
   return answers.walk;
 }
 
-detent_result guard_hook_run_to_intruder(guard_t *m) {
+detent_result guard_hook_run_to_intruder(const guard_t *m) {
   (void)m;
   calls.run++;
   return answers.run;
 }
 
-detent_result guard_hook_grab(guard_t *m) {
+detent_result guard_hook_grab(const guard_t *m) {
   (void)m;
   calls.grab++;
   return answers.grab;
 }
 
-detent_result guard_hook_ring_bell(guard_t *m) {
+detent_result guard_hook_ring_bell(const guard_t *m) {
   (void)m;
   calls.bell++;
   return answers.bell;
 }
 
-detent_result guard_hook_escort_to_cell(guard_t *m) {
+detent_result guard_hook_escort_to_cell(const guard_t *m) {
   (void)m;
   return answers.escort;
 }
 
-void guard_hook_stop_moving(guard_t *m) {
+void guard_hook_stop_moving(const guard_t *m) {
   (void)m;
   calls.stop_moving++;
 }
 
-void search_hook_stop_searching(search_t *m) {
+void search_hook_stop_searching(const search_t *m) {
   (void)m;
   calls.stop_searching++;
 }

@@ -9,12 +9,12 @@ static bool is_down;
 static bool is_lit;
 static unsigned led_changes;
 
-bool lamp_hook_button_is_down(lamp_t *m) {
+bool lamp_hook_button_is_down(const lamp_t *m) {
   (void)m;
   return is_down;
 }
 
-void lamp_hook_set_led(lamp_t *m, bool lit) {
+void lamp_hook_set_led(const lamp_t *m, bool lit) {
   (void)m;
   led_changes += (lit != is_lit) ? 1U : 0U;
   is_lit = lit;

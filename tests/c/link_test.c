@@ -13,23 +13,23 @@ static size_t transmissions;
 static uint32_t delivered[CAPACITY];
 static size_t deliveries;
 
-void link_hook_power(link_t *m, bool is_on) {
+void link_hook_power(const link_t *m, bool is_on) {
   (void)m;
   has_power = is_on;
 }
 
-void link_hook_dial(link_t *m) {
+void link_hook_dial(const link_t *m) {
   (void)m;
   dials++;
 }
 
-void link_hook_transmit(link_t *m, uint8_t number, uint16_t value) {
+void link_hook_transmit(const link_t *m, uint8_t number, uint16_t value) {
   (void)m;
   (void)number;
   transmitted[transmissions++] = value;
 }
 
-void link_hook_deliver(link_t *m, uint32_t data) {
+void link_hook_deliver(const link_t *m, uint32_t data) {
   (void)m;
   delivered[deliveries++] = data;
 }

@@ -7,12 +7,12 @@ static float food;
 static int8_t tavern;
 static bool sees_fish;
 
-float npc_hook_food_nearby(npc_t *m) {
+float npc_hook_food_nearby(const npc_t *m) {
   (void)m;
   return food;
 }
 
-int8_t npc_hook_tavern_rank(npc_t *m) {
+int8_t npc_hook_tavern_rank(const npc_t *m) {
   (void)m;
   return tavern;
 }

@@ -15,7 +15,7 @@ static uint32_t honey_alone[BEES];
 static uint32_t honey_together[BEES];
 static enum { ALONE, IN_ARRAY, IN_CROWD } ticking;
 
-void swarm_hook_deliver(swarm_t *m, uint32_t amount) {
+void swarm_hook_deliver(const swarm_t *m, uint32_t amount) {
   if (ticking == ALONE) {
     honey_alone[m - alone] += amount;
   } else {

@@ -7,7 +7,7 @@ enum { NOTHING = 0, FIN = 0x01, SYN = 0x02, RST = 0x04, ACK = 0x10 };
 static tcp_t tcp;
 static uint8_t sent;
 
-void tcp_hook_transmit(tcp_t *m, uint8_t flags) {
+void tcp_hook_transmit(const tcp_t *m, uint8_t flags) {
   (void)m;
   cr_assert_eq(sent, NOTHING, "two segments for one event");
   sent = flags;

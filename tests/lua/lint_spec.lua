@@ -82,6 +82,13 @@ local CASES = {
   ["unused-variable"] = {
     { 1, "state a { var spare: i32; when b and u > 1 do { n = 1; x = 2 } }" },
     { 0, "state a { when false and b and u > n and x > 0 }" },
+    { 0, "var p: ptr; state a { var k: u8; when c() and b and u > n and x > 0 do { k = 1 } }", "const hook c(): bool" },
+    {
+      1,
+      "state a { when b and u > n and x > 0; update once machine g }",
+      "machine g { const hook c(): bool; state s { var p: ptr; when c() } }",
+    },
+    { 0, "state a { var p: ptr; when h() and b and u > n and x > 0 }" },
   },
   ["unused-status"] = { { 1, "status s; status t blocks e; status v; state a { when v }" } },
   ["unused-hook"] = {
@@ -107,6 +114,13 @@ local CASES = {
     { 0, "state p { exit { n = 1 }; state a { on e -> push z }; state z { on e -> a } }" },
   },
   ["fraction-cut-off"] = { { 1, "state a { enter { n *= 1.5; n = i32(n * 1.5); x = n * 1.5 } }" } },
+  ["computed-in-f64"] = {
+    { 5, "state a { enter { x *= n; x = n * 1.5; x = f32(x + n); x = b ? n : x; x *= b ? 0.1 : 0.2 } }" },
+    { 3, "state a { var y: f32 = x * n; utility x / n; when g(x * n) }", "extern g(y: f32): bool" },
+    { 0, "state a { enter { x = n; x *= u; x *= f32(n); x = x * 0.1 + 2; x = b ? 0.1 : 0.2; b = x > n } }" },
+    { 0, "var d: f64; state a { enter { d = x * n; x = f32(d * n); x = f32(x * f64(n)); n = i32(x * n) } }" },
+    { 0, "state a { enter { x = f32(x * TAU) } }", "const TAU: f64 = 6.283185307179586" },
+  },
 }
 
 for name, cases in pairs(CASES) do
@@ -141,6 +155,7 @@ describe("the command line", function()
   setup(function()
     folder = shell.scratch()
     shell.write(folder .. "/a.hsm", "machine m { var u: u8; state a { on * do { u = 256 } -> z }; final z; final y }")
+    shell.write(folder .. "/f.hsm", "machine m { var x: f32; var n: i32; state a { update { x *= n } } }")
     shell.write(folder .. "/a.run", "expect active a\n")
   end)
   teardown(function()
@@ -156,6 +171,9 @@ describe("the command line", function()
     ["check a.hsm --werror"] = "1 error:W001 error:W004",
     ["build a.hsm -o out -Werror; test -e out"] = "1 error:W001 error:W004",
     ["check a.hsm --deny dead-ends"] = "2",
+    ["check f.hsm --werror"] = "0 warning:W018",
+    ["check f.hsm --deny computed-in-f64"] = "1 error:W018",
+    ["check f.hsm --allow warnings"] = "0",
     ["run a.hsm a.run"] = "0 warning:W001",
   }) do
     it(("gives %s for: %s"):format(expected, call), function()

@@ -227,6 +227,30 @@ describe("navigation", function()
   end)
 end)
 
+describe("a const hook", function()
+  local function client_with(line)
+    return client_for(replaced(SPEC, "hook walk(): result", line))
+  end
+
+  it("shows its whole declaration in a hover", function()
+    local hover = client_with("const hook wa§lk(): result"):at_cursor("hover")
+    assert.matches("\nconst hook walk(): result\n", hover.contents.value, 1, true)
+  end)
+
+  it("is completed as a hook is", function()
+    for line, first in pairs({
+      ["const §"] = "hook",
+      ["const hook §"] = false,
+      ["const hook walk(far: §"] = "bool",
+      ["const hook walk(): §"] = "bool",
+      ["const hook: §"] = "bool",
+    }) do
+      local item = client_with(line):at_cursor("completion")[1]
+      assert.equal(first, item and item.label or false, line)
+    end
+  end)
+end)
+
 describe("completion", function()
   local function offered(client, wants_keywords)
     local labels = list.map(client:at_cursor("completion"), function(item)

@@ -86,7 +86,7 @@ describe("the manual", function()
         '#include "guard.h"\n',
         include,
         mailbox,
-        [[static void play_on_speaker(guard_t *m, uint8_t sound) { printf("health %d\n", (int)m->vars.health); }
+        [[static void play_on_speaker(const guard_t *m, uint8_t sound) { printf("health %d\n", (int)m->vars.health); }
         #define sleep_at_most(time) (printf("sleep %u\n", (unsigned)(time)), (time)); if (slept == 0) break
         int main(void) {]],
         start,
@@ -114,7 +114,7 @@ describe("the manual", function()
     run_c(
       table.concat({
         [[#include "swarm.h"
-        void swarm_hook_deliver(swarm_t *m, uint32_t amount) {}
+        void swarm_hook_deliver(const swarm_t *m, uint32_t amount) {}
         int main(void) {
         size_t n = 5000, i = 4500;]],
         shown("Crowds", "c"),

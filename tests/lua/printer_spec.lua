@@ -30,6 +30,7 @@ parallel machine robot {
   authority server, client
   status dazed blocks hit for 2s while top > 0
   hook walk(): result
+  const hook look(far: bool): u8 in 0..3
   var secret: u8 = 1 readable server
 
   state body {

@@ -57,6 +57,12 @@ describe("detent verify", function()
     assert.is_nil(output:find("'c'"))
   end)
 
+  it("assumes nothing of hooks that cannot act", function()
+    local spec = "machine m { event go; %s beep(); state a { on go do { beep() } } }"
+    verify(spec:format("hook"), "", 0, "hooks only answer")
+    assert.is_nil(verify(spec:format("const hook"), "", 0, "proved"):find("hooks"))
+  end)
+
   it("replays stubs, arguments, the host's writes and the lots of a hosted machine", function()
     local script = fails(
       [[machine guest { var k: u8; event go; invariant k < 2

@@ -58,6 +58,7 @@ static void $.read_columns(const $_crowd_t *crowd, size_t index, $_t *m) {
   @!has_columns (void)crowd;
   @!has_columns (void)index;
   @!has_columns (void)m;
+  @hooks+!has_rest m->index = index;
   ${reads}
 }
 
@@ -89,7 +90,7 @@ bool $=crowd_put($_crowd_t *crowd, size_t index, const $_t *m) {
     return false;
   }
   @has_rest crowd->rest[index] = *m;
-  @hooks crowd->rest[index].index = index;
+  @hooks+has_rest crowd->rest[index].index = index;
   $.write_columns(crowd, index, m);
   return true;
 }

@@ -46,6 +46,7 @@ local function definitions(names)
   local dispatch, plan = names.plan.dispatch, names.plan
   local cells = dispatch.is_bare and not dispatch.is_data and dispatch.cells.entries or {}
   local threads = cells[1] ~= nil
+    and not plan.uses.const_hooks -- a hook may tell instances apart by their addresses
     and #cells <= MOST_THREADED_CELLS
     and #plan.states * #plan.events <= LARGEST_THREADED_TABLE
   local is_used = {}

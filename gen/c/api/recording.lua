@@ -17,8 +17,8 @@ if (${differs} || kind == (unsigned)DETENT_TRACE_VALUE) {
 local ANSWER = [=[
 static void ${name}($_t *m${param}) {
   if (m->trace.recorder != NULL) {
-    @has_data $.record_data(m, DETENT_TRACE_WRITTEN);
-    m->trace.recorder->in_machine = m->trace.recorder->depth > 0U;
+    @has_data+callees_may_act $.record_data(m, DETENT_TRACE_WRITTEN);
+    @callees_may_act m->trace.recorder->in_machine = m->trace.recorder->depth > 0U;
     detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_ANSWER);
     ${put}
     detent_put_done(m->trace.recorder);
@@ -157,11 +157,15 @@ static bool $.record_send($_t *m, unsigned event${param}) {
 @end
 @if calls_out
 static void $.record_hook($_t *m, uint32_t number) {
+  @if callees_may_act
   if (m->trace.recorder != NULL) {
     @has_data $.record_data(m, DETENT_TRACE_CHANGED);
     detent_trace_note(&m->trace, DETENT_TRACE_HOOK, number);
     m->trace.recorder->in_machine = false;
   }
+  @else
+  detent_trace_note(&m->trace, DETENT_TRACE_HOOK, number);
+  @end
 }
 
 @end
@@ -235,6 +239,9 @@ local function support(names)
   local plan, uses = names.plan, names.plan.uses
   local values = { slots = plan.root.width, fingerprint = fingerprint(names) }
   values.has_data = plan.variables[1] ~= nil or uses.statuses
+  values.callees_may_act = list.find(plan.functions, function(callee)
+    return not callee.is_const
+  end) ~= nil
   values.variables = listing.lines(plan.variables, function(field, index)
     return variable(names, field, index)
   end)
@@ -252,7 +259,7 @@ local function support(names)
       param = ", " .. param,
       put = put(type --[[@as Type]], "answer"),
     } or { param = "", put = "" }
-    return type and names:fill(ANSWER, list.with(own, { name = names:private(name), has_data = values.has_data }))
+    return type and names:fill(ANSWER, list.with(list.with(values, own), { name = names:private(name) }))
   end)
   return names:fill(SUPPORT, values)
 end

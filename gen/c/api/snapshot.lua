@@ -9,8 +9,14 @@ local DECLARATIONS = [=[
 /* No snapshot of this machine is longer. */
 #define $^SNAPSHOT_SIZE ${size}
 
+@if const_hooks
+/* Writes a snapshot and answers its length; 0 if the buffer is too small. Call it only between steps.
+   It changes nothing: `m` lacks `const` so that a const hook cannot save half a step. */
+size_t $_save($_t *m, void *buffer, size_t size);
+@else
 /* Writes a snapshot and answers its length; 0 if the buffer is too small, or from a hook. */
 size_t $_save(const $_t *m, void *buffer, size_t size);
+@end
 
 /* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
@@ -18,7 +24,8 @@ bool $_load($_t *m, const void *buffer, size_t size);
 ]=]
 
 local DEFINITIONS = [=[
-size_t $=save(const $_t *m, void *buffer, size_t size) {
+@const_hooks size_t $=save($_t *m, void *buffer, size_t size) {
+@!const_hooks size_t $=save(const $_t *m, void *buffer, size_t size) {
   @if reentrant
   if (${is_busy}(m)) {
     return 0;

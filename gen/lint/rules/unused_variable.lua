@@ -15,9 +15,14 @@ local function check(facts, judge)
   local has_hooks = list.find(subject.functions, function(callee)
     return callee.is_hook
   end)
+  local hooks_can_write = list.find(subject.functions, function(callee)
+    return callee.is_hook and not callee.is_const
+  end)
   for _, state in ipairs(facts.states) do
     for _, var in ipairs(state.vars) do
-      local is_for_c = written[var] and (has_hooks or not state.parent) or has_hooks and var.type.kind == "ptr"
+      -- A pointer that the host or a hook sets is a hook's way to the rest of the program.
+      local is_context = var.type.kind == "ptr" and (hooks_can_write or has_hooks and not state.parent)
+      local is_for_c = written[var] and (has_hooks or not state.parent) or is_context
       judge(var.span, state, not subject.reads[var] and not is_for_c and {
         message = ("the variable '%s' is never %s"):format(var.name, written[var] and "read" or "used"),
         fix = "remove it or, if only C uses it, add '// detent: allow(unused-variable)'",

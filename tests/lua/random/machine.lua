@@ -17,7 +17,7 @@ local FEATURES = list.sorted_keys(
   )
 )
 
-local function draw_features(dice, only, has_callbacks)
+local function draw_features(dice, only, has_callbacks, is_const_hook)
   local density, has = dice:pick({ 15, 30, 50, 80 }), { plain = dice:chance(35) }
   for _, feature in ipairs(FEATURES) do
     local is_allowed = (not only or only[feature]) and (PLAIN[feature] or not has.plain or dice:chance(8))
@@ -30,9 +30,16 @@ local function draw_features(dice, only, has_callbacks)
   end
   has.log = has.log or has.templates or not (has.plain or has.nearby)
   has.work = has.work or has.hosts
-  has.callbacks = has_callbacks
+  has.callbacks, has.is_const_hook = has_callbacks, is_const_hook
   has.hooks = has.hooks or has.work or has.callbacks
   return has
+end
+
+--- Which hooks are const, by their number: for 0 none, for 1 all, and for 2 every other one.
+local function choose_const_hooks(way)
+  return function(index)
+    return way == 1 or way == 2 and index % 2 == 1
+  end
 end
 
 local function draw_types(dice, has)
@@ -83,7 +90,9 @@ local function declare_values(dice, subject, node)
     local param, answer =
       callee.params[1] and "x: " .. callee.params[1].type or "", callee.type and ": " .. callee.type or ""
     callee.is_hook = dice:chance(80) or has.callbacks and index == 2
-    node[#node + 1] = { ("%s %s(%s)%s"):format(callee.is_hook and "hook" or "extern", callee.name, param, answer) }
+    callee.is_const = callee.is_hook and has.is_const_hook(index) and not (has.callbacks and index == 2)
+    local keyword = callee.is_const and "const hook" or callee.is_hook and "hook" or "extern"
+    node[#node + 1] = { ("%s %s(%s)%s"):format(keyword, callee.name, param, answer) }
   end
   for _, limit in ipairs(has.limits and { "queue", "stack", "steps", has.requests and "requests" or nil } or {}) do
     node[#node + 1] = { ("limit %s %d"):format(limit, dice:between(1, limit == "steps" and 9 or 4)) }
@@ -176,7 +185,7 @@ end
 local function stub_with_callbacks(dice, subject)
   local owner = subject.hosted_functions and dice:chance(35) and subject.guest or subject
   local hook = dice:pick(list.filter(owner.functions, function(callee)
-    return callee.is_hook
+    return callee.is_hook and not callee.is_const
   end))
   local answers, count = {}, dice:between(2, 8)
   for index = 1, count do
@@ -197,13 +206,16 @@ function machine.generate(seed, only, has_invariants, has_callbacks)
   for index, line in ipairs(SHARED) do
     outline[index] = { line }
   end
-  local has = draw_features(dice, only, has_callbacks)
+  local has = draw_features(dice, only, has_callbacks, choose_const_hooks(seed % 3))
   has.invariants = has_invariants
   local guest = has.hosts
     and new_machine(
       dice,
       "guest",
-      list.with(draw_features(dice, only, has_callbacks), { hosts = false, invariants = has_invariants }),
+      list.with(
+        draw_features(dice, only, has_callbacks, choose_const_hooks(seed // 3 % 3)),
+        { hosts = false, invariants = has_invariants }
+      ),
       outline
     )
   local subject, script = new_machine(dice, "subject", has, outline, guest or nil), {}

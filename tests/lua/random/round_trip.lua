@@ -39,7 +39,7 @@ local function with_deeds(script, machine, dice)
   local lines = { dice:chance(25) and "init" or nil }
   for _, line in ipairs(script) do
     local callee = dice:chance(15) and dice:pick(machine.functions)
-    if callee and callee.is_hook then
+    if callee and callee.is_hook and not callee.is_const then
       local answer = callee.type.kind ~= "void" and value.show(value.zero(callee.type), callee.type)
       local block = ("{ %s; %s }"):format(dice:pick(deeds), dice:pick(deeds))
       lines[#lines + 1] = ("stub %s = %s %s, %s"):format(callee.name, answer or "", block, answer or "{}")

@@ -72,6 +72,7 @@ call s:Match('detentKeyword', s:Words('do enter exit discard update'), 'skipwhit
 call s:Match('detentInclude', s:Words('import include'), '')
 call s:Match('detentDeclaration', s:Words('machine state final history'), 'skipwhite nextgroup=detentStateName')
 call s:Match('detentDeclaration', s:Words('const var hook extern condition'), s:then_name)
+call s:Match('detentModifier', s:Words('const') . '\ze\s\+hook\s\+\h', '')
 call s:Match('detentDeclaration', s:Words('event input authority status clock limit'), s:then_name)
 call s:Match('detentArrow', '->', 'skipwhite skipempty nextgroup=@detentTarget')
 call s:Match('detentHow', s:Words('reenter push ' . s:hows) . s:before_name, 'contained skipwhite nextgroup=@detentTarget')

@@ -1,0 +1,1 @@
+gauge_FLAGS := --crowd
