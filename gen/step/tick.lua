@@ -65,7 +65,8 @@ end
 local function poll_always(step)
   local outline, root = move.always_outline(step), step.plan.root
   local following = move.poll_always(step, root)
-  return outline.has[root] and following
+  -- Asking each region would try them once for each.
+  return (outline.has[root] or step.uses.parallel) and following
     or outline:each_inside(root, { node = root }, function()
       return following
     end)
