@@ -6,6 +6,7 @@
 ---@field opt? "speed"|"size"
 ---@field trace? boolean
 ---@field requests? boolean
+---@field faults? boolean for `detent run`: adds the `fault` call, even if nothing else can fault
 ---@field crowd? boolean
 ---@field invariants? boolean
 ---@field is_guest? boolean set by lowering, for a machine that is only hosted

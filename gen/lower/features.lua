@@ -100,6 +100,7 @@ return function(machine, options, plan_of)
     history = #machine.histories > 0,
     posts = machine.limits.posts and #machine.events > 0,
     requests = machine.takes_requests or options.requests,
+    faults = options.faults,
     trace = options.trace,
     crowd = options.crowd,
     snapshots = true,

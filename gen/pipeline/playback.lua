@@ -55,17 +55,18 @@ function playback.driver(compilation, build)
   end
 end
 
----Whether the generated C has to take requests, from the script or from a stub's block.
+---Whether the script, or a stub's block, has a command of this kind.
 ---@param commands Command[]
+---@param tag string
 ---@return boolean
-local function needs_requests(commands)
+local function has_command(commands, tag)
   for _, command in ipairs(commands) do
     for _, index in ipairs(list.sorted_keys(command.blocks or {})) do
-      if needs_requests(command.blocks[index]) then
+      if has_command(command.blocks[index], tag) then
         return true
       end
     end
-    if command.tag == "request" then
+    if command.tag == tag then
       return true
     end
   end
@@ -82,15 +83,14 @@ local function needs_trace(commands)
 end
 
 ---Builds the C once for all scripts that need the same of it.
----@param trace boolean
----@param requests boolean
----@param invariants boolean
+---@param needs { trace: boolean?, requests: boolean?, faults: boolean?, invariants: boolean? }
 ---@return Driver? driver nil if the compilation failed
 ---@return Report report
-function Playback:build(trace, requests, invariants)
-  local options = list.with(self.toolchain.options, { stubs = true, invariants = invariants })
-  options.trace, options.requests = options.trace or trace, options.requests or requests
-  local key = ("%s %s %s"):format(options.trace, options.requests, invariants)
+function Playback:build(needs)
+  local options =
+    list.with(self.toolchain.options, { stubs = true, invariants = needs.invariants or false, faults = needs.faults })
+  options.trace, options.requests = options.trace or needs.trace, options.requests or needs.requests
+  local key = ("%s %s %s %s"):format(options.trace, options.requests, options.faults, options.invariants)
   if not self.builds[key] then
     local compilation = pipeline.resume(self.checked, { options = options, stem = "machine" })
     local driver = compilation.ok and playback.driver(compilation, self.toolchain.build) or nil
@@ -110,7 +110,12 @@ function Playback:play(script)
   local observations, first_break
   if self.toolchain then
     -- Only what the script needs is added, so that it tests the C that would be shipped.
-    local driver, errors = self:build(needs_trace(commands), needs_requests(commands), true)
+    local driver, errors = self:build({
+      trace = needs_trace(commands),
+      requests = has_command(commands, "request"),
+      faults = has_command(commands, "fault"),
+      invariants = true,
+    })
     if not driver then
       return { report = errors }
     end
@@ -151,7 +156,7 @@ function Playback:converse(console)
   end
   if self.toolchain then
     -- The prompt goes on after a broken invariant, so its C must not stop at one.
-    local driver, errors = self:build(true, true, false)
+    local driver, errors = self:build({ trace = true, requests = true, faults = true })
     if not driver then
       return nil, errors
     end

@@ -53,6 +53,7 @@
 ---@field result? "success"|"failure"
 ---@field deep? boolean
 ---@field host? boolean
+---@field is_const? boolean
 ---@field range? AstRange
 ---@field readable? Name[]
 ---@field applies Name[]

@@ -89,6 +89,11 @@ describe("a const hook", function()
     assert.is_nil(output:find("a block says"))
   end)
 
+  it("leaves a script its `fault` command, also on the C", function()
+    here:write("m.run", "fault 3\nexpect result faulted\n")
+    assert.matches("1 of 1 expectations met", here:must("detent run m.hsm m.run --compiled"))
+  end)
+
   it("has a stub that compiles, also in a table", function()
     here:must(("detent build m.hsm -o out --hooks table --stubs >hooks.c; cc %s -Iout -c hooks.c"):format(shell.STRICT))
     assert.matches("void m_hook_note(const m_t *m, uint8_t k) {", here:read("hooks.c"), 1, true)
