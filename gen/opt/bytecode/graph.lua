@@ -47,19 +47,26 @@ function Graph:add(kind, fields)
   return self.by_key[key]
 end
 
+---Whether a block can be cut into instructions. A loop is one instruction.
+---@param block Stmt[]
+---@return boolean
+local function is_separable(block)
+  return not list.find(block, function(node)
+    return node.tag == "declare"
+      or node.tag == "loop" and walk.may_leave(node)
+      or node.branches and not (is_separable(node.otherwise) and not list.find(node.branches, function(branch)
+        return not is_separable(branch.body)
+      end))
+  end)
+end
+
 ---The procedure that a statement runs, if that can be bytecode too.
 ---@param node Stmt
 ---@return Procedure?
 local function routine_of(node)
   local proc = node.tag == "evaluate" and not node.value.guest and node.value.proc
-  if not (proc and proc.body) or proc.params[1] or proc.minds_faults or proc.type.kind ~= "void" then
-    return nil
-  end
-  local has_locals = false
-  walk.each(proc.body, function(inner)
-    has_locals = has_locals or inner.tag == "declare" or inner.tag == "loop"
-  end)
-  return not has_locals and proc or nil
+  local is_bare = proc and proc.body and not (proc.params[1] or proc.minds_faults) and proc.type.kind == "void"
+  return is_bare and is_separable(proc.body) and proc or nil
 end
 
 ---@param proc Procedure

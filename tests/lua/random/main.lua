@@ -6,6 +6,7 @@ local parser = require("argparse")("main.lua", "Compares random machines on the 
 parser:argument("first", "The first seed.", "1"):convert(math.tointeger)
 parser:argument("count", "How many machines.", "1"):convert(math.tointeger)
 parser:flag("--rotate", "Give each machine one kind of build, in turn, instead of all.")
+parser:option("--build", "Give each machine only the build of this name.")
 parser:flag("--invariants", "Give the machines invariants, and build the C to check them.")
 parser:flag("--callbacks", "Let the hooks of every machine act on it, and not only those of every fifth.")
 parser:flag("--no-shrink", "Report a failure as it is found.")
@@ -23,6 +24,7 @@ local function builds_for(seed)
     return { compare.build_named(planted.build) }
   end
   local builds = args.rotate and { compare.BUILDS[seed % #compare.BUILDS + 1] } or compare.BUILDS
+  builds = args.build and { compare.build_named(args.build) } or builds
   return args.invariants and list.map(builds, compare.checking) or builds
 end
 
