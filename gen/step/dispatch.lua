@@ -157,12 +157,25 @@ function dispatch.is_spread(step)
   end) > #step.plan.rules
 end
 
+---Whether a machine has to test that it has been started before it runs a handler that serves all states. Such a
+---handler tests for the states of its rules.
+---@param step Step
+---@return boolean
+function dispatch.needs_start_test(step)
+  local root = step.plan.root
+  local has_rules = root.rules[1] ~= nil or root.any_rules[1] ~= nil
+  return not step.m.gate and (step.has_only_rows or has_rules or root.procs.work ~= nil or root.kind == "parallel")
+end
+
 ---Finds a handler by comparing the active state.
 ---@param step Step
 ---@param runs Run[]
 ---@return Stmt[]
 local function by_search(step, runs)
   local keys, active = handlers.keys(step), step:active(0)
+  if runs[1] and runs[1].is_whole and not dispatch.needs_start_test(step) then
+    return { answer(ir.call(runs[1].handler)) }
+  end
   local ranges = list.map(runs, function(run)
     local first, last = step:state(keys[run.first]), step:state(keys[run.last])
     local is_last = step.m.gate and run.last == #keys
@@ -282,16 +295,6 @@ local function by_handlers(step, event)
     return { keys = { step:trigger(trigger) }, value = ir.reference(proc or ignore(step)) }
   end)
   return answer(ir.jump(data, { event }))
-end
-
----Whether a compact build without a gate has to test that it has been started. Bytecode only finds the rules of states
----that are active.
----@param step Step
----@return boolean
-function dispatch.needs_start_test(step)
-  local root = step.plan.root
-  local has_rules = root.rules[1] ~= nil or root.any_rules[1] ~= nil
-  return not step.m.gate and (step.has_only_rows or has_rules or root.procs.work ~= nil or root.kind == "parallel")
 end
 
 ---@param step Step

@@ -12,7 +12,7 @@ local scan = require("step.scan")
 local walk = require("ir.walk")
 
 ---Consecutive leaves of the first slot, by their places among those, that have one handler.
----@alias Run { first: integer, last: integer, handler: Procedure }
+---@alias Run { first: integer, last: integer, handler: Procedure, is_whole: boolean? }
 
 ---What a trigger's handlers do besides trying its rules.
 ---@class Framing
@@ -190,6 +190,9 @@ function handlers.of(step, rules, frame)
     until_index(node.last + 1)
   end
   cover(step.plan.root)
+  if runs[1] and not outline.nodes[1] then
+    runs[1].is_whole = true
+  end
   return runs
 end
 
