@@ -78,6 +78,7 @@ end
 local function layout_of(plan)
   local bits = 0
   for _, flag in ipairs({
+    not plan.uses.snapshots,
     plan.uses.invariants,
     plan.uses.trace,
     plan.uses.requests,

@@ -192,8 +192,10 @@ static void driver_init($_t *m) {
 static void driver_run($_t *m, const char *command, uint64_t number) {
   if (strcmp(command, "expect") == 0) {
     driver_observe(m);
+  @if snapshots
   } else if (strcmp(command, "reload") == 0) {
     driver_reload(m);
+  @end
   } else if (strcmp(command, "stub") == 0) {
     driver_stubs[number].answers = driver_read_list(&driver_stubs[number].count);
     driver_stubs[number].next = 0;
@@ -339,7 +341,7 @@ return function(unit, output)
     stubs = stubs,
     stub_count = stub_count,
     routes = write_routes(unit, names),
-    reload = write_reload(unit, output.registry),
+    reload = plan.uses.snapshots and write_reload(unit, output.registry) or "",
     variables = variables(names),
     name = plan.name,
     performers = table.concat(performers, "\n"),

@@ -10,6 +10,7 @@
 ---@field invariants? boolean
 ---@field is_guest? boolean set by lowering, for a machine that is only hosted
 ---@field hooks? "link"|"table"
+---@field parts? table<string, boolean> of a minimal build, those of `base.parts` that it has; any other has all
 ---@field lines? boolean emit `#line`
 ---@field stubs? boolean for `detent run`: externs get names of their own, and nothing is included
 

@@ -3,11 +3,12 @@
 local expr = require("base.expr")
 local list = require("base.list")
 local machine_model = require("model.machine")
+local parts = require("base.parts")
 
 -- The flags that a plan keeps.
 local FLAGS = [[nested parallel any wildcard defer push ends choices history memory resumes scores scores_anywhere
   random events params args messages inputs statuses authority hooks hook_table hosts guests work completions always
-  delays queue requests posts faults result settles trace crowd invariants checks snapshots reentrant pending gate
+  delays queue requests posts faults result settles trace crowd invariants checks reentrant pending gate
   rescans touches compact]]
 
 ---@param node Expr
@@ -101,7 +102,6 @@ return function(machine, options, plan_of)
     requests = machine.takes_requests or options.requests,
     trace = options.trace,
     crowd = options.crowd,
-    snapshots = true,
     compact = options.opt == "size",
     invariants = options.invariants and machine_model.has_invariants(machine),
   } ---@type table<string, any>
@@ -132,6 +132,9 @@ return function(machine, options, plan_of)
   local flags = {}
   for flag in pairs(list.words(FLAGS)) do
     flags[flag] = uses[flag] and true or false
+  end
+  for _, part in ipairs(parts) do
+    flags[part] = not options.parts or options.parts[part] or false
   end
   return flags
 end

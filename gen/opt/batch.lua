@@ -325,7 +325,7 @@ return function(plan)
     or uses.parallel
     or uses.push
     or uses.reentrant and not uses.crowd
-  if is_hindered or #plan.states > MOST_STATES then
+  if is_hindered or not (uses.tick_all or uses.crowd) or #plan.states > MOST_STATES then
     return
   end
   local best = at_width(plan, 8)

@@ -81,16 +81,24 @@ local function needs_trace(commands)
   end) ~= nil
 end
 
+---@param commands Command[]
+---@return boolean
+local function needs_snapshots(commands)
+  return list.find(commands, function(command)
+    return command.tag == "reload"
+  end) ~= nil
+end
+
 ---Builds the C once for all scripts that need the same of it.
----@param trace boolean
----@param requests boolean
----@param invariants boolean
+---@param needs { trace: boolean, requests: boolean, snapshots: boolean, invariants: boolean }
 ---@return Driver? driver nil if the compilation failed
 ---@return Report report
-function Playback:build(trace, requests, invariants)
-  local options = list.with(self.toolchain.options, { stubs = true, invariants = invariants })
-  options.trace, options.requests = options.trace or trace, options.requests or requests
-  local key = ("%s %s %s"):format(options.trace, options.requests, invariants)
+function Playback:build(needs)
+  local options = list.with(self.toolchain.options, { stubs = true, invariants = needs.invariants })
+  options.trace, options.requests = options.trace or needs.trace, options.requests or needs.requests
+  local snapshots = not options.parts or options.parts.snapshots or needs.snapshots
+  options.parts = options.parts and list.with(options.parts, { snapshots = snapshots })
+  local key = ("%s %s %s %s"):format(options.trace, options.requests, snapshots, options.invariants)
   if not self.builds[key] then
     local compilation = pipeline.resume(self.checked, { options = options, stem = "machine" })
     local driver = compilation.ok and playback.driver(compilation, self.toolchain.build) or nil
@@ -110,7 +118,12 @@ function Playback:play(script)
   local observations, first_break
   if self.toolchain then
     -- Only what the script needs is added, so that it tests the C that would be shipped.
-    local driver, errors = self:build(needs_trace(commands), needs_requests(commands), true)
+    local driver, errors = self:build({
+      trace = needs_trace(commands),
+      requests = needs_requests(commands),
+      snapshots = needs_snapshots(commands),
+      invariants = true,
+    })
     if not driver then
       return { report = errors }
     end
@@ -151,7 +164,7 @@ function Playback:converse(console)
   end
   if self.toolchain then
     -- The prompt goes on after a broken invariant, so its C must not stop at one.
-    local driver, errors = self:build(true, true, false)
+    local driver, errors = self:build({ trace = true, requests = true, snapshots = true, invariants = false })
     if not driver then
       return nil, errors
     end

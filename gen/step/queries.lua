@@ -165,9 +165,13 @@ return function(step)
   local is_known = ir.lt(state, context.count("STATE", plan.states))
   publish(step, "is", types.bool, answer(ir.all(is_known, states.is_active(step, state))), state)
   publish(step, "state", plan.types.state, answer(step:active(0)))
-  publish_names(step, "state", plan.states, step.state)
-  publish_names(step, "event", plan.events, step.trigger)
-  publish_can(step)
+  if step.uses.names then
+    publish_names(step, "state", plan.states, step.state)
+    publish_names(step, "event", plan.events, step.trigger)
+  end
+  if step.uses.can then
+    publish_can(step)
+  end
   publish_deadline(step)
   publish(step, "result", types.result, answer(m.result or ir.results.running))
   if m.fault_code then

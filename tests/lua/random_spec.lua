@@ -8,20 +8,20 @@ end
 
 describe("random machines", function()
   it("run the same on the interpreter and in every kind of build", function()
-    local status, output = differential("1 42 --rotate")
-    assert.equal("42 passed, 0 failed\n", output)
+    local status, output = differential("1 45 --rotate")
+    assert.equal("45 passed, 0 failed\n", output)
     assert.equal(0, status)
   end)
 
   it("break the same invariants at the same steps", function()
-    local status, output = differential("1 7 --rotate --invariants")
-    assert.equal("7 passed, 0 failed\n", output)
+    local status, output = differential("1 9 --rotate --invariants")
+    assert.equal("9 passed, 0 failed\n", output)
     assert.equal(0, status)
   end)
 
   it("run the same when their hooks send, set variables and fault", function()
-    local status, output = differential("101 14 --rotate --callbacks")
-    assert.equal("14 passed, 0 failed\n", output)
+    local status, output = differential("101 18 --rotate --callbacks")
+    assert.equal("18 passed, 0 failed\n", output)
     assert.equal(0, status)
   end)
 

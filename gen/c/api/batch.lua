@@ -69,13 +69,18 @@ end
 ---@type Part
 return {
   declarations = [=[
+@if tick_all
 /* The same as ticking each machine, in any order. */
 void $_tick_all($_t *machines, size_t count, uint32_t dt);
+@end
 ]=],
 
+  -- A crowd uses the kernel too.
   support = function(names)
     return names.plan.batch and vector.kernel(names) or ""
   end,
 
-  definitions = tick_all,
+  definitions = function(names)
+    return names.plan.uses.tick_all and tick_all(names) or ""
+  end,
 }

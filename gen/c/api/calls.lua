@@ -40,13 +40,17 @@ bool $_is(const $_t *m, $_state_t state);
 
 /* The first active leaf; $^NO_STATE before the start. */
 $_state_t $_state(const $_t *m);
+@if names
 
 /* The names in the spec; "" for a number out of range. */
 const char *$_state_name($_state_t state);
 const char *$_event_name($_event event);
+@end
+@if can
 
 /* Whether the event is not blocked and an active state has a row for it. No condition is evaluated. */
 bool $_can(const $_t *m, $_event event);
+@end
 
 /* DETENT_RUNNING until the machine ends or faults. */
 detent_result $_result(const $_t *m);

@@ -71,6 +71,7 @@ end
 
 ---@type Part
 return {
+  needs = "feed",
   declarations = [=[
 /* The same as sending each event in turn. */
 void $_feed($_t *m, const $_event *events, size_t count);

@@ -58,7 +58,8 @@ end
 ---@param args table
 ---@return Toolchain? toolchain nil without --compiled
 function cc.toolchain(args)
-  return args.compiled and { options = spec.build_options(args), build = cc.builder() } or nil
+  local options = spec.build_options(args)
+  return args.compiled and { options = options, build = cc.builder() } or nil
 end
 
 return cc

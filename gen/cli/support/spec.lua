@@ -4,7 +4,9 @@ local diagnostic = require("base.diagnostic")
 local files = require("cli.support.files")
 local limits = require("base.limits")
 local list = require("base.list")
+local parts = require("base.parts")
 local pipeline = require("pipeline")
+local suggest = require("base.suggest")
 local system = require("cli.support.system")
 
 local spec = {}
@@ -52,9 +54,13 @@ function spec.add_color_option(command)
     :choices({ "auto", "always", "never" })
 end
 
+local PARTS = table.concat(parts, ", ")
+
 ---@param command any
 function spec.add_build_options(command)
   command:option("--opt", "Make the C fast or small; it behaves the same.", "speed"):choices({ "speed", "size" })
+  command:flag("--minimal", "Leave out the calls that a machine can run without: " .. PARTS .. ".")
+  command:option("--with", "Add these parts back to a minimal build."):argname("<part,...>"):count("*")
   command:flag("--trace", "Add the calls that record a run, for 'detent trace'.")
   command:flag("--requests", "Add the 'request' call, even if the spec makes no request.")
   command
@@ -66,10 +72,27 @@ function spec.add_build_options(command)
 end
 
 ---@param args table
+---@return table<string, boolean>? parts nil for all
+local function chosen_parts(args)
+  local chosen, known = {}, list.places(parts)
+  for _, words in ipairs(args.with or {}) do
+    for word in (words .. ","):gmatch("%s*(.-)%s*,") do
+      if not known[word] then
+        local fix = suggest(word, known)
+        system.refuse("--with knows no part '%s'; the parts are %s%s", word, PARTS, fix and "; " .. fix or "")
+      end
+      chosen[word] = true
+    end
+  end
+  return args.minimal and chosen or nil
+end
+
+---@param args table
 ---@return BuildOptions
 function spec.build_options(args)
   return {
     opt = args.opt,
+    parts = chosen_parts(args),
     trace = args.trace,
     requests = args.requests,
     crowd = args.crowd,

@@ -22,6 +22,8 @@ compare.BUILDS = {
   { name = "crowd", options = { crowd = true } },
   { name = "tick_all and feed", options = {}, flags = "-DDRIVER_BULK" },
   { name = "plain C", options = { crowd = true }, flags = "-DDETENT_PLAIN_C" },
+  { name = "minimal", options = { parts = {} } },
+  { name = "minimal, size", options = { parts = {}, opt = "size" } },
 }
 
 --- The same build, checking invariants.
@@ -83,7 +85,11 @@ local function difference(checked, commands, expected, build)
   local options = list.with(build.options, { stubs = true, requests = has_requests ~= nil })
   local compilation = pipeline.resume(checked, { options = options, stem = "machine" })
   assert(compilation.ok, compile.rendered(compilation.report))
-  local found = playback.driver(compilation, cc.builder(build.flags))(commands)
+  -- A reload changes nothing that can be seen, so a build without snapshots skips it.
+  local played = list.filter(commands, function(command)
+    return command.tag ~= "reload" or compilation.unit.main.uses.snapshots
+  end)
+  local found = playback.driver(compilation, cc.builder(build.flags))(played)
   for index, seen in ipairs(expected) do
     local wanted, got = describe(machine, seen, options.trace), describe(machine, found[index], options.trace)
     if wanted ~= got then
