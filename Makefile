@@ -184,10 +184,10 @@ demo: $(BUILD)/player/player
 .PHONY: $(EXAMPLES:%=fresh-%) $(EXAMPLES:%=generate-%)
 $(EXAMPLES:%=fresh-%): fresh-%:
 	@rm -rf $(BUILD)/fresh/$*
-	@$(DETENT) build specs/$*/$*.hsm -o $(BUILD)/fresh/$* $($*_FLAGS)
+	@$(DETENT) build specs/$*/$*.hsm -o $(BUILD)/fresh/$* --no-runtime $($*_FLAGS)
 
 $(EXAMPLES:%=generate-%): generate-%: fresh-%
-	$(DETENT) build specs/$*/$*.hsm -o out/$* $($*_FLAGS)
+	$(DETENT) build specs/$*/$*.hsm -o out/$* --no-runtime $($*_FLAGS)
 	@for file in out/$*/*; do test -e $(BUILD)/fresh/$*/"$${file##*/}" || rm -v "$$file"; done
 
 generate: $(EXAMPLES:%=generate-%)

@@ -11,10 +11,12 @@
 #   	$(CC) -I$(DETENT_OUT) $^ -o $@
 #
 # An object that includes a generated header should depend on it, or on all of $(DETENT_HEADERS).
+# With --no-runtime among the options, no header of the runtime is copied: compile with -I$(DETENT_RUNTIME) too.
 # A spec is compiled again when it, one of its imports, its options, the compiler or the runtime has changed.
 # For a spec with a folder of its own: $(eval $(call detent_rules,SPEC,FOLDER,OPTIONS))
 
-detent_beside := $(wildcard $(dir $(lastword $(MAKEFILE_LIST)))../gen/detent)
+detent_here := $(dir $(lastword $(MAKEFILE_LIST)))
+detent_beside := $(wildcard $(detent_here)../gen/detent)
 detent_default_goal := $(.DEFAULT_GOAL)
 
 DETENT ?= $(or $(detent_beside),detent)
@@ -35,6 +37,11 @@ detent_gen := $(firstword $(foreach gen,$(addprefix $(dir $(detent_program)),./ 
   $(if $(wildcard $(gen)cli/support/shipped.lua),$(gen))))
 detent_compiler := $(detent_program) $(if $(detent_gen),$(addprefix $(detent_gen),*/*.lua */*/*.lua ../runtime/*.h))
 
+detent_runtime_in = $(subst /detent.h,,$(wildcard $1detent.h))
+DETENT_RUNTIME ?= $(or $(call detent_runtime_in,$(dir $(detent_program))../runtime/),\
+  $(call detent_runtime_in,$(dir $(detent_program))../share/detent/runtime/),$(call detent_runtime_in,$(detent_here)),\
+  $(error no runtime lies beside $(DETENT); set DETENT_RUNTIME, or let `detent install` unpack one))
+
 detent_equal = $(and $(findstring $1,$2),$(findstring $2,$1))
 
 # $1: the outputs' path without its ending. $2: that of the files that record the last build. $3: the spec.
@@ -44,7 +51,7 @@ detent_equal = $(and $(findstring $1,$2),$(findstring $2,$1))
 # a file alone if its text is the same, and Make would then try again on every run.
 define detent_pair_rules
 detent_arguments_$1 := $4
-ifneq ($$(and $$(wildcard $(dir $1)detent.h),$$(wildcard $2.d),$$(wildcard $2.args),\
+ifneq ($$(and $$(wildcard $2.d),$$(wildcard $2.args),\
   $$(call detent_equal,$$(shell cat $2.args),$$(detent_arguments_$1))),)
 include $2.d
 else
@@ -52,7 +59,7 @@ $1.h: detent-force
 endif
 
 $1.h: $3 $$(detent_compiler)
-	$$(DETENT) build $$(detent_arguments_$1) --depfile $2.d
+	$$(DETENT) build $$(detent_arguments_$1) --depfile $2.d --depend-on-runtime
 	@printf '%s\n' '$$(subst ','\'',$$(detent_arguments_$1))' >$2.args
 	@touch $$@
 
@@ -61,7 +68,20 @@ $1.c: $1.h
 	@touch $$@
 endef
 
-detent_rules = $(call detent_pair_rules,$2/$(detent_stem),$2/.detent/$(detent_stem),$1,$(strip $1 -o $2 $3))
+# Make takes build//door.h and build/door.h for two files, and the dependency file names the second. So the rules are
+# for that, and the first stands for it.
+define detent_alias_rules
+$1.c $1.h: $1.%: $2.%
+	@:
+endef
+
+detent_trimmed = $(if $(filter %/,$1),$(call detent_trimmed,$(patsubst %/,%,$1)),$1)
+detent_needs_alias = $(and $(filter %/,$1),$(subst /,,$(subst ./,,$1)))
+
+define detent_rules
+$(call detent_pair_rules,$(call detent_trimmed,$2)/$(detent_stem),$2/.detent/$(detent_stem),$1,$(strip $1 -o $2 $3))
+$(if $(call detent_needs_alias,$2),$(call detent_alias_rules,$2/$(detent_stem),$(call detent_trimmed,$2)/$(detent_stem)))
+endef
 
 $(foreach spec,$(DETENT_SPECS),\
   $(eval $(call detent_rules,$(spec),$(DETENT_OUT),$(DETENT_FLAGS) $(DETENT_FLAGS_$(call detent_stem,$(spec))))))

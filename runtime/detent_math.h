@@ -112,10 +112,6 @@ static inline uint32_t detent_time_add(uint32_t a, uint32_t b) {
   return (sum < a) ? UINT32_MAX : sum;
 }
 
-static inline uint32_t detent_time_sub(uint32_t a, uint32_t b) {
-  return (a > b) ? (a - b) : 0U;
-}
-
 static inline uint32_t detent_time_min(uint32_t a, uint32_t b) {
   return (a < b) ? a : b;
 }

@@ -51,6 +51,15 @@ function arithmetic.call(name, ...)
   return { text = ("%s(%s)"):format(name, table.concat(args, ", ")) }
 end
 
+---A call of the runtime.
+---@param names Names
+---@param name string
+---@param ... Code
+---@return Code
+function arithmetic.helper(names, name, ...)
+  return arithmetic.call(names:runtime(name), ...)
+end
+
 ---@param prefix string an operator or a cast
 ---@param code Code
 ---@return Code
@@ -76,7 +85,7 @@ local function shift(names, node, left, right)
     right = arithmetic.infix("&", arithmetic.prefix("(uint32_t)", right), { text = (type.bits - 1) .. "U" })
   end
   if type.signed then
-    return arithmetic.call(("detent_%s_%s"):format(WRAPPING[node.op], type.name), left, right)
+    return arithmetic.helper(names, ("detent_%s_%s"):format(WRAPPING[node.op], type.name), left, right)
   elseif node.operands[1].tag == "const" then
     left = arithmetic.prefix("(" .. names:type(type) .. ")", left)
   end
@@ -91,12 +100,12 @@ end
 function arithmetic.binary(names, node, left, right)
   local op, type, divisor = node.op, node.operands[1].type, node.operands[2]
   if type.kind == "str" then
-    local same = arithmetic.call("detent_same_text", left, right)
+    local same = arithmetic.helper(names, "detent_same_text", left, right)
     return op == "==" and same or arithmetic.prefix("!", same)
   elseif type.kind == "bool" or expr.COMPARISONS[op] then
     return arithmetic.infix(type.kind == "bool" and ON_BOOLS[op] or op, left, right)
   elseif type.kind == "float" then
-    return arithmetic.call("detent_" .. type.name, arithmetic.infix(op, left, right))
+    return arithmetic.helper(names, "detent_" .. type.name, arithmetic.infix(op, left, right))
   elseif op == "<<" or op == ">>" then
     return shift(names, node, left, right)
   end
@@ -105,21 +114,22 @@ function arithmetic.binary(names, node, left, right)
     or range.is_exact(node)
     or value.divides(op, type) and divisor.tag == "const" and divisor.value ~= -1
   return is_safe and arithmetic.infix(op, left, right)
-    or arithmetic.call(("detent_%s_%s"):format(WRAPPING[op], type.name), left, right)
+    or arithmetic.helper(names, ("detent_%s_%s"):format(WRAPPING[op], type.name), left, right)
 end
 
+---@param names Names
 ---@param node Expr
 ---@param operand Code
 ---@return Code
-function arithmetic.unary(node, operand)
+function arithmetic.unary(names, node, operand)
   local type = node.type
   if node.op == "-" and type.kind == "int" and not type.signed then
     return arithmetic.infix("-", { text = "0U" }, operand)
   elseif node.op == "-" and type.kind == "int" and not range.is_exact(node) then
-    return arithmetic.call("detent_sub_" .. type.name, { text = "0" }, operand)
+    return arithmetic.helper(names, "detent_sub_" .. type.name, { text = "0" }, operand)
   elseif node.op == "~" and node.operands[1].tag == "cast" then
     -- gcc takes the complement of a widened value for a mistake wherever it is compared.
-    return arithmetic.call("detent_not_" .. type.name, operand)
+    return arithmetic.helper(names, "detent_not_" .. type.name, operand)
   end
   return arithmetic.prefix(node.op == "not" and "!" or node.op, operand)
 end
@@ -136,13 +146,15 @@ function arithmetic.cast(names, from, to, operand)
   elseif to.kind == "bool" then
     return arithmetic.infix("!=", operand, { text = from.kind == "float" and "0.0F" or "0" })
   elseif from.kind == "float" and to.kind == "int" then
-    local whole = arithmetic.call(("detent_%s_to_%s"):format(from.name, to.bits < 32 and "i32" or to.name), operand)
+    local whole =
+      arithmetic.helper(names, ("detent_%s_to_%s"):format(from.name, to.bits < 32 and "i32" or to.name), operand)
     local least, most = { text = tostring(to.min) }, { text = tostring(to.max) }
-    return to.bits < 32 and arithmetic.prefix(spelt, arithmetic.call("detent_clamp", whole, least, most)) or whole
+    return to.bits < 32 and arithmetic.prefix(spelt, arithmetic.helper(names, "detent_clamp", whole, least, most))
+      or whole
   elseif from.signed and to.kind == "int" and not to.signed and to.bits >= math.max(from.bits, 32) then
-    return arithmetic.call("detent_as_" .. to.name, operand)
+    return arithmetic.helper(names, "detent_as_" .. to.name, operand)
   elseif to == types.f32 and not types.holds(to, types.is_number(from) and from or types.u8) then
-    return arithmetic.call("detent_f32", arithmetic.prefix(spelt, operand))
+    return arithmetic.helper(names, "detent_f32", arithmetic.prefix(spelt, operand))
   end
   return arithmetic.prefix(spelt, operand)
 end

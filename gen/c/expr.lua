@@ -64,7 +64,7 @@ function EMIT.const(body, node)
   local names, declared, symbol = names_of(body, node), node.constant, node.symbol
   if symbol then
     body.needs[#body.needs + 1] = symbol.subject.enumeration
-    return { text = symbol.kind == "native" and symbol.subject or names[symbol.kind](names, symbol.subject) }
+    return { text = names[symbol.kind == "native" and "runtime" or symbol.kind](names, symbol.subject) }
   end
   local is_own = declared
     and names:once("constants", names.plan, function()
@@ -93,7 +93,7 @@ function EMIT.var(body, node)
 end
 
 function EMIT.faulted(body)
-  return arithmetic.call("DETENT_HAS_FAULTED", in_instance(body, ""))
+  return arithmetic.helper(body.names, "DETENT_HAS_FAULTED", in_instance(body, ""))
 end
 
 function EMIT.active(body, node)
@@ -192,7 +192,7 @@ function EMIT.record(body, node)
 end
 
 function EMIT.native(body, node)
-  return arithmetic.call(node.name, each(body, node.operands, {}))
+  return arithmetic.helper(body.names, node.name, each(body, node.operands, {}))
 end
 
 function EMIT.invoke(body, node)
@@ -205,7 +205,8 @@ end
 function EMIT.jump(body, node)
   local codes = { each(body, node.operands, {}) }
   local target, default = table.remove(codes, 1), node.table.default
-  target = default and arithmetic.call("DETENT_CELL", target, emit.value(body, { tag = "procedure", proc = default }))
+  target = default
+      and arithmetic.helper(body.names, "DETENT_CELL", target, emit.value(body, { tag = "procedure", proc = default }))
     or target
   return arithmetic.call(target.text, in_instance(body, ""), table.unpack(codes))
 end
@@ -231,12 +232,16 @@ end
 local TIME_HELPERS = { ["+"] = "detent_time_add", ["-"] = "detent_time_sub", min = "detent_time_min" }
 
 function EMIT.saturating(body, node)
-  return arithmetic.call(TIME_HELPERS[node.op], each(body, node.operands, {}))
+  return arithmetic.helper(body.names, TIME_HELPERS[node.op], each(body, node.operands, {}))
 end
 
 function EMIT.duration(body, node)
   local operand = node.operands[1]
-  return arithmetic.call("detent_time_of_" .. (operand.type.signed and "i64" or "u64"), emit.value(body, operand))
+  return arithmetic.helper(
+    body.names,
+    "detent_time_of_" .. (operand.type.signed and "i64" or "u64"),
+    emit.value(body, operand)
+  )
 end
 
 function EMIT.cast(body, node)
@@ -246,7 +251,7 @@ end
 function EMIT.unary(body, node)
   local operand = node.operands[1]
   return operand.tag == "active" and EMIT.active(body, list.with(operand, { op = "!=" }))
-    or arithmetic.unary(node, emit.value(body, operand))
+    or arithmetic.unary(body.names, node, emit.value(body, operand))
 end
 
 ---A small integer compares with a literal that fits it as it is, on every target.
@@ -295,7 +300,7 @@ function EMIT.logical(body, node)
     local next_code, subject = emit.value(body, operand), pinned_by(operand, node.op)
     if subject then
       -- gcc warns, with no way to turn it off, if two such tests of one field contradict each other.
-      next_code = is_pinned[subject] and arithmetic.call("detent_holds", next_code) or next_code
+      next_code = is_pinned[subject] and arithmetic.helper(body.names, "detent_holds", next_code) or next_code
       is_pinned[subject] = true
     end
     code = code and arithmetic.infix(op, code, next_code) or next_code

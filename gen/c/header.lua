@@ -72,13 +72,13 @@ local function pointer_prelude(unit)
   return table.concat(list.join(includes, list.sorted_keys(tags)), "\n")
 end
 
----The options that decide an instance's layout, as bits.
+---A number that is the same for two builds of a machine only if they lay its instance out alike.
 ---@param plan Plan
----@return integer
-local function layout_of(plan)
+---@param types string its declarations
+---@return string
+local function layout_of(plan, types)
   local bits = 0
   for _, flag in ipairs({
-    not plan.uses.snapshots,
     plan.uses.invariants,
     plan.uses.trace,
     plan.uses.requests,
@@ -88,12 +88,12 @@ local function layout_of(plan)
   }) do
     bits = bits << 1 | (flag and 1 or 0)
   end
-  return bits
+  -- Without snapshots a build keeps only the fields that it needs itself, so the options do not say enough.
+  return plan.uses.snapshots and tostring(bits) or ("0x%08X"):format(hash(bits .. types))
 end
 
-local MACHINE = [=[
-/* Each header that needs this machine declares it; the first one counts. */
-#ifndef DETENT_MACHINE_${name}
+local OPENING = [=[
+#ifndef DETENT_MACHINE_${name} /* each header that needs this machine declares it; the first one counts */
 #define DETENT_MACHINE_${name} ${layout}
 @if shape
 
@@ -103,11 +103,9 @@ local MACHINE = [=[
 #define DETENT_LINK_${name}(name) name##_${hash}
 ${renames}
 @end
+]=]
 
-${types}
-
-${declarations}
-
+local CLOSING = [=[
 #elif DETENT_MACHINE_${name} != ${layout}
 #error "the machine ${name} was built twice, with different options"
 @shape #elif defined(DETENT_SHAPE_${name}) && DETENT_SHAPE_${name} != ${shape}
@@ -127,28 +125,28 @@ function header.types(names)
 end
 
 ---@param names Names
----@return string
+---@return string opening of its guard
+---@return string declarations
+---@return string closing
 local function machine(names)
   local name, types = names.plan.name, header.types(names)
-  return names:snippet(MACHINE, {
+  local declarations = table.concat(list.join({ types }, sections(names, "declarations")), "\n\n")
+  local values = {
     name = name,
-    layout = layout_of(names.plan),
-    types = types,
-    declarations = table.concat(sections(names, "declarations"), "\n\n"),
+    layout = layout_of(names.plan, types),
     shape = names.code_hash and ("0x%08X"):format(hash(types)) or false,
     hash = ("%08x"):format(names.code_hash or 0),
     renames = listing.lines(names.code_hash and names.exports or {}, function(each)
       return ("#define %s DETENT_LINK_%s(%s)"):format(each, name, each)
     end),
-  })
+  }
+  return names:snippet(OPENING, values), declarations, names:snippet(CLOSING, values)
 end
 
 local FILE = [=[
-#ifndef ${guard}
-#define ${guard}
+${opening}
 
 ${includes}
-
 #if DETENT_ABI != ${abi}
 #error "this file and detent.h are from different releases of Detent; build every spec again"
 #endif
@@ -165,27 +163,44 @@ ${machines}
 }
 #endif
 
-#endif
+${closing}
 ]=]
+
+---@param unit Unit
+---@param registry Registry
+---@param stem string
+---@return string opening of the file's guard
+---@return string machines
+---@return string closing
+local function guarded(unit, registry, stem)
+  -- A lone machine's guard serves for the file, unless one of the spec's includes might declare it first.
+  if not (unit.plans[2] or header.has_includes(unit)) then
+    return machine(registry.by_plan[unit.main])
+  end
+  local name = unit.main.name
+  local is_plain = stem == name and not name:find("%u")
+  local guard = ("DETENT_GENERATED_%s_H"):format(is_plain and name:upper() or ("%s_%08x"):format(name, hash(stem)))
+  local machines = list.map(unit.plans, function(plan)
+    return table.concat({ machine(registry.by_plan[plan]) }, "\n\n")
+  end)
+  return ("#ifndef %s\n#define %s"):format(guard, guard), table.concat(machines, "\n\n"), "#endif"
+end
 
 ---@param unit Unit
 ---@param registry Registry
 ---@param stem string
 ---@return string
 function header.write(unit, registry, stem)
-  local name, prelude = unit.main.name, pointer_prelude(unit)
-  local is_plain = stem == name and not name:find("%u")
-  local machines = list.map(unit.plans, function(plan)
-    return machine(registry.by_plan[plan])
-  end)
+  local prelude, opening, machines, closing = pointer_prelude(unit), guarded(unit, registry, stem)
   return registry.by_plan[unit.main]:fill(FILE, {
-    guard = ("DETENT_GENERATED_%s_H"):format(is_plain and name:upper() or ("%s_%08x"):format(name, hash(stem))),
+    opening = opening,
     abi = header.ABI,
     includes = listing.lines(list.sorted_keys(registry.includes), function(each)
       return registry.includes[each] == "header" and header.include(each) or nil
     end),
     prelude = prelude ~= "" and prelude,
-    machines = table.concat(machines, "\n\n"),
+    machines = machines,
+    closing = closing,
   })
 end
 

@@ -4,6 +4,7 @@
 local list = require("base.list")
 local plans = require("ir.plan")
 local reserved = require("c.reserved")
+local runtime_header = require("c.runtime")
 local template = require("base.template")
 local union = require("base.union")
 
@@ -64,7 +65,7 @@ end
 ---@return Registry
 function names.registry(unit, report)
   local registry = { report = report, claims = {}, counts = {}, by_plan = {}, stubs = unit.options.stubs }
-  registry.includes = { ["detent.h"] = "header", ["detent_math.h"] = "source", ["detent_port.h"] = "source" }
+  registry.includes = { ["detent.h"] = "header" }
   registry.prefixes = { "detent_" }
   registry.has_includes = unit.includes[1] ~= nil and not registry.stubs
   for _, plan in ipairs(unit.plans) do
@@ -199,13 +200,24 @@ end
 ---@return string
 function Names:exported(name)
   table.insert(self.exports, name)
-  return self.plan.is_imported and "DETENT_IMPORTED " .. name or name
+  return self.plan.is_imported and self:runtime("DETENT_IMPORTED") .. " " .. name or name
 end
 
 ---@param name string of a header of the runtime
 ---@param where? "header"|"elsewhere" if not at the top of the source
 function Names:include(name, where)
   self.registry.includes[name] = where or "source"
+end
+
+---A macro or a function of the runtime, whose header the source then includes.
+---@param name string
+---@return string name
+function Names:runtime(name)
+  local header = runtime_header(name)
+  if header then
+    self:include(header)
+  end
+  return name
 end
 
 ---What follows the prefix, if the name starts as a machine's or the runtime's own names do.

@@ -43,8 +43,8 @@ return function(unit, registry, stem, banner)
     return registry.includes[name] == "source"
   end)
   local own = registry.has_includes and not header.has_includes(unit) and listing.lines(unit.includes, header.include)
-  parts[1] =
-    table.concat({ banner .. header.include(stem .. ".h"), listing.lines(runtime, header.include), own or nil }, "\n\n")
+  local shared = "#define DETENT_SOURCE\n" .. listing.lines(list.join({ "detent.h" }, runtime), header.include)
+  parts[1] = table.concat({ banner .. header.include(stem .. ".h"), shared, own or nil }, "\n\n")
   for index, part in ipairs(unit.options.lines and parts or {}) do
     line = line + select(2, part:gsub("\n", "")) + 2
     parts[index] = part == RESUME and ("#line %d %s"):format(line, text.string(stem .. ".c")) or part

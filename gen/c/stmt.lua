@@ -147,7 +147,7 @@ function statements.head(names, proc)
   end
   local name = proc.public_name and names:exported(names:proc(proc)) or names:proc(proc)
   local hint = proc.is_inline and "DETENT_INLINE "
-    or proc.is_seldom and "DETENT_APART "
+    or proc.is_seldom and names:runtime("DETENT_APART") .. " "
     or proc.is_handler and "DETENT_HANDLER "
   local head = ("%s(%s)"):format(names:declaration(proc.type, name), table.concat(params, ", "))
   return proc.public_name and (proc.is_handler and hint or "") .. head or "static " .. (hint or "") .. head

@@ -172,7 +172,7 @@ local function loop_body(self)
       self.text[lane] = suggestion and names:local_name(suggestion, lane) or "t" .. count
       lines[#lines + 1] = label and label.comments[1] and "\n" .. text.comment(label.comments)
       lines[#lines + 1] = ("%sconst %s %s = %s;"):format(
-        rounds and "DETENT_ROUNDED " or "",
+        rounds and names:runtime("DETENT_ROUNDED") .. " " or "",
         names:private("lanes"),
         self.text[lane],
         code

@@ -3,6 +3,7 @@
 local depfile = require("cli.support.depfile")
 local destination = require("cli.support.destination")
 local files = require("cli.support.files")
+local limits = require("base.limits")
 local list = require("base.list")
 local listings = require("pipeline.listings")
 local output = require("cli.support.output")
@@ -12,8 +13,8 @@ local system = require("cli.support.system")
 ---@type Subcommand
 local build = {
   summary = "Compile a spec to C.",
-  description = "Writes DIR/STEM.h, DIR/STEM.c and the runtime's headers, so that 'cc -IDIR DIR/*.c main.c' builds. "
-    .. "Only files that change are written, and nothing is if the spec is wrong.",
+  description = "Writes DIR/STEM.h, DIR/STEM.c and the runtime's headers that they need, so that "
+    .. "'cc -IDIR DIR/*.c main.c' builds. Only files that change are written, and nothing is if the spec is wrong.",
 }
 
 -- After lowering, a collection starts at this percentage of what the last one left. More is faster but takes room.
@@ -25,10 +26,12 @@ function build.configure(command)
     :option("-o --output", "The folder to write to; it is made if need be. Only --stubs needs none.")
     :argname("<dir>")
   spec.add_build_options(command)
+  command:flag("--no-runtime", "Copy none of the runtime's headers; its folder must be on the include path.")
   command:flag("--report", "Print the bytes of an instance and of the tables, and the longest chain of actions.")
   command:flag("--stubs", "Print a C file with an empty definition of each hook and extern.")
   command:flag("--check", "Write nothing, and fail if the folder is not up to date.")
   command:option("--depfile", "Also write the spec's imports to this file, as a Make rule."):argname("<file>")
+  command:flag("--depend-on-runtime", "Have --depfile name the copied headers too, so that a lost one is made again.")
   command:action(function(args)
     if not args.output and (not args.stubs or args.check or args.depfile) then
       system.refuse("missing option '-o', the folder for the C files\n%s", command:get_usage())
@@ -67,11 +70,23 @@ end
 
 local FOREIGN = "was not written by Detent, so it is not replaced; move it, or choose another place"
 
+---Another machine may share the folder, so no copy is ever removed. One that is there hides the runtime's own
+---folder from the C compiler, so even --no-runtime keeps it fresh.
+---@param args table
+---@param compilation Compilation
+---@param options BuildOptions
+---@return FileContent[]
+local function runtime_copies(args, compilation, options)
+  return list.filter(output.runtime(compilation.output, args.output, options), function(file)
+    return not args.no_runtime or output.is_ours(files.read(file.path, limits.file_bytes) or "")
+  end)
+end
+
 ---@param path string
 ---@param wanted FileContent[] the generated pair last
----@param compilation Compilation
+---@param inputs string[] the spec first
 ---@return FileContent
-local function dependencies(path, wanted, compilation)
+local function dependencies(path, wanted, inputs)
   for _, file in ipairs(wanted) do
     if file.path:match("[^/]*$") == path:match("[^/]*$") then
       system.refuse("--depfile needs a name of its own, not that of '%s'", file.path)
@@ -79,7 +94,6 @@ local function dependencies(path, wanted, compilation)
   end
   files.refuse_special({ path })
   files.refuse_foreign(path, depfile.is_ours, FOREIGN)
-  local inputs = list.reversed(compilation.paths)
   return { path = path, content = depfile.text({ wanted[#wanted].path, wanted[#wanted - 1].path }, inputs) }
 end
 
@@ -89,6 +103,8 @@ local function check_call(args)
     system.refuse("--stubs and --report both print; ask for one at a time")
   elseif args.output == "" or args.output == "-" then
     system.refuse("-o needs a folder")
+  elseif args.depend_on_runtime and not args.depfile then
+    system.refuse("--depend-on-runtime needs --depfile")
   end
   destination.file("--depfile", args.depfile)
 end
@@ -121,7 +137,8 @@ function build.run(args)
   if not args.output then
     return 0
   end
-  local wanted = output.files(compilation.output, args.output, options)
+  local copies = runtime_copies(args, compilation, options)
+  local wanted = list.join(copies, output.pair(compilation.output, args.output))
   if args.report then
     system.print(listings.report(compilation))
   end
@@ -131,7 +148,11 @@ function build.run(args)
   for _, file in ipairs(wanted) do
     files.refuse_foreign(file.path, output.is_ours, FOREIGN)
   end
-  wanted[#wanted + 1] = args.depfile and dependencies(args.depfile, wanted, compilation)
+  local inputs = list.reversed(compilation.paths)
+  for _, copy in ipairs(args.depend_on_runtime and copies or {}) do
+    inputs[#inputs + 1] = copy.path
+  end
+  wanted[#wanted + 1] = args.depfile and dependencies(args.depfile, wanted, inputs)
   files.write_all(wanted)
   return 0
 end

@@ -167,6 +167,7 @@ static void driver_observe(const $_t *m) {
   driver_put_text($_cause(m));
   putchar('\n');
   @end
+  printf("deadline %" PRIx32 "\n", $_next_deadline(m));
   printf("result %x\nobserved 0\n", (unsigned)$_result(m));
 }
 

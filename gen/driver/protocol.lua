@@ -175,6 +175,9 @@ local READ = union.cases("driver output", {
   result = function(_, seen, number)
     seen.result = number
   end,
+  deadline = function(_, seen, number)
+    seen.deadline = number
+  end,
   fired = function(_, seen, _, words)
     seen.fired, seen.cause =
       words[1] ~= "s" and decode(words[1], STR) or nil, words[2] ~= "s" and decode(words[2], STR) or nil

@@ -5,7 +5,7 @@ local list = require("base.list")
 local machine_model = require("model.machine")
 local parts = require("base.parts")
 
--- The flags that a plan keeps.
+-- The flags that a plan keeps, beside one for each part of the interface.
 local FLAGS = [[nested parallel any wildcard defer push ends choices history memory resumes scores scores_anywhere
   random events params args messages inputs statuses authority hooks hook_table hosts guests work completions always
   delays queue requests posts faults result settles trace crowd invariants checks reentrant pending gate
@@ -105,6 +105,9 @@ return function(machine, options, plan_of)
     compact = options.opt == "size",
     invariants = options.invariants and machine_model.has_invariants(machine),
   } ---@type table<string, any>
+  for _, part in ipairs(parts) do
+    uses[part] = not options.parts or options.parts[part]
+  end
   survey_states(machine, uses, plan_of)
   survey_rows(machine, uses)
   survey_declarations(machine, uses)
@@ -120,7 +123,7 @@ return function(machine, options, plan_of)
   for _, flag in ipairs({ "reentrant", "hook_table", "queue", "delays", "requests", "push", "always", "invariants" }) do
     uses.faults = uses.faults or uses[flag]
   end
-  uses.messages = uses.params or uses.queue or uses.defer or uses.delays or uses.posts
+  uses.messages = uses.params and uses.snapshots or uses.queue or uses.defer or uses.delays or uses.posts
   uses.checks = uses.invariants and not options.is_guest
   uses.result = uses.faults or uses.ends
   uses.settles = uses.queue or uses.defer
@@ -130,11 +133,8 @@ return function(machine, options, plan_of)
   uses.rescans = uses.work and uses.tick_rows
   uses.touches = uses.rescans and uses.parallel
   local flags = {}
-  for flag in pairs(list.words(FLAGS)) do
+  for flag in pairs(list.words(FLAGS .. " " .. table.concat(parts, " "))) do
     flags[flag] = uses[flag] and true or false
-  end
-  for _, part in ipairs(parts) do
-    flags[part] = not options.parts or options.parts[part] or false
   end
   return flags
 end

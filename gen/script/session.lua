@@ -18,6 +18,7 @@ local value = require("base.value")
 ---@field fired? string
 ---@field cause? string
 ---@field result integer
+---@field deadline? integer what `next_deadline` answers; only the C has one
 ---@field broken? string the invariant that stopped the machine
 
 ---Where a run first broke an invariant, on any back end.

@@ -37,6 +37,16 @@ function phases.outline(step, role)
   end)
 end
 
+---Whether `each` writes all visits in line, so that one of them can answer for the caller.
+---@param step Step
+---@param role string
+---@return boolean
+function phases.is_shallow(step, role)
+  return not list.find(phases.owners(step, role), function(node)
+    return node.depth + 1 >= MOST_LEVELS
+  end)
+end
+
 ---@param step Step
 ---@param phase Phase
 ---@param given? Known
@@ -56,7 +66,7 @@ function phases.each(step, phase, given)
         return from(inner, level + 1)
       end)
     )
-    if level % MOST_LEVELS > 0 then
+    if level % MOST_LEVELS > 0 or not body[1] then
       return body
     end
     local proc = step:procedure({

@@ -8,6 +8,7 @@ local guests = require("step.guests")
 local ir = require("ir")
 local list = require("base.list")
 local phases = require("step.phases")
+local plans = require("ir.plan")
 local states = require("step.states")
 local statuses = require("step.statuses")
 local types = require("base.types")
@@ -111,45 +112,65 @@ local function publish_can(step)
   } or answer(false), event)
 end
 
----Works out `found` from the terms that each active state has for it.
+---@param node Node
+---@return boolean
+local function is_always_due(node)
+  return node.procs.deadline ~= nil and expr.is(node.procs.deadline[1], 0)
+end
+
 ---@param step Step
----@param role "deadline"|"action"
----@param found Expr
----@param merge fun(term: Expr): Expr
----@return Stmt[]
-local function ask_states(step, role, found, merge)
-  local function visit(node)
-    return list.map(node.procs[role], function(term)
-      return ir.set(found, merge(step:expand_expr(term)))
-    end)
+---@return table<Node, boolean> is_moot the states inside one that is always due
+---@return boolean is_lone the first term that applies is the soonest, so no minimum has to be taken
+local function survey_deadlines(step)
+  local is_moot, has_outer, has_rival, is_lone = {}, {}, {}, not step.m.delayed
+  for _, node in ipairs(plans.nodes(step.plan)) do
+    local parent, terms = node.parent, node.procs.deadline
+    if parent then
+      is_moot[node] = is_moot[parent] or is_always_due(parent)
+      has_outer[node] = has_outer[parent] or parent.procs.deadline
+      has_rival[node] = has_rival[parent] or parent.kind == "parallel"
+    end
+    if terms and not is_moot[node] then
+      is_lone = is_lone and not (terms[2] or has_outer[node] or has_rival[node] and not is_always_due(node))
+    end
   end
-  return phases.each(step, { role = role, visit = visit, carried = found, is_query = true })
+  return is_moot, is_lone and phases.is_shallow(step, "deadline")
 end
 
 ---@param step Step
 local function publish_deadline(step)
-  local m, soonest = step.m, ir.variable("soonest", types.u32)
-  local of_states = ask_states(step, "deadline", soonest, function(deadline)
-    return expr.is(deadline, 0) and deadline or expr.new.saturating(types.u32, { soonest, deadline }, "min")
-  end)
-  publish(step, "next_deadline", types.u32, (of_states[1] or m.delayed or m.requests) and {
-    when(ir.no(gate.is_running(step)), answer(NEVER)),
+  local m, root, soonest = step.m, step.plan.root, ir.variable("soonest", types.u32)
+  local is_moot, is_lone = survey_deadlines(step)
+  local function visit(node)
+    return list.map(not is_moot[node] and node.procs.deadline or {}, function(term)
+      local due = step:expand_expr(term)
+      return (is_lone or is_always_due(node)) and answer(due)
+        or ir.set(soonest, expr.new.saturating(types.u32, { soonest, due }, "min"))
+    end)
+  end
+  local of_states = phases.each(step, { role = "deadline", visit = visit, carried = soonest, is_query = true })
+  -- Without a gate, a machine that is not running has no active state.
+  local must_run = m.gate and of_states[1] or m.delayed or m.requests or root.procs.deadline
+  local first = m.delayed and ir.choice(ir.ne(get(m.delayed, "count"), 0), get(m.delayed, "left", 0), NEVER) or NEVER
+  local has_answered = is_always_due(root) or is_lone and root.procs.deadline
+  publish(step, "next_deadline", types.u32, {
+    must_run and when(ir.no(gate.is_running(step)), answer(NEVER)),
     m.requests and when(ir.ne(get(m.requests, "count"), 0), answer(0)),
-    ir.declare(
-      soonest,
-      m.delayed and ir.choice(ir.ne(get(m.delayed, "count"), 0), get(m.delayed, "left", 0), NEVER) or NEVER
-    ),
+    not (is_lone or has_answered) and ir.declare(soonest, first),
     of_states,
-    answer(soonest),
-  } or answer(NEVER))
+    not has_answered and answer(is_lone and NEVER or soonest),
+  })
 end
 
 ---@param step Step
 local function publish_action(step)
   local label = ir.variable("label", types.str)
-  local of_states = ask_states(step, "action", label, function(own)
-    return own
-  end)
+  local function visit(node)
+    return list.map(node.procs.action, function(own)
+      return ir.set(label, step:expand_expr(own))
+    end)
+  end
+  local of_states = phases.each(step, { role = "action", visit = visit, carried = label, is_query = true })
   publish(
     step,
     "action",
@@ -163,7 +184,9 @@ return function(step)
   local plan, m = step.plan, step.m
   local state = ir.variable("state", plan.types.state)
   local is_known = ir.lt(state, context.count("STATE", plan.states))
-  publish(step, "is", types.bool, answer(ir.all(is_known, states.is_active(step, state))), state)
+  local is_flat = not (step.uses.nested or step.uses.parallel)
+  local is_active = is_flat and ir.eq(step:active(0), state) or states.is_active(step, state)
+  publish(step, "is", types.bool, answer(ir.all(is_known, is_active)), state)
   publish(step, "state", plan.types.state, answer(step:active(0)))
   if step.uses.names then
     publish_names(step, "state", plan.states, step.state)

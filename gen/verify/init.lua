@@ -254,6 +254,9 @@ function verify.translate(machine, settings, precision, build)
   local output = c.emit(unit, "machine", translation.report)
   if output then
     translation.output = output
+    for _, header in ipairs({ "detent_math.h", "detent_port.h" }) do -- for the harness
+      output.registry.by_plan[unit.main]:include(header, "elsewhere")
+    end
     translation.harness, translation.size = write_harness(translation, output.registry)
     translation.promela = write_promela(translation, translation.size)
   end

@@ -4,7 +4,6 @@
 
 #include "detent.h"
 #include "detent_trace.h"
-
 #if DETENT_ABI != 2
 #error "this file and detent.h are from different releases of Detent; build every spec again"
 #endif
@@ -13,8 +12,7 @@
 extern "C" {
 #endif
 
-/* Each header that needs this machine declares it; the first one counts. */
-#ifndef DETENT_MACHINE_search
+#ifndef DETENT_MACHINE_search /* each header that needs this machine declares it; the first one counts */
 #define DETENT_MACHINE_search 16
 
 typedef struct search_instance search_t;
@@ -25,14 +23,11 @@ enum {
   SEARCH_ST_FOUND,
   SEARCH_ST_GAVE_UP,
   SEARCH_STATE_COUNT,
-  SEARCH_NO_STATE = SEARCH_STATE_COUNT
+  SEARCH_NO_STATE = SEARCH_STATE_COUNT,
 };
 
 typedef uint8_t search_event;
-enum {
-  SEARCH_EV_CLUE,
-  SEARCH_EVENT_COUNT
-};
+enum { SEARCH_EV_CLUE, SEARCH_EVENT_COUNT };
 
 typedef struct {
   search_event event;
@@ -61,29 +56,15 @@ struct search_instance {
   } recorded_vars;
 };
 
-/* Gives the variables their defaults. It runs no action. */
-void search_init(search_t *m);
-
-/* Enters the first states. A machine that has ended or faulted starts over, and keeps its variables. */
-void search_start(search_t *m);
-
-/* Leaves every state, and drops whatever waits. A faulted machine stays as it is. */
-void search_stop(search_t *m);
-
-/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
-detent_outcome search_send(search_t *m, search_event event);
-
-/* Lets `dt` milliseconds pass, then runs timers, polled rows, work and requests. */
-void search_tick(search_t *m, uint32_t dt);
-
-/* How many milliseconds may pass before a tick has anything to do, or DETENT_NEVER. */
-uint32_t search_next_deadline(const search_t *m);
-
-/* True for an active leaf and its ancestors. */
-bool search_is(const search_t *m, search_state_t state);
-
-/* The first active leaf; SEARCH_NO_STATE before the start. */
-search_state_t search_state(const search_t *m);
+void search_init(search_t *m);                               /* sets the defaults; runs no action */
+void search_start(search_t *m);                              /* enters the first states, unless it is running */
+void search_stop(search_t *m);                               /* leaves every state, unless it has faulted */
+detent_outcome search_send(search_t *m, search_event event); /* runs to completion; any parameters are zero */
+void search_tick(search_t *m, uint32_t dt);                  /* lets `dt` milliseconds pass */
+uint32_t search_next_deadline(const search_t *m);            /* the time until a tick is due, or DETENT_NEVER */
+bool search_is(const search_t *m, search_state_t state);     /* true for an active leaf and its ancestors */
+search_state_t search_state(const search_t *m);              /* the first active leaf, or SEARCH_NO_STATE */
+detent_result search_result(const search_t *m);              /* DETENT_RUNNING until it ends or faults */
 
 /* The names in the spec; "" for a number out of range. */
 const char *search_state_name(search_state_t state);
@@ -91,9 +72,6 @@ const char *search_event_name(search_event event);
 
 /* Whether the event is not blocked and an active state has a row for it. No condition is evaluated. */
 bool search_can(const search_t *m, search_event event);
-
-/* DETENT_RUNNING until the machine ends or faults. */
-detent_result search_result(const search_t *m);
 
 /* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
 void search_fault(search_t *m, int32_t code);
@@ -140,8 +118,7 @@ bool search_load(search_t *m, const void *buffer, size_t size);
 #error "the machine search was built twice, with different options"
 #endif
 
-/* Each header that needs this machine declares it; the first one counts. */
-#ifndef DETENT_MACHINE_guard
+#ifndef DETENT_MACHINE_guard /* each header that needs this machine declares it; the first one counts */
 #define DETENT_MACHINE_guard 18
 
 typedef struct guard_instance guard_t;
@@ -156,7 +133,7 @@ enum {
   GUARD_ST_ESCORTING,
   GUARD_ST_DEAD,
   GUARD_STATE_COUNT,
-  GUARD_NO_STATE = GUARD_STATE_COUNT
+  GUARD_NO_STATE = GUARD_STATE_COUNT,
 };
 
 typedef uint8_t guard_event;
@@ -166,15 +143,11 @@ enum {
   GUARD_EV_ALL_CLEAR,
   GUARD_EV_CAUGHT,
   GUARD_EV_ESCAPED,
-  GUARD_EVENT_COUNT
+  GUARD_EVENT_COUNT,
 };
 
 typedef uint8_t guard_authority_t;
-enum {
-  GUARD_AUTH_SERVER,
-  GUARD_AUTH_CLIENT,
-  GUARD_AUTHORITY_COUNT
-};
+enum { GUARD_AUTH_SERVER, GUARD_AUTH_CLIENT, GUARD_AUTHORITY_COUNT };
 
 typedef union {
   struct {
@@ -245,30 +218,18 @@ struct guard_instance {
   } recorded_vars;
 };
 
-/* Gives the variables their defaults. It runs no action. */
-void guard_init(guard_t *m);
+void guard_init(guard_t *m);                              /* sets the defaults; runs no action */
+void guard_start(guard_t *m);                             /* enters the first states, unless it is running */
+void guard_stop(guard_t *m);                              /* leaves every state, unless it has faulted */
+detent_outcome guard_send(guard_t *m, guard_event event); /* runs to completion; any parameters are zero */
+void guard_tick(guard_t *m, uint32_t dt);                 /* lets `dt` milliseconds pass */
+uint32_t guard_next_deadline(const guard_t *m);           /* the time until a tick is due, or DETENT_NEVER */
+bool guard_is(const guard_t *m, guard_state_t state);     /* true for an active leaf and its ancestors */
+guard_state_t guard_state(const guard_t *m);              /* the first active leaf, or GUARD_NO_STATE */
+detent_result guard_result(const guard_t *m);             /* DETENT_RUNNING until it ends or faults */
 
-/* Enters the first states. A machine that has ended or faulted starts over, and keeps its variables. */
-void guard_start(guard_t *m);
-
-/* Leaves every state, and drops whatever waits. A faulted machine stays as it is. */
-void guard_stop(guard_t *m);
-
-/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
-detent_outcome guard_send(guard_t *m, guard_event event);
+/* Each sends an event with its arguments. */
 detent_outcome guard_send_hit(guard_t *m, int32_t damage);
-
-/* Lets `dt` milliseconds pass, then runs timers, polled rows, work and requests. */
-void guard_tick(guard_t *m, uint32_t dt);
-
-/* How many milliseconds may pass before a tick has anything to do, or DETENT_NEVER. */
-uint32_t guard_next_deadline(const guard_t *m);
-
-/* True for an active leaf and its ancestors. */
-bool guard_is(const guard_t *m, guard_state_t state);
-
-/* The first active leaf; GUARD_NO_STATE before the start. */
-guard_state_t guard_state(const guard_t *m);
 
 /* The names in the spec; "" for a number out of range. */
 const char *guard_state_name(guard_state_t state);
@@ -276,9 +237,6 @@ const char *guard_event_name(guard_event event);
 
 /* Whether the event is not blocked and an active state has a row for it. No condition is evaluated. */
 bool guard_can(const guard_t *m, guard_event event);
-
-/* DETENT_RUNNING until the machine ends or faults. */
-detent_result guard_result(const guard_t *m);
 
 /* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
 void guard_fault(guard_t *m, int32_t code);

@@ -3,6 +3,7 @@
 #   detent_add_machine(<target> <spec> [OPTIONS <option>...] [IMPORT_DIRS <dir>...] [OUTPUT_DIR <dir>])
 #
 # compiles a spec into the target, and puts the generated header on the include path of the target and of its users.
+# With --no-runtime among the OPTIONS, the runtime's own folder goes there too, and none of its headers is copied.
 # Detent_EXECUTABLE is the compiler: the one that came with this file, or else `detent` on the PATH.
 
 if(CMAKE_VERSION VERSION_LESS 3.20)
@@ -37,6 +38,21 @@ function(_detent_compiler_files result)
   set(${result} "${program}" ${parts} PARENT_SCOPE)
 endfunction()
 
+# The folder of the runtime's headers: that of the compiler, or else the one that came with this file.
+function(_detent_runtime_folder result)
+  file(REAL_PATH "${Detent_EXECUTABLE}" program)
+  set(here "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
+  foreach(place "${program}/../../runtime" "${program}/../../share/detent/runtime" "${here}/.."
+      "${here}/../../detent/runtime")
+    cmake_path(NORMAL_PATH place)
+    if(EXISTS "${place}/detent.h")
+      set(${result} "${place}" PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  message(FATAL_ERROR "No runtime lies beside ${program}; leave out --no-runtime, or let 'detent install' unpack one.")
+endfunction()
+
 # Adds the target `maker`, which writes `base`.c and `base`.h. The rest are the arguments of `detent build`.
 function(_detent_add_maker maker spec base)
   _detent_compiler_files(compiler)
@@ -56,7 +72,7 @@ function(_detent_add_maker maker spec base)
   # Ninja would miss a change to the runtime's headers.
   add_custom_command(
     OUTPUT "${base}.c" "${base}.h"
-    COMMAND "${Detent_EXECUTABLE}" build ${ARGN} --depfile "${depfile}"
+    COMMAND "${Detent_EXECUTABLE}" build ${ARGN} --depfile "${depfile}" --depend-on-runtime
     COMMAND "${CMAKE_COMMAND}" -E touch "${base}.c" "${base}.h"
     ${forget}
     DEPENDS "${spec}" ${compiler}
@@ -122,6 +138,10 @@ function(detent_add_machine target spec)
   target_sources(${target} PRIVATE "${base}.c" "${base}.h")
   set_source_files_properties("${base}.c" "${base}.h" TARGET_DIRECTORY ${target} PROPERTIES GENERATED TRUE)
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
+  if("--no-runtime" IN_LIST arg_OPTIONS)
+    _detent_runtime_folder(runtime)
+    target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${runtime}>")
+  endif()
 endfunction()
 
 cmake_policy(POP)

@@ -59,4 +59,4 @@ RUNTIME_FILTER := [$(subst } {,}$(comma){,$(patsubst runtime/%,{"name":"%"},$(wi
 $(EXAMPLES:%=lint-runtime-%): lint-runtime-%:
 	@$(DETENT) build specs/$*/$*.hsm -o $(BUILD)/tidy/$* $($*_FLAGS) --opt size
 	@for source in out/$*/$*.c $(BUILD)/tidy/$*/$*.c; do \
-	  $(TIDY) --line-filter='$(RUNTIME_FILTER)' $$source -- -std=c99 -Ispecs/$* $($*_CFLAGS) || exit 1; done
+	  $(TIDY) --line-filter='$(RUNTIME_FILTER)' $$source -- -std=c99 -Iruntime -Ispecs/$* $($*_CFLAGS) || exit 1; done

@@ -66,7 +66,7 @@ describe("the manual", function()
 
   it("views a machine, a script and a recording", function()
     local shown = manual.page("docs/viewer.md")
-    here:must("cc -Iout/guard out/guard/guard.c specs/guard/main.c; ./a.out guard.trace")
+    here:must("cc -Iruntime -Iout/guard out/guard/guard.c specs/guard/main.c; ./a.out guard.trace")
     here:must(shown("The viewer", "sh"))
     has_pictures("guard.html")
   end)

@@ -5,19 +5,26 @@ local list = require("base.list")
 local listing = require("c.listing")
 local payloads = require("c.payloads")
 
+-- The calls of every machine, each with what it does.
+local CORE = {
+  { "void $_init($_t *m);", "sets the defaults; runs no action" },
+  { "void $_start($_t *m);", "enters the first states, unless it is running" },
+  { "void $_stop($_t *m);", "leaves every state, unless it has faulted" },
+  { "detent_outcome $_send($_t *m, $_event event);", "runs to completion; any parameters are zero" },
+  { "void $_tick($_t *m, uint32_t dt);", "lets `dt` ${unit} pass" },
+  { "uint32_t $_next_deadline(const $_t *m);", "the time until a tick is due, or DETENT_NEVER" },
+  { "bool $_is(const $_t *m, $_state_t state);", "true for an active leaf and its ancestors" },
+  { "$_state_t $_state(const $_t *m);", "the first active leaf, or $^NO_STATE" },
+  { "detent_result $_result(const $_t *m);", "DETENT_RUNNING until it ends or faults" },
+}
+
 local DECLARATIONS = [=[
-/* Gives the variables their defaults. It runs no action. */
-void $_init($_t *m);
+${core}
+@if params
 
-/* Enters the first states. A machine that has ended or faulted starts over, and keeps its variables. */
-void $_start($_t *m);
-
-/* Leaves every state, and drops whatever waits. A faulted machine stays as it is. */
-void $_stop($_t *m);
-
-/* Runs an event to completion. An event with parameters gets zeros, unless it is sent by its own call. */
-detent_outcome $_send($_t *m, $_event event);
+/* Each sends an event with its arguments. */
 ${typed_sends}
+@end
 @if inputs
 
 /* Sends the event that the innermost active `map` gives the input. */
@@ -28,18 +35,6 @@ detent_outcome $_input($_t *m, $_input_t input);
 /* Asks for a move to a state at the end of the next tick. With no room for it, the machine faults. */
 detent_outcome $_request($_t *m, detent_how how, $_state_t state);
 @end
-
-/* Lets `dt` ${unit} pass, then runs timers, polled rows, work and requests. */
-void $_tick($_t *m, uint32_t dt);
-
-/* How many ${unit} may pass before a tick has anything to do, or DETENT_NEVER. */
-uint32_t $_next_deadline(const $_t *m);
-
-/* True for an active leaf and its ancestors. */
-bool $_is(const $_t *m, $_state_t state);
-
-/* The first active leaf; $^NO_STATE before the start. */
-$_state_t $_state(const $_t *m);
 @if names
 
 /* The names in the spec; "" for a number out of range. */
@@ -51,9 +46,6 @@ const char *$_event_name($_event event);
 /* Whether the event is not blocked and an active state has a row for it. No condition is evaluated. */
 bool $_can(const $_t *m, $_event event);
 @end
-
-/* DETENT_RUNNING until the machine ends or faults. */
-detent_result $_result(const $_t *m);
 @if faults
 
 /* Stops the machine as faulted, as a hook may. The code is the caller's own, from 0 up. */
@@ -87,6 +79,20 @@ void $_seed($_t *m, uint32_t seed);
 ]=]
 
 ---@param names Names
+---@return string
+local function core(names)
+  local width, unit = 0, names.plan.clock == "ms" and "milliseconds" or "microseconds"
+  local heads = list.map(CORE, function(call)
+    local head = names:snippet(call[1])
+    width = math.max(width, #head)
+    return head
+  end)
+  return listing.lines(heads, function(head, index)
+    return ("%s%s /* %s */"):format(head, (" "):rep(width - #head), names:snippet(CORE[index][2], { unit = unit }))
+  end)
+end
+
+---@param names Names
 ---@param comment string
 ---@param items any[]
 ---@param name_of fun(names: Names, item: any): string
@@ -114,8 +120,7 @@ return {
     local typed_sends = listing.lines(payloads.events(names.plan), function(event)
       return ("detent_outcome %s;"):format(payloads.head(names, "send", event, "$_t *m"))
     end)
-    local unit = names.plan.clock == "ms" and "milliseconds" or "microseconds"
-    return names:fill(DECLARATIONS, { typed_sends = typed_sends, unit = unit })
+    return names:fill(DECLARATIONS, { core = core(names), typed_sends = typed_sends })
   end,
 
   support = function(names)

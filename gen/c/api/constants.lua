@@ -6,24 +6,27 @@ local listing = require("c.listing")
 local plans = require("ir.plan")
 local types = require("base.types")
 
-local NUMBERED = [=[
-typedef ${type} ${name};
-enum {
-  ${constants}
-  ${count}
-};
-]=]
+local WIDEST_LINE = 100
+
+---An integer type and its constants, which share a line if they fit on one.
+---@param type string
+---@param name string
+---@param constants string[]
+---@return string
+local function enumeration(type, name, constants)
+  local line = ("enum { %s };"):format(table.concat(constants, ", "))
+  local listed = #line <= WIDEST_LINE and line or ("enum {\n  %s,\n};"):format(table.concat(constants, ",\n  "))
+  return ("typedef %s %s;\n%s\n"):format(type, name, listed)
+end
 
 ---@param names Names
 ---@param type_name string
 ---@param constants string[]
----@param count string
+---@param counts string[] the constants that follow them
 ---@param most integer the largest number that the type has to hold
 ---@return string
-local function numbered(names, type_name, constants, count, most)
-  local type = names:type(types.counter(most))
-  local lines = constants[1] and table.concat(constants, ",\n") .. "," or ""
-  return names:fill(NUMBERED, { type = type, name = type_name, constants = lines, count = count })
+local function numbered(names, type_name, constants, counts, most)
+  return enumeration(names:type(types.counter(most)), type_name, list.join(constants, counts))
 end
 
 ---@param names Names
@@ -41,21 +44,17 @@ end
 ---@return string
 local function machine_numbers(names)
   local plan = names.plan
-  local state_count = ("%s,\n%s = %s"):format(
-    names:public("STATE_COUNT"),
-    names:public("NO_STATE"),
-    names:public("STATE_COUNT")
-  )
+  local state_count = { names:public("STATE_COUNT"), names:snippet("$^NO_STATE = $^STATE_COUNT") }
   local states, events =
     constants_of(names, plan.states, "ST_%s", "state"), constants_of(names, plan.events, "EV_%s", "event")
   local parts = {
     numbered(names, names:public("state_t"), states, state_count, #plan.states + #plan.histories),
-    numbered(names, names:public("event"), events, names:public("EVENT_COUNT"), #plan.events + #plan.completions),
+    numbered(names, names:public("event"), events, { names:public("EVENT_COUNT") }, #plan.events + #plan.completions),
   }
   local function add(items, what, pattern)
     local constants = constants_of(names, items, pattern, what)
     parts[#parts + 1] = items[1]
-      and numbered(names, names:public(what .. "_t"), constants, names:public(what:upper() .. "_COUNT"), #items)
+      and numbered(names, names:public(what .. "_t"), constants, { names:public(what:upper() .. "_COUNT") }, #items)
   end
   local statuses = list.map(plan.statuses, function(each)
     return each.status
@@ -70,13 +69,10 @@ end
 ---@param type Type
 ---@return string
 local function enum(names, type)
-  local members = listing.lines(type.members, function(_, index)
-    return names:enum_member(type, index - 1) .. ","
+  local members = list.map(type.members, function(_, index)
+    return names:enum_member(type, index - 1)
   end)
-  return names:fill(
-    "typedef uint${bits}_t ${name};\nenum {\n  ${members}\n};\n",
-    { bits = type.bits, name = names:type(type), members = members }
-  )
+  return enumeration(("uint%d_t"):format(type.bits), names:type(type), members)
 end
 
 ---@param names Names

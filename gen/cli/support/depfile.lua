@@ -16,7 +16,7 @@ end
 function depfile.text(targets, inputs)
   local lines =
     { ("%s: %s\n"):format(table.concat(list.map(targets, escaped), " "), table.concat(list.map(inputs, escaped), " ")) }
-  -- An empty rule for each import keeps Make going once that file is gone.
+  -- An empty rule for each of the others keeps Make going once that file is gone.
   for index = 2, #inputs do
     lines[#lines + 1] = ("\n%s:\n"):format(escaped(inputs[index]))
   end

@@ -162,9 +162,12 @@ function files.write_all(wanted)
     system.capture(table.concat(mode_copies, "; "))
   end
   for index, file in ipairs(changed) do
-    local ok, problem = os.rename(staged[index], file.path)
-    if not ok then
-      system.fail("cannot write '%s': %s", file.path, reason(problem))
+    -- A parallel build may have written it since, and a later time would make that build look stale.
+    if files.read(file.path, #file.content) ~= file.content then
+      local ok, problem = os.rename(staged[index], file.path)
+      if not ok then
+        system.fail("cannot write '%s': %s", file.path, reason(problem))
+      end
     end
   end
 end

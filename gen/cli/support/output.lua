@@ -36,33 +36,51 @@ function output.is_ours(content)
   ) ~= nil
 end
 
+---@param folder string
+---@param name string
+---@return string
+local function path_in(folder, name)
+  return folder:gsub("/+$", "") .. "/" .. name
+end
+
+---The runtime's headers that the C includes, directly or through others, or that its host may.
 ---@param generated Output
 ---@param folder string
 ---@param options BuildOptions
 ---@return FileContent[]
-function output.files(generated, folder, options)
-  -- The loader is for the host to include.
+function output.runtime(generated, folder, options)
   local found = {}
   local pending =
     list.join(list.sorted_keys(generated.registry.includes), options.hooks == "table" and { "detent_loader.h" })
   for _, name in ipairs(pending) do
     if not found[name] then
       found[name] = shipped.read("runtime/" .. name)
-      for included in found[name]:gmatch('#include "(detent[%l_]*%.h)"') do
+      for included in found[name]:gmatch('#include "(detent[%w_]*%.h)"') do
         pending[#pending + 1] = included
       end
     end
   end
-  local base = folder:gsub("/+$", "") .. "/"
-  return list.join(
-    list.map(list.sorted_keys(found), function(name)
-      return { path = base .. name, content = found[name] }
-    end),
-    {
-      { path = base .. generated.stem .. ".h", content = generated.header },
-      { path = base .. generated.stem .. ".c", content = generated.source },
-    }
-  )
+  return list.map(list.sorted_keys(found), function(name)
+    return { path = path_in(folder, name), content = found[name] }
+  end)
+end
+
+---@param generated Output
+---@param folder string
+---@return FileContent[] pair the header, then the source
+function output.pair(generated, folder)
+  return {
+    { path = path_in(folder, generated.stem .. ".h"), content = generated.header },
+    { path = path_in(folder, generated.stem .. ".c"), content = generated.source },
+  }
+end
+
+---@param generated Output
+---@param folder string
+---@param options BuildOptions
+---@return FileContent[]
+function output.files(generated, folder, options)
+  return list.join(output.runtime(generated, folder, options), output.pair(generated, folder))
 end
 
 return output

@@ -77,21 +77,30 @@ local function prepare(spec, script)
   return checked, commands
 end
 
-local function difference(checked, commands, expected, build)
-  local machine = checked.program.main
-  local has_requests = list.find(commands, function(command)
-    return command.tag == "request" or command.tag == "stub" and command.text:find("request ", 1, true)
-  end)
-  local options = list.with(build.options, { stubs = true, requests = has_requests ~= nil })
+local function observe(checked, commands, options, flags)
   local compilation = pipeline.resume(checked, { options = options, stem = "machine" })
   assert(compilation.ok, compile.rendered(compilation.report))
   -- A reload changes nothing that can be seen, so a build without snapshots skips it.
   local played = list.filter(commands, function(command)
     return command.tag ~= "reload" or compilation.unit.main.uses.snapshots
   end)
-  local found = playback.driver(compilation, cc.builder(build.flags))(played)
+  return playback.driver(compilation, cc.builder(flags))(played)
+end
+
+local function difference(checked, commands, expected, build)
+  local machine = checked.program.main
+  local has_requests = list.find(commands, function(command)
+    return command.tag == "request" or command.tag == "stub" and command.text:find("request ", 1, true)
+  end)
+  local options = list.with(build.options, { stubs = true, requests = has_requests ~= nil })
+  local found = observe(checked, commands, options, build.flags)
+  -- The interpreter has no deadlines, so those of a minimal build are held against a whole one's.
+  local whole = options.parts and observe(checked, commands, list.with(options, { parts = false }), build.flags)
   for index, seen in ipairs(expected) do
     local wanted, got = describe(machine, seen, options.trace), describe(machine, found[index], options.trace)
+    if whole then
+      wanted, got = wanted .. "; deadline " .. whole[index].deadline, got .. "; deadline " .. found[index].deadline
+    end
     if wanted ~= got then
       return ("after command %d, '%s':\n  interpreter: %s\n  compiled:    %s"):format(
         index,
