@@ -3,7 +3,7 @@
 local hash = require("base.hash")
 local list = require("base.list")
 local manual = require("package.manual")
-local usage_of = require("package.usage")
+local usage = require("package.usage")
 local version = require("base.version")
 
 ---@class InstalledFile: FileContent
@@ -64,9 +64,10 @@ return function(installation)
   local parser = installation.parser
   local values = { PREFIX = installation.prefix:gsub("[%s\\'\"#]", "\\%0"), VERSION = version }
   local pkg_config = installation.read("gen/package/detent.pc.in"):gsub("@(%u+)@", values)
+  usage.make_suggestions_choices(parser)
   return list.join(copies(installation), {
     { path = "share/pkgconfig/detent.pc", content = pkg_config },
-    { path = "share/man/man1/detent.1", content = manual(usage_of(parser)) },
+    { path = "share/man/man1/detent.1", content = manual(usage.of(parser)) },
     { path = "share/bash-completion/completions/detent", content = parser:get_bash_complete() },
     { path = "share/zsh/site-functions/_detent", content = parser:get_zsh_complete() },
     { path = "share/fish/vendor_completions.d/detent.fish", content = parser:get_fish_complete() },

@@ -12,6 +12,7 @@ local ENVIRONMENT = {
 }
 
 local FILES = {
+  { "PREFIX/share/detent/runtime", "The runtime's headers, for the include path of a build with --no-runtime." },
   { "PREFIX/share/detent/runtime/detent.mk", "Rules for GNU Make." },
   { "PREFIX/share/cmake/Detent", "The package that find_package(Detent) loads." },
   { "PREFIX/share/pkgconfig/detent.pc", "The variables detent, runtimedir and makefile, for pkg-config." },

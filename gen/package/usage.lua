@@ -44,9 +44,11 @@ local function item_of(element)
   }
 end
 
+local usage = {}
+
 ---@param parser any or one of its commands
 ---@return Usage
-local function usage_of(parser)
+function usage.of(parser)
   return {
     name = parser._name,
     summary = parser._summary or parser._description,
@@ -54,9 +56,19 @@ local function usage_of(parser)
     arguments = list.map(parser._arguments, item_of),
     options = list.map(parser._options, item_of),
     commands = list.map(parser._commands, function(command)
-      return not command._hidden and usage_of(command) or nil
+      return not command._hidden and usage.of(command) or nil
     end),
   }
 end
 
-return usage_of
+---Shells complete only an option's choices, which one that takes a list with commas cannot have while it parses.
+---@param parser any
+function usage.make_suggestions_choices(parser)
+  for _, command in ipairs(parser._commands) do
+    for _, option in ipairs(command._options) do
+      option._choices = option._choices or option.suggestions
+    end
+  end
+end
+
+return usage

@@ -50,6 +50,7 @@ local function cmake_recipe(generator)
     follows_detent = generator == "Ninja",
     header = "build/door.detent/door.h",
     add_trace = { "door.hsm)", "door.hsm OPTIONS --trace)" },
+    no_runtime = { { "door.hsm)", "door.hsm OPTIONS --no-runtime)" } },
   }
 end
 
@@ -63,6 +64,7 @@ for _, recipe in ipairs({
     follows_detent = true,
     header = "build/door.h",
     add_trace = { "include", "DETENT_FLAGS := --trace\ninclude" },
+    no_runtime = { { "include", "DETENT_FLAGS := --no-runtime\ninclude" }, { "-I$", "-I$(DETENT_RUNTIME) -I$" } },
   },
   cmake_recipe("Unix Makefiles"),
   cmake_recipe("Ninja"),
@@ -74,6 +76,10 @@ for _, recipe in ipairs({
     build = "ninja -C build",
     header = "build/door.h",
     add_trace = { "'@DEPFILE@'", "'@DEPFILE@', '--trace'" },
+    no_runtime = {
+      { "'@DEPFILE@'", "'@DEPFILE@', '--no-runtime'" },
+      { "machines)", "machines, dependencies: dependency('detent'))" },
+    },
   },
 }) do
   it(recipe.name .. " follows imports and options, and then rests", function()
@@ -98,6 +104,11 @@ for _, recipe in ipairs({
     here:replace("door.hsm", "the time.hsm", "renamed.hsm")
     assert.equal("dark", outcome())
 
+    for _, lost in ipairs({ "detent.h", "detent_port.h" }) do
+      here:must("rm " .. recipe.header:gsub("door%.h$", lost))
+      assert.equal("dark", outcome())
+    end
+
     assert.not_matches("door_last_row", here:read(recipe.header))
     here:replace(recipe.file, table.unpack(recipe.add_trace))
     settle(recipe.build)
@@ -105,6 +116,18 @@ for _, recipe in ipairs({
     if recipe.follows_detent then
       assert.matches("door.hsm", here:must("touch $p/share/detent/gen/c/init.lua; " .. recipe.build), 1, true)
     end
+  end)
+
+  it(recipe.name .. " builds without copies of the runtime", function()
+    start_project()
+    here:write(recipe.file, recipe.text)
+    for _, edit in ipairs(recipe.no_runtime) do
+      here:replace(recipe.file, table.unpack(edit))
+    end
+    here:must(recipe.first)
+    settle(recipe.build)
+    assert.matches("state: dark\n$", here:must("build/door"))
+    assert.equal("", here:must("find build -name 'detent*.h'"))
   end)
 end
 

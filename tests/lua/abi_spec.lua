@@ -49,8 +49,8 @@ describe("the runtime's number", function()
   end)
 
   it("stops one stale header among fresh ones, until the spec is built again", function()
-    age("door/detent_math.h")
-    is_refused("cc -E door/door.c >/dev/null", "door/detent_math.h")
+    age("door/detent_port.h")
+    is_refused("cc -E door/door.c >/dev/null", "door/detent_port.h")
     user:must([["$top/gen/detent" build door.hsm -o door --opt size; cc -fsyntax-only door/door.c]])
   end)
 

@@ -111,6 +111,34 @@ int main(void) { door_t door; door_init(&door); printf("%d", door.vars.width); }
     assert.equal("bell", make("DETENT_SPECS='door.hsm bell.hsm'"))
   end)
 
+  it("restores each header of the runtime", function()
+    must("rm made/detent.h")
+    assert.equal("bell door", make())
+    must("rm made/detent_port.h")
+    assert.equal("bell door", make())
+    must("cmp runtime/detent_port.h made/detent_port.h")
+  end)
+
+  it("builds and rests without copies of the runtime", function()
+    local SETTINGS = "DETENT_FLAGS=--no-runtime CFLAGS='-I$(DETENT_RUNTIME)'"
+    must("rm -r made")
+    assert.equal("bell door", make(SETTINGS))
+    must("test ! -e made/detent.h")
+    write("sizes.hsm", "const wide: u8 = 8\n")
+    assert.equal("door", make(SETTINGS))
+    assert.equal("8", must("./app"))
+  end)
+
+  it("follows imports however the output folder is spelt", function()
+    for width, out in ipairs({ "made/", "./made//", "./" }) do
+      must("rm -rf made *.o")
+      assert.equal("bell door", make("DETENT_OUT=" .. out))
+      write("sizes.hsm", ("const wide: u8 = %d\n"):format(width))
+      assert.equal("door", make("DETENT_OUT=" .. out))
+      assert.equal(tostring(width), must("./app"))
+    end
+  end)
+
   it("fails until a wrong spec is mended", function()
     write("door.hsm", DOOR:format("nonsense"))
     fails("make", "door.hsm:2:")

@@ -17,8 +17,8 @@ $(EXAMPLES:%=test-fresh-%): test-fresh-%: fresh-%
 $(LUA_TESTS:%=test-lua-%): test-lua-%:
 	@printf 'tests/lua/$*_spec.lua: '; $(BUSTED) tests/lua/$*_spec.lua
 
-# Runs script $2 against spec $1, with options $3, on the interpreter and on both back ends.
-run_everywhere = for engine in "" "--compiled --opt speed" "--compiled --opt size"; do \
+# Runs script $2 against spec $1, with options $3, on the interpreter and on both back ends, and as a minimal build.
+run_everywhere = for engine in "" "--compiled --opt speed" "--compiled --opt size" "--compiled --minimal"; do \
   said=$$(CC="$(CC)" CFLAGS="$(STRICT)" $(DETENT) run $1 $2 $3 $$engine 2>&1) || \
   { printf '%s\n' "$$said" "failed: $(DETENT) run $1 $2 $3 $$engine" >&2; exit 1; }; done; \
   printf '%s\n' "$$said" | grep 'expectations met'

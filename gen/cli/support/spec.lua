@@ -60,7 +60,8 @@ local PARTS = table.concat(parts, ", ")
 function spec.add_build_options(command)
   command:option("--opt", "Make the C fast or small; it behaves the same.", "speed"):choices({ "speed", "size" })
   command:flag("--minimal", "Leave out the calls that a machine can run without: " .. PARTS .. ".")
-  command:option("--with", "Add these parts back to a minimal build."):argname("<part,...>"):count("*")
+  local with = command:option("--with", "Add these parts back to a minimal build."):argname("<part,...>"):count("*")
+  with.suggestions = parts
   command:flag("--trace", "Add the calls that record a run, for 'detent trace'.")
   command:flag("--requests", "Add the 'request' call, even if the spec makes no request.")
   command

@@ -66,10 +66,10 @@ end
 
 project.CHECKOUT_ON_PATH = ("PATH=%s:$PATH"):format(shell.quote(shell.ROOT .. "/gen"))
 
---- A folder in which the manual's paths into specs/ and out/ work, as does `detent`.
+--- A folder in which the manual's paths into specs/, out/ and runtime/ work, as does `detent`.
 function project.beside_examples()
   local self = project.new(project.CHECKOUT_ON_PATH)
-  self:must(("ln -s %s/specs %s/out ."):format(shell.quote(shell.ROOT), shell.quote(shell.ROOT)))
+  self:must(("for name in specs out runtime; do ln -s %s/$name .; done"):format(shell.quote(shell.ROOT)))
   return self
 end
 
