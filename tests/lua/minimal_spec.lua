@@ -66,6 +66,8 @@ int main(void) {
   end)
 
   it("has the core calls, and those of each part that is added back", function()
+    assert.equal(sorted(CORE .. " fault fault_code"), calls("--minimal"))
+    here:replace("door.hsm", "hook", "const hook")
     assert.equal(CORE, calls("--minimal"))
     for part, added in pairs({ snapshots = "save load", names = "state_name event_name", can = "", feed = "" }) do
       assert.equal(sorted(CORE .. " " .. (added == "" and part or added)), calls("--minimal --with " .. part))
