@@ -168,6 +168,7 @@ static void driver_observe(const $_t *m) {
   driver_put_text($_cause(m));
   putchar('\n');
   @end
+  printf("deadline %" PRIx32 "\n", $_next_deadline(m));
   printf("result %x\nobserved 0\n", (unsigned)$_result(m));
 }
 
@@ -193,8 +194,10 @@ static void driver_init($_t *m) {
 static void driver_run($_t *m, const char *command, uint64_t number) {
   if (strcmp(command, "expect") == 0) {
     driver_observe(m);
+  @if snapshots
   } else if (strcmp(command, "reload") == 0) {
     driver_reload(m);
+  @end
   } else if (strcmp(command, "stub") == 0) {
     driver_stubs[number].answers = driver_read_list(&driver_stubs[number].count);
     driver_stubs[number].next = 0;
@@ -342,7 +345,7 @@ return function(unit, output)
     stubs = stubs,
     stub_count = stub_count,
     routes = write_routes(unit, names),
-    reload = write_reload(unit, output.registry),
+    reload = plan.uses.snapshots and write_reload(unit, output.registry) or "",
     variables = variables(names),
     name = plan.name,
     performers = table.concat(performers, "\n"),

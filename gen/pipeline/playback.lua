@@ -83,14 +83,16 @@ local function needs_trace(commands)
 end
 
 ---Builds the C once for all scripts that need the same of it.
----@param needs { trace: boolean?, requests: boolean?, faults: boolean?, invariants: boolean? }
+---@param needs { trace: boolean, requests: boolean, faults: boolean, snapshots: boolean, invariants: boolean }
 ---@return Driver? driver nil if the compilation failed
 ---@return Report report
 function Playback:build(needs)
   local options =
-    list.with(self.toolchain.options, { stubs = true, invariants = needs.invariants or false, faults = needs.faults })
+    list.with(self.toolchain.options, { stubs = true, invariants = needs.invariants, faults = needs.faults })
   options.trace, options.requests = options.trace or needs.trace, options.requests or needs.requests
-  local key = ("%s %s %s %s"):format(options.trace, options.requests, options.faults, options.invariants)
+  local snapshots = not options.parts or options.parts.snapshots or needs.snapshots
+  options.parts = options.parts and list.with(options.parts, { snapshots = snapshots })
+  local key = ("%s %s %s %s %s"):format(options.trace, options.requests, options.faults, snapshots, options.invariants)
   if not self.builds[key] then
     local compilation = pipeline.resume(self.checked, { options = options, stem = "machine" })
     local driver = compilation.ok and playback.driver(compilation, self.toolchain.build) or nil
@@ -114,6 +116,7 @@ function Playback:play(script)
       trace = needs_trace(commands),
       requests = has_command(commands, "request"),
       faults = has_command(commands, "fault"),
+      snapshots = has_command(commands, "reload"),
       invariants = true,
     })
     if not driver then
@@ -156,7 +159,8 @@ function Playback:converse(console)
   end
   if self.toolchain then
     -- The prompt goes on after a broken invariant, so its C must not stop at one.
-    local driver, errors = self:build({ trace = true, requests = true, faults = true })
+    local needs = { trace = true, requests = true, faults = true, snapshots = true, invariants = false }
+    local driver, errors = self:build(needs)
     if not driver then
       return nil, errors
     end

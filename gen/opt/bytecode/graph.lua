@@ -54,9 +54,10 @@ local function is_separable(block)
   return not list.find(block, function(node)
     return node.tag == "declare"
       or node.tag == "loop" and walk.may_leave(node)
-      or node.branches and not (is_separable(node.otherwise) and not list.find(node.branches, function(branch)
-        return not is_separable(branch.body)
-      end))
+      or node.branches
+        and not (is_separable(node.otherwise) and not list.find(node.branches, function(branch)
+          return not is_separable(branch.body)
+        end))
   end)
 end
 
