@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-#include "detent_snapshot_save.h"
+#include "detent_snapshot.h"
 #include "snapshot_walk.h"
 
 enum { STEPS = 80, LEGS_CELL = 2 };
@@ -117,7 +117,7 @@ Test(snapshot, altered_contents_under_a_valid_checksum_are_refused_or_can_run, .
       saved shot = whole;
       detent_copy(&shot.bytes[at], &donor.bytes[at], 4);
       shot.bytes[at] = (uint8_t)(shot.bytes[at] + seed % 2);
-      detent_encode(&shot.bytes[shot.size - 4], detent_checksum(shot.bytes, shot.size - 4), 4);
+      detent_encode(&shot.bytes[shot.size - 4], detent_checksum(shot.bytes, shot.size - 4));
       if (is_refused(&m, shot.bytes, shot.size)) {
         refused++;
         continue;
@@ -178,7 +178,7 @@ Test(snapshot, a_region_is_not_taken_for_new_if_its_fields_were_saved) {
   const size_t marks = DETENT_SNAPSHOT_RECORDS_AT + 9;
   cr_assert(shot.bytes[DETENT_SNAPSHOT_RECORDS_AT] == DETENT_KEY_ACTIVE && shot.bytes[marks - 4] == 10);
   shot.bytes[marks - 4] = 5; /* the second mark falls out of the group, and is skipped as unknown */
-  detent_encode(&shot.bytes[shot.size - 4], detent_checksum(shot.bytes, shot.size - 4), 4);
+  detent_encode(&shot.bytes[shot.size - 4], detent_checksum(shot.bytes, shot.size - 4));
   cr_assert(is_refused(&m, shot.bytes, shot.size));
 }
 

@@ -4,8 +4,7 @@
 #include <string.h>
 
 #include "../c/snapshot_walk.h"
-#include "detent_snapshot_read.h"
-#include "detent_snapshot_save.h"
+#include "detent_snapshot.h"
 
 size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t most);
 
@@ -37,11 +36,11 @@ static void seal(uint8_t *bytes, size_t size) {
   for (size_t left = FRAME; left <= size; left++) {
     uint8_t *const start = &bytes[size - left];
     if (left == size) {
-      detent_encode(&start[DETENT_SNAPSHOT_LENGTH_AT], size, 4);
+      detent_encode(&start[DETENT_SNAPSHOT_LENGTH_AT], (uint32_t)size);
     }
-    const size_t length = (size_t)detent_decode(&start[DETENT_SNAPSHOT_LENGTH_AT], 4);
-    if (detent_decode(start, 4) == DETENT_SNAPSHOT_MAGIC && length >= FRAME && length <= left) {
-      detent_encode(&start[length - 4], detent_checksum(start, length - 4), 4);
+    const size_t length = (size_t)detent_decode(&start[DETENT_SNAPSHOT_LENGTH_AT]);
+    if (detent_decode(start) == DETENT_SNAPSHOT_MAGIC && length >= FRAME && length <= left) {
+      detent_encode(&start[length - 4], detent_checksum(start, length - 4));
     }
   }
 }
@@ -50,18 +49,22 @@ typedef struct {
   size_t at, size, head;
 } extent;
 
+typedef struct {
+  const uint8_t *bytes;
+  size_t size;
+} span;
+
 /* One of the records of a snapshot, at any depth; empty if it has none. */
 static extent some_record(const uint8_t *bytes, size_t size, uint32_t choice) {
   extent found[MOST_RECORDS] = {{0, 0, 0}};
   size_t count = 0;
   size_t at = 0;
   while (at + 4 < size && count < MOST_RECORDS) {
-    detent_span rest = {&bytes[at], size - at};
-    detent_entry record;
-    if (detent_decode(rest.bytes, 4) == DETENT_SNAPSHOT_MAGIC) {
+    detent_reader rest = {.next = &bytes[at], .end = &bytes[size]};
+    if (detent_decode(rest.next) == DETENT_SNAPSHOT_MAGIC) {
       at += DETENT_SNAPSHOT_RECORDS_AT;
-    } else if (detent_take_record(&rest, &record)) {
-      const extent whole = {at, size - at - rest.size, 5U + record.size};
+    } else if (detent_take(&rest)) {
+      const extent whole = {at, (size_t)(rest.next - &bytes[at]), 5U + DETENT_SIZE_OF(rest.type)};
       found[count++] = whole;
       at += whole.head;
     } else {
@@ -72,18 +75,18 @@ static extent some_record(const uint8_t *bytes, size_t size, uint32_t choice) {
 }
 
 /* Replaces `old` with `added`, and corrects the length of each group and snapshot around it. */
-static size_t splice(uint8_t *bytes, size_t size, size_t most, extent old, detent_span added) {
+static size_t splice(uint8_t *bytes, size_t size, size_t most, extent old, span added) {
   const size_t after = old.at + old.size;
   if (size - old.size + added.size > most) {
     return size;
   }
   for (size_t at = 0; at + 9 <= old.at; at++) {
-    const bool is_snapshot = detent_decode(&bytes[at], 4) == DETENT_SNAPSHOT_MAGIC && at + 13 <= old.at;
+    const bool is_snapshot = detent_decode(&bytes[at]) == DETENT_SNAPSHOT_MAGIC && at + 13 <= old.at;
     uint8_t *const field = &bytes[at + (is_snapshot ? 9U : 5U)];
-    const size_t length = (size_t)detent_decode(field, 4);
+    const size_t length = (size_t)detent_decode(field);
     const size_t end = at + length + (is_snapshot ? 0U : 9U);
     if ((is_snapshot || bytes[at + 4] == DETENT_SAVED_GROUP + 4) && end > old.at && end <= size) {
-      detent_encode(field, length - old.size + added.size, 4);
+      detent_encode(field, (uint32_t)(length - old.size + added.size));
     }
   }
   memmove(&bytes[old.at + added.size], &bytes[after], size - after);
@@ -98,7 +101,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t most, unsigne
   const extent theirs = some_record(other, other_size, seed >> 8U);
   const unsigned how = (seed >> 4U) % 9U;
   extent ours = some_record(bytes, size, seed >> 16U);
-  detent_span added = {&other[theirs.at], theirs.size};
+  span added = {&other[theirs.at], theirs.size};
   if (ours.size == 0 || how == 0) {
     return reachable_snapshot(bytes, most, seed);
   }
@@ -110,13 +113,15 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t most, unsigne
     return size;
   }
   if (how <= 4 && ours.head > 5) {
-    const uint64_t values[] = {0, 1, 2, 3, 4, 5, INT32_MAX, UINT64_MAX, detent_decode(added.bytes, 4)};
-    detent_encode(&bytes[ours.at + 5], values[(seed >> 24U) % 9U], (unsigned)ours.head - 5U);
+    const uint64_t values[] = {0, 1, 2, 3, 4, 5, INT32_MAX, UINT64_MAX, detent_decode(added.bytes)};
+    for (size_t i = 5; i < ours.head; i++) {
+      bytes[ours.at + i] = (uint8_t)(values[(seed >> 24U) % 9U] >> (8U * (i - 5U)));
+    }
     return size;
   }
   if (how == 7 && ours.size <= sizeof other) { /* enough copies to overfill a list */
     const extent gap = {ours.at, 0, 0};
-    const detent_span copy = {other, ours.size};
+    const span copy = {other, ours.size};
     detent_copy(other, &bytes[ours.at], ours.size);
     for (unsigned copies = 1 + (seed >> 24U) % 6U; copies > 0; copies--) {
       size = splice(bytes, size, most, gap, copy);

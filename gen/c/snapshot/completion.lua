@@ -6,7 +6,8 @@ local list = require("base.list")
 local plans = require("ir.plan")
 
 local DEFAULT = [=[
-if (detent_load_lacks(in, ${key}, ${owner}, DETENT_WHILE_${lifetime})) {
+@is_owned if ($.is_current(m, ${owner}, DETENT_WHILE_${lifetime}) && !detent_find(in, ${key})) {
+@!is_owned if (!detent_find(in, ${key})) {
   ${default}
 }
 ]=]
@@ -14,8 +15,8 @@ if (detent_load_lacks(in, ${key}, ${owner}, DETENT_WHILE_${lifetime})) {
 local POINTER = [=[
 @is_kept m->${path} = old->${path};
 @if is_owned
-if (detent_is_working(in, m, ${owner})) {
-  if (detent_is_working(in, old, ${owner})) {
+if ($.is_current(m, ${owner}, DETENT_WHILE_WORKING)) {
+  if ($.is_current(old, ${owner}, DETENT_WHILE_WORKING)) {
     m->${path} = old->${path};
   } else {
     ${default}
@@ -25,19 +26,20 @@ if (detent_is_working(in, m, ${owner})) {
 ]=]
 
 local TREE = [=[
-if (detent_is_working(in, m, ${owner}) && m->${running} != 0U && m->${work} != DETENT_RUNNING) {
+if ($.is_current(m, ${owner}, DETENT_WHILE_WORKING) && m->${running} != 0U && m->${work} != DETENT_RUNNING) {
   return false;
 }
 ]=]
 
 local GUEST = [=[
-if (detent_is_working(in, m, ${owner})) {
-  if (detent_is_working(in, old, ${owner})) {
+if ($.is_current(m, ${owner}, DETENT_WHILE_WORKING)) {
+  if ($.is_current(old, ${owner}, DETENT_WHILE_WORKING)) {
     detent_copy(&m->${path}, &old->${path}, sizeof m->${path});
   } else {
     ${default}
   }
-  if (!detent_load_find(in, ${key}) || !${load}(&m->${path}, in->found.contents.bytes, in->found.contents.size)) {
+  if (!detent_find(in, ${key}) || in->type != (DETENT_SAVED_GROUP | 4U) ||
+      !${load}(&m->${path}, &in->value[4], (size_t)detent_decode(in->value))) {
     return false;
   }
   const detent_result result = ${result}(&m->${path});
@@ -96,20 +98,18 @@ local function complete(names, saved)
   end
   values.key = layout.of(names).keys[field] and layout.key(names, field)
   values.lifetime = (field.outlives_state and "live" or saved.lifetime):upper()
+  values.is_owned = values.lifetime ~= "ANY"
   return values.default and names:fill(DEFAULT, values)
 end
 
 ---@param names Names
 ---@return string statements perhaps none
 ---@return boolean reads_old
----@return boolean reads_input
 return function(names)
-  local reads_old, reads_input = false, false
+  local reads_old = false
   local parts = list.map(layout.lasting_fields(names.plan), function(saved)
-    local code, field = complete(names, saved), saved.field
-    reads_old = reads_old or field.hosted ~= nil or layout.is_pointer(field.type)
-    reads_input = reads_input or code ~= nil and not plans.is_machine_variable(field)
-    return code
+    reads_old = reads_old or saved.field.hosted ~= nil or layout.is_pointer(saved.field.type)
+    return complete(names, saved)
   end)
-  return table.concat(parts), reads_old, reads_input
+  return table.concat(parts), reads_old
 end

@@ -21,7 +21,6 @@ local types = require("base.types")
 ---@class Members
 ---@field name string
 ---@field items Keyed[]
----@field first integer its place among all members, from 0
 
 ---@class Keyed
 ---@field name string
@@ -33,6 +32,8 @@ local types = require("base.types")
 ---@field params SavedParameter[]
 ---@field enums Members[]
 ---@field size integer
+---@field kinds table<string, boolean> of the fields and parameters
+---@field flags table<string, boolean> for templates: which parts of saving and loading the machine needs
 
 local layout = {}
 
@@ -43,6 +44,14 @@ local FRAME, MARK, GROUP = 17, 5, 9 -- the bytes of a header and a checksum, of 
 ---@return boolean
 function layout.is_pointer(type)
   return type.kind == "ptr" or type.kind == "str"
+end
+
+local KINDS = { float = "FLOAT", bool = "BOOL", enum = "NAME" }
+
+---@param type Type
+---@return string kind the end of its DETENT_SAVED_ constant
+function layout.kind(type)
+  return KINDS[type.kind] or type.signed and "SIGNED" or "UNSIGNED"
 end
 
 ---@param type Type
@@ -107,7 +116,7 @@ local WORK_RESULT = types.enum("work", { table.unpack(types.result.members, 1, 3
 ---@param names Names
 ---@return fun(type: Type): Members?
 local function member_finder(self, names)
-  local known, signatures, count = {}, {}, 0
+  local known, signatures = {}, {}
   return function(type)
     local signature = type.kind == "enum" and (signatures[type] or table.concat(type.members, "\0"))
     signatures[type] = signature
@@ -116,7 +125,7 @@ local function member_finder(self, names)
         return { name = member, span = type.span }
       end)
       assign_keys(names, self.keys, items, own_name)
-      known[signature], count = { name = type.name, items = items, first = count }, count + #items
+      known[signature] = { name = type.name, items = items }
       table.insert(self.enums, known[signature])
     end
     return known[signature]
@@ -200,11 +209,27 @@ local function most_bytes(names, self)
   return size
 end
 
+---@param plan Plan
+---@param self SnapshotLayout
+local function survey(plan, self)
+  for _, saved in ipairs(list.join(self.fields, self.params)) do
+    self.kinds[layout.kind((saved.field or saved.param).type)] = true
+  end
+  self.flags = {
+    has_fields = self.fields[1] ~= nil,
+    has_params = self.params[1] ~= nil,
+    has_memory = plan.memory[1] ~= nil,
+    has_lifetimes = list.find(layout.lasting_fields(plan), function(saved)
+      return saved.lifetime ~= "any" or saved.field.outlives_state
+    end) ~= nil,
+  }
+end
+
 ---@param names Names
 ---@return SnapshotLayout
 local function build(names)
   local plan = names.plan
-  local self = { keys = { [plan] = hash(plan.name) }, fields = {}, params = {}, enums = {}, size = 0 }
+  local self = { keys = { [plan] = hash(plan.name) }, fields = {}, params = {}, enums = {}, kinds = {}, size = 0 }
   local members_of, records, name_of = member_finder(self, names), {}, {}
   local function add_record(item, name)
     records[#records + 1], name_of[item] = item, name
@@ -240,6 +265,7 @@ local function build(names)
     end
   end
   self.size = most_bytes(names, self)
+  survey(plan, self)
   return self
 end
 

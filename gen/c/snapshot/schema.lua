@@ -15,51 +15,40 @@ static const DETENT_ROM ${type} ${name}[] = {
 
 local SCHEMA = [=[
 static const DETENT_ROM detent_schema $.schema = {
-  .key = ${key},
-  ${tables}
+  .states = $.saved_states,
+  @has_initials .initials = $.saved_initials,
+  @has_initials .initial_count = DETENT_LENGTH($.saved_initials),
+  @has_fields+has_lifetimes .fields = $.saved_fields,
+  @has_fields+has_lifetimes .field_count = DETENT_LENGTH($.saved_fields),
+  @has_memory .memories = $.saved_memories,
+  @has_memory .memory_count = DETENT_LENGTH($.saved_memories),
   .root = $^NO_STATE,
   .slot_count = ${slots},
-  .active = DETENT_PLACE($_t, active[0]),
-  @ends .can_end = true,
-  @result .result = DETENT_PLACE($_t, result),
-  @faults .fault_code = DETENT_PLACE($_t, fault_code),
-  @memory .memory = DETENT_PLACE($_t, memory[0]),
-  @statuses .status_bits = DETENT_PLACE($_t, statuses),
-  @if queue defer delays
-  .event_count = $^EVENT_COUNT,
-  .message_event = DETENT_PLACE($_message, event),
-  @end
-  @if push
-  .frame_active = DETENT_PLACE($_t, stack.items[0].active[0]),
-  .frame_domain = DETENT_PLACE($_t, stack.items[0].domain),
-  .frame_branch = DETENT_PLACE($_t, stack.items[0].branch),
-  @end
-  @if requests
-  .request_state = DETENT_PLACE($_t, requests.items[0].state),
-  .request_how = DETENT_PLACE($_t, requests.items[0].how),
-  @end
-  ${lists}
+  .state_size = sizeof($_state_t),
+  .slot_size = sizeof(${slot_type}),
 };
 
-]=]
-
-local LIST = [=[
-.${name} = {
-  .capacity = ${capacity},
-  .item = DETENT_PLACE($_t, ${member}.items[0]),
-  .count = DETENT_PLACE($_t, ${member}.count),
-  @is_ring .first = DETENT_PLACE($_t, ${member}.first),
-  @is_timed .left = DETENT_PLACE($_t, ${member}.left[0]),
-},
-]=]
-
-local LISTS = {
-  { feature = "push", name = "stack", member = "stack", limit = "stack" },
-  { feature = "requests", name = "requests", member = "requests", limit = "requests" },
-  { feature = "queue", name = "raised", member = "queue", limit = "queue" },
-  { feature = "defer", name = "deferred", member = "deferred", limit = "queue" },
-  { feature = "delays", name = "delayed", member = "delayed", limit = "queue" },
+@if has_lifetimes
+/* Whether the fields of `owner` that have this lifetime mean something now. */
+static bool $.is_current(const $_t *m, unsigned owner, unsigned lifetime) {
+  @if faults
+  if (m->result == DETENT_FAULTED && lifetime == DETENT_WHILE_WORKING) {
+    return false;
+  }
+  @end
+  @if push
+  /* A fault may leave a frame half made, and nothing reads the stack after one. */
+  for (unsigned i = 0; m->result != DETENT_FAULTED && i < m->stack.count; i++) {
+    if (detent_slots_hold(&$.schema, m->stack.items[i].active, owner)) {
+      return true;
+    }
+  }
+  @end
+  return lifetime == DETENT_WHILE_ANY || detent_slots_hold(&$.schema, m->active, owner);
 }
+
+@end
+]=]
 
 ---@param names Names
 ---@return string[]
@@ -68,7 +57,7 @@ local function state_entries(names)
   return list.map(list.join(plan.states, { plan.root }), function(node)
     local traits =
       list.join(node.kind == "parallel" and { "DETENT_IS_PARALLEL" }, is_pushed[node] and { "DETENT_IS_PUSHED" })
-    return ("[%s] = {%s, %s, %s, %d, %s},"):format(
+    return ("[%s] = {%s, {%s, %s, %d, %s}},"):format(
       names:state(node),
       node.parent and layout.key(names, node) or "0",
       names:state(node.parent or node),
@@ -105,7 +94,12 @@ local function initial_entries(names)
   return entries
 end
 
-local KINDS = { float = "FLOAT", bool = "BOOL", enum = "NAME" }
+---@param names Names
+---@param enum Members
+---@return string
+local function members_name(names, enum)
+  return names:private("saved_members_of_" .. enum.name, enum)
+end
 
 ---@param names Names
 ---@param subject Field|Parameter
@@ -114,19 +108,29 @@ local KINDS = { float = "FLOAT", bool = "BOOL", enum = "NAME" }
 ---@param saved SavedField|SavedParameter
 ---@return string
 local function field_entry(names, subject, place, owner, saved)
-  return ("{%s, DETENT_PLACE(%s), %s, DETENT_SAVED_%s, DETENT_WHILE_%s, %d, %d},"):format(
+  return ("DETENT_FIELD(%s, %s, DETENT_SAVED_%s, %s, %s, DETENT_WHILE_%s),"):format(
     layout.key(names, subject),
     place,
+    layout.kind(subject.type),
+    saved.members and members_name(names, saved.members) or "NULL",
     owner,
-    KINDS[subject.type.kind] or subject.type.signed and "SIGNED" or "UNSIGNED",
-    (saved.lifetime or "any"):upper(),
-    saved.members and saved.members.first or 0,
-    saved.members and #saved.members.items or 0
+    (saved.lifetime or "any"):upper()
   )
 end
 
 ---@param names Names
----@return { name: string, type: string, count: string?, entries: string[] }[]
+---@param enum Members
+---@return string
+local function members_table(names, enum)
+  local keys = listing.lines(enum.items, function(member)
+    return ("%s, %s"):format(layout.key(names, member), text.comment({ member.name }))
+  end)
+  local entries = ("%d,\n%s"):format(#enum.items, keys)
+  return names:fill(TABLE, { type = "uint32_t", name = members_name(names, enum), entries = entries })
+end
+
+---@param names Names
+---@return { name: string, type: string, entries: string[] }[]
 local function tables_of(names)
   local plan, saved = names.plan, layout.of(names)
   local fields = list.map(saved.fields, function(each)
@@ -140,12 +144,6 @@ local function tables_of(names)
   local memories = list.map(plan.memory, function(entry)
     return ("[%s] = {%s, %s},"):format(names:memory(entry), layout.key(names, entry), names:state(entry.region))
   end)
-  local members = {}
-  for _, enum in ipairs(saved.enums) do
-    for _, member in ipairs(enum.items) do
-      members[#members + 1] = ("%s, %s"):format(layout.key(names, member), text.comment({ member.name }))
-    end
-  end
   local triggers = list.map(list.join(plan.events, plan.completions), function(trigger)
     return saved.keys[trigger] and ("[%s] = %s,"):format(names:trigger(trigger), layout.key(names, trigger))
   end)
@@ -153,36 +151,33 @@ local function tables_of(names)
     return ("[%s] = %s,"):format(names:status(each.status), layout.key(names, each.status))
   end)
   return {
-    { name = "states", type = "detent_saved_state", entries = state_entries(names) },
-    { name = "initials", type = "detent_saved_initial", count = "initial_count", entries = initial_entries(names) },
-    { name = "fields", type = "detent_saved_field", count = "field_count", entries = fields },
-    { name = "params", type = "detent_saved_field", count = "param_count", entries = params },
-    { name = "memories", type = "detent_saved_memory", count = "memory_count", entries = memories },
-    { name = "members", type = "uint32_t", entries = members },
-    { name = "triggers", type = "uint32_t", count = "trigger_count", entries = triggers },
-    { name = "statuses", type = "uint32_t", count = "status_count", entries = statuses },
+    { name = "states", type = names:snippet("DETENT_SAVED_STATE($_state_t)"), entries = state_entries(names) },
+    { name = "initials", type = "detent_saved_initial", entries = initial_entries(names) },
+    { name = "fields", type = "detent_saved_field", entries = fields },
+    { name = "params", type = "detent_saved_field", entries = params },
+    { name = "memories", type = "detent_saved_memory", entries = memories },
+    { name = "triggers", type = "uint32_t", entries = triggers },
+    { name = "statuses", type = "uint32_t", entries = statuses },
   }
 end
 
 ---@param names Names
----@return string definitions of `$.schema` and its tables
+---@return string definitions of `$.schema`, the tables `$.saved_*` and `$.is_current`
 return function(names)
-  local plan, parts, members = names.plan, {}, {}
+  local plan, saved, is_written = names.plan, layout.of(names), {}
+  local parts = list.map(saved.enums, function(enum)
+    return members_table(names, enum)
+  end)
   for _, each in ipairs(tables_of(names)) do
     if each.entries[1] then
-      local name = names:private("saved_" .. each.name)
-      parts[#parts + 1] =
-        names:fill(TABLE, { type = each.type, name = name, entries = table.concat(each.entries, "\n") })
-      members[#members + 1] = (".%s = %s,"):format(each.name, name)
-      members[#members + 1] = each.count and (".%s = %d,"):format(each.count, #each.entries)
+      local values = { type = each.type, name = names:private("saved_" .. each.name) }
+      values.entries, is_written[each.name] = table.concat(each.entries, "\n"), true
+      parts[#parts + 1] = names:fill(TABLE, values)
     end
   end
-  local lists = listing.lines(LISTS, function(each)
-    local values =
-      { capacity = plan.limits[each.limit], is_ring = each.name == "raised", is_timed = each.name == "delayed" }
-    return plan.uses[each.feature] and names:snippet(LIST, list.with(each, values)) or nil
-  end)
-  local values =
-    { key = layout.key(names, plan), tables = table.concat(members, "\n"), slots = plan.root.width, lists = lists }
-  return table.concat(parts) .. names:fill(SCHEMA, values)
+  local slot_type = plan.own.active.type.element --[[@as Type]]
+  assert(not plan.uses.push or slot_type.bits == plan.types.state.bits, "a frame's slots differ from the machine's")
+  local values = { slots = plan.root.width, slot_type = names:type(slot_type) }
+  values.has_initials = is_written.initials or false
+  return table.concat(parts) .. names:fill(SCHEMA, list.with(saved.flags, values))
 end

@@ -1,0 +1,26 @@
+-- Chooses the runtime's function for a field by its kind, among only the kinds that the machine has.
+
+local layout = require("c.snapshot.layout")
+local list = require("base.list")
+
+---Integers come last, since they are two kinds and so are best left without a test.
+local ORDER = { "FLOAT", "BOOL", "NAME", "INTEGER" }
+
+---@param names Names
+---@param statements table<string, string> for each of those kinds; `type` is the field's
+---@return string code
+---@return boolean reads_type
+return function(names, statements)
+  local has = layout.of(names).kinds
+  local kinds = list.filter(ORDER, function(kind)
+    return has[kind] or kind == "INTEGER" and (has.SIGNED or has.UNSIGNED)
+  end)
+  if not kinds[2] then
+    return statements[kinds[1]] or "", kinds[1] ~= "BOOL"
+  end
+  local branches = list.map(kinds, function(kind, index)
+    local test = index < #kinds and ("if (DETENT_KIND_OF(type) == DETENT_SAVED_%s) "):format(kind) or ""
+    return ("%s{\n  %s\n}"):format(test, statements[kind])
+  end)
+  return table.concat(branches, " else "), true
+end
