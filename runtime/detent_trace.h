@@ -29,44 +29,31 @@ typedef struct {
   bool has_run; /* since `init` */
 } detent_trace;
 
+/* The rest is for generated code. It gives `instance` as a constant 0 for a machine that nothing hosts, so that the
+   compiler can leave out what only a hosted one needs. */
+
 /* A whole record of one number, if there is a recorder. */
-static inline void detent_trace_note(const detent_trace *trace, unsigned kind, uint32_t number) {
-  detent_recorder *const recorder = trace->recorder;
+static inline void detent_trace_note(detent_recorder *recorder, uint32_t instance, unsigned kind, uint32_t number) {
   if (recorder != NULL) {
-    detent_put_kind(recorder, trace->instance, kind);
-    detent_put_u32(recorder, number);
+    detent_put_start(recorder, instance, kind, number);
     detent_put_done(recorder);
   }
 }
 
-static inline void detent_trace_write(const detent_trace *trace, uint16_t kind, uint16_t detail, uint32_t value) {
+/* Reports an entry, an exit, a discard, or the last row. */
+static inline void detent_trace_write(const detent_trace *trace, uint32_t value, unsigned kind, uint32_t instance) {
+  const bool is_row = kind == (unsigned)DETENT_TRACE_ROW;
+  const detent_record record = {(uint16_t)kind, is_row ? trace->last_cause : (uint16_t)0U, value};
   detent_recorder *const recorder = trace->recorder;
   if (recorder != NULL) {
-    detent_put_kind(recorder, trace->instance, kind);
-    detent_put_u32(recorder, value);
-    if (kind == (uint16_t)DETENT_TRACE_ROW) {
-      detent_put_u32(recorder, detail);
+    detent_put_start(recorder, instance, kind, value);
+    if (is_row) {
+      detent_put_u32(recorder, record.detail);
     }
     detent_put_done(recorder);
   }
   if (trace->sink != NULL) {
-    const detent_record record = {kind, detail, value};
     trace->sink(trace->context, record);
-  }
-}
-
-static inline void detent_trace_row(detent_trace *trace, uint32_t row, uint16_t cause) {
-  trace->last_row = row;
-  trace->last_cause = cause;
-  detent_trace_write(trace, DETENT_TRACE_ROW, cause, row);
-}
-
-static inline void detent_trace_fault(const detent_trace *trace, int32_t code) {
-  detent_recorder *const recorder = trace->recorder;
-  if (recorder != NULL) {
-    detent_put_kind(recorder, trace->instance, DETENT_TRACE_FAULT);
-    detent_put_i32(recorder, code);
-    detent_put_done(recorder);
   }
 }
 
@@ -77,28 +64,27 @@ static inline void detent_trace_lend(detent_trace *guest, const detent_trace *ho
 }
 
 /* Whether a call of the API now comes from the user's C, and has a recorder to go to. */
-static inline bool detent_trace_takes_call(const detent_trace *trace) {
-  const detent_recorder *const recorder = trace->recorder;
-  return recorder != NULL && !recorder->in_machine && (recorder->depth > 0U || trace->instance == 0U);
+static inline bool detent_trace_takes_call(const detent_recorder *recorder, uint32_t instance) {
+  return recorder != NULL && !recorder->in_machine && (instance == 0U || recorder->depth > 0U);
 }
 
 /* Starts the record of a call that detent_trace_takes_call. */
-static inline void detent_trace_call(const detent_trace *trace, unsigned kind, uint32_t number) {
-  detent_recorder *const recorder = trace->recorder;
+static inline void detent_trace_call(detent_recorder *recorder, uint32_t instance, unsigned kind, uint32_t number) {
   if (kind == (unsigned)DETENT_TRACE_CALL_TICK && recorder->depth == 0U) {
     recorder->time_low += number;
-    recorder->time_high += recorder->time_low < number ? 1U : 0U;
+    if (recorder->time_low < number) {
+      recorder->time_high++;
+    }
   }
   recorder->depth++;
   recorder->in_machine = true;
-  detent_put_kind(recorder, trace->instance, kind);
-  detent_put_u32(recorder, number);
+  detent_put_start(recorder, instance, kind, number);
 }
 
-static inline void detent_trace_return(const detent_trace *trace, detent_outcome outcome, detent_result result) {
-  detent_recorder *const recorder = trace->recorder;
+static inline void detent_trace_return(detent_recorder *recorder, uint32_t instance, detent_outcome outcome,
+                                       detent_result result) {
   if (recorder->depth > 1U) {
-    detent_trace_note(trace, DETENT_TRACE_RETURN, outcome);
+    detent_trace_note(recorder, instance, DETENT_TRACE_RETURN, outcome);
     recorder->depth--;
   } else {
     detent_put_end(recorder, outcome, result);

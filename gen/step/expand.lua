@@ -157,10 +157,10 @@ local STATEMENTS = {
     end)
   end,
   trace = function(step, node)
-    return recording.state(step, node.op, node.state)
+    return recording.state(step, node.op, step:state(node.state))
   end,
   announce = function(step, node)
-    return recording.row(step, node.rule.row, node.value)
+    return recording.row(step, recording.row_number(step, node.rule.row), node.value)
   end,
 }
 

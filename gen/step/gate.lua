@@ -6,6 +6,7 @@
 local context = require("step.context")
 local expr = require("base.expr")
 local ir = require("ir")
+local recording = require("step.recording")
 local types = require("base.types")
 
 local eq, ne, set, when, helper = ir.eq, ir.ne, ir.set, ir.when, context.helper
@@ -120,7 +121,7 @@ gate.halt = helper("halt", function(step)
       when(ir.no(ir.FAULTED), {
         set(m.result, ir.results.faulted),
         set(m.fault_code, code),
-        m.trace and ir.evaluate(ir.native("detent_trace_fault", types.void, { ir.address(m.trace), code })),
+        recording.fault(step, code),
       }),
       m.pending and when(eq(m.gate, 0), gate.unsettle(step), gate.shut(step)) or gate.close(step),
     },

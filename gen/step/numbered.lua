@@ -3,6 +3,7 @@
 local columns = require("step.columns")
 local expr = require("base.expr")
 local ir = require("ir")
+local recording = require("step.recording")
 local types = require("base.types")
 local walk = require("ir.walk")
 
@@ -76,15 +77,19 @@ end
 ---@param step Step
 ---@param role string
 ---@param state Expr
----@return Stmt?
+---@return any
 function numbered.run(step, role, state)
   local kind = role == "discard" and role or "action"
+  local is_traced = step.uses.trace and role ~= "initial"
   local number = columns.of_state(step, role, state, function(node)
     local proc = (node.parent or role == "initial") and node.procs[role]
-    return numbered.number(step, kind, proc and step:lowered(proc, node))
+    proc = proc and step:lowered(proc, node)
+    -- A procedure that would only trace its state needs no number.
+    return numbered.number(step, kind, proc and not (is_traced and #proc.body == 1) and proc)
   end)
   local call = numbered.call(step, kind, number)
-  return call and ir.evaluate(call)
+  local run = call and ir.evaluate(call)
+  return is_traced and ir.when(ir.eq(number, 0), recording.state(step, role, state), run) or run
 end
 
 return numbered

@@ -26,27 +26,46 @@ local function kind_of(kind)
 end
 
 ---@param step Step
----@param name string of the runtime's function
+---@param name string
 ---@param ... Expr
----@return Stmt
+---@return Stmt that also calls the user's sink
 local function tell(step, name, ...)
-  return ir.evaluate(ir.native(name, types.void, { ir.address(step.m.trace), ... }, effects.OF_EXTERN))
+  local call = write(step, name, types.void, ...)
+  call.proc.effects = effects.OF_EXTERN
+  return ir.evaluate(call)
 end
 
 ---@param step Step
----@param what "enter"|"exit"|"discard"
----@param node Node
+---@param what string "enter", "exit" or "discard"
+---@param state Expr
 ---@return Stmt
-function recording.state(step, what, node)
-  return tell(step, "detent_trace_write", kind_of(what), ir.value(0), step:state(node))
+function recording.state(step, what, state)
+  return tell(step, "trace_" .. what, state)
 end
 
 ---@param step Step
 ---@param row RowInfo
+---@return Expr number from 1 up
+function recording.row_number(step, row)
+  local places = step:once("recording", "rows", function()
+    return list.places(step.plan.rows)
+  end)
+  return ir.symbol(ir.INDEX, places[row], "row", row)
+end
+
+---@param step Step
+---@param number Expr of the row
 ---@param cause Expr
 ---@return Stmt
-function recording.row(step, row, cause)
-  return tell(step, "detent_trace_row", ir.symbol(ir.INDEX, 0, "row", row), cause)
+function recording.row(step, number, cause)
+  return tell(step, "trace_row", number, cause)
+end
+
+---@param step Step
+---@param code Expr
+---@return Stmt|false
+function recording.fault(step, code)
+  return step.uses.trace and ir.evaluate(write(step, "record_fault", types.void, code))
 end
 
 ---@param step Step
@@ -99,12 +118,7 @@ end
 ---@return Stmt[]
 function recording.event(step, event, args, call, has_waited)
   local opening = write(step, has_waited and "record_event" or "record_send", types.bool, event, args)
-  local note = ir.native(
-    "detent_trace_note",
-    types.void,
-    { ir.address(step.m.trace), kind_of("outcome"), OUTCOME },
-    effects.CHANGES
-  )
+  local note = write(step, "record_outcome", types.void, OUTCOME)
   return ir.block(
     has_waited and ir.evaluate(list.with(opening, { type = types.void })) or ir.declare(IS_RECORDED, opening),
     ir.declare(OUTCOME, call),

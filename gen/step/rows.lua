@@ -9,6 +9,7 @@ local leave = require("step.leave")
 local list = require("base.list")
 local move = require("step.move")
 local numbered = require("step.numbered")
+local recording = require("step.recording")
 local stack = require("step.stack")
 local states = require("step.states")
 local statuses = require("step.statuses")
@@ -127,11 +128,20 @@ local function describe(kind, body)
   return table.concat(words, "_")
 end
 
+---@param rule Rule
+---@return boolean
+local function has_one_cause(rule)
+  return rule.notice[1] ~= nil and rule.notice[1].value.tag == "const"
+end
+
 ---@param part "guard"|"notice"|"action"
 ---@return fun(step: Step, row: Expr): Expr?
 local function running(part)
   local kind = part == "guard" and part or "action"
   local number = column(part, function(rule, step)
+    if part == "notice" and has_one_cause(rule) then
+      return 0
+    end
     local is_guard = part == "guard"
     local proc = step:once(part .. " procedure", rule, function()
       local body = not is_guard and move.part(step, rule, part --[[@as "action"]])
@@ -206,12 +216,20 @@ function rows.accept(step)
   )
 end
 
+---With --trace, a row that has one cause needs only its number, and no procedure.
+local traced_as = column("traced_as", function(rule, step)
+  return has_one_cause(rule) and recording.row_number(step, rule.row) or 0
+end)
+
 ---@param step Step
 ---@param row Expr
----@return Stmt?
+---@return Stmt[]?
 function rows.announce(step, row)
-  local call = notice_of(step, row)
-  return call and ir.evaluate(call)
+  if not step.uses.trace then
+    return nil
+  end
+  local call, number = notice_of(step, row), traced_as(step, row)
+  return when(ir.ne(number, 0), recording.row(step, number, ir.value(0)), call and ir.evaluate(call))
 end
 
 ---@param step Step

@@ -3,8 +3,7 @@
 
 #include "detent_math.h"
 #include "detent_port.h"
-#include "detent_snapshot_load.h"
-#include "detent_snapshot_save.h"
+#include "detent_snapshot.h"
 
 /* Whether `inner` is `outer` or lies inside it. */
 static bool game_contains(unsigned outer, unsigned inner) {
@@ -793,35 +792,36 @@ void game_tick_all(game_t *machines, size_t count, uint32_t dt) {
   }
 }
 
-static const DETENT_ROM detent_saved_state game_saved_states[] = {
-  [GAME_ST_SPLASH] = {0x96E31366U, GAME_NO_STATE, GAME_ST_SPLASH, 0, 0},
-  [GAME_ST_MENU] = {0x99E4DD3AU, GAME_NO_STATE, GAME_ST_MENU, 0, 0},
-  [GAME_ST_PLAY] = {0xC2CBD863U, GAME_NO_STATE, GAME_ST_PLAY, 0, 0},
-  [GAME_ST_PAUSED] = {0x0A1997CBU, GAME_NO_STATE, GAME_ST_PAUSED, 0, DETENT_IS_PUSHED},
-  [GAME_ST_GAME_OVER] = {0xF59719E2U, GAME_NO_STATE, GAME_ST_GAME_OVER, 0, 0},
-  [GAME_ST_QUIT] = {0x47878736U, GAME_NO_STATE, GAME_ST_QUIT, 0, 0},
-  [GAME_NO_STATE] = {0, GAME_NO_STATE, GAME_ST_QUIT, 0, 0},
-};
-
-static const DETENT_ROM detent_saved_field game_saved_fields[] = {
-  {0xC2ADF8DDU, DETENT_PLACE(game_t, vars.score), GAME_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
-  {0x04FB8AAFU, DETENT_PLACE(game_t, vars.best), GAME_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
-  {0xB453C39FU, DETENT_PLACE(game_t, states.splash.fresh), GAME_ST_SPLASH, DETENT_SAVED_BOOL, DETENT_WHILE_WORKING, 0, 0},
-  {0xFA41730BU, DETENT_PLACE(game_t, states.splash.elapsed), GAME_ST_SPLASH, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0x5E56C83BU, DETENT_PLACE(game_t, states.menu.fresh), GAME_ST_MENU, DETENT_SAVED_BOOL, DETENT_WHILE_WORKING, 0, 0},
-  {0xDD496B90U, DETENT_PLACE(game_t, states.play.eaten), GAME_ST_PLAY, DETENT_SAVED_NAME, DETENT_WHILE_LIVE, 0, 3},
-  {0xF0163424U, DETENT_PLACE(game_t, states.play.pace), GAME_ST_PLAY, DETENT_SAVED_UNSIGNED, DETENT_WHILE_LIVE, 0, 0},
-  {0xF61815ECU, DETENT_PLACE(game_t, states.play.fresh), GAME_ST_PLAY, DETENT_SAVED_BOOL, DETENT_WHILE_WORKING, 0, 0},
-  {0x3F6E0CDAU, DETENT_PLACE(game_t, states.play.every_period), GAME_ST_PLAY, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xFF8B69C7U, DETENT_PLACE(game_t, states.play.every_clock), GAME_ST_PLAY, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0x24D4CEC4U, DETENT_PLACE(game_t, states.paused.fresh), GAME_ST_PAUSED, DETENT_SAVED_BOOL, DETENT_WHILE_WORKING, 0, 0},
-  {0x1D3AAFD3U, DETENT_PLACE(game_t, states.game_over.fresh), GAME_ST_GAME_OVER, DETENT_SAVED_BOOL, DETENT_WHILE_WORKING, 0, 0},
-};
-
-static const DETENT_ROM uint32_t game_saved_members[] = {
+static const DETENT_ROM uint32_t game_saved_members_of_meal[] = {
+  3,
   0x527DAE8AU, /* nothing */
   0x10BC2ABFU, /* apple */
   0x69C8D544U, /* obstacle */
+};
+
+static const DETENT_ROM DETENT_SAVED_STATE(game_state_t) game_saved_states[] = {
+  [GAME_ST_SPLASH] = {0x96E31366U, {GAME_NO_STATE, GAME_ST_SPLASH, 0, 0}},
+  [GAME_ST_MENU] = {0x99E4DD3AU, {GAME_NO_STATE, GAME_ST_MENU, 0, 0}},
+  [GAME_ST_PLAY] = {0xC2CBD863U, {GAME_NO_STATE, GAME_ST_PLAY, 0, 0}},
+  [GAME_ST_PAUSED] = {0x0A1997CBU, {GAME_NO_STATE, GAME_ST_PAUSED, 0, DETENT_IS_PUSHED}},
+  [GAME_ST_GAME_OVER] = {0xF59719E2U, {GAME_NO_STATE, GAME_ST_GAME_OVER, 0, 0}},
+  [GAME_ST_QUIT] = {0x47878736U, {GAME_NO_STATE, GAME_ST_QUIT, 0, 0}},
+  [GAME_NO_STATE] = {0, {GAME_NO_STATE, GAME_ST_QUIT, 0, 0}},
+};
+
+static const DETENT_ROM detent_saved_field game_saved_fields[] = {
+  DETENT_FIELD(0xC2ADF8DDU, game_t, vars.score, DETENT_SAVED_UNSIGNED, NULL, GAME_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0x04FB8AAFU, game_t, vars.best, DETENT_SAVED_UNSIGNED, NULL, GAME_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0xB453C39FU, game_t, states.splash.fresh, DETENT_SAVED_BOOL, NULL, GAME_ST_SPLASH, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0xFA41730BU, game_t, states.splash.elapsed, DETENT_SAVED_UNSIGNED, NULL, GAME_ST_SPLASH, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0x5E56C83BU, game_t, states.menu.fresh, DETENT_SAVED_BOOL, NULL, GAME_ST_MENU, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0xDD496B90U, game_t, states.play.eaten, DETENT_SAVED_NAME, game_saved_members_of_meal, GAME_ST_PLAY, DETENT_WHILE_LIVE),
+  DETENT_FIELD(0xF0163424U, game_t, states.play.pace, DETENT_SAVED_UNSIGNED, NULL, GAME_ST_PLAY, DETENT_WHILE_LIVE),
+  DETENT_FIELD(0xF61815ECU, game_t, states.play.fresh, DETENT_SAVED_BOOL, NULL, GAME_ST_PLAY, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0x3F6E0CDAU, game_t, states.play.every_period, DETENT_SAVED_UNSIGNED, NULL, GAME_ST_PLAY, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0xFF8B69C7U, game_t, states.play.every_clock, DETENT_SAVED_UNSIGNED, NULL, GAME_ST_PLAY, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0x24D4CEC4U, game_t, states.paused.fresh, DETENT_SAVED_BOOL, NULL, GAME_ST_PAUSED, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0x1D3AAFD3U, game_t, states.game_over.fresh, DETENT_SAVED_BOOL, NULL, GAME_ST_GAME_OVER, DETENT_WHILE_WORKING),
 };
 
 static const DETENT_ROM uint32_t game_saved_triggers[] = {
@@ -835,67 +835,191 @@ static const DETENT_ROM uint32_t game_saved_triggers[] = {
 };
 
 static const DETENT_ROM detent_schema game_schema = {
-  .key = 0x4249D707U,
   .states = game_saved_states,
   .fields = game_saved_fields,
-  .field_count = 12,
-  .members = game_saved_members,
-  .triggers = game_saved_triggers,
-  .trigger_count = 7,
+  .field_count = DETENT_LENGTH(game_saved_fields),
   .root = GAME_NO_STATE,
   .slot_count = 1,
-  .active = DETENT_PLACE(game_t, active[0]),
-  .can_end = true,
-  .result = DETENT_PLACE(game_t, result),
-  .fault_code = DETENT_PLACE(game_t, fault_code),
-  .event_count = GAME_EVENT_COUNT,
-  .message_event = DETENT_PLACE(game_message, event),
-  .frame_active = DETENT_PLACE(game_t, stack.items[0].active[0]),
-  .frame_domain = DETENT_PLACE(game_t, stack.items[0].domain),
-  .frame_branch = DETENT_PLACE(game_t, stack.items[0].branch),
-  .stack = {
-    .capacity = 4,
-    .item = DETENT_PLACE(game_t, stack.items[0]),
-    .count = DETENT_PLACE(game_t, stack.count),
-  },
-  .raised = {
-    .capacity = 16,
-    .item = DETENT_PLACE(game_t, queue.items[0]),
-    .count = DETENT_PLACE(game_t, queue.count),
-    .first = DETENT_PLACE(game_t, queue.first),
-  },
+  .state_size = sizeof(game_state_t),
+  .slot_size = sizeof(game_state_t),
 };
+
+/* Whether the fields of `owner` that have this lifetime mean something now. */
+static bool game_is_current(const game_t *m, unsigned owner, unsigned lifetime) {
+  if (m->result == DETENT_FAULTED && lifetime == DETENT_WHILE_WORKING) {
+    return false;
+  }
+  /* A fault may leave a frame half made, and nothing reads the stack after one. */
+  for (unsigned i = 0; m->result != DETENT_FAULTED && i < m->stack.count; i++) {
+    if (detent_slots_hold(&game_schema, m->stack.items[i].active, owner)) {
+      return true;
+    }
+  }
+  return lifetime == DETENT_WHILE_ANY || detent_slots_hold(&game_schema, m->active, owner);
+}
+
+static void game_save_field(detent_writer *out, const detent_saved_field *field, const void *record) {
+  const uint32_t key = DETENT_READ(field->key);
+  const unsigned type = detent_field_type(field);
+  const void *const value = &((const uint8_t *)record)[DETENT_READ(field->offset)];
+  if (DETENT_KIND_OF(type) == DETENT_SAVED_BOOL) {
+    detent_save_bool(out, key, value);
+  } else if (DETENT_KIND_OF(type) == DETENT_SAVED_NAME) {
+    detent_save_name(out, key, type, value, DETENT_READ(field->members));
+  } else {
+    detent_save_integer(out, key, type, value);
+  }
+}
+
+static void game_save_messages(detent_writer *out, uint32_t key, const game_message *items,
+    unsigned count, unsigned first) {
+  if (count == 0U) {
+    return;
+  }
+  uint8_t *const list = detent_save_open(out, key);
+  unsigned place = first;
+  for (unsigned i = 0; i < count; i++) {
+    const game_message *const message = &items[place];
+    place = place + 1U == 16U ? 0U : place + 1U;
+    uint8_t *const group = detent_save_open(out, DETENT_READ(game_saved_triggers[message->event]));
+    detent_save_close(out, group);
+  }
+  detent_save_close(out, list);
+}
 
 size_t game_save(const game_t *m, void *buffer, size_t size) {
   if (game_is_busy(m)) {
     return 0;
   }
-  detent_saving out;
-  detent_save_begin(&out, &game_schema, m, buffer, size);
-  return detent_save_end(&out);
+  detent_writer out;
+  detent_save_begin(&out, 0x4249D707U, buffer, size);
+  detent_save_result(&out, m->result, m->fault_code);
+  detent_save_slots(&out, &game_schema, DETENT_KEY_ACTIVE, m->active);
+  if (m->stack.count > 0U && m->result != DETENT_FAULTED) {
+    uint8_t *const list = detent_save_open(&out, DETENT_KEY_STACK);
+    for (unsigned i = 0; i < m->stack.count; i++) {
+      const uint32_t key = detent_state_key(&game_schema, m->stack.items[i].branch);
+      detent_save_slots(&out, &game_schema, key, m->stack.items[i].active);
+    }
+    detent_save_close(&out, list);
+  }
+  game_save_messages(&out, DETENT_KEY_RAISED, m->queue.items, m->queue.count, m->queue.first);
+  for (unsigned i = 0; i < DETENT_LENGTH(game_saved_fields); i++) {
+    const detent_saved_field *const field = &game_saved_fields[i];
+    if (game_is_current(m, detent_field_owner(field), detent_field_lifetime(field))) {
+      game_save_field(&out, field, m);
+    }
+  }
+  return detent_save_end(&out, buffer);
 }
 
-/* Gives `m` what is not among the snapshot's own fields, and answers whether it can run. */
-static bool game_complete_load(game_t *m, detent_loading *in) {
-  if (detent_load_lacks(in, 0xB453C39FU, GAME_ST_SPLASH, DETENT_WHILE_WORKING)) {
+static bool game_load_stack(game_t *m, detent_reader *in) {
+  detent_reader frames;
+  if (!detent_open_list(in, DETENT_KEY_STACK, &frames)) {
+    return false;
+  }
+  for (unsigned i = 0; detent_take(&frames); i++) {
+    if (i == 4U || m->result == DETENT_FAULTED || !detent_load_marks(&frames, &game_schema, m->stack.items[i].active)) {
+      return false;
+    }
+    const unsigned branch = detent_pushed_branch(&game_schema, m->stack.items[i].active, frames.key);
+    m->stack.items[i].branch = (game_state_t)branch;
+    m->stack.items[i].domain = (game_state_t)detent_parent(&game_schema, branch);
+    m->stack.count++;
+  }
+  /* A branch is active until the next push, and what it suspends is not active again before the return. */
+  for (unsigned i = 0; i < m->stack.count; i++) {
+    const unsigned branch = m->stack.items[i].branch;
+    const unsigned sibling = detent_suspended_sibling(&game_schema, m->stack.items[i].active, branch);
+    for (unsigned later = m->stack.count; later > i; later--) {
+      const game_state_t *const slots = later == m->stack.count ? m->active : m->stack.items[later].active;
+      if (sibling == GAME_NO_STATE || detent_slots_hold(&game_schema, slots, sibling) ||
+          (later == i + 1U && !detent_slots_hold(&game_schema, slots, branch))) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+/* A field that the snapshot lacks stays as it is. */
+static bool game_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+  const unsigned type = detent_field_type(field);
+  void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
+  if (!detent_find(in, DETENT_READ(field->key))) {
+    return true;
+  }
+  if (DETENT_KIND_OF(type) == DETENT_SAVED_BOOL) {
+    return detent_load_bool(in, value);
+  } else if (DETENT_KIND_OF(type) == DETENT_SAVED_NAME) {
+    return detent_load_name(in, type, value, DETENT_READ(field->members));
+  } else {
+    return detent_load_integer(in, type, value);
+  }
+}
+
+static bool game_load_messages(detent_reader *in, uint32_t key, game_message *items,
+    uint8_t *count) {
+  const unsigned known = GAME_EVENT_COUNT;
+  detent_reader list;
+  detent_reader group;
+  if (!detent_open_list(in, key, &list)) {
+    return false;
+  }
+  for (unsigned i = 0; detent_take(&list); i++) {
+    const unsigned event = detent_key_index(game_saved_triggers, known, list.key);
+    if (i == 16U || event == known || !detent_open_group(&list, &group)) {
+      return false;
+    }
+    items[i].event = (game_event)event;
+    (*count)++;
+  }
+  return true;
+}
+
+static bool game_load_fields(game_t *m, detent_reader *in) {
+  for (unsigned i = 0; i < DETENT_LENGTH(game_saved_fields); i++) {
+    const detent_saved_field *const field = &game_saved_fields[i];
+    if (game_is_current(m, detent_field_owner(field), detent_field_lifetime(field)) && !game_load_field(in, field, m)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* Fills a new instance from a snapshot, and answers whether it can run. */
+static bool game_load_records(game_t *m, detent_reader *in) {
+  const bool is_sound = detent_load_result(in, &m->result, true, &m->fault_code) &&
+         detent_find(in, DETENT_KEY_ACTIVE) &&
+         detent_load_marks(in, &game_schema, m->active) &&
+         game_load_stack(m, in) &&
+         detent_is_empty(in, DETENT_KEY_REQUESTS) &&
+         game_load_messages(in, DETENT_KEY_RAISED, m->queue.items, &m->queue.count) &&
+         detent_is_empty(in, DETENT_KEY_DEFERRED) &&
+         detent_is_empty(in, DETENT_KEY_DELAYED) &&
+         game_load_fields(m, in);
+  if (!is_sound) {
+    return false;
+  }
+  if (game_is_current(m, GAME_ST_SPLASH, DETENT_WHILE_WORKING) && !detent_find(in, 0xB453C39FU)) {
     game_default_splash_fresh(m);
   }
-  if (detent_load_lacks(in, 0x5E56C83BU, GAME_ST_MENU, DETENT_WHILE_WORKING)) {
+  if (game_is_current(m, GAME_ST_MENU, DETENT_WHILE_WORKING) && !detent_find(in, 0x5E56C83BU)) {
     game_default_menu_fresh(m);
   }
-  if (detent_load_lacks(in, 0xF0163424U, GAME_ST_PLAY, DETENT_WHILE_LIVE)) {
+  if (game_is_current(m, GAME_ST_PLAY, DETENT_WHILE_LIVE) && !detent_find(in, 0xF0163424U)) {
     game_default_play_pace(m);
   }
-  if (detent_load_lacks(in, 0xF61815ECU, GAME_ST_PLAY, DETENT_WHILE_WORKING)) {
+  if (game_is_current(m, GAME_ST_PLAY, DETENT_WHILE_WORKING) && !detent_find(in, 0xF61815ECU)) {
     game_default_play_fresh(m);
   }
-  if (detent_load_lacks(in, 0x3F6E0CDAU, GAME_ST_PLAY, DETENT_WHILE_WORKING)) {
+  if (game_is_current(m, GAME_ST_PLAY, DETENT_WHILE_WORKING) && !detent_find(in, 0x3F6E0CDAU)) {
     game_default_play_every_period(m);
   }
-  if (detent_load_lacks(in, 0x24D4CEC4U, GAME_ST_PAUSED, DETENT_WHILE_WORKING)) {
+  if (game_is_current(m, GAME_ST_PAUSED, DETENT_WHILE_WORKING) && !detent_find(in, 0x24D4CEC4U)) {
     game_default_paused_fresh(m);
   }
-  if (detent_load_lacks(in, 0x1D3AAFD3U, GAME_ST_GAME_OVER, DETENT_WHILE_WORKING)) {
+  if (game_is_current(m, GAME_ST_GAME_OVER, DETENT_WHILE_WORKING) && !detent_find(in, 0x1D3AAFD3U)) {
     game_default_game_over_fresh(m);
   }
   return true;
@@ -906,9 +1030,9 @@ bool game_load(game_t *m, const void *buffer, size_t size) {
     return false;
   }
   game_t loaded;
-  detent_loading in;
+  detent_reader in;
   game_init(&loaded);
-  if (!detent_load_begin(&in, &game_schema, &loaded, buffer, size) || !game_complete_load(&loaded, &in)) {
+  if (!detent_open_snapshot(&in, 0x4249D707U, buffer, size) || !game_load_records(&loaded, &in)) {
     return false;
   }
   game_come_to_rest(&loaded);

@@ -3,8 +3,7 @@
 
 #include "detent_math.h"
 #include "detent_port.h"
-#include "detent_snapshot_load.h"
-#include "detent_snapshot_save.h"
+#include "detent_snapshot.h"
 
 /* Stops the machine as faulted. The first fault is the one that counts. */
 static DETENT_APART void goalkeeper_halt(goalkeeper_t *m, int32_t code) {
@@ -466,49 +465,126 @@ const detent_hook_slot *goalkeeper_hook_slots(void) {
   return goalkeeper_slots;
 }
 
-static const DETENT_ROM detent_saved_state goalkeeper_saved_states[] = {
-  [GOALKEEPER_ST_KEEP_POSITION] = {0x0A61461AU, GOALKEEPER_NO_STATE, GOALKEEPER_ST_KEEP_POSITION, 0, 0},
-  [GOALKEEPER_ST_CATCH_BALL] = {0x85626688U, GOALKEEPER_NO_STATE, GOALKEEPER_ST_CATCH_BALL_DIVING, 0, 0},
-  [GOALKEEPER_ST_CATCH_BALL_RUNNING] = {0xA95276D1U, GOALKEEPER_ST_CATCH_BALL, GOALKEEPER_ST_CATCH_BALL_RUNNING, 0, 0},
-  [GOALKEEPER_ST_CATCH_BALL_DIVING] = {0x6F2E2E3BU, GOALKEEPER_ST_CATCH_BALL, GOALKEEPER_ST_CATCH_BALL_DIVING, 0, 0},
-  [GOALKEEPER_ST_PASS_BALL] = {0x8A889E64U, GOALKEEPER_NO_STATE, GOALKEEPER_ST_PASS_BALL, 0, 0},
-  [GOALKEEPER_NO_STATE] = {0, GOALKEEPER_NO_STATE, GOALKEEPER_ST_PASS_BALL, 0, 0},
-};
-
-static const DETENT_ROM detent_saved_field goalkeeper_saved_fields[] = {
-  {0x04980723U, DETENT_PLACE(goalkeeper_t, vars.ball_x), GOALKEEPER_NO_STATE, DETENT_SAVED_FLOAT, DETENT_WHILE_ANY, 0, 0},
-  {0x03980590U, DETENT_PLACE(goalkeeper_t, vars.ball_y), GOALKEEPER_NO_STATE, DETENT_SAVED_FLOAT, DETENT_WHILE_ANY, 0, 0},
-  {0x5ABD33E6U, DETENT_PLACE(goalkeeper_t, vars.ball_distance), GOALKEEPER_NO_STATE, DETENT_SAVED_FLOAT, DETENT_WHILE_ANY, 0, 0},
-  {0xECB4EA61U, DETENT_PLACE(goalkeeper_t, vars.has_ball), GOALKEEPER_NO_STATE, DETENT_SAVED_BOOL, DETENT_WHILE_ANY, 0, 0},
-  {0x02162116U, DETENT_PLACE(goalkeeper_t, in.pass_ball.work), GOALKEEPER_ST_PASS_BALL, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 0, 3},
-};
-
-static const DETENT_ROM uint32_t goalkeeper_saved_members[] = {
+static const DETENT_ROM uint32_t goalkeeper_saved_members_of_work[] = {
+  3,
   0x147EB74CU, /* running */
   0x3A5FBF10U, /* success */
   0x425B7331U, /* failure */
 };
 
+static const DETENT_ROM DETENT_SAVED_STATE(goalkeeper_state_t) goalkeeper_saved_states[] = {
+  [GOALKEEPER_ST_KEEP_POSITION] = {0x0A61461AU, {GOALKEEPER_NO_STATE, GOALKEEPER_ST_KEEP_POSITION, 0, 0}},
+  [GOALKEEPER_ST_CATCH_BALL] = {0x85626688U, {GOALKEEPER_NO_STATE, GOALKEEPER_ST_CATCH_BALL_DIVING, 0, 0}},
+  [GOALKEEPER_ST_CATCH_BALL_RUNNING] = {0xA95276D1U, {GOALKEEPER_ST_CATCH_BALL, GOALKEEPER_ST_CATCH_BALL_RUNNING, 0, 0}},
+  [GOALKEEPER_ST_CATCH_BALL_DIVING] = {0x6F2E2E3BU, {GOALKEEPER_ST_CATCH_BALL, GOALKEEPER_ST_CATCH_BALL_DIVING, 0, 0}},
+  [GOALKEEPER_ST_PASS_BALL] = {0x8A889E64U, {GOALKEEPER_NO_STATE, GOALKEEPER_ST_PASS_BALL, 0, 0}},
+  [GOALKEEPER_NO_STATE] = {0, {GOALKEEPER_NO_STATE, GOALKEEPER_ST_PASS_BALL, 0, 0}},
+};
+
+static const DETENT_ROM detent_saved_field goalkeeper_saved_fields[] = {
+  DETENT_FIELD(0x04980723U, goalkeeper_t, vars.ball_x, DETENT_SAVED_FLOAT, NULL, GOALKEEPER_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0x03980590U, goalkeeper_t, vars.ball_y, DETENT_SAVED_FLOAT, NULL, GOALKEEPER_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0x5ABD33E6U, goalkeeper_t, vars.ball_distance, DETENT_SAVED_FLOAT, NULL, GOALKEEPER_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0xECB4EA61U, goalkeeper_t, vars.has_ball, DETENT_SAVED_BOOL, NULL, GOALKEEPER_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0x02162116U, goalkeeper_t, in.pass_ball.work, DETENT_SAVED_NAME, goalkeeper_saved_members_of_work, GOALKEEPER_ST_PASS_BALL, DETENT_WHILE_WORKING),
+};
+
 static const DETENT_ROM detent_schema goalkeeper_schema = {
-  .key = 0x6D7ED6E8U,
   .states = goalkeeper_saved_states,
   .fields = goalkeeper_saved_fields,
-  .field_count = 5,
-  .members = goalkeeper_saved_members,
+  .field_count = DETENT_LENGTH(goalkeeper_saved_fields),
   .root = GOALKEEPER_NO_STATE,
   .slot_count = 1,
-  .active = DETENT_PLACE(goalkeeper_t, active[0]),
-  .result = DETENT_PLACE(goalkeeper_t, result),
-  .fault_code = DETENT_PLACE(goalkeeper_t, fault_code),
+  .state_size = sizeof(goalkeeper_state_t),
+  .slot_size = sizeof(goalkeeper_state_t),
 };
+
+/* Whether the fields of `owner` that have this lifetime mean something now. */
+static bool goalkeeper_is_current(const goalkeeper_t *m, unsigned owner, unsigned lifetime) {
+  if (m->result == DETENT_FAULTED && lifetime == DETENT_WHILE_WORKING) {
+    return false;
+  }
+  return lifetime == DETENT_WHILE_ANY || detent_slots_hold(&goalkeeper_schema, m->active, owner);
+}
+
+static void goalkeeper_save_field(detent_writer *out, const detent_saved_field *field, const void *record) {
+  const uint32_t key = DETENT_READ(field->key);
+  const unsigned type = detent_field_type(field);
+  const void *const value = &((const uint8_t *)record)[DETENT_READ(field->offset)];
+  if (DETENT_KIND_OF(type) == DETENT_SAVED_FLOAT) {
+    detent_save_float(out, key, type, value);
+  } else if (DETENT_KIND_OF(type) == DETENT_SAVED_BOOL) {
+    detent_save_bool(out, key, value);
+  } else {
+    detent_save_name(out, key, type, value, DETENT_READ(field->members));
+  }
+}
 
 size_t goalkeeper_save(const goalkeeper_t *m, void *buffer, size_t size) {
   if (goalkeeper_is_busy(m)) {
     return 0;
   }
-  detent_saving out;
-  detent_save_begin(&out, &goalkeeper_schema, m, buffer, size);
-  return detent_save_end(&out);
+  detent_writer out;
+  detent_save_begin(&out, 0x6D7ED6E8U, buffer, size);
+  detent_save_result(&out, m->result, m->fault_code);
+  detent_save_slots(&out, &goalkeeper_schema, DETENT_KEY_ACTIVE, m->active);
+  for (unsigned i = 0; i < DETENT_LENGTH(goalkeeper_saved_fields); i++) {
+    const detent_saved_field *const field = &goalkeeper_saved_fields[i];
+    if (goalkeeper_is_current(m, detent_field_owner(field), detent_field_lifetime(field))) {
+      goalkeeper_save_field(&out, field, m);
+    }
+  }
+  return detent_save_end(&out, buffer);
+}
+
+/* Makes a configuration of the group last taken from `from`, if it could come about. */
+static bool goalkeeper_load_slots(detent_reader *in, const detent_reader *from, void *slots, bool is_faulted) {
+  if (!detent_load_marks(from, &goalkeeper_schema, slots)) {
+    return false;
+  }
+  if (is_faulted) { /* a move may have been cut short of a leaf */
+    return true;
+  }
+  return detent_load_children(in, &goalkeeper_schema, slots, GOALKEEPER_NO_STATE);
+}
+
+/* A field that the snapshot lacks stays as it is. */
+static bool goalkeeper_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+  const unsigned type = detent_field_type(field);
+  void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
+  if (!detent_find(in, DETENT_READ(field->key))) {
+    return true;
+  }
+  if (DETENT_KIND_OF(type) == DETENT_SAVED_FLOAT) {
+    return detent_load_float(in, type, value);
+  } else if (DETENT_KIND_OF(type) == DETENT_SAVED_BOOL) {
+    return detent_load_bool(in, value);
+  } else {
+    return detent_load_name(in, type, value, DETENT_READ(field->members));
+  }
+}
+
+static bool goalkeeper_load_fields(goalkeeper_t *m, detent_reader *in) {
+  for (unsigned i = 0; i < DETENT_LENGTH(goalkeeper_saved_fields); i++) {
+    const detent_saved_field *const field = &goalkeeper_saved_fields[i];
+    if (goalkeeper_is_current(m, detent_field_owner(field), detent_field_lifetime(field)) && !goalkeeper_load_field(in, field, m)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* Fills a new instance from a snapshot, and answers whether it can run. */
+static bool goalkeeper_load_records(goalkeeper_t *m, detent_reader *in) {
+  return detent_load_result(in, &m->result, false, &m->fault_code) &&
+         detent_find(in, DETENT_KEY_ACTIVE) &&
+         goalkeeper_load_slots(in, in, m->active, m->result == DETENT_FAULTED) &&
+         detent_is_empty(in, DETENT_KEY_STACK) &&
+         detent_is_empty(in, DETENT_KEY_REQUESTS) &&
+         detent_is_empty(in, DETENT_KEY_RAISED) &&
+         detent_is_empty(in, DETENT_KEY_DEFERRED) &&
+         detent_is_empty(in, DETENT_KEY_DELAYED) &&
+         goalkeeper_load_fields(m, in);
 }
 
 bool goalkeeper_load(goalkeeper_t *m, const void *buffer, size_t size) {
@@ -516,10 +592,10 @@ bool goalkeeper_load(goalkeeper_t *m, const void *buffer, size_t size) {
     return false;
   }
   goalkeeper_t loaded;
-  detent_loading in;
+  detent_reader in;
   goalkeeper_init(&loaded);
   loaded.hooks = m->hooks;
-  if (!detent_load_begin(&in, &goalkeeper_schema, &loaded, buffer, size)) {
+  if (!detent_open_snapshot(&in, 0x6D7ED6E8U, buffer, size) || !goalkeeper_load_records(&loaded, &in)) {
     return false;
   }
   goalkeeper_come_to_rest(&loaded);

@@ -3,8 +3,7 @@
 
 #include "detent_math.h"
 #include "detent_port.h"
-#include "detent_snapshot_load.h"
-#include "detent_snapshot_save.h"
+#include "detent_snapshot.h"
 
 enum {
   search_no_row_yet,
@@ -13,14 +12,32 @@ enum {
   search_row_searching_every,
 };
 
+static void search_trace_enter(search_t *m, uint32_t state) {
+  detent_trace_write(&m->trace, state, DETENT_TRACE_ENTER, m->trace.instance);
+}
+
+static void search_trace_exit(search_t *m, uint32_t state) {
+  detent_trace_write(&m->trace, state, DETENT_TRACE_EXIT, m->trace.instance);
+}
+
+static void search_trace_row(search_t *m, uint32_t row, uint16_t cause) {
+  m->trace.last_row = row;
+  m->trace.last_cause = cause;
+  detent_trace_write(&m->trace, row, DETENT_TRACE_ROW, m->trace.instance);
+}
+
+static void search_record_fault(search_t *m, int32_t code) {
+  detent_trace_note(m->trace.recorder, m->trace.instance, DETENT_TRACE_FAULT, detent_fold_sign(code));
+}
+
 /* Records the variables and statuses that have changed, or for DETENT_TRACE_VALUE all of them. */
 static void search_record_data(search_t *m, unsigned kind) {
+  detent_recorder *const out = m->trace.recorder;
   if (m->vars.spots != m->recorded_vars.spots || kind == (unsigned)DETENT_TRACE_VALUE) {
     m->recorded_vars.spots = m->vars.spots;
-    detent_put_kind(m->trace.recorder, m->trace.instance, kind);
-    detent_put_u32(m->trace.recorder, 0U);
-    detent_put_u32(m->trace.recorder, m->vars.spots);
-    detent_put_done(m->trace.recorder);
+    detent_put_start(out, m->trace.instance, kind, 0U);
+    detent_put_u32(out, m->vars.spots);
+    detent_put_done(out);
   }
 }
 
@@ -28,19 +45,18 @@ static void search_record_data(search_t *m, unsigned kind) {
 static void search_record_state(search_t *m) {
   detent_recorder *const out = m->trace.recorder;
   const bool is_due = out->written >= out->checkpoint_after;
-  const bool has_moved = m->recorded_active[0] != m->active[0];
-  m->recorded_active[0] = search_state(m);
   if (is_due) {
     detent_put_checkpoint(out, UINT32_C(0x23235350));
     search_record_data(m, DETENT_TRACE_VALUE);
+  } else if (m->recorded_active[0] == m->active[0]) {
+    return;
   }
-  if (is_due || has_moved) {
-    detent_put_kind(out, 0U, DETENT_TRACE_ACTIVE);
-    if (m->recorded_active[0] != SEARCH_NO_STATE) {
-      detent_put_u32(out, m->recorded_active[0]);
-    }
-    detent_put_done(out);
+  detent_put_kind(out, 0U, DETENT_TRACE_ACTIVE);
+  m->recorded_active[0] = search_state(m);
+  if (m->recorded_active[0] != SEARCH_NO_STATE) {
+    detent_put_u32(out, m->recorded_active[0]);
   }
+  detent_put_done(out);
   if (is_due) {
     detent_put_checkpoint_done(out);
   }
@@ -48,14 +64,12 @@ static void search_record_state(search_t *m) {
 
 /* Starts the record of a call, and answers true, if it comes from the user's C. */
 static bool search_open_call(search_t *m, unsigned kind, uint32_t number) {
-  if (kind != (unsigned)DETENT_TRACE_CALL_SEED && kind != (unsigned)DETENT_TRACE_CALL_AUTHORITY) {
-    m->trace.has_run = true;
-  }
-  if (!detent_trace_takes_call(&m->trace)) {
+  m->trace.has_run = true;
+  if (!detent_trace_takes_call(m->trace.recorder, m->trace.instance)) {
     return false;
   }
   search_record_data(m, DETENT_TRACE_WRITTEN);
-  detent_trace_call(&m->trace, kind, number);
+  detent_trace_call(m->trace.recorder, m->trace.instance, kind, number);
   return true;
 }
 
@@ -67,26 +81,31 @@ static bool search_record_call(search_t *m, unsigned kind, uint32_t number) {
   return is_recorded;
 }
 
+static void search_close_call(search_t *m, detent_outcome outcome) {
+  detent_recorder *const out = m->trace.recorder;
+  if (out->depth == 1U || out->checkpoint_after == 0U) {
+    search_record_state(m);
+  }
+  detent_trace_return(out, m->trace.instance, outcome, search_result(m));
+}
+
 static void search_record_end(search_t *m, bool is_recorded, detent_outcome outcome) {
   if (m->trace.recorder != NULL) {
     search_record_data(m, DETENT_TRACE_CHANGED);
     if (is_recorded) {
-      if (m->trace.recorder->depth == 1U) {
-        search_record_state(m);
-      }
-      detent_trace_return(&m->trace, outcome, search_result(m));
+      search_close_call(m, outcome);
     }
   }
 }
 
 /* Records a call after which the instance may be in any state, and a checkpoint that tells which. */
 static void search_record_afresh(search_t *m, unsigned kind, uint32_t number) {
-  if (detent_trace_takes_call(&m->trace)) {
-    detent_trace_call(&m->trace, kind, number);
-    detent_put_done(m->trace.recorder);
-    m->trace.recorder->checkpoint_after = 0;
-    search_record_state(m);
-    detent_trace_return(&m->trace, DETENT_IGNORED, search_result(m));
+  detent_recorder *const out = m->trace.recorder;
+  if (detent_trace_takes_call(out, m->trace.instance)) {
+    detent_trace_call(out, m->trace.instance, kind, number);
+    detent_put_done(out);
+    out->checkpoint_after = 0;
+    search_close_call(m, DETENT_IGNORED);
   }
 }
 
@@ -94,17 +113,18 @@ static void search_record_afresh(search_t *m, unsigned kind, uint32_t number) {
 static void search_record_event(search_t *m, unsigned event) {
   if (m->trace.recorder != NULL) {
     search_record_data(m, DETENT_TRACE_CHANGED);
-    detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_EVENT);
-    detent_put_u32(m->trace.recorder, event);
+    detent_put_start(m->trace.recorder, m->trace.instance, DETENT_TRACE_EVENT, event);
     detent_put_done(m->trace.recorder);
   }
 }
 
+static void search_record_outcome(search_t *m, detent_outcome outcome) {
+  detent_trace_note(m->trace.recorder, m->trace.instance, DETENT_TRACE_OUTCOME, outcome);
+}
+
 static bool search_record_send(search_t *m, unsigned event) {
-  const bool is_recorded = search_open_call(m, DETENT_TRACE_CALL_SEND, event);
-  if (is_recorded) {
-    detent_put_done(m->trace.recorder);
-  } else {
+  const bool is_recorded = search_record_call(m, DETENT_TRACE_CALL_SEND, event);
+  if (!is_recorded) {
     search_record_event(m, event);
   }
   return is_recorded;
@@ -113,17 +133,18 @@ static bool search_record_send(search_t *m, unsigned event) {
 static void search_record_hook(search_t *m, uint32_t number) {
   if (m->trace.recorder != NULL) {
     search_record_data(m, DETENT_TRACE_CHANGED);
-    detent_trace_note(&m->trace, DETENT_TRACE_HOOK, number);
+    detent_trace_note(m->trace.recorder, m->trace.instance, DETENT_TRACE_HOOK, number);
     m->trace.recorder->in_machine = false;
   }
 }
 
 static void search_record_answer(search_t *m) {
-  if (m->trace.recorder != NULL) {
+  detent_recorder *const out = m->trace.recorder;
+  if (out != NULL) {
     search_record_data(m, DETENT_TRACE_WRITTEN);
-    m->trace.recorder->in_machine = m->trace.recorder->depth > 0U;
-    detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_ANSWER);
-    detent_put_done(m->trace.recorder);
+    out->in_machine = out->depth > 0U;
+    detent_put_kind(out, m->trace.instance, DETENT_TRACE_ANSWER);
+    detent_put_done(out);
   }
 }
 
@@ -162,7 +183,7 @@ static DETENT_APART void search_halt(search_t *m, int32_t code) {
   if (!DETENT_HAS_FAULTED(m)) {
     m->result = DETENT_FAULTED;
     m->fault_code = code;
-    detent_trace_fault(&m->trace, code);
+    search_record_fault(m, code);
   }
   if (m->gate == 0) {
     m->pending |= DETENT_WAITING;
@@ -242,34 +263,34 @@ static void search_untraced_fault(search_t *m, int32_t code) {
 }
 
 static void search_exit_searching(search_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, SEARCH_ST_SEARCHING);
+  search_trace_exit(m, SEARCH_ST_SEARCHING);
   search_call_stop_searching(m);
 }
 
 static void search_enter_searching(search_t *m) {
   m->active[0] = SEARCH_ST_SEARCHING;
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, SEARCH_ST_SEARCHING);
+  search_trace_enter(m, SEARCH_ST_SEARCHING);
   m->elapsed[0] = 0U;
 }
 
 static void search_exit_found(search_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, SEARCH_ST_FOUND);
+  search_trace_exit(m, SEARCH_ST_FOUND);
 }
 
 static void search_enter_found(search_t *m) {
   m->active[0] = SEARCH_ST_FOUND;
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, SEARCH_ST_FOUND);
+  search_trace_enter(m, SEARCH_ST_FOUND);
   m->result = DETENT_SUCCESS;
   m->pending |= DETENT_WAITING;
 }
 
 static void search_exit_gave_up(search_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, SEARCH_ST_GAVE_UP);
+  search_trace_exit(m, SEARCH_ST_GAVE_UP);
 }
 
 static void search_enter_gave_up(search_t *m) {
   m->active[0] = SEARCH_ST_GAVE_UP;
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, SEARCH_ST_GAVE_UP);
+  search_trace_enter(m, SEARCH_ST_GAVE_UP);
   m->result = DETENT_FAILURE;
   m->pending |= DETENT_WAITING;
 }
@@ -288,7 +309,7 @@ static void search_leave_inside_root(search_t *m) {
 static DETENT_HANDLER detent_outcome search_on_clue(search_t *m) {
   if (m->active[0] == SEARCH_ST_SEARCHING) {
     m->gate = 0;
-    detent_trace_row(&m->trace, search_row_searching_on_clue, 0);
+    search_trace_row(m, search_row_searching_on_clue, 0);
     search_exit_searching(m);
     if (DETENT_HAS_FAULTED(m)) { return search_finish(m, DETENT_HANDLED); }
     search_enter_found(m);
@@ -304,7 +325,7 @@ static DETENT_HANDLER detent_outcome search_on_clue(search_t *m) {
 static DETENT_HANDLER detent_outcome search_searching_tick(search_t *m) {
   if (m->vars.spots == 0) {
     m->gate = 0;
-    detent_trace_row(&m->trace, search_row_searching_when, 0);
+    search_trace_row(m, search_row_searching_when, 0);
     search_exit_searching(m);
     if (DETENT_HAS_FAULTED(m)) { return search_finish(m, DETENT_HANDLED); }
     search_enter_gave_up(m);
@@ -312,7 +333,7 @@ static DETENT_HANDLER detent_outcome search_searching_tick(search_t *m) {
   }
   if (m->elapsed[0] >= 1000U) {
     m->gate = 0;
-    detent_trace_row(&m->trace, search_row_searching_every, 0);
+    search_trace_row(m, search_row_searching_every, 0);
     m->vars.spots = (uint8_t)((int32_t)m->vars.spots - 1);
     m->elapsed[0] -= 1000U;
     return search_finish(m, DETENT_IGNORED);
@@ -332,7 +353,7 @@ static DETENT_INLINE detent_outcome search_dispatch(search_t *m, unsigned event)
 static detent_outcome search_offer(search_t *m, search_message message) {
   search_record_event(m, message.event);
   const detent_outcome outcome = search_dispatch(m, message.event);
-  detent_trace_note(&m->trace, DETENT_TRACE_OUTCOME, outcome);
+  search_record_outcome(m, outcome);
   return outcome;
 }
 
@@ -448,7 +469,7 @@ static detent_outcome search_submit(search_t *m, unsigned event) {
   const detent_outcome outcome = search_untraced_submit(m, event);
   search_record_end(m, is_recorded, outcome);
   if (!is_recorded) {
-    detent_trace_note(&m->trace, DETENT_TRACE_OUTCOME, outcome);
+    search_record_outcome(m, outcome);
   }
   return outcome;
 }
@@ -613,16 +634,16 @@ void search_record_to(search_t *m, detent_recorder *recorder) {
   }
 }
 
-static const DETENT_ROM detent_saved_state search_saved_states[] = {
-  [SEARCH_ST_SEARCHING] = {0x67CE0277U, SEARCH_NO_STATE, SEARCH_ST_SEARCHING, 0, 0},
-  [SEARCH_ST_FOUND] = {0x64FF7B9FU, SEARCH_NO_STATE, SEARCH_ST_FOUND, 0, 0},
-  [SEARCH_ST_GAVE_UP] = {0x6612AA24U, SEARCH_NO_STATE, SEARCH_ST_GAVE_UP, 0, 0},
-  [SEARCH_NO_STATE] = {0, SEARCH_NO_STATE, SEARCH_ST_GAVE_UP, 0, 0},
+static const DETENT_ROM DETENT_SAVED_STATE(search_state_t) search_saved_states[] = {
+  [SEARCH_ST_SEARCHING] = {0x67CE0277U, {SEARCH_NO_STATE, SEARCH_ST_SEARCHING, 0, 0}},
+  [SEARCH_ST_FOUND] = {0x64FF7B9FU, {SEARCH_NO_STATE, SEARCH_ST_FOUND, 0, 0}},
+  [SEARCH_ST_GAVE_UP] = {0x6612AA24U, {SEARCH_NO_STATE, SEARCH_ST_GAVE_UP, 0, 0}},
+  [SEARCH_NO_STATE] = {0, {SEARCH_NO_STATE, SEARCH_ST_GAVE_UP, 0, 0}},
 };
 
 static const DETENT_ROM detent_saved_field search_saved_fields[] = {
-  {0xA0BEED92U, DETENT_PLACE(search_t, vars.spots), SEARCH_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
-  {0xA0851B60U, DETENT_PLACE(search_t, elapsed[0]), SEARCH_ST_SEARCHING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  DETENT_FIELD(0xA0BEED92U, search_t, vars.spots, DETENT_SAVED_UNSIGNED, NULL, SEARCH_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0xA0851B60U, search_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, SEARCH_ST_SEARCHING, DETENT_WHILE_WORKING),
 };
 
 static const DETENT_ROM uint32_t search_saved_triggers[] = {
@@ -630,35 +651,114 @@ static const DETENT_ROM uint32_t search_saved_triggers[] = {
 };
 
 static const DETENT_ROM detent_schema search_schema = {
-  .key = 0x803328A9U,
   .states = search_saved_states,
   .fields = search_saved_fields,
-  .field_count = 2,
-  .triggers = search_saved_triggers,
-  .trigger_count = 1,
+  .field_count = DETENT_LENGTH(search_saved_fields),
   .root = SEARCH_NO_STATE,
   .slot_count = 1,
-  .active = DETENT_PLACE(search_t, active[0]),
-  .can_end = true,
-  .result = DETENT_PLACE(search_t, result),
-  .fault_code = DETENT_PLACE(search_t, fault_code),
-  .event_count = SEARCH_EVENT_COUNT,
-  .message_event = DETENT_PLACE(search_message, event),
-  .raised = {
-    .capacity = 16,
-    .item = DETENT_PLACE(search_t, queue.items[0]),
-    .count = DETENT_PLACE(search_t, queue.count),
-    .first = DETENT_PLACE(search_t, queue.first),
-  },
+  .state_size = sizeof(search_state_t),
+  .slot_size = sizeof(search_state_t),
 };
+
+/* Whether the fields of `owner` that have this lifetime mean something now. */
+static bool search_is_current(const search_t *m, unsigned owner, unsigned lifetime) {
+  if (m->result == DETENT_FAULTED && lifetime == DETENT_WHILE_WORKING) {
+    return false;
+  }
+  return lifetime == DETENT_WHILE_ANY || detent_slots_hold(&search_schema, m->active, owner);
+}
+
+static void search_save_field(detent_writer *out, const detent_saved_field *field, const void *record) {
+  const uint32_t key = DETENT_READ(field->key);
+  const unsigned type = detent_field_type(field);
+  const void *const value = &((const uint8_t *)record)[DETENT_READ(field->offset)];
+  detent_save_integer(out, key, type, value);
+}
+
+static void search_save_messages(detent_writer *out, uint32_t key, const search_message *items,
+    unsigned count, unsigned first) {
+  if (count == 0U) {
+    return;
+  }
+  uint8_t *const list = detent_save_open(out, key);
+  unsigned place = first;
+  for (unsigned i = 0; i < count; i++) {
+    const search_message *const message = &items[place];
+    place = place + 1U == 16U ? 0U : place + 1U;
+    uint8_t *const group = detent_save_open(out, DETENT_READ(search_saved_triggers[message->event]));
+    detent_save_close(out, group);
+  }
+  detent_save_close(out, list);
+}
 
 size_t search_save(const search_t *m, void *buffer, size_t size) {
   if (search_is_busy(m)) {
     return 0;
   }
-  detent_saving out;
-  detent_save_begin(&out, &search_schema, m, buffer, size);
-  return detent_save_end(&out);
+  detent_writer out;
+  detent_save_begin(&out, 0x803328A9U, buffer, size);
+  detent_save_result(&out, m->result, m->fault_code);
+  detent_save_slots(&out, &search_schema, DETENT_KEY_ACTIVE, m->active);
+  search_save_messages(&out, DETENT_KEY_RAISED, m->queue.items, m->queue.count, m->queue.first);
+  for (unsigned i = 0; i < DETENT_LENGTH(search_saved_fields); i++) {
+    const detent_saved_field *const field = &search_saved_fields[i];
+    if (search_is_current(m, detent_field_owner(field), detent_field_lifetime(field))) {
+      search_save_field(&out, field, m);
+    }
+  }
+  return detent_save_end(&out, buffer);
+}
+
+/* A field that the snapshot lacks stays as it is. */
+static bool search_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+  const unsigned type = detent_field_type(field);
+  void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
+  if (!detent_find(in, DETENT_READ(field->key))) {
+    return true;
+  }
+  return detent_load_integer(in, type, value);
+}
+
+static bool search_load_messages(detent_reader *in, uint32_t key, search_message *items,
+    uint8_t *count) {
+  const unsigned known = SEARCH_EVENT_COUNT;
+  detent_reader list;
+  detent_reader group;
+  if (!detent_open_list(in, key, &list)) {
+    return false;
+  }
+  for (unsigned i = 0; detent_take(&list); i++) {
+    const unsigned event = detent_key_index(search_saved_triggers, known, list.key);
+    if (i == 16U || event == known || !detent_open_group(&list, &group)) {
+      return false;
+    }
+    items[i].event = (search_event)event;
+    (*count)++;
+  }
+  return true;
+}
+
+static bool search_load_fields(search_t *m, detent_reader *in) {
+  for (unsigned i = 0; i < DETENT_LENGTH(search_saved_fields); i++) {
+    const detent_saved_field *const field = &search_saved_fields[i];
+    if (search_is_current(m, detent_field_owner(field), detent_field_lifetime(field)) && !search_load_field(in, field, m)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* Fills a new instance from a snapshot, and answers whether it can run. */
+static bool search_load_records(search_t *m, detent_reader *in) {
+  return detent_load_result(in, &m->result, true, &m->fault_code) &&
+         detent_find(in, DETENT_KEY_ACTIVE) &&
+         detent_load_marks(in, &search_schema, m->active) &&
+         detent_is_empty(in, DETENT_KEY_STACK) &&
+         detent_is_empty(in, DETENT_KEY_REQUESTS) &&
+         search_load_messages(in, DETENT_KEY_RAISED, m->queue.items, &m->queue.count) &&
+         detent_is_empty(in, DETENT_KEY_DEFERRED) &&
+         detent_is_empty(in, DETENT_KEY_DELAYED) &&
+         search_load_fields(m, in);
 }
 
 bool search_load(search_t *m, const void *buffer, size_t size) {
@@ -666,10 +766,10 @@ bool search_load(search_t *m, const void *buffer, size_t size) {
     return false;
   }
   search_t loaded;
-  detent_loading in;
+  detent_reader in;
   search_init(&loaded);
   search_trace_to(&loaded, m->trace.sink, m->trace.context);
-  if (!detent_load_begin(&in, &search_schema, &loaded, buffer, size)) {
+  if (!detent_open_snapshot(&in, 0x803328A9U, buffer, size) || !search_load_records(&loaded, &in)) {
     return false;
   }
   loaded.trace.recorder = m->trace.instance == 0U ? m->trace.recorder : NULL;
@@ -696,42 +796,56 @@ enum {
   guard_row_alarm_iteration,
 };
 
+static void guard_trace_enter(guard_t *m, uint32_t state) {
+  detent_trace_write(&m->trace, state, DETENT_TRACE_ENTER, 0U);
+}
+
+static void guard_trace_exit(guard_t *m, uint32_t state) {
+  detent_trace_write(&m->trace, state, DETENT_TRACE_EXIT, 0U);
+}
+
+static void guard_trace_row(guard_t *m, uint32_t row, uint16_t cause) {
+  m->trace.last_row = row;
+  m->trace.last_cause = cause;
+  detent_trace_write(&m->trace, row, DETENT_TRACE_ROW, 0U);
+}
+
+static void guard_record_fault(guard_t *m, int32_t code) {
+  detent_trace_note(m->trace.recorder, 0U, DETENT_TRACE_FAULT, detent_fold_sign(code));
+}
+
 /* Records the variables and statuses that have changed, or for DETENT_TRACE_VALUE all of them. */
 static void guard_record_data(guard_t *m, unsigned kind) {
+  detent_recorder *const out = m->trace.recorder;
   if (m->vars.noise_heard != m->recorded_vars.noise_heard || kind == (unsigned)DETENT_TRACE_VALUE) {
     m->recorded_vars.noise_heard = m->vars.noise_heard;
-    detent_put_kind(m->trace.recorder, m->trace.instance, kind);
-    detent_put_u32(m->trace.recorder, 0U);
-    detent_put_bool(m->trace.recorder, m->vars.noise_heard);
-    detent_put_done(m->trace.recorder);
+    detent_put_start(out, 0U, kind, 0U);
+    detent_put_bool(out, m->vars.noise_heard);
+    detent_put_done(out);
   }
   if (m->vars.at_post != m->recorded_vars.at_post || kind == (unsigned)DETENT_TRACE_VALUE) {
     m->recorded_vars.at_post = m->vars.at_post;
-    detent_put_kind(m->trace.recorder, m->trace.instance, kind);
-    detent_put_u32(m->trace.recorder, 1U);
-    detent_put_bool(m->trace.recorder, m->vars.at_post);
-    detent_put_done(m->trace.recorder);
+    detent_put_start(out, 0U, kind, 1U);
+    detent_put_bool(out, m->vars.at_post);
+    detent_put_done(out);
   }
   if (m->vars.alarm_ready != m->recorded_vars.alarm_ready || kind == (unsigned)DETENT_TRACE_VALUE) {
     m->recorded_vars.alarm_ready = m->vars.alarm_ready;
-    detent_put_kind(m->trace.recorder, m->trace.instance, kind);
-    detent_put_u32(m->trace.recorder, 2U);
-    detent_put_bool(m->trace.recorder, m->vars.alarm_ready);
-    detent_put_done(m->trace.recorder);
+    detent_put_start(out, 0U, kind, 2U);
+    detent_put_bool(out, m->vars.alarm_ready);
+    detent_put_done(out);
   }
   if (m->vars.intruder_visible != m->recorded_vars.intruder_visible || kind == (unsigned)DETENT_TRACE_VALUE) {
     m->recorded_vars.intruder_visible = m->vars.intruder_visible;
-    detent_put_kind(m->trace.recorder, m->trace.instance, kind);
-    detent_put_u32(m->trace.recorder, 3U);
-    detent_put_bool(m->trace.recorder, m->vars.intruder_visible);
-    detent_put_done(m->trace.recorder);
+    detent_put_start(out, 0U, kind, 3U);
+    detent_put_bool(out, m->vars.intruder_visible);
+    detent_put_done(out);
   }
   if (m->vars.health != m->recorded_vars.health || kind == (unsigned)DETENT_TRACE_VALUE) {
     m->recorded_vars.health = m->vars.health;
-    detent_put_kind(m->trace.recorder, m->trace.instance, kind);
-    detent_put_u32(m->trace.recorder, 4U);
-    detent_put_i32(m->trace.recorder, m->vars.health);
-    detent_put_done(m->trace.recorder);
+    detent_put_start(out, 0U, kind, 4U);
+    detent_put_i32(out, m->vars.health);
+    detent_put_done(out);
   }
 }
 
@@ -739,19 +853,18 @@ static void guard_record_data(guard_t *m, unsigned kind) {
 static void guard_record_state(guard_t *m) {
   detent_recorder *const out = m->trace.recorder;
   const bool is_due = out->written >= out->checkpoint_after;
-  const bool has_moved = m->recorded_active[0] != m->active[0];
-  m->recorded_active[0] = guard_state(m);
   if (is_due) {
     detent_put_checkpoint(out, UINT32_C(0x3E434367));
     guard_record_data(m, DETENT_TRACE_VALUE);
+  } else if (m->recorded_active[0] == m->active[0]) {
+    return;
   }
-  if (is_due || has_moved) {
-    detent_put_kind(out, 0U, DETENT_TRACE_ACTIVE);
-    if (m->recorded_active[0] != GUARD_NO_STATE) {
-      detent_put_u32(out, m->recorded_active[0]);
-    }
-    detent_put_done(out);
+  detent_put_kind(out, 0U, DETENT_TRACE_ACTIVE);
+  m->recorded_active[0] = guard_state(m);
+  if (m->recorded_active[0] != GUARD_NO_STATE) {
+    detent_put_u32(out, m->recorded_active[0]);
   }
+  detent_put_done(out);
   if (is_due) {
     detent_put_checkpoint_done(out);
   }
@@ -762,11 +875,11 @@ static bool guard_open_call(guard_t *m, unsigned kind, uint32_t number) {
   if (kind != (unsigned)DETENT_TRACE_CALL_SEED && kind != (unsigned)DETENT_TRACE_CALL_AUTHORITY) {
     m->trace.has_run = true;
   }
-  if (!detent_trace_takes_call(&m->trace)) {
+  if (!detent_trace_takes_call(m->trace.recorder, 0U)) {
     return false;
   }
   guard_record_data(m, DETENT_TRACE_WRITTEN);
-  detent_trace_call(&m->trace, kind, number);
+  detent_trace_call(m->trace.recorder, 0U, kind, number);
   return true;
 }
 
@@ -778,32 +891,38 @@ static bool guard_record_call(guard_t *m, unsigned kind, uint32_t number) {
   return is_recorded;
 }
 
+static void guard_close_call(guard_t *m, detent_outcome outcome) {
+  detent_recorder *const out = m->trace.recorder;
+  if (out->depth == 1U || out->checkpoint_after == 0U) {
+    guard_record_state(m);
+  }
+  detent_trace_return(out, 0U, outcome, guard_result(m));
+}
+
 static void guard_record_end(guard_t *m, bool is_recorded, detent_outcome outcome) {
   if (m->trace.recorder != NULL) {
     guard_record_data(m, DETENT_TRACE_CHANGED);
     if (is_recorded) {
-      if (m->trace.recorder->depth == 1U) {
-        guard_record_state(m);
-      }
-      detent_trace_return(&m->trace, outcome, guard_result(m));
+      guard_close_call(m, outcome);
     }
   }
 }
 
 /* Records a call after which the instance may be in any state, and a checkpoint that tells which. */
 static void guard_record_afresh(guard_t *m, unsigned kind, uint32_t number) {
-  if (detent_trace_takes_call(&m->trace)) {
-    detent_trace_call(&m->trace, kind, number);
-    detent_put_done(m->trace.recorder);
-    m->trace.recorder->checkpoint_after = 0;
-    guard_record_state(m);
-    detent_trace_return(&m->trace, DETENT_IGNORED, guard_result(m));
+  detent_recorder *const out = m->trace.recorder;
+  if (detent_trace_takes_call(out, 0U)) {
+    detent_trace_call(out, 0U, kind, number);
+    detent_put_done(out);
+    out->checkpoint_after = 0;
+    guard_close_call(m, DETENT_IGNORED);
   }
 }
 
 static void guard_record_arguments(guard_t *m, unsigned event, guard_args args) {
+  detent_recorder *const out = m->trace.recorder;
   if (event == GUARD_EV_HIT) {
-    detent_put_i32(m->trace.recorder, args.hit.damage);
+    detent_put_i32(out, args.hit.damage);
   }
 }
 
@@ -811,11 +930,14 @@ static void guard_record_arguments(guard_t *m, unsigned event, guard_args args) 
 static void guard_record_event(guard_t *m, unsigned event, guard_args args) {
   if (m->trace.recorder != NULL) {
     guard_record_data(m, DETENT_TRACE_CHANGED);
-    detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_EVENT);
-    detent_put_u32(m->trace.recorder, event);
+    detent_put_start(m->trace.recorder, 0U, DETENT_TRACE_EVENT, event);
     guard_record_arguments(m, event, args);
     detent_put_done(m->trace.recorder);
   }
+}
+
+static void guard_record_outcome(guard_t *m, detent_outcome outcome) {
+  detent_trace_note(m->trace.recorder, 0U, DETENT_TRACE_OUTCOME, outcome);
 }
 
 static bool guard_record_send(guard_t *m, unsigned event, guard_args args) {
@@ -832,27 +954,29 @@ static bool guard_record_send(guard_t *m, unsigned event, guard_args args) {
 static void guard_record_hook(guard_t *m, uint32_t number) {
   if (m->trace.recorder != NULL) {
     guard_record_data(m, DETENT_TRACE_CHANGED);
-    detent_trace_note(&m->trace, DETENT_TRACE_HOOK, number);
+    detent_trace_note(m->trace.recorder, 0U, DETENT_TRACE_HOOK, number);
     m->trace.recorder->in_machine = false;
   }
 }
 
 static void guard_record_answer(guard_t *m) {
-  if (m->trace.recorder != NULL) {
+  detent_recorder *const out = m->trace.recorder;
+  if (out != NULL) {
     guard_record_data(m, DETENT_TRACE_WRITTEN);
-    m->trace.recorder->in_machine = m->trace.recorder->depth > 0U;
-    detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_ANSWER);
-    detent_put_done(m->trace.recorder);
+    out->in_machine = out->depth > 0U;
+    detent_put_kind(out, 0U, DETENT_TRACE_ANSWER);
+    detent_put_done(out);
   }
 }
 
 static void guard_record_answer_result(guard_t *m, detent_result answer) {
-  if (m->trace.recorder != NULL) {
+  detent_recorder *const out = m->trace.recorder;
+  if (out != NULL) {
     guard_record_data(m, DETENT_TRACE_WRITTEN);
-    m->trace.recorder->in_machine = m->trace.recorder->depth > 0U;
-    detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_ANSWER);
-    detent_put_u32(m->trace.recorder, answer);
-    detent_put_done(m->trace.recorder);
+    out->in_machine = out->depth > 0U;
+    detent_put_kind(out, 0U, DETENT_TRACE_ANSWER);
+    detent_put_u32(out, answer);
+    detent_put_done(out);
   }
 }
 
@@ -959,7 +1083,7 @@ static DETENT_APART void guard_halt(guard_t *m, int32_t code) {
   if (!DETENT_HAS_FAULTED(m)) {
     m->result = DETENT_FAULTED;
     m->fault_code = code;
-    detent_trace_fault(&m->trace, code);
+    guard_record_fault(m, code);
   }
   if (m->gate == 0) {
     m->pending |= DETENT_WAITING;
@@ -1069,12 +1193,12 @@ static DETENT_INLINE bool guard_in_on_duty(const guard_t *m) {
 }
 
 static void guard_exit_on_duty(guard_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, GUARD_ST_ON_DUTY);
+  guard_trace_exit(m, GUARD_ST_ON_DUTY);
 }
 
 static void guard_enter_on_duty(guard_t *m) {
   m->active[0] = GUARD_ST_ON_DUTY;
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, GUARD_ST_ON_DUTY);
+  guard_trace_enter(m, GUARD_ST_ON_DUTY);
 }
 
 static void guard_exit_patrolling(guard_t *m) {
@@ -1082,12 +1206,12 @@ static void guard_exit_patrolling(guard_t *m) {
     guard_call_stop_moving(m);
     if (DETENT_HAS_FAULTED(m)) { return; }
   }
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, GUARD_ST_PATROLLING);
+  guard_trace_exit(m, GUARD_ST_PATROLLING);
 }
 
 static void guard_enter_patrolling(guard_t *m) {
   m->active[0] = GUARD_ST_PATROLLING;
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, GUARD_ST_PATROLLING);
+  guard_trace_enter(m, GUARD_ST_PATROLLING);
   m->in.patrolling.running = 0;
   m->in.patrolling.work = DETENT_RUNNING;
   m->fresh[0] = true;
@@ -1117,12 +1241,12 @@ static void guard_exit_investigating(guard_t *m) {
     guard_halt(m, DETENT_FAULT_HOSTED);
     return;
   }
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, GUARD_ST_INVESTIGATING);
+  guard_trace_exit(m, GUARD_ST_INVESTIGATING);
 }
 
 static void guard_enter_investigating(guard_t *m) {
   m->active[0] = GUARD_ST_INVESTIGATING;
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, GUARD_ST_INVESTIGATING);
+  guard_trace_enter(m, GUARD_ST_INVESTIGATING);
   m->in.investigating.work = DETENT_RUNNING;
   m->fresh[0] = true;
   m->vars.noise_heard = false;
@@ -1161,12 +1285,12 @@ static void guard_exit_chasing(guard_t *m) {
     guard_call_stop_moving(m);
     if (DETENT_HAS_FAULTED(m)) { return; }
   }
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, GUARD_ST_CHASING);
+  guard_trace_exit(m, GUARD_ST_CHASING);
 }
 
 static void guard_enter_chasing(guard_t *m) {
   m->active[0] = GUARD_ST_CHASING;
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, GUARD_ST_CHASING);
+  guard_trace_enter(m, GUARD_ST_CHASING);
   m->in.chasing.running = 0;
   m->in.chasing.wait_left = 0U;
   m->in.chasing.work = DETENT_RUNNING;
@@ -1235,13 +1359,13 @@ static void guard_work_chasing(guard_t *m) {
 }
 
 static void guard_exit_alarm(guard_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, GUARD_ST_ALARM);
+  guard_trace_exit(m, GUARD_ST_ALARM);
   m->vars.noise_heard = false;
 }
 
 static void guard_enter_alarm(guard_t *m) {
   m->active[0] = GUARD_ST_ALARM;
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, GUARD_ST_ALARM);
+  guard_trace_enter(m, GUARD_ST_ALARM);
   m->in.alarm.work = DETENT_RUNNING;
   m->fresh[0] = true;
 }
@@ -1264,12 +1388,12 @@ static void guard_exit_escorting(guard_t *m) {
     guard_call_stop_moving(m);
     if (DETENT_HAS_FAULTED(m)) { return; }
   }
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, GUARD_ST_ESCORTING);
+  guard_trace_exit(m, GUARD_ST_ESCORTING);
 }
 
 static void guard_enter_escorting(guard_t *m) {
   m->active[0] = GUARD_ST_ESCORTING;
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, GUARD_ST_ESCORTING);
+  guard_trace_enter(m, GUARD_ST_ESCORTING);
   m->in.escorting.running = 0;
   m->in.escorting.work = DETENT_RUNNING;
   m->fresh[0] = true;
@@ -1315,12 +1439,12 @@ static void guard_leave_inside_on_duty(guard_t *m) {
 }
 
 static void guard_exit_dead(guard_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, GUARD_ST_DEAD);
+  guard_trace_exit(m, GUARD_ST_DEAD);
 }
 
 static void guard_enter_dead(guard_t *m) {
   m->active[0] = GUARD_ST_DEAD;
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, GUARD_ST_DEAD);
+  guard_trace_enter(m, GUARD_ST_DEAD);
   m->result = DETENT_FAILURE;
   m->pending |= DETENT_WAITING;
 }
@@ -1340,7 +1464,7 @@ static void guard_leave_inside_root(guard_t *m) {
 static DETENT_HANDLER detent_outcome guard_on_hit(guard_t *m) {
   if (guard_in_on_duty(m)) {
     m->gate = 0;
-    detent_trace_row(&m->trace, guard_row_on_duty_on_hit, 0);
+    guard_trace_row(m, guard_row_on_duty_on_hit, 0);
     m->vars.health = detent_sub_i32(m->vars.health, m->args.hit.damage);
     return guard_finish(m, DETENT_HANDLED);
   }
@@ -1361,7 +1485,7 @@ static DETENT_HANDLER detent_outcome guard_on_clue(guard_t *m) {
 static DETENT_HANDLER detent_outcome guard_on_all_clear(guard_t *m) {
   if (m->active[0] == GUARD_ST_ALARM) {
     m->gate = 0;
-    detent_trace_row(&m->trace, guard_row_alarm_on_all_clear, 0);
+    guard_trace_row(m, guard_row_alarm_on_all_clear, 0);
     guard_exit_alarm(m);
     guard_enter_patrolling(m);
     return guard_finish(m, DETENT_HANDLED);
@@ -1373,7 +1497,7 @@ static DETENT_HANDLER detent_outcome guard_on_all_clear(guard_t *m) {
 static DETENT_HANDLER detent_outcome guard_on_caught(guard_t *m) {
   if (m->active[0] == GUARD_ST_CHASING) {
     m->gate = 0;
-    detent_trace_row(&m->trace, guard_row_chasing_on_caught, 0);
+    guard_trace_row(m, guard_row_chasing_on_caught, 0);
     guard_exit_chasing(m);
     if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_escorting(m);
@@ -1386,7 +1510,7 @@ static DETENT_HANDLER detent_outcome guard_on_caught(guard_t *m) {
 static DETENT_HANDLER detent_outcome guard_on_escaped(guard_t *m) {
   if (m->active[0] == GUARD_ST_CHASING) {
     m->gate = 0;
-    detent_trace_row(&m->trace, guard_row_chasing_on_escaped, 0);
+    guard_trace_row(m, guard_row_chasing_on_escaped, 0);
     guard_exit_chasing(m);
     if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_investigating(m);
@@ -1399,7 +1523,7 @@ static DETENT_HANDLER detent_outcome guard_on_escaped(guard_t *m) {
 static DETENT_HANDLER detent_outcome guard_on_tick(guard_t *m) {
   if (m->active[0] != GUARD_ST_DEAD && m->vars.health <= 0) {
     m->gate = 0;
-    detent_trace_row(&m->trace, guard_row_root_any_when, 0);
+    guard_trace_row(m, guard_row_root_any_when, 0);
     guard_leave_inside_root(m);
     if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_dead(m);
@@ -1418,7 +1542,7 @@ static DETENT_HANDLER detent_outcome guard_on_tick(guard_t *m) {
 static DETENT_HANDLER detent_outcome guard_patrolling_tick(guard_t *m) {
   if (m->vars.health <= 0) {
     m->gate = 0;
-    detent_trace_row(&m->trace, guard_row_root_any_when, 0);
+    guard_trace_row(m, guard_row_root_any_when, 0);
     guard_exit_patrolling(m);
     if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     m->active[0] = GUARD_ST_ON_DUTY;
@@ -1428,7 +1552,7 @@ static DETENT_HANDLER detent_outcome guard_patrolling_tick(guard_t *m) {
   }
   if (m->authority == GUARD_AUTH_SERVER && m->vars.noise_heard && m->vars.alarm_ready) {
     m->gate = 0;
-    detent_trace_row(&m->trace, guard_row_patrolling_when, 0);
+    guard_trace_row(m, guard_row_patrolling_when, 0);
     guard_exit_patrolling(m);
     if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_alarm(m);
@@ -1450,7 +1574,7 @@ static DETENT_HANDLER detent_outcome guard_patrolling_tick(guard_t *m) {
   }
   if (t3) {
     m->gate = 0;
-    detent_trace_row(&m->trace, guard_row_patrolling_when_2, m->in.patrolling.when_2_cause);
+    guard_trace_row(m, guard_row_patrolling_when_2, m->in.patrolling.when_2_cause);
     guard_exit_patrolling(m);
     if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_investigating(m);
@@ -1458,7 +1582,7 @@ static DETENT_HANDLER detent_outcome guard_patrolling_tick(guard_t *m) {
   }
   if (m->in.patrolling.work == DETENT_SUCCESS) {
     m->gate = 0;
-    detent_trace_row(&m->trace, guard_row_patrolling_finish, 0);
+    guard_trace_row(m, guard_row_patrolling_finish, 0);
     if (m->in.patrolling.work != DETENT_RUNNING) {
       m->in.patrolling.work = DETENT_RUNNING;
     }
@@ -1466,7 +1590,7 @@ static DETENT_HANDLER detent_outcome guard_patrolling_tick(guard_t *m) {
   }
   if (m->in.patrolling.work == DETENT_FAILURE) {
     m->gate = 0;
-    detent_trace_row(&m->trace, guard_row_patrolling_finish_2, 0);
+    guard_trace_row(m, guard_row_patrolling_finish_2, 0);
     guard_exit_patrolling(m);
     if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_patrolling(m);
@@ -1483,7 +1607,7 @@ static DETENT_HANDLER detent_outcome guard_patrolling_tick(guard_t *m) {
 static DETENT_HANDLER detent_outcome guard_investigating_tick(guard_t *m) {
   if (m->vars.health <= 0) {
     m->gate = 0;
-    detent_trace_row(&m->trace, guard_row_root_any_when, 0);
+    guard_trace_row(m, guard_row_root_any_when, 0);
     guard_exit_investigating(m);
     if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     m->active[0] = GUARD_ST_ON_DUTY;
@@ -1493,7 +1617,7 @@ static DETENT_HANDLER detent_outcome guard_investigating_tick(guard_t *m) {
   }
   if (m->in.investigating.work == DETENT_SUCCESS) {
     m->gate = 0;
-    detent_trace_row(&m->trace, guard_row_investigating_finish, 0);
+    guard_trace_row(m, guard_row_investigating_finish, 0);
     guard_exit_investigating(m);
     if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_chasing(m);
@@ -1501,7 +1625,7 @@ static DETENT_HANDLER detent_outcome guard_investigating_tick(guard_t *m) {
   }
   if (m->in.investigating.work == DETENT_FAILURE) {
     m->gate = 0;
-    detent_trace_row(&m->trace, guard_row_investigating_finish_2, 0);
+    guard_trace_row(m, guard_row_investigating_finish_2, 0);
     guard_exit_investigating(m);
     if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_patrolling(m);
@@ -1518,7 +1642,7 @@ static DETENT_HANDLER detent_outcome guard_investigating_tick(guard_t *m) {
 static DETENT_HANDLER detent_outcome guard_chasing_tick(guard_t *m) {
   if (m->vars.health <= 0) {
     m->gate = 0;
-    detent_trace_row(&m->trace, guard_row_root_any_when, 0);
+    guard_trace_row(m, guard_row_root_any_when, 0);
     guard_exit_chasing(m);
     if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     m->active[0] = GUARD_ST_ON_DUTY;
@@ -1528,7 +1652,7 @@ static DETENT_HANDLER detent_outcome guard_chasing_tick(guard_t *m) {
   }
   if (m->in.chasing.work == DETENT_SUCCESS) {
     m->gate = 0;
-    detent_trace_row(&m->trace, guard_row_chasing_on_caught, 0);
+    guard_trace_row(m, guard_row_chasing_on_caught, 0);
     guard_exit_chasing(m);
     if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_escorting(m);
@@ -1536,7 +1660,7 @@ static DETENT_HANDLER detent_outcome guard_chasing_tick(guard_t *m) {
   }
   if (m->in.chasing.work == DETENT_FAILURE) {
     m->gate = 0;
-    detent_trace_row(&m->trace, guard_row_chasing_on_escaped, 0);
+    guard_trace_row(m, guard_row_chasing_on_escaped, 0);
     guard_exit_chasing(m);
     if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_investigating(m);
@@ -1552,7 +1676,7 @@ static DETENT_HANDLER detent_outcome guard_chasing_tick(guard_t *m) {
 static DETENT_HANDLER detent_outcome guard_alarm_tick(guard_t *m) {
   if (m->vars.health <= 0) {
     m->gate = 0;
-    detent_trace_row(&m->trace, guard_row_root_any_when, 0);
+    guard_trace_row(m, guard_row_root_any_when, 0);
     guard_exit_alarm(m);
     m->active[0] = GUARD_ST_ON_DUTY;
     guard_exit_on_duty(m);
@@ -1561,7 +1685,7 @@ static DETENT_HANDLER detent_outcome guard_alarm_tick(guard_t *m) {
   }
   if (m->in.alarm.work == DETENT_FAILURE) {
     m->gate = 0;
-    detent_trace_row(&m->trace, guard_row_alarm_iteration, 0);
+    guard_trace_row(m, guard_row_alarm_iteration, 0);
     guard_exit_alarm(m);
     guard_enter_investigating(m);
     return guard_finish(m, DETENT_HANDLED);
@@ -1586,7 +1710,7 @@ static detent_outcome guard_offer(guard_t *m, guard_message message) {
   m->args = message.args;
   guard_record_event(m, message.event, message.args);
   const detent_outcome outcome = guard_dispatch(m, message.event);
-  detent_trace_note(&m->trace, DETENT_TRACE_OUTCOME, outcome);
+  guard_record_outcome(m, outcome);
   return outcome;
 }
 
@@ -1711,7 +1835,7 @@ static detent_outcome guard_submit(guard_t *m, unsigned event, guard_args args) 
   const detent_outcome outcome = guard_untraced_submit(m, event, args);
   guard_record_end(m, is_recorded, outcome);
   if (!is_recorded) {
-    detent_trace_note(&m->trace, DETENT_TRACE_OUTCOME, outcome);
+    guard_record_outcome(m, outcome);
   }
   return outcome;
 }
@@ -2039,55 +2163,72 @@ void guard_record_to(guard_t *m, detent_recorder *recorder) {
   }
 }
 
-static const DETENT_ROM detent_saved_state guard_saved_states[] = {
-  [GUARD_ST_ON_DUTY] = {0xAE055719U, GUARD_NO_STATE, GUARD_ST_ESCORTING, 0, 0},
-  [GUARD_ST_PATROLLING] = {0x6F2433ABU, GUARD_ST_ON_DUTY, GUARD_ST_PATROLLING, 0, 0},
-  [GUARD_ST_INVESTIGATING] = {0x2A9A1DC7U, GUARD_ST_ON_DUTY, GUARD_ST_INVESTIGATING, 0, 0},
-  [GUARD_ST_CHASING] = {0x253496F6U, GUARD_ST_ON_DUTY, GUARD_ST_CHASING, 0, 0},
-  [GUARD_ST_ALARM] = {0x19EBECDAU, GUARD_ST_ON_DUTY, GUARD_ST_ALARM, 0, 0},
-  [GUARD_ST_ESCORTING] = {0x546EAC8BU, GUARD_ST_ON_DUTY, GUARD_ST_ESCORTING, 0, 0},
-  [GUARD_ST_DEAD] = {0xB5DF2B27U, GUARD_NO_STATE, GUARD_ST_DEAD, 0, 0},
-  [GUARD_NO_STATE] = {0, GUARD_NO_STATE, GUARD_ST_DEAD, 0, 0},
-};
-
-static const DETENT_ROM detent_saved_field guard_saved_fields[] = {
-  {0xB3247C06U, DETENT_PLACE(guard_t, vars.noise_heard), GUARD_NO_STATE, DETENT_SAVED_BOOL, DETENT_WHILE_ANY, 0, 0},
-  {0xEC2C6BCFU, DETENT_PLACE(guard_t, vars.at_post), GUARD_NO_STATE, DETENT_SAVED_BOOL, DETENT_WHILE_ANY, 0, 0},
-  {0x08092926U, DETENT_PLACE(guard_t, vars.alarm_ready), GUARD_NO_STATE, DETENT_SAVED_BOOL, DETENT_WHILE_ANY, 0, 0},
-  {0x1DBAC5B7U, DETENT_PLACE(guard_t, vars.intruder_visible), GUARD_NO_STATE, DETENT_SAVED_BOOL, DETENT_WHILE_ANY, 0, 0},
-  {0xC99B10C7U, DETENT_PLACE(guard_t, vars.health), GUARD_NO_STATE, DETENT_SAVED_SIGNED, DETENT_WHILE_ANY, 0, 0},
-  {0xAA6BF193U, DETENT_PLACE(guard_t, authority), GUARD_NO_STATE, DETENT_SAVED_NAME, DETENT_WHILE_ANY, 0, 2},
-  {0xFFC473EDU, DETENT_PLACE(guard_t, in.patrolling.work), GUARD_ST_PATROLLING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 2, 3},
-  {0x059C7B7FU, DETENT_PLACE(guard_t, in.patrolling.running), GUARD_ST_PATROLLING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 5, 2},
-  {0xBE7757D9U, DETENT_PLACE(guard_t, in.investigating.work), GUARD_ST_INVESTIGATING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 2, 3},
-  {0xDD24B0F9U, DETENT_PLACE(guard_t, in.investigating.hosted_time), GUARD_ST_INVESTIGATING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xFFFAB4A0U, DETENT_PLACE(guard_t, in.chasing.work), GUARD_ST_CHASING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 2, 3},
-  {0x7F48AF8CU, DETENT_PLACE(guard_t, in.chasing.running), GUARD_ST_CHASING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 7, 5},
-  {0xC60D8C48U, DETENT_PLACE(guard_t, in.chasing.wait_left), GUARD_ST_CHASING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xB2DE9354U, DETENT_PLACE(guard_t, in.alarm.work), GUARD_ST_ALARM, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 2, 3},
-  {0x733A364DU, DETENT_PLACE(guard_t, in.escorting.work), GUARD_ST_ESCORTING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 2, 3},
-  {0x3697D35FU, DETENT_PLACE(guard_t, in.escorting.running), GUARD_ST_ESCORTING, DETENT_SAVED_NAME, DETENT_WHILE_WORKING, 12, 2},
-};
-
-static const DETENT_ROM detent_saved_field guard_saved_params[] = {
-  {0x59E94C40U, DETENT_PLACE(guard_message, args.hit.damage), GUARD_EV_HIT, DETENT_SAVED_SIGNED, DETENT_WHILE_ANY, 0, 0},
-};
-
-static const DETENT_ROM uint32_t guard_saved_members[] = {
+static const DETENT_ROM uint32_t guard_saved_members_of_authority[] = {
+  2,
   0x40AC3DD2U, /* server */
   0x8F929C1EU, /* client */
+};
+
+static const DETENT_ROM uint32_t guard_saved_members_of_work[] = {
+  3,
   0x147EB74CU, /* running */
   0x3A5FBF10U, /* success */
   0x425B7331U, /* failure */
+};
+
+static const DETENT_ROM uint32_t guard_saved_members_of_[] = {
+  2,
   0x90458A20U, /* (none) */
   0x9BD46A8BU, /* walk_to_post */
+};
+
+static const DETENT_ROM uint32_t guard_saved_members_of__2[] = {
+  5,
   0x90458A20U, /* (none) */
   0x50866E7CU, /* run_to_intruder */
   0xA19A8C3FU, /* grab */
   0x892E4CA0U, /* wait */
   0x4160EBD2U, /* grab#2 */
+};
+
+static const DETENT_ROM uint32_t guard_saved_members_of__3[] = {
+  2,
   0x90458A20U, /* (none) */
   0x4FBF7DE8U, /* escort_to_cell */
+};
+
+static const DETENT_ROM DETENT_SAVED_STATE(guard_state_t) guard_saved_states[] = {
+  [GUARD_ST_ON_DUTY] = {0xAE055719U, {GUARD_NO_STATE, GUARD_ST_ESCORTING, 0, 0}},
+  [GUARD_ST_PATROLLING] = {0x6F2433ABU, {GUARD_ST_ON_DUTY, GUARD_ST_PATROLLING, 0, 0}},
+  [GUARD_ST_INVESTIGATING] = {0x2A9A1DC7U, {GUARD_ST_ON_DUTY, GUARD_ST_INVESTIGATING, 0, 0}},
+  [GUARD_ST_CHASING] = {0x253496F6U, {GUARD_ST_ON_DUTY, GUARD_ST_CHASING, 0, 0}},
+  [GUARD_ST_ALARM] = {0x19EBECDAU, {GUARD_ST_ON_DUTY, GUARD_ST_ALARM, 0, 0}},
+  [GUARD_ST_ESCORTING] = {0x546EAC8BU, {GUARD_ST_ON_DUTY, GUARD_ST_ESCORTING, 0, 0}},
+  [GUARD_ST_DEAD] = {0xB5DF2B27U, {GUARD_NO_STATE, GUARD_ST_DEAD, 0, 0}},
+  [GUARD_NO_STATE] = {0, {GUARD_NO_STATE, GUARD_ST_DEAD, 0, 0}},
+};
+
+static const DETENT_ROM detent_saved_field guard_saved_fields[] = {
+  DETENT_FIELD(0xB3247C06U, guard_t, vars.noise_heard, DETENT_SAVED_BOOL, NULL, GUARD_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0xEC2C6BCFU, guard_t, vars.at_post, DETENT_SAVED_BOOL, NULL, GUARD_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0x08092926U, guard_t, vars.alarm_ready, DETENT_SAVED_BOOL, NULL, GUARD_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0x1DBAC5B7U, guard_t, vars.intruder_visible, DETENT_SAVED_BOOL, NULL, GUARD_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0xC99B10C7U, guard_t, vars.health, DETENT_SAVED_SIGNED, NULL, GUARD_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0xAA6BF193U, guard_t, authority, DETENT_SAVED_NAME, guard_saved_members_of_authority, GUARD_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0xFFC473EDU, guard_t, in.patrolling.work, DETENT_SAVED_NAME, guard_saved_members_of_work, GUARD_ST_PATROLLING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0x059C7B7FU, guard_t, in.patrolling.running, DETENT_SAVED_NAME, guard_saved_members_of_, GUARD_ST_PATROLLING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0xBE7757D9U, guard_t, in.investigating.work, DETENT_SAVED_NAME, guard_saved_members_of_work, GUARD_ST_INVESTIGATING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0xDD24B0F9U, guard_t, in.investigating.hosted_time, DETENT_SAVED_UNSIGNED, NULL, GUARD_ST_INVESTIGATING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0xFFFAB4A0U, guard_t, in.chasing.work, DETENT_SAVED_NAME, guard_saved_members_of_work, GUARD_ST_CHASING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0x7F48AF8CU, guard_t, in.chasing.running, DETENT_SAVED_NAME, guard_saved_members_of__2, GUARD_ST_CHASING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0xC60D8C48U, guard_t, in.chasing.wait_left, DETENT_SAVED_UNSIGNED, NULL, GUARD_ST_CHASING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0xB2DE9354U, guard_t, in.alarm.work, DETENT_SAVED_NAME, guard_saved_members_of_work, GUARD_ST_ALARM, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0x733A364DU, guard_t, in.escorting.work, DETENT_SAVED_NAME, guard_saved_members_of_work, GUARD_ST_ESCORTING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0x3697D35FU, guard_t, in.escorting.running, DETENT_SAVED_NAME, guard_saved_members_of__3, GUARD_ST_ESCORTING, DETENT_WHILE_WORKING),
+};
+
+static const DETENT_ROM detent_saved_field guard_saved_params[] = {
+  DETENT_FIELD(0x59E94C40U, guard_message, args.hit.damage, DETENT_SAVED_SIGNED, NULL, GUARD_EV_HIT, DETENT_WHILE_ANY),
 };
 
 static const DETENT_ROM uint32_t guard_saved_triggers[] = {
@@ -2099,55 +2240,167 @@ static const DETENT_ROM uint32_t guard_saved_triggers[] = {
 };
 
 static const DETENT_ROM detent_schema guard_schema = {
-  .key = 0x2BD1616EU,
   .states = guard_saved_states,
   .fields = guard_saved_fields,
-  .field_count = 16,
-  .params = guard_saved_params,
-  .param_count = 1,
-  .members = guard_saved_members,
-  .triggers = guard_saved_triggers,
-  .trigger_count = 5,
+  .field_count = DETENT_LENGTH(guard_saved_fields),
   .root = GUARD_NO_STATE,
   .slot_count = 1,
-  .active = DETENT_PLACE(guard_t, active[0]),
-  .can_end = true,
-  .result = DETENT_PLACE(guard_t, result),
-  .fault_code = DETENT_PLACE(guard_t, fault_code),
-  .event_count = GUARD_EVENT_COUNT,
-  .message_event = DETENT_PLACE(guard_message, event),
-  .raised = {
-    .capacity = 16,
-    .item = DETENT_PLACE(guard_t, queue.items[0]),
-    .count = DETENT_PLACE(guard_t, queue.count),
-    .first = DETENT_PLACE(guard_t, queue.first),
-  },
+  .state_size = sizeof(guard_state_t),
+  .slot_size = sizeof(guard_state_t),
 };
+
+/* Whether the fields of `owner` that have this lifetime mean something now. */
+static bool guard_is_current(const guard_t *m, unsigned owner, unsigned lifetime) {
+  if (m->result == DETENT_FAULTED && lifetime == DETENT_WHILE_WORKING) {
+    return false;
+  }
+  return lifetime == DETENT_WHILE_ANY || detent_slots_hold(&guard_schema, m->active, owner);
+}
+
+static void guard_save_field(detent_writer *out, const detent_saved_field *field, const void *record) {
+  const uint32_t key = DETENT_READ(field->key);
+  const unsigned type = detent_field_type(field);
+  const void *const value = &((const uint8_t *)record)[DETENT_READ(field->offset)];
+  if (DETENT_KIND_OF(type) == DETENT_SAVED_BOOL) {
+    detent_save_bool(out, key, value);
+  } else if (DETENT_KIND_OF(type) == DETENT_SAVED_NAME) {
+    detent_save_name(out, key, type, value, DETENT_READ(field->members));
+  } else {
+    detent_save_integer(out, key, type, value);
+  }
+}
+
+static void guard_save_messages(detent_writer *out, uint32_t key, const guard_message *items,
+    unsigned count, unsigned first) {
+  if (count == 0U) {
+    return;
+  }
+  uint8_t *const list = detent_save_open(out, key);
+  unsigned place = first;
+  for (unsigned i = 0; i < count; i++) {
+    const guard_message *const message = &items[place];
+    place = place + 1U == 16U ? 0U : place + 1U;
+    uint8_t *const group = detent_save_open(out, DETENT_READ(guard_saved_triggers[message->event]));
+    for (unsigned param = 0; param < DETENT_LENGTH(guard_saved_params); param++) {
+      if (detent_field_owner(&guard_saved_params[param]) == message->event) {
+        guard_save_field(out, &guard_saved_params[param], message);
+      }
+    }
+    detent_save_close(out, group);
+  }
+  detent_save_close(out, list);
+}
 
 size_t guard_save(const guard_t *m, void *buffer, size_t size) {
   if (guard_is_busy(m)) {
     return 0;
   }
-  detent_saving out;
-  detent_save_begin(&out, &guard_schema, m, buffer, size);
-  if (detent_save_open_guest(&out, 0x98DA479FU, GUARD_ST_INVESTIGATING)) {
-    detent_save_close_guest(&out, search_save(&m->in.investigating.hosted, &out.bytes[out.at], size - out.at));
+  detent_writer out;
+  detent_save_begin(&out, 0x2BD1616EU, buffer, size);
+  detent_save_result(&out, m->result, m->fault_code);
+  detent_save_slots(&out, &guard_schema, DETENT_KEY_ACTIVE, m->active);
+  guard_save_messages(&out, DETENT_KEY_RAISED, m->queue.items, m->queue.count, m->queue.first);
+  for (unsigned i = 0; i < DETENT_LENGTH(guard_saved_fields); i++) {
+    const detent_saved_field *const field = &guard_saved_fields[i];
+    if (guard_is_current(m, detent_field_owner(field), detent_field_lifetime(field))) {
+      guard_save_field(&out, field, m);
+    }
   }
-  return detent_save_end(&out);
+  if (guard_is_current(m, GUARD_ST_INVESTIGATING, DETENT_WHILE_WORKING)) {
+    uint8_t *const group = detent_save_open(&out, 0x98DA479FU);
+    detent_save_guest(&out, search_save(&m->in.investigating.hosted, out.next, out.room));
+    detent_save_close(&out, group);
+  }
+  return detent_save_end(&out, buffer);
 }
 
-/* Gives `m` what is not among the snapshot's own fields, and answers whether it can run. */
-static bool guard_complete_load(guard_t *m, const guard_t *old, detent_loading *in) {
-  if (detent_is_working(in, m, GUARD_ST_PATROLLING) && m->in.patrolling.running != 0U && m->in.patrolling.work != DETENT_RUNNING) {
+/* Makes a configuration of the group last taken from `from`, if it could come about. */
+static bool guard_load_slots(detent_reader *in, const detent_reader *from, void *slots, bool is_faulted) {
+  if (!detent_load_marks(from, &guard_schema, slots)) {
     return false;
   }
-  if (detent_is_working(in, m, GUARD_ST_INVESTIGATING)) {
-    if (detent_is_working(in, old, GUARD_ST_INVESTIGATING)) {
+  if (is_faulted) { /* a move may have been cut short of a leaf */
+    return true;
+  }
+  return detent_load_children(in, &guard_schema, slots, GUARD_NO_STATE);
+}
+
+/* A field that the snapshot lacks stays as it is. */
+static bool guard_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+  const unsigned type = detent_field_type(field);
+  void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
+  if (!detent_find(in, DETENT_READ(field->key))) {
+    return true;
+  }
+  if (DETENT_KIND_OF(type) == DETENT_SAVED_BOOL) {
+    return detent_load_bool(in, value);
+  } else if (DETENT_KIND_OF(type) == DETENT_SAVED_NAME) {
+    return detent_load_name(in, type, value, DETENT_READ(field->members));
+  } else {
+    return detent_load_integer(in, type, value);
+  }
+}
+
+static bool guard_load_messages(detent_reader *in, uint32_t key, guard_message *items,
+    uint8_t *count) {
+  const unsigned known = GUARD_EVENT_COUNT;
+  detent_reader list;
+  detent_reader group;
+  if (!detent_open_list(in, key, &list)) {
+    return false;
+  }
+  for (unsigned i = 0; detent_take(&list); i++) {
+    const unsigned event = detent_key_index(guard_saved_triggers, known, list.key);
+    if (i == 16U || event == known || !detent_open_group(&list, &group)) {
+      return false;
+    }
+    for (unsigned param = 0; param < DETENT_LENGTH(guard_saved_params); param++) {
+      const detent_saved_field *const field = &guard_saved_params[param];
+      if (detent_field_owner(field) == event && !guard_load_field(&group, field, &items[i])) {
+        return false;
+      }
+    }
+    items[i].event = (guard_event)event;
+    (*count)++;
+  }
+  return true;
+}
+
+static bool guard_load_fields(guard_t *m, detent_reader *in) {
+  for (unsigned i = 0; i < DETENT_LENGTH(guard_saved_fields); i++) {
+    const detent_saved_field *const field = &guard_saved_fields[i];
+    if (guard_is_current(m, detent_field_owner(field), detent_field_lifetime(field)) && !guard_load_field(in, field, m)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* Fills a new instance from a snapshot, and answers whether it can run. */
+static bool guard_load_records(guard_t *m, detent_reader *in, const guard_t *old) {
+  const bool is_sound = detent_load_result(in, &m->result, true, &m->fault_code) &&
+         detent_find(in, DETENT_KEY_ACTIVE) &&
+         guard_load_slots(in, in, m->active, m->result == DETENT_FAULTED) &&
+         detent_is_empty(in, DETENT_KEY_STACK) &&
+         detent_is_empty(in, DETENT_KEY_REQUESTS) &&
+         guard_load_messages(in, DETENT_KEY_RAISED, m->queue.items, &m->queue.count) &&
+         detent_is_empty(in, DETENT_KEY_DEFERRED) &&
+         detent_is_empty(in, DETENT_KEY_DELAYED) &&
+         guard_load_fields(m, in);
+  if (!is_sound) {
+    return false;
+  }
+  if (guard_is_current(m, GUARD_ST_PATROLLING, DETENT_WHILE_WORKING) && m->in.patrolling.running != 0U && m->in.patrolling.work != DETENT_RUNNING) {
+    return false;
+  }
+  if (guard_is_current(m, GUARD_ST_INVESTIGATING, DETENT_WHILE_WORKING)) {
+    if (guard_is_current(old, GUARD_ST_INVESTIGATING, DETENT_WHILE_WORKING)) {
       detent_copy(&m->in.investigating.hosted, &old->in.investigating.hosted, sizeof m->in.investigating.hosted);
     } else {
       guard_default_investigating_hosted(m);
     }
-    if (!detent_load_find(in, 0x98DA479FU) || !search_load(&m->in.investigating.hosted, in->found.contents.bytes, in->found.contents.size)) {
+    if (!detent_find(in, 0x98DA479FU) || in->type != (DETENT_SAVED_GROUP | 4U) ||
+        !search_load(&m->in.investigating.hosted, &in->value[4], (size_t)detent_decode(in->value))) {
       return false;
     }
     const detent_result result = search_result(&m->in.investigating.hosted);
@@ -2156,10 +2409,10 @@ static bool guard_complete_load(guard_t *m, const guard_t *old, detent_loading *
       return false;
     }
   }
-  if (detent_is_working(in, m, GUARD_ST_CHASING) && m->in.chasing.running != 0U && m->in.chasing.work != DETENT_RUNNING) {
+  if (guard_is_current(m, GUARD_ST_CHASING, DETENT_WHILE_WORKING) && m->in.chasing.running != 0U && m->in.chasing.work != DETENT_RUNNING) {
     return false;
   }
-  if (detent_is_working(in, m, GUARD_ST_ESCORTING) && m->in.escorting.running != 0U && m->in.escorting.work != DETENT_RUNNING) {
+  if (guard_is_current(m, GUARD_ST_ESCORTING, DETENT_WHILE_WORKING) && m->in.escorting.running != 0U && m->in.escorting.work != DETENT_RUNNING) {
     return false;
   }
   return true;
@@ -2170,10 +2423,10 @@ bool guard_load(guard_t *m, const void *buffer, size_t size) {
     return false;
   }
   guard_t loaded;
-  detent_loading in;
+  detent_reader in;
   guard_init(&loaded);
   guard_trace_to(&loaded, m->trace.sink, m->trace.context);
-  if (!detent_load_begin(&in, &guard_schema, &loaded, buffer, size) || !guard_complete_load(&loaded, m, &in)) {
+  if (!detent_open_snapshot(&in, 0x2BD1616EU, buffer, size) || !guard_load_records(&loaded, &in, m)) {
     return false;
   }
   loaded.trace.recorder = m->trace.instance == 0U ? m->trace.recorder : NULL;

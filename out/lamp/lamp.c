@@ -4,8 +4,7 @@
 #include "detent_mailbox.h"
 #include "detent_math.h"
 #include "detent_port.h"
-#include "detent_snapshot_load.h"
-#include "detent_snapshot_save.h"
+#include "detent_snapshot.h"
 
 typedef struct {
   uint8_t last;
@@ -587,29 +586,29 @@ size_t lamp_drain(lamp_t *m, lamp_mailbox_t *box) {
   return count;
 }
 
-static const DETENT_ROM detent_saved_state lamp_saved_states[] = {
-  [LAMP_ST_BUTTON] = {0x43B27471U, LAMP_NO_STATE, LAMP_ST_OPENING, 0, 0},
-  [LAMP_ST_RELEASED] = {0xA01412EEU, LAMP_ST_BUTTON, LAMP_ST_RELEASED, 0, 0},
-  [LAMP_ST_CLOSING] = {0x35930244U, LAMP_ST_BUTTON, LAMP_ST_CLOSING, 0, 0},
-  [LAMP_ST_PRESSED] = {0xBD72AE25U, LAMP_ST_BUTTON, LAMP_ST_OPENING, 0, 0},
-  [LAMP_ST_STEADY] = {0xA0CBFC13U, LAMP_ST_PRESSED, LAMP_ST_STEADY, 0, 0},
-  [LAMP_ST_OPENING] = {0xCE34E117U, LAMP_ST_PRESSED, LAMP_ST_OPENING, 0, 0},
-  [LAMP_ST_LED] = {0x406AEACAU, LAMP_NO_STATE, LAMP_ST_BLINKING, 1, 0},
-  [LAMP_ST_OFF] = {0xAB3A8A0AU, LAMP_ST_LED, LAMP_ST_OFF, 1, 0},
-  [LAMP_ST_SHINING] = {0xD20DA2FFU, LAMP_ST_LED, LAMP_ST_SHINING, 1, 0},
-  [LAMP_ST_BLINKING] = {0x2DAAF9D7U, LAMP_ST_LED, LAMP_ST_BLINKING, 1, 0},
-  [LAMP_NO_STATE] = {0, LAMP_NO_STATE, LAMP_ST_BLINKING, 0, DETENT_IS_PARALLEL},
+static const DETENT_ROM DETENT_SAVED_STATE(lamp_state_t) lamp_saved_states[] = {
+  [LAMP_ST_BUTTON] = {0x43B27471U, {LAMP_NO_STATE, LAMP_ST_OPENING, 0, 0}},
+  [LAMP_ST_RELEASED] = {0xA01412EEU, {LAMP_ST_BUTTON, LAMP_ST_RELEASED, 0, 0}},
+  [LAMP_ST_CLOSING] = {0x35930244U, {LAMP_ST_BUTTON, LAMP_ST_CLOSING, 0, 0}},
+  [LAMP_ST_PRESSED] = {0xBD72AE25U, {LAMP_ST_BUTTON, LAMP_ST_OPENING, 0, 0}},
+  [LAMP_ST_STEADY] = {0xA0CBFC13U, {LAMP_ST_PRESSED, LAMP_ST_STEADY, 0, 0}},
+  [LAMP_ST_OPENING] = {0xCE34E117U, {LAMP_ST_PRESSED, LAMP_ST_OPENING, 0, 0}},
+  [LAMP_ST_LED] = {0x406AEACAU, {LAMP_NO_STATE, LAMP_ST_BLINKING, 1, 0}},
+  [LAMP_ST_OFF] = {0xAB3A8A0AU, {LAMP_ST_LED, LAMP_ST_OFF, 1, 0}},
+  [LAMP_ST_SHINING] = {0xD20DA2FFU, {LAMP_ST_LED, LAMP_ST_SHINING, 1, 0}},
+  [LAMP_ST_BLINKING] = {0x2DAAF9D7U, {LAMP_ST_LED, LAMP_ST_BLINKING, 1, 0}},
+  [LAMP_NO_STATE] = {0, {LAMP_NO_STATE, LAMP_ST_BLINKING, 0, DETENT_IS_PARALLEL}},
 };
 
 static const DETENT_ROM detent_saved_field lamp_saved_fields[] = {
-  {0x32A9C749U, DETENT_PLACE(lamp_t, elapsed[0]), LAMP_ST_CLOSING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xB12C0400U, DETENT_PLACE(lamp_t, in.button.pressed.is_long), LAMP_ST_PRESSED, DETENT_SAVED_BOOL, DETENT_WHILE_LIVE, 0, 0},
-  {0x2D067642U, DETENT_PLACE(lamp_t, elapsed[1]), LAMP_ST_PRESSED, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xCCD1B7B0U, DETENT_PLACE(lamp_t, in.button.pressed.after_fired), LAMP_ST_PRESSED, DETENT_SAVED_BOOL, DETENT_WHILE_WORKING, 0, 0},
-  {0xCA32753CU, DETENT_PLACE(lamp_t, elapsed[0]), LAMP_ST_OPENING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xEC6C0814U, DETENT_PLACE(lamp_t, elapsed[2]), LAMP_ST_SHINING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0x511655C4U, DETENT_PLACE(lamp_t, in.led.blinking.lit), LAMP_ST_BLINKING, DETENT_SAVED_BOOL, DETENT_WHILE_LIVE, 0, 0},
-  {0xF7EC372AU, DETENT_PLACE(lamp_t, elapsed[2]), LAMP_ST_BLINKING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  DETENT_FIELD(0x32A9C749U, lamp_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, LAMP_ST_CLOSING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0xB12C0400U, lamp_t, in.button.pressed.is_long, DETENT_SAVED_BOOL, NULL, LAMP_ST_PRESSED, DETENT_WHILE_LIVE),
+  DETENT_FIELD(0x2D067642U, lamp_t, elapsed[1], DETENT_SAVED_UNSIGNED, NULL, LAMP_ST_PRESSED, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0xCCD1B7B0U, lamp_t, in.button.pressed.after_fired, DETENT_SAVED_BOOL, NULL, LAMP_ST_PRESSED, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0xCA32753CU, lamp_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, LAMP_ST_OPENING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0xEC6C0814U, lamp_t, elapsed[2], DETENT_SAVED_UNSIGNED, NULL, LAMP_ST_SHINING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0x511655C4U, lamp_t, in.led.blinking.lit, DETENT_SAVED_BOOL, NULL, LAMP_ST_BLINKING, DETENT_WHILE_LIVE),
+  DETENT_FIELD(0xF7EC372AU, lamp_t, elapsed[2], DETENT_SAVED_UNSIGNED, NULL, LAMP_ST_BLINKING, DETENT_WHILE_WORKING),
 };
 
 static const DETENT_ROM uint32_t lamp_saved_triggers[] = {
@@ -619,39 +618,138 @@ static const DETENT_ROM uint32_t lamp_saved_triggers[] = {
 };
 
 static const DETENT_ROM detent_schema lamp_schema = {
-  .key = 0x6BF0EF3BU,
   .states = lamp_saved_states,
   .fields = lamp_saved_fields,
-  .field_count = 8,
-  .triggers = lamp_saved_triggers,
-  .trigger_count = 3,
+  .field_count = DETENT_LENGTH(lamp_saved_fields),
   .root = LAMP_NO_STATE,
   .slot_count = 2,
-  .active = DETENT_PLACE(lamp_t, active[0]),
-  .result = DETENT_PLACE(lamp_t, result),
-  .fault_code = DETENT_PLACE(lamp_t, fault_code),
-  .event_count = LAMP_EVENT_COUNT,
-  .message_event = DETENT_PLACE(lamp_message, event),
-  .raised = {
-    .capacity = 2,
-    .item = DETENT_PLACE(lamp_t, queue.items[0]),
-    .count = DETENT_PLACE(lamp_t, queue.count),
-    .first = DETENT_PLACE(lamp_t, queue.first),
-  },
+  .state_size = sizeof(lamp_state_t),
+  .slot_size = sizeof(lamp_state_t),
 };
+
+/* Whether the fields of `owner` that have this lifetime mean something now. */
+static bool lamp_is_current(const lamp_t *m, unsigned owner, unsigned lifetime) {
+  if (m->result == DETENT_FAULTED && lifetime == DETENT_WHILE_WORKING) {
+    return false;
+  }
+  return lifetime == DETENT_WHILE_ANY || detent_slots_hold(&lamp_schema, m->active, owner);
+}
+
+static void lamp_save_field(detent_writer *out, const detent_saved_field *field, const void *record) {
+  const uint32_t key = DETENT_READ(field->key);
+  const unsigned type = detent_field_type(field);
+  const void *const value = &((const uint8_t *)record)[DETENT_READ(field->offset)];
+  if (DETENT_KIND_OF(type) == DETENT_SAVED_BOOL) {
+    detent_save_bool(out, key, value);
+  } else {
+    detent_save_integer(out, key, type, value);
+  }
+}
+
+static void lamp_save_messages(detent_writer *out, uint32_t key, const lamp_message *items,
+    unsigned count, unsigned first) {
+  if (count == 0U) {
+    return;
+  }
+  uint8_t *const list = detent_save_open(out, key);
+  unsigned place = first;
+  for (unsigned i = 0; i < count; i++) {
+    const lamp_message *const message = &items[place];
+    place = place + 1U == 2U ? 0U : place + 1U;
+    uint8_t *const group = detent_save_open(out, DETENT_READ(lamp_saved_triggers[message->event]));
+    detent_save_close(out, group);
+  }
+  detent_save_close(out, list);
+}
 
 size_t lamp_save(const lamp_t *m, void *buffer, size_t size) {
   if (lamp_is_busy(m)) {
     return 0;
   }
-  detent_saving out;
-  detent_save_begin(&out, &lamp_schema, m, buffer, size);
-  return detent_save_end(&out);
+  detent_writer out;
+  detent_save_begin(&out, 0x6BF0EF3BU, buffer, size);
+  detent_save_result(&out, m->result, m->fault_code);
+  detent_save_slots(&out, &lamp_schema, DETENT_KEY_ACTIVE, m->active);
+  lamp_save_messages(&out, DETENT_KEY_RAISED, m->queue.items, m->queue.count, m->queue.first);
+  for (unsigned i = 0; i < DETENT_LENGTH(lamp_saved_fields); i++) {
+    const detent_saved_field *const field = &lamp_saved_fields[i];
+    if (lamp_is_current(m, detent_field_owner(field), detent_field_lifetime(field))) {
+      lamp_save_field(&out, field, m);
+    }
+  }
+  return detent_save_end(&out, buffer);
 }
 
-/* Gives `m` what is not among the snapshot's own fields, and answers whether it can run. */
-static bool lamp_complete_load(lamp_t *m, detent_loading *in) {
-  if (detent_load_lacks(in, 0x511655C4U, LAMP_ST_BLINKING, DETENT_WHILE_LIVE)) {
+/* Makes a configuration of the group last taken from `from`, if it could come about. */
+static bool lamp_load_slots(detent_reader *in, const detent_reader *from, void *slots, bool is_faulted) {
+  if (!detent_load_marks(from, &lamp_schema, slots)) {
+    return false;
+  }
+  if (is_faulted) { /* a move may have been cut short of a leaf */
+    return detent_load_ancestors(in, &lamp_schema, slots);
+  }
+  return detent_load_ancestors(in, &lamp_schema, slots) &&
+         detent_load_regions(in, &lamp_schema, slots);
+}
+
+/* A field that the snapshot lacks stays as it is. */
+static bool lamp_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+  const unsigned type = detent_field_type(field);
+  void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
+  if (!detent_find(in, DETENT_READ(field->key))) {
+    return true;
+  }
+  if (DETENT_KIND_OF(type) == DETENT_SAVED_BOOL) {
+    return detent_load_bool(in, value);
+  } else {
+    return detent_load_integer(in, type, value);
+  }
+}
+
+static bool lamp_load_messages(detent_reader *in, uint32_t key, lamp_message *items,
+    uint8_t *count) {
+  const unsigned known = LAMP_EVENT_COUNT;
+  detent_reader list;
+  detent_reader group;
+  if (!detent_open_list(in, key, &list)) {
+    return false;
+  }
+  for (unsigned i = 0; detent_take(&list); i++) {
+    const unsigned event = detent_key_index(lamp_saved_triggers, known, list.key);
+    if (i == 2U || event == known || !detent_open_group(&list, &group)) {
+      return false;
+    }
+    items[i].event = (lamp_event)event;
+    (*count)++;
+  }
+  return true;
+}
+
+static bool lamp_load_fields(lamp_t *m, detent_reader *in) {
+  for (unsigned i = 0; i < DETENT_LENGTH(lamp_saved_fields); i++) {
+    const detent_saved_field *const field = &lamp_saved_fields[i];
+    if (lamp_is_current(m, detent_field_owner(field), detent_field_lifetime(field)) && !lamp_load_field(in, field, m)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* Fills a new instance from a snapshot, and answers whether it can run. */
+static bool lamp_load_records(lamp_t *m, detent_reader *in) {
+  const bool is_sound = detent_load_result(in, &m->result, false, &m->fault_code) &&
+         detent_find(in, DETENT_KEY_ACTIVE) &&
+         lamp_load_slots(in, in, m->active, m->result == DETENT_FAULTED) &&
+         detent_is_empty(in, DETENT_KEY_STACK) &&
+         detent_is_empty(in, DETENT_KEY_REQUESTS) &&
+         lamp_load_messages(in, DETENT_KEY_RAISED, m->queue.items, &m->queue.count) &&
+         detent_is_empty(in, DETENT_KEY_DEFERRED) &&
+         detent_is_empty(in, DETENT_KEY_DELAYED) &&
+         lamp_load_fields(m, in);
+  if (!is_sound) {
+    return false;
+  }
+  if (lamp_is_current(m, LAMP_ST_BLINKING, DETENT_WHILE_LIVE) && !detent_find(in, 0x511655C4U)) {
     lamp_default_blinking_lit(m);
   }
   return true;
@@ -662,9 +760,9 @@ bool lamp_load(lamp_t *m, const void *buffer, size_t size) {
     return false;
   }
   lamp_t loaded;
-  detent_loading in;
+  detent_reader in;
   lamp_init(&loaded);
-  if (!detent_load_begin(&in, &lamp_schema, &loaded, buffer, size) || !lamp_complete_load(&loaded, &in)) {
+  if (!detent_open_snapshot(&in, 0x6BF0EF3BU, buffer, size) || !lamp_load_records(&loaded, &in)) {
     return false;
   }
   lamp_come_to_rest(&loaded);

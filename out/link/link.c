@@ -4,8 +4,7 @@
 #include "detent_mailbox.h"
 #include "detent_math.h"
 #include "detent_port.h"
-#include "detent_snapshot_load.h"
-#include "detent_snapshot_save.h"
+#include "detent_snapshot.h"
 
 typedef struct {
   uint8_t last;
@@ -736,36 +735,36 @@ size_t link_drain(link_t *m, link_mailbox_t *box) {
   return count;
 }
 
-static const DETENT_ROM detent_saved_state link_saved_states[] = {
-  [LINK_ST_OFF] = {0xAB3A8A0AU, LINK_NO_STATE, LINK_ST_OFF, 0, 0},
-  [LINK_ST_POWERED] = {0x307AB4C7U, LINK_NO_STATE, LINK_ST_SENDING, 0, 0},
-  [LINK_ST_CONNECTING] = {0x5FB60AA7U, LINK_ST_POWERED, LINK_ST_BACKING_OFF, 0, 0},
-  [LINK_ST_DIALLING] = {0x45360143U, LINK_ST_CONNECTING, LINK_ST_DIALLING, 0, 0},
-  [LINK_ST_BACKING_OFF] = {0x4B141FF0U, LINK_ST_CONNECTING, LINK_ST_BACKING_OFF, 0, 0},
-  [LINK_ST_ONLINE] = {0x8F73308AU, LINK_ST_POWERED, LINK_ST_SENDING, 0, 0},
-  [LINK_ST_READY] = {0x660EC0F4U, LINK_ST_ONLINE, LINK_ST_READY, 0, 0},
-  [LINK_ST_SENDING] = {0x53542549U, LINK_ST_ONLINE, LINK_ST_SENDING, 0, 0},
-  [LINK_NO_STATE] = {0, LINK_NO_STATE, LINK_ST_SENDING, 0, 0},
+static const DETENT_ROM DETENT_SAVED_STATE(link_state_t) link_saved_states[] = {
+  [LINK_ST_OFF] = {0xAB3A8A0AU, {LINK_NO_STATE, LINK_ST_OFF, 0, 0}},
+  [LINK_ST_POWERED] = {0x307AB4C7U, {LINK_NO_STATE, LINK_ST_SENDING, 0, 0}},
+  [LINK_ST_CONNECTING] = {0x5FB60AA7U, {LINK_ST_POWERED, LINK_ST_BACKING_OFF, 0, 0}},
+  [LINK_ST_DIALLING] = {0x45360143U, {LINK_ST_CONNECTING, LINK_ST_DIALLING, 0, 0}},
+  [LINK_ST_BACKING_OFF] = {0x4B141FF0U, {LINK_ST_CONNECTING, LINK_ST_BACKING_OFF, 0, 0}},
+  [LINK_ST_ONLINE] = {0x8F73308AU, {LINK_ST_POWERED, LINK_ST_SENDING, 0, 0}},
+  [LINK_ST_READY] = {0x660EC0F4U, {LINK_ST_ONLINE, LINK_ST_READY, 0, 0}},
+  [LINK_ST_SENDING] = {0x53542549U, {LINK_ST_ONLINE, LINK_ST_SENDING, 0, 0}},
+  [LINK_NO_STATE] = {0, {LINK_NO_STATE, LINK_ST_SENDING, 0, 0}},
 };
 
 static const DETENT_ROM detent_saved_field link_saved_fields[] = {
-  {0xB3EE82A8U, DETENT_PLACE(link_t, vars.dials), LINK_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
-  {0xFA4C9897U, DETENT_PLACE(link_t, vars.backoff), LINK_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
-  {0xA3264CF3U, DETENT_PLACE(link_t, vars.reading), LINK_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
-  {0xD6E91140U, DETENT_PLACE(link_t, vars.sequence), LINK_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
-  {0x2E5162E1U, DETENT_PLACE(link_t, vars.in_flight), LINK_NO_STATE, DETENT_SAVED_BOOL, DETENT_WHILE_ANY, 0, 0},
-  {0xE75A1630U, DETENT_PLACE(link_t, elapsed[0]), LINK_ST_DIALLING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0x3E6D7D59U, DETENT_PLACE(link_t, in.backing_off.after_period), LINK_ST_BACKING_OFF, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0x23E6454DU, DETENT_PLACE(link_t, elapsed[0]), LINK_ST_BACKING_OFF, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0x0302A716U, DETENT_PLACE(link_t, in.sending.transmissions), LINK_ST_SENDING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_LIVE, 0, 0},
-  {0x6F0836BFU, DETENT_PLACE(link_t, in.sending.every_clock), LINK_ST_SENDING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0x902D347EU, DETENT_PLACE(link_t, elapsed[0]), LINK_ST_SENDING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  DETENT_FIELD(0xB3EE82A8U, link_t, vars.dials, DETENT_SAVED_UNSIGNED, NULL, LINK_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0xFA4C9897U, link_t, vars.backoff, DETENT_SAVED_UNSIGNED, NULL, LINK_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0xA3264CF3U, link_t, vars.reading, DETENT_SAVED_UNSIGNED, NULL, LINK_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0xD6E91140U, link_t, vars.sequence, DETENT_SAVED_UNSIGNED, NULL, LINK_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0x2E5162E1U, link_t, vars.in_flight, DETENT_SAVED_BOOL, NULL, LINK_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0xE75A1630U, link_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, LINK_ST_DIALLING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0x3E6D7D59U, link_t, in.backing_off.after_period, DETENT_SAVED_UNSIGNED, NULL, LINK_ST_BACKING_OFF, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0x23E6454DU, link_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, LINK_ST_BACKING_OFF, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0x0302A716U, link_t, in.sending.transmissions, DETENT_SAVED_UNSIGNED, NULL, LINK_ST_SENDING, DETENT_WHILE_LIVE),
+  DETENT_FIELD(0x6F0836BFU, link_t, in.sending.every_clock, DETENT_SAVED_UNSIGNED, NULL, LINK_ST_SENDING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0x902D347EU, link_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, LINK_ST_SENDING, DETENT_WHILE_WORKING),
 };
 
 static const DETENT_ROM detent_saved_field link_saved_params[] = {
-  {0x425ED3CAU, DETENT_PLACE(link_message, args.upload.value), LINK_EV_UPLOAD, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
-  {0x1BD670A0U, DETENT_PLACE(link_message, args.acked.number), LINK_EV_ACKED, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
-  {0xD872E2A5U, DETENT_PLACE(link_message, args.packet.data), LINK_EV_PACKET, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
+  DETENT_FIELD(0x425ED3CAU, link_message, args.upload.value, DETENT_SAVED_UNSIGNED, NULL, LINK_EV_UPLOAD, DETENT_WHILE_ANY),
+  DETENT_FIELD(0x1BD670A0U, link_message, args.acked.number, DETENT_SAVED_UNSIGNED, NULL, LINK_EV_ACKED, DETENT_WHILE_ANY),
+  DETENT_FIELD(0xD872E2A5U, link_message, args.packet.data, DETENT_SAVED_UNSIGNED, NULL, LINK_EV_PACKET, DETENT_WHILE_ANY),
 };
 
 static const DETENT_ROM uint32_t link_saved_triggers[] = {
@@ -779,49 +778,152 @@ static const DETENT_ROM uint32_t link_saved_triggers[] = {
 };
 
 static const DETENT_ROM detent_schema link_schema = {
-  .key = 0x0DDB0669U,
   .states = link_saved_states,
   .fields = link_saved_fields,
-  .field_count = 11,
-  .params = link_saved_params,
-  .param_count = 3,
-  .triggers = link_saved_triggers,
-  .trigger_count = 7,
+  .field_count = DETENT_LENGTH(link_saved_fields),
   .root = LINK_NO_STATE,
   .slot_count = 1,
-  .active = DETENT_PLACE(link_t, active[0]),
-  .result = DETENT_PLACE(link_t, result),
-  .fault_code = DETENT_PLACE(link_t, fault_code),
-  .event_count = LINK_EVENT_COUNT,
-  .message_event = DETENT_PLACE(link_message, event),
-  .raised = {
-    .capacity = 8,
-    .item = DETENT_PLACE(link_t, queue.items[0]),
-    .count = DETENT_PLACE(link_t, queue.count),
-    .first = DETENT_PLACE(link_t, queue.first),
-  },
-  .deferred = {
-    .capacity = 8,
-    .item = DETENT_PLACE(link_t, deferred.items[0]),
-    .count = DETENT_PLACE(link_t, deferred.count),
-  },
+  .state_size = sizeof(link_state_t),
+  .slot_size = sizeof(link_state_t),
 };
+
+/* Whether the fields of `owner` that have this lifetime mean something now. */
+static bool link_is_current(const link_t *m, unsigned owner, unsigned lifetime) {
+  if (m->result == DETENT_FAULTED && lifetime == DETENT_WHILE_WORKING) {
+    return false;
+  }
+  return lifetime == DETENT_WHILE_ANY || detent_slots_hold(&link_schema, m->active, owner);
+}
+
+static void link_save_field(detent_writer *out, const detent_saved_field *field, const void *record) {
+  const uint32_t key = DETENT_READ(field->key);
+  const unsigned type = detent_field_type(field);
+  const void *const value = &((const uint8_t *)record)[DETENT_READ(field->offset)];
+  if (DETENT_KIND_OF(type) == DETENT_SAVED_BOOL) {
+    detent_save_bool(out, key, value);
+  } else {
+    detent_save_integer(out, key, type, value);
+  }
+}
+
+static void link_save_messages(detent_writer *out, uint32_t key, const link_message *items,
+    unsigned count, unsigned first) {
+  if (count == 0U) {
+    return;
+  }
+  uint8_t *const list = detent_save_open(out, key);
+  unsigned place = first;
+  for (unsigned i = 0; i < count; i++) {
+    const link_message *const message = &items[place];
+    place = place + 1U == 8U ? 0U : place + 1U;
+    uint8_t *const group = detent_save_open(out, DETENT_READ(link_saved_triggers[message->event]));
+    for (unsigned param = 0; param < DETENT_LENGTH(link_saved_params); param++) {
+      if (detent_field_owner(&link_saved_params[param]) == message->event) {
+        link_save_field(out, &link_saved_params[param], message);
+      }
+    }
+    detent_save_close(out, group);
+  }
+  detent_save_close(out, list);
+}
 
 size_t link_save(const link_t *m, void *buffer, size_t size) {
   if (link_is_busy(m)) {
     return 0;
   }
-  detent_saving out;
-  detent_save_begin(&out, &link_schema, m, buffer, size);
-  return detent_save_end(&out);
+  detent_writer out;
+  detent_save_begin(&out, 0x0DDB0669U, buffer, size);
+  detent_save_result(&out, m->result, m->fault_code);
+  detent_save_slots(&out, &link_schema, DETENT_KEY_ACTIVE, m->active);
+  link_save_messages(&out, DETENT_KEY_RAISED, m->queue.items, m->queue.count, m->queue.first);
+  link_save_messages(&out, DETENT_KEY_DEFERRED, m->deferred.items, m->deferred.count, 0);
+  for (unsigned i = 0; i < DETENT_LENGTH(link_saved_fields); i++) {
+    const detent_saved_field *const field = &link_saved_fields[i];
+    if (link_is_current(m, detent_field_owner(field), detent_field_lifetime(field))) {
+      link_save_field(&out, field, m);
+    }
+  }
+  return detent_save_end(&out, buffer);
 }
 
-/* Gives `m` what is not among the snapshot's own fields, and answers whether it can run. */
-static bool link_complete_load(link_t *m, detent_loading *in) {
-  if (detent_load_lacks(in, 0x3E6D7D59U, LINK_ST_BACKING_OFF, DETENT_WHILE_WORKING)) {
+/* Makes a configuration of the group last taken from `from`, if it could come about. */
+static bool link_load_slots(detent_reader *in, const detent_reader *from, void *slots, bool is_faulted) {
+  if (!detent_load_marks(from, &link_schema, slots)) {
+    return false;
+  }
+  if (is_faulted) { /* a move may have been cut short of a leaf */
+    return true;
+  }
+  return detent_load_children(in, &link_schema, slots, LINK_NO_STATE);
+}
+
+/* A field that the snapshot lacks stays as it is. */
+static bool link_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+  const unsigned type = detent_field_type(field);
+  void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
+  if (!detent_find(in, DETENT_READ(field->key))) {
+    return true;
+  }
+  if (DETENT_KIND_OF(type) == DETENT_SAVED_BOOL) {
+    return detent_load_bool(in, value);
+  } else {
+    return detent_load_integer(in, type, value);
+  }
+}
+
+static bool link_load_messages(detent_reader *in, uint32_t key, link_message *items,
+    uint8_t *count) {
+  const unsigned known = LINK_EVENT_COUNT;
+  detent_reader list;
+  detent_reader group;
+  if (!detent_open_list(in, key, &list)) {
+    return false;
+  }
+  for (unsigned i = 0; detent_take(&list); i++) {
+    const unsigned event = detent_key_index(link_saved_triggers, known, list.key);
+    if (i == 8U || event == known || !detent_open_group(&list, &group)) {
+      return false;
+    }
+    for (unsigned param = 0; param < DETENT_LENGTH(link_saved_params); param++) {
+      const detent_saved_field *const field = &link_saved_params[param];
+      if (detent_field_owner(field) == event && !link_load_field(&group, field, &items[i])) {
+        return false;
+      }
+    }
+    items[i].event = (link_event)event;
+    (*count)++;
+  }
+  return true;
+}
+
+static bool link_load_fields(link_t *m, detent_reader *in) {
+  for (unsigned i = 0; i < DETENT_LENGTH(link_saved_fields); i++) {
+    const detent_saved_field *const field = &link_saved_fields[i];
+    if (link_is_current(m, detent_field_owner(field), detent_field_lifetime(field)) && !link_load_field(in, field, m)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* Fills a new instance from a snapshot, and answers whether it can run. */
+static bool link_load_records(link_t *m, detent_reader *in) {
+  const bool is_sound = detent_load_result(in, &m->result, false, &m->fault_code) &&
+         detent_find(in, DETENT_KEY_ACTIVE) &&
+         link_load_slots(in, in, m->active, m->result == DETENT_FAULTED) &&
+         detent_is_empty(in, DETENT_KEY_STACK) &&
+         detent_is_empty(in, DETENT_KEY_REQUESTS) &&
+         link_load_messages(in, DETENT_KEY_RAISED, m->queue.items, &m->queue.count) &&
+         link_load_messages(in, DETENT_KEY_DEFERRED, m->deferred.items, &m->deferred.count) &&
+         detent_is_empty(in, DETENT_KEY_DELAYED) &&
+         link_load_fields(m, in);
+  if (!is_sound) {
+    return false;
+  }
+  if (link_is_current(m, LINK_ST_BACKING_OFF, DETENT_WHILE_WORKING) && !detent_find(in, 0x3E6D7D59U)) {
     link_default_backing_off_after_period(m);
   }
-  if (detent_load_lacks(in, 0x0302A716U, LINK_ST_SENDING, DETENT_WHILE_LIVE)) {
+  if (link_is_current(m, LINK_ST_SENDING, DETENT_WHILE_LIVE) && !detent_find(in, 0x0302A716U)) {
     link_default_sending_transmissions(m);
   }
   return true;
@@ -832,9 +934,9 @@ bool link_load(link_t *m, const void *buffer, size_t size) {
     return false;
   }
   link_t loaded;
-  detent_loading in;
+  detent_reader in;
   link_init(&loaded);
-  if (!detent_load_begin(&in, &link_schema, &loaded, buffer, size) || !link_complete_load(&loaded, &in)) {
+  if (!detent_open_snapshot(&in, 0x0DDB0669U, buffer, size) || !link_load_records(&loaded, &in)) {
     return false;
   }
   link_come_to_rest(&loaded);

@@ -3,8 +3,7 @@
 
 #include "detent_math.h"
 #include "detent_port.h"
-#include "detent_snapshot_load.h"
-#include "detent_snapshot_save.h"
+#include "detent_snapshot.h"
 
 /* The places in `memory`. */
 enum {
@@ -1622,39 +1621,39 @@ void npc_tick_all(npc_t *machines, size_t count, uint32_t dt) {
   }
 }
 
-static const DETENT_ROM detent_saved_state npc_saved_states[] = {
-  [NPC_ST_VILLAGER] = {0xFF1708C3U, NPC_NO_STATE, NPC_ST_EXHAUSTED, 0, DETENT_IS_PARALLEL},
-  [NPC_ST_ACTIVITY] = {0xA229D2ECU, NPC_ST_VILLAGER, NPC_ST_HIDING, 0, 0},
-  [NPC_ST_ROUTINE] = {0x9B76C143U, NPC_ST_ACTIVITY, NPC_ST_DRINKING, 0, 0},
-  [NPC_ST_WORKING] = {0xC7F8CE68U, NPC_ST_ROUTINE, NPC_ST_HAULING, 0, 0},
-  [NPC_ST_CHOPPING] = {0x4A42BAADU, NPC_ST_WORKING, NPC_ST_CHOPPING, 0, 0},
-  [NPC_ST_HAULING] = {0x375E1F9DU, NPC_ST_WORKING, NPC_ST_HAULING, 0, 0},
-  [NPC_ST_EATING] = {0xF1FE9DDBU, NPC_ST_ROUTINE, NPC_ST_EATING, 0, 0},
-  [NPC_ST_RESTING] = {0x889F63E1U, NPC_ST_ROUTINE, NPC_ST_DRINKING, 0, 0},
-  [NPC_ST_NAPPING] = {0xBC9A5978U, NPC_ST_RESTING, NPC_ST_NAPPING, 0, 0},
-  [NPC_ST_FISHING] = {0xACD13335U, NPC_ST_RESTING, NPC_ST_FISHING, 0, 0},
-  [NPC_ST_DRINKING] = {0x30A5B70FU, NPC_ST_RESTING, NPC_ST_DRINKING, 0, 0},
-  [NPC_ST_CHATTING] = {0xDA3DE253U, NPC_ST_ACTIVITY, NPC_ST_CHATTING, 0, 0},
-  [NPC_ST_HIDING] = {0x3DE0BAA6U, NPC_ST_ACTIVITY, NPC_ST_HIDING, 0, 0},
-  [NPC_ST_MOOD] = {0xFB84BDFEU, NPC_ST_VILLAGER, NPC_ST_EXHAUSTED, 1, 0},
-  [NPC_ST_CONTENT] = {0x90BEC3C2U, NPC_ST_MOOD, NPC_ST_CONTENT, 1, 0},
-  [NPC_ST_SHAKEN] = {0xFDEA2A01U, NPC_ST_MOOD, NPC_ST_SHAKEN, 1, 0},
-  [NPC_ST_RECOVERED] = {0x0DE2E75AU, NPC_ST_MOOD, NPC_ST_EXHAUSTED, 1, 0},
-  [NPC_ST_RELIEVED] = {0x0EDB6C31U, NPC_ST_RECOVERED, NPC_ST_RELIEVED, 1, 0},
-  [NPC_ST_GRUMPY] = {0xBA184F6DU, NPC_ST_RECOVERED, NPC_ST_GRUMPY, 1, 0},
-  [NPC_ST_EXHAUSTED] = {0x9A4ECB4CU, NPC_ST_RECOVERED, NPC_ST_EXHAUSTED, 1, 0},
-  [NPC_NO_STATE] = {0, NPC_NO_STATE, NPC_ST_EXHAUSTED, 0, 0},
+static const DETENT_ROM DETENT_SAVED_STATE(npc_state_t) npc_saved_states[] = {
+  [NPC_ST_VILLAGER] = {0xFF1708C3U, {NPC_NO_STATE, NPC_ST_EXHAUSTED, 0, DETENT_IS_PARALLEL}},
+  [NPC_ST_ACTIVITY] = {0xA229D2ECU, {NPC_ST_VILLAGER, NPC_ST_HIDING, 0, 0}},
+  [NPC_ST_ROUTINE] = {0x9B76C143U, {NPC_ST_ACTIVITY, NPC_ST_DRINKING, 0, 0}},
+  [NPC_ST_WORKING] = {0xC7F8CE68U, {NPC_ST_ROUTINE, NPC_ST_HAULING, 0, 0}},
+  [NPC_ST_CHOPPING] = {0x4A42BAADU, {NPC_ST_WORKING, NPC_ST_CHOPPING, 0, 0}},
+  [NPC_ST_HAULING] = {0x375E1F9DU, {NPC_ST_WORKING, NPC_ST_HAULING, 0, 0}},
+  [NPC_ST_EATING] = {0xF1FE9DDBU, {NPC_ST_ROUTINE, NPC_ST_EATING, 0, 0}},
+  [NPC_ST_RESTING] = {0x889F63E1U, {NPC_ST_ROUTINE, NPC_ST_DRINKING, 0, 0}},
+  [NPC_ST_NAPPING] = {0xBC9A5978U, {NPC_ST_RESTING, NPC_ST_NAPPING, 0, 0}},
+  [NPC_ST_FISHING] = {0xACD13335U, {NPC_ST_RESTING, NPC_ST_FISHING, 0, 0}},
+  [NPC_ST_DRINKING] = {0x30A5B70FU, {NPC_ST_RESTING, NPC_ST_DRINKING, 0, 0}},
+  [NPC_ST_CHATTING] = {0xDA3DE253U, {NPC_ST_ACTIVITY, NPC_ST_CHATTING, 0, 0}},
+  [NPC_ST_HIDING] = {0x3DE0BAA6U, {NPC_ST_ACTIVITY, NPC_ST_HIDING, 0, 0}},
+  [NPC_ST_MOOD] = {0xFB84BDFEU, {NPC_ST_VILLAGER, NPC_ST_EXHAUSTED, 1, 0}},
+  [NPC_ST_CONTENT] = {0x90BEC3C2U, {NPC_ST_MOOD, NPC_ST_CONTENT, 1, 0}},
+  [NPC_ST_SHAKEN] = {0xFDEA2A01U, {NPC_ST_MOOD, NPC_ST_SHAKEN, 1, 0}},
+  [NPC_ST_RECOVERED] = {0x0DE2E75AU, {NPC_ST_MOOD, NPC_ST_EXHAUSTED, 1, 0}},
+  [NPC_ST_RELIEVED] = {0x0EDB6C31U, {NPC_ST_RECOVERED, NPC_ST_RELIEVED, 1, 0}},
+  [NPC_ST_GRUMPY] = {0xBA184F6DU, {NPC_ST_RECOVERED, NPC_ST_GRUMPY, 1, 0}},
+  [NPC_ST_EXHAUSTED] = {0x9A4ECB4CU, {NPC_ST_RECOVERED, NPC_ST_EXHAUSTED, 1, 0}},
+  [NPC_NO_STATE] = {0, {NPC_NO_STATE, NPC_ST_EXHAUSTED, 0, 0}},
 };
 
 static const DETENT_ROM detent_saved_field npc_saved_fields[] = {
-  {0xDC78E086U, DETENT_PLACE(npc_t, vars.hunger), NPC_NO_STATE, DETENT_SAVED_FLOAT, DETENT_WHILE_ANY, 0, 0},
-  {0x05A20426U, DETENT_PLACE(npc_t, vars.fatigue), NPC_NO_STATE, DETENT_SAVED_FLOAT, DETENT_WHILE_ANY, 0, 0},
-  {0x0B401825U, DETENT_PLACE(npc_t, random), NPC_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
-  {0x8166FC5AU, DETENT_PLACE(npc_t, elapsed[0]), NPC_ST_CHOPPING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xC748CD8AU, DETENT_PLACE(npc_t, elapsed[0]), NPC_ST_HAULING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0x86428CF8U, DETENT_PLACE(npc_t, elapsed[0]), NPC_ST_EATING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xD89BD586U, DETENT_PLACE(npc_t, elapsed[0]), NPC_ST_RESTING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xBC0396A6U, DETENT_PLACE(npc_t, elapsed[1]), NPC_ST_SHAKEN, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  DETENT_FIELD(0xDC78E086U, npc_t, vars.hunger, DETENT_SAVED_FLOAT, NULL, NPC_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0x05A20426U, npc_t, vars.fatigue, DETENT_SAVED_FLOAT, NULL, NPC_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0x0B401825U, npc_t, random, DETENT_SAVED_UNSIGNED, NULL, NPC_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0x8166FC5AU, npc_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, NPC_ST_CHOPPING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0xC748CD8AU, npc_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, NPC_ST_HAULING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0x86428CF8U, npc_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, NPC_ST_EATING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0xD89BD586U, npc_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, NPC_ST_RESTING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0xBC0396A6U, npc_t, elapsed[1], DETENT_SAVED_UNSIGNED, NULL, NPC_ST_SHAKEN, DETENT_WHILE_WORKING),
 };
 
 static const DETENT_ROM detent_saved_memory npc_saved_memories[] = {
@@ -1675,44 +1674,164 @@ static const DETENT_ROM uint32_t npc_saved_triggers[] = {
 };
 
 static const DETENT_ROM detent_schema npc_schema = {
-  .key = 0x246A3190U,
   .states = npc_saved_states,
   .fields = npc_saved_fields,
-  .field_count = 8,
+  .field_count = DETENT_LENGTH(npc_saved_fields),
   .memories = npc_saved_memories,
-  .memory_count = 6,
-  .triggers = npc_saved_triggers,
-  .trigger_count = 5,
+  .memory_count = DETENT_LENGTH(npc_saved_memories),
   .root = NPC_NO_STATE,
   .slot_count = 2,
-  .active = DETENT_PLACE(npc_t, active[0]),
-  .result = DETENT_PLACE(npc_t, result),
-  .fault_code = DETENT_PLACE(npc_t, fault_code),
-  .memory = DETENT_PLACE(npc_t, memory[0]),
-  .event_count = NPC_EVENT_COUNT,
-  .message_event = DETENT_PLACE(npc_message, event),
-  .request_state = DETENT_PLACE(npc_t, requests.items[0].state),
-  .request_how = DETENT_PLACE(npc_t, requests.items[0].how),
-  .requests = {
-    .capacity = 4,
-    .item = DETENT_PLACE(npc_t, requests.items[0]),
-    .count = DETENT_PLACE(npc_t, requests.count),
-  },
-  .raised = {
-    .capacity = 16,
-    .item = DETENT_PLACE(npc_t, queue.items[0]),
-    .count = DETENT_PLACE(npc_t, queue.count),
-    .first = DETENT_PLACE(npc_t, queue.first),
-  },
+  .state_size = sizeof(npc_state_t),
+  .slot_size = sizeof(npc_state_t),
 };
+
+/* Whether the fields of `owner` that have this lifetime mean something now. */
+static bool npc_is_current(const npc_t *m, unsigned owner, unsigned lifetime) {
+  if (m->result == DETENT_FAULTED && lifetime == DETENT_WHILE_WORKING) {
+    return false;
+  }
+  return lifetime == DETENT_WHILE_ANY || detent_slots_hold(&npc_schema, m->active, owner);
+}
+
+static void npc_save_field(detent_writer *out, const detent_saved_field *field, const void *record) {
+  const uint32_t key = DETENT_READ(field->key);
+  const unsigned type = detent_field_type(field);
+  const void *const value = &((const uint8_t *)record)[DETENT_READ(field->offset)];
+  if (DETENT_KIND_OF(type) == DETENT_SAVED_FLOAT) {
+    detent_save_float(out, key, type, value);
+  } else {
+    detent_save_integer(out, key, type, value);
+  }
+}
+
+static void npc_save_messages(detent_writer *out, uint32_t key, const npc_message *items,
+    unsigned count, unsigned first) {
+  if (count == 0U) {
+    return;
+  }
+  uint8_t *const list = detent_save_open(out, key);
+  unsigned place = first;
+  for (unsigned i = 0; i < count; i++) {
+    const npc_message *const message = &items[place];
+    place = place + 1U == 16U ? 0U : place + 1U;
+    uint8_t *const group = detent_save_open(out, DETENT_READ(npc_saved_triggers[message->event]));
+    detent_save_close(out, group);
+  }
+  detent_save_close(out, list);
+}
 
 size_t npc_save(const npc_t *m, void *buffer, size_t size) {
   if (npc_is_busy(m)) {
     return 0;
   }
-  detent_saving out;
-  detent_save_begin(&out, &npc_schema, m, buffer, size);
-  return detent_save_end(&out);
+  detent_writer out;
+  detent_save_begin(&out, 0x246A3190U, buffer, size);
+  detent_save_result(&out, m->result, m->fault_code);
+  detent_save_slots(&out, &npc_schema, DETENT_KEY_ACTIVE, m->active);
+  if (m->requests.count > 0U) {
+    uint8_t *const list = detent_save_open(&out, DETENT_KEY_REQUESTS);
+    for (unsigned i = 0; i < m->requests.count; i++) {
+      const uint32_t key = detent_state_key(&npc_schema, m->requests.items[i].state);
+      detent_save_record(&out, key, DETENT_SAVED_UNSIGNED | 1U, m->requests.items[i].how);
+    }
+    detent_save_close(&out, list);
+  }
+  npc_save_messages(&out, DETENT_KEY_RAISED, m->queue.items, m->queue.count, m->queue.first);
+  for (unsigned i = 0; i < DETENT_LENGTH(npc_saved_fields); i++) {
+    const detent_saved_field *const field = &npc_saved_fields[i];
+    if (npc_is_current(m, detent_field_owner(field), detent_field_lifetime(field))) {
+      npc_save_field(&out, field, m);
+    }
+  }
+  detent_save_memory(&out, &npc_schema, m->memory);
+  return detent_save_end(&out, buffer);
+}
+
+/* Makes a configuration of the group last taken from `from`, if it could come about. */
+static bool npc_load_slots(detent_reader *in, const detent_reader *from, void *slots, bool is_faulted) {
+  if (!detent_load_marks(from, &npc_schema, slots)) {
+    return false;
+  }
+  if (is_faulted) { /* a move may have been cut short of a leaf */
+    return detent_load_ancestors(in, &npc_schema, slots);
+  }
+  return !detent_shows_child(in, &npc_schema, slots) &&
+         detent_load_ancestors(in, &npc_schema, slots) &&
+         detent_load_regions(in, &npc_schema, slots);
+}
+
+static bool npc_load_requests(npc_t *m, detent_reader *in) {
+  detent_reader list;
+  if (!detent_open_list(in, DETENT_KEY_REQUESTS, &list)) {
+    return false;
+  }
+  for (unsigned i = 0; detent_take(&list); i++) {
+    const unsigned state = detent_state_with_key(&npc_schema, list.key);
+    if (i == 4U || state == NPC_NO_STATE ||
+        !detent_load_constant(&list, &m->requests.items[i].how, DETENT_RANDOMIZE)) {
+      return false;
+    }
+    m->requests.items[i].state = (npc_state_t)state;
+    m->requests.count++;
+  }
+  return true;
+}
+
+/* A field that the snapshot lacks stays as it is. */
+static bool npc_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+  const unsigned type = detent_field_type(field);
+  void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
+  if (!detent_find(in, DETENT_READ(field->key))) {
+    return true;
+  }
+  if (DETENT_KIND_OF(type) == DETENT_SAVED_FLOAT) {
+    return detent_load_float(in, type, value);
+  } else {
+    return detent_load_integer(in, type, value);
+  }
+}
+
+static bool npc_load_messages(detent_reader *in, uint32_t key, npc_message *items,
+    uint8_t *count) {
+  const unsigned known = NPC_EVENT_COUNT;
+  detent_reader list;
+  detent_reader group;
+  if (!detent_open_list(in, key, &list)) {
+    return false;
+  }
+  for (unsigned i = 0; detent_take(&list); i++) {
+    const unsigned event = detent_key_index(npc_saved_triggers, known, list.key);
+    if (i == 16U || event == known || !detent_open_group(&list, &group)) {
+      return false;
+    }
+    items[i].event = (npc_event)event;
+    (*count)++;
+  }
+  return true;
+}
+
+static bool npc_load_fields(npc_t *m, detent_reader *in) {
+  for (unsigned i = 0; i < DETENT_LENGTH(npc_saved_fields); i++) {
+    const detent_saved_field *const field = &npc_saved_fields[i];
+    if (npc_is_current(m, detent_field_owner(field), detent_field_lifetime(field)) && !npc_load_field(in, field, m)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* Fills a new instance from a snapshot, and answers whether it can run. */
+static bool npc_load_records(npc_t *m, detent_reader *in) {
+  return detent_load_result(in, &m->result, false, &m->fault_code) &&
+         detent_find(in, DETENT_KEY_ACTIVE) &&
+         npc_load_slots(in, in, m->active, m->result == DETENT_FAULTED) &&
+         detent_is_empty(in, DETENT_KEY_STACK) &&
+         npc_load_requests(m, in) &&
+         npc_load_messages(in, DETENT_KEY_RAISED, m->queue.items, &m->queue.count) &&
+         detent_is_empty(in, DETENT_KEY_DEFERRED) &&
+         detent_is_empty(in, DETENT_KEY_DELAYED) &&
+         npc_load_fields(m, in) &&
+         detent_load_memory(in, &npc_schema, m->memory);
 }
 
 bool npc_load(npc_t *m, const void *buffer, size_t size) {
@@ -1720,9 +1839,9 @@ bool npc_load(npc_t *m, const void *buffer, size_t size) {
     return false;
   }
   npc_t loaded;
-  detent_loading in;
+  detent_reader in;
   npc_init(&loaded);
-  if (!detent_load_begin(&in, &npc_schema, &loaded, buffer, size)) {
+  if (!detent_open_snapshot(&in, 0x246A3190U, buffer, size) || !npc_load_records(&loaded, &in)) {
     return false;
   }
   npc_come_to_rest(&loaded);

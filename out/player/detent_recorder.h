@@ -21,8 +21,15 @@ enum { DETENT_KEEP_NEWEST, DETENT_KEEP_OLDEST };
 /* Receives a recording piece by piece. It must not call the machine. */
 typedef void (*detent_recorder_output)(void *context, const uint8_t *bytes, size_t count);
 
-/* Serves one instance, and the machines that it hosts. Its members are private. */
+/* Serves one instance, and the machines that it hosts. Its members are private. The bytes come first, where small
+   processors reach them soonest. */
 typedef struct {
+  uint8_t pending[16];
+  uint8_t pending_count;
+  uint8_t calls;
+  uint8_t depth;   /* of the calls that have not returned */
+  bool in_machine; /* rather than in the user's C, so that a call now is one that the machine makes itself */
+  uint16_t checksum;
   detent_recorder_output output;
   void *context;
   uint8_t *ring;
@@ -30,12 +37,6 @@ typedef struct {
   uint32_t time_high;
   uint32_t written; /* since the last checkpoint began */
   uint32_t checkpoint_after;
-  uint16_t checksum;
-  uint8_t calls;
-  uint8_t depth;   /* of the calls that have not returned */
-  bool in_machine; /* rather than in the user's C, so that a call now is one that the machine makes itself */
-  uint8_t pending_count;
-  uint8_t pending[16];
 } detent_recorder;
 
 /* The kinds of record. */
@@ -74,6 +75,7 @@ enum {
 #define DETENT_RECORDING_VERSION 1U
 
 /* Where a ring's header keeps what. Its words are little-endian. */
+#define DETENT_RING_VERSION 4U
 #define DETENT_RING_FLAGS 5U /* the detent_keep, plus DETENT_RING_IS_FULL */
 #define DETENT_RING_FINGERPRINT 8U
 #define DETENT_RING_CAPACITY 12U
@@ -82,29 +84,37 @@ enum {
 #define DETENT_RING_IS_FULL 2U
 
 static inline uint32_t detent_ring_word(const uint8_t *ring, unsigned at) {
-  const uint8_t *const word = &ring[at];
-  return word[0] | ((uint32_t)word[1] << 8U) | ((uint32_t)word[2] << 16U) | ((uint32_t)word[3] << 24U);
+  uint32_t word = 0;
+  for (unsigned i = 4; i > 0U; i--) {
+    word = (word << 8U) | ring[at + i - 1U];
+  }
+  return word;
 }
 
 static inline void detent_ring_set_word(uint8_t *ring, unsigned at, uint32_t word) {
-  ring[at] = (uint8_t)word;
-  ring[at + 1U] = (uint8_t)(word >> 8U);
-  ring[at + 2U] = (uint8_t)(word >> 16U);
-  ring[at + 3U] = (uint8_t)(word >> 24U);
+  uint32_t rest = word;
+  for (unsigned i = at; i < at + 4U; i++) {
+    ring[i] = (uint8_t)rest;
+    rest >>= 8U;
+  }
 }
 
-/* The header is brought up to date last, so a ring can be read whenever the program is halted. */
-static inline void detent_ring_append(uint8_t *ring, const uint8_t *bytes, size_t count) {
+/* The output of a recorder that has a ring, so that no other links this. The header is brought up to date last, so a
+   ring can be read whenever the program is halted. */
+static inline void detent_ring_append(void *context, const uint8_t *bytes, size_t count) {
+  uint8_t *const ring = (uint8_t *)context;
   const uint32_t capacity = detent_ring_word(ring, DETENT_RING_CAPACITY);
   uint32_t next = detent_ring_word(ring, DETENT_RING_NEXT);
   for (size_t i = 0; i < count; i++) {
     if (next >= capacity) {
       if (ring[DETENT_RING_FLAGS] != (uint8_t)DETENT_KEEP_NEWEST) {
-        ring[DETENT_RING_FLAGS] |= DETENT_RING_IS_FULL;
+        ring[DETENT_RING_FLAGS] = (uint8_t)DETENT_KEEP_OLDEST | DETENT_RING_IS_FULL;
         break;
       }
-      const uint32_t laps = detent_ring_word(ring, DETENT_RING_LAPS);
-      detent_ring_set_word(ring, DETENT_RING_LAPS, laps < UINT32_MAX ? laps + 1U : laps);
+      const uint32_t laps = detent_ring_word(ring, DETENT_RING_LAPS) + 1U;
+      if (laps != 0U) {
+        detent_ring_set_word(ring, DETENT_RING_LAPS, laps);
+      }
       next = 0;
     }
     ring[DETENT_RING_HEADER_SIZE + next] = bytes[i];
@@ -131,13 +141,14 @@ static inline bool detent_recorder_init_ring(detent_recorder *recorder, void *me
   }
   uint8_t *const ring = (uint8_t *)memory;
   const size_t room = size - DETENT_RING_HEADER_SIZE;
+  for (unsigned at = 4; at < DETENT_RING_HEADER_SIZE; at += 4U) {
+    detent_ring_set_word(ring, at, 0U);
+  }
   detent_ring_set_word(ring, 0U, UINT32_C(0x525444FD)); /* 0xFD, "DTR" */
-  detent_ring_set_word(ring, 4U, DETENT_RECORDING_VERSION);
+  ring[DETENT_RING_VERSION] = DETENT_RECORDING_VERSION;
   ring[DETENT_RING_FLAGS] = keep == (detent_keep)DETENT_KEEP_OLDEST ? 1U : 0U;
-  detent_ring_set_word(ring, DETENT_RING_FINGERPRINT, 0U);
   detent_ring_set_word(ring, DETENT_RING_CAPACITY, (uint32_t)room == room ? (uint32_t)room : UINT32_C(0x80000000));
-  detent_ring_set_word(ring, DETENT_RING_NEXT, 0U);
-  detent_ring_set_word(ring, DETENT_RING_LAPS, 0U);
+  detent_recorder_init_callback(recorder, detent_ring_append, ring);
   recorder->ring = ring;
   return true;
 }
@@ -146,9 +157,6 @@ static inline bool detent_recorder_init_ring(detent_recorder *recorder, void *me
 
 /* Ends a record. */
 static inline void detent_put_done(detent_recorder *recorder) {
-  if (recorder->ring != NULL) {
-    detent_ring_append(recorder->ring, recorder->pending, recorder->pending_count);
-  }
   if (recorder->output != NULL) {
     recorder->output(recorder->context, recorder->pending, recorder->pending_count);
   }
@@ -162,7 +170,7 @@ static inline void detent_put_byte(detent_recorder *recorder, unsigned byte) {
   }
   recorder->pending[recorder->pending_count] = (uint8_t)byte;
   recorder->pending_count++;
-  recorder->checksum = (uint16_t)((recorder->checksum * 181U + byte) & 0x3FFFU);
+  recorder->checksum = (uint16_t)(recorder->checksum * 181U + byte);
 }
 
 /* Six bits to a byte, lowest first, with 64 added to each byte but the last. */
@@ -180,9 +188,13 @@ static inline void detent_put_u64(detent_recorder *recorder, uint64_t number) {
 }
 
 /* The sign goes into the lowest bit, so that small numbers are short. */
-static inline void detent_put_i32(detent_recorder *recorder, int32_t number) {
+static inline uint32_t detent_fold_sign(int32_t number) {
   const uint32_t doubled = (uint32_t)number << 1U;
-  detent_put_u32(recorder, number < 0 ? ~doubled : doubled);
+  return number < 0 ? ~doubled : doubled;
+}
+
+static inline void detent_put_i32(detent_recorder *recorder, int32_t number) {
+  detent_put_u32(recorder, detent_fold_sign(number));
 }
 
 static inline void detent_put_i64(detent_recorder *recorder, int64_t number) {
@@ -241,22 +253,28 @@ static inline void detent_put_str(detent_recorder *recorder, const char *text) {
   }
 }
 
-/* Starts a record of the instance with this number, where all but 0 are hosted. */
+/* Starts a record, which may be a hosted machine's. */
 static inline void detent_put_kind(detent_recorder *recorder, uint32_t instance, unsigned kind) {
-  detent_put_byte(recorder, (instance == 0U ? 0x80U : 0xA0U) | kind);
-  if (instance != 0U) {
+  if (instance == 0U) {
+    detent_put_byte(recorder, 0x80U + kind);
+  } else {
+    detent_put_byte(recorder, 0xA0U + kind);
     detent_put_u32(recorder, instance);
   }
 }
 
+static inline void detent_put_start(detent_recorder *recorder, uint32_t instance, unsigned kind, uint32_t number) {
+  detent_put_kind(recorder, instance, kind);
+  detent_put_u32(recorder, number);
+}
+
 /* Ends a call from outside, with a count and a checksum that show whether anything is missing. */
 static inline void detent_put_end(detent_recorder *recorder, detent_outcome outcome, detent_result result) {
-  detent_put_kind(recorder, 0U, DETENT_TRACE_END);
-  detent_put_byte(recorder, outcome | ((unsigned)result << 3U));
+  detent_put_start(recorder, 0U, DETENT_TRACE_END, outcome | ((unsigned)result << 3U));
   detent_put_byte(recorder, recorder->calls & 127U);
   const unsigned checksum = recorder->checksum;
   detent_put_byte(recorder, checksum & 127U);
-  detent_put_byte(recorder, checksum >> 7U);
+  detent_put_byte(recorder, (checksum >> 7U) & 127U);
   detent_put_done(recorder);
   recorder->calls++;
   recorder->checksum = 1;
@@ -264,12 +282,9 @@ static inline void detent_put_end(detent_recorder *recorder, detent_outcome outc
 
 /* Starts a checkpoint, from which a reader who has lost records learns the machine, the time and the state. */
 static inline void detent_put_checkpoint(detent_recorder *recorder, uint32_t fingerprint) {
+  const uint32_t signature = UINT32_C(0x12504); /* as the low end of a number, it is spelt "DTR" */
   recorder->written = 0;
-  detent_put_byte(recorder, 0xFEU);
-  detent_put_byte(recorder, 0x44U); /* "DTR" */
-  detent_put_byte(recorder, 0x54U);
-  detent_put_byte(recorder, 0x52U);
-  detent_put_byte(recorder, DETENT_RECORDING_VERSION);
+  detent_put_start(recorder, 0U, 0xFEU - 0x80U, signature | ((uint32_t)DETENT_RECORDING_VERSION << 18U));
   detent_put_u32(recorder, fingerprint);
   detent_put_u32(recorder, recorder->time_low);
   detent_put_u32(recorder, recorder->time_high);

@@ -3,8 +3,7 @@
 
 #include "detent_math.h"
 #include "detent_port.h"
-#include "detent_snapshot_load.h"
-#include "detent_snapshot_save.h"
+#include "detent_snapshot.h"
 
 enum {
   player_no_row_yet,
@@ -40,41 +39,56 @@ enum {
   player_row_mounted_on_interact,
 };
 
+static void player_trace_enter(player_t *m, uint32_t state) {
+  detent_trace_write(&m->trace, state, DETENT_TRACE_ENTER, 0U);
+}
+
+static void player_trace_exit(player_t *m, uint32_t state) {
+  detent_trace_write(&m->trace, state, DETENT_TRACE_EXIT, 0U);
+}
+
+static void player_trace_row(player_t *m, uint32_t row, uint16_t cause) {
+  m->trace.last_row = row;
+  m->trace.last_cause = cause;
+  detent_trace_write(&m->trace, row, DETENT_TRACE_ROW, 0U);
+}
+
+static void player_record_fault(player_t *m, int32_t code) {
+  detent_trace_note(m->trace.recorder, 0U, DETENT_TRACE_FAULT, detent_fold_sign(code));
+}
+
 /* Records the variables and statuses that have changed, or for DETENT_TRACE_VALUE all of them. */
 static void player_record_data(player_t *m, unsigned kind) {
+  detent_recorder *const out = m->trace.recorder;
   if (m->vars.stamina != m->recorded_vars.stamina || kind == (unsigned)DETENT_TRACE_VALUE) {
     m->recorded_vars.stamina = m->vars.stamina;
-    detent_put_kind(m->trace.recorder, m->trace.instance, kind);
-    detent_put_u32(m->trace.recorder, 0U);
-    detent_put_u32(m->trace.recorder, m->vars.stamina);
-    detent_put_done(m->trace.recorder);
+    detent_put_start(out, 0U, kind, 0U);
+    detent_put_u32(out, m->vars.stamina);
+    detent_put_done(out);
   }
   if (m->vars.on_ground != m->recorded_vars.on_ground || kind == (unsigned)DETENT_TRACE_VALUE) {
     m->recorded_vars.on_ground = m->vars.on_ground;
-    detent_put_kind(m->trace.recorder, m->trace.instance, kind);
-    detent_put_u32(m->trace.recorder, 1U);
-    detent_put_bool(m->trace.recorder, m->vars.on_ground);
-    detent_put_done(m->trace.recorder);
+    detent_put_start(out, 0U, kind, 1U);
+    detent_put_bool(out, m->vars.on_ground);
+    detent_put_done(out);
   }
   if (m->vars.sprint_held != m->recorded_vars.sprint_held || kind == (unsigned)DETENT_TRACE_VALUE) {
     m->recorded_vars.sprint_held = m->vars.sprint_held;
-    detent_put_kind(m->trace.recorder, m->trace.instance, kind);
-    detent_put_u32(m->trace.recorder, 2U);
-    detent_put_bool(m->trace.recorder, m->vars.sprint_held);
-    detent_put_done(m->trace.recorder);
+    detent_put_start(out, 0U, kind, 2U);
+    detent_put_bool(out, m->vars.sprint_held);
+    detent_put_done(out);
   }
   if (m->vars.crouch_held != m->recorded_vars.crouch_held || kind == (unsigned)DETENT_TRACE_VALUE) {
     m->recorded_vars.crouch_held = m->vars.crouch_held;
-    detent_put_kind(m->trace.recorder, m->trace.instance, kind);
-    detent_put_u32(m->trace.recorder, 3U);
-    detent_put_bool(m->trace.recorder, m->vars.crouch_held);
-    detent_put_done(m->trace.recorder);
+    detent_put_start(out, 0U, kind, 3U);
+    detent_put_bool(out, m->vars.crouch_held);
+    detent_put_done(out);
   }
   if (m->statuses != m->recorded_statuses || kind == (unsigned)DETENT_TRACE_VALUE) {
     m->recorded_statuses = m->statuses;
-    detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_STATUSES);
-    detent_put_u64(m->trace.recorder, m->statuses);
-    detent_put_done(m->trace.recorder);
+    detent_put_kind(out, 0U, DETENT_TRACE_STATUSES);
+    detent_put_u64(out, m->statuses);
+    detent_put_done(out);
   }
 }
 
@@ -82,19 +96,18 @@ static void player_record_data(player_t *m, unsigned kind) {
 static void player_record_state(player_t *m) {
   detent_recorder *const out = m->trace.recorder;
   const bool is_due = out->written >= out->checkpoint_after;
-  const bool has_moved = m->recorded_active[0] != m->active[0];
-  m->recorded_active[0] = player_state(m);
   if (is_due) {
     detent_put_checkpoint(out, UINT32_C(0x4C5FDD30));
     player_record_data(m, DETENT_TRACE_VALUE);
+  } else if (m->recorded_active[0] == m->active[0]) {
+    return;
   }
-  if (is_due || has_moved) {
-    detent_put_kind(out, 0U, DETENT_TRACE_ACTIVE);
-    if (m->recorded_active[0] != PLAYER_NO_STATE) {
-      detent_put_u32(out, m->recorded_active[0]);
-    }
-    detent_put_done(out);
+  detent_put_kind(out, 0U, DETENT_TRACE_ACTIVE);
+  m->recorded_active[0] = player_state(m);
+  if (m->recorded_active[0] != PLAYER_NO_STATE) {
+    detent_put_u32(out, m->recorded_active[0]);
   }
+  detent_put_done(out);
   if (is_due) {
     detent_put_checkpoint_done(out);
   }
@@ -102,14 +115,12 @@ static void player_record_state(player_t *m) {
 
 /* Starts the record of a call, and answers true, if it comes from the user's C. */
 static bool player_open_call(player_t *m, unsigned kind, uint32_t number) {
-  if (kind != (unsigned)DETENT_TRACE_CALL_SEED && kind != (unsigned)DETENT_TRACE_CALL_AUTHORITY) {
-    m->trace.has_run = true;
-  }
-  if (!detent_trace_takes_call(&m->trace)) {
+  m->trace.has_run = true;
+  if (!detent_trace_takes_call(m->trace.recorder, 0U)) {
     return false;
   }
   player_record_data(m, DETENT_TRACE_WRITTEN);
-  detent_trace_call(&m->trace, kind, number);
+  detent_trace_call(m->trace.recorder, 0U, kind, number);
   return true;
 }
 
@@ -121,35 +132,41 @@ static bool player_record_call(player_t *m, unsigned kind, uint32_t number) {
   return is_recorded;
 }
 
+static void player_close_call(player_t *m, detent_outcome outcome) {
+  detent_recorder *const out = m->trace.recorder;
+  if (out->depth == 1U || out->checkpoint_after == 0U) {
+    player_record_state(m);
+  }
+  detent_trace_return(out, 0U, outcome, player_result(m));
+}
+
 static void player_record_end(player_t *m, bool is_recorded, detent_outcome outcome) {
   if (m->trace.recorder != NULL) {
     player_record_data(m, DETENT_TRACE_CHANGED);
     if (is_recorded) {
-      if (m->trace.recorder->depth == 1U) {
-        player_record_state(m);
-      }
-      detent_trace_return(&m->trace, outcome, player_result(m));
+      player_close_call(m, outcome);
     }
   }
 }
 
 /* Records a call after which the instance may be in any state, and a checkpoint that tells which. */
 static void player_record_afresh(player_t *m, unsigned kind, uint32_t number) {
-  if (detent_trace_takes_call(&m->trace)) {
-    detent_trace_call(&m->trace, kind, number);
-    detent_put_done(m->trace.recorder);
-    m->trace.recorder->checkpoint_after = 0;
-    player_record_state(m);
-    detent_trace_return(&m->trace, DETENT_IGNORED, player_result(m));
+  detent_recorder *const out = m->trace.recorder;
+  if (detent_trace_takes_call(out, 0U)) {
+    detent_trace_call(out, 0U, kind, number);
+    detent_put_done(out);
+    out->checkpoint_after = 0;
+    player_close_call(m, DETENT_IGNORED);
   }
 }
 
 static void player_record_arguments(player_t *m, unsigned event, player_args args) {
+  detent_recorder *const out = m->trace.recorder;
   if (event == PLAYER_EV_FALL) {
-    detent_put_u32(m->trace.recorder, args.fall.onto);
+    detent_put_u32(out, args.fall.onto);
   }
   if (event == PLAYER_EV_INTERACT) {
-    detent_put_u32(m->trace.recorder, args.interact.with);
+    detent_put_u32(out, args.interact.with);
   }
 }
 
@@ -157,11 +174,14 @@ static void player_record_arguments(player_t *m, unsigned event, player_args arg
 static void player_record_event(player_t *m, unsigned event, player_args args) {
   if (m->trace.recorder != NULL) {
     player_record_data(m, DETENT_TRACE_CHANGED);
-    detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_EVENT);
-    detent_put_u32(m->trace.recorder, event);
+    detent_put_start(m->trace.recorder, 0U, DETENT_TRACE_EVENT, event);
     player_record_arguments(m, event, args);
     detent_put_done(m->trace.recorder);
   }
+}
+
+static void player_record_outcome(player_t *m, detent_outcome outcome) {
+  detent_trace_note(m->trace.recorder, 0U, DETENT_TRACE_OUTCOME, outcome);
 }
 
 static bool player_record_send(player_t *m, unsigned event, player_args args) {
@@ -267,7 +287,7 @@ static DETENT_APART void player_halt(player_t *m, int32_t code) {
   if (!DETENT_HAS_FAULTED(m)) {
     m->result = DETENT_FAULTED;
     m->fault_code = code;
-    detent_trace_fault(&m->trace, code);
+    player_record_fault(m, code);
   }
   m->gate = 0;
 }
@@ -376,76 +396,76 @@ static DETENT_INLINE bool player_in_hanging(const player_t *m) {
 }
 
 static void player_exit_idle(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, PLAYER_ST_IDLE);
+  player_trace_exit(m, PLAYER_ST_IDLE);
 }
 
 static void player_enter_idle(player_t *m) {
   m->active[0] = PLAYER_ST_IDLE;
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, PLAYER_ST_IDLE);
+  player_trace_enter(m, PLAYER_ST_IDLE);
 }
 
 static void player_exit_controlled_fall(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, PLAYER_ST_CONTROLLED_FALL);
+  player_trace_exit(m, PLAYER_ST_CONTROLLED_FALL);
 }
 
 static void player_enter_controlled_fall(player_t *m) {
   m->active[0] = PLAYER_ST_CONTROLLED_FALL;
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, PLAYER_ST_CONTROLLED_FALL);
+  player_trace_enter(m, PLAYER_ST_CONTROLLED_FALL);
   m->elapsed[0] = 0U;
 }
 
 static void player_exit_freefall(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, PLAYER_ST_FREEFALL);
+  player_trace_exit(m, PLAYER_ST_FREEFALL);
 }
 
 static void player_enter_freefall(player_t *m) {
   m->active[0] = PLAYER_ST_FREEFALL;
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, PLAYER_ST_FREEFALL);
+  player_trace_enter(m, PLAYER_ST_FREEFALL);
 }
 
 static void player_exit_skating(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, PLAYER_ST_SKATING);
+  player_trace_exit(m, PLAYER_ST_SKATING);
 }
 
 static void player_enter_skating(player_t *m) {
   m->active[0] = PLAYER_ST_SKATING;
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, PLAYER_ST_SKATING);
+  player_trace_enter(m, PLAYER_ST_SKATING);
 }
 
 static void player_exit_hanging(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, PLAYER_ST_HANGING);
+  player_trace_exit(m, PLAYER_ST_HANGING);
 }
 
 static void player_enter_hanging(player_t *m) {
   m->active[0] = PLAYER_ST_HANGING;
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, PLAYER_ST_HANGING);
+  player_trace_enter(m, PLAYER_ST_HANGING);
 }
 
 static void player_exit_rock_climbing(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, PLAYER_ST_ROCK_CLIMBING);
+  player_trace_exit(m, PLAYER_ST_ROCK_CLIMBING);
 }
 
 static void player_enter_rock_climbing(player_t *m) {
   m->active[0] = PLAYER_ST_ROCK_CLIMBING;
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, PLAYER_ST_ROCK_CLIMBING);
+  player_trace_enter(m, PLAYER_ST_ROCK_CLIMBING);
 }
 
 static void player_exit_rope_climbing(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, PLAYER_ST_ROPE_CLIMBING);
+  player_trace_exit(m, PLAYER_ST_ROPE_CLIMBING);
 }
 
 static void player_enter_rope_climbing(player_t *m) {
   m->active[0] = PLAYER_ST_ROPE_CLIMBING;
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, PLAYER_ST_ROPE_CLIMBING);
+  player_trace_enter(m, PLAYER_ST_ROPE_CLIMBING);
 }
 
 static void player_exit_grappling(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, PLAYER_ST_GRAPPLING);
+  player_trace_exit(m, PLAYER_ST_GRAPPLING);
 }
 
 static void player_enter_grappling(player_t *m) {
   m->active[0] = PLAYER_ST_GRAPPLING;
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, PLAYER_ST_GRAPPLING);
+  player_trace_enter(m, PLAYER_ST_GRAPPLING);
 }
 
 static void player_leave_inside_hanging(player_t *m) {
@@ -459,12 +479,12 @@ static void player_leave_inside_hanging(player_t *m) {
 }
 
 static void player_exit_mounted(player_t *m) {
-  detent_trace_write(&m->trace, DETENT_TRACE_EXIT, 0U, PLAYER_ST_MOUNTED);
+  player_trace_exit(m, PLAYER_ST_MOUNTED);
 }
 
 static void player_enter_mounted(player_t *m) {
   m->active[0] = PLAYER_ST_MOUNTED;
-  detent_trace_write(&m->trace, DETENT_TRACE_ENTER, 0U, PLAYER_ST_MOUNTED);
+  player_trace_enter(m, PLAYER_ST_MOUNTED);
 }
 
 static void player_leave_inside_root(player_t *m) {
@@ -559,7 +579,7 @@ static DETENT_HANDLER detent_outcome player_on_dodge(player_t *m) {
 
 /* idle: "move": on walk, sprint, crouch */
 static DETENT_HANDLER detent_outcome player_idle_on_walk(player_t *m) {
-  detent_trace_row(&m->trace, player_row_idle_on_walk, 0);
+  player_trace_row(m, player_row_idle_on_walk, 0);
   return DETENT_HANDLED;
 }
 
@@ -569,7 +589,7 @@ static DETENT_HANDLER detent_outcome player_idle_on_sprint(player_t *m) {
     return DETENT_BLOCKED;
   }
   player_apply_sprinting(m);
-  detent_trace_row(&m->trace, player_row_idle_on_walk, 0);
+  player_trace_row(m, player_row_idle_on_walk, 0);
   return DETENT_HANDLED;
 }
 
@@ -579,14 +599,14 @@ static DETENT_HANDLER detent_outcome player_idle_on_crouch(player_t *m) {
     return DETENT_BLOCKED;
   }
   player_apply_crouching(m);
-  detent_trace_row(&m->trace, player_row_idle_on_walk, 0);
+  player_trace_row(m, player_row_idle_on_walk, 0);
   return DETENT_HANDLED;
 }
 
 /* controlled_fall: "out of stamina": always if exhausted -> freefall */
 static DETENT_HANDLER detent_outcome player_controlled_fall_always(player_t *m) {
   if (m->vars.stamina == 0) {
-    detent_trace_row(&m->trace, player_row_controlled_fall_always, 0);
+    player_trace_row(m, player_row_controlled_fall_always, 0);
     player_exit_controlled_fall(m);
     player_enter_freefall(m);
     return DETENT_HANDLED;
@@ -614,7 +634,7 @@ static DETENT_HANDLER detent_outcome player_idle_on_jump(player_t *m) {
   if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED)) {
     return DETENT_BLOCKED;
   }
-  detent_trace_row(&m->trace, player_row_idle_on_jump, 0);
+  player_trace_row(m, player_row_idle_on_jump, 0);
   player_exit_idle(m);
   player_enter_controlled_fall(m);
   player_follow_always_rows(m);
@@ -624,7 +644,7 @@ static DETENT_HANDLER detent_outcome player_idle_on_jump(player_t *m) {
 /* idle: "step off a ledge": on fall if onto == surface.air and not exhausted -> controlled_fall */
 static DETENT_HANDLER detent_outcome player_idle_on_fall(player_t *m) {
   if (m->args.fall.onto == PLAYER_SURFACE_AIR && !(m->vars.stamina == 0)) {
-    detent_trace_row(&m->trace, player_row_idle_on_fall, 0);
+    player_trace_row(m, player_row_idle_on_fall, 0);
     player_exit_idle(m);
     player_enter_controlled_fall(m);
     player_follow_always_rows(m);
@@ -638,7 +658,7 @@ static DETENT_HANDLER detent_outcome player_idle_on_rock_climb(player_t *m) {
   if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
     return DETENT_BLOCKED;
   }
-  detent_trace_row(&m->trace, player_row_idle_on_rock_climb, 0);
+  player_trace_row(m, player_row_idle_on_rock_climb, 0);
   player_exit_idle(m);
   player_enter_hanging(m);
   player_enter_rock_climbing(m);
@@ -650,7 +670,7 @@ static DETENT_HANDLER detent_outcome player_idle_on_rope_climb(player_t *m) {
   if (player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
     return DETENT_BLOCKED;
   }
-  detent_trace_row(&m->trace, player_row_idle_on_rope_climb, 0);
+  player_trace_row(m, player_row_idle_on_rope_climb, 0);
   player_exit_idle(m);
   player_enter_hanging(m);
   player_enter_rope_climbing(m);
@@ -662,7 +682,7 @@ static DETENT_HANDLER detent_outcome player_idle_on_grapple(player_t *m) {
   if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
     return DETENT_BLOCKED;
   }
-  detent_trace_row(&m->trace, player_row_idle_on_grapple, 0);
+  player_trace_row(m, player_row_idle_on_grapple, 0);
   player_exit_idle(m);
   player_enter_hanging(m);
   player_enter_grappling(m);
@@ -675,7 +695,7 @@ static DETENT_HANDLER detent_outcome player_idle_on_attack(player_t *m) {
     return DETENT_BLOCKED;
   }
   player_apply_attacking(m);
-  detent_trace_row(&m->trace, player_row_idle_on_attack, 0);
+  player_trace_row(m, player_row_idle_on_attack, 0);
   return DETENT_HANDLED;
 }
 
@@ -684,7 +704,7 @@ static DETENT_HANDLER detent_outcome player_idle_on_block(player_t *m) {
   if (player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
     return DETENT_BLOCKED;
   }
-  detent_trace_row(&m->trace, player_row_idle_on_attack, 0);
+  player_trace_row(m, player_row_idle_on_attack, 0);
   return DETENT_HANDLED;
 }
 
@@ -693,7 +713,7 @@ static DETENT_HANDLER detent_outcome player_idle_on_parry(player_t *m) {
   if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
     return DETENT_BLOCKED;
   }
-  detent_trace_row(&m->trace, player_row_idle_on_attack, 0);
+  player_trace_row(m, player_row_idle_on_attack, 0);
   return DETENT_HANDLED;
 }
 
@@ -702,7 +722,7 @@ static DETENT_HANDLER detent_outcome player_idle_on_dodge(player_t *m) {
   if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED) || player_status_is_on(m, PLAYER_STATUS_CROUCHING) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
     return DETENT_BLOCKED;
   }
-  detent_trace_row(&m->trace, player_row_idle_on_attack, 0);
+  player_trace_row(m, player_row_idle_on_attack, 0);
   return DETENT_HANDLED;
 }
 
@@ -715,12 +735,12 @@ static DETENT_HANDLER detent_outcome player_idle_on_interact(player_t *m) {
     return DETENT_BLOCKED;
   }
   if (m->args.interact.with == PLAYER_THING_MOUNT) {
-    detent_trace_row(&m->trace, player_row_idle_on_interact, 0);
+    player_trace_row(m, player_row_idle_on_interact, 0);
     player_exit_idle(m);
     player_enter_mounted(m);
     return DETENT_HANDLED;
   }
-  detent_trace_row(&m->trace, player_row_idle_on_interact_2, 0);
+  player_trace_row(m, player_row_idle_on_interact_2, 0);
   return DETENT_HANDLED;
 }
 
@@ -729,7 +749,7 @@ static DETENT_HANDLER detent_outcome player_idle_on_construct(player_t *m) {
   if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
     return DETENT_BLOCKED;
   }
-  detent_trace_row(&m->trace, player_row_idle_on_interact_2, 0);
+  player_trace_row(m, player_row_idle_on_interact_2, 0);
   return DETENT_HANDLED;
 }
 
@@ -739,13 +759,13 @@ static DETENT_HANDLER detent_outcome player_idle_on_construct(player_t *m) {
  */
 static DETENT_HANDLER detent_outcome player_controlled_fall_on_fall(player_t *m) {
   if (m->args.fall.onto == PLAYER_SURFACE_RAIL && !(player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_CRIPPLED))) {
-    detent_trace_row(&m->trace, player_row_controlled_fall_on_fall, 0);
+    player_trace_row(m, player_row_controlled_fall_on_fall, 0);
     player_exit_controlled_fall(m);
     player_enter_skating(m);
     return DETENT_HANDLED;
   }
   if (m->args.fall.onto != PLAYER_SURFACE_AIR) {
-    detent_trace_row(&m->trace, player_row_controlled_fall_on_fall_2, 0);
+    player_trace_row(m, player_row_controlled_fall_on_fall_2, 0);
     player_exit_controlled_fall(m);
     player_enter_idle(m);
     return DETENT_HANDLED;
@@ -758,7 +778,7 @@ static DETENT_HANDLER detent_outcome player_controlled_fall_on_rock_climb(player
   if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
     return DETENT_BLOCKED;
   }
-  detent_trace_row(&m->trace, player_row_controlled_fall_on_rock_climb, 0);
+  player_trace_row(m, player_row_controlled_fall_on_rock_climb, 0);
   player_exit_controlled_fall(m);
   player_enter_hanging(m);
   player_enter_rock_climbing(m);
@@ -770,7 +790,7 @@ static DETENT_HANDLER detent_outcome player_controlled_fall_on_rope_climb(player
   if (player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
     return DETENT_BLOCKED;
   }
-  detent_trace_row(&m->trace, player_row_controlled_fall_on_rope_climb, 0);
+  player_trace_row(m, player_row_controlled_fall_on_rope_climb, 0);
   player_exit_controlled_fall(m);
   player_enter_hanging(m);
   player_enter_rope_climbing(m);
@@ -782,7 +802,7 @@ static DETENT_HANDLER detent_outcome player_controlled_fall_on_grapple(player_t 
   if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
     return DETENT_BLOCKED;
   }
-  detent_trace_row(&m->trace, player_row_controlled_fall_on_grapple, 0);
+  player_trace_row(m, player_row_controlled_fall_on_grapple, 0);
   player_exit_controlled_fall(m);
   player_enter_hanging(m);
   player_enter_grappling(m);
@@ -792,7 +812,7 @@ static DETENT_HANDLER detent_outcome player_controlled_fall_on_grapple(player_t 
 /* controlled_fall: "fell too long": after control_time -> freefall */
 static DETENT_HANDLER detent_outcome player_controlled_fall_tick(player_t *m) {
   if (m->elapsed[0] >= PLAYER_CONTROL_TIME) {
-    detent_trace_row(&m->trace, player_row_controlled_fall_after, 0);
+    player_trace_row(m, player_row_controlled_fall_after, 0);
     player_exit_controlled_fall(m);
     player_enter_freefall(m);
     return DETENT_HANDLED;
@@ -803,7 +823,7 @@ static DETENT_HANDLER detent_outcome player_controlled_fall_tick(player_t *m) {
 /* freefall: "crash down": on fall if onto != surface.air -> idle */
 static DETENT_HANDLER detent_outcome player_freefall_on_fall(player_t *m) {
   if (m->args.fall.onto != PLAYER_SURFACE_AIR) {
-    detent_trace_row(&m->trace, player_row_freefall_on_fall, 0);
+    player_trace_row(m, player_row_freefall_on_fall, 0);
     player_exit_freefall(m);
     player_enter_idle(m);
     return DETENT_HANDLED;
@@ -816,7 +836,7 @@ static DETENT_HANDLER detent_outcome player_skating_on_jump(player_t *m) {
   if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED)) {
     return DETENT_BLOCKED;
   }
-  detent_trace_row(&m->trace, player_row_skating_on_jump, 0);
+  player_trace_row(m, player_row_skating_on_jump, 0);
   player_exit_skating(m);
   player_enter_controlled_fall(m);
   player_follow_always_rows(m);
@@ -828,7 +848,7 @@ static DETENT_HANDLER detent_outcome player_skating_on_grapple(player_t *m) {
   if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
     return DETENT_BLOCKED;
   }
-  detent_trace_row(&m->trace, player_row_skating_on_grapple, 0);
+  player_trace_row(m, player_row_skating_on_grapple, 0);
   player_exit_skating(m);
   player_enter_hanging(m);
   player_enter_grappling(m);
@@ -836,12 +856,12 @@ static DETENT_HANDLER detent_outcome player_skating_on_grapple(player_t *m) {
 }
 
 /* hanging: "let go": on jump -> controlled_fall */
-static DETENT_HANDLER detent_outcome player_rock_climbing_on_jump(player_t *m) {
+static DETENT_HANDLER detent_outcome player_hanging_on_jump(player_t *m) {
   if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED)) {
     return DETENT_BLOCKED;
   }
-  detent_trace_row(&m->trace, player_row_hanging_on_jump, 0);
-  player_exit_rock_climbing(m);
+  player_trace_row(m, player_row_hanging_on_jump, 0);
+  player_leave_inside_hanging(m);
   m->active[0] = PLAYER_ST_HANGING;
   player_exit_hanging(m);
   player_enter_controlled_fall(m);
@@ -850,10 +870,10 @@ static DETENT_HANDLER detent_outcome player_rock_climbing_on_jump(player_t *m) {
 }
 
 /* hanging: "lose grip": on fall if exhausted -> controlled_fall */
-static DETENT_HANDLER detent_outcome player_rock_climbing_on_fall(player_t *m) {
+static DETENT_HANDLER detent_outcome player_hanging_on_fall(player_t *m) {
   if (m->vars.stamina == 0) {
-    detent_trace_row(&m->trace, player_row_hanging_on_fall, 0);
-    player_exit_rock_climbing(m);
+    player_trace_row(m, player_row_hanging_on_fall, 0);
+    player_leave_inside_hanging(m);
     m->active[0] = PLAYER_ST_HANGING;
     player_exit_hanging(m);
     player_enter_controlled_fall(m);
@@ -869,7 +889,7 @@ static DETENT_HANDLER detent_outcome player_rock_climbing_on_rock_climb(player_t
     return DETENT_BLOCKED;
   }
   if (m->vars.on_ground) {
-    detent_trace_row(&m->trace, player_row_rock_climbing_on_rock_climb, 0);
+    player_trace_row(m, player_row_rock_climbing_on_rock_climb, 0);
     player_exit_rock_climbing(m);
     m->active[0] = PLAYER_ST_HANGING;
     player_exit_hanging(m);
@@ -884,38 +904,10 @@ static DETENT_HANDLER detent_outcome player_rock_climbing_on_grapple(player_t *m
   if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
     return DETENT_BLOCKED;
   }
-  detent_trace_row(&m->trace, player_row_rock_climbing_on_grapple, 0);
+  player_trace_row(m, player_row_rock_climbing_on_grapple, 0);
   player_exit_rock_climbing(m);
   player_enter_grappling(m);
   return DETENT_HANDLED;
-}
-
-/* hanging: "let go": on jump -> controlled_fall */
-static DETENT_HANDLER detent_outcome player_rope_climbing_on_jump(player_t *m) {
-  if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED)) {
-    return DETENT_BLOCKED;
-  }
-  detent_trace_row(&m->trace, player_row_hanging_on_jump, 0);
-  player_exit_rope_climbing(m);
-  m->active[0] = PLAYER_ST_HANGING;
-  player_exit_hanging(m);
-  player_enter_controlled_fall(m);
-  player_follow_always_rows(m);
-  return DETENT_HANDLED;
-}
-
-/* hanging: "lose grip": on fall if exhausted -> controlled_fall */
-static DETENT_HANDLER detent_outcome player_rope_climbing_on_fall(player_t *m) {
-  if (m->vars.stamina == 0) {
-    detent_trace_row(&m->trace, player_row_hanging_on_fall, 0);
-    player_exit_rope_climbing(m);
-    m->active[0] = PLAYER_ST_HANGING;
-    player_exit_hanging(m);
-    player_enter_controlled_fall(m);
-    player_follow_always_rows(m);
-    return DETENT_HANDLED;
-  }
-  return DETENT_IGNORED;
 }
 
 /* rope_climbing: "step off the rope": on rope_climb if on_ground -> idle */
@@ -924,7 +916,7 @@ static DETENT_HANDLER detent_outcome player_rope_climbing_on_rope_climb(player_t
     return DETENT_BLOCKED;
   }
   if (m->vars.on_ground) {
-    detent_trace_row(&m->trace, player_row_rope_climbing_on_rope_climb, 0);
+    player_trace_row(m, player_row_rope_climbing_on_rope_climb, 0);
     player_exit_rope_climbing(m);
     m->active[0] = PLAYER_ST_HANGING;
     player_exit_hanging(m);
@@ -939,38 +931,10 @@ static DETENT_HANDLER detent_outcome player_rope_climbing_on_grapple(player_t *m
   if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
     return DETENT_BLOCKED;
   }
-  detent_trace_row(&m->trace, player_row_rope_climbing_on_grapple, 0);
+  player_trace_row(m, player_row_rope_climbing_on_grapple, 0);
   player_exit_rope_climbing(m);
   player_enter_grappling(m);
   return DETENT_HANDLED;
-}
-
-/* hanging: "let go": on jump -> controlled_fall */
-static DETENT_HANDLER detent_outcome player_grappling_on_jump(player_t *m) {
-  if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED)) {
-    return DETENT_BLOCKED;
-  }
-  detent_trace_row(&m->trace, player_row_hanging_on_jump, 0);
-  player_exit_grappling(m);
-  m->active[0] = PLAYER_ST_HANGING;
-  player_exit_hanging(m);
-  player_enter_controlled_fall(m);
-  player_follow_always_rows(m);
-  return DETENT_HANDLED;
-}
-
-/* hanging: "lose grip": on fall if exhausted -> controlled_fall */
-static DETENT_HANDLER detent_outcome player_grappling_on_fall(player_t *m) {
-  if (m->vars.stamina == 0) {
-    detent_trace_row(&m->trace, player_row_hanging_on_fall, 0);
-    player_exit_grappling(m);
-    m->active[0] = PLAYER_ST_HANGING;
-    player_exit_hanging(m);
-    player_enter_controlled_fall(m);
-    player_follow_always_rows(m);
-    return DETENT_HANDLED;
-  }
-  return DETENT_IGNORED;
 }
 
 /* grappling: "swing to a rock": on rock_climb -> rock_climbing */
@@ -978,7 +942,7 @@ static DETENT_HANDLER detent_outcome player_grappling_on_rock_climb(player_t *m)
   if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
     return DETENT_BLOCKED;
   }
-  detent_trace_row(&m->trace, player_row_grappling_on_rock_climb, 0);
+  player_trace_row(m, player_row_grappling_on_rock_climb, 0);
   player_exit_grappling(m);
   player_enter_rock_climbing(m);
   return DETENT_HANDLED;
@@ -989,7 +953,7 @@ static DETENT_HANDLER detent_outcome player_grappling_on_rope_climb(player_t *m)
   if (player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
     return DETENT_BLOCKED;
   }
-  detent_trace_row(&m->trace, player_row_grappling_on_rope_climb, 0);
+  player_trace_row(m, player_row_grappling_on_rope_climb, 0);
   player_exit_grappling(m);
   player_enter_rope_climbing(m);
   return DETENT_HANDLED;
@@ -1001,7 +965,7 @@ static DETENT_HANDLER detent_outcome player_grappling_on_grapple(player_t *m) {
     return DETENT_BLOCKED;
   }
   if (m->vars.on_ground) {
-    detent_trace_row(&m->trace, player_row_grappling_on_grapple, 0);
+    player_trace_row(m, player_row_grappling_on_grapple, 0);
     player_exit_grappling(m);
     m->active[0] = PLAYER_ST_HANGING;
     player_exit_hanging(m);
@@ -1013,7 +977,7 @@ static DETENT_HANDLER detent_outcome player_grappling_on_grapple(player_t *m) {
 
 /* mounted: "ride": on walk */
 static DETENT_HANDLER detent_outcome player_mounted_on_walk(player_t *m) {
-  detent_trace_row(&m->trace, player_row_mounted_on_walk, 0);
+  player_trace_row(m, player_row_mounted_on_walk, 0);
   return DETENT_HANDLED;
 }
 
@@ -1022,7 +986,7 @@ static DETENT_HANDLER detent_outcome player_mounted_on_interact(player_t *m) {
   if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
     return DETENT_BLOCKED;
   }
-  detent_trace_row(&m->trace, player_row_mounted_on_interact, 0);
+  player_trace_row(m, player_row_mounted_on_interact, 0);
   player_exit_mounted(m);
   player_enter_idle(m);
   return DETENT_HANDLED;
@@ -1107,16 +1071,16 @@ static detent_outcome (*const DETENT_ROM player_handlers[PLAYER_EVENT_COUNT][PLA
   [PLAYER_EV_JUMP][PLAYER_ST_CONTROLLED_FALL] = player_on_jump,
   [PLAYER_EV_JUMP][PLAYER_ST_FREEFALL] = player_on_jump,
   [PLAYER_EV_JUMP][PLAYER_ST_SKATING] = player_skating_on_jump,
-  [PLAYER_EV_JUMP][PLAYER_ST_ROCK_CLIMBING] = player_rock_climbing_on_jump,
-  [PLAYER_EV_JUMP][PLAYER_ST_ROPE_CLIMBING] = player_rope_climbing_on_jump,
-  [PLAYER_EV_JUMP][PLAYER_ST_GRAPPLING] = player_grappling_on_jump,
+  [PLAYER_EV_JUMP][PLAYER_ST_ROCK_CLIMBING] = player_hanging_on_jump,
+  [PLAYER_EV_JUMP][PLAYER_ST_ROPE_CLIMBING] = player_hanging_on_jump,
+  [PLAYER_EV_JUMP][PLAYER_ST_GRAPPLING] = player_hanging_on_jump,
   [PLAYER_EV_JUMP][PLAYER_ST_MOUNTED] = player_on_jump,
   [PLAYER_EV_FALL][PLAYER_ST_IDLE] = player_idle_on_fall,
   [PLAYER_EV_FALL][PLAYER_ST_CONTROLLED_FALL] = player_controlled_fall_on_fall,
   [PLAYER_EV_FALL][PLAYER_ST_FREEFALL] = player_freefall_on_fall,
-  [PLAYER_EV_FALL][PLAYER_ST_ROCK_CLIMBING] = player_rock_climbing_on_fall,
-  [PLAYER_EV_FALL][PLAYER_ST_ROPE_CLIMBING] = player_rope_climbing_on_fall,
-  [PLAYER_EV_FALL][PLAYER_ST_GRAPPLING] = player_grappling_on_fall,
+  [PLAYER_EV_FALL][PLAYER_ST_ROCK_CLIMBING] = player_hanging_on_fall,
+  [PLAYER_EV_FALL][PLAYER_ST_ROPE_CLIMBING] = player_hanging_on_fall,
+  [PLAYER_EV_FALL][PLAYER_ST_GRAPPLING] = player_hanging_on_fall,
   [PLAYER_EV_SKATE][PLAYER_ST_IDLE] = player_on_skate,
   [PLAYER_EV_SKATE][PLAYER_ST_CONTROLLED_FALL] = player_on_skate,
   [PLAYER_EV_SKATE][PLAYER_ST_FREEFALL] = player_on_skate,
@@ -1224,7 +1188,7 @@ static detent_outcome player_submit(player_t *m, unsigned event, player_args arg
   const detent_outcome outcome = player_untraced_submit(m, event, args);
   player_record_end(m, is_recorded, outcome);
   if (!is_recorded) {
-    detent_trace_note(&m->trace, DETENT_TRACE_OUTCOME, outcome);
+    player_record_outcome(m, outcome);
   }
   return outcome;
 }
@@ -1600,27 +1564,27 @@ void player_record_to(player_t *m, detent_recorder *recorder) {
   }
 }
 
-static const DETENT_ROM detent_saved_state player_saved_states[] = {
-  [PLAYER_ST_IDLE] = {0xC301CF93U, PLAYER_NO_STATE, PLAYER_ST_IDLE, 0, 0},
-  [PLAYER_ST_CONTROLLED_FALL] = {0x043A2CE1U, PLAYER_NO_STATE, PLAYER_ST_CONTROLLED_FALL, 0, 0},
-  [PLAYER_ST_FREEFALL] = {0xD1D75202U, PLAYER_NO_STATE, PLAYER_ST_FREEFALL, 0, 0},
-  [PLAYER_ST_SKATING] = {0x222AF732U, PLAYER_NO_STATE, PLAYER_ST_SKATING, 0, 0},
-  [PLAYER_ST_HANGING] = {0xFDE1A007U, PLAYER_NO_STATE, PLAYER_ST_GRAPPLING, 0, 0},
-  [PLAYER_ST_ROCK_CLIMBING] = {0x195D4FC2U, PLAYER_ST_HANGING, PLAYER_ST_ROCK_CLIMBING, 0, 0},
-  [PLAYER_ST_ROPE_CLIMBING] = {0x2DA203B9U, PLAYER_ST_HANGING, PLAYER_ST_ROPE_CLIMBING, 0, 0},
-  [PLAYER_ST_GRAPPLING] = {0x57CFD4B7U, PLAYER_ST_HANGING, PLAYER_ST_GRAPPLING, 0, 0},
-  [PLAYER_ST_MOUNTED] = {0x4FDEAC4BU, PLAYER_NO_STATE, PLAYER_ST_MOUNTED, 0, 0},
-  [PLAYER_NO_STATE] = {0, PLAYER_NO_STATE, PLAYER_ST_MOUNTED, 0, 0},
+static const DETENT_ROM DETENT_SAVED_STATE(player_state_t) player_saved_states[] = {
+  [PLAYER_ST_IDLE] = {0xC301CF93U, {PLAYER_NO_STATE, PLAYER_ST_IDLE, 0, 0}},
+  [PLAYER_ST_CONTROLLED_FALL] = {0x043A2CE1U, {PLAYER_NO_STATE, PLAYER_ST_CONTROLLED_FALL, 0, 0}},
+  [PLAYER_ST_FREEFALL] = {0xD1D75202U, {PLAYER_NO_STATE, PLAYER_ST_FREEFALL, 0, 0}},
+  [PLAYER_ST_SKATING] = {0x222AF732U, {PLAYER_NO_STATE, PLAYER_ST_SKATING, 0, 0}},
+  [PLAYER_ST_HANGING] = {0xFDE1A007U, {PLAYER_NO_STATE, PLAYER_ST_GRAPPLING, 0, 0}},
+  [PLAYER_ST_ROCK_CLIMBING] = {0x195D4FC2U, {PLAYER_ST_HANGING, PLAYER_ST_ROCK_CLIMBING, 0, 0}},
+  [PLAYER_ST_ROPE_CLIMBING] = {0x2DA203B9U, {PLAYER_ST_HANGING, PLAYER_ST_ROPE_CLIMBING, 0, 0}},
+  [PLAYER_ST_GRAPPLING] = {0x57CFD4B7U, {PLAYER_ST_HANGING, PLAYER_ST_GRAPPLING, 0, 0}},
+  [PLAYER_ST_MOUNTED] = {0x4FDEAC4BU, {PLAYER_NO_STATE, PLAYER_ST_MOUNTED, 0, 0}},
+  [PLAYER_NO_STATE] = {0, {PLAYER_NO_STATE, PLAYER_ST_MOUNTED, 0, 0}},
 };
 
 static const DETENT_ROM detent_saved_field player_saved_fields[] = {
-  {0x02B6209EU, DETENT_PLACE(player_t, vars.stamina), PLAYER_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
-  {0x275B8FBEU, DETENT_PLACE(player_t, vars.on_ground), PLAYER_NO_STATE, DETENT_SAVED_BOOL, DETENT_WHILE_ANY, 0, 0},
-  {0x2AC15445U, DETENT_PLACE(player_t, vars.sprint_held), PLAYER_NO_STATE, DETENT_SAVED_BOOL, DETENT_WHILE_ANY, 0, 0},
-  {0xFBD9A68BU, DETENT_PLACE(player_t, vars.crouch_held), PLAYER_NO_STATE, DETENT_SAVED_BOOL, DETENT_WHILE_ANY, 0, 0},
-  {0x3D53D1CAU, DETENT_PLACE(player_t, states.root.blinded_left), PLAYER_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
-  {0x7AD9BCB0U, DETENT_PLACE(player_t, states.root.attacking_left), PLAYER_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
-  {0xCB48A086U, DETENT_PLACE(player_t, elapsed[0]), PLAYER_ST_CONTROLLED_FALL, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  DETENT_FIELD(0x02B6209EU, player_t, vars.stamina, DETENT_SAVED_UNSIGNED, NULL, PLAYER_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0x275B8FBEU, player_t, vars.on_ground, DETENT_SAVED_BOOL, NULL, PLAYER_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0x2AC15445U, player_t, vars.sprint_held, DETENT_SAVED_BOOL, NULL, PLAYER_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0xFBD9A68BU, player_t, vars.crouch_held, DETENT_SAVED_BOOL, NULL, PLAYER_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0x3D53D1CAU, player_t, states.root.blinded_left, DETENT_SAVED_UNSIGNED, NULL, PLAYER_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0x7AD9BCB0U, player_t, states.root.attacking_left, DETENT_SAVED_UNSIGNED, NULL, PLAYER_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0xCB48A086U, player_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, PLAYER_ST_CONTROLLED_FALL, DETENT_WHILE_WORKING),
 };
 
 static const DETENT_ROM uint32_t player_saved_statuses[] = {
@@ -1632,32 +1596,124 @@ static const DETENT_ROM uint32_t player_saved_statuses[] = {
 };
 
 static const DETENT_ROM detent_schema player_schema = {
-  .key = 0x2C99C300U,
   .states = player_saved_states,
   .fields = player_saved_fields,
-  .field_count = 7,
-  .statuses = player_saved_statuses,
-  .status_count = 5,
+  .field_count = DETENT_LENGTH(player_saved_fields),
   .root = PLAYER_NO_STATE,
   .slot_count = 1,
-  .active = DETENT_PLACE(player_t, active[0]),
-  .result = DETENT_PLACE(player_t, result),
-  .fault_code = DETENT_PLACE(player_t, fault_code),
-  .status_bits = DETENT_PLACE(player_t, statuses),
+  .state_size = sizeof(player_state_t),
+  .slot_size = sizeof(player_state_t),
 };
 
-size_t player_save(const player_t *m, void *buffer, size_t size) {
-  detent_saving out;
-  detent_save_begin(&out, &player_schema, m, buffer, size);
-  return detent_save_end(&out);
+/* Whether the fields of `owner` that have this lifetime mean something now. */
+static bool player_is_current(const player_t *m, unsigned owner, unsigned lifetime) {
+  if (m->result == DETENT_FAULTED && lifetime == DETENT_WHILE_WORKING) {
+    return false;
+  }
+  return lifetime == DETENT_WHILE_ANY || detent_slots_hold(&player_schema, m->active, owner);
 }
 
-/* Gives `m` what is not among the snapshot's own fields, and answers whether it can run. */
-static bool player_complete_load(player_t *m, detent_loading *in) {
-  if (detent_load_lacks(in, 0x3D53D1CAU, PLAYER_NO_STATE, DETENT_WHILE_ANY)) {
+static void player_save_field(detent_writer *out, const detent_saved_field *field, const void *record) {
+  const uint32_t key = DETENT_READ(field->key);
+  const unsigned type = detent_field_type(field);
+  const void *const value = &((const uint8_t *)record)[DETENT_READ(field->offset)];
+  if (DETENT_KIND_OF(type) == DETENT_SAVED_BOOL) {
+    detent_save_bool(out, key, value);
+  } else {
+    detent_save_integer(out, key, type, value);
+  }
+}
+
+size_t player_save(const player_t *m, void *buffer, size_t size) {
+  detent_writer out;
+  detent_save_begin(&out, 0x2C99C300U, buffer, size);
+  detent_save_result(&out, m->result, m->fault_code);
+  detent_save_slots(&out, &player_schema, DETENT_KEY_ACTIVE, m->active);
+  for (unsigned i = 0; i < DETENT_LENGTH(player_saved_fields); i++) {
+    const detent_saved_field *const field = &player_saved_fields[i];
+    if (player_is_current(m, detent_field_owner(field), detent_field_lifetime(field))) {
+      player_save_field(&out, field, m);
+    }
+  }
+  uint8_t statuses = m->statuses;
+  for (unsigned i = 0; i < DETENT_LENGTH(player_saved_statuses); i++) {
+    if ((statuses & 1U) != 0U) {
+      detent_save_record(&out, DETENT_READ(player_saved_statuses[i]), DETENT_SAVED_MARK, 0);
+    }
+    statuses = (uint8_t)(statuses >> 1U);
+  }
+  return detent_save_end(&out, buffer);
+}
+
+/* Makes a configuration of the group last taken from `from`, if it could come about. */
+static bool player_load_slots(detent_reader *in, const detent_reader *from, void *slots, bool is_faulted) {
+  if (!detent_load_marks(from, &player_schema, slots)) {
+    return false;
+  }
+  if (is_faulted) { /* a move may have been cut short of a leaf */
+    return true;
+  }
+  return detent_load_children(in, &player_schema, slots, PLAYER_NO_STATE);
+}
+
+/* A field that the snapshot lacks stays as it is. */
+static bool player_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+  const unsigned type = detent_field_type(field);
+  void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
+  if (!detent_find(in, DETENT_READ(field->key))) {
+    return true;
+  }
+  if (DETENT_KIND_OF(type) == DETENT_SAVED_BOOL) {
+    return detent_load_bool(in, value);
+  } else {
+    return detent_load_integer(in, type, value);
+  }
+}
+
+static bool player_load_fields(player_t *m, detent_reader *in) {
+  for (unsigned i = 0; i < DETENT_LENGTH(player_saved_fields); i++) {
+    const detent_saved_field *const field = &player_saved_fields[i];
+    if (player_is_current(m, detent_field_owner(field), detent_field_lifetime(field)) && !player_load_field(in, field, m)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static bool player_load_statuses(player_t *m, detent_reader *in) {
+  uint8_t status = 1;
+  m->statuses = 0;
+  for (unsigned i = 0; i < DETENT_LENGTH(player_saved_statuses); i++) {
+    if (detent_find(in, DETENT_READ(player_saved_statuses[i]))) {
+      if (in->type != DETENT_SAVED_MARK) {
+        return false;
+      }
+      m->statuses |= status;
+    }
+    status = (uint8_t)(status << 1U);
+  }
+  return true;
+}
+
+/* Fills a new instance from a snapshot, and answers whether it can run. */
+static bool player_load_records(player_t *m, detent_reader *in) {
+  const bool is_sound = detent_load_result(in, &m->result, false, &m->fault_code) &&
+         detent_find(in, DETENT_KEY_ACTIVE) &&
+         player_load_slots(in, in, m->active, m->result == DETENT_FAULTED) &&
+         detent_is_empty(in, DETENT_KEY_STACK) &&
+         detent_is_empty(in, DETENT_KEY_REQUESTS) &&
+         detent_is_empty(in, DETENT_KEY_RAISED) &&
+         detent_is_empty(in, DETENT_KEY_DEFERRED) &&
+         detent_is_empty(in, DETENT_KEY_DELAYED) &&
+         player_load_fields(m, in) &&
+         player_load_statuses(m, in);
+  if (!is_sound) {
+    return false;
+  }
+  if (!detent_find(in, 0x3D53D1CAU)) {
     player_default_root_blinded_left(m);
   }
-  if (detent_load_lacks(in, 0x7AD9BCB0U, PLAYER_NO_STATE, DETENT_WHILE_ANY)) {
+  if (!detent_find(in, 0x7AD9BCB0U)) {
     player_default_root_attacking_left(m);
   }
   return true;
@@ -1665,10 +1721,10 @@ static bool player_complete_load(player_t *m, detent_loading *in) {
 
 bool player_load(player_t *m, const void *buffer, size_t size) {
   player_t loaded;
-  detent_loading in;
+  detent_reader in;
   player_init(&loaded);
   player_trace_to(&loaded, m->trace.sink, m->trace.context);
-  if (!detent_load_begin(&in, &player_schema, &loaded, buffer, size) || !player_complete_load(&loaded, &in)) {
+  if (!detent_open_snapshot(&in, 0x2C99C300U, buffer, size) || !player_load_records(&loaded, &in)) {
     return false;
   }
   loaded.trace.recorder = m->trace.instance == 0U ? m->trace.recorder : NULL;

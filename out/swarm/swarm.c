@@ -3,8 +3,7 @@
 
 #include "detent_math.h"
 #include "detent_port.h"
-#include "detent_snapshot_load.h"
-#include "detent_snapshot_save.h"
+#include "detent_snapshot.h"
 #include "detent_vector.h"
 
 #if DETENT_VECTOR_BYTES > 0
@@ -730,24 +729,24 @@ void swarm_crowd_tick(swarm_crowd_t *crowd, uint32_t dt) {
   swarm_crowd_tick_range(crowd, 0, crowd->count, dt);
 }
 
-static const DETENT_ROM detent_saved_state swarm_saved_states[] = {
-  [SWARM_ST_RESTING] = {0x889F63E1U, SWARM_NO_STATE, SWARM_ST_RESTING, 0, 0},
-  [SWARM_ST_OUTSIDE] = {0xC38EECC4U, SWARM_NO_STATE, SWARM_ST_GATHERING, 0, 0},
-  [SWARM_ST_SCOUTING] = {0x616FDE3BU, SWARM_ST_OUTSIDE, SWARM_ST_SCOUTING, 0, 0},
-  [SWARM_ST_GATHERING] = {0x30895EF6U, SWARM_ST_OUTSIDE, SWARM_ST_GATHERING, 0, 0},
-  [SWARM_ST_RETURNING] = {0xA64345B9U, SWARM_NO_STATE, SWARM_ST_RETURNING, 0, 0},
-  [SWARM_ST_UNLOADING] = {0x466A1C8EU, SWARM_NO_STATE, SWARM_ST_UNLOADING, 0, 0},
-  [SWARM_NO_STATE] = {0, SWARM_NO_STATE, SWARM_ST_UNLOADING, 0, 0},
+static const DETENT_ROM DETENT_SAVED_STATE(swarm_state_t) swarm_saved_states[] = {
+  [SWARM_ST_RESTING] = {0x889F63E1U, {SWARM_NO_STATE, SWARM_ST_RESTING, 0, 0}},
+  [SWARM_ST_OUTSIDE] = {0xC38EECC4U, {SWARM_NO_STATE, SWARM_ST_GATHERING, 0, 0}},
+  [SWARM_ST_SCOUTING] = {0x616FDE3BU, {SWARM_ST_OUTSIDE, SWARM_ST_SCOUTING, 0, 0}},
+  [SWARM_ST_GATHERING] = {0x30895EF6U, {SWARM_ST_OUTSIDE, SWARM_ST_GATHERING, 0, 0}},
+  [SWARM_ST_RETURNING] = {0xA64345B9U, {SWARM_NO_STATE, SWARM_ST_RETURNING, 0, 0}},
+  [SWARM_ST_UNLOADING] = {0x466A1C8EU, {SWARM_NO_STATE, SWARM_ST_UNLOADING, 0, 0}},
+  [SWARM_NO_STATE] = {0, {SWARM_NO_STATE, SWARM_ST_UNLOADING, 0, 0}},
 };
 
 static const DETENT_ROM detent_saved_field swarm_saved_fields[] = {
-  {0x0D870C78U, DETENT_PLACE(swarm_t, vars.scent), SWARM_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
-  {0xCE8F126CU, DETENT_PLACE(swarm_t, vars.nectar), SWARM_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
-  {0x42A9CF63U, DETENT_PLACE(swarm_t, vars.trips), SWARM_NO_STATE, DETENT_SAVED_UNSIGNED, DETENT_WHILE_ANY, 0, 0},
-  {0xD89BD586U, DETENT_PLACE(swarm_t, elapsed[0]), SWARM_ST_RESTING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0x72ED3458U, DETENT_PLACE(swarm_t, elapsed[0]), SWARM_ST_SCOUTING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0x2EF255F0U, DETENT_PLACE(swarm_t, elapsed[0]), SWARM_ST_GATHERING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xA8EBB12EU, DETENT_PLACE(swarm_t, elapsed[0]), SWARM_ST_RETURNING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  DETENT_FIELD(0x0D870C78U, swarm_t, vars.scent, DETENT_SAVED_UNSIGNED, NULL, SWARM_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0xCE8F126CU, swarm_t, vars.nectar, DETENT_SAVED_UNSIGNED, NULL, SWARM_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0x42A9CF63U, swarm_t, vars.trips, DETENT_SAVED_UNSIGNED, NULL, SWARM_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0xD89BD586U, swarm_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, SWARM_ST_RESTING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0x72ED3458U, swarm_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, SWARM_ST_SCOUTING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0x2EF255F0U, swarm_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, SWARM_ST_GATHERING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0xA8EBB12EU, swarm_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, SWARM_ST_RETURNING, DETENT_WHILE_WORKING),
 };
 
 static const DETENT_ROM uint32_t swarm_saved_triggers[] = {
@@ -755,34 +754,125 @@ static const DETENT_ROM uint32_t swarm_saved_triggers[] = {
 };
 
 static const DETENT_ROM detent_schema swarm_schema = {
-  .key = 0x00E7389FU,
   .states = swarm_saved_states,
   .fields = swarm_saved_fields,
-  .field_count = 7,
-  .triggers = swarm_saved_triggers,
-  .trigger_count = 1,
+  .field_count = DETENT_LENGTH(swarm_saved_fields),
   .root = SWARM_NO_STATE,
   .slot_count = 1,
-  .active = DETENT_PLACE(swarm_t, active[0]),
-  .result = DETENT_PLACE(swarm_t, result),
-  .fault_code = DETENT_PLACE(swarm_t, fault_code),
-  .event_count = SWARM_EVENT_COUNT,
-  .message_event = DETENT_PLACE(swarm_message, event),
-  .raised = {
-    .capacity = 16,
-    .item = DETENT_PLACE(swarm_t, queue.items[0]),
-    .count = DETENT_PLACE(swarm_t, queue.count),
-    .first = DETENT_PLACE(swarm_t, queue.first),
-  },
+  .state_size = sizeof(swarm_state_t),
+  .slot_size = sizeof(swarm_state_t),
 };
+
+/* Whether the fields of `owner` that have this lifetime mean something now. */
+static bool swarm_is_current(const swarm_t *m, unsigned owner, unsigned lifetime) {
+  if (m->result == DETENT_FAULTED && lifetime == DETENT_WHILE_WORKING) {
+    return false;
+  }
+  return lifetime == DETENT_WHILE_ANY || detent_slots_hold(&swarm_schema, m->active, owner);
+}
+
+static void swarm_save_field(detent_writer *out, const detent_saved_field *field, const void *record) {
+  const uint32_t key = DETENT_READ(field->key);
+  const unsigned type = detent_field_type(field);
+  const void *const value = &((const uint8_t *)record)[DETENT_READ(field->offset)];
+  detent_save_integer(out, key, type, value);
+}
+
+static void swarm_save_messages(detent_writer *out, uint32_t key, const swarm_message *items,
+    unsigned count, unsigned first) {
+  if (count == 0U) {
+    return;
+  }
+  uint8_t *const list = detent_save_open(out, key);
+  unsigned place = first;
+  for (unsigned i = 0; i < count; i++) {
+    const swarm_message *const message = &items[place];
+    place = place + 1U == 16U ? 0U : place + 1U;
+    uint8_t *const group = detent_save_open(out, DETENT_READ(swarm_saved_triggers[message->event]));
+    detent_save_close(out, group);
+  }
+  detent_save_close(out, list);
+}
 
 size_t swarm_save(const swarm_t *m, void *buffer, size_t size) {
   if (swarm_is_busy(m)) {
     return 0;
   }
-  detent_saving out;
-  detent_save_begin(&out, &swarm_schema, m, buffer, size);
-  return detent_save_end(&out);
+  detent_writer out;
+  detent_save_begin(&out, 0x00E7389FU, buffer, size);
+  detent_save_result(&out, m->result, m->fault_code);
+  detent_save_slots(&out, &swarm_schema, DETENT_KEY_ACTIVE, m->active);
+  swarm_save_messages(&out, DETENT_KEY_RAISED, m->queue.items, m->queue.count, m->queue.first);
+  for (unsigned i = 0; i < DETENT_LENGTH(swarm_saved_fields); i++) {
+    const detent_saved_field *const field = &swarm_saved_fields[i];
+    if (swarm_is_current(m, detent_field_owner(field), detent_field_lifetime(field))) {
+      swarm_save_field(&out, field, m);
+    }
+  }
+  return detent_save_end(&out, buffer);
+}
+
+/* Makes a configuration of the group last taken from `from`, if it could come about. */
+static bool swarm_load_slots(detent_reader *in, const detent_reader *from, void *slots, bool is_faulted) {
+  if (!detent_load_marks(from, &swarm_schema, slots)) {
+    return false;
+  }
+  if (is_faulted) { /* a move may have been cut short of a leaf */
+    return true;
+  }
+  return detent_load_children(in, &swarm_schema, slots, SWARM_NO_STATE);
+}
+
+/* A field that the snapshot lacks stays as it is. */
+static bool swarm_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+  const unsigned type = detent_field_type(field);
+  void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
+  if (!detent_find(in, DETENT_READ(field->key))) {
+    return true;
+  }
+  return detent_load_integer(in, type, value);
+}
+
+static bool swarm_load_messages(detent_reader *in, uint32_t key, swarm_message *items,
+    uint8_t *count) {
+  const unsigned known = SWARM_EVENT_COUNT;
+  detent_reader list;
+  detent_reader group;
+  if (!detent_open_list(in, key, &list)) {
+    return false;
+  }
+  for (unsigned i = 0; detent_take(&list); i++) {
+    const unsigned event = detent_key_index(swarm_saved_triggers, known, list.key);
+    if (i == 16U || event == known || !detent_open_group(&list, &group)) {
+      return false;
+    }
+    items[i].event = (swarm_event)event;
+    (*count)++;
+  }
+  return true;
+}
+
+static bool swarm_load_fields(swarm_t *m, detent_reader *in) {
+  for (unsigned i = 0; i < DETENT_LENGTH(swarm_saved_fields); i++) {
+    const detent_saved_field *const field = &swarm_saved_fields[i];
+    if (swarm_is_current(m, detent_field_owner(field), detent_field_lifetime(field)) && !swarm_load_field(in, field, m)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* Fills a new instance from a snapshot, and answers whether it can run. */
+static bool swarm_load_records(swarm_t *m, detent_reader *in) {
+  return detent_load_result(in, &m->result, false, &m->fault_code) &&
+         detent_find(in, DETENT_KEY_ACTIVE) &&
+         swarm_load_slots(in, in, m->active, m->result == DETENT_FAULTED) &&
+         detent_is_empty(in, DETENT_KEY_STACK) &&
+         detent_is_empty(in, DETENT_KEY_REQUESTS) &&
+         swarm_load_messages(in, DETENT_KEY_RAISED, m->queue.items, &m->queue.count) &&
+         detent_is_empty(in, DETENT_KEY_DEFERRED) &&
+         detent_is_empty(in, DETENT_KEY_DELAYED) &&
+         swarm_load_fields(m, in);
 }
 
 bool swarm_load(swarm_t *m, const void *buffer, size_t size) {
@@ -790,9 +880,9 @@ bool swarm_load(swarm_t *m, const void *buffer, size_t size) {
     return false;
   }
   swarm_t loaded;
-  detent_loading in;
+  detent_reader in;
   swarm_init(&loaded);
-  if (!detent_load_begin(&in, &swarm_schema, &loaded, buffer, size)) {
+  if (!detent_open_snapshot(&in, 0x00E7389FU, buffer, size) || !swarm_load_records(&loaded, &in)) {
     return false;
   }
   swarm_come_to_rest(&loaded);

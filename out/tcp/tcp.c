@@ -3,8 +3,7 @@
 
 #include "detent_math.h"
 #include "detent_port.h"
-#include "detent_snapshot_load.h"
-#include "detent_snapshot_save.h"
+#include "detent_snapshot.h"
 
 typedef struct {
   uint8_t last;
@@ -760,28 +759,28 @@ void tcp_tick_all(tcp_t *machines, size_t count, uint32_t dt) {
   }
 }
 
-static const DETENT_ROM detent_saved_state tcp_saved_states[] = {
-  [TCP_ST_CLOSED] = {0xEBEE50C5U, TCP_NO_STATE, TCP_ST_CLOSED, 0, 0},
-  [TCP_ST_OPEN] = {0xD35EC4C9U, TCP_NO_STATE, TCP_ST_TIME_WAIT, 0, 0},
-  [TCP_ST_LISTEN] = {0x3B3B76A6U, TCP_ST_OPEN, TCP_ST_LISTEN, 0, 0},
-  [TCP_ST_SYN_SENT] = {0xBB14782CU, TCP_ST_OPEN, TCP_ST_SYN_SENT, 0, 0},
-  [TCP_ST_KNOWN_TO_PEER] = {0xBA063FC9U, TCP_ST_OPEN, TCP_ST_CLOSE_WAIT, 0, 0},
-  [TCP_ST_SYN_RECEIVED] = {0x9C394395U, TCP_ST_KNOWN_TO_PEER, TCP_ST_SYN_RECEIVED, 0, 0},
-  [TCP_ST_ESTABLISHED] = {0x939A988DU, TCP_ST_KNOWN_TO_PEER, TCP_ST_ESTABLISHED, 0, 0},
-  [TCP_ST_FIN_WAIT_1] = {0xF7DD607EU, TCP_ST_KNOWN_TO_PEER, TCP_ST_FIN_WAIT_1, 0, 0},
-  [TCP_ST_FIN_WAIT_2] = {0xF6DD5EEBU, TCP_ST_KNOWN_TO_PEER, TCP_ST_FIN_WAIT_2, 0, 0},
-  [TCP_ST_CLOSE_WAIT] = {0x09FE2605U, TCP_ST_KNOWN_TO_PEER, TCP_ST_CLOSE_WAIT, 0, 0},
-  [TCP_ST_CLOSING] = {0x35930244U, TCP_ST_OPEN, TCP_ST_CLOSING, 0, 0},
-  [TCP_ST_LAST_ACK] = {0xDB4ED58FU, TCP_ST_OPEN, TCP_ST_LAST_ACK, 0, 0},
-  [TCP_ST_TIME_WAIT] = {0xA91B098CU, TCP_ST_OPEN, TCP_ST_TIME_WAIT, 0, 0},
-  [TCP_NO_STATE] = {0, TCP_NO_STATE, TCP_ST_TIME_WAIT, 0, 0},
+static const DETENT_ROM DETENT_SAVED_STATE(tcp_state_t) tcp_saved_states[] = {
+  [TCP_ST_CLOSED] = {0xEBEE50C5U, {TCP_NO_STATE, TCP_ST_CLOSED, 0, 0}},
+  [TCP_ST_OPEN] = {0xD35EC4C9U, {TCP_NO_STATE, TCP_ST_TIME_WAIT, 0, 0}},
+  [TCP_ST_LISTEN] = {0x3B3B76A6U, {TCP_ST_OPEN, TCP_ST_LISTEN, 0, 0}},
+  [TCP_ST_SYN_SENT] = {0xBB14782CU, {TCP_ST_OPEN, TCP_ST_SYN_SENT, 0, 0}},
+  [TCP_ST_KNOWN_TO_PEER] = {0xBA063FC9U, {TCP_ST_OPEN, TCP_ST_CLOSE_WAIT, 0, 0}},
+  [TCP_ST_SYN_RECEIVED] = {0x9C394395U, {TCP_ST_KNOWN_TO_PEER, TCP_ST_SYN_RECEIVED, 0, 0}},
+  [TCP_ST_ESTABLISHED] = {0x939A988DU, {TCP_ST_KNOWN_TO_PEER, TCP_ST_ESTABLISHED, 0, 0}},
+  [TCP_ST_FIN_WAIT_1] = {0xF7DD607EU, {TCP_ST_KNOWN_TO_PEER, TCP_ST_FIN_WAIT_1, 0, 0}},
+  [TCP_ST_FIN_WAIT_2] = {0xF6DD5EEBU, {TCP_ST_KNOWN_TO_PEER, TCP_ST_FIN_WAIT_2, 0, 0}},
+  [TCP_ST_CLOSE_WAIT] = {0x09FE2605U, {TCP_ST_KNOWN_TO_PEER, TCP_ST_CLOSE_WAIT, 0, 0}},
+  [TCP_ST_CLOSING] = {0x35930244U, {TCP_ST_OPEN, TCP_ST_CLOSING, 0, 0}},
+  [TCP_ST_LAST_ACK] = {0xDB4ED58FU, {TCP_ST_OPEN, TCP_ST_LAST_ACK, 0, 0}},
+  [TCP_ST_TIME_WAIT] = {0xA91B098CU, {TCP_ST_OPEN, TCP_ST_TIME_WAIT, 0, 0}},
+  [TCP_NO_STATE] = {0, {TCP_NO_STATE, TCP_ST_TIME_WAIT, 0, 0}},
 };
 
 static const DETENT_ROM detent_saved_field tcp_saved_fields[] = {
-  {0x7C2D7FC3U, DETENT_PLACE(tcp_t, vars.is_passive), TCP_NO_STATE, DETENT_SAVED_BOOL, DETENT_WHILE_ANY, 0, 0},
-  {0x20647E01U, DETENT_PLACE(tcp_t, elapsed[0]), TCP_ST_SYN_SENT, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0x0AB0B932U, DETENT_PLACE(tcp_t, elapsed[0]), TCP_ST_SYN_RECEIVED, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xED5BE0E1U, DETENT_PLACE(tcp_t, elapsed[0]), TCP_ST_TIME_WAIT, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  DETENT_FIELD(0x7C2D7FC3U, tcp_t, vars.is_passive, DETENT_SAVED_BOOL, NULL, TCP_NO_STATE, DETENT_WHILE_ANY),
+  DETENT_FIELD(0x20647E01U, tcp_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, TCP_ST_SYN_SENT, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0x0AB0B932U, tcp_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, TCP_ST_SYN_RECEIVED, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0xED5BE0E1U, tcp_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, TCP_ST_TIME_WAIT, DETENT_WHILE_WORKING),
 };
 
 static const DETENT_ROM uint32_t tcp_saved_triggers[] = {
@@ -798,34 +797,133 @@ static const DETENT_ROM uint32_t tcp_saved_triggers[] = {
 };
 
 static const DETENT_ROM detent_schema tcp_schema = {
-  .key = 0x9EF2BA90U,
   .states = tcp_saved_states,
   .fields = tcp_saved_fields,
-  .field_count = 4,
-  .triggers = tcp_saved_triggers,
-  .trigger_count = 10,
+  .field_count = DETENT_LENGTH(tcp_saved_fields),
   .root = TCP_NO_STATE,
   .slot_count = 1,
-  .active = DETENT_PLACE(tcp_t, active[0]),
-  .result = DETENT_PLACE(tcp_t, result),
-  .fault_code = DETENT_PLACE(tcp_t, fault_code),
-  .event_count = TCP_EVENT_COUNT,
-  .message_event = DETENT_PLACE(tcp_message, event),
-  .raised = {
-    .capacity = 16,
-    .item = DETENT_PLACE(tcp_t, queue.items[0]),
-    .count = DETENT_PLACE(tcp_t, queue.count),
-    .first = DETENT_PLACE(tcp_t, queue.first),
-  },
+  .state_size = sizeof(tcp_state_t),
+  .slot_size = sizeof(tcp_state_t),
 };
+
+/* Whether the fields of `owner` that have this lifetime mean something now. */
+static bool tcp_is_current(const tcp_t *m, unsigned owner, unsigned lifetime) {
+  if (m->result == DETENT_FAULTED && lifetime == DETENT_WHILE_WORKING) {
+    return false;
+  }
+  return lifetime == DETENT_WHILE_ANY || detent_slots_hold(&tcp_schema, m->active, owner);
+}
+
+static void tcp_save_field(detent_writer *out, const detent_saved_field *field, const void *record) {
+  const uint32_t key = DETENT_READ(field->key);
+  const unsigned type = detent_field_type(field);
+  const void *const value = &((const uint8_t *)record)[DETENT_READ(field->offset)];
+  if (DETENT_KIND_OF(type) == DETENT_SAVED_BOOL) {
+    detent_save_bool(out, key, value);
+  } else {
+    detent_save_integer(out, key, type, value);
+  }
+}
+
+static void tcp_save_messages(detent_writer *out, uint32_t key, const tcp_message *items,
+    unsigned count, unsigned first) {
+  if (count == 0U) {
+    return;
+  }
+  uint8_t *const list = detent_save_open(out, key);
+  unsigned place = first;
+  for (unsigned i = 0; i < count; i++) {
+    const tcp_message *const message = &items[place];
+    place = place + 1U == 16U ? 0U : place + 1U;
+    uint8_t *const group = detent_save_open(out, DETENT_READ(tcp_saved_triggers[message->event]));
+    detent_save_close(out, group);
+  }
+  detent_save_close(out, list);
+}
 
 size_t tcp_save(const tcp_t *m, void *buffer, size_t size) {
   if (tcp_is_busy(m)) {
     return 0;
   }
-  detent_saving out;
-  detent_save_begin(&out, &tcp_schema, m, buffer, size);
-  return detent_save_end(&out);
+  detent_writer out;
+  detent_save_begin(&out, 0x9EF2BA90U, buffer, size);
+  detent_save_result(&out, m->result, m->fault_code);
+  detent_save_slots(&out, &tcp_schema, DETENT_KEY_ACTIVE, m->active);
+  tcp_save_messages(&out, DETENT_KEY_RAISED, m->queue.items, m->queue.count, m->queue.first);
+  for (unsigned i = 0; i < DETENT_LENGTH(tcp_saved_fields); i++) {
+    const detent_saved_field *const field = &tcp_saved_fields[i];
+    if (tcp_is_current(m, detent_field_owner(field), detent_field_lifetime(field))) {
+      tcp_save_field(&out, field, m);
+    }
+  }
+  return detent_save_end(&out, buffer);
+}
+
+/* Makes a configuration of the group last taken from `from`, if it could come about. */
+static bool tcp_load_slots(detent_reader *in, const detent_reader *from, void *slots, bool is_faulted) {
+  if (!detent_load_marks(from, &tcp_schema, slots)) {
+    return false;
+  }
+  if (is_faulted) { /* a move may have been cut short of a leaf */
+    return true;
+  }
+  return detent_load_children(in, &tcp_schema, slots, TCP_NO_STATE);
+}
+
+/* A field that the snapshot lacks stays as it is. */
+static bool tcp_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+  const unsigned type = detent_field_type(field);
+  void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
+  if (!detent_find(in, DETENT_READ(field->key))) {
+    return true;
+  }
+  if (DETENT_KIND_OF(type) == DETENT_SAVED_BOOL) {
+    return detent_load_bool(in, value);
+  } else {
+    return detent_load_integer(in, type, value);
+  }
+}
+
+static bool tcp_load_messages(detent_reader *in, uint32_t key, tcp_message *items,
+    uint8_t *count) {
+  const unsigned known = TCP_EVENT_COUNT;
+  detent_reader list;
+  detent_reader group;
+  if (!detent_open_list(in, key, &list)) {
+    return false;
+  }
+  for (unsigned i = 0; detent_take(&list); i++) {
+    const unsigned event = detent_key_index(tcp_saved_triggers, known, list.key);
+    if (i == 16U || event == known || !detent_open_group(&list, &group)) {
+      return false;
+    }
+    items[i].event = (tcp_event)event;
+    (*count)++;
+  }
+  return true;
+}
+
+static bool tcp_load_fields(tcp_t *m, detent_reader *in) {
+  for (unsigned i = 0; i < DETENT_LENGTH(tcp_saved_fields); i++) {
+    const detent_saved_field *const field = &tcp_saved_fields[i];
+    if (tcp_is_current(m, detent_field_owner(field), detent_field_lifetime(field)) && !tcp_load_field(in, field, m)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* Fills a new instance from a snapshot, and answers whether it can run. */
+static bool tcp_load_records(tcp_t *m, detent_reader *in) {
+  return detent_load_result(in, &m->result, false, &m->fault_code) &&
+         detent_find(in, DETENT_KEY_ACTIVE) &&
+         tcp_load_slots(in, in, m->active, m->result == DETENT_FAULTED) &&
+         detent_is_empty(in, DETENT_KEY_STACK) &&
+         detent_is_empty(in, DETENT_KEY_REQUESTS) &&
+         tcp_load_messages(in, DETENT_KEY_RAISED, m->queue.items, &m->queue.count) &&
+         detent_is_empty(in, DETENT_KEY_DEFERRED) &&
+         detent_is_empty(in, DETENT_KEY_DELAYED) &&
+         tcp_load_fields(m, in);
 }
 
 bool tcp_load(tcp_t *m, const void *buffer, size_t size) {
@@ -833,9 +931,9 @@ bool tcp_load(tcp_t *m, const void *buffer, size_t size) {
     return false;
   }
   tcp_t loaded;
-  detent_loading in;
+  detent_reader in;
   tcp_init(&loaded);
-  if (!detent_load_begin(&in, &tcp_schema, &loaded, buffer, size)) {
+  if (!detent_open_snapshot(&in, 0x9EF2BA90U, buffer, size) || !tcp_load_records(&loaded, &in)) {
     return false;
   }
   tcp_come_to_rest(&loaded);

@@ -4,8 +4,7 @@
 #include "detent_mailbox.h"
 #include "detent_math.h"
 #include "detent_port.h"
-#include "detent_snapshot_load.h"
-#include "detent_snapshot_save.h"
+#include "detent_snapshot.h"
 
 /* Triggers that only the machine itself makes. */
 enum {
@@ -614,24 +613,24 @@ size_t thermostat_drain(thermostat_t *m, thermostat_mailbox_t *box) {
   return count;
 }
 
-static const DETENT_ROM detent_saved_state thermostat_saved_states[] = {
-  [THERMOSTAT_ST_WORKING] = {0xC7F8CE68U, THERMOSTAT_NO_STATE, THERMOSTAT_ST_RESTING, 0, 0},
-  [THERMOSTAT_ST_WAITING] = {0xEEDA06A8U, THERMOSTAT_ST_WORKING, THERMOSTAT_ST_WAITING, 0, 0},
-  [THERMOSTAT_ST_HEATING] = {0x4FDE3045U, THERMOSTAT_ST_WORKING, THERMOSTAT_ST_LISTENING, 0, 0},
-  [THERMOSTAT_ST_LISTENING] = {0x77104BEAU, THERMOSTAT_ST_HEATING, THERMOSTAT_ST_LISTENING, 0, 0},
-  [THERMOSTAT_ST_RESTING] = {0x889F63E1U, THERMOSTAT_ST_WORKING, THERMOSTAT_ST_RESTING, 0, 0},
-  [THERMOSTAT_ST_FAILED] = {0xE0ACCFB4U, THERMOSTAT_NO_STATE, THERMOSTAT_ST_FAILED, 0, 0},
-  [THERMOSTAT_NO_STATE] = {0, THERMOSTAT_NO_STATE, THERMOSTAT_ST_FAILED, 0, 0},
+static const DETENT_ROM DETENT_SAVED_STATE(thermostat_state_t) thermostat_saved_states[] = {
+  [THERMOSTAT_ST_WORKING] = {0xC7F8CE68U, {THERMOSTAT_NO_STATE, THERMOSTAT_ST_RESTING, 0, 0}},
+  [THERMOSTAT_ST_WAITING] = {0xEEDA06A8U, {THERMOSTAT_ST_WORKING, THERMOSTAT_ST_WAITING, 0, 0}},
+  [THERMOSTAT_ST_HEATING] = {0x4FDE3045U, {THERMOSTAT_ST_WORKING, THERMOSTAT_ST_LISTENING, 0, 0}},
+  [THERMOSTAT_ST_LISTENING] = {0x77104BEAU, {THERMOSTAT_ST_HEATING, THERMOSTAT_ST_LISTENING, 0, 0}},
+  [THERMOSTAT_ST_RESTING] = {0x889F63E1U, {THERMOSTAT_ST_WORKING, THERMOSTAT_ST_RESTING, 0, 0}},
+  [THERMOSTAT_ST_FAILED] = {0xE0ACCFB4U, {THERMOSTAT_NO_STATE, THERMOSTAT_ST_FAILED, 0, 0}},
+  [THERMOSTAT_NO_STATE] = {0, {THERMOSTAT_NO_STATE, THERMOSTAT_ST_FAILED, 0, 0}},
 };
 
 static const DETENT_ROM detent_saved_field thermostat_saved_fields[] = {
-  {0x377333D5U, DETENT_PLACE(thermostat_t, elapsed[0]), THERMOSTAT_ST_WAITING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xFCB9A147U, DETENT_PLACE(thermostat_t, elapsed[0]), THERMOSTAT_ST_LISTENING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xD89BD586U, DETENT_PLACE(thermostat_t, elapsed[0]), THERMOSTAT_ST_RESTING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  DETENT_FIELD(0x377333D5U, thermostat_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, THERMOSTAT_ST_WAITING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0xFCB9A147U, thermostat_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, THERMOSTAT_ST_LISTENING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0xD89BD586U, thermostat_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, THERMOSTAT_ST_RESTING, DETENT_WHILE_WORKING),
 };
 
 static const DETENT_ROM detent_saved_field thermostat_saved_params[] = {
-  {0x142B53F1U, DETENT_PLACE(thermostat_message, args.reading.tenths), THERMOSTAT_EV_READING, DETENT_SAVED_SIGNED, DETENT_WHILE_ANY, 0, 0},
+  DETENT_FIELD(0x142B53F1U, thermostat_message, args.reading.tenths, DETENT_SAVED_SIGNED, NULL, THERMOSTAT_EV_READING, DETENT_WHILE_ANY),
 };
 
 static const DETENT_ROM uint32_t thermostat_saved_triggers[] = {
@@ -639,36 +638,136 @@ static const DETENT_ROM uint32_t thermostat_saved_triggers[] = {
 };
 
 static const DETENT_ROM detent_schema thermostat_schema = {
-  .key = 0x42FA3A54U,
   .states = thermostat_saved_states,
   .fields = thermostat_saved_fields,
-  .field_count = 3,
-  .params = thermostat_saved_params,
-  .param_count = 1,
-  .triggers = thermostat_saved_triggers,
-  .trigger_count = 1,
+  .field_count = DETENT_LENGTH(thermostat_saved_fields),
   .root = THERMOSTAT_NO_STATE,
   .slot_count = 1,
-  .active = DETENT_PLACE(thermostat_t, active[0]),
-  .result = DETENT_PLACE(thermostat_t, result),
-  .fault_code = DETENT_PLACE(thermostat_t, fault_code),
-  .event_count = THERMOSTAT_EVENT_COUNT,
-  .message_event = DETENT_PLACE(thermostat_message, event),
-  .raised = {
-    .capacity = 1,
-    .item = DETENT_PLACE(thermostat_t, queue.items[0]),
-    .count = DETENT_PLACE(thermostat_t, queue.count),
-    .first = DETENT_PLACE(thermostat_t, queue.first),
-  },
+  .state_size = sizeof(thermostat_state_t),
+  .slot_size = sizeof(thermostat_state_t),
 };
+
+/* Whether the fields of `owner` that have this lifetime mean something now. */
+static bool thermostat_is_current(const thermostat_t *m, unsigned owner, unsigned lifetime) {
+  if (m->result == DETENT_FAULTED && lifetime == DETENT_WHILE_WORKING) {
+    return false;
+  }
+  return lifetime == DETENT_WHILE_ANY || detent_slots_hold(&thermostat_schema, m->active, owner);
+}
+
+static void thermostat_save_field(detent_writer *out, const detent_saved_field *field, const void *record) {
+  const uint32_t key = DETENT_READ(field->key);
+  const unsigned type = detent_field_type(field);
+  const void *const value = &((const uint8_t *)record)[DETENT_READ(field->offset)];
+  detent_save_integer(out, key, type, value);
+}
+
+static void thermostat_save_messages(detent_writer *out, uint32_t key, const thermostat_message *items,
+    unsigned count, unsigned first) {
+  if (count == 0U) {
+    return;
+  }
+  uint8_t *const list = detent_save_open(out, key);
+  unsigned place = first;
+  for (unsigned i = 0; i < count; i++) {
+    const thermostat_message *const message = &items[place];
+    place = place + 1U == 1U ? 0U : place + 1U;
+    uint8_t *const group = detent_save_open(out, DETENT_READ(thermostat_saved_triggers[message->event]));
+    for (unsigned param = 0; param < DETENT_LENGTH(thermostat_saved_params); param++) {
+      if (detent_field_owner(&thermostat_saved_params[param]) == message->event) {
+        thermostat_save_field(out, &thermostat_saved_params[param], message);
+      }
+    }
+    detent_save_close(out, group);
+  }
+  detent_save_close(out, list);
+}
 
 size_t thermostat_save(const thermostat_t *m, void *buffer, size_t size) {
   if (thermostat_is_busy(m)) {
     return 0;
   }
-  detent_saving out;
-  detent_save_begin(&out, &thermostat_schema, m, buffer, size);
-  return detent_save_end(&out);
+  detent_writer out;
+  detent_save_begin(&out, 0x42FA3A54U, buffer, size);
+  detent_save_result(&out, m->result, m->fault_code);
+  detent_save_slots(&out, &thermostat_schema, DETENT_KEY_ACTIVE, m->active);
+  thermostat_save_messages(&out, DETENT_KEY_RAISED, m->queue.items, m->queue.count, m->queue.first);
+  for (unsigned i = 0; i < DETENT_LENGTH(thermostat_saved_fields); i++) {
+    const detent_saved_field *const field = &thermostat_saved_fields[i];
+    if (thermostat_is_current(m, detent_field_owner(field), detent_field_lifetime(field))) {
+      thermostat_save_field(&out, field, m);
+    }
+  }
+  return detent_save_end(&out, buffer);
+}
+
+/* Makes a configuration of the group last taken from `from`, if it could come about. */
+static bool thermostat_load_slots(detent_reader *in, const detent_reader *from, void *slots, bool is_faulted) {
+  if (!detent_load_marks(from, &thermostat_schema, slots)) {
+    return false;
+  }
+  if (is_faulted) { /* a move may have been cut short of a leaf */
+    return true;
+  }
+  return detent_load_children(in, &thermostat_schema, slots, THERMOSTAT_NO_STATE);
+}
+
+/* A field that the snapshot lacks stays as it is. */
+static bool thermostat_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+  const unsigned type = detent_field_type(field);
+  void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
+  if (!detent_find(in, DETENT_READ(field->key))) {
+    return true;
+  }
+  return detent_load_integer(in, type, value);
+}
+
+static bool thermostat_load_messages(detent_reader *in, uint32_t key, thermostat_message *items,
+    uint8_t *count) {
+  const unsigned known = THERMOSTAT_EVENT_COUNT;
+  detent_reader list;
+  detent_reader group;
+  if (!detent_open_list(in, key, &list)) {
+    return false;
+  }
+  for (unsigned i = 0; detent_take(&list); i++) {
+    const unsigned event = detent_key_index(thermostat_saved_triggers, known, list.key);
+    if (i == 1U || event == known || !detent_open_group(&list, &group)) {
+      return false;
+    }
+    for (unsigned param = 0; param < DETENT_LENGTH(thermostat_saved_params); param++) {
+      const detent_saved_field *const field = &thermostat_saved_params[param];
+      if (detent_field_owner(field) == event && !thermostat_load_field(&group, field, &items[i])) {
+        return false;
+      }
+    }
+    items[i].event = (thermostat_event)event;
+    (*count)++;
+  }
+  return true;
+}
+
+static bool thermostat_load_fields(thermostat_t *m, detent_reader *in) {
+  for (unsigned i = 0; i < DETENT_LENGTH(thermostat_saved_fields); i++) {
+    const detent_saved_field *const field = &thermostat_saved_fields[i];
+    if (thermostat_is_current(m, detent_field_owner(field), detent_field_lifetime(field)) && !thermostat_load_field(in, field, m)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* Fills a new instance from a snapshot, and answers whether it can run. */
+static bool thermostat_load_records(thermostat_t *m, detent_reader *in) {
+  return detent_load_result(in, &m->result, false, &m->fault_code) &&
+         detent_find(in, DETENT_KEY_ACTIVE) &&
+         thermostat_load_slots(in, in, m->active, m->result == DETENT_FAULTED) &&
+         detent_is_empty(in, DETENT_KEY_STACK) &&
+         detent_is_empty(in, DETENT_KEY_REQUESTS) &&
+         thermostat_load_messages(in, DETENT_KEY_RAISED, m->queue.items, &m->queue.count) &&
+         detent_is_empty(in, DETENT_KEY_DEFERRED) &&
+         detent_is_empty(in, DETENT_KEY_DELAYED) &&
+         thermostat_load_fields(m, in);
 }
 
 bool thermostat_load(thermostat_t *m, const void *buffer, size_t size) {
@@ -676,9 +775,9 @@ bool thermostat_load(thermostat_t *m, const void *buffer, size_t size) {
     return false;
   }
   thermostat_t loaded;
-  detent_loading in;
+  detent_reader in;
   thermostat_init(&loaded);
-  if (!detent_load_begin(&in, &thermostat_schema, &loaded, buffer, size)) {
+  if (!detent_open_snapshot(&in, 0x42FA3A54U, buffer, size) || !thermostat_load_records(&loaded, &in)) {
     return false;
   }
   thermostat_come_to_rest(&loaded);

@@ -7,36 +7,58 @@ local listing = require("c.listing")
 local VARIABLE = [=[
 if (${differs} || kind == (unsigned)DETENT_TRACE_VALUE) {
   m->recorded_vars.${member} = m->vars.${member};
-  detent_put_kind(m->trace.recorder, m->trace.instance, kind);
-  detent_put_u32(m->trace.recorder, ${number}U);
+  detent_put_start(out, ${instance}, kind, ${number}U);
   ${put}
-  detent_put_done(m->trace.recorder);
+  detent_put_done(out);
 }
 ]=]
 
 local ANSWER = [=[
 static void ${name}($_t *m${param}) {
-  if (m->trace.recorder != NULL) {
+  detent_recorder *const out = m->trace.recorder;
+  if (out != NULL) {
     @has_data $.record_data(m, DETENT_TRACE_WRITTEN);
-    m->trace.recorder->in_machine = m->trace.recorder->depth > 0U;
-    detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_ANSWER);
+    out->in_machine = out->depth > 0U;
+    detent_put_kind(out, ${instance}, DETENT_TRACE_ANSWER);
     ${put}
-    detent_put_done(m->trace.recorder);
+    detent_put_done(out);
   }
 }
 ]=]
 
+local STATE = [=[
+static void ${name}($_t *m, uint32_t state) {
+  detent_trace_write(&m->trace, state, DETENT_TRACE_${kind}, ${instance});
+}
+]=]
+
 local SUPPORT = [=[
+${states}
+@if has_rows
+static void $.trace_row($_t *m, uint32_t row, uint16_t cause) {
+  m->trace.last_row = row;
+  m->trace.last_cause = cause;
+  detent_trace_write(&m->trace, row, DETENT_TRACE_ROW, ${instance});
+}
+
+@end
+@if has_fault
+static void $.record_fault($_t *m, int32_t code) {
+  detent_trace_note(m->trace.recorder, ${instance}, DETENT_TRACE_FAULT, detent_fold_sign(code));
+}
+
+@end
 @if has_data
 /* Records the variables and statuses that have changed, or for DETENT_TRACE_VALUE all of them. */
 static void $.record_data($_t *m, unsigned kind) {
+  detent_recorder *const out = m->trace.recorder;
   ${variables}
   @if statuses
   if (m->statuses != m->recorded_statuses || kind == (unsigned)DETENT_TRACE_VALUE) {
     m->recorded_statuses = m->statuses;
-    detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_STATUSES);
-    detent_put_u64(m->trace.recorder, m->statuses);
-    detent_put_done(m->trace.recorder);
+    detent_put_kind(out, ${instance}, DETENT_TRACE_STATUSES);
+    detent_put_u64(out, m->statuses);
+    detent_put_done(out);
   }
   @end
 }
@@ -52,29 +74,28 @@ static void $.record_state($_t *m) {
     has_moved = has_moved || m->recorded_active[slot] != m->active[slot];
     m->recorded_active[slot] = ($_state_t)m->active[slot];
   }
-  @else
-  const bool has_moved = m->recorded_active[0] != m->active[0];
-  m->recorded_active[0] = $_state(m);
   @end
   if (is_due) {
     detent_put_checkpoint(out, ${fingerprint});
     @has_data $.record_data(m, DETENT_TRACE_VALUE);
+  @parallel } else if (!has_moved) {
+  @!parallel } else if (m->recorded_active[0] == m->active[0]) {
+    return;
   }
-  if (is_due || has_moved) {
-    detent_put_kind(out, 0U, DETENT_TRACE_ACTIVE);
-    @if parallel
-    for (unsigned slot = 0; slot < ${slots}U; slot++) {
-      if ($_is(m, m->recorded_active[slot])) {
-        detent_put_u32(out, m->recorded_active[slot]);
-      }
+  detent_put_kind(out, 0U, DETENT_TRACE_ACTIVE);
+  @if parallel
+  for (unsigned slot = 0; slot < ${slots}U; slot++) {
+    if ($_is(m, m->recorded_active[slot])) {
+      detent_put_u32(out, m->recorded_active[slot]);
     }
-    @else
-    if (m->recorded_active[0] != $^NO_STATE) {
-      detent_put_u32(out, m->recorded_active[0]);
-    }
-    @end
-    detent_put_done(out);
   }
+  @else
+  m->recorded_active[0] = $_state(m);
+  if (m->recorded_active[0] != $^NO_STATE) {
+    detent_put_u32(out, m->recorded_active[0]);
+  }
+  @end
+  detent_put_done(out);
   if (is_due) {
     detent_put_checkpoint_done(out);
   }
@@ -82,14 +103,18 @@ static void $.record_state($_t *m) {
 
 /* Starts the record of a call, and answers true, if it comes from the user's C. */
 static bool $.open_call($_t *m, unsigned kind, uint32_t number) {
+  @if random authority
   if (kind != (unsigned)DETENT_TRACE_CALL_SEED && kind != (unsigned)DETENT_TRACE_CALL_AUTHORITY) {
     m->trace.has_run = true;
   }
-  if (!detent_trace_takes_call(&m->trace)) {
+  @else
+  m->trace.has_run = true;
+  @end
+  if (!detent_trace_takes_call(m->trace.recorder, ${instance})) {
     return false;
   }
   @has_data $.record_data(m, DETENT_TRACE_WRITTEN);
-  detent_trace_call(&m->trace, kind, number);
+  detent_trace_call(m->trace.recorder, ${instance}, kind, number);
   return true;
 }
 
@@ -101,31 +126,37 @@ static bool $.record_call($_t *m, unsigned kind, uint32_t number) {
   return is_recorded;
 }
 
+static void $.close_call($_t *m, detent_outcome outcome) {
+  detent_recorder *const out = m->trace.recorder;
+  if (out->depth == 1U || out->checkpoint_after == 0U) {
+    $.record_state(m);
+  }
+  detent_trace_return(out, ${instance}, outcome, $_result(m));
+}
+
 static void $.record_end($_t *m, bool is_recorded, detent_outcome outcome) {
   if (m->trace.recorder != NULL) {
     @has_data $.record_data(m, DETENT_TRACE_CHANGED);
     if (is_recorded) {
-      if (m->trace.recorder->depth == 1U) {
-        $.record_state(m);
-      }
-      detent_trace_return(&m->trace, outcome, $_result(m));
+      $.close_call(m, outcome);
     }
   }
 }
 
 /* Records a call after which the instance may be in any state, and a checkpoint that tells which. */
 static void $.record_afresh($_t *m, unsigned kind, uint32_t number) {
-  if (detent_trace_takes_call(&m->trace)) {
-    detent_trace_call(&m->trace, kind, number);
-    detent_put_done(m->trace.recorder);
-    m->trace.recorder->checkpoint_after = 0;
-    $.record_state(m);
-    detent_trace_return(&m->trace, DETENT_IGNORED, $_result(m));
+  detent_recorder *const out = m->trace.recorder;
+  if (detent_trace_takes_call(out, ${instance})) {
+    detent_trace_call(out, ${instance}, kind, number);
+    detent_put_done(out);
+    out->checkpoint_after = 0;
+    $.close_call(m, DETENT_IGNORED);
   }
 }
 
 @if params
 static void $.record_arguments($_t *m, unsigned event, $_args args) {
+  detent_recorder *const out = m->trace.recorder;
   ${arguments}
 }
 
@@ -135,22 +166,31 @@ static void $.record_arguments($_t *m, unsigned event, $_args args) {
 static void $.record_event($_t *m, unsigned event${param}) {
   if (m->trace.recorder != NULL) {
     @has_data $.record_data(m, DETENT_TRACE_CHANGED);
-    detent_put_kind(m->trace.recorder, m->trace.instance, DETENT_TRACE_EVENT);
-    detent_put_u32(m->trace.recorder, event);
+    detent_put_start(m->trace.recorder, ${instance}, DETENT_TRACE_EVENT, event);
     @params $.record_arguments(m, event, args);
     detent_put_done(m->trace.recorder);
   }
 }
 
+static void $.record_outcome($_t *m, detent_outcome outcome) {
+  detent_trace_note(m->trace.recorder, ${instance}, DETENT_TRACE_OUTCOME, outcome);
+}
+
 static bool $.record_send($_t *m, unsigned event${param}) {
+  @if params
   const bool is_recorded = $.open_call(m, DETENT_TRACE_CALL_SEND, event);
   if (is_recorded) {
-    @params $.record_arguments(m, event, args);
+    $.record_arguments(m, event, args);
     detent_put_done(m->trace.recorder);
   } else {
-    @params $.record_event(m, event, args);
-    @!params $.record_event(m, event);
+    $.record_event(m, event, args);
   }
+  @else
+  const bool is_recorded = $.record_call(m, DETENT_TRACE_CALL_SEND, event);
+  if (!is_recorded) {
+    $.record_event(m, event);
+  }
+  @end
   return is_recorded;
 }
 
@@ -159,7 +199,7 @@ static bool $.record_send($_t *m, unsigned event${param}) {
 static void $.record_hook($_t *m, uint32_t number) {
   if (m->trace.recorder != NULL) {
     @has_data $.record_data(m, DETENT_TRACE_CHANGED);
-    detent_trace_note(&m->trace, DETENT_TRACE_HOOK, number);
+    detent_trace_note(m->trace.recorder, ${instance}, DETENT_TRACE_HOOK, number);
     m->trace.recorder->in_machine = false;
   }
 }
@@ -197,13 +237,29 @@ local function put(type, code)
     or type.kind == "int" and (type.signed and "i" or "u") .. math.max(type.bits, 32)
     or type.kind == "float" and type.name
     or type.kind
-  return ("detent_put_%s(m->trace.recorder, %s);"):format(form, code)
+  return ("detent_put_%s(out, %s);"):format(form, code)
 end
 
 ---@param names Names
 ---@return string
 local function fingerprint(names)
   return ("UINT32_C(0x%08X)"):format(names.plan.fingerprint)
+end
+
+---@param names Names
+---@return string number of the instance in a recording
+local function instance(names)
+  local plan = names.plan
+  return names:once("instance", plan, function()
+    local is_hosted = plan.options.is_guest
+    for host in pairs(is_hosted and {} or names.registry.by_plan) do -- the main machine may be hosted too
+      is_hosted = is_hosted
+        or list.find(host.hosted, function(field)
+          return field.hosted == plan
+        end) ~= nil
+    end
+    return is_hosted and "m->trace.instance" or "0U"
+  end)
 end
 
 ---@param names Names
@@ -216,7 +272,7 @@ local function variable(names, field, index)
   local form = type.kind == "float" and ("detent_%s_bits(%%s)"):format(type.name) or "%s"
   local differs = form:format("m->vars." .. member) .. " != " .. form:format("m->recorded_vars." .. member)
   local values = { member = member, differs = differs, number = index - 1, put = put(type, "m->vars." .. member) }
-  return names:snippet(VARIABLE, values)
+  return names:snippet(VARIABLE, list.with(values, { instance = instance(names) }))
 end
 
 ---@param names Names
@@ -233,7 +289,13 @@ end
 ---@return string
 local function support(names)
   local plan, uses = names.plan, names.plan.uses
-  local values = { slots = plan.root.width, fingerprint = fingerprint(names) }
+  local values = { slots = plan.root.width, fingerprint = fingerprint(names), instance = instance(names) }
+  values.has_rows, values.has_fault = names.templates.trace_row ~= nil, names.templates.record_fault ~= nil
+  values.states = listing.lines({ "enter", "exit", "discard" }, function(what)
+    local name = "trace_" .. what
+    return names.templates[name]
+      and names:fill(STATE, { name = names:private(name), kind = what:upper(), instance = values.instance }) .. "\n"
+  end)
   values.has_data = plan.variables[1] ~= nil or uses.statuses
   values.variables = listing.lines(plan.variables, function(field, index)
     return variable(names, field, index)
@@ -252,7 +314,7 @@ local function support(names)
       param = ", " .. param,
       put = put(type --[[@as Type]], "answer"),
     } or { param = "", put = "" }
-    return type and names:fill(ANSWER, list.with(own, { name = names:private(name), has_data = values.has_data }))
+    return type and names:fill(ANSWER, list.with(list.with(values, own), { name = names:private(name) }))
   end)
   return names:fill(SUPPORT, values)
 end
