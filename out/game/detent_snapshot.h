@@ -309,7 +309,7 @@ static inline void detent_save_begin(detent_writer *out, uint32_t machine, void 
 }
 
 /* Answers the snapshot's length, or 0 if it could not be written. */
-static inline size_t detent_save_end(const detent_writer *out, void *buffer) {
+static inline size_t detent_save_end(detent_writer *out, void *buffer) {
   if (out->has_failed || (out->room < 4U)) {
     return 0;
   }

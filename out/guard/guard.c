@@ -2176,13 +2176,13 @@ static const DETENT_ROM uint32_t guard_saved_members_of_work[] = {
   0x425B7331U, /* failure */
 };
 
-static const DETENT_ROM uint32_t guard_saved_members_of_[] = {
+static const DETENT_ROM uint32_t guard_saved_members_of_patrolling_running[] = {
   2,
   0x90458A20U, /* (none) */
   0x9BD46A8BU, /* walk_to_post */
 };
 
-static const DETENT_ROM uint32_t guard_saved_members_of__2[] = {
+static const DETENT_ROM uint32_t guard_saved_members_of_chasing_running[] = {
   5,
   0x90458A20U, /* (none) */
   0x50866E7CU, /* run_to_intruder */
@@ -2191,7 +2191,7 @@ static const DETENT_ROM uint32_t guard_saved_members_of__2[] = {
   0x4160EBD2U, /* grab#2 */
 };
 
-static const DETENT_ROM uint32_t guard_saved_members_of__3[] = {
+static const DETENT_ROM uint32_t guard_saved_members_of_escorting_running[] = {
   2,
   0x90458A20U, /* (none) */
   0x4FBF7DE8U, /* escort_to_cell */
@@ -2216,15 +2216,15 @@ static const DETENT_ROM detent_saved_field guard_saved_fields[] = {
   DETENT_FIELD(0xC99B10C7U, guard_t, vars.health, DETENT_SAVED_SIGNED, NULL, GUARD_NO_STATE, DETENT_WHILE_ANY),
   DETENT_FIELD(0xAA6BF193U, guard_t, authority, DETENT_SAVED_NAME, guard_saved_members_of_authority, GUARD_NO_STATE, DETENT_WHILE_ANY),
   DETENT_FIELD(0xFFC473EDU, guard_t, in.patrolling.work, DETENT_SAVED_NAME, guard_saved_members_of_work, GUARD_ST_PATROLLING, DETENT_WHILE_WORKING),
-  DETENT_FIELD(0x059C7B7FU, guard_t, in.patrolling.running, DETENT_SAVED_NAME, guard_saved_members_of_, GUARD_ST_PATROLLING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0x059C7B7FU, guard_t, in.patrolling.running, DETENT_SAVED_NAME, guard_saved_members_of_patrolling_running, GUARD_ST_PATROLLING, DETENT_WHILE_WORKING),
   DETENT_FIELD(0xBE7757D9U, guard_t, in.investigating.work, DETENT_SAVED_NAME, guard_saved_members_of_work, GUARD_ST_INVESTIGATING, DETENT_WHILE_WORKING),
   DETENT_FIELD(0xDD24B0F9U, guard_t, in.investigating.hosted_time, DETENT_SAVED_UNSIGNED, NULL, GUARD_ST_INVESTIGATING, DETENT_WHILE_WORKING),
   DETENT_FIELD(0xFFFAB4A0U, guard_t, in.chasing.work, DETENT_SAVED_NAME, guard_saved_members_of_work, GUARD_ST_CHASING, DETENT_WHILE_WORKING),
-  DETENT_FIELD(0x7F48AF8CU, guard_t, in.chasing.running, DETENT_SAVED_NAME, guard_saved_members_of__2, GUARD_ST_CHASING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0x7F48AF8CU, guard_t, in.chasing.running, DETENT_SAVED_NAME, guard_saved_members_of_chasing_running, GUARD_ST_CHASING, DETENT_WHILE_WORKING),
   DETENT_FIELD(0xC60D8C48U, guard_t, in.chasing.wait_left, DETENT_SAVED_UNSIGNED, NULL, GUARD_ST_CHASING, DETENT_WHILE_WORKING),
   DETENT_FIELD(0xB2DE9354U, guard_t, in.alarm.work, DETENT_SAVED_NAME, guard_saved_members_of_work, GUARD_ST_ALARM, DETENT_WHILE_WORKING),
   DETENT_FIELD(0x733A364DU, guard_t, in.escorting.work, DETENT_SAVED_NAME, guard_saved_members_of_work, GUARD_ST_ESCORTING, DETENT_WHILE_WORKING),
-  DETENT_FIELD(0x3697D35FU, guard_t, in.escorting.running, DETENT_SAVED_NAME, guard_saved_members_of__3, GUARD_ST_ESCORTING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0x3697D35FU, guard_t, in.escorting.running, DETENT_SAVED_NAME, guard_saved_members_of_escorting_running, GUARD_ST_ESCORTING, DETENT_WHILE_WORKING),
 };
 
 static const DETENT_ROM detent_saved_field guard_saved_params[] = {

@@ -259,3 +259,72 @@ Test(snapshot, from_a_hook_save_answers_0_and_load_faults) {
   snapshot_send_ring(&m, 1);
   cr_assert(snapshot_result(&m) == DETENT_FAULTED && snapshot_fault_code(&m) == DETENT_FAULT_REENTRY);
 }
+
+__extension__ typedef __int128 wide;
+
+typedef union {
+  uint8_t u8;
+  uint16_t u16;
+  uint32_t u32;
+  uint64_t u64;
+} any_integer;
+
+static bool type_holds(unsigned type, wide value) {
+  const wide count = (wide)1 << (8U * DETENT_SIZE_OF(type));
+  const wide least = DETENT_KIND_OF(type) == DETENT_SAVED_SIGNED ? -count / 2 : 0;
+  return value >= least && value < least + count;
+}
+
+static any_integer as_type(unsigned type, wide value) {
+  any_integer held = {.u64 = 0};
+  if (DETENT_SIZE_OF(type) == 8U) {
+    held.u64 = (uint64_t)value;
+  } else {
+    detent_set(&held, 0, DETENT_SIZE_OF(type), (unsigned)value);
+  }
+  return held;
+}
+
+static void convert(wide value, unsigned from, unsigned to) {
+  uint8_t bytes[13];
+  detent_writer out = {.next = bytes, .room = sizeof bytes};
+  detent_reader in;
+  const any_integer given = as_type(from, value);
+  any_integer loaded = {.u64 = 0};
+  detent_save_integer(&out, 256, from, &given);
+  cr_assert(detent_open(&in, bytes, out.next) && detent_find(&in, 256));
+  cr_assert(detent_load_integer(&in, to, &loaded) == type_holds(to, value), "from %02X to %02X", from, to);
+  cr_assert(!type_holds(to, value) || loaded.u64 == as_type(to, value).u64, "from %02X to %02X", from, to);
+}
+
+Test(snapshot, an_integer_loads_into_just_the_types_that_hold_it) {
+  const unsigned types[] = {0x01, 0x02, 0x04, 0x08, 0x11, 0x12, 0x14, 0x18};
+  for (unsigned pair = 0; pair < 64; pair++) {
+    for (unsigned bit = 0; bit <= 64; bit++) {
+      const wide edge = (wide)1 << bit;
+      const wide values[] = {edge - 1, edge, -edge, -edge - 1};
+      for (unsigned i = 0; i < 4; i++) {
+        if (type_holds(types[pair / 8], values[i])) {
+          convert(values[i], types[pair / 8], types[pair % 8]);
+        }
+      }
+    }
+  }
+}
+
+static uint64_t saved_float(uint64_t bits, unsigned size) {
+  uint8_t bytes[13] = {0};
+  detent_writer out = {.next = bytes, .room = sizeof bytes};
+  const any_integer given = as_type(size, bits);
+  detent_save_float(&out, 256, DETENT_SAVED_FLOAT | size, &given);
+  return detent_decode(&bytes[5]) | ((uint64_t)detent_decode(&bytes[9]) << 32U);
+}
+
+Test(snapshot, every_nan_is_saved_as_one_and_other_floats_as_they_are) {
+  cr_assert(saved_float(0xFF800001U, 4) == 0x7FC00000U);
+  cr_assert(saved_float(0xFF800000U, 4) == 0xFF800000U);
+  cr_assert(saved_float(0xFFF0000000000001U, 8) == 0x7FF8000000000000U);
+  cr_assert(saved_float(0x7FF0000100000000U, 8) == 0x7FF8000000000000U);
+  cr_assert(saved_float(0xFFF0000000000000U, 8) == 0xFFF0000000000000U);
+  cr_assert(saved_float(0x7FEFFFFFFFFFFFFFU, 8) == 0x7FEFFFFFFFFFFFFFU);
+}

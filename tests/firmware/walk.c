@@ -29,6 +29,18 @@ static void finish(void) {
 }
 #endif
 
+/* Goes on from a snapshot, and answers a digest of its bytes. */
+static uint32_t reload(walk_t *m) {
+  uint8_t bytes[WALK_SNAPSHOT_SIZE];
+  const size_t size = walk_save(m, bytes, sizeof bytes);
+  walk_init(m);
+  uint32_t digest = walk_load(m, bytes, size) ? 1U : 0U;
+  for (size_t i = 0; i < size; i++) {
+    digest = digest * 33U + bytes[i];
+  }
+  return digest;
+}
+
 int main(void) {
   walk_t m;
   uint32_t random = 1;
@@ -40,6 +52,7 @@ int main(void) {
     (void)walk_send(&m, (walk_event)(random >> 30U));
     walk_tick(&m, (random >> 20U) & 7U);
     digest = digest * 33U + m.vars.sum + (uint16_t)m.vars.level + walk_state(&m);
+    digest += step % 50U == 0U ? reload(&m) : 0U;
   }
   put('=');
   for (unsigned digit = 0; digit < 8U; digit++) {

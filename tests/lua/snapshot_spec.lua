@@ -89,6 +89,7 @@ describe("snapshots", function()
       { "an event that waits is gone", "bonus", "prize" },
       { "an enum's value is gone", "hearts", "spades" },
       { "a value no longer fits", "i16 = %-300", "u16" },
+      { "it no longer has the queue in which events wait", "defer bonus", "" },
       { "a queue has become too short", "event go", "limit queue 1; event go" },
     }) do
       it("are refused if " .. change[1], function()

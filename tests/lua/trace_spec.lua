@@ -210,3 +210,36 @@ describe("a script", function()
     assert.matches("unknown machine%-level variable 'small'", complaint("stub stroke = running { set small = 1 }"))
   end)
 end)
+
+describe("a traced machine with more rows than a byte can number", function()
+  it("names each row that it takes, with --opt size", function()
+    local folder, states = shell.scratch(), {}
+    finally(function()
+      shell.remove(folder)
+    end)
+    for index = 1, 300 do
+      states[index] = ('state s%d { "row %d": on go -> s%d }'):format(index, index, index % 300 + 1)
+    end
+    local spec = shell.write(folder .. "/ring.hsm", "machine ring {\nevent go\n" .. table.concat(states, "\n") .. "\n}")
+    shell.write(
+      folder .. "/main.c",
+      [[
+      #include <stdio.h>
+      #include "ring.h"
+      int main(void) {
+        ring_t m;
+        ring_init(&m);
+        ring_start(&m);
+        for (int i = 0; i < 300; i++) {
+          ring_send(&m, RING_EV_GO);
+          puts(ring_last_row(&m));
+        }
+      }]]
+    )
+    shell.must("%s build %s --trace --opt size -o %s", shell.DETENT, spec, folder)
+    local expected = list.map(states, function(_, index)
+      return ("row %d\n"):format(index)
+    end)
+    assert.equal(table.concat(expected), shell.must("cd %s && cc %s *.c -o ring && ./ring", folder, shell.STRICT))
+  end)
+end)

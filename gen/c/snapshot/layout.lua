@@ -114,10 +114,10 @@ local WORK_RESULT = types.enum("work", { table.unpack(types.result.members, 1, 3
 
 ---@param self SnapshotLayout
 ---@param names Names
----@return fun(type: Type): Members?
+---@return fun(type: Type, user: string): Members? an enum without a name is called after its first user
 local function member_finder(self, names)
   local known, signatures = {}, {}
-  return function(type)
+  return function(type, user)
     local signature = type.kind == "enum" and (signatures[type] or table.concat(type.members, "\0"))
     signatures[type] = signature
     if signature and not known[signature] then
@@ -125,7 +125,7 @@ local function member_finder(self, names)
         return { name = member, span = type.span }
       end)
       assign_keys(names, self.keys, items, own_name)
-      known[signature] = { name = type.name, items = items }
+      known[signature] = { name = type.name ~= "" and type.name or user, items = items }
       table.insert(self.enums, known[signature])
     end
     return known[signature]
@@ -238,7 +238,8 @@ local function build(names)
     local field = saved.field
     if not layout.is_pointer(field.type) then
       add_record(field, owner_name(saved.owner) .. ":" .. field.key)
-      saved.members = members_of(field.key == "#work" and WORK_RESULT or field.type)
+      saved.members =
+        members_of(field.key == "#work" and WORK_RESULT or field.type, saved.owner.name .. "_" .. field.name)
       self.fields[#self.fields + 1] = not field.hosted and saved or nil
     end
   end
@@ -259,7 +260,7 @@ local function build(names)
     for _, event in ipairs(plan.events) do
       assign_keys(names, self.keys, event.params, own_name)
       for _, param in ipairs(event.params) do
-        local saved = { param = param, event = event, members = members_of(param.type) }
+        local saved = { param = param, event = event, members = members_of(param.type, param.name) }
         self.params[#self.params + 1] = not layout.is_pointer(param.type) and saved or nil
       end
     end
