@@ -35,24 +35,11 @@ static detent_outcome game_enter_first_states(game_t *m) {
   return DETENT_HANDLED;
 }
 
-static DETENT_APART detent_outcome game_settle(game_t *m, detent_outcome outcome);
-
-/* Ends a step. It settles the machine if anything waits, or if the machine has ended or faulted. */
-static DETENT_INLINE detent_outcome game_finish(game_t *m, detent_outcome outcome) {
-  if (DETENT_SELDOM(m->pending != 0)) {
-    return game_settle(m, outcome);
-  }
-  m->gate = GAME_EVENT_COUNT;
-  return outcome;
-}
-
 /* Forgets the active states and everything that waits. */
 static void game_forget(game_t *m) {
   m->active[0] = GAME_NO_STATE;
-  m->queue.count = 0;
   m->stack.count = 0;
   m->gate = 0;
-  m->pending = DETENT_STOPPED;
 }
 
 /* Stops the machine as faulted. The first fault is the one that counts. */
@@ -61,12 +48,7 @@ static DETENT_APART void game_halt(game_t *m, int32_t code) {
     m->result = DETENT_FAULTED;
     m->fault_code = code;
   }
-  if (m->gate == 0) {
-    m->pending |= DETENT_WAITING;
-  } else {
-    m->gate = 0;
-    m->pending = DETENT_STOPPED;
-  }
+  m->gate = 0;
 }
 
 typedef struct {
@@ -107,11 +89,6 @@ static bool game_has_row(const game_t *m, unsigned event) {
   return false;
 }
 
-/* Whether the caller is a hook. */
-static DETENT_INLINE bool game_is_busy(const game_t *m) {
-  return m->gate == 0 && ((unsigned)m->pending & DETENT_STOPPED) == 0U;
-}
-
 typedef struct {
   uint8_t event;
   uint8_t input;
@@ -141,26 +118,6 @@ static DETENT_INLINE unsigned game_map_input(unsigned map) {
 
 static DETENT_INLINE unsigned game_map_state(unsigned map) {
   return DETENT_READ(game_maps[map].state);
-}
-
-static void game_raise(game_t *m, unsigned event) {
-  if (m->queue.count >= 16) {
-    game_halt(m, DETENT_FAULT_QUEUE);
-    return;
-  }
-  const unsigned place = ((unsigned)m->queue.first + m->queue.count) & 15U;
-  m->queue.items[place].event = (game_event)event;
-  m->queue.count++;
-  m->pending |= DETENT_WAITING;
-}
-
-/* Faults the machine, and answers true, if the caller is a hook. */
-static DETENT_APART bool game_refuse_hook(game_t *m) {
-  if (!game_is_busy(m)) {
-    return false;
-  }
-  game_halt(m, DETENT_FAULT_REENTRY);
-  return true;
 }
 
 typedef struct {
@@ -208,12 +165,9 @@ static void game_suspend(game_t *m, unsigned domain, unsigned branch) {
 
 /* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
 static DETENT_APART detent_outcome game_turn_away(game_t *m, unsigned event) {
+  (void)m;
   if (event >= GAME_EVENT_COUNT) {
     return DETENT_REFUSED;
-  }
-  if (m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U) {
-    game_raise(m, event);
-    return (detent_outcome)(DETENT_HAS_FAULTED(m) ? DETENT_FULL : DETENT_QUEUED);
   }
   return DETENT_IGNORED;
 }
@@ -314,18 +268,16 @@ static DETENT_HANDLER detent_outcome game_on_confirm(game_t *m) {
     m->states.menu.fresh = true;
     return DETENT_HANDLED;
   } else if (m->active[0] == GAME_ST_MENU) {
-    m->gate = 0;
     game_enter_play(m);
-    return game_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   } else if (m->active[0] == GAME_ST_PAUSED) {
     game_unwind(m);
-    if (DETENT_HAS_FAULTED(m)) { return game_finish(m, DETENT_HANDLED); }
+    if (DETENT_HAS_FAULTED(m)) { return DETENT_HANDLED; }
     game_wake(m);
-    return game_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   } else if (m->active[0] == GAME_ST_GAME_OVER) {
-    m->gate = 0;
     game_enter_play(m);
-    return game_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -339,8 +291,8 @@ static DETENT_HANDLER detent_outcome game_on_back(game_t *m) {
   if (m->active[0] == GAME_ST_MENU) {
     m->active[0] = GAME_ST_QUIT;
     m->result = DETENT_SUCCESS;
-    m->pending |= DETENT_WAITING;
-    return game_finish(m, DETENT_HANDLED);
+    m->gate = 0;
+    return DETENT_HANDLED;
   } else if (m->active[0] == GAME_ST_PAUSED) {
     game_exit_paused(m);
     m->active[0] = GAME_ST_MENU;
@@ -358,10 +310,10 @@ static DETENT_HANDLER detent_outcome game_on_back(game_t *m) {
 static DETENT_HANDLER detent_outcome game_on_toggle_pause(game_t *m) {
   if (m->active[0] == GAME_ST_PLAY) {
     game_suspend(m, GAME_NO_STATE, GAME_ST_PAUSED);
-    if (DETENT_HAS_FAULTED(m)) { return game_finish(m, DETENT_HANDLED); }
+    if (DETENT_HAS_FAULTED(m)) { return DETENT_HANDLED; }
     m->active[0] = GAME_ST_PAUSED;
     m->states.paused.fresh = true;
-    return game_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -369,9 +321,8 @@ static DETENT_HANDLER detent_outcome game_on_toggle_pause(game_t *m) {
 /* play: on turn_north do { steer(heading.north) } */
 static DETENT_HANDLER detent_outcome game_on_turn_north(game_t *m) {
   if (m->active[0] == GAME_ST_PLAY) {
-    m->gate = 0;
     game_hook_steer(m, GAME_HEADING_NORTH);
-    return game_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -379,9 +330,8 @@ static DETENT_HANDLER detent_outcome game_on_turn_north(game_t *m) {
 /* play: on turn_south do { steer(heading.south) } */
 static DETENT_HANDLER detent_outcome game_on_turn_south(game_t *m) {
   if (m->active[0] == GAME_ST_PLAY) {
-    m->gate = 0;
     game_hook_steer(m, GAME_HEADING_SOUTH);
-    return game_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -389,9 +339,8 @@ static DETENT_HANDLER detent_outcome game_on_turn_south(game_t *m) {
 /* play: on turn_west do { steer(heading.west) } */
 static DETENT_HANDLER detent_outcome game_on_turn_west(game_t *m) {
   if (m->active[0] == GAME_ST_PLAY) {
-    m->gate = 0;
     game_hook_steer(m, GAME_HEADING_WEST);
-    return game_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -399,9 +348,8 @@ static DETENT_HANDLER detent_outcome game_on_turn_west(game_t *m) {
 /* play: on turn_east do { steer(heading.east) } */
 static DETENT_HANDLER detent_outcome game_on_turn_east(game_t *m) {
   if (m->active[0] == GAME_ST_PLAY) {
-    m->gate = 0;
     game_hook_steer(m, GAME_HEADING_EAST);
-    return game_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -415,41 +363,31 @@ static detent_outcome game_run_work(game_t *m) {
   if (m->active[0] < GAME_ST_PLAY) {
     if (m->active[0] == GAME_ST_SPLASH) {
       if (!m->states.splash.fresh) {
-        m->gate = 0;
         game_work_splash(m);
       }
     } else if (m->active[0] == GAME_ST_MENU) {
       if (!m->states.menu.fresh) {
-        m->gate = 0;
         game_work_menu(m);
       }
     }
-    return game_finish(m, DETENT_IGNORED);
   } else if (m->active[0] == GAME_ST_PLAY) {
     if (!m->states.play.fresh) {
-      m->gate = 0;
       game_work_play(m);
     }
-    return game_finish(m, DETENT_IGNORED);
   } else if (m->active[0] == GAME_ST_PAUSED) {
     if (!m->states.paused.fresh) {
-      m->gate = 0;
       game_work_paused(m);
     }
-    return game_finish(m, DETENT_IGNORED);
   } else if (m->active[0] == GAME_ST_GAME_OVER) {
     if (!m->states.game_over.fresh) {
-      m->gate = 0;
       game_work_game_over(m);
     }
-    return game_finish(m, DETENT_IGNORED);
   }
   return DETENT_IGNORED;
 }
 
 /* The rest of a tick whose scan may have changed which states are active. */
 static DETENT_APART detent_outcome game_settle_and_work(game_t *m) {
-  (void)game_finish(m, DETENT_IGNORED);
   return (detent_outcome)(m->gate != 0 ? game_run_work(m) : DETENT_IGNORED);
 }
 
@@ -461,16 +399,14 @@ static DETENT_HANDLER detent_outcome game_splash_tick(game_t *m) {
     m->states.menu.fresh = true;
     return game_settle_and_work(m);
   }
-  m->gate = 0;
   game_work_splash(m);
-  return game_finish(m, DETENT_IGNORED);
+  return DETENT_IGNORED;
 }
 
 static DETENT_HANDLER detent_outcome game_menu_tick(game_t *m) {
   m->states.menu.fresh = false;
-  m->gate = 0;
   game_work_menu(m);
-  return game_finish(m, DETENT_IGNORED);
+  return DETENT_IGNORED;
 }
 
 /*
@@ -480,10 +416,7 @@ static DETENT_HANDLER detent_outcome game_menu_tick(game_t *m) {
 static DETENT_HANDLER detent_outcome game_play_tick(game_t *m) {
   m->states.play.fresh = false;
   if (m->states.play.every_clock >= m->states.play.every_period) {
-    m->gate = 0;
-    const game_meal_t advance_answer = game_hook_advance(m);
-    if (DETENT_HAS_FAULTED(m)) { return game_finish(m, DETENT_IGNORED); }
-    m->states.play.eaten = advance_answer;
+    m->states.play.eaten = game_hook_advance(m);
     if (m->states.play.eaten == GAME_MEAL_APPLE) {
       m->vars.score = (uint16_t)((int32_t)m->vars.score + 1);
       if (m->states.play.pace > 60U) {
@@ -499,26 +432,55 @@ static DETENT_HANDLER detent_outcome game_play_tick(game_t *m) {
     m->states.game_over.fresh = true;
     return game_settle_and_work(m);
   }
-  if (DETENT_SELDOM(m->pending != 0)) {
-    return game_settle_and_work(m);
-  }
-  m->gate = 0;
   game_work_play(m);
-  return game_finish(m, DETENT_IGNORED);
+  return DETENT_IGNORED;
 }
 
 static DETENT_HANDLER detent_outcome game_paused_tick(game_t *m) {
   m->states.paused.fresh = false;
-  m->gate = 0;
   game_work_paused(m);
-  return game_finish(m, DETENT_IGNORED);
+  return DETENT_IGNORED;
 }
 
 static DETENT_HANDLER detent_outcome game_game_over_tick(game_t *m) {
   m->states.game_over.fresh = false;
-  m->gate = 0;
   game_work_game_over(m);
-  return game_finish(m, DETENT_IGNORED);
+  return DETENT_IGNORED;
+}
+
+void game_init(game_t *m) {
+  DETENT_ZERO(m);
+  game_forget(m);
+}
+
+static void game_leave_all(game_t *m) {
+  game_leave_inside_root(m);
+  m->active[0] = GAME_NO_STATE;
+}
+
+void game_stop(game_t *m) {
+  if (m->active[0] != GAME_NO_STATE && !DETENT_HAS_FAULTED(m)) {
+    game_leave_all(m);
+  }
+  if (DETENT_HAS_FAULTED(m)) {
+    m->gate = 0;
+    return;
+  }
+  game_forget(m);
+}
+
+void game_start(game_t *m) {
+  if (m->gate != 0) {
+    return;
+  }
+  if (m->active[0] != GAME_NO_STATE || DETENT_HAS_FAULTED(m)) {
+    game_stop(m);
+  }
+  game_forget(m);
+  m->result = DETENT_RUNNING;
+  m->fault_code = 0;
+  m->gate = GAME_EVENT_COUNT;
+  (void)game_enter_first_states(m);
 }
 
 static detent_outcome (*const DETENT_ROM game_handlers[GAME_EVENT_COUNT])(game_t *m) = {
@@ -533,91 +495,6 @@ static detent_outcome (*const DETENT_ROM game_handlers[GAME_EVENT_COUNT])(game_t
 
 static DETENT_INLINE detent_outcome game_dispatch(game_t *m, unsigned event) {
   return DETENT_READ(game_handlers[event])(m);
-}
-
-/* Offers an event that has waited in the machine. */
-static detent_outcome game_offer(game_t *m, game_message message) {
-  return game_dispatch(m, message.event);
-}
-
-static void game_run_to_completion(game_t *m) {
-  m->gate = 0;
-  m->pending = DETENT_SETTLING;
-  uint32_t budget = 216U;
-  for (;;) {
-    if (m->result != DETENT_RUNNING) {
-      m->gate = 0;
-      m->pending = DETENT_STOPPED;
-      return;
-    } else if (m->queue.count != 0) {
-      if (budget == 0U) {
-        game_halt(m, DETENT_FAULT_STEPS);
-      } else {
-        budget--;
-        const game_message message = m->queue.items[m->queue.first];
-        const unsigned place = (m->queue.first + 1U) & 15U;
-        m->queue.first = (uint8_t)place;
-        m->queue.count--;
-        (void)game_offer(m, message);
-      }
-    } else {
-      m->gate = GAME_EVENT_COUNT;
-      m->pending = 0;
-      return;
-    }
-  }
-}
-
-static DETENT_APART detent_outcome game_settle(game_t *m, detent_outcome outcome) {
-  if (((unsigned)m->pending & DETENT_SETTLING) == 0U) {
-    game_run_to_completion(m);
-  }
-  return outcome;
-}
-
-void game_init(game_t *m) {
-  DETENT_ZERO(m);
-  game_forget(m);
-}
-
-static void game_leave_all(game_t *m) {
-  game_leave_inside_root(m);
-  m->active[0] = GAME_NO_STATE;
-}
-
-void game_stop(game_t *m) {
-  if (game_refuse_hook(m)) {
-    return;
-  }
-  if (m->active[0] != GAME_NO_STATE && !DETENT_HAS_FAULTED(m)) {
-    m->gate = 0;
-    m->pending = DETENT_SETTLING;
-    game_leave_all(m);
-  }
-  if (DETENT_HAS_FAULTED(m)) {
-    m->gate = 0;
-    m->pending = DETENT_STOPPED;
-    return;
-  }
-  game_forget(m);
-}
-
-void game_start(game_t *m) {
-  if (game_refuse_hook(m)) {
-    return;
-  }
-  if (m->gate != 0) {
-    return;
-  }
-  if (m->active[0] != GAME_NO_STATE || DETENT_HAS_FAULTED(m)) {
-    game_stop(m);
-  }
-  game_forget(m);
-  m->result = DETENT_RUNNING;
-  m->fault_code = 0;
-  m->gate = GAME_EVENT_COUNT;
-  m->pending = 0;
-  (void)game_enter_first_states(m);
 }
 
 static DETENT_INLINE detent_outcome game_submit(game_t *m, unsigned event) {
@@ -659,7 +536,6 @@ static DETENT_INLINE detent_outcome game_try_tick(game_t *m) {
 
 DETENT_HANDLER void game_tick(game_t *m, uint32_t dt) {
   if (DETENT_SELDOM(m->gate == 0)) {
-    (void)game_refuse_hook(m);
     return;
   }
   if (m->active[0] == GAME_ST_SPLASH) {
@@ -710,14 +586,14 @@ const char *game_event_name(game_event event) {
 }
 
 bool game_can(const game_t *m, game_event event) {
-  if (event >= GAME_EVENT_COUNT || !(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+  if (event >= GAME_EVENT_COUNT || m->gate == 0) {
     return false;
   }
   return game_has_row(m, event);
 }
 
 uint32_t game_next_deadline(const game_t *m) {
-  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+  if (m->gate == 0) {
     return DETENT_NEVER;
   }
   uint32_t soonest = DETENT_NEVER;
@@ -748,7 +624,6 @@ int32_t game_fault_code(const game_t *m) {
 static void game_come_to_rest(game_t *m) {
   if (m->active[0] != GAME_NO_STATE && m->result == DETENT_RUNNING) {
     m->gate = GAME_EVENT_COUNT;
-    m->pending = 0;
   }
 }
 
@@ -824,16 +699,6 @@ static const DETENT_ROM detent_saved_field game_saved_fields[] = {
   DETENT_FIELD(0x1D3AAFD3U, game_t, states.game_over.fresh, DETENT_SAVED_BOOL, NULL, GAME_ST_GAME_OVER, DETENT_WHILE_WORKING),
 };
 
-static const DETENT_ROM uint32_t game_saved_triggers[] = {
-  [GAME_EV_CONFIRM] = 0x70DAEE4FU,
-  [GAME_EV_BACK] = 0x5BB421A2U,
-  [GAME_EV_TOGGLE_PAUSE] = 0xC469F208U,
-  [GAME_EV_TURN_NORTH] = 0x2951C0DEU,
-  [GAME_EV_TURN_SOUTH] = 0x3E021160U,
-  [GAME_EV_TURN_WEST] = 0x92743A38U,
-  [GAME_EV_TURN_EAST] = 0x321F27BAU,
-};
-
 static const DETENT_ROM detent_schema game_schema = {
   .states = game_saved_states,
   .fields = game_saved_fields,
@@ -871,26 +736,7 @@ static void game_save_field(detent_writer *out, const detent_saved_field *field,
   }
 }
 
-static void game_save_messages(detent_writer *out, uint32_t key, const game_message *items,
-    unsigned count, unsigned first) {
-  if (count == 0U) {
-    return;
-  }
-  uint8_t *const list = detent_save_open(out, key);
-  unsigned place = first;
-  for (unsigned i = 0; i < count; i++) {
-    const game_message *const message = &items[place];
-    place = place + 1U == 16U ? 0U : place + 1U;
-    uint8_t *const group = detent_save_open(out, DETENT_READ(game_saved_triggers[message->event]));
-    detent_save_close(out, group);
-  }
-  detent_save_close(out, list);
-}
-
-size_t game_save(const game_t *m, void *buffer, size_t size) {
-  if (game_is_busy(m)) {
-    return 0;
-  }
+size_t game_save(game_t *m, void *buffer, size_t size) {
   detent_writer out;
   detent_save_begin(&out, 0x4249D707U, buffer, size);
   detent_save_result(&out, m->result, m->fault_code);
@@ -903,7 +749,6 @@ size_t game_save(const game_t *m, void *buffer, size_t size) {
     }
     detent_save_close(&out, list);
   }
-  game_save_messages(&out, DETENT_KEY_RAISED, m->queue.items, m->queue.count, m->queue.first);
   for (unsigned i = 0; i < DETENT_LENGTH(game_saved_fields); i++) {
     const detent_saved_field *const field = &game_saved_fields[i];
     if (game_is_current(m, detent_field_owner(field), detent_field_lifetime(field))) {
@@ -958,25 +803,6 @@ static bool game_load_field(detent_reader *in, const detent_saved_field *field, 
   }
 }
 
-static bool game_load_messages(detent_reader *in, uint32_t key, game_message *items,
-    uint8_t *count) {
-  const unsigned known = GAME_EVENT_COUNT;
-  detent_reader list;
-  detent_reader group;
-  if (!detent_open_list(in, key, &list)) {
-    return false;
-  }
-  for (unsigned i = 0; detent_take(&list); i++) {
-    const unsigned event = detent_key_index(game_saved_triggers, known, list.key);
-    if (i == 16U || event == known || !detent_open_group(&list, &group)) {
-      return false;
-    }
-    items[i].event = (game_event)event;
-    (*count)++;
-  }
-  return true;
-}
-
 static bool game_load_fields(game_t *m, detent_reader *in) {
   for (unsigned i = 0; i < DETENT_LENGTH(game_saved_fields); i++) {
     const detent_saved_field *const field = &game_saved_fields[i];
@@ -994,9 +820,9 @@ static bool game_load_records(game_t *m, detent_reader *in) {
          detent_load_marks(in, &game_schema, m->active) &&
          game_load_stack(m, in) &&
          detent_is_empty(in, DETENT_KEY_REQUESTS) &&
-         game_load_messages(in, DETENT_KEY_RAISED, m->queue.items, &m->queue.count) &&
-         detent_is_empty(in, DETENT_KEY_DEFERRED) &&
-         detent_is_empty(in, DETENT_KEY_DELAYED) &&
+         (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_RAISED)) &&
+         (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_DEFERRED)) &&
+         (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_DELAYED)) &&
          game_load_fields(m, in);
   if (!is_sound) {
     return false;
@@ -1026,9 +852,6 @@ static bool game_load_records(game_t *m, detent_reader *in) {
 }
 
 bool game_load(game_t *m, const void *buffer, size_t size) {
-  if (game_refuse_hook(m)) {
-    return false;
-  }
   game_t loaded;
   detent_reader in;
   game_init(&loaded);

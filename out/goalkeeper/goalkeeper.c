@@ -316,13 +316,11 @@ static DETENT_INLINE detent_outcome goalkeeper_try_tick(goalkeeper_t *m) {
 static detent_outcome goalkeeper_run_work(goalkeeper_t *m) {
   if (m->active[0] == GOALKEEPER_ST_KEEP_POSITION) {
     if (!m->fresh[0]) {
-      m->gate = 0;
       goalkeeper_work_keep_position(m);
     }
     return goalkeeper_finish(m, DETENT_IGNORED);
   } else if (m->active[0] == GOALKEEPER_ST_CATCH_BALL_RUNNING) {
     if (!m->fresh[0]) {
-      m->gate = 0;
       goalkeeper_work_catch_ball_running(m);
     }
     return goalkeeper_finish(m, DETENT_IGNORED);
@@ -520,7 +518,7 @@ static void goalkeeper_save_field(detent_writer *out, const detent_saved_field *
   }
 }
 
-size_t goalkeeper_save(const goalkeeper_t *m, void *buffer, size_t size) {
+size_t goalkeeper_save(goalkeeper_t *m, void *buffer, size_t size) {
   if (goalkeeper_is_busy(m)) {
     return 0;
   }
@@ -581,9 +579,9 @@ static bool goalkeeper_load_records(goalkeeper_t *m, detent_reader *in) {
          goalkeeper_load_slots(in, in, m->active, m->result == DETENT_FAULTED) &&
          detent_is_empty(in, DETENT_KEY_STACK) &&
          detent_is_empty(in, DETENT_KEY_REQUESTS) &&
-         detent_is_empty(in, DETENT_KEY_RAISED) &&
-         detent_is_empty(in, DETENT_KEY_DEFERRED) &&
-         detent_is_empty(in, DETENT_KEY_DELAYED) &&
+         (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_RAISED)) &&
+         (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_DEFERRED)) &&
+         (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_DELAYED)) &&
          goalkeeper_load_fields(m, in);
 }
 

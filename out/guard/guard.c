@@ -26,10 +26,6 @@ static void search_trace_row(search_t *m, uint32_t row, uint16_t cause) {
   detent_trace_write(&m->trace, row, DETENT_TRACE_ROW, m->trace.instance);
 }
 
-static void search_record_fault(search_t *m, int32_t code) {
-  detent_trace_note(m->trace.recorder, m->trace.instance, DETENT_TRACE_FAULT, detent_fold_sign(code));
-}
-
 /* Records the variables and statuses that have changed, or for DETENT_TRACE_VALUE all of them. */
 static void search_record_data(search_t *m, unsigned kind) {
   detent_recorder *const out = m->trace.recorder;
@@ -131,18 +127,12 @@ static bool search_record_send(search_t *m, unsigned event) {
 }
 
 static void search_record_hook(search_t *m, uint32_t number) {
-  if (m->trace.recorder != NULL) {
-    search_record_data(m, DETENT_TRACE_CHANGED);
-    detent_trace_note(m->trace.recorder, m->trace.instance, DETENT_TRACE_HOOK, number);
-    m->trace.recorder->in_machine = false;
-  }
+  detent_trace_note(m->trace.recorder, m->trace.instance, DETENT_TRACE_HOOK, number);
 }
 
 static void search_record_answer(search_t *m) {
   detent_recorder *const out = m->trace.recorder;
   if (out != NULL) {
-    search_record_data(m, DETENT_TRACE_WRITTEN);
-    out->in_machine = out->depth > 0U;
     detent_put_kind(out, m->trace.instance, DETENT_TRACE_ANSWER);
     detent_put_done(out);
   }
@@ -159,38 +149,10 @@ static bool search_contains(unsigned outer, unsigned inner) {
   return outer == SEARCH_NO_STATE || inner == outer;
 }
 
-static DETENT_APART detent_outcome search_settle(search_t *m, detent_outcome outcome);
-
-/* Ends a step. It settles the machine if anything waits, or if the machine has ended or faulted. */
-static DETENT_INLINE detent_outcome search_finish(search_t *m, detent_outcome outcome) {
-  if (DETENT_SELDOM(m->pending != 0)) {
-    return search_settle(m, outcome);
-  }
-  m->gate = SEARCH_EVENT_COUNT;
-  return outcome;
-}
-
 /* Forgets the active states and everything that waits. */
 static void search_forget(search_t *m) {
   m->active[0] = SEARCH_NO_STATE;
-  m->queue.count = 0;
   m->gate = 0;
-  m->pending = DETENT_STOPPED;
-}
-
-/* Stops the machine as faulted. The first fault is the one that counts. */
-static DETENT_APART void search_halt(search_t *m, int32_t code) {
-  if (!DETENT_HAS_FAULTED(m)) {
-    m->result = DETENT_FAULTED;
-    m->fault_code = code;
-    search_record_fault(m, code);
-  }
-  if (m->gate == 0) {
-    m->pending |= DETENT_WAITING;
-  } else {
-    m->gate = 0;
-    m->pending = DETENT_STOPPED;
-  }
 }
 
 typedef struct {
@@ -224,42 +186,11 @@ static bool search_has_row(const search_t *m, unsigned event) {
   return false;
 }
 
-/* Whether the caller is a hook. */
-static DETENT_INLINE bool search_is_busy(const search_t *m) {
-  return m->gate == 0 && ((unsigned)m->pending & DETENT_STOPPED) == 0U;
-}
-
-static void search_raise(search_t *m, unsigned event) {
-  if (m->queue.count >= 16) {
-    search_halt(m, DETENT_FAULT_QUEUE);
-    return;
-  }
-  const unsigned place = ((unsigned)m->queue.first + m->queue.count) & 15U;
-  m->queue.items[place].event = (search_event)event;
-  m->queue.count++;
-  m->pending |= DETENT_WAITING;
-}
-
-/* Faults the machine, and answers true, if the caller is a hook. */
-static DETENT_APART bool search_refuse_hook(search_t *m) {
-  if (!search_is_busy(m)) {
-    return false;
-  }
-  search_halt(m, DETENT_FAULT_REENTRY);
-  return true;
-}
-
 /* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
 static DETENT_APART detent_outcome search_turn_away(search_t *m, unsigned event) {
-  if (m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U) {
-    search_raise(m, event);
-    return (detent_outcome)(DETENT_HAS_FAULTED(m) ? DETENT_FULL : DETENT_QUEUED);
-  }
+  (void)m;
+  (void)event;
   return DETENT_IGNORED;
-}
-
-static void search_untraced_fault(search_t *m, int32_t code) {
-  search_halt(m, code);
 }
 
 static void search_exit_searching(search_t *m) {
@@ -281,7 +212,7 @@ static void search_enter_found(search_t *m) {
   m->active[0] = SEARCH_ST_FOUND;
   search_trace_enter(m, SEARCH_ST_FOUND);
   m->result = DETENT_SUCCESS;
-  m->pending |= DETENT_WAITING;
+  m->gate = 0;
 }
 
 static void search_exit_gave_up(search_t *m) {
@@ -292,7 +223,7 @@ static void search_enter_gave_up(search_t *m) {
   m->active[0] = SEARCH_ST_GAVE_UP;
   search_trace_enter(m, SEARCH_ST_GAVE_UP);
   m->result = DETENT_FAILURE;
-  m->pending |= DETENT_WAITING;
+  m->gate = 0;
 }
 
 static void search_leave_inside_root(search_t *m) {
@@ -308,12 +239,10 @@ static void search_leave_inside_root(search_t *m) {
 /* searching: on clue -> found */
 static DETENT_HANDLER detent_outcome search_on_clue(search_t *m) {
   if (m->active[0] == SEARCH_ST_SEARCHING) {
-    m->gate = 0;
     search_trace_row(m, search_row_searching_on_clue, 0);
     search_exit_searching(m);
-    if (DETENT_HAS_FAULTED(m)) { return search_finish(m, DETENT_HANDLED); }
     search_enter_found(m);
-    return search_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -324,72 +253,17 @@ static DETENT_HANDLER detent_outcome search_on_clue(search_t *m) {
  */
 static DETENT_HANDLER detent_outcome search_searching_tick(search_t *m) {
   if (m->vars.spots == 0) {
-    m->gate = 0;
     search_trace_row(m, search_row_searching_when, 0);
     search_exit_searching(m);
-    if (DETENT_HAS_FAULTED(m)) { return search_finish(m, DETENT_HANDLED); }
     search_enter_gave_up(m);
-    return search_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   if (m->elapsed[0] >= 1000U) {
-    m->gate = 0;
     search_trace_row(m, search_row_searching_every, 0);
     m->vars.spots = (uint8_t)((int32_t)m->vars.spots - 1);
     m->elapsed[0] -= 1000U;
-    return search_finish(m, DETENT_IGNORED);
   }
   return DETENT_IGNORED;
-}
-
-static detent_outcome (*const DETENT_ROM search_handlers[SEARCH_EVENT_COUNT])(search_t *m) = {
-  [SEARCH_EV_CLUE] = search_on_clue,
-};
-
-static DETENT_INLINE detent_outcome search_dispatch(search_t *m, unsigned event) {
-  return DETENT_READ(search_handlers[event])(m);
-}
-
-/* Offers an event that has waited in the machine. */
-static detent_outcome search_offer(search_t *m, search_message message) {
-  search_record_event(m, message.event);
-  const detent_outcome outcome = search_dispatch(m, message.event);
-  search_record_outcome(m, outcome);
-  return outcome;
-}
-
-static void search_run_to_completion(search_t *m) {
-  m->gate = 0;
-  m->pending = DETENT_SETTLING;
-  uint32_t budget = 216U;
-  for (;;) {
-    if (m->result != DETENT_RUNNING) {
-      m->gate = 0;
-      m->pending = DETENT_STOPPED;
-      return;
-    } else if (m->queue.count != 0) {
-      if (budget == 0U) {
-        search_halt(m, DETENT_FAULT_STEPS);
-      } else {
-        budget--;
-        const search_message message = m->queue.items[m->queue.first];
-        const unsigned place = (m->queue.first + 1U) & 15U;
-        m->queue.first = (uint8_t)place;
-        m->queue.count--;
-        (void)search_offer(m, message);
-      }
-    } else {
-      m->gate = SEARCH_EVENT_COUNT;
-      m->pending = 0;
-      return;
-    }
-  }
-}
-
-static DETENT_APART detent_outcome search_settle(search_t *m, detent_outcome outcome) {
-  if (((unsigned)m->pending & DETENT_SETTLING) == 0U) {
-    search_run_to_completion(m);
-  }
-  return outcome;
 }
 
 void search_init(search_t *m) {
@@ -400,23 +274,12 @@ void search_init(search_t *m) {
 
 static void search_leave_all(search_t *m) {
   search_leave_inside_root(m);
-  if (DETENT_HAS_FAULTED(m)) { return; }
   m->active[0] = SEARCH_NO_STATE;
 }
 
 static void search_untraced_stop(search_t *m) {
-  if (search_refuse_hook(m)) {
-    return;
-  }
-  if (m->active[0] != SEARCH_NO_STATE && !DETENT_HAS_FAULTED(m)) {
-    m->gate = 0;
-    m->pending = DETENT_SETTLING;
+  if (m->active[0] != SEARCH_NO_STATE) {
     search_leave_all(m);
-  }
-  if (DETENT_HAS_FAULTED(m)) {
-    m->gate = 0;
-    m->pending = DETENT_STOPPED;
-    return;
   }
   search_forget(m);
 }
@@ -428,26 +291,20 @@ void search_stop(search_t *m) {
 }
 
 static detent_outcome search_enter_first_states(search_t *m) {
-  m->gate = 0;
   search_enter_searching(m);
-  return search_finish(m, DETENT_HANDLED);
+  return DETENT_HANDLED;
 }
 
 static void search_untraced_start(search_t *m) {
-  if (search_refuse_hook(m)) {
-    return;
-  }
   if (m->gate != 0) {
     return;
   }
-  if (m->active[0] != SEARCH_NO_STATE || DETENT_HAS_FAULTED(m)) {
+  if (m->active[0] != SEARCH_NO_STATE) {
     search_stop(m);
   }
   search_forget(m);
   m->result = DETENT_RUNNING;
-  m->fault_code = 0;
   m->gate = SEARCH_EVENT_COUNT;
-  m->pending = 0;
   (void)search_enter_first_states(m);
 }
 
@@ -455,6 +312,14 @@ void search_start(search_t *m) {
   const bool is_recorded = search_record_call(m, DETENT_TRACE_CALL_START, 0U);
   search_untraced_start(m);
   search_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
+static detent_outcome (*const DETENT_ROM search_handlers[SEARCH_EVENT_COUNT])(search_t *m) = {
+  [SEARCH_EV_CLUE] = search_on_clue,
+};
+
+static DETENT_INLINE detent_outcome search_dispatch(search_t *m, unsigned event) {
+  return DETENT_READ(search_handlers[event])(m);
 }
 
 static DETENT_INLINE detent_outcome search_untraced_submit(search_t *m, unsigned event) {
@@ -490,7 +355,6 @@ static DETENT_INLINE detent_outcome search_try_tick(search_t *m) {
 
 static DETENT_HANDLER void search_untraced_tick(search_t *m, uint32_t dt) {
   if (DETENT_SELDOM(m->gate == 0)) {
-    (void)search_refuse_hook(m);
     return;
   }
   detent_time_pass(&m->elapsed[0], dt);
@@ -500,12 +364,6 @@ static DETENT_HANDLER void search_untraced_tick(search_t *m, uint32_t dt) {
 void search_tick(search_t *m, uint32_t dt) {
   const bool is_recorded = search_record_call(m, DETENT_TRACE_CALL_TICK, dt);
   search_untraced_tick(m, dt);
-  search_record_end(m, is_recorded, DETENT_IGNORED);
-}
-
-void search_fault(search_t *m, int32_t code) {
-  const bool is_recorded = search_record_call(m, DETENT_TRACE_CALL_FAULT, detent_as_u32(code));
-  search_untraced_fault(m, code);
   search_record_end(m, is_recorded, DETENT_IGNORED);
 }
 
@@ -536,14 +394,14 @@ const char *search_event_name(search_event event) {
 }
 
 bool search_can(const search_t *m, search_event event) {
-  if (event >= SEARCH_EVENT_COUNT || !(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+  if (event >= SEARCH_EVENT_COUNT || m->gate == 0) {
     return false;
   }
   return search_has_row(m, event);
 }
 
 uint32_t search_next_deadline(const search_t *m) {
-  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+  if (m->gate == 0) {
     return DETENT_NEVER;
   }
   uint32_t soonest = DETENT_NEVER;
@@ -558,10 +416,6 @@ detent_result search_result(const search_t *m) {
   return m->result;
 }
 
-int32_t search_fault_code(const search_t *m) {
-  return m->fault_code;
-}
-
 const char *search_action(const search_t *m) {
   (void)m;
   const char *label = "";
@@ -571,7 +425,6 @@ const char *search_action(const search_t *m) {
 static void search_come_to_rest(search_t *m) {
   if (m->active[0] != SEARCH_NO_STATE && m->result == DETENT_RUNNING) {
     m->gate = SEARCH_EVENT_COUNT;
-    m->pending = 0;
   }
 }
 
@@ -646,10 +499,6 @@ static const DETENT_ROM detent_saved_field search_saved_fields[] = {
   DETENT_FIELD(0xA0851B60U, search_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, SEARCH_ST_SEARCHING, DETENT_WHILE_WORKING),
 };
 
-static const DETENT_ROM uint32_t search_saved_triggers[] = {
-  [SEARCH_EV_CLUE] = 0x66071F88U,
-};
-
 static const DETENT_ROM detent_schema search_schema = {
   .states = search_saved_states,
   .fields = search_saved_fields,
@@ -662,9 +511,6 @@ static const DETENT_ROM detent_schema search_schema = {
 
 /* Whether the fields of `owner` that have this lifetime mean something now. */
 static bool search_is_current(const search_t *m, unsigned owner, unsigned lifetime) {
-  if (m->result == DETENT_FAULTED && lifetime == DETENT_WHILE_WORKING) {
-    return false;
-  }
   return lifetime == DETENT_WHILE_ANY || detent_slots_hold(&search_schema, m->active, owner);
 }
 
@@ -675,31 +521,11 @@ static void search_save_field(detent_writer *out, const detent_saved_field *fiel
   detent_save_integer(out, key, type, value);
 }
 
-static void search_save_messages(detent_writer *out, uint32_t key, const search_message *items,
-    unsigned count, unsigned first) {
-  if (count == 0U) {
-    return;
-  }
-  uint8_t *const list = detent_save_open(out, key);
-  unsigned place = first;
-  for (unsigned i = 0; i < count; i++) {
-    const search_message *const message = &items[place];
-    place = place + 1U == 16U ? 0U : place + 1U;
-    uint8_t *const group = detent_save_open(out, DETENT_READ(search_saved_triggers[message->event]));
-    detent_save_close(out, group);
-  }
-  detent_save_close(out, list);
-}
-
-size_t search_save(const search_t *m, void *buffer, size_t size) {
-  if (search_is_busy(m)) {
-    return 0;
-  }
+size_t search_save(search_t *m, void *buffer, size_t size) {
   detent_writer out;
   detent_save_begin(&out, 0x803328A9U, buffer, size);
-  detent_save_result(&out, m->result, m->fault_code);
+  detent_save_result(&out, m->result, 0);
   detent_save_slots(&out, &search_schema, DETENT_KEY_ACTIVE, m->active);
-  search_save_messages(&out, DETENT_KEY_RAISED, m->queue.items, m->queue.count, m->queue.first);
   for (unsigned i = 0; i < DETENT_LENGTH(search_saved_fields); i++) {
     const detent_saved_field *const field = &search_saved_fields[i];
     if (search_is_current(m, detent_field_owner(field), detent_field_lifetime(field))) {
@@ -719,25 +545,6 @@ static bool search_load_field(detent_reader *in, const detent_saved_field *field
   return detent_load_integer(in, type, value);
 }
 
-static bool search_load_messages(detent_reader *in, uint32_t key, search_message *items,
-    uint8_t *count) {
-  const unsigned known = SEARCH_EVENT_COUNT;
-  detent_reader list;
-  detent_reader group;
-  if (!detent_open_list(in, key, &list)) {
-    return false;
-  }
-  for (unsigned i = 0; detent_take(&list); i++) {
-    const unsigned event = detent_key_index(search_saved_triggers, known, list.key);
-    if (i == 16U || event == known || !detent_open_group(&list, &group)) {
-      return false;
-    }
-    items[i].event = (search_event)event;
-    (*count)++;
-  }
-  return true;
-}
-
 static bool search_load_fields(search_t *m, detent_reader *in) {
   for (unsigned i = 0; i < DETENT_LENGTH(search_saved_fields); i++) {
     const detent_saved_field *const field = &search_saved_fields[i];
@@ -750,21 +557,18 @@ static bool search_load_fields(search_t *m, detent_reader *in) {
 
 /* Fills a new instance from a snapshot, and answers whether it can run. */
 static bool search_load_records(search_t *m, detent_reader *in) {
-  return detent_load_result(in, &m->result, true, &m->fault_code) &&
+  return detent_load_result(in, &m->result, true, NULL) &&
          detent_find(in, DETENT_KEY_ACTIVE) &&
          detent_load_marks(in, &search_schema, m->active) &&
          detent_is_empty(in, DETENT_KEY_STACK) &&
          detent_is_empty(in, DETENT_KEY_REQUESTS) &&
-         search_load_messages(in, DETENT_KEY_RAISED, m->queue.items, &m->queue.count) &&
-         detent_is_empty(in, DETENT_KEY_DEFERRED) &&
-         detent_is_empty(in, DETENT_KEY_DELAYED) &&
+         (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_RAISED)) &&
+         (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_DEFERRED)) &&
+         (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_DELAYED)) &&
          search_load_fields(m, in);
 }
 
 bool search_load(search_t *m, const void *buffer, size_t size) {
-  if (search_refuse_hook(m)) {
-    return false;
-  }
   search_t loaded;
   detent_reader in;
   search_init(&loaded);
@@ -952,18 +756,12 @@ static bool guard_record_send(guard_t *m, unsigned event, guard_args args) {
 }
 
 static void guard_record_hook(guard_t *m, uint32_t number) {
-  if (m->trace.recorder != NULL) {
-    guard_record_data(m, DETENT_TRACE_CHANGED);
-    detent_trace_note(m->trace.recorder, 0U, DETENT_TRACE_HOOK, number);
-    m->trace.recorder->in_machine = false;
-  }
+  detent_trace_note(m->trace.recorder, 0U, DETENT_TRACE_HOOK, number);
 }
 
 static void guard_record_answer(guard_t *m) {
   detent_recorder *const out = m->trace.recorder;
   if (out != NULL) {
-    guard_record_data(m, DETENT_TRACE_WRITTEN);
-    out->in_machine = out->depth > 0U;
     detent_put_kind(out, 0U, DETENT_TRACE_ANSWER);
     detent_put_done(out);
   }
@@ -972,8 +770,6 @@ static void guard_record_answer(guard_t *m) {
 static void guard_record_answer_result(guard_t *m, detent_result answer) {
   detent_recorder *const out = m->trace.recorder;
   if (out != NULL) {
-    guard_record_data(m, DETENT_TRACE_WRITTEN);
-    out->in_machine = out->depth > 0U;
     detent_put_kind(out, 0U, DETENT_TRACE_ANSWER);
     detent_put_u32(out, answer);
     detent_put_done(out);
@@ -1045,17 +841,6 @@ static bool guard_contains(unsigned outer, unsigned inner) {
   return outer == GUARD_NO_STATE || (inner >= outer && inner <= guard_state_last_of(outer));
 }
 
-static DETENT_APART detent_outcome guard_settle(guard_t *m, detent_outcome outcome);
-
-/* Ends a step. It settles the machine if anything waits, or if the machine has ended or faulted. */
-static DETENT_INLINE detent_outcome guard_finish(guard_t *m, detent_outcome outcome) {
-  if (DETENT_SELDOM(m->pending != 0)) {
-    return guard_settle(m, outcome);
-  }
-  m->gate = GUARD_EVENT_COUNT;
-  return outcome;
-}
-
 /* Of the answers of two hosted machines, the one that keeps the event more firmly. */
 static detent_outcome guard_firmer(detent_outcome kept, detent_outcome given) {
   if (kept == DETENT_HANDLED || given == DETENT_HANDLED) {
@@ -1073,9 +858,7 @@ static detent_outcome guard_firmer(detent_outcome kept, detent_outcome given) {
 /* Forgets the active states and everything that waits. */
 static void guard_forget(guard_t *m) {
   m->active[0] = GUARD_NO_STATE;
-  m->queue.count = 0;
   m->gate = 0;
-  m->pending = DETENT_STOPPED;
 }
 
 /* Stops the machine as faulted. The first fault is the one that counts. */
@@ -1085,12 +868,7 @@ static DETENT_APART void guard_halt(guard_t *m, int32_t code) {
     m->fault_code = code;
     guard_record_fault(m, code);
   }
-  if (m->gate == 0) {
-    m->pending |= DETENT_WAITING;
-  } else {
-    m->gate = 0;
-    m->pending = DETENT_STOPPED;
-  }
+  m->gate = 0;
 }
 
 typedef struct {
@@ -1127,54 +905,21 @@ static bool guard_has_row(const guard_t *m, unsigned event) {
   return false;
 }
 
-/* Whether the caller is a hook. */
-static DETENT_INLINE bool guard_is_busy(const guard_t *m) {
-  return m->gate == 0 && ((unsigned)m->pending & DETENT_STOPPED) == 0U;
-}
-
 static detent_outcome guard_offer_clue(guard_t *m) {
   detent_outcome kept = DETENT_IGNORED;
   if (m->active[0] == GUARD_ST_INVESTIGATING) {
     detent_trace_lend(&m->in.investigating.hosted.trace, &m->trace, 1U);
     const detent_outcome t1 = kept;
-    const detent_outcome t2 = search_send(&m->in.investigating.hosted, SEARCH_EV_CLUE);
-    if (DETENT_HAS_FAULTED(m)) { return DETENT_IGNORED; }
-    kept = guard_firmer(t1, t2);
-    if (search_result(&m->in.investigating.hosted) == DETENT_FAULTED) {
-      guard_halt(m, DETENT_FAULT_HOSTED);
-      return DETENT_IGNORED;
-    }
+    kept = guard_firmer(t1, search_send(&m->in.investigating.hosted, SEARCH_EV_CLUE));
   }
   return kept;
 }
 
-static void guard_raise(guard_t *m, unsigned event, guard_args args) {
-  if (m->queue.count >= 16) {
-    guard_halt(m, DETENT_FAULT_QUEUE);
-    return;
-  }
-  const unsigned place = ((unsigned)m->queue.first + m->queue.count) & 15U;
-  m->queue.items[place].event = (guard_event)event;
-  m->queue.items[place].args = args;
-  m->queue.count++;
-  m->pending |= DETENT_WAITING;
-}
-
-/* Faults the machine, and answers true, if the caller is a hook. */
-static DETENT_APART bool guard_refuse_hook(guard_t *m) {
-  if (!guard_is_busy(m)) {
-    return false;
-  }
-  guard_halt(m, DETENT_FAULT_REENTRY);
-  return true;
-}
-
 /* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
 static DETENT_APART detent_outcome guard_turn_away(guard_t *m, unsigned event, guard_args args) {
-  if (m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U) {
-    guard_raise(m, event, args);
-    return (detent_outcome)(DETENT_HAS_FAULTED(m) ? DETENT_FULL : DETENT_QUEUED);
-  }
+  (void)m;
+  (void)event;
+  (void)args;
   return DETENT_IGNORED;
 }
 
@@ -1204,7 +949,6 @@ static void guard_enter_on_duty(guard_t *m) {
 static void guard_exit_patrolling(guard_t *m) {
   if (m->in.patrolling.running == 1) {
     guard_call_stop_moving(m);
-    if (DETENT_HAS_FAULTED(m)) { return; }
   }
   guard_trace_exit(m, GUARD_ST_PATROLLING);
 }
@@ -1219,9 +963,7 @@ static void guard_enter_patrolling(guard_t *m) {
 
 static void guard_work_patrolling(guard_t *m) {
   if (m->in.patrolling.work == DETENT_RUNNING) {
-    const detent_result t1 = guard_call_walk_to_post(m);
-    if (DETENT_HAS_FAULTED(m)) { return; }
-    m->in.patrolling.work = t1;
+    m->in.patrolling.work = guard_call_walk_to_post(m);
     if (m->in.patrolling.work >= DETENT_FAULTED) {
       guard_halt(m, DETENT_FAULT_HOOK);
       return;
@@ -1236,11 +978,6 @@ static void guard_work_patrolling(guard_t *m) {
 static void guard_exit_investigating(guard_t *m) {
   detent_trace_lend(&m->in.investigating.hosted.trace, &m->trace, 1U);
   search_stop(&m->in.investigating.hosted);
-  if (DETENT_HAS_FAULTED(m)) { return; }
-  if (search_result(&m->in.investigating.hosted) == DETENT_FAULTED) {
-    guard_halt(m, DETENT_FAULT_HOSTED);
-    return;
-  }
   guard_trace_exit(m, GUARD_ST_INVESTIGATING);
 }
 
@@ -1256,23 +993,13 @@ static void guard_enter_investigating(guard_t *m) {
   m->in.investigating.hosted.vars.spots = 3;
   detent_trace_lend(&m->in.investigating.hosted.trace, &m->trace, 1U);
   search_start(&m->in.investigating.hosted);
-  if (DETENT_HAS_FAULTED(m)) { return; }
-  if (search_result(&m->in.investigating.hosted) == DETENT_FAULTED) {
-    guard_halt(m, DETENT_FAULT_HOSTED);
-    return;
-  }
 }
 
 static void guard_work_investigating(guard_t *m) {
   if (m->in.investigating.work == DETENT_RUNNING) {
     detent_trace_lend(&m->in.investigating.hosted.trace, &m->trace, 1U);
     search_tick(&m->in.investigating.hosted, m->in.investigating.hosted_time);
-    if (DETENT_HAS_FAULTED(m)) { return; }
     m->in.investigating.hosted_time = 0U;
-    if (search_result(&m->in.investigating.hosted) == DETENT_FAULTED) {
-      guard_halt(m, DETENT_FAULT_HOSTED);
-      return;
-    }
     m->in.investigating.work = search_result(&m->in.investigating.hosted);
     if (m->in.investigating.work != DETENT_RUNNING) {
       m->work_ended = true;
@@ -1283,7 +1010,6 @@ static void guard_work_investigating(guard_t *m) {
 static void guard_exit_chasing(guard_t *m) {
   if (m->in.chasing.running == 1) {
     guard_call_stop_moving(m);
-    if (DETENT_HAS_FAULTED(m)) { return; }
   }
   guard_trace_exit(m, GUARD_ST_CHASING);
 }
@@ -1306,9 +1032,7 @@ static void guard_work_chasing(guard_t *m) {
       m->in.chasing.work = (detent_result)(m->vars.intruder_visible ? DETENT_SUCCESS : DETENT_FAILURE);
     }
     if (m->in.chasing.work == DETENT_SUCCESS || m->in.chasing.running == 1) {
-      const detent_result t1 = guard_call_run_to_intruder(m);
-      if (DETENT_HAS_FAULTED(m)) { return; }
-      m->in.chasing.work = t1;
+      m->in.chasing.work = guard_call_run_to_intruder(m);
       if (m->in.chasing.work >= DETENT_FAULTED) {
         guard_halt(m, DETENT_FAULT_HOOK);
         return;
@@ -1320,9 +1044,7 @@ static void guard_work_chasing(guard_t *m) {
         m->in.chasing.work = DETENT_FAILURE;
       }
       if (m->in.chasing.work == DETENT_FAILURE || m->in.chasing.running == 2) {
-        const detent_result t1 = guard_call_grab(m);
-        if (DETENT_HAS_FAULTED(m)) { return; }
-        m->in.chasing.work = t1;
+        m->in.chasing.work = guard_call_grab(m);
         if (m->in.chasing.work >= DETENT_FAULTED) {
           guard_halt(m, DETENT_FAULT_HOOK);
           return;
@@ -1341,9 +1063,7 @@ static void guard_work_chasing(guard_t *m) {
           m->in.chasing.running = (uint8_t)(m->in.chasing.work == DETENT_RUNNING ? 3 : 0);
         }
         if (m->in.chasing.work == DETENT_SUCCESS || m->in.chasing.running == 4) {
-          const detent_result t1 = guard_call_grab(m);
-          if (DETENT_HAS_FAULTED(m)) { return; }
-          m->in.chasing.work = t1;
+          m->in.chasing.work = guard_call_grab(m);
           if (m->in.chasing.work >= DETENT_FAULTED) {
             guard_halt(m, DETENT_FAULT_HOOK);
             return;
@@ -1371,9 +1091,7 @@ static void guard_enter_alarm(guard_t *m) {
 }
 
 static void guard_work_alarm(guard_t *m) {
-  const detent_result t1 = guard_call_ring_bell(m);
-  if (DETENT_HAS_FAULTED(m)) { return; }
-  m->in.alarm.work = t1;
+  m->in.alarm.work = guard_call_ring_bell(m);
   if (m->in.alarm.work >= DETENT_FAULTED) {
     guard_halt(m, DETENT_FAULT_HOOK);
     return;
@@ -1386,7 +1104,6 @@ static void guard_work_alarm(guard_t *m) {
 static void guard_exit_escorting(guard_t *m) {
   if (m->in.escorting.running == 1) {
     guard_call_stop_moving(m);
-    if (DETENT_HAS_FAULTED(m)) { return; }
   }
   guard_trace_exit(m, GUARD_ST_ESCORTING);
 }
@@ -1401,9 +1118,7 @@ static void guard_enter_escorting(guard_t *m) {
 
 static void guard_work_escorting(guard_t *m) {
   if (m->in.escorting.work == DETENT_RUNNING) {
-    const detent_result t1 = guard_call_escort_to_cell(m);
-    if (DETENT_HAS_FAULTED(m)) { return; }
-    m->in.escorting.work = t1;
+    m->in.escorting.work = guard_call_escort_to_cell(m);
     if (m->in.escorting.work >= DETENT_FAULTED) {
       guard_halt(m, DETENT_FAULT_HOOK);
       return;
@@ -1418,7 +1133,7 @@ static void guard_work_escorting(guard_t *m) {
 static void guard_complete_escorting(guard_t *m) {
   if (m->in.escorting.work != DETENT_RUNNING && m->result == DETENT_RUNNING) {
     m->result = m->in.escorting.work;
-    m->pending |= DETENT_WAITING;
+    m->gate = 0;
   }
 }
 
@@ -1446,13 +1161,12 @@ static void guard_enter_dead(guard_t *m) {
   m->active[0] = GUARD_ST_DEAD;
   guard_trace_enter(m, GUARD_ST_DEAD);
   m->result = DETENT_FAILURE;
-  m->pending |= DETENT_WAITING;
+  m->gate = 0;
 }
 
 static void guard_leave_inside_root(guard_t *m) {
   if (guard_in_on_duty(m)) {
     guard_leave_inside_on_duty(m);
-    if (DETENT_HAS_FAULTED(m)) { return; }
     m->active[0] = GUARD_ST_ON_DUTY;
     guard_exit_on_duty(m);
   } else if (m->active[0] == GUARD_ST_DEAD) {
@@ -1463,32 +1177,28 @@ static void guard_leave_inside_root(guard_t *m) {
 /* on_duty: on hit do { health -= damage } */
 static DETENT_HANDLER detent_outcome guard_on_hit(guard_t *m) {
   if (guard_in_on_duty(m)) {
-    m->gate = 0;
     guard_trace_row(m, guard_row_on_duty_on_hit, 0);
     m->vars.health = detent_sub_i32(m->vars.health, m->args.hit.damage);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
 
 static DETENT_HANDLER detent_outcome guard_on_clue(guard_t *m) {
-  m->gate = 0;
   const detent_outcome kept = guard_offer_clue(m);
-  if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_IGNORED); }
   if (kept != DETENT_IGNORED) {
-    return guard_finish(m, kept);
+    return kept;
   }
-  return guard_finish(m, DETENT_IGNORED);
+  return DETENT_IGNORED;
 }
 
 /* alarm: "stand down": on all_clear -> patrolling */
 static DETENT_HANDLER detent_outcome guard_on_all_clear(guard_t *m) {
   if (m->active[0] == GUARD_ST_ALARM) {
-    m->gate = 0;
     guard_trace_row(m, guard_row_alarm_on_all_clear, 0);
     guard_exit_alarm(m);
     guard_enter_patrolling(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -1496,12 +1206,10 @@ static DETENT_HANDLER detent_outcome guard_on_all_clear(guard_t *m) {
 /* chasing: "arrest": on caught -> escorting */
 static DETENT_HANDLER detent_outcome guard_on_caught(guard_t *m) {
   if (m->active[0] == GUARD_ST_CHASING) {
-    m->gate = 0;
     guard_trace_row(m, guard_row_chasing_on_caught, 0);
     guard_exit_chasing(m);
-    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_escorting(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -1509,12 +1217,10 @@ static DETENT_HANDLER detent_outcome guard_on_caught(guard_t *m) {
 /* chasing: "lost sight": on escaped -> investigating */
 static DETENT_HANDLER detent_outcome guard_on_escaped(guard_t *m) {
   if (m->active[0] == GUARD_ST_CHASING) {
-    m->gate = 0;
     guard_trace_row(m, guard_row_chasing_on_escaped, 0);
     guard_exit_chasing(m);
-    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_investigating(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -1522,12 +1228,10 @@ static DETENT_HANDLER detent_outcome guard_on_escaped(guard_t *m) {
 /* guard, any: "killed": when health <= 0 -> dead */
 static DETENT_HANDLER detent_outcome guard_on_tick(guard_t *m) {
   if (m->active[0] != GUARD_ST_DEAD && m->vars.health <= 0) {
-    m->gate = 0;
     guard_trace_row(m, guard_row_root_any_when, 0);
     guard_leave_inside_root(m);
-    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_dead(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -1541,22 +1245,18 @@ static DETENT_HANDLER detent_outcome guard_on_tick(guard_t *m) {
  */
 static DETENT_HANDLER detent_outcome guard_patrolling_tick(guard_t *m) {
   if (m->vars.health <= 0) {
-    m->gate = 0;
     guard_trace_row(m, guard_row_root_any_when, 0);
     guard_exit_patrolling(m);
-    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     m->active[0] = GUARD_ST_ON_DUTY;
     guard_exit_on_duty(m);
     guard_enter_dead(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   if (m->authority == GUARD_AUTH_SERVER && m->vars.noise_heard && m->vars.alarm_ready) {
-    m->gate = 0;
     guard_trace_row(m, guard_row_patrolling_when, 0);
     guard_exit_patrolling(m);
-    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_alarm(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   bool t1 = m->vars.noise_heard;
   if (t1) {
@@ -1573,28 +1273,23 @@ static DETENT_HANDLER detent_outcome guard_patrolling_tick(guard_t *m) {
     t3 = t2;
   }
   if (t3) {
-    m->gate = 0;
     guard_trace_row(m, guard_row_patrolling_when_2, m->in.patrolling.when_2_cause);
     guard_exit_patrolling(m);
-    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_investigating(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   if (m->in.patrolling.work == DETENT_SUCCESS) {
-    m->gate = 0;
     guard_trace_row(m, guard_row_patrolling_finish, 0);
     if (m->in.patrolling.work != DETENT_RUNNING) {
       m->in.patrolling.work = DETENT_RUNNING;
     }
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   if (m->in.patrolling.work == DETENT_FAILURE) {
-    m->gate = 0;
     guard_trace_row(m, guard_row_patrolling_finish_2, 0);
     guard_exit_patrolling(m);
-    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_patrolling(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -1606,30 +1301,24 @@ static DETENT_HANDLER detent_outcome guard_patrolling_tick(guard_t *m) {
  */
 static DETENT_HANDLER detent_outcome guard_investigating_tick(guard_t *m) {
   if (m->vars.health <= 0) {
-    m->gate = 0;
     guard_trace_row(m, guard_row_root_any_when, 0);
     guard_exit_investigating(m);
-    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     m->active[0] = GUARD_ST_ON_DUTY;
     guard_exit_on_duty(m);
     guard_enter_dead(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   if (m->in.investigating.work == DETENT_SUCCESS) {
-    m->gate = 0;
     guard_trace_row(m, guard_row_investigating_finish, 0);
     guard_exit_investigating(m);
-    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_chasing(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   if (m->in.investigating.work == DETENT_FAILURE) {
-    m->gate = 0;
     guard_trace_row(m, guard_row_investigating_finish_2, 0);
     guard_exit_investigating(m);
-    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_patrolling(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -1641,30 +1330,24 @@ static DETENT_HANDLER detent_outcome guard_investigating_tick(guard_t *m) {
  */
 static DETENT_HANDLER detent_outcome guard_chasing_tick(guard_t *m) {
   if (m->vars.health <= 0) {
-    m->gate = 0;
     guard_trace_row(m, guard_row_root_any_when, 0);
     guard_exit_chasing(m);
-    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     m->active[0] = GUARD_ST_ON_DUTY;
     guard_exit_on_duty(m);
     guard_enter_dead(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   if (m->in.chasing.work == DETENT_SUCCESS) {
-    m->gate = 0;
     guard_trace_row(m, guard_row_chasing_on_caught, 0);
     guard_exit_chasing(m);
-    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_escorting(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   if (m->in.chasing.work == DETENT_FAILURE) {
-    m->gate = 0;
     guard_trace_row(m, guard_row_chasing_on_escaped, 0);
     guard_exit_chasing(m);
-    if (DETENT_HAS_FAULTED(m)) { return guard_finish(m, DETENT_HANDLED); }
     guard_enter_investigating(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
 }
@@ -1675,85 +1358,20 @@ static DETENT_HANDLER detent_outcome guard_chasing_tick(guard_t *m) {
  */
 static DETENT_HANDLER detent_outcome guard_alarm_tick(guard_t *m) {
   if (m->vars.health <= 0) {
-    m->gate = 0;
     guard_trace_row(m, guard_row_root_any_when, 0);
     guard_exit_alarm(m);
     m->active[0] = GUARD_ST_ON_DUTY;
     guard_exit_on_duty(m);
     guard_enter_dead(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   if (m->in.alarm.work == DETENT_FAILURE) {
-    m->gate = 0;
     guard_trace_row(m, guard_row_alarm_iteration, 0);
     guard_exit_alarm(m);
     guard_enter_investigating(m);
-    return guard_finish(m, DETENT_HANDLED);
+    return DETENT_HANDLED;
   }
   return DETENT_IGNORED;
-}
-
-static detent_outcome (*const DETENT_ROM guard_handlers[GUARD_EVENT_COUNT])(guard_t *m) = {
-  [GUARD_EV_HIT] = guard_on_hit,
-  [GUARD_EV_CLUE] = guard_on_clue,
-  [GUARD_EV_ALL_CLEAR] = guard_on_all_clear,
-  [GUARD_EV_CAUGHT] = guard_on_caught,
-  [GUARD_EV_ESCAPED] = guard_on_escaped,
-};
-
-static DETENT_INLINE detent_outcome guard_dispatch(guard_t *m, unsigned event) {
-  return DETENT_READ(guard_handlers[event])(m);
-}
-
-/* Offers an event that has waited in the machine. */
-static detent_outcome guard_offer(guard_t *m, guard_message message) {
-  m->args = message.args;
-  guard_record_event(m, message.event, message.args);
-  const detent_outcome outcome = guard_dispatch(m, message.event);
-  guard_record_outcome(m, outcome);
-  return outcome;
-}
-
-/* Offers a raised or delayed event, for which having no room is a fault. */
-static void guard_deliver(guard_t *m, guard_message message) {
-  if (guard_offer(m, message) == DETENT_FULL) {
-    guard_halt(m, DETENT_FAULT_QUEUE);
-  }
-}
-
-static void guard_run_to_completion(guard_t *m) {
-  m->gate = 0;
-  m->pending = DETENT_SETTLING;
-  uint32_t budget = 216U;
-  for (;;) {
-    if (m->result != DETENT_RUNNING) {
-      m->gate = 0;
-      m->pending = DETENT_STOPPED;
-      return;
-    } else if (m->queue.count != 0) {
-      if (budget == 0U) {
-        guard_halt(m, DETENT_FAULT_STEPS);
-      } else {
-        budget--;
-        const guard_message message = m->queue.items[m->queue.first];
-        const unsigned place = (m->queue.first + 1U) & 15U;
-        m->queue.first = (uint8_t)place;
-        m->queue.count--;
-        guard_deliver(m, message);
-      }
-    } else {
-      m->gate = GUARD_EVENT_COUNT;
-      m->pending = 0;
-      return;
-    }
-  }
-}
-
-static DETENT_APART detent_outcome guard_settle(guard_t *m, detent_outcome outcome) {
-  if (((unsigned)m->pending & DETENT_SETTLING) == 0U) {
-    guard_run_to_completion(m);
-  }
-  return outcome;
 }
 
 void guard_init(guard_t *m) {
@@ -1764,22 +1382,15 @@ void guard_init(guard_t *m) {
 
 static void guard_leave_all(guard_t *m) {
   guard_leave_inside_root(m);
-  if (DETENT_HAS_FAULTED(m)) { return; }
   m->active[0] = GUARD_NO_STATE;
 }
 
 static void guard_untraced_stop(guard_t *m) {
-  if (guard_refuse_hook(m)) {
-    return;
-  }
   if (m->active[0] != GUARD_NO_STATE && !DETENT_HAS_FAULTED(m)) {
-    m->gate = 0;
-    m->pending = DETENT_SETTLING;
     guard_leave_all(m);
   }
   if (DETENT_HAS_FAULTED(m)) {
     m->gate = 0;
-    m->pending = DETENT_STOPPED;
     return;
   }
   guard_forget(m);
@@ -1792,16 +1403,12 @@ void guard_stop(guard_t *m) {
 }
 
 static detent_outcome guard_enter_first_states(guard_t *m) {
-  m->gate = 0;
   guard_enter_on_duty(m);
   guard_enter_patrolling(m);
-  return guard_finish(m, DETENT_HANDLED);
+  return DETENT_HANDLED;
 }
 
 static void guard_untraced_start(guard_t *m) {
-  if (guard_refuse_hook(m)) {
-    return;
-  }
   if (m->gate != 0) {
     return;
   }
@@ -1812,7 +1419,6 @@ static void guard_untraced_start(guard_t *m) {
   m->result = DETENT_RUNNING;
   m->fault_code = 0;
   m->gate = GUARD_EVENT_COUNT;
-  m->pending = 0;
   (void)guard_enter_first_states(m);
 }
 
@@ -1820,6 +1426,18 @@ void guard_start(guard_t *m) {
   const bool is_recorded = guard_record_call(m, DETENT_TRACE_CALL_START, 0U);
   guard_untraced_start(m);
   guard_record_end(m, is_recorded, DETENT_IGNORED);
+}
+
+static detent_outcome (*const DETENT_ROM guard_handlers[GUARD_EVENT_COUNT])(guard_t *m) = {
+  [GUARD_EV_HIT] = guard_on_hit,
+  [GUARD_EV_CLUE] = guard_on_clue,
+  [GUARD_EV_ALL_CLEAR] = guard_on_all_clear,
+  [GUARD_EV_CAUGHT] = guard_on_caught,
+  [GUARD_EV_ESCAPED] = guard_on_escaped,
+};
+
+static DETENT_INLINE detent_outcome guard_dispatch(guard_t *m, unsigned event) {
+  return DETENT_READ(guard_handlers[event])(m);
 }
 
 static DETENT_INLINE detent_outcome guard_untraced_submit(guard_t *m, unsigned event, guard_args args) {
@@ -1870,34 +1488,25 @@ static detent_outcome guard_run_work(guard_t *m) {
   if (m->active[0] < GUARD_ST_CHASING) {
     if (m->active[0] == GUARD_ST_PATROLLING) {
       if (!m->fresh[0]) {
-        m->gate = 0;
         guard_work_patrolling(m);
       }
     } else if (m->active[0] == GUARD_ST_INVESTIGATING) {
       if (!m->fresh[0]) {
-        m->gate = 0;
         guard_work_investigating(m);
       }
     }
-    return guard_finish(m, DETENT_IGNORED);
   } else if (m->active[0] == GUARD_ST_CHASING) {
     if (!m->fresh[0]) {
-      m->gate = 0;
       guard_work_chasing(m);
     }
-    return guard_finish(m, DETENT_IGNORED);
   } else if (m->active[0] == GUARD_ST_ALARM) {
     if (!m->fresh[0]) {
-      m->gate = 0;
       guard_work_alarm(m);
     }
-    return guard_finish(m, DETENT_IGNORED);
   } else if (m->active[0] == GUARD_ST_ESCORTING) {
     if (!m->fresh[0]) {
-      m->gate = 0;
       guard_work_escorting(m);
     }
-    return guard_finish(m, DETENT_IGNORED);
   }
   return DETENT_IGNORED;
 }
@@ -1905,14 +1514,12 @@ static detent_outcome guard_run_work(guard_t *m) {
 static detent_outcome guard_complete(guard_t *m) {
   if (m->active[0] == GUARD_ST_ESCORTING) {
     guard_complete_escorting(m);
-    return guard_finish(m, DETENT_IGNORED);
   }
   return DETENT_IGNORED;
 }
 
 static DETENT_HANDLER void guard_untraced_tick(guard_t *m, uint32_t dt) {
   if (DETENT_SELDOM(m->gate == 0)) {
-    (void)guard_refuse_hook(m);
     return;
   }
   if (m->active[0] == GUARD_ST_INVESTIGATING) {
@@ -1992,7 +1599,7 @@ const char *guard_event_name(guard_event event) {
 }
 
 bool guard_can(const guard_t *m, guard_event event) {
-  if (event >= GUARD_EVENT_COUNT || !(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+  if (event >= GUARD_EVENT_COUNT || m->gate == 0) {
     return false;
   }
   if (event == GUARD_EV_CLUE) {
@@ -2004,7 +1611,7 @@ bool guard_can(const guard_t *m, guard_event event) {
 }
 
 uint32_t guard_next_deadline(const guard_t *m) {
-  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
+  if (m->gate == 0) {
     return DETENT_NEVER;
   }
   uint32_t soonest = DETENT_NEVER;
@@ -2043,7 +1650,7 @@ int32_t guard_fault_code(const guard_t *m) {
 
 const char *guard_action(const guard_t *m) {
   const char *label = "";
-  if (m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U) {
+  if (m->gate != 0) {
     if (m->active[0] < GUARD_ST_CHASING) {
       if (m->active[0] == GUARD_ST_PATROLLING) {
         label = "walk the beat";
@@ -2064,7 +1671,6 @@ const char *guard_action(const guard_t *m) {
 static void guard_come_to_rest(guard_t *m) {
   if (m->active[0] != GUARD_NO_STATE && m->result == DETENT_RUNNING) {
     m->gate = GUARD_EVENT_COUNT;
-    m->pending = 0;
   }
 }
 
@@ -2227,18 +1833,6 @@ static const DETENT_ROM detent_saved_field guard_saved_fields[] = {
   DETENT_FIELD(0x3697D35FU, guard_t, in.escorting.running, DETENT_SAVED_NAME, guard_saved_members_of_escorting_running, GUARD_ST_ESCORTING, DETENT_WHILE_WORKING),
 };
 
-static const DETENT_ROM detent_saved_field guard_saved_params[] = {
-  DETENT_FIELD(0x59E94C40U, guard_message, args.hit.damage, DETENT_SAVED_SIGNED, NULL, GUARD_EV_HIT, DETENT_WHILE_ANY),
-};
-
-static const DETENT_ROM uint32_t guard_saved_triggers[] = {
-  [GUARD_EV_HIT] = 0x02D2B8AAU,
-  [GUARD_EV_CLUE] = 0x66071F88U,
-  [GUARD_EV_ALL_CLEAR] = 0xB05740B6U,
-  [GUARD_EV_CAUGHT] = 0x5E227625U,
-  [GUARD_EV_ESCAPED] = 0x502C4646U,
-};
-
 static const DETENT_ROM detent_schema guard_schema = {
   .states = guard_saved_states,
   .fields = guard_saved_fields,
@@ -2270,36 +1864,11 @@ static void guard_save_field(detent_writer *out, const detent_saved_field *field
   }
 }
 
-static void guard_save_messages(detent_writer *out, uint32_t key, const guard_message *items,
-    unsigned count, unsigned first) {
-  if (count == 0U) {
-    return;
-  }
-  uint8_t *const list = detent_save_open(out, key);
-  unsigned place = first;
-  for (unsigned i = 0; i < count; i++) {
-    const guard_message *const message = &items[place];
-    place = place + 1U == 16U ? 0U : place + 1U;
-    uint8_t *const group = detent_save_open(out, DETENT_READ(guard_saved_triggers[message->event]));
-    for (unsigned param = 0; param < DETENT_LENGTH(guard_saved_params); param++) {
-      if (detent_field_owner(&guard_saved_params[param]) == message->event) {
-        guard_save_field(out, &guard_saved_params[param], message);
-      }
-    }
-    detent_save_close(out, group);
-  }
-  detent_save_close(out, list);
-}
-
-size_t guard_save(const guard_t *m, void *buffer, size_t size) {
-  if (guard_is_busy(m)) {
-    return 0;
-  }
+size_t guard_save(guard_t *m, void *buffer, size_t size) {
   detent_writer out;
   detent_save_begin(&out, 0x2BD1616EU, buffer, size);
   detent_save_result(&out, m->result, m->fault_code);
   detent_save_slots(&out, &guard_schema, DETENT_KEY_ACTIVE, m->active);
-  guard_save_messages(&out, DETENT_KEY_RAISED, m->queue.items, m->queue.count, m->queue.first);
   for (unsigned i = 0; i < DETENT_LENGTH(guard_saved_fields); i++) {
     const detent_saved_field *const field = &guard_saved_fields[i];
     if (guard_is_current(m, detent_field_owner(field), detent_field_lifetime(field))) {
@@ -2341,31 +1910,6 @@ static bool guard_load_field(detent_reader *in, const detent_saved_field *field,
   }
 }
 
-static bool guard_load_messages(detent_reader *in, uint32_t key, guard_message *items,
-    uint8_t *count) {
-  const unsigned known = GUARD_EVENT_COUNT;
-  detent_reader list;
-  detent_reader group;
-  if (!detent_open_list(in, key, &list)) {
-    return false;
-  }
-  for (unsigned i = 0; detent_take(&list); i++) {
-    const unsigned event = detent_key_index(guard_saved_triggers, known, list.key);
-    if (i == 16U || event == known || !detent_open_group(&list, &group)) {
-      return false;
-    }
-    for (unsigned param = 0; param < DETENT_LENGTH(guard_saved_params); param++) {
-      const detent_saved_field *const field = &guard_saved_params[param];
-      if (detent_field_owner(field) == event && !guard_load_field(&group, field, &items[i])) {
-        return false;
-      }
-    }
-    items[i].event = (guard_event)event;
-    (*count)++;
-  }
-  return true;
-}
-
 static bool guard_load_fields(guard_t *m, detent_reader *in) {
   for (unsigned i = 0; i < DETENT_LENGTH(guard_saved_fields); i++) {
     const detent_saved_field *const field = &guard_saved_fields[i];
@@ -2383,9 +1927,9 @@ static bool guard_load_records(guard_t *m, detent_reader *in, const guard_t *old
          guard_load_slots(in, in, m->active, m->result == DETENT_FAULTED) &&
          detent_is_empty(in, DETENT_KEY_STACK) &&
          detent_is_empty(in, DETENT_KEY_REQUESTS) &&
-         guard_load_messages(in, DETENT_KEY_RAISED, m->queue.items, &m->queue.count) &&
-         detent_is_empty(in, DETENT_KEY_DEFERRED) &&
-         detent_is_empty(in, DETENT_KEY_DELAYED) &&
+         (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_RAISED)) &&
+         (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_DEFERRED)) &&
+         (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_DELAYED)) &&
          guard_load_fields(m, in);
   if (!is_sound) {
     return false;
@@ -2419,9 +1963,6 @@ static bool guard_load_records(guard_t *m, detent_reader *in, const guard_t *old
 }
 
 bool guard_load(guard_t *m, const void *buffer, size_t size) {
-  if (guard_refuse_hook(m)) {
-    return false;
-  }
   guard_t loaded;
   detent_reader in;
   guard_init(&loaded);

@@ -1702,9 +1702,9 @@ static bool player_load_records(player_t *m, detent_reader *in) {
          player_load_slots(in, in, m->active, m->result == DETENT_FAULTED) &&
          detent_is_empty(in, DETENT_KEY_STACK) &&
          detent_is_empty(in, DETENT_KEY_REQUESTS) &&
-         detent_is_empty(in, DETENT_KEY_RAISED) &&
-         detent_is_empty(in, DETENT_KEY_DEFERRED) &&
-         detent_is_empty(in, DETENT_KEY_DELAYED) &&
+         (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_RAISED)) &&
+         (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_DEFERRED)) &&
+         (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_DELAYED)) &&
          player_load_fields(m, in) &&
          player_load_statuses(m, in);
   if (!is_sound) {

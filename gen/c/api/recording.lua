@@ -17,8 +17,8 @@ local ANSWER = [=[
 static void ${name}($_t *m${param}) {
   detent_recorder *const out = m->trace.recorder;
   if (out != NULL) {
-    @has_data $.record_data(m, DETENT_TRACE_WRITTEN);
-    out->in_machine = out->depth > 0U;
+    @has_data+callees_may_act $.record_data(m, DETENT_TRACE_WRITTEN);
+    @callees_may_act out->in_machine = out->depth > 0U;
     detent_put_kind(out, ${instance}, DETENT_TRACE_ANSWER);
     ${put}
     detent_put_done(out);
@@ -197,11 +197,15 @@ static bool $.record_send($_t *m, unsigned event${param}) {
 @end
 @if calls_out
 static void $.record_hook($_t *m, uint32_t number) {
+  @if callees_may_act
   if (m->trace.recorder != NULL) {
     @has_data $.record_data(m, DETENT_TRACE_CHANGED);
     detent_trace_note(m->trace.recorder, ${instance}, DETENT_TRACE_HOOK, number);
     m->trace.recorder->in_machine = false;
   }
+  @else
+  detent_trace_note(m->trace.recorder, ${instance}, DETENT_TRACE_HOOK, number);
+  @end
 }
 
 @end
@@ -297,6 +301,9 @@ local function support(names)
       and names:fill(STATE, { name = names:private(name), kind = what:upper(), instance = values.instance }) .. "\n"
   end)
   values.has_data = plan.variables[1] ~= nil or uses.statuses
+  values.callees_may_act = list.find(plan.functions, function(callee)
+    return not callee.is_const
+  end) ~= nil
   values.variables = listing.lines(plan.variables, function(field, index)
     return variable(names, field, index)
   end)

@@ -218,11 +218,11 @@ ${load_active}
 @requests $.load_requests(m, in)
 @!requests detent_is_empty(in, DETENT_KEY_REQUESTS)
 @queue $.load_messages(in, DETENT_KEY_RAISED, m->queue.items, &m->queue.count${untimed})
-@!queue detent_is_empty(in, DETENT_KEY_RAISED)
+@!queue ${lacks_raised}
 @defer $.load_messages(in, DETENT_KEY_DEFERRED, m->deferred.items, &m->deferred.count${untimed})
-@!defer detent_is_empty(in, DETENT_KEY_DEFERRED)
+@!defer ${lacks_deferred}
 @delays $.load_messages(in, DETENT_KEY_DELAYED, m->delayed.items, &m->delayed.count, m->delayed.left)
-@!delays detent_is_empty(in, DETENT_KEY_DELAYED)
+@!delays ${lacks_delayed}
 @has_fields $.load_fields(m, in)
 @statuses $.load_statuses(m, in)
 @has_memory detent_load_memory(in, &$.schema, m->memory)
@@ -285,6 +285,11 @@ return function(names)
     old_param = reads_old and names:snippet(", const $_t *old") or "",
     old = reads_old and ", m" or "",
   })
+  -- Events that wait in an ended machine never run, so it needs no queue for them: its hooks may now be const.
+  local none_wait = uses.result and "(m->result != DETENT_RUNNING || %s)" or "%s"
+  for _, queue in ipairs({ "raised", "deferred", "delayed" }) do
+    values["lacks_" .. queue] = none_wait:format(("detent_is_empty(in, DETENT_KEY_%s)"):format(queue:upper()))
+  end
   values.by_kind, values.reads_type = by_kind(names, KINDS)
   values.steps, values.descent = all_of(names, STEPS, values), all_of(names, DESCENT, values)
   return names:fill(STATES, values) .. names:fill(DATA, values) .. names:fill(LOAD, values)

@@ -52,7 +52,8 @@ static void $.save_messages(detent_writer *out, uint32_t key, const $_message *i
 }
 
 @end
-size_t $=save(const $_t *m, void *buffer, size_t size) {
+@const_hooks size_t $=save($_t *m, void *buffer, size_t size) {
+@!const_hooks size_t $=save(const $_t *m, void *buffer, size_t size) {
   @if reentrant
   if (${is_busy}(m)) {
     return 0;
