@@ -33,7 +33,7 @@ local types = require("base.types")
 ---@field enums Members[]
 ---@field size integer
 ---@field kinds table<string, boolean> of the fields and parameters
----@field flags table<string, boolean> for templates: which parts of saving and loading the machine needs
+---@field flags table<string, any> for templates: which parts of saving and loading the machine needs
 
 local layout = {}
 
