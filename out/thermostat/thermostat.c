@@ -5,8 +5,7 @@
 #include "detent.h"
 #include "detent_mailbox.h"
 #include "detent_port.h"
-#include "detent_snapshot_load.h"
-#include "detent_snapshot_save.h"
+#include "detent_snapshot.h"
 
 typedef struct {
   uint8_t last;
@@ -380,43 +379,103 @@ size_t thermostat_drain(thermostat_t *m, thermostat_mailbox_t *box) {
   return count;
 }
 
-static const DETENT_ROM detent_saved_state thermostat_saved_states[] = {
-  [THERMOSTAT_ST_WORKING] = {0xC7F8CE68U, THERMOSTAT_NO_STATE, THERMOSTAT_ST_RESTING, 0, 0},
-  [THERMOSTAT_ST_WAITING] = {0xEEDA06A8U, THERMOSTAT_ST_WORKING, THERMOSTAT_ST_WAITING, 0, 0},
-  [THERMOSTAT_ST_HEATING] = {0x4FDE3045U, THERMOSTAT_ST_WORKING, THERMOSTAT_ST_LISTENING, 0, 0},
-  [THERMOSTAT_ST_LISTENING] = {0x77104BEAU, THERMOSTAT_ST_HEATING, THERMOSTAT_ST_LISTENING, 0, 0},
-  [THERMOSTAT_ST_RESTING] = {0x889F63E1U, THERMOSTAT_ST_WORKING, THERMOSTAT_ST_RESTING, 0, 0},
-  [THERMOSTAT_ST_FAILED] = {0xE0ACCFB4U, THERMOSTAT_NO_STATE, THERMOSTAT_ST_FAILED, 0, 0},
-  [THERMOSTAT_NO_STATE] = {0, THERMOSTAT_NO_STATE, THERMOSTAT_ST_FAILED, 0, 0},
+static const DETENT_ROM DETENT_SAVED_STATE(thermostat_state_t) thermostat_saved_states[] = {
+  [THERMOSTAT_ST_WORKING] = {0xC7F8CE68U, {THERMOSTAT_NO_STATE, THERMOSTAT_ST_RESTING, 0, 0}},
+  [THERMOSTAT_ST_WAITING] = {0xEEDA06A8U, {THERMOSTAT_ST_WORKING, THERMOSTAT_ST_WAITING, 0, 0}},
+  [THERMOSTAT_ST_HEATING] = {0x4FDE3045U, {THERMOSTAT_ST_WORKING, THERMOSTAT_ST_LISTENING, 0, 0}},
+  [THERMOSTAT_ST_LISTENING] = {0x77104BEAU, {THERMOSTAT_ST_HEATING, THERMOSTAT_ST_LISTENING, 0, 0}},
+  [THERMOSTAT_ST_RESTING] = {0x889F63E1U, {THERMOSTAT_ST_WORKING, THERMOSTAT_ST_RESTING, 0, 0}},
+  [THERMOSTAT_ST_FAILED] = {0xE0ACCFB4U, {THERMOSTAT_NO_STATE, THERMOSTAT_ST_FAILED, 0, 0}},
+  [THERMOSTAT_NO_STATE] = {0, {THERMOSTAT_NO_STATE, THERMOSTAT_ST_FAILED, 0, 0}},
 };
 
 static const DETENT_ROM detent_saved_field thermostat_saved_fields[] = {
-  {0x377333D5U, DETENT_PLACE(thermostat_t, elapsed[0]), THERMOSTAT_ST_WAITING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xFCB9A147U, DETENT_PLACE(thermostat_t, elapsed[0]), THERMOSTAT_ST_LISTENING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
-  {0xD89BD586U, DETENT_PLACE(thermostat_t, elapsed[0]), THERMOSTAT_ST_RESTING, DETENT_SAVED_UNSIGNED, DETENT_WHILE_WORKING, 0, 0},
+  DETENT_FIELD(0x377333D5U, thermostat_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, THERMOSTAT_ST_WAITING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0xFCB9A147U, thermostat_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, THERMOSTAT_ST_LISTENING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0xD89BD586U, thermostat_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, THERMOSTAT_ST_RESTING, DETENT_WHILE_WORKING),
 };
 
 static const DETENT_ROM detent_schema thermostat_schema = {
-  .key = 0x42FA3A54U,
   .states = thermostat_saved_states,
   .fields = thermostat_saved_fields,
-  .field_count = 3,
+  .field_count = DETENT_LENGTH(thermostat_saved_fields),
   .root = THERMOSTAT_NO_STATE,
   .slot_count = 1,
-  .active = DETENT_PLACE(thermostat_t, active[0]),
+  .state_size = sizeof(thermostat_state_t),
+  .slot_size = sizeof(thermostat_state_t),
 };
 
+/* Whether the fields of `owner` that have this lifetime mean something now. */
+static bool thermostat_is_current(const thermostat_t *m, unsigned owner, unsigned lifetime) {
+  return lifetime == DETENT_WHILE_ANY || detent_slots_hold(&thermostat_schema, m->active, owner);
+}
+
+static void thermostat_save_field(detent_writer *out, const detent_saved_field *field, const void *record) {
+  const uint32_t key = DETENT_READ(field->key);
+  const unsigned type = detent_field_type(field);
+  const void *const value = &((const uint8_t *)record)[DETENT_READ(field->offset)];
+  detent_save_integer(out, key, type, value);
+}
+
 size_t thermostat_save(thermostat_t *m, void *buffer, size_t size) {
-  detent_saving out;
-  detent_save_begin(&out, &thermostat_schema, m, buffer, size);
-  return detent_save_end(&out);
+  detent_writer out;
+  detent_save_begin(&out, 0x42FA3A54U, buffer, size);
+  detent_save_slots(&out, &thermostat_schema, DETENT_KEY_ACTIVE, m->active);
+  for (unsigned i = 0; i < DETENT_LENGTH(thermostat_saved_fields); i++) {
+    const detent_saved_field *const field = &thermostat_saved_fields[i];
+    if (thermostat_is_current(m, detent_field_owner(field), detent_field_lifetime(field))) {
+      thermostat_save_field(&out, field, m);
+    }
+  }
+  return detent_save_end(&out, buffer);
+}
+
+/* Makes a configuration of the group last taken from `from`, if it could come about. */
+static bool thermostat_load_slots(detent_reader *in, const detent_reader *from, void *slots) {
+  if (!detent_load_marks(from, &thermostat_schema, slots)) {
+    return false;
+  }
+  return detent_load_children(in, &thermostat_schema, slots, THERMOSTAT_NO_STATE);
+}
+
+/* A field that the snapshot lacks stays as it is. */
+static bool thermostat_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+  const unsigned type = detent_field_type(field);
+  void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
+  if (!detent_find(in, DETENT_READ(field->key))) {
+    return true;
+  }
+  return detent_load_integer(in, type, value);
+}
+
+static bool thermostat_load_fields(thermostat_t *m, detent_reader *in) {
+  for (unsigned i = 0; i < DETENT_LENGTH(thermostat_saved_fields); i++) {
+    const detent_saved_field *const field = &thermostat_saved_fields[i];
+    if (thermostat_is_current(m, detent_field_owner(field), detent_field_lifetime(field)) && !thermostat_load_field(in, field, m)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* Fills a new instance from a snapshot, and answers whether it can run. */
+static bool thermostat_load_records(thermostat_t *m, detent_reader *in) {
+  return !detent_find(in, DETENT_KEY_RESULT) &&
+         detent_find(in, DETENT_KEY_ACTIVE) &&
+         thermostat_load_slots(in, in, m->active) &&
+         detent_is_empty(in, DETENT_KEY_STACK) &&
+         detent_is_empty(in, DETENT_KEY_REQUESTS) &&
+         detent_is_empty(in, DETENT_KEY_RAISED) &&
+         detent_is_empty(in, DETENT_KEY_DEFERRED) &&
+         detent_is_empty(in, DETENT_KEY_DELAYED) &&
+         thermostat_load_fields(m, in);
 }
 
 bool thermostat_load(thermostat_t *m, const void *buffer, size_t size) {
   thermostat_t loaded;
-  detent_loading in;
+  detent_reader in;
   thermostat_init(&loaded);
-  if (!detent_load_begin(&in, &thermostat_schema, &loaded, buffer, size)) {
+  if (!detent_open_snapshot(&in, 0x42FA3A54U, buffer, size) || !thermostat_load_records(&loaded, &in)) {
     return false;
   }
   detent_copy(m, &loaded, sizeof loaded);
