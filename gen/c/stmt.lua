@@ -79,6 +79,8 @@ function LINE.leave_loop()
   return "break"
 end
 
+local LONGEST_LINE = 100 -- for a branch that stands on one
+
 local write_block
 
 ---@param body FunctionBody
@@ -87,8 +89,11 @@ local function write_branch(body, node)
   local out = body.out
   for index, branch in ipairs(node.branches) do
     local condition = emit.value(body, branch.condition).text
-    if node.is_brief then
-      return out:line("if (%s) { %s; }", condition, LINE.answer(body, branch.body[1]))
+    local only = not (node.branches[2] or node.otherwise[1] or branch.body[2]) and branch.body[1]
+    local is_simple = only and not (only.branches or only.body or only.span and body.names.plan.options.lines)
+    local line = is_simple and ("if (%s) { %s; }"):format(condition, LINE[only.tag](body, only))
+    if line and (node.is_brief or #out.indent + #line <= LONGEST_LINE) then
+      return out:line("%s", line)
     end
     (index == 1 and out.open or out.reopen)(out, index == 1 and "if (%s) {" or "} else if (%s) {", condition)
     write_block(body, branch.body)

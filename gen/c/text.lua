@@ -51,7 +51,7 @@ function text.comment(lines)
   if #shown < 2 then
     return shown[1] and "/* " .. shown[1] .. " */" or ""
   end
-  return "/*\n * " .. table.concat(shown, "\n * ") .. "\n */"
+  return "/* " .. table.concat(shown, "\n   ") .. " */"
 end
 
 ---A number of the given type.

@@ -1,5 +1,6 @@
 -- Visiting and rebuilding the step's statements, and finding what a machine's calls can reach.
 
+local expr = require("base.expr")
 local list = require("base.list")
 
 local walk = {}
@@ -81,6 +82,28 @@ function walk.rewrite(block, replace)
     list.extend(rebuilt, replace(node) or { node })
   end
   return rebuilt
+end
+
+---Rebuilds every expression of a block from the inside out.
+---@param block Stmt[]
+---@param replace fun(node: Expr): Expr? answers nil to keep a node
+---@return Stmt[]
+function walk.with_expressions(block, replace)
+  local function map(root)
+    return root and expr.rewrite(root, replace)
+  end
+  local function clause(node)
+    return node and walk.with_expressions({ node }, replace)[1]
+  end
+  return walk.rewrite(block, function(node)
+    local branches = node.branches
+      and list.map(node.branches, function(branch)
+        return { condition = map(branch.condition), body = branch.body }
+      end)
+    local changes = { value = map(node.value), target = map(node.target), branches = branches }
+    changes.start, changes.step = clause(node.start), clause(node.step)
+    return { list.with(node, changes) }
+  end)
 end
 
 local numbers, count = setmetatable({}, { __mode = "k" }), 0

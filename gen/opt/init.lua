@@ -7,12 +7,15 @@ opt.PASSES = {
   "places", -- drops the writes of active states that nothing can see
   "batch", -- works out a tick without branches, for many instances at once
   "data_cells", -- turns handlers that only move and add into numbers
+  "clocks", -- narrows the clocks of short timers
   "families", -- lets one procedure serve the numbered ones that differ only in constants
   "bytecode", -- turns routines into data, and writes their interpreter
   "order", -- gives each call that may fault a statement of its own, and a test after it
   "gate", -- marks the machine as busy around the user's C, and ends each step at rest
   "unused", -- drops the fields that nothing reads
   "pack", -- makes tables smaller
+  "inline", -- writes small helpers out where they are called
+  "flatten", -- makes branches shallower
 }
 
 ---@param unit Unit whose plans are changed

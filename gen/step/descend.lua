@@ -231,7 +231,7 @@ local choosing = helper("enter", function(step)
       ir.declare(STATE, DOMAIN),
       ir.loop(expr.TRUE, {
         ir.declare(CHILD, step.none),
-        when(eq(states.last(step, STATE), STATE), {
+        when(eq(states.inside(step, STATE), 0), {
           step.uses.parallel and set(CHILD, states.next_region(step, STATE, DOMAIN)),
           when(step.uses.parallel and eq(CHILD, step.none) or expr.TRUE, ir.answer()),
         }),

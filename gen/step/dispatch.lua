@@ -160,10 +160,11 @@ end
 ---Whether a machine has to test that it has been started before it runs a handler that serves all states. Such a
 ---handler tests for the states of its rules.
 ---@param step Step
+---@param trigger? Trigger by default, any
 ---@return boolean
-function dispatch.needs_start_test(step)
-  local root = step.plan.root
-  local has_rules = root.rules[1] ~= nil or root.any_rules[1] ~= nil
+function dispatch.needs_start_test(step, trigger)
+  local root, rules = step.plan.root, step.rules[trigger]
+  local has_rules = rules and rules.outline.has[root] or not rules and (root.rules[1] or root.any_rules[1]) ~= nil
   return not step.m.gate and (step.has_only_rows or has_rules or root.procs.work ~= nil or root.kind == "parallel")
 end
 
@@ -173,7 +174,7 @@ end
 ---@return Stmt[]
 local function by_search(step, runs)
   local keys, active = handlers.keys(step), step:active(0)
-  if runs[1] and runs[1].is_whole and not dispatch.needs_start_test(step) then
+  if runs[1] and runs[1].is_whole and not dispatch.needs_start_test(step, runs[1].trigger) then
     return { answer(ir.call(runs[1].handler)) }
   end
   local ranges = list.map(runs, function(run)

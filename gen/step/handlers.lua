@@ -12,7 +12,7 @@ local scan = require("step.scan")
 local walk = require("ir.walk")
 
 ---Consecutive leaves of the first slot, by their places among those, that have one handler.
----@alias Run { first: integer, last: integer, handler: Procedure, is_whole: boolean? }
+---@alias Run { first: integer, last: integer, handler: Procedure, is_whole: boolean?, trigger: Trigger? }
 
 ---What a trigger's handlers do besides trying its rules.
 ---@class Framing
@@ -191,7 +191,7 @@ function handlers.of(step, rules, frame)
   end
   cover(step.plan.root)
   if runs[1] and not outline.nodes[1] then
-    runs[1].is_whole = true
+    runs[1].is_whole, runs[1].trigger = true, rules.trigger
   end
   return runs
 end

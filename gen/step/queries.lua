@@ -184,8 +184,7 @@ return function(step)
   local plan, m = step.plan, step.m
   local state = ir.variable("state", plan.types.state)
   local is_known = ir.lt(state, context.count("STATE", plan.states))
-  local is_flat = not (step.uses.nested or step.uses.parallel)
-  local is_active = is_flat and ir.eq(step:active(0), state) or states.is_active(step, state)
+  local is_active = states.is_within(step, state, step:active(states.slot(step, state)))
   publish(step, "is", types.bool, answer(ir.all(is_known, is_active)), state)
   publish(step, "state", plan.types.state, answer(step:active(0)))
   if step.uses.names then

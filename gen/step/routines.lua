@@ -24,14 +24,8 @@ local STATE = ir.variable("state")
 local MOST_STATES, MOST_RULES, MOST_PLAIN_RULES = 128, 256, 24
 
 local is_in = context.helper("is_in", function(step)
-  local innermost = step:active(states.slot(step, STATE))
-  local is_inside = step.uses.nested and ir.all(ir.ge(innermost, STATE), ir.le(innermost, states.last(step, STATE)))
-  return {
-    params = { STATE },
-    type = types.bool,
-    is_query = true,
-    body = ir.answer(is_inside or ir.eq(innermost, STATE)),
-  }
+  local body = ir.answer(states.is_within(step, STATE, step:active(states.slot(step, STATE))))
+  return { params = { STATE }, type = types.bool, is_query = true, body = body }
 end)
 
 local make_active = context.helper("make_active", function(step)

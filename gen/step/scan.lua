@@ -1,6 +1,7 @@
 -- Finding the rule that wins, among rules that are known at build time. Where only one can win, it is taken on the
 -- spot; step.regions has the case of several.
 
+local context = require("step.context")
 local expr = require("base.expr")
 local ir = require("ir")
 local known = require("step.known")
@@ -214,12 +215,44 @@ function Scan:try(rules, block)
   end
 end
 
+---Tries the machine's `any` rules. Every class of states does, so several are written once, for all to call.
+---@param block Stmt[] is added to
+function Scan:try_everywhere(block)
+  local step, root, tried = self.step, self.step.plan.root, {}
+  local rules = self.rules.any[root]
+  -- A call would need tests for faults, and for the gate, of its own.
+  if not (rules and rules[2]) or self.given.node == root or step.uses.faults or step.uses.gate then
+    return self:try(rules, block)
+  end
+  local own = list.with(self, { live = {} })
+  Scan.try(setmetatable(own, Scan), rules, tried)
+  if not tried[2] or ir.ends(tried) then
+    return self:try(rules, block)
+  end
+  local proc = step:procedure({
+    name = "any_" .. self.rules.trigger.name,
+    comments = list.map(own.live, function(rule)
+      return rule.text
+    end),
+    type = ir.OUTCOME,
+    rank = context.RANKS.handlers - 1,
+    is_inline = true,
+    is_shareable = true,
+    body = { tried, ir.answer(ir.outcomes.ignored) },
+  })
+  list.extend(block, ir.when(ir.ne(ir.call(proc), ir.outcomes.ignored), ir.answer(ir.outcomes.handled)))
+end
+
 ---Tries the rules of an active state and of those inside it, and takes the one that wins.
 ---@param node Node
 ---@return Stmt[]
 function Scan:first_match(node)
   local block = {}
-  self:try(self.rules.any[node], block)
+  if node.parent then
+    self:try(self.rules.any[node], block)
+  else
+    self:try_everywhere(block)
+  end
   list.extend(block, not ir.ends(block) and self.rules.outline:each_inside(node, self.given, function(inner)
     local body = self:first_match(inner)
     local is_region = self.takes_turns and node.kind == "parallel"

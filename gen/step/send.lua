@@ -96,16 +96,32 @@ local function publish_input(step)
 end
 
 ---@param step Step
+---@param submit Procedure
+---@param event Expr
+---@return any
+local function send_without_arguments(step, submit, event)
+  local events, zeros = step.plan.events, queues.arguments(step)
+  if step.uses.gate or step.uses.trace then
+    return { not gate_refuses(step) and refuse_unknown(step, event), answer(ir.call(submit, event, zeros)) }
+  end
+  local first = step.m.args and list.find(events, function(each)
+    return each.payload
+  end)
+  local checks = { refuse_unknown(step, event), first and ir.set(step.m.args, zeros) }
+  -- Events with parameters are mostly declared last, and then the others need only one comparison.
+  local is_late = first and not step.uses.compact and 2 * first.index > #events
+  return {
+    is_late and when(ir.seldom(ir.ge(event, step:trigger(first))), checks) or checks,
+    answer(ir.call(dispatch.event(step), event)),
+  }
+end
+
+---@param step Step
 return function(step)
   local plan, event = step.plan, ir.variable("event", step.plan.types.event)
   local submit = plan.events[1] and submitting(step)
   local is_bare = not (step.uses.gate or step.uses.args or step.uses.trace)
-  local body = submit
-      and {
-        not gate_refuses(step) and refuse_unknown(step, event),
-        answer(is_bare and ir.call(dispatch.event(step), event) or ir.call(submit, event, queues.arguments(step))),
-      }
-    or answer(outcomes.refused)
+  local body = submit and send_without_arguments(step, submit, event) or answer(outcomes.refused)
   calls.publish(step, { name = "send", params = { event }, type = ir.OUTCOME, is_handler = true, body = body })
   for _, trigger in ipairs(plan.events) do
     local params = list.map(trigger.params, function(param)

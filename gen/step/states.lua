@@ -65,14 +65,30 @@ states.is_parallel = column("is_parallel", function(node)
   return node.kind == "parallel"
 end)
 
----The last state inside a state, or itself.
-states.last = column("last", function(node, step)
-  return not node.history and step:state(step.plan.states[node.last]) or nil
+---How many states lie inside a state.
+states.inside = column("inside", function(node)
+  return not node.history and node.last - node.index or nil
 end)
 
+---The last state inside a state, or itself. For the root it is a number beyond all.
+---@param step Step
+---@param state Expr
+---@return Expr
+function states.last(step, state)
+  return ir.plus(state, states.inside(step, state))
+end
+
+---Whether `inner` is the state `outer`, which is not the root, or lies inside it.
+---@param step Step
+---@param outer Expr
+---@param inner Expr
+---@return Expr
+function states.is_within(step, outer, inner)
+  return step.uses.nested and ir.le(ir.minus(inner, outer), states.inside(step, outer)) or eq(inner, outer)
+end
+
 states.contains = question("contains", { OUTER, INNER }, "Whether `inner` is `outer` or lies inside it.", function(step)
-  local inside = step.uses.nested and ir.all(ir.ge(INNER, OUTER), ir.le(INNER, states.last(step, OUTER)))
-  return answer(ir.any(eq(OUTER, step.none), inside or eq(INNER, OUTER)))
+  return answer(ir.any(eq(OUTER, step.none), states.is_within(step, OUTER, INNER)))
 end, types.bool)
 
 states.is_active = question("is_active", { STATE }, nil, function(step)

@@ -217,7 +217,7 @@ return function(step)
   local minds_stops = m.gate
     or is_staged
     or begins
-    or uses.compact and dispatch.needs_start_test(step)
+    or uses.compact and dispatch.needs_start_test(step, plan.tick)
     or phases.owners(step, "advance")[1]
   local is_closed = m.gate and ir.seldom(ir.eq(m.gate, 0)) or ir.no(gate.is_running(step))
   local refusal = uses.reentrant and ir.run(gate.refuse_hook(step))
