@@ -37,7 +37,7 @@ for line in $argv
 end
 ]]
 
-local TYPED = " 'detent bui' 'detent build --depf' 'detent draw --format mer'"
+local TYPED = " 'detent bui' 'detent build --depf' 'detent draw --format mer' 'detent build --with sn'"
 
 describe("Detent installed from a clone", function()
   local user
@@ -101,14 +101,15 @@ describe("Detent installed from a clone", function()
   it("completes commands, options and choices in bash and fish", function()
     user:write("try.bash", BASH)
     user:write("try.fish", FISH)
-    assert.equal("build\n--depfile\nmermaid\n", user:must("bash try.bash" .. TYPED))
-    assert.equal("build\n--depfile\nmermaid\n", user:must("HOME=$PWD fish --no-config try.fish" .. TYPED))
+    assert.equal("build\n--depfile\nmermaid\nsnapshots\n", user:must("bash try.bash" .. TYPED))
+    assert.equal("build\n--depfile\nmermaid\nsnapshots\n", user:must("HOME=$PWD fish --no-config try.fish" .. TYPED))
   end)
 
   it("completes them in zsh, and files too", function()
     user:write("try.zsh", ZSH)
     assert.equal(
-      "detent build \ndetent build --depfile \ndetent draw --format mermaid \ndetent check door.hsm \n",
+      "detent build \ndetent build --depfile \ndetent draw --format mermaid \ndetent build --with snapshots \n"
+        .. "detent check door.hsm \n",
       user:must("TERM=dumb timeout 60 zsh -f try.zsh" .. TYPED .. " 'detent check door.h'")
     )
   end)
