@@ -19,6 +19,13 @@
 #define DETENT_OPAQUE(value) ((void)(value))
 #endif
 
+/* A handler in which several regions choose. Even at -Os, gcc would copy what follows for each choice. */
+#if DETENT_GNU && defined(__OPTIMIZE_SIZE__) && (__GNUC__ >= 12)
+#define DETENT_REGIONS_HANDLER __attribute__((__optimize__("no-thread-jumps")))
+#else
+#define DETENT_REGIONS_HANDLER DETENT_HANDLER
+#endif
+
 /* The bits of an instance's `pending`: something waits, the machine is settling, or it is not running. */
 #define DETENT_WAITING 1U
 #define DETENT_SETTLING 2U

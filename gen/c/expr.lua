@@ -143,6 +143,14 @@ function emit.place(body, node)
   local outer, index = node.operands[1], node.operands[2]
   local base, is_in_rom = emit.place(body, outer)
   if index then
+    local inner = index.tag == "cast" and index.operands[1]
+    index = inner
+        and inner.type.kind == "int"
+        and not inner.type.signed
+        and inner.type.bits <= 16
+        and index.type.bits > 16
+        and inner
+      or index
     local is_literal = index.tag == "const" and not index.symbol and index.type.kind == "int"
     return ("%s[%s]"):format(base, is_literal and index.value or emit.value(body, index).text), is_in_rom
   end

@@ -79,7 +79,22 @@ function LINE.leave_loop()
   return "break"
 end
 
-local LONGEST_LINE = 100 -- for a branch that stands on one
+local LONGEST_LINE = 120 -- for a branch that stands on one
+
+---@param body FunctionBody
+---@param condition string
+---@param block Stmt[]
+---@return string? line if the block is one simple statement, perhaps with a return after it
+local function on_one_line(body, condition, block)
+  local is_short = block[1] and (not block[2] or block[2].tag == "answer")
+  if not is_short or block[1].branches or block[1].body or block[1].span and body.names.plan.options.lines then
+    return nil
+  end
+  local parts = list.map(block, function(node)
+    return LINE[node.tag](body, node) .. ";"
+  end)
+  return ("if (%s) { %s }"):format(condition, table.concat(parts, " "))
+end
 
 local write_block
 
@@ -89,9 +104,7 @@ local function write_branch(body, node)
   local out = body.out
   for index, branch in ipairs(node.branches) do
     local condition = emit.value(body, branch.condition).text
-    local only = not (node.branches[2] or node.otherwise[1] or branch.body[2]) and branch.body[1]
-    local is_simple = only and not (only.branches or only.body or only.span and body.names.plan.options.lines)
-    local line = is_simple and ("if (%s) { %s; }"):format(condition, LINE[only.tag](body, only))
+    local line = not (node.branches[2] or node.otherwise[1]) and on_one_line(body, condition, branch.body)
     if line and (node.is_brief or #out.indent + #line <= LONGEST_LINE) then
       return out:line("%s", line)
     end
@@ -153,6 +166,7 @@ function statements.head(names, proc)
   local name = proc.public_name and names:exported(names:proc(proc)) or names:proc(proc)
   local hint = proc.is_inline and "DETENT_INLINE "
     or proc.is_seldom and names:runtime("DETENT_APART") .. " "
+    or proc.has_choices and names:runtime("DETENT_REGIONS_HANDLER") .. " "
     or proc.is_handler and "DETENT_HANDLER "
   local head = ("%s(%s)"):format(names:declaration(proc.type, name), table.concat(params, ", "))
   return proc.public_name and (proc.is_handler and hint or "") .. head or "static " .. (hint or "") .. head

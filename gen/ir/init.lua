@@ -71,6 +71,7 @@ local types = require("base.types")
 ---@field is_ahead? boolean it is declared before what it calls, which calls it back
 ---@field is_shareable? boolean an equal one may stand in for it
 ---@field is_handler? boolean a jump table, or a hot loop of the host, leads to it
+---@field has_choices? boolean several regions choose in it
 ---@field finishes? boolean it brings the machine to rest
 ---@field minds_faults? boolean it tests for faults itself
 ---@field recorded? Type of the answers that it adds to a recording

@@ -34,7 +34,7 @@ local function are_short(plan)
     end, function(node)
       local a, b = table.unpack(node.operands or {}, 1, 2)
       local is_compared = b and (node.op == ">=" or node.op == "<") and is_clock(a) and is_short(b)
-      local is_waited_for = b and node.tag == "saturating" and node.op == "-" and is_short(a) and is_clock(b)
+      local is_waited_for = b and node.op == "-" and is_short(a) and is_clock(b)
       other_uses = other_uses + (is_clock(node) and 1 or (is_compared or is_waited_for) and -1 or 0)
     end)
   end

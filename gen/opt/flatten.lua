@@ -48,12 +48,25 @@ local function flattened(node)
     return (may_join or index == #node.branches) and joined(branch) or branch
   end)
   local goes_on = list.find(branches, function(branch)
-    return branch.body[2] or not ir.ends(branch.body)
+    return not ir.ends(branch.body)
   end)
   return goes_on and { list.with(node, { branches = branches }) }
     or list.map(branches, function(branch)
       return ir.branch({ branch })
     end)
+end
+
+---Leaves early if no region has chosen, so that the long rest needs no indenting.
+---@param body Stmt[]
+---@return Stmt[]
+local function leaving_early(body)
+  local last, before = body[#body], body[#body - 1]
+  local taking = last.tag == "answer" and before and before.branches and not before.branches[2] and before.branches[1]
+  if not (taking and taking.condition.op == "or" and ir.ends(taking.body)) or before.otherwise[1] then
+    return body
+  end
+  local has_none = ir.all(list.map(taking.condition.operands, ir.no))
+  return ir.block(table.move(body, 1, #body - 2, 1, {}), ir.when(has_none, last), taking.body)
 end
 
 ---@param plan Plan
@@ -62,5 +75,6 @@ return function(plan)
   for _, proc in ipairs(plan.options.lines and {} or plan.procs) do
     proc.body = (proc.is_handler or proc.type == ir.OUTCOME or proc.public_name) and walk.rewrite(proc.body, flattened)
       or proc.body
+    proc.body = proc.has_choices and leaving_early(proc.body) or proc.body
   end
 end

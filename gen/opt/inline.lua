@@ -81,8 +81,9 @@ local function statement(self, node)
     return body or nil
   end
   local last, answers = body[#body], count_answers(body)
-  if answers == 1 and last.tag == "answer" and (not last.value or last.value.tag == "const") then
-    return table.move(body, 1, #body - 1, 1, {})
+  if answers == 1 and last.tag == "answer" then
+    local is_call = last.value and not ir.is_plain(last.value)
+    return ir.block(table.move(body, 1, #body - 1, 1, {}), is_call and ir.evaluate(last.value))
   end
   return answers == 0 and body or nil
 end

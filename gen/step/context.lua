@@ -173,7 +173,10 @@ end
 ---@return Stmt[]
 function Step:run(node, role)
   local proc = node.procs[role] and self:lowered(node.procs[role], node)
-  return not proc and {} or context.is_short(proc.body) and proc.body or { ir.run(proc, table.unpack(proc.params)) }
+  local is_one_call = proc and not proc.body[2] and proc.body[1] and proc.body[1].tag == "evaluate"
+  return not proc and {}
+    or (is_one_call or context.is_short(proc.body)) and proc.body
+    or { ir.run(proc, table.unpack(proc.params)) }
 end
 
 return context

@@ -154,6 +154,7 @@ local function handler(step, rules, frame, given)
     type = ir.OUTCOME,
     rank = context.RANKS.handlers + node.index,
     is_handler = true,
+    has_choices = not has_one_winner,
     is_shareable = true,
     -- The machine is busy already when it tries these.
     is_step = trigger.kind ~= "always",

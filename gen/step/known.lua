@@ -202,6 +202,8 @@ function Outline:each_inside(node, given, body, tests_forks)
   end
   local ranges = list.map(inside, function(inner)
     local is_sure = node.kind == "parallel" and not given.is_midway or tree.contains(inner, given.node)
+    -- A region that only leads to other states leaves the tests to them.
+    is_sure = is_sure or node.kind == "parallel" and inner.kind ~= "parallel" and not self.has[inner]
     is_sure = is_sure or not (tests_forks or inside[2]) and self:is_passage(inner)
     local block = ir.block(body(inner))
     return block[1]

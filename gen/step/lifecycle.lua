@@ -63,7 +63,10 @@ end
 
 local leave_all = helper("leave_all", function(step)
   local root = step.plan.root
-  return { body = { leave.inside(step, root, { node = root }), step:run(root, "exit") } }
+  local body, exit = leave.inside(step, root, { node = root }), step:run(root, "exit")
+  -- Only the machine's own exit could see that no state is active any more.
+  body[#body] = (exit[1] or body[#body].tag ~= "place") and body[#body] or nil
+  return { body = { body, exit } }
 end)
 
 ---@param step Step

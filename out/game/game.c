@@ -6,34 +6,18 @@
 #include "detent_port.h"
 #include "detent_snapshot.h"
 
-/* Whether `inner` is `outer` or lies inside it. */
-static bool game_contains(unsigned outer, unsigned inner) {
-  return outer == GAME_NO_STATE || inner == outer;
-}
-
-static void game_discard_latest(game_t *m) {
-  m->stack.count--;
-}
-
 static bool game_is_active(const game_t *m, unsigned state) {
-  return game_contains(state, m->active[0]);
+  return state == GAME_NO_STATE || (unsigned)m->active[0] == state;
 }
 
 /* Discards what was suspended for `branch`, and for the pushed branches among those states. */
 static void game_discard(game_t *m, unsigned branch) {
   bool is_doomed = (game_state_t)(m->stack.count != 0 ? m->stack.items[m->stack.count - 1U].branch : GAME_NO_STATE) == branch;
   while (is_doomed) {
-    game_discard_latest(m);
+    m->stack.count--;
     const unsigned next_branch = (game_state_t)(m->stack.count != 0 ? m->stack.items[m->stack.count - 1U].branch : GAME_NO_STATE);
     is_doomed = next_branch == branch || !game_is_active(m, next_branch);
   }
-}
-
-static detent_outcome game_enter_first_states(game_t *m) {
-  m->active[0] = GAME_ST_SPLASH;
-  m->states.splash.fresh = true;
-  m->states.splash.elapsed = 0U;
-  return DETENT_HANDLED;
 }
 
 /* Forgets the active states and everything that waits. */
@@ -52,111 +36,36 @@ static DETENT_APART void game_halt(game_t *m, int32_t code) {
   m->gate = 0;
 }
 
-typedef struct {
-  game_event event;
-  game_state_t state;
-} game_row_owner;
-
-static const DETENT_ROM game_row_owner game_row_owners[] = {
-  {GAME_EV_CONFIRM, GAME_ST_SPLASH},
-  {GAME_EV_CONFIRM, GAME_ST_MENU},
-  {GAME_EV_CONFIRM, GAME_ST_PAUSED},
-  {GAME_EV_CONFIRM, GAME_ST_GAME_OVER},
-  {GAME_EV_BACK, GAME_ST_MENU},
-  {GAME_EV_BACK, GAME_ST_PAUSED},
-  {GAME_EV_BACK, GAME_ST_GAME_OVER},
-  {GAME_EV_TOGGLE_PAUSE, GAME_ST_PLAY},
-  {GAME_EV_TURN_NORTH, GAME_ST_PLAY},
-  {GAME_EV_TURN_SOUTH, GAME_ST_PLAY},
-  {GAME_EV_TURN_WEST, GAME_ST_PLAY},
-  {GAME_EV_TURN_EAST, GAME_ST_PLAY},
-};
-
-static bool game_has_row(const game_t *m, unsigned event) {
-  unsigned low = 0U;
-  for (unsigned high = DETENT_LENGTH(game_row_owners); low < high;) {
-    const unsigned middle = low + (high - low) / 2U;
-    if (DETENT_READ(game_row_owners[middle].event) < event) {
-      low = middle + 1U;
-    } else {
-      high = middle;
+static detent_outcome game_run_work(game_t *m) {
+  if (m->active[0] < GAME_ST_PLAY) {
+    if (m->active[0] == GAME_ST_SPLASH && !m->states.splash.fresh) {
+      game_hook_draw(m, GAME_SCREEN_TITLE);
+    } else if (m->active[0] == GAME_ST_MENU && !m->states.menu.fresh) {
+      game_hook_draw(m, GAME_SCREEN_OPTIONS);
     }
+  } else if (m->active[0] == GAME_ST_PLAY) {
+    if (!m->states.play.fresh) { game_hook_draw(m, GAME_SCREEN_BOARD); }
+  } else if (m->active[0] == GAME_ST_PAUSED) {
+    if (!m->states.paused.fresh) { game_hook_draw(m, GAME_SCREEN_PAUSE); }
+  } else if (m->active[0] == GAME_ST_GAME_OVER && !m->states.game_over.fresh) {
+    game_hook_draw(m, GAME_SCREEN_SUMMARY);
   }
-  for (; low < DETENT_LENGTH(game_row_owners) && DETENT_READ(game_row_owners[low].event) == event; low++) {
-    if (game_is_active(m, DETENT_READ(game_row_owners[low].state))) {
-      return true;
-    }
-  }
-  return false;
+  return DETENT_IGNORED;
 }
 
-typedef struct {
-  uint8_t event;
-  uint8_t input;
-  uint8_t state;
-} game_map_entry;
-
-/* Inner states come first. */
-static const DETENT_ROM game_map_entry game_maps[] = {
-  {.event = GAME_EV_CONFIRM, .input = GAME_IN_ESC, .state = GAME_ST_SPLASH},
-  {.event = GAME_EV_TOGGLE_PAUSE, .input = GAME_IN_SPACE, .state = GAME_ST_PLAY},
-  {.event = GAME_EV_TOGGLE_PAUSE, .input = GAME_IN_ESC, .state = GAME_ST_PLAY},
-  {.event = GAME_EV_TURN_NORTH, .input = GAME_IN_UP, .state = GAME_ST_PLAY},
-  {.event = GAME_EV_TURN_SOUTH, .input = GAME_IN_DOWN, .state = GAME_ST_PLAY},
-  {.event = GAME_EV_TURN_WEST, .input = GAME_IN_LEFT, .state = GAME_ST_PLAY},
-  {.event = GAME_EV_TURN_EAST, .input = GAME_IN_RIGHT, .state = GAME_ST_PLAY},
-  {.event = GAME_EV_CONFIRM, .input = GAME_IN_SPACE, .state = GAME_NO_STATE},
-  {.event = GAME_EV_BACK, .input = GAME_IN_ESC, .state = GAME_NO_STATE},
-};
-
-static DETENT_INLINE unsigned game_map_event(unsigned map) {
-  return DETENT_READ(game_maps[map].event);
-}
-
-static DETENT_INLINE unsigned game_map_input(unsigned map) {
-  return DETENT_READ(game_maps[map].input);
-}
-
-static DETENT_INLINE unsigned game_map_state(unsigned map) {
-  return DETENT_READ(game_maps[map].state);
-}
-
-typedef struct {
-  uint8_t exit;
-} game_state_entry;
-
-enum {
-  game_no_action,
-  game_exit_play_number,
-  game_exit_paused_number,
-};
-
-static const DETENT_ROM game_state_entry game_states[7] = {
-  [GAME_ST_PLAY] = {.exit = game_exit_play_number},
-  [GAME_ST_PAUSED] = {.exit = game_exit_paused_number},
-};
-
-static DETENT_INLINE unsigned game_state_exit_of(unsigned state) {
-  return DETENT_READ(game_states[state].exit);
+/* The rest of a tick whose scan may have changed which states are active. */
+static DETENT_APART detent_outcome game_settle_and_work(game_t *m) {
+  return (detent_outcome)(m->gate != 0 ? game_run_work(m) : DETENT_IGNORED);
 }
 
 /* Suspends the active states inside `domain`, to make way for `branch`. */
 static void game_suspend(game_t *m, unsigned domain, unsigned branch) {
-  if (branch > GAME_NO_STATE || game_is_active(m, branch)) {
-    game_halt(m, DETENT_FAULT_PUSH);
-    return;
-  }
+  if (branch > GAME_NO_STATE || game_is_active(m, branch)) { game_halt(m, DETENT_FAULT_PUSH); return; }
   const unsigned top = m->stack.count;
   for (unsigned i = 0U; i < top; i++) {
-    if (m->stack.items[i].active[0] == branch) {
-      game_halt(m, DETENT_FAULT_PUSH);
-      return;
-    }
+    if (m->stack.items[i].active[0] == branch) { game_halt(m, DETENT_FAULT_PUSH); return; }
   }
-  if (top >= 4U) {
-    game_halt(m, DETENT_FAULT_STACK);
-    return;
-  }
+  if (top >= 4U) { game_halt(m, DETENT_FAULT_STACK); return; }
   m->stack.count++;
   m->stack.items[top].domain = (game_state_t)domain;
   m->stack.items[top].branch = (game_state_t)branch;
@@ -167,9 +76,7 @@ static void game_suspend(game_t *m, unsigned domain, unsigned branch) {
 /* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
 static DETENT_APART detent_outcome game_turn_away(game_t *m, unsigned event) {
   (void)m;
-  if (event >= GAME_EVENT_COUNT) {
-    return DETENT_REFUSED;
-  }
+  if (event >= GAME_EVENT_COUNT) { return DETENT_REFUSED; }
   return DETENT_IGNORED;
 }
 
@@ -178,18 +85,8 @@ static void game_wake(game_t *m) {
   m->active[0] = m->stack.items[m->stack.count].active[0];
 }
 
-static void game_work_splash(game_t *m) {
-  game_hook_draw(m, GAME_SCREEN_TITLE);
-}
-
-static void game_work_menu(game_t *m) {
-  game_hook_draw(m, GAME_SCREEN_OPTIONS);
-}
-
 static void game_exit_play(game_t *m) {
-  if ((int32_t)m->vars.score > (int32_t)m->vars.best) {
-    m->vars.best = m->vars.score;
-  }
+  if ((int32_t)m->vars.score > (int32_t)m->vars.best) { m->vars.best = m->vars.score; }
 }
 
 static void game_enter_play(game_t *m) {
@@ -203,29 +100,23 @@ static void game_enter_play(game_t *m) {
   m->states.play.every_period = m->states.play.pace;
 }
 
-static void game_work_play(game_t *m) {
-  game_hook_draw(m, GAME_SCREEN_BOARD);
-}
-
 static void game_exit_paused(game_t *m) {
   game_discard(m, GAME_ST_PAUSED);
-}
-
-static void game_work_paused(game_t *m) {
-  game_hook_draw(m, GAME_SCREEN_PAUSE);
-}
-
-static void game_work_game_over(game_t *m) {
-  game_hook_draw(m, GAME_SCREEN_SUMMARY);
 }
 
 static void game_leave_inside_root(game_t *m) {
   if (m->active[0] == GAME_ST_PLAY) {
     game_exit_play(m);
   } else if (m->active[0] == GAME_ST_PAUSED) {
-    game_exit_paused(m);
+    game_discard(m, GAME_ST_PAUSED);
   }
 }
+
+enum {
+  game_no_action,
+  game_exit_play_number,
+  game_exit_paused_number,
+};
 
 static void (*const DETENT_ROM game_actions[])(game_t *m) = {
   [game_exit_play_number - 1] = game_exit_play,
@@ -233,73 +124,72 @@ static void (*const DETENT_ROM game_actions[])(game_t *m) = {
 };
 
 static void game_run_action(game_t *m, unsigned action) {
-  if (action == game_no_action) {
-    return;
-  }
+  if (action == game_no_action) { return; }
   DETENT_READ(game_actions[action - 1U])(m);
 }
+
+typedef struct {
+  uint8_t exit;
+} game_state_entry;
+
+static const DETENT_ROM game_state_entry game_states[7] = {
+  [GAME_ST_PLAY] = {.exit = game_exit_play_number},
+  [GAME_ST_PAUSED] = {.exit = game_exit_paused_number},
+};
 
 /* Leaves the active states inside `domain`, in reverse document order. */
 static void game_leave(game_t *m, unsigned domain) {
   while (m->active[0] != domain) {
-    game_run_action(m, game_state_exit_of(m->active[0]));
+    game_run_action(m, DETENT_READ(game_states[m->active[0]].exit));
     m->active[0] = GAME_NO_STATE;
   }
 }
 
 /* Leaves the latest pushed branch, keeping what was suspended for it. */
 static void game_unwind(game_t *m) {
-  if (m->stack.count == 0) {
-    game_halt(m, DETENT_FAULT_RETURN);
-    return;
-  }
+  if (m->stack.count == 0) { game_halt(m, DETENT_FAULT_RETURN); return; }
   m->stack.items[m->stack.count - 1U].branch = GAME_NO_STATE;
   game_leave(m, m->stack.items[m->stack.count - 1U].domain);
 }
 
-/*
- * splash: on confirm -> menu
- * menu: on confirm -> play
- * paused: on confirm -> return
- * game_over: on confirm -> play
- */
+/* splash: on confirm -> menu
+   menu: on confirm -> play
+   paused: on confirm -> return
+   game_over: on confirm -> play */
 static DETENT_HANDLER detent_outcome game_on_confirm(game_t *m) {
   if (m->active[0] == GAME_ST_SPLASH) {
     m->active[0] = GAME_ST_MENU;
     m->states.menu.fresh = true;
     return DETENT_HANDLED;
-  } else if (m->active[0] == GAME_ST_MENU) {
-    game_enter_play(m);
-    return DETENT_HANDLED;
-  } else if (m->active[0] == GAME_ST_PAUSED) {
+  }
+  if (m->active[0] == GAME_ST_MENU) { game_enter_play(m); return DETENT_HANDLED; }
+  if (m->active[0] == GAME_ST_PAUSED) {
     game_unwind(m);
     if (DETENT_HAS_FAULTED(m)) { return DETENT_HANDLED; }
     game_wake(m);
     return DETENT_HANDLED;
-  } else if (m->active[0] == GAME_ST_GAME_OVER) {
-    game_enter_play(m);
-    return DETENT_HANDLED;
   }
+  if (m->active[0] == GAME_ST_GAME_OVER) { game_enter_play(m); return DETENT_HANDLED; }
   return DETENT_IGNORED;
 }
 
-/*
- * menu: on back -> quit
- * paused: on back -> menu
- * game_over: on back -> menu
- */
+/* menu: on back -> quit
+   paused: on back -> menu
+   game_over: on back -> menu */
 static DETENT_HANDLER detent_outcome game_on_back(game_t *m) {
   if (m->active[0] == GAME_ST_MENU) {
     m->active[0] = GAME_ST_QUIT;
     m->result = DETENT_SUCCESS;
     m->gate = 0;
     return DETENT_HANDLED;
-  } else if (m->active[0] == GAME_ST_PAUSED) {
-    game_exit_paused(m);
+  }
+  if (m->active[0] == GAME_ST_PAUSED) {
+    game_discard(m, GAME_ST_PAUSED);
     m->active[0] = GAME_ST_MENU;
     m->states.menu.fresh = true;
     return DETENT_HANDLED;
-  } else if (m->active[0] == GAME_ST_GAME_OVER) {
+  }
+  if (m->active[0] == GAME_ST_GAME_OVER) {
     m->active[0] = GAME_ST_MENU;
     m->states.menu.fresh = true;
     return DETENT_HANDLED;
@@ -321,75 +211,31 @@ static DETENT_HANDLER detent_outcome game_on_toggle_pause(game_t *m) {
 
 /* play: on turn_north do { steer(heading.north) } */
 static DETENT_HANDLER detent_outcome game_on_turn_north(game_t *m) {
-  if (m->active[0] == GAME_ST_PLAY) {
-    game_hook_steer(m, GAME_HEADING_NORTH);
-    return DETENT_HANDLED;
-  }
+  if (m->active[0] == GAME_ST_PLAY) { game_hook_steer(m, GAME_HEADING_NORTH); return DETENT_HANDLED; }
   return DETENT_IGNORED;
 }
 
 /* play: on turn_south do { steer(heading.south) } */
 static DETENT_HANDLER detent_outcome game_on_turn_south(game_t *m) {
-  if (m->active[0] == GAME_ST_PLAY) {
-    game_hook_steer(m, GAME_HEADING_SOUTH);
-    return DETENT_HANDLED;
-  }
+  if (m->active[0] == GAME_ST_PLAY) { game_hook_steer(m, GAME_HEADING_SOUTH); return DETENT_HANDLED; }
   return DETENT_IGNORED;
 }
 
 /* play: on turn_west do { steer(heading.west) } */
 static DETENT_HANDLER detent_outcome game_on_turn_west(game_t *m) {
-  if (m->active[0] == GAME_ST_PLAY) {
-    game_hook_steer(m, GAME_HEADING_WEST);
-    return DETENT_HANDLED;
-  }
+  if (m->active[0] == GAME_ST_PLAY) { game_hook_steer(m, GAME_HEADING_WEST); return DETENT_HANDLED; }
   return DETENT_IGNORED;
 }
 
 /* play: on turn_east do { steer(heading.east) } */
 static DETENT_HANDLER detent_outcome game_on_turn_east(game_t *m) {
-  if (m->active[0] == GAME_ST_PLAY) {
-    game_hook_steer(m, GAME_HEADING_EAST);
-    return DETENT_HANDLED;
-  }
+  if (m->active[0] == GAME_ST_PLAY) { game_hook_steer(m, GAME_HEADING_EAST); return DETENT_HANDLED; }
   return DETENT_IGNORED;
 }
 
 static DETENT_HANDLER detent_outcome game_on_tick(game_t *m) {
   (void)m;
   return DETENT_IGNORED;
-}
-
-static detent_outcome game_run_work(game_t *m) {
-  if (m->active[0] < GAME_ST_PLAY) {
-    if (m->active[0] == GAME_ST_SPLASH) {
-      if (!m->states.splash.fresh) {
-        game_work_splash(m);
-      }
-    } else if (m->active[0] == GAME_ST_MENU) {
-      if (!m->states.menu.fresh) {
-        game_work_menu(m);
-      }
-    }
-  } else if (m->active[0] == GAME_ST_PLAY) {
-    if (!m->states.play.fresh) {
-      game_work_play(m);
-    }
-  } else if (m->active[0] == GAME_ST_PAUSED) {
-    if (!m->states.paused.fresh) {
-      game_work_paused(m);
-    }
-  } else if (m->active[0] == GAME_ST_GAME_OVER) {
-    if (!m->states.game_over.fresh) {
-      game_work_game_over(m);
-    }
-  }
-  return DETENT_IGNORED;
-}
-
-/* The rest of a tick whose scan may have changed which states are active. */
-static DETENT_APART detent_outcome game_settle_and_work(game_t *m) {
-  return (detent_outcome)(m->gate != 0 ? game_run_work(m) : DETENT_IGNORED);
 }
 
 /* splash: after 2s -> menu */
@@ -400,29 +246,25 @@ static DETENT_HANDLER detent_outcome game_splash_tick(game_t *m) {
     m->states.menu.fresh = true;
     return game_settle_and_work(m);
   }
-  game_work_splash(m);
+  game_hook_draw(m, GAME_SCREEN_TITLE);
   return DETENT_IGNORED;
 }
 
 static DETENT_HANDLER detent_outcome game_menu_tick(game_t *m) {
   m->states.menu.fresh = false;
-  game_work_menu(m);
+  game_hook_draw(m, GAME_SCREEN_OPTIONS);
   return DETENT_IGNORED;
 }
 
-/*
- * play: every pace do { eaten = advance(); if eaten == meal.apple { score += 1; if pace > 60ms { pace -= 5ms } } }
- * play: when eaten == meal.obstacle -> game_over
- */
+/* play: every pace do { eaten = advance(); if eaten == meal.apple { score += 1; if pace > 60ms { pace -= 5ms } } }
+   play: when eaten == meal.obstacle -> game_over */
 static DETENT_HANDLER detent_outcome game_play_tick(game_t *m) {
   m->states.play.fresh = false;
   if (m->states.play.every_clock >= m->states.play.every_period) {
     m->states.play.eaten = game_hook_advance(m);
     if (m->states.play.eaten == GAME_MEAL_APPLE) {
       m->vars.score = (uint16_t)((int32_t)m->vars.score + 1);
-      if (m->states.play.pace > 60U) {
-        m->states.play.pace -= 5U;
-      }
+      if (m->states.play.pace > 60U) { m->states.play.pace -= 5U; }
     }
     m->states.play.every_clock -= m->states.play.every_period;
     m->states.play.every_period = m->states.play.pace;
@@ -433,19 +275,19 @@ static DETENT_HANDLER detent_outcome game_play_tick(game_t *m) {
     m->states.game_over.fresh = true;
     return game_settle_and_work(m);
   }
-  game_work_play(m);
+  game_hook_draw(m, GAME_SCREEN_BOARD);
   return DETENT_IGNORED;
 }
 
 static DETENT_HANDLER detent_outcome game_paused_tick(game_t *m) {
   m->states.paused.fresh = false;
-  game_work_paused(m);
+  game_hook_draw(m, GAME_SCREEN_PAUSE);
   return DETENT_IGNORED;
 }
 
 static DETENT_HANDLER detent_outcome game_game_over_tick(game_t *m) {
   m->states.game_over.fresh = false;
-  game_work_game_over(m);
+  game_hook_draw(m, GAME_SCREEN_SUMMARY);
   return DETENT_IGNORED;
 }
 
@@ -454,34 +296,22 @@ void game_init(game_t *m) {
   game_forget(m);
 }
 
-static void game_leave_all(game_t *m) {
-  game_leave_inside_root(m);
-  m->active[0] = GAME_NO_STATE;
-}
-
 void game_stop(game_t *m) {
-  if (m->active[0] != GAME_NO_STATE && !DETENT_HAS_FAULTED(m)) {
-    game_leave_all(m);
-  }
-  if (DETENT_HAS_FAULTED(m)) {
-    m->gate = 0;
-    return;
-  }
+  if (m->active[0] != GAME_NO_STATE && !DETENT_HAS_FAULTED(m)) { game_leave_inside_root(m); }
+  if (DETENT_HAS_FAULTED(m)) { m->gate = 0; return; }
   game_forget(m);
 }
 
 void game_start(game_t *m) {
-  if (m->gate != 0) {
-    return;
-  }
-  if (m->active[0] != GAME_NO_STATE || DETENT_HAS_FAULTED(m)) {
-    game_stop(m);
-  }
+  if (m->gate != 0) { return; }
+  if (m->active[0] != GAME_NO_STATE || DETENT_HAS_FAULTED(m)) { game_stop(m); }
   game_forget(m);
   m->result = DETENT_RUNNING;
   m->fault_code = 0;
   m->gate = GAME_EVENT_COUNT;
-  (void)game_enter_first_states(m);
+  m->active[0] = GAME_ST_SPLASH;
+  m->states.splash.fresh = true;
+  m->states.splash.elapsed = 0U;
 }
 
 static detent_outcome (*const DETENT_ROM game_handlers[GAME_EVENT_COUNT])(game_t *m) = {
@@ -498,47 +328,51 @@ static DETENT_INLINE detent_outcome game_dispatch(game_t *m, unsigned event) {
   return DETENT_READ(game_handlers[event])(m);
 }
 
-static DETENT_INLINE detent_outcome game_submit(game_t *m, unsigned event) {
-  if (DETENT_SELDOM(event >= m->gate)) {
-    return game_turn_away(m, event);
-  }
-  return game_dispatch(m, event);
+DETENT_HANDLER detent_outcome game_send(game_t *m, game_event event) {
+  if (DETENT_SELDOM((unsigned)event >= m->gate)) { return game_turn_away(m, (unsigned)event); }
+  return game_dispatch(m, (unsigned)event);
 }
 
-DETENT_HANDLER detent_outcome game_send(game_t *m, game_event event) {
-  return game_submit(m, event);
-}
+typedef struct {
+  uint8_t event;
+  uint8_t input;
+  uint8_t state;
+} game_map_entry;
+
+/* Inner states come first. */
+static const DETENT_ROM game_map_entry game_maps[] = {
+  {.event = GAME_EV_CONFIRM, .input = GAME_IN_ESC, .state = GAME_ST_SPLASH},
+  {.event = GAME_EV_TOGGLE_PAUSE, .input = GAME_IN_SPACE, .state = GAME_ST_PLAY},
+  {.event = GAME_EV_TOGGLE_PAUSE, .input = GAME_IN_ESC, .state = GAME_ST_PLAY},
+  {.event = GAME_EV_TURN_NORTH, .input = GAME_IN_UP, .state = GAME_ST_PLAY},
+  {.event = GAME_EV_TURN_SOUTH, .input = GAME_IN_DOWN, .state = GAME_ST_PLAY},
+  {.event = GAME_EV_TURN_WEST, .input = GAME_IN_LEFT, .state = GAME_ST_PLAY},
+  {.event = GAME_EV_TURN_EAST, .input = GAME_IN_RIGHT, .state = GAME_ST_PLAY},
+  {.event = GAME_EV_CONFIRM, .input = GAME_IN_SPACE, .state = GAME_NO_STATE},
+  {.event = GAME_EV_BACK, .input = GAME_IN_ESC, .state = GAME_NO_STATE},
+};
 
 detent_outcome game_input(game_t *m, game_input_t input) {
   for (unsigned i = 0U; i < 9U; i++) {
-    if (input == game_map_input(i) && game_is_active(m, game_map_state(i))) {
-      return game_send(m, (game_event)game_map_event(i));
+    if (input == DETENT_READ(game_maps[i].input) && game_is_active(m, DETENT_READ(game_maps[i].state))) {
+      return game_send(m, (game_event)DETENT_READ(game_maps[i].event));
     }
   }
   return (detent_outcome)(input < GAME_INPUT_COUNT ? DETENT_IGNORED : DETENT_REFUSED);
 }
 
 static DETENT_INLINE detent_outcome game_try_tick(game_t *m) {
-  if (m->active[0] == GAME_ST_SPLASH) {
-    return game_splash_tick(m);
-  } else if (m->active[0] == GAME_ST_MENU) {
-    return game_menu_tick(m);
-  } else if (m->active[0] == GAME_ST_PLAY) {
-    return game_play_tick(m);
-  } else if (m->active[0] == GAME_ST_PAUSED) {
-    return game_paused_tick(m);
-  } else if (m->active[0] == GAME_ST_GAME_OVER) {
-    return game_game_over_tick(m);
-  } else if (m->active[0] == GAME_ST_QUIT) {
-    return game_on_tick(m);
-  }
+  if (m->active[0] == GAME_ST_SPLASH) { return game_splash_tick(m); }
+  if (m->active[0] == GAME_ST_MENU) { return game_menu_tick(m); }
+  if (m->active[0] == GAME_ST_PLAY) { return game_play_tick(m); }
+  if (m->active[0] == GAME_ST_PAUSED) { return game_paused_tick(m); }
+  if (m->active[0] == GAME_ST_GAME_OVER) { return game_game_over_tick(m); }
+  if (m->active[0] == GAME_ST_QUIT) { return game_on_tick(m); }
   return DETENT_IGNORED;
 }
 
 DETENT_HANDLER void game_tick(game_t *m, uint32_t dt) {
-  if (DETENT_SELDOM(m->gate == 0)) {
-    return;
-  }
+  if (DETENT_SELDOM(m->gate == 0)) { return; }
   if (m->active[0] == GAME_ST_SPLASH) {
     detent_time_pass(&m->states.splash.elapsed, dt);
   } else if (m->active[0] == GAME_ST_PLAY) {
@@ -586,23 +420,48 @@ const char *game_event_name(game_event event) {
   return event < GAME_EVENT_COUNT ? DETENT_READ(game_event_names[event]) : "";
 }
 
+typedef struct {
+  game_event event;
+  game_state_t state;
+} game_row_owner;
+
+static const DETENT_ROM game_row_owner game_row_owners[] = {
+  {GAME_EV_CONFIRM, GAME_ST_SPLASH},
+  {GAME_EV_CONFIRM, GAME_ST_MENU},
+  {GAME_EV_CONFIRM, GAME_ST_PAUSED},
+  {GAME_EV_CONFIRM, GAME_ST_GAME_OVER},
+  {GAME_EV_BACK, GAME_ST_MENU},
+  {GAME_EV_BACK, GAME_ST_PAUSED},
+  {GAME_EV_BACK, GAME_ST_GAME_OVER},
+  {GAME_EV_TOGGLE_PAUSE, GAME_ST_PLAY},
+  {GAME_EV_TURN_NORTH, GAME_ST_PLAY},
+  {GAME_EV_TURN_SOUTH, GAME_ST_PLAY},
+  {GAME_EV_TURN_WEST, GAME_ST_PLAY},
+  {GAME_EV_TURN_EAST, GAME_ST_PLAY},
+};
+
 bool game_can(const game_t *m, game_event event) {
-  if (event >= GAME_EVENT_COUNT || m->gate == 0) {
-    return false;
+  if (event >= GAME_EVENT_COUNT || m->gate == 0) { return false; }
+  unsigned low = 0U;
+  for (unsigned high = DETENT_LENGTH(game_row_owners); low < high;) {
+    const unsigned middle = low + (high - low) / 2U;
+    if (DETENT_READ(game_row_owners[middle].event) < (unsigned)event) {
+      low = middle + 1U;
+    } else {
+      high = middle;
+    }
   }
-  return game_has_row(m, event);
+  for (; low < DETENT_LENGTH(game_row_owners) && DETENT_READ(game_row_owners[low].event) == (unsigned)event; low++) {
+    if (game_is_active(m, DETENT_READ(game_row_owners[low].state))) { return true; }
+  }
+  return false;
 }
 
 uint32_t game_next_deadline(const game_t *m) {
-  if (m->gate == 0) {
-    return DETENT_NEVER;
-  }
+  if (m->gate == 0) { return DETENT_NEVER; }
   if (m->active[0] < GAME_ST_PLAY) {
-    if (m->active[0] == GAME_ST_SPLASH) {
-      return 0U;
-    } else if (m->active[0] == GAME_ST_MENU) {
-      return 0U;
-    }
+    if (m->active[0] == GAME_ST_SPLASH) { return 0U; }
+    if (m->active[0] == GAME_ST_MENU) { return 0U; }
   } else if (m->active[0] == GAME_ST_PLAY) {
     return 0U;
   } else if (m->active[0] == GAME_ST_PAUSED) {
@@ -622,9 +481,7 @@ int32_t game_fault_code(const game_t *m) {
 }
 
 static void game_come_to_rest(game_t *m) {
-  if (m->active[0] != GAME_NO_STATE && m->result == DETENT_RUNNING) {
-    m->gate = GAME_EVENT_COUNT;
-  }
+  if (m->active[0] != GAME_NO_STATE && m->result == DETENT_RUNNING) { m->gate = GAME_EVENT_COUNT; }
 }
 
 static void game_default_splash_fresh(game_t *m) {

@@ -22,10 +22,7 @@ static DETENT_APART void goalkeeper_halt(goalkeeper_t *m, int32_t code) {
 }
 
 static DETENT_INLINE void goalkeeper_call_dive(goalkeeper_t *m, float x, float y) {
-  if (m->hooks == NULL || m->hooks->dive == NULL) {
-    goalkeeper_halt(m, DETENT_FAULT_MISSING_HOOK);
-    return;
-  }
+  if (m->hooks == NULL || m->hooks->dive == NULL) { goalkeeper_halt(m, DETENT_FAULT_MISSING_HOOK); return; }
   m->hooks->dive(m, x, y);
 }
 
@@ -39,50 +36,20 @@ static DETENT_INLINE detent_result goalkeeper_call_kick_to_teammate(goalkeeper_t
 }
 
 static DETENT_INLINE void goalkeeper_call_run_to(goalkeeper_t *m, float x, float y) {
-  if (m->hooks == NULL || m->hooks->run_to == NULL) {
-    goalkeeper_halt(m, DETENT_FAULT_MISSING_HOOK);
-    return;
-  }
+  if (m->hooks == NULL || m->hooks->run_to == NULL) { goalkeeper_halt(m, DETENT_FAULT_MISSING_HOOK); return; }
   m->hooks->run_to(m, x, y);
 }
 
 static DETENT_INLINE void goalkeeper_call_take_position(goalkeeper_t *m, float ball_y) {
-  if (m->hooks == NULL || m->hooks->take_position == NULL) {
-    goalkeeper_halt(m, DETENT_FAULT_MISSING_HOOK);
-    return;
-  }
+  if (m->hooks == NULL || m->hooks->take_position == NULL) { goalkeeper_halt(m, DETENT_FAULT_MISSING_HOOK); return; }
   m->hooks->take_position(m, ball_y);
-}
-
-typedef struct {
-  uint8_t last;
-} goalkeeper_state_entry;
-
-static const DETENT_ROM goalkeeper_state_entry goalkeeper_states[6] = {
-  [GOALKEEPER_ST_KEEP_POSITION] = {.last = GOALKEEPER_ST_KEEP_POSITION},
-  [GOALKEEPER_ST_CATCH_BALL] = {.last = GOALKEEPER_ST_CATCH_BALL_DIVING},
-  [GOALKEEPER_ST_CATCH_BALL_RUNNING] = {.last = GOALKEEPER_ST_CATCH_BALL_RUNNING},
-  [GOALKEEPER_ST_CATCH_BALL_DIVING] = {.last = GOALKEEPER_ST_CATCH_BALL_DIVING},
-  [GOALKEEPER_ST_PASS_BALL] = {.last = GOALKEEPER_ST_PASS_BALL},
-  [GOALKEEPER_NO_STATE] = {.last = GOALKEEPER_ST_PASS_BALL},
-};
-
-static DETENT_INLINE unsigned goalkeeper_state_last_of(unsigned state) {
-  return DETENT_READ(goalkeeper_states[state].last);
-}
-
-/* Whether `inner` is `outer` or lies inside it. */
-static bool goalkeeper_contains(unsigned outer, unsigned inner) {
-  return outer == GOALKEEPER_NO_STATE || (inner >= outer && inner <= goalkeeper_state_last_of(outer));
 }
 
 static DETENT_APART detent_outcome goalkeeper_settle(goalkeeper_t *m, detent_outcome outcome);
 
 /* Ends a step. It settles the machine if anything waits, or if the machine has ended or faulted. */
 static DETENT_INLINE detent_outcome goalkeeper_finish(goalkeeper_t *m, detent_outcome outcome) {
-  if (DETENT_SELDOM(m->pending != 0)) {
-    return goalkeeper_settle(m, outcome);
-  }
+  if (DETENT_SELDOM(m->pending != 0)) { return goalkeeper_settle(m, outcome); }
   m->gate = 1;
   return outcome;
 }
@@ -94,10 +61,6 @@ static void goalkeeper_forget(goalkeeper_t *m) {
   m->pending = DETENT_STOPPED;
 }
 
-static bool goalkeeper_is_active(const goalkeeper_t *m, unsigned state) {
-  return goalkeeper_contains(state, m->active[0]);
-}
-
 /* Whether the caller is a hook. */
 static DETENT_INLINE bool goalkeeper_is_busy(const goalkeeper_t *m) {
   return m->gate == 0 && ((unsigned)m->pending & DETENT_STOPPED) == 0U;
@@ -105,37 +68,13 @@ static DETENT_INLINE bool goalkeeper_is_busy(const goalkeeper_t *m) {
 
 /* Faults the machine, and answers true, if the caller is a hook. */
 static DETENT_APART bool goalkeeper_refuse_hook(goalkeeper_t *m) {
-  if (!goalkeeper_is_busy(m)) {
-    return false;
-  }
+  if (!goalkeeper_is_busy(m)) { return false; }
   goalkeeper_halt(m, DETENT_FAULT_REENTRY);
   return true;
 }
 
-static void goalkeeper_run_to_completion(goalkeeper_t *m) {
-  if (m->result != DETENT_RUNNING) {
-    m->gate = 0;
-    m->pending = DETENT_STOPPED;
-  } else {
-    m->gate = 1;
-    m->pending = 0;
-  }
-}
-
 static DETENT_INLINE bool goalkeeper_in_catch_ball(const goalkeeper_t *m) {
   return m->active[0] >= GOALKEEPER_ST_CATCH_BALL && m->active[0] <= GOALKEEPER_ST_CATCH_BALL_DIVING;
-}
-
-static void goalkeeper_work_keep_position(goalkeeper_t *m) {
-  goalkeeper_call_take_position(m, m->vars.ball_y);
-}
-
-static void goalkeeper_work_catch_ball_running(goalkeeper_t *m) {
-  goalkeeper_call_run_to(m, m->vars.ball_x, m->vars.ball_y);
-}
-
-static void goalkeeper_work_catch_ball_diving(goalkeeper_t *m) {
-  goalkeeper_call_dive(m, m->vars.ball_x, m->vars.ball_y);
 }
 
 static void goalkeeper_work_pass_ball(goalkeeper_t *m) {
@@ -143,13 +82,8 @@ static void goalkeeper_work_pass_ball(goalkeeper_t *m) {
     const detent_result t1 = goalkeeper_call_kick_to_teammate(m);
     if (DETENT_HAS_FAULTED(m)) { return; }
     m->in.pass_ball.work = t1;
-    if (m->in.pass_ball.work >= DETENT_FAULTED) {
-      goalkeeper_halt(m, DETENT_FAULT_HOOK);
-      return;
-    }
-    if (m->in.pass_ball.work != DETENT_RUNNING) {
-      m->work_ended = true;
-    }
+    if (m->in.pass_ball.work >= DETENT_FAULTED) { goalkeeper_halt(m, DETENT_FAULT_HOOK); return; }
+    if (m->in.pass_ball.work != DETENT_RUNNING) { m->work_ended = true; }
   }
 }
 
@@ -163,11 +97,9 @@ static DETENT_HANDLER detent_outcome goalkeeper_keep_position_always(goalkeeper_
   return DETENT_IGNORED;
 }
 
-/*
- * catch_ball.running: always if is_close -> diving
- * catch_ball: always if has_ball -> pass_ball
- * catch_ball: always if not ball_in_area -> keep_position
- */
+/* catch_ball.running: always if is_close -> diving
+   catch_ball: always if has_ball -> pass_ball
+   catch_ball: always if not ball_in_area -> keep_position */
 static DETENT_HANDLER detent_outcome goalkeeper_catch_ball_running_always(goalkeeper_t *m) {
   if (m->vars.ball_distance >= -2.0F && m->vars.ball_distance <= 2.0F) {
     m->active[0] = GOALKEEPER_ST_CATCH_BALL_DIVING;
@@ -188,11 +120,9 @@ static DETENT_HANDLER detent_outcome goalkeeper_catch_ball_running_always(goalke
   return DETENT_IGNORED;
 }
 
-/*
- * catch_ball.diving: always if not is_close -> running
- * catch_ball: always if has_ball -> pass_ball
- * catch_ball: always if not ball_in_area -> keep_position
- */
+/* catch_ball.diving: always if not is_close -> running
+   catch_ball: always if has_ball -> pass_ball
+   catch_ball: always if not ball_in_area -> keep_position */
 static DETENT_HANDLER detent_outcome goalkeeper_catch_ball_diving_always(goalkeeper_t *m) {
   if (!(m->vars.ball_distance >= -2.0F && m->vars.ball_distance <= 2.0F)) {
     m->active[0] = GOALKEEPER_ST_CATCH_BALL_RUNNING;
@@ -214,21 +144,15 @@ static DETENT_HANDLER detent_outcome goalkeeper_catch_ball_diving_always(goalkee
 }
 
 static DETENT_INLINE detent_outcome goalkeeper_try_always(goalkeeper_t *m) {
-  if (m->active[0] == GOALKEEPER_ST_KEEP_POSITION) {
-    return goalkeeper_keep_position_always(m);
-  } else if (m->active[0] == GOALKEEPER_ST_CATCH_BALL_RUNNING) {
-    return goalkeeper_catch_ball_running_always(m);
-  } else if (m->active[0] == GOALKEEPER_ST_CATCH_BALL_DIVING) {
-    return goalkeeper_catch_ball_diving_always(m);
-  }
+  if (m->active[0] == GOALKEEPER_ST_KEEP_POSITION) { return goalkeeper_keep_position_always(m); }
+  if (m->active[0] == GOALKEEPER_ST_CATCH_BALL_RUNNING) { return goalkeeper_catch_ball_running_always(m); }
+  if (m->active[0] == GOALKEEPER_ST_CATCH_BALL_DIVING) { return goalkeeper_catch_ball_diving_always(m); }
   return DETENT_IGNORED;
 }
 
 static void goalkeeper_follow_always_rows(goalkeeper_t *m) {
   for (uint32_t steps = 1U; m->result == DETENT_RUNNING && goalkeeper_try_always(m) == DETENT_HANDLED; steps++) {
-    if (steps > 200U && m->result == DETENT_RUNNING) {
-      goalkeeper_halt(m, DETENT_FAULT_STEPS);
-    }
+    if (steps > 200U && m->result == DETENT_RUNNING) { goalkeeper_halt(m, DETENT_FAULT_STEPS); }
   }
 }
 
@@ -245,7 +169,13 @@ static DETENT_HANDLER detent_outcome goalkeeper_pass_ball_tick(goalkeeper_t *m) 
 
 static DETENT_APART detent_outcome goalkeeper_settle(goalkeeper_t *m, detent_outcome outcome) {
   if (((unsigned)m->pending & DETENT_SETTLING) == 0U) {
-    goalkeeper_run_to_completion(m);
+    if (m->result != DETENT_RUNNING) {
+      m->gate = 0;
+      m->pending = DETENT_STOPPED;
+    } else {
+      m->gate = 1;
+      m->pending = 0;
+    }
   }
   return outcome;
 }
@@ -258,9 +188,7 @@ void goalkeeper_init(goalkeeper_t *m) {
 }
 
 void goalkeeper_stop(goalkeeper_t *m) {
-  if (goalkeeper_refuse_hook(m)) {
-    return;
-  }
+  if (goalkeeper_refuse_hook(m)) { return; }
   if (DETENT_HAS_FAULTED(m)) {
     m->gate = 0;
     m->pending = DETENT_STOPPED;
@@ -269,26 +197,18 @@ void goalkeeper_stop(goalkeeper_t *m) {
   goalkeeper_forget(m);
 }
 
-static detent_outcome goalkeeper_enter_first_states(goalkeeper_t *m) {
-  m->active[0] = GOALKEEPER_ST_KEEP_POSITION;
-  m->fresh[0] = true;
-  goalkeeper_follow_always_rows(m);
-  return goalkeeper_finish(m, DETENT_HANDLED);
-}
-
 void goalkeeper_start(goalkeeper_t *m) {
-  if (goalkeeper_refuse_hook(m)) {
-    return;
-  }
-  if (m->gate != 0) {
-    return;
-  }
+  if (goalkeeper_refuse_hook(m)) { return; }
+  if (m->gate != 0) { return; }
   goalkeeper_forget(m);
   m->result = DETENT_RUNNING;
   m->fault_code = 0;
   m->gate = 1;
   m->pending = 0;
-  (void)goalkeeper_enter_first_states(m);
+  m->active[0] = GOALKEEPER_ST_KEEP_POSITION;
+  m->fresh[0] = true;
+  goalkeeper_follow_always_rows(m);
+  (void)goalkeeper_finish(m, DETENT_HANDLED);
 }
 
 DETENT_HANDLER detent_outcome goalkeeper_send(goalkeeper_t *m, goalkeeper_event event) {
@@ -301,38 +221,33 @@ static detent_outcome goalkeeper_begin_tick(goalkeeper_t *m) {
   if (m->active[0] == GOALKEEPER_ST_KEEP_POSITION) {
     goalkeeper_follow_always_rows(m);
     return goalkeeper_finish(m, DETENT_HANDLED);
-  } else if (goalkeeper_in_catch_ball(m)) {
-    goalkeeper_follow_always_rows(m);
-    return goalkeeper_finish(m, DETENT_HANDLED);
   }
+  if (goalkeeper_in_catch_ball(m)) { goalkeeper_follow_always_rows(m); return goalkeeper_finish(m, DETENT_HANDLED); }
   return DETENT_HANDLED;
 }
 
 static DETENT_INLINE detent_outcome goalkeeper_try_tick(goalkeeper_t *m) {
-  if (m->active[0] == GOALKEEPER_ST_PASS_BALL) {
-    return goalkeeper_pass_ball_tick(m);
-  }
+  if (m->active[0] == GOALKEEPER_ST_PASS_BALL) { return goalkeeper_pass_ball_tick(m); }
   return DETENT_IGNORED;
 }
 
 static detent_outcome goalkeeper_run_work(goalkeeper_t *m) {
   if (m->active[0] == GOALKEEPER_ST_KEEP_POSITION) {
-    if (!m->fresh[0]) {
-      goalkeeper_work_keep_position(m);
-    }
+    if (!m->fresh[0]) { goalkeeper_call_take_position(m, m->vars.ball_y); }
     return goalkeeper_finish(m, DETENT_IGNORED);
-  } else if (m->active[0] == GOALKEEPER_ST_CATCH_BALL_RUNNING) {
-    if (!m->fresh[0]) {
-      goalkeeper_work_catch_ball_running(m);
-    }
+  }
+  if (m->active[0] == GOALKEEPER_ST_CATCH_BALL_RUNNING) {
+    if (!m->fresh[0]) { goalkeeper_call_run_to(m, m->vars.ball_x, m->vars.ball_y); }
     return goalkeeper_finish(m, DETENT_IGNORED);
-  } else if (m->active[0] == GOALKEEPER_ST_CATCH_BALL_DIVING) {
+  }
+  if (m->active[0] == GOALKEEPER_ST_CATCH_BALL_DIVING) {
     if (!m->fresh[0]) {
       m->gate = 0;
-      goalkeeper_work_catch_ball_diving(m);
+      goalkeeper_call_dive(m, m->vars.ball_x, m->vars.ball_y);
     }
     return goalkeeper_finish(m, DETENT_IGNORED);
-  } else if (m->active[0] == GOALKEEPER_ST_PASS_BALL) {
+  }
+  if (m->active[0] == GOALKEEPER_ST_PASS_BALL) {
     if (!m->fresh[0]) {
       m->gate = 0;
       goalkeeper_work_pass_ball(m);
@@ -344,25 +259,14 @@ static detent_outcome goalkeeper_run_work(goalkeeper_t *m) {
 
 DETENT_HANDLER void goalkeeper_tick(goalkeeper_t *m, uint32_t dt) {
   (void)dt;
-  if (DETENT_SELDOM(m->gate == 0)) {
-    (void)goalkeeper_refuse_hook(m);
-    return;
-  }
+  if (DETENT_SELDOM(m->gate == 0)) { (void)goalkeeper_refuse_hook(m); return; }
   (void)goalkeeper_begin_tick(m);
-  if (m->gate == 0) {
-    return;
-  }
+  if (m->gate == 0) { return; }
   m->fresh[0] = false;
   m->work_ended = false;
   detent_outcome outcome = goalkeeper_try_tick(m);
-  if (m->gate != 0) {
-    (void)goalkeeper_run_work(m);
-  }
-  if (m->work_ended && m->gate != 0) {
-    if (outcome != DETENT_HANDLED) {
-      outcome = goalkeeper_try_tick(m);
-    }
-  }
+  if (m->gate != 0) { (void)goalkeeper_run_work(m); }
+  if (m->work_ended && m->gate != 0 && outcome != DETENT_HANDLED) { outcome = goalkeeper_try_tick(m); }
 }
 
 void goalkeeper_fault(goalkeeper_t *m, int32_t code) {
@@ -373,8 +277,17 @@ void goalkeeper_set_hooks(goalkeeper_t *m, const goalkeeper_hooks_t *hooks) {
   m->hooks = hooks;
 }
 
+typedef struct {
+  uint8_t inside;
+} goalkeeper_state_entry;
+
+static const DETENT_ROM goalkeeper_state_entry goalkeeper_states[6] = {
+  [GOALKEEPER_ST_CATCH_BALL] = {.inside = 2U},
+  [GOALKEEPER_NO_STATE] = {.inside = 5U},
+};
+
 bool goalkeeper_is(const goalkeeper_t *m, goalkeeper_state_t state) {
-  return state < GOALKEEPER_STATE_COUNT && goalkeeper_is_active(m, state);
+  return state < GOALKEEPER_STATE_COUNT && (unsigned)m->active[0] - state <= DETENT_READ(goalkeeper_states[state].inside);
 }
 
 goalkeeper_state_t goalkeeper_state(const goalkeeper_t *m) {
@@ -405,20 +318,15 @@ bool goalkeeper_can(const goalkeeper_t *m, goalkeeper_event event) {
 }
 
 uint32_t goalkeeper_next_deadline(const goalkeeper_t *m) {
-  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
-    return DETENT_NEVER;
-  }
+  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) { return DETENT_NEVER; }
   uint32_t soonest = DETENT_NEVER;
   if (m->active[0] == GOALKEEPER_ST_KEEP_POSITION) {
     return 0U;
   } else if (goalkeeper_in_catch_ball(m)) {
     soonest = detent_time_min(soonest, m->vars.has_ball ? 0U : UINT32_MAX);
     soonest = detent_time_min(soonest, !(m->vars.ball_x >= 0.0F && m->vars.ball_x <= GOALKEEPER_AREA_DEPTH && m->vars.ball_y >= -20.16F && m->vars.ball_y <= GOALKEEPER_AREA_HALF_WIDTH) ? 0U : UINT32_MAX);
-    if (m->active[0] == GOALKEEPER_ST_CATCH_BALL_RUNNING) {
-      return 0U;
-    } else if (m->active[0] == GOALKEEPER_ST_CATCH_BALL_DIVING) {
-      return 0U;
-    }
+    if (m->active[0] == GOALKEEPER_ST_CATCH_BALL_RUNNING) { return 0U; }
+    if (m->active[0] == GOALKEEPER_ST_CATCH_BALL_DIVING) { return 0U; }
   } else if (m->active[0] == GOALKEEPER_ST_PASS_BALL) {
     soonest = detent_time_min(soonest, m->in.pass_ball.work == DETENT_RUNNING ? 0U : UINT32_MAX);
     soonest = detent_time_min(soonest, m->in.pass_ball.work != DETENT_RUNNING ? 0U : UINT32_MAX);

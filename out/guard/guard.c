@@ -146,46 +146,10 @@ static DETENT_INLINE void search_call_stop_searching(search_t *m) {
   search_record_answer(m);
 }
 
-/* Whether `inner` is `outer` or lies inside it. */
-static bool search_contains(unsigned outer, unsigned inner) {
-  return outer == SEARCH_NO_STATE || inner == outer;
-}
-
 /* Forgets the active states and everything that waits. */
 static void search_forget(search_t *m) {
   m->active[0] = SEARCH_NO_STATE;
   m->gate = 0;
-}
-
-typedef struct {
-  search_event event;
-  search_state_t state;
-} search_row_owner;
-
-static const DETENT_ROM search_row_owner search_row_owners[] = {
-  {SEARCH_EV_CLUE, SEARCH_ST_SEARCHING},
-};
-
-static bool search_is_active(const search_t *m, unsigned state) {
-  return search_contains(state, m->active[0]);
-}
-
-static bool search_has_row(const search_t *m, unsigned event) {
-  unsigned low = 0U;
-  for (unsigned high = DETENT_LENGTH(search_row_owners); low < high;) {
-    const unsigned middle = low + (high - low) / 2U;
-    if (DETENT_READ(search_row_owners[middle].event) < event) {
-      low = middle + 1U;
-    } else {
-      high = middle;
-    }
-  }
-  for (; low < DETENT_LENGTH(search_row_owners) && DETENT_READ(search_row_owners[low].event) == event; low++) {
-    if (search_is_active(m, DETENT_READ(search_row_owners[low].state))) {
-      return true;
-    }
-  }
-  return false;
 }
 
 /* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
@@ -206,19 +170,11 @@ static void search_enter_searching(search_t *m) {
   m->elapsed[0] = 0U;
 }
 
-static void search_exit_found(search_t *m) {
-  search_trace_exit(m, SEARCH_ST_FOUND);
-}
-
 static void search_enter_found(search_t *m) {
   m->active[0] = SEARCH_ST_FOUND;
   search_trace_enter(m, SEARCH_ST_FOUND);
   m->result = DETENT_SUCCESS;
   m->gate = 0;
-}
-
-static void search_exit_gave_up(search_t *m) {
-  search_trace_exit(m, SEARCH_ST_GAVE_UP);
 }
 
 static void search_enter_gave_up(search_t *m) {
@@ -232,9 +188,9 @@ static void search_leave_inside_root(search_t *m) {
   if (m->active[0] == SEARCH_ST_SEARCHING) {
     search_exit_searching(m);
   } else if (m->active[0] == SEARCH_ST_FOUND) {
-    search_exit_found(m);
+    search_trace_exit(m, SEARCH_ST_FOUND);
   } else if (m->active[0] == SEARCH_ST_GAVE_UP) {
-    search_exit_gave_up(m);
+    search_trace_exit(m, SEARCH_ST_GAVE_UP);
   }
 }
 
@@ -249,10 +205,8 @@ static DETENT_HANDLER detent_outcome search_on_clue(search_t *m) {
   return DETENT_IGNORED;
 }
 
-/*
- * searching: when spots == 0 -> gave_up
- * searching: every 1s do { spots -= 1 }
- */
+/* searching: when spots == 0 -> gave_up
+   searching: every 1s do { spots -= 1 } */
 static DETENT_HANDLER detent_outcome search_searching_tick(search_t *m) {
   if (m->vars.spots == 0) {
     search_trace_row(m, search_row_searching_when, 0);
@@ -274,40 +228,20 @@ void search_init(search_t *m) {
   search_forget(m);
 }
 
-static void search_leave_all(search_t *m) {
-  search_leave_inside_root(m);
-  m->active[0] = SEARCH_NO_STATE;
-}
-
-static void search_untraced_stop(search_t *m) {
-  if (m->active[0] != SEARCH_NO_STATE) {
-    search_leave_all(m);
-  }
-  search_forget(m);
-}
-
 void search_stop(search_t *m) {
   const bool is_recorded = search_record_call(m, DETENT_TRACE_CALL_STOP, 0U);
-  search_untraced_stop(m);
+  if (m->active[0] != SEARCH_NO_STATE) { search_leave_inside_root(m); }
+  search_forget(m);
   search_record_end(m, is_recorded, DETENT_IGNORED);
 }
 
-static detent_outcome search_enter_first_states(search_t *m) {
-  search_enter_searching(m);
-  return DETENT_HANDLED;
-}
-
 static void search_untraced_start(search_t *m) {
-  if (m->gate != 0) {
-    return;
-  }
-  if (m->active[0] != SEARCH_NO_STATE) {
-    search_stop(m);
-  }
+  if (m->gate != 0) { return; }
+  if (m->active[0] != SEARCH_NO_STATE) { search_stop(m); }
   search_forget(m);
   m->result = DETENT_RUNNING;
   m->gate = SEARCH_EVENT_COUNT;
-  (void)search_enter_first_states(m);
+  search_enter_searching(m);
 }
 
 void search_start(search_t *m) {
@@ -325,40 +259,26 @@ static DETENT_INLINE detent_outcome search_dispatch(search_t *m, unsigned event)
 }
 
 static DETENT_INLINE detent_outcome search_untraced_submit(search_t *m, unsigned event) {
-  if (DETENT_SELDOM(event >= m->gate)) {
-    return search_turn_away(m, event);
-  }
+  if (DETENT_SELDOM(event >= m->gate)) { return search_turn_away(m, event); }
   return search_dispatch(m, event);
 }
 
-static detent_outcome search_submit(search_t *m, unsigned event) {
-  const bool is_recorded = search_record_send(m, event);
-  const detent_outcome outcome = search_untraced_submit(m, event);
+DETENT_HANDLER detent_outcome search_send(search_t *m, search_event event) {
+  if (event >= SEARCH_EVENT_COUNT) { return DETENT_REFUSED; }
+  const bool is_recorded = search_record_send(m, (unsigned)event);
+  const detent_outcome outcome = search_untraced_submit(m, (unsigned)event);
   search_record_end(m, is_recorded, outcome);
-  if (!is_recorded) {
-    search_record_outcome(m, outcome);
-  }
+  if (!is_recorded) { search_record_outcome(m, outcome); }
   return outcome;
 }
 
-DETENT_HANDLER detent_outcome search_send(search_t *m, search_event event) {
-  if (event >= SEARCH_EVENT_COUNT) {
-    return DETENT_REFUSED;
-  }
-  return search_submit(m, event);
-}
-
 static DETENT_INLINE detent_outcome search_try_tick(search_t *m) {
-  if (m->active[0] == SEARCH_ST_SEARCHING) {
-    return search_searching_tick(m);
-  }
+  if (m->active[0] == SEARCH_ST_SEARCHING) { return search_searching_tick(m); }
   return DETENT_IGNORED;
 }
 
 static DETENT_HANDLER void search_untraced_tick(search_t *m, uint32_t dt) {
-  if (DETENT_SELDOM(m->gate == 0)) {
-    return;
-  }
+  if (DETENT_SELDOM(m->gate == 0)) { return; }
   detent_time_pass(&m->elapsed[0], dt);
   (void)search_try_tick(m);
 }
@@ -395,17 +315,36 @@ const char *search_event_name(search_event event) {
   return event < SEARCH_EVENT_COUNT ? DETENT_READ(search_event_names[event]) : "";
 }
 
+typedef struct {
+  search_event event;
+  search_state_t state;
+} search_row_owner;
+
+static const DETENT_ROM search_row_owner search_row_owners[] = {
+  {SEARCH_EV_CLUE, SEARCH_ST_SEARCHING},
+};
+
 bool search_can(const search_t *m, search_event event) {
-  if (event >= SEARCH_EVENT_COUNT || m->gate == 0) {
-    return false;
+  if (event >= SEARCH_EVENT_COUNT || m->gate == 0) { return false; }
+  unsigned low = 0U;
+  for (unsigned high = DETENT_LENGTH(search_row_owners); low < high;) {
+    const unsigned middle = low + (high - low) / 2U;
+    if (DETENT_READ(search_row_owners[middle].event) < (unsigned)event) {
+      low = middle + 1U;
+    } else {
+      high = middle;
+    }
   }
-  return search_has_row(m, event);
+  for (; low < DETENT_LENGTH(search_row_owners) && DETENT_READ(search_row_owners[low].event) == (unsigned)event; low++) {
+    if ((unsigned)DETENT_READ(search_row_owners[low].state) == SEARCH_NO_STATE || (unsigned)m->active[0] == (unsigned)DETENT_READ(search_row_owners[low].state)) {
+      return true;
+    }
+  }
+  return false;
 }
 
 uint32_t search_next_deadline(const search_t *m) {
-  if (m->gate == 0) {
-    return DETENT_NEVER;
-  }
+  if (m->gate == 0) { return DETENT_NEVER; }
   uint32_t soonest = DETENT_NEVER;
   if (m->active[0] == SEARCH_ST_SEARCHING) {
     soonest = detent_time_min(soonest, m->vars.spots == 0 ? 0U : UINT32_MAX);
@@ -425,9 +364,7 @@ const char *search_action(const search_t *m) {
 }
 
 static void search_come_to_rest(search_t *m) {
-  if (m->active[0] != SEARCH_NO_STATE && m->result == DETENT_RUNNING) {
-    m->gate = SEARCH_EVENT_COUNT;
-  }
+  if (m->active[0] != SEARCH_NO_STATE && m->result == DETENT_RUNNING) { m->gate = SEARCH_EVENT_COUNT; }
 }
 
 void search_feed(search_t *m, const search_event *events, size_t count) {
@@ -819,41 +756,11 @@ static DETENT_INLINE detent_result guard_call_walk_to_post(guard_t *m) {
   return answer;
 }
 
-typedef struct {
-  uint8_t last;
-} guard_state_entry;
-
-static const DETENT_ROM guard_state_entry guard_states[8] = {
-  [GUARD_ST_ON_DUTY] = {.last = GUARD_ST_ESCORTING},
-  [GUARD_ST_PATROLLING] = {.last = GUARD_ST_PATROLLING},
-  [GUARD_ST_INVESTIGATING] = {.last = GUARD_ST_INVESTIGATING},
-  [GUARD_ST_CHASING] = {.last = GUARD_ST_CHASING},
-  [GUARD_ST_ALARM] = {.last = GUARD_ST_ALARM},
-  [GUARD_ST_ESCORTING] = {.last = GUARD_ST_ESCORTING},
-  [GUARD_ST_DEAD] = {.last = GUARD_ST_DEAD},
-  [GUARD_NO_STATE] = {.last = GUARD_ST_DEAD},
-};
-
-static DETENT_INLINE unsigned guard_state_last_of(unsigned state) {
-  return DETENT_READ(guard_states[state].last);
-}
-
-/* Whether `inner` is `outer` or lies inside it. */
-static bool guard_contains(unsigned outer, unsigned inner) {
-  return outer == GUARD_NO_STATE || (inner >= outer && inner <= guard_state_last_of(outer));
-}
-
 /* Of the answers of two hosted machines, the one that keeps the event more firmly. */
 static detent_outcome guard_firmer(detent_outcome kept, detent_outcome given) {
-  if (kept == DETENT_HANDLED || given == DETENT_HANDLED) {
-    return DETENT_HANDLED;
-  }
-  if (kept == DETENT_DEFERRED || given == DETENT_DEFERRED) {
-    return DETENT_DEFERRED;
-  }
-  if (kept == DETENT_FULL || given == DETENT_FULL) {
-    return DETENT_FULL;
-  }
+  if (kept == DETENT_HANDLED || given == DETENT_HANDLED) { return DETENT_HANDLED; }
+  if (kept == DETENT_DEFERRED || given == DETENT_DEFERRED) { return DETENT_DEFERRED; }
+  if (kept == DETENT_FULL || given == DETENT_FULL) { return DETENT_FULL; }
   return DETENT_IGNORED;
 }
 
@@ -873,40 +780,6 @@ static DETENT_APART void guard_halt(guard_t *m, int32_t code) {
   m->gate = 0;
 }
 
-typedef struct {
-  guard_event event;
-  guard_state_t state;
-} guard_row_owner;
-
-static const DETENT_ROM guard_row_owner guard_row_owners[] = {
-  {GUARD_EV_HIT, GUARD_ST_ON_DUTY},
-  {GUARD_EV_ALL_CLEAR, GUARD_ST_ALARM},
-  {GUARD_EV_CAUGHT, GUARD_ST_CHASING},
-  {GUARD_EV_ESCAPED, GUARD_ST_CHASING},
-};
-
-static bool guard_is_active(const guard_t *m, unsigned state) {
-  return guard_contains(state, m->active[0]);
-}
-
-static bool guard_has_row(const guard_t *m, unsigned event) {
-  unsigned low = 0U;
-  for (unsigned high = DETENT_LENGTH(guard_row_owners); low < high;) {
-    const unsigned middle = low + (high - low) / 2U;
-    if (DETENT_READ(guard_row_owners[middle].event) < event) {
-      low = middle + 1U;
-    } else {
-      high = middle;
-    }
-  }
-  for (; low < DETENT_LENGTH(guard_row_owners) && DETENT_READ(guard_row_owners[low].event) == event; low++) {
-    if (guard_is_active(m, DETENT_READ(guard_row_owners[low].state))) {
-      return true;
-    }
-  }
-  return false;
-}
-
 static detent_outcome guard_offer_clue(guard_t *m) {
   detent_outcome kept = DETENT_IGNORED;
   if (m->active[0] == GUARD_ST_INVESTIGATING) {
@@ -917,6 +790,19 @@ static detent_outcome guard_offer_clue(guard_t *m) {
   return kept;
 }
 
+typedef struct {
+  uint8_t inside;
+} guard_state_entry;
+
+static const DETENT_ROM guard_state_entry guard_states[8] = {
+  [GUARD_ST_ON_DUTY] = {.inside = 5U},
+  [GUARD_NO_STATE] = {.inside = 7U},
+};
+
+static DETENT_INLINE unsigned guard_state_inside_of(unsigned state) {
+  return DETENT_READ(guard_states[state].inside);
+}
+
 /* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
 static DETENT_APART detent_outcome guard_turn_away(guard_t *m, unsigned event, guard_args args) {
   (void)m;
@@ -925,22 +811,8 @@ static DETENT_APART detent_outcome guard_turn_away(guard_t *m, unsigned event, g
   return DETENT_IGNORED;
 }
 
-static void guard_untraced_fault(guard_t *m, int32_t code) {
-  guard_halt(m, code);
-}
-
-static void guard_untraced_set_authority(guard_t *m, guard_authority_t authority) {
-  if (authority < GUARD_AUTHORITY_COUNT) {
-    m->authority = authority;
-  }
-}
-
 static DETENT_INLINE bool guard_in_on_duty(const guard_t *m) {
   return m->active[0] <= GUARD_ST_ESCORTING;
-}
-
-static void guard_exit_on_duty(guard_t *m) {
-  guard_trace_exit(m, GUARD_ST_ON_DUTY);
 }
 
 static void guard_enter_on_duty(guard_t *m) {
@@ -949,9 +821,7 @@ static void guard_enter_on_duty(guard_t *m) {
 }
 
 static void guard_exit_patrolling(guard_t *m) {
-  if (m->in.patrolling.running == 1) {
-    guard_call_stop_moving(m);
-  }
+  if (m->in.patrolling.running == 1) { guard_call_stop_moving(m); }
   guard_trace_exit(m, GUARD_ST_PATROLLING);
 }
 
@@ -966,14 +836,9 @@ static void guard_enter_patrolling(guard_t *m) {
 static void guard_work_patrolling(guard_t *m) {
   if (m->in.patrolling.work == DETENT_RUNNING) {
     m->in.patrolling.work = guard_call_walk_to_post(m);
-    if (m->in.patrolling.work >= DETENT_FAULTED) {
-      guard_halt(m, DETENT_FAULT_HOOK);
-      return;
-    }
+    if (m->in.patrolling.work >= DETENT_FAULTED) { guard_halt(m, DETENT_FAULT_HOOK); return; }
     m->in.patrolling.running = (uint8_t)(m->in.patrolling.work == DETENT_RUNNING ? 1 : 0);
-    if (m->in.patrolling.work != DETENT_RUNNING) {
-      m->work_ended = true;
-    }
+    if (m->in.patrolling.work != DETENT_RUNNING) { m->work_ended = true; }
   }
 }
 
@@ -1003,16 +868,12 @@ static void guard_work_investigating(guard_t *m) {
     search_tick(&m->in.investigating.hosted, m->in.investigating.hosted_time);
     m->in.investigating.hosted_time = 0U;
     m->in.investigating.work = search_result(&m->in.investigating.hosted);
-    if (m->in.investigating.work != DETENT_RUNNING) {
-      m->work_ended = true;
-    }
+    if (m->in.investigating.work != DETENT_RUNNING) { m->work_ended = true; }
   }
 }
 
 static void guard_exit_chasing(guard_t *m) {
-  if (m->in.chasing.running == 1) {
-    guard_call_stop_moving(m);
-  }
+  if (m->in.chasing.running == 1) { guard_call_stop_moving(m); }
   guard_trace_exit(m, GUARD_ST_CHASING);
 }
 
@@ -1027,56 +888,37 @@ static void guard_enter_chasing(guard_t *m) {
 
 static void guard_work_chasing(guard_t *m) {
   if (m->in.chasing.work == DETENT_RUNNING) {
-    if (m->in.chasing.running == 0) {
-      m->in.chasing.work = DETENT_SUCCESS;
-    }
+    if (m->in.chasing.running == 0) { m->in.chasing.work = DETENT_SUCCESS; }
     if (m->in.chasing.work == DETENT_SUCCESS) {
       m->in.chasing.work = (detent_result)(m->vars.intruder_visible ? DETENT_SUCCESS : DETENT_FAILURE);
     }
     if (m->in.chasing.work == DETENT_SUCCESS || m->in.chasing.running == 1) {
       m->in.chasing.work = guard_call_run_to_intruder(m);
-      if (m->in.chasing.work >= DETENT_FAULTED) {
-        guard_halt(m, DETENT_FAULT_HOOK);
-        return;
-      }
+      if (m->in.chasing.work >= DETENT_FAULTED) { guard_halt(m, DETENT_FAULT_HOOK); return; }
       m->in.chasing.running = (uint8_t)(m->in.chasing.work == DETENT_RUNNING ? 1 : 0);
     }
     if (m->in.chasing.work == DETENT_SUCCESS || (m->in.chasing.running >= 2 && m->in.chasing.running <= 4)) {
-      if (m->in.chasing.running == 0) {
-        m->in.chasing.work = DETENT_FAILURE;
-      }
+      if (m->in.chasing.running == 0) { m->in.chasing.work = DETENT_FAILURE; }
       if (m->in.chasing.work == DETENT_FAILURE || m->in.chasing.running == 2) {
         m->in.chasing.work = guard_call_grab(m);
-        if (m->in.chasing.work >= DETENT_FAULTED) {
-          guard_halt(m, DETENT_FAULT_HOOK);
-          return;
-        }
+        if (m->in.chasing.work >= DETENT_FAULTED) { guard_halt(m, DETENT_FAULT_HOOK); return; }
         m->in.chasing.running = (uint8_t)(m->in.chasing.work == DETENT_RUNNING ? 2 : 0);
       }
       if (m->in.chasing.work == DETENT_FAILURE || (m->in.chasing.running >= 3 && m->in.chasing.running <= 4)) {
-        if (m->in.chasing.running == 0) {
-          m->in.chasing.work = DETENT_SUCCESS;
-        }
+        if (m->in.chasing.running == 0) { m->in.chasing.work = DETENT_SUCCESS; }
         if (m->in.chasing.work == DETENT_SUCCESS || m->in.chasing.running == 3) {
-          if (m->in.chasing.running != 3) {
-            m->in.chasing.wait_left = 500U;
-          }
+          if (m->in.chasing.running != 3) { m->in.chasing.wait_left = 500U; }
           m->in.chasing.work = (detent_result)(m->in.chasing.wait_left != 0U ? DETENT_RUNNING : DETENT_SUCCESS);
           m->in.chasing.running = (uint8_t)(m->in.chasing.work == DETENT_RUNNING ? 3 : 0);
         }
         if (m->in.chasing.work == DETENT_SUCCESS || m->in.chasing.running == 4) {
           m->in.chasing.work = guard_call_grab(m);
-          if (m->in.chasing.work >= DETENT_FAULTED) {
-            guard_halt(m, DETENT_FAULT_HOOK);
-            return;
-          }
+          if (m->in.chasing.work >= DETENT_FAULTED) { guard_halt(m, DETENT_FAULT_HOOK); return; }
           m->in.chasing.running = (uint8_t)(m->in.chasing.work == DETENT_RUNNING ? 4 : 0);
         }
       }
     }
-    if (m->in.chasing.work != DETENT_RUNNING) {
-      m->work_ended = true;
-    }
+    if (m->in.chasing.work != DETENT_RUNNING) { m->work_ended = true; }
   }
 }
 
@@ -1094,19 +936,12 @@ static void guard_enter_alarm(guard_t *m) {
 
 static void guard_work_alarm(guard_t *m) {
   m->in.alarm.work = guard_call_ring_bell(m);
-  if (m->in.alarm.work >= DETENT_FAULTED) {
-    guard_halt(m, DETENT_FAULT_HOOK);
-    return;
-  }
-  if (m->in.alarm.work != DETENT_RUNNING) {
-    m->work_ended = true;
-  }
+  if (m->in.alarm.work >= DETENT_FAULTED) { guard_halt(m, DETENT_FAULT_HOOK); return; }
+  if (m->in.alarm.work != DETENT_RUNNING) { m->work_ended = true; }
 }
 
 static void guard_exit_escorting(guard_t *m) {
-  if (m->in.escorting.running == 1) {
-    guard_call_stop_moving(m);
-  }
+  if (m->in.escorting.running == 1) { guard_call_stop_moving(m); }
   guard_trace_exit(m, GUARD_ST_ESCORTING);
 }
 
@@ -1121,14 +956,9 @@ static void guard_enter_escorting(guard_t *m) {
 static void guard_work_escorting(guard_t *m) {
   if (m->in.escorting.work == DETENT_RUNNING) {
     m->in.escorting.work = guard_call_escort_to_cell(m);
-    if (m->in.escorting.work >= DETENT_FAULTED) {
-      guard_halt(m, DETENT_FAULT_HOOK);
-      return;
-    }
+    if (m->in.escorting.work >= DETENT_FAULTED) { guard_halt(m, DETENT_FAULT_HOOK); return; }
     m->in.escorting.running = (uint8_t)(m->in.escorting.work == DETENT_RUNNING ? 1 : 0);
-    if (m->in.escorting.work != DETENT_RUNNING) {
-      m->work_ended = true;
-    }
+    if (m->in.escorting.work != DETENT_RUNNING) { m->work_ended = true; }
   }
 }
 
@@ -1155,10 +985,6 @@ static void guard_leave_inside_on_duty(guard_t *m) {
   }
 }
 
-static void guard_exit_dead(guard_t *m) {
-  guard_trace_exit(m, GUARD_ST_DEAD);
-}
-
 static void guard_enter_dead(guard_t *m) {
   m->active[0] = GUARD_ST_DEAD;
   guard_trace_enter(m, GUARD_ST_DEAD);
@@ -1170,9 +996,9 @@ static void guard_leave_inside_root(guard_t *m) {
   if (guard_in_on_duty(m)) {
     guard_leave_inside_on_duty(m);
     m->active[0] = GUARD_ST_ON_DUTY;
-    guard_exit_on_duty(m);
+    guard_trace_exit(m, GUARD_ST_ON_DUTY);
   } else if (m->active[0] == GUARD_ST_DEAD) {
-    guard_exit_dead(m);
+    guard_trace_exit(m, GUARD_ST_DEAD);
   }
 }
 
@@ -1188,9 +1014,7 @@ static DETENT_HANDLER detent_outcome guard_on_hit(guard_t *m) {
 
 static DETENT_HANDLER detent_outcome guard_on_clue(guard_t *m) {
   const detent_outcome kept = guard_offer_clue(m);
-  if (kept != DETENT_IGNORED) {
-    return kept;
-  }
+  if (kept != DETENT_IGNORED) { return kept; }
   return DETENT_IGNORED;
 }
 
@@ -1238,19 +1062,17 @@ static DETENT_HANDLER detent_outcome guard_on_tick(guard_t *m) {
   return DETENT_IGNORED;
 }
 
-/*
- * guard, any: "killed": when health <= 0 -> dead
- * patrolling: "alarm raised": when noise_heard and alarm_ready -> alarm
- * patrolling: "noise heard": when noise_heard or at_post -> investigating
- * patrolling: "sweep again": finish success -> resume patrolling
- * patrolling: "path blocked": finish failure -> patrolling
- */
+/* guard, any: "killed": when health <= 0 -> dead
+   patrolling: "alarm raised": when noise_heard and alarm_ready -> alarm
+   patrolling: "noise heard": when noise_heard or at_post -> investigating
+   patrolling: "sweep again": finish success -> resume patrolling
+   patrolling: "path blocked": finish failure -> patrolling */
 static DETENT_HANDLER detent_outcome guard_patrolling_tick(guard_t *m) {
   if (m->vars.health <= 0) {
     guard_trace_row(m, guard_row_root_any_when, 0);
     guard_exit_patrolling(m);
     m->active[0] = GUARD_ST_ON_DUTY;
-    guard_exit_on_duty(m);
+    guard_trace_exit(m, GUARD_ST_ON_DUTY);
     guard_enter_dead(m);
     return DETENT_HANDLED;
   }
@@ -1282,9 +1104,7 @@ static DETENT_HANDLER detent_outcome guard_patrolling_tick(guard_t *m) {
   }
   if (m->in.patrolling.work == DETENT_SUCCESS) {
     guard_trace_row(m, guard_row_patrolling_finish, 0);
-    if (m->in.patrolling.work != DETENT_RUNNING) {
-      m->in.patrolling.work = DETENT_RUNNING;
-    }
+    if (m->in.patrolling.work != DETENT_RUNNING) { m->in.patrolling.work = DETENT_RUNNING; }
     return DETENT_HANDLED;
   }
   if (m->in.patrolling.work == DETENT_FAILURE) {
@@ -1296,17 +1116,15 @@ static DETENT_HANDLER detent_outcome guard_patrolling_tick(guard_t *m) {
   return DETENT_IGNORED;
 }
 
-/*
- * guard, any: "killed": when health <= 0 -> dead
- * investigating: "intruder found": finish success -> chasing
- * investigating: "false alarm": finish failure -> patrolling
- */
+/* guard, any: "killed": when health <= 0 -> dead
+   investigating: "intruder found": finish success -> chasing
+   investigating: "false alarm": finish failure -> patrolling */
 static DETENT_HANDLER detent_outcome guard_investigating_tick(guard_t *m) {
   if (m->vars.health <= 0) {
     guard_trace_row(m, guard_row_root_any_when, 0);
     guard_exit_investigating(m);
     m->active[0] = GUARD_ST_ON_DUTY;
-    guard_exit_on_duty(m);
+    guard_trace_exit(m, GUARD_ST_ON_DUTY);
     guard_enter_dead(m);
     return DETENT_HANDLED;
   }
@@ -1325,17 +1143,15 @@ static DETENT_HANDLER detent_outcome guard_investigating_tick(guard_t *m) {
   return DETENT_IGNORED;
 }
 
-/*
- * guard, any: "killed": when health <= 0 -> dead
- * chasing: "arrest": on caught -> escorting
- * chasing: "lost sight": on escaped -> investigating
- */
+/* guard, any: "killed": when health <= 0 -> dead
+   chasing: "arrest": on caught -> escorting
+   chasing: "lost sight": on escaped -> investigating */
 static DETENT_HANDLER detent_outcome guard_chasing_tick(guard_t *m) {
   if (m->vars.health <= 0) {
     guard_trace_row(m, guard_row_root_any_when, 0);
     guard_exit_chasing(m);
     m->active[0] = GUARD_ST_ON_DUTY;
-    guard_exit_on_duty(m);
+    guard_trace_exit(m, GUARD_ST_ON_DUTY);
     guard_enter_dead(m);
     return DETENT_HANDLED;
   }
@@ -1354,16 +1170,14 @@ static DETENT_HANDLER detent_outcome guard_chasing_tick(guard_t *m) {
   return DETENT_IGNORED;
 }
 
-/*
- * guard, any: "killed": when health <= 0 -> dead
- * alarm: "bell broken": iteration failure -> investigating
- */
+/* guard, any: "killed": when health <= 0 -> dead
+   alarm: "bell broken": iteration failure -> investigating */
 static DETENT_HANDLER detent_outcome guard_alarm_tick(guard_t *m) {
   if (m->vars.health <= 0) {
     guard_trace_row(m, guard_row_root_any_when, 0);
     guard_exit_alarm(m);
     m->active[0] = GUARD_ST_ON_DUTY;
-    guard_exit_on_duty(m);
+    guard_trace_exit(m, GUARD_ST_ON_DUTY);
     guard_enter_dead(m);
     return DETENT_HANDLED;
   }
@@ -1382,19 +1196,9 @@ void guard_init(guard_t *m) {
   guard_forget(m);
 }
 
-static void guard_leave_all(guard_t *m) {
-  guard_leave_inside_root(m);
-  m->active[0] = GUARD_NO_STATE;
-}
-
 static void guard_untraced_stop(guard_t *m) {
-  if (m->active[0] != GUARD_NO_STATE && !DETENT_HAS_FAULTED(m)) {
-    guard_leave_all(m);
-  }
-  if (DETENT_HAS_FAULTED(m)) {
-    m->gate = 0;
-    return;
-  }
+  if (m->active[0] != GUARD_NO_STATE && !DETENT_HAS_FAULTED(m)) { guard_leave_inside_root(m); }
+  if (DETENT_HAS_FAULTED(m)) { m->gate = 0; return; }
   guard_forget(m);
 }
 
@@ -1404,24 +1208,15 @@ void guard_stop(guard_t *m) {
   guard_record_end(m, is_recorded, DETENT_IGNORED);
 }
 
-static detent_outcome guard_enter_first_states(guard_t *m) {
-  guard_enter_on_duty(m);
-  guard_enter_patrolling(m);
-  return DETENT_HANDLED;
-}
-
 static void guard_untraced_start(guard_t *m) {
-  if (m->gate != 0) {
-    return;
-  }
-  if (m->active[0] != GUARD_NO_STATE || DETENT_HAS_FAULTED(m)) {
-    guard_stop(m);
-  }
+  if (m->gate != 0) { return; }
+  if (m->active[0] != GUARD_NO_STATE || DETENT_HAS_FAULTED(m)) { guard_stop(m); }
   guard_forget(m);
   m->result = DETENT_RUNNING;
   m->fault_code = 0;
   m->gate = GUARD_EVENT_COUNT;
-  (void)guard_enter_first_states(m);
+  guard_enter_on_duty(m);
+  guard_enter_patrolling(m);
 }
 
 void guard_start(guard_t *m) {
@@ -1443,9 +1238,7 @@ static DETENT_INLINE detent_outcome guard_dispatch(guard_t *m, unsigned event) {
 }
 
 static DETENT_INLINE detent_outcome guard_untraced_submit(guard_t *m, unsigned event, guard_args args) {
-  if (DETENT_SELDOM(event >= m->gate)) {
-    return guard_turn_away(m, event, args);
-  }
+  if (DETENT_SELDOM(event >= m->gate)) { return guard_turn_away(m, event, args); }
   m->args = args;
   return guard_dispatch(m, event);
 }
@@ -1454,16 +1247,12 @@ static detent_outcome guard_submit(guard_t *m, unsigned event, guard_args args) 
   const bool is_recorded = guard_record_send(m, event, args);
   const detent_outcome outcome = guard_untraced_submit(m, event, args);
   guard_record_end(m, is_recorded, outcome);
-  if (!is_recorded) {
-    guard_record_outcome(m, outcome);
-  }
+  if (!is_recorded) { guard_record_outcome(m, outcome); }
   return outcome;
 }
 
 DETENT_HANDLER detent_outcome guard_send(guard_t *m, guard_event event) {
-  if (event >= GUARD_EVENT_COUNT) {
-    return DETENT_REFUSED;
-  }
+  if (event >= GUARD_EVENT_COUNT) { return DETENT_REFUSED; }
   return guard_submit(m, event, (guard_args){.hit = {0}});
 }
 
@@ -1472,80 +1261,42 @@ detent_outcome guard_send_hit(guard_t *m, int32_t damage) {
 }
 
 static DETENT_INLINE detent_outcome guard_try_tick(guard_t *m) {
-  if (m->active[0] == GUARD_ST_PATROLLING) {
-    return guard_patrolling_tick(m);
-  } else if (m->active[0] == GUARD_ST_INVESTIGATING) {
-    return guard_investigating_tick(m);
-  } else if (m->active[0] == GUARD_ST_CHASING) {
-    return guard_chasing_tick(m);
-  } else if (m->active[0] == GUARD_ST_ALARM) {
-    return guard_alarm_tick(m);
-  } else if (m->active[0] >= GUARD_ST_ESCORTING) {
-    return guard_on_tick(m);
-  }
-  return DETENT_IGNORED;
-}
-
-static detent_outcome guard_run_work(guard_t *m) {
-  if (m->active[0] < GUARD_ST_CHASING) {
-    if (m->active[0] == GUARD_ST_PATROLLING) {
-      if (!m->fresh[0]) {
-        guard_work_patrolling(m);
-      }
-    } else if (m->active[0] == GUARD_ST_INVESTIGATING) {
-      if (!m->fresh[0]) {
-        guard_work_investigating(m);
-      }
-    }
-  } else if (m->active[0] == GUARD_ST_CHASING) {
-    if (!m->fresh[0]) {
-      guard_work_chasing(m);
-    }
-  } else if (m->active[0] == GUARD_ST_ALARM) {
-    if (!m->fresh[0]) {
-      guard_work_alarm(m);
-    }
-  } else if (m->active[0] == GUARD_ST_ESCORTING) {
-    if (!m->fresh[0]) {
-      guard_work_escorting(m);
-    }
-  }
-  return DETENT_IGNORED;
-}
-
-static detent_outcome guard_complete(guard_t *m) {
-  if (m->active[0] == GUARD_ST_ESCORTING) {
-    guard_complete_escorting(m);
-  }
+  if (m->active[0] == GUARD_ST_PATROLLING) { return guard_patrolling_tick(m); }
+  if (m->active[0] == GUARD_ST_INVESTIGATING) { return guard_investigating_tick(m); }
+  if (m->active[0] == GUARD_ST_CHASING) { return guard_chasing_tick(m); }
+  if (m->active[0] == GUARD_ST_ALARM) { return guard_alarm_tick(m); }
+  if (m->active[0] >= GUARD_ST_ESCORTING) { return guard_on_tick(m); }
   return DETENT_IGNORED;
 }
 
 static DETENT_HANDLER void guard_untraced_tick(guard_t *m, uint32_t dt) {
-  if (DETENT_SELDOM(m->gate == 0)) {
-    return;
-  }
+  if (DETENT_SELDOM(m->gate == 0)) { return; }
   if (m->active[0] == GUARD_ST_INVESTIGATING) {
     detent_time_pass(&m->in.investigating.hosted_time, dt);
   } else if (m->active[0] == GUARD_ST_CHASING) {
     m->in.chasing.wait_left = detent_time_sub(m->in.chasing.wait_left, dt);
   }
   m->fresh[0] = false;
-  if (m->active[0] == GUARD_ST_ALARM) {
-    m->in.alarm.work = DETENT_RUNNING;
-  }
+  if (m->active[0] == GUARD_ST_ALARM) { m->in.alarm.work = DETENT_RUNNING; }
   m->work_ended = false;
   detent_outcome outcome = guard_try_tick(m);
   if (m->gate != 0) {
-    (void)guard_run_work(m);
-  }
-  if (m->work_ended && m->gate != 0) {
-    if (outcome != DETENT_HANDLED) {
-      outcome = guard_try_tick(m);
+    if (m->active[0] < GUARD_ST_CHASING) {
+      if (m->active[0] == GUARD_ST_PATROLLING && !m->fresh[0]) {
+        guard_work_patrolling(m);
+      } else if (m->active[0] == GUARD_ST_INVESTIGATING && !m->fresh[0]) {
+        guard_work_investigating(m);
+      }
+    } else if (m->active[0] == GUARD_ST_CHASING) {
+      if (!m->fresh[0]) { guard_work_chasing(m); }
+    } else if (m->active[0] == GUARD_ST_ALARM) {
+      if (!m->fresh[0]) { guard_work_alarm(m); }
+    } else if (m->active[0] == GUARD_ST_ESCORTING && !m->fresh[0]) {
+      guard_work_escorting(m);
     }
   }
-  if (outcome != DETENT_HANDLED && m->gate != 0) {
-    (void)guard_complete(m);
-  }
+  if (m->work_ended && m->gate != 0 && outcome != DETENT_HANDLED) { outcome = guard_try_tick(m); }
+  if (outcome != DETENT_HANDLED && m->gate != 0 && m->active[0] == GUARD_ST_ESCORTING) { guard_complete_escorting(m); }
 }
 
 void guard_tick(guard_t *m, uint32_t dt) {
@@ -1556,18 +1307,18 @@ void guard_tick(guard_t *m, uint32_t dt) {
 
 void guard_fault(guard_t *m, int32_t code) {
   const bool is_recorded = guard_record_call(m, DETENT_TRACE_CALL_FAULT, detent_as_u32(code));
-  guard_untraced_fault(m, code);
+  guard_halt(m, code);
   guard_record_end(m, is_recorded, DETENT_IGNORED);
 }
 
 void guard_set_authority(guard_t *m, guard_authority_t authority) {
   const bool is_recorded = guard_record_call(m, DETENT_TRACE_CALL_AUTHORITY, authority);
-  guard_untraced_set_authority(m, authority);
+  if (authority < GUARD_AUTHORITY_COUNT) { m->authority = authority; }
   guard_record_end(m, is_recorded, DETENT_IGNORED);
 }
 
 bool guard_is(const guard_t *m, guard_state_t state) {
-  return state < GUARD_STATE_COUNT && guard_is_active(m, state);
+  return state < GUARD_STATE_COUNT && (unsigned)m->active[0] - state <= guard_state_inside_of(state);
 }
 
 guard_state_t guard_state(const guard_t *m) {
@@ -1600,22 +1351,44 @@ const char *guard_event_name(guard_event event) {
   return event < GUARD_EVENT_COUNT ? DETENT_READ(guard_event_names[event]) : "";
 }
 
+typedef struct {
+  guard_event event;
+  guard_state_t state;
+} guard_row_owner;
+
+static const DETENT_ROM guard_row_owner guard_row_owners[] = {
+  {GUARD_EV_HIT, GUARD_ST_ON_DUTY},
+  {GUARD_EV_ALL_CLEAR, GUARD_ST_ALARM},
+  {GUARD_EV_CAUGHT, GUARD_ST_CHASING},
+  {GUARD_EV_ESCAPED, GUARD_ST_CHASING},
+};
+
 bool guard_can(const guard_t *m, guard_event event) {
-  if (event >= GUARD_EVENT_COUNT || m->gate == 0) {
-    return false;
-  }
+  if (event >= GUARD_EVENT_COUNT || m->gate == 0) { return false; }
   if (event == GUARD_EV_CLUE) {
     if (m->active[0] == GUARD_ST_INVESTIGATING && search_can(&m->in.investigating.hosted, SEARCH_EV_CLUE)) {
       return true;
     }
   }
-  return guard_has_row(m, event);
+  unsigned low = 0U;
+  for (unsigned high = DETENT_LENGTH(guard_row_owners); low < high;) {
+    const unsigned middle = low + (high - low) / 2U;
+    if (DETENT_READ(guard_row_owners[middle].event) < (unsigned)event) {
+      low = middle + 1U;
+    } else {
+      high = middle;
+    }
+  }
+  for (; low < DETENT_LENGTH(guard_row_owners) && DETENT_READ(guard_row_owners[low].event) == (unsigned)event; low++) {
+    if ((unsigned)DETENT_READ(guard_row_owners[low].state) == GUARD_NO_STATE || (unsigned)m->active[0] - (unsigned)DETENT_READ(guard_row_owners[low].state) <= guard_state_inside_of((unsigned)DETENT_READ(guard_row_owners[low].state))) {
+      return true;
+    }
+  }
+  return false;
 }
 
 uint32_t guard_next_deadline(const guard_t *m) {
-  if (m->gate == 0) {
-    return DETENT_NEVER;
-  }
+  if (m->gate == 0) { return DETENT_NEVER; }
   uint32_t soonest = DETENT_NEVER;
   soonest = detent_time_min(soonest, (m->active[0] != GUARD_ST_DEAD && m->vars.health <= 0) ? 0U : UINT32_MAX);
   if (m->active[0] < GUARD_ST_CHASING) {
@@ -1671,9 +1444,7 @@ const char *guard_action(const guard_t *m) {
 }
 
 static void guard_come_to_rest(guard_t *m) {
-  if (m->active[0] != GUARD_NO_STATE && m->result == DETENT_RUNNING) {
-    m->gate = GUARD_EVENT_COUNT;
-  }
+  if (m->active[0] != GUARD_NO_STATE && m->result == DETENT_RUNNING) { m->gate = GUARD_EVENT_COUNT; }
 }
 
 static void guard_default_investigating_hosted(guard_t *m) {

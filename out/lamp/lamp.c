@@ -8,41 +8,11 @@
 #include "detent_port.h"
 #include "detent_snapshot.h"
 
-typedef struct {
-  uint8_t last;
-  uint8_t slot;
-} lamp_state_entry;
-
-static const DETENT_ROM lamp_state_entry lamp_states[11] = {
-  [LAMP_ST_BUTTON] = {.last = LAMP_ST_OPENING},
-  [LAMP_ST_RELEASED] = {.last = LAMP_ST_RELEASED},
-  [LAMP_ST_CLOSING] = {.last = LAMP_ST_CLOSING},
-  [LAMP_ST_PRESSED] = {.last = LAMP_ST_OPENING},
-  [LAMP_ST_STEADY] = {.last = LAMP_ST_STEADY},
-  [LAMP_ST_OPENING] = {.last = LAMP_ST_OPENING},
-  [LAMP_ST_LED] = {.last = LAMP_ST_BLINKING, .slot = 1U},
-  [LAMP_ST_OFF] = {.last = LAMP_ST_OFF, .slot = 1U},
-  [LAMP_ST_SHINING] = {.last = LAMP_ST_SHINING, .slot = 1U},
-  [LAMP_ST_BLINKING] = {.last = LAMP_ST_BLINKING, .slot = 1U},
-  [LAMP_NO_STATE] = {.last = LAMP_ST_BLINKING},
-};
-
-static DETENT_INLINE unsigned lamp_state_last_of(unsigned state) {
-  return DETENT_READ(lamp_states[state].last);
-}
-
-/* Whether `inner` is `outer` or lies inside it. */
-static bool lamp_contains(unsigned outer, unsigned inner) {
-  return outer == LAMP_NO_STATE || (inner >= outer && inner <= lamp_state_last_of(outer));
-}
-
 static DETENT_APART detent_outcome lamp_settle(lamp_t *m, detent_outcome outcome);
 
 /* Ends a step. It settles the machine if anything waits, or if the machine has ended or faulted. */
 static DETENT_INLINE detent_outcome lamp_finish(lamp_t *m, detent_outcome outcome) {
-  if (DETENT_SELDOM(m->pending != 0)) {
-    return lamp_settle(m, outcome);
-  }
+  if (DETENT_SELDOM(m->pending != 0)) { return lamp_settle(m, outcome); }
   return outcome;
 }
 
@@ -70,78 +40,46 @@ static DETENT_APART void lamp_halt(lamp_t *m, int32_t code) {
   }
 }
 
-typedef struct {
-  lamp_event event;
-  lamp_state_t state;
-} lamp_row_owner;
-
-static const DETENT_ROM lamp_row_owner lamp_row_owners[] = {
-  {LAMP_EV_EDGE, LAMP_ST_RELEASED},
-  {LAMP_EV_EDGE, LAMP_ST_CLOSING},
-  {LAMP_EV_EDGE, LAMP_ST_STEADY},
-  {LAMP_EV_EDGE, LAMP_ST_OPENING},
-  {LAMP_EV_CLICK, LAMP_ST_OFF},
-  {LAMP_EV_CLICK, LAMP_ST_SHINING},
-  {LAMP_EV_CLICK, LAMP_ST_BLINKING},
-  {LAMP_EV_LONG_PRESS, LAMP_ST_LED},
-};
-
-static DETENT_INLINE unsigned lamp_state_slot_of(unsigned state) {
-  return DETENT_READ(lamp_states[state].slot);
-}
-
-static bool lamp_is_active(const lamp_t *m, unsigned state) {
-  return lamp_contains(state, m->active[lamp_state_slot_of(state)]);
-}
-
-static bool lamp_has_row(const lamp_t *m, unsigned event) {
-  unsigned low = 0U;
-  for (unsigned high = DETENT_LENGTH(lamp_row_owners); low < high;) {
-    const unsigned middle = low + (high - low) / 2U;
-    if (DETENT_READ(lamp_row_owners[middle].event) < event) {
-      low = middle + 1U;
-    } else {
-      high = middle;
-    }
-  }
-  for (; low < DETENT_LENGTH(lamp_row_owners) && DETENT_READ(lamp_row_owners[low].event) == event; low++) {
-    if (lamp_is_active(m, DETENT_READ(lamp_row_owners[low].state))) {
-      return true;
-    }
-  }
-  return false;
-}
-
 static void lamp_raise(lamp_t *m, unsigned event) {
-  if (m->queue.count >= 2) {
-    lamp_halt(m, DETENT_FAULT_QUEUE);
-    return;
-  }
+  if (m->queue.count >= 2) { lamp_halt(m, DETENT_FAULT_QUEUE); return; }
   const unsigned place = ((unsigned)m->queue.first + m->queue.count) & 1U;
   m->queue.items[place].event = (lamp_event)event;
   m->queue.count++;
   m->pending |= DETENT_WAITING;
 }
 
+typedef struct {
+  uint8_t inside;
+  uint8_t slot;
+} lamp_state_entry;
+
+static const DETENT_ROM lamp_state_entry lamp_states[11] = {
+  [LAMP_ST_BUTTON] = {.inside = 5U},
+  [LAMP_ST_PRESSED] = {.inside = 2U},
+  [LAMP_ST_LED] = {.inside = 3U, .slot = 1U},
+  [LAMP_ST_OFF] = {.slot = 1U},
+  [LAMP_ST_SHINING] = {.slot = 1U},
+  [LAMP_ST_BLINKING] = {.slot = 1U},
+  [LAMP_NO_STATE] = {.inside = 10U},
+};
+
+static DETENT_INLINE unsigned lamp_state_inside_of(unsigned state) {
+  return DETENT_READ(lamp_states[state].inside);
+}
+
+static DETENT_INLINE unsigned lamp_state_slot_of(unsigned state) {
+  return DETENT_READ(lamp_states[state].slot);
+}
+
 /* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
 static DETENT_APART detent_outcome lamp_turn_away(lamp_t *m, unsigned event) {
   (void)m;
-  if (event >= LAMP_EVENT_COUNT) {
-    return DETENT_REFUSED;
-  }
+  if (event >= LAMP_EVENT_COUNT) { return DETENT_REFUSED; }
   return DETENT_IGNORED;
-}
-
-static DETENT_INLINE bool lamp_in_button(const lamp_t *m) {
-  return m->active[0] <= LAMP_ST_OPENING;
 }
 
 static DETENT_INLINE bool lamp_in_pressed(const lamp_t *m) {
   return m->active[0] >= LAMP_ST_PRESSED && m->active[0] <= LAMP_ST_OPENING;
-}
-
-static DETENT_INLINE bool lamp_in_led(const lamp_t *m) {
-  return m->active[1] >= LAMP_ST_LED && m->active[1] <= LAMP_ST_BLINKING;
 }
 
 static void lamp_enter_off(lamp_t *m) {
@@ -162,26 +100,27 @@ static void lamp_enter_blinking(lamp_t *m) {
   lamp_hook_set_led(m, m->in.led.blinking.lit);
 }
 
-/*
- * released: on edge -> closing
- * closing: "bounce": on edge -> closing
- * steady: on edge -> opening
- * opening: "bounce": on edge -> opening
- */
+/* released: on edge -> closing
+   closing: "bounce": on edge -> closing
+   steady: on edge -> opening
+   opening: "bounce": on edge -> opening */
 static DETENT_HANDLER detent_outcome lamp_on_edge(lamp_t *m) {
   if (m->active[0] == LAMP_ST_RELEASED) {
     m->active[0] = LAMP_ST_CLOSING;
     m->elapsed[0] = 0U;
     return DETENT_HANDLED;
-  } else if (m->active[0] == LAMP_ST_CLOSING) {
+  }
+  if (m->active[0] == LAMP_ST_CLOSING) {
     m->active[0] = LAMP_ST_CLOSING;
     m->elapsed[0] = 0U;
     return DETENT_HANDLED;
-  } else if (m->active[0] == LAMP_ST_STEADY) {
+  }
+  if (m->active[0] == LAMP_ST_STEADY) {
     m->active[0] = LAMP_ST_OPENING;
     m->elapsed[0] = 0U;
     return DETENT_HANDLED;
-  } else if (m->active[0] == LAMP_ST_OPENING) {
+  }
+  if (m->active[0] == LAMP_ST_OPENING) {
     m->active[0] = LAMP_ST_OPENING;
     m->elapsed[0] = 0U;
     return DETENT_HANDLED;
@@ -189,22 +128,13 @@ static DETENT_HANDLER detent_outcome lamp_on_edge(lamp_t *m) {
   return DETENT_IGNORED;
 }
 
-/*
- * off: on click -> shining
- * shining: on click -> off
- * blinking: on click -> off
- */
+/* off: on click -> shining
+   shining: on click -> off
+   blinking: on click -> off */
 static DETENT_HANDLER detent_outcome lamp_on_click(lamp_t *m) {
-  if (m->active[1] == LAMP_ST_OFF) {
-    lamp_enter_shining(m);
-    return DETENT_HANDLED;
-  } else if (m->active[1] == LAMP_ST_SHINING) {
-    lamp_enter_off(m);
-    return DETENT_HANDLED;
-  } else if (m->active[1] == LAMP_ST_BLINKING) {
-    lamp_enter_off(m);
-    return DETENT_HANDLED;
-  }
+  if (m->active[1] == LAMP_ST_OFF) { lamp_enter_shining(m); return DETENT_HANDLED; }
+  if (m->active[1] == LAMP_ST_SHINING) { lamp_enter_off(m); return DETENT_HANDLED; }
+  if (m->active[1] == LAMP_ST_BLINKING) { lamp_enter_off(m); return DETENT_HANDLED; }
   return DETENT_IGNORED;
 }
 
@@ -224,16 +154,14 @@ enum {
   lamp_shining_after_choice,
 };
 
-/*
- * closing: "press": after settle_time if button_is_down() -> pressed
- * closing: "glitch": after settle_time -> released
- * opening: "glitch": after settle_time if button_is_down() -> steady
- * opening: "release": after settle_time do { if not is_long { raise click } } -> released
- * pressed: "hold": after hold_time do { is_long = true; raise long_press }
- * shining: "save power": after idle_time -> off
- * blinking: every blink_time do { lit = not lit; set_led(lit) }
- */
-static DETENT_HANDLER detent_outcome lamp_on_tick(lamp_t *m) {
+/* closing: "press": after settle_time if button_is_down() -> pressed
+   closing: "glitch": after settle_time -> released
+   opening: "glitch": after settle_time if button_is_down() -> steady
+   opening: "release": after settle_time do { if not is_long { raise click } } -> released
+   pressed: "hold": after hold_time do { is_long = true; raise long_press }
+   shining: "save power": after idle_time -> off
+   blinking: every blink_time do { lit = not lit; set_led(lit) } */
+static DETENT_REGIONS_HANDLER detent_outcome lamp_on_tick(lamp_t *m) {
   unsigned button_choice = lamp_no_choice;
   unsigned led_choice = lamp_no_choice;
   if (m->active[0] == LAMP_ST_CLOSING) {
@@ -250,30 +178,22 @@ static DETENT_HANDLER detent_outcome lamp_on_tick(lamp_t *m) {
         button_choice = lamp_opening_after_2_choice;
       }
     }
-    if (button_choice == lamp_no_choice) {
-      if (!m->in.button.pressed.after_fired && m->elapsed[1] >= LAMP_HOLD_TIME) {
-        m->in.button.pressed.is_long = true;
-        lamp_raise(m, LAMP_EV_LONG_PRESS);
-        if (DETENT_HAS_FAULTED(m)) { return lamp_finish(m, DETENT_IGNORED); }
-        m->in.button.pressed.after_fired = true;
-      }
+    if (button_choice == lamp_no_choice && !m->in.button.pressed.after_fired && m->elapsed[1] >= LAMP_HOLD_TIME) {
+      m->in.button.pressed.is_long = true;
+      lamp_raise(m, LAMP_EV_LONG_PRESS);
+      if (DETENT_HAS_FAULTED(m)) { return lamp_finish(m, DETENT_IGNORED); }
+      m->in.button.pressed.after_fired = true;
     }
   }
-  if (m->active[1] == LAMP_ST_SHINING) {
-    if (m->elapsed[2] >= LAMP_IDLE_TIME) {
-      led_choice = lamp_shining_after_choice;
-    }
-  } else if (m->active[1] == LAMP_ST_BLINKING) {
-    if (m->elapsed[2] >= LAMP_BLINK_TIME) {
-      m->in.led.blinking.lit = !m->in.led.blinking.lit;
-      lamp_hook_set_led(m, m->in.led.blinking.lit);
-      m->elapsed[2] -= LAMP_BLINK_TIME;
-    }
+  if (m->active[1] == LAMP_ST_SHINING && m->elapsed[2] >= LAMP_IDLE_TIME) {
+    led_choice = lamp_shining_after_choice;
+  } else if (m->active[1] == LAMP_ST_BLINKING && m->elapsed[2] >= LAMP_BLINK_TIME) {
+    m->in.led.blinking.lit = !m->in.led.blinking.lit;
+    lamp_hook_set_led(m, m->in.led.blinking.lit);
+    m->elapsed[2] -= LAMP_BLINK_TIME;
   }
   if (DETENT_SELDOM(button_choice != lamp_no_choice || led_choice != lamp_no_choice)) {
-    if (led_choice == lamp_shining_after_choice) {
-      m->active[1] = LAMP_ST_LED;
-    }
+    if (led_choice == lamp_shining_after_choice) { m->active[1] = LAMP_ST_LED; }
     if (button_choice == lamp_opening_after_2_choice) {
       m->active[0] = LAMP_ST_BUTTON;
       if (!m->in.button.pressed.is_long) {
@@ -291,9 +211,7 @@ static DETENT_HANDLER detent_outcome lamp_on_tick(lamp_t *m) {
       m->in.button.pressed.is_long = false;
       m->active[0] = LAMP_ST_STEADY;
     }
-    if (led_choice == lamp_shining_after_choice) {
-      lamp_enter_off(m);
-    }
+    if (led_choice == lamp_shining_after_choice) { lamp_enter_off(m); }
     return lamp_finish(m, DETENT_HANDLED);
   }
   return lamp_finish(m, DETENT_IGNORED);
@@ -307,11 +225,6 @@ static detent_outcome (*const DETENT_ROM lamp_handlers[LAMP_EVENT_COUNT])(lamp_t
 
 static DETENT_INLINE detent_outcome lamp_dispatch(lamp_t *m, unsigned event) {
   return DETENT_READ(lamp_handlers[event])(m);
-}
-
-/* Offers an event that has waited in the machine. */
-static detent_outcome lamp_offer(lamp_t *m, lamp_message message) {
-  return lamp_dispatch(m, message.event);
 }
 
 static void lamp_run_to_completion(lamp_t *m) {
@@ -332,7 +245,7 @@ static void lamp_run_to_completion(lamp_t *m) {
         const unsigned place = (m->queue.first + 1U) & 1U;
         m->queue.first = (uint8_t)place;
         m->queue.count--;
-        (void)lamp_offer(m, message);
+        (void)lamp_dispatch(m, message.event);
       }
     } else {
       m->gate = LAMP_EVENT_COUNT;
@@ -343,9 +256,7 @@ static void lamp_run_to_completion(lamp_t *m) {
 }
 
 static DETENT_APART detent_outcome lamp_settle(lamp_t *m, detent_outcome outcome) {
-  if (((unsigned)m->pending & DETENT_SETTLING) == 0U) {
-    lamp_run_to_completion(m);
-  }
+  if (((unsigned)m->pending & DETENT_SETTLING) == 0U) { lamp_run_to_completion(m); }
   return outcome;
 }
 
@@ -363,28 +274,19 @@ void lamp_stop(lamp_t *m) {
   lamp_forget(m);
 }
 
-static detent_outcome lamp_enter_first_states(lamp_t *m) {
-  m->active[0] = LAMP_ST_RELEASED;
-  lamp_enter_off(m);
-  return DETENT_HANDLED;
-}
-
 void lamp_start(lamp_t *m) {
-  if (m->gate != 0) {
-    return;
-  }
+  if (m->gate != 0) { return; }
   lamp_forget(m);
   m->result = DETENT_RUNNING;
   m->fault_code = 0;
   m->gate = LAMP_EVENT_COUNT;
   m->pending = 0;
-  (void)lamp_enter_first_states(m);
+  m->active[0] = LAMP_ST_RELEASED;
+  lamp_enter_off(m);
 }
 
 static DETENT_INLINE detent_outcome lamp_submit(lamp_t *m, unsigned event) {
-  if (DETENT_SELDOM(event >= m->gate)) {
-    return lamp_turn_away(m, event);
-  }
+  if (DETENT_SELDOM(event >= m->gate)) { return lamp_turn_away(m, event); }
   return lamp_dispatch(m, event);
 }
 
@@ -392,18 +294,12 @@ DETENT_HANDLER detent_outcome lamp_send(lamp_t *m, lamp_event event) {
   return lamp_submit(m, event);
 }
 
-static DETENT_INLINE detent_outcome lamp_try_tick(lamp_t *m) {
-  return lamp_on_tick(m);
-}
-
 DETENT_HANDLER void lamp_tick(lamp_t *m, uint32_t dt) {
-  if (DETENT_SELDOM(m->gate == 0)) {
-    return;
-  }
+  if (DETENT_SELDOM(m->gate == 0)) { return; }
   detent_time_pass(&m->elapsed[0], dt);
   detent_time_pass(&m->elapsed[1], dt);
   detent_time_pass(&m->elapsed[2], dt);
-  (void)lamp_try_tick(m);
+  (void)lamp_on_tick(m);
 }
 
 void lamp_fault(lamp_t *m, int32_t code) {
@@ -411,7 +307,7 @@ void lamp_fault(lamp_t *m, int32_t code) {
 }
 
 bool lamp_is(const lamp_t *m, lamp_state_t state) {
-  return state < LAMP_STATE_COUNT && lamp_is_active(m, state);
+  return state < LAMP_STATE_COUNT && (unsigned)m->active[lamp_state_slot_of(state)] - state <= lamp_state_inside_of(state);
 }
 
 lamp_state_t lamp_state(const lamp_t *m) {
@@ -445,34 +341,58 @@ const char *lamp_event_name(lamp_event event) {
   return event < LAMP_EVENT_COUNT ? DETENT_READ(lamp_event_names[event]) : "";
 }
 
+typedef struct {
+  lamp_event event;
+  lamp_state_t state;
+} lamp_row_owner;
+
+static const DETENT_ROM lamp_row_owner lamp_row_owners[] = {
+  {LAMP_EV_EDGE, LAMP_ST_RELEASED},
+  {LAMP_EV_EDGE, LAMP_ST_CLOSING},
+  {LAMP_EV_EDGE, LAMP_ST_STEADY},
+  {LAMP_EV_EDGE, LAMP_ST_OPENING},
+  {LAMP_EV_CLICK, LAMP_ST_OFF},
+  {LAMP_EV_CLICK, LAMP_ST_SHINING},
+  {LAMP_EV_CLICK, LAMP_ST_BLINKING},
+  {LAMP_EV_LONG_PRESS, LAMP_ST_LED},
+};
+
 bool lamp_can(const lamp_t *m, lamp_event event) {
   if (event >= LAMP_EVENT_COUNT || !(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
     return false;
   }
-  return lamp_has_row(m, event);
+  unsigned low = 0U;
+  for (unsigned high = DETENT_LENGTH(lamp_row_owners); low < high;) {
+    const unsigned middle = low + (high - low) / 2U;
+    if (DETENT_READ(lamp_row_owners[middle].event) < (unsigned)event) {
+      low = middle + 1U;
+    } else {
+      high = middle;
+    }
+  }
+  for (; low < DETENT_LENGTH(lamp_row_owners) && DETENT_READ(lamp_row_owners[low].event) == (unsigned)event; low++) {
+    if ((unsigned)DETENT_READ(lamp_row_owners[low].state) == LAMP_NO_STATE || (unsigned)m->active[lamp_state_slot_of((unsigned)DETENT_READ(lamp_row_owners[low].state))] - (unsigned)DETENT_READ(lamp_row_owners[low].state) <= lamp_state_inside_of((unsigned)DETENT_READ(lamp_row_owners[low].state))) {
+      return true;
+    }
+  }
+  return false;
 }
 
 uint32_t lamp_next_deadline(const lamp_t *m) {
-  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
-    return DETENT_NEVER;
-  }
+  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) { return DETENT_NEVER; }
   uint32_t soonest = DETENT_NEVER;
-  if (lamp_in_button(m)) {
-    if (m->active[0] == LAMP_ST_CLOSING) {
+  if (m->active[0] == LAMP_ST_CLOSING) {
+    soonest = detent_time_min(soonest, detent_time_sub(LAMP_SETTLE_TIME, m->elapsed[0]));
+  } else if (lamp_in_pressed(m)) {
+    soonest = detent_time_min(soonest, m->elapsed[1] < LAMP_HOLD_TIME ? (LAMP_HOLD_TIME - m->elapsed[1]) : (!m->in.button.pressed.after_fired ? 0U : UINT32_MAX));
+    if (m->active[0] == LAMP_ST_OPENING) {
       soonest = detent_time_min(soonest, detent_time_sub(LAMP_SETTLE_TIME, m->elapsed[0]));
-    } else if (lamp_in_pressed(m)) {
-      soonest = detent_time_min(soonest, m->elapsed[1] < LAMP_HOLD_TIME ? (LAMP_HOLD_TIME - m->elapsed[1]) : (!m->in.button.pressed.after_fired ? 0U : UINT32_MAX));
-      if (m->active[0] == LAMP_ST_OPENING) {
-        soonest = detent_time_min(soonest, detent_time_sub(LAMP_SETTLE_TIME, m->elapsed[0]));
-      }
     }
   }
-  if (lamp_in_led(m)) {
-    if (m->active[1] == LAMP_ST_SHINING) {
-      soonest = detent_time_min(soonest, detent_time_sub(LAMP_IDLE_TIME, m->elapsed[2]));
-    } else if (m->active[1] == LAMP_ST_BLINKING) {
-      soonest = detent_time_min(soonest, detent_time_sub(LAMP_BLINK_TIME, m->elapsed[2]));
-    }
+  if (m->active[1] == LAMP_ST_SHINING) {
+    soonest = detent_time_min(soonest, detent_time_sub(LAMP_IDLE_TIME, m->elapsed[2]));
+  } else if (m->active[1] == LAMP_ST_BLINKING) {
+    soonest = detent_time_min(soonest, detent_time_sub(LAMP_BLINK_TIME, m->elapsed[2]));
   }
   return soonest;
 }

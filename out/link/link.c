@@ -8,58 +8,21 @@
 #include "detent_port.h"
 #include "detent_snapshot.h"
 
-typedef struct {
-  uint8_t last;
-} link_state_entry;
-
-static const DETENT_ROM link_state_entry link_states[9] = {
-  [LINK_ST_OFF] = {.last = LINK_ST_OFF},
-  [LINK_ST_POWERED] = {.last = LINK_ST_SENDING},
-  [LINK_ST_CONNECTING] = {.last = LINK_ST_BACKING_OFF},
-  [LINK_ST_DIALLING] = {.last = LINK_ST_DIALLING},
-  [LINK_ST_BACKING_OFF] = {.last = LINK_ST_BACKING_OFF},
-  [LINK_ST_ONLINE] = {.last = LINK_ST_SENDING},
-  [LINK_ST_READY] = {.last = LINK_ST_READY},
-  [LINK_ST_SENDING] = {.last = LINK_ST_SENDING},
-  [LINK_NO_STATE] = {.last = LINK_ST_SENDING},
-};
-
-static DETENT_INLINE unsigned link_state_last_of(unsigned state) {
-  return DETENT_READ(link_states[state].last);
-}
-
-/* Whether `inner` is `outer` or lies inside it. */
-static bool link_contains(unsigned outer, unsigned inner) {
-  return outer == LINK_NO_STATE || (inner >= outer && inner <= link_state_last_of(outer));
-}
-
 /* Keeps the event until the next change of state. One that is being recalled stays where it is. */
 static detent_outcome link_defer(link_t *m, unsigned event) {
-  if (m->recalling) {
-    m->recalling = false;
-    return DETENT_DEFERRED;
-  }
-  if (m->deferred.count >= 8) {
-    return DETENT_FULL;
-  }
+  if (m->recalling) { m->recalling = false; return DETENT_DEFERRED; }
+  if (m->deferred.count >= 8) { return DETENT_FULL; }
   m->deferred.items[m->deferred.count].event = (link_event)event;
   m->deferred.items[m->deferred.count].args = m->args;
   m->deferred.count++;
   return DETENT_DEFERRED;
 }
 
-static detent_outcome link_enter_first_states(link_t *m) {
-  m->active[0] = LINK_ST_OFF;
-  return DETENT_HANDLED;
-}
-
 static DETENT_APART detent_outcome link_settle(link_t *m, detent_outcome outcome);
 
 /* Ends a step. It settles the machine if anything waits, or if the machine has ended or faulted. */
 static DETENT_INLINE detent_outcome link_finish(link_t *m, detent_outcome outcome) {
-  if (DETENT_SELDOM(m->pending != 0 || m->deferred.count != 0)) {
-    return link_settle(m, outcome);
-  }
+  if (DETENT_SELDOM(m->pending != 0 || m->deferred.count != 0)) { return link_settle(m, outcome); }
   m->moved = false;
   return outcome;
 }
@@ -88,49 +51,25 @@ static DETENT_APART void link_halt(link_t *m, int32_t code) {
 }
 
 typedef struct {
-  link_event event;
-  link_state_t state;
-} link_row_owner;
+  uint8_t inside;
+} link_state_entry;
 
-static const DETENT_ROM link_row_owner link_row_owners[] = {
-  {LINK_EV_CONNECT, LINK_ST_OFF},
-  {LINK_EV_DISCONNECT, LINK_ST_POWERED},
-  {LINK_EV_UPLOAD, LINK_ST_READY},
-  {LINK_EV_CARRIER, LINK_ST_CONNECTING},
-  {LINK_EV_CARRIER_LOST, LINK_ST_ONLINE},
-  {LINK_EV_ACKED, LINK_ST_SENDING},
-  {LINK_EV_PACKET, LINK_ST_ONLINE},
+static const DETENT_ROM link_state_entry link_states[9] = {
+  [LINK_ST_POWERED] = {.inside = 6U},
+  [LINK_ST_CONNECTING] = {.inside = 2U},
+  [LINK_ST_ONLINE] = {.inside = 2U},
+  [LINK_NO_STATE] = {.inside = 8U},
 };
 
-static bool link_is_active(const link_t *m, unsigned state) {
-  return link_contains(state, m->active[0]);
-}
-
-static bool link_has_row(const link_t *m, unsigned event) {
-  unsigned low = 0U;
-  for (unsigned high = DETENT_LENGTH(link_row_owners); low < high;) {
-    const unsigned middle = low + (high - low) / 2U;
-    if (DETENT_READ(link_row_owners[middle].event) < event) {
-      low = middle + 1U;
-    } else {
-      high = middle;
-    }
-  }
-  for (; low < DETENT_LENGTH(link_row_owners) && DETENT_READ(link_row_owners[low].event) == event; low++) {
-    if (link_is_active(m, DETENT_READ(link_row_owners[low].state))) {
-      return true;
-    }
-  }
-  return false;
+static DETENT_INLINE unsigned link_state_inside_of(unsigned state) {
+  return DETENT_READ(link_states[state].inside);
 }
 
 /* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
 static DETENT_APART detent_outcome link_turn_away(link_t *m, unsigned event, link_args args) {
   (void)m;
   (void)args;
-  if (event >= LINK_EVENT_COUNT) {
-    return DETENT_REFUSED;
-  }
+  if (event >= LINK_EVENT_COUNT) { return DETENT_REFUSED; }
   return DETENT_IGNORED;
 }
 
@@ -144,10 +83,6 @@ static DETENT_INLINE bool link_in_connecting(const link_t *m) {
 
 static DETENT_INLINE bool link_in_online(const link_t *m) {
   return m->active[0] >= LINK_ST_ONLINE && m->active[0] <= LINK_ST_SENDING;
-}
-
-static void link_exit_powered(link_t *m) {
-  link_hook_power(m, false);
 }
 
 static void link_enter_powered(link_t *m) {
@@ -171,16 +106,14 @@ static void link_enter_sending(link_t *m) {
 }
 
 static void link_advance_sending(link_t *m, uint32_t dt) {
-  if (m->in.sending.every_clock > 500U) {
-    m->in.sending.every_clock = 500U + m->in.sending.every_clock % 500U;
-  }
+  if (m->in.sending.every_clock > 500U) { m->in.sending.every_clock = 500U + m->in.sending.every_clock % 500U; }
   detent_time_pass(&m->in.sending.every_clock, dt);
 }
 
 static void link_leave_inside_root(link_t *m) {
   if (link_in_powered(m)) {
     m->active[0] = LINK_ST_POWERED;
-    link_exit_powered(m);
+    link_hook_power(m, false);
   }
 }
 
@@ -205,7 +138,7 @@ static DETENT_HANDLER detent_outcome link_on_connect(link_t *m) {
 static DETENT_HANDLER detent_outcome link_on_disconnect(link_t *m) {
   if (link_in_powered(m)) {
     m->active[0] = LINK_ST_POWERED;
-    link_exit_powered(m);
+    link_hook_power(m, false);
     m->active[0] = LINK_ST_OFF;
     m->moved = true;
     return link_finish(m, DETENT_HANDLED);
@@ -213,10 +146,8 @@ static DETENT_HANDLER detent_outcome link_on_disconnect(link_t *m) {
   return DETENT_IGNORED;
 }
 
-/*
- * ready: on upload do { reading = value; sequence += 1; in_flight = true } -> sending
- * link: defer upload
- */
+/* ready: on upload do { reading = value; sequence += 1; in_flight = true } -> sending
+   link: defer upload */
 static DETENT_HANDLER detent_outcome link_on_upload(link_t *m) {
   if (m->active[0] == LINK_ST_READY) {
     m->vars.reading = m->args.upload.value;
@@ -240,17 +171,13 @@ static DETENT_HANDLER detent_outcome link_ready_always(link_t *m) {
 }
 
 static DETENT_INLINE detent_outcome link_try_always(link_t *m) {
-  if (m->active[0] == LINK_ST_READY) {
-    return link_ready_always(m);
-  }
+  if (m->active[0] == LINK_ST_READY) { return link_ready_always(m); }
   return DETENT_IGNORED;
 }
 
 static void link_follow_always_rows(link_t *m) {
   for (uint32_t steps = 1U; m->result == DETENT_RUNNING && link_try_always(m) == DETENT_HANDLED; steps++) {
-    if (steps > 200U && m->result == DETENT_RUNNING) {
-      link_halt(m, DETENT_FAULT_STEPS);
-    }
+    if (steps > 200U && m->result == DETENT_RUNNING) { link_halt(m, DETENT_FAULT_STEPS); }
   }
 }
 
@@ -279,14 +206,12 @@ static DETENT_HANDLER detent_outcome link_on_carrier_lost(link_t *m) {
 
 /* sending: on acked if number == sequence do { in_flight = false } -> ready */
 static DETENT_HANDLER detent_outcome link_on_acked(link_t *m) {
-  if (m->active[0] == LINK_ST_SENDING) {
-    if ((int32_t)m->args.acked.number == (int32_t)m->vars.sequence) {
-      m->vars.in_flight = false;
-      m->active[0] = LINK_ST_READY;
-      m->moved = true;
-      link_follow_always_rows(m);
-      return link_finish(m, DETENT_HANDLED);
-    }
+  if (m->active[0] == LINK_ST_SENDING && (int32_t)m->args.acked.number == (int32_t)m->vars.sequence) {
+    m->vars.in_flight = false;
+    m->active[0] = LINK_ST_READY;
+    m->moved = true;
+    link_follow_always_rows(m);
+    return link_finish(m, DETENT_HANDLED);
   }
   return DETENT_IGNORED;
 }
@@ -301,14 +226,12 @@ static DETENT_HANDLER detent_outcome link_on_packet(link_t *m) {
   return DETENT_IGNORED;
 }
 
-/*
- * dialling: "give up": after 2s if dials == max_dials -> off
- * dialling: after 2s -> backing_off
- */
+/* dialling: "give up": after 2s if dials == max_dials -> off
+   dialling: after 2s -> backing_off */
 static DETENT_HANDLER detent_outcome link_dialling_tick(link_t *m) {
   if (m->elapsed[0] >= 2000U && (int32_t)m->vars.dials == (int32_t)LINK_MAX_DIALS) {
     m->active[0] = LINK_ST_POWERED;
-    link_exit_powered(m);
+    link_hook_power(m, false);
     m->active[0] = LINK_ST_OFF;
     m->moved = true;
     return link_finish(m, DETENT_HANDLED);
@@ -326,9 +249,7 @@ static DETENT_HANDLER detent_outcome link_dialling_tick(link_t *m) {
 /* backing_off: after backoff do { if backoff < longest_backoff { backoff *= 2 } } -> dialling */
 static DETENT_HANDLER detent_outcome link_backing_off_tick(link_t *m) {
   if (m->elapsed[0] >= m->in.backing_off.after_period) {
-    if (m->vars.backoff < LINK_LONGEST_BACKOFF) {
-      m->vars.backoff *= 2U;
-    }
+    if (m->vars.backoff < LINK_LONGEST_BACKOFF) { m->vars.backoff *= 2U; }
     link_enter_dialling(m);
     m->moved = true;
     return link_finish(m, DETENT_HANDLED);
@@ -336,10 +257,8 @@ static DETENT_HANDLER detent_outcome link_backing_off_tick(link_t *m) {
   return DETENT_IGNORED;
 }
 
-/*
- * sending: "retry": every 500ms if transmissions < max_transmissions do { transmissions += 1; transmit(sequence, reading) }
- * sending: "no answer": after 1500ms -> connecting
- */
+/* sending: "retry": every 500ms if transmissions < max_transmissions do { transmissions += 1; transmit(sequence, reading) }
+   sending: "no answer": after 1500ms -> connecting */
 static DETENT_HANDLER detent_outcome link_sending_tick(link_t *m) {
   if (m->in.sending.every_clock >= 500U && (int32_t)m->in.sending.transmissions < (int32_t)LINK_MAX_TRANSMISSIONS) {
     m->in.sending.transmissions = (uint8_t)((int32_t)m->in.sending.transmissions + 1);
@@ -410,9 +329,7 @@ static void link_run_to_completion(link_t *m) {
 }
 
 static DETENT_APART detent_outcome link_settle(link_t *m, detent_outcome outcome) {
-  if (((unsigned)m->pending & DETENT_SETTLING) == 0U) {
-    link_run_to_completion(m);
-  }
+  if (((unsigned)m->pending & DETENT_SETTLING) == 0U) { link_run_to_completion(m); }
   return outcome;
 }
 
@@ -422,15 +339,8 @@ void link_init(link_t *m) {
   link_forget(m);
 }
 
-static void link_leave_all(link_t *m) {
-  link_leave_inside_root(m);
-  m->active[0] = LINK_NO_STATE;
-}
-
 void link_stop(link_t *m) {
-  if (m->active[0] != LINK_NO_STATE && !DETENT_HAS_FAULTED(m)) {
-    link_leave_all(m);
-  }
+  if (m->active[0] != LINK_NO_STATE && !DETENT_HAS_FAULTED(m)) { link_leave_inside_root(m); }
   if (DETENT_HAS_FAULTED(m)) {
     m->gate = 0;
     m->pending = DETENT_STOPPED;
@@ -440,21 +350,17 @@ void link_stop(link_t *m) {
 }
 
 void link_start(link_t *m) {
-  if (m->gate != 0) {
-    return;
-  }
+  if (m->gate != 0) { return; }
   link_forget(m);
   m->result = DETENT_RUNNING;
   m->fault_code = 0;
   m->gate = LINK_EVENT_COUNT;
   m->pending = 0;
-  (void)link_enter_first_states(m);
+  m->active[0] = LINK_ST_OFF;
 }
 
 static DETENT_INLINE detent_outcome link_submit(link_t *m, unsigned event, link_args args) {
-  if (DETENT_SELDOM(event >= m->gate)) {
-    return link_turn_away(m, event, args);
-  }
+  if (DETENT_SELDOM(event >= m->gate)) { return link_turn_away(m, event, args); }
   m->args = args;
   return link_dispatch(m, event);
 }
@@ -476,36 +382,23 @@ detent_outcome link_send_packet(link_t *m, uint32_t data) {
 }
 
 static detent_outcome link_begin_tick(link_t *m) {
-  if (m->active[0] == LINK_ST_READY) {
-    link_follow_always_rows(m);
-    return link_finish(m, DETENT_HANDLED);
-  }
+  if (m->active[0] == LINK_ST_READY) { link_follow_always_rows(m); return link_finish(m, DETENT_HANDLED); }
   return DETENT_HANDLED;
 }
 
 static DETENT_INLINE detent_outcome link_try_tick(link_t *m) {
-  if (m->active[0] == LINK_ST_DIALLING) {
-    return link_dialling_tick(m);
-  } else if (m->active[0] == LINK_ST_BACKING_OFF) {
-    return link_backing_off_tick(m);
-  } else if (m->active[0] == LINK_ST_SENDING) {
-    return link_sending_tick(m);
-  }
+  if (m->active[0] == LINK_ST_DIALLING) { return link_dialling_tick(m); }
+  if (m->active[0] == LINK_ST_BACKING_OFF) { return link_backing_off_tick(m); }
+  if (m->active[0] == LINK_ST_SENDING) { return link_sending_tick(m); }
   return DETENT_IGNORED;
 }
 
 DETENT_HANDLER void link_tick(link_t *m, uint32_t dt) {
-  if (DETENT_SELDOM(m->gate == 0)) {
-    return;
-  }
+  if (DETENT_SELDOM(m->gate == 0)) { return; }
   detent_time_pass(&m->elapsed[0], dt);
-  if (m->active[0] == LINK_ST_SENDING) {
-    link_advance_sending(m, dt);
-  }
+  if (m->active[0] == LINK_ST_SENDING) { link_advance_sending(m, dt); }
   (void)link_begin_tick(m);
-  if (m->gate == 0) {
-    return;
-  }
+  if (m->gate == 0) { return; }
   (void)link_try_tick(m);
 }
 
@@ -514,7 +407,7 @@ void link_fault(link_t *m, int32_t code) {
 }
 
 bool link_is(const link_t *m, link_state_t state) {
-  return state < LINK_STATE_COUNT && link_is_active(m, state);
+  return state < LINK_STATE_COUNT && (unsigned)m->active[0] - state <= link_state_inside_of(state);
 }
 
 link_state_t link_state(const link_t *m) {
@@ -550,17 +443,44 @@ const char *link_event_name(link_event event) {
   return event < LINK_EVENT_COUNT ? DETENT_READ(link_event_names[event]) : "";
 }
 
+typedef struct {
+  link_event event;
+  link_state_t state;
+} link_row_owner;
+
+static const DETENT_ROM link_row_owner link_row_owners[] = {
+  {LINK_EV_CONNECT, LINK_ST_OFF},
+  {LINK_EV_DISCONNECT, LINK_ST_POWERED},
+  {LINK_EV_UPLOAD, LINK_ST_READY},
+  {LINK_EV_CARRIER, LINK_ST_CONNECTING},
+  {LINK_EV_CARRIER_LOST, LINK_ST_ONLINE},
+  {LINK_EV_ACKED, LINK_ST_SENDING},
+  {LINK_EV_PACKET, LINK_ST_ONLINE},
+};
+
 bool link_can(const link_t *m, link_event event) {
   if (event >= LINK_EVENT_COUNT || !(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
     return false;
   }
-  return link_has_row(m, event);
+  unsigned low = 0U;
+  for (unsigned high = DETENT_LENGTH(link_row_owners); low < high;) {
+    const unsigned middle = low + (high - low) / 2U;
+    if (DETENT_READ(link_row_owners[middle].event) < (unsigned)event) {
+      low = middle + 1U;
+    } else {
+      high = middle;
+    }
+  }
+  for (; low < DETENT_LENGTH(link_row_owners) && DETENT_READ(link_row_owners[low].event) == (unsigned)event; low++) {
+    if ((unsigned)DETENT_READ(link_row_owners[low].state) == LINK_NO_STATE || (unsigned)m->active[0] - (unsigned)DETENT_READ(link_row_owners[low].state) <= link_state_inside_of((unsigned)DETENT_READ(link_row_owners[low].state))) {
+      return true;
+    }
+  }
+  return false;
 }
 
 uint32_t link_next_deadline(const link_t *m) {
-  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
-    return DETENT_NEVER;
-  }
+  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) { return DETENT_NEVER; }
   uint32_t soonest = DETENT_NEVER;
   if (m->active[0] == LINK_ST_DIALLING) {
     soonest = detent_time_min(soonest, m->elapsed[0] < 2000U ? (2000U - m->elapsed[0]) : ((int32_t)m->vars.dials == (int32_t)LINK_MAX_DIALS ? 0U : UINT32_MAX));

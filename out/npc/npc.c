@@ -21,8 +21,8 @@ typedef struct {
   uint8_t contest;
   uint8_t enter;
   uint8_t exit;
+  uint8_t inside;
   bool is_parallel;
-  uint8_t last;
   uint8_t memory;
   uint8_t parent;
   uint8_t pick;
@@ -70,40 +70,40 @@ enum {
 };
 
 static const DETENT_ROM npc_state_entry npc_states[21] = {
-  [NPC_ST_VILLAGER] = {.is_parallel = true, .last = NPC_ST_EXHAUSTED, .memory = 6U, .parent = NPC_NO_STATE, .slot_end = 2U},
-  [NPC_ST_ACTIVITY] = {.contest = npc_compete_in_activity_number, .last = NPC_ST_HIDING, .memory = npc_memory_activity, .parent = NPC_ST_VILLAGER, .pick = 1U, .slot_end = 1U},
-  [NPC_ST_ROUTINE] = {.contest = npc_compete_in_routine_number, .enter = npc_enter_routine_number, .exit = npc_exit_routine_number, .last = NPC_ST_DRINKING, .memory = npc_memory_routine, .parent = NPC_ST_ACTIVITY, .pick = 2U, .slot_end = 1U, .utilizes = true},
-  [NPC_ST_WORKING] = {.contest = npc_compete_in_working_number, .enter = npc_enter_working_number, .exit = npc_exit_working_number, .last = NPC_ST_HAULING, .memory = npc_memory_working, .parent = NPC_ST_ROUTINE, .pick = 3U, .resumes = true, .slot_end = 1U},
-  [NPC_ST_CHOPPING] = {.enter = npc_enter_chopping_number, .exit = npc_exit_chopping_number, .last = NPC_ST_CHOPPING, .memory = 6U, .parent = NPC_ST_WORKING, .slot_end = 1U},
-  [NPC_ST_HAULING] = {.enter = npc_enter_chopping_number, .exit = npc_exit_hauling_number, .last = NPC_ST_HAULING, .memory = 6U, .parent = NPC_ST_WORKING, .slot_end = 1U},
-  [NPC_ST_EATING] = {.enter = npc_enter_chopping_number, .exit = npc_exit_eating_number, .last = NPC_ST_EATING, .memory = 6U, .parent = NPC_ST_ROUTINE, .slot_end = 1U},
-  [NPC_ST_RESTING] = {.contest = npc_compete_in_resting_number, .enter = npc_enter_chopping_number, .exit = npc_exit_resting_number, .last = NPC_ST_DRINKING, .memory = npc_memory_resting, .parent = NPC_ST_ROUTINE, .pick = 4U, .randomizes = true, .slot_end = 1U},
-  [NPC_ST_NAPPING] = {.exit = npc_exit_napping_number, .last = NPC_ST_NAPPING, .memory = 6U, .parent = NPC_ST_RESTING, .slot_end = 1U},
-  [NPC_ST_FISHING] = {.exit = npc_exit_fishing_number, .last = NPC_ST_FISHING, .memory = 6U, .parent = NPC_ST_RESTING, .slot_end = 1U},
-  [NPC_ST_DRINKING] = {.exit = npc_exit_drinking_number, .last = NPC_ST_DRINKING, .memory = 6U, .parent = NPC_ST_RESTING, .slot_end = 1U},
-  [NPC_ST_CHATTING] = {.exit = npc_exit_chatting_number, .last = NPC_ST_CHATTING, .memory = 6U, .parent = NPC_ST_ACTIVITY, .slot_end = 1U},
-  [NPC_ST_HIDING] = {.exit = npc_exit_hiding_number, .last = NPC_ST_HIDING, .memory = 6U, .parent = NPC_ST_ACTIVITY, .slot_end = 1U},
-  [NPC_ST_MOOD] = {.contest = npc_compete_in_mood_number, .last = NPC_ST_EXHAUSTED, .memory = npc_memory_mood, .parent = NPC_ST_VILLAGER, .pick = 5U, .slot = 1U, .slot_end = 2U},
-  [NPC_ST_CONTENT] = {.exit = npc_exit_content_number, .last = NPC_ST_CONTENT, .memory = 6U, .parent = NPC_ST_MOOD, .slot = 1U, .slot_end = 2U},
-  [NPC_ST_SHAKEN] = {.enter = npc_enter_shaken_number, .exit = npc_exit_shaken_number, .last = NPC_ST_SHAKEN, .memory = 6U, .parent = NPC_ST_MOOD, .slot = 1U, .slot_end = 2U},
-  [NPC_ST_RECOVERED] = {.contest = npc_compete_in_recovered_number, .exit = npc_exit_recovered_number, .last = NPC_ST_EXHAUSTED, .memory = npc_memory_recovered, .parent = NPC_ST_MOOD, .pick = 6U, .slot = 1U, .slot_end = 2U},
-  [NPC_ST_RELIEVED] = {.exit = npc_exit_relieved_number, .last = NPC_ST_RELIEVED, .memory = 6U, .parent = NPC_ST_RECOVERED, .slot = 1U, .slot_end = 2U},
-  [NPC_ST_GRUMPY] = {.exit = npc_exit_grumpy_number, .last = NPC_ST_GRUMPY, .memory = 6U, .parent = NPC_ST_RECOVERED, .slot = 1U, .slot_end = 2U},
-  [NPC_ST_EXHAUSTED] = {.exit = npc_exit_exhausted_number, .last = NPC_ST_EXHAUSTED, .memory = 6U, .parent = NPC_ST_RECOVERED, .slot = 1U, .slot_end = 2U},
-  [NPC_NO_STATE] = {.contest = npc_compete_in_root_number, .last = NPC_ST_EXHAUSTED, .memory = 6U, .parent = NPC_NO_STATE, .slot_end = 2U},
+  [NPC_ST_VILLAGER] = {.inside = 19U, .is_parallel = true, .memory = 6U, .parent = NPC_NO_STATE, .slot_end = 2U},
+  [NPC_ST_ACTIVITY] = {.contest = npc_compete_in_activity_number, .inside = 11U, .memory = npc_memory_activity, .parent = NPC_ST_VILLAGER, .pick = 1U, .slot_end = 1U},
+  [NPC_ST_ROUTINE] = {.contest = npc_compete_in_routine_number, .enter = npc_enter_routine_number, .exit = npc_exit_routine_number, .inside = 8U, .memory = npc_memory_routine, .parent = NPC_ST_ACTIVITY, .pick = 2U, .slot_end = 1U, .utilizes = true},
+  [NPC_ST_WORKING] = {.contest = npc_compete_in_working_number, .enter = npc_enter_working_number, .exit = npc_exit_working_number, .inside = 2U, .memory = npc_memory_working, .parent = NPC_ST_ROUTINE, .pick = 3U, .resumes = true, .slot_end = 1U},
+  [NPC_ST_CHOPPING] = {.enter = npc_enter_chopping_number, .exit = npc_exit_chopping_number, .memory = 6U, .parent = NPC_ST_WORKING, .slot_end = 1U},
+  [NPC_ST_HAULING] = {.enter = npc_enter_chopping_number, .exit = npc_exit_hauling_number, .memory = 6U, .parent = NPC_ST_WORKING, .slot_end = 1U},
+  [NPC_ST_EATING] = {.enter = npc_enter_chopping_number, .exit = npc_exit_eating_number, .memory = 6U, .parent = NPC_ST_ROUTINE, .slot_end = 1U},
+  [NPC_ST_RESTING] = {.contest = npc_compete_in_resting_number, .enter = npc_enter_chopping_number, .exit = npc_exit_resting_number, .inside = 3U, .memory = npc_memory_resting, .parent = NPC_ST_ROUTINE, .pick = 4U, .randomizes = true, .slot_end = 1U},
+  [NPC_ST_NAPPING] = {.exit = npc_exit_napping_number, .memory = 6U, .parent = NPC_ST_RESTING, .slot_end = 1U},
+  [NPC_ST_FISHING] = {.exit = npc_exit_fishing_number, .memory = 6U, .parent = NPC_ST_RESTING, .slot_end = 1U},
+  [NPC_ST_DRINKING] = {.exit = npc_exit_drinking_number, .memory = 6U, .parent = NPC_ST_RESTING, .slot_end = 1U},
+  [NPC_ST_CHATTING] = {.exit = npc_exit_chatting_number, .memory = 6U, .parent = NPC_ST_ACTIVITY, .slot_end = 1U},
+  [NPC_ST_HIDING] = {.exit = npc_exit_hiding_number, .memory = 6U, .parent = NPC_ST_ACTIVITY, .slot_end = 1U},
+  [NPC_ST_MOOD] = {.contest = npc_compete_in_mood_number, .inside = 6U, .memory = npc_memory_mood, .parent = NPC_ST_VILLAGER, .pick = 5U, .slot = 1U, .slot_end = 2U},
+  [NPC_ST_CONTENT] = {.exit = npc_exit_content_number, .memory = 6U, .parent = NPC_ST_MOOD, .slot = 1U, .slot_end = 2U},
+  [NPC_ST_SHAKEN] = {.enter = npc_enter_shaken_number, .exit = npc_exit_shaken_number, .memory = 6U, .parent = NPC_ST_MOOD, .slot = 1U, .slot_end = 2U},
+  [NPC_ST_RECOVERED] = {.contest = npc_compete_in_recovered_number, .exit = npc_exit_recovered_number, .inside = 3U, .memory = npc_memory_recovered, .parent = NPC_ST_MOOD, .pick = 6U, .slot = 1U, .slot_end = 2U},
+  [NPC_ST_RELIEVED] = {.exit = npc_exit_relieved_number, .memory = 6U, .parent = NPC_ST_RECOVERED, .slot = 1U, .slot_end = 2U},
+  [NPC_ST_GRUMPY] = {.exit = npc_exit_grumpy_number, .memory = 6U, .parent = NPC_ST_RECOVERED, .slot = 1U, .slot_end = 2U},
+  [NPC_ST_EXHAUSTED] = {.exit = npc_exit_exhausted_number, .memory = 6U, .parent = NPC_ST_RECOVERED, .slot = 1U, .slot_end = 2U},
+  [NPC_NO_STATE] = {.contest = npc_compete_in_root_number, .inside = 20U, .memory = 6U, .parent = NPC_NO_STATE, .slot_end = 2U},
 };
 
 static DETENT_INLINE bool npc_state_is_parallel_of(unsigned state) {
   return DETENT_READ(npc_states[state].is_parallel);
 }
 
-static DETENT_INLINE unsigned npc_state_last_of(unsigned state) {
-  return DETENT_READ(npc_states[state].last);
+static DETENT_INLINE unsigned npc_state_inside_of(unsigned state) {
+  return DETENT_READ(npc_states[state].inside);
 }
 
 /* Whether `inner` is `outer` or lies inside it. */
 static bool npc_contains(unsigned outer, unsigned inner) {
-  return outer == NPC_NO_STATE || (inner >= outer && inner <= npc_state_last_of(outer));
+  return outer == NPC_NO_STATE || inner - outer <= npc_state_inside_of(outer);
 }
 
 static DETENT_INLINE unsigned npc_state_slot_of(unsigned state) {
@@ -142,19 +142,14 @@ static DETENT_APART void npc_halt(npc_t *m, int32_t code) {
 }
 
 static void npc_add_request(npc_t *m, detent_how how, npc_state_t state) {
-  if (m->requests.count >= 4) {
-    npc_halt(m, DETENT_FAULT_REQUESTS);
-    return;
-  }
+  if (m->requests.count >= 4) { npc_halt(m, DETENT_FAULT_REQUESTS); return; }
   m->requests.items[m->requests.count].state = state;
   m->requests.items[m->requests.count].how = how;
   m->requests.count++;
 }
 
 static void npc_aim(npc_state_t goals[2], unsigned target) {
-  if (target != NPC_NO_STATE) {
-    goals[npc_state_slot_of(target)] = (npc_state_t)target;
-  }
+  if (target != NPC_NO_STATE) { goals[npc_state_slot_of(target)] = (npc_state_t)target; }
 }
 
 /* The child of `outer` that holds `inner`. */
@@ -170,9 +165,7 @@ static DETENT_APART detent_outcome npc_settle(npc_t *m, detent_outcome outcome);
 
 /* Ends a step. It settles the machine if anything waits, or if the machine has ended or faulted. */
 static DETENT_INLINE detent_outcome npc_finish(npc_t *m, detent_outcome outcome) {
-  if (DETENT_SELDOM(m->pending != 0)) {
-    return npc_settle(m, outcome);
-  }
+  if (DETENT_SELDOM(m->pending != 0)) { return npc_settle(m, outcome); }
   m->gate = NPC_EVENT_COUNT;
   return outcome;
 }
@@ -188,40 +181,6 @@ static void npc_forget(npc_t *m) {
   m->pending = DETENT_STOPPED;
 }
 
-typedef struct {
-  npc_event event;
-  npc_state_t state;
-} npc_row_owner;
-
-static const DETENT_ROM npc_row_owner npc_row_owners[] = {
-  {NPC_EV_GREETED, NPC_ST_ROUTINE},
-  {NPC_EV_FAREWELL, NPC_ST_CHATTING},
-  {NPC_EV_FRIGHTENED, NPC_ST_ROUTINE},
-  {NPC_EV_FRIGHTENED, NPC_ST_CONTENT},
-  {NPC_EV_FRIGHTENED, NPC_ST_RECOVERED},
-  {NPC_EV_CALMED, NPC_ST_HIDING},
-  {NPC_EV_DAWN, NPC_ST_ROUTINE},
-  {NPC_EV_DAWN, NPC_ST_RECOVERED},
-};
-
-static bool npc_has_row(const npc_t *m, unsigned event) {
-  unsigned low = 0U;
-  for (unsigned high = DETENT_LENGTH(npc_row_owners); low < high;) {
-    const unsigned middle = low + (high - low) / 2U;
-    if (DETENT_READ(npc_row_owners[middle].event) < event) {
-      low = middle + 1U;
-    } else {
-      high = middle;
-    }
-  }
-  for (; low < DETENT_LENGTH(npc_row_owners) && DETENT_READ(npc_row_owners[low].event) == event; low++) {
-    if (npc_is_active(m, DETENT_READ(npc_row_owners[low].state))) {
-      return true;
-    }
-  }
-  return false;
-}
-
 /* Whether the caller is a hook. */
 static DETENT_INLINE bool npc_is_busy(const npc_t *m) {
   return m->gate == 0 && ((unsigned)m->pending & DETENT_STOPPED) == 0U;
@@ -230,18 +189,15 @@ static DETENT_INLINE bool npc_is_busy(const npc_t *m) {
 /* The next region inside `outer`, or none. */
 static unsigned npc_next_region(unsigned state, unsigned outer) {
   for (unsigned at = state; at != outer; at = npc_state_parent_of(at)) {
-    if (npc_state_is_parallel_of(npc_state_parent_of(at)) && npc_state_last_of(at) < npc_state_last_of(npc_state_parent_of(at))) {
-      return npc_state_last_of(at) + 1U;
+    if (npc_state_is_parallel_of(npc_state_parent_of(at)) && at + npc_state_inside_of(at) < npc_state_parent_of(at) + npc_state_inside_of(npc_state_parent_of(at))) {
+      return at + npc_state_inside_of(at) + 1U;
     }
   }
   return NPC_NO_STATE;
 }
 
 static void npc_raise(npc_t *m, unsigned event) {
-  if (m->queue.count >= 16) {
-    npc_halt(m, DETENT_FAULT_QUEUE);
-    return;
-  }
+  if (m->queue.count >= 16) { npc_halt(m, DETENT_FAULT_QUEUE); return; }
   const unsigned place = ((unsigned)m->queue.first + m->queue.count) & 15U;
   m->queue.items[place].event = (npc_event)event;
   m->queue.count++;
@@ -250,23 +206,9 @@ static void npc_raise(npc_t *m, unsigned event) {
 
 /* Faults the machine, and answers true, if the caller is a hook. */
 static DETENT_APART bool npc_refuse_hook(npc_t *m) {
-  if (!npc_is_busy(m)) {
-    return false;
-  }
+  if (!npc_is_busy(m)) { return false; }
   npc_halt(m, DETENT_FAULT_REENTRY);
   return true;
-}
-
-static DETENT_INLINE unsigned npc_state_contest_of(unsigned state) {
-  return DETENT_READ(npc_states[state].contest);
-}
-
-static DETENT_INLINE unsigned npc_state_enter_of(unsigned state) {
-  return DETENT_READ(npc_states[state].enter);
-}
-
-static DETENT_INLINE unsigned npc_state_exit_of(unsigned state) {
-  return DETENT_READ(npc_states[state].exit);
 }
 
 static DETENT_INLINE unsigned npc_state_memory_of(unsigned state) {
@@ -277,27 +219,13 @@ static DETENT_INLINE unsigned npc_state_pick_of(unsigned state) {
   return DETENT_READ(npc_states[state].pick);
 }
 
-static DETENT_INLINE bool npc_state_randomizes_of(unsigned state) {
-  return DETENT_READ(npc_states[state].randomizes);
-}
-
-static DETENT_INLINE bool npc_state_resumes_of(unsigned state) {
-  return DETENT_READ(npc_states[state].resumes);
-}
-
 static DETENT_INLINE unsigned npc_state_slot_end_of(unsigned state) {
   return DETENT_READ(npc_states[state].slot_end);
 }
 
-static DETENT_INLINE bool npc_state_utilizes_of(unsigned state) {
-  return DETENT_READ(npc_states[state].utilizes);
-}
-
 /* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
 static DETENT_APART detent_outcome npc_turn_away(npc_t *m, unsigned event) {
-  if (event >= NPC_EVENT_COUNT) {
-    return DETENT_REFUSED;
-  }
+  if (event >= NPC_EVENT_COUNT) { return DETENT_REFUSED; }
   if (m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U) {
     npc_raise(m, event);
     return (detent_outcome)(DETENT_HAS_FAULTED(m) ? DETENT_FULL : DETENT_QUEUED);
@@ -307,10 +235,6 @@ static DETENT_APART detent_outcome npc_turn_away(npc_t *m, unsigned event) {
 
 static DETENT_INLINE bool npc_in_villager(const npc_t *m) {
   return m->active[0] <= NPC_ST_EXHAUSTED;
-}
-
-static DETENT_INLINE bool npc_in_activity(const npc_t *m) {
-  return m->active[0] >= NPC_ST_ACTIVITY && m->active[0] <= NPC_ST_HIDING;
 }
 
 static DETENT_INLINE bool npc_in_routine(const npc_t *m) {
@@ -325,16 +249,8 @@ static DETENT_INLINE bool npc_in_resting(const npc_t *m) {
   return m->active[0] >= NPC_ST_RESTING && m->active[0] <= NPC_ST_DRINKING;
 }
 
-static DETENT_INLINE bool npc_in_mood(const npc_t *m) {
-  return m->active[1] >= NPC_ST_MOOD && m->active[1] <= NPC_ST_EXHAUSTED;
-}
-
 static DETENT_INLINE bool npc_in_recovered(const npc_t *m) {
   return m->active[1] >= NPC_ST_RECOVERED && m->active[1] <= NPC_ST_EXHAUSTED;
-}
-
-static void npc_work_routine(npc_t *m) {
-  npc_hook_look_around(m);
 }
 
 static void npc_exit_routine(npc_t *m) {
@@ -353,9 +269,7 @@ static float npc_utility_working(npc_t *m) {
 static void npc_work_working(npc_t *m) {
   m->vars.hunger = detent_f32(m->vars.hunger + 0.125F);
   m->vars.fatigue = detent_f32(m->vars.fatigue + 0.0625F);
-  if (m->vars.hunger >= 1.0F || m->vars.fatigue >= 1.0F) {
-    npc_add_request(m, DETENT_DEFAULT, NPC_ST_ROUTINE);
-  }
+  if (m->vars.hunger >= 1.0F || m->vars.fatigue >= 1.0F) { npc_add_request(m, DETENT_DEFAULT, NPC_ST_ROUTINE); }
 }
 
 static void npc_exit_working(npc_t *m) {
@@ -407,9 +321,7 @@ static float npc_score_working(npc_t *m, detent_how how) {
     return detent_weight(detent_f32(t1 * npc_compete_in_working(m, how)));
   } else {
     if (how == DETENT_DEFAULT || how == DETENT_RESUME) {
-      if (m->memory[npc_memory_working] == NPC_ST_HAULING) {
-        return detent_weight(detent_f32(own * 1.0F));
-      }
+      if (m->memory[npc_memory_working] == NPC_ST_HAULING) { return detent_weight(detent_f32(own * 1.0F)); }
     }
     return detent_weight(detent_f32(own * 1.0F));
   }
@@ -448,9 +360,7 @@ static void npc_enter_inside_working_to_resume(npc_t *m) {
 }
 
 static void npc_enter_inside_working_to_utilize(npc_t *m) {
-  if (m->picks[3] == NPC_NO_STATE) {
-    (void)npc_compete_in_working(m, DETENT_UTILIZE);
-  }
+  if (m->picks[3] == NPC_NO_STATE) { (void)npc_compete_in_working(m, DETENT_UTILIZE); }
   if (m->picks[3] == NPC_ST_CHOPPING) {
     m->active[0] = NPC_ST_CHOPPING;
     m->elapsed[0] = 0U;
@@ -582,9 +492,7 @@ static float npc_compete_in_routine(npc_t *m, detent_how how) {
 }
 
 static void npc_enter_inside_resting(npc_t *m) {
-  if (m->picks[4] == NPC_NO_STATE) {
-    (void)npc_compete_in_resting(m, DETENT_DEFAULT);
-  }
+  if (m->picks[4] == NPC_NO_STATE) { (void)npc_compete_in_resting(m, DETENT_DEFAULT); }
   if (m->picks[4] == NPC_ST_NAPPING) {
     m->active[0] = NPC_ST_NAPPING;
   } else if (m->picks[4] == NPC_ST_FISHING) {
@@ -595,9 +503,7 @@ static void npc_enter_inside_resting(npc_t *m) {
 }
 
 static void npc_enter_inside_routine(npc_t *m) {
-  if (m->picks[2] == NPC_NO_STATE) {
-    (void)npc_compete_in_routine(m, DETENT_DEFAULT);
-  }
+  if (m->picks[2] == NPC_NO_STATE) { (void)npc_compete_in_routine(m, DETENT_DEFAULT); }
   if (m->picks[2] == NPC_ST_WORKING) {
     m->active[0] = NPC_ST_WORKING;
     m->fresh[0] = true;
@@ -655,9 +561,7 @@ static void npc_enter_inside_routine_to_resume(npc_t *m) {
 }
 
 static void npc_enter_inside_resting_to_utilize(npc_t *m) {
-  if (m->picks[4] == NPC_NO_STATE) {
-    (void)npc_compete_in_resting(m, DETENT_UTILIZE);
-  }
+  if (m->picks[4] == NPC_NO_STATE) { (void)npc_compete_in_resting(m, DETENT_UTILIZE); }
   if (m->picks[4] == NPC_ST_NAPPING) {
     m->active[0] = NPC_ST_NAPPING;
   } else if (m->picks[4] == NPC_ST_FISHING) {
@@ -668,9 +572,7 @@ static void npc_enter_inside_resting_to_utilize(npc_t *m) {
 }
 
 static void npc_enter_inside_routine_to_utilize(npc_t *m) {
-  if (m->picks[2] == NPC_NO_STATE) {
-    (void)npc_compete_in_routine(m, DETENT_UTILIZE);
-  }
+  if (m->picks[2] == NPC_NO_STATE) { (void)npc_compete_in_routine(m, DETENT_UTILIZE); }
   if (m->picks[2] == NPC_ST_WORKING) {
     m->active[0] = NPC_ST_WORKING;
     m->fresh[0] = true;
@@ -829,9 +731,7 @@ static void npc_leave_inside_villager(npc_t *m) {
 }
 
 static void npc_leave_inside_root(npc_t *m) {
-  if (npc_in_villager(m)) {
-    npc_leave_inside_villager(m);
-  }
+  if (npc_in_villager(m)) { npc_leave_inside_villager(m); }
 }
 
 static void npc_enter_inside_villager(npc_t *m) {
@@ -861,9 +761,7 @@ static float npc_compete_in_recovered(npc_t *m, detent_how how) {
 }
 
 static void npc_enter_inside_recovered_to_randomize(npc_t *m) {
-  if (m->picks[6] == NPC_NO_STATE) {
-    (void)npc_compete_in_recovered(m, DETENT_RANDOMIZE);
-  }
+  if (m->picks[6] == NPC_NO_STATE) { (void)npc_compete_in_recovered(m, DETENT_RANDOMIZE); }
   if (m->picks[6] == NPC_ST_RELIEVED) {
     m->active[1] = NPC_ST_RELIEVED;
   } else if (m->picks[6] == NPC_ST_GRUMPY) {
@@ -978,43 +876,37 @@ enum {
   npc_shaken_after_choice,
 };
 
-/*
- * routine: on frightened -> hiding
- * content: on frightened -> shaken
- * recovered: on frightened -> shaken
- */
-static DETENT_HANDLER detent_outcome npc_on_frightened(npc_t *m) {
+/* routine: on frightened -> hiding
+   content: on frightened -> shaken
+   recovered: on frightened -> shaken */
+static DETENT_REGIONS_HANDLER detent_outcome npc_on_frightened(npc_t *m) {
   unsigned activity_choice = npc_no_choice;
   unsigned mood_choice = npc_no_choice;
-  if (npc_in_routine(m)) {
-    activity_choice = npc_routine_on_frightened_choice;
-  }
+  if (npc_in_routine(m)) { activity_choice = npc_routine_on_frightened_choice; }
   if (m->active[1] == NPC_ST_CONTENT) {
     mood_choice = npc_content_on_frightened_choice;
   } else if (npc_in_recovered(m)) {
     mood_choice = npc_recovered_on_frightened_choice;
   }
-  if (activity_choice != npc_no_choice || mood_choice != npc_no_choice) {
-    if (mood_choice == npc_recovered_on_frightened_choice) {
-      npc_leave_inside_recovered(m);
-      m->memory[npc_memory_mood] = NPC_ST_RECOVERED;
-      m->active[1] = NPC_ST_MOOD;
-    } else if (mood_choice == npc_content_on_frightened_choice) {
-      m->memory[npc_memory_mood] = NPC_ST_CONTENT;
-      m->active[1] = NPC_ST_MOOD;
-    }
-    if (activity_choice == npc_routine_on_frightened_choice) {
-      npc_leave_inside_routine(m);
-      m->memory[npc_memory_activity] = NPC_ST_ROUTINE;
-      m->active[0] = NPC_ST_HIDING;
-    }
-    if (mood_choice != npc_no_choice) {
-      m->active[1] = NPC_ST_SHAKEN;
-      m->elapsed[1] = 0U;
-    }
-    return DETENT_HANDLED;
+  if (activity_choice == npc_no_choice && mood_choice == npc_no_choice) { return DETENT_IGNORED; }
+  if (mood_choice == npc_recovered_on_frightened_choice) {
+    npc_leave_inside_recovered(m);
+    m->memory[npc_memory_mood] = NPC_ST_RECOVERED;
+    m->active[1] = NPC_ST_MOOD;
+  } else if (mood_choice == npc_content_on_frightened_choice) {
+    m->memory[npc_memory_mood] = NPC_ST_CONTENT;
+    m->active[1] = NPC_ST_MOOD;
   }
-  return DETENT_IGNORED;
+  if (activity_choice == npc_routine_on_frightened_choice) {
+    npc_leave_inside_routine(m);
+    m->memory[npc_memory_activity] = NPC_ST_ROUTINE;
+    m->active[0] = NPC_ST_HIDING;
+  }
+  if (mood_choice != npc_no_choice) {
+    m->active[1] = NPC_ST_SHAKEN;
+    m->elapsed[1] = 0U;
+  }
+  return DETENT_HANDLED;
 }
 
 /* hiding: on calmed -> utilize routine */
@@ -1033,51 +925,37 @@ static DETENT_HANDLER detent_outcome npc_on_calmed(npc_t *m) {
   return DETENT_IGNORED;
 }
 
-/*
- * routine: on dawn -> restart routine
- * recovered: on dawn -> content
- */
-static DETENT_HANDLER detent_outcome npc_on_dawn(npc_t *m) {
+/* routine: on dawn -> restart routine
+   recovered: on dawn -> content */
+static DETENT_REGIONS_HANDLER detent_outcome npc_on_dawn(npc_t *m) {
   unsigned activity_choice = npc_no_choice;
   unsigned mood_choice = npc_no_choice;
-  if (npc_in_routine(m)) {
-    activity_choice = npc_routine_on_dawn_choice;
+  if (npc_in_routine(m)) { activity_choice = npc_routine_on_dawn_choice; }
+  if (npc_in_recovered(m)) { mood_choice = npc_recovered_on_dawn_choice; }
+  if (activity_choice == npc_no_choice && mood_choice == npc_no_choice) { return DETENT_IGNORED; }
+  if (mood_choice == npc_recovered_on_dawn_choice) {
+    npc_leave_inside_recovered(m);
+    m->memory[npc_memory_mood] = NPC_ST_RECOVERED;
+    m->active[1] = NPC_ST_MOOD;
   }
-  if (npc_in_recovered(m)) {
-    mood_choice = npc_recovered_on_dawn_choice;
+  if (activity_choice == npc_routine_on_dawn_choice) {
+    npc_leave_inside_routine(m);
+    m->memory[npc_memory_activity] = NPC_ST_ROUTINE;
+    m->fresh[1] = true;
+    npc_enter_inside_routine_to_restart(m);
   }
-  if (activity_choice != npc_no_choice || mood_choice != npc_no_choice) {
-    if (mood_choice == npc_recovered_on_dawn_choice) {
-      npc_leave_inside_recovered(m);
-      m->memory[npc_memory_mood] = NPC_ST_RECOVERED;
-      m->active[1] = NPC_ST_MOOD;
-    }
-    if (activity_choice == npc_routine_on_dawn_choice) {
-      npc_leave_inside_routine(m);
-      m->memory[npc_memory_activity] = NPC_ST_ROUTINE;
-      m->fresh[1] = true;
-      npc_enter_inside_routine_to_restart(m);
-    }
-    if (mood_choice == npc_recovered_on_dawn_choice) {
-      m->active[1] = NPC_ST_CONTENT;
-    }
-    return DETENT_HANDLED;
-  }
-  return DETENT_IGNORED;
+  if (mood_choice == npc_recovered_on_dawn_choice) { m->active[1] = NPC_ST_CONTENT; }
+  return DETENT_HANDLED;
 }
 
 static detent_outcome npc_run_work(npc_t *m) {
   if (npc_in_routine(m)) {
     if (!m->fresh[1]) {
       m->gate = 0;
-      npc_work_routine(m);
+      npc_hook_look_around(m);
       if (DETENT_HAS_FAULTED(m)) { return npc_finish(m, DETENT_IGNORED); }
     }
-    if (npc_in_working(m)) {
-      if (!m->fresh[0]) {
-        npc_work_working(m);
-      }
-    }
+    if (npc_in_working(m) && !m->fresh[0]) { npc_work_working(m); }
     return npc_finish(m, DETENT_IGNORED);
   }
   return DETENT_IGNORED;
@@ -1089,38 +967,24 @@ static detent_outcome npc_settle_and_work(npc_t *m) {
   return (detent_outcome)(m->gate != 0 ? npc_run_work(m) : DETENT_IGNORED);
 }
 
-/*
- * chopping: after 2s -> hauling
- * hauling: after 2s -> chopping
- * eating: after 1s do { hunger = 0.0 } -> routine
- * resting: after 2s do { fatigue = 0.0 } -> routine
- * shaken: after 5s -> randomize recovered
- */
-static DETENT_HANDLER detent_outcome npc_villager_tick(npc_t *m) {
+/* chopping: after 2s -> hauling
+   hauling: after 2s -> chopping
+   eating: after 1s do { hunger = 0.0 } -> routine
+   resting: after 2s do { fatigue = 0.0 } -> routine
+   shaken: after 5s -> randomize recovered */
+static DETENT_REGIONS_HANDLER detent_outcome npc_villager_tick(npc_t *m) {
   unsigned activity_choice = npc_no_choice;
   unsigned mood_choice = npc_no_choice;
-  if (m->active[0] == NPC_ST_CHOPPING) {
-    if (m->elapsed[0] >= 2000U) {
-      activity_choice = npc_chopping_after_choice;
-    }
-  } else if (m->active[0] == NPC_ST_HAULING) {
-    if (m->elapsed[0] >= 2000U) {
-      activity_choice = npc_hauling_after_choice;
-    }
-  } else if (m->active[0] == NPC_ST_EATING) {
-    if (m->elapsed[0] >= 1000U) {
-      activity_choice = npc_eating_after_choice;
-    }
-  } else if (npc_in_resting(m)) {
-    if (m->elapsed[0] >= 2000U) {
-      activity_choice = npc_resting_after_choice;
-    }
+  if (m->active[0] == NPC_ST_CHOPPING && m->elapsed[0] >= 2000U) {
+    activity_choice = npc_chopping_after_choice;
+  } else if (m->active[0] == NPC_ST_HAULING && m->elapsed[0] >= 2000U) {
+    activity_choice = npc_hauling_after_choice;
+  } else if (m->active[0] == NPC_ST_EATING && m->elapsed[0] >= 1000U) {
+    activity_choice = npc_eating_after_choice;
+  } else if (npc_in_resting(m) && m->elapsed[0] >= 2000U) {
+    activity_choice = npc_resting_after_choice;
   }
-  if (m->active[1] == NPC_ST_SHAKEN) {
-    if (m->elapsed[1] >= 5000U) {
-      mood_choice = npc_shaken_after_choice;
-    }
-  }
+  if (m->active[1] == NPC_ST_SHAKEN && m->elapsed[1] >= 5000U) { mood_choice = npc_shaken_after_choice; }
   if (DETENT_SELDOM(activity_choice != npc_no_choice || mood_choice != npc_no_choice)) {
     if (mood_choice == npc_shaken_after_choice) {
       m->memory[npc_memory_mood] = NPC_ST_SHAKEN;
@@ -1169,11 +1033,9 @@ static DETENT_HANDLER detent_outcome npc_villager_tick(npc_t *m) {
   }
   if (npc_in_routine(m)) {
     m->gate = 0;
-    npc_work_routine(m);
+    npc_hook_look_around(m);
     if (DETENT_HAS_FAULTED(m)) { return npc_finish(m, DETENT_IGNORED); }
-    if (npc_in_working(m)) {
-      npc_work_working(m);
-    }
+    if (npc_in_working(m)) { npc_work_working(m); }
     return npc_finish(m, DETENT_IGNORED);
   }
   return DETENT_IGNORED;
@@ -1189,11 +1051,6 @@ static detent_outcome (*const DETENT_ROM npc_handlers[NPC_EVENT_COUNT])(npc_t *m
 
 static DETENT_INLINE detent_outcome npc_dispatch(npc_t *m, unsigned event) {
   return DETENT_READ(npc_handlers[event])(m);
-}
-
-/* Offers an event that has waited in the machine. */
-static detent_outcome npc_offer(npc_t *m, npc_message message) {
-  return npc_dispatch(m, message.event);
 }
 
 static void npc_run_to_completion(npc_t *m) {
@@ -1214,7 +1071,7 @@ static void npc_run_to_completion(npc_t *m) {
         const unsigned place = (m->queue.first + 1U) & 15U;
         m->queue.first = (uint8_t)place;
         m->queue.count--;
-        (void)npc_offer(m, message);
+        (void)npc_dispatch(m, message.event);
       }
     } else {
       m->gate = NPC_EVENT_COUNT;
@@ -1225,9 +1082,7 @@ static void npc_run_to_completion(npc_t *m) {
 }
 
 static DETENT_APART detent_outcome npc_settle(npc_t *m, detent_outcome outcome) {
-  if (((unsigned)m->pending & DETENT_SETTLING) == 0U) {
-    npc_run_to_completion(m);
-  }
+  if (((unsigned)m->pending & DETENT_SETTLING) == 0U) { npc_run_to_completion(m); }
   return outcome;
 }
 
@@ -1239,19 +1094,12 @@ void npc_init(npc_t *m) {
   npc_forget(m);
 }
 
-static void npc_leave_all(npc_t *m) {
-  npc_leave_inside_root(m);
-  m->active[0] = NPC_NO_STATE;
-}
-
 void npc_stop(npc_t *m) {
-  if (npc_refuse_hook(m)) {
-    return;
-  }
+  if (npc_refuse_hook(m)) { return; }
   if (m->active[0] != NPC_NO_STATE && !DETENT_HAS_FAULTED(m)) {
     m->gate = 0;
     m->pending = DETENT_SETTLING;
-    npc_leave_all(m);
+    npc_leave_inside_root(m);
   }
   if (DETENT_HAS_FAULTED(m)) {
     m->gate = 0;
@@ -1261,42 +1109,23 @@ void npc_stop(npc_t *m) {
   npc_forget(m);
 }
 
-static detent_outcome npc_enter_first_states(npc_t *m) {
-  for (unsigned region = 0U; region < 7U; region++) {
-    m->picks[region] = NPC_NO_STATE;
-  }
-  npc_enter_inside_villager(m);
-  return DETENT_HANDLED;
-}
-
 void npc_start(npc_t *m) {
-  if (npc_refuse_hook(m)) {
-    return;
-  }
-  if (m->gate != 0) {
-    return;
-  }
+  if (npc_refuse_hook(m)) { return; }
+  if (m->gate != 0) { return; }
   npc_forget(m);
   m->result = DETENT_RUNNING;
   m->fault_code = 0;
   m->gate = NPC_EVENT_COUNT;
   m->pending = 0;
-  (void)npc_enter_first_states(m);
-}
-
-static DETENT_INLINE detent_outcome npc_submit(npc_t *m, unsigned event) {
-  if (DETENT_SELDOM(event >= m->gate)) {
-    return npc_turn_away(m, event);
+  for (unsigned region = 0U; region < 7U; region++) {
+    m->picks[region] = NPC_NO_STATE;
   }
-  return npc_dispatch(m, event);
+  npc_enter_inside_villager(m);
 }
 
 DETENT_HANDLER detent_outcome npc_send(npc_t *m, npc_event event) {
-  return npc_submit(m, event);
-}
-
-static DETENT_INLINE detent_outcome npc_try_tick(npc_t *m) {
-  return npc_villager_tick(m);
+  if (DETENT_SELDOM((unsigned)event >= m->gate)) { return npc_turn_away(m, (unsigned)event); }
+  return npc_dispatch(m, (unsigned)event);
 }
 
 static void (*const DETENT_ROM npc_actions[])(npc_t *m) = {
@@ -1324,21 +1153,8 @@ static void (*const DETENT_ROM npc_actions[])(npc_t *m) = {
 };
 
 static void npc_run_action(npc_t *m, unsigned action) {
-  if (action == npc_no_action) {
-    return;
-  }
+  if (action == npc_no_action) { return; }
   DETENT_READ(npc_actions[action - 1U])(m);
-}
-
-/* Leaves the active states inside `domain`, in reverse document order. */
-static void npc_leave(npc_t *m, unsigned domain) {
-  for (unsigned slot = npc_state_slot_end_of(domain); slot > npc_state_slot_of(domain);) {
-    slot--;
-    while (m->active[slot] != domain && m->active[slot] != NPC_NO_STATE) {
-      npc_run_action(m, npc_state_exit_of(m->active[slot]));
-      m->active[slot] = (npc_state_t)(npc_state_slot_of(npc_state_parent_of(m->active[slot])) == npc_state_slot_of(m->active[slot]) ? npc_state_parent_of(m->active[slot]) : NPC_NO_STATE);
-    }
-  }
 }
 
 static float (*const DETENT_ROM npc_contests[])(npc_t *m, detent_how how) = {
@@ -1352,9 +1168,7 @@ static float (*const DETENT_ROM npc_contests[])(npc_t *m, detent_how how) = {
 };
 
 static float npc_run_contest(npc_t *m, unsigned contest, detent_how how) {
-  if (contest == npc_no_contest) {
-    return 0.0F;
-  }
+  if (contest == npc_no_contest) { return 0.0F; }
   return DETENT_READ(npc_contests[contest - 1U])(m, how);
 }
 
@@ -1371,11 +1185,9 @@ static void npc_enter(npc_t *m, unsigned domain, unsigned target, detent_how how
   unsigned state = domain;
   for (;;) {
     unsigned child = NPC_NO_STATE;
-    if (npc_state_last_of(state) == state) {
+    if (npc_state_inside_of(state) == 0U) {
       child = npc_next_region(state, domain);
-      if (child == NPC_NO_STATE) {
-        return;
-      }
+      if (child == NPC_NO_STATE) { return; }
     }
     bool has_tried_initial = false;
     while (child == NPC_NO_STATE) {
@@ -1389,12 +1201,12 @@ static void npc_enter(npc_t *m, unsigned domain, unsigned target, detent_how how
         child = state == NPC_NO_STATE ? 0U : (state + 1U);
       } else if (goal != NPC_NO_STATE) {
         child = npc_child_toward(state, goal);
-      } else if (how == DETENT_UTILIZE || (how == DETENT_DEFAULT && npc_state_utilizes_of(state)) || how == DETENT_RANDOMIZE || (how == DETENT_DEFAULT && npc_state_randomizes_of(state))) {
+      } else if (how == DETENT_UTILIZE || (how == DETENT_DEFAULT && DETENT_READ(npc_states[state].utilizes)) || how == DETENT_RANDOMIZE || (how == DETENT_DEFAULT && DETENT_READ(npc_states[state].randomizes))) {
         if (m->picks[npc_state_pick_of(state)] == NPC_NO_STATE) {
-          (void)npc_run_contest(m, npc_state_contest_of(state), how);
+          (void)npc_run_contest(m, DETENT_READ(npc_states[state].contest), how);
         }
         child = m->picks[npc_state_pick_of(state)];
-      } else if (how == DETENT_RESUME || (how == DETENT_DEFAULT && npc_state_resumes_of(state))) {
+      } else if (how == DETENT_RESUME || (how == DETENT_DEFAULT && DETENT_READ(npc_states[state].resumes))) {
         if (npc_state_memory_of(state) < 6U && m->memory[npc_state_memory_of(state)] != NPC_NO_STATE) {
           child = m->memory[npc_state_memory_of(state)];
         } else if (!has_tried_initial) {
@@ -1412,35 +1224,33 @@ static void npc_enter(npc_t *m, unsigned domain, unsigned target, detent_how how
     }
     state = child;
     m->active[npc_state_slot_of(state)] = (npc_state_t)state;
-    npc_run_action(m, npc_state_enter_of(state));
+    npc_run_action(m, DETENT_READ(npc_states[state].enter));
   }
-}
-
-static detent_outcome npc_apply_request(npc_t *m) {
-  const unsigned target = m->requests.items[0].state;
-  const detent_how how = m->requests.items[0].how;
-  m->requests.count--;
-  for (unsigned i = 0U; i < m->requests.count && i < 3U; i++) {
-    m->requests.items[i] = m->requests.items[i + 1U];
-  }
-  const unsigned domain = npc_active_domain(m, npc_state_parent_of(target));
-  npc_leave(m, domain);
-  npc_enter(m, domain, target, how);
-  return DETENT_HANDLED;
 }
 
 DETENT_HANDLER void npc_tick(npc_t *m, uint32_t dt) {
-  if (DETENT_SELDOM(m->gate == 0)) {
-    (void)npc_refuse_hook(m);
-    return;
-  }
+  if (DETENT_SELDOM(m->gate == 0)) { (void)npc_refuse_hook(m); return; }
   detent_time_pass(&m->elapsed[0], dt);
   detent_time_pass(&m->elapsed[1], dt);
   m->fresh[0] = false;
   m->fresh[1] = false;
-  (void)npc_try_tick(m);
+  (void)npc_villager_tick(m);
   for (unsigned due = m->requests.count; due > 0U && m->gate != 0; due--) {
-    (void)npc_apply_request(m);
+    const unsigned target = m->requests.items[0].state;
+    const detent_how how = m->requests.items[0].how;
+    m->requests.count--;
+    for (unsigned i = 0U; i < m->requests.count && i < 3U; i++) {
+      m->requests.items[i] = m->requests.items[i + 1U];
+    }
+    const unsigned domain = npc_active_domain(m, npc_state_parent_of(target));
+    for (unsigned slot = npc_state_slot_end_of(domain); slot > npc_state_slot_of(domain);) {
+      slot--;
+      while (m->active[slot] != domain && m->active[slot] != NPC_NO_STATE) {
+        npc_run_action(m, DETENT_READ(npc_states[m->active[slot]].exit));
+        m->active[slot] = (npc_state_t)(npc_state_slot_of(npc_state_parent_of(m->active[slot])) == npc_state_slot_of(m->active[slot]) ? npc_state_parent_of(m->active[slot]) : NPC_NO_STATE);
+      }
+    }
+    npc_enter(m, domain, target, how);
   }
 }
 
@@ -1449,12 +1259,8 @@ void npc_fault(npc_t *m, int32_t code) {
 }
 
 detent_outcome npc_request(npc_t *m, detent_how how, npc_state_t state) {
-  if (how > DETENT_RANDOMIZE || state >= NPC_STATE_COUNT) {
-    return DETENT_REFUSED;
-  }
-  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
-    return DETENT_IGNORED;
-  }
+  if (how > DETENT_RANDOMIZE || state >= NPC_STATE_COUNT) { return DETENT_REFUSED; }
+  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) { return DETENT_IGNORED; }
   npc_add_request(m, how, state);
   return (detent_outcome)(DETENT_HAS_FAULTED(m) ? DETENT_FULL : DETENT_QUEUED);
 }
@@ -1464,7 +1270,7 @@ void npc_seed(npc_t *m, uint32_t seed) {
 }
 
 bool npc_is(const npc_t *m, npc_state_t state) {
-  return state < NPC_STATE_COUNT && npc_is_active(m, state);
+  return state < NPC_STATE_COUNT && (unsigned)m->active[npc_state_slot_of(state)] - state <= npc_state_inside_of(state);
 }
 
 npc_state_t npc_state(const npc_t *m) {
@@ -1510,31 +1316,47 @@ const char *npc_event_name(npc_event event) {
   return event < NPC_EVENT_COUNT ? DETENT_READ(npc_event_names[event]) : "";
 }
 
+typedef struct {
+  npc_event event;
+  npc_state_t state;
+} npc_row_owner;
+
+static const DETENT_ROM npc_row_owner npc_row_owners[] = {
+  {NPC_EV_GREETED, NPC_ST_ROUTINE},
+  {NPC_EV_FAREWELL, NPC_ST_CHATTING},
+  {NPC_EV_FRIGHTENED, NPC_ST_ROUTINE},
+  {NPC_EV_FRIGHTENED, NPC_ST_CONTENT},
+  {NPC_EV_FRIGHTENED, NPC_ST_RECOVERED},
+  {NPC_EV_CALMED, NPC_ST_HIDING},
+  {NPC_EV_DAWN, NPC_ST_ROUTINE},
+  {NPC_EV_DAWN, NPC_ST_RECOVERED},
+};
+
 bool npc_can(const npc_t *m, npc_event event) {
   if (event >= NPC_EVENT_COUNT || !(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
     return false;
   }
-  return npc_has_row(m, event);
+  unsigned low = 0U;
+  for (unsigned high = DETENT_LENGTH(npc_row_owners); low < high;) {
+    const unsigned middle = low + (high - low) / 2U;
+    if (DETENT_READ(npc_row_owners[middle].event) < (unsigned)event) {
+      low = middle + 1U;
+    } else {
+      high = middle;
+    }
+  }
+  for (; low < DETENT_LENGTH(npc_row_owners) && DETENT_READ(npc_row_owners[low].event) == (unsigned)event; low++) {
+    if (npc_is_active(m, DETENT_READ(npc_row_owners[low].state))) { return true; }
+  }
+  return false;
 }
 
 uint32_t npc_next_deadline(const npc_t *m) {
-  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) {
-    return DETENT_NEVER;
-  }
-  if (m->requests.count != 0) {
-    return 0U;
-  }
+  if (!(m->result == DETENT_RUNNING && ((unsigned)m->pending & DETENT_STOPPED) == 0U)) { return DETENT_NEVER; }
+  if (m->requests.count != 0) { return 0U; }
   uint32_t soonest = DETENT_NEVER;
-  if (npc_in_activity(m)) {
-    if (npc_in_routine(m)) {
-      return 0U;
-    }
-  }
-  if (npc_in_mood(m)) {
-    if (m->active[1] == NPC_ST_SHAKEN) {
-      soonest = detent_time_min(soonest, detent_time_sub(5000U, m->elapsed[1]));
-    }
-  }
+  if (npc_in_routine(m)) { return 0U; }
+  if (m->active[1] == NPC_ST_SHAKEN) { soonest = detent_time_min(soonest, detent_time_sub(5000U, m->elapsed[1])); }
   return soonest;
 }
 

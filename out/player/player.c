@@ -197,85 +197,17 @@ static bool player_record_send(player_t *m, unsigned event, player_args args) {
   return is_recorded;
 }
 
-static DETENT_INLINE void player_turn_on(player_t *m, unsigned status) {
-  m->statuses = (uint8_t)(m->statuses | ((unsigned)1U << ((uint32_t)status & 31U)));
-}
-
 static void player_apply_attacking(player_t *m) {
   m->states.root.attacking_left = 400U;
-  player_turn_on(m, PLAYER_STATUS_ATTACKING);
-}
-
-static void player_apply_blinded(player_t *m) {
-  m->states.root.blinded_left = 5000U;
-  player_turn_on(m, PLAYER_STATUS_BLINDED);
-}
-
-static void player_apply_crippled(player_t *m) {
-  player_turn_on(m, PLAYER_STATUS_CRIPPLED);
+  m->statuses = (uint8_t)(m->statuses | ((unsigned)1U << 4));
 }
 
 static void player_apply_crouching(player_t *m) {
-  player_turn_on(m, PLAYER_STATUS_CROUCHING);
+  m->statuses = (uint8_t)(m->statuses | ((unsigned)1U << 2));
 }
 
 static void player_apply_sprinting(player_t *m) {
-  player_turn_on(m, PLAYER_STATUS_SPRINTING);
-}
-
-typedef struct {
-  uint8_t last;
-} player_state_entry;
-
-static const DETENT_ROM player_state_entry player_states[10] = {
-  [PLAYER_ST_IDLE] = {.last = PLAYER_ST_IDLE},
-  [PLAYER_ST_CONTROLLED_FALL] = {.last = PLAYER_ST_CONTROLLED_FALL},
-  [PLAYER_ST_FREEFALL] = {.last = PLAYER_ST_FREEFALL},
-  [PLAYER_ST_SKATING] = {.last = PLAYER_ST_SKATING},
-  [PLAYER_ST_HANGING] = {.last = PLAYER_ST_GRAPPLING},
-  [PLAYER_ST_ROCK_CLIMBING] = {.last = PLAYER_ST_ROCK_CLIMBING},
-  [PLAYER_ST_ROPE_CLIMBING] = {.last = PLAYER_ST_ROPE_CLIMBING},
-  [PLAYER_ST_GRAPPLING] = {.last = PLAYER_ST_GRAPPLING},
-  [PLAYER_ST_MOUNTED] = {.last = PLAYER_ST_MOUNTED},
-  [PLAYER_NO_STATE] = {.last = PLAYER_ST_MOUNTED},
-};
-
-static DETENT_INLINE unsigned player_state_last_of(unsigned state) {
-  return DETENT_READ(player_states[state].last);
-}
-
-/* Whether `inner` is `outer` or lies inside it. */
-static bool player_contains(unsigned outer, unsigned inner) {
-  return outer == PLAYER_NO_STATE || (inner >= outer && inner <= player_state_last_of(outer));
-}
-
-static DETENT_INLINE bool player_status_is_on(const player_t *m, unsigned status) {
-  return (m->statuses & ((unsigned)1U << ((uint32_t)status & 31U))) != 0U;
-}
-
-static DETENT_INLINE void player_turn_off(player_t *m, unsigned status) {
-  m->statuses = (uint8_t)(m->statuses & ~((unsigned)1U << ((uint32_t)status & 31U)));
-}
-
-static void player_end_statuses(player_t *m, uint32_t dt) {
-  if (player_status_is_on(m, PLAYER_STATUS_BLINDED)) {
-    m->states.root.blinded_left = detent_time_sub(m->states.root.blinded_left, dt);
-    if (m->states.root.blinded_left == 0U) {
-      player_turn_off(m, PLAYER_STATUS_BLINDED);
-    }
-  }
-  if (player_status_is_on(m, PLAYER_STATUS_CROUCHING) && !m->vars.crouch_held) {
-    player_turn_off(m, PLAYER_STATUS_CROUCHING);
-  }
-  if (player_status_is_on(m, PLAYER_STATUS_SPRINTING) && !m->vars.sprint_held) {
-    player_turn_off(m, PLAYER_STATUS_SPRINTING);
-  }
-  if (player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
-    m->states.root.attacking_left = detent_time_sub(m->states.root.attacking_left, dt);
-    if (m->states.root.attacking_left == 0U) {
-      player_turn_off(m, PLAYER_STATUS_ATTACKING);
-    }
-  }
+  m->statuses = (uint8_t)(m->statuses | ((unsigned)1U << 3));
 }
 
 /* Forgets the active states and everything that waits. */
@@ -295,66 +227,20 @@ static DETENT_APART void player_halt(player_t *m, int32_t code) {
 }
 
 typedef struct {
-  player_event event;
-  player_state_t state;
-} player_row_owner;
+  uint8_t inside;
+} player_state_entry;
 
-static const DETENT_ROM player_row_owner player_row_owners[] = {
-  {PLAYER_EV_WALK, PLAYER_ST_IDLE},
-  {PLAYER_EV_WALK, PLAYER_ST_MOUNTED},
-  {PLAYER_EV_SPRINT, PLAYER_ST_IDLE},
-  {PLAYER_EV_CROUCH, PLAYER_ST_IDLE},
-  {PLAYER_EV_JUMP, PLAYER_ST_IDLE},
-  {PLAYER_EV_JUMP, PLAYER_ST_SKATING},
-  {PLAYER_EV_JUMP, PLAYER_ST_HANGING},
-  {PLAYER_EV_FALL, PLAYER_ST_IDLE},
-  {PLAYER_EV_FALL, PLAYER_ST_CONTROLLED_FALL},
-  {PLAYER_EV_FALL, PLAYER_ST_FREEFALL},
-  {PLAYER_EV_FALL, PLAYER_ST_HANGING},
-  {PLAYER_EV_ROCK_CLIMB, PLAYER_ST_IDLE},
-  {PLAYER_EV_ROCK_CLIMB, PLAYER_ST_CONTROLLED_FALL},
-  {PLAYER_EV_ROCK_CLIMB, PLAYER_ST_ROCK_CLIMBING},
-  {PLAYER_EV_ROCK_CLIMB, PLAYER_ST_GRAPPLING},
-  {PLAYER_EV_ROPE_CLIMB, PLAYER_ST_IDLE},
-  {PLAYER_EV_ROPE_CLIMB, PLAYER_ST_CONTROLLED_FALL},
-  {PLAYER_EV_ROPE_CLIMB, PLAYER_ST_ROPE_CLIMBING},
-  {PLAYER_EV_ROPE_CLIMB, PLAYER_ST_GRAPPLING},
-  {PLAYER_EV_GRAPPLE, PLAYER_ST_IDLE},
-  {PLAYER_EV_GRAPPLE, PLAYER_ST_CONTROLLED_FALL},
-  {PLAYER_EV_GRAPPLE, PLAYER_ST_SKATING},
-  {PLAYER_EV_GRAPPLE, PLAYER_ST_ROCK_CLIMBING},
-  {PLAYER_EV_GRAPPLE, PLAYER_ST_ROPE_CLIMBING},
-  {PLAYER_EV_GRAPPLE, PLAYER_ST_GRAPPLING},
-  {PLAYER_EV_ATTACK, PLAYER_ST_IDLE},
-  {PLAYER_EV_BLOCK, PLAYER_ST_IDLE},
-  {PLAYER_EV_PARRY, PLAYER_ST_IDLE},
-  {PLAYER_EV_DODGE, PLAYER_ST_IDLE},
-  {PLAYER_EV_USE_OFF_HAND, PLAYER_ST_IDLE},
-  {PLAYER_EV_INTERACT, PLAYER_ST_IDLE},
-  {PLAYER_EV_INTERACT, PLAYER_ST_MOUNTED},
-  {PLAYER_EV_CONSTRUCT, PLAYER_ST_IDLE},
+static const DETENT_ROM player_state_entry player_states[10] = {
+  [PLAYER_ST_HANGING] = {.inside = 3U},
+  [PLAYER_NO_STATE] = {.inside = 9U},
 };
 
-static bool player_is_active(const player_t *m, unsigned state) {
-  return player_contains(state, m->active[0]);
+static DETENT_INLINE unsigned player_state_inside_of(unsigned state) {
+  return DETENT_READ(player_states[state].inside);
 }
 
-static bool player_has_row(const player_t *m, unsigned event) {
-  unsigned low = 0U;
-  for (unsigned high = DETENT_LENGTH(player_row_owners); low < high;) {
-    const unsigned middle = low + (high - low) / 2U;
-    if (DETENT_READ(player_row_owners[middle].event) < event) {
-      low = middle + 1U;
-    } else {
-      high = middle;
-    }
-  }
-  for (; low < DETENT_LENGTH(player_row_owners) && DETENT_READ(player_row_owners[low].event) == event; low++) {
-    if (player_is_active(m, DETENT_READ(player_row_owners[low].state))) {
-      return true;
-    }
-  }
-  return false;
+static DETENT_INLINE bool player_status_is_on(const player_t *m, unsigned status) {
+  return (m->statuses & ((unsigned)1U << ((uint32_t)status & 31U))) != 0U;
 }
 
 /* Answers a send that finds the gate closed. One that comes from a hook waits its turn. */
@@ -365,49 +251,13 @@ static DETENT_APART detent_outcome player_turn_away(player_t *m, unsigned event,
   return DETENT_IGNORED;
 }
 
-static void player_untraced_apply(player_t *m, player_status_t status) {
-  if (status < PLAYER_STATUS_COUNT && !DETENT_HAS_FAULTED(m)) {
-    if (status < PLAYER_STATUS_CROUCHING) {
-      if (status == PLAYER_STATUS_BLINDED) {
-        player_apply_blinded(m);
-      } else {
-        player_apply_crippled(m);
-      }
-    } else if (status == PLAYER_STATUS_CROUCHING) {
-      player_apply_crouching(m);
-    } else if (status == PLAYER_STATUS_SPRINTING) {
-      player_apply_sprinting(m);
-    } else {
-      player_apply_attacking(m);
-    }
-  }
-}
-
-static void player_untraced_clear(player_t *m, player_status_t status) {
-  if (status < PLAYER_STATUS_COUNT) {
-    player_turn_off(m, status);
-  }
-}
-
-static void player_untraced_fault(player_t *m, int32_t code) {
-  player_halt(m, code);
-}
-
 static DETENT_INLINE bool player_in_hanging(const player_t *m) {
   return m->active[0] >= PLAYER_ST_HANGING && m->active[0] <= PLAYER_ST_GRAPPLING;
-}
-
-static void player_exit_idle(player_t *m) {
-  player_trace_exit(m, PLAYER_ST_IDLE);
 }
 
 static void player_enter_idle(player_t *m) {
   m->active[0] = PLAYER_ST_IDLE;
   player_trace_enter(m, PLAYER_ST_IDLE);
-}
-
-static void player_exit_controlled_fall(player_t *m) {
-  player_trace_exit(m, PLAYER_ST_CONTROLLED_FALL);
 }
 
 static void player_enter_controlled_fall(player_t *m) {
@@ -416,17 +266,9 @@ static void player_enter_controlled_fall(player_t *m) {
   m->elapsed[0] = 0U;
 }
 
-static void player_exit_freefall(player_t *m) {
-  player_trace_exit(m, PLAYER_ST_FREEFALL);
-}
-
 static void player_enter_freefall(player_t *m) {
   m->active[0] = PLAYER_ST_FREEFALL;
   player_trace_enter(m, PLAYER_ST_FREEFALL);
-}
-
-static void player_exit_skating(player_t *m) {
-  player_trace_exit(m, PLAYER_ST_SKATING);
 }
 
 static void player_enter_skating(player_t *m) {
@@ -434,17 +276,9 @@ static void player_enter_skating(player_t *m) {
   player_trace_enter(m, PLAYER_ST_SKATING);
 }
 
-static void player_exit_hanging(player_t *m) {
-  player_trace_exit(m, PLAYER_ST_HANGING);
-}
-
 static void player_enter_hanging(player_t *m) {
   m->active[0] = PLAYER_ST_HANGING;
   player_trace_enter(m, PLAYER_ST_HANGING);
-}
-
-static void player_exit_rock_climbing(player_t *m) {
-  player_trace_exit(m, PLAYER_ST_ROCK_CLIMBING);
 }
 
 static void player_enter_rock_climbing(player_t *m) {
@@ -452,17 +286,9 @@ static void player_enter_rock_climbing(player_t *m) {
   player_trace_enter(m, PLAYER_ST_ROCK_CLIMBING);
 }
 
-static void player_exit_rope_climbing(player_t *m) {
-  player_trace_exit(m, PLAYER_ST_ROPE_CLIMBING);
-}
-
 static void player_enter_rope_climbing(player_t *m) {
   m->active[0] = PLAYER_ST_ROPE_CLIMBING;
   player_trace_enter(m, PLAYER_ST_ROPE_CLIMBING);
-}
-
-static void player_exit_grappling(player_t *m) {
-  player_trace_exit(m, PLAYER_ST_GRAPPLING);
 }
 
 static void player_enter_grappling(player_t *m) {
@@ -472,16 +298,12 @@ static void player_enter_grappling(player_t *m) {
 
 static void player_leave_inside_hanging(player_t *m) {
   if (m->active[0] == PLAYER_ST_ROCK_CLIMBING) {
-    player_exit_rock_climbing(m);
+    player_trace_exit(m, PLAYER_ST_ROCK_CLIMBING);
   } else if (m->active[0] == PLAYER_ST_ROPE_CLIMBING) {
-    player_exit_rope_climbing(m);
+    player_trace_exit(m, PLAYER_ST_ROPE_CLIMBING);
   } else if (m->active[0] == PLAYER_ST_GRAPPLING) {
-    player_exit_grappling(m);
+    player_trace_exit(m, PLAYER_ST_GRAPPLING);
   }
-}
-
-static void player_exit_mounted(player_t *m) {
-  player_trace_exit(m, PLAYER_ST_MOUNTED);
 }
 
 static void player_enter_mounted(player_t *m) {
@@ -492,20 +314,20 @@ static void player_enter_mounted(player_t *m) {
 static void player_leave_inside_root(player_t *m) {
   if (m->active[0] < PLAYER_ST_SKATING) {
     if (m->active[0] == PLAYER_ST_IDLE) {
-      player_exit_idle(m);
+      player_trace_exit(m, PLAYER_ST_IDLE);
     } else if (m->active[0] == PLAYER_ST_CONTROLLED_FALL) {
-      player_exit_controlled_fall(m);
+      player_trace_exit(m, PLAYER_ST_CONTROLLED_FALL);
     } else if (m->active[0] == PLAYER_ST_FREEFALL) {
-      player_exit_freefall(m);
+      player_trace_exit(m, PLAYER_ST_FREEFALL);
     }
   } else if (m->active[0] == PLAYER_ST_SKATING) {
-    player_exit_skating(m);
+    player_trace_exit(m, PLAYER_ST_SKATING);
   } else if (player_in_hanging(m)) {
     player_leave_inside_hanging(m);
     m->active[0] = PLAYER_ST_HANGING;
-    player_exit_hanging(m);
+    player_trace_exit(m, PLAYER_ST_HANGING);
   } else if (m->active[0] == PLAYER_ST_MOUNTED) {
-    player_exit_mounted(m);
+    player_trace_exit(m, PLAYER_ST_MOUNTED);
   }
 }
 
@@ -522,16 +344,12 @@ static DETENT_HANDLER detent_outcome player_on_sprint(player_t *m) {
 }
 
 static DETENT_HANDLER detent_outcome player_on_crouch(player_t *m) {
-  if (player_status_is_on(m, PLAYER_STATUS_SPRINTING)) {
-    return DETENT_BLOCKED;
-  }
+  if (player_status_is_on(m, PLAYER_STATUS_SPRINTING)) { return DETENT_BLOCKED; }
   return DETENT_IGNORED;
 }
 
 static DETENT_HANDLER detent_outcome player_on_jump(player_t *m) {
-  if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED)) {
-    return DETENT_BLOCKED;
-  }
+  if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED)) { return DETENT_BLOCKED; }
   return DETENT_IGNORED;
 }
 
@@ -549,10 +367,8 @@ static DETENT_HANDLER detent_outcome player_on_rock_climb(player_t *m) {
   return DETENT_IGNORED;
 }
 
-/*
- * Also on_block.
- * Also on_use_off_hand.
- */
+/* Also on_block.
+   Also on_use_off_hand. */
 static DETENT_HANDLER detent_outcome player_on_rope_climb(player_t *m) {
   if (player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
     return DETENT_BLOCKED;
@@ -560,11 +376,9 @@ static DETENT_HANDLER detent_outcome player_on_rope_climb(player_t *m) {
   return DETENT_IGNORED;
 }
 
-/*
- * Also on_attack.
- * Also on_parry.
- * Also on_interact.
- */
+/* Also on_attack.
+   Also on_parry.
+   Also on_interact. */
 static DETENT_HANDLER detent_outcome player_on_grapple(player_t *m) {
   if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
     return DETENT_BLOCKED;
@@ -597,9 +411,7 @@ static DETENT_HANDLER detent_outcome player_idle_on_sprint(player_t *m) {
 
 /* idle: "move": on walk, sprint, crouch */
 static DETENT_HANDLER detent_outcome player_idle_on_crouch(player_t *m) {
-  if (player_status_is_on(m, PLAYER_STATUS_SPRINTING)) {
-    return DETENT_BLOCKED;
-  }
+  if (player_status_is_on(m, PLAYER_STATUS_SPRINTING)) { return DETENT_BLOCKED; }
   player_apply_crouching(m);
   player_trace_row(m, player_row_idle_on_walk, 0);
   return DETENT_HANDLED;
@@ -609,7 +421,7 @@ static DETENT_HANDLER detent_outcome player_idle_on_crouch(player_t *m) {
 static DETENT_HANDLER detent_outcome player_controlled_fall_always(player_t *m) {
   if (m->vars.stamina == 0) {
     player_trace_row(m, player_row_controlled_fall_always, 0);
-    player_exit_controlled_fall(m);
+    player_trace_exit(m, PLAYER_ST_CONTROLLED_FALL);
     player_enter_freefall(m);
     return DETENT_HANDLED;
   }
@@ -617,27 +429,21 @@ static DETENT_HANDLER detent_outcome player_controlled_fall_always(player_t *m) 
 }
 
 static DETENT_INLINE detent_outcome player_try_always(player_t *m) {
-  if (m->active[0] == PLAYER_ST_CONTROLLED_FALL) {
-    return player_controlled_fall_always(m);
-  }
+  if (m->active[0] == PLAYER_ST_CONTROLLED_FALL) { return player_controlled_fall_always(m); }
   return DETENT_IGNORED;
 }
 
 static void player_follow_always_rows(player_t *m) {
   for (uint32_t steps = 1U; m->result == DETENT_RUNNING && player_try_always(m) == DETENT_HANDLED; steps++) {
-    if (steps > 200U && m->result == DETENT_RUNNING) {
-      player_halt(m, DETENT_FAULT_STEPS);
-    }
+    if (steps > 200U && m->result == DETENT_RUNNING) { player_halt(m, DETENT_FAULT_STEPS); }
   }
 }
 
 /* idle: "jump": on jump -> controlled_fall */
 static DETENT_HANDLER detent_outcome player_idle_on_jump(player_t *m) {
-  if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED)) {
-    return DETENT_BLOCKED;
-  }
+  if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED)) { return DETENT_BLOCKED; }
   player_trace_row(m, player_row_idle_on_jump, 0);
-  player_exit_idle(m);
+  player_trace_exit(m, PLAYER_ST_IDLE);
   player_enter_controlled_fall(m);
   player_follow_always_rows(m);
   return DETENT_HANDLED;
@@ -647,7 +453,7 @@ static DETENT_HANDLER detent_outcome player_idle_on_jump(player_t *m) {
 static DETENT_HANDLER detent_outcome player_idle_on_fall(player_t *m) {
   if (m->args.fall.onto == PLAYER_SURFACE_AIR && !(m->vars.stamina == 0)) {
     player_trace_row(m, player_row_idle_on_fall, 0);
-    player_exit_idle(m);
+    player_trace_exit(m, PLAYER_ST_IDLE);
     player_enter_controlled_fall(m);
     player_follow_always_rows(m);
     return DETENT_HANDLED;
@@ -661,7 +467,7 @@ static DETENT_HANDLER detent_outcome player_idle_on_rock_climb(player_t *m) {
     return DETENT_BLOCKED;
   }
   player_trace_row(m, player_row_idle_on_rock_climb, 0);
-  player_exit_idle(m);
+  player_trace_exit(m, PLAYER_ST_IDLE);
   player_enter_hanging(m);
   player_enter_rock_climbing(m);
   return DETENT_HANDLED;
@@ -673,7 +479,7 @@ static DETENT_HANDLER detent_outcome player_idle_on_rope_climb(player_t *m) {
     return DETENT_BLOCKED;
   }
   player_trace_row(m, player_row_idle_on_rope_climb, 0);
-  player_exit_idle(m);
+  player_trace_exit(m, PLAYER_ST_IDLE);
   player_enter_hanging(m);
   player_enter_rope_climbing(m);
   return DETENT_HANDLED;
@@ -685,7 +491,7 @@ static DETENT_HANDLER detent_outcome player_idle_on_grapple(player_t *m) {
     return DETENT_BLOCKED;
   }
   player_trace_row(m, player_row_idle_on_grapple, 0);
-  player_exit_idle(m);
+  player_trace_exit(m, PLAYER_ST_IDLE);
   player_enter_hanging(m);
   player_enter_grappling(m);
   return DETENT_HANDLED;
@@ -728,17 +534,15 @@ static DETENT_HANDLER detent_outcome player_idle_on_dodge(player_t *m) {
   return DETENT_HANDLED;
 }
 
-/*
- * idle: "mount": on interact if with == thing.mount -> mounted
- * idle: "use or build": on interact, construct
- */
+/* idle: "mount": on interact if with == thing.mount -> mounted
+   idle: "use or build": on interact, construct */
 static DETENT_HANDLER detent_outcome player_idle_on_interact(player_t *m) {
   if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
     return DETENT_BLOCKED;
   }
   if (m->args.interact.with == PLAYER_THING_MOUNT) {
     player_trace_row(m, player_row_idle_on_interact, 0);
-    player_exit_idle(m);
+    player_trace_exit(m, PLAYER_ST_IDLE);
     player_enter_mounted(m);
     return DETENT_HANDLED;
   }
@@ -755,20 +559,18 @@ static DETENT_HANDLER detent_outcome player_idle_on_construct(player_t *m) {
   return DETENT_HANDLED;
 }
 
-/*
- * controlled_fall: "land on a rail": on fall if onto == surface.rail and not blocked(skate) -> skating
- * controlled_fall: "land": on fall if onto != surface.air -> idle
- */
+/* controlled_fall: "land on a rail": on fall if onto == surface.rail and not blocked(skate) -> skating
+   controlled_fall: "land": on fall if onto != surface.air -> idle */
 static DETENT_HANDLER detent_outcome player_controlled_fall_on_fall(player_t *m) {
   if (m->args.fall.onto == PLAYER_SURFACE_RAIL && !(player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_CRIPPLED))) {
     player_trace_row(m, player_row_controlled_fall_on_fall, 0);
-    player_exit_controlled_fall(m);
+    player_trace_exit(m, PLAYER_ST_CONTROLLED_FALL);
     player_enter_skating(m);
     return DETENT_HANDLED;
   }
   if (m->args.fall.onto != PLAYER_SURFACE_AIR) {
     player_trace_row(m, player_row_controlled_fall_on_fall_2, 0);
-    player_exit_controlled_fall(m);
+    player_trace_exit(m, PLAYER_ST_CONTROLLED_FALL);
     player_enter_idle(m);
     return DETENT_HANDLED;
   }
@@ -781,7 +583,7 @@ static DETENT_HANDLER detent_outcome player_controlled_fall_on_rock_climb(player
     return DETENT_BLOCKED;
   }
   player_trace_row(m, player_row_controlled_fall_on_rock_climb, 0);
-  player_exit_controlled_fall(m);
+  player_trace_exit(m, PLAYER_ST_CONTROLLED_FALL);
   player_enter_hanging(m);
   player_enter_rock_climbing(m);
   return DETENT_HANDLED;
@@ -793,7 +595,7 @@ static DETENT_HANDLER detent_outcome player_controlled_fall_on_rope_climb(player
     return DETENT_BLOCKED;
   }
   player_trace_row(m, player_row_controlled_fall_on_rope_climb, 0);
-  player_exit_controlled_fall(m);
+  player_trace_exit(m, PLAYER_ST_CONTROLLED_FALL);
   player_enter_hanging(m);
   player_enter_rope_climbing(m);
   return DETENT_HANDLED;
@@ -805,7 +607,7 @@ static DETENT_HANDLER detent_outcome player_controlled_fall_on_grapple(player_t 
     return DETENT_BLOCKED;
   }
   player_trace_row(m, player_row_controlled_fall_on_grapple, 0);
-  player_exit_controlled_fall(m);
+  player_trace_exit(m, PLAYER_ST_CONTROLLED_FALL);
   player_enter_hanging(m);
   player_enter_grappling(m);
   return DETENT_HANDLED;
@@ -815,7 +617,7 @@ static DETENT_HANDLER detent_outcome player_controlled_fall_on_grapple(player_t 
 static DETENT_HANDLER detent_outcome player_controlled_fall_tick(player_t *m) {
   if (m->elapsed[0] >= PLAYER_CONTROL_TIME) {
     player_trace_row(m, player_row_controlled_fall_after, 0);
-    player_exit_controlled_fall(m);
+    player_trace_exit(m, PLAYER_ST_CONTROLLED_FALL);
     player_enter_freefall(m);
     return DETENT_HANDLED;
   }
@@ -826,7 +628,7 @@ static DETENT_HANDLER detent_outcome player_controlled_fall_tick(player_t *m) {
 static DETENT_HANDLER detent_outcome player_freefall_on_fall(player_t *m) {
   if (m->args.fall.onto != PLAYER_SURFACE_AIR) {
     player_trace_row(m, player_row_freefall_on_fall, 0);
-    player_exit_freefall(m);
+    player_trace_exit(m, PLAYER_ST_FREEFALL);
     player_enter_idle(m);
     return DETENT_HANDLED;
   }
@@ -835,11 +637,9 @@ static DETENT_HANDLER detent_outcome player_freefall_on_fall(player_t *m) {
 
 /* skating: "jump off the rail": on jump -> controlled_fall */
 static DETENT_HANDLER detent_outcome player_skating_on_jump(player_t *m) {
-  if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED)) {
-    return DETENT_BLOCKED;
-  }
+  if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED)) { return DETENT_BLOCKED; }
   player_trace_row(m, player_row_skating_on_jump, 0);
-  player_exit_skating(m);
+  player_trace_exit(m, PLAYER_ST_SKATING);
   player_enter_controlled_fall(m);
   player_follow_always_rows(m);
   return DETENT_HANDLED;
@@ -851,7 +651,7 @@ static DETENT_HANDLER detent_outcome player_skating_on_grapple(player_t *m) {
     return DETENT_BLOCKED;
   }
   player_trace_row(m, player_row_skating_on_grapple, 0);
-  player_exit_skating(m);
+  player_trace_exit(m, PLAYER_ST_SKATING);
   player_enter_hanging(m);
   player_enter_grappling(m);
   return DETENT_HANDLED;
@@ -859,13 +659,11 @@ static DETENT_HANDLER detent_outcome player_skating_on_grapple(player_t *m) {
 
 /* hanging: "let go": on jump -> controlled_fall */
 static DETENT_HANDLER detent_outcome player_hanging_on_jump(player_t *m) {
-  if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED)) {
-    return DETENT_BLOCKED;
-  }
+  if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED)) { return DETENT_BLOCKED; }
   player_trace_row(m, player_row_hanging_on_jump, 0);
   player_leave_inside_hanging(m);
   m->active[0] = PLAYER_ST_HANGING;
-  player_exit_hanging(m);
+  player_trace_exit(m, PLAYER_ST_HANGING);
   player_enter_controlled_fall(m);
   player_follow_always_rows(m);
   return DETENT_HANDLED;
@@ -877,7 +675,7 @@ static DETENT_HANDLER detent_outcome player_hanging_on_fall(player_t *m) {
     player_trace_row(m, player_row_hanging_on_fall, 0);
     player_leave_inside_hanging(m);
     m->active[0] = PLAYER_ST_HANGING;
-    player_exit_hanging(m);
+    player_trace_exit(m, PLAYER_ST_HANGING);
     player_enter_controlled_fall(m);
     player_follow_always_rows(m);
     return DETENT_HANDLED;
@@ -892,9 +690,9 @@ static DETENT_HANDLER detent_outcome player_rock_climbing_on_rock_climb(player_t
   }
   if (m->vars.on_ground) {
     player_trace_row(m, player_row_rock_climbing_on_rock_climb, 0);
-    player_exit_rock_climbing(m);
+    player_trace_exit(m, PLAYER_ST_ROCK_CLIMBING);
     m->active[0] = PLAYER_ST_HANGING;
-    player_exit_hanging(m);
+    player_trace_exit(m, PLAYER_ST_HANGING);
     player_enter_idle(m);
     return DETENT_HANDLED;
   }
@@ -907,7 +705,7 @@ static DETENT_HANDLER detent_outcome player_rock_climbing_on_grapple(player_t *m
     return DETENT_BLOCKED;
   }
   player_trace_row(m, player_row_rock_climbing_on_grapple, 0);
-  player_exit_rock_climbing(m);
+  player_trace_exit(m, PLAYER_ST_ROCK_CLIMBING);
   player_enter_grappling(m);
   return DETENT_HANDLED;
 }
@@ -919,9 +717,9 @@ static DETENT_HANDLER detent_outcome player_rope_climbing_on_rope_climb(player_t
   }
   if (m->vars.on_ground) {
     player_trace_row(m, player_row_rope_climbing_on_rope_climb, 0);
-    player_exit_rope_climbing(m);
+    player_trace_exit(m, PLAYER_ST_ROPE_CLIMBING);
     m->active[0] = PLAYER_ST_HANGING;
-    player_exit_hanging(m);
+    player_trace_exit(m, PLAYER_ST_HANGING);
     player_enter_idle(m);
     return DETENT_HANDLED;
   }
@@ -934,7 +732,7 @@ static DETENT_HANDLER detent_outcome player_rope_climbing_on_grapple(player_t *m
     return DETENT_BLOCKED;
   }
   player_trace_row(m, player_row_rope_climbing_on_grapple, 0);
-  player_exit_rope_climbing(m);
+  player_trace_exit(m, PLAYER_ST_ROPE_CLIMBING);
   player_enter_grappling(m);
   return DETENT_HANDLED;
 }
@@ -945,7 +743,7 @@ static DETENT_HANDLER detent_outcome player_grappling_on_rock_climb(player_t *m)
     return DETENT_BLOCKED;
   }
   player_trace_row(m, player_row_grappling_on_rock_climb, 0);
-  player_exit_grappling(m);
+  player_trace_exit(m, PLAYER_ST_GRAPPLING);
   player_enter_rock_climbing(m);
   return DETENT_HANDLED;
 }
@@ -956,7 +754,7 @@ static DETENT_HANDLER detent_outcome player_grappling_on_rope_climb(player_t *m)
     return DETENT_BLOCKED;
   }
   player_trace_row(m, player_row_grappling_on_rope_climb, 0);
-  player_exit_grappling(m);
+  player_trace_exit(m, PLAYER_ST_GRAPPLING);
   player_enter_rope_climbing(m);
   return DETENT_HANDLED;
 }
@@ -968,9 +766,9 @@ static DETENT_HANDLER detent_outcome player_grappling_on_grapple(player_t *m) {
   }
   if (m->vars.on_ground) {
     player_trace_row(m, player_row_grappling_on_grapple, 0);
-    player_exit_grappling(m);
+    player_trace_exit(m, PLAYER_ST_GRAPPLING);
     m->active[0] = PLAYER_ST_HANGING;
-    player_exit_hanging(m);
+    player_trace_exit(m, PLAYER_ST_HANGING);
     player_enter_idle(m);
     return DETENT_HANDLED;
   }
@@ -989,7 +787,7 @@ static DETENT_HANDLER detent_outcome player_mounted_on_interact(player_t *m) {
     return DETENT_BLOCKED;
   }
   player_trace_row(m, player_row_mounted_on_interact, 0);
-  player_exit_mounted(m);
+  player_trace_exit(m, PLAYER_ST_MOUNTED);
   player_enter_idle(m);
   return DETENT_HANDLED;
 }
@@ -1000,19 +798,9 @@ void player_init(player_t *m) {
   player_forget(m);
 }
 
-static void player_leave_all(player_t *m) {
-  player_leave_inside_root(m);
-  m->active[0] = PLAYER_NO_STATE;
-}
-
 static void player_untraced_stop(player_t *m) {
-  if (m->active[0] != PLAYER_NO_STATE && !DETENT_HAS_FAULTED(m)) {
-    player_leave_all(m);
-  }
-  if (DETENT_HAS_FAULTED(m)) {
-    m->gate = 0;
-    return;
-  }
+  if (m->active[0] != PLAYER_NO_STATE && !DETENT_HAS_FAULTED(m)) { player_leave_inside_root(m); }
+  if (DETENT_HAS_FAULTED(m)) { m->gate = 0; return; }
   m->statuses = 0;
   player_forget(m);
 }
@@ -1023,23 +811,14 @@ void player_stop(player_t *m) {
   player_record_end(m, is_recorded, DETENT_IGNORED);
 }
 
-static detent_outcome player_enter_first_states(player_t *m) {
-  player_enter_idle(m);
-  return DETENT_HANDLED;
-}
-
 static void player_untraced_start(player_t *m) {
-  if (m->gate != 0) {
-    return;
-  }
-  if (m->active[0] != PLAYER_NO_STATE || DETENT_HAS_FAULTED(m)) {
-    m->statuses = 0;
-  }
+  if (m->gate != 0) { return; }
+  if (m->active[0] != PLAYER_NO_STATE || DETENT_HAS_FAULTED(m)) { m->statuses = 0; }
   player_forget(m);
   m->result = DETENT_RUNNING;
   m->fault_code = 0;
   m->gate = PLAYER_EVENT_COUNT;
-  (void)player_enter_first_states(m);
+  player_enter_idle(m);
 }
 
 void player_start(player_t *m) {
@@ -1178,9 +957,7 @@ static DETENT_INLINE detent_outcome player_dispatch(player_t *m, unsigned event)
 }
 
 static DETENT_INLINE detent_outcome player_untraced_submit(player_t *m, unsigned event, player_args args) {
-  if (DETENT_SELDOM(event >= m->gate)) {
-    return player_turn_away(m, event, args);
-  }
+  if (DETENT_SELDOM(event >= m->gate)) { return player_turn_away(m, event, args); }
   m->args = args;
   return player_dispatch(m, event);
 }
@@ -1189,16 +966,12 @@ static detent_outcome player_submit(player_t *m, unsigned event, player_args arg
   const bool is_recorded = player_record_send(m, event, args);
   const detent_outcome outcome = player_untraced_submit(m, event, args);
   player_record_end(m, is_recorded, outcome);
-  if (!is_recorded) {
-    player_record_outcome(m, outcome);
-  }
+  if (!is_recorded) { player_record_outcome(m, outcome); }
   return outcome;
 }
 
 DETENT_HANDLER detent_outcome player_send(player_t *m, player_event event) {
-  if (event >= PLAYER_EVENT_COUNT) {
-    return DETENT_REFUSED;
-  }
+  if (event >= PLAYER_EVENT_COUNT) { return DETENT_REFUSED; }
   return player_submit(m, event, (player_args){.fall = {0}});
 }
 
@@ -1210,30 +983,30 @@ detent_outcome player_send_interact(player_t *m, player_thing_t with) {
   return player_submit(m, PLAYER_EV_INTERACT, (player_args){.interact = {with}});
 }
 
-static detent_outcome player_begin_tick(player_t *m, uint32_t dt) {
-  player_end_statuses(m, dt);
-  if (m->active[0] == PLAYER_ST_CONTROLLED_FALL) {
-    player_follow_always_rows(m);
-  }
-  return DETENT_HANDLED;
-}
-
 static DETENT_INLINE detent_outcome player_try_tick(player_t *m) {
-  if (m->active[0] == PLAYER_ST_CONTROLLED_FALL) {
-    return player_controlled_fall_tick(m);
-  }
+  if (m->active[0] == PLAYER_ST_CONTROLLED_FALL) { return player_controlled_fall_tick(m); }
   return DETENT_IGNORED;
 }
 
 static DETENT_HANDLER void player_untraced_tick(player_t *m, uint32_t dt) {
-  if (DETENT_SELDOM(m->gate == 0)) {
-    return;
-  }
+  if (DETENT_SELDOM(m->gate == 0)) { return; }
   detent_time_pass(&m->elapsed[0], dt);
-  (void)player_begin_tick(m, dt);
-  if (m->gate == 0) {
-    return;
+  if (player_status_is_on(m, PLAYER_STATUS_BLINDED)) {
+    m->states.root.blinded_left = detent_time_sub(m->states.root.blinded_left, dt);
+    if (m->states.root.blinded_left == 0U) { m->statuses = (uint8_t)(m->statuses & ~((unsigned)1U << 0)); }
   }
+  if (player_status_is_on(m, PLAYER_STATUS_CROUCHING) && !m->vars.crouch_held) {
+    m->statuses = (uint8_t)(m->statuses & ~((unsigned)1U << 2));
+  }
+  if (player_status_is_on(m, PLAYER_STATUS_SPRINTING) && !m->vars.sprint_held) {
+    m->statuses = (uint8_t)(m->statuses & ~((unsigned)1U << 3));
+  }
+  if (player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
+    m->states.root.attacking_left = detent_time_sub(m->states.root.attacking_left, dt);
+    if (m->states.root.attacking_left == 0U) { m->statuses = (uint8_t)(m->statuses & ~((unsigned)1U << 4)); }
+  }
+  if (m->active[0] == PLAYER_ST_CONTROLLED_FALL) { player_follow_always_rows(m); }
+  if (m->gate == 0) { return; }
   (void)player_try_tick(m);
 }
 
@@ -1245,24 +1018,41 @@ void player_tick(player_t *m, uint32_t dt) {
 
 void player_fault(player_t *m, int32_t code) {
   const bool is_recorded = player_record_call(m, DETENT_TRACE_CALL_FAULT, detent_as_u32(code));
-  player_untraced_fault(m, code);
+  player_halt(m, code);
   player_record_end(m, is_recorded, DETENT_IGNORED);
 }
 
 void player_apply(player_t *m, player_status_t status) {
   const bool is_recorded = player_record_call(m, DETENT_TRACE_CALL_APPLY, status);
-  player_untraced_apply(m, status);
+  if (status < PLAYER_STATUS_COUNT && !DETENT_HAS_FAULTED(m)) {
+    if (status < PLAYER_STATUS_CROUCHING) {
+      if (status == PLAYER_STATUS_BLINDED) {
+        m->states.root.blinded_left = 5000U;
+        m->statuses = (uint8_t)(m->statuses | ((unsigned)1U << 0));
+      } else {
+        m->statuses = (uint8_t)(m->statuses | ((unsigned)1U << 1));
+      }
+    } else if (status == PLAYER_STATUS_CROUCHING) {
+      m->statuses = (uint8_t)(m->statuses | ((unsigned)1U << 2));
+    } else if (status == PLAYER_STATUS_SPRINTING) {
+      m->statuses = (uint8_t)(m->statuses | ((unsigned)1U << 3));
+    } else {
+      player_apply_attacking(m);
+    }
+  }
   player_record_end(m, is_recorded, DETENT_IGNORED);
 }
 
 void player_clear(player_t *m, player_status_t status) {
   const bool is_recorded = player_record_call(m, DETENT_TRACE_CALL_CLEAR, status);
-  player_untraced_clear(m, status);
+  if (status < PLAYER_STATUS_COUNT) {
+    m->statuses = (uint8_t)(m->statuses & ~((unsigned)1U << ((uint32_t)(unsigned)status & 31U)));
+  }
   player_record_end(m, is_recorded, DETENT_IGNORED);
 }
 
 bool player_is(const player_t *m, player_state_t state) {
-  return state < PLAYER_STATE_COUNT && player_is_active(m, state);
+  return state < PLAYER_STATE_COUNT && (unsigned)m->active[0] - state <= player_state_inside_of(state);
 }
 
 player_state_t player_state(const player_t *m) {
@@ -1308,10 +1098,49 @@ const char *player_event_name(player_event event) {
   return event < PLAYER_EVENT_COUNT ? DETENT_READ(player_event_names[event]) : "";
 }
 
+typedef struct {
+  player_event event;
+  player_state_t state;
+} player_row_owner;
+
+static const DETENT_ROM player_row_owner player_row_owners[] = {
+  {PLAYER_EV_WALK, PLAYER_ST_IDLE},
+  {PLAYER_EV_WALK, PLAYER_ST_MOUNTED},
+  {PLAYER_EV_SPRINT, PLAYER_ST_IDLE},
+  {PLAYER_EV_CROUCH, PLAYER_ST_IDLE},
+  {PLAYER_EV_JUMP, PLAYER_ST_IDLE},
+  {PLAYER_EV_JUMP, PLAYER_ST_SKATING},
+  {PLAYER_EV_JUMP, PLAYER_ST_HANGING},
+  {PLAYER_EV_FALL, PLAYER_ST_IDLE},
+  {PLAYER_EV_FALL, PLAYER_ST_CONTROLLED_FALL},
+  {PLAYER_EV_FALL, PLAYER_ST_FREEFALL},
+  {PLAYER_EV_FALL, PLAYER_ST_HANGING},
+  {PLAYER_EV_ROCK_CLIMB, PLAYER_ST_IDLE},
+  {PLAYER_EV_ROCK_CLIMB, PLAYER_ST_CONTROLLED_FALL},
+  {PLAYER_EV_ROCK_CLIMB, PLAYER_ST_ROCK_CLIMBING},
+  {PLAYER_EV_ROCK_CLIMB, PLAYER_ST_GRAPPLING},
+  {PLAYER_EV_ROPE_CLIMB, PLAYER_ST_IDLE},
+  {PLAYER_EV_ROPE_CLIMB, PLAYER_ST_CONTROLLED_FALL},
+  {PLAYER_EV_ROPE_CLIMB, PLAYER_ST_ROPE_CLIMBING},
+  {PLAYER_EV_ROPE_CLIMB, PLAYER_ST_GRAPPLING},
+  {PLAYER_EV_GRAPPLE, PLAYER_ST_IDLE},
+  {PLAYER_EV_GRAPPLE, PLAYER_ST_CONTROLLED_FALL},
+  {PLAYER_EV_GRAPPLE, PLAYER_ST_SKATING},
+  {PLAYER_EV_GRAPPLE, PLAYER_ST_ROCK_CLIMBING},
+  {PLAYER_EV_GRAPPLE, PLAYER_ST_ROPE_CLIMBING},
+  {PLAYER_EV_GRAPPLE, PLAYER_ST_GRAPPLING},
+  {PLAYER_EV_ATTACK, PLAYER_ST_IDLE},
+  {PLAYER_EV_BLOCK, PLAYER_ST_IDLE},
+  {PLAYER_EV_PARRY, PLAYER_ST_IDLE},
+  {PLAYER_EV_DODGE, PLAYER_ST_IDLE},
+  {PLAYER_EV_USE_OFF_HAND, PLAYER_ST_IDLE},
+  {PLAYER_EV_INTERACT, PLAYER_ST_IDLE},
+  {PLAYER_EV_INTERACT, PLAYER_ST_MOUNTED},
+  {PLAYER_EV_CONSTRUCT, PLAYER_ST_IDLE},
+};
+
 bool player_can(const player_t *m, player_event event) {
-  if (event >= PLAYER_EVENT_COUNT || m->gate == 0) {
-    return false;
-  }
+  if (event >= PLAYER_EVENT_COUNT || m->gate == 0) { return false; }
   if (event < PLAYER_EV_ATTACK) {
     if (event < PLAYER_EV_SKATE) {
       if (event == PLAYER_EV_SPRINT) {
@@ -1319,13 +1148,9 @@ bool player_can(const player_t *m, player_event event) {
           return false;
         }
       } else if (event == PLAYER_EV_CROUCH) {
-        if (player_status_is_on(m, PLAYER_STATUS_SPRINTING)) {
-          return false;
-        }
-      } else if (event == PLAYER_EV_JUMP) {
-        if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED)) {
-          return false;
-        }
+        if (player_status_is_on(m, PLAYER_STATUS_SPRINTING)) { return false; }
+      } else if (event == PLAYER_EV_JUMP && player_status_is_on(m, PLAYER_STATUS_CRIPPLED)) {
+        return false;
       }
     } else if (event == PLAYER_EV_SKATE) {
       if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_CRIPPLED)) {
@@ -1339,10 +1164,8 @@ bool player_can(const player_t *m, player_event event) {
       if (player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
         return false;
       }
-    } else if (event == PLAYER_EV_GRAPPLE) {
-      if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
-        return false;
-      }
+    } else if (event == PLAYER_EV_GRAPPLE && (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING))) {
+      return false;
     }
   } else if (event < PLAYER_EV_DODGE) {
     if (event == PLAYER_EV_ATTACK) {
@@ -1353,10 +1176,8 @@ bool player_can(const player_t *m, player_event event) {
       if (player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
         return false;
       }
-    } else if (event == PLAYER_EV_PARRY) {
-      if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
-        return false;
-      }
+    } else if (event == PLAYER_EV_PARRY && (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING))) {
+      return false;
     }
   } else if (event == PLAYER_EV_DODGE) {
     if (player_status_is_on(m, PLAYER_STATUS_CRIPPLED) || player_status_is_on(m, PLAYER_STATUS_CROUCHING) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
@@ -1370,18 +1191,28 @@ bool player_can(const player_t *m, player_event event) {
     if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
       return false;
     }
-  } else if (event == PLAYER_EV_CONSTRUCT) {
-    if (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING)) {
-      return false;
+  } else if (event == PLAYER_EV_CONSTRUCT && (player_status_is_on(m, PLAYER_STATUS_BLINDED) || player_status_is_on(m, PLAYER_STATUS_SPRINTING) || player_status_is_on(m, PLAYER_STATUS_ATTACKING))) {
+    return false;
+  }
+  unsigned low = 0U;
+  for (unsigned high = DETENT_LENGTH(player_row_owners); low < high;) {
+    const unsigned middle = low + (high - low) / 2U;
+    if (DETENT_READ(player_row_owners[middle].event) < (unsigned)event) {
+      low = middle + 1U;
+    } else {
+      high = middle;
     }
   }
-  return player_has_row(m, event);
+  for (; low < DETENT_LENGTH(player_row_owners) && DETENT_READ(player_row_owners[low].event) == (unsigned)event; low++) {
+    if ((unsigned)DETENT_READ(player_row_owners[low].state) == PLAYER_NO_STATE || (unsigned)m->active[0] - (unsigned)DETENT_READ(player_row_owners[low].state) <= player_state_inside_of((unsigned)DETENT_READ(player_row_owners[low].state))) {
+      return true;
+    }
+  }
+  return false;
 }
 
 uint32_t player_next_deadline(const player_t *m) {
-  if (m->gate == 0) {
-    return DETENT_NEVER;
-  }
+  if (m->gate == 0) { return DETENT_NEVER; }
   uint32_t soonest = DETENT_NEVER;
   soonest = detent_time_min(soonest, player_status_is_on(m, PLAYER_STATUS_BLINDED) ? m->states.root.blinded_left : UINT32_MAX);
   soonest = detent_time_min(soonest, player_status_is_on(m, PLAYER_STATUS_CROUCHING) ? (!m->vars.crouch_held ? 0U : UINT32_MAX) : UINT32_MAX);
@@ -1421,9 +1252,7 @@ static void player_default_root_attacking_left(player_t *m) {
 }
 
 static void player_come_to_rest(player_t *m) {
-  if (m->active[0] != PLAYER_NO_STATE && m->result == DETENT_RUNNING) {
-    m->gate = PLAYER_EVENT_COUNT;
-  }
+  if (m->active[0] != PLAYER_NO_STATE && m->result == DETENT_RUNNING) { m->gate = PLAYER_EVENT_COUNT; }
 }
 
 void player_feed(player_t *m, const player_event *events, size_t count) {

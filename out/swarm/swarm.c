@@ -39,10 +39,8 @@ static void swarm_tick_lanes(swarm_columns columns, size_t count, uint32_t dt) {
     const swarm_lanes resting_stays = in_resting & ~t5;
     const swarm_lanes t6 = DETENT_MASK(swarm_lanes, resting_to_scouting | resting_stays);
 
-    /*
-     * scouting: when scent > 180 -> gathering
-     * scouting: after 1s -> returning
-     */
+    /* scouting: when scent > 180 -> gathering
+       scouting: after 1s -> returning */
     const swarm_lanes in_scouting = DETENT_MASK(swarm_lanes, old_active == SWARM_ST_SCOUTING);
     const swarm_lanes old_scent = DETENT_LOAD(swarm_lanes, swarm_u32_run, &columns.scent[i]);
     const swarm_lanes t7 = old_scent ^ 0x80000000U;
@@ -59,11 +57,9 @@ static void swarm_tick_lanes(swarm_columns columns, size_t count, uint32_t dt) {
     const swarm_lanes t15 = DETENT_MASK(swarm_lanes, resting_stays | scouting_stays);
     const swarm_lanes t16 = DETENT_MASK(swarm_lanes, t14 | scouting_stays);
 
-    /*
-     * gathering: every 50ms do { nectar += 3 }
-     * gathering: when nectar >= 20 -> returning
-     * gathering: when scent < 60 -> scouting
-     */
+    /* gathering: every 50ms do { nectar += 3 }
+       gathering: when nectar >= 20 -> returning
+       gathering: when scent < 60 -> scouting */
     const swarm_lanes in_gathering = DETENT_MASK(swarm_lanes, old_active == SWARM_ST_GATHERING);
     const swarm_lanes t17 = DETENT_MASK(swarm_lanes, (swarm_signed_lanes)t4 > -2147483599);
     const swarm_lanes old_nectar = DETENT_LOAD(swarm_lanes, swarm_u32_run, &columns.nectar[i]);
@@ -108,68 +104,21 @@ static void swarm_tick_lanes(swarm_columns columns, size_t count, uint32_t dt) {
 #endif
 
 typedef struct {
-  uint8_t last;
+  uint8_t inside;
 } swarm_state_entry;
 
 static const DETENT_ROM swarm_state_entry swarm_states[7] = {
-  [SWARM_ST_RESTING] = {.last = SWARM_ST_RESTING},
-  [SWARM_ST_OUTSIDE] = {.last = SWARM_ST_GATHERING},
-  [SWARM_ST_SCOUTING] = {.last = SWARM_ST_SCOUTING},
-  [SWARM_ST_GATHERING] = {.last = SWARM_ST_GATHERING},
-  [SWARM_ST_RETURNING] = {.last = SWARM_ST_RETURNING},
-  [SWARM_ST_UNLOADING] = {.last = SWARM_ST_UNLOADING},
-  [SWARM_NO_STATE] = {.last = SWARM_ST_UNLOADING},
+  [SWARM_ST_OUTSIDE] = {.inside = 2U},
+  [SWARM_NO_STATE] = {.inside = 6U},
 };
 
-static DETENT_INLINE unsigned swarm_state_last_of(unsigned state) {
-  return DETENT_READ(swarm_states[state].last);
+static DETENT_INLINE unsigned swarm_state_inside_of(unsigned state) {
+  return DETENT_READ(swarm_states[state].inside);
 }
 
 /* Whether `inner` is `outer` or lies inside it. */
 static bool swarm_contains(unsigned outer, unsigned inner) {
-  return outer == SWARM_NO_STATE || (inner >= outer && inner <= swarm_state_last_of(outer));
-}
-
-static detent_outcome swarm_enter_first_states(swarm_t *m) {
-  m->active[0] = SWARM_ST_RESTING;
-  m->elapsed[0] = 0U;
-  return DETENT_HANDLED;
-}
-
-/* Forgets the active states and everything that waits. */
-static void swarm_forget(swarm_t *m) {
-  m->active[0] = SWARM_NO_STATE;
-}
-
-typedef struct {
-  swarm_event event;
-  swarm_state_t state;
-} swarm_row_owner;
-
-static const DETENT_ROM swarm_row_owner swarm_row_owners[] = {
-  {SWARM_EV_RAIN, SWARM_ST_OUTSIDE},
-};
-
-static bool swarm_is_active(const swarm_t *m, unsigned state) {
-  return swarm_contains(state, m->active[0]);
-}
-
-static bool swarm_has_row(const swarm_t *m, unsigned event) {
-  unsigned low = 0U;
-  for (unsigned high = DETENT_LENGTH(swarm_row_owners); low < high;) {
-    const unsigned middle = low + (high - low) / 2U;
-    if (DETENT_READ(swarm_row_owners[middle].event) < event) {
-      low = middle + 1U;
-    } else {
-      high = middle;
-    }
-  }
-  for (; low < DETENT_LENGTH(swarm_row_owners) && DETENT_READ(swarm_row_owners[low].event) == event; low++) {
-    if (swarm_is_active(m, DETENT_READ(swarm_row_owners[low].state))) {
-      return true;
-    }
-  }
-  return false;
+  return outer == SWARM_NO_STATE || inner - outer <= swarm_state_inside_of(outer);
 }
 
 static DETENT_INLINE bool swarm_in_outside(const swarm_t *m) {
@@ -201,10 +150,8 @@ static DETENT_HANDLER detent_outcome swarm_resting_tick(swarm_t *m) {
   return DETENT_IGNORED;
 }
 
-/*
- * scouting: when scent > 180 -> gathering
- * scouting: after 1s -> returning
- */
+/* scouting: when scent > 180 -> gathering
+   scouting: after 1s -> returning */
 static DETENT_HANDLER detent_outcome swarm_scouting_tick(swarm_t *m) {
   if (m->vars.scent > 180U) {
     m->active[0] = SWARM_ST_GATHERING;
@@ -219,11 +166,9 @@ static DETENT_HANDLER detent_outcome swarm_scouting_tick(swarm_t *m) {
   return DETENT_IGNORED;
 }
 
-/*
- * gathering: every 50ms do { nectar += 3 }
- * gathering: when nectar >= 20 -> returning
- * gathering: when scent < 60 -> scouting
- */
+/* gathering: every 50ms do { nectar += 3 }
+   gathering: when nectar >= 20 -> returning
+   gathering: when scent < 60 -> scouting */
 static DETENT_HANDLER detent_outcome swarm_gathering_tick(swarm_t *m) {
   if (m->elapsed[0] >= 50U) {
     m->vars.nectar += 3U;
@@ -265,18 +210,17 @@ static DETENT_HANDLER detent_outcome swarm_unloading_tick(swarm_t *m) {
 
 void swarm_init(swarm_t *m) {
   DETENT_ZERO(m);
-  swarm_forget(m);
+  m->active[0] = SWARM_NO_STATE;
 }
 
 void swarm_stop(swarm_t *m) {
-  swarm_forget(m);
+  m->active[0] = SWARM_NO_STATE;
 }
 
 void swarm_start(swarm_t *m) {
-  if (m->active[0] != SWARM_NO_STATE) {
-    return;
-  }
-  (void)swarm_enter_first_states(m);
+  if (m->active[0] != SWARM_NO_STATE) { return; }
+  m->active[0] = SWARM_ST_RESTING;
+  m->elapsed[0] = 0U;
 }
 
 static detent_outcome (*const DETENT_ROM swarm_handlers[SWARM_EVENT_COUNT])(swarm_t *m) = {
@@ -288,24 +232,16 @@ static DETENT_INLINE detent_outcome swarm_dispatch(swarm_t *m, unsigned event) {
 }
 
 DETENT_HANDLER detent_outcome swarm_send(swarm_t *m, swarm_event event) {
-  if (event >= SWARM_EVENT_COUNT) {
-    return DETENT_REFUSED;
-  }
+  if (event >= SWARM_EVENT_COUNT) { return DETENT_REFUSED; }
   return swarm_dispatch(m, event);
 }
 
 static DETENT_INLINE detent_outcome swarm_try_tick(swarm_t *m) {
-  if (m->active[0] == SWARM_ST_RESTING) {
-    return swarm_resting_tick(m);
-  } else if (m->active[0] == SWARM_ST_SCOUTING) {
-    return swarm_scouting_tick(m);
-  } else if (m->active[0] == SWARM_ST_GATHERING) {
-    return swarm_gathering_tick(m);
-  } else if (m->active[0] == SWARM_ST_RETURNING) {
-    return swarm_returning_tick(m);
-  } else if (m->active[0] == SWARM_ST_UNLOADING) {
-    return swarm_unloading_tick(m);
-  }
+  if (m->active[0] == SWARM_ST_RESTING) { return swarm_resting_tick(m); }
+  if (m->active[0] == SWARM_ST_SCOUTING) { return swarm_scouting_tick(m); }
+  if (m->active[0] == SWARM_ST_GATHERING) { return swarm_gathering_tick(m); }
+  if (m->active[0] == SWARM_ST_RETURNING) { return swarm_returning_tick(m); }
+  if (m->active[0] == SWARM_ST_UNLOADING) { return swarm_unloading_tick(m); }
   return DETENT_IGNORED;
 }
 
@@ -315,7 +251,7 @@ DETENT_HANDLER void swarm_tick(swarm_t *m, uint32_t dt) {
 }
 
 bool swarm_is(const swarm_t *m, swarm_state_t state) {
-  return state < SWARM_STATE_COUNT && swarm_is_active(m, state);
+  return state < SWARM_STATE_COUNT && (unsigned)m->active[0] - state <= swarm_state_inside_of(state);
 }
 
 swarm_state_t swarm_state(const swarm_t *m) {
@@ -343,11 +279,30 @@ const char *swarm_event_name(swarm_event event) {
   return event < SWARM_EVENT_COUNT ? DETENT_READ(swarm_event_names[event]) : "";
 }
 
+typedef struct {
+  swarm_event event;
+  swarm_state_t state;
+} swarm_row_owner;
+
+static const DETENT_ROM swarm_row_owner swarm_row_owners[] = {
+  {SWARM_EV_RAIN, SWARM_ST_OUTSIDE},
+};
+
 bool swarm_can(const swarm_t *m, swarm_event event) {
-  if (event >= SWARM_EVENT_COUNT || m->active[0] == SWARM_NO_STATE) {
-    return false;
+  if (event >= SWARM_EVENT_COUNT || m->active[0] == SWARM_NO_STATE) { return false; }
+  unsigned low = 0U;
+  for (unsigned high = DETENT_LENGTH(swarm_row_owners); low < high;) {
+    const unsigned middle = low + (high - low) / 2U;
+    if (DETENT_READ(swarm_row_owners[middle].event) < (unsigned)event) {
+      low = middle + 1U;
+    } else {
+      high = middle;
+    }
   }
-  return swarm_has_row(m, event);
+  for (; low < DETENT_LENGTH(swarm_row_owners) && DETENT_READ(swarm_row_owners[low].event) == (unsigned)event; low++) {
+    if (swarm_contains((unsigned)DETENT_READ(swarm_row_owners[low].state), m->active[0])) { return true; }
+  }
+  return false;
 }
 
 uint32_t swarm_next_deadline(const swarm_t *m) {

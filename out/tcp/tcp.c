@@ -7,43 +7,376 @@
 #include "detent_snapshot.h"
 
 typedef struct {
-  uint8_t last;
+  uint8_t inside;
 } tcp_state_entry;
 
 static const DETENT_ROM tcp_state_entry tcp_states[14] = {
-  [TCP_ST_CLOSED] = {.last = TCP_ST_CLOSED},
-  [TCP_ST_OPEN] = {.last = TCP_ST_TIME_WAIT},
-  [TCP_ST_LISTEN] = {.last = TCP_ST_LISTEN},
-  [TCP_ST_SYN_SENT] = {.last = TCP_ST_SYN_SENT},
-  [TCP_ST_KNOWN_TO_PEER] = {.last = TCP_ST_CLOSE_WAIT},
-  [TCP_ST_SYN_RECEIVED] = {.last = TCP_ST_SYN_RECEIVED},
-  [TCP_ST_ESTABLISHED] = {.last = TCP_ST_ESTABLISHED},
-  [TCP_ST_FIN_WAIT_1] = {.last = TCP_ST_FIN_WAIT_1},
-  [TCP_ST_FIN_WAIT_2] = {.last = TCP_ST_FIN_WAIT_2},
-  [TCP_ST_CLOSE_WAIT] = {.last = TCP_ST_CLOSE_WAIT},
-  [TCP_ST_CLOSING] = {.last = TCP_ST_CLOSING},
-  [TCP_ST_LAST_ACK] = {.last = TCP_ST_LAST_ACK},
-  [TCP_ST_TIME_WAIT] = {.last = TCP_ST_TIME_WAIT},
-  [TCP_NO_STATE] = {.last = TCP_ST_TIME_WAIT},
+  [TCP_ST_OPEN] = {.inside = 11U},
+  [TCP_ST_KNOWN_TO_PEER] = {.inside = 5U},
+  [TCP_NO_STATE] = {.inside = 13U},
 };
 
-static DETENT_INLINE unsigned tcp_state_last_of(unsigned state) {
-  return DETENT_READ(tcp_states[state].last);
+static DETENT_INLINE unsigned tcp_state_inside_of(unsigned state) {
+  return DETENT_READ(tcp_states[state].inside);
 }
 
-/* Whether `inner` is `outer` or lies inside it. */
-static bool tcp_contains(unsigned outer, unsigned inner) {
-  return outer == TCP_NO_STATE || (inner >= outer && inner <= tcp_state_last_of(outer));
+static DETENT_INLINE bool tcp_in_open(const tcp_t *m) {
+  return m->active[0] >= TCP_ST_OPEN && m->active[0] <= TCP_ST_TIME_WAIT;
 }
 
-static detent_outcome tcp_enter_first_states(tcp_t *m) {
-  m->active[0] = TCP_ST_CLOSED;
-  return DETENT_HANDLED;
+static DETENT_INLINE bool tcp_in_known_to_peer(const tcp_t *m) {
+  return m->active[0] >= TCP_ST_KNOWN_TO_PEER && m->active[0] <= TCP_ST_CLOSE_WAIT;
 }
 
-/* Forgets the active states and everything that waits. */
-static void tcp_forget(tcp_t *m) {
+/* closed: on passive_open do { is_passive = true } -> listen */
+static DETENT_HANDLER detent_outcome tcp_on_passive_open(tcp_t *m) {
+  if (m->active[0] == TCP_ST_CLOSED) {
+    m->vars.is_passive = true;
+    m->active[0] = TCP_ST_LISTEN;
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
+}
+
+/* closed: on active_open do { is_passive = false; transmit(SYN) } -> syn_sent
+   listen: on active_open do { is_passive = false; transmit(SYN) } -> syn_sent */
+static DETENT_HANDLER detent_outcome tcp_on_active_open(tcp_t *m) {
+  if (m->active[0] == TCP_ST_CLOSED) {
+    m->active[0] = TCP_NO_STATE;
+    m->vars.is_passive = false;
+    tcp_hook_transmit(m, TCP_SYN);
+    m->active[0] = TCP_ST_SYN_SENT;
+    m->elapsed[0] = 0U;
+    return DETENT_HANDLED;
+  }
+  if (m->active[0] == TCP_ST_LISTEN) {
+    m->active[0] = TCP_ST_OPEN;
+    m->vars.is_passive = false;
+    tcp_hook_transmit(m, TCP_SYN);
+    m->active[0] = TCP_ST_SYN_SENT;
+    m->elapsed[0] = 0U;
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
+}
+
+/* listen: on close -> closed
+   syn_sent: on close -> closed
+   syn_received: on close do { transmit(FIN) } -> fin_wait_1
+   established: on close do { transmit(FIN) } -> fin_wait_1
+   close_wait: on close do { transmit(FIN) } -> last_ack */
+static DETENT_HANDLER detent_outcome tcp_on_close(tcp_t *m) {
+  if (m->active[0] < TCP_ST_SYN_RECEIVED) {
+    if (m->active[0] == TCP_ST_LISTEN) { m->active[0] = TCP_ST_CLOSED; return DETENT_HANDLED; }
+    if (m->active[0] == TCP_ST_SYN_SENT) { m->active[0] = TCP_ST_CLOSED; return DETENT_HANDLED; }
+  } else if (m->active[0] == TCP_ST_SYN_RECEIVED) {
+    m->active[0] = TCP_ST_KNOWN_TO_PEER;
+    tcp_hook_transmit(m, TCP_FIN);
+    m->active[0] = TCP_ST_FIN_WAIT_1;
+    return DETENT_HANDLED;
+  } else if (m->active[0] == TCP_ST_ESTABLISHED) {
+    m->active[0] = TCP_ST_KNOWN_TO_PEER;
+    tcp_hook_transmit(m, TCP_FIN);
+    m->active[0] = TCP_ST_FIN_WAIT_1;
+    return DETENT_HANDLED;
+  } else if (m->active[0] == TCP_ST_CLOSE_WAIT) {
+    m->active[0] = TCP_ST_OPEN;
+    tcp_hook_transmit(m, TCP_FIN);
+    m->active[0] = TCP_ST_LAST_ACK;
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
+}
+
+/* known_to_peer: on abort do { transmit(RST) } -> closed
+   open: on rst, abort -> closed */
+static DETENT_HANDLER detent_outcome tcp_on_abort(tcp_t *m) {
+  if (tcp_in_open(m)) {
+    if (tcp_in_known_to_peer(m)) {
+      m->active[0] = TCP_NO_STATE;
+      tcp_hook_transmit(m, TCP_RST);
+      m->active[0] = TCP_ST_CLOSED;
+      return DETENT_HANDLED;
+    }
+    m->active[0] = TCP_ST_CLOSED;
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
+}
+
+/* closed: on syn, syn_ack, ack, fin, fin_ack do { transmit(RST) }
+   listen: on syn do { transmit(SYN | ACK) } -> syn_received
+   syn_sent: "simultaneous open": on syn do { transmit(SYN | ACK) } -> syn_received */
+static DETENT_HANDLER detent_outcome tcp_on_syn(tcp_t *m) {
+  if (m->active[0] == TCP_ST_CLOSED) { tcp_hook_transmit(m, TCP_RST); return DETENT_HANDLED; }
+  if (m->active[0] == TCP_ST_LISTEN) {
+    m->active[0] = TCP_ST_OPEN;
+    tcp_hook_transmit(m, 18);
+    m->active[0] = TCP_ST_SYN_RECEIVED;
+    m->elapsed[0] = 0U;
+    return DETENT_HANDLED;
+  }
+  if (m->active[0] == TCP_ST_SYN_SENT) {
+    m->active[0] = TCP_ST_OPEN;
+    tcp_hook_transmit(m, 18);
+    m->active[0] = TCP_ST_SYN_RECEIVED;
+    m->elapsed[0] = 0U;
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
+}
+
+/* closed: on syn, syn_ack, ack, fin, fin_ack do { transmit(RST) }
+   listen: on syn_ack, ack, fin_ack do { transmit(RST) }
+   syn_sent: on syn_ack do { transmit(ACK) } -> established
+   syn_received: on ack, syn_ack -> established */
+static DETENT_HANDLER detent_outcome tcp_on_syn_ack(tcp_t *m) {
+  if (m->active[0] == TCP_ST_CLOSED) { tcp_hook_transmit(m, TCP_RST); return DETENT_HANDLED; }
+  if (m->active[0] == TCP_ST_LISTEN) { tcp_hook_transmit(m, TCP_RST); return DETENT_HANDLED; }
+  if (m->active[0] == TCP_ST_SYN_SENT) {
+    m->active[0] = TCP_ST_OPEN;
+    tcp_hook_transmit(m, TCP_ACK);
+    m->active[0] = TCP_ST_ESTABLISHED;
+    return DETENT_HANDLED;
+  }
+  if (m->active[0] == TCP_ST_SYN_RECEIVED) { m->active[0] = TCP_ST_ESTABLISHED; return DETENT_HANDLED; }
+  return DETENT_IGNORED;
+}
+
+/* closed: on syn, syn_ack, ack, fin, fin_ack do { transmit(RST) }
+   listen: on syn_ack, ack, fin_ack do { transmit(RST) }
+   syn_received: on ack, syn_ack -> established
+   fin_wait_1: on ack -> fin_wait_2
+   closing: on ack -> time_wait
+   last_ack: on ack -> closed */
+static DETENT_HANDLER detent_outcome tcp_on_ack(tcp_t *m) {
+  if (m->active[0] < TCP_ST_FIN_WAIT_1) {
+    if (m->active[0] == TCP_ST_CLOSED) { tcp_hook_transmit(m, TCP_RST); return DETENT_HANDLED; }
+    if (m->active[0] == TCP_ST_LISTEN) { tcp_hook_transmit(m, TCP_RST); return DETENT_HANDLED; }
+    if (m->active[0] == TCP_ST_SYN_RECEIVED) { m->active[0] = TCP_ST_ESTABLISHED; return DETENT_HANDLED; }
+  } else if (m->active[0] == TCP_ST_FIN_WAIT_1) {
+    m->active[0] = TCP_ST_FIN_WAIT_2;
+    return DETENT_HANDLED;
+  } else if (m->active[0] == TCP_ST_CLOSING) {
+    m->active[0] = TCP_ST_TIME_WAIT;
+    m->elapsed[0] = 0U;
+    return DETENT_HANDLED;
+  } else if (m->active[0] == TCP_ST_LAST_ACK) {
+    m->active[0] = TCP_ST_CLOSED;
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
+}
+
+/* closed: on syn, syn_ack, ack, fin, fin_ack do { transmit(RST) }
+   established: on fin, fin_ack do { transmit(ACK) } -> close_wait
+   fin_wait_1: "simultaneous close": on fin do { transmit(ACK) } -> closing
+   fin_wait_2: on fin, fin_ack do { transmit(ACK) } -> time_wait
+   time_wait: "our last ACK was lost": on fin, fin_ack do { transmit(ACK) } -> time_wait */
+static DETENT_HANDLER detent_outcome tcp_on_fin(tcp_t *m) {
+  if (m->active[0] < TCP_ST_FIN_WAIT_1) {
+    if (m->active[0] == TCP_ST_CLOSED) { tcp_hook_transmit(m, TCP_RST); return DETENT_HANDLED; }
+    if (m->active[0] == TCP_ST_ESTABLISHED) {
+      m->active[0] = TCP_ST_KNOWN_TO_PEER;
+      tcp_hook_transmit(m, TCP_ACK);
+      m->active[0] = TCP_ST_CLOSE_WAIT;
+      return DETENT_HANDLED;
+    }
+  } else if (m->active[0] == TCP_ST_FIN_WAIT_1) {
+    m->active[0] = TCP_ST_OPEN;
+    tcp_hook_transmit(m, TCP_ACK);
+    m->active[0] = TCP_ST_CLOSING;
+    return DETENT_HANDLED;
+  } else if (m->active[0] == TCP_ST_FIN_WAIT_2) {
+    m->active[0] = TCP_ST_OPEN;
+    tcp_hook_transmit(m, TCP_ACK);
+    m->active[0] = TCP_ST_TIME_WAIT;
+    m->elapsed[0] = 0U;
+    return DETENT_HANDLED;
+  } else if (m->active[0] == TCP_ST_TIME_WAIT) {
+    m->active[0] = TCP_ST_OPEN;
+    tcp_hook_transmit(m, TCP_ACK);
+    m->active[0] = TCP_ST_TIME_WAIT;
+    m->elapsed[0] = 0U;
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
+}
+
+/* closed: on syn, syn_ack, ack, fin, fin_ack do { transmit(RST) }
+   listen: on syn_ack, ack, fin_ack do { transmit(RST) }
+   syn_received: on fin_ack do { transmit(ACK) } -> close_wait
+   established: on fin, fin_ack do { transmit(ACK) } -> close_wait
+   fin_wait_1: on fin_ack do { transmit(ACK) } -> time_wait
+   fin_wait_2: on fin, fin_ack do { transmit(ACK) } -> time_wait
+   time_wait: "our last ACK was lost": on fin, fin_ack do { transmit(ACK) } -> time_wait */
+static DETENT_HANDLER detent_outcome tcp_on_fin_ack(tcp_t *m) {
+  if (m->active[0] < TCP_ST_ESTABLISHED) {
+    if (m->active[0] == TCP_ST_CLOSED) { tcp_hook_transmit(m, TCP_RST); return DETENT_HANDLED; }
+    if (m->active[0] == TCP_ST_LISTEN) { tcp_hook_transmit(m, TCP_RST); return DETENT_HANDLED; }
+    if (m->active[0] == TCP_ST_SYN_RECEIVED) {
+      m->active[0] = TCP_ST_KNOWN_TO_PEER;
+      tcp_hook_transmit(m, TCP_ACK);
+      m->active[0] = TCP_ST_CLOSE_WAIT;
+      return DETENT_HANDLED;
+    }
+  } else if (m->active[0] == TCP_ST_ESTABLISHED) {
+    m->active[0] = TCP_ST_KNOWN_TO_PEER;
+    tcp_hook_transmit(m, TCP_ACK);
+    m->active[0] = TCP_ST_CLOSE_WAIT;
+    return DETENT_HANDLED;
+  } else if (m->active[0] == TCP_ST_FIN_WAIT_1) {
+    m->active[0] = TCP_ST_OPEN;
+    tcp_hook_transmit(m, TCP_ACK);
+    m->active[0] = TCP_ST_TIME_WAIT;
+    m->elapsed[0] = 0U;
+    return DETENT_HANDLED;
+  } else if (m->active[0] == TCP_ST_FIN_WAIT_2) {
+    m->active[0] = TCP_ST_OPEN;
+    tcp_hook_transmit(m, TCP_ACK);
+    m->active[0] = TCP_ST_TIME_WAIT;
+    m->elapsed[0] = 0U;
+    return DETENT_HANDLED;
+  } else if (m->active[0] == TCP_ST_TIME_WAIT) {
+    m->active[0] = TCP_ST_OPEN;
+    tcp_hook_transmit(m, TCP_ACK);
+    m->active[0] = TCP_ST_TIME_WAIT;
+    m->elapsed[0] = 0U;
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
+}
+
+/* listen: on rst do {}
+   syn_received: on rst if is_passive -> listen
+   open: on rst, abort -> closed */
+static DETENT_HANDLER detent_outcome tcp_on_rst(tcp_t *m) {
+  if (tcp_in_open(m)) {
+    if (m->active[0] == TCP_ST_LISTEN) { return DETENT_HANDLED; }
+    if (m->active[0] == TCP_ST_SYN_RECEIVED && m->vars.is_passive) {
+      m->active[0] = TCP_ST_LISTEN;
+      return DETENT_HANDLED;
+    }
+    m->active[0] = TCP_ST_CLOSED;
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
+}
+
+/* syn_sent: after handshake_timeout -> closed */
+static DETENT_HANDLER detent_outcome tcp_syn_sent_tick(tcp_t *m) {
+  if (m->elapsed[0] >= TCP_HANDSHAKE_TIMEOUT) { m->active[0] = TCP_ST_CLOSED; return DETENT_HANDLED; }
+  return DETENT_IGNORED;
+}
+
+/* syn_received: after handshake_timeout do { transmit(RST) } -> closed */
+static DETENT_HANDLER detent_outcome tcp_syn_received_tick(tcp_t *m) {
+  if (m->elapsed[0] >= TCP_HANDSHAKE_TIMEOUT) {
+    m->active[0] = TCP_NO_STATE;
+    tcp_hook_transmit(m, TCP_RST);
+    m->active[0] = TCP_ST_CLOSED;
+    return DETENT_HANDLED;
+  }
+  return DETENT_IGNORED;
+}
+
+/* time_wait: after 2 * segment_lifetime -> closed */
+static DETENT_HANDLER detent_outcome tcp_time_wait_tick(tcp_t *m) {
+  if (m->elapsed[0] >= 240000U) { m->active[0] = TCP_ST_CLOSED; return DETENT_HANDLED; }
+  return DETENT_IGNORED;
+}
+
+void tcp_init(tcp_t *m) {
+  DETENT_ZERO(m);
   m->active[0] = TCP_NO_STATE;
+}
+
+void tcp_stop(tcp_t *m) {
+  m->active[0] = TCP_NO_STATE;
+}
+
+void tcp_start(tcp_t *m) {
+  if (m->active[0] != TCP_NO_STATE) { return; }
+  m->active[0] = TCP_ST_CLOSED;
+}
+
+static detent_outcome (*const DETENT_ROM tcp_handlers[TCP_EVENT_COUNT])(tcp_t *m) = {
+  [TCP_EV_PASSIVE_OPEN] = tcp_on_passive_open,
+  [TCP_EV_ACTIVE_OPEN] = tcp_on_active_open,
+  [TCP_EV_CLOSE] = tcp_on_close,
+  [TCP_EV_ABORT] = tcp_on_abort,
+  [TCP_EV_SYN] = tcp_on_syn,
+  [TCP_EV_SYN_ACK] = tcp_on_syn_ack,
+  [TCP_EV_ACK] = tcp_on_ack,
+  [TCP_EV_FIN] = tcp_on_fin,
+  [TCP_EV_FIN_ACK] = tcp_on_fin_ack,
+  [TCP_EV_RST] = tcp_on_rst,
+};
+
+static DETENT_INLINE detent_outcome tcp_dispatch(tcp_t *m, unsigned event) {
+  return DETENT_READ(tcp_handlers[event])(m);
+}
+
+DETENT_HANDLER detent_outcome tcp_send(tcp_t *m, tcp_event event) {
+  if (event >= TCP_EVENT_COUNT) { return DETENT_REFUSED; }
+  return tcp_dispatch(m, event);
+}
+
+static DETENT_INLINE detent_outcome tcp_try_tick(tcp_t *m) {
+  if (m->active[0] == TCP_ST_SYN_SENT) { return tcp_syn_sent_tick(m); }
+  if (m->active[0] == TCP_ST_SYN_RECEIVED) { return tcp_syn_received_tick(m); }
+  if (m->active[0] == TCP_ST_TIME_WAIT) { return tcp_time_wait_tick(m); }
+  return DETENT_IGNORED;
+}
+
+DETENT_HANDLER void tcp_tick(tcp_t *m, uint32_t dt) {
+  detent_time_pass(&m->elapsed[0], dt);
+  (void)tcp_try_tick(m);
+}
+
+bool tcp_is(const tcp_t *m, tcp_state_t state) {
+  return state < TCP_STATE_COUNT && (unsigned)m->active[0] - state <= tcp_state_inside_of(state);
+}
+
+tcp_state_t tcp_state(const tcp_t *m) {
+  return m->active[0];
+}
+
+static const char *const DETENT_ROM tcp_state_names[TCP_STATE_COUNT] = {
+  [TCP_ST_CLOSED] = "closed",
+  [TCP_ST_OPEN] = "open",
+  [TCP_ST_LISTEN] = "listen",
+  [TCP_ST_SYN_SENT] = "syn_sent",
+  [TCP_ST_KNOWN_TO_PEER] = "known_to_peer",
+  [TCP_ST_SYN_RECEIVED] = "syn_received",
+  [TCP_ST_ESTABLISHED] = "established",
+  [TCP_ST_FIN_WAIT_1] = "fin_wait_1",
+  [TCP_ST_FIN_WAIT_2] = "fin_wait_2",
+  [TCP_ST_CLOSE_WAIT] = "close_wait",
+  [TCP_ST_CLOSING] = "closing",
+  [TCP_ST_LAST_ACK] = "last_ack",
+  [TCP_ST_TIME_WAIT] = "time_wait",
+};
+
+const char *tcp_state_name(tcp_state_t state) {
+  return state < TCP_STATE_COUNT ? DETENT_READ(tcp_state_names[state]) : "";
+}
+
+static const char *const DETENT_ROM tcp_event_names[TCP_EVENT_COUNT] = {
+  [TCP_EV_PASSIVE_OPEN] = "passive_open",
+  [TCP_EV_ACTIVE_OPEN] = "active_open",
+  [TCP_EV_CLOSE] = "close",
+  [TCP_EV_ABORT] = "abort",
+  [TCP_EV_SYN] = "syn",
+  [TCP_EV_SYN_ACK] = "syn_ack",
+  [TCP_EV_ACK] = "ack",
+  [TCP_EV_FIN] = "fin",
+  [TCP_EV_FIN_ACK] = "fin_ack",
+  [TCP_EV_RST] = "rst",
+};
+
+const char *tcp_event_name(tcp_event event) {
+  return event < TCP_EVENT_COUNT ? DETENT_READ(tcp_event_names[event]) : "";
 }
 
 typedef struct {
@@ -92,461 +425,29 @@ static const DETENT_ROM tcp_row_owner tcp_row_owners[] = {
   {TCP_EV_RST, TCP_ST_SYN_RECEIVED},
 };
 
-static bool tcp_is_active(const tcp_t *m, unsigned state) {
-  return tcp_contains(state, m->active[0]);
-}
-
-static bool tcp_has_row(const tcp_t *m, unsigned event) {
+bool tcp_can(const tcp_t *m, tcp_event event) {
+  if (event >= TCP_EVENT_COUNT || m->active[0] == TCP_NO_STATE) { return false; }
   unsigned low = 0U;
   for (unsigned high = DETENT_LENGTH(tcp_row_owners); low < high;) {
     const unsigned middle = low + (high - low) / 2U;
-    if (DETENT_READ(tcp_row_owners[middle].event) < event) {
+    if (DETENT_READ(tcp_row_owners[middle].event) < (unsigned)event) {
       low = middle + 1U;
     } else {
       high = middle;
     }
   }
-  for (; low < DETENT_LENGTH(tcp_row_owners) && DETENT_READ(tcp_row_owners[low].event) == event; low++) {
-    if (tcp_is_active(m, DETENT_READ(tcp_row_owners[low].state))) {
+  for (; low < DETENT_LENGTH(tcp_row_owners) && DETENT_READ(tcp_row_owners[low].event) == (unsigned)event; low++) {
+    if ((unsigned)DETENT_READ(tcp_row_owners[low].state) == TCP_NO_STATE || (unsigned)m->active[0] - (unsigned)DETENT_READ(tcp_row_owners[low].state) <= tcp_state_inside_of((unsigned)DETENT_READ(tcp_row_owners[low].state))) {
       return true;
     }
   }
   return false;
 }
 
-static DETENT_INLINE bool tcp_in_open(const tcp_t *m) {
-  return m->active[0] >= TCP_ST_OPEN && m->active[0] <= TCP_ST_TIME_WAIT;
-}
-
-static DETENT_INLINE bool tcp_in_known_to_peer(const tcp_t *m) {
-  return m->active[0] >= TCP_ST_KNOWN_TO_PEER && m->active[0] <= TCP_ST_CLOSE_WAIT;
-}
-
-/* closed: on passive_open do { is_passive = true } -> listen */
-static DETENT_HANDLER detent_outcome tcp_on_passive_open(tcp_t *m) {
-  if (m->active[0] == TCP_ST_CLOSED) {
-    m->vars.is_passive = true;
-    m->active[0] = TCP_ST_LISTEN;
-    return DETENT_HANDLED;
-  }
-  return DETENT_IGNORED;
-}
-
-/*
- * closed: on active_open do { is_passive = false; transmit(SYN) } -> syn_sent
- * listen: on active_open do { is_passive = false; transmit(SYN) } -> syn_sent
- */
-static DETENT_HANDLER detent_outcome tcp_on_active_open(tcp_t *m) {
-  if (m->active[0] == TCP_ST_CLOSED) {
-    m->active[0] = TCP_NO_STATE;
-    m->vars.is_passive = false;
-    tcp_hook_transmit(m, TCP_SYN);
-    m->active[0] = TCP_ST_SYN_SENT;
-    m->elapsed[0] = 0U;
-    return DETENT_HANDLED;
-  } else if (m->active[0] == TCP_ST_LISTEN) {
-    m->active[0] = TCP_ST_OPEN;
-    m->vars.is_passive = false;
-    tcp_hook_transmit(m, TCP_SYN);
-    m->active[0] = TCP_ST_SYN_SENT;
-    m->elapsed[0] = 0U;
-    return DETENT_HANDLED;
-  }
-  return DETENT_IGNORED;
-}
-
-/*
- * listen: on close -> closed
- * syn_sent: on close -> closed
- * syn_received: on close do { transmit(FIN) } -> fin_wait_1
- * established: on close do { transmit(FIN) } -> fin_wait_1
- * close_wait: on close do { transmit(FIN) } -> last_ack
- */
-static DETENT_HANDLER detent_outcome tcp_on_close(tcp_t *m) {
-  if (m->active[0] < TCP_ST_SYN_RECEIVED) {
-    if (m->active[0] == TCP_ST_LISTEN) {
-      m->active[0] = TCP_ST_CLOSED;
-      return DETENT_HANDLED;
-    } else if (m->active[0] == TCP_ST_SYN_SENT) {
-      m->active[0] = TCP_ST_CLOSED;
-      return DETENT_HANDLED;
-    }
-  } else if (m->active[0] == TCP_ST_SYN_RECEIVED) {
-    m->active[0] = TCP_ST_KNOWN_TO_PEER;
-    tcp_hook_transmit(m, TCP_FIN);
-    m->active[0] = TCP_ST_FIN_WAIT_1;
-    return DETENT_HANDLED;
-  } else if (m->active[0] == TCP_ST_ESTABLISHED) {
-    m->active[0] = TCP_ST_KNOWN_TO_PEER;
-    tcp_hook_transmit(m, TCP_FIN);
-    m->active[0] = TCP_ST_FIN_WAIT_1;
-    return DETENT_HANDLED;
-  } else if (m->active[0] == TCP_ST_CLOSE_WAIT) {
-    m->active[0] = TCP_ST_OPEN;
-    tcp_hook_transmit(m, TCP_FIN);
-    m->active[0] = TCP_ST_LAST_ACK;
-    return DETENT_HANDLED;
-  }
-  return DETENT_IGNORED;
-}
-
-/*
- * known_to_peer: on abort do { transmit(RST) } -> closed
- * open: on rst, abort -> closed
- */
-static DETENT_HANDLER detent_outcome tcp_on_abort(tcp_t *m) {
-  if (tcp_in_open(m)) {
-    if (tcp_in_known_to_peer(m)) {
-      m->active[0] = TCP_NO_STATE;
-      tcp_hook_transmit(m, TCP_RST);
-      m->active[0] = TCP_ST_CLOSED;
-      return DETENT_HANDLED;
-    }
-    m->active[0] = TCP_ST_CLOSED;
-    return DETENT_HANDLED;
-  }
-  return DETENT_IGNORED;
-}
-
-/*
- * closed: on syn, syn_ack, ack, fin, fin_ack do { transmit(RST) }
- * listen: on syn do { transmit(SYN | ACK) } -> syn_received
- * syn_sent: "simultaneous open": on syn do { transmit(SYN | ACK) } -> syn_received
- */
-static DETENT_HANDLER detent_outcome tcp_on_syn(tcp_t *m) {
-  if (m->active[0] == TCP_ST_CLOSED) {
-    tcp_hook_transmit(m, TCP_RST);
-    return DETENT_HANDLED;
-  } else if (m->active[0] == TCP_ST_LISTEN) {
-    m->active[0] = TCP_ST_OPEN;
-    tcp_hook_transmit(m, 18);
-    m->active[0] = TCP_ST_SYN_RECEIVED;
-    m->elapsed[0] = 0U;
-    return DETENT_HANDLED;
-  } else if (m->active[0] == TCP_ST_SYN_SENT) {
-    m->active[0] = TCP_ST_OPEN;
-    tcp_hook_transmit(m, 18);
-    m->active[0] = TCP_ST_SYN_RECEIVED;
-    m->elapsed[0] = 0U;
-    return DETENT_HANDLED;
-  }
-  return DETENT_IGNORED;
-}
-
-/*
- * closed: on syn, syn_ack, ack, fin, fin_ack do { transmit(RST) }
- * listen: on syn_ack, ack, fin_ack do { transmit(RST) }
- * syn_sent: on syn_ack do { transmit(ACK) } -> established
- * syn_received: on ack, syn_ack -> established
- */
-static DETENT_HANDLER detent_outcome tcp_on_syn_ack(tcp_t *m) {
-  if (m->active[0] == TCP_ST_CLOSED) {
-    tcp_hook_transmit(m, TCP_RST);
-    return DETENT_HANDLED;
-  } else if (m->active[0] == TCP_ST_LISTEN) {
-    tcp_hook_transmit(m, TCP_RST);
-    return DETENT_HANDLED;
-  } else if (m->active[0] == TCP_ST_SYN_SENT) {
-    m->active[0] = TCP_ST_OPEN;
-    tcp_hook_transmit(m, TCP_ACK);
-    m->active[0] = TCP_ST_ESTABLISHED;
-    return DETENT_HANDLED;
-  } else if (m->active[0] == TCP_ST_SYN_RECEIVED) {
-    m->active[0] = TCP_ST_ESTABLISHED;
-    return DETENT_HANDLED;
-  }
-  return DETENT_IGNORED;
-}
-
-/*
- * closed: on syn, syn_ack, ack, fin, fin_ack do { transmit(RST) }
- * listen: on syn_ack, ack, fin_ack do { transmit(RST) }
- * syn_received: on ack, syn_ack -> established
- * fin_wait_1: on ack -> fin_wait_2
- * closing: on ack -> time_wait
- * last_ack: on ack -> closed
- */
-static DETENT_HANDLER detent_outcome tcp_on_ack(tcp_t *m) {
-  if (m->active[0] < TCP_ST_FIN_WAIT_1) {
-    if (m->active[0] == TCP_ST_CLOSED) {
-      tcp_hook_transmit(m, TCP_RST);
-      return DETENT_HANDLED;
-    } else if (m->active[0] == TCP_ST_LISTEN) {
-      tcp_hook_transmit(m, TCP_RST);
-      return DETENT_HANDLED;
-    } else if (m->active[0] == TCP_ST_SYN_RECEIVED) {
-      m->active[0] = TCP_ST_ESTABLISHED;
-      return DETENT_HANDLED;
-    }
-  } else if (m->active[0] == TCP_ST_FIN_WAIT_1) {
-    m->active[0] = TCP_ST_FIN_WAIT_2;
-    return DETENT_HANDLED;
-  } else if (m->active[0] == TCP_ST_CLOSING) {
-    m->active[0] = TCP_ST_TIME_WAIT;
-    m->elapsed[0] = 0U;
-    return DETENT_HANDLED;
-  } else if (m->active[0] == TCP_ST_LAST_ACK) {
-    m->active[0] = TCP_ST_CLOSED;
-    return DETENT_HANDLED;
-  }
-  return DETENT_IGNORED;
-}
-
-/*
- * closed: on syn, syn_ack, ack, fin, fin_ack do { transmit(RST) }
- * established: on fin, fin_ack do { transmit(ACK) } -> close_wait
- * fin_wait_1: "simultaneous close": on fin do { transmit(ACK) } -> closing
- * fin_wait_2: on fin, fin_ack do { transmit(ACK) } -> time_wait
- * time_wait: "our last ACK was lost": on fin, fin_ack do { transmit(ACK) } -> time_wait
- */
-static DETENT_HANDLER detent_outcome tcp_on_fin(tcp_t *m) {
-  if (m->active[0] < TCP_ST_FIN_WAIT_1) {
-    if (m->active[0] == TCP_ST_CLOSED) {
-      tcp_hook_transmit(m, TCP_RST);
-      return DETENT_HANDLED;
-    } else if (m->active[0] == TCP_ST_ESTABLISHED) {
-      m->active[0] = TCP_ST_KNOWN_TO_PEER;
-      tcp_hook_transmit(m, TCP_ACK);
-      m->active[0] = TCP_ST_CLOSE_WAIT;
-      return DETENT_HANDLED;
-    }
-  } else if (m->active[0] == TCP_ST_FIN_WAIT_1) {
-    m->active[0] = TCP_ST_OPEN;
-    tcp_hook_transmit(m, TCP_ACK);
-    m->active[0] = TCP_ST_CLOSING;
-    return DETENT_HANDLED;
-  } else if (m->active[0] == TCP_ST_FIN_WAIT_2) {
-    m->active[0] = TCP_ST_OPEN;
-    tcp_hook_transmit(m, TCP_ACK);
-    m->active[0] = TCP_ST_TIME_WAIT;
-    m->elapsed[0] = 0U;
-    return DETENT_HANDLED;
-  } else if (m->active[0] == TCP_ST_TIME_WAIT) {
-    m->active[0] = TCP_ST_OPEN;
-    tcp_hook_transmit(m, TCP_ACK);
-    m->active[0] = TCP_ST_TIME_WAIT;
-    m->elapsed[0] = 0U;
-    return DETENT_HANDLED;
-  }
-  return DETENT_IGNORED;
-}
-
-/*
- * closed: on syn, syn_ack, ack, fin, fin_ack do { transmit(RST) }
- * listen: on syn_ack, ack, fin_ack do { transmit(RST) }
- * syn_received: on fin_ack do { transmit(ACK) } -> close_wait
- * established: on fin, fin_ack do { transmit(ACK) } -> close_wait
- * fin_wait_1: on fin_ack do { transmit(ACK) } -> time_wait
- * fin_wait_2: on fin, fin_ack do { transmit(ACK) } -> time_wait
- * time_wait: "our last ACK was lost": on fin, fin_ack do { transmit(ACK) } -> time_wait
- */
-static DETENT_HANDLER detent_outcome tcp_on_fin_ack(tcp_t *m) {
-  if (m->active[0] < TCP_ST_ESTABLISHED) {
-    if (m->active[0] == TCP_ST_CLOSED) {
-      tcp_hook_transmit(m, TCP_RST);
-      return DETENT_HANDLED;
-    } else if (m->active[0] == TCP_ST_LISTEN) {
-      tcp_hook_transmit(m, TCP_RST);
-      return DETENT_HANDLED;
-    } else if (m->active[0] == TCP_ST_SYN_RECEIVED) {
-      m->active[0] = TCP_ST_KNOWN_TO_PEER;
-      tcp_hook_transmit(m, TCP_ACK);
-      m->active[0] = TCP_ST_CLOSE_WAIT;
-      return DETENT_HANDLED;
-    }
-  } else if (m->active[0] == TCP_ST_ESTABLISHED) {
-    m->active[0] = TCP_ST_KNOWN_TO_PEER;
-    tcp_hook_transmit(m, TCP_ACK);
-    m->active[0] = TCP_ST_CLOSE_WAIT;
-    return DETENT_HANDLED;
-  } else if (m->active[0] == TCP_ST_FIN_WAIT_1) {
-    m->active[0] = TCP_ST_OPEN;
-    tcp_hook_transmit(m, TCP_ACK);
-    m->active[0] = TCP_ST_TIME_WAIT;
-    m->elapsed[0] = 0U;
-    return DETENT_HANDLED;
-  } else if (m->active[0] == TCP_ST_FIN_WAIT_2) {
-    m->active[0] = TCP_ST_OPEN;
-    tcp_hook_transmit(m, TCP_ACK);
-    m->active[0] = TCP_ST_TIME_WAIT;
-    m->elapsed[0] = 0U;
-    return DETENT_HANDLED;
-  } else if (m->active[0] == TCP_ST_TIME_WAIT) {
-    m->active[0] = TCP_ST_OPEN;
-    tcp_hook_transmit(m, TCP_ACK);
-    m->active[0] = TCP_ST_TIME_WAIT;
-    m->elapsed[0] = 0U;
-    return DETENT_HANDLED;
-  }
-  return DETENT_IGNORED;
-}
-
-/*
- * listen: on rst do {}
- * syn_received: on rst if is_passive -> listen
- * open: on rst, abort -> closed
- */
-static DETENT_HANDLER detent_outcome tcp_on_rst(tcp_t *m) {
-  if (tcp_in_open(m)) {
-    if (m->active[0] == TCP_ST_LISTEN) {
-      return DETENT_HANDLED;
-    } else if (m->active[0] == TCP_ST_SYN_RECEIVED) {
-      if (m->vars.is_passive) {
-        m->active[0] = TCP_ST_LISTEN;
-        return DETENT_HANDLED;
-      }
-    }
-    m->active[0] = TCP_ST_CLOSED;
-    return DETENT_HANDLED;
-  }
-  return DETENT_IGNORED;
-}
-
-/* syn_sent: after handshake_timeout -> closed */
-static DETENT_HANDLER detent_outcome tcp_syn_sent_tick(tcp_t *m) {
-  if (m->elapsed[0] >= TCP_HANDSHAKE_TIMEOUT) {
-    m->active[0] = TCP_ST_CLOSED;
-    return DETENT_HANDLED;
-  }
-  return DETENT_IGNORED;
-}
-
-/* syn_received: after handshake_timeout do { transmit(RST) } -> closed */
-static DETENT_HANDLER detent_outcome tcp_syn_received_tick(tcp_t *m) {
-  if (m->elapsed[0] >= TCP_HANDSHAKE_TIMEOUT) {
-    m->active[0] = TCP_NO_STATE;
-    tcp_hook_transmit(m, TCP_RST);
-    m->active[0] = TCP_ST_CLOSED;
-    return DETENT_HANDLED;
-  }
-  return DETENT_IGNORED;
-}
-
-/* time_wait: after 2 * segment_lifetime -> closed */
-static DETENT_HANDLER detent_outcome tcp_time_wait_tick(tcp_t *m) {
-  if (m->elapsed[0] >= 240000U) {
-    m->active[0] = TCP_ST_CLOSED;
-    return DETENT_HANDLED;
-  }
-  return DETENT_IGNORED;
-}
-
-void tcp_init(tcp_t *m) {
-  DETENT_ZERO(m);
-  tcp_forget(m);
-}
-
-void tcp_stop(tcp_t *m) {
-  tcp_forget(m);
-}
-
-void tcp_start(tcp_t *m) {
-  if (m->active[0] != TCP_NO_STATE) {
-    return;
-  }
-  (void)tcp_enter_first_states(m);
-}
-
-static detent_outcome (*const DETENT_ROM tcp_handlers[TCP_EVENT_COUNT])(tcp_t *m) = {
-  [TCP_EV_PASSIVE_OPEN] = tcp_on_passive_open,
-  [TCP_EV_ACTIVE_OPEN] = tcp_on_active_open,
-  [TCP_EV_CLOSE] = tcp_on_close,
-  [TCP_EV_ABORT] = tcp_on_abort,
-  [TCP_EV_SYN] = tcp_on_syn,
-  [TCP_EV_SYN_ACK] = tcp_on_syn_ack,
-  [TCP_EV_ACK] = tcp_on_ack,
-  [TCP_EV_FIN] = tcp_on_fin,
-  [TCP_EV_FIN_ACK] = tcp_on_fin_ack,
-  [TCP_EV_RST] = tcp_on_rst,
-};
-
-static DETENT_INLINE detent_outcome tcp_dispatch(tcp_t *m, unsigned event) {
-  return DETENT_READ(tcp_handlers[event])(m);
-}
-
-DETENT_HANDLER detent_outcome tcp_send(tcp_t *m, tcp_event event) {
-  if (event >= TCP_EVENT_COUNT) {
-    return DETENT_REFUSED;
-  }
-  return tcp_dispatch(m, event);
-}
-
-static DETENT_INLINE detent_outcome tcp_try_tick(tcp_t *m) {
-  if (m->active[0] == TCP_ST_SYN_SENT) {
-    return tcp_syn_sent_tick(m);
-  } else if (m->active[0] == TCP_ST_SYN_RECEIVED) {
-    return tcp_syn_received_tick(m);
-  } else if (m->active[0] == TCP_ST_TIME_WAIT) {
-    return tcp_time_wait_tick(m);
-  }
-  return DETENT_IGNORED;
-}
-
-DETENT_HANDLER void tcp_tick(tcp_t *m, uint32_t dt) {
-  detent_time_pass(&m->elapsed[0], dt);
-  (void)tcp_try_tick(m);
-}
-
-bool tcp_is(const tcp_t *m, tcp_state_t state) {
-  return state < TCP_STATE_COUNT && tcp_is_active(m, state);
-}
-
-tcp_state_t tcp_state(const tcp_t *m) {
-  return m->active[0];
-}
-
-static const char *const DETENT_ROM tcp_state_names[TCP_STATE_COUNT] = {
-  [TCP_ST_CLOSED] = "closed",
-  [TCP_ST_OPEN] = "open",
-  [TCP_ST_LISTEN] = "listen",
-  [TCP_ST_SYN_SENT] = "syn_sent",
-  [TCP_ST_KNOWN_TO_PEER] = "known_to_peer",
-  [TCP_ST_SYN_RECEIVED] = "syn_received",
-  [TCP_ST_ESTABLISHED] = "established",
-  [TCP_ST_FIN_WAIT_1] = "fin_wait_1",
-  [TCP_ST_FIN_WAIT_2] = "fin_wait_2",
-  [TCP_ST_CLOSE_WAIT] = "close_wait",
-  [TCP_ST_CLOSING] = "closing",
-  [TCP_ST_LAST_ACK] = "last_ack",
-  [TCP_ST_TIME_WAIT] = "time_wait",
-};
-
-const char *tcp_state_name(tcp_state_t state) {
-  return state < TCP_STATE_COUNT ? DETENT_READ(tcp_state_names[state]) : "";
-}
-
-static const char *const DETENT_ROM tcp_event_names[TCP_EVENT_COUNT] = {
-  [TCP_EV_PASSIVE_OPEN] = "passive_open",
-  [TCP_EV_ACTIVE_OPEN] = "active_open",
-  [TCP_EV_CLOSE] = "close",
-  [TCP_EV_ABORT] = "abort",
-  [TCP_EV_SYN] = "syn",
-  [TCP_EV_SYN_ACK] = "syn_ack",
-  [TCP_EV_ACK] = "ack",
-  [TCP_EV_FIN] = "fin",
-  [TCP_EV_FIN_ACK] = "fin_ack",
-  [TCP_EV_RST] = "rst",
-};
-
-const char *tcp_event_name(tcp_event event) {
-  return event < TCP_EVENT_COUNT ? DETENT_READ(tcp_event_names[event]) : "";
-}
-
-bool tcp_can(const tcp_t *m, tcp_event event) {
-  if (event >= TCP_EVENT_COUNT || m->active[0] == TCP_NO_STATE) {
-    return false;
-  }
-  return tcp_has_row(m, event);
-}
-
 uint32_t tcp_next_deadline(const tcp_t *m) {
-  if (m->active[0] == TCP_ST_SYN_SENT) {
-    return detent_time_sub(TCP_HANDSHAKE_TIMEOUT, m->elapsed[0]);
-  } else if (m->active[0] == TCP_ST_SYN_RECEIVED) {
-    return detent_time_sub(TCP_HANDSHAKE_TIMEOUT, m->elapsed[0]);
-  } else if (m->active[0] == TCP_ST_TIME_WAIT) {
-    return detent_time_sub(240000U, m->elapsed[0]);
-  }
+  if (m->active[0] == TCP_ST_SYN_SENT) { return detent_time_sub(TCP_HANDSHAKE_TIMEOUT, m->elapsed[0]); }
+  if (m->active[0] == TCP_ST_SYN_RECEIVED) { return detent_time_sub(TCP_HANDSHAKE_TIMEOUT, m->elapsed[0]); }
+  if (m->active[0] == TCP_ST_TIME_WAIT) { return detent_time_sub(240000U, m->elapsed[0]); }
   return DETENT_NEVER;
 }
 

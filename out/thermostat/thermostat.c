@@ -8,68 +8,21 @@
 #include "detent_snapshot.h"
 
 typedef struct {
-  uint8_t last;
+  uint8_t inside;
 } thermostat_state_entry;
 
 static const DETENT_ROM thermostat_state_entry thermostat_states[7] = {
-  [THERMOSTAT_ST_WORKING] = {.last = THERMOSTAT_ST_RESTING},
-  [THERMOSTAT_ST_WAITING] = {.last = THERMOSTAT_ST_WAITING},
-  [THERMOSTAT_ST_HEATING] = {.last = THERMOSTAT_ST_LISTENING},
-  [THERMOSTAT_ST_LISTENING] = {.last = THERMOSTAT_ST_LISTENING},
-  [THERMOSTAT_ST_RESTING] = {.last = THERMOSTAT_ST_RESTING},
-  [THERMOSTAT_ST_FAILED] = {.last = THERMOSTAT_ST_FAILED},
-  [THERMOSTAT_NO_STATE] = {.last = THERMOSTAT_ST_FAILED},
+  [THERMOSTAT_ST_WORKING] = {.inside = 4U},
+  [THERMOSTAT_ST_HEATING] = {.inside = 1U},
+  [THERMOSTAT_NO_STATE] = {.inside = 6U},
 };
 
-static DETENT_INLINE unsigned thermostat_state_last_of(unsigned state) {
-  return DETENT_READ(thermostat_states[state].last);
-}
-
-/* Whether `inner` is `outer` or lies inside it. */
-static bool thermostat_contains(unsigned outer, unsigned inner) {
-  return outer == THERMOSTAT_NO_STATE || (inner >= outer && inner <= thermostat_state_last_of(outer));
-}
-
-/* Forgets the active states and everything that waits. */
-static void thermostat_forget(thermostat_t *m) {
-  m->active[0] = THERMOSTAT_NO_STATE;
-}
-
-typedef struct {
-  thermostat_event event;
-  thermostat_state_t state;
-} thermostat_row_owner;
-
-static const DETENT_ROM thermostat_row_owner thermostat_row_owners[] = {
-  {THERMOSTAT_EV_READING, THERMOSTAT_ST_WAITING},
-  {THERMOSTAT_EV_READING, THERMOSTAT_ST_HEATING},
-  {THERMOSTAT_EV_READING, THERMOSTAT_ST_LISTENING},
-};
-
-static bool thermostat_is_active(const thermostat_t *m, unsigned state) {
-  return thermostat_contains(state, m->active[0]);
-}
-
-static bool thermostat_has_row(const thermostat_t *m, unsigned event) {
-  unsigned low = 0U;
-  for (unsigned high = DETENT_LENGTH(thermostat_row_owners); low < high;) {
-    const unsigned middle = low + (high - low) / 2U;
-    if (DETENT_READ(thermostat_row_owners[middle].event) < event) {
-      low = middle + 1U;
-    } else {
-      high = middle;
-    }
-  }
-  for (; low < DETENT_LENGTH(thermostat_row_owners) && DETENT_READ(thermostat_row_owners[low].event) == event; low++) {
-    if (thermostat_is_active(m, DETENT_READ(thermostat_row_owners[low].state))) {
-      return true;
-    }
-  }
-  return false;
+static DETENT_INLINE unsigned thermostat_state_inside_of(unsigned state) {
+  return DETENT_READ(thermostat_states[state].inside);
 }
 
 static bool thermostat_is_in(const thermostat_t *m, unsigned state) {
-  return m->active[0] >= state && m->active[0] <= thermostat_state_last_of(state);
+  return m->active[0] - state <= thermostat_state_inside_of(state);
 }
 
 static void thermostat_make_active(thermostat_t *m, unsigned state) {
@@ -79,8 +32,8 @@ static void thermostat_make_active(thermostat_t *m, unsigned state) {
 /* Where the routines start. */
 enum {
   thermostat_at_leave_all,
-  thermostat_at_set_heater_false_to_root = thermostat_at_leave_all + 4,
-  thermostat_at_enter_first_states = thermostat_at_set_heater_false_to_root + 5,
+  thermostat_at_set_heater_false_to_heating = thermostat_at_leave_all + 3,
+  thermostat_at_enter_first_states = thermostat_at_set_heater_false_to_heating + 4,
   thermostat_at_elapsed_0 = thermostat_at_enter_first_states + 1,
   thermostat_at_on_reading = thermostat_at_elapsed_0 + 2,
   thermostat_at_waiting_on_reading = thermostat_at_on_reading + 5,
@@ -111,15 +64,13 @@ enum {
   thermostat_op_if_in = thermostat_op_place + THERMOSTAT_STATE_COUNT + 1,
 };
 
-static const DETENT_ROM uint8_t thermostat_code[70] = {
+static const DETENT_ROM uint8_t thermostat_code[68] = {
   [thermostat_at_leave_all] =
-    thermostat_op_if_in + THERMOSTAT_ST_HEATING, thermostat_at_set_heater_false_to_root,
-    thermostat_op_place + THERMOSTAT_NO_STATE,
+    thermostat_op_if_in + THERMOSTAT_ST_HEATING, thermostat_at_set_heater_false_to_heating,
     thermostat_op_return,
-  [thermostat_at_set_heater_false_to_root] =
+  [thermostat_at_set_heater_false_to_heating] =
     thermostat_op_place + THERMOSTAT_ST_HEATING,
     thermostat_op_do_set_heater, false,
-    thermostat_op_place + THERMOSTAT_NO_STATE,
     thermostat_op_return,
   [thermostat_at_enter_first_states] =
     /* resting: after rest_time -> waiting */
@@ -196,9 +147,7 @@ static detent_outcome thermostat_run(thermostat_t *m, unsigned routine) {
       const size_t target = first;
       if (op >= thermostat_op_do_set_heater) {
         at++;
-        if (op >= thermostat_op_if_elapsed_from) {
-          at++;
-        }
+        if (op >= thermostat_op_if_elapsed_from) { at++; }
       }
       if (op == thermostat_op_return || op == thermostat_op_ignore) {
         return (detent_outcome)(op == thermostat_op_return ? DETENT_HANDLED : DETENT_IGNORED);
@@ -211,13 +160,9 @@ static detent_outcome thermostat_run(thermostat_t *m, unsigned routine) {
       } else if (op == thermostat_op_goto) {
         at = target;
       } else if (op == thermostat_op_if_elapsed_from) {
-        if (m->elapsed[0] >= 10U * (uint32_t)second) {
-          at = target;
-        }
-      } else if (op == thermostat_op_if_tenths_from) {
-        if ((int32_t)m->args.reading.tenths >= (int32_t)second) {
-          at = target;
-        }
+        if (m->elapsed[0] >= 10U * (uint32_t)second) { at = target; }
+      } else if (op == thermostat_op_if_tenths_from && (int32_t)m->args.reading.tenths >= (int32_t)second) {
+        at = target;
       }
     }
   }
@@ -225,14 +170,12 @@ static detent_outcome thermostat_run(thermostat_t *m, unsigned routine) {
 
 void thermostat_init(thermostat_t *m) {
   DETENT_ZERO(m);
-  thermostat_forget(m);
+  m->active[0] = THERMOSTAT_NO_STATE;
 }
 
 void thermostat_stop(thermostat_t *m) {
-  if (m->active[0] != THERMOSTAT_NO_STATE) {
-    (void)thermostat_run(m, thermostat_at_leave_all);
-  }
-  thermostat_forget(m);
+  if (m->active[0] != THERMOSTAT_NO_STATE) { (void)thermostat_run(m, thermostat_at_leave_all); }
+  m->active[0] = THERMOSTAT_NO_STATE;
 }
 
 static detent_outcome thermostat_take_step(thermostat_t *m, unsigned routine) {
@@ -240,9 +183,7 @@ static detent_outcome thermostat_take_step(thermostat_t *m, unsigned routine) {
 }
 
 void thermostat_start(thermostat_t *m) {
-  if (m->active[0] != THERMOSTAT_NO_STATE) {
-    return;
-  }
+  if (m->active[0] != THERMOSTAT_NO_STATE) { return; }
   (void)thermostat_take_step(m, thermostat_at_enter_first_states);
 }
 
@@ -254,16 +195,15 @@ static DETENT_INLINE detent_outcome thermostat_dispatch(thermostat_t *m, unsigne
   return thermostat_take_step(m, (unsigned)DETENT_READ(thermostat_starts[event]));
 }
 
-static DETENT_INLINE detent_outcome thermostat_submit(thermostat_t *m, unsigned event, thermostat_args args) {
-  m->args = args;
+DETENT_HANDLER detent_outcome thermostat_send(thermostat_t *m, thermostat_event event) {
+  if (event >= THERMOSTAT_EVENT_COUNT) { return DETENT_REFUSED; }
+  m->args = (thermostat_args){.reading = {0}};
   return thermostat_dispatch(m, event);
 }
 
-DETENT_HANDLER detent_outcome thermostat_send(thermostat_t *m, thermostat_event event) {
-  if (event >= THERMOSTAT_EVENT_COUNT) {
-    return DETENT_REFUSED;
-  }
-  return thermostat_submit(m, event, (thermostat_args){.reading = {0}});
+static DETENT_INLINE detent_outcome thermostat_submit(thermostat_t *m, unsigned event, thermostat_args args) {
+  m->args = args;
+  return thermostat_dispatch(m, event);
 }
 
 detent_outcome thermostat_send_reading(thermostat_t *m, int16_t tenths) {
@@ -276,7 +216,7 @@ DETENT_HANDLER void thermostat_tick(thermostat_t *m, uint32_t dt) {
 }
 
 bool thermostat_is(const thermostat_t *m, thermostat_state_t state) {
-  return state < THERMOSTAT_STATE_COUNT && thermostat_is_active(m, state);
+  return state < THERMOSTAT_STATE_COUNT && (unsigned)m->active[0] - state <= thermostat_state_inside_of(state);
 }
 
 thermostat_state_t thermostat_state(const thermostat_t *m) {
@@ -304,21 +244,40 @@ const char *thermostat_event_name(thermostat_event event) {
   return event < THERMOSTAT_EVENT_COUNT ? DETENT_READ(thermostat_event_names[event]) : "";
 }
 
+typedef struct {
+  thermostat_event event;
+  thermostat_state_t state;
+} thermostat_row_owner;
+
+static const DETENT_ROM thermostat_row_owner thermostat_row_owners[] = {
+  {THERMOSTAT_EV_READING, THERMOSTAT_ST_WAITING},
+  {THERMOSTAT_EV_READING, THERMOSTAT_ST_HEATING},
+  {THERMOSTAT_EV_READING, THERMOSTAT_ST_LISTENING},
+};
+
 bool thermostat_can(const thermostat_t *m, thermostat_event event) {
-  if (event >= THERMOSTAT_EVENT_COUNT || m->active[0] == THERMOSTAT_NO_STATE) {
-    return false;
+  if (event >= THERMOSTAT_EVENT_COUNT || m->active[0] == THERMOSTAT_NO_STATE) { return false; }
+  unsigned low = 0U;
+  for (unsigned high = DETENT_LENGTH(thermostat_row_owners); low < high;) {
+    const unsigned middle = low + (high - low) / 2U;
+    if (DETENT_READ(thermostat_row_owners[middle].event) < (unsigned)event) {
+      low = middle + 1U;
+    } else {
+      high = middle;
+    }
   }
-  return thermostat_has_row(m, event);
+  for (; low < DETENT_LENGTH(thermostat_row_owners) && DETENT_READ(thermostat_row_owners[low].event) == (unsigned)event; low++) {
+    if ((unsigned)DETENT_READ(thermostat_row_owners[low].state) == THERMOSTAT_NO_STATE || (unsigned)m->active[0] - (unsigned)DETENT_READ(thermostat_row_owners[low].state) <= thermostat_state_inside_of((unsigned)DETENT_READ(thermostat_row_owners[low].state))) {
+      return true;
+    }
+  }
+  return false;
 }
 
 uint32_t thermostat_next_deadline(const thermostat_t *m) {
-  if (m->active[0] == THERMOSTAT_ST_WAITING) {
-    return detent_time_sub(THERMOSTAT_PATIENCE, m->elapsed[0]);
-  } else if (m->active[0] == THERMOSTAT_ST_LISTENING) {
-    return detent_time_sub(THERMOSTAT_PATIENCE, m->elapsed[0]);
-  } else if (m->active[0] == THERMOSTAT_ST_RESTING) {
-    return detent_time_sub(THERMOSTAT_REST_TIME, m->elapsed[0]);
-  }
+  if (m->active[0] == THERMOSTAT_ST_WAITING) { return detent_time_sub(THERMOSTAT_PATIENCE, m->elapsed[0]); }
+  if (m->active[0] == THERMOSTAT_ST_LISTENING) { return detent_time_sub(THERMOSTAT_PATIENCE, m->elapsed[0]); }
+  if (m->active[0] == THERMOSTAT_ST_RESTING) { return detent_time_sub(THERMOSTAT_REST_TIME, m->elapsed[0]); }
   return DETENT_NEVER;
 }
 

@@ -125,11 +125,15 @@ return {
 
   support = function(names)
     local plan = names.plan
+    -- Only tables refer to a history by its number, and they have been printed by now.
+    local histories = list.find(plan.histories, function(history)
+      return (names.cache.private or {})[history]
+    end) and plan.histories or {}
     local triggers = list.join(plan.completions, plan.dispatch.own_triggers)
     return table.concat(
       list.join(
         { numbers(names, "Triggers that only the machine itself makes.", triggers, names.trigger, "$^EVENT_COUNT") },
-        { numbers(names, "Histories are numbered on from the states.", plan.histories, names.state, "$^NO_STATE + 1") },
+        { numbers(names, "Histories are numbered on from the states.", histories, names.state, "$^NO_STATE + 1") },
         { numbers(names, "The places in `memory`.", plan.memory, names.memory) }
       ),
       "\n"

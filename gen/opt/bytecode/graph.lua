@@ -5,6 +5,7 @@ local expr = require("base.expr")
 local ir = require("ir")
 local list = require("base.list")
 local tree = require("base.tree")
+local types = require("base.types")
 local walk = require("ir.walk")
 
 ---@alias InstructionKind "act"|"test"|"exit"|"place"|"if_in"|"call"|"goto"|"choose"|"yield"|"return"|"ignore"
@@ -85,6 +86,13 @@ end
 
 local SAID_BY_OPPOSITE, TESTS = list.words("!= < <="), list.words("test if_in")
 
+---@param node Expr
+---@return boolean whether it is a small integer, written as a number
+local function has_successor(node)
+  local is_literal = node.tag == "const" and node.type.kind == "int" and not (node.constant or node.symbol)
+  return is_literal and node.value >= 0 and node.value < types.i8.max
+end
+
 ---@param condition Expr
 ---@return Node? state that it asks about
 local function state_in(condition)
@@ -121,6 +129,8 @@ function Graph:test(condition, yes, no)
     return self:test(operands[1], no, yes)
   elseif opposite and opposite.op ~= "not" then
     return self:test(opposite, no, yes)
+  elseif condition.op == ">" and has_successor(operands[2]) then
+    return self:test(ir.ge(operands[1], ir.value(operands[2].value + 1, operands[2].type)), yes, no)
   elseif condition.name == "DETENT_SELDOM" then
     return self:test(operands[1], yes, no)
   elseif condition.tag == "logical" then
