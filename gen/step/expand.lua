@@ -92,12 +92,7 @@ local function host(step, node)
   local argument = node.op == "set_authority" and list.with(node.args[1], { guest = field }) or node.args[1]
   local runs = node.op == "start" or node.op == "tick" or node.op == "stop"
   local call = guests.call(field, calls[node.op], argument)
-  local theirs = node.op == "init" and calls.set_hooks and { tag = "hooks", type = types.ptr, guest = field }
-  return {
-    runs and guests.lend_recorder(step, field),
-    ir.evaluate(runs and call or list.with(call, { effects = effects.CHANGES })),
-    theirs and ir.evaluate(list.with(guests.call(field, calls.set_hooks, theirs), { effects = effects.CHANGES })),
-  }
+  return { runs and guests.lend(step, field), ir.evaluate(runs and call or list.with(call, { effects = effects.CHANGES })) }
 end
 
 ---@type table<string, fun(step: Step, node: Stmt): any>

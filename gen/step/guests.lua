@@ -22,17 +22,19 @@ function guests.call(field, proc, ...)
   return list.with(ir.call(proc, ...), { guest = field, effects = proc.is_query and 0 or done })
 end
 
----Comes before each call that runs a hosted machine.
+---Comes before each call that runs a hosted machine. It borrows the recorder and the table of hooks afresh, so the
+---host may change either at any time.
 ---@param step Step
 ---@param field Field
----@return Stmt?
-function guests.lend_recorder(step, field)
-  if not step.m.trace then
-    return nil
-  end
-  local theirs = guests.member(field, field.hosted.own.trace)
-  local operands = { ir.address(theirs), ir.address(step.m.trace), ir.value(field.recorded_offset) }
-  return ir.evaluate(ir.native("detent_trace_lend", types.void, operands, effects.CHANGES))
+---@return Stmt[]
+function guests.lend(step, field)
+  local own, trace = field.hosted.own, step.m.trace
+  local operands = trace
+    and { ir.address(guests.member(field, own.trace)), ir.address(trace), ir.value(field.recorded_offset) }
+  return ir.block(
+    trace and ir.evaluate(ir.native("detent_trace_lend", types.void, operands, effects.CHANGES)),
+    own.hooks and ir.set(guests.member(field, own.hooks), { tag = "hooks", type = types.ptr, guest = field })
+  )
 end
 
 ---@param field Field that holds a hosted machine
@@ -107,7 +109,7 @@ function guests.offer(step, trigger)
       local send = args[1] and guests.call(field, calls[guest.event], table.unpack(args))
         or guests.call(field, calls.send, number_of(guest))
       return when(is_hosted(step, guest), {
-        guests.lend_recorder(step, field),
+        guests.lend(step, field),
         ir.set(kept, ir.call(firmer(step), kept, send)),
         field.hosted.uses.faults and when(eq(guests.call(field, calls.result), ir.results.faulted), ir.fault("hosted")),
       })

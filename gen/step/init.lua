@@ -31,8 +31,10 @@ local function add_step(plan)
   if uses.invariants then
     step:offer("find_broken_invariant", calls.find_broken_invariant(step))
   end
-  if uses.reentrant and (uses.snapshots or uses.crowd) then
+  if uses.reentrant and (uses.snapshots or uses.crowd or uses.posts) then
     step:offer("is_busy", gate.busy(step))
+  end
+  if uses.reentrant and (uses.snapshots or uses.crowd) then
     step:offer("refuse_hook", gate.refuse_hook(step))
   end
   if uses.crowd and not uses.parallel then

@@ -80,7 +80,7 @@ int main(void) {
   (void)link_send_upload(&uplink, SECOND_READING);
   (void)link_send(&uplink, LINK_EV_CONNECT);
 
-  /* Firmware would go on for ever. It would also mask interrupts from the drain until it sleeps, lest it miss one. */
+  /* Firmware would go on for ever. It would also sleep only if link_mailbox_is_empty, with interrupts masked. */
   int wakings = 0;
   while (link_next_deadline(&uplink) != DETENT_NEVER) {
     link_tick(&uplink, sleep_at_most(link_next_deadline(&uplink))); /* time first, then what arrived */

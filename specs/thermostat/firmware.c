@@ -9,7 +9,6 @@ static const int16_t recording[] = {200, 195, 188, 196, 204, 211, 186, 185, 184,
 
 static thermostat_t thermostat;
 static thermostat_mailbox_t mailbox;
-static volatile bool has_news;
 
 static void print(const char *text) {
   for (const char *at = text; *at != '\0'; at++) {
@@ -37,7 +36,6 @@ static void on_sensor_timer(void) {
   if (played < sizeof recording / sizeof recording[0]) {
     (void)thermostat_post_reading(&mailbox, recording[played]); /* if it is full, the next reading will do */
     played++;
-    has_news = true;
   } else {
     sensor_timer[TIMER_STOP] = 1;
   }
@@ -78,11 +76,10 @@ static uint32_t sleep_at_most(uint32_t ms) {
   /* With interrupts masked, one that comes after the test still ends the sleep. */
   __asm__ volatile("cpsid i" : : : "memory");
   clock_timer[TIMER_MATCH] = counted + counts;
-  if (!has_news && now() - counted < counts) {
+  if (thermostat_mailbox_is_empty(&mailbox) && now() - counted < counts) {
     __asm__ volatile("wfi");
   }
   __asm__ volatile("cpsie i\n\tisb" : : : "memory");
-  has_news = false;
   const uint32_t slept = (now() - counted) / COUNTS_PER_MS;
   counted += slept * COUNTS_PER_MS;
   return slept;

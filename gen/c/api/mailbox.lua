@@ -9,6 +9,7 @@ local DECLARATIONS = [=[
 typedef struct {
   volatile ${index} first; /* written only by $_drain */
   volatile ${index} end; /* written only by the producer */
+  @reentrant bool is_draining;
   $_message items[${size}];
 } $_mailbox_t;
 
@@ -16,7 +17,11 @@ typedef struct {
 bool $_post($_mailbox_t *box, $_event event);
 ${typed_posts}
 
-/* Sends what has been posted, in order, and answers how many. An event that finds no room to be deferred stays. */
+/* Ask with interrupts masked before sleeping, so that no event is posted between the answer and the sleep. */
+bool $_mailbox_is_empty(const $_mailbox_t *box);
+
+/* Sends what has been posted, in order, and answers how many. An event that finds no room to be deferred stays,
+   and is sent again after each later one that is taken. */
 size_t $_drain($_t *m, $_mailbox_t *box);
 ]=]
 
@@ -50,23 +55,57 @@ bool $=post($_mailbox_t *box, $_event event) {
 
 ${typed_posts}
 
+bool $=mailbox_is_empty(const $_mailbox_t *box) {
+  ${index} first;
+  ${index} end;
+  DETENT_ACQUIRE(first, box->first);
+  DETENT_ACQUIRE(end, box->end);
+  return first == end;
+}
+
+@if may_stay
+/* The events before it move up to close the gap, since the producer owns the other end. */
+static void $.take_out($_mailbox_t *box, ${index} place) {
+  ${index} gap = place;
+  while (gap != box->first) {
+    const ${index} before = (${index})(gap == 0U ? ${capacity}U : gap - 1U);
+    box->items[gap] = box->items[before];
+    gap = before;
+  }
+  DETENT_RELEASE(box->first, $.next_place(gap));
+}
+
+@end
 size_t $=drain($_t *m, $_mailbox_t *box) {
+  @if reentrant
+  if (box->is_draining) { /* called from a hook, and the outer call will go on */
+    return 0;
+  }
+  box->is_draining = true;
+  @end
   size_t count = 0;
   ${index} end;
   DETENT_ACQUIRE(end, box->end);
-  for (${index} first = box->first; first != end; first = $.next_place(first)) {
-    const $_message message = box->items[first];
-    @if defer guests
+  ${index} place = box->first;
+  @reentrant while (place != end && !(${is_busy}(m) && m->queue.count == ${queue_limit}U)) {
+  @!reentrant while (place != end) {
+    const $_message message = box->items[place];
+    @if may_stay
     if (${submit}(m, message.event${args}) == DETENT_FULL) {
-      break;
+      place = $.next_place(place);
+    } else {
+      $.take_out(box, place);
+      place = box->first;
+      count++;
     }
-    DETENT_RELEASE(box->first, $.next_place(first));
     @else
-    DETENT_RELEASE(box->first, $.next_place(first));
+    place = $.next_place(place);
+    DETENT_RELEASE(box->first, place);
     (void)${submit}(m, message.event${args});
-    @end
     count++;
+    @end
   }
+  @reentrant box->is_draining = false;
   return count;
 }
 ]=]
@@ -87,6 +126,7 @@ local function section(text, typed)
     local index = names:type(types.counter(capacity))
     local values = { capacity = capacity, size = capacity + 1, index = index, typed_posts = typed_posts }
     values.args = names.plan.uses.params and ", message.args" or ""
+    values.may_stay, values.queue_limit = names.plan.uses.defer or names.plan.uses.guests, names.plan.limits.queue
     names:include("detent_mailbox.h")
     return names:fill(text, values)
   end
