@@ -18,12 +18,11 @@ detent_outcome driver_perform_${name}($_t *m, const char *command, uint64_t numb
     const word *const args = driver_read_list(&count);
     (void)args;
     ${typed_sends}
-    @is_main return driver_send_plainly(m, ($_event)number);
-    @!is_main return $_send(m, ($_event)number);
+    return driver_send_${name}(m, ($_event)number);
   } else if (strcmp(command, "tick") == 0) {
-    $_tick(m, (uint32_t)number);
+    driver_tick_${name}(m, (uint32_t)number);
   } else if (strcmp(command, "start") == 0) {
-    $_start(m);
+    driver_start_${name}(m);
   } else if (strcmp(command, "stop") == 0) {
     $_stop(m);
   } else if (strcmp(command, "seed") == 0) {
@@ -38,7 +37,7 @@ detent_outcome driver_perform_${name}($_t *m, const char *command, uint64_t numb
   @end
   @if requests
   } else if (strcmp(command, "request") == 0) {
-    $_request(m, (detent_how)driver_read().bits, ($_state_t)number);
+    return $_request(m, (detent_how)driver_read().bits, ($_state_t)number);
   @end
   @if statuses
   } else if (strcmp(command, "apply") == 0) {
@@ -61,7 +60,17 @@ void driver_perform_block_${name}($_t *m, const char *block) {
   const char *const outer = driver_input;
   driver_input = block;
   for (char command[16]; block != NULL && driver_read_command(command);) {
-    (void)driver_perform_${name}(m, command, driver_read().bits);
+    const bool is_for_host = strcmp(command, "host") == 0 && driver_read_command(command);
+    const uint64_t number = driver_read().bits;
+    const detent_outcome outcome =
+        is_for_host ? driver_perform_${main}(driver_outermost, command, number) : driver_perform_${name}(m, command, number);
+    @if probes
+    if (strcmp(command, "send") == 0 || strcmp(command, "input") == 0 || strcmp(command, "request") == 0) {
+      printf("given %x\n", (unsigned)outcome);
+    }
+    @else
+    (void)outcome;
+    @end
   }
   driver_input = outer;
 }
@@ -80,13 +89,14 @@ function calls.from_word(names, type, word)
 end
 
 ---@param names Names
----@param is_main boolean
+---@param unit Unit
 ---@return string definitions of `driver_perform_NAME` and `driver_perform_block_NAME`
-function calls.write(names, is_main)
+function calls.write(names, unit)
   local plan = names.plan
   return names:fill(PERFORM, {
     name = plan.name,
-    is_main = is_main,
+    main = unit.main.name,
+    probes = unit.options.probes or false,
     setters = listing.lines(plan.variables, function(field, index)
       local value = calls.from_word(names, field.type, "value")
       return ("if (number == %d) { m->%s = %s; }"):format(index - 1, names:path(field), value)

@@ -4,6 +4,7 @@
 local callees = require("c.callees")
 local calls = require("driver.calls")
 local list = require("base.list")
+local write_probes = require("driver.probes")
 local write_reload = require("driver.reload")
 local write_routes = require("driver.routes")
 
@@ -28,6 +29,9 @@ typedef struct {
 
 stub driver_stubs[${stub_count} + 1];
 $_t driver_machine;
+$_t *driver_outermost = &driver_machine; /* or the copy of it that is being ticked */
+
+detent_outcome driver_perform_${name}($_t *m, const char *command, uint64_t number);
 
 /* Whatever is allocated stays on this list, and lives as long as the run. */
 void **driver_allocations;
@@ -128,6 +132,8 @@ const word *driver_answer(size_t number) {
 ${routes}
 
 ${performers}
+
+${probes}
 
 ${stubs}
 @if trace
@@ -252,6 +258,8 @@ ${head} {
   printf("call ${number}");
   ${puts}
   putchar('\n');
+  @probes driver_probe_${name}(m);
+  @probes+is_guest driver_probe_${main}(driver_outermost);
   const word *const answer = driver_answer(0x${number});
   @can_act driver_perform_block_${name}(m, answer[1].text);
   @is_const (void)m;
@@ -282,6 +290,9 @@ local function stubs_of(unit, registry)
           params[1] and table.concat(params, ", ") or "void"
         ),
         can_act = callee.is_hook and not callee.is_const,
+        probes = unit.options.probes and callee.is_hook or false,
+        is_guest = plan ~= unit.main,
+        main = unit.main.name,
         is_const = callee.is_const or false,
         number = ("%x"):format(#code),
         puts = table.concat(puts, "\n"),
@@ -338,13 +349,14 @@ return function(unit, output)
   local plan, names = unit.main, output.registry.by_plan[unit.main]
   local stubs, stub_count = stubs_of(unit, output.registry)
   local performers = list.map(unit.plans, function(each)
-    return calls.write(output.registry.by_plan[each], each == plan)
+    return calls.write(output.registry.by_plan[each], unit)
   end)
   return names:fill(PRELUDE .. "\n" .. MAIN, {
     header = output.stem .. ".h",
     stubs = stubs,
     stub_count = stub_count,
-    routes = write_routes(unit, names),
+    routes = write_routes(unit, output.registry),
+    probes = unit.options.probes and write_probes(unit, output.registry) or "",
     reload = plan.uses.snapshots and write_reload(unit, output.registry) or "",
     variables = variables(names),
     name = plan.name,

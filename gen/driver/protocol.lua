@@ -105,7 +105,7 @@ local OPERANDS = union.cases("command", {
 ---@param command Command
 ---@return string
 local function line_of(command)
-  return ("%s %s\n"):format(command.tag, OPERANDS[command.tag](command))
+  return ("%s%s %s\n"):format(command.is_for_host and "host " or "", command.tag, OPERANDS[command.tag](command))
 end
 
 ---A line for each machine that has the function. An answer is followed by its block, whose lines are one text.
@@ -168,6 +168,12 @@ local READ = union.cases("driver output", {
       return decode(words[index], param.type)
     end)
     table.insert(seen.calls, session.show_call(callee, args))
+  end,
+  sees = function(_, seen, _, words)
+    table.insert(seen.calls, table.concat(words, " "))
+  end,
+  given = function(_, seen, number)
+    table.insert(seen.calls, "outcome=" .. OUTCOMES[number])
   end,
   outcome = function(_, seen, number)
     seen.outcome = OUTCOMES[number]

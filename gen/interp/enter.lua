@@ -6,6 +6,7 @@ local list = require("base.list")
 local scores = require("interp.scores")
 local tree = require("base.tree")
 local types = require("base.types")
+local value = require("base.value")
 local work = require("interp.work")
 
 local enter = {}
@@ -50,12 +51,20 @@ end
 ---@param state State
 function enter.one(self, state)
   local activation = { elapsed = 0, timers = {}, ran = {}, is_fresh = true, wait_left = 0 }
+  -- A hook may ask for the deadline before the variables and the durations have been evaluated.
+  activation.result, activation.answered = types.results.running, {}
+  for _, row in ipairs(state.rows) do
+    activation.timers[row] = row.duration and { period = row.duration.value or types.u32.max, clock = 0 }
+  end
   self.active[state], self.activations[state], self.touched[state] = true, activation, true
   if state.parent then
     if state.parent.kind ~= "parallel" then
       self.active[state.parent] = state
     end
     self:observe({ what = "enter", state = state })
+    for _, var in ipairs(state.vars) do
+      self.values[var] = value.zero(var.type)
+    end
     for _, var in ipairs(state.vars) do
       self.values[var] = evaluate(self, var.initial)
     end

@@ -1,6 +1,7 @@
 -- The interpreter: the reference for what a machine means. It offers the calls of the generated C.
 -- It walks the checked hierarchy and shares no lowering with the C, so their agreement is evidence.
 
+local deadline = require("interp.deadline")
 local enter = require("interp.enter")
 local evaluate = require("interp.eval")
 local events = require("interp.events")
@@ -171,7 +172,7 @@ end
 ---@param event Event
 ---@return boolean
 function Interpreter:can(event)
-  if not self:is_running() or events.blocker(self, event) then
+  if not self:answers_as_running() or events.blocker(self, event) then
     return false
   end
   for _, state in ipairs(self:active_states()) do
@@ -185,5 +186,7 @@ function Interpreter:can(event)
     return guest.child:can(guest.event)
   end) ~= nil
 end
+
+Interpreter.next_deadline = deadline
 
 return { new = Interpreter.spawn, evaluate = evaluate }

@@ -4,6 +4,7 @@ local events = require("interp.events")
 local execute = require("interp.execute")
 local expr = require("base.expr")
 local list = require("base.list")
+local machine_model = require("model.machine")
 local move = require("interp.move")
 local scan = require("interp.scan")
 local types = require("base.types")
@@ -27,7 +28,7 @@ local function advance(self, time)
       if is_held_back and timer.period > 0 and timer.clock > timer.period then
         timer.clock = timer.period + timer.clock % timer.period
       end
-      timer.clock = math.min(timer.clock + time, LONGEST)
+      timer.clock = math.min(timer.clock + time, machine_model.has_wide_clock(row) and math.maxinteger or LONGEST)
     end
   end
   for _, message in ipairs(self.delayed) do

@@ -21,6 +21,16 @@ end
 ---@type table<string, fun(self: Instance, node: WorkNode, activation: Activation): integer>
 local RUN = union.cases("work", {})
 
+---Runs a node. Until the next one answers, its result counts as the work's, should a hook ask for the deadline.
+---@param self Instance
+---@param node WorkNode
+---@param activation Activation
+---@return integer
+local function run(self, node, activation)
+  activation.result = RUN[node.tag](self, node, activation)
+  return activation.result
+end
+
 ---@param self Instance
 function RUN.task(self, node, activation)
   local result = evaluate(self, node.value)
@@ -50,15 +60,16 @@ function RUN.wait(self, node, activation)
 end
 
 function RUN.invert(self, node, activation)
-  local result = RUN[node.children[1].tag](self, node.children[1], activation)
+  local result = run(self, node.children[1], activation)
   return result == SUCCESS and FAILURE or result == FAILURE and SUCCESS or result
 end
 
 function RUN.sequence(self, node, activation)
   local going_on = node.tag == "sequence" and SUCCESS or FAILURE
+  activation.result = activation.running and activation.result or going_on
   for _, child in ipairs(node.children) do
     if not activation.running or holds_node(child, activation.running) then
-      local result = RUN[child.tag](self, child, activation)
+      local result = run(self, child, activation)
       if result ~= going_on then
         return result
       end
@@ -68,11 +79,11 @@ function RUN.sequence(self, node, activation)
 end
 RUN.selector = RUN.sequence
 
----A hosted machine's fault is its host's.
+---A hosted machine's fault is its host's. Its hooks may also have faulted the host directly.
 ---@param self Instance
 ---@param child Instance
 function work.share_fault(self, child)
-  if child.result == types.results.faulted then
+  if child.result == types.results.faulted or self.result == types.results.faulted then
     self:fault("hosted")
   end
 end
@@ -139,13 +150,12 @@ function work.run(self, state)
   end
   local child = activation.child
   if child then
-    local time = activation.child_time
+    child:tick(activation.child_time)
     activation.child_time = 0
-    child:tick(time)
     work.share_fault(self, child)
     activation.result = child.result
   else
-    activation.result = RUN[own.tree.tag](self, own.tree, activation)
+    run(self, own.tree, activation)
   end
   if activation.result ~= RUNNING then
     self.work_ended = true

@@ -10,6 +10,8 @@
 ---@field crowd? boolean
 ---@field invariants? boolean
 ---@field is_guest? boolean set by lowering, for a machine that is only hosted
+---@field is_searched? boolean for `verify`, in which no clock overflows and no hook asks anything
+---@field probes? boolean for the differential tests: the driver's hooks print what their queries answer
 ---@field hooks? "link"|"table"
 ---@field parts? table<string, boolean> of a minimal build, those of `base.parts` that it has; any other has all
 ---@field lines? boolean emit `#line`
@@ -24,6 +26,7 @@
 ---@field owner? Node none for the machine's own bookkeeping
 ---@field span? Span
 ---@field initial? Expr what `init` or the owner's entry gives it, if that is not zero
+---@field blank? Expr what a hook's queries find in it while its owner is being entered
 ---@field hosted? Plan it is an instance of this machine
 ---@field recorded_offset? integer in a recording, from the number of the instance to that of this hosted one
 ---@field is_transient? boolean it means nothing between calls

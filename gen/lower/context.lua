@@ -158,9 +158,9 @@ function Lowering:count_time(field, may_share)
   table.insert(parts.reset, context.set(field, 0))
   -- The time of a suspended state stands still. Other machines advance all their shared clocks at once.
   field.shared_in = may_share and not self.plan.uses.push and "elapsed" or nil
-  parts.advance[#parts.advance + 1] = not field.shared_in
-      and context.set(field, context.saturating("+", expr.read(field), context.DT))
-    or nil
+  local later = field.type == types.u64 and expr.binary("+", expr.read(field), expr.cast(context.DT, types.u64))
+    or context.saturating("+", expr.read(field), context.DT)
+  parts.advance[#parts.advance + 1] = not field.shared_in and context.set(field, later) or nil
 end
 
 ---Adds a procedure to the plan, unless it would do nothing.

@@ -2,6 +2,8 @@
 
 local context = require("lower.context")
 local expr = require("base.expr")
+local list = require("base.list")
+local stmt = require("base.stmt")
 local types = require("base.types")
 
 local deadlines = {}
@@ -21,10 +23,11 @@ end
 ---@param once_there Expr
 ---@return Expr
 function deadlines.at(clock, moment, once_there)
-  if expr.is(once_there, 0) then
+  if expr.is(once_there, 0) and clock.type == types.u32 then
     return context.saturating("-", moment, clock)
   end
-  return expr.choice(expr.binary("<", clock, moment), expr.binary("-", moment, clock), once_there)
+  local left = expr.cast(expr.binary("-", moment, clock), types.u32)
+  return expr.choice(expr.binary("<", clock, moment), left, once_there)
 end
 
 ---@param node Expr
@@ -88,6 +91,26 @@ function deadlines.distinct(all)
     end
   end
   return is_listed["0"] and { deadlines.NOW } or terms[1] and terms
+end
+
+---A hook may ask for the deadline, or what the machine can take, while its state is being entered. So the fields that
+---those read, and that get their values only after such a hook, are blanked first.
+---@param entry Stmt[]
+---@return Stmt[]
+function deadlines.blanks(entry)
+  local has_called, is_set = false, {}
+  return list.map(entry, function(node)
+    stmt.each_expr({ node }, function(part)
+      has_called = has_called or part.tag == "call" and part.callee.is_hook
+    end)
+    local blank = node.tag == "host" and node.op == "init" and node
+      or node.tag == "assign" and node.var.blank and context.set(node.var, node.var.blank)
+    if not blank or is_set[node.var] then
+      return nil
+    end
+    is_set[node.var] = true
+    return has_called and blank or nil
+  end)
 end
 
 return deadlines

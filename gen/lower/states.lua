@@ -6,6 +6,7 @@ local deadlines = require("lower.deadlines")
 local expr = require("base.expr")
 local list = require("base.list")
 local stmt = require("base.stmt")
+local value = require("base.value")
 
 local states = {}
 
@@ -34,7 +35,7 @@ function states.lower_blocks(lowering, state, node)
     field.initial = lowering.expr(var.initial)
     if node.parent then
       table.insert(enter, context.set(field, field.initial))
-      enter[#enter].span = var.span
+      enter[#enter].span, field.blank = var.span, expr.new.const(var.type, value.zero(var.type))
     end
   end
   for index = 0, #state.histories do
@@ -79,7 +80,9 @@ function states.assemble(lowering, node, blocks, is_branch)
   end
   local finishing = node.final and completion.on_entry(lowering, node)
   local touching = uses.touches and not node.children[1] and { stmt.new.touch(node) }
-  add("enter", list.join(touching, trace("enter"), parts.reset, blocks.enter, parts.begin, blocks.start, finishing))
+  local entry = list.join(blocks.enter, parts.begin, blocks.start)
+  local blanks = parts.deadlines[1] and not lowering.plan.options.is_searched and deadlines.blanks(entry)
+  add("enter", list.join(touching, trace("enter"), parts.reset, blanks, entry, finishing))
   add("exit", list.join(parts.cancel, is_branch and { stmt.new.discard(node) }, trace("exit"), blocks.exit, remember))
   if uses.push and node.parent then
     add("discard", list.join(parts.cancel, trace("discard"), blocks.discard, remember))

@@ -167,6 +167,7 @@ local function lower_hosted(lowering, node, state, result)
   local parts = lowering:parts(node)
   local child = lowering:field(node, "hosted", types.void)
   local owed = lowering:field(node, "hosted_time", types.u32)
+  owed.blank = deadlines.NOW
   child.hosted = lowering.plan_of[work.machine]
   child.recorded_offset = numbering.hosting(lowering.machine).offsets[state]
   table.insert(lowering.plan.hosted, child)

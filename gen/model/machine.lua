@@ -187,6 +187,13 @@ function machine.rows_of(state)
   return state.any_rows[1] and list.join(state.any_rows, state.rows) or state.rows
 end
 
+---Whether an `every` row counts its time in 64 bits. With a short period, 32 hold more missed firings than matter.
+---@param row Row
+---@return boolean
+function machine.has_wide_clock(row)
+  return row.trigger == "every" and not (row.duration.tag == "const" and row.duration.value <= 0xFFFF)
+end
+
 local BLOCKS = { "enter", "exit", "discard", "update", "after_work" }
 
 ---Walks every block of statements that a state holds, in its rows and histories too.

@@ -27,6 +27,7 @@ local with_guests = require("script.guests")
 ---@field event Event
 ---@field subject any
 ---@field how? How
+---@field is_for_host? boolean in the block of a hosted machine's hook, it goes to the outermost machine
 ---@field what "active"|"trace"|"outcome"|"fired"|"result"|"condition"
 ---@field wanted any
 ---@field condition Expr
@@ -35,6 +36,7 @@ local with_guests = require("script.guests")
 ---@field machine Machine
 ---@field checker ScriptChecker
 ---@field is_in_hook? boolean
+---@field host? ScriptContext of the outermost machine, in the block of a hosted one's hook
 
 ---Each answers the command's fields, or nil once it has reported an error.
 ---@type table<string, fun(p: Cursor, context: ScriptContext): table?>
@@ -129,6 +131,7 @@ function COMMANDS.stub(p, context)
   local callee, callers = stubbed(p, context)
   local type, name, caller = callee and callee.type or types.error, p:span_from(first), callers[1] or context.machine
   local inside = { machine = caller, checker = context.checker.of(caller), is_in_hook = true }
+  inside.host = caller ~= context.machine and list.with(context, { is_in_hook = true }) or nil
   p:expect("=")
   p:commas(function()
     local index, is_bare = #values + 1, p:at("{") and (type == types.void or not callee)
@@ -260,6 +263,10 @@ local NOT_IN_HOOKS = list.words("stub expect init reload")
 
 function read_commands(p, context, opening)
   return p:items(function()
+    local start, is_for_host = p.token, p:accept("host") ~= nil
+    if is_for_host and not context.host then
+      p:fail("bad-command", start, "'host' belongs in the stub's block of a hosted machine's hook")
+    end
     local first = p.token
     if not COMMANDS[first.text] then
       local message = ("unknown command '%s'"):format(first.text:sub(1, 40))
@@ -268,9 +275,9 @@ function read_commands(p, context, opening)
     elseif context.is_in_hook and NOT_IN_HOOKS[first.text] then
       p:fail("bad-command", first, ("a stub's block cannot hold '%s'"):format(first.text))
     end
-    local command = COMMANDS[p:take().text](p, context)
+    local command = COMMANDS[p:take().text](p, is_for_host and context.host or context)
     if command then
-      command.tag, command.span = first.text, p:span_from(first)
+      command.tag, command.span, command.is_for_host = first.text, p:span_from(start), is_for_host
       command.text = command.span.source.text:sub(command.span.from, command.span.to)
     end
     return command

@@ -4,6 +4,7 @@ local interp = require("interp")
 local invariants = require("interp.invariants")
 local list = require("base.list")
 local machine_model = require("model.machine")
+local probe = require("script.probe")
 local text = require("syntax.text")
 local types = require("base.types")
 local union = require("base.union")
@@ -18,7 +19,7 @@ local value = require("base.value")
 ---@field fired? string
 ---@field cause? string
 ---@field result integer
----@field deadline? integer what `next_deadline` answers; only the C has one
+---@field deadline? integer what `next_deadline` answers; the interpreter works it out only if it probes
 ---@field broken? string the invariant that stopped the machine
 
 ---Where a run first broke an invariant, on any back end.
@@ -37,6 +38,7 @@ local value = require("base.value")
 ---@field breaches Breach[] as of the last check
 ---@field first_break? Break
 ---@field halts? boolean a broken invariant faults the machine, as in C that is built with --invariants
+---@field probes? boolean `calls` also gets what hooks see, and the outcomes of their commands
 local Session = {}
 Session.__index = Session
 
@@ -77,7 +79,7 @@ function session.stub_key(machine, callee)
   return machine.name .. "." .. callee.name
 end
 
----@type table<string, fun(self: Session, instance: Interpreter, command: Command)>
+---@type table<string, fun(self: Session, instance: Interpreter, command: Command): Outcome?>
 local PERFORM
 
 ---@param machine Machine
@@ -89,6 +91,10 @@ function session.new(machine, listener)
   self.instance = interp.new(machine, {
     call = function(caller, callee, args)
       table.insert(self.calls, session.show_call(callee, args))
+      if self.probes and callee.is_hook then
+        table.insert(self.calls, probe(caller --[[@as Interpreter]]))
+        self.calls[#self.calls + 1] = caller ~= self.instance and probe(self.instance) or nil
+      end
       local stub = self.stubs[session.stub_key(caller.machine, callee)]
       if not stub then
         return value.zero(callee.type)
@@ -96,7 +102,9 @@ function session.new(machine, listener)
       stub.next = math.min(stub.next + 1, #stub.values)
       local answer, outcome = stub.values[stub.next], self.outcome
       for _, command in ipairs(stub.blocks[stub.next] or {}) do
-        PERFORM[command.tag](self, caller --[[@as Interpreter]], command)
+        local target = command.is_for_host and self.instance or caller --[[@as Interpreter]]
+        local given = PERFORM[command.tag](self, target, command)
+        self.calls[#self.calls + 1] = self.probes and given and "outcome=" .. given or nil
       end
       self.outcome = outcome
       return answer
@@ -148,15 +156,17 @@ PERFORM = union.cases("command", {
   end,
   send = function(self, instance, command)
     self.outcome = instance:send(command.event, list.join(command.values))
+    return self.outcome
   end,
   input = function(self, instance, command)
     self.outcome = instance:input(command.subject)
+    return self.outcome
   end,
   tick = function(_, instance, command)
     instance:tick(command.value)
   end,
   request = function(_, instance, command)
-    instance:request(command.subject, command.how)
+    return instance:request(command.subject, command.how)
   end,
   apply = function(_, instance, command)
     instance:set_status(command.subject, true)
@@ -222,6 +232,7 @@ function Session:observe()
     fired = row and (row.label or row.text),
     cause = instance.cause,
     result = instance.result,
+    deadline = self.probes and instance:next_deadline() or nil,
     broken = instance.fault_reason == "invariant" and instance.broken_invariant.text or nil,
   }
 end
@@ -230,11 +241,12 @@ end
 ---@param machine Machine
 ---@param commands Command[] with their start
 ---@param halts? boolean
+---@param probes? boolean
 ---@return Observation[] observations one for each expectation
 ---@return Break? first_break
-function session.run(machine, commands, halts)
+function session.run(machine, commands, halts, probes)
   local self = session.new(machine)
-  self.halts = halts
+  self.halts, self.probes = halts, probes
   local observations = list.map(commands, function(command)
     if command.tag == "expect" then
       return self:observe()

@@ -92,7 +92,10 @@ local function host(step, node)
   local argument = node.op == "set_authority" and list.with(node.args[1], { guest = field }) or node.args[1]
   local runs = node.op == "start" or node.op == "tick" or node.op == "stop"
   local call = guests.call(field, calls[node.op], argument)
-  return { runs and guests.lend(step, field), ir.evaluate(runs and call or list.with(call, { effects = effects.CHANGES })) }
+  return {
+    runs and guests.lend(step, field),
+    ir.evaluate(runs and call or list.with(call, { effects = effects.CHANGES })),
+  }
 end
 
 ---@type table<string, fun(step: Step, node: Stmt): any>

@@ -94,6 +94,16 @@ function gate.is_running(step)
   return step.m.gate and ne(step.m.gate, 0) or ne(step:active(0), step.none)
 end
 
+---Whether a query finds the machine running. One whose hooks are all const may have nothing but its active states to
+---tell by, so in every build it seems stopped while none is active.
+---@param step Step
+---@return Expr
+function gate.seems_running(step)
+  local is_running = gate.is_running(step)
+  local needs_state = step.uses.const_hooks and not step.uses.reentrant and step.m.gate
+  return needs_state and ir.all(is_running, ne(step:active(0), step.none)) or is_running
+end
+
 gate.busy = helper("is_busy", function(step)
   return {
     comment = "Whether the caller is a hook.",

@@ -212,7 +212,7 @@ end
 ---@return Translation
 function verify.translate(machine, settings, precision, build)
   local machines, titles = with_guests(machine, {}), {}
-  local options = { opt = build, stubs = true, invariants = true, requests = settings.requests }
+  local options = { opt = build, stubs = true, invariants = true, requests = settings.requests, is_searched = true }
   local unit = lower({ machines = machines, main = machine, includes = {} }, options)
   for number, plan in ipairs(unit.plans) do
     titles[plan] = plan.name

@@ -40,6 +40,7 @@ end
 
 local function describe(machine, seen, is_traced)
   local parts = { "active " .. table.concat(list.names(seen.leaves), " "), "result " .. seen.result }
+  parts[3] = "deadline " .. seen.deadline
   for _, state in ipairs(list.join({ machine.root }, machine.states)) do
     for _, var in ipairs((seen.active[state] or not state.parent) and seen.result ~= 3 and state.vars or {}) do
       parts[#parts + 1] = var.name .. " = " .. value.show(seen.values[var], var.type)
@@ -92,15 +93,11 @@ local function difference(checked, commands, expected, build)
   local has_requests = list.find(commands, function(command)
     return command.tag == "request" or command.tag == "stub" and command.text:find("request ", 1, true)
   end)
-  local options = list.with(build.options, { stubs = true, requests = has_requests ~= nil })
+  local options = list.with(build.options, { stubs = true, probes = true, requests = has_requests ~= nil })
   local found = observe(checked, commands, options, build.flags)
-  -- The interpreter has no deadlines, so those of a minimal build are held against a whole one's.
-  local whole = options.parts and observe(checked, commands, list.with(options, { parts = false }), build.flags)
   for index, seen in ipairs(expected) do
     local wanted, got = describe(machine, seen, options.trace), describe(machine, found[index], options.trace)
-    if whole then
-      wanted, got = wanted .. "; deadline " .. whole[index].deadline, got .. "; deadline " .. found[index].deadline
-    end
+    wanted = options.parts and wanted:gsub(" can=%d*", "") or wanted
     if wanted ~= got then
       return ("after command %d, '%s':\n  interpreter: %s\n  compiled:    %s"):format(
         index,
@@ -122,7 +119,7 @@ function compare.run(spec, script, builds)
   local expected = {}
   for _, build in ipairs(builds) do
     local halts = build.options.invariants or false
-    expected[halts] = expected[halts] or session.run(checked.program.main, commands, halts)
+    expected[halts] = expected[halts] or session.run(checked.program.main, commands, halts, true)
     local ok, problem = xpcall(difference, debug.traceback, checked, commands, expected[halts], build)
     system.clean_up()
     if problem then

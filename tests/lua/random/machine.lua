@@ -29,6 +29,7 @@ local function draw_features(dice, only, has_callbacks, is_const_hook)
     has.parallel, has.any, has.wildcard, has.log = true, false, false, false
   end
   has.log = has.log or has.templates or not (has.plain or has.nearby)
+  has.hosts = has.hosts or has_callbacks and dice:chance(30)
   has.work = has.work or has.hosts
   has.callbacks, has.is_const_hook = has_callbacks, is_const_hook
   has.hooks = has.hooks or has.work or has.callbacks
@@ -94,6 +95,7 @@ local function declare_values(dice, subject, node)
     local keyword = callee.is_const and "const hook" or callee.is_hook and "hook" or "extern"
     node[#node + 1] = { ("%s %s(%s)%s"):format(keyword, callee.name, param, answer) }
   end
+  node[#node + 1] = has.callbacks and dice:chance(50) and { "limit posts 1" } or nil
   for _, limit in ipairs(has.limits and { "queue", "stack", "steps", has.requests and "requests" or nil } or {}) do
     node[#node + 1] = { ("limit %s %d"):format(limit, dice:between(1, limit == "steps" and 9 or 4)) }
   end
@@ -183,7 +185,7 @@ end
 --- A stub for a hook of the machine or its guest, with blocks that call back. The last answer repeats for ever, so it
 --- seldom has one.
 local function stub_with_callbacks(dice, subject)
-  local owner = subject.hosted_functions and dice:chance(35) and subject.guest or subject
+  local owner = subject.hosted_functions and dice:chance(50) and subject.guest or subject
   local hook = dice:pick(list.filter(owner.functions, function(callee)
     return callee.is_hook and not callee.is_const
   end))
@@ -191,7 +193,8 @@ local function stub_with_callbacks(dice, subject)
   for index = 1, count do
     local block = {}
     for position = 1, dice:chance(index < count and 70 or 20) and dice:pick({ 1, 1, 2, 3 }) or 0 do
-      block[position] = callback(dice, owner)
+      block[position] = owner ~= subject and dice:chance(50) and "host " .. callback(dice, subject)
+        or callback(dice, owner)
     end
     local answer = hook.type and code.literal(dice, hook.type) .. " " or ""
     answers[index] = ("%s{ %s }"):format(answer, table.concat(block, "; "))

@@ -1,0 +1,115 @@
+-- How long a machine may sleep, in the interpreter. A hook may ask in the middle of a step.
+
+local evaluate = require("interp.eval")
+local expr = require("base.expr")
+local machine_model = require("model.machine")
+local scan = require("interp.scan")
+local types = require("base.types")
+local value = require("base.value")
+
+local RUNNING, NEVER = types.results.running, 0xFFFFFFFF
+
+---A condition that calls C can change unseen, so it has to be polled.
+---@param self Instance
+---@param row Row
+---@return integer
+local function when_it_holds(self, row)
+  local holds = not expr.is_pure(row.condition) or not scan.obstacle(self, row) and evaluate(self, row.condition)
+  return holds and 0 or NEVER
+end
+
+-- How long after the other side's value a comparison with `elapsed` may change its answer, for each side that it is on.
+local CHANGES_AFTER = {
+  { ["<"] = { 0 }, [">="] = { 0 }, [">"] = { 1 }, ["<="] = { 1 }, ["=="] = { 0, 1 }, ["!="] = { 0, 1 } },
+  { [">"] = { 0 }, ["<="] = { 0 }, ["<"] = { 1 }, [">="] = { 1 }, ["=="] = { 0, 1 }, ["!="] = { 0, 1 } },
+}
+
+---@param node Expr
+---@return boolean
+local function varies(node)
+  return node.tag == "elapsed" or node.tag == "bound"
+end
+
+---The time until a condition may change just because time passes.
+---@param self Instance
+---@param node Expr
+---@return integer
+local function until_change(self, node)
+  local soonest = node.tag == "elapsed" and 1 or NEVER
+  for side = 1, node.tag == "binary" and CHANGES_AFTER[1][node.op] and 2 or 0 do
+    local clock, other = node.operands[side], node.operands[3 - side]
+    clock = clock.tag == "cast" and not clock.explicit and clock.type.kind == "int" and clock.operands[1] or clock
+    if clock.tag == "elapsed" and not expr.find(other, varies) and expr.is_pure(other) then
+      for _, offset in ipairs(CHANGES_AFTER[side][node.op]) do
+        local left = math.min(value.duration(evaluate(self, other), other.type) + offset, NEVER) - evaluate(self, clock)
+        soonest = left > 0 and math.min(soonest, left) or soonest
+      end
+      return soonest
+    end
+  end
+  for _, operand in ipairs(node.operands or {}) do
+    soonest = math.min(soonest, until_change(self, operand))
+  end
+  return soonest
+end
+
+---@param self Instance
+---@param row Row
+---@return integer
+local function of_row(self, row)
+  local activation, own = self.activations[row.owner], row.owner.work
+  local timer = activation.timers[row]
+  if timer and timer.clock < timer.period then
+    return timer.period - timer.clock
+  end
+  local is_polled = row.trigger == "when" or row.trigger == "always"
+  local is_due = timer and (row.trigger == "every" or not timer.fired)
+  local has_result = row.results
+    and own
+    and own.repeats == (row.trigger == "iteration")
+    and row.results[activation.result]
+  return (is_polled or is_due or has_result and not activation.answered[row]) and when_it_holds(self, row) or NEVER
+end
+
+local deadline
+
+---@param self Instance
+---@param state State that has work
+---@return integer
+local function of_work(self, state)
+  local activation, own = self.activations[state], state.work --[[@as Work]]
+  local child = activation.child
+  if activation.result ~= RUNNING then
+    return (own.repeats or own.completes) and 0 or NEVER
+  elseif child then
+    return child.result == RUNNING and math.max(deadline(child) - activation.child_time, 0) or 0
+  elseif own.machine then
+    return NEVER
+  end
+  return activation.running and activation.running.tag == "wait" and activation.wait_left or 0
+end
+
+---@param self Instance
+---@return integer time until a tick could do anything
+function deadline(self)
+  if not self:answers_as_running() then
+    return NEVER
+  end
+  local soonest = self.requests[1] and 0 or self.delayed[1] and self.delayed[1].left or NEVER
+  for status, left in pairs(self.statuses) do
+    local condition = status.condition
+    local may_lapse = condition and not (expr.is_pure(condition) and evaluate(self, condition))
+    soonest = math.min(soonest, may_lapse and 0 or status.duration and left or NEVER)
+  end
+  for _, state in ipairs(self:active_states()) do
+    local updates = state.update[1] or state.after_work[1]
+    soonest = math.min(soonest, updates and 0 or state.work and of_work(self, state) or NEVER)
+    for _, row in ipairs(machine_model.rows_of(state)) do
+      local is_ticked = row.trigger ~= "on" or row.results
+      soonest = math.min(soonest, of_row(self, row), is_ticked and until_change(self, row.condition) or NEVER)
+    end
+  end
+  return soonest
+end
+
+return deadline
