@@ -4,6 +4,7 @@
 
 ---@class BuildOptions
 ---@field opt? "speed"|"size"
+---@field rows? boolean for tests: with "size", a table of rows even where bytecode would be smaller
 ---@field trace? boolean
 ---@field requests? boolean
 ---@field faults? boolean for `detent run`: adds the `fault` call, even if nothing else can fault

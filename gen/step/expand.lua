@@ -29,6 +29,7 @@ local function calling(step, callee)
     local given = callee.type ~= types.void and ir.variable("answer", callee.type) or nil
     local proc =
       step:procedure({ name = "call_" .. callee.name, params = params, type = callee.type, is_inline = true })
+    proc.minds_faults = true -- a hook's answer is recorded even if it has faulted the machine
     local hook = callee.is_hook and step.m.hooks and { tag = "hook", type = types.ptr, callee = callee }
     proc.body = ir.block(
       hook and ir.when(ir.any(ir.no(ir.is_set(step.m.hooks)), ir.no(ir.is_set(hook))), ir.fault("missing_hook")),

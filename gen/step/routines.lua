@@ -43,7 +43,9 @@ function routines.suit(plan)
       return rule.triggers[1] == plan.tick
     end)
   )
-  return #plan.states <= MOST_STATES and #plan.rules <= (is_plain and MOST_PLAIN_RULES or MOST_RULES)
+  return not plan.options.rows
+    and #plan.states <= MOST_STATES
+    and #plan.rules <= (is_plain and MOST_PLAIN_RULES or MOST_RULES)
 end
 
 ---@param step Step

@@ -37,17 +37,17 @@ enum {
   thermostat_at_elapsed_0 = thermostat_at_enter_first_states + 1,
   thermostat_at_on_reading = thermostat_at_elapsed_0 + 2,
   thermostat_at_waiting_on_reading = thermostat_at_on_reading + 5,
-  thermostat_at_elapsed_0_to_listening = thermostat_at_waiting_on_reading + 6,
+  thermostat_at_listening_on_reading = thermostat_at_waiting_on_reading + 8,
+  thermostat_at_elapsed_0_to_listening = thermostat_at_listening_on_reading + 3,
   thermostat_at_heating_on_reading = thermostat_at_elapsed_0_to_listening + 3,
   thermostat_at_if_tenths_from_warm_enough = thermostat_at_heating_on_reading + 2,
-  thermostat_at_listening_on_reading = thermostat_at_if_tenths_from_warm_enough + 4,
-  thermostat_at_set_heater_false_elapsed_0_to_resting = thermostat_at_listening_on_reading + 5,
+  thermostat_at_set_heater_false_elapsed_0_to_resting = thermostat_at_if_tenths_from_warm_enough + 4,
   thermostat_at_on_tick = thermostat_at_set_heater_false_elapsed_0_to_resting + 6,
   thermostat_at_waiting_on_tick = thermostat_at_on_tick + 7,
-  thermostat_at_listening_on_tick = thermostat_at_waiting_on_tick + 4,
-  thermostat_at_set_heater_false_sound_alarm_to_failed = thermostat_at_listening_on_tick + 4,
+  thermostat_at_set_heater_false_sound_alarm_to_failed = thermostat_at_waiting_on_tick + 4,
   thermostat_at_enter_failed = thermostat_at_set_heater_false_sound_alarm_to_failed + 3,
-  thermostat_at_resting_on_tick = thermostat_at_enter_failed + 3,
+  thermostat_at_listening_on_tick = thermostat_at_enter_failed + 3,
+  thermostat_at_resting_on_tick = thermostat_at_listening_on_tick + 4,
 };
 
 /* The operations. Zero is none: it pads a routine. */
@@ -88,6 +88,9 @@ static const DETENT_ROM uint8_t thermostat_code[68] = {
     /* waiting: on reading if tenths < too_cold -> heating */
     thermostat_op_place + THERMOSTAT_ST_HEATING,
     thermostat_op_do_set_heater, true,
+    thermostat_op_goto, thermostat_at_elapsed_0_to_listening,
+  [thermostat_at_listening_on_reading] =
+    thermostat_op_if_tenths_from, thermostat_at_if_tenths_from_warm_enough, (int32_t)THERMOSTAT_WARM_ENOUGH,
   [thermostat_at_elapsed_0_to_listening] =
     /* listening: on reading if tenths < warm_enough -> listening */
     thermostat_op_place + THERMOSTAT_ST_LISTENING,
@@ -97,9 +100,6 @@ static const DETENT_ROM uint8_t thermostat_code[68] = {
   [thermostat_at_if_tenths_from_warm_enough] =
     thermostat_op_if_tenths_from, thermostat_at_set_heater_false_elapsed_0_to_resting, (int32_t)THERMOSTAT_WARM_ENOUGH,
     thermostat_op_ignore,
-  [thermostat_at_listening_on_reading] =
-    thermostat_op_if_tenths_from, thermostat_at_if_tenths_from_warm_enough, (int32_t)THERMOSTAT_WARM_ENOUGH,
-    thermostat_op_goto, thermostat_at_elapsed_0_to_listening,
   [thermostat_at_set_heater_false_elapsed_0_to_resting] =
     /* heating: on reading if tenths >= warm_enough -> resting */
     thermostat_op_place + THERMOSTAT_ST_HEATING,
@@ -114,9 +114,6 @@ static const DETENT_ROM uint8_t thermostat_code[68] = {
   [thermostat_at_waiting_on_tick] =
     thermostat_op_if_elapsed_from, thermostat_at_enter_failed, 1000 / 10,
     thermostat_op_ignore,
-  [thermostat_at_listening_on_tick] =
-    thermostat_op_if_elapsed_from, thermostat_at_set_heater_false_sound_alarm_to_failed, 1000 / 10,
-    thermostat_op_ignore,
   [thermostat_at_set_heater_false_sound_alarm_to_failed] =
     /* listening: after patience -> failed */
     thermostat_op_place + THERMOSTAT_ST_HEATING,
@@ -126,6 +123,9 @@ static const DETENT_ROM uint8_t thermostat_code[68] = {
     thermostat_op_place + THERMOSTAT_ST_FAILED,
     thermostat_op_do_sound_alarm,
     thermostat_op_return,
+  [thermostat_at_listening_on_tick] =
+    thermostat_op_if_elapsed_from, thermostat_at_set_heater_false_sound_alarm_to_failed, 1000 / 10,
+    thermostat_op_ignore,
   [thermostat_at_resting_on_tick] =
     thermostat_op_if_elapsed_from, thermostat_at_enter_first_states, 250 / 10,
     thermostat_op_ignore,

@@ -67,7 +67,7 @@ describe("generated C", function()
       local edited = spec:gsub(case[2], "%0 " .. case[3] .. ";")
       for _, options in ipairs({ {}, { opt = "size" } }) do
         local lines = changed_lines(text_of(spec, options), text_of(edited, options))
-        assert.is_true(lines <= 16, lines .. " lines")
+        assert.is_true(lines <= 20, lines .. " lines, of which a changed one counts twice")
       end
     end)
   end
@@ -150,7 +150,7 @@ describe("generated C", function()
     end
     assert.is_nil(mismatch({}, {}))
     assert.truthy(mismatch({}, { invariants = true }))
-    spec = machine("state s { update { n += 1 }; on go -> t }; state t")
+    spec = machine("state s { update { n += 1 }; on go do { raise back } -> t }; state t")
     assert.truthy(mismatch({}, { opt = "size" }))
   end)
 

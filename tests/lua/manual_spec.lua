@@ -38,6 +38,9 @@ describe("the manual", function()
     here:write("main.c", shown("Detent", "c"))
     here:must("ln -s " .. shell.quote(shell.ROOT .. "/gen") .. " gen")
     here:replay(shown("Detent", "console"))
+    for definition in (shown("Detent", "c", 2) .. "\n"):gmatch("(.-\n)\n") do
+      assert.matches(definition, here:must("cat door/door.c"), 1, true)
+    end
     for command in shown("Detent", "sh"):gmatch("(.-) *#.-\n") do
       assert.matches("\nstage " .. command .. "\n", shell.read(".ci/run"), 1, true)
     end

@@ -155,7 +155,8 @@ function Graph:procedure(proc, after)
   local made, outer = self.made[proc] or {}, self.proc
   self.made[proc], self.proc = made, proc
   made[after] = made[after] or self:block(proc.body, after, after)
-  made[after].name = after == self.ending and made[after].next and proc.name or made[after].name
+  local first = made[after]
+  first.name = first.next and (after == self.ending or TESTS[first.kind]) and proc.name or first.name
   self.proc = outer
   return made[after]
 end
@@ -198,7 +199,8 @@ function Graph:statement(node, after, outside)
       or node.value == ir.outcomes.ignored and self:add("ignore", { name = "ignore" })
       or self:add("exit", { code = node })
   elseif tag == "choose" then
-    return self:add("choose", { target = after, next = self:block(node.body, self.ending, self.ending) })
+    local name = self.proc.name .. "_takes_" .. node.body[1].rule.name
+    return self:add("choose", { name = name, target = after, next = self:block(node.body, self.ending, self.ending) })
   elseif tag == "yield" then
     return self:add("yield", { next = after })
   elseif tag == "pause" then

@@ -9,19 +9,6 @@ local list = require("base.list")
 
 local layout = {}
 
----@param firsts Instruction[]
----@return table<Instruction, boolean> those that another can run on into
-local function find_followers(firsts)
-  local follows, is_seen, pending = {}, {}, list.join(firsts)
-  for _, instruction in ipairs(pending) do
-    if not is_seen[instruction] then
-      is_seen[instruction], follows[instruction.next or false] = true, true
-      list.extend(pending, list.join({ instruction.target }, { instruction.next }))
-    end
-  end
-  return follows
-end
-
 ---Whether saying the rest again takes no more room than a jump to it.
 ---@param instruction Instruction
 ---@return boolean
@@ -31,20 +18,38 @@ local function is_worth_a_copy(instruction)
 end
 
 ---@param firsts Instruction[]
+---@return table<Instruction, Instruction> for each, the one that runs on into it
+local function find_predecessors(firsts)
+  local before, is_seen = {}, {}
+  local function visit(instruction)
+    if instruction and not is_seen[instruction] then
+      is_seen[instruction], before[instruction.next or false] = true, before[instruction.next or false] or instruction
+      visit(instruction.next)
+      visit(instruction.target)
+    end
+  end
+  for _, first in ipairs(firsts) do
+    visit(first)
+  end
+  return before
+end
+
+---An instruction stands where it is first needed, after those that run on into it. So a new row moves no old one.
+---@param firsts Instruction[]
 ---@return Instruction[] in their order, with copies and jumps where the next one is elsewhere
 function layout.arrange(firsts)
-  local row, is_placed, follows = {}, {}, find_followers(firsts)
-  local function place(first)
-    local instruction, targets = not follows[first] and not is_placed[first] and first, {}
-    while instruction do
-      if not is_placed[instruction] then
-        row[#row + 1], is_placed[instruction], targets[#targets + 1] = instruction, true, instruction.target
-      elseif is_worth_a_copy(instruction) then
-        row[#row + 1] = list.with(instruction, { comments = {} })
-      else
-        row[#row + 1] = { kind = "goto", target = instruction, comments = {} }
-      end
-      instruction = row[#row].next
+  local row, is_placed, before = {}, {}, find_predecessors(firsts)
+  local function place(instruction)
+    while before[instruction] and not is_placed[instruction] do
+      instruction = before[instruction]
+    end
+    local targets, is_own = {}, true
+    while instruction and not (is_own and is_placed[instruction]) do
+      row[#row + 1] = is_own and instruction
+        or is_worth_a_copy(instruction) and list.with(instruction, { comments = {} })
+        or { kind = "goto", target = instruction, comments = {} }
+      is_placed[row[#row]], targets[#targets + 1], instruction = true, row[#row].target, row[#row].next
+      is_own = is_own and before[instruction or false] == row[#row]
     end
     for _, target in ipairs(targets) do
       place(target)

@@ -40,9 +40,20 @@ local function has(program)
   return shell.run("command -v %s", program) == 0
 end
 
+--- A copy of a machine's folder in which every hook is const.
+local function with_const_hooks(machine)
+  local copy = ("%s/%s/const"):format(work, machine)
+  run("rm -rf %s && mkdir -p %s && cp %s/%s/* %s", copy, copy, HERE, machine, copy)
+  shell.write(copy .. "/machine.hsm", (shell.read(copy .. "/machine.hsm"):gsub("\n( *)hook ", "\n%1const hook ")))
+  for _, path in ipairs({ copy .. "/hooks.c", copy .. "/baseline.h" }) do
+    shell.write(path, (shell.read(path):gsub("(_hook_[%w_]+%()([%w_]+_t %*m)", "%1const %2")))
+  end
+  return copy
+end
+
 --- Builds one implementation of a machine. Without `options` for Detent, it is the switch.
-local function contender(machine, kind, options)
-  local home, folder = HERE .. "/" .. machine, ("%s/%s/%s"):format(work, machine, kind)
+local function contender(machine, home, kind, options)
+  local folder = ("%s/%s/%s"):format(work, machine, kind)
   local self = { machine = machine, kind = kind, folder = folder, program = folder .. "/harness" }
   self.source = options and folder .. "/machine.c" or home .. "/baseline.c"
   self.flags = ("%s -I%s -I%s -I%s"):format(options and "" or "-DBASELINE", folder, home, HERE)
@@ -64,9 +75,11 @@ local function stream_path(subject, stream)
 end
 
 --- Answers the switch, the default build and the compact one, once they have been seen to agree.
-local function agreeing(machine)
-  local switch = contender(machine, "switch")
-  local builds = { contender(machine, "speed", ""), contender(machine, "size", "--opt size") }
+local function agreeing(machine, is_lean)
+  local home, options = is_lean and with_const_hooks(machine) or HERE .. "/" .. machine, is_lean and "--minimal" or ""
+  local switch = contender(machine, home, "switch")
+  local builds =
+    { contender(machine, home, "speed", options), contender(machine, home, "size", options .. " --opt size") }
   for _, stream in ipairs(STREAMS) do
     local path = stream_path(switch, stream.name)
     run("%s write %s %s %d", switch.program, stream.name, path, stream.steps)
@@ -144,9 +157,14 @@ local function ram(subject)
   return tonumber(run("%s sizeof", subject.program))
 end
 
+--- Of the source and its header.
+local function lines(subject)
+  return select(2, (shell.read(subject.source) .. shell.read((subject.source:gsub("c$", "h")))):gsub("\n", ""))
+end
+
 --- A ratio for each column, or false where it cannot be measured.
-local function ratios_of(machine)
-  local switch, speed, size = agreeing(machine)
+local function ratios_of(machine, is_lean)
+  local switch, speed, size = agreeing(machine, is_lean)
   local their_flash = has("arm-none-eabi-gcc") and flash(switch)
   link_layouts({ switch, speed })
   return {
@@ -156,6 +174,7 @@ local function ratios_of(machine)
     their_flash and flash(speed) / their_flash,
     their_flash and flash(size) / their_flash,
     ram(speed) / ram(switch),
+    lines(speed) / lines(switch),
   }
 end
 
@@ -168,14 +187,12 @@ local function print_row(head, ratios)
   io.flush()
 end
 
-local function print_table()
-  print("Walk, cycle and instructions are the switch's over Detent's, so higher is better.")
-  print("Flash on a Cortex-M0 and RAM are Detent's over the switch's, so lower is better.\n")
-  print("| Machine | Walk | Cycle | Instructions | Flash | Flash, `--opt size` | RAM |")
-  print("|---|--:|--:|--:|--:|--:|--:|")
+local function print_table(title, is_lean)
+  print(("\n| %s | Walk | Cycle | Instructions | Flash | Flash, `--opt size` | RAM | Lines |"):format(title))
+  print("|---|--:|--:|--:|--:|--:|--:|--:|")
   local means = {}
   for _, machine in ipairs(names) do
-    local ratios = ratios_of(machine)
+    local ratios = ratios_of(machine, is_lean)
     print_row(machine, ratios)
     for column, ratio in ipairs(ratios) do
       means[column] = ratio and (means[column] or 1) * ratio ^ (1 / #names)
@@ -185,9 +202,12 @@ local function print_table()
 end
 
 if mode == "table" then
-  print_table()
+  print("Walk, cycle and instructions are the switch's over Detent's, so higher is better.")
+  print("Flash on a Cortex-M0, RAM and lines are Detent's over the switch's, so lower is better.")
+  print_table("Const hooks, `--minimal`", true)
+  print_table("Plain hooks", false)
 else
-  for _, machine in ipairs(names) do
-    agreeing(machine)
+  for index, machine in ipairs(names) do
+    agreeing(machine, index % 2 == 0)
   end
 end

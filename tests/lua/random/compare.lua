@@ -19,6 +19,7 @@ compare.BUILDS = {
   { name = "size, traced", options = { opt = "size", trace = true } },
   { name = "speed, traced", options = { trace = true, hooks = "table" } },
   { name = "size", options = { opt = "size" } },
+  { name = "size, as rows", options = { opt = "size", rows = true } },
   { name = "crowd", options = { crowd = true } },
   { name = "tick_all and feed", options = {}, flags = "-DDRIVER_BULK" },
   { name = "plain C", options = { crowd = true }, flags = "-DDETENT_PLAIN_C" },

@@ -13,7 +13,7 @@ local BUGS = {
     "speed",
     "nesting entries log",
   },
-  ["region-kinds-ignored"] = { "step.descend", "== wanted", "== nil", "size", "nesting regions log" },
+  ["region-kinds-ignored"] = { "step.descend", "== wanted", "== nil", "size, as rows", "nesting regions log" },
   ["after-fires-late"] = { "lower.timers", '">=", elapsed', '">", elapsed', "speed", "timers log" },
   ["subtraction-added"] = { "opt.data_cells", "or -right.value", "or right.value", "speed", "entries" },
   ["masks-overlap"] = {
@@ -23,7 +23,20 @@ local BUGS = {
     "crowd",
     "polling log",
   },
-  ["fresh-states-work"] = { "lower.work", "set(node.fresh, true)", "set(node.fresh, false)", "size", "polling log" },
+  ["fresh-states-work"] = {
+    "lower.work",
+    "set(node.fresh, true)",
+    "set(node.fresh, false)",
+    "size, as rows",
+    "polling log",
+  },
+  ["regions-exit-in-order"] = {
+    "opt.bytecode.interpreter",
+    "ir.minus(ir.minus(COUNT, 1), TURN)",
+    "TURN",
+    "size",
+    "nesting parallel entries log",
+  },
   ["steps-never-finish"] = {
     "opt.gate",
     "now.is_unsettled or now.has_closed) and",
