@@ -35,7 +35,7 @@ local BUGS = {
     "ir.minus(ir.minus(COUNT, 1), TURN)",
     "TURN",
     "size",
-    "nesting parallel entries log",
+    "nearby parallel nesting entries hooks log",
   },
   ["steps-never-finish"] = {
     "opt.gate",
