@@ -257,7 +257,9 @@ function Scan:first_match(node)
     local body = self:first_match(inner)
     local is_region = self.takes_turns and node.kind == "parallel"
     return is_region
-        and ir.run(self.step:procedure({ name = inner.name .. "_on_" .. self.rules.trigger.name, body = body }))
+        and ir.run(
+          self.step:procedure({ name = inner.name .. "_on_" .. self.rules.trigger.name, is_handler = true, body = body })
+        )
       or body
   end) or nil)
   self:try(self.rules.own[node], block)

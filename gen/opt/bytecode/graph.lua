@@ -1,6 +1,7 @@
 -- Turns routines into a graph of instructions, from their ends backwards. Equal instructions that lead to the same
 -- places are one, so routines share their tails.
 
+local effects = require("ir.effects")
 local expr = require("base.expr")
 local ir = require("ir")
 local list = require("base.list")
@@ -32,6 +33,7 @@ local walk = require("ir.walk")
 ---@field active Expr
 ---@field none Expr
 ---@field proc Procedure that is being translated
+---@field is_choosing? boolean no rule has won yet at this point of it
 local Graph = {}
 Graph.__index = Graph
 
@@ -152,12 +154,12 @@ end
 ---@param after Instruction
 ---@return Instruction
 function Graph:procedure(proc, after)
-  local made, outer = self.made[proc] or {}, self.proc
-  self.made[proc], self.proc = made, proc
+  local made, outer, is_choosing = self.made[proc] or {}, self.proc, self.is_choosing
+  self.made[proc], self.proc, self.is_choosing = made, proc, proc.is_handler
   made[after] = made[after] or self:block(proc.body, after, after)
   local first = made[after]
   first.name = first.next and (after == self.ending or TESTS[first.kind]) and proc.name or first.name
-  self.proc = outer
+  self.proc, self.is_choosing = outer, is_choosing
   return made[after]
 end
 
@@ -170,6 +172,15 @@ function Graph:call(proc, after)
     return self:procedure(proc, after)
   end
   return self:add("call", { target = self:procedure(proc, self.ending), next = after })
+end
+
+---A fault in a test answers "ignored", so once a rule has won, such a branch has to be one action.
+---@param node Stmt
+---@return boolean
+local function has_test_that_faults(node)
+  return list.find(node.branches, function(branch)
+    return effects.of_expr(branch.condition) & effects.FAULTS > 0
+  end) ~= nil
 end
 
 ---@param node Stmt
@@ -186,7 +197,7 @@ function Graph:statement(node, after, outside)
   elseif tag == "declare" then
     self.locals[#self.locals + 1] = not list.index(list.names(self.locals), node.target.name) and node.target or nil
     return after
-  elseif tag == "branch" then
+  elseif tag == "branch" and (self.is_choosing or not has_test_that_faults(node)) then
     local first = self:block(node.otherwise, after, outside)
     for _, branch in ipairs(list.reversed(node.branches)) do
       local body, state = self:block(branch.body, after, outside), state_in(branch.condition)
@@ -213,14 +224,23 @@ function Graph:statement(node, after, outside)
   return callee and self:call(callee, after) or self:add("act", { code = node, next = after })
 end
 
+---@param node Stmt
+---@return boolean
+local function is_won(node)
+  return node.tag == "won"
+end
+
 ---@param block Stmt[]
 ---@param after Instruction
 ---@param outside Instruction
 ---@return Instruction
 function Graph:block(block, after, outside)
+  local is_choosing, won = self.is_choosing, list.index(block, list.find(block, is_won)) or #block
   for index = #block, 1, -1 do
+    self.is_choosing = is_choosing and index <= won
     after = self:statement(block[index], after, outside)
   end
+  self.is_choosing = is_choosing
   return after
 end
 
