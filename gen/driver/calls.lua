@@ -62,8 +62,8 @@ void driver_perform_block_${name}($_t *m, const char *block) {
   for (char command[16]; block != NULL && driver_read_command(command);) {
     const bool is_for_host = strcmp(command, "host") == 0 && driver_read_command(command);
     const uint64_t number = driver_read().bits;
-    const detent_outcome outcome =
-        is_for_host ? driver_perform_${main}(driver_outermost, command, number) : driver_perform_${name}(m, command, number);
+    const detent_outcome outcome = is_for_host ? driver_perform_${main}(driver_outermost, command, number)
+                                               : driver_perform_${name}(m, command, number);
     @if probes
     if (strcmp(command, "send") == 0 || strcmp(command, "input") == 0 || strcmp(command, "request") == 0) {
       printf("given %x\n", (unsigned)outcome);

@@ -92,7 +92,7 @@ end
 ---@param self Instance
 ---@return integer time until a tick could do anything
 function deadline(self)
-  if not self:answers_as_running() then
+  if not self:is_running() then
     return NEVER
   end
   local soonest = self.requests[1] and 0 or self.delayed[1] and self.delayed[1].left or NEVER

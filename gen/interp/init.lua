@@ -172,7 +172,7 @@ end
 ---@param event Event
 ---@return boolean
 function Interpreter:can(event)
-  if not self:answers_as_running() or events.blocker(self, event) then
+  if not self:is_running() or events.blocker(self, event) then
     return false
   end
   for _, state in ipairs(self:active_states()) do

@@ -3,7 +3,6 @@
 local evaluate = require("interp.eval")
 local list = require("base.list")
 local machine_model = require("model.machine")
-local numbering = require("model.numbering")
 local types = require("base.types")
 local value = require("base.value")
 
@@ -144,25 +143,6 @@ end
 ---@return boolean
 function Instance:is_running()
   return self.result == types.results.running and self.active[self.machine.root] ~= nil
-end
-
----@param machine Machine
----@return boolean
-local function has_plain_hooks(machine)
-  return (
-    list.find(machine.functions, function(callee)
-      return callee.is_hook and not callee.is_const
-    end)
-    or list.find(numbering.hosting(machine).hosts, function(state)
-      return has_plain_hooks(state.work.machine)
-    end)
-  ) ~= nil
-end
-
----To a query, a machine whose hooks are all const seems stopped while it has no active state.
----@return boolean
-function Instance:answers_as_running()
-  return self:is_running() and (self:active_children(self.machine.root)[1] ~= nil or has_plain_hooks(self.machine))
 end
 
 ---@param state State

@@ -77,6 +77,7 @@ function layout.declare(plan)
   gate = uses.reentrant and list.with(gate, { native = ("DETENT_ALONE(uint%d_t)"):format(gate.bits), is_alone = true })
     or gate
   add(uses.gate, "gate", gate, "the number of events while it can take one at once, else 0")
+  add(uses.started, "started", types.bool, "also while a move has left all states")
   add(uses.pending, "pending", types.u8, "why a call cannot simply end; 0 if it can")
   add(uses.result, "result", types.result)
   -- Beside those two, which every call reads, stands nothing that calls write.

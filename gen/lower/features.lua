@@ -9,7 +9,7 @@ local parts = require("base.parts")
 local FLAGS = [[nested parallel any wildcard defer push ends choices history memory resumes scores scores_anywhere
   random events params args messages inputs statuses authority hooks hook_table hosts guests work completions always
   delays queue requests posts faults result settles trace crowd invariants checks reentrant pending gate
-  rescans touches compact const_hooks]]
+  rescans touches compact const_hooks started]]
 
 ---@param node Expr
 ---@return boolean
@@ -88,6 +88,23 @@ local function survey_declarations(machine, uses)
   end, true)
 end
 
+---Whether a hook's query can tell a running machine in which no state is active from a stopped one.
+---@param machine Machine
+---@param uses table<string, any>
+---@return any
+local function answers_without_states(machine, uses)
+  local root = machine.root
+  return root.update[1]
+    or root.after_work[1]
+    or root.work
+    or list.find(machine_model.rows_of(root), function(row)
+      return uses.can or row.trigger ~= "on"
+    end)
+    or list.find(machine.statuses, function(status)
+      return status.duration or status.condition
+    end)
+end
+
 ---@param machine Machine
 ---@param options BuildOptions
 ---@param plan_of table<Machine, Plan> the plans of the machines that it hosts
@@ -132,6 +149,7 @@ return function(machine, options, plan_of)
   uses.args = uses.args or uses.params and uses.defer
   uses.pending = uses.settles or uses.reentrant
   uses.gate = uses.pending or uses.result or uses.blocks or uses.guests
+  uses.started = uses.const_hooks and not uses.gate and answers_without_states(machine, uses)
   uses.rescans = uses.work and uses.tick_rows
   uses.touches = uses.rescans and uses.parallel
   local flags = {}

@@ -46,14 +46,22 @@ end
 ---@param step Step
 ---@return Stmt[]
 function gate.open(step)
-  return ir.block(gate.reopen(step), step.m.pending and set(step.m.pending, 0))
+  return ir.block(
+    gate.reopen(step),
+    step.m.pending and set(step.m.pending, 0),
+    step.m.started and set(step.m.started, true)
+  )
 end
 
 ---Leaves the machine stopped and at rest.
 ---@param step Step
 ---@return Stmt[]
 function gate.shut(step)
-  return ir.block(gate.close(step), step.m.pending and set(step.m.pending, gate.STOPPED))
+  return ir.block(
+    gate.close(step),
+    step.m.pending and set(step.m.pending, gate.STOPPED),
+    step.m.started and set(step.m.started, false)
+  )
 end
 
 ---Keeps the machine busy through the handlers that follow.
@@ -91,17 +99,7 @@ function gate.is_running(step)
   if step.uses.reentrant or step.uses.const_hooks and step.m.pending then
     return ir.all(step:goes_on(), ir.no(gate.is_pending(step, gate.STOPPED)))
   end
-  return step.m.gate and ne(step.m.gate, 0) or ne(step:active(0), step.none)
-end
-
----Whether a query finds the machine running. One whose hooks are all const may have nothing but its active states to
----tell by, so in every build it seems stopped while none is active.
----@param step Step
----@return Expr
-function gate.seems_running(step)
-  local is_running = gate.is_running(step)
-  local needs_state = step.uses.const_hooks and not step.uses.reentrant and step.m.gate
-  return needs_state and ir.all(is_running, ne(step:active(0), step.none)) or is_running
+  return step.m.gate and ne(step.m.gate, 0) or step.m.started or ne(step:active(0), step.none)
 end
 
 gate.busy = helper("is_busy", function(step)

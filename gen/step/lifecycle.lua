@@ -158,7 +158,7 @@ function lifecycle.prepare_loading(step)
       end
     end
   end
-  if step.m.gate then
+  if step.m.gate or step.m.started then
     local runs = ir.all(ir.ne(step:active(0), step.none), step:goes_on())
     step:offer(
       "come_to_rest",

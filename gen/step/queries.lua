@@ -106,7 +106,7 @@ local function publish_can(step)
     return body[1] and ir.equal_to(event, step:trigger(trigger), body)
   end)
   publish(step, "can", types.bool, plan.events[1] and {
-    when(ir.any(ir.ge(event, count), ir.no(gate.seems_running(step))), answer(false)),
+    when(ir.any(ir.ge(event, count), ir.no(gate.is_running(step))), answer(false)),
     ir.search(event, special),
     answer(ir.any(ir.call(has_row(step), event), step.uses.wildcard and ir.call(has_row(step), count))),
   } or answer(false), event)
@@ -150,12 +150,11 @@ local function publish_deadline(step)
   end
   local of_states = phases.each(step, { role = "deadline", visit = visit, carried = soonest, is_query = true })
   -- Without a gate, a machine that is not running has no active state.
-  local is_machine_wide = m.delayed or m.requests or root.procs.deadline
-  local is_running = is_machine_wide and gate.seems_running(step) or m.gate and of_states[1] and gate.is_running(step)
+  local must_run = m.gate and of_states[1] or m.delayed or m.requests or m.started or root.procs.deadline
   local first = m.delayed and ir.choice(ir.ne(get(m.delayed, "count"), 0), get(m.delayed, "left", 0), NEVER) or NEVER
   local has_answered = is_always_due(root) or is_lone and root.procs.deadline
   publish(step, "next_deadline", types.u32, {
-    is_running and when(ir.no(is_running), answer(NEVER)),
+    must_run and when(ir.no(gate.is_running(step)), answer(NEVER)),
     m.requests and when(ir.ne(get(m.requests, "count"), 0), answer(0)),
     not (is_lone or has_answered) and ir.declare(soonest, first),
     of_states,
@@ -176,7 +175,7 @@ local function publish_action(step)
     step,
     "action",
     types.str,
-    { ir.declare(label, NO_TEXT), when(gate.seems_running(step), of_states), answer(label) }
+    { ir.declare(label, NO_TEXT), when(gate.is_running(step), of_states), answer(label) }
   )
 end
 

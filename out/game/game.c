@@ -92,7 +92,8 @@ static void game_exit_play(game_t *m) {
 static void game_enter_play(game_t *m) {
   m->active[0] = GAME_ST_PLAY;
   m->states.play.fresh = true;
-  m->states.play.every_clock = 0U;
+  m->states.play.every_clock = UINT64_C(0);
+  m->states.play.every_period = UINT32_MAX;
   m->states.play.eaten = GAME_MEAL_NOTHING;
   m->states.play.pace = 150U;
   m->vars.score = 0;
@@ -260,13 +261,13 @@ static DETENT_HANDLER detent_outcome game_menu_tick(game_t *m) {
    play: when eaten == meal.obstacle -> game_over */
 static DETENT_HANDLER detent_outcome game_play_tick(game_t *m) {
   m->states.play.fresh = false;
-  if (m->states.play.every_clock >= m->states.play.every_period) {
+  if (m->states.play.every_clock >= (uint64_t)m->states.play.every_period) {
     m->states.play.eaten = game_hook_advance(m);
     if (m->states.play.eaten == GAME_MEAL_APPLE) {
       m->vars.score = (uint16_t)((int32_t)m->vars.score + 1);
       if (m->states.play.pace > 60U) { m->states.play.pace -= 5U; }
     }
-    m->states.play.every_clock -= m->states.play.every_period;
+    m->states.play.every_clock -= (uint64_t)m->states.play.every_period;
     m->states.play.every_period = m->states.play.pace;
   }
   if (m->states.play.eaten == GAME_MEAL_OBSTACLE) {
@@ -376,7 +377,7 @@ DETENT_HANDLER void game_tick(game_t *m, uint32_t dt) {
   if (m->active[0] == GAME_ST_SPLASH) {
     detent_time_pass(&m->states.splash.elapsed, dt);
   } else if (m->active[0] == GAME_ST_PLAY) {
-    detent_time_pass(&m->states.play.every_clock, dt);
+    m->states.play.every_clock += (uint64_t)dt;
   }
   (void)game_try_tick(m);
 }

@@ -82,9 +82,9 @@ struct game_instance {
       bool fresh;
     } menu;
     struct {
+      uint64_t every_clock;
       uint32_t pace;
       uint32_t every_period;
-      uint32_t every_clock;
       game_meal_t eaten;
       bool fresh;
     } play;
@@ -144,7 +144,7 @@ void game_hook_steer(const game_t *m, game_heading_t towards);
 game_meal_t game_hook_advance(const game_t *m);
 
 /* No snapshot of this machine is longer. */
-#define GAME_SNAPSHOT_SIZE 200
+#define GAME_SNAPSHOT_SIZE 204
 
 /* Writes a snapshot and answers its length; 0 if the buffer is too small. Call it only between steps.
    It changes nothing: `m` lacks `const` so that a const hook cannot save half a step. */

@@ -90,7 +90,7 @@ void goalkeeper_feed(goalkeeper_t *m, const goalkeeper_event *events, size_t cou
 /* The same as ticking each machine, in any order. */
 void goalkeeper_tick_all(goalkeeper_t *machines, size_t count, uint32_t dt);
 
-/* The table must outlive the instance, and may be changed between calls. Needing a missing hook is a fault. */
+/* The table, which hosted machines share, must last until it is replaced. Needing a missing hook is a fault. */
 void goalkeeper_set_hooks(goalkeeper_t *m, const goalkeeper_hooks_t *hooks);
 
 /* Where each hook lies in the table, for detent_loader.h. */

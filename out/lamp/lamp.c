@@ -448,13 +448,23 @@ bool lamp_post(lamp_mailbox_t *box, lamp_event event) {
   return event < LAMP_EVENT_COUNT && lamp_post_message(box, (lamp_message){event});
 }
 
+bool lamp_mailbox_is_empty(const lamp_mailbox_t *box) {
+  uint8_t first;
+  uint8_t end;
+  DETENT_ACQUIRE(first, box->first);
+  DETENT_ACQUIRE(end, box->end);
+  return first == end;
+}
+
 size_t lamp_drain(lamp_t *m, lamp_mailbox_t *box) {
   size_t count = 0;
   uint8_t end;
   DETENT_ACQUIRE(end, box->end);
-  for (uint8_t first = box->first; first != end; first = lamp_next_place(first)) {
-    const lamp_message message = box->items[first];
-    DETENT_RELEASE(box->first, lamp_next_place(first));
+  uint8_t place = box->first;
+  while (place != end) {
+    const lamp_message message = box->items[place];
+    place = lamp_next_place(place);
+    DETENT_RELEASE(box->first, place);
     (void)lamp_submit(m, message.event);
     count++;
   }

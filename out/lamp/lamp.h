@@ -108,7 +108,11 @@ typedef struct {
 /* For one producer at a time, which may be an interrupt or another thread. False if the mailbox is full. */
 bool lamp_post(lamp_mailbox_t *box, lamp_event event);
 
-/* Sends what has been posted, in order, and answers how many. An event that finds no room to be deferred stays. */
+/* Ask with interrupts masked before sleeping, so that no event is posted between the answer and the sleep. */
+bool lamp_mailbox_is_empty(const lamp_mailbox_t *box);
+
+/* Sends what has been posted, in order, and answers how many. An event that finds no room to be deferred stays,
+   and is sent again after each later one that is taken. */
 size_t lamp_drain(lamp_t *m, lamp_mailbox_t *box);
 
 /* Hooks, for you to define. */

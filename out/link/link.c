@@ -566,17 +566,39 @@ bool link_post_packet(link_mailbox_t *box, uint32_t data) {
   return link_post_message(box, (link_message){.event = LINK_EV_PACKET, .args.packet = {data}});
 }
 
+bool link_mailbox_is_empty(const link_mailbox_t *box) {
+  uint8_t first;
+  uint8_t end;
+  DETENT_ACQUIRE(first, box->first);
+  DETENT_ACQUIRE(end, box->end);
+  return first == end;
+}
+
+/* The events before it move up to close the gap, since the producer owns the other end. */
+static void link_take_out(link_mailbox_t *box, uint8_t place) {
+  uint8_t gap = place;
+  while (gap != box->first) {
+    const uint8_t before = (uint8_t)(gap == 0U ? 8U : gap - 1U);
+    box->items[gap] = box->items[before];
+    gap = before;
+  }
+  DETENT_RELEASE(box->first, link_next_place(gap));
+}
+
 size_t link_drain(link_t *m, link_mailbox_t *box) {
   size_t count = 0;
   uint8_t end;
   DETENT_ACQUIRE(end, box->end);
-  for (uint8_t first = box->first; first != end; first = link_next_place(first)) {
-    const link_message message = box->items[first];
+  uint8_t place = box->first;
+  while (place != end) {
+    const link_message message = box->items[place];
     if (link_submit(m, message.event, message.args) == DETENT_FULL) {
-      break;
+      place = link_next_place(place);
+    } else {
+      link_take_out(box, place);
+      place = box->first;
+      count++;
     }
-    DETENT_RELEASE(box->first, link_next_place(first));
-    count++;
   }
   return count;
 }

@@ -141,7 +141,11 @@ bool link_post_upload(link_mailbox_t *box, uint16_t value);
 bool link_post_acked(link_mailbox_t *box, uint8_t number);
 bool link_post_packet(link_mailbox_t *box, uint32_t data);
 
-/* Sends what has been posted, in order, and answers how many. An event that finds no room to be deferred stays. */
+/* Ask with interrupts masked before sleeping, so that no event is posted between the answer and the sleep. */
+bool link_mailbox_is_empty(const link_mailbox_t *box);
+
+/* Sends what has been posted, in order, and answers how many. An event that finds no room to be deferred stays,
+   and is sent again after each later one that is taken. */
 size_t link_drain(link_t *m, link_mailbox_t *box);
 
 /* Hooks, for you to define. */

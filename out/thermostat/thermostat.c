@@ -325,13 +325,23 @@ bool thermostat_post_reading(thermostat_mailbox_t *box, int16_t tenths) {
   return thermostat_post_message(box, (thermostat_message){.event = THERMOSTAT_EV_READING, .args.reading = {tenths}});
 }
 
+bool thermostat_mailbox_is_empty(const thermostat_mailbox_t *box) {
+  uint8_t first;
+  uint8_t end;
+  DETENT_ACQUIRE(first, box->first);
+  DETENT_ACQUIRE(end, box->end);
+  return first == end;
+}
+
 size_t thermostat_drain(thermostat_t *m, thermostat_mailbox_t *box) {
   size_t count = 0;
   uint8_t end;
   DETENT_ACQUIRE(end, box->end);
-  for (uint8_t first = box->first; first != end; first = thermostat_next_place(first)) {
-    const thermostat_message message = box->items[first];
-    DETENT_RELEASE(box->first, thermostat_next_place(first));
+  uint8_t place = box->first;
+  while (place != end) {
+    const thermostat_message message = box->items[place];
+    place = thermostat_next_place(place);
+    DETENT_RELEASE(box->first, place);
     (void)thermostat_submit(m, message.event, message.args);
     count++;
   }

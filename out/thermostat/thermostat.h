@@ -88,7 +88,11 @@ typedef struct {
 bool thermostat_post(thermostat_mailbox_t *box, thermostat_event event);
 bool thermostat_post_reading(thermostat_mailbox_t *box, int16_t tenths);
 
-/* Sends what has been posted, in order, and answers how many. An event that finds no room to be deferred stays. */
+/* Ask with interrupts masked before sleeping, so that no event is posted between the answer and the sleep. */
+bool thermostat_mailbox_is_empty(const thermostat_mailbox_t *box);
+
+/* Sends what has been posted, in order, and answers how many. An event that finds no room to be deferred stays,
+   and is sent again after each later one that is taken. */
 size_t thermostat_drain(thermostat_t *m, thermostat_mailbox_t *box);
 
 /* Hooks, for you to define. */

@@ -176,6 +176,33 @@ Test(api, keeps_in_the_mailbox_what_cannot_be_deferred) {
   cr_assert_eq(machine.vars.log, 123);
 }
 
+Test(api, drains_past_what_cannot_be_deferred_and_keeps_its_order) {
+  api_mailbox_t box = {0};
+  /* Each round starts at another place of the ring. */
+  for (int round = 0; round < 4; round++) {
+    start();
+    api_send_job(&machine, 1);
+    api_send_job(&machine, 2);
+    cr_assert(api_mailbox_is_empty(&box));
+    cr_assert(api_post_job(&box, 3) && api_post_job(&box, 4) && api_post_note(&box, 9));
+    cr_assert_eq(api_drain(&machine, &box), 1);
+    cr_assert_not(api_mailbox_is_empty(&box));
+    cr_assert(api_post(&box, API_EV_GO));
+    cr_assert_eq(api_drain(&machine, &box), 3);
+    cr_assert_eq(machine.vars.log, 91234);
+    cr_assert(api_post_note(&box, 0) && api_drain(&machine, &box) == 1);
+  }
+}
+
+Test(api, sends_what_stayed_before_what_was_posted_later) {
+  api_mailbox_t box = {0};
+  api_send_job(&machine, 1);
+  api_send_job(&machine, 2);
+  cr_assert(api_post_job(&box, 3) && api_post(&box, API_EV_GO) && api_post_job(&box, 4));
+  cr_assert_eq(api_drain(&machine, &box), 3);
+  cr_assert_eq(machine.vars.log, 1234);
+}
+
 Test(api, is_cloned_by_memcpy) {
   api_t clone;
   api_send_job(&machine, 8);

@@ -67,6 +67,15 @@ describe("a const hook", function()
     assert.equal("11", here:must(commands))
   end)
 
+  it("sees the machine's own rows in the middle of a move, also after a load", function()
+    local spec = CONST:gsub("final done", "state done; after 5ms do { n = 0 }")
+    here:write("m.hsm", spec)
+    local main = [[char b[M_SNAPSHOT_SIZE]; m_start(&m); m_send(&m, M_EV_GO);
+      m_save(&m, b, sizeof b); m_init(&m); m_load(&m, b, sizeof b); m_send(&m, M_EV_GO);]]
+    local note = 'printf("%d %u;", m_can(m, M_EV_MORE), (unsigned)m_next_deadline(m));'
+    assert.equal("1 5;1 5;", here:must(program("const", note, main)))
+  end)
+
   it("lets old snapshots load, even one with what the hook sent as the machine ended", function()
     here:write("m.hsm", PLAIN)
     local save = [[FILE *file = fopen("saved", "wb"); m_start(&m);

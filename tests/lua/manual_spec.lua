@@ -70,6 +70,25 @@ describe("the manual", function()
     assert.matches("on push -> open", here:read("door.hsm"), 1, true)
   end)
 
+  it("sleeps only while the mailboxes of all priorities are empty", function()
+    local shown = manual.page("docs/c-api.md")
+    here:write("guard.hsm", shown("The C API", "hsm"))
+    shown = manual.page("docs/firmware.md")
+    here:must("detent build guard.hsm -o build")
+    local board = [[#include "guard.h"
+      #define mask_interrupts()
+      #define unmask_interrupts()
+      #define time_passed() 0
+      #define wait_for_interrupt(time) printf("sleep %u\n", (unsigned)(time))
+      void guard_hook_play(const guard_t *m, uint8_t sound) { printf("health %d\n", (int)m->vars.health); }
+      detent_result guard_hook_walk_to_post(guard_t *m) { return DETENT_SUCCESS; }
+      ]]
+    local main = [[int main(void) {
+      guard_t m; guard_init(&m); guard_start(&m); uart_isr(); impact_isr(); run_once(&m); run_once(&m); }]]
+    local output = run_c(board .. shown("Interrupts", "c") .. main)
+    assert.equal("health 50\nhealth 49\nsleep 5000\n", output)
+  end)
+
   it("uses the C API, a snapshot and a recorder", function()
     local shown = manual.page("docs/c-api.md")
     here:write("guard.hsm", shown("The C API", "hsm"))

@@ -19,7 +19,7 @@ describe("random machines", function()
     assert.equal(0, status)
   end)
 
-  it("run the same when their hooks send, set variables and fault", function()
+  it("run the same when their hooks call them or their hosts", function()
     local status, output = differential("101 18 --rotate --callbacks")
     assert.equal("18 passed, 0 failed\n", output)
     assert.equal(0, status)

@@ -204,6 +204,7 @@ describe("a script", function()
 
   it("is told what a stub cannot do", function()
     assert.matches("'pump_clock' is an extern", complaint("stub pump_clock = 1 { set small = 1 }"))
+    assert.matches("'host' belongs in the stub's block of a hosted", complaint("stub alert = { host stop }"))
     assert.matches("block cannot hold 'expect'", complaint("stub alert = { expect small == 1 }"))
     assert.matches("'alert' answers nothing", complaint("stub alert = 1"))
     assert.matches("did you mean 'primer'", complaint("stub primr.note = 1"))

@@ -48,8 +48,10 @@ int main(void) {
     return EXIT_FAILURE;
   }
   while (inbox_result(&inbox) == DETENT_RUNNING) {
-    if (inbox_drain(&inbox, &mailbox) == 0) {
+    if (inbox_mailbox_is_empty(&mailbox)) {
       (void)sched_yield();
+    } else if (inbox_drain(&inbox, &mailbox) == 0) {
+      abort();
     }
   }
   if (pthread_join(producer, NULL) != 0) {

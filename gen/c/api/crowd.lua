@@ -252,7 +252,7 @@ local function lay_out(plan)
   end
   local fields = list.join(plan.batch and plan.batch.columns)
   if not layout.has_rest then
-    list.extend(fields, list.join({ plan.own.gate }, { plan.own.result }, plan.clocks))
+    list.extend(fields, list.join({ plan.own.gate or plan.own.started }, { plan.own.result }, plan.clocks))
     for _, node in ipairs(plans.nodes(plan)) do
       list.extend(fields, node.fields)
     end

@@ -38,7 +38,7 @@ end
 
 local DECLARATIONS = [=[
 @if hook_table
-/* The table must outlive the instance, and may be changed between calls. Needing a missing hook is a fault. */
+/* The table, which hosted machines share, must last until it is replaced. Needing a missing hook is a fault. */
 void $_set_hooks($_t *m, const $_hooks_t *hooks);
 
 /* Where each hook lies in the table, for detent_loader.h. */

@@ -47,7 +47,6 @@ if ($.is_current(m, ${owner}, DETENT_WHILE_WORKING)) {
   if (${state}(&m->${path}) == ${no_state} || result == DETENT_FAULTED || !agrees) {
     return false;
   }
-  @has_table ${set_hooks}(&m->${path}, m->hooks != NULL ? &m->hooks->${table} : NULL);
 }
 ]=]
 
@@ -65,13 +64,11 @@ end
 ---@param values table
 ---@return string
 local function guest(names, field, values)
-  local theirs, has_table = names:of(field.hosted), field.hosted.uses.hook_table
+  local theirs = names:of(field.hosted)
   for _, call in ipairs({ "load", "result", "state" }) do
     values[call] = theirs:public(call)
   end
-  values.no_state, values.has_table = theirs:public("NO_STATE"), has_table
-  values.set_hooks = has_table and theirs:public("set_hooks")
-  values.table = has_table and names:member(field.hosted, "hooks")
+  values.no_state = theirs:public("NO_STATE")
   values.key, values.work = layout.key(names, field), names:path(sibling(field.owner, "#work"))
   return names:fill(GUEST, values)
 end

@@ -199,7 +199,9 @@ bool $=load($_t *m, const void *buffer, size_t size) {
   }
   @trace loaded.trace.recorder = m->trace.instance == 0U ? m->trace.recorder : NULL;
   @trace loaded.trace.has_run = true;
-  @gate ${come_to_rest}(&loaded);
+  @if gate started
+  ${come_to_rest}(&loaded);
+  @end
   detent_copy(m, &loaded, sizeof loaded);
   @trace $.record_afresh(m, DETENT_TRACE_CALL_LOAD, 0U);
   return true;

@@ -12,7 +12,7 @@ syntax keyword detentscriptOperator and or not in
 
 let s:start = '\%(\%(^\|[{;]\)\s*\)\@<='
 execute 'syntax match detentscriptCommand /' . s:start
-      \ . '\%(set\|stub\|send\|input\|tick\|seed\|fault\|apply\|clear\|authority\|init\|start\|stop\|reload\)\>/'
+      \ . '\%(host\%(\s\+\h\w*\)\=\|set\|stub\|send\|input\|tick\|seed\|fault\|apply\|clear\|authority\|init\|start\|stop\|reload\)\>/'
 execute 'syntax match detentscriptCommand /' . s:start
       \ . 'request\>\%(\s\+\%(restart\|resume\|utilize\|randomize\)\ze\s\+["[:alpha:]_]\)\=/'
 execute 'syntax match detentscriptCommand /' . s:start . 'expect\>/ skipwhite nextgroup=detentscriptSubject'
