@@ -68,7 +68,7 @@ describe("a const hook", function()
   end)
 
   it("sees the machine's own rows in the middle of a move, also after a load", function()
-    local spec = CONST:gsub("final done", "state done; after 5ms do { n = 0 }")
+    local spec = CONST:gsub("final done", "state done { on go -> a }; after 5ms do { n = 0 }")
     here:write("m.hsm", spec)
     local main = [[char b[M_SNAPSHOT_SIZE]; m_start(&m); m_send(&m, M_EV_GO);
       m_save(&m, b, sizeof b); m_init(&m); m_load(&m, b, sizeof b); m_send(&m, M_EV_GO);]]
