@@ -1,5 +1,6 @@
 -- The command line: picks the subcommand, and turns whatever goes wrong into a message and an exit status.
 
+local is_out_of_memory = require("base.exhaustion")
 local shipped = require("cli.support.shipped")
 local system = require("cli.support.system")
 local version = require("base.version")
@@ -60,14 +61,21 @@ end
 return function(arguments)
   -- The heap only grows during most runs, so collecting often would find little.
   collectgarbage("incremental", 400)
+  local command
   local ok, outcome = xpcall(function()
     local parser = new_parser()
     local args = parser:parse(arguments)
+    command = args.command
     return require("cli." .. args.command).run(args, parser)
   end, with_traceback)
   system.clean_up()
   if ok then
     return outcome
+  elseif is_out_of_memory(outcome) then
+    collectgarbage()
+    system.tell("error", "there is not enough memory; free some, raise the limit (ulimit -v), or split the input")
+    -- From `verify`, 1 would say that the machine is broken.
+    return command == "verify" and 3 or 1
   elseif type(outcome) == "table" then
     system.tell("error", outcome.message)
     return outcome.status

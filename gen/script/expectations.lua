@@ -2,6 +2,7 @@
 
 local expr = require("base.expr")
 local interp = require("interp")
+local is_out_of_memory = require("base.exhaustion")
 local list = require("base.list")
 local session = require("script.session")
 local text = require("syntax.text")
@@ -47,6 +48,8 @@ local function judge_condition(condition, seen)
   local ok, holds = pcall(interp.evaluate, world, condition)
   if ok and holds then
     return nil
+  elseif not ok and is_out_of_memory(holds) then
+    error(holds, 0)
   end
   return (ok and "" or "a division by zero; ") .. (read[1] and table.concat(read, ", ") or "it is false")
 end

@@ -1,5 +1,7 @@
 -- Processes, scratch folders and ways to give up. Everything here assumes a POSIX shell.
 
+local is_out_of_memory = require("base.exhaustion")
+
 local system = {}
 
 ---@type file*[] a pipe to each shell that waits to remove a scratch folder
@@ -17,6 +19,12 @@ end
 ---@param ... any
 function system.refuse(format, ...)
   error({ status = 2, message = format:format(...) }, 0)
+end
+
+---@param message? string of io.open, or of a program
+---@return string cause the part that follows the file's name
+function system.reason(message)
+  return (message or "unknown error"):match("[^:]*$"):match("^%s*(.-)%s*$")
 end
 
 ---Writes a line to standard error, and carries on.
@@ -57,7 +65,9 @@ end
 ---@return any
 function system.need(module, package_name)
   local ok, library = pcall(require, module)
-  if not ok then
+  if not ok and is_out_of_memory(library) then
+    error(library, 0)
+  elseif not ok then
     system.fail("this needs the Lua library '%s' (Debian's %s), which is not installed", module, package_name)
   end
   return library
@@ -70,10 +80,18 @@ function system.quote(word)
 end
 
 ---@param command string
+---@param mode "r"|"w"
+---@return file* pipe
+local function start(command, mode)
+  local pipe, problem = io.popen(command, mode)
+  return pipe or system.fail("cannot start a shell: %s", system.reason(problem)) --[[@as file*]]
+end
+
+---@param command string
 ---@return string output with what it wrote to standard error
 ---@return boolean ok
 function system.capture(command)
-  local pipe = assert(io.popen("{ " .. command .. "\n} 2>&1"))
+  local pipe = start("{ " .. command .. "\n} 2>&1", "r")
   local output = pipe:read("a")
   return output, pipe:close() or false
 end
@@ -117,10 +135,10 @@ function system.scratch_folder(parent)
   local path = (parent and parent .. "/." or (os.getenv("TMPDIR") or "/tmp") .. "/") .. "detent-" .. random_word()
   local quoted = system.quote(path)
   local sweep = "trap '' HUP INT QUIT TERM; read -r line; rm -rf -- %s 2>/dev/null"
-  sweepers[#sweepers + 1] = assert(io.popen(sweep:format(quoted), "w"))
+  sweepers[#sweepers + 1] = start(sweep:format(quoted), "w")
   local output, ok = system.capture("mkdir -m 700 -- " .. quoted)
   if not ok then
-    return nil, output:match("[^:]*$"):match("^%s*(.-)%s*$")
+    return nil, system.reason(output)
   end
   return path
 end
