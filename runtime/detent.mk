@@ -22,6 +22,19 @@ detent_default_goal := $(.DEFAULT_GOAL)
 DETENT ?= $(or $(detent_beside),detent)
 DETENT_SPECS ?= $(wildcard *.hsm)
 DETENT_OUT ?= .
+# A comment after a setting leaves blanks at its end.
+ifneq ($(DETENT_OUT),$(or $(strip $(DETENT_OUT)),.))
+ifeq ($(origin DETENT_OUT),command line)
+override DETENT_OUT := $(or $(strip $(DETENT_OUT)),.)
+endif
+DETENT_OUT := $(or $(strip $(DETENT_OUT)),.)
+endif
+
+detent_signs := % = : ; | \# $$ * ? ( ) ' " ` & < > \$(detent_nothing)
+detent_is_unfit = $(strip $(word 2,$1) $(foreach sign,$(detent_signs),$(findstring $(sign),$1)))
+detent_refuse_unfit = $(if $(call detent_is_unfit,$1),\
+  $(error these rules cannot name '$1', which has a blank or one of $(strip $(detent_signs)); rename it))
+$(call detent_refuse_unfit,$(DETENT_OUT))
 
 detent_stem = $(basename $(notdir $1))
 DETENT_SOURCES := $(foreach spec,$(DETENT_SPECS),$(DETENT_OUT)/$(call detent_stem,$(spec)).c)
@@ -79,6 +92,7 @@ detent_trimmed = $(if $(filter %/,$1),$(call detent_trimmed,$(patsubst %/,%,$1))
 detent_needs_alias = $(and $(filter %/,$1),$(subst /,,$(subst ./,,$1)))
 
 define detent_rules
+$(call detent_refuse_unfit,$1)$(call detent_refuse_unfit,$2)
 $(call detent_pair_rules,$(call detent_trimmed,$2)/$(detent_stem),$2/.detent/$(detent_stem),$1,$(strip $1 -o $2 $3))
 $(if $(call detent_needs_alias,$2),$(call detent_alias_rules,$2/$(detent_stem),$(call detent_trimmed,$2)/$(detent_stem)))
 endef

@@ -6,7 +6,9 @@ local files = require("cli.support.files")
 local limits = require("base.limits")
 local list = require("base.list")
 local listings = require("pipeline.listings")
+local normalise = require("base.path").normalise
 local output = require("cli.support.output")
+local replacement = require("cli.support.replacement")
 local spec = require("cli.support.spec")
 local system = require("cli.support.system")
 
@@ -71,7 +73,10 @@ local function check_freshness(wanted)
   return status
 end
 
-local FOREIGN = "was not written by Detent, so it is not replaced; move it, or choose another place"
+---@type FileKind
+local GENERATED = { is_ours = output.is_ours, objection = "was not written by Detent" }
+---@type FileKind
+local DEPFILE = { is_ours = depfile.is_ours, objection = GENERATED.objection }
 
 ---Another machine may share the folder, so no copy is ever removed. One that is there hides the runtime's own
 ---folder from the C compiler, so even --no-runtime keeps it fresh.
@@ -88,16 +93,35 @@ end
 ---@param path string
 ---@param wanted FileContent[] the generated pair last
 ---@param inputs string[] the spec first
----@return FileContent
+---@return WantedFile
 local function dependencies(path, wanted, inputs)
   for _, file in ipairs(wanted) do
     if file.path:match("[^/]*$") == path:match("[^/]*$") then
       system.refuse("--depfile needs a name of its own, not that of '%s'", file.path)
     end
   end
-  files.refuse_special({ path })
-  files.refuse_foreign(path, depfile.is_ours, FOREIGN)
-  return { path = path, content = depfile.text({ wanted[#wanted].path, wanted[#wanted - 1].path }, inputs) }
+  local content = depfile.text({ wanted[#wanted].path, wanted[#wanted - 1].path }, inputs)
+  return { path = path, content = content, kind = DEPFILE }
+end
+
+---The compiler takes two files of one name and text for one, but either may change.
+---@param compilation Compilation
+---@param found string[]
+---@return string[] paths the spec first
+local function inputs_of(compilation, found)
+  local inputs = list.reversed(compilation.paths)
+  local is_listed = list.places(inputs)
+  for _, path in ipairs(found) do
+    local short = normalise(path)
+    -- After a symbolic link, ".." does not lead where the spelling says.
+    local is_same = not path:find("%.%./")
+      or os.execute(("test %s -ef %s"):format(system.quote(path), system.quote(short)))
+    local input = is_same and short or path
+    if not (is_listed[input] or is_listed[path]) then
+      inputs[#inputs + 1], is_listed[input] = input, #inputs + 1
+    end
+  end
+  return inputs
 end
 
 ---@param args table
@@ -116,21 +140,29 @@ end
 ---@param args table
 ---@param options BuildOptions
 ---@return Compilation?
+---@return string[] found the path of each file that was read
 local function compile(args, options)
+  local reader, found = spec.reader(args), {}
+  local function read(path)
+    local bytes, why_not = reader.read(path)
+    found[#found + 1] = bytes and path
+    return bytes, why_not
+  end
   local job = { options = options, stem = stem_of(args.spec), needs_machine = true }
+  job.reader = list.with(reader, { read = read })
   function job.once_lowered(result)
     result.files, result.program = nil, args.report and result.program or nil
     collectgarbage("incremental", COLLECTOR_PAUSE)
     collectgarbage("restart")
   end
   collectgarbage("stop")
-  return spec.compile(args, job)
+  return spec.compile(args, job), found
 end
 
 function build.run(args)
   check_call(args)
   local options = spec.build_options(args)
-  local compilation = compile(args, options)
+  local compilation, found = compile(args, options)
   if not compilation then
     return 1
   end
@@ -148,15 +180,17 @@ function build.run(args)
   if args.check then
     return check_freshness(wanted)
   end
-  for _, file in ipairs(wanted) do
-    files.refuse_foreign(file.path, output.is_ours, FOREIGN)
+  local written = list.map(wanted, function(file)
+    return list.with(file, { kind = GENERATED })
+  end)
+  if args.depfile then
+    local inputs = inputs_of(compilation, found)
+    for _, copy in ipairs(args.depend_on_runtime and copies or {}) do
+      inputs[#inputs + 1] = copy.path
+    end
+    written[#written + 1] = dependencies(args.depfile, wanted, inputs)
   end
-  local inputs = list.reversed(compilation.paths)
-  for _, copy in ipairs(args.depend_on_runtime and copies or {}) do
-    inputs[#inputs + 1] = copy.path
-  end
-  wanted[#wanted + 1] = args.depfile and dependencies(args.depfile, wanted, inputs)
-  files.write_all(wanted)
+  replacement.write(written)
   return 0
 end
 

@@ -51,8 +51,8 @@ function draw.run(args)
     return 1
   end
   local machine, options = framing.choose(args, compilation.program)
-  destination.claim(path, drawing.is_ours, "was not drawn by Detent")
-  destination.write(path, drawing.write(machine, options, format, graphviz.svg))
+  local kind = { is_ours = drawing.is_ours, objection = "was not drawn by Detent" }
+  destination.write(path, drawing.write(machine, options, format, graphviz.svg), kind)
   return 0
 end
 

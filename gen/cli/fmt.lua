@@ -4,6 +4,7 @@ local diagnostic = require("base.diagnostic")
 local files = require("cli.support.files")
 local limits = require("base.limits")
 local list = require("base.list")
+local replacement = require("cli.support.replacement")
 local search = require("cli.support.search")
 local source = require("base.source")
 local spec = require("cli.support.spec")
@@ -35,7 +36,7 @@ local function specs_at(path)
   end
   local _, found, trouble = search.folder(path, true)
   local specs = list.filter(found, function(name)
-    return name:find("%.hsm$") ~= nil
+    return name:lower():find("%.hsm$") ~= nil
   end)
   if trouble then
     system.fail("cannot search '%s': %s", path, trouble)
@@ -54,24 +55,11 @@ local function read_standard_input()
   return bytes or ""
 end
 
----Replaces the file itself, so that the links to it stay links.
----@param path string
----@param text string
-local function replace(path, text)
-  local output, ok = system.capture("readlink -f -- " .. system.quote(path))
-  local target = ok and output:sub(1, -2) or path
-  files.refuse_special({ target })
-  if not os.execute("test -w " .. system.quote(target)) then
-    system.fail("'%s' is read-only, so it is not replaced", path)
-  end
-  files.write(target, text)
-end
-
 ---@param path string
 ---@param args table
 ---@return boolean ok
 local function format_file(path, args)
-  if path:find("%.scxml$") then
+  if path:lower():find("%.scxml$") then
     system.fail("'%s' is not a .hsm spec; 'detent import' prints it as one", path)
   end
   local is_piped, report = path == "-", diagnostic.report()
@@ -87,7 +75,7 @@ local function format_file(path, args)
   elseif is_piped then
     system.print(text)
   elseif text ~= bytes then
-    replace(path, text)
+    replacement.edit(path, text)
   end
   return true
 end

@@ -24,15 +24,14 @@ function import.run(args)
   if not compilation then
     return 1
   end
-  local text = listings.spec(compilation)
-  destination.claim(path, function(present)
+  local function is_ours(present)
     if present == reader.read(args.spec) then
       system.refuse("'%s' holds the statechart itself; name another file with -o", path)
     end
     -- An imported spec is there to be edited, so even one that Detent once wrote is kept.
-    return present == text
-  end, "holds something else")
-  destination.write(path, text)
+    return false
+  end
+  destination.write(path, listings.spec(compilation), { is_ours = is_ours, objection = "holds something else" })
   return 0
 end
 

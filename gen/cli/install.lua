@@ -48,7 +48,7 @@ function install.run(args, parser)
   end
   local prefix = absolute(args.prefix)
   local root = ((args.destdir or "") ~= "" and absolute(args.destdir) or "") .. prefix
-  root = root == "" and "/" or root
+  root = root == "" and "/" or files.place_of(root)
   if args.remove then
     local was_installed = require("cli.support.prefix").uninstall(root)
     system.print((was_installed and "Removed Detent from %s\n" or "Detent is not installed in %s\n"):format(root))

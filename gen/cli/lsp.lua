@@ -17,7 +17,7 @@ function lsp.configure(command)
   command:option("--clientProcessId"):hidden(true)
 end
 
-local FIND_SPECS = "find -H %s -mindepth 1 %s -name '.*' -prune -o -name '*.hsm' -type f -print0 2>/dev/null"
+local FIND_SPECS = "find -H %s -mindepth 1 %s -name '.*' -prune -o -iname '*.hsm' -type f -print0 2>/dev/null"
 
 ---@param folder string
 ---@param is_deep boolean

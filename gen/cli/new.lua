@@ -4,6 +4,7 @@ local files = require("cli.support.files")
 local list = require("base.list")
 local output = require("cli.support.output")
 local pipeline = require("pipeline")
+local replacement = require("cli.support.replacement")
 local shipped = require("cli.support.shipped")
 local system = require("cli.support.system")
 local template = require("base.template")
@@ -97,11 +98,12 @@ function new.run(args)
   local folder = args.name:gsub("/+$", "")
   local name = folder:match("[^/]*$")
   local parts = project(name)
-  if select(2, system.capture(("test -e %s || test -h %s"):format(system.quote(folder), system.quote(folder)))) then
+  local place = system.quote(files.place_of(folder))
+  if select(2, system.capture(("test -e %s || test -h %s"):format(place, place))) then
     system.fail("'%s' already exists; choose another name, or remove it", folder)
   end
-  files.write_all(list.map(parts, function(part)
-    return { path = folder .. "/" .. part.name, content = part.content }
+  replacement.write(list.map(parts, function(part)
+    return { path = folder .. "/" .. part.name, content = part.content, kind = { objection = "already exists" } }
   end))
   local width = math.max(#name + #".hsm", #"detent.mk")
   local lines = list.map(parts, function(part)

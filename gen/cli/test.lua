@@ -2,7 +2,6 @@
 
 local cc = require("cli.support.cc")
 local destination = require("cli.support.destination")
-local files = require("cli.support.files")
 local pipeline = require("pipeline")
 local spec = require("cli.support.spec")
 local suite = require("cli.support.suite")
@@ -69,7 +68,8 @@ end
 function test.run(args)
   local testing, least = require("pipeline.testing"), percentage(args.min_coverage)
   local places, junit = args.place[1] and args.place or { "." }, destination.file("--junit", args.junit)
-  destination.claim(junit, testing.is_junit, "is not a JUnit report")
+  local kind = { is_ours = testing.is_junit, objection = "is not a JUnit report" }
+  destination.claim(junit, kind)
   local tests, has_passed = testing.new(bench(args)), false
   local scripts, specs = suite.find(places, args.spec, function(paths)
     return tests:mains(paths)
@@ -81,7 +81,7 @@ function test.run(args)
   end
   -- Even without a script, since an earlier run's report must not pass for this one's.
   if junit then
-    files.write(junit, tests:junit())
+    destination.write(junit, tests:junit(), kind)
   end
   if not scripts[1] then
     system.fail("there is no script (a .run file) in '%s'", table.concat(places, "' or '"))

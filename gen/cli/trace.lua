@@ -42,10 +42,7 @@ function trace.run(args)
   ---@cast steps -nil
   -- Only a listing is replaced. A script may have been edited since it was written, to become a test.
   local function write(text)
-    destination.claim(path, function(present)
-      return present == text or tracing.is_listing(present)
-    end, "holds something else")
-    destination.write(path, text)
+    destination.write(path, text, { is_ours = tracing.is_listing, objection = "holds something else" })
   end
   if not args.script then
     write(tracing.listing(steps, machine, args.all))

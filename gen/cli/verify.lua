@@ -2,7 +2,6 @@
 
 local destination = require("cli.support.destination")
 local diagnostic = require("base.diagnostic")
-local files = require("cli.support.files")
 local source = require("base.source")
 local spec = require("cli.support.spec")
 local system = require("cli.support.system")
@@ -16,6 +15,16 @@ local verify = {
 }
 
 local QUIET_SECONDS, SECONDS_BETWEEN_REPORTS = 2, 3
+
+---@type FileKind
+local COUNTEREXAMPLE = {
+  objection = "is not a counterexample that Detent wrote",
+  is_sealed = true,
+  is_ours = function(content)
+    local banner = require("pipeline.counterexample").BANNER:match("[^\n]*")
+    return content:sub(1, #banner) == banner
+  end,
+}
 
 function verify.configure(command)
   spec.add_arguments(command)
@@ -87,7 +96,7 @@ local function show_failure(args, machine, found)
   spec.show(report, args)
   local when = found.steps > 0 and "after " .. steps or "at the start"
   if args.output then
-    files.write(args.output, found.script)
+    destination.write(args.output, found.script, COUNTEREXAMPLE)
     system.print(("%s: fails %s; to see it: detent run %s %s\n"):format(args.spec, when, args.spec, args.output))
   else
     system.print(found.script)
@@ -119,10 +128,7 @@ function verify.run(args)
     system.print(translate(require("verify.strategy").EXACT).promela)
     return 0
   elseif args.output then
-    local banner = require("pipeline.counterexample").BANNER
-    destination.claim(args.output, function(content)
-      return content:sub(1, #banner) == banner
-    end, "is not a counterexample that Detent wrote")
+    destination.claim(args.output, COUNTEREXAMPLE)
   end
   local verdict, account, report = decide(args, machine, translate), require("verify.account"), diagnostic.report()
   if verdict.counterexample then

@@ -32,7 +32,8 @@ end
 
 function view.run(args)
   local viewing, path = require("pipeline.viewing"), destination.of(args)
-  destination.claim(path, viewing.is_page, "is not a page of Detent's")
+  local kind = { is_ours = viewing.is_page, objection = "is not a page of Detent's" }
+  destination.claim(path, kind)
   local dkjson = system.need("dkjson", "lua-dkjson")
   local compilation = spec.model(args)
   if not compilation then
@@ -51,7 +52,7 @@ function view.run(args)
     end
   end
   local tools = { lay_out = graphviz.svg, asset = read_asset, dkjson = dkjson }
-  destination.write(path, viewing.page(machine, options, run.timeline, tools))
+  destination.write(path, viewing.page(machine, options, run.timeline, tools), kind)
   for _, failure in ipairs(run.failures or {}) do
     io.stderr:write(("%s: %s; the page shows where\n"):format(args.run, failure))
   end

@@ -53,7 +53,7 @@ function(_detent_runtime_folder result)
   message(FATAL_ERROR "No runtime lies beside ${program}; leave out --no-runtime, or let 'detent install' unpack one.")
 endfunction()
 
-# Adds the target `maker`, which writes `base`.c and `base`.h. The rest are the arguments of `detent build`.
+# Adds the target `maker`, which writes `base`.c and `base`.h. The rest are for `detent build`.
 function(_detent_add_maker maker spec base)
   _detent_compiler_files(compiler)
   cmake_path(GET spec FILENAME name)
@@ -68,11 +68,17 @@ function(_detent_add_maker maker spec base)
       COMMAND "${CMAKE_COMMAND}" -E rm -f "$<JOIN:${lists},.internal$<SEMICOLON>>.internal" "${makefiles}"
       COMMAND "${CMAKE_COMMAND}" -E touch "${makefiles}")
   endif()
+  # A dependency file cannot name an output with '%' or '=' in its path, and the build folder's may have them.
+  cmake_path(GET base PARENT_PATH folder)
+  cmake_path(IS_PREFIX CMAKE_CURRENT_BINARY_DIR "${folder}" is_inside)
+  if(is_inside AND folder MATCHES "[%=]")
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  endif()
   # Detent leaves a file alone if its text is the same. Without the touch, Make would try again on every run, and
   # Ninja would miss a change to the runtime's headers.
   add_custom_command(
     OUTPUT "${base}.c" "${base}.h"
-    COMMAND "${Detent_EXECUTABLE}" build ${ARGN} --depfile "${depfile}" --depend-on-runtime
+    COMMAND "${Detent_EXECUTABLE}" build ${ARGN} -o "${folder}" --depfile "${depfile}" --depend-on-runtime
     COMMAND "${CMAKE_COMMAND}" -E touch "${base}.c" "${base}.h"
     ${forget}
     DEPENDS "${spec}" ${compiler}
@@ -115,7 +121,7 @@ function(detent_add_machine target spec)
   get_filename_component(spec "${spec}" ABSOLUTE)
   get_filename_component(stem "${spec}" NAME_WLE)
   set(base "${folder}/${stem}")
-  set(arguments "${spec}" -o "${folder}" ${arg_OPTIONS})
+  set(arguments "${spec}" ${arg_OPTIONS})
   foreach(import_dir IN LISTS arg_IMPORT_DIRS)
     get_filename_component(import_dir "${import_dir}" ABSOLUTE)
     list(APPEND arguments -I "${import_dir}")

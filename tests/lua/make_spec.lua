@@ -130,7 +130,7 @@ int main(void) { door_t door; door_init(&door); printf("%d", door.vars.width); }
   end)
 
   it("follows imports however the output folder is spelt", function()
-    for width, out in ipairs({ "made/", "./made//", "./" }) do
+    for width, out in ipairs({ "made/", "./made//", "./", "'made '" }) do
       must("rm -rf made *.o")
       assert.equal("bell door", make("DETENT_OUT=" .. out))
       write("sizes.hsm", ("const wide: u8 = %d\n"):format(width))
@@ -156,6 +156,13 @@ int main(void) { door_t door; door_init(&door); printf("%d", door.vars.width); }
 
   it("refuses specs whose C files would collide", function()
     fails("make DETENT_SPECS='door.hsm more/door.hsm'", "same file name")
+  end)
+
+  it("refuses a path that Make or the shell would misread", function()
+    for _, out in ipairs({ "a b", "a%b", "a=b", "a;b", "a#b" }) do
+      fails(("make 'DETENT_OUT=%s'"):format(out), ("cannot name '%s'"):format(out))
+    end
+    fails("make DETENT_SPECS=a:b.hsm", "cannot name 'a:b.hsm'")
   end)
 end)
 

@@ -217,6 +217,16 @@ describe("detent verify", function()
     verify(spec, "", 1, "is not a counterexample")
   end)
 
+  it("replaces its own counterexample, until that is edited", function()
+    local BROKEN = "machine m { event e; state a { on e -> b }; state b { invariant %s } }"
+    fails(BROKEN:format("false"), "")
+    local edited = fails(BROKEN:format("in(a)"), "") .. "expect active b\n"
+    shell.write(folder .. "/a.run", edited)
+    verify(BROKEN:format("false"), "", 1, "may have been edited")
+    verify(BROKEN:format("in(b)"), "", 0)
+    assert.equal(edited, shell.read(folder .. "/a.run"))
+  end)
+
   it("says which tool is missing", function()
     shell.write(folder .. "/a.hsm", "machine m { state a }")
     local function without(setting)

@@ -1,7 +1,6 @@
 -- Builds generated C into a program with the user's compiler, and runs it.
 
 local files = require("cli.support.files")
-local list = require("base.list")
 local output = require("cli.support.output")
 local spec = require("cli.support.spec")
 local system = require("cli.support.system")
@@ -18,7 +17,10 @@ function cc.build(generated, main, flags)
     system.fail("--compiled needs a C compiler, and there is no '%s'; install one, or set CC", compiler)
   end
   local folder = system.temporary_folder()
-  files.write_all(list.join(output.files(generated, folder, {}), { { path = folder .. "/driver.c", content = main } }))
+  for _, file in ipairs(output.files(generated, folder, {})) do
+    files.write_scratch(file.path, file.content)
+  end
+  files.write_scratch(folder .. "/driver.c", main)
   local quoted, all_flags = system.quote(folder), (os.getenv("CFLAGS") or "") .. " " .. (flags or "")
   local messages, ok =
     system.capture(("%s -std=c99 %s %s/*.c -o %s/driver"):format(compiler, all_flags, quoted, quoted))
@@ -32,7 +34,7 @@ end
 ---@return fun(input: string): string
 function cc.runner(program)
   return function(input)
-    files.write(program .. ".in", input)
+    files.write_scratch(program .. ".in", input)
     local quoted = system.quote(program)
     local messages, ok = system.capture(("%s <%s.in >%s.out"):format(quoted, quoted, quoted))
     if not ok then

@@ -1,5 +1,6 @@
 -- `detent run` without a script: joins the prompt to standard input, standard output and files.
 
+local destination = require("cli.support.destination")
 local files = require("cli.support.files")
 local source = require("base.source")
 local spec = require("cli.support.spec")
@@ -30,12 +31,11 @@ local function saver(spec_path)
   local saved = {}
   return function(path, script)
     local content = spec_comment(spec_path, path) .. script
+    local function is_ours(present)
+      return present == saved[path]
+    end
     local _, why_not = system.attempt(function()
-      files.refuse_special({ path })
-      files.refuse_foreign(path, function(present)
-        return present == saved[path] or present == content
-      end, "exists already; choose another name")
-      files.write(path, content)
+      destination.write(path, content, { is_ours = is_ours, objection = "exists already" })
       saved[path] = content
     end)
     return why_not

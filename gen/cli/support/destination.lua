@@ -1,6 +1,6 @@
 -- Where an option such as -o sends a text: to a file, or without one to standard output.
 
-local files = require("cli.support.files")
+local replacement = require("cli.support.replacement")
 local system = require("cli.support.system")
 
 local destination = {}
@@ -22,22 +22,21 @@ function destination.of(args)
   return args.output ~= "-" and destination.file("-o", args.output) or nil
 end
 
----Gives up unless writing there would lose nothing.
+---Gives up before the work is done, if something else is in the way.
 ---@param path? string
----@param is_ours fun(content: string): boolean
----@param objection string what is wrong with any other file
-function destination.claim(path, is_ours, objection)
+---@param kind FileKind
+function destination.claim(path, kind)
   if path then
-    files.refuse_special({ path })
-    files.refuse_foreign(path, is_ours, objection .. ", so it is not replaced; remove it, or name another file")
+    replacement.claim(path, kind)
   end
 end
 
 ---@param path? string
 ---@param text string
-function destination.write(path, text)
+---@param kind FileKind
+function destination.write(path, text, kind)
   if path then
-    files.write(path, text)
+    replacement.write({ { path = path, content = text, kind = kind } })
   else
     system.print(text)
   end

@@ -26,7 +26,7 @@ function graphviz.svg(dot)
   end
   local folder = system.temporary_folder()
   local input, output = folder .. "/machine.dot", folder .. "/machine.svg"
-  files.write(input, dot)
+  files.write_scratch(input, dot)
   local complaints, ok = system.capture(("dot -Tsvg <%s >%s"):format(system.quote(input), system.quote(output)))
   local svg = ok and files.read(output)
   if not (svg and svg:find("<svg.*</svg>")) then

@@ -3,12 +3,22 @@
 
 local files = require("cli.support.files")
 local list = require("base.list")
+local replacement = require("cli.support.replacement")
 local system = require("cli.support.system")
 
 local prefix = {}
 
 local MANIFEST = "share/detent/installed.txt"
 local HEADING = "# What 'detent install' made, from the prefix. A folder ends with a slash.\n"
+
+---@type FileKind
+local UNLISTED = { objection = "was not installed by Detent" }
+---@type FileKind
+local LISTED = list.with(UNLISTED, {
+  is_ours = function()
+    return true
+  end,
+})
 
 ---@param root string
 ---@return table<string, true>? entries nil if nothing is installed
@@ -43,7 +53,8 @@ end
 ---@param root string
 ---@param entries table<string, true>
 local function write_manifest(root, entries)
-  files.write(root .. "/" .. MANIFEST, HEADING .. table.concat(list.sorted_keys(entries), "\n") .. "\n")
+  local content = HEADING .. table.concat(list.sorted_keys(entries), "\n") .. "\n"
+  replacement.write({ { path = root .. "/" .. MANIFEST, content = content, kind = LISTED } })
   apply(root, "chmod 644", { MANIFEST })
 end
 
@@ -97,12 +108,15 @@ end
 ---@param owned table<string, true>
 ---@return InstalledFile[] ours without the files that someone else has already put there
 local function claim(root, wanted, owned)
+  local is_changed = {}
+  local placed = list.map(wanted, function(file)
+    return { path = root .. "/" .. file.path, content = file.content, kind = owned[file.path] and LISTED or UNLISTED }
+  end)
+  for _, file in ipairs(replacement.check(placed)) do
+    is_changed[file.path] = true
+  end
   return list.filter(wanted, function(file)
-    local present, _, is_missing = files.read(root .. "/" .. file.path, #file.content)
-    if not (is_missing or owned[file.path] or present == file.content) then
-      system.fail("'%s/%s' was not installed by Detent, so it is not replaced; move it away", root, file.path)
-    end
-    return is_missing or owned[file.path] or false
+    return owned[file.path] or is_changed[root .. "/" .. file.path] or false
   end)
 end
 
@@ -125,8 +139,8 @@ function prefix.install(root, wanted)
   end
   -- First, so that an installation which stops half way can be repeated or removed.
   write_manifest(root, owned)
-  files.write_all(list.map(ours, function(file)
-    return { path = root .. "/" .. file.path, content = file.content }
+  replacement.write(list.map(ours, function(file)
+    return { path = root .. "/" .. file.path, content = file.content, kind = LISTED }
   end))
   apply(root, "chmod 644", list.join(plain, { MANIFEST }))
   if programs[1] then

@@ -4,7 +4,7 @@ local system = require("cli.support.system")
 
 local search = {}
 
-local NAMED = "\\( -name '*.run' -o -name '*.hsm' -o -name '*.scxml' \\) \\( -type f -o -type l \\) -print0"
+local NAMED = "\\( -iname '*.run' -o -iname '*.hsm' -o -iname '*.scxml' \\) \\( -type f -o -type l \\) -print0"
 
 ---Drops idle slashes and dots. It keeps "..", which may follow a link.
 ---@param path string
@@ -25,7 +25,7 @@ function search.folder(folder, is_deep)
   -- Complaints are held back until after the names, so that the two cannot mix.
   local output = system.capture(('{ trouble=$(%s 2>&1 >&3); } 3>&1; printf %%s "$trouble"'):format(find))
   for path in output:gmatch("([^\0]*)\0") do
-    table.insert(path:find("%.run$") and scripts or specs, search.tidy(path))
+    table.insert(path:lower():find("%.run$") and scripts or specs, search.tidy(path))
   end
   table.sort(scripts)
   table.sort(specs)

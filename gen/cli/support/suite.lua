@@ -64,7 +64,7 @@ function suite.find(places, given, mains)
     local paths, specs, trouble = { search.tidy(place) }, {}, nil
     if system.is_folder(place) then
       paths, specs, trouble = search.folder(place, true)
-    elseif place:find("%.hsm$") or place:find("%.scxml$") then
+    elseif place:lower():find("%.hsm$") or place:lower():find("%.scxml$") then
       system.refuse("'%s' is a spec; give a folder or a script, and name the spec with --spec if need be", place)
     end
     list.extend(all_specs, list.filter(specs, is_new))

@@ -75,7 +75,7 @@ local function round_trip(seed)
     program = cc.build(generated, main, seed % 7 == 0 and "-DDRIVER_BULK" or nil)
     return cc.runner(program)
   end)
-  files.write(program .. ".in", protocol.encode(compilation.unit, commands))
+  files.write_scratch(program .. ".in", protocol.encode(compilation.unit, commands))
   assert(select(2, system.capture(("%s %s.dump <%s.in"):format(program, program, program))))
 
   local steps = assert(recording.decode(files.read(program .. ".dump"), machine))
