@@ -4,6 +4,7 @@ local candidates = require("lsp.candidates")
 local context = require("lsp.context")
 local documents = require("lsp.documents")
 local list = require("base.list")
+local positions = require("lsp.positions")
 
 ---@class Caret
 ---@field workspace Workspace
@@ -24,6 +25,34 @@ function caret.of(workspace, params)
   end
   local offset = workspace.documents:offset(index.file.source, params.position)
   return setmetatable({ workspace = workspace, index = index, offset = offset }, Caret)
+end
+
+---As `of`, but other lines with a syntax error are taken as they were when they last parsed.
+---@param workspace Workspace
+---@param params any
+---@return Caret?
+function caret.typing(workspace, params)
+  local path, line = documents.path_in(params), positions.read(params.position)
+  return caret.of(workspace:mended(path, line + 1), params)
+end
+
+---As `typing`, and its own line is taken back too if that is unchanged up to the end of the name.
+---@param workspace Workspace
+---@param params any
+---@return Caret?
+function caret.mended(workspace, params)
+  local now, earlier = caret.of(workspace, params), caret.of(workspace:mended(), params)
+  if not (now and earlier) or earlier.workspace == workspace then
+    return now
+  end
+  return now:line_so_far() == earlier:line_so_far() and earlier or caret.typing(workspace, params)
+end
+
+---@return string text from the start of the line to the end of the word at the caret
+function Caret:line_so_far()
+  local source = self.index.file.source
+  local start = source:lines()[source:position(self.offset)]
+  return source.text:sub(start, self.offset - 1) .. source.text:match("^[%w_]*", self.offset)
 end
 
 ---A template or a condition outside a machine may name what only the file's importers declare.

@@ -11,6 +11,7 @@ local uri = require("lsp.uri")
 ---@field text string
 ---@field version? integer
 ---@field is_edited? boolean since it was opened or saved
+---@field good_text? string when it last had no syntax error
 ---@field index? Index its latest, which this keeps in memory
 ---@field published? Index the one whose diagnostics the editor has
 
@@ -95,6 +96,16 @@ function Documents:position(source, offset)
   local line = source:position(offset)
   local before = source.text:sub(source:lines()[line], offset - 1)
   return { line = line - 1, character = self:margin(source, line) + positions.width(before, self.encoding) }
+end
+
+---An editor may load a file that is not UTF-8 as Latin-1, or replace its stray bytes, one by one or in runs.
+---@param span Span
+---@return boolean is_certain whether the span starts in the same column either way
+function Documents:is_certain(span)
+  local source = span.source
+  local before = source.text:sub(source:lines()[source:position(span.from)], span.from - 1)
+  local doubtful = self.encoding == "utf-8" and "[\128-\255]" or "[\194-\244][\128-\191]"
+  return not before:find(doubtful) or self.open[source.path] ~= nil or utf8.len(source.text) ~= nil
 end
 
 ---@param span Span

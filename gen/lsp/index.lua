@@ -67,6 +67,17 @@ function index.new(path, reader)
   return setmetatable(self, Index)
 end
 
+local ABOUT_IMPORTS = list.words("missing-import cycle")
+
+---@return boolean
+function Index:has_syntax_error()
+  local found = list.find(self.analysis.parsed.report.items, function(item)
+    return item.severity == "error" and item.span.source == self.file.source and not ABOUT_IMPORTS[item.name]
+  end)
+  -- A statechart has no lines that could be mended one by one.
+  return found ~= nil and not self.path:lower():find("%.scxml$")
+end
+
 ---@param name Name
 ---@param first integer
 ---@param last integer

@@ -4,6 +4,7 @@
 local diagnostics = require("lsp.diagnostics")
 local documents = require("lsp.documents")
 local initialize = require("lsp.requests.initialize")
+local is_out_of_memory = require("base.exhaustion")
 local list = require("base.list")
 local rpc = require("lsp.rpc")
 local uri = require("lsp.uri")
@@ -12,7 +13,7 @@ local uri = require("lsp.uri")
 ---@field connection Connection
 ---@field surroundings Surroundings
 ---@field phase "new"|"serving"|"shut down"
----@field client any its capabilities
+---@field client Client
 ---@field documents Documents
 ---@field workspace Workspace
 ---@field is_stale? boolean diagnostics may have changed since they were sent
@@ -52,7 +53,7 @@ end
 ---@type table<string, fun(server: Server, params: any)>
 local NOTIFICATIONS = {
   initialized = function(server)
-    if rpc.optional(server.client, "workspace", "didChangeWatchedFiles", "dynamicRegistration") then
+    if server.client.can_watch then
       local options = { watchers = { { globPattern = "**/*.hsm" } } }
       local watch = { id = "specs", method = "workspace/didChangeWatchedFiles", registerOptions = options }
       server.connection:send({ id = 1, method = "client/registerCapability", params = { registrations = { watch } } })
@@ -96,6 +97,8 @@ local function attempt(step, ...)
     return outcome
   elseif type(outcome) == "table" then
     return nil, { code = outcome.code or rpc.CODES.request_failed, message = outcome.message }
+  elseif is_out_of_memory(outcome) then
+    return nil, { code = rpc.CODES.request_failed, message = "there is not enough memory" }
   end
   return nil, { code = rpc.CODES.internal_error, message = "internal error: " .. tostring(outcome) }
 end
@@ -124,11 +127,9 @@ function Server:publish()
       local document, index = self.documents.open[path], assert(self.workspace:index(path))
       if document.published ~= index then
         document.published = index
-        local found = diagnostics.of(self.documents, index, document.is_edited)
-        self:notify(
-          "textDocument/publishDiagnostics",
-          { uri = document.uri, version = document.version, diagnostics = found }
-        )
+        local found = diagnostics.of(self, index, document.is_edited)
+        local version = self.client.takes_diagnostic_versions and document.version or nil
+        self:notify("textDocument/publishDiagnostics", { uri = document.uri, version = version, diagnostics = found })
       end
     end)
   end

@@ -1,6 +1,7 @@
 -- Between bytes and the protocol's positions: lines from 0, and columns in the units of the agreed encoding.
 
 local rpc = require("lsp.rpc")
+local source = require("base.source")
 
 ---@alias Encoding "utf-8"|"utf-16"|"utf-32"
 ---@alias Position { line: integer, character: integer }
@@ -8,6 +9,7 @@ local rpc = require("lsp.rpc")
 
 local positions = {}
 
+---A byte that is not valid UTF-8, as in a Latin-1 file, is one character.
 ---@param text string
 ---@param encoding Encoding
 ---@return integer
@@ -15,6 +17,7 @@ function positions.width(text, encoding)
   if encoding == "utf-8" or not text:find("[\128-\255]") then
     return #text
   end
+  text = source.repaired(text)
   local _, characters = text:gsub("[^\128-\191]", "")
   local _, astral = text:gsub("[\240-\244]", "")
   return characters + (encoding == "utf-16" and astral or 0)
@@ -26,7 +29,7 @@ end
 ---@param encoding Encoding
 ---@return integer bytes before the column
 function positions.bytes_before(line, column, encoding)
-  for at, character in line:gmatch("()(.[\128-\191]*)") do
+  for at, character in source.repaired(line):gmatch("()(.[\128-\191]*)") do
     column = column - positions.width(character, encoding)
     if column < 0 then
       return at - 1

@@ -2,6 +2,7 @@
 
 local index = require("lsp.index")
 local list = require("base.list")
+local mending = require("lsp.mending")
 local normalise = require("base.path").normalise
 
 ---How the server reaches the world.
@@ -18,6 +19,9 @@ local normalise = require("base.path").normalise
 ---@field folders table<string, boolean>
 ---@field indexes table<string, Index> by path; weak, so only those of open documents stay for long
 ---@field listings table<string, string[]> by folder
+---@field mends? table<string, Rows> only in a mended view: what stands in for the text of open documents
+---@field view? Workspace the latest of those
+---@field signature? string of its mends
 local Workspace = {}
 Workspace.__index = Workspace
 
@@ -36,7 +40,11 @@ end
 ---@return string?
 function Workspace:read(path)
   local document = self.documents.open[path] or self.documents.open[normalise(path)]
-  return document and document.text or path:find("^/") and self.surroundings.read(path) or nil
+  local rows = document and self.mends and self.mends[document.path]
+  return rows and table.concat(rows, "\n")
+    or document and document.text
+    or path:find("^/") and self.surroundings.read(path)
+    or nil
 end
 
 ---@param path string must be readable
@@ -46,7 +54,13 @@ function Workspace:new_index(path, replaced)
   local function read(wanted)
     return replaced and (replaced[wanted] or replaced[normalise(wanted)]) or self:read(wanted)
   end
-  return index.new(path, { read = read, search = self.surroundings.search, need = self.surroundings.need })
+  local made = index.new(path, { read = read, search = self.surroundings.search, need = self.surroundings.need })
+  for mended, rows in pairs(self.mends or {}) do
+    if made.files[mended] then
+      made.files[mended].source.line_starts = mending.line_starts(rows)
+    end
+  end
+  return made
 end
 
 ---@param path string
@@ -58,10 +72,38 @@ function Workspace:index(path)
   end
   known = known or self:read(path) and self:new_index(path) or nil
   self.indexes[path] = known
-  if self.documents.open[path] then
-    self.documents.open[path].index = known
+  local document = not self.mends and self.documents.open[path]
+  if document and known then
+    document.index = known
+    if not known:has_syntax_error() then
+      document.good_text = document.text
+    end
   end
   return known
+end
+
+---A view of the workspace in which the broken lines of open documents are as they were when they last parsed.
+---@param path? string
+---@param line? integer of that document, which stays as it is
+---@return Workspace
+function Workspace:mended(path, line)
+  local mends, parts = {}, {}
+  for _, open in ipairs(list.sorted_keys(self.documents.open)) do
+    local document = self:index(open) and self.documents.open[open]
+    if document and document.good_text and document.good_text ~= document.text then
+      local rows, lines = mending.rows(document.good_text, document.text)
+      if open == path and lines[line] then
+        rows[line] = lines[line] .. (rows[line]:match("\n.*") or "")
+      end
+      mends[open], parts[#parts + 1] = rows, open .. "\0" .. table.concat(rows, "\0")
+    end
+  end
+  local signature = table.concat(parts, "\n")
+  if signature ~= self.signature then
+    local fields = { mends = mends, indexes = {} }
+    self.signature, self.view = signature, parts[1] and setmetatable(fields, { __index = self }) or nil
+  end
+  return self.view or self
 end
 
 ---The open documents, the specs in the workspace's folders, and those beside `path`.
@@ -92,7 +134,7 @@ function Workspace:indexes_with(path)
   end
   for _, imported in ipairs(found) do
     -- Only a spec that spells out the file's name is worth analysing.
-    local stem = imported.path:match("[^/]*$"):gsub("%.hsm$", "")
+    local stem = imported.path:match("[^/]*$"):gsub("%.[Hh][Ss][Mm]$", "")
     importers = list.filter(importers, function(importer)
       local candidate = importer.text:find(stem, 1, true) and self:index(importer.path)
       found[#found + 1] = candidate and candidate.files[path] and candidate or nil

@@ -147,6 +147,18 @@ describe("the language server's documents", function()
     assert.same(range(0, 7, 8), client:at_cursor("definition")[1].range)
   end)
 
+  it("count a Latin-1 byte of a closed file as one column, and refuse a rename where editors would differ", function()
+    local function renamed(comment, encoding)
+      local files = { ["k.hsm"] = "const k: u8 = 1", ["a.hsm"] = 'import "k"\n/*' .. comment .. "*/ const j: u8 = k" }
+      local client = editor.start(files, { general = { positionEncodings = { encoding } } })
+      local edit, problem = client:open("k.hsm", "const §k: u8 = 1"):at_cursor("rename", { newName = "n" })
+      return edit and edit.changes["file:///w/a.hsm"][1].range or problem.message
+    end
+    assert.same(range(1, 22, 23), renamed("\176\241\233", "utf-16"))
+    assert.matches("a.hsm:2:21, which is not UTF%-8", renamed("\176", "utf-8"))
+    assert.matches("not UTF-8", renamed("\233\176", "utf-16"), 1, true)
+  end)
+
   it("decode URIs, and keep the editor's spelling of those it opened", function()
     local client =
       editor.start({ ["é #%.hsm"] = "const k: u8 = 1" }):open("a.hsm", 'import "é #%"\nconst j: u8 = §k')

@@ -227,6 +227,97 @@ describe("navigation", function()
   end)
 end)
 
+describe("while a line has a syntax error, the server", function()
+  --- Opens SPEC, and then changes it as the pairs of old and new text say.
+  local function after(...)
+    local client, text, changes = client_for(), SPEC, { ... }
+    for place = 1, #changes, 2 do
+      text = replaced(text, changes[place], changes[place + 1])
+    end
+    local before = text:match("^(.-)§")
+    client.position = { line = select(2, before:gsub("\n", "")), character = #before:match("[^\n]*$") }
+    client:tell("didChange", "m.hsm", { contentChanges = { { text = (text:gsub("§", "")) } } })
+    assert.equal(1, client.diagnostics["m.hsm"][1].severity)
+    return client
+  end
+
+  it("knows what that line declared", function()
+    local client = after("var jump: i32", "var jump:", "if jump", "if §jump")
+    assert.equal("m:7:7", places(client:at_cursor("definition")))
+    assert.matches("var jump: i32", client:at_cursor("hover").contents.value)
+  end)
+
+  it("answers inside a machine whose first line is broken, at the lines' new places", function()
+    local client = after("machine m {", "\n\nmachine {", "-> home", "-> §home")
+    assert.equal("m:26:9", places(client:at_cursor("definition")))
+    assert.equal("m:24:19", places(client:at_cursor("references")))
+    assert.equal("m", client:at_cursor("documentSymbol")[1].name)
+  end)
+
+  it("answers after lines are deleted", function()
+    local client = after("  state jump {\n    map jump to jump\n", "", "-> home", "-> §home")
+    assert.equal("m:22:9", places(client:at_cursor("definition")))
+  end)
+
+  it("answers on the broken line, before the change", function()
+    local client = after('state "far away" {', 'state "§far away" = {')
+    assert.equal("m:15:23", places(client:at_cursor("references")))
+  end)
+
+  it("sees what has been written since, and completes from both", function()
+    local client = after("state home {", "state fresh\n  state {", "-> home", "-> §")
+    local labels = list.places(list.map(client:at_cursor("completion"), function(item)
+      return item.label
+    end))
+    assert.is_truthy(labels.home and labels.hunt)
+    client = after("var jump: i32", "var jump:", "  state home", "  state fresh\n  state home", "-> home", "-> §fresh")
+    assert.equal("m:24:9", places(client:at_cursor("definition")))
+  end)
+
+  it("renames by the text as it is, or refuses", function()
+    local client = after("on arrived -> home", "on arrived -> home (", "state home", "state §home")
+    local edit = client:at_cursor("rename", { newName = "base" })
+    assert.equal(
+      "m:22:19 m:24:9",
+      places(list.map(edit.changes["file:///w/m.hsm"], function(change)
+        return { uri = "m.hsm", range = change.range }
+      end))
+    )
+    assert.is_nil((after("machine m {", "machine {", "state home", "state §home"):rename("base")))
+  end)
+end)
+
+describe("an editor that announces nothing", function()
+  local function plain(text)
+    return editor.start({ ["lib.hsm"] = LIBRARY }, {}):open("m.hsm", text)
+  end
+
+  it("gets no code actions", function()
+    local client = plain(replaced(SPEC, "-> home", "-> §hom"))
+    assert.is_false(client.capabilities.codeActionProvider)
+    assert.same({}, client:at_cursor("codeAction", { range = { start = client.position, ["end"] = client.position } }))
+  end)
+
+  it("gets diagnostics without tags, and their notes as text", function()
+    assert.is_nil(plain("machine m { event unheard; state a }").diagnostics["m.hsm"][1].tags)
+    local found = plain("machine m {\n  state a\n  state a\n}").diagnostics["m.hsm"][1]
+    assert.is_nil(found.relatedInformation)
+    assert.matches("\nm.hsm:2: ", found.message)
+  end)
+
+  it("gets plain text, and only the kinds of the protocol's first version", function()
+    local client = plain(replaced(SPEC, "on arrived", "on §jump"))
+    assert.same({ kind = "plaintext", value = "event jump" }, client:at_cursor("hover").contents)
+    for _, method in ipairs({ "completion", "documentSymbol" }) do
+      local items = client:at_cursor(method)
+      assert.is_true(#items > 3)
+      for _, item in ipairs(items) do
+        assert.is_true((item.kind or 1) <= 18)
+      end
+    end
+  end)
+end)
+
 describe("a const hook", function()
   local function client_with(line)
     return client_for(replaced(SPEC, "hook walk(): result", line))

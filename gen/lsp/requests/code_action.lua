@@ -38,7 +38,7 @@ end
 return function(server, params)
   local index, only = server.workspace:index(documents.path_in(params)), rpc.optional(params, "context", "only")
   local range = rpc.field(params, "range", "table")
-  if not index or type(only) == "table" and not list.index(only, "quickfix") then
+  if not (index and server.client.takes_actions) or type(only) == "table" and not list.index(only, "quickfix") then
     return {}
   end
   local source = index.file.source
@@ -54,8 +54,8 @@ return function(server, params)
     return {
       title = ("Change to '%s'"):format(replacement),
       kind = "quickfix",
-      isPreferred = true,
-      diagnostics = { diagnostics.convert(server.documents, index, item) },
+      isPreferred = server.client.takes_preferred or nil,
+      diagnostics = { diagnostics.convert(server, index, item) },
       edit = { changes = { [params.textDocument.uri] = { edit } } },
     }
   end)

@@ -13,7 +13,7 @@ local KEYWORD, VALUE = 14, 12
 ---@param params any
 ---@return table[]
 return function(server, params)
-  local at = caret.of(server.workspace, params)
+  local at = caret.typing(server.workspace, params)
   local place = at and context.at(at.index, at.offset)
   if not at or not place then
     return {}
@@ -23,7 +23,12 @@ return function(server, params)
     server.documents:range(is_quoted and place.word or place.word.source:span(place.word.from, at.offset - 1))
   local names, items = candidates(at:indexes(), place), {}
   local function offer(label, kind, detail, rank)
-    local item = { label = label, kind = kind, detail = detail, sortText = rank .. label }
+    local item = {
+      label = label,
+      kind = server.client.completion_kinds[kind] and kind or nil,
+      detail = detail,
+      sortText = rank .. label,
+    }
     item.filterText = is_quoted and '"' .. label:gsub('^"(.*)"$', "%1") .. '"' or label:match('^"(.*)"$')
     item.textEdit = { range = range, newText = label }
     items[#items + 1] = item

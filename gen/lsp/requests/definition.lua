@@ -7,7 +7,7 @@ local list = require("base.list")
 ---@param params any
 ---@return table[]?
 return function(server, params)
-  local at = caret.of(server.workspace, params)
+  local at = caret.mended(server.workspace, params)
   if not at then
     return nil
   end

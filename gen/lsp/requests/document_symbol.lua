@@ -2,20 +2,22 @@
 
 local documents = require("lsp.documents")
 local list = require("base.list")
-local rpc = require("lsp.rpc")
 local symbols = require("lsp.symbols")
 local text = require("syntax.text")
+
+local VARIABLE = 13
 
 ---@param server Server
 ---@param params any
 ---@return table[]?
 return function(server, params)
-  local index, flat = server.workspace:index(documents.path_in(params)), {}
+  local index, flat = server.workspace:mended():index(documents.path_in(params)), {}
   local function convert(symbol)
     local kind = symbols.KINDS[symbol.kind].outline
     if not kind then
       return nil
     end
+    kind = server.client.outline_kinds[kind] and kind or VARIABLE
     -- The protocol forbids a name of blanks.
     local name = symbol.name.text:find("%S") and symbol.name.text or text.name(symbol.name.text)
     local location, container = server.documents:location(symbol.span), symbol.parent and symbol.parent.name.text
@@ -30,6 +32,5 @@ return function(server, params)
     }
   end
   local tree = index and list.map(index.outline, convert)
-  local takes_tree = rpc.optional(server.client, "textDocument", "documentSymbol", "hierarchicalDocumentSymbolSupport")
-  return tree and (takes_tree and tree or flat)
+  return tree and (server.client.takes_outline_tree and tree or flat)
 end

@@ -3,7 +3,6 @@
 local caret = require("lsp.caret")
 local key_of = require("lsp.index").key
 local list = require("base.list")
-local rpc = require("lsp.rpc")
 local symbols = require("lsp.symbols")
 local text = require("syntax.text")
 local types = require("base.types")
@@ -71,13 +70,12 @@ end
 ---@param params any
 ---@return table?
 return function(server, params)
-  local at = caret.of(server.workspace, params)
+  local at = caret.mended(server.workspace, params)
   if not at then
     return nil
   end
   local found, span = at:symbols()
-  local formats = rpc.optional(server.client, "textDocument", "hover", "contentFormat")
-  local is_markdown = type(formats) ~= "table" or list.index(formats, "markdown")
+  local is_markdown = server.client.takes_markdown
   local sections = list.map(found, function(symbol)
     local note, comment = remark(symbol, at.index), comment_of(symbol)
     local code = symbols.signature(symbol) .. (note and " // " .. note or "")

@@ -2,6 +2,7 @@
 
 local documents = require("lsp.documents")
 local list = require("base.list")
+local read_client = require("lsp.client")
 local rpc = require("lsp.rpc")
 local uri = require("lsp.uri")
 local workspace = require("lsp.workspace")
@@ -19,8 +20,8 @@ end
 ---@param params any
 ---@return table
 return function(server, params)
-  server.client = rpc.optional(params, "capabilities")
-  local encoding = list.find(as_list(rpc.optional(server.client, "general", "positionEncodings")), function(offered)
+  server.client = read_client(rpc.optional(params, "capabilities"))
+  local encoding = list.find(server.client.encodings, function(offered)
     return ENCODINGS[offered]
   end) or "utf-16"
   server.documents = documents.new(encoding)
@@ -33,20 +34,19 @@ return function(server, params)
     server.workspace.folders[uri.to_path(tostring(root))] = true
   end
   server.phase = "serving"
-  local can_prepare = rpc.optional(server.client, "textDocument", "rename", "prepareSupport")
   return {
     serverInfo = { name = "detent" },
     capabilities = {
       positionEncoding = encoding,
       textDocumentSync = { openClose = true, change = INCREMENTAL, save = true },
-      codeActionProvider = true,
+      codeActionProvider = server.client.takes_actions,
       completionProvider = { triggerCharacters = { "." } },
       definitionProvider = true,
       documentFormattingProvider = true,
       documentSymbolProvider = true,
       hoverProvider = true,
       referencesProvider = true,
-      renameProvider = can_prepare and { prepareProvider = true } or true,
+      renameProvider = server.client.can_prepare_rename and { prepareProvider = true } or true,
       workspace = { workspaceFolders = { supported = true, changeNotifications = true } },
     },
   }

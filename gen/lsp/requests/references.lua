@@ -9,11 +9,11 @@ local rpc = require("lsp.rpc")
 ---@param params any
 ---@return table[]?
 return function(server, params)
-  local at = caret.of(server.workspace, params)
+  local at = caret.mended(server.workspace, params)
   local symbols = at and at:symbols() or {}
   local wants_declarations = rpc.optional(params, "context", "includeDeclaration")
   return symbols[1]
-    and list.map(family(server.workspace, symbols).occurrences, function(occurrence)
+    and list.map(family(assert(at).workspace, symbols).occurrences, function(occurrence)
       return (wants_declarations or not occurrence.declares) and server.documents:location(occurrence.span) or nil
     end)
 end

@@ -155,13 +155,15 @@ local function converted(server, edits)
   for place, path in ipairs(list.sorted_keys(edits)) do
     local uri, version = documents:uri(path), documents.open[path] and documents.open[path].version
     changes[uri] = list.map(edits[path], function(edit)
+      if not documents:is_certain(edit.span) then
+        refuse("editors differ on the columns of %s, which is not UTF-8; open that file first", source.place(edit.span))
+      end
       return { range = documents:range(edit.span), newText = edit.text }
     end)
     local identifier = { uri = uri, version = version or server.connection.dkjson.null }
     versioned[place] = { textDocument = identifier, edits = changes[uri] }
   end
-  local takes_versions = rpc.optional(server.client, "workspace", "workspaceEdit", "documentChanges")
-  return takes_versions and { documentChanges = versioned } or { changes = changes }
+  return server.client.takes_edit_versions and { documentChanges = versioned } or { changes = changes }
 end
 
 ---@param server Server

@@ -51,8 +51,17 @@ function editor.connect(files, surroundings)
   return self
 end
 
+local ABLE = {
+  textDocument = {
+    codeAction = { codeActionLiteralSupport = { codeActionKind = { valueSet = { "quickfix" } } } },
+    hover = { contentFormat = { "markdown", "plaintext" } },
+    publishDiagnostics = { relatedInformation = true, tagSupport = { valueSet = { 1, 2 } }, versionSupport = true },
+  },
+}
+
 function editor.start(files, capabilities, surroundings)
   local self = editor.connect(files, surroundings)
+  capabilities = capabilities or ABLE
   self.capabilities = self:ask("initialize", { rootUri = "file:///w", capabilities = capabilities }).capabilities
   return self
 end
