@@ -1,6 +1,7 @@
 -- The texts, other than its C, that can be made of a compilation. Each loads what it needs when it is asked for.
 
 local diagnostic = require("base.diagnostic")
+local list = require("base.list")
 local source = require("base.source")
 
 local listings = { PASSES = require("opt").PASSES }
@@ -15,14 +16,49 @@ function listings.dump(compilation, representation)
   return require("ir.dump").unit(compilation.unit)
 end
 
+---@param path string
+---@param text string
+---@return string
+local function formatted(path, text)
+  -- Past the parser's limits, the text cannot be formatted; reading it will say why.
+  return require("pipeline.format")(source.new(path, text), diagnostic.report()) or text
+end
+
+---Most warnings do not suit a statechart, but a spec gets them all. So each line that would get one allows it.
+---@param text string
+---@param known Report the chart's own warnings, which stay
+---@return string
+local function with_allowances(text, known)
+  local function read()
+    return text
+  end
+  local job = { path = "chart.hsm", reader = { read = read, search = {} }, stop_after = "check", lints = true }
+  local is_known, allowed, line = {}, {}, 0
+  for _, item in ipairs(known.items) do
+    is_known[item.name] = true
+  end
+  for _, item in ipairs(require("pipeline").compile(job).report.items) do
+    if item.severity == "warning" and not is_known[item.name] then
+      local at = item.span.source:position(item.span.from)
+      allowed[at] = list.with(allowed[at] or {}, { [item.name] = true })
+    end
+  end
+  return (
+    text:gsub("\n", function()
+      line = line + 1
+      return allowed[line] and (" // detent: allow(%s)\n"):format(table.concat(list.sorted_keys(allowed[line]), ", "))
+    end)
+  )
+end
+
 ---The spec of a statechart that was read from SCXML.
----@param compilation Compilation
+---@param compilation Compilation with its warnings
 ---@return string
 function listings.spec(compilation)
   local file = compilation.files[1]
-  local printed = require("format.printer").file(file)
-  -- Past the parser's limits, the text cannot be formatted; reading it will say why.
-  return require("pipeline.format")(source.new(file.source.path, printed), diagnostic.report()) or printed
+  local text = formatted(file.source.path, require("format.printer").file(file))
+  local quiet = with_allowances(text, compilation.report)
+  return quiet == text and text or formatted(file.source.path, quiet)
 end
 
 ---A C file that defines each function which the machine calls.

@@ -49,20 +49,30 @@ local function variable(name, type, span, value)
   )
 end
 
+---The null data model writes In(id) without quotes, and some tools take a chart that names no data model for that.
+---@param code string
+---@return string
+function Data:with_quoted_ids(code)
+  local model = self.document.root.attributes.datamodel
+  if model and model.text ~= "null" then
+    return code
+  end
+  return (
+    code:gsub("%f[%w_$.]In%s*%(%s*([%a_\128-\255][^%s()'\"]*)%s*%)", function(id)
+      return (model or not self.variables[id]) and ("In('%s')"):format(id)
+    end)
+  )
+end
+
 ---@param translate fun(code: string, context: Translation): any
 ---@param code Name
 ---@param variables? table<string, Datum> those in sight, if not all
 ---@return any result
 ---@return string? refusal
 function Data:attempt(translate, code, variables)
-  local model = self.document.root.attributes.datamodel
+  local context = { span = code.span, variables = variables or self.variables, document = self.document }
   return ecmascript.attempt(function()
-    return translate(code.text, {
-      span = code.span,
-      variables = variables or self.variables,
-      states = self.document.states,
-      has_bare_ids = model ~= nil and model.text == "null",
-    })
+    return translate(self:with_quoted_ids(code.text), context)
   end)
 end
 

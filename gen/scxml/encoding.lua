@@ -29,7 +29,9 @@ end
 ---@return string? problem
 return function(bytes)
   local start = bytes:sub(1, 2)
-  if start == "\255\254" or start == "<\0" then
+  if start == "\0\0" or bytes:sub(3, 4) == "\0\0" then
+    return "", "UTF-32 is not supported; save the file as UTF-8"
+  elseif start == "\255\254" or start == "<\0" then
     return from_utf16(bytes, "<I2")
   elseif start == "\254\255" or start == "\0<" then
     return from_utf16(bytes, ">I2")

@@ -26,6 +26,22 @@ local Events = {}
 Events.__index = Events
 
 local PROCESSORS = list.words("scxml http://www.w3.org/TR/scxml/#SCXMLEventProcessor")
+local UNITS, SECONDS = list.words("ms s m h d"), { m = 60, h = 3600, d = 86400 }
+
+---Works on the digits, so that nothing is rounded.
+---@param amount string a decimal number
+---@param factor integer
+---@return string
+local function multiplied(amount, factor)
+  local carry = 0
+  local digits = amount:reverse():gsub("%d", function(digit)
+    local product = tonumber(digit) * factor + carry
+    carry = product // 10
+    return product % 10
+  end)
+  local whole, fraction = (carry .. digits:reverse()):match("^0*(%d+)%.?(%d-)0*$")
+  return fraction == "" and whole or whole .. "." .. fraction
+end
 
 ---@param descriptor string
 ---@return string
@@ -66,10 +82,12 @@ end
 ---@param delay Name
 ---@return Ast?
 function Events:duration(delay)
-  local amount, unit = delay.text:lower():match("^%s*(%d*%.?%d+)%s*(m?s?)%s*$")
-  if not amount or #amount > 30 or unit == "m" or unit == "" and tonumber(amount) ~= 0 then
-    self.document.report:add("bad-scxml", delay.span, "a delay is a number with 's' or 'ms', such as 1.5s")
+  local amount, unit = delay.text:lower():match("^%s*(%d*%.?%d+)%s*(%a*)%s*$")
+  if not amount or #amount > 30 or not (UNITS[unit] or unit == "" and tonumber(amount) == 0) then
+    self.document.report:add("bad-scxml", delay.span, "a delay is a number with ms, s, m, h or d, such as 1.5s")
     return nil
+  elseif SECONDS[unit] then
+    amount, unit = multiplied(amount, SECONDS[unit]), "s"
   end
   unit = unit == "" and "ms" or unit
   local fraction = amount:match("%.(%d*)") or ""

@@ -17,8 +17,7 @@ local refuse = ecmascript.refuse
 ---@class ScriptContext
 ---@field span Span
 ---@field variables table<string, Datum>
----@field states table<string, string> the name for each id
----@field has_bare_ids boolean whether In() takes an id without quotes, as the null data model's does
+---@field document ScxmlDocument
 
 local LARGEST, MOST_NODES = 1 << 53, 20000
 local ARITHMETIC, ORDERINGS = list.words("+ - * %"), list.words("< <= > >=")
@@ -193,11 +192,14 @@ end
 function VALUES.call(script, context)
   local argument = script[1]
   if script.text == "In" then
-    local is_id = argument.kind == "string" or argument.kind == "name" and context.has_bare_ids
-    if not is_id then
+    if argument.kind ~= "string" then
       refuse("In() takes the id of a state, in quotes")
     end
-    local name = context.states[argument.text] or refuse("unknown state '%s'", argument.text)
+    local name = context.document.states[argument.text] or refuse("unknown state '%s'", argument.text)
+    if context.document.by_id[argument.text].tag == "history" then
+      -- A history is never among the active states.
+      return { type = "bool", node = build.literal(false, context.span) }
+    end
     return {
       type = "bool",
       node = build.named("active", name --[[@as string]], context.span),

@@ -133,6 +133,8 @@ return function(lxp, path, bytes, report)
     report:add("too-large", file.source:span(1), "a file may have at most %d bytes", limits.file_bytes)
   elseif problem then
     report:add("encoding", file.source:span(#file.source.text + 1), "%s", problem)
+  elseif not file.source.text:find("%S") then
+    report:add("bad-xml", file.source:span(1), "this file is empty")
   else
     local root = read_xml(lxp, file.source, report)
     local elements = root and validate(root, report)

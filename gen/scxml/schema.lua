@@ -4,6 +4,7 @@ local list = require("base.list")
 local suggest = require("base.suggest")
 
 local NAMESPACE = "http://www.w3.org/2005/07/scxml"
+local XINCLUDE = "^http://www%.w3%.org/200%d/XInclude$"
 local ACTIONS = "raise send cancel assign if log"
 local IN_STATE = "state parallel final history initial transition onentry onexit datamodel"
 
@@ -79,9 +80,41 @@ local function check_attributes(element, report)
       report:add("untranslatable", attribute.span, "'%s' must be '%s'", key, (choices:gsub(" ", "' or '")))
     end
   end
+  for _, key in ipairs(element.prefixed[NAMESPACE] or {}) do
+    report:add("passed-over", element.span, "the attribute '%s' has a prefix, so it is passed over", key)
+  end
   local required = REQUIRED[tag]
   if required and not (element.attributes[required] and element.attributes[required].text:find("%S")) then
     report:add("bad-scxml", element.span, "<%s> needs the attribute '%s'", tag, required)
+  end
+end
+
+---@param element Element
+---@return boolean
+local function holds_scxml(element)
+  return list.find(element.children, function(child)
+    return is_scxml(child) and SHAPES[child.tag] or holds_scxml(child)
+  end) ~= nil
+end
+
+---Says so if an element of another namespace may have been meant to change what the chart does.
+---@param child Element
+---@param parent Element
+---@param report Report
+local function pass_over(child, parent, report)
+  local tag, allowed = child.tag, SHAPES[parent.tag].children
+  if assert(child.namespace):find(XINCLUDE) then
+    report
+      :add("untranslatable", child.span, "XInclude's <%s> is not followed: nothing outside the file is read", tag)
+      :help("put the other file's elements here, as 'xmllint --xinclude' does")
+  elseif parent.tag == "data" or parent.tag == "assign" then
+    report:add("untranslatable", child.span, "data are integers and booleans, not XML")
+  elseif child.namespace:lower():find("w3%.org.*scxml") then
+    report:add("passed-over", child.span, "<%s> is passed over, since SCXML's namespace is %s", tag, NAMESPACE)
+  elseif not LAYOUT[tag] and holds_scxml(child) then
+    report:add("passed-over", child.span, "<%s> is of another namespace, so the SCXML inside it is passed over", tag)
+  elseif not LAYOUT[tag] and allowed.raise then
+    report:add("passed-over", child.span, "<%s> is of another namespace; if it is an action, it does not run", tag)
   end
 end
 
@@ -95,11 +128,7 @@ local function visit(element, report, all)
   for _, child in ipairs(element.children) do
     local tag = child.tag
     if not is_scxml(child) then
-      if element.tag == "data" or element.tag == "assign" then
-        report:add("untranslatable", child.span, "data are integers and booleans, not XML")
-      elseif allowed.raise and not LAYOUT[tag] then
-        report:add("passed-over", child.span, "<%s> is of another namespace; if it is an action, it does not run", tag)
-      end
+      pass_over(child, element, report)
     elseif UNTRANSLATABLE[tag] then
       report:add("untranslatable", child.span, "<%s> cannot be translated", tag):help(UNTRANSLATABLE[tag])
     elseif not SHAPES[tag] then

@@ -1,5 +1,6 @@
 -- Reads XML into a tree of located elements. Nothing outside the file is ever read.
 
+local is_out_of_memory = require("base.exhaustion")
 local limits = require("base.limits")
 local list = require("base.list")
 
@@ -8,6 +9,7 @@ local list = require("base.list")
 ---@field namespace? string
 ---@field span Span of its name
 ---@field attributes table<string, Name> those in no namespace, each with the span of its value
+---@field prefixed table<string, string[]> the names of the others, by namespace
 ---@field children Element[]
 ---@field parent? Element
 ---@field text string[] the pieces of text directly inside it
@@ -78,6 +80,7 @@ return function(lxp, source, report)
       namespace = namespace,
       span = span,
       attributes = {},
+      prefixed = {},
       children = {},
       text = {},
       parent = open,
@@ -86,6 +89,12 @@ return function(lxp, source, report)
     for key, content in pairs(attributes) do
       if type(key) == "string" and not key:find(SEPARATOR, 1, true) then
         element.attributes[key] = { text = content, span = spans[key] or span }
+      end
+    end
+    for _, key in ipairs(attributes) do
+      local space, own = key:match("^(.*)" .. SEPARATOR .. "(.*)$")
+      if space then
+        element.prefixed[space] = list.extend(element.prefixed[space] or {}, { own })
       end
     end
     -- If the file names an external DTD, Expat drops unknown entities from attributes without a word.
@@ -119,7 +128,9 @@ return function(lxp, source, report)
   if ok then
     ok, problem = parser:parse()
   end
-  if not ok and not has_failed then
+  if is_out_of_memory(problem) then
+    error(problem, 0)
+  elseif not ok and not has_failed then
     local is_bomb = problem:find("amplification")
     local message = is_bomb and "entities expand to too much text" or "this is not well-formed XML: " .. problem
     report:add(is_bomb and "too-large" or "bad-xml", source:span(place(parser)), "%s", message)

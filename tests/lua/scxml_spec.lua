@@ -171,6 +171,45 @@ describe("SCXML data", function()
   end)
 end)
 
+describe("SCXML's In()", function()
+  local BARE =
+    '<state id="a-1"><transition event="go" cond="In(a-1) &amp;&amp; !In( b )" target="b"/></state><state id="b"/>'
+
+  it("takes a bare id unless the data model is ECMAScript, or a variable has that name", function()
+    behaves(chart(BARE), "send go; expect active b")
+    behaves(chart(BARE, 'datamodel="null"'), "send go; expect active b")
+    refuses(chart(BARE, 'datamodel="ecmascript"'), "in quotes")
+    refuses(chart('<datamodel><data id="b" expr="1"/></datamodel>' .. BARE), "in quotes")
+  end)
+
+  it("is false for a history", function()
+    behaves(
+      chart([[<state id="s"><history id="h"/><state id="a"><transition event="go" cond="In('h')" target="b"/>
+        <transition event="go" target="c"/></state><state id="b"/><state id="c"/></state>]]),
+      "send go; expect active c"
+    )
+  end)
+end)
+
+describe("SCXML delays", function()
+  local function delayed(delay)
+    local body = [[<state id="a"><onentry><send event="e" delay="%s"/></onentry><transition event="e" target="b"/>
+      </state><state id="b"/>]]
+    return chart(body:format(delay))
+  end
+
+  for delay, ms in pairs({ ["2m"] = 120000, [".5h"] = 1800000, ["1.10d"] = 95040000, ["0.00005m"] = 3 }) do
+    it("may be " .. delay, function()
+      behaves(delayed(delay), ("tick %dms; expect active a; tick 1ms; expect active b"):format(ms - 1))
+    end)
+  end
+
+  it("have a known unit, and fit the clock", function()
+    refuses(delayed("2w"), "a delay is a number with ms, s, m, h or d")
+    refuses(delayed("50d"), "more than a u32 holds")
+  end)
+end)
+
 describe("SCXML names", function()
   it("that clash in C keep their spelling in scripts", function()
     local text = chart([[<datamodel><data id="in" expr="1"/><data id="int"/><data id="int_"/></datamodel>
@@ -198,6 +237,16 @@ describe("SCXML files", function()
     )
   end)
 
+  it("lose nothing in silence to another namespace", function()
+    local function holding(markup)
+      return chart('<state id="a">' .. markup .. "</state>")
+    end
+    refuses(holding('<include xmlns="http://www.w3.org/2001/XInclude" href="x"/>'), "2:15: XInclude's <include>")
+    refuses(holding('<e:group xmlns:e="urn:e"><transition target="a"/></e:group>'), "the SCXML inside it")
+    refuses(holding('<transition xmlns="https://www.w3.org/2005/07/scxml"/>'), "SCXML's namespace is")
+    refuses(holding('<transition xmlns:s="http://www.w3.org/2005/07/scxml" event="e" s:target="a"/>'), "has a prefix")
+  end)
+
   it("may be in any of the usual encodings", function()
     local latin = chart('<state id="\233"/>\r\n')
     for _, bytes in ipairs({
@@ -208,6 +257,8 @@ describe("SCXML files", function()
     }) do
       behaves(bytes, 'expect active "é"')
     end
+    refuses("\255\254\0\0" .. latin:gsub(".", "%0\0\0\0"), "UTF-32 is not supported")
+    refuses("", "this file is empty")
     refuses(latin, "2:12: this is not valid UTF-8")
   end)
 
@@ -251,6 +302,21 @@ describe("SCXML files", function()
 end)
 
 describe("detent import", function()
+  it("writes a spec with no warning that the chart did not have", function()
+    local folder = shell.scratch()
+    finally(function()
+      shell.remove(folder)
+    end)
+    local text = chart(
+      [[<datamodel><data id="n" expr="1"/></datamodel><state id="a"><onentry><raise event="e"/></onentry>
+      <transition event="go" target="b"/><transition event="go" cond="false" target="a"/></state><state id="b"/>]]
+    )
+    shell.write(folder .. "/a.scxml", text)
+    local steps = "d check a.scxml --werror && d import a.scxml -o a.hsm && d check a.hsm --werror && d fmt --check ."
+    shell.must('cd %s && d() { %s "$@"; } && %s', shell.quote(folder), shell.DETENT, steps)
+    assert.matches("state b +// detent: allow%(dead%-end%)", shell.read(folder .. "/a.hsm"))
+  end)
+
   it("writes a spec that runs compiled, and never over its input", function()
     local folder = shell.scratch()
     finally(function()

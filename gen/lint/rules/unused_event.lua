@@ -1,11 +1,12 @@
 -- An event that nothing answers.
 
 local list = require("base.list")
+local spellings = require("base.spellings")
 
 ---@param facts Survey
 ---@param judge Judge
 local function check(facts, judge)
-  local subject, used, offered = facts.machine, {}, {}
+  local subject, used, offered = facts.machine, { [spellings.OTHER_EVENT] = true }, {}
   for _, row in ipairs(subject.rows) do
     if row.wildcard then
       return
