@@ -9,6 +9,7 @@
 ---@field max integer of a u64, the largest Lua integer
 ---@field literal boolean the type of a literal that has yet to adapt
 ---@field members string[] of an enum; a value is an index from 0
+---@field member_spans Span[] of an enum that a spec declares
 ---@field places? table<string, integer> of the members, once one has been looked up
 ---@field pointee? string the C type that a ptr points to
 ---@field span? Span

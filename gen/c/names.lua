@@ -12,6 +12,7 @@ local union = require("base.union")
 ---@field subject any
 ---@field what string
 ---@field span? Span
+---@field is_implied? boolean every machine has the name, so the other one is to blame for a clash
 
 ---The names in use in one pair of generated files.
 ---@class Registry
@@ -91,6 +92,20 @@ function names.registry(unit, report)
   return registry
 end
 
+---Of two names that the spec declares in one file, the later one makes the clash.
+---@param claim Claim
+---@param other Claim
+---@return boolean
+local function is_to_blame(claim, other)
+  local ours, theirs = claim.span, other.span
+  if not (ours and theirs) then
+    return ours ~= nil
+  elseif claim.is_implied ~= other.is_implied then
+    return not claim.is_implied
+  end
+  return ours.source ~= theirs.source or ours.from >= theirs.from
+end
+
 ---@param claims table<string, Claim>
 ---@param report Report
 ---@param name string
@@ -101,7 +116,7 @@ local function stake(claims, report, name, claim)
     claims[name] = claim
   elseif earlier.subject ~= claim.subject then
     local here, there = claim, earlier
-    if not claim.span then
+    if not is_to_blame(claim, earlier) then
       here, there = earlier, claim
     end
     report
@@ -156,6 +171,7 @@ function Names:public(suffix)
   return self:once("public", suffix, function()
     local name = avoiding_c((suffix:find("^%u") and self.prefix:upper() or self.prefix) .. suffix)
     local claim = { subject = {}, what = ("a part of the machine '%s'"):format(self.plan.name), span = self.plan.span }
+    claim.is_implied = true
     stake(self.registry.claims, self.registry.report, name, claim)
     return name
   end)
@@ -413,7 +429,7 @@ function Names:enum_member(type, index)
     return self:declared("AUTH_%s", "authority", self.plan.authorities[index + 1], true)
   end
   local subject = self:once("members of " .. type.name, index, function()
-    return { name = type.name .. "." .. member, span = type.span }
+    return { name = type.name .. "." .. member, span = type.member_spans[index + 1] }
   end)
   return self:declared("%s", "enum member", subject --[[@as Named]], true)
 end

@@ -28,13 +28,15 @@ local FROM_OTHER_LANGUAGES = {
 function typenames.enum(scope, node)
   local known = scope.checker.program.enum_types
   if not known[node] then
-    local members, seen = {}, {}
+    local members, spans, seen = {}, {}, {}
     for _, name in ipairs(node.names) do
       if scope:declare(seen, "a member", name, name) then
         table.insert(members, name.text)
+        table.insert(spans, name.span)
       end
     end
     known[node] = types.enum(node.name.text, members, node.name.span)
+    known[node].member_spans = spans
   end
   scope.checker.used[node] = true
   return known[node]

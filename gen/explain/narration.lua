@@ -136,6 +136,10 @@ end
 
 function SAY.blocked(happening)
   local status = happening.status
+  if not status then
+    local suspects = table.concat(list.map(happening.event.blockers, phrase.name), " or ")
+    return "blocked", ("%s, by %s; the recording does not tell which"):format(phrase.name(happening.event), suspects)
+  end
   return "blocked", ("%s, by the status %s"):format(phrase.name(happening.event), status.name), status.span
 end
 

@@ -81,10 +81,13 @@ end
 ---@param step table
 ---@param event Event
 local function add_blocked(self, step, event)
-  local status = list.find(event.blockers, function(each)
-    return (self.state.statuses or {})[each]
+  local known = self.state.statuses
+  local status = known and list.find(event.blockers, function(each)
+    return known[each]
   end)
-  table.insert(step.happenings, { what = "blocked", event = event, status = status or event.blockers[1] })
+  -- After a gap, the recording may not tell which of several it was.
+  status = status or not event.blockers[2] and event.blockers[1] or nil
+  table.insert(step.happenings, { what = "blocked", event = event, status = status })
 end
 
 ---Takes in a record of the outermost machine.

@@ -56,6 +56,18 @@ describe("names", function()
     return compile.must(text).output.header
   end
 
+  it("that clash are reported at the one that the spec declares, or declares later", function()
+    for text, line in pairs({
+      ["machine m {\n state a\n const snapshot_size: u8 = 1\n}"] = 3,
+      ["machine m {\n state a\n enum EVENT {\n one,\n count\n }\n var v: EVENT\n}"] = 5,
+      ["machine m {\n const st_a: u8 = 1\n state a\n}"] = 3,
+      ["machine m {\n state a\n const st_a: u8 = 1\n}"] = 3,
+    }) do
+      local rendered = compile.rendered(compile.run(text).report)
+      assert.matches(":" .. line .. ":%d+: error: [^\n]*E205", rendered)
+    end
+  end)
+
   it("outside ASCII stay apart", function()
     local header = header_of('machine door { state "开"; state "关" }')
     assert.matches("DOOR_ST_U5F00", header)

@@ -4,8 +4,10 @@ local compile = require("support.compile")
 local diagnostic = require("base.diagnostic")
 local dkjson = require("dkjson")
 local list = require("base.list")
+local narration = require("explain.narration")
 local page = require("view.page")
 local read_script = require("pipeline.script")
+local recording = require("recording")
 local session = require("script.session")
 local shell = require("support.shell")
 local source = require("base.source")
@@ -50,6 +52,26 @@ machine counter {
     on rest -> asleep
   }
   state asleep { var naps: u8 = 3 }
+}]]
+
+local RING_HOST = [[
+#include <stdio.h>
+#include <stdlib.h>
+#include "m.h"
+int main(int argc, char **argv) {
+  static uint8_t ring[200];
+  detent_recorder recorder;
+  m_t m;
+  detent_recorder_init_ring(&recorder, ring, sizeof ring, DETENT_KEEP_NEWEST);
+  m_init(&m);
+  m_record_to(&m, &recorder);
+  m_start(&m);
+  m_apply(&m, M_STATUS_LOCKED);
+  for (int sends = atoi(argv[argc - 1]); sends > 0; sends--) {
+    m_tick(&m, 16);
+    m_send(&m, M_EV_E);
+  }
+  return fwrite(ring, sizeof ring, 1, stdout) != 1;
 }]]
 
 describe("the viewer's data", function()
@@ -98,6 +120,29 @@ describe("the viewer's data", function()
     for _, note in ipairs(notes) do
       assert.same({ "inner" }, { note.guest, note.state, note.row })
     end
+  end)
+
+  it("blames a status only if the recording tells which", function()
+    local SPEC = "machine m { event e; host status busy blocks e; host status locked blocks e; state a { on e } }"
+    local folder = shell.scratch()
+    finally(function()
+      shell.remove(folder)
+    end)
+    shell.write(folder .. "/m.hsm", SPEC)
+    shell.write(folder .. "/main.c", RING_HOST)
+    shell.must("cd %s && %s build m.hsm -o . --trace && cc *.c", shell.quote(folder), shell.DETENT)
+    local function blamed(sends)
+      local machine = machine_of(SPEC)
+      local steps = assert(recording.decode(shell.must("%s/a.out %d", shell.quote(folder), sends), machine))
+      local found = {}
+      for _, step in ipairs(steps) do
+        local last = step.happenings[#step.happenings]
+        found[#found + 1] = last and last.what == "blocked" and narration.sentence(last, machine).text or nil
+      end
+      return found[1]
+    end
+    assert.equal("e, by the status locked", blamed(1))
+    assert.equal("e, by busy or locked; the recording does not tell which", blamed(60))
   end)
 
   it("has the source of imports", function()
