@@ -48,6 +48,7 @@ local KINDS = {
   { "hash", "#" * rest_of_line },
   { "curly quotes", curly_quote * (1 - curly_quote - "\n") ^ 0 * curly_quote ^ -1 + windows_quotes },
   { "odd space", odd_space + "\160" },
+  { "colour code", "\27[" * (digit + ";") ^ 0 * letter },
   { "stray", 1 * R("\128\191") ^ 0 },
   { "end", P(true) },
 }
@@ -108,6 +109,10 @@ local FINISH = {
     local code = #token.text == 1 and token.text:byte() or utf8.codepoint(token.text)
     local what = code == 0xA0 and "a non-breaking space" or "an invisible character"
     complain("bad-character", ("this is %s (U+%04X)"):format(what, code), "replace it with a plain space")
+    return false
+  end,
+  ["colour code"] = function(_, complain)
+    complain("bad-character", "this is a terminal's colour code", "remove it, or save the text again without colours")
     return false
   end,
   stray = function(token, complain)
