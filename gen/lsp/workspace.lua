@@ -92,7 +92,7 @@ function Workspace:mended(path, line)
     local document = self:index(open) and self.documents.open[open]
     if document and document.good_text and document.good_text ~= document.text then
       local rows, lines = mending.rows(document.good_text, document.text)
-      if open == path and lines[line] then
+      if open == path and line and lines[line] then
         rows[line] = lines[line] .. (rows[line]:match("\n.*") or "")
       end
       mends[open], parts[#parts + 1] = rows, open .. "\0" .. table.concat(rows, "\0")

@@ -50,7 +50,7 @@ describe("a message gives the fix for", function()
     { "a # comment", "//", "#", "start a comment with '//'" },
     { "int", "i32", "int", "write 'i32'" },
     { "curly quotes", '"switch on"', "“switch on”", "write straight quotes" },
-    { "a colour code", "event ", "event \27[1;32m", "without colours" },
+    { "a colour code", "event ", "event \27[1;32m", "remove it, or save the text" },
     { "a non-breaking space", "event ", "event\194\160", "replace it with a plain space" },
     { "a non-breaking space in Latin-1", "event ", "event\160", "replace it with a plain space" },
     { "curly quotes in Windows-1252", '"switch on"', "\147switch on\148", "write straight quotes" },

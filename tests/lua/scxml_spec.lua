@@ -258,7 +258,6 @@ describe("SCXML files", function()
       behaves(bytes, 'expect active "é"')
     end
     refuses("\255\254\0\0" .. latin:gsub(".", "%0\0\0\0"), "UTF-32 is not supported")
-    refuses("", "this file is empty")
     refuses(latin, "2:12: this is not valid UTF-8")
   end)
 
@@ -287,7 +286,7 @@ describe("SCXML files", function()
     }) do
       refuses(chart(body), wanted)
     end
-    refuses("", "1:1: this is not well-formed XML")
+    refuses("", "1:1: this file is empty")
   end)
 
   it("cannot reach outside, or grow without bound, through entities", function()
