@@ -16,7 +16,7 @@ local OPERATORS = {
   ["-"] = "minus",
 }
 
----@param node Expr
+---@param node table an expression, or an assignment
 ---@return string?
 local function word_for(node)
   local subject = node.symbol and node.symbol.subject

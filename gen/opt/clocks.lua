@@ -48,7 +48,7 @@ return function(plan)
   if not plan.clocks[2] or uses.snapshots or uses.trace or plan.batch or uses.crowd or not are_short(plan) then
     return
   end
-  local holder = plan.clocks[1].within
+  local holder = assert(plan.clocks[1].within)
   holder.type = ir.array_type(types.u16, holder.type.length)
   for _, clock in ipairs(plan.clocks) do
     clock.type = types.u16

@@ -22,10 +22,10 @@ local function locals_of(proc)
 end
 
 ---@param self Inlining
----@param call? Expr
+---@param call Expr
 ---@return Stmt[]? body of what it calls, with the arguments in place, if that may stand for it
 local function body_for(self, call)
-  local proc = call and call.tag == "invoke" and not call.guest and call.proc
+  local proc = call.tag == "invoke" and not call.guest and call.proc
   if
     not (proc and proc.body)
     or proc.rank
@@ -76,7 +76,7 @@ end
 ---@param node Stmt
 ---@return Stmt[]?
 local function statement(self, node)
-  local body = (node.tag == "answer" or node.tag == "evaluate") and body_for(self, node.value)
+  local body = (node.tag == "answer" or node.tag == "evaluate") and node.value and body_for(self, node.value)
   if not body or node.tag == "answer" then
     return body or nil
   end

@@ -254,13 +254,9 @@ function Scan:first_match(node)
     self:try_everywhere(block)
   end
   list.extend(block, not ir.ends(block) and self.rules.outline:each_inside(node, self.given, function(inner)
-    local body = self:first_match(inner)
+    local body, name = self:first_match(inner), inner.name .. "_on_" .. self.rules.trigger.name
     local is_region = self.takes_turns and node.kind == "parallel"
-    return is_region
-        and ir.run(
-          self.step:procedure({ name = inner.name .. "_on_" .. self.rules.trigger.name, is_handler = true, body = body })
-        )
-      or body
+    return is_region and ir.run(self.step:procedure({ name = name, is_handler = true, body = body })) or body
   end) or nil)
   self:try(self.rules.own[node], block)
   return block

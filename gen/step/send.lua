@@ -107,11 +107,11 @@ local function send_without_arguments(step, submit, event)
   local first = step.m.args and list.find(events, function(each)
     return each.payload
   end)
-  local checks = { refuse_unknown(step, event), first and ir.set(step.m.args, zeros) }
+  local checks = { refuse_unknown(step, event), first and zeros and ir.set(step.m.args, zeros) }
   -- Events with parameters are mostly declared last, and then the others need only one comparison.
   local is_late = first and not step.uses.compact and 2 * first.index > #events
   return {
-    is_late and when(ir.seldom(ir.ge(event, step:trigger(first))), checks) or checks,
+    first and is_late and when(ir.seldom(ir.ge(event, step:trigger(first))), checks) or checks,
     answer(ir.call(dispatch.event(step), event)),
   }
 end

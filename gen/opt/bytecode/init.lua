@@ -41,14 +41,14 @@ end
 ---@param first Instruction
 ---@return string
 local function name_of(first)
-  local parts, arrival, instruction = {}, nil, first
+  local parts, arrival, instruction = {}, nil, first --[[@as Instruction?]]
   while instruction and not (parts[1] and instruction.target and instruction.kind ~= "call") do
     local kind = instruction.kind
     local part = kind == "if_in" and "if_in_" .. instruction.state.name
       or instruction.code and describe(kind == "test" and "if" or nil, { instruction.code })
       or kind == "call" and instruction.target.name
     parts[#parts + 1], arrival = #parts < MOST_PARTS and part or nil, kind == "place" and instruction.state or arrival
-    instruction = (kind == "call" or not instruction.target) and instruction.next
+    instruction = (kind == "call" or not instruction.target) and instruction.next or nil
   end
   return table.concat(list.join(parts, arrival and { "to_" .. arrival.name }), "_")
 end
@@ -91,14 +91,15 @@ return function(plan)
   )
   local row = layout.arrange(firsts)
   local set, routines = interpreter.instruction_set(plan, row), layout.cut(row, firsts)
-  local stride = set.size <= types.u8.max + 1 and choose_stride(routines)
-  local number_of, length = number(routines, stride or 1)
-  local cell = stride and types.u8 or types.counter(math.max(set.size, length, types.u16.max))
+  local fitting = set.size <= types.u8.max + 1 and choose_stride(routines)
+  local stride = fitting or 1
+  local number_of, length = number(routines, stride)
+  local cell = fitting and types.u8 or types.counter(math.max(set.size, length, types.u16.max))
   local function offset(routine)
-    return (stride or 1) > 1 and expr.new.binary(ir.INDEX, { ir.value(stride), routine }, "*") or routine
+    return stride > 1 and expr.new.binary(ir.INDEX, { ir.value(stride), routine }, "*") or routine
   end
   -- The interpreter reads two cells after an operation before it knows whether they belong to it.
-  local code = { name = "code", type = ir.array_type(cell, length * (stride or 1) + 2), entries = {} }
+  local code = { name = "code", type = ir.array_type(cell, length * stride + 2), entries = {} }
   for _, routine in ipairs(routines) do
     for index, instruction in ipairs(routine.instructions) do
       local keys = index == 1 and { offset(number_of[instruction]) } or nil

@@ -1,5 +1,5 @@
--- The procedure that runs a machine's bytecode. An instruction is an operation, then the routine that it may go to if it
--- is a test, a call or a jump, then its operand if it has one.
+-- The procedure that runs a machine's bytecode. An instruction is an operation; then, for a test, a call or a jump, the
+-- routine that it may go to; then its operand, if it has one.
 
 local expr = require("base.expr")
 local ir = require("ir")
@@ -58,7 +58,7 @@ function interpreter.instruction_set(plan, row)
   list.extend(listed, common({ "place", "if_in" }))
   own.yield = own["return"]
   local enumeration = { comment = "The operations. Zero is none: it pads a routine.", items = {} }
-  local size, following = 1, ir.value(1)
+  local size, following = 1, ir.value(1) --[[@as Expr?]]
   for _, operation in ipairs(listed) do
     operation.number = ir.listed(enumeration, "op_" .. operation.name, size, following)
     local takes_states = operation.kind == "if_in" or operation.kind == "place"
@@ -82,8 +82,8 @@ end
 ---@field returns? Expr where the calls that are under way go on
 ---@field winners? Expr where the rules that regions have chosen go on
 
----What follows a routine's end. Each chosen rule has a turn for its exits, in reverse, then one for its action, and then
----one for its entries.
+---What follows a routine's end. Each chosen rule has a turn for its exits, in reverse; then each has one for its
+---action, and then one for its entries.
 ---@param self Machinery
 ---@return any
 local function ending(self)
@@ -95,14 +95,12 @@ local function ending(self)
   return ir.cases({
     returns and { ir.ne(DEPTH, 0), { ir.change(DEPTH, "-"), ir.set(AT, ir.get(returns, DEPTH)) } } or false,
     { winners and ir.eq(TURN, expr.binary("*", ir.value(PHASES), COUNT)) or expr.TRUE, answer },
-  }, function()
-    return {
-      ir.set(ir.get(winners, WINNER), AT),
-      ir.set(WINNER, ir.choice(ir.lt(TURN, COUNT), ir.minus(ir.minus(COUNT, 1), TURN), later)),
-      ir.set(AT, ir.get(winners, WINNER)),
-      ir.change(TURN, "+"),
-    }
-  end)
+  }, winners and {
+    ir.set(ir.get(winners, WINNER), AT),
+    ir.set(WINNER, ir.choice(ir.lt(TURN, COUNT), ir.minus(ir.minus(COUNT, 1), TURN), later)),
+    ir.set(AT, ir.get(winners, WINNER)),
+    ir.change(TURN, "+"),
+  })
 end
 
 ---@param self Machinery
@@ -121,8 +119,8 @@ local function case_of(self, operation)
   elseif kind == "ignore" or kind == "place" or kind == "if_in" then
     return nil
   end
-  local code = operation.code and operations.code(operation, self.plan)
-  return { is_it, kind == "test" and list.with(ir.when(code.value, jump)[1], { span = code.span }) or code or jump }
+  local code = operation.code and operations.code(operation, self.plan) or jump
+  return { is_it, kind == "test" and list.with(ir.when(code.value, jump)[1], { span = code.span }) or code }
 end
 
 ---@param self Machinery

@@ -140,7 +140,8 @@ local function operation_for(uses, varying)
     end)
   end
   local name = describe(first.kind == "test" and "if" or "do", code_with(operand_of(first.kind)))
-  local code = varying and code_with(pass_constants(name:sub(4), by_constant(uses, varying), varying))[1] or first.code
+  local code = varying and code_with(pass_constants(name:sub(4), by_constant(uses, varying), varying))[1]
+    or assert(first.code)
   local operation = { name = name, kind = first.kind, has_operand = varying ~= nil }
   operation.code = uses[2] and list.with(code, { span = false }) or code
   for _, use in ipairs(uses) do
@@ -208,8 +209,8 @@ end
 ---@return boolean
 local function faults_only_at_its_end(code)
   local call = code.tag ~= "assign" and code.tag ~= "store" and not code.body and code.value
-  local is_call = call and (call.tag == "call" or call.tag == "invoke")
-  local before = is_call and list.map(call.operands, ir.evaluate) or { code }
+  local before = call and (call.tag == "call" or call.tag == "invoke") and list.map(call.operands, ir.evaluate)
+    or { code }
   return effects.of_block(before) & effects.FAULTS == 0
 end
 
