@@ -172,7 +172,9 @@ function vote(self, node, outer)
     local inside = scan.rules.outline:each_inside(node, scan.given, function(each)
       return vote(self, each, around)
     end, around[1] ~= nil)
-    local is_open = inside[1] and ir.all(has_none(self, node), self.has_outer_rules and ir.no(HAS_CLIMBED))
+    -- That another region has tried the rules around the parallel state does not close those inside this one.
+    local may_be_tried = self.has_outer_rules and not node.fork
+    local is_open = inside[1] and ir.all(has_none(self, node), may_be_tried and ir.no(HAS_CLIMBED))
     return { inside, own and when(is_open or expr.TRUE, try(self, own, node)) }
   end)
 end
