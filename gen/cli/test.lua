@@ -3,6 +3,7 @@
 local cc = require("cli.support.cc")
 local destination = require("cli.support.destination")
 local files = require("cli.support.files")
+local list = require("base.list")
 local pipeline = require("pipeline")
 local spec = require("cli.support.spec")
 local suite = require("cli.support.suite")
@@ -13,18 +14,20 @@ local test = {
   summary = "Run all the scripts in some folders, and report what they miss.",
   description = "Runs every .run file under the folders, and lists the states and rows that none reached. "
     .. "A script's spec is the one that a line '// spec: FILE' names, or else the one with the script's name, "
-    .. "or else its folder's.",
+    .. "or else its folder's. Its machine is the one that a line '// machine: NAME' names, or else the last.",
 }
 
 function test.configure(command)
   command:argument("place", "A folder to search, or a script; the current folder by default."):args("*")
   command:option("--spec", "Run every script against this spec."):argname("<file>")
+  spec.add_machine_option(command, "Test only this machine, with the scripts that name no other.")
   command:option("--junit", "Also write the results as JUnit XML."):argname("<file>")
   command
     :option("--min-coverage", "Fail unless this share of the states, and of the rows, is reached.")
     :argname("<percent>")
   cc.add_option(command)
   spec.add_reading_options(command)
+  spec.add_warning_options(command)
   spec.add_build_options(command)
 end
 
@@ -41,7 +44,13 @@ end
 ---@param args table
 ---@return TestBench
 local function bench(args)
+  local levels = spec.warning_levels(args)
+  -- Other warnings are left to `detent check`.
+  local lints = list.find(list.sorted_keys(levels), function(name)
+    return levels[name] == "deny"
+  end) ~= nil
   return {
+    machine = args.machine,
     check = function(path)
       local reader = spec.reader(args)
       local bytes, why_not = reader.read(path)
@@ -50,7 +59,15 @@ local function bench(args)
       end
       return system.attempt(
         pipeline.compile,
-        { path = path, reader = reader, stop_after = "check", needs_machine = true }
+        {
+          path = path,
+          reader = reader,
+          stop_after = "check",
+          needs_machine = true,
+          levels = levels,
+          lints = lints,
+          options = spec.build_options(args),
+        }
       )
     end,
     toolchain = cc.toolchain(args),
@@ -77,7 +94,7 @@ function test.run(args)
   if scripts[1] then
     tests:run_all(scripts)
     tests:add_untested(args.spec and {} or specs)
-    has_passed = tests:conclude(least)
+    has_passed = not tests:lacks_machine() and tests:conclude(least)
   end
   -- Even without a script, since an earlier run's report must not pass for this one's.
   if junit then
@@ -85,6 +102,8 @@ function test.run(args)
   end
   if not scripts[1] then
     system.fail("there is no script (a .run file) in '%s'", table.concat(places, "' or '"))
+  elseif tests:lacks_machine() then
+    system.refuse("%s", tests:lacks_machine())
   end
   return has_passed and 0 or 1
 end

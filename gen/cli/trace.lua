@@ -2,6 +2,7 @@
 
 local destination = require("cli.support.destination")
 local files = require("cli.support.files")
+local machines = require("pipeline.machines")
 local spec = require("cli.support.spec")
 local system = require("cli.support.system")
 
@@ -15,6 +16,7 @@ local trace = {
 function trace.configure(command)
   command:argument("spec", "The spec that the target was built from.")
   command:argument("dump", "The ring's bytes, memory that holds the ring, or all that a callback was given.")
+  spec.add_machine_option(command, "The machine that was recorded, if not the last one in the file.")
   command:flag("--script", "Write a script for 'detent run' instead.")
   command
     :option("--run", "Replay this run, from 1, of a dump that spans resets; the default is the last.")
@@ -34,7 +36,7 @@ function trace.run(args)
   if not compilation then
     return 1
   end
-  local machine = compilation.program.main --[[@as Machine]]
+  local machine = spec.machine(args, compilation.program)
   local steps, problem = tracing.decode(files.read_argument(args.dump), machine)
   if not steps then
     system.fail("cannot read '%s': %s", args.dump, problem)
@@ -56,7 +58,7 @@ function trace.run(args)
     system.fail("cannot replay '%s': %s", args.dump, why_not)
   end
   ---@cast replay -nil
-  write(replay.script)
+  write(machines.comment(compilation.program, machine) .. replay.script)
   if replay.runs > 1 and not run then
     system.tell("note", ("this is the last of %d runs; --run picks another"):format(replay.runs))
   end

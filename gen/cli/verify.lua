@@ -3,6 +3,9 @@
 local destination = require("cli.support.destination")
 local diagnostic = require("base.diagnostic")
 local files = require("cli.support.files")
+local list = require("base.list")
+local machines = require("pipeline.machines")
+local shell = require("base.shell")
 local source = require("base.source")
 local spec = require("cli.support.spec")
 local system = require("cli.support.system")
@@ -10,15 +13,17 @@ local system = require("cli.support.system")
 ---@type Subcommand
 local verify = {
   summary = "Prove a spec's invariants, or find the steps that break one.",
-  description = "Has the model checker SPIN explore every order of events, inputs and ticks on the last machine, "
-    .. "with every answer of a hook and every random choice. It looks for broken invariants and faults, and warns of "
-    .. "states that no run enters or leaves. Exit status: 0 proved, 1 a failure was found, 3 not proved.",
+  description = "Has the model checker SPIN explore every order of events, inputs and ticks, on each machine that "
+    .. "no other hosts, with every answer of a hook and every random choice. It looks for broken invariants and "
+    .. "faults, and warns of states that no run enters or leaves. "
+    .. "Exit status: 0 proved, 1 a failure was found, 3 not proved.",
 }
 
-local QUIET_SECONDS, SECONDS_BETWEEN_REPORTS = 2, 3
+local QUIET_SECONDS, SECONDS_BETWEEN_REPORTS, UNDECIDED = 2, 3, 3
 
 function verify.configure(command)
   spec.add_arguments(command)
+  spec.add_machine_option(command, "Verify only this machine.")
   command
     :option("-o --output", "Write the steps to a failure to this script, instead of printing them.")
     :argname("<file>")
@@ -49,14 +54,39 @@ local function bound(args, name)
   return number --[[@as integer]]
 end
 
+---Status 1 says that a machine is broken, so trouble with SPIN, the C compiler or their files must not end in it.
+---@param step function
+---@param ... any
+---@return any
+local function with_tools(step, ...)
+  local answer, why_not = system.attempt(step, ...)
+  return answer or error({ status = UNDECIDED, message = why_not }, 0)
+end
+
 ---@param args table
 ---@param machine Machine
----@param translate fun(precision: Precision): Translation
+---@param settings HostSettings
+---@return fun(precision: Precision): Translation
+local function translator(args, machine, settings)
+  return function(precision)
+    local translation = require("verify").translate(machine, settings, precision, args.opt)
+    if not translation.output then
+      spec.show(translation.report, args)
+      system.fail("'%s' cannot be verified until it can be built", machine.name)
+    end
+    return translation
+  end
+end
+
+---@param args table
+---@param machine Machine
+---@param settings HostSettings
+---@param seconds number
 ---@return Verdict
-local function decide(args, machine, translate)
+local function decide(args, machine, settings, seconds)
   local account, started = require("verify.account"), os.time()
   local next_report = started + QUIET_SECONDS
-  local spin = require("cli.support.spin").new(args.memory, function(states, megabytes)
+  local spin = with_tools(require("cli.support.spin").new, args.memory, function(states, megabytes)
     if os.time() >= next_report then
       next_report = os.time() + SECONDS_BETWEEN_REPORTS
       local format = "detent: searching '%s': %d s, %s, %d MB\n"
@@ -64,59 +94,132 @@ local function decide(args, machine, translate)
     end
   end)
   local function seconds_left()
-    return started + args.timeout - os.time()
+    return started + seconds - os.time()
   end
   return require("verify.strategy").decide({
-    translate = translate,
+    translate = translator(args, machine, settings),
     seconds_left = seconds_left,
     replay = require("pipeline.counterexample").replay,
     search = function(attempt)
-      return spin:search(attempt, function()
+      return with_tools(spin.search, spin, attempt, function()
         return math.max(math.min(attempt.seconds, seconds_left()), 1)
       end)
     end,
   })
 end
 
+---@class Finding
+---@field machine Machine
+---@field title string
+---@field settings HostSettings
+---@field verdict Verdict
+
 ---@param args table
----@param machine Machine
----@param found Counterexample
-local function show_failure(args, machine, found)
-  local report, steps = diagnostic.report(), require("verify.account").counted(found.steps, "step")
-  require("pipeline.counterexample").explain(source.new(args.output or "script", found.script), machine, report)
-  spec.show(report, args)
-  local when = found.steps > 0 and "after " .. steps or "at the start"
-  if args.output then
-    files.write(args.output, found.script)
-    system.print(("%s: fails %s; to see it: detent run %s %s\n"):format(args.spec, when, args.spec, args.output))
-  else
-    system.print(found.script)
-    io.stderr:write(("%s: fails %s; '-o FILE.run' saves the script\n"):format(args.spec, when))
+---@return string command that plays the counterexample
+local function run_command(args)
+  local words = { "detent run" }
+  for _, folder in ipairs(args.import_path) do
+    list.extend(words, { "-I", shell.path(folder) })
   end
+  return table.concat(list.extend(words, { shell.path(args.spec), shell.path(args.output) }), " ")
+end
+
+---@param args table
+---@param finding Finding
+---@param program Program
+---@param is_kept boolean only one script can be
+---@param say fun(line: string)
+local function show_failure(args, finding, program, is_kept, say)
+  local counterexample, machine = require("pipeline.counterexample"), finding.machine
+  local found, report =
+    finding.verdict.counterexample, --[[@as Counterexample]]
+    diagnostic.report()
+  local banner = counterexample.BANNER
+  local script = banner .. machines.comment(program, machine) .. found.script:sub(#banner + 1)
+  counterexample.explain(source.new(is_kept and args.output or "script", script), machine, report)
+  spec.show(report, args)
+  local when = found.steps > 0 and "after " .. require("verify.account").counted(found.steps, "step") or "at the start"
+  local advice = "'-o FILE.run' saves the script"
+  if not is_kept then
+    advice = ("--machine %s gives its script"):format(shell.word(machine.name))
+  elseif args.output then
+    files.write(args.output, script)
+    advice = "to see it: " .. run_command(args)
+  else
+    system.print(script)
+  end
+  say(("%s: fails %s; %s\n"):format(finding.title, when, advice))
+end
+
+---@param args table
+---@param finding Finding that is no failure
+---@param policy WarningPolicy
+---@param say fun(line: string)
+---@return integer status
+local function show_verdict(args, finding, policy, say)
+  local verdict, account, report = finding.verdict, require("verify.account"), diagnostic.report()
+  if verdict.outcome == "proved" then
+    account.warn(verdict, report)
+    policy:apply(report)
+    spec.show(report, args)
+  end
+  local lines = report.errors > 0 and { "no invariant breaks and nothing faults, but a warning was denied" }
+    or account.lines(verdict, finding.settings)
+  say(("%s: %s\n"):format(finding.title, table.concat(lines, "\n")))
+  return report.errors > 0 and 1 or verdict.outcome == "proved" and 0 or UNDECIDED
+end
+
+---@param args table
+---@param findings Finding[]
+---@param compilation Compilation
+---@return integer status
+local function show(args, findings, compilation)
+  local function has_failed(finding)
+    return finding.verdict.counterexample
+  end
+  local kept, status = list.find(list.reversed(findings), has_failed), 0
+  -- A script has standard output to itself.
+  local say = kept and not args.output and function(line)
+    io.stderr:write(line)
+  end or system.print
+  for _, finding in ipairs(findings) do
+    local own = 1
+    if has_failed(finding) then
+      show_failure(args, finding, compilation.program, finding == kept, say)
+    else
+      own = show_verdict(args, finding, compilation.policy, say)
+    end
+    status = (status == 1 or own == 1) and 1 or math.max(status, own)
+  end
+  return status
+end
+
+---@param args table
+---@param program Program
+---@return Machine[]
+---@return table<Machine, HostSettings>
+local function choose(args, program)
+  local apply_options = require("pipeline.host")
+  local chosen = (args.machine or args.promela) and { spec.machine(args, program) } or machines.outermost(program)
+  local settings, complaint = apply_options(chosen, args)
+  -- The options may be about the last machine, though an earlier one hosts it.
+  if not (settings or args.machine or list.index(chosen, program.main)) then
+    chosen = list.join(chosen, { program.main })
+    settings = apply_options(chosen, args)
+  end
+  return chosen, settings or system.refuse("%s", complaint) --[[@as table]]
 end
 
 function verify.run(args)
   args.timeout, args.memory = bound(args, "timeout"), bound(args, "memory")
   args.output = destination.of(args)
-  local compilation = spec.compile(args, { stop_after = "check", needs_machine = true, lints = false })
+  local compilation = spec.model(args)
   if not compilation then
     return 1
   end
-  local machine = compilation.program.main --[[@as Machine]]
-  local settings, complaint = require("pipeline.host")(machine, args)
-  if not settings then
-    system.refuse("%s", complaint)
-  end
-  local function translate(precision)
-    local translation = require("verify").translate(machine, settings --[[@as HostSettings]], precision, args.opt)
-    if not translation.output then
-      spec.show(translation.report, args)
-      system.fail("'%s' cannot be verified until it can be built", machine.name)
-    end
-    return translation
-  end
+  local chosen, settings = choose(args, compilation.program)
   if args.promela then
-    system.print(translate(require("verify.strategy").EXACT).promela)
+    system.print(translator(args, chosen[1], settings[chosen[1]])(require("verify.strategy").EXACT).promela)
     return 0
   elseif args.output then
     local banner = require("pipeline.counterexample").BANNER
@@ -124,21 +227,14 @@ function verify.run(args)
       return content:sub(1, #banner) == banner
     end, "is not a counterexample that Detent wrote")
   end
-  local verdict, account, report = decide(args, machine, translate), require("verify.account"), diagnostic.report()
-  if verdict.counterexample then
-    show_failure(args, machine, verdict.counterexample)
-    return 1
-  elseif verdict.outcome == "proved" then
-    account.warn(verdict, report)
-    compilation.policy:apply(report)
-    spec.show(report, args)
-  end
-  local lines = account.lines(verdict, settings --[[@as HostSettings]])
-  if report.errors > 0 then
-    lines = { "no invariant breaks and nothing faults, but a warning was denied" }
-  end
-  system.print(("%s: %s\n"):format(args.spec, table.concat(lines, "\n")))
-  return report.errors > 0 and 1 or verdict.outcome == "proved" and 0 or 3
+  local deadline, is_named = os.time() + args.timeout, chosen[2] or chosen[1] ~= compilation.program.main
+  local findings = list.map(chosen, function(machine, index)
+    local finding = { machine = machine, settings = settings[machine] }
+    finding.title = is_named and ("%s: machine %s"):format(args.spec, machine.name) or args.spec
+    finding.verdict = decide(args, machine, finding.settings, (deadline - os.time()) / (#chosen - index + 1))
+    return finding
+  end)
+  return show(args, findings, compilation)
 end
 
 return verify

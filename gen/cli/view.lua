@@ -38,11 +38,12 @@ function view.run(args)
   if not compilation then
     return 1
   end
-  local machine, options = framing.choose(args, compilation.program)
+  local given = args.run and { path = args.run, text = files.read_argument(args.run) }
+  local machine, options = framing.choose(args, compilation.program, given)
   local run = {} ---@type ViewedRun
   if args.run then
     local report = diagnostic.report()
-    run = viewing.read_run(args.run, files.read_argument(args.run), machine, report)
+    run = viewing.read_run(args.run, given.text, machine, report)
     spec.show(report, args)
     if run.problem then
       system.fail("cannot read '%s': %s", args.run, run.problem)

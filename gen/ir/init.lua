@@ -33,7 +33,7 @@ local types = require("base.types")
 ---@field table Table table; jump: where its targets are
 ---@field guest? Field invoke: the hosted machine that it is for
 ---@field effects? Effects native; call: in place of those that its callee would have
----@field operation? { name: "recall", place: Expr, budget: Expr? } what it is for, and the locals that go with it
+---@field operation? { name: "recall"|"no_room", place: Expr?, budget: Expr? } what it is for, and its locals
 ---@field is_held? boolean local: opt.order has made it, to hold an operand
 ---@field is_variable? boolean local: it is not to be declared constant
 ---@field params? Parameter[] local: those of the spec among which its `param` is

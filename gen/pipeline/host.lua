@@ -60,41 +60,80 @@ local function set_range(machine, setting)
   elseif not subject then
     return unknown("range", name, "variable, hook or EVENT.PARAMETER", known)
   end
-  subject.domain = check.range(machine, source.new("--range", range), subject.type, report)
-  subject.is_host = list.index(machine.root.vars, subject) and true
-  return not subject.domain and ("--range %s: %s"):format(setting, report.items[1].message) or nil
+  local domain = check.range(machine, source.new("--range", range), subject.type, report)
+  if not domain then
+    return ("--range %s: %s"):format(setting, report.items[1].message)
+  end
+  subject.domain, subject.is_host = domain, list.index(machine.root.vars, subject) and true
+  return nil
 end
 
----@param machine Machine its variables, statuses, parameters and functions are changed
----@param options { host: string[], range: string[], internal: string[], requests: boolean? }
----@return HostSettings? settings
+---@param machine Machine
+---@param name string
 ---@return string? complaint
-return function(machine, options)
-  local settings = { requests = options.requests, internal = {} }
-  local writable, events = by_name(machine.root.vars, by_name(machine.statuses, {})), by_name(machine.events, {})
-  for name in table.concat(options.host, ","):gmatch("[^,]+") do
-    if not writable[name] then
-      return nil, unknown("host", name, "machine-level variable or status", writable)
-    end
-    writable[name].is_host = true
+local function set_host(machine, name)
+  local writable = by_name(machine.root.vars, by_name(machine.statuses, {}))
+  if not writable[name] then
+    return unknown("host", name, "machine-level variable or status", writable)
   end
-  for name in table.concat(options.internal, ","):gmatch("[^,]+") do
-    if not events[name] then
-      return nil, unknown("internal", name, "event", events)
-    end
-    settings.internal[events[name]] = true
+  writable[name].is_host = true
+  return nil
+end
+
+---@param machine Machine
+---@param name string
+---@param settings HostSettings
+---@return string? complaint
+local function set_internal(machine, name, settings)
+  local events = by_name(machine.events, {})
+  if not events[name] then
+    return unknown("internal", name, "event", events)
   end
-  for _, setting in ipairs(options.range) do
-    local complaint = set_range(machine, setting)
-    if complaint then
-      return nil, complaint
-    end
-  end
-  -- A limit on requests that the spec never makes is there for the host's.
+  settings.internal[events[name]] = true
+  return nil
+end
+
+---A limit on requests that the spec never makes is there for the host's.
+---@param machine Machine
+---@return boolean
+local function awaits_requests(machine)
   local makes_requests = false
   machine_model.each_stmt(machine, function(node)
     makes_requests = makes_requests or node.tag == "request"
   end)
-  settings.requests = settings.requests or machine.takes_requests and not makes_requests
+  return machine.takes_requests and not makes_requests
+end
+
+---Each option holds for every machine that it suits, and has to suit one.
+---@param machines Machine[] their variables, statuses, parameters and functions are changed
+---@param options { host: string[], range: string[], internal: string[], requests: boolean? }
+---@return table<Machine, HostSettings>? settings
+---@return string? complaint
+return function(machines, options)
+  local settings, wishes = {}, {}
+  for _, machine in ipairs(machines) do
+    settings[machine] = { requests = options.requests or awaits_requests(machine), internal = {} }
+  end
+  for name in table.concat(options.host, ","):gmatch("[^,]+") do
+    wishes[#wishes + 1] = { apply = set_host, word = name }
+  end
+  for name in table.concat(options.internal, ","):gmatch("[^,]+") do
+    wishes[#wishes + 1] = { apply = set_internal, word = name }
+  end
+  for _, setting in ipairs(options.range) do
+    wishes[#wishes + 1] = { apply = set_range, word = setting }
+  end
+  for _, wish in ipairs(wishes) do
+    local complaints = list.map(machines, function(machine)
+      return wish.apply(machine, wish.word, settings[machine])
+    end)
+    if #complaints == #machines then
+      -- The one that says most is from the machine that was meant.
+      return nil,
+        list.find(complaints, function(complaint)
+          return not complaint:find("^%S+ the machine has no ") or complaint:find("; did you mean")
+        end) or complaints[1]
+    end
+  end
   return settings
 end

@@ -5,6 +5,7 @@ local expectations = require("script.expectations")
 local explain = require("explain")
 local failures = require("explain.failures")
 local list = require("base.list")
+local machines = require("pipeline.machines")
 local pipeline = require("pipeline")
 local read_script = require("pipeline.script")
 local session = require("script.session")
@@ -36,12 +37,11 @@ local playback = {}
 
 ---@param checked Compilation
 ---@param toolchain? Toolchain without one, the interpreter plays
+---@param machine? Machine the last of the spec, if absent
 ---@return Playback
-function playback.new(checked, toolchain)
-  return setmetatable(
-    { checked = checked, machine = checked.program.main, toolchain = toolchain, builds = {} },
-    Playback
-  )
+function playback.new(checked, toolchain, machine)
+  machine = machine or checked.program.main
+  return setmetatable({ checked = checked, machine = machine, toolchain = toolchain, builds = {} }, Playback)
 end
 
 ---@param compilation Compilation built with the option `stubs`
@@ -94,7 +94,8 @@ function Playback:build(needs)
   options.parts = options.parts and list.with(options.parts, { snapshots = snapshots })
   local key = ("%s %s %s %s %s"):format(options.trace, options.requests, options.faults, snapshots, options.invariants)
   if not self.builds[key] then
-    local compilation = pipeline.resume(self.checked, { options = options, stem = "machine" })
+    local compilation =
+      pipeline.resume(machines.centred_on(self.checked, self.machine), { options = options, stem = "machine" })
     local driver = compilation.ok and playback.driver(compilation, self.toolchain.build) or nil
     self.builds[key] = { report = compilation.report, driver = driver }
   end

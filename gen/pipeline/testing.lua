@@ -4,6 +4,7 @@ local coverage = require("results.coverage")
 local diagnostic = require("base.diagnostic")
 local junit = require("results.junit")
 local list = require("base.list")
+local machines = require("pipeline.machines")
 local playback = require("pipeline.playback")
 local source = require("base.source")
 
@@ -17,6 +18,7 @@ local source = require("base.source")
 ---How a test run reaches the world.
 ---@class TestBench
 ---@field check fun(path: string): Compilation?, string? a spec's model, or why the spec cannot even be read
+---@field machine? string the only one to test
 ---@field toolchain? Toolchain
 ---@field attempt fun(step: function, ...: any): any, string? runs a step that may give up, as the toolchain does
 ---@field print fun(text: string)
@@ -30,6 +32,7 @@ local source = require("base.source")
 ---@field tally Tally
 ---@field gaps string[]
 ---@field is_used table<string, boolean> the specs that a script ran, and their imports
+---@field unknown_machine? string what a spec says that lacks the one asked for
 local Testing = {}
 Testing.__index = Testing
 
@@ -94,7 +97,7 @@ function Testing:run_script(suite, script, on_spec, reached)
   })
   self.bench.show(report)
   if playing.commands then
-    reached:add(playing.commands)
+    reached:add(on_spec.machine, playing.commands)
   end
 end
 
@@ -106,6 +109,60 @@ function Testing:add_coverage(suite, reached)
   end)
   suite.output = gaps[1] and table.concat(gaps)
   list.extend(self.gaps, gaps)
+end
+
+---@param program Program
+---@return Machine[] machines that count towards the coverage, with their guests
+function Testing:subjects(program)
+  if not self.bench.machine then
+    return machines.outermost(program)
+  end
+  local machine, complaint = machines.find(program, self.bench.machine)
+  self.unknown_machine = self.unknown_machine or complaint
+  return { machine }
+end
+
+---@return string? complaint if only one machine was to be tested, and no spec has it
+function Testing:lacks_machine()
+  local has_results = list.find(self.suites, function(suite)
+    return suite.results[1]
+  end)
+  return self.tally.states == 0 and not has_results and self.unknown_machine or nil
+end
+
+---@param script FoundScript
+---@param program Program
+---@return Machine? machine nil if the script is not for the only one to test
+function Testing:machine_of(script, program)
+  local named, doubt = machines.named_by(program, script.text)
+  local chosen = machines.find(program, self.bench.machine)
+  self.bench.complain(doubt and ("detent: warning: %s: %s\n"):format(script.path, doubt) or "")
+  if self.bench.machine then
+    return (named or chosen) == chosen and chosen or nil
+  end
+  return named or chosen
+end
+
+---@param suite TestSuite
+---@param scripts FoundScript[]
+---@param compilation Compilation
+function Testing:run_machines(suite, scripts, compilation)
+  local subjects, playbacks = self:subjects(compilation.program), {}
+  local reached = coverage.new(subjects)
+  for _, script in ipairs(scripts) do
+    local machine = self:machine_of(script, compilation.program)
+    if machine then
+      playbacks[machine] = playbacks[machine] or playback.new(compilation, self.bench.toolchain, machine)
+      self:run_script(suite, script, playbacks[machine], reached)
+    end
+  end
+  for _, machine in ipairs(subjects) do
+    if not playbacks[machine] then
+      local format = "%s: no script runs the machine %s; name it in one, with a line '// machine: %s'\n"
+      table.insert(self.gaps, format:format(source.place(machine.span), machine.name, machine.name))
+    end
+  end
+  self:add_coverage(suite, reached)
 end
 
 ---@param path string
@@ -125,12 +182,7 @@ function Testing:run_spec(path, scripts)
     end
     return compilation and self.bench.show(compilation.report)
   end
-  local on_spec = playback.new(compilation, self.bench.toolchain)
-  local reached = coverage.new(on_spec.machine)
-  for _, script in ipairs(scripts) do
-    self:run_script(suite, script, on_spec, reached)
-  end
-  self:add_coverage(suite, reached)
+  self:run_machines(suite, scripts, compilation)
   self.bench.clean_up()
 end
 
@@ -159,10 +211,11 @@ function Testing:add_untested(specs)
   end)
   for _, path in ipairs(self:mains(unused)) do
     local compilation = self.bench.check(path)
-    if compilation and compilation.ok then
-      coverage.new(compilation.program.main):count(self.tally)
+    local subjects = compilation and compilation.ok and self:subjects(compilation.program) or {}
+    coverage.new(subjects):count(self.tally)
+    if subjects[1] or not self.bench.machine then
+      table.insert(self.gaps, path .. ": no script runs this spec\n")
     end
-    table.insert(self.gaps, path .. ": no script runs this spec\n")
   end
 end
 

@@ -1,11 +1,12 @@
--- Which states were entered and which rows fired, in a machine and in those that it hosts.
+-- Which states were entered and which rows fired, in some machines of a spec and in those that they host.
 
+local list = require("base.list")
 local phrase = require("explain.phrase")
 local session = require("script.session")
 local with_guests = require("script.guests")
 
 ---@class Coverage
----@field machine Machine
+---@field machines Machine[]
 ---@field reached table<State|Row, boolean>
 local Coverage = {}
 Coverage.__index = Coverage
@@ -22,16 +23,17 @@ Coverage.__index = Coverage
 
 local coverage = {}
 
----@param machine Machine
+---@param machines Machine[]
 ---@return Coverage
-function coverage.new(machine)
-  return setmetatable({ machine = machine, reached = {} }, Coverage)
+function coverage.new(machines)
+  return setmetatable({ machines = machines, reached = {} }, Coverage)
 end
 
 ---Runs commands on the interpreter, and adds what they reach.
+---@param machine Machine
 ---@param commands Command[] with their start
-function Coverage:add(commands)
-  local played = session.new(self.machine, function(happening)
+function Coverage:add(machine, commands)
+  local played = session.new(machine, function(happening)
     while happening.what == "hosted" do
       happening = happening.happening
     end
@@ -56,9 +58,14 @@ end
 ---@param tally Tally gains this machine's counts
 ---@return Gap[] gaps machine by machine: its states, then its rows
 function Coverage:count(tally)
-  local gaps = {}
-  for _, machine in ipairs(with_guests(self.machine)) do
-    local guest = machine == self.machine and "" or " in the machine " .. machine.name
+  local gaps, counted = {}, {}
+  for _, outermost in ipairs(self.machines) do
+    for _, machine in ipairs(with_guests(outermost)) do
+      counted[#counted + 1] = not list.index(counted, machine) and machine or nil
+    end
+  end
+  for _, machine in ipairs(counted) do
+    local guest = machine == self.machines[1] and not self.machines[2] and "" or " in the machine " .. machine.name
     local function count(kind, subject, name, lack)
       tally[kind] = tally[kind] + 1
       if self.reached[subject] then

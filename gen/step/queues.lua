@@ -141,13 +141,15 @@ end
 
 queues.defer = helper("defer", function(step)
   local m, event = step.m, queues.parameters(step)[1]
+  local has_no_room = is_full(m.deferred)
+  has_no_room.operation = { name = "no_room" } -- by which the verifier finds it
   return {
     comment = "Keeps the event until the next change of state. One that is being recalled stays where it is.",
     params = { event },
     type = ir.OUTCOME,
     body = {
       when(m.recalling, { set(m.recalling, false), answer(ir.outcomes.deferred) }),
-      when(is_full(m.deferred), answer(ir.outcomes.full)),
+      when(has_no_room, answer(ir.outcomes.full)),
       store(get(m.deferred, "items", get(m.deferred, "count")), event, m.args),
       ir.change(get(m.deferred, "count"), "+"),
       answer(ir.outcomes.deferred),

@@ -4,6 +4,7 @@ local domain = require("base.domain")
 local list = require("base.list")
 local machine_model = require("model.machine")
 local quantities = require("verify.quantities")
+local shell = require("base.shell")
 local strategy = require("verify.strategy")
 local types = require("base.types")
 local value = require("base.value")
@@ -32,8 +33,8 @@ end
 account.counted = counted
 
 ---@param machine Machine
----@return Status[] statuses that neither the spec nor the host applies
-local function idle_statuses(machine)
+---@return table<Status, boolean>
+local function applied_by_spec(machine)
   local is_applied = {}
   machine_model.each_stmt(machine, function(node)
     is_applied[node.tag == "apply" and node.status] = true
@@ -43,9 +44,7 @@ local function idle_statuses(machine)
       is_applied[status] = true
     end
   end
-  return list.filter(machine.statuses, function(status)
-    return not (status.is_host or is_applied[status])
-  end)
+  return is_applied
 end
 
 ---@param translation Translation
@@ -78,17 +77,23 @@ local function assumptions(translation, settings)
     assume(true, "%s stays %s; if the host writes it, declare it 'host var' or pass --host", field.name, held)
   end
   local own = relevant(function(quantity)
-    local is_global = quantity.kind == "variable"
-      and quantity.subject.role == "variable"
-      and not quantity.subject.owner.parent
-    return is_global and quantity.plan == translation.main and not quantity.is_input
+    local is_variable = quantity.kind == "variable" and quantity.subject.role == "variable"
+    return is_variable and quantity.plan == translation.main and not quantity.is_input
   end)
   assume(own[1], "only the spec writes %s", listed(list.map(own, label)))
-  for _, status in ipairs(idle_statuses(machine)) do
-    assume(true, "%s is never applied; if the host applies it, declare it 'host status' or pass --host", status.name)
+  local is_applied, spec_statuses = applied_by_spec(machine), {}
+  for _, status in ipairs(machine.statuses) do
+    local format = "%s is never applied; if the host applies it, declare it 'host status' or pass --host"
+    assume(not (status.is_host or is_applied[status]), format, status.name)
+    spec_statuses[#spec_statuses + 1] = is_applied[status] and not status.is_host and status.name or nil
   end
+  assume(spec_statuses[1], "only the spec applies and clears %s", listed(spec_statuses))
   local inner = of_guests(translation)
-  assume(inner[1], "the host does not reach into a hosted machine, for %s", listed(inner))
+  assume(
+    translation.machines[2],
+    "the host does not reach into a hosted machine%s",
+    inner[1] and ", for " .. listed(inner) or ""
+  )
   for _, quantity in ipairs(translation.quantities.all) do
     if quantity.is_relevant and quantity.domain then
       assume(true, "%s is in %s", quantity.label, domain.show(quantity.domain, quantity.type))
@@ -111,7 +116,7 @@ local function assumptions(translation, settings)
     return plan.uses.reentrant
   end)
   local has_tasks = relevant(function(quantity)
-    return quantity.kind == "answer" and quantity.type == types.result and not quantity.domain
+    return quantity.never_faults
   end)[1]
   assume(hooks_can_act, "hooks only answer: they do not act on the machine")
   local has_periods = relevant(function(quantity)
@@ -121,6 +126,12 @@ local function assumptions(translation, settings)
   assume(has_periods, "no 'every' row falls behind by %s, less its period", longest)
   assume(has_tasks, "no task answers 'faulted'")
   assume(machine.takes_requests and not settings.requests, "the host requests no state; if it does, pass --requests")
+  assume(
+    true,
+    "the host starts the machine once, and does not %s",
+    (settings.requests or machine.takes_requests) and "stop it, fault it or load a snapshot"
+      or "stop it, fault it, load a snapshot or request a state"
+  )
   local is_limited = settings.requests and translation.most_requests < machine.limits.requests
   assume(settings.requests and not is_limited, "the host makes a request only when there is room for it")
   assume(
@@ -130,6 +141,11 @@ local function assumptions(translation, settings)
   )
   return found
 end
+
+local DEFERRED = {
+  unordered = "deferred events may come back in any order",
+  pooled = "deferred events may come back in any order, and any that is ever deferred may be among them",
+}
 
 ---@param attempt Attempt that proved the machine
 ---@return string[]
@@ -142,7 +158,7 @@ local function approximations(attempt)
       and not quantities.is_period(quantity.subject)
   end)
   found[1] = attempt.time == "free" and "time: a timer may end at any tick, whatever its duration" or nil
-  found[#found + 1] = attempt.is_unordered and "deferred events may come back in any order" or nil
+  found[#found + 1] = DEFERRED[attempt.deferred]
   found[#found + 1] = approximated[1]
     and ("whatever is computed from %s may have any value within rough bounds"):format(
       listed(list.map(approximated, label))
@@ -160,18 +176,23 @@ local function range_advice(quantity)
   elseif not types.is_number(quantity.type) then
     return ("compare %s only with constants"):format(quantity.label)
   end
-  return ("give %s a %srange: 'in %s' after its type, or --range '%s=%s'"):format(
+  return ("give %s a %srange: 'in %s' after its type, or --range %s"):format(
     quantity.label,
     quantity.domain and "smaller " or "",
     range,
-    name,
-    range
+    shell.quote(name .. "=" .. range)
   )
 end
 
 local BOUNDS = {
   time = { "the search reached its bound on time", "allow more with --timeout" },
   memory = { "the search reached its bound on memory", "allow more with --memory" },
+  allocation = {
+    "the system refused memory that the search asked for",
+    "lower --memory to what is free, since a search reserves part of it at once",
+  },
+  waiting = { "more can wait in a queue than the search follows", "lower the 'limit' of that queue" },
+  timers = { "more timers run at once than the search can follow" },
   choices = { "one call makes more choices than the search can follow" },
   accident = { "SPIN's search stopped unexpectedly" },
 }
@@ -193,6 +214,7 @@ local function obstacles(verdict)
     end
     local uses = translation.main.uses
     advice[#advice + 1] = (uses.defer or uses.delays)
+        and result.bound ~= "waiting"
         and "lower 'limit queue': every order of waiting events is a state"
       or nil
   end

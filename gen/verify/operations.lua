@@ -13,11 +13,12 @@ local walk = require("ir.walk")
 ---@field plan Plan
 ---@field quantities Quantities
 ---@field has_recall? boolean in the procedure at hand
+---@field has_test_for_room? boolean
 
 local NATIVES = { detent_time_is_later = "is_later", detent_lot = "any_lot", detent_best = "any_best" }
 local SATURATING = { ["+"] = "time_sum", ["-"] = "count_down" }
 
----See `detent_recall` in bag.h.
+---See `detent_recall` in points.h.
 local CONTEXT = list.with(ir.variable("context", types.u32), { is_variable = true })
 
 ---@param self Replacing
@@ -36,9 +37,13 @@ local function own_version(self, node)
     return forms.call("spawn", types.void, ir.address(ours), ir.address(theirs))
   elseif node.operation and node.operation.name == "recall" then
     local place, budget, test = node.operation.place, node.operation.budget, list.with(node, { operation = false })
-    local operands = { ir.INSTANCE, ir.address(place), ir.address(CONTEXT), budget or 0 }
+    local operands = { ir.INSTANCE, ir.address(place), ir.address(CONTEXT), budget and ir.address(budget) or 0 }
     self.has_recall = true
     return ir.all(forms.call("recalls_" .. self.plan.name, types.bool, table.unpack(operands)), test)
+  elseif node.operation and node.operation.name == "no_room" then
+    self.has_test_for_room = true
+    local test = list.with(node, { operation = false })
+    return ir.all(forms.call("defers_" .. self.plan.name, types.bool, ir.INSTANCE), test)
   end
   assert(node.name ~= "detent_draw", "the verifier does not know what a number is drawn for")
   return nil
@@ -59,9 +64,9 @@ end
 ---@param known Quantities
 return function(plan, known)
   local self = { plan = plan, quantities = known } ---@type Replacing
-  local is_recalling, has_any_recall = false, false
+  local is_recalling, has_any_recall, defers = false, false, false
   for _, proc in ipairs((walk.reachable(plan))) do
-    self.has_recall = false
+    self.has_recall, defers = false, defers or proc.name == "defer"
     local body = walk.rewrite(proc.body, function(node)
       is_recalling = is_recalling or node.var and node.var == plan.own.recalling and expr.is(node.value, true)
       local branches = node.branches
@@ -74,4 +79,5 @@ return function(plan, known)
     has_any_recall = self.has_recall or has_any_recall
   end
   assert(has_any_recall or not is_recalling, "the verifier cannot find where deferred events are recalled")
+  assert(self.has_test_for_room or not defers, "the verifier cannot find where events are deferred")
 end

@@ -7,6 +7,9 @@ local list = require("base.list")
 local plans = require("ir.plan")
 local quantities = require("verify.quantities")
 local types = require("base.types")
+local write_deferral = require("verify.deferral")
+
+local MOST_WAITING = 256 -- in one queue of a state, whatever its limit
 
 ---Code, and the most that it stores.
 ---@class Packed
@@ -164,13 +167,16 @@ end
 ---@param item Packed
 ---@return Packed
 local function queue(name, capacity, item)
-  local loop = ("for (size_t i = 0; i < m->%s.count; i++)"):format(name)
-  return joined({ kept(name .. ".count", types.counter(capacity)), under(loop, item, capacity) })
+  local loop, room = ("for (size_t i = 0; i < m->%s.count; i++)"):format(name), math.min(capacity, MOST_WAITING)
+  local check = packed(room < capacity and ("detent_mind_room(m->%s.count, %d);"):format(name, room) or "")
+  return joined({ check, kept(name .. ".count", types.counter(capacity)), under(loop, item, room) })
 end
 
 ---@return Packed
 function Packer:deferred()
-  return queue("deferred", self.names.plan.limits.queue, self:message("deferred.items[i]"))
+  local item = self:message("deferred.items[i]")
+  item.code = ("detent_transfer_waiting_%s(m, i);"):format(self.names.plan.name)
+  return queue("deferred", self.names.plan.limits.queue, item)
 end
 
 local BOOKKEEPING = { "active", "gate", "pending", "result", "authority", "statuses", "moved", "recalling" }
@@ -199,8 +205,7 @@ function Packer:instance()
     return queue("requests", limits.requests, request)
   end)
   add(uses.defer, function()
-    local calls = ("detent_shuffle_%s(m, NULL);\ndetent_transfer_deferred_%s(m);"):format(plan.name, plan.name)
-    return packed(calls, self:deferred().bytes)
+    return packed(("detent_transfer_deferred_%s(m);"):format(plan.name), self:deferred().bytes)
   end)
   add(uses.delays, function()
     local left = packed("detent_keep_timer(&m->delayed.left[i], DETENT_DELAY, 0);", 0, 1)
@@ -228,38 +233,7 @@ static inline bool detent_is_live_${name}(const $_t *m, unsigned slot, unsigned 
   return m->active[slot] - first <= last - first;
 }
 
-@if defer
-static void detent_transfer_deferred_${name}($_t *m) {
-  ${deferred}
-}
-
-static void detent_shuffle_${name}($_t *m, const detent_recall *recall) {
-  if (!detent_is_unordered || m->deferred.count == 0 || (recall != NULL && *recall->recalled == UINT32_MAX)) {
-    return;
-  }
-  /* There and back, so that messages which behave alike have the same bytes. */
-  unsigned char bytes[DETENT_STATE_SIZE];
-  const detent_cursor outer = detent_packing;
-  detent_packing = (detent_cursor){bytes, false};
-  detent_transfer_deferred_${name}(m);
-  memset(&m->deferred, 0, sizeof m->deferred);
-  detent_packing = (detent_cursor){bytes, true};
-  detent_transfer_deferred_${name}(m);
-  detent_packing = outer;
-  @queue memset(&m->queue, 0, sizeof m->queue);
-  @picks memset(&m->picks, 0, sizeof m->picks);
-  @args memset(&m->args, 0, sizeof m->args);
-  const detent_bag bag = {(unsigned char *)m->deferred.items, sizeof m->deferred.items[0], m->deferred.count};
-  detent_shuffle(bag, recall);
-}
-
-/* Comes before each step of a recall, and lets it go on. */
-static bool detent_recalls_${name}($_t *m, uint32_t *recalled, uint32_t *context, uint32_t budget) {
-  detent_shuffle_${name}(m, &(detent_recall){recalled, context, budget});
-  return true;
-}
-
-@end
+@defer ${deferral}
 static void detent_transfer_${name}($_t *m) {
   ${code}
 }
@@ -275,9 +249,10 @@ return function(translation, registry)
     local names = registry.by_plan[plan]
     local packer = setmetatable({ translation = translation, names = names, guests = guests }, Packer)
     guests[plan] = packer:instance()
-    local deferred = plan.uses.defer and packer:deferred().code
-    local values = { name = plan.name, code = guests[plan].code, deferred = deferred, picks = plan.own.picks ~= nil }
-    functions[#functions + 1] = names:fill(TRANSFER, values)
+    local deferral = plan.uses.defer
+      and write_deferral(names, packer:message("deferred.items[i]").code, packer:deferred().code)
+    functions[#functions + 1] =
+      names:fill(TRANSFER, { name = plan.name, code = guests[plan].code, deferral = deferral })
   end
   return list.with(guests[translation.main], { code = table.concat(functions) })
 end

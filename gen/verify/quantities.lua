@@ -19,6 +19,7 @@ local types = require("base.types")
 ---@field is_input? boolean its value comes from outside
 ---@field domain? Domain
 ---@field is_relevant? boolean it can influence a row, a fault or an invariant
+---@field never_faults? boolean it answers for a task, where the search leaves `faulted` out
 ---@field is_computed? boolean it is used otherwise than in a copy or a cut
 ---@field is_approximated? boolean it holds any value that falls on the same sides of its cuts as the real one
 ---@field cuts Cut[]

@@ -176,6 +176,10 @@ function Rewriter:assign(node)
     return self:discarded(node.value)
   end
   local assigned = quantity.kind == "time" and self:timer_value(node) or self:stored(quantity, node.value)
+  local task = node.var.key == "#work" and node.value.tag == "call" and self.quantities:read_by(node.value, self.plan)
+  if task and not task.domain then
+    task.never_faults, assigned = true, call("unless_faulted", types.result, assigned)
+  end
   local settles = quantity.is_input and stmt.new.evaluate(call("settle", types.void, quantity.id)) or nil
   local reorders = list.map(order.changes(self.quantities, node), function(change)
     return stmt.new.evaluate(call("reorder", types.void, table.unpack(change)))

@@ -8,14 +8,15 @@ local list = require("base.list")
 ---@field precision Precision
 ---@field translation Translation
 ---@field time "exact"|"free"|"sampled" ticks of any length, timers that end at any tick, or ticks of a few lengths
----@field is_unordered? boolean deferred events may come back in any order
+---@field deferred? "few"|"unordered"|"pooled" only a few wait, or they come back in any order, or any number of times too
 ---@field is_deep? boolean depth first, which needs less memory but finds longer counterexamples
 ---@field seconds number
 ---@field most_states? integer makes it a quick one, which also gets only a few seconds of work
 
 ---@class SearchResult
 ---@field outcome "complete"|"failure"|"bounded"
----@field bound? "time"|"memory"|"choices"|"accident"
+---@field bound? "time"|"memory"|"allocation"|"choices"|"timers"|"waiting"|"accident"
+---@field has_omissions? boolean it left out runs after which too much waited
 ---@field last_words? string of a search that stopped by accident
 ---@field states integer
 ---@field entered table<integer, boolean> by the numbers of states
@@ -23,7 +24,7 @@ local list = require("base.list")
 ---@field sampled table<integer, boolean> by the ids of quantities
 ---@field variety table<integer, integer> about how many values a variable had
 ---@field grows table<integer, boolean> whether it still took new ones late in the search
----@field told string[] the failing run
+---@field told? string[] the failing run, if it can be told
 
 ---@class Searcher
 ---@field translate fun(precision: Precision): Translation
@@ -49,7 +50,7 @@ local LONG_RUN, SHORTENING_SECONDS = 20, 10
 ---@param attempt Attempt
 ---@return boolean
 function strategy.is_exact(attempt)
-  return attempt.precision == strategy.EXACT and attempt.time == "exact" and not attempt.is_unordered
+  return attempt.precision == strategy.EXACT and attempt.time == "exact" and not attempt.deferred
 end
 
 ---The quantities that took so many values that they are likely to be why a search did not end.
@@ -103,7 +104,10 @@ local function successors(attempt, result)
   end
   if result.outcome == "failure" then
     add(translation.has_timers and not next(precision.approximated), { time = "sampled", is_deep = false })
-    return attempt.time == "exact" and not attempt.is_unordered and found or {}
+    return attempt.time == "exact" and not attempt.deferred and found or {}
+  elseif attempt.deferred == "few" then
+    add(is_bounded and result.bound ~= "waiting", { is_deep = true })
+    return found
   end
   local function approximating(more)
     local approximated = list.with(precision.approximated)
@@ -122,12 +126,14 @@ local function successors(attempt, result)
     return quantity.type.kind == "int" and quantity.kind ~= "time" and (quantity.type.bits == 16 or quantity.cuts[2])
   end)
   local may_loosen = attempt.time ~= "sampled" and precision.budget == strategy.EXACT.budget
-  local defers = list.find(translation.plans, function(plan)
+  local defers = not attempt.deferred and list.find(translation.plans, function(plan)
     return plan.uses.defer
   end)
+  add(may_loosen and is_bounded and defers, { deferred = "pooled", is_deep = false })
+  add(is_first and is_bounded and defers, { deferred = "few", is_deep = false })
   add(may_loosen, approximating(is_bounded and growing))
   add(may_loosen and is_bounded, approximating(strategy.most_varied(translation, result)))
-  add(may_loosen and is_bounded and defers, { is_unordered = true, is_deep = false })
+  add(may_loosen and is_bounded and defers, { deferred = "unordered", is_deep = false })
   add(may_loosen and is_bounded and translation.has_timers, { time = "free", is_deep = false })
   add(is_first and is_bounded and has_long_table, { precision = { approximated = {}, budget = NARROW } })
   add(is_first and not is_bounded and has_16_bits, { precision = { approximated = {}, budget = WIDE } })
@@ -141,7 +147,7 @@ end
 ---@return Counterexample?
 local function try(searcher, attempt)
   local result = searcher.search(attempt)
-  local found = result.outcome == "failure" and searcher.replay(attempt.translation, result.told) or nil
+  local found = result.told and searcher.replay(attempt.translation, result.told) or nil
   if found and attempt.is_deep and found.steps > LONG_RUN then
     local _, other = try(searcher, list.with(attempt, { is_deep = false, seconds = SHORTENING_SECONDS }))
     found = other and other.steps < found.steps and other or found
@@ -154,12 +160,12 @@ end
 function strategy.decide(searcher)
   local quick, deep, is_planned, translations = {}, {}, {}, {}
   local function plan(attempt)
-    local manner = ("%s %s %s"):format(attempt.time, attempt.is_deep or false, attempt.is_unordered or false)
+    local manner = ("%s %s %s"):format(attempt.time, attempt.is_deep or false, attempt.deferred)
     local key = key_of(attempt.precision) .. " " .. manner
     if not is_planned[key] then
       is_planned[key] = true
       -- An exact search that has outgrown its deferred events once is the least likely to end.
-      local place = attempt.is_deep and not attempt.is_unordered and #deep + 1 or 1
+      local place = attempt.is_deep and not attempt.deferred and #deep + 1 or 1
       table.insert(attempt.is_deep and deep or quick, place, attempt)
     end
   end

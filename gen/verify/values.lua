@@ -251,10 +251,7 @@ end
 function values.choose(quantity, budget, hints)
   local type = quantity.type
   local cuts, is_computed = uses_of(quantity)
-  -- A task that answers 'faulted' faults the machine, as it is meant to.
-  local range = quantity.domain
-    or type == types.result and quantity.kind == "answer" and { { low = 0, high = 2 } }
-    or whole(type)
+  local range = quantity.domain or whole(type)
   if quantity.is_approximated then
     quantity.values = classes(quantity, range)
   elseif not is_computed then

@@ -78,7 +78,7 @@ local function search_loosely(machine)
   end
   local attempt =
     { translation = verify.translate(machine, SETTINGS, precision, args.opt), precision = precision, time = "free" }
-  return spin:search(list.with(attempt, { most_states = FEW_STATES, is_unordered = true }), patiently)
+  return spin:search(list.with(attempt, { most_states = FEW_STATES, deferred = "unordered" }), patiently)
 end
 
 local function keeping_invariants(text, is_kept)

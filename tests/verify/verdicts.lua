@@ -140,7 +140,7 @@ describe("detent verify", function()
     local events, exact = machine.named.event, require("verify.strategy").EXACT
     local internal = { [events.a] = true, [events.b] = true, [events.c] = true }
     local translation = require("verify").translate(machine, { internal = internal }, exact)
-    local attempt = { translation = translation, precision = exact, time = "exact", is_unordered = true }
+    local attempt = { translation = translation, precision = exact, time = "exact", deferred = "unordered" }
     local result = require("cli.support.spin").new(256, function() end):search(attempt, function()
       return 600
     end)

@@ -1,6 +1,7 @@
 -- `detent run` without a script: joins the prompt to standard input, standard output and files.
 
 local files = require("cli.support.files")
+local machines = require("pipeline.machines")
 local source = require("base.source")
 local spec = require("cli.support.spec")
 local system = require("cli.support.system")
@@ -25,11 +26,12 @@ local function spec_comment(spec_path, path)
 end
 
 ---@param spec_path string
+---@param machine_comment string
 ---@return fun(path: string, script: string): string?
-local function saver(spec_path)
+local function saver(spec_path, machine_comment)
   local saved = {}
   return function(path, script)
-    local content = spec_comment(spec_path, path) .. script
+    local content = spec_comment(spec_path, path) .. machine_comment .. script
     local _, why_not = system.attempt(function()
       files.refuse_special({ path })
       files.refuse_foreign(path, function(present)
@@ -53,7 +55,7 @@ return function(playback, args)
     complain = function(message, fix)
       io.stderr:write(printable(("error: %s%s\n"):format(message, fix and "; " .. fix or "")))
     end,
-    save = saver(args.spec),
+    save = saver(args.spec, machines.comment(playback.checked.program, playback.machine)),
   }
   -- Ctrl-C is ignored while this waits for its shell, so it comes before the greeting.
   local is_terminal = system.is_terminal(0)

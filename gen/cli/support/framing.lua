@@ -1,6 +1,7 @@
 -- The options by which `draw` and `view` choose what a diagram shows.
 
 local list = require("base.list")
+local spec = require("cli.support.spec")
 local suggest = require("base.suggest")
 local system = require("cli.support.system")
 
@@ -8,7 +9,7 @@ local framing = {}
 
 ---@param command any
 function framing.add_options(command)
-  command:option("--machine", "Draw this machine instead of the last one in the file."):argname("<name>")
+  spec.add_machine_option(command, "Draw this machine instead of the last one in the file.")
   command:option("--focus", "Draw only this state, and the rows that lead in and out of it."):argname("<state>")
   command:option("--depth", "Draw this many levels below the machine or the focus."):argname("<n>")
 end
@@ -21,21 +22,6 @@ local function read_depth(word)
     system.refuse("--depth needs a whole number from 1, not '%s'", word)
   end
   return depth
-end
-
----@param program Program
----@param name? string
----@return Machine
-local function find_machine(program, name)
-  local named = {}
-  for _, machine in ipairs(program.machines) do
-    named[machine.name] = machine
-  end
-  if name and not named[name] then
-    local known = "there is " .. table.concat(list.names(program.machines), ", ")
-    system.refuse("there is no machine '%s'; %s", name, suggest(name, named) or known)
-  end
-  return named[name] or assert(program.main)
 end
 
 ---@param machine Machine
@@ -56,10 +42,11 @@ end
 
 ---@param args table
 ---@param program Program
+---@param script? { path: string, text: string } that is to be shown
 ---@return Machine
 ---@return DiagramOptions
-function framing.choose(args, program)
-  local depth, machine = read_depth(args.depth), find_machine(program, args.machine)
+function framing.choose(args, program, script)
+  local depth, machine = read_depth(args.depth), spec.machine(args, program, script)
   return machine, { depth = depth, focus = args.focus and find_focus(machine, args.focus, program) }
 end
 

@@ -4,6 +4,7 @@ local diagnostic = require("base.diagnostic")
 local files = require("cli.support.files")
 local limits = require("base.limits")
 local list = require("base.list")
+local machines = require("pipeline.machines")
 local parts = require("base.parts")
 local pipeline = require("pipeline")
 local suggest = require("base.suggest")
@@ -15,6 +16,11 @@ local spec = {}
 function spec.add_arguments(command)
   command:argument("spec", "The spec, a .hsm or .scxml file.")
   spec.add_reading_options(command)
+  spec.add_warning_options(command)
+end
+
+---@param command any
+function spec.add_warning_options(command)
   command:option("--allow", "Do not report this warning; 'warnings' means all."):argname("<name>"):count("*")
   command:option("--deny", "Make this warning an error; 'warnings' means all."):argname("<name>"):count("*")
   command:flag("--werror", "The same as '--deny warnings'; so is -Werror.")
@@ -23,7 +29,7 @@ end
 
 ---@param args table
 ---@return WarningLevels
-local function warning_levels(args)
+function spec.warning_levels(args)
   local levels = {}
   for _, level in ipairs({ "allow", "deny" }) do
     for word in table.concat(args[level] or {}, ","):gmatch("[^,]+") do
@@ -147,7 +153,7 @@ function spec.compile(args, job)
   if not bytes then
     system.fail("cannot read '%s': %s", args.spec, why_not)
   end
-  local settings = { path = args.spec, reader = reader, levels = warning_levels(args), lints = job.lints ~= false }
+  local settings = { path = args.spec, reader = reader, levels = spec.warning_levels(args), lints = job.lints ~= false }
   local compilation = pipeline.compile(list.with(job, settings))
   spec.show(compilation.report, args)
   return compilation.ok and compilation or nil
@@ -158,6 +164,29 @@ end
 ---@return Compilation? compilation nil if the spec is wrong
 function spec.model(args)
   return spec.compile(args, { stop_after = "check", needs_machine = true, lints = false })
+end
+
+---@param command any
+---@param description string
+function spec.add_machine_option(command, description)
+  command:option("--machine", description):argname("<name>")
+end
+
+---The machine that --machine names, or else the script, or else the last.
+---@param args table
+---@param program Program
+---@param script? { path: string, text: string }
+---@return Machine
+function spec.machine(args, program, script)
+  if script and not args.machine then
+    local named, doubt = machines.named_by(program, script.text)
+    if doubt then
+      system.tell("warning", ("%s: %s"):format(script.path, doubt))
+    end
+    return named or program.main --[[@as Machine]]
+  end
+  local machine, complaint = machines.find(program, args.machine)
+  return machine or system.refuse("%s", complaint) --[[@as Machine]]
 end
 
 return spec

@@ -18,8 +18,10 @@ Spin.__index = Spin
 
 local spin = {}
 
-local SUPPORT = { "bag", "calls", "covering", "oracle", "order", "packing", "resting", "search", "visits", "zones" }
-local TIME_MODES = { exact = 0, free = 1, sampled = 2 }
+local SUPPORT = list.words("bag calls covering oracle order packing points pool resting search visits zones")
+local TIME_MODES, DEFERRED_MODES = { exact = 0, free = 1, sampled = 2 }, { few = 1, unordered = 2, pooled = 3 }
+-- SPIN's C and ours need POSIX, and are not for the user's warnings. These come after any flags in CC, and so win.
+local DIALECT = "-w -std=gnu99"
 local BYTES_PER_DEPTH, QUICK_SECONDS = 400, 3
 
 ---Everything that `spin -a model.pml && cc pan.c harness.c` needs.
@@ -31,7 +33,7 @@ function spin.sources(translation, folder)
   local function add(name, content)
     found[#found + 1] = { path = folder .. "/" .. name, content = content }
   end
-  for _, name in ipairs(SUPPORT) do
+  for _, name in ipairs(list.sorted_keys(SUPPORT)) do
     add(name .. ".h", shipped.read(("gen/verify/support/%s.h"):format(name)))
   end
   add("model.pml", translation.promela)
@@ -43,13 +45,16 @@ end
 ---@param on_progress fun(states: integer, megabytes: integer)
 ---@return Spin
 function spin.new(megabytes, on_progress)
-  local compiler = os.getenv("CC") or "cc"
+  local compiler = (os.getenv("CC") or ""):match("%S.*") or "cc"
   if not system.has_program("spin") then
     system.fail("'verify' needs the model checker SPIN (Debian's spin), and there is no 'spin' on the PATH")
-  elseif not system.has_program(compiler:match("%S+") or "cc") then
+  elseif not system.has_program(compiler:match("%S+")) then
     system.fail("'verify' needs a C compiler, and there is no '%s'; install one, or set CC", compiler)
   end
+  -- It runs in the scratch folder.
+  local base = compiler:find("^[^/%s]+/") and system.quote(system.current_folder()) .. "/" or ""
   local folder = system.temporary_folder()
+  compiler = ("%s%s %s"):format(base, compiler, DIALECT)
   local self = { folder = folder, compiler = compiler, megabytes = megabytes, on_progress = on_progress }
   self.paths, self.count = {}, 0
   return setmetatable(self, Spin)
@@ -81,13 +86,13 @@ function Spin:build(attempt)
   end
   -- The model is often the same as that of an earlier attempt.
   if not self.paths[model] then
-    self.paths[model] = ("../%d/pan.o"):format(self.count)
     must(folder, ("spin %s -a model.pml"):format(system.quote("-P" .. self.compiler .. " -E -x c")), "SPIN")
-    local flags = ("-w %s -DSAFETY -DNOREDUCE -DNOCOMP -DVECTORSZ=%d"):format(order, translation.size + 1024)
+    local flags = ("%s -DSAFETY -DNOREDUCE -DNOCOMP -DVECTORSZ=%d"):format(order, translation.size + 1024)
     must(folder, ("%s %s -c pan.c"):format(self.compiler, flags), "the C compiler")
+    self.paths[model] = ("../%d/pan.o"):format(self.count)
   end
   local level = attempt.is_deep and "-O2" or #translation.output.source < 200000 and "-O1" or "-O0"
-  must(folder, ("%s -w %s harness.c %s -o pan"):format(self.compiler, level, self.paths[model]), "the C compiler")
+  must(folder, ("%s %s harness.c %s -o pan"):format(self.compiler, level, self.paths[model]), "the C compiler")
   self.paths[key] = folder
   return folder
 end
@@ -127,6 +132,8 @@ local function statistics(told)
       result.grows[number] = third == "1"
     elseif what == "states" then
       result.states = number
+    elseif what == "omissions" then
+      result.has_omissions = number == 1
     elseif what == "bound" then
       result.bound = subject
     end
@@ -142,7 +149,10 @@ function Spin:search(attempt, seconds)
   local megabytes = self.megabytes
   local depth = attempt.is_deep and math.min((megabytes << 20) // BYTES_PER_DEPTH, 1 << 30) or 1 << 30
   local slots = math.min(attempt.is_deep and 24 or 18, math.floor(math.log(megabytes, 2)) + 13)
-  local modes = ("DETENT_TIME=%d DETENT_UNORDERED=%d"):format(TIME_MODES[attempt.time], attempt.is_unordered and 1 or 0)
+  local modes = ("DETENT_TIME=%d DETENT_DEFERRED=%d"):format(
+    TIME_MODES[attempt.time],
+    DEFERRED_MODES[attempt.deferred] or 0
+  )
   local pan = ("%s ./pan -n -E -w%d"):format(modes, slots)
   local bounds = ("DETENT_SECONDS=%d DETENT_MEGABYTES=%d "):format(math.ceil(seconds()), megabytes)
   if attempt.most_states then
@@ -152,17 +162,24 @@ function Spin:search(attempt, seconds)
   local told, said = self:run(folder, ("%s%s -m%d"):format(bounds, pan, depth))
   local result = statistics(told)
   if said:find("assertion violated", 1, true) then
-    result.outcome, result.told = "failure", self:run(folder, "DETENT_REPLAY=1 " .. pan .. " -r -S")
-  elseif result.bound or said:find("max search depth too small", 1, true) or said:find("out of memory", 1, true) then
+    -- What a pool holds depends on the whole search, so one run of it cannot be told.
+    result.outcome = "failure"
+    result.told = attempt.deferred ~= "pooled" and self:run(folder, "DETENT_REPLAY=1 " .. pan .. " -r -S") or nil
+  elseif said:find("out of memory", 1, true) then
+    result.outcome, result.bound = "bounded", "allocation"
+  elseif result.bound or said:find("max search depth too small", 1, true) then
     result.outcome, result.bound = "bounded", result.bound or "memory"
   elseif said:find("errors: 0\n") and result.states > 0 and not said:find("not completed") then
-    result.outcome = "complete"
+    result.outcome, result.bound =
+      result.has_omissions and "bounded" or "complete", result.has_omissions and "waiting" or nil
   else
     result.outcome, result.bound, result.last_words = "bounded", "accident", said:sub(-2000)
   end
   if os.getenv("DETENT_DEBUG") then
-    local loose =
-      list.join(list.sorted_keys(attempt.precision.approximated), attempt.is_unordered and { "deferred order" })
+    local loose = list.join(
+      list.sorted_keys(attempt.precision.approximated),
+      attempt.deferred and { attempt.deferred .. " deferred events" }
+    )
     local approximated = table.concat(loose, ", ")
     local format = "detent: %s time, %s first, approximating {%s}: %s after %d states\n"
     io.stderr:write(

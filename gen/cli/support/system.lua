@@ -1,5 +1,7 @@
 -- Processes, scratch folders and ways to give up. Everything here assumes a POSIX shell.
 
+local shell = require("base.shell")
+
 local system = {}
 
 ---@type file*[] a pipe to each shell that waits to remove a scratch folder
@@ -63,11 +65,7 @@ function system.need(module, package_name)
   return library
 end
 
----@param word string
----@return string
-function system.quote(word)
-  return "'" .. word:gsub("'", "'\\''") .. "'"
-end
+system.quote = shell.quote
 
 ---@param command string
 ---@return string output with what it wrote to standard error

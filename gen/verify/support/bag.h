@@ -1,91 +1,24 @@
 /* Detent verifier: deferred events without their order, for a loose search.
 
    A queue then stands for all that are as long and hold the same kinds of message. Before each step of a recall it
-   is rearranged, so that any kind may come next. Very many orders lead to the same point; only the first goes on. */
-
-#include <setjmp.h>
+   is rearranged, so that any kind may come next. */
 
 typedef struct {
   unsigned char *items;
   size_t size, count; /* of an item, and of items */
 } detent_bag;
 
-/* The variables of one run to completion. */
-typedef struct {
-  uint32_t *recalled, *context;
-  uint32_t budget;
-} detent_recall;
-
-static bool detent_is_unordered;
-static jmp_buf detent_repeated; /* ends a run that has come to a point which an earlier one has passed */
-static uint32_t detent_recalls; /* in this run */
-
-/* The points that the runs of this call have passed: each its length, its predecessor in its bucket, and its bytes. */
-enum { DETENT_POINT_HEAD = 2 * sizeof(uint32_t), DETENT_POINT_BUCKETS = 1 << 12, DETENT_MOST_POINT_BYTES = 1 << 26 };
-static struct {
-  unsigned char bytes[DETENT_MOST_POINT_BYTES];
-  uint32_t buckets[DETENT_POINT_BUCKETS];
-  uint32_t start, end; /* of the point being written */
-} detent_points;
-
-static void detent_forget_points(void) {
-  if (detent_points.start != 1) {
-    memset(detent_points.buckets, 0, sizeof detent_points.buckets);
-  }
-  detent_points.start = 1;
-  detent_points.end = 1 + DETENT_POINT_HEAD;
-}
-
-static void detent_add_to_point(const void *data, size_t size) {
-  if (detent_points.end + size + DETENT_POINT_HEAD > DETENT_MOST_POINT_BYTES) {
-    detent_give_up("choices");
-  }
-  memcpy(detent_points.bytes + detent_points.end, data, size);
-  detent_points.end += (uint32_t)size;
-}
-
-/* Ends the point, and answers where the first with the same bytes starts. */
-static uint32_t detent_end_point(void) {
-  const uint32_t start = detent_points.start, length = detent_points.end - start - DETENT_POINT_HEAD;
-  const unsigned char *const body = detent_points.bytes + start + DETENT_POINT_HEAD;
-  uint32_t *const bucket = &detent_points.buckets[detent_hash(body, length) % DETENT_POINT_BUCKETS], head[2];
-  for (uint32_t other = *bucket; other != 0; other = head[1]) {
-    memcpy(head, detent_points.bytes + other, sizeof head);
-    if (head[0] == length && memcmp(detent_points.bytes + other + DETENT_POINT_HEAD, body, length) == 0) {
-      detent_points.end = start + DETENT_POINT_HEAD;
-      return other;
-    }
-  }
-  memcpy(detent_points.bytes + start, (uint32_t[]){length, *bucket}, sizeof head);
-  detent_points.start = detent_points.end;
-  detent_points.end += DETENT_POINT_HEAD;
-  return *bucket = start;
-}
-
-/* Two runs have the same callers if they made the same choices before the recall began. */
 static void detent_pass_point(const detent_recall *recall) {
   if (*recall->context == 0) {
-    detent_recalls++;
-    detent_add_to_point(&detent_recalls, sizeof detent_recalls);
-    detent_add_to_point(detent_oracle.choices, detent_oracle.depth * sizeof detent_oracle.choices[0]);
-    *recall->context = detent_end_point();
+    *recall->context = detent_new_context();
   }
   if (detent_oracle.depth < detent_oracle.length || detent_is_telling) {
     return;
   }
-  const uint32_t numbers[] = {*recall->context, *recall->recalled, recall->budget, detent_has_unknown_score,
-                              detent_time.term_count};
-  detent_add_to_point(numbers, sizeof numbers);
-  detent_add_to_point(&detent_machine, sizeof detent_machine);
-  detent_add_to_point(detent_sides, sizeof detent_sides);
-  detent_add_to_point(detent_is_settled, sizeof detent_is_settled);
-  detent_add_to_point(detent_time.terms, detent_time.term_count * sizeof(detent_term));
-  for (int row = 0; row < detent_time.unknowns; row++) {
-    detent_add_to_point(detent_time.most[row], (size_t)detent_time.unknowns * sizeof(int64_t));
-  }
   const uint32_t start = detent_points.start;
+  detent_move_point(recall, detent_add_to_point);
   if (detent_end_point() != start) {
-    longjmp(detent_repeated, 1);
+    detent_abandon();
   }
 }
 

@@ -4,6 +4,7 @@
    last that has an untried alternative, so that in the end every combination has been run. */
 
 #include <inttypes.h>
+#include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,10 +31,25 @@ static void detent_give_up(const char *bound) {
   exit(0);
 }
 
+static jmp_buf detent_abandoned;
+
+/* Ends a run without an outcome. */
+static void detent_abandon(void) {
+  longjmp(detent_abandoned, 1);
+}
+
+/* The search leaves out a task that answers `faulted`, which faults the machine as it is meant to. */
+static unsigned detent_unless_faulted(unsigned answer) {
+  if (answer == DETENT_FAULTED) {
+    detent_abandon();
+  }
+  return answer;
+}
+
 static void *detent_resize(void *block, size_t size) {
   void *const resized = realloc(block, size);
   if (resized == NULL) {
-    detent_give_up("memory");
+    detent_give_up("allocation");
   }
   return resized;
 }
@@ -49,17 +65,21 @@ static uint64_t detent_hash(const void *data, size_t size) {
   return hash;
 }
 
+static void detent_add_choice(uint32_t count) {
+  if (detent_oracle.length == DETENT_MOST_CHOICES) {
+    detent_give_up("choices");
+  }
+  detent_oracle.choices[detent_oracle.length].taken = 0;
+  detent_oracle.choices[detent_oracle.length++].count = count;
+}
+
 /* Any number below `count`. */
 static uint32_t detent_choose(uint32_t count) {
   if (count < 2) {
     return 0;
   }
   if (detent_oracle.depth == detent_oracle.length) {
-    if (detent_oracle.length == DETENT_MOST_CHOICES) {
-      detent_give_up("choices");
-    }
-    detent_oracle.choices[detent_oracle.length].taken = 0;
-    detent_oracle.choices[detent_oracle.length++].count = count;
+    detent_add_choice(count);
   }
   return detent_oracle.choices[detent_oracle.depth++].taken;
 }

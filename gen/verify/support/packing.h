@@ -38,9 +38,21 @@ static inline void detent_watch(void *member, size_t size, unsigned quantity) {
   }
 }
 
+static bool detent_has_left_out; /* a run, for what it left waiting */
+
+/* A state has room for only so much of a long queue. The search goes on, since it may still find a failure. */
+static void detent_mind_room(size_t count, size_t room) {
+  if (count > room) {
+    detent_has_left_out = true;
+    detent_abandon();
+  }
+}
+
 static void detent_keep_timer(uint32_t *member, int kind, int64_t top) {
   if (detent_packing.is_loading) {
     *member = detent_load_timer(kind);
+  } else if (detent_time.timer_count == DETENT_TIMERS) {
+    detent_give_up("timers");
   } else {
     detent_time.timers[++detent_time.timer_count] = (detent_timer){*member, kind, top};
     DETENT_TELL("keep %" PRIu32 "\n", *member);

@@ -50,6 +50,7 @@ static void detent_mind_bounds(void) {
 
 static void detent_report(void) {
   printf("\ndetent: states %.0f\n", nstates);
+  printf("detent: omissions %d\n", detent_has_left_out);
   for (unsigned state = 0; state < DETENT_STATES; state++) {
     printf("detent: state %u %d %d\n", state, detent_entered[state], detent_left[state]);
   }
@@ -66,7 +67,8 @@ static double detent_setting(const char *name, double otherwise) {
 
 static void detent_begin_search(void) {
   detent_time.mode = (int)detent_setting("DETENT_TIME", DETENT_EXACT_TIME);
-  detent_is_unordered = detent_setting("DETENT_UNORDERED", 0) != 0;
+  detent_deferring = (int)detent_setting("DETENT_DEFERRED", DETENT_IN_ORDER);
+  detent_shares_constants = detent_deferring == DETENT_POOLED;
   detent_search.seconds = detent_setting("DETENT_SECONDS", 1e9);
   detent_search.megabytes = detent_setting("DETENT_MEGABYTES", 1e9);
   detent_search.states = detent_setting("DETENT_MOST_STATES", 1e18);
@@ -76,17 +78,15 @@ static void detent_begin_search(void) {
   atexit(detent_report);
 }
 
-/* A state is the number of its zone, a byte that is 0 for a new instance, and the instance. */
-enum { DETENT_IS_USED = sizeof(uint32_t), DETENT_HEAD };
+/* A state is the number of its zone, that of its round, a byte that is 0 for a new instance, and the instance. */
+enum { DETENT_ROUND = sizeof(uint32_t), DETENT_IS_USED = 2 * sizeof(uint32_t), DETENT_HEAD };
 
-enum { DETENT_REPEATED = -2 };
+enum { DETENT_ABANDONED = -2 };
 
-/* Runs the call once, with the oracle's choices. Answers as detent_take does, or DETENT_REPEATED. */
+/* Runs the call once, with the oracle's choices. Answers as detent_take does, or DETENT_ABANDONED. */
 static int detent_run(const unsigned char *from, int call, unsigned char *to) {
-  if (detent_is_unordered) {
-    if (setjmp(detent_repeated) != 0) {
-      return DETENT_REPEATED;
-    }
+  if (setjmp(detent_abandoned) != 0) {
+    return DETENT_ABANDONED;
   }
   if (++detent_runs % 256 == 0) {
     detent_mind_bounds();
@@ -113,6 +113,7 @@ static int detent_run(const unsigned char *from, int call, unsigned char *to) {
     assert(detent_packing.at <= to + DETENT_STATE_SIZE);
     const uint32_t zone = detent_store_zone();
     memcpy(to, &zone, sizeof zone);
+    memcpy(to + DETENT_ROUND, &detent_round, sizeof detent_round);
     to[DETENT_IS_USED] = 1;
   }
   return failure;
@@ -140,6 +141,11 @@ static void detent_make_room(int room) {
   }
 }
 
+/* Such a state leads only to a new instance. */
+static bool detent_is_outdated(const unsigned char *state) {
+  return memcmp(state + DETENT_ROUND, &detent_round, sizeof detent_round) != 0;
+}
+
 int detent_outcomes(const unsigned char *instance, int call) {
   if (call == detent_latest.call && memcmp(instance, detent_latest.from, DETENT_STATE_SIZE) == 0) {
     return detent_latest.count;
@@ -154,12 +160,15 @@ int detent_outcomes(const unsigned char *instance, int call) {
   detent_oracle.length = 0;
   detent_forget_points();
   do {
+    if (detent_is_outdated(instance)) {
+      break;
+    }
     if (detent_latest.count == detent_latest.room) {
       detent_make_room(4 * detent_latest.room);
     }
     unsigned char *const state = detent_latest.states[detent_latest.count];
     const int answer = detent_run(instance, call, state);
-    if (answer == DETENT_REPEATED) {
+    if (answer == DETENT_ABANDONED) {
       continue;
     }
     detent_latest.failure = answer;
@@ -172,6 +181,11 @@ int detent_outcomes(const unsigned char *instance, int call) {
       *place = *place != 0 ? *place : ++detent_latest.count;
     }
   } while (detent_choose_again());
+  if (detent_is_outdated(instance)) {
+    memset(detent_latest.states[0], 0, DETENT_STATE_SIZE);
+    memcpy(detent_latest.states[0] + DETENT_ROUND, &detent_round, sizeof detent_round);
+    detent_latest.count = 1;
+  }
   return detent_latest.count;
 }
 
@@ -191,6 +205,7 @@ static void detent_tell(const unsigned char *instance, int call, const unsigned 
 
 int detent_take(unsigned char *instance, int call, int outcome) {
   (void)detent_outcomes(instance, call);
+  outcome = detent_is_outdated(instance) ? 0 : outcome;
   if (detent_search.is_replay) {
     detent_tell(instance, call, detent_latest.states[outcome]);
   }

@@ -3,7 +3,7 @@
 
 static const unsigned detent_parents[DETENT_STATES] = {DETENT_PARENTS}; /* a root is its own */
 static bool detent_entered[DETENT_STATES], detent_left[DETENT_STATES];
-static unsigned detent_leaves[DETENT_STATES]; /* the latest leaf of each of the main machine's slots, in this run */
+static unsigned detent_leaves[DETENT_SLOTS]; /* the latest leaf of each of the main machine's slots, in this run */
 
 /* The step need not write a state that it only passes through. */
 static void detent_enters(unsigned state) {

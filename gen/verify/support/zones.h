@@ -104,8 +104,16 @@ static detent_term detent_sum(detent_term a, detent_term b) {
 
 /* The operations of a run. Each tells what it did, so that a counterexample can be given real times. */
 
+static bool detent_shares_constants; /* so that more runs come to the same point */
+
 static uint32_t detent_time_of(int64_t constant) {
-  const uint32_t made = constant == 0 ? 0 : detent_new_term((detent_term){DETENT_NOW, DETENT_NOW, constant});
+  const detent_term term = {DETENT_NOW, DETENT_NOW, constant};
+  for (uint32_t known = 1; detent_shares_constants && constant != 0 && known < detent_time.term_count; known++) {
+    if (memcmp(&detent_time.terms[known], &term, sizeof term) == 0) {
+      return known;
+    }
+  }
+  const uint32_t made = constant == 0 ? 0 : detent_new_term(term);
   DETENT_TELL("time %" PRIu32 " constant %" PRId64 "\n", made, constant);
   return made;
 }
