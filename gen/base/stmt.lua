@@ -26,6 +26,7 @@ local union = require("base.union")
 ---@field proc Procedure
 ---@field op string
 ---@field rule Rule
+---@field facts? Fact[] assign: what the verifier knows to hold there
 ---@field inner Field host: the variable of the hosted machine that "bind" sets
 
 local stmt = {}

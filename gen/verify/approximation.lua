@@ -1,6 +1,7 @@
 -- What a computation gives an approximated quantity: a choice among the classes of its values that it can reach.
 
 local expr = require("base.expr")
+local facts = require("verify.facts")
 local forms = require("verify.forms")
 local list = require("base.list")
 local order = require("verify.order")
@@ -50,8 +51,9 @@ end
 ---@param rewriter Rewriter
 ---@param quantity Quantity
 ---@param node Expr
+---@param known Fact[]
 ---@return Expr? result nil if the computation cannot be bounded, or has too many cases
-local function by_cases(rewriter, quantity, node)
+local function by_cases(rewriter, quantity, node, known)
   local leaves, cases = {}, 1
   local function source_of(leaf)
     return rewriter.quantities:copied_by(leaf, rewriter.plan)
@@ -70,7 +72,11 @@ local function by_cases(rewriter, quantity, node)
   local function split(chosen)
     local binding = bindings[#chosen + 1]
     if not binding then
-      local reached = range.interval(node, function()
+      local bounds = facts.bounds(node, known, leaves, chosen)
+      if bounds and bounds.low > bounds.high then
+        return forms.call("impossible", quantity.type)
+      end
+      local reached = bounds or range.interval(node, function()
         return table.remove(chosen, 1)
       end)
       return reached and one_of(quantity.type, values.within(quantity, reached)) or rewriter:helper(quantity, "any")
@@ -108,8 +114,9 @@ end
 ---@param rewriter Rewriter
 ---@param quantity Quantity that is approximated
 ---@param node Expr
+---@param known Fact[]
 ---@return Expr
-local function approximate(rewriter, quantity, node)
+local function approximate(rewriter, quantity, node, known)
   local inner = quantities.uncast(node)
   if not rewriter:is_unknown(node) then
     return rewriter:value(node)
@@ -117,13 +124,13 @@ local function approximate(rewriter, quantity, node)
     local condition, yes, no = table.unpack(node.operands)
     return expr.choice(
       rewriter:value(condition),
-      approximate(rewriter, quantity, yes),
-      approximate(rewriter, quantity, no)
+      approximate(rewriter, quantity, yes, known),
+      approximate(rewriter, quantity, no, known)
     )
   elseif quantities.timer_kind(inner.var) == "clock" and (quantity.type == types.u32 or quantity.type == types.i64) then
     return by_time(quantity, inner)
   end
-  return by_cases(rewriter, quantity, node) or rewriter:instead_of(node, rewriter:helper(quantity, "any"))
+  return by_cases(rewriter, quantity, node, known) or rewriter:instead_of(node, rewriter:helper(quantity, "any"))
 end
 
 return approximate

@@ -64,6 +64,13 @@ static void detent_transfer_deferred_${name}($_t *m) {
 static bool detent_defers_${name}($_t *m) {
   if (detent_deferring == DETENT_POOLED) {
     detent_learn_${name}(m);
+    @if is_guest
+    /* Its host's recall would otherwise pass a point for each count. */
+    if (m->deferred.count < ${capacity} && detent_pool_${name}.count > 0) {
+      m->deferred.count = ${capacity} - 1;
+      detent_fill(detent_bag_${name}(m), &detent_pool_${name}, 0);
+    }
+    @end
     m->deferred.count -= m->deferred.count == ${capacity} && detent_either();
   }
   return true;
@@ -85,7 +92,7 @@ static bool detent_recalls_${name}($_t *m, uint32_t *recalled, uint32_t *context
   }
   detent_learn_${name}(m);
   memset(&m->deferred, 0, sizeof m->deferred);
-  const size_t count = detent_draw_from(&detent_pool_${name}, bag, &recall);
+  const size_t count = detent_draw_from(&detent_pool_${name}, bag, ${capacity}, &recall);
   m->deferred.count = count;
   return true;
 }
@@ -101,6 +108,7 @@ return function(names, message, queue)
     name = plan.name,
     capacity = plan.limits.queue,
     few = FEW,
+    is_guest = plan.options.is_guest or false,
     message = message,
     all = queue,
     picks = plan.own.picks ~= nil,

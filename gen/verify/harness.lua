@@ -4,6 +4,7 @@ local emit = require("c.expr")
 local list = require("base.list")
 local listing = require("c.listing")
 local pack = require("verify.packing")
+local promela = require("verify.promela")
 local quantities = require("verify.quantities")
 local text = require("c.text")
 local union = require("base.union")
@@ -58,6 +59,10 @@ static void (*const detent_calls[])($_t *m) = {
 
 /* Answers the number of a broken invariant, -1 after a fault, or else 0. */
 static int detent_perform($_t *m, int call) {
+  if (call == ${last_named}) {
+    call += (int)detent_choose(sizeof detent_calls / sizeof detent_calls[0] - ${last_named});
+  }
+  DETENT_TELL("call %d\n", call);
   for (unsigned slot = 0; slot < DETENT_SLOTS; slot++) {
     detent_leaves[slot] = m->active[slot];
   }
@@ -284,6 +289,7 @@ return function(translation, registry)
   local code = {
     name = translation.main.name,
     size = size,
+    last_named = promela.MOST_NAMED,
     first_sides = table.concat(sides, ", "),
     states = #translation.parents,
     parents = table.concat(translation.parents, ", "),

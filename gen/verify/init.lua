@@ -16,6 +16,7 @@ local note_visits = require("verify.visits")
 local opt = require("opt")
 local order = require("verify.order")
 local plans = require("ir.plan")
+local promela = require("verify.promela")
 local quantities = require("verify.quantities")
 local replace_operations = require("verify.operations")
 local rewrite = require("verify.rewrite")
@@ -23,7 +24,6 @@ local stmt = require("base.stmt")
 local types = require("base.types")
 local values = require("verify.values")
 local write_harness = require("verify.harness")
-local write_promela = require("verify.promela")
 
 ---How closely a translation follows the machine's data.
 ---@class Precision
@@ -258,7 +258,7 @@ function verify.translate(machine, settings, precision, build)
       output.registry.by_plan[unit.main]:include(header, "elsewhere")
     end
     translation.harness, translation.size = write_harness(translation, output.registry)
-    translation.promela = write_promela(translation, translation.size)
+    translation.promela = promela.write(translation, translation.size)
   end
   return translation
 end

@@ -51,21 +51,31 @@ active proctype host() {
 }
 ]=]
 
+local promela = {}
+
+---How many calls, and how many invariants, the model names. SPIN cannot take thousands, so the last stands for the rest.
+promela.MOST_NAMED = 200
+
 ---@param translation Translation
 ---@param size integer of a state, in bytes
 ---@return string
-return function(translation, size)
+function promela.write(translation, size)
+  local most = promela.MOST_NAMED
+  local calls = table.move(translation.calls, 1, most, 1, {})
   return template(MODEL, {
     title = text.comment({ "machine " .. translation.machine.name }),
     size = size,
-    numbers = listing.lines(translation.calls, function(call)
+    numbers = listing.lines(calls, function(call)
       return ("#define %s %d"):format(call.name, call.number)
     end),
-    calls = listing.lines(translation.calls, function(call)
-      return (":: MAKE(%s)"):format(call.name)
+    calls = listing.lines(calls, function(call)
+      return (":: MAKE(%s)%s"):format(call.name, call.number == most and " /* or any later call */" or "")
     end),
-    assertions = listing.lines(translation.invariants, function(invariant, number)
-      return ("assert(broken != %d); %s"):format(number, text.comment({ "invariant " .. invariant.text }))
+    assertions = listing.lines(table.move(translation.invariants, 1, most, 1, {}), function(invariant, number)
+      return number == most and ("assert(broken < %d); /* the other invariants */"):format(number)
+        or ("assert(broken != %d); %s"):format(number, text.comment({ "invariant " .. invariant.text }))
     end),
   })
 end
+
+return promela

@@ -4,6 +4,7 @@
 local approximate = require("verify.approximation")
 local blocks = require("verify.blocks")
 local expr = require("base.expr")
+local facts = require("verify.facts")
 local forms = require("verify.forms")
 local ir = require("ir")
 local list = require("base.list")
@@ -128,14 +129,15 @@ end
 ---What a quantity is given.
 ---@param quantity Quantity
 ---@param node Expr
+---@param known? Fact[]
 ---@return Expr
-function Rewriter:stored(quantity, node)
+function Rewriter:stored(quantity, node, known)
   if not quantity.is_relevant then
     return self:instead_of(node, expr.new.const(quantity.type, value.zero(quantity.type)))
   elseif self.quantities:copied_by(node, self.plan) then
     return self:read(node)
   end
-  return approximate(self, quantity, node)
+  return approximate(self, quantity, node, known or {})
 end
 
 ---@param node Expr a duration
@@ -175,7 +177,7 @@ function Rewriter:assign(node)
   if not quantity.is_relevant then
     return self:discarded(node.value)
   end
-  local assigned = quantity.kind == "time" and self:timer_value(node) or self:stored(quantity, node.value)
+  local assigned = quantity.kind == "time" and self:timer_value(node) or self:stored(quantity, node.value, node.facts)
   local task = node.var.key == "#work" and node.value.tag == "call" and self.quantities:read_by(node.value, self.plan)
   if task and not task.domain then
     task.never_faults, assigned = true, call("unless_faulted", types.result, assigned)
@@ -273,6 +275,7 @@ end
 ---@param helpers table<Quantity, table<string, boolean>> is added to
 function rewrite.plan(known, plan, helpers)
   local self, ranks = setmetatable({ quantities = known, plan = plan, helpers = helpers }, Rewriter), {}
+  facts.note(plan)
   for _, node in ipairs(plans.nodes(plan)) do
     self:ranks(node, ranks)
   end

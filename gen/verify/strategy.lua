@@ -8,7 +8,7 @@ local list = require("base.list")
 ---@field precision Precision
 ---@field translation Translation
 ---@field time "exact"|"free"|"sampled" ticks of any length, timers that end at any tick, or ticks of a few lengths
----@field deferred? "few"|"unordered"|"pooled" only a few wait, or they come back in any order, or any number of times too
+---@field deferred? "few"|"unordered"|"pooled" how it follows deferred events, if not as they are
 ---@field is_deep? boolean depth first, which needs less memory but finds longer counterexamples
 ---@field seconds number
 ---@field most_states? integer makes it a quick one, which also gets only a few seconds of work
@@ -104,7 +104,9 @@ local function successors(attempt, result)
   end
   if result.outcome == "failure" then
     add(translation.has_timers and not next(precision.approximated), { time = "sampled", is_deep = false })
-    return attempt.time == "exact" and not attempt.deferred and found or {}
+    return attempt.deferred == "pooled" and { { deferred = "unordered", is_deep = false } }
+      or attempt.time == "exact" and not attempt.deferred and found
+      or {}
   elseif attempt.deferred == "few" then
     add(is_bounded and result.bound ~= "waiting", { is_deep = true })
     return found
@@ -133,7 +135,6 @@ local function successors(attempt, result)
   add(is_first and is_bounded and defers, { deferred = "few", is_deep = false })
   add(may_loosen, approximating(is_bounded and growing))
   add(may_loosen and is_bounded, approximating(strategy.most_varied(translation, result)))
-  add(may_loosen and is_bounded and defers, { deferred = "unordered", is_deep = false })
   add(may_loosen and is_bounded and translation.has_timers, { time = "free", is_deep = false })
   add(is_first and is_bounded and has_long_table, { precision = { approximated = {}, budget = NARROW } })
   add(is_first and not is_bounded and has_16_bits, { precision = { approximated = {}, budget = WIDE } })
@@ -149,10 +150,21 @@ local function try(searcher, attempt)
   local result = searcher.search(attempt)
   local found = result.told and searcher.replay(attempt.translation, result.told) or nil
   if found and attempt.is_deep and found.steps > LONG_RUN then
-    local _, other = try(searcher, list.with(attempt, { is_deep = false, seconds = SHORTENING_SECONDS }))
+    local shortening = { is_deep = false, deferred = "few", seconds = SHORTENING_SECONDS }
+    local _, other = try(searcher, list.with(attempt, shortening))
     found = other and other.steps < found.steps and other or found
   end
   return result, found
+end
+
+-- A search that has outgrown its deferred events once is the less likely to end, the more it keeps of them.
+local DEEP_ORDER = { pooled = 1, few = 2, unordered = 3 }
+
+---@param planned Attempt a deep one
+---@param attempt Attempt that is planned later
+---@return boolean
+local function goes_before(planned, attempt)
+  return not attempt.deferred or (DEEP_ORDER[planned.deferred] or math.huge) < DEEP_ORDER[attempt.deferred]
 end
 
 ---@param searcher Searcher
@@ -164,8 +176,10 @@ function strategy.decide(searcher)
     local key = key_of(attempt.precision) .. " " .. manner
     if not is_planned[key] then
       is_planned[key] = true
-      -- An exact search that has outgrown its deferred events once is the least likely to end.
-      local place = attempt.is_deep and not attempt.deferred and #deep + 1 or 1
+      local place = 1
+      while attempt.is_deep and deep[place] and goes_before(deep[place], attempt) do
+        place = place + 1
+      end
       table.insert(attempt.is_deep and deep or quick, place, attempt)
     end
   end

@@ -5,6 +5,7 @@ package.path = "gen/?.lua;gen/?/init.lua;tests/lua/?.lua;tests/?.lua;" .. packag
 local parser = require("argparse")("random.lua", "Compares the verifier with the interpreter on random machines.")
 parser:argument("first", "The first seed.", "1"):convert(math.tointeger)
 parser:argument("count", "How many machines.", "1"):convert(math.tointeger)
+parser:option("--seeds", "These seeds instead."):args("+"):convert(math.tointeger)
 parser:option("--opt", "The build to search.", "speed"):choices({ "speed", "size" })
 parser:flag("--show", "Print each spec, and what came of it.")
 local args = parser:parse()
@@ -52,10 +53,10 @@ end
 
 --- A machine that is too large for the interpreter gets a single attempt.
 local function decide(machine, is_small)
-  local attempts = is_small and 8 or 1
-  return strategy.decide({
+  local attempts, exact = is_small and 8 or 1, verify.translate(machine, SETTINGS, strategy.EXACT, args.opt)
+  local verdict = strategy.decide({
     translate = function(precision)
-      return verify.translate(machine, SETTINGS, precision, args.opt)
+      return precision == strategy.EXACT and exact or verify.translate(machine, SETTINGS, precision, args.opt)
     end,
     search = function(attempt)
       attempts, attempt.most_states = attempts - 1, is_small and attempt.most_states or FEW_STATES
@@ -66,19 +67,31 @@ local function decide(machine, is_small)
       return attempts
     end,
   })
+  return verdict, exact
 end
 
---- The loosest search there is: it must still find all that the interpreter does.
-local function search_loosely(machine)
-  local precision = { approximated = {}, budget = strategy.EXACT.budget }
-  for _, quantity in ipairs(verify.translate(machine, SETTINGS, precision, args.opt).quantities.all) do
-    precision.approximated[quantity.key] = quantity.is_input
-      or quantity.subject.role == "variable"
-      or quantity.subject.key == "#elapsed"
+--- Loose searches must still find all that the interpreter does. Answers the name of one that finds nothing.
+local function blind_search(machine, translation, with_data)
+  local attempts = {}
+  if with_data then
+    local precision = { approximated = {}, budget = strategy.EXACT.budget }
+    for _, quantity in ipairs(translation.quantities.all) do
+      precision.approximated[quantity.key] = quantity.is_input
+        or quantity.subject.role == "variable"
+        or quantity.subject.key == "#elapsed"
+    end
+    local loose = verify.translate(machine, SETTINGS, precision, args.opt)
+    attempts[1] = { translation = loose, precision = precision, time = "free" }
   end
-  local attempt =
-    { translation = verify.translate(machine, SETTINGS, precision, args.opt), precision = precision, time = "free" }
-  return spin:search(list.with(attempt, { most_states = FEW_STATES, deferred = "unordered" }), patiently)
+  attempts[#attempts + 1] = { translation = translation, precision = strategy.EXACT, time = "exact" }
+  for _, attempt in ipairs(attempts) do
+    for _, deferred in ipairs({ "unordered", "pooled" }) do
+      local result = spin:search(list.with(attempt, { most_states = FEW_STATES, deferred = deferred }), patiently)
+      if result.outcome == "complete" and not next(result.sampled) then
+        return ("%s time and %s deferred events"):format(attempt.time, deferred)
+      end
+    end
+  end
 end
 
 local function keeping_invariants(text, is_kept)
@@ -161,19 +174,21 @@ local function compare(text, seed)
   end)
   wrong[#wrong + 1] = checked((denying(text, found.last)))
   for _, machine in ipairs(wrong) do
-    local outcome = decide(machine, found.is_complete).outcome
-    if outcome == "proved" or outcome == "undecided" and found.is_complete then
-      problem = problem or "the interpreter breaks an invariant, and the verifier says " .. outcome
+    local other, exact = decide(machine, found.is_complete)
+    if other.outcome == "proved" or other.outcome == "undecided" and found.is_complete then
+      problem = problem or "the interpreter breaks an invariant, and the verifier says " .. other.outcome
     end
-  end
-  if seed % 2 == 0 and search_loosely(wrong[#wrong]).outcome == "complete" then
-    problem = problem or "a loose search misses a state of the interpreter"
+    local blind = blind_search(machine, exact, seed % 2 == 0 and machine == wrong[#wrong])
+    problem = problem or blind and "a search with " .. blind .. " misses a state of the interpreter"
   end
   return problem or nil, found.is_complete and "complete" or "partial"
 end
 
-local failed, tally = 0, {}
-for seed = args.first, args.first + args.count - 1 do
+local failed, tally, seeds = 0, {}, args.seeds or {}
+for index = 1, args.seeds and 0 or args.count do
+  seeds[index] = args.first + index - 1
+end
+for _, seed in ipairs(seeds) do
   local text = small_spec(seed)
   local ok, problem, extent = xpcall(compare, debug.traceback, text, seed)
   if problem then
@@ -189,5 +204,5 @@ system.clean_up()
 local extents = list.map(list.sorted_keys(tally), function(extent)
   return ("%s: %d"):format(extent, tally[extent])
 end)
-print(("%d passed (%s), %d failed"):format(args.count - failed, table.concat(extents, ", "), failed))
+print(("%d passed (%s), %d failed"):format(#seeds - failed, table.concat(extents, ", "), failed))
 os.exit(failed == 0)

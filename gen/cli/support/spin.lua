@@ -10,8 +10,9 @@ local system = require("cli.support.system")
 ---@field folder string
 ---@field compiler string
 ---@field megabytes integer that a search may take
----@field paths table<string, string> of what has been built: a folder for each translation, an object for each model
----@field count integer of those
+---@field folders table<Translation, table<string, string>> in which each has been built, by the order of search
+---@field objects table<string, string> the path of each model that has been compiled
+---@field count integer of folders
 ---@field on_progress fun(states: integer, megabytes: integer)
 local Spin = {}
 Spin.__index = Spin
@@ -56,7 +57,7 @@ function spin.new(megabytes, on_progress)
   local folder = system.temporary_folder()
   compiler = ("%s%s %s"):format(base, compiler, DIALECT)
   local self = { folder = folder, compiler = compiler, megabytes = megabytes, on_progress = on_progress }
-  self.paths, self.count = {}, 0
+  self.folders, self.objects, self.count = setmetatable({}, { __mode = "k" }), {}, 0
   return setmetatable(self, Spin)
 end
 
@@ -74,9 +75,9 @@ end
 ---@return string folder that holds the program `pan`
 function Spin:build(attempt)
   local translation, order = attempt.translation, attempt.is_deep and "-O2" or "-DBFS"
-  local key = order .. tostring(translation)
-  if self.paths[key] then
-    return self.paths[key]
+  self.folders[translation] = self.folders[translation] or {}
+  if self.folders[translation][order] then
+    return self.folders[translation][order]
   end
   self.count = self.count + 1
   local folder, model = self.folder .. "/" .. self.count, order .. translation.promela
@@ -85,15 +86,15 @@ function Spin:build(attempt)
     files.write_scratch(file.path, file.content)
   end
   -- The model is often the same as that of an earlier attempt.
-  if not self.paths[model] then
+  if not self.objects[model] then
     must(folder, ("spin %s -a model.pml"):format(system.quote("-P" .. self.compiler .. " -E -x c")), "SPIN")
     local flags = ("%s -DSAFETY -DNOREDUCE -DNOCOMP -DVECTORSZ=%d"):format(order, translation.size + 1024)
     must(folder, ("%s %s -c pan.c"):format(self.compiler, flags), "the C compiler")
-    self.paths[model] = ("../%d/pan.o"):format(self.count)
+    self.objects[model] = ("../%d/pan.o"):format(self.count)
   end
   local level = attempt.is_deep and "-O2" or #translation.output.source < 200000 and "-O1" or "-O0"
-  must(folder, ("%s %s harness.c %s -o pan"):format(self.compiler, level, self.paths[model]), "the C compiler")
-  self.paths[key] = folder
+  must(folder, ("%s %s harness.c %s -o pan"):format(self.compiler, level, self.objects[model]), "the C compiler")
+  self.folders[translation][order] = folder
   return folder
 end
 

@@ -38,6 +38,12 @@ static void detent_abandon(void) {
   longjmp(detent_abandoned, 1);
 }
 
+/* Stands for a value that no run of the machine computes. */
+static int detent_impossible(void) {
+  detent_abandon();
+  return 0;
+}
+
 /* The search leaves out a task that answers `faulted`, which faults the machine as it is meant to. */
 static unsigned detent_unless_faulted(unsigned answer) {
   if (answer == DETENT_FAULTED) {

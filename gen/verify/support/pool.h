@@ -60,7 +60,7 @@ static void detent_reach(size_t depth, const detent_recall *recall, size_t waiti
 }
 
 /* Comes before each step of a recall, with the queue zeroed. Readies the step, or the end, and answers the count. */
-static size_t detent_draw_from(detent_pool *pool, detent_bag bag, const detent_recall *recall) {
+static size_t detent_draw_from(detent_pool *pool, detent_bag bag, size_t capacity, const detent_recall *recall) {
   *recall->recalled = *recall->recalled > 0; /* one event that was deferred again stands for any number */
   if (*recall->context != 0) {
     detent_reach(*recall->context - 1, recall, bag.count);
@@ -82,7 +82,7 @@ static size_t detent_draw_from(detent_pool *pool, detent_bag bag, const detent_r
   pool->is_drawn_from = true;
   pool->round = detent_round;
   const size_t next = from.waiting > *recall->recalled ? detent_choose((uint32_t)pool->count + 1) : 0;
-  bag.count = (next > 0 || *recall->recalled > 0) ? from.waiting : 0;
+  bag.count = next > 0 ? from.waiting : *recall->recalled > 0 ? capacity : 0;
   *recall->recalled = next > 0 ? *recall->recalled : (uint32_t)bag.count;
   detent_fill(bag, pool, next > 0 ? next - 1 : 0);
   return bag.count;

@@ -83,12 +83,15 @@ enum { DETENT_ROUND = sizeof(uint32_t), DETENT_IS_USED = 2 * sizeof(uint32_t), D
 
 enum { DETENT_ABANDONED = -2 };
 
+/* At the bounds. One run with many timers may take long. */
+enum { DETENT_RUNS_BETWEEN_LOOKS = DETENT_TIMERS > 64 ? 4 : 256 };
+
 /* Runs the call once, with the oracle's choices. Answers as detent_take does, or DETENT_ABANDONED. */
 static int detent_run(const unsigned char *from, int call, unsigned char *to) {
   if (setjmp(detent_abandoned) != 0) {
     return DETENT_ABANDONED;
   }
-  if (++detent_runs % 256 == 0) {
+  if (++detent_runs % DETENT_RUNS_BETWEEN_LOOKS == 0) {
     detent_mind_bounds();
   }
   detent_load_zone(detent_zone_in(from));
@@ -102,7 +105,6 @@ static int detent_run(const unsigned char *from, int call, unsigned char *to) {
   if (from[DETENT_IS_USED] != 0) {
     detent_transfer(&detent_machine);
   }
-  DETENT_TELL("call %d\n", call);
   const int failure = detent_perform(&detent_machine, call);
   memset(to, 0, DETENT_STATE_SIZE);
   if (failure == 0) {
