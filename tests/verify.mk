@@ -14,10 +14,10 @@ verify-verdicts:
 verify-examples:
 	@for name in $(EXAMPLES); do $(DETENT) verify --timeout 240 specs/$$name/$$name.hsm || exit 1; done
 
-# A machine that the interpreter can search to the end, which is searched loosely too, and one that faults.
+# Quick seeds. The interpreter can search most to the end; the others fault or are too large, and several defer.
 verify-random:
-	@for opt in $(VERIFY_OPTS); do for seed in 100 13; do \
-	  lua5.4 tests/verify/random.lua $$seed --opt $$opt || exit 1; done; done
+	@lua5.4 tests/verify/random.lua --opt speed --seeds 4 5 13 16 20 24 28 32 41 44 48 49
+	@lua5.4 tests/verify/random.lua --opt size --seeds 6 7 11 14 15 18 27 30 34 35 39 51
 
 verify-soak:
 	for opt in $(VERIFY_OPTS); do lua5.4 tests/verify/random.lua $(VERIFY_SEEDS) --opt $$opt || exit 1; done

@@ -57,18 +57,15 @@ local function bench(args)
       if not bytes then
         return nil, ("cannot read '%s': %s"):format(path, why_not)
       end
-      return system.attempt(
-        pipeline.compile,
-        {
-          path = path,
-          reader = reader,
-          stop_after = "check",
-          needs_machine = true,
-          levels = levels,
-          lints = lints,
-          options = spec.build_options(args),
-        }
-      )
+      return system.attempt(pipeline.compile, {
+        path = path,
+        reader = reader,
+        stop_after = "check",
+        needs_machine = true,
+        levels = levels,
+        lints = lints,
+        options = spec.build_options(args),
+      })
     end,
     toolchain = cc.toolchain(args),
     attempt = system.attempt,

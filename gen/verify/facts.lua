@@ -123,7 +123,8 @@ local function may_both_fire(plan, a, b)
   local shares_trigger = list.find(list.join(a.triggers, b.triggers), function(trigger)
     return trigger == plan.wildcard or list.index(a.triggers, trigger) and list.index(b.triggers, trigger)
   end)
-  return shares_trigger ~= nil and (a.is_any or b.is_any or a ~= b and (a.owner ~= b.owner or a.owner.children[1] ~= nil))
+  return shares_trigger ~= nil
+    and (a.is_any or b.is_any or a ~= b and (a.owner ~= b.owner or a.owner.children[1] ~= nil))
 end
 
 ---Gives each assignment of a plan the facts that hold where it stands.

@@ -53,7 +53,7 @@ active proctype host() {
 
 local promela = {}
 
----How many calls, and how many invariants, the model names. SPIN cannot take thousands, so the last stands for the rest.
+---How many calls, and invariants, the model names. SPIN cannot take thousands, so the last stands for the rest.
 promela.MOST_NAMED = 200
 
 ---@param translation Translation

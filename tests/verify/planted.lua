@@ -84,14 +84,27 @@ describe("detent verify, with a bug", function()
     loses_proof(COUNTER)
   end)
 
-  it("in the families of the compact build", function()
+  it("in the bytecode of the compact build", function()
     local spec = [[machine m { var n: u8; var k: u8; event go; invariant k == n * n + n
       state a { on go do { n = 3; k = n * n + n } -> b }
       state b { on go do { n = 4; k = n * n + n } -> c }
       state c { on go do { n = 5; k = n * n + n } -> d }
       state d { invariant n == 5; on go -> a } }]]
-    plant_in_pass("families", miscounting)
+    plant_in_pass("bytecode", miscounting)
     assert.equal("proved", verdict(spec).outcome)
+    loses_proof(spec, "size")
+  end)
+
+  it("in the families of a compact build that has a table of rows", function()
+    local states = {}
+    for index = 1, 30 do
+      local row = "state s%d { invariant n == %d; on go do { n = %d; k = n * n + n } -> s%d }"
+      states[index] = row:format(index, index, index % 30 + 1, index % 30 + 1)
+    end
+    local spec = ("machine m { var n: u8 = 1; var k: u16 = 2; event go; invariant k == n * n + n; %s }"):format(
+      table.concat(states, "\n")
+    )
+    plant_in_pass("families", miscounting)
     loses_proof(spec, "size")
   end)
 

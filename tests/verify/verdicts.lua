@@ -4,8 +4,28 @@ local shell = require("support.shell")
 
 local folder
 
-local function detent(arguments)
-  return shell.run("cd %s && %s %s", shell.quote(folder), shell.DETENT, arguments)
+local function detent(arguments, setting)
+  return shell.run("cd %s && %s %s %s", shell.quote(folder), setting or "", shell.DETENT, arguments)
+end
+
+--- Runs one search of a spec, with some variables approximated, and answers how it ends.
+local function search(spec, approximated, deferred)
+  local machine = require("support.compile").must(spec, { stop_after = "check" }).program.main
+  local precision = { approximated = {}, budget = require("verify.strategy").EXACT.budget }
+  for _, name in ipairs(approximated) do
+    precision.approximated["variable " .. name] = true
+  end
+  local internal = {}
+  for _, event in ipairs(machine.events) do
+    internal[event] = event.name:find("^own_") ~= nil
+  end
+  local translation = require("verify").translate(machine, { internal = internal }, precision)
+  local attempt = { translation = translation, precision = precision, time = "exact", deferred = deferred }
+  local result = require("cli.support.spin").new(256, function() end):search(attempt, function()
+    return 600
+  end)
+  require("cli.support.system").clean_up()
+  return result.outcome
 end
 
 local function verify(spec, options, wanted_status, ...)
@@ -129,23 +149,133 @@ describe("detent verify", function()
     )
   end)
 
-  it("keeps every order of deferred events when it forgets which one they have", function()
-    local spec = [[machine m { var seen: u32; var n: u8; event a, b, c, put(which: u8), go
-      invariant seen != 332131
-      state waiting { defer a, b, c; on go -> taking
-        on put if n < 6 do { n += 1; if which == 1 { raise a } else if which == 2 { raise b } else { raise c } } }
-      state taking { on a do { seen = seen * 10 + 1 }; on b do { seen = seen * 10 + 2 }
-        on c do { seen = seen * 10 + 3 } } }]]
-    local machine = require("support.compile").must(spec, { stop_after = "check" }).program.main
-    local events, exact = machine.named.event, require("verify.strategy").EXACT
-    local internal = { [events.a] = true, [events.b] = true, [events.c] = true }
-    local translation = require("verify").translate(machine, { internal = internal }, exact)
-    local attempt = { translation = translation, precision = exact, time = "exact", deferred = "unordered" }
-    local result = require("cli.support.spin").new(256, function() end):search(attempt, function()
-      return 600
+  for _, deferred in ipairs({ "unordered", "pooled" }) do
+    it(("keeps every order of deferred events when they are %s"):format(deferred), function()
+      local spec = [[machine m { var seen: u32; var n: u8; event own_a, own_b(x: u8), put(which: u8), go
+        limit queue 7; invariant seen != 332131
+        state waiting { defer own_a, own_b; on go -> taking
+          on put if n < 6 and which >= 1 and which <= 3 do { n += 1
+            if which == 1 { raise own_a } else { raise own_b(which) } } }
+        state taking { on own_a do { seen = seen * 10 + 1 }; on own_b do { seen = seen * 10 + x } } }]]
+      assert.equal("failure", search(spec, {}, deferred))
     end)
-    require("cli.support.system").clean_up()
-    assert.equal("failure", result.outcome)
+  end
+
+  it("learns of a deferred event that can come only after others were recalled", function()
+    local spec = [[machine m { var is_late: bool; event a, own_b, go
+      state first { defer a; on go -> second }
+      state second { on a do { is_late = true }; on go if is_late do { raise own_b } -> third }
+      state third { defer own_b; on go -> last }
+      state last { on own_b -> bad }
+      state bad { invariant %s } }]]
+    assert.equal("failure", search(spec:format("false"), {}, "pooled"))
+    assert.equal("complete", search(spec:format("is_late"), {}, "pooled"))
+  end)
+
+  it("proves a vending machine that defers coins, and finds the raised event that has no room", function()
+    local spec = [[machine m { var credit: u32; event coin(v: u8), choose, refund; invariant credit <= 500
+      state idle { on coin if credit + v <= 500 do { credit += v }; on refund do { credit = 0 }
+        on choose if credit >= 150 do { credit -= 150 } -> vending }
+      state vending { defer coin, refund; after 3s -> idle; %s } }]]
+    verify(spec:format(""), "--range 'coin.v={5, 10, 25, 100}'", 0, "any that is ever deferred")
+    assert.equal("failure", search(spec:format("on choose do { raise refund }"), { "credit" }, "pooled"))
+  end)
+
+  it("bounds an approximated sum by the conditions above it", function()
+    local spec = [[machine m { var n: u32; var k: i32; event put(v: u16), take(v: u16), swap(v: u8)
+      invariant n <= 70000 and k >= 0
+      state a { on put if v <= 70000 - n do { n += v }; on take do { if v > n { n = 0 } else { n -= v } }
+        on swap if not (k < v) do { k -= v }; on swap if k + v < 900 and k < 900 do { k += v } } }]]
+    assert.equal("complete", search(spec, { "n", "k" }))
+  end)
+
+  for case, rows in pairs({
+    ["an exit"] = "state r { state a { exit { n = 9 }; on e if n + v <= 9 do { n += v } -> a } }",
+    ["an earlier statement"] = "state a { on e if n + v <= 9 do { if v > 1 { n = 9 }; n += v } }",
+    ["another region"] = "state a { on e do { n = 9 } }; state b { on e if n + v <= 9 do { n += v } }",
+    ["a condition that wraps"] = "state a { on e if v <= 8 - n do { n += v }; on f do { n = 9 } }",
+    ["an alternative"] = "state a { on e if n + v <= 9 or n == 9 do { n += v } }",
+    ["one too many"] = "state a { on e if n + v < 11 do { n += v } }",
+  }) do
+    it("does not trust a condition in spite of " .. case, function()
+      local spec = "%s machine m { var n: u32; event e(v: u8), f; invariant n <= 9; %s }"
+      assert.equal("failure", search(spec:format(case == "another region" and "parallel" or "", rows), { "n" }))
+    end)
+  end
+
+  it("lets a hook answer 'faulted' anywhere but in a task", function()
+    local spec = "machine m { var bad: bool; event go; hook t(): result; invariant not bad; state a { %s } }"
+    local script = fails(spec:format("update once t(); on go if t() == faulted do { bad = true }"), "")
+    assert.matches("stub t = faulted", script, 1, true)
+    verify(spec:format("update once t(); on go if t() == success -> a"), "", 0, "no task answers 'faulted'")
+  end)
+
+  it("says what it assumes of statuses, of the variables of states, and of the host's other calls", function()
+    verify(
+      "machine m { status s; event go; state a { var k: bool; invariant s == k; on go do { apply s; k = true } } }",
+      "",
+      0,
+      "only the spec writes a.k",
+      "only the spec applies and clears s",
+      "does not stop it, fault it, load a snapshot or request a state"
+    )
+  end)
+
+  it("works at the largest limits, and with more calls and invariants than the model names", function()
+    local spec = [[machine m { limit queue 65535; limit stack 65535; event wind, ring
+      state idle { on wind do { raise ring after 1s } -> push wound }; state wound { on ring -> return } }]]
+    verify(spec, "--internal ring", 0, "proved")
+    local items = {}
+    for index = 1, 210 do
+      items[index] = ("event e%d; invariant n != %d"):format(index, index)
+    end
+    local many = ("machine m { var n: u8; %s; state a { on e209 do { n = 208 } } }"):format(table.concat(items, "\n"))
+    assert.matches("send e209", fails(many, "", "'n != 208' is broken"), 1, true)
+  end)
+
+  it("does not prove a queue that grows longer than it follows", function()
+    local spec = "machine m { limit queue 300; event go, x; state a { defer x; on go do { raise x } } }"
+    verify(spec, "--internal x", 3, "not proved", "more can wait in a queue than the search follows")
+  end)
+
+  it("covers each machine that no other hosts, and names the one that fails in its script", function()
+    local spec =
+      [[machine pump { var level: u8; event fill; invariant level == 0; state a { on fill do { level += 1 } } }
+      machine bulb { event fill; state a { on fill -> b }; state b { invariant false } }
+      machine lamp { var dim: bool; invariant not dim; state a { update once machine bulb } }]]
+    local output = verify(spec, "", 1, "a.hsm: machine pump: fails after 1 step", "a.hsm: machine lamp: proved")
+    assert.is_nil(output:find("a.hsm: machine bulb"))
+    assert.matches("'level == 0' is broken", select(2, detent("run a.hsm a.run")))
+    verify(spec, "--internal fill", 0, "machine pump: proved", "machine lamp: proved")
+    verify(spec, "--machine bulb", 1, "machine bulb: fails")
+    verify(spec, "--machine lump", 2, "there is no machine 'lump'")
+    verify(spec, "--host dum", 2, "did you mean 'dim'?")
+  end)
+
+  it("gives a command that can be pasted", function()
+    shell.must("mkdir %s", shell.quote(folder .. "/my lib"))
+    shell.write(folder .. "/my lib/k.hsm", "const k: u8 = 1")
+    shell.write(folder .. "/it's $a.hsm", 'import "k"\nmachine m { var n: u8; invariant n == k; state a }')
+    local _, output = detent(("verify %s -I 'my lib' -o 'b;c.run'"):format(shell.quote("it's $a.hsm")))
+    assert.matches("E503", (select(2, detent(output:match("to see it: detent ([^\n]*)")))))
+  end)
+
+  it("builds with a strict compiler, and keeps status 1 for broken machines", function()
+    shell.write(folder .. "/a.hsm", "machine m { state a }")
+    assert.equal(0, (detent("verify a.hsm", "CC='cc -std=c99 -Wall -pedantic-errors -Werror'")))
+    for _, setting in ipairs({ "CC=false", "CC='cc -lno-such-library'", "CC=no-such-cc", "TMPDIR=/dev/null" }) do
+      assert.equal(3, (detent("verify a.hsm", setting)), setting)
+    end
+  end)
+
+  it("advises less memory when the system refuses some", function()
+    shell.write(
+      folder .. "/a.hsm",
+      "machine m { var n: u32; event go; invariant n * 3 != 2; state a { on go do { n += 1 } } }"
+    )
+    local status, output = detent("verify a.hsm --memory 100000 --timeout 600", "ulimit -v 1000000;")
+    assert.equal(3, status, output)
+    assert.matches("lower --memory", output, 1, true)
   end)
 
   for _, build in ipairs({ "speed", "size" }) do
