@@ -39,7 +39,8 @@ function trace.run(args)
   local machine = spec.machine(args, compilation.program)
   local steps, problem = tracing.decode(files.read_argument(args.dump), machine)
   if not steps then
-    system.fail("cannot read '%s': %s", args.dump, problem)
+    local may_be_other = not args.machine and machines.outermost(compilation.program)[2]
+    system.fail("cannot read '%s': %s%s", args.dump, problem, may_be_other and "; --machine picks another" or "")
   end
   ---@cast steps -nil
   -- Only a listing is replaced. A script may have been edited since it was written, to become a test.

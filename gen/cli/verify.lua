@@ -131,9 +131,7 @@ end
 ---@param say fun(line: string)
 local function show_failure(args, finding, program, is_kept, say)
   local counterexample, machine = require("pipeline.counterexample"), finding.machine
-  local found, report =
-    finding.verdict.counterexample, --[[@as Counterexample]]
-    diagnostic.report()
+  local found, report = assert(finding.verdict.counterexample), diagnostic.report()
   local banner = counterexample.BANNER
   local script = banner .. machines.comment(program, machine) .. found.script:sub(#banner + 1)
   counterexample.explain(source.new(is_kept and args.output or "script", script), machine, report)

@@ -224,9 +224,9 @@ function facts.bounds(node, known, leaves, stretches)
   for _, fact in ipairs(known) do
     local other = exactly(fact.left, intervals) and exactly(fact.right, intervals) and difference(fact)
     if other and is_multiple(other, sum, 1) then
-      bounds.high = math.min(bounds.high, fact.most - other[0] + sum[0])
+      bounds.high = math.min(bounds.high --[[@as integer]], fact.most - other[0] + sum[0])
     elseif other and is_multiple(other, sum, -1) then
-      bounds.low = math.max(bounds.low, other[0] + sum[0] - fact.most)
+      bounds.low = math.max(bounds.low --[[@as integer]], other[0] + sum[0] - fact.most)
     end
   end
   local wraps = list.find(list.join(casts, { node }), function(each)

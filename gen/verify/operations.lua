@@ -37,7 +37,7 @@ local function own_version(self, node)
     return forms.call("spawn", types.void, ir.address(ours), ir.address(theirs))
   elseif node.operation and node.operation.name == "recall" then
     local place, budget, test = node.operation.place, node.operation.budget, list.with(node, { operation = false })
-    local operands = { ir.INSTANCE, ir.address(place), ir.address(CONTEXT), budget and ir.address(budget) or 0 }
+    local operands = { ir.INSTANCE, ir.address(assert(place)), ir.address(CONTEXT), budget and ir.address(budget) or 0 }
     self.has_recall = true
     return ir.all(forms.call("recalls_" .. self.plan.name, types.bool, table.unpack(operands)), test)
   elseif node.operation and node.operation.name == "no_room" then
