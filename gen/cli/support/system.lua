@@ -1,6 +1,7 @@
 -- Processes, scratch folders and ways to give up. Everything here assumes a POSIX shell.
 
 local is_out_of_memory = require("base.exhaustion")
+local shell = require("base.shell")
 
 local system = {}
 
@@ -73,11 +74,7 @@ function system.need(module, package_name)
   return library
 end
 
----@param word string
----@return string
-function system.quote(word)
-  return "'" .. word:gsub("'", "'\\''") .. "'"
-end
+system.quote = shell.quote
 
 ---@param command string
 ---@param mode "r"|"w"
