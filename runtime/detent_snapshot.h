@@ -15,7 +15,7 @@
 
 /* Where the parts of the header lie. Records follow it, and the checksum follows them. */
 enum {
-  DETENT_SNAPSHOT_VERSION = 1,
+  DETENT_SNAPSHOT_VERSION = 2,
   DETENT_SNAPSHOT_VERSION_AT = 4,
   DETENT_SNAPSHOT_MACHINE_AT = 5,
   DETENT_SNAPSHOT_LENGTH_AT = 9,
@@ -29,7 +29,8 @@ enum {
 #define DETENT_SAVED_BOOL 0x30U
 #define DETENT_SAVED_NAME 0x40U
 #define DETENT_SAVED_MARK 0x50U
-#define DETENT_SAVED_GROUP 0x60U /* the value counts the bytes that follow it */
+#define DETENT_SAVED_GROUP 0x60U  /* the value counts the bytes that follow it */
+#define DETENT_SAVED_REMARK 0x70U /* no part of the instance: it helps a later spec to place other records */
 #define DETENT_KIND_OF(type) (0xF0U & (type))
 #define DETENT_SIZE_OF(type) (0x0FU & (type))
 
@@ -43,7 +44,10 @@ enum {
   DETENT_KEY_RAISED,
   DETENT_KEY_DEFERRED,
   DETENT_KEY_DELAYED,
-  DETENT_KEY_TIME_LEFT
+  DETENT_KEY_TIME_LEFT,
+  DETENT_KEY_MICROSECONDS,
+  DETENT_KEY_PARENTS,
+  DETENT_LAST_FIXED_KEY = 255
 };
 
 static inline void detent_encode(uint8_t *bytes, uint32_t word) {
@@ -82,7 +86,7 @@ static inline uint32_t detent_checksum(const uint8_t *bytes, size_t size) {
 /* A field of the instance, which a state owns, or a parameter in a message, which an event owns. */
 typedef struct {
   uint32_t key;
-  const uint32_t *members; /* of an enum: their number, then their keys */
+  const uint32_t *members; /* of an enum: their number, their keys, and the scope of those */
   unsigned offset;
   uint32_t traits; /* its owner, lifetime and type */
 } detent_saved_field;
@@ -100,7 +104,7 @@ typedef struct {
     type facts[4];                                                                                                     \
   }
 enum { DETENT_PARENT, DETENT_LAST /* state inside it, or itself */, DETENT_SLOT, DETENT_TRAITS };
-enum { DETENT_IS_PARALLEL = 1, DETENT_IS_PUSHED = 2 };
+enum { DETENT_IS_PARALLEL = 1, DETENT_IS_PUSHED = 2, DETENT_IS_SUCCESS = 4, DETENT_IS_FAILURE = 8 };
 
 /* One of the targets of a state's `initial`. A state that has none begins in its first child. */
 typedef struct {
@@ -112,6 +116,25 @@ typedef struct {
   uint32_t key;
   unsigned region;
 } detent_saved_memory;
+
+/* A row's field, which has remarks. A key is 0 where there is no such remark. */
+typedef struct {
+  unsigned field;
+  uint32_t synonym; /* names the field by the row's duration, in case the spelling of that changes */
+  uint32_t remark;  /* of a flag: its state has a row that has fired; of a clock: its period */
+  uint32_t period;
+} detent_saved_row;
+
+/* The keys that are looked up among each other. Each enum has a later even number, and an event's parameters have the
+   event's key. One more than a scope holds for version 1 alone. */
+enum { DETENT_OF_RECORDS = 0, DETENT_OF_STATES = 2, DETENT_OF_EVENTS = 4, DETENT_OF_MACHINES = 6 };
+
+/* An old name. These are sorted by `from`. */
+typedef struct {
+  uint32_t from;
+  uint32_t to;
+  uint32_t scope;
+} detent_rename;
 
 /* The hierarchy. Its root follows the last state, and also stands for "no state". Each function takes this as a
    parameter of its own, so that the compiler can fold the only one in a file into the code. */
@@ -171,6 +194,11 @@ static inline unsigned detent_parent(const detent_schema *schema, unsigned state
 
 static inline bool detent_state_has(const detent_schema *schema, unsigned state, unsigned trait) {
   return (detent_fact(schema, state, DETENT_TRAITS) & trait) != 0U;
+}
+
+/* The result that a final state stands for, or else DETENT_RUNNING. */
+static inline unsigned detent_ending(const detent_schema *schema, unsigned state) {
+  return detent_fact(schema, state, DETENT_TRAITS) / (unsigned)DETENT_IS_SUCCESS;
 }
 
 /* The state that has `key`, or the root if there is none. */
@@ -335,7 +363,9 @@ static inline void detent_save_slots(detent_writer *out, const detent_schema *sc
   for (unsigned slot = 0; slot < DETENT_READ(schema->slot_count); slot++) {
     const unsigned state = detent_get(slots, slot, DETENT_READ(schema->slot_size));
     if (state != detent_root(schema)) {
-      detent_save_record(out, detent_state_key(schema, state), DETENT_SAVED_MARK, 0);
+      const unsigned ending = detent_ending(schema, state);
+      const unsigned type = (ending == 0U) ? DETENT_SAVED_MARK : (DETENT_SAVED_UNSIGNED | 1U);
+      detent_save_record(out, detent_state_key(schema, state), type, ending);
     }
   }
   detent_save_close(out, start);
@@ -393,10 +423,47 @@ static inline void detent_save_name(detent_writer *out, uint32_t key, unsigned t
   }
 }
 
+static inline const detent_saved_field *detent_row_field(const detent_schema *schema, const detent_saved_row *row) {
+  const detent_saved_field *const fields = DETENT_READ(schema->fields);
+  return &fields[DETENT_READ(row->field)];
+}
+
+static inline bool detent_is_flag(const detent_saved_field *field) {
+  return DETENT_KIND_OF(detent_field_type(field)) == DETENT_SAVED_BOOL;
+}
+
+static inline bool detent_has_fired(const detent_saved_field *field, const void *instance) {
+  return detent_is_flag(field) &&
+         (detent_get(&((const uint8_t *)instance)[DETENT_READ(field->offset)], 0, sizeof(bool)) != 0U);
+}
+
+static inline void detent_save_remarks(detent_writer *out, const detent_schema *schema, const detent_saved_row *row,
+                                       const void *instance) {
+  const detent_saved_field *const field = detent_row_field(schema, row);
+  const uint32_t remark = DETENT_READ(row->remark);
+  if (DETENT_READ(row->synonym) != 0U) {
+    detent_save_record(out, DETENT_READ(row->synonym), DETENT_SAVED_REMARK | 4U, DETENT_READ(field->key));
+  }
+  if ((remark != 0U) && (!detent_is_flag(field) || detent_has_fired(field, instance))) {
+    detent_save_record(out, remark, DETENT_SAVED_REMARK | (detent_is_flag(field) ? 0U : 4U), DETENT_READ(row->period));
+  }
+}
+
 /* ---- Taking the bytes apart, trusting none of them ---- */
+
+/* What all readers of one snapshot share. */
+typedef struct {
+  const detent_rename *renames;
+  unsigned rename_count;
+  unsigned version;
+  detent_finding_kind refusal; /* if it comes to one */
+  uint32_t culprit;
+} detent_loading;
 
 /* A run of records, and the one that was last taken from it. */
 typedef struct {
+  detent_loading *loading;
+  uint32_t scope;
   const uint8_t *first;
   const uint8_t *next;
   const uint8_t *end;
@@ -405,20 +472,48 @@ typedef struct {
   const uint8_t *value;
 } detent_reader;
 
-static inline bool detent_is_known_type(unsigned type) {
-  /* For each kind, a bit for each size that it may have. */
-  static const DETENT_ROM uint16_t sizes[7] = {0x116, 0x116, 0x110, 0x002, 0x010, 0x001, 0x010};
-  return (type < 0x70U) && ((((unsigned)DETENT_READ(sizes[type >> 4U]) >> DETENT_SIZE_OF(type)) & 1U) != 0U);
+/* Notes why the record last taken cannot be loaded, and answers false. */
+static inline bool detent_refuse(const detent_reader *in, detent_finding_kind why) {
+  in->loading->refusal = why;
+  in->loading->culprit = in->key;
+  return false;
 }
 
-/* Takes the next record. False if no whole one follows. Every key of a snapshot is read here. */
+/* What the spec now calls the thing whose key is at `bytes`. Every key of a snapshot is read here. */
+static inline uint32_t detent_read_key(const detent_loading *loading, uint32_t scope, const uint8_t *bytes) {
+  const uint32_t key = detent_decode(bytes);
+  const detent_rename *const renames = loading->renames;
+  unsigned low = 0;
+  for (unsigned high = loading->rename_count; low < high;) {
+    const unsigned middle = low + ((high - low) / 2U);
+    if (DETENT_READ(renames[middle].from) < key) {
+      low = middle + 1U;
+    } else {
+      high = middle;
+    }
+  }
+  for (; (low < loading->rename_count) && (DETENT_READ(renames[low].from) == key); low++) {
+    if ((DETENT_READ(renames[low].scope) - scope) <= ((loading->version == 1U) ? 1U : 0U)) {
+      return DETENT_READ(renames[low].to);
+    }
+  }
+  return key;
+}
+
+static inline bool detent_is_known_type(unsigned type) {
+  /* For each kind, a bit for each size that it may have. */
+  static const DETENT_ROM uint16_t sizes[8] = {0x116, 0x116, 0x110, 0x002, 0x010, 0x001, 0x010, 0x011};
+  return (type < 0x80U) && ((((unsigned)DETENT_READ(sizes[type >> 4U]) >> DETENT_SIZE_OF(type)) & 1U) != 0U);
+}
+
+/* Takes the next record. False if no whole one follows. */
 static inline bool detent_take(detent_reader *in) {
   const uint8_t *const record = in->next;
   const size_t left = (size_t)(in->end - record);
   if (left < 5U) {
     return false;
   }
-  in->key = detent_decode(record);
+  in->key = detent_read_key(in->loading, in->scope, record);
   in->type = record[4];
   in->value = &record[5];
   const size_t head = 5U + (size_t)DETENT_SIZE_OF(in->type);
@@ -459,34 +554,52 @@ static inline bool detent_open(detent_reader *in, const uint8_t *first, const ui
 }
 
 /* Starts on the contents of the record last taken from `in`, if that is a group of records. */
-static inline bool detent_open_group(const detent_reader *in, detent_reader *group) {
+static inline bool detent_open_group(const detent_reader *in, uint32_t scope, detent_reader *group) {
+  group->loading = in->loading;
+  group->scope = scope;
   return (in->type == (DETENT_SAVED_GROUP | 4U)) && detent_open(group, &in->value[4], in->next);
 }
 
 /* A list that is absent is empty. */
-static inline bool detent_open_list(detent_reader *in, uint32_t key, detent_reader *list) {
-  return detent_find(in, key) ? detent_open_group(in, list) : detent_open(list, in->end, in->end);
+static inline bool detent_open_list(detent_reader *in, uint32_t key, uint32_t scope, detent_reader *list) {
+  return detent_find(in, key) ? detent_open_group(in, scope, list) : detent_open(list, in->end, in->end);
 }
 
 /* For the lists that the machine lacks. */
 static inline bool detent_is_empty(detent_reader *in, uint32_t key) {
   detent_reader list;
-  return detent_open_list(in, key, &list) && (list.first == list.end);
+  return detent_open_list(in, key, DETENT_OF_EVENTS, &list) &&
+         ((list.first == list.end) || detent_refuse(in, DETENT_LOAD_NO_ROOM));
 }
 
-/* Starts on a snapshot of `machine`, if the buffer begins with an undamaged one. */
-static inline bool detent_open_snapshot(detent_reader *in, uint32_t machine, const void *buffer, size_t size) {
+/* Starts on a snapshot of `machine`, if the buffer begins with an undamaged one. `loading` must have its renames. */
+static inline bool detent_open_snapshot(detent_reader *in, detent_loading *loading, uint32_t machine,
+                                        const void *buffer, size_t size) {
   const uint8_t *const bytes = buffer;
   const size_t least = (size_t)DETENT_SNAPSHOT_RECORDS_AT + 4U;
-  if ((bytes == NULL) || (size < least) || (detent_decode(bytes) != DETENT_SNAPSHOT_MAGIC) ||
-      (bytes[DETENT_SNAPSHOT_VERSION_AT] != (unsigned)DETENT_SNAPSHOT_VERSION) ||
-      (detent_decode(&bytes[DETENT_SNAPSHOT_MACHINE_AT]) != machine)) {
+  in->loading = loading;
+  in->scope = DETENT_OF_RECORDS;
+  loading->refusal = DETENT_LOAD_DAMAGED;
+  loading->culprit = 0;
+  if ((bytes == NULL) || (size < least) || (detent_decode(bytes) != DETENT_SNAPSHOT_MAGIC)) {
     return false;
   }
   const uint32_t length = detent_decode(&bytes[DETENT_SNAPSHOT_LENGTH_AT]);
   const size_t summed = (size_t)length - 4U;
-  return (length >= least) && (length <= size) && (detent_decode(&bytes[summed]) == detent_checksum(bytes, summed)) &&
-         detent_open(in, &bytes[DETENT_SNAPSHOT_RECORDS_AT], &bytes[summed]);
+  loading->version = bytes[DETENT_SNAPSHOT_VERSION_AT];
+  if ((length < least) || (length > size) || (detent_decode(&bytes[summed]) != detent_checksum(bytes, summed)) ||
+      (loading->version == 0U)) {
+    return false;
+  }
+  in->key = detent_read_key(loading, DETENT_OF_MACHINES, &bytes[DETENT_SNAPSHOT_MACHINE_AT]);
+  if (loading->version > (unsigned)DETENT_SNAPSHOT_VERSION) {
+    return detent_refuse(in, DETENT_LOAD_NEWER_FORMAT);
+  }
+  if (in->key != machine) {
+    return detent_refuse(in, DETENT_LOAD_OTHER_MACHINE);
+  }
+  loading->refusal = DETENT_LOAD_IMPOSSIBLE; /* unless a later step knows better */
+  return detent_open(in, &bytes[DETENT_SNAPSHOT_RECORDS_AT], &bytes[summed]);
 }
 
 /* ---- Loading into a newly initialised instance ----
@@ -515,12 +628,143 @@ static inline bool detent_load_integer(const detent_reader *in, unsigned type, v
   return (((type >= DETENT_SAVED_SIGNED) ? (highest ^ sign) : sign) & 0x80U) == 0U;
 }
 
-static inline bool detent_load_float(const detent_reader *in, unsigned type, void *value) {
-  const unsigned size = DETENT_SIZE_OF(type);
-  for (unsigned i = 0; (in->type == type) && (i < size); i++) {
-    ((uint8_t *)value)[detent_byte_at(i, size)] = in->value[i];
+/* Any finite number, exactly: its digits times a power of two. The lowest digit is 1 unless the number is 0. */
+typedef struct {
+  uint32_t high;
+  uint32_t low;
+  int exponent;
+  bool is_negative;
+  bool is_finite; /* else it is infinite if it has no digits, or a NaN */
+} detent_number;
+
+static inline bool detent_has_digits(const detent_number *number) {
+  return (number->high | number->low) != 0U;
+}
+
+static inline void detent_halve_digits(detent_number *number) {
+  number->low = (number->low >> 1U) | (number->high << 31U);
+  number->high >>= 1U;
+  number->exponent++;
+}
+
+static inline void detent_double_digits(detent_number *number) {
+  number->high = (number->high << 1U) | (number->low >> 31U);
+  number->low <<= 1U;
+  number->exponent--;
+}
+
+static inline void detent_negate_digits(detent_number *number) {
+  number->low = 0U - number->low;
+  number->high = ~number->high + ((number->low == 0U) ? 1U : 0U);
+}
+
+/* A float of either size is laid in the 64 digits from the top. */
+typedef struct {
+  unsigned shift; /* of the exponent in the high word */
+  unsigned most;  /* the exponent of what is not finite */
+  int least;      /* the power of two of the lowest digit, in the smallest numbers */
+} detent_float_format;
+
+static inline void detent_format_of(unsigned type, detent_float_format *format) {
+  const bool is_double = DETENT_SIZE_OF(type) == 8U;
+  format->shift = is_double ? 20U : 23U;
+  format->most = is_double ? 0x7FFU : 0xFFU;
+  format->least = is_double ? -1074 : (-149 - 32);
+}
+
+/* The record last taken must hold an integer or a float. */
+static inline void detent_read_number(const detent_reader *in, detent_number *number) {
+  const unsigned size = DETENT_SIZE_OF(in->type);
+  number->is_negative = (in->type >= DETENT_SAVED_SIGNED) && (in->value[size - 1U] >= 0x80U);
+  number->is_finite = true;
+  number->exponent = 0;
+  if (in->type >= DETENT_SAVED_FLOAT) {
+    detent_float_format format;
+    detent_format_of(in->type, &format);
+    const uint32_t top = detent_decode(&in->value[size - 4U]);
+    const uint32_t one = (uint32_t)1U << format.shift;
+    const unsigned biased = (unsigned)(top >> format.shift) & format.most;
+    number->is_finite = biased != format.most;
+    number->high = (top & (one - 1U)) | (((biased != 0U) && number->is_finite) ? one : 0U);
+    number->low = (size == 8U) ? detent_decode(in->value) : 0U;
+    number->exponent = format.least + ((biased != 0U) ? ((int)biased - 1) : 0);
+  } else {
+    uint8_t bytes[8];
+    for (unsigned i = 0; i < 8U; i++) {
+      bytes[i] = (i < size) ? in->value[i] : (uint8_t)(number->is_negative ? 0xFFU : 0U);
+    }
+    number->low = detent_decode(bytes);
+    number->high = detent_decode(&bytes[4]);
+    if (number->is_negative) {
+      detent_negate_digits(number);
+    }
   }
-  return in->type == type;
+  while (detent_has_digits(number) && ((number->low & 1U) == 0U)) {
+    detent_halve_digits(number);
+  }
+}
+
+/* An integer field also takes a float that is whole. */
+static inline bool detent_load_whole(const detent_reader *in, unsigned type, void *value) {
+  if (DETENT_KIND_OF(in->type) != DETENT_SAVED_FLOAT) {
+    return detent_load_integer(in, type, value);
+  }
+  detent_number number;
+  detent_read_number(in, &number);
+  while ((number.exponent > 0) && (number.high < 0x80000000U)) {
+    detent_double_digits(&number);
+  }
+  const bool is_zero = !detent_has_digits(&number);
+  const bool is_negative = number.is_negative && !is_zero;
+  if (is_negative) {
+    detent_negate_digits(&number);
+  }
+  uint8_t bytes[8];
+  detent_reader whole;
+  detent_encode(bytes, number.low);
+  detent_encode(&bytes[4], number.high);
+  whole.type = (is_negative ? DETENT_SAVED_SIGNED : DETENT_SAVED_UNSIGNED) | 8U;
+  whole.value = bytes;
+  return number.is_finite && (is_zero || (number.exponent == 0)) && (!is_negative || (number.high >= 0x80000000U)) &&
+         detent_load_integer(&whole, type, value);
+}
+
+/* Turns the digits of a number into those of a float, but for its sign. False if that would round. */
+static inline bool detent_make_float(detent_number *number, unsigned type) {
+  detent_float_format format;
+  detent_format_of(type, &format);
+  const uint32_t one = (uint32_t)1U << format.shift;
+  if (!number->is_finite) {
+    number->high = ((uint32_t)format.most << format.shift) | (detent_has_digits(number) ? (one >> 1U) : 0U);
+    number->low = 0;
+  } else if (detent_has_digits(number)) {
+    while ((number->high < one) && (number->exponent > format.least)) {
+      detent_double_digits(number);
+    }
+    const int above_least = number->exponent - format.least;
+    if ((number->high >= (2U * one)) || (above_least < 0) || (above_least > ((int)format.most - 2))) {
+      return false;
+    }
+    number->high += (uint32_t)above_least << format.shift; /* the leading digit adds the last 1 */
+  }
+  return (DETENT_SIZE_OF(type) == 8U) || (number->low == 0U);
+}
+
+static inline bool detent_load_float(const detent_reader *in, unsigned type, void *value) {
+  detent_number number;
+  if (in->type >= DETENT_SAVED_BOOL) {
+    return false;
+  }
+  detent_read_number(in, &number);
+  const bool is_exact = detent_make_float(&number, type);
+  const unsigned size = DETENT_SIZE_OF(type);
+  uint8_t bytes[8];
+  detent_encode(bytes, number.low);
+  detent_encode(&bytes[4], number.high | (number.is_negative ? 0x80000000U : 0U));
+  for (unsigned i = 0; i < size; i++) {
+    ((uint8_t *)value)[detent_byte_at(i, size)] = bytes[(8U - size) + i];
+  }
+  return is_exact;
 }
 
 static inline bool detent_load_bool(const detent_reader *in, void *value) {
@@ -536,9 +780,10 @@ static inline bool detent_load_name(const detent_reader *in, unsigned type, void
     return false;
   }
   const unsigned count = (unsigned)DETENT_READ(members[0]);
-  const unsigned member = detent_key_index(&members[1], count, detent_decode(in->value));
+  const uint32_t key = detent_read_key(in->loading, DETENT_READ(members[count + 1U]), in->value);
+  const unsigned member = detent_key_index(&members[1], count, key);
   detent_set(value, 0, DETENT_SIZE_OF(type), member);
-  return member < count;
+  return (member < count) || detent_refuse(in, DETENT_LOAD_MEMBER_GONE);
 }
 
 /* A detent_result or a detent_how. */
@@ -562,7 +807,7 @@ static inline bool detent_load_result(detent_reader *in, detent_result *result, 
 /* Fills `slots` from the group last taken from `in`. Children of one region share a slot, so only one can be there. */
 static inline bool detent_load_marks(const detent_reader *in, const detent_schema *schema, void *slots) {
   detent_reader marks;
-  if (!detent_open_group(in, &marks)) {
+  if (!detent_open_group(in, DETENT_OF_STATES, &marks)) {
     return false;
   }
   for (unsigned slot = 0; slot < DETENT_READ(schema->slot_count); slot++) {
@@ -570,13 +815,47 @@ static inline bool detent_load_marks(const detent_reader *in, const detent_schem
   }
   while (detent_take(&marks)) {
     const unsigned state = detent_state_with_key(schema, marks.key);
-    if ((state == detent_root(schema)) || (marks.type != DETENT_SAVED_MARK) ||
+    const bool was_final = marks.type == (DETENT_SAVED_UNSIGNED | 1U);
+    if (state == detent_root(schema)) {
+      return detent_refuse(&marks, DETENT_LOAD_STATE_GONE);
+    }
+    if ((!was_final && (marks.type != DETENT_SAVED_MARK)) ||
         (detent_innermost(schema, slots, state) != detent_root(schema))) {
-      return false;
+      return detent_refuse(&marks, DETENT_LOAD_IMPOSSIBLE);
+    }
+    if ((in->loading->version > 1U) && (detent_ending(schema, state) != (was_final ? marks.value[0] : 0U))) {
+      return detent_refuse(&marks, DETENT_LOAD_FINAL_CHANGED);
     }
     detent_make_innermost(schema, slots, state);
   }
   return true;
+}
+
+/* Version 1 does not say which states were final, but a machine that runs is in none of its own. */
+static inline bool detent_may_run(detent_reader *in, const detent_schema *schema, const void *slots) {
+  const unsigned root = detent_root(schema);
+  const unsigned state = detent_innermost(schema, slots, root);
+  in->key = detent_state_key(schema, state);
+  return (detent_ending(schema, state) == 0U) || (detent_parent(schema, state) != root) ||
+         detent_state_has(schema, root, DETENT_IS_PARALLEL) || detent_refuse(in, DETENT_LOAD_FINAL_CHANGED);
+}
+
+/* Whether the states that had fields, around the innermost ones, still exist. A new name would start them afresh. */
+static inline bool detent_has_parents(detent_reader *in, const detent_schema *schema) {
+  detent_reader marks;
+  bool is_sound = detent_open_list(in, DETENT_KEY_PARENTS, DETENT_OF_STATES, &marks);
+  while (is_sound && detent_take(&marks)) {
+    is_sound = (detent_state_with_key(schema, marks.key) != detent_root(schema)) ||
+               detent_refuse(&marks, DETENT_LOAD_STATE_GONE);
+  }
+  return is_sound;
+}
+
+/* Variables hold times too, so another unit cannot be converted. Version 1 does not say its unit. */
+static inline bool detent_has_clock(detent_reader *in, bool counts_microseconds) {
+  const bool agrees = detent_find(in, DETENT_KEY_MICROSECONDS) == counts_microseconds;
+  in->key = 0;
+  return agrees || (in->loading->version == 1U) || detent_refuse(in, DETENT_LOAD_OTHER_CLOCK);
 }
 
 /* Whether the snapshot remembers a child of a state that it marks as innermost, which then was no leaf. */
@@ -709,11 +988,184 @@ static inline bool detent_load_memory(detent_reader *in, const detent_schema *sc
   const detent_saved_memory *const memories = DETENT_READ(schema->memories);
   bool is_sound = true;
   for (unsigned i = 0; is_sound && (i < DETENT_READ(schema->memory_count)); i++) {
-    is_sound = !detent_find(in, DETENT_READ(memories[i].key)) ||
-               ((in->type == (DETENT_SAVED_NAME | 4U)) &&
-                detent_remember(schema, memory, i, detent_state_with_key(schema, detent_decode(in->value))));
+    is_sound =
+        !detent_find(in, DETENT_READ(memories[i].key)) ||
+        ((in->type == (DETENT_SAVED_NAME | 4U)) &&
+         detent_remember(schema, memory, i,
+                         detent_state_with_key(schema, detent_read_key(in->loading, DETENT_OF_STATES, in->value)))) ||
+        detent_refuse(in, DETENT_LOAD_IMPOSSIBLE);
   }
   return is_sound;
+}
+
+/* Takes the record that a synonym stands for, unless that belongs to another field. */
+static inline bool detent_find_synonym(detent_reader *in, const detent_schema *schema, const detent_saved_row *row) {
+  const detent_saved_field *const fields = DETENT_READ(schema->fields);
+  const uint32_t synonym = DETENT_READ(row->synonym);
+  if ((synonym == 0U) || !detent_find(in, synonym) || (in->type != (DETENT_SAVED_REMARK | 4U))) {
+    return false;
+  }
+  const uint32_t key = detent_read_key(in->loading, DETENT_OF_RECORDS, in->value);
+  for (unsigned i = 0; i < DETENT_READ(schema->field_count); i++) {
+    if (DETENT_READ(fields[i].key) == key) {
+      return false;
+    }
+  }
+  return detent_find(in, key);
+}
+
+/* Follows a row whose duration is spelt otherwise now. A clock owes one firing at most to a period that it never had.
+ */
+static inline bool detent_load_row(detent_reader *in, const detent_schema *schema, const detent_saved_row *row,
+                                   void *instance) {
+  const detent_saved_field *const field = detent_row_field(schema, row);
+  void *const value = &((uint8_t *)instance)[DETENT_READ(field->offset)];
+  if (!detent_find(in, DETENT_READ(field->key))) {
+    return !detent_find_synonym(in, schema, row) ||
+           (detent_is_flag(field) ? detent_load_bool(in, value)
+                                  : detent_load_integer(in, detent_field_type(field), value));
+  }
+  if (!detent_is_flag(field) && (in->loading->version > 1U)) {
+    uint32_t *const clock = value;
+    const uint32_t period = DETENT_READ(row->period);
+    const bool is_same = detent_find(in, DETENT_READ(row->remark)) && (in->type == (DETENT_SAVED_REMARK | 4U)) &&
+                         (detent_decode(in->value) == period);
+    *clock = (is_same || (*clock < period)) ? *clock : period;
+  }
+  return true;
+}
+
+/* Whether a row that the snapshot lacks is surely new. It is not if a row of its state has fired that no row of the
+   spec has been taken for: it may be that one, edited, and would fire a second time. */
+static inline bool detent_is_row_safe(detent_reader *in, const detent_schema *schema, const detent_saved_row *rows,
+                                      unsigned count, unsigned index, const void *instance) {
+  const detent_saved_field *const field = detent_row_field(schema, &rows[index]);
+  const uint32_t remark = DETENT_READ(rows[index].remark);
+  if (!detent_is_flag(field) || (remark == 0U) || detent_find(in, DETENT_READ(field->key)) ||
+      detent_find_synonym(in, schema, &rows[index])) {
+    return true;
+  }
+  unsigned fired = 0;
+  unsigned followed = 0;
+  for (in->next = in->first; detent_take(in);) {
+    fired += (in->key == remark) ? 1U : 0U;
+  }
+  for (unsigned i = 0; i < count; i++) {
+    if ((DETENT_READ(rows[i].remark) == remark) && detent_has_fired(detent_row_field(schema, &rows[i]), instance)) {
+      followed++;
+    }
+  }
+  in->key = DETENT_READ(field->key);
+  return (fired <= followed) || detent_refuse(in, DETENT_LOAD_ROW_GONE);
+}
+
+/* ---- Explaining a load ----
+   What a load drops and defaults is the difference between the snapshot and one of the machine that it has made. */
+
+typedef struct {
+  detent_listener listen;
+  void *context;
+  const char *machine;
+  const char *(*name_of)(uint32_t key);
+} detent_teller;
+
+static inline void detent_tell(const detent_teller *teller, detent_finding_kind kind, uint32_t key) {
+  static const char texts[][56] = {"saved data is dropped",
+                                   "the snapshot lacks it, so it starts afresh",
+                                   "the bytes are damaged, or are no snapshot",
+                                   "a later release of Detent wrote the snapshot",
+                                   "the snapshot is of another machine",
+                                   "the clock has another unit",
+                                   "a state that was in use is gone",
+                                   "a state that was in use has changed in being final",
+                                   "an event that was waiting is gone",
+                                   "the member, authority or leaf that it held is gone",
+                                   "it may be a row that has fired under another name",
+                                   "its type cannot hold the saved value",
+                                   "a queue or the stack is too short, or gone",
+                                   "its hosted machine cannot be loaded",
+                                   "the machine could not have come to this state"};
+  detent_finding finding;
+  finding.kind = kind;
+  finding.text = texts[kind];
+  finding.machine = teller->machine;
+  finding.name = teller->name_of(key);
+  finding.key = key;
+  if (teller->listen != NULL) {
+    teller->listen(teller->context, &finding);
+  }
+}
+
+/* Whether a record of `ours` that `theirs` lacks is there under another name, with which it shares a synonym. */
+static inline bool detent_has_counterpart(detent_reader ours, detent_reader theirs, uint32_t key) {
+  for (ours.next = ours.first; detent_take(&ours);) {
+    if ((ours.type == (DETENT_SAVED_REMARK | 4U)) && (detent_read_key(ours.loading, ours.scope, ours.value) == key)) {
+      return detent_find(&theirs, ours.key) && (theirs.type == (DETENT_SAVED_REMARK | 4U)) &&
+             !detent_find(&ours, detent_read_key(theirs.loading, theirs.scope, theirs.value));
+    }
+  }
+  return false;
+}
+
+/* Whether the record last taken has an old name, and a field that takes it has another record to choose from. */
+static inline bool detent_has_rival(detent_reader in) {
+  const uint8_t *const value = in.value;
+  return (detent_decode(&value[-5]) != in.key) && detent_find(&in, in.key) && (in.value != value);
+}
+
+/* Tells of each named record of `ours` that `theirs` lacks. */
+static inline void detent_tell_lacking(const detent_teller *teller, detent_finding_kind kind, detent_reader ours,
+                                       detent_reader theirs) {
+  for (ours.next = ours.first; detent_take(&ours);) {
+    if ((ours.key > (uint32_t)DETENT_LAST_FIXED_KEY) && (ours.type < DETENT_SAVED_REMARK) &&
+        (detent_find(&theirs, ours.key) ? detent_has_rival(ours) : !detent_has_counterpart(ours, theirs, ours.key))) {
+      detent_tell(teller, kind, ours.key);
+    }
+  }
+}
+
+/* Compares two groups of marks, or of an event's parameters. A state that has gained children is not dropped. */
+static inline void detent_tell_of_group(const detent_teller *teller, const detent_reader *saved,
+                                        const detent_reader *loaded, uint32_t scope) {
+  detent_reader before;
+  detent_reader after;
+  if (detent_open_group(saved, scope, &before) && detent_open_group(loaded, scope, &after)) {
+    if (scope != (uint32_t)DETENT_OF_STATES) {
+      detent_tell_lacking(teller, DETENT_LOAD_DROPPED, before, after);
+    }
+    detent_tell_lacking(teller, DETENT_LOAD_DEFAULTED, after, before);
+  }
+}
+
+static inline void detent_tell_of_list(const detent_teller *teller, detent_reader *saved, detent_reader *loaded,
+                                       uint32_t key, uint32_t scope) {
+  detent_reader before;
+  detent_reader after;
+  const bool has_both = detent_open_list(saved, key, scope, &before) && detent_open_list(loaded, key, scope, &after);
+  while (has_both && detent_take(&before) && detent_take(&after)) {
+    detent_tell_of_group(teller, &before, &after, (scope == (uint32_t)DETENT_OF_EVENTS) ? before.key : scope);
+  }
+}
+
+/* `bytes` are what the machine that was loaded from `saved` has saved in turn. */
+static inline void detent_tell_changes(const detent_teller *teller, detent_reader *saved, const uint8_t *bytes,
+                                       size_t size) {
+  detent_loading loading = {NULL, 0, DETENT_SNAPSHOT_VERSION, DETENT_LOAD_DAMAGED, 0};
+  detent_reader loaded;
+  loaded.loading = &loading;
+  loaded.scope = DETENT_OF_RECORDS;
+  if ((size == 0U) || !detent_open(&loaded, &bytes[DETENT_SNAPSHOT_RECORDS_AT], &bytes[size - 4U])) {
+    return;
+  }
+  detent_tell_lacking(teller, DETENT_LOAD_DROPPED, *saved, loaded);
+  detent_tell_lacking(teller, DETENT_LOAD_DEFAULTED, loaded, *saved);
+  if (detent_find(saved, DETENT_KEY_ACTIVE) && detent_find(&loaded, DETENT_KEY_ACTIVE)) {
+    detent_tell_of_group(teller, saved, &loaded, DETENT_OF_STATES);
+  }
+  detent_tell_of_list(teller, saved, &loaded, DETENT_KEY_STACK, DETENT_OF_STATES);
+  for (uint32_t key = DETENT_KEY_RAISED; key <= (uint32_t)DETENT_KEY_DELAYED; key++) {
+    detent_tell_of_list(teller, saved, &loaded, key, DETENT_OF_EVENTS);
+  }
 }
 
 #endif

@@ -55,6 +55,10 @@ return {
   ["broken-invariant"] = "E503",
   ["possible-fault"] = "E504",
 
+  -- Snapshots
+  ["save-loses"] = "E601",
+  ["save-refused"] = "E602",
+
   -- Warnings
   ["constant-wraps"] = "W001",
   ["passed-over"] = "W002",

@@ -11,6 +11,7 @@ return {
   states = 200000,
   events = 200000,
   statuses = 64,
+  old_names = 64,
   parameters = 64,
   expansion = 500000, -- items and expression nodes that templates and conditions may add
   import_depth = 100,

@@ -1,5 +1,7 @@
 -- The language's types, and which of them holds which.
 
+local list = require("base.list")
+
 ---@class Type
 ---@field name string
 ---@field kind "int"|"float"|"bool"|"enum"|"str"|"ptr"|"null"|"void"|"error"
@@ -8,6 +10,7 @@
 ---@field min integer
 ---@field max integer of a u64, the largest Lua integer
 ---@field literal boolean the type of a literal that has yet to adapt
+---@field declared? Keyed[] of an enum: its members, with their places and old names
 ---@field members string[] of an enum; a value is an index from 0
 ---@field places? table<string, integer> of the members, once one has been looked up
 ---@field pointee? string the C type that a ptr points to
@@ -32,6 +35,17 @@ end
 function types.enum(name, members, span)
   local bits = #members <= 256 and 8 or #members <= 65536 and 16 or 32
   return { name = name, kind = "enum", members = members, bits = bits, span = span }
+end
+
+---An enum that keeps what was declared of its members.
+---@param name string
+---@param declared Keyed[]
+---@param span? Span
+---@return Type
+function types.enum_of(name, declared, span)
+  local enum = types.enum(name, list.names(declared), span)
+  enum.declared = declared
+  return enum
 end
 
 ---@param pointee? string

@@ -34,7 +34,7 @@ end
 ---@param name Name
 ---@return any? declared
 local function declare(scope, kind, all, name)
-  local subject = { name = name.text, span = name.span, index = #all + 1 }
+  local subject = { name = name.text, span = name.span, was = name.was, index = #all + 1 }
   local most = kind == "status" and limits.statuses or limits.events
   if subject.index == most + 1 then
     scope:error("too-large", name.span, "a machine may declare at most %d of these", most)

@@ -4,6 +4,7 @@
 local expressions = require("check.expressions")
 local limits = require("base.limits")
 local list = require("base.list")
+local renames = require("check.renames")
 local typenames = require("check.typenames")
 local types = require("base.types")
 
@@ -108,8 +109,8 @@ local place_items
 ---@param node Ast
 ---@param state State
 ---@param scope Scope
----@param prefix string
-local function fill_state(builder, node, state, scope, prefix)
+---@param use? State
+local function fill_state(builder, node, state, scope, use)
   local checker, variables = builder.checker, {}
   local template = node.use and find_template(builder, scope, node.use)
   if template then
@@ -117,23 +118,24 @@ local function fill_state(builder, node, state, scope, prefix)
     local bound = bind_arguments(scope, node.use, template, state)
     table.insert(builder.placed, { node = template, scope = bound, state = state })
     builder.open_templates[template], checker.expanding = true, checker.expanding + 1
-    place_items(builder, template, state, bound:inner({ values = variables }):of(state), state.name .. ".")
+    place_items(builder, template, state, bound:inner({ values = variables }):of(state), state)
     builder.open_templates[template], checker.expanding = nil, checker.expanding - 1
     scope = scope:inner({ values = variables, prefix = state.name })
   elseif declares_variables(node.items) then
     scope = scope:inner()
   end
-  place_items(builder, node, state, scope:of(state), prefix)
+  place_items(builder, node, state, scope:of(state), use)
 end
 
 ---@param builder Builder
 ---@param node Ast
 ---@param parent State
 ---@param scope Scope
----@param prefix string
-local function place_state(builder, node, parent, scope, prefix)
+---@param use? State
+local function place_state(builder, node, parent, scope, use)
   local machine = builder.checker.machine
-  local state = hierarchy.new_state(prefix .. node.name.text, node, parent)
+  local state = hierarchy.new_state((use and use.name .. "." or "") .. node.name.text, node, parent)
+  state.was = renames.of_state(node.name, use)
   if parent.final then
     scope:error("misplaced", state.span, "a final state has no states inside it")
     return
@@ -162,7 +164,7 @@ local function place_state(builder, node, parent, scope, prefix)
   state.index = #machine.states + 1
   machine.states[state.index] = state
   table.insert(parent.children, state)
-  fill_state(builder, node, state, scope, prefix)
+  fill_state(builder, node, state, scope, use)
   state.last = #machine.states
 end
 
@@ -173,6 +175,7 @@ end
 local function declare_variable(scope, node, state)
   local type = typenames.resolve(scope, node.type)
   local var = { name = node.name.text, span = node.name.span, type = type, owner = state, index = #state.vars + 1 }
+  var.was = node.name.was
   if scope:declare(scope.values, "a value", node.name, { kind = "variable", subject = var, span = var.span }) then
     table.insert(state.vars, var)
   end
@@ -183,8 +186,8 @@ end
 ---@param holder Ast a machine, a state or a template
 ---@param state State
 ---@param scope Scope
----@param prefix string of the names of states declared here
-function place_items(builder, holder, state, scope, prefix)
+---@param use? State of a template, whose name the states declared here take before their own
+function place_items(builder, holder, state, scope, use)
   local checker = builder.checker
   if checker.references then
     checker.references:enter(holder, scope)
@@ -193,7 +196,7 @@ function place_items(builder, holder, state, scope, prefix)
     if builder.is_over or checker.report:is_full() or checker.expanding > 0 and not scope:may_expand(node.span) then
       return
     elseif node.tag == "state" or node.tag == "final" or node.tag == "history" then
-      place_state(builder, node, state, scope, prefix)
+      place_state(builder, node, state, scope, use)
     else
       local var = node.tag == "var" and declare_variable(scope, node, state) or nil
       table.insert(builder.placed, { node = node, scope = scope, state = state, subject = var })
@@ -206,7 +209,7 @@ end
 ---@return PlacedItem[] items in document order
 function hierarchy.build(checker, node)
   local builder, machine = { checker = checker, placed = {}, open_templates = {} }, checker.machine
-  place_items(builder, node, machine.root, checker.top:of(machine.root), "")
+  place_items(builder, node, machine.root, checker.top:of(machine.root))
   machine.root.last = #machine.states
   return builder.is_over and {} or builder.placed
 end

@@ -12,6 +12,7 @@ local limits = require("base.limits")
 local list = require("base.list")
 local machine_model = require("model.machine")
 local ranges = require("check.ranges")
+local renames = require("check.renames")
 local scope = require("check.scope")
 
 ---@class ProgramChecker
@@ -33,6 +34,7 @@ local function new_machine(node, is_imported)
   return {
     name = node.name.text,
     span = node.name.span,
+    was = node.name.was,
     root = hierarchy.new_state(node.name.text, node),
     states = {},
     histories = {},
@@ -112,6 +114,7 @@ local function check_machine(program, node)
   end)
   ranges.check(files, program.items)
   ranges.check(checker.top, node.items)
+  renames.check_machine(program.report, machine)
   machine.is_random = is_random(machine)
   return machine
 end
@@ -210,6 +213,7 @@ function check.program(files, report, references)
   for _, node in ipairs(program.main.items) do
     result.main = node.tag == "machine" and machine_of(node) or result.main
   end
+  renames.check(report, "a machine", result.machines)
   if not result.main then
     local span = program.main.source:span(1)
     local name = { text = "library", span = span }

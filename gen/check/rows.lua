@@ -207,6 +207,7 @@ return function(scope, node, state, is_any)
     owner = state,
     span = node.span,
     label = node.label,
+    label_name = node.label_name,
     text = text.row(node),
     trigger = trigger,
     trigger_text = text.trigger(node),

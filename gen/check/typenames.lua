@@ -2,6 +2,7 @@
 
 local limits = require("base.limits")
 local list = require("base.list")
+local renames = require("check.renames")
 local types = require("base.types")
 
 local typenames = {}
@@ -31,10 +32,11 @@ function typenames.enum(scope, node)
     local members, seen = {}, {}
     for _, name in ipairs(node.names) do
       if scope:declare(seen, "a member", name, name) then
-        table.insert(members, name.text)
+        table.insert(members, { name = name.text, span = name.span, was = name.was })
       end
     end
-    known[node] = types.enum(node.name.text, members, node.name.span)
+    renames.check(scope.checker.report, "a member", members)
+    known[node] = types.enum_of(node.name.text, members, node.name.span)
   end
   scope.checker.used[node] = true
   return known[node]
@@ -80,6 +82,7 @@ function typenames.parameters(scope, params, owner)
     end
     local type = typenames.resolve(scope, param.type)
     local parameter = { name = param.name.text, span = param.name.span, type = type, index = index, owner = owner }
+    parameter.was = param.name.was
     scope:declare(seen, "a parameter", param.name, parameter)
     return parameter
   end)

@@ -4,6 +4,7 @@ local ast = require("syntax.ast")
 local expressions = require("check.expressions")
 local limits = require("base.limits")
 local list = require("base.list")
+local text = require("syntax.text")
 local types = require("base.types")
 
 ---@param scope Scope
@@ -11,7 +12,7 @@ local types = require("base.types")
 ---@param counts table<string, integer> how often each name has been given in this tree
 ---@return WorkNode
 local function check_node(scope, node, counts)
-  local word = node.tag == "task" and node.call.name.text
+  local word, label = node.tag == "task" and node.call.name.text, node.label_name
   if (word == "check" or word == "wait") and not scope:value(word) and #node.call.args == 1 and not node.cancel then
     node = ast.node(word, node.span, { value = node.call.args[1] })
   end
@@ -20,6 +21,9 @@ local function check_node(scope, node, counts)
     local name = node.tag == "task" and node.call.name.text or "wait"
     counts[name] = (counts[name] or 0) + 1
     checked.name = counts[name] == 1 and name or ("%s#%d"):format(name, counts[name])
+    checked.label, checked.text = label, node.tag == "task" and text.of(node.call) or "wait " .. text.of(node.value)
+  elseif label then
+    scope:error("misplaced", label.span, "only a task or a 'wait' can be running, so only those take a label")
   end
   if node.tag == "task" then
     checked.value = expressions.check(scope, node.call)

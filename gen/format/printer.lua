@@ -45,7 +45,7 @@ end
 ---@param names Name[]
 function Printer:names(names)
   self:commas(list.map(names, function(name)
-    return text.name(name.text)
+    return text.declared(name)
   end))
 end
 
@@ -111,7 +111,15 @@ function Printer:tree_nodes(nodes)
 end
 
 ---@param node Ast
+---@return string
+local function label_of(node)
+  local label = node.label_name or node.label and { text = node.label }
+  return label and text.declared(label, value.quote) .. ": " or ""
+end
+
+---@param node Ast
 function Printer:work(node)
+  self:append(label_of(node))
   if node.tag == "task" then
     self:append(text.of(node.call) .. (node.cancel and " cancel " .. text.of(node.cancel) or ""))
   elseif node.tag == "hosted" then
@@ -134,7 +142,7 @@ end
 ---@return string
 local function parameters(params)
   local parts = list.map(params or {}, function(param)
-    return param.name.text .. ": " .. text.type(param.type) .. text.range(param.range)
+    return text.declared(param.name) .. ": " .. text.type(param.type) .. text.range(param.range)
   end)
   return params and "(" .. table.concat(parts, ", ") .. ")" or ""
 end
@@ -163,7 +171,7 @@ define("import include", function(p, node)
 end)
 
 define("machine template state final", function(p, node)
-  p:append(" " .. text.name(node.name.text) .. parameters(node.params) .. clause(" = ", node.use))
+  p:append(" " .. text.declared(node.name) .. parameters(node.params) .. clause(" = ", node.use))
   p:append(node.result and " " .. node.result or "")
   if node.items[1] or node.tag == "machine" or node.tag == "template" then
     p:braces(p.items, node.items)
@@ -172,7 +180,11 @@ end)
 
 define("const var", function(p, node)
   p:append(
-    (" %s: %s%s"):format(node.name.text, text.type(node.type) .. text.range(node.range), clause(" = ", node.value))
+    (" %s: %s%s"):format(
+      text.declared(node.name),
+      text.type(node.type) .. text.range(node.range),
+      clause(" = ", node.value)
+    )
   )
   if node.readable then
     p:append(" readable")
@@ -213,18 +225,18 @@ function ITEMS.events(p, node)
     local applies = list.map(event.applies, function(status)
       return " applies " .. status.text
     end)
-    return text.name(event.name.text) .. parameters(event.params) .. table.concat(applies)
+    return text.declared(event.name) .. parameters(event.params) .. table.concat(applies)
   end))
 end
 
 function ITEMS.status(p, node)
-  p:append(" " .. node.name.text .. (node.blocks[1] and " blocks" or ""))
+  p:append(" " .. text.declared(node.name) .. (node.blocks[1] and " blocks" or ""))
   p:names(node.blocks)
   p:append(clause(" for ", node.duration) .. clause(" while ", node.condition))
 end
 
 function ITEMS.history(p, node)
-  p:append(" " .. text.name(node.name.text))
+  p:append(" " .. text.declared(node.name))
   p:action(node.body)
   p:append(node.names and " -> " .. text.names(node.names) or "")
 end
@@ -280,9 +292,8 @@ function Printer:items(nodes)
     if index > 1 and stand_apart(nodes[index - 1], node) then
       self.lines[#self.lines + 1] = ""
     end
-    local label = node.label and value.quote(node.label) .. ": " or ""
     local modifier = node.kind or node.deep and "deep" or node.host and "host" or node.is_const and "const"
-    self:line(label .. (modifier and modifier .. " " or "") .. (KEYWORDS[node.tag] or node.tag))
+    self:line(label_of(node) .. (modifier and modifier .. " " or "") .. (KEYWORDS[node.tag] or node.tag))
     ITEMS[node.tag](self, node)
   end
 end

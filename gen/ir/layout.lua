@@ -82,7 +82,7 @@ function layout.declare(plan)
   -- Beside those two, which every call reads, stands nothing that calls write.
   add(uses.faults, "fault_code", types.i32)
   add(uses.statuses, "statuses", mask)
-  add(uses.authority, "authority", types.enum("authority", list.names(plan.authorities)))
+  add(uses.authority, "authority", types.enum_of("authority", plan.authorities))
   add(uses.defer, "moved", types.bool, "since the deferred events were last offered")
   add(uses.defer, "recalling", types.bool, "the event being handled is among the deferred ones")
   add(uses.rescans, "work_ended", types.bool, "in this tick")

@@ -18,7 +18,11 @@
 ---One piece of an instance's data.
 ---@class Field
 ---@field name string unique within its owner
----@field key string names it in a snapshot; it does not depend on the order of the spec
+---@field key string names it in a snapshot; that of a row's field, only in version 1
+---@field was? Name[]
+---@field row? RowInfo whose timer or flag it is
+---@field part? string which of that row's fields it is
+---@field leaves? { name: string, text: string, label: Name?, span: Span }[] of the tree whose running leaf it numbers
 ---@field type Type
 ---@field role "variable"|"internal"|"machine"
 ---@field owner? Node none for the machine's own bookkeeping
@@ -99,6 +103,9 @@
 ---@field name string
 ---@field owner Node
 ---@field label? string
+---@field label_name? Name
+---@field trigger_text string
+---@field period? integer of a timer, if it is constant
 ---@field text string
 ---@field causes string[]
 ---@field span Span
@@ -243,6 +250,18 @@ function plan.pushed_branches(subject)
     end
   end
   return branches
+end
+
+---The states that an `initial` leads to while no history has recorded anything.
+---@param chooser Node a state or a history
+---@return Node[]
+function plan.initial_states(chooser)
+  local found = {}
+  for _, target in ipairs(chooser.initial) do
+    local states = target.history and plan.initial_states(target) or { target }
+    list.extend(found, states[1] and states or { target.parent })
+  end
+  return found
 end
 
 return plan

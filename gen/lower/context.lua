@@ -129,12 +129,22 @@ end
 ---@param node Node
 ---@param name string
 ---@param type Type
----@param key? string if `name` depends on the order of rows
+---@param key? string if `name` depends on the order of the spec
 ---@return Field
 function Lowering:field(node, name, type, key)
   local field =
     { name = self:unique(node, name), key = "#" .. (key or name), type = type, role = "internal", owner = node }
   table.insert(node.fields, field)
+  return field
+end
+
+---@param place RowPlace
+---@param part string
+---@param type Type
+---@return Field
+function Lowering:row_field(place, part, type)
+  local field = self:field(place.node, place.name .. "_" .. part, type, place.key .. "/" .. part)
+  field.row, field.part = place.row, part
   return field
 end
 

@@ -26,7 +26,7 @@ end
 ---@return Plan
 local function new_plan(machine, options, uses)
   local plan = { options = options, uses = uses, own = {}, status_of = {} } ---@type table<string, any>
-  for field in ("name span is_imported clock limits inputs authorities constants enums functions"):gmatch("%S+") do
+  for field in ("name span was is_imported clock limits inputs authorities constants enums functions"):gmatch("%S+") do
     plan[field] = machine[field]
   end
   for field in

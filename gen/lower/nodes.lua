@@ -13,6 +13,7 @@ local function new_node(state, parent)
   return {
     name = parent and state.name or "(root)",
     span = state.span,
+    was = state.was,
     parent = parent,
     depth = state.depth,
     index = state.index,

@@ -71,7 +71,7 @@ end
 ---@param name string
 ---@return Field
 local function add_latch(lowering, rule, place, name)
-  local flag = lowering:field(place.node, place.name .. "_" .. name, types.bool, place.key .. "/" .. name)
+  local flag = lowering:row_field(place, name, types.bool)
   table.insert(lowering:parts(place.node).reset, set(flag, false))
   rule.guard = both(expr.unary("not", read(flag)), rule.guard)
   rule.action = list.join({ set(flag, true) }, rule.action)
@@ -133,6 +133,8 @@ local function new_rule(lowering, row, node)
   for index, cause in ipairs(row.causes) do
     rule.row.causes[index] = cause.text
   end
+  rule.row.label_name, rule.row.trigger_text = row.label_name, row.trigger_text
+  rule.row.period = row.duration and row.duration.tag == "const" and row.duration.value or nil
   table.insert(plan.rows, rule.row)
   return rule
 end
@@ -145,6 +147,7 @@ local function lower_row(lowering, row, node, found)
   local plan, parts, rule = lowering.plan, lowering:parts(node), new_rule(lowering, row, node)
   local place = {
     node = node,
+    row = rule.row,
     name = lowering:unique(parts, row.trigger),
     key = lowering:unique(parts.reset, row.trigger_text),
     stays = rule.kind ~= "move" or tree.contains(node, rule.domain),

@@ -16,7 +16,7 @@ function states.declare_variables(lowering, state, node)
   for _, var in ipairs(state.vars) do
     local field =
       { name = lowering:unique(node, var.name), key = var.name, type = var.type, role = "variable", owner = node }
-    field.span, field.outlives_state = var.span, var.outlives_state
+    field.span, field.was, field.outlives_state = var.span, var.was, var.outlives_state
     lowering.read_of[var] = expr.read(field)
     table.insert(node.parent and node.fields or lowering.plan.variables, field)
   end

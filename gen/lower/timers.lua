@@ -19,7 +19,8 @@ local MOST_FIELDS_TO_SHARE = 6
 ---@class RowPlace
 ---@field node Node
 ---@field name string for the row's fields
----@field key string for them in a snapshot
+---@field key string for them in a snapshot of version 1
+---@field row RowInfo
 ---@field stays boolean the row's state may go on after it fires
 
 ---@param lowering Lowering
@@ -30,7 +31,7 @@ local MOST_FIELDS_TO_SHARE = 6
 return function(lowering, row, place, condition)
   local node, parts = place.node, lowering:parts(place.node)
   local function field(suffix, type)
-    local made = lowering:field(node, place.name .. "_" .. suffix, type, place.key .. "/" .. suffix)
+    local made = lowering:row_field(place, suffix, type)
     made.is_moot_at_fault = true
     return made
   end

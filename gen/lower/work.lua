@@ -109,6 +109,7 @@ local function lower_tree(lowering, node, root, result)
   end)
   if root.tag ~= "task" or root.cancel then
     tree.running = lowering:field(node, "running", types.enum("", names))
+    tree.running.leaves = leaves
     table.insert(parts.reset, set(tree.running, 0))
   end
   local waiting = {}

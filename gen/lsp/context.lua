@@ -71,7 +71,7 @@ for words, follower in pairs({
   ["const const"] = { keywords = "hook" },
   ["deep deep"] = { keywords = "history" },
   ["resumable resumable,utilitarian utilitarian,random random,parallel parallel"] = { keywords = "state machine" },
-  ["event event,hook hook,var var,status status,final final,history history,event ,input ,authority ,do"] = {},
+  ["event event,hook hook,var var,status status,final final,history history,event ,input ,authority ,do,was"] = {},
 }) do
   for word in words:gmatch("[^,]+") do
     FOLLOWERS[word:gsub(" $", " ,")] = follower
@@ -87,11 +87,14 @@ local CLAUSES = {
   every = "if do",
   finish = "if do",
   iteration = "if do",
-  event = "applies",
-  status = "blocks for while",
-  var = "in readable",
-  final = "success failure",
-  history = "do",
+  machine = "was",
+  state = "was",
+  authority = "was",
+  event = "was applies",
+  status = "was blocks for while",
+  var = "was in readable",
+  final = "was success failure",
+  history = "was do",
   initial = "do",
   update = "cancel then",
   exposes = "as",
@@ -100,6 +103,7 @@ local CLAUSES = {
   ["if"] = "and or else",
 }
 
+local IN_LABELS = list.words("was , :")
 local PREFIXES = list.words(KINDS .. "host deep")
 local OPERAND_ENDS = list.words("name string integer float duration ) }")
 local BRACES = { machine = "machine", state = "state", final = "state", any = "any", enum = "enum" }
@@ -110,7 +114,10 @@ local SIGNATURES = list.words("hook extern event condition state")
 ---@return string? keyword that says what the item is
 ---@return integer place
 function context.head(item)
-  local place = item[2] and item[1].kind == "string" and item[2].kind == ":" and 3 or 1
+  local place = 1
+  while item[place + 1] and item[place].kind == "string" and IN_LABELS[item[place + 1].text] do
+    place = place + 2
+  end
   local second, third = item[place + 1], item[place + 2]
   local is_const_hook = second and item[place].text == "const" and second.text == "hook" and (third or {}).kind ~= ":"
   place = second and (PREFIXES[item[place].text] or is_const_hook) and place + 1 or place
@@ -203,7 +210,8 @@ end
 local function expectation(level)
   local item, head = level.item, context.head(level.item)
   if not head then
-    return item[1] and { keywords = "on when always after every finish iteration update" } or STARTS[level.kind]
+    local is_row = item[1] and level.kind ~= "tree"
+    return is_row and { keywords = "on when always after every finish iteration update" } or STARTS[level.kind]
   elseif level.opened[1] then
     return inside_parentheses(level)
   end

@@ -9,6 +9,7 @@ local stmt = require("base.stmt")
 ---@field name string
 ---@field span Span
 ---@field index integer place among its kind, from 1
+---@field was? Name[] what older snapshots call it
 
 ---@class Parameter: Named
 ---@field type Type
@@ -57,6 +58,7 @@ local stmt = require("base.stmt")
 ---@field span Span
 ---@field index integer among the machine's rows
 ---@field label? string
+---@field label_name? Name the same, with its place and its old names
 ---@field text string its source, in canonical form
 ---@field trigger "on"|"when"|"always"|"after"|"every"|"finish"|"iteration"
 ---@field trigger_text string
@@ -76,6 +78,8 @@ local stmt = require("base.stmt")
 ---@field tag "task"|"check"|"wait"|"invert"|"sequence"|"selector"
 ---@field span Span
 ---@field name string of a task or a wait; unique in its tree
+---@field text string of a task or a wait: its source, in canonical form
+---@field label? Name
 ---@field value Expr
 ---@field cancel? Expr
 ---@field children WorkNode[]

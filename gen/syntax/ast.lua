@@ -4,6 +4,7 @@
 ---@class Name
 ---@field text string without quotes
 ---@field span Span
+---@field was? Name[] where it is declared: its old names
 
 ---@class TypeName
 ---@field text string
@@ -39,6 +40,7 @@
 ---@field text string
 ---@field kind? string
 ---@field label? string
+---@field label_name? Name the label of a row or a tree's node, with its place and its old names
 ---@field type TypeName
 ---@field params AstParam[]
 ---@field items Ast[]
@@ -128,17 +130,17 @@ local SHAPES = {
   map = "names name",
   defer = "names",
   any = "items",
-  row = "trigger label? names? value? result? guard? body? target?", -- `on *` has no names
+  row = "trigger label? label_name? names? value? result? guard? body? target?", -- `on *` has no names
 
   -- Work
-  task = "call cancel?",
+  task = "call cancel? label_name?",
   hosted = "name bindings",
   tree = "work",
-  sequence = "items",
-  selector = "items",
-  invert = "work",
-  check = "value",
-  wait = "value",
+  sequence = "items label_name?",
+  selector = "items label_name?",
+  invert = "work label_name?",
+  check = "value label_name?",
+  wait = "value label_name?",
 
   -- Statements; a call is one too
   assign = "name op value", -- op is "=", "+=", ...

@@ -5,6 +5,7 @@ local cursor = require("syntax.cursor")
 local expressions = require("syntax.expressions")
 local limits = require("base.limits")
 local list = require("base.list")
+local renames = require("syntax.renames")
 local rows = require("syntax.rows")
 local statements = require("syntax.statements")
 local suggest = require("base.suggest")
@@ -38,7 +39,7 @@ end
 ---@param p Cursor
 ---@return AstParam
 local function parameter(p)
-  local name = p:name("a parameter")
+  local name = renames.declared(p, p.name, "a parameter")
   p:expect(":", "a parameter is written 'name: type'")
   return { name = name, type = expressions.type(p) }
 end
@@ -47,6 +48,7 @@ end
 ---@return AstParam
 local function plain_parameter(p)
   local param = parameter(p)
+  renames.refuse(p, param.name, "a parameter that is not an event's")
   no_range(p)
   return param
 end
@@ -70,7 +72,7 @@ end
 ---@return Ast
 local function event(p)
   local first = p.token
-  local fields = { name = p:free_name("an event"), applies = {} }
+  local fields = { name = renames.declared(p, p.free_name, "an event", true), applies = {} }
   fields.params = parameters(p, event_parameter)
   while p:accept("applies") do
     fields.applies[#fields.applies + 1] = p:name("a status")
@@ -113,7 +115,7 @@ end
 ---@param what string
 ---@return table
 local function typed_name(p, what)
-  local name = p:name("a name for the " .. what)
+  local name = renames.declared(p, p.name, "a name for the " .. what)
   p:expect(":", ("a %s is declared with 'name: type = value'"):format(what))
   return { name = name, type = expressions.type(p) }
 end
@@ -146,13 +148,14 @@ local ITEMS = {
 }
 
 function ITEMS.machine(p)
-  return { name = p:name("a name for the machine"), items = {} }
+  return { name = renames.declared(p, p.name, "a name for the machine"), items = {} }
 end
 
 function ITEMS.state(p)
-  local fields = { name = p:free_name("a name for the state"), items = {} }
+  local fields = { name = renames.declared(p, p.free_name, "a name for the state"), items = {} }
   fields.params = parameters(p)
   if fields.params then
+    renames.refuse(p, fields.name, "a template")
     return fields, "template"
   elseif p:accept("=") then
     p:carry_on()
@@ -162,12 +165,12 @@ function ITEMS.state(p)
 end
 
 function ITEMS.final(p)
-  local name = p:free_name("a name for the state")
+  local name = renames.declared(p, p.free_name, "a name for the state")
   return { name = name, result = p:accept_any(rows.RESULTS), items = {} }
 end
 
 function ITEMS.history(p)
-  local fields = { name = p:free_name("a name for the history") }
+  local fields = { name = renames.declared(p, p.free_name, "a name for the history") }
   fields.body = p:accept("do") and block(p)
   if p:accept("->") then
     p:carry_on()
@@ -199,6 +202,7 @@ function ITEMS.const(p)
     p:unexpected("':'", CONST_HOOK)
   end
   local fields = typed_name(p, "constant")
+  renames.refuse(p, fields.name, "a constant")
   no_range(p)
   fields.value = expressions.definition(p)
   return fields
@@ -216,11 +220,12 @@ function ITEMS.var(p, is_host)
 end
 
 function ITEMS.enum(p)
-  local name, names = p:name("a name for the enum"), {}
+  local name, names = renames.declared(p, p.name, "a name for the enum"), {}
+  renames.refuse(p, name, "an enum, only its members")
   p:open_brace()
   repeat
     p:carry_on()
-    names[#names + 1] = p:name("a member")
+    names[#names + 1] = renames.declared(p, p.name, "a member", true)
   until not (p:accept(",") or p.starts_line) or p.token.kind == "}"
   if p.token.kind ~= "}" then
     p:unexpected("',' or '}'", p:at("=") and "members count from 0; for other numbers, use 'const'" or nil)
@@ -245,11 +250,14 @@ function ITEMS.input(p)
 end
 
 function ITEMS.authority(p)
-  return { names = p:commas(p.name, "an authority") }
+  local function authority(_, what)
+    return renames.declared(p, p.name, what, true)
+  end
+  return { names = p:commas(authority, "an authority") }
 end
 
 function ITEMS.status(p)
-  local fields = { name = p:name("a name for the status") }
+  local fields = { name = renames.declared(p, p.name, "a name for the status") }
   fields.blocks = p:accept("blocks") and p:commas(p.free_name, "an event") or {}
   fields.duration = p:accept("for") and expression(p)
   fields.condition = p:accept("while") and expression(p)
@@ -305,7 +313,7 @@ function ITEMS.any(p)
   return {
     items = p:items(function()
       local first = p.token
-      return rows.row(p, first, rows.label(p))
+      return rows.row(p, first, renames.label(p))
     end, p:open_brace()),
   }
 end
@@ -317,7 +325,7 @@ local OTHER_WORDS = { entry = "enter", on_enter = "enter", on_entry = "enter", o
 ---@return Ast
 local function item(p)
   local first = p.token
-  local label = rows.label(p)
+  local label = renames.label(p)
   if rows.TRIGGERS[p.token.text] or label and p.token.text ~= "update" then
     return rows.row(p, first, label)
   end
@@ -334,7 +342,8 @@ local function item(p)
   end
   p:take()
   local fields, tag = ITEMS[word](p, is_host)
-  fields.kind, fields.label, fields.host = kind, label, is_host
+  renames.refuse(p, label, "an update")
+  fields.kind, fields.label, fields.host = kind, label and label.text, is_host
   local node = p:node(tag or word, first, fields)
   if (node.tag == "machine" or node.tag == "template") and p.token.kind ~= "{" then
     p:unexpected("'{'")

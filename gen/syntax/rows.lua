@@ -46,27 +46,15 @@ local function when_condition(p, keyword)
 end
 
 ---@param p Cursor
----@return string? label
-function rows.label(p)
-  if p.token.kind ~= "string" then
-    return nil
-  end
-  local label = p:take().value
-  p:expect(":", 'a label is written "text": before a row or an update')
-  p:carry_on()
-  return label
-end
-
----@param p Cursor
 ---@param first Token
----@param label? string
+---@param label? Name
 ---@return Ast
 function rows.row(p, first, label)
   if not rows.TRIGGERS[p.token.text] then
     p:unknown_item("a row")
   end
   local keyword = p:take()
-  local row = { tag = "row", trigger = keyword.text, label = label }
+  local row = { tag = "row", trigger = keyword.text, label = label and label.text, label_name = label }
   if row.trigger == "on" then
     row.names = not p:accept("*") and p:commas(p.free_name, "an event") or nil
     if p:at("(") then

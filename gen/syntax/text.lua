@@ -36,6 +36,16 @@ function text.names(names)
   )
 end
 
+---@param name Name
+---@param spell? fun(name: string): string
+---@return string text the name where it is declared, with its old names
+function text.declared(name, spell)
+  local all = list.map(list.join({ name }, name.was), function(each)
+    return (spell or text.name)(each.text)
+  end)
+  return table.concat(all, " was ")
+end
+
 ---@param type TypeName
 ---@return string
 function text.type(type)

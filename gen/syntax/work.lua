@@ -2,6 +2,7 @@
 
 local expressions = require("syntax.expressions")
 local limits = require("base.limits")
+local renames = require("syntax.renames")
 
 ---@param p Cursor
 ---@return Ast
@@ -30,7 +31,8 @@ end
 ---@param p Cursor
 ---@return Ast
 local function node(p)
-  local first, word = p.token, p.token.text
+  local first, label = p.token, renames.label(p)
+  local word = p.token.text
   p:descend("trees", limits.block_depth)
   local fields
   if (word == "sequence" or word == "selector") and p:peek(1).kind == "{" then
@@ -44,7 +46,9 @@ local function node(p)
     fields = { value = expressions.expression(p) }
   end
   p:ascend()
-  return fields and p:node(word, first, fields) or task(p)
+  local read = fields and p:node(word, first, fields) or task(p)
+  read.label_name, read.span = label, p:span_from(first)
+  return read
 end
 
 ---@param p Cursor

@@ -288,7 +288,8 @@ static any_integer as_type(unsigned type, wide value) {
 static void convert(wide value, unsigned from, unsigned to) {
   uint8_t bytes[13];
   detent_writer out = {.next = bytes, .room = sizeof bytes};
-  detent_reader in;
+  detent_loading loading = {.version = DETENT_SNAPSHOT_VERSION};
+  detent_reader in = {.loading = &loading};
   const any_integer given = as_type(from, value);
   any_integer loaded = {.u64 = 0};
   detent_save_integer(&out, 256, from, &given);

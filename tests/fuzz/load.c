@@ -60,7 +60,8 @@ static extent some_record(const uint8_t *bytes, size_t size, uint32_t choice) {
   size_t count = 0;
   size_t at = 0;
   while (at + 4 < size && count < MOST_RECORDS) {
-    detent_reader rest = {.next = &bytes[at], .end = &bytes[size]};
+    detent_loading loading = {.version = DETENT_SNAPSHOT_VERSION};
+    detent_reader rest = {.loading = &loading, .next = &bytes[at], .end = &bytes[size]};
     if (detent_decode(rest.next) == DETENT_SNAPSHOT_MAGIC) {
       at += DETENT_SNAPSHOT_RECORDS_AT;
     } else if (detent_take(&rest)) {
@@ -172,6 +173,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size) {
   wander(&m, run.dice, run.dice % 16U);
   detent_copy(before, &m, sizeof m);
   const bool is_loaded = snapshot_load(&m, bytes, size);
+  require(snapshot_explain_load(bytes, size, NULL, NULL) == is_loaded, "explain_load agrees with load");
   free(bytes);
   if (!is_loaded) {
     require(memcmp(before, (const uint8_t *)&m, sizeof m) == 0, "a refused load leaves the instance alone");

@@ -20,11 +20,12 @@ describe("snapshots", function()
   end
 
   for _, options in ipairs({ "", "--opt size --trace --hooks table" }) do
-    it("are the stored bytes of version 1, and those load, with the options '" .. options .. "'", function()
+    it("are the stored bytes of version 2, and those and version 1 load, with the options '" .. options .. "'", function()
       local flags = options:find("table") and "-DWITH_TABLE" or ""
       local program = build("tests/c/snapshot.hsm", options, "tests/snapshots/runs.c", flags)
       assert.equal("40 went on\n", shell.must("%s load <tests/snapshots/version1.txt", program))
-      assert.equal(shell.read("tests/snapshots/version1.txt"), shell.must("%s", program))
+      assert.equal("40 went on\n", shell.must("%s load <tests/snapshots/version2.txt", program))
+      assert.equal(shell.read("tests/snapshots/version2.txt"), shell.must("%s", program))
     end)
   end
 

@@ -21,6 +21,9 @@ size_t $_save(const $_t *m, void *buffer, size_t size);
 /* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
 bool $_load($_t *m, const void *buffer, size_t size);
+
+/* Answers what `load` would, and tells `listen`, if not null, why it would refuse, or what it would drop or default. */
+bool $_explain_load(const void *buffer, size_t size, detent_listener listen, void *context);
 ]=]
 
 ---@type Part

@@ -12,6 +12,12 @@ local DEFAULT = [=[
 }
 ]=]
 
+local CLOCK = [=[
+if ($.is_current(m, ${owner}, DETENT_WHILE_WORKING) && !detent_find(in, ${key}) && m->${clock} > m->${path}) {
+  m->${clock} = m->${path}; /* a period that it never had is owed one firing at most */
+}
+]=]
+
 local POINTER = [=[
 @is_kept m->${path} = old->${path};
 @if is_owned
@@ -40,7 +46,8 @@ if ($.is_current(m, ${owner}, DETENT_WHILE_WORKING)) {
   }
   if (!detent_find(in, ${key}) || in->type != (DETENT_SAVED_GROUP | 4U) ||
       !${load}(&m->${path}, &in->value[4], (size_t)detent_decode(in->value))) {
-    return false;
+    in->key = ${key};
+    return detent_refuse(in, DETENT_LOAD_HOSTED);
   }
   const detent_result result = ${result}(&m->${path});
   const bool agrees = m->${work} == DETENT_RUNNING || m->${work} == result;
@@ -99,7 +106,10 @@ local function complete(names, saved)
   values.key = layout.of(names).keys[field] and layout.key(names, field)
   values.lifetime = (field.outlives_state and "live" or saved.lifetime):upper()
   values.is_owned = values.lifetime ~= "ANY"
-  return values.default and names:fill(DEFAULT, values)
+  local clock = field.part == "period" and sibling(saved.owner, (field.key:gsub("period$", "clock")))
+  values.clock = clock and names:path(clock)
+  local code = (values.default and names:fill(DEFAULT, values) or "") .. (clock and names:fill(CLOCK, values) or "")
+  return code ~= "" and code or nil
 end
 
 ---@param names Names

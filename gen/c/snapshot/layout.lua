@@ -1,7 +1,6 @@
--- What a snapshot of a machine holds, the key under which it holds each thing, and how long it can be.
--- A key is the hash of a name that depends neither on the order of the spec nor on the options of the build.
+-- What a snapshot of a machine holds, when it holds it, and how long it can be.
 
-local hash = require("base.hash")
+local contents = require("c.snapshot.contents")
 local list = require("base.list")
 local plans = require("ir.plan")
 local types = require("base.types")
@@ -17,27 +16,13 @@ local types = require("base.types")
 ---@field event Trigger
 ---@field members? Members
 
----The values that an enum may have in a snapshot.
----@class Members
----@field name string
----@field items Keyed[]
-
----@class Keyed
----@field name string
----@field span? Span
-
----@class SnapshotLayout
----@field keys table<any, integer> of states, fields, triggers, parameters, statuses, memories and members
----@field fields SavedField[] without pointers and hosted machines
----@field params SavedParameter[]
----@field enums Members[]
+---@class SnapshotLayout: Contents
 ---@field size integer
 ---@field kinds table<string, boolean> of the fields and parameters
 ---@field flags table<string, any> for templates: which parts of saving and loading the machine needs
 
 local layout = {}
 
-local RESERVED_KEYS = 255
 local FRAME, MARK, GROUP = 17, 5, 9 -- the bytes of a header and a checksum, of a bare record, and of an empty group
 
 ---@param type Type
@@ -60,78 +45,6 @@ local function record_size(type)
   return MARK + (type.kind == "enum" and 4 or type.bits // 8)
 end
 
----Gives keys to things that are looked up among each other. If hashes meet, none of those things keeps that key,
----so that an older snapshot cannot give one of them the other's value.
----@generic T
----@param names Names
----@param keys table<any, integer>
----@param items T[]
----@param name_of fun(item: T): string
-local function assign_keys(names, keys, items, name_of)
-  local holders, clashing = {}, {}
-  for _, item in ipairs(items) do
-    local key = hash(name_of(item))
-    local rival = holders[key]
-    keys[item], holders[key] = key, rival or item
-    clashing[item] = (rival or key <= RESERVED_KEYS) and true or nil
-    if rival then
-      clashing[rival] = true
-      local span = (item --[[@as Keyed]]).span or names.plan.span
-      names.registry.report
-        :add("snapshot-clash", span, "'%s' and '%s' have the same hash", name_of(rival), name_of(item))
-        :help("rename one, or snapshots saved before both existed will lose the older of them")
-    end
-  end
-  local moved = list.filter(items, function(item)
-    return clashing[item]
-  end)
-  table.sort(moved, function(a, b)
-    return name_of(a) < name_of(b)
-  end)
-  for _, item in ipairs(moved) do
-    local name = name_of(item)
-    while holders[hash(name)] or hash(name) <= RESERVED_KEYS do
-      name = name .. "'"
-    end
-    keys[item], holders[hash(name)] = hash(name), item
-  end
-end
-
----@param item Keyed
----@return string
-local function own_name(item)
-  return item.name
-end
-
----@param node Node
----@return string
-local function owner_name(node)
-  return node.parent and node.name or ""
-end
-
--- Work that faults takes its machine with it.
-local WORK_RESULT = types.enum("work", { table.unpack(types.result.members, 1, 3) })
-
----@param self SnapshotLayout
----@param names Names
----@return fun(type: Type, user: string): Members? an enum without a name is called after its first user
-local function member_finder(self, names)
-  local known, signatures = {}, {}
-  return function(type, user)
-    local signature = type.kind == "enum" and (signatures[type] or table.concat(type.members, "\0"))
-    signatures[type] = signature
-    if signature and not known[signature] then
-      local items = list.map(type.members, function(member)
-        return { name = member, span = type.span }
-      end)
-      assign_keys(names, self.keys, items, own_name)
-      known[signature] = { name = type.name ~= "" and type.name or user, items = items }
-      table.insert(self.enums, known[signature])
-    end
-    return known[signature]
-  end
-end
-
 ---Every field that matters between calls, with when it does.
 ---@param plan Plan
 ---@return SavedField[]
@@ -147,8 +60,9 @@ function layout.lasting_fields(plan)
   end
   for _, node in ipairs(plans.nodes(plan)) do
     for _, field in ipairs(node.fields) do
-      -- A tick clears #fresh in the active states before it reads it, and not every build has it.
-      if not field.is_transient and (field.key ~= "#fresh" or plan.uses.push) then
+      -- A tick clears these in the active states before it reads them.
+      local is_per_tick = field.key == "#fresh" or field.part == "ran"
+      if not field.is_transient and (not is_per_tick or plan.uses.push) then
         local lifetime = field.role == "variable" and "live" or "working"
         lifetime = (field.outlives_state or is_machine_wide[field]) and "any" or lifetime
         found[#found + 1] = { field = field, owner = node, lifetime = lifetime }
@@ -172,6 +86,13 @@ local function fields_size(names, self)
       own[saved.owner] = (own[saved.owner] or 0) + size
     end
   end
+  for _, row in ipairs(self.rows) do
+    local remarks = (row.synonym and 1 or 0) + (row.remark and 1 or 0)
+    own[row.field.owner] = own[row.field.owner] + remarks * record_size(types.u32)
+  end
+  for _, node in ipairs(self.parents) do
+    own[node] = (own[node] or 0) + MARK
+  end
   for _, field in ipairs(plan.hosted) do
     own[field.owner] = (own[field.owner] or 0) + GROUP + layout.of(names:of(field.hosted)).size
   end
@@ -193,8 +114,9 @@ local function most_bytes(names, self)
     payloads[saved.event] = (payloads[saved.event] or 0) + record_size(saved.param.type)
     largest = math.max(largest, payloads[saved.event])
   end
-  local slots, limits, word = GROUP + plan.root.width * MARK, plan.limits, record_size(types.u32)
+  local slots, limits, word = GROUP + plan.root.width * (MARK + 1), plan.limits, record_size(types.u32)
   local size = FRAME + slots + fields_size(names, self) + #plan.statuses * MARK + #plan.memory * word
+  size = size + (plan.clock == "us" and MARK or 0) + (self.parents[1] and GROUP or 0)
   for _, part in ipairs({
     { "result", record_size(types.u8) },
     { "faults", word },
@@ -212,12 +134,16 @@ end
 ---@param plan Plan
 ---@param self SnapshotLayout
 local function survey(plan, self)
+  self.kinds = {}
   for _, saved in ipairs(list.join(self.fields, self.params)) do
     self.kinds[layout.kind((saved.field or saved.param).type)] = true
   end
   self.flags = {
     has_fields = self.fields[1] ~= nil,
     has_params = self.params[1] ~= nil,
+    has_rows = self.rows[1] ~= nil,
+    has_parents = self.parents[1] ~= nil,
+    has_renames = self.catalogue:renames()[1] ~= nil,
     has_memory = plan.memory[1] ~= nil,
     has_lifetimes = list.find(layout.lasting_fields(plan), function(saved)
       return saved.lifetime ~= "any" or saved.field.outlives_state
@@ -228,43 +154,17 @@ end
 ---@param names Names
 ---@return SnapshotLayout
 local function build(names)
-  local plan = names.plan
-  local self = { keys = { [plan] = hash(plan.name) }, fields = {}, params = {}, enums = {}, kinds = {}, size = 0 }
-  local members_of, records, name_of = member_finder(self, names), {}, {}
-  local function add_record(item, name)
-    records[#records + 1], name_of[item] = item, name
-  end
-  for _, saved in ipairs(layout.lasting_fields(plan)) do
-    local field = saved.field
-    if not layout.is_pointer(field.type) then
-      add_record(field, owner_name(saved.owner) .. ":" .. field.key)
-      saved.members =
-        members_of(field.key == "#work" and WORK_RESULT or field.type, saved.owner.name .. "_" .. field.name)
-      self.fields[#self.fields + 1] = not field.hosted and saved or nil
-    end
-  end
-  for _, lowered in ipairs(plan.statuses) do
-    add_record(lowered.status, ":#on " .. lowered.status.name)
-  end
-  for _, entry in ipairs(plan.memory) do
-    add_record(entry, owner_name(entry.region) .. ":#memory" .. (entry.history and " " .. entry.history.name or ""))
-  end
-  assign_keys(names, self.keys, records, function(item)
-    return name_of[item]
+  local plan, lasting = names.plan, layout.lasting_fields(names.plan)
+  local self = contents(
+    plan,
+    list.filter(lasting, function(saved)
+      return not layout.is_pointer(saved.field.type)
+    end),
+    names.registry.report
+  ) --[[@as SnapshotLayout]]
+  self.params = list.filter(self.params, function(saved)
+    return not layout.is_pointer(saved.param.type)
   end)
-  assign_keys(names, self.keys, plan.states, own_name)
-  if plan.uses.queue or plan.uses.defer or plan.uses.delays then
-    assign_keys(names, self.keys, list.join(plan.events, plan.completions), function(trigger)
-      return trigger.kind == "completion" and trigger.state.name .. ":#done" or trigger.name
-    end)
-    for _, event in ipairs(plan.events) do
-      assign_keys(names, self.keys, event.params, own_name)
-      for _, param in ipairs(event.params) do
-        local saved = { param = param, event = event, members = members_of(param.type, param.name) }
-        self.params[#self.params + 1] = not layout.is_pointer(param.type) and saved or nil
-      end
-    end
-  end
   self.size = most_bytes(names, self)
   survey(plan, self)
   return self

@@ -3,12 +3,13 @@
 
 local by_kind = require("c.snapshot.kinds")
 local completion = require("c.snapshot.completion")
+local explaining = require("c.snapshot.explaining")
 local layout = require("c.snapshot.layout")
 local list = require("base.list")
 local types = require("base.types")
 
 local KINDS = {
-  INTEGER = "return detent_load_integer(in, type, value);",
+  INTEGER = "return detent_load_whole(in, type, value);",
   FLOAT = "return detent_load_float(in, type, value);",
   BOOL = "return detent_load_bool(in, value);",
   NAME = "return detent_load_name(in, type, value, DETENT_READ(field->members));",
@@ -34,11 +35,14 @@ static bool $.load_slots(detent_reader *in, const detent_reader *from, void *slo
 @if push
 static bool $.load_stack($_t *m, detent_reader *in) {
   detent_reader frames;
-  if (!detent_open_list(in, DETENT_KEY_STACK, &frames)) {
+  if (!detent_open_list(in, DETENT_KEY_STACK, DETENT_OF_STATES, &frames)) {
     return false;
   }
   for (unsigned i = 0; detent_take(&frames); i++) {
-    if (i == ${stack}U || m->result == DETENT_FAULTED || !${load_frame}) {
+    if (i == ${stack}U) {
+      return detent_refuse(&frames, DETENT_LOAD_NO_ROOM);
+    }
+    if (m->result == DETENT_FAULTED || !${load_frame}) {
       return false;
     }
     const unsigned branch = detent_pushed_branch(&$.schema, m->stack.items[i].active, frames.key);
@@ -65,13 +69,15 @@ static bool $.load_stack($_t *m, detent_reader *in) {
 @if requests
 static bool $.load_requests($_t *m, detent_reader *in) {
   detent_reader list;
-  if (!detent_open_list(in, DETENT_KEY_REQUESTS, &list)) {
+  if (!detent_open_list(in, DETENT_KEY_REQUESTS, DETENT_OF_STATES, &list)) {
     return false;
   }
   for (unsigned i = 0; detent_take(&list); i++) {
     const unsigned state = detent_state_with_key(&$.schema, list.key);
-    if (i == ${most_requests}U || state == $^NO_STATE ||
-        !detent_load_constant(&list, &m->requests.items[i].how, DETENT_RANDOMIZE)) {
+    if (i == ${most_requests}U || state == $^NO_STATE) {
+      return detent_refuse(&list, state == $^NO_STATE ? DETENT_LOAD_STATE_GONE : DETENT_LOAD_NO_ROOM);
+    }
+    if (!detent_load_constant(&list, &m->requests.items[i].how, DETENT_RANDOMIZE)) {
       return false;
     }
     m->requests.items[i].state = ($_state_t)state;
@@ -85,14 +91,18 @@ static bool $.load_requests($_t *m, detent_reader *in) {
 
 local DATA = [=[
 @if has_fields has_params
-/* A field that the snapshot lacks stays as it is. */
-static bool $.load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+static bool $.load_value(const detent_reader *in, const detent_saved_field *field, void *record) {
   @reads_type const unsigned type = detent_field_type(field);
   void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
-  if (!detent_find(in, DETENT_READ(field->key))) {
+  ${by_kind}
+}
+
+/* A field that the snapshot lacks stays as it is. */
+static bool $.load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+  if (!detent_find(in, DETENT_READ(field->key)) || $.load_value(in, field, record)) {
     return true;
   }
-  ${by_kind}
+  return in->loading->refusal == DETENT_LOAD_IMPOSSIBLE && detent_refuse(in, DETENT_LOAD_UNFIT_VALUE);
 }
 
 @end
@@ -103,12 +113,15 @@ static bool $.load_messages(detent_reader *in, uint32_t key, $_message *items,
   @!completions const unsigned known = $^EVENT_COUNT;
   detent_reader list;
   detent_reader group;
-  if (!detent_open_list(in, key, &list)) {
+  if (!detent_open_list(in, key, DETENT_OF_EVENTS, &list)) {
     return false;
   }
   for (unsigned i = 0; detent_take(&list); i++) {
     const unsigned event = detent_key_index($.saved_triggers, known, list.key);
-    if (i == ${capacity}U || event == known || !detent_open_group(&list, &group)) {
+    if (i == ${capacity}U || event == known) {
+      return detent_refuse(&list, event == known ? DETENT_LOAD_EVENT_GONE : DETENT_LOAD_NO_ROOM);
+    }
+    if (!detent_open_group(&list, list.key, &group)) {
       return false;
     }
     @if delays
@@ -142,6 +155,23 @@ static bool $.load_fields($_t *m, detent_reader *in) {
     @else
     if (!$.load_field(in, &$.saved_fields[i], m)) {
     @end
+      return false;
+    }
+  }
+  return true;
+}
+
+@end
+@if has_rows
+static bool $.load_rows($_t *m, detent_reader *in) {
+  const unsigned count = DETENT_LENGTH($.saved_rows);
+  for (unsigned i = 0; i < count; i++) {
+    if ($.has_row(m, i) && !detent_load_row(in, &$.schema, &$.saved_rows[i], m)) {
+      return false;
+    }
+  }
+  for (unsigned i = 0; i < count; i++) {
+    if ($.has_row(m, i) && !detent_is_row_safe(in, &$.schema, $.saved_rows, count, i, m)) {
       return false;
     }
   }
@@ -183,6 +213,14 @@ static bool $.load_records($_t *m, detent_reader *in${old_param}) {
   @end
 }
 
+static bool $.open_snapshot(detent_reader *in, detent_loading *loading, const void *buffer, size_t size) {
+  @has_renames loading->renames = $.saved_renames;
+  @has_renames loading->rename_count = DETENT_LENGTH($.saved_renames);
+  @!has_renames loading->renames = NULL;
+  @!has_renames loading->rename_count = 0;
+  return detent_open_snapshot(in, loading, ${key}, buffer, size);
+}
+
 bool $=load($_t *m, const void *buffer, size_t size) {
   @if reentrant
   if (${refuse_hook}(m)) {
@@ -190,11 +228,12 @@ bool $=load($_t *m, const void *buffer, size_t size) {
   }
   @end
   $_t loaded;
+  detent_loading loading;
   detent_reader in;
   $_init(&loaded);
   @hook_table loaded.hooks = m->hooks;
   @trace $_trace_to(&loaded, m->trace.sink, m->trace.context);
-  if (!detent_open_snapshot(&in, ${key}, buffer, size) || !$.load_records(&loaded, &in${old})) {
+  if (!$.open_snapshot(&in, &loading, buffer, size) || !$.load_records(&loaded, &in${old})) {
     return false;
   }
   @trace loaded.trace.recorder = m->trace.instance == 0U ? m->trace.recorder : NULL;
@@ -208,11 +247,14 @@ bool $=load($_t *m, const void *buffer, size_t size) {
 
 ---What must hold, one after the other. A list that the machine lacks must be empty.
 local STEPS = [=[
+detent_has_clock(in, ${counts_microseconds})
 @faults detent_load_result(in, &m->result, ${can_end}, &m->fault_code)
 @result+!faults detent_load_result(in, &m->result, true, NULL)
 @!result !detent_find(in, DETENT_KEY_RESULT)
 detent_find(in, DETENT_KEY_ACTIVE)
 ${load_active}
+detent_has_parents(in, &$.schema)
+@ends (m->result != DETENT_RUNNING || detent_may_run(in, &$.schema, m->active))
 @push $.load_stack(m, in)
 @!push detent_is_empty(in, DETENT_KEY_STACK)
 @requests $.load_requests(m, in)
@@ -224,6 +266,7 @@ ${load_active}
 @delays $.load_messages(in, DETENT_KEY_DELAYED, m->delayed.items, &m->delayed.count, m->delayed.left)
 @!delays ${lacks_delayed}
 @has_fields $.load_fields(m, in)
+@has_rows $.load_rows(m, in)
 @statuses $.load_statuses(m, in)
 @has_memory detent_load_memory(in, &$.schema, m->memory)
 ]=]
@@ -269,6 +312,7 @@ return function(names)
   local code, reads_old = completion(names)
   local values = list.with(layout.of(names).flags, {
     key = layout.key(names, plan),
+    counts_microseconds = tostring(plan.clock == "us"),
     can_end = tostring(uses.ends),
     capacity = plan.limits.queue,
     stack = plan.limits.stack,
@@ -292,5 +336,6 @@ return function(names)
   end
   values.by_kind, values.reads_type = by_kind(names, KINDS)
   values.steps, values.descent = all_of(names, STEPS, values), all_of(names, DESCENT, values)
-  return names:fill(STATES, values) .. names:fill(DATA, values) .. names:fill(LOAD, values)
+  local load = names:fill(STATES, values) .. names:fill(DATA, values) .. names:fill(LOAD, values)
+  return load .. explaining(names, reads_old)
 end

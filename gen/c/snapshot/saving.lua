@@ -61,9 +61,20 @@ static void $.save_messages(detent_writer *out, uint32_t key, const $_message *i
   @end
   detent_writer out;
   detent_save_begin(&out, ${key}, buffer, size);
+  @counts_microseconds detent_save_record(&out, DETENT_KEY_MICROSECONDS, DETENT_SAVED_MARK, 0);
   @faults detent_save_result(&out, m->result, m->fault_code);
   @result+!faults detent_save_result(&out, m->result, 0);
   detent_save_slots(&out, &$.schema, DETENT_KEY_ACTIVE, m->active);
+  @if has_parents
+  uint8_t *const parents = detent_save_open(&out, DETENT_KEY_PARENTS);
+  for (unsigned i = 0; i < DETENT_LENGTH($.saved_parents); i++) {
+    const unsigned state = DETENT_READ($.saved_parents[i]);
+    if ($.is_current(m, state, DETENT_WHILE_LIVE)) {
+      detent_save_record(&out, detent_state_key(&$.schema, state), DETENT_SAVED_MARK, 0);
+    }
+  }
+  detent_save_close(&out, parents);
+  @end
   @if push
   if (m->stack.count > 0U && m->result != DETENT_FAULTED) {
     uint8_t *const list = detent_save_open(&out, DETENT_KEY_STACK);
@@ -97,6 +108,13 @@ static void $.save_messages(detent_writer *out, uint32_t key, const $_message *i
     @else
     $.save_field(&out, &$.saved_fields[i], m);
     @end
+  }
+  @end
+  @if has_rows
+  for (unsigned i = 0; i < DETENT_LENGTH($.saved_rows); i++) {
+    if ($.has_row(m, i)) {
+      detent_save_remarks(&out, &$.schema, &$.saved_rows[i], m);
+    }
   }
   @end
   @if statuses
@@ -134,6 +152,7 @@ return function(names)
   end)
   local values = {
     key = layout.key(names, plan),
+    counts_microseconds = plan.clock == "us",
     capacity = plan.limits.queue,
     mask = uses.statuses and names:type(plan.own.statuses.type),
     guests = table.concat(guests),

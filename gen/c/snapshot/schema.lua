@@ -5,6 +5,7 @@ local list = require("base.list")
 local listing = require("c.listing")
 local plans = require("ir.plan")
 local text = require("c.text")
+local types = require("base.types")
 
 local TABLE = [=[
 static const DETENT_ROM ${type} ${name}[] = {
@@ -48,7 +49,15 @@ static bool $.is_current(const $_t *m, unsigned owner, unsigned lifetime) {
 }
 
 @end
+@if has_rows
+static bool $.has_row(const $_t *m, unsigned row) {
+  return $.is_current(m, detent_field_owner(detent_row_field(&$.schema, &$.saved_rows[row])), DETENT_WHILE_WORKING);
+}
+
+@end
 ]=]
+
+local ENDINGS = { [types.results.success] = "DETENT_IS_SUCCESS", [types.results.failure] = "DETENT_IS_FAILURE" }
 
 ---@param names Names
 ---@return string[]
@@ -57,6 +66,7 @@ local function state_entries(names)
   return list.map(list.join(plan.states, { plan.root }), function(node)
     local traits =
       list.join(node.kind == "parallel" and { "DETENT_IS_PARALLEL" }, is_pushed[node] and { "DETENT_IS_PUSHED" })
+    traits[#traits + 1] = ENDINGS[node.final]
     return ("[%s] = {%s, {%s, %s, %d, %s}},"):format(
       names:state(node),
       node.parent and layout.key(names, node) or "0",
@@ -68,24 +78,12 @@ local function state_entries(names)
   end)
 end
 
----The states that an `initial` leads to while no history has recorded anything.
----@param chooser Node a state or a history
----@return Node[]
-local function initial_states(chooser)
-  local found = {}
-  for _, target in ipairs(chooser.initial) do
-    local states = target.history and initial_states(target) or { target }
-    list.extend(found, states[1] and states or { target.parent })
-  end
-  return found
-end
-
 ---@param names Names
 ---@return string[]
 local function initial_entries(names)
   local entries = {}
   for _, node in ipairs(names.plan.states) do
-    for _, target in ipairs(node.kind ~= "parallel" and initial_states(node) or {}) do
+    for _, target in ipairs(node.kind ~= "parallel" and plans.initial_states(node) or {}) do
       if target ~= node and target ~= node.children[1] then
         entries[#entries + 1] = ("{%s, %s},"):format(names:state(node), names:state(target))
       end
@@ -125,7 +123,7 @@ local function members_table(names, enum)
   local keys = listing.lines(enum.items, function(member)
     return ("%s, %s"):format(layout.key(names, member), text.comment({ member.name }))
   end)
-  local entries = ("%d,\n%s"):format(#enum.items, keys)
+  local entries = ("%d,\n%s\n%d,"):format(#enum.items, keys, enum.scope)
   return names:fill(TABLE, { type = "uint32_t", name = members_name(names, enum), entries = entries })
 end
 
@@ -150,7 +148,21 @@ local function tables_of(names)
   local statuses = list.map(plan.statuses, function(each)
     return ("[%s] = %s,"):format(names:status(each.status), layout.key(names, each.status))
   end)
+  local rows = list.map(saved.rows, function(row)
+    local synonym, remark = row.synonym and layout.key(names, row.synonym), row.remark and layout.key(names, row.remark)
+    local entry = ("{%d, %s, %s, %dU}, "):format(row.index - 1, synonym or "0", remark or "0", row.period or 0)
+    return entry .. text.comment({ saved.catalogue.entries[row.field].name })
+  end)
+  local parents = list.map(saved.parents, function(node)
+    return names:state(node) .. ","
+  end)
+  local renames = list.map(saved.catalogue:renames(), function(rename)
+    return ("{0x%08XU, 0x%08XU, %dU}, %s"):format(rename.from, rename.to, rename.scope, text.comment({ rename.name }))
+  end)
   return {
+    { name = "rows", type = "detent_saved_row", entries = rows },
+    { name = "parents", type = "unsigned", entries = parents },
+    { name = "renames", type = "detent_rename", entries = renames },
     { name = "states", type = names:snippet("DETENT_SAVED_STATE($_state_t)"), entries = state_entries(names) },
     { name = "initials", type = "detent_saved_initial", entries = initial_entries(names) },
     { name = "fields", type = "detent_saved_field", entries = fields },

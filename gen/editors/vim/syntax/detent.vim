@@ -41,7 +41,8 @@ syntax match detentCharacter /'\%(\\.\|[^'\\]\)*'/
 syntax match detentEscape /\\\%(x\x\{1,2}\|\o\{1,3}\|.\)/ contained
 syntax region detentString start=/"/ skip=/\\./ end=/"\|$/ contains=detentEscape
 syntax region detentSet start=/{/ end=/}/ contained contains=@detentExpression,@detentNames
-syntax region detentParentheses start=/(/ end=/)\|\ze}/ contains=@detentExpression,@detentNames,detentSet
+syntax region detentParentheses start=/(/ end=/)\|\ze}/ contains=@detentExpression,@detentNames,detentSet,detentWas
+call s:Match('detentWas', '\%(\w\s\+\)\@20<=\<was\ze\s\+\h', 'contained')
 
 " Statements
 call s:Match('detentIf', s:Words('if'), s:then_name)
@@ -64,7 +65,7 @@ syntax cluster detentTarget contains=detentStateName,detentHow,detentCommentBefo
 call s:Match('detentModifier', s:Words('resumable utilitarian random parallel host deep'), '')
 call s:Match('detentKeyword', s:Words('any always finish iteration success failure exposes tree then complete return'), '')
 call s:Match('detentKeyword', s:Words('on when after every utility rank invariant map to as defer'), s:then_name)
-call s:Match('detentKeyword', s:Words('once repeat applies blocks for while readable'), s:then_name)
+call s:Match('detentKeyword', s:Words('once repeat applies blocks for while readable was'), s:then_name)
 call s:Match('detentKeyword', s:Words('once repeat') . '\ze\s\+\%(tree\|machine\)\s\+\h', '')
 call s:Match('detentKeyword', s:Words('on') . '\s*\*', '')
 call s:Match('detentKeyword', s:Words('initial'), 'skipwhite nextgroup=detentStateName')
@@ -77,7 +78,7 @@ call s:Match('detentDeclaration', s:Words('event input authority status clock li
 call s:Match('detentArrow', '->', 'skipwhite skipempty nextgroup=@detentTarget')
 call s:Match('detentHow', s:Words('reenter push ' . s:hows) . s:before_name, 'contained skipwhite nextgroup=@detentTarget')
 call s:Match('detentLabel', s:string . '\s*:', '')
-syntax region detentEnum matchgroup=detentDeclaration start=/\<enum\>/ matchgroup=NONE end=/}/ contains=detentComment
+syntax region detentEnum matchgroup=detentDeclaration start=/\<enum\>/ matchgroup=NONE end=/}/ contains=detentComment,detentWas
 
 " Comments
 syntax match detentDirective /[/*]\@1<=\s*detent:\s*allow\s*([^)*]*)/ contained
@@ -112,6 +113,7 @@ highlight default link detentStatement Statement
 highlight default link detentString String
 highlight default link detentTodo Todo
 highlight default link detentType Type
+highlight default link detentWas Keyword
 highlight default link detentWordOperator Keyword
 
 let b:current_syntax = 'detent'
