@@ -313,6 +313,61 @@ Test(snapshot, an_integer_loads_into_just_the_types_that_hold_it) {
   }
 }
 
+typedef union {
+  float f32;
+  double f64;
+  int64_t i64;
+  uint64_t u64;
+} any_number;
+
+/* Every value of every type is one of `long double` too, on the hosts that run these tests. */
+static long double value_of(unsigned type, any_number number) {
+  return type == 0x24   ? number.f32
+         : type == 0x28 ? number.f64
+         : type == 0x18 ? (long double)number.i64
+                        : (long double)number.u64;
+}
+
+static bool is_value_of(unsigned type, long double value) {
+  if (type >= DETENT_SAVED_FLOAT) {
+    return value != value || (type == 0x24 ? (long double)(float)value : (long double)(double)value) == value;
+  }
+  return value > -0x1p70L && value < 0x1p70L && (long double)(wide)value == value && type_holds(type, (wide)value);
+}
+
+static void convert_number(any_number given, unsigned from, unsigned to) {
+  uint8_t bytes[13];
+  detent_writer out = {.next = bytes, .room = sizeof bytes};
+  detent_loading loading = {.version = DETENT_SNAPSHOT_VERSION};
+  detent_reader in = {.loading = &loading};
+  any_number loaded = {.u64 = 0};
+  const long double value = value_of(from, given);
+  detent_save_integer(&out, 256, from, &given);
+  const bool is_found = detent_open(&in, bytes, out.next) && detent_find(&in, 256);
+  const bool loads =
+      to >= DETENT_SAVED_FLOAT ? detent_load_float(&in, to, &loaded) : detent_load_whole(&in, to, &loaded);
+  const long double got = value_of(to, loaded);
+  if (!is_found || loads != is_value_of(to, value) || (loads && got != value && (got == got || value == value))) {
+    cr_assert_fail("%La from %02X to %02X", value, from, to);
+  }
+}
+
+Test(snapshot, a_number_loads_into_just_the_types_that_hold_it_exactly) {
+  const unsigned types[] = {0x24, 0x28, 0x18, 0x08};
+  for (unsigned pair = 0; pair < 16; pair++) {
+    const unsigned from = types[pair / 4];
+    const unsigned fraction = from == 0x24 ? 23 : 52;
+    for (uint64_t top = 0; top < (from == 0x24 ? 512U : 4096U); top++) {
+      for (unsigned bit = 0; bit <= fraction; bit++) {
+        const uint64_t digits = top << fraction | (uint64_t)1 << bit >> 1U;
+        const uint64_t run = top << fraction | (((uint64_t)1 << fraction) - ((uint64_t)1 << bit));
+        convert_number((any_number){.u64 = digits}, from, types[pair % 4]);
+        convert_number((any_number){.u64 = run}, from, types[pair % 4]);
+      }
+    }
+  }
+}
+
 static uint64_t saved_float(uint64_t bits, unsigned size) {
   uint8_t bytes[13] = {0};
   detent_writer out = {.next = bytes, .room = sizeof bytes};

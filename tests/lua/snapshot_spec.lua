@@ -20,13 +20,16 @@ describe("snapshots", function()
   end
 
   for _, options in ipairs({ "", "--opt size --trace --hooks table" }) do
-    it("are the stored bytes of version 2, and those and version 1 load, with the options '" .. options .. "'", function()
-      local flags = options:find("table") and "-DWITH_TABLE" or ""
-      local program = build("tests/c/snapshot.hsm", options, "tests/snapshots/runs.c", flags)
-      assert.equal("40 went on\n", shell.must("%s load <tests/snapshots/version1.txt", program))
-      assert.equal("40 went on\n", shell.must("%s load <tests/snapshots/version2.txt", program))
-      assert.equal(shell.read("tests/snapshots/version2.txt"), shell.must("%s", program))
-    end)
+    it(
+      "are the stored bytes of version 2, and those and version 1 load, with the options '" .. options .. "'",
+      function()
+        local flags = options:find("table") and "-DWITH_TABLE" or ""
+        local program = build("tests/c/snapshot.hsm", options, "tests/snapshots/runs.c", flags)
+        assert.equal("40 went on\n", shell.must("%s load <tests/snapshots/version1.txt", program))
+        assert.equal("40 went on\n", shell.must("%s load <tests/snapshots/version2.txt", program))
+        assert.equal(shell.read("tests/snapshots/version2.txt"), shell.must("%s", program))
+      end
+    )
   end
 
   local function transfer(spec, options, definition)
@@ -166,6 +169,98 @@ describe("snapshots", function()
       local new = "machine guest { state g }\n" .. OLD:gsub("state b {", "%0 state c { update once machine guest };")
       assert.equal("refused\n", load(in_b, new, "", "1"))
     end)
+  end)
+
+  local function explained(bytes, spec, condition)
+    local flags = "-DEXPLAIN " .. shell.quote("-DAFTER=" .. condition)
+    local program = build(shell.write(folder .. "/game.hsm", spec), "", "tests/snapshots/transfer.c", flags)
+    return shell.must("%s <%s", program, shell.quote(shell.write(folder .. "/saved", bytes)))
+  end
+
+  it("of version 1 load whole, where it knew timers and leaves by their places", function()
+    local hex = [[
+      44544e540107d749425e0000000300000064050000002c290ce450b9ac054404010000008e9bc362444cb77e1402d3500344
+      5187793186bc279304090000000181419004060000004f1d5c1a31018a9290213100d1ed954a3100344aa0bb]]
+    local bytes = hex:gsub("%s*(%x%x)", function(byte)
+      return string.char(tonumber(byte, 16))
+    end)
+    local spec = [[machine game {
+      var gold was n: u32
+      state b was a {
+        "one": after 5ms do { gold += 1 }
+        "two": after 5ms if gold > 50 do { gold += 10 }
+        when gold > 99 do { gold = 0 }
+        update once tree sequence { wait 2ms; wait 9ms; check gold > 0 } then complete
+      }
+    }]]
+    local goes_on = "(m.vars.gold += 50, game_tick(&m, 9), m.vars.gold == 61 && game_result(&m) == DETENT_SUCCESS)"
+    assert.equal("as expected\n", explained(bytes, spec, goes_on))
+  end)
+
+  describe("of an edited spec", function()
+    local OLD = [[machine guest { var steps: u8 = 4; state g }
+      machine game {
+        const p: u32 = 60ms
+        var coins: i32 = 7
+        var waves: u32
+        event bonus(points: u8)
+        state armed {
+          after 5ms do { coins += 100 }
+          every p do { waves += 1 }
+          state a { defer bonus; update once machine guest }
+        }
+        state b
+      }]]
+    local GONE = "game '': saved data is dropped\n"
+    local bytes
+
+    setup(function()
+      bytes = save(OLD, "", "game_tick(&m, 56); game_send_bonus(&m, 1)")
+    end)
+
+    local function fresh(machine, name)
+      return ("%s '%s': the snapshot lacks it, so it starts afresh\n"):format(machine, name)
+    end
+
+    for _, case in ipairs({
+      {
+        "load with a shorter period, a respelt duration and another type",
+        { ["60ms"] = "2ms", ["5ms"] = "5", i32 = "f64" },
+        "as expected\n",
+        "(game_tick(&m, 0), game_tick(&m, 0), m.vars.waves == 1 && m.vars.coins == 107.0)",
+      },
+      {
+        "tell what is dropped and defaulted, in events and hosted machines too",
+        { coins = "gold", points = "pts", steps = "paces" },
+        GONE .. fresh("game", "gold") .. GONE .. fresh("game", "pts") .. GONE:gsub("game", "guest") .. fresh(
+          "guest",
+          "paces"
+        ) .. "as expected\n",
+        "m.vars.gold == 7",
+      },
+      {
+        "refuse a row that may fire twice",
+        { ["5ms"] = "6ms" },
+        "game 'armed:#after 6ms/fired': it may be a row that",
+      },
+      { "refuse a renamed parent", { armed = "live" }, "game '': a state that was in use is gone" },
+      {
+        "refuse another clock",
+        { steps = "s: u8; clock us; var steps", const = "clock us; const" },
+        "game '': the clock has another unit",
+      },
+      { "refuse a value that does not fit", { points = "points: bool, q" }, "game 'points': its type" },
+      {
+        "say why a hosted machine is refused",
+        { g = "h" },
+        "game 'a:#hosted': its hosted machine cannot be loaded\nguest '': a state that was in use is gone\nrefused\n",
+      },
+    }) do
+      it(case[1], function()
+        local new = OLD:gsub("%w+", case[2])
+        assert.equal(case[3], explained(bytes, new, case[4] or "1"):sub(1, #case[3]))
+      end)
+    end
   end)
 
   it("keep names with the same hash apart, with a warning", function()

@@ -1,10 +1,18 @@
-/* Saves a machine called `game` after the statements BEFORE, or loads it and exits with 0 if AFTER holds. */
+/* Saves a machine called `game` after the statements BEFORE, or loads it and says whether AFTER holds.
+   With EXPLAIN, it first prints each finding. */
 #include <stdio.h>
 
 #include "game.h"
 
 #ifndef AFTER
 #define AFTER true
+#endif
+
+#ifdef EXPLAIN
+static void print_finding(void *context, const detent_finding *finding) {
+  (void)context;
+  printf("%s '%s': %s\n", finding->machine, finding->name, finding->text);
+}
 #endif
 
 int main(void) {
@@ -18,6 +26,9 @@ int main(void) {
   return size > 0 && fwrite(bytes, 1, size, stdout) == size ? 0 : 1;
 #else
   const size_t size = fread(bytes, 1, sizeof bytes, stdin);
+#ifdef EXPLAIN
+  (void)game_explain_load(bytes, size, print_finding, NULL);
+#endif
   if (!game_load(&m, bytes, size)) {
     puts("refused");
     return 0;

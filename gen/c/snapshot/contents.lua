@@ -241,8 +241,8 @@ end
 local function pass_over_legacy(self)
   for _, node in ipairs(list.join({ self.plan.root }, self.plan.states)) do
     for _, field in ipairs(node.fields) do
-      local own = field.part == "ran" and not self.keys[field] and { name = "", legacy = { field.key } }
-      for _, name in ipairs(own and owned(node, own).legacy or {}) do
+      local names = field.part == "ran" and not self.keys[field] and identity.respelt({ field.key }, self.old_words)
+      for _, name in ipairs(names and owned(node, { name = "", legacy = names }).legacy or {}) do
         self.catalogue:lead(catalogue.RECORDS + 1, name, UNREAD)
       end
     end

@@ -1,0 +1,178 @@
+-- `was` in the checker, and what `check --against` lists.
+
+local compare_specs = require("pipeline.comparing")
+local compile = require("support.compile")
+local list = require("base.list")
+local shell = require("support.shell")
+
+local function spec(body)
+  return body:find("machine m") and body or "machine m { " .. body .. " }"
+end
+
+--- Each diagnostic as "CODE at TEXT: MESSAGE; HELP".
+local function brief(report)
+  return list.map(report:sorted(), function(item)
+    local place = item.span.source.text:sub(item.span.from, item.span.to)
+    return ("%s at %s: %s%s"):format(item.code, place, item.message, item.fix and "; " .. item.fix or "")
+  end)
+end
+
+local function against(old, new)
+  local job = { stop_after = "names" }
+  return brief(compare_specs(compile.must(spec(old), job), compile.must(spec(new), job)))
+end
+
+local TASKS = "hook pay(): result; hook ship(): result; state a { update once tree sequence { %s } }"
+
+describe("'was'", function()
+  for _, case in ipairs({
+    { "state a was b; state b", "E202 at b: 'b' cannot be an old name, since a state still has it" },
+    { "state a was a", "E202 at a: 'a' cannot be an old name" },
+    { "state a was c; state b { history h was c; state d }", "E202 at c: 'c' is already an old name of 'a'" },
+    { "var x was y, y: u8; state a", "E202 at y: 'y' is already an old name of 'x'" },
+    { "event e was f, f; state a", "E202 at f: 'f' cannot be an old name" },
+    { "event e(p was q: u8, q: u8); state a", "E202 at q: 'q' cannot be an old name" },
+    { "enum k { p was r, q was r }; state a", "E202 at r: 'r' is already an old name of 'p'" },
+    { "authority p was q, q; state a", "E202 at q:" },
+    { "status p was q; status q; state a", "E202 at q:" },
+    { "machine n { state a }\nmachine m was n { state a }", "E202 at n:" },
+    { 'state a { "p" was "q": after 1s do {}; "q": after 2s do {} }', 'E202 at "q":' },
+    { 'state a { "p" was "after 2s": after 1s do {}; after 2s do {} }', 'E202 at "after 2s":' },
+    { "state t() { state x }\nmachine m { state u was v = t(); state v.x }", "E202 at v: 'v.x' cannot be" },
+    { TASKS:format('"p": pay(); "p": ship()'), "E202 at \"p\": there is already a leaf labelled 'p'" },
+    { TASKS:format('"p": check true'), 'E204 at "p": only a task' },
+    { "const c was d: u8 = 1; state a", "E204 at d: 'was' means nothing here" },
+    { "hook h(p was q: u8); state a", "E204 at q: 'was' means nothing here" },
+    { "state a was " .. ("x, "):rep(64):gsub("()x", "x%1") .. "last", "E107 at last: a state may have at most 64" },
+  }) do
+    it("is refused in " .. case[1]:sub(1, 70):gsub("\n", " "), function()
+      local found = brief(compile.run(spec(case[1]), { stop_after = "names" }).report)
+      assert.equal(1, #found, table.concat(found, "\n"))
+      assert.equal(case[2], found[1]:sub(1, #case[2]))
+    end)
+  end
+
+  it("is not reserved", function()
+    local text = "enum k { was }; var was was is: k; event was, e was f; state was was were { on was -> was }"
+    assert.is_true(compile.run(spec(text)).ok)
+  end)
+end)
+
+describe("check --against", function()
+  -- The older spec, the newer with a gap for `was`, what fills that gap, and what is listed without it.
+  for _, case in ipairs({
+    { "var coins: u8; state a", "var gold%s: u8; state a", " was coins", "E601 at gold: .*'gold was coins'" },
+    { "state a { var n: u8 }", "state b%s { var n: u8 }", " was a", "E602 at b: .*'b was a'" },
+    { "event e; state a { defer e }", "event f%s; state a { defer f }", " was e", "E602 at f: .*'f was e'" },
+    {
+      "event e(p: u8); state a { defer e }",
+      "event e(q%s: u8); state a { defer e }",
+      " was p",
+      "E601 at q: .*'q was p'",
+    },
+    { "status s for 1s; state a", "status t%s for 1s; state a", " was s", "E601 at t: .*'t was s'" },
+    { "authority p, q; state a", "authority r%s, q; state a", " was p", "E602 at r: .*'r was p'" },
+    {
+      "enum k { p, q }; var v: k; state a",
+      "enum k { p, r%s }; var v: k; state a",
+      " was q",
+      "E602 at r: .*'r was q'",
+    },
+    { "state a { history h; state b }", "state a { history g%s; state b }", " was h", "E601 at g: .*'g was h'" },
+    { "machine m1 { state a }", "machine m2%s { state a }", " was m1", "E602 at m2: .*'m2 was m1'" },
+    {
+      "state t() { state x }\nmachine m { state u = t() }",
+      "state t() { state y%s }\nmachine m { state u = t() }",
+      " was x",
+      "E602 at y: .*'y was x'",
+    },
+    {
+      "machine g { var p: u8; state a }\nmachine m { state a { update once machine g } }",
+      "machine g { var q%s: u8; state a }\nmachine m { state a { update once machine g } }",
+      " was p",
+      "E601 at q: .*'q was p'",
+    },
+    {
+      "state a { after 1s do {} }",
+      "state a { %safter 2s do {} }",
+      '"name" was "after 1s": ',
+      'E602 at after 2s do {}: .*\'"name" was "after 1s":\'',
+    },
+    {
+      TASKS:format("pay(); wait 1s"),
+      TASKS:format("pay(); ship(); %swait 1s"),
+      '"name" was "wait after pay": ',
+      'E602 at wait 1s: .*\'"name" was "wait after pay":\'',
+    },
+  }) do
+    it("suggests the 'was' that mends " .. case[2]:format(""):gsub("\n", " "), function()
+      local found = against(case[1], case[2]:format(""))
+      assert.equal(1, #found, table.concat(found, "\n"))
+      assert.matches(case[4], found[1])
+      assert.same({}, against(case[1], case[2]:format(case[3])))
+    end)
+  end
+
+  local GUEST = "machine g { state a }\nmachine m { %s }"
+  local PUSH = "event e; state a { on e -> %s b }; state b { on e -> return }"
+  for _, case in ipairs({
+    { "var v: i32; state a", "var v: f32; state a", "E602 at v: .*exactly a value of f32" },
+    { "var v: u8; state a", "var v: bool; state a", "E602 at v: .*from u8 to bool" },
+    { "var p: u8; var q: u8; state a", "var r was p, q: u8; state a", "E601 at r: .*'p' or 'q'" },
+    { "state a { after 1s do {} }", "state a { after 1s -> a }", "E601 .*the row 'after 1s'" },
+    { "state a; state b", "state a; final b", "E602 at b: .*has become final" },
+    { "state a", "clock us; state a", "E602 at m: .*counts in ms" },
+    { "parallel state p { state a; state b }", "state p { state a; state b }", "E602 .*regions" },
+    { "resumable state p { state a; state b }", "resumable state p { state a }; state b", "E602 at b: .*has left it" },
+    { "state p { var v: u8; state a; state b }", "state p { var v: u8; state a }; state b", "E601 at b:" },
+    { "resumable state p { state a }", "state p { state a }", "E601 at p: .*last left in" },
+    { PUSH:format("push"), PUSH:format(""), "E602 at b: .*pushed" },
+    { PUSH:format("push"), "limit stack 2; " .. PUSH:format("push"), "E602 at m: .*keep 'limit stack 4'" },
+    { "event e; state a { defer e }", "event e; state a", "E602 at m: .*deferred" },
+    { GUEST:format("state a"), GUEST:format("state a { state b { update once machine g } }"), "E602 at b: .*start" },
+    { GUEST:format("state a"), GUEST:format("state p { update once machine g; state a }"), "E602 at p: .*start" },
+  }) do
+    it("lists " .. case[2]:gsub("\n", " "), function()
+      local found = against(case[1], case[2])
+      assert.equal(1, #found, table.concat(found, "\n"))
+      assert.matches(case[3], found[1])
+    end)
+  end
+
+  for _, case in ipairs({
+    { "var v: u16; var w: f32; state a", "var n: u8; var w: f64; var v: f32; state b; state p { state a }" },
+    { "event e; state a { on e -> a }", "event f; state a { on f -> a }" },
+    { "state p { state a }", "state q { state a }" },
+    { "const c: u32 = 5; state a { after c do {} }", "const d: u32 = 5; state a { after d do {} }" },
+    { "const c: u32 = 5; state a { every c do {} }", "const c: u32 = 9; state a { every c do {} }" },
+    { "var v: u32; state a { after v do {} }", "var w was v: u32; state b was a { after w do {} }" },
+    { "state a { var v: u8 }; state b { var v: u8 }", "state c was a, b { var v: u8 }" },
+    {
+      "state t() { state x }\nmachine m { state u = t() }",
+      "state t() { state y was x }\nmachine m { state v was u = t() }",
+    },
+    { GUEST:format("state a"), GUEST:format("state a { state b; state c { update once machine g } }") },
+    { TASKS:format("pay(); wait 1s"), TASKS:format("wait 1s; ship(); pay(); wait 2s") },
+  }) do
+    it("passes " .. case[2]:gsub("\n", " "), function()
+      assert.same({}, against(case[1], case[2]))
+    end)
+  end
+
+  it("exits with 1 for a listed edit or a wrong older spec, and shows no warnings of that", function()
+    local folder = shell.scratch()
+    finally(function()
+      shell.remove(folder)
+    end)
+    local function check(old, new)
+      shell.write(folder .. "/old.hsm", spec(old))
+      shell.write(folder .. "/new.hsm", spec(new))
+      return shell.run("cd %s && %s check new.hsm --against old.hsm --werror", shell.quote(folder), shell.DETENT)
+    end
+    assert.same({ 0, "" }, { check("event unused; final a", "final a") })
+    assert.equal(1, (check("final a", "final b")))
+    local status, output = check("final", "final a")
+    assert.equal(1, status)
+    assert.matches("^old.hsm:1:", output)
+  end)
+end)
