@@ -56,7 +56,7 @@ end
 ---@param lost T[]
 ---@param present T[]
 ---@param sorts (fun(item: T): any)[] the strictest first; each answers the same for things that could be one
----@return table<T, T>
+---@return table<any, any> heirs by the lost things
 function Comparison:guess(lost, present, sorts)
   local heirs, is_taken = {}, {}
   for _, sort_of in ipairs(lost[1] and sorts or {}) do
@@ -115,11 +115,11 @@ end
 ---Reports something that is gone: at what may be its new name, with the `was` for that, or else where it stood.
 ---@param how fun(self: Comparison, span: Span, format: string, ...): Diagnostic
 ---@param message string
----@param old Keyed
----@param heir? Keyed
+---@param old Keyed|Named
+---@param heir? Keyed|Named
 function Comparison:gone(how, message, old, heir)
   local item = how(self, (heir or old).span or self.old.plan.span, "%s", message)
-  if heir then
+  if heir and heir.span then
     -- A state inside a template's use is declared by the last part of its name.
     local written = heir.span.source.text:sub(heir.span.from, heir.span.to)
     local use = heir.name:sub(-#written - 1) == "." .. written and heir.name:sub(1, -#written - 1) or ""

@@ -71,7 +71,8 @@ for words, follower in pairs({
   ["const const"] = { keywords = "hook" },
   ["deep deep"] = { keywords = "history" },
   ["resumable resumable,utilitarian utilitarian,random random,parallel parallel"] = { keywords = "state machine" },
-  ["event event,hook hook,var var,status status,final final,history history,event ,input ,authority ,do,was"] = {},
+  ["event event,hook hook,var var,status status,final final,history history,event ,input ,authority ,do"] = {},
+  ["machine machine,state state,authority authority,was"] = {},
 }) do
   for word in words:gmatch("[^,]+") do
     FOLLOWERS[word:gsub(" $", " ,")] = follower

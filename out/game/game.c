@@ -3,6 +3,8 @@
 
 #define DETENT_SOURCE
 #include "detent.h"
+#include "detent_convert.h"
+#include "detent_explain.h"
 #include "detent_port.h"
 #include "detent_snapshot.h"
 
@@ -529,6 +531,12 @@ static const DETENT_ROM uint32_t game_saved_members_of_meal[] = {
   0x527DAE8AU, /* nothing */
   0x10BC2ABFU, /* apple */
   0x69C8D544U, /* obstacle */
+  8,
+};
+
+static const DETENT_ROM detent_rename game_saved_renames[] = {
+  {0x9117FDE9U, 0xFF8B69C7U, 0U}, /* play:#every pace do { eaten = advance(); if eaten == meal.apple { score += 1; if pace > 60ms { pace -= 5ms } } }/clock */
+  {0xD775CB90U, 0x3F6E0CDAU, 0U}, /* play:#every pace do { eaten = advance(); if eaten == meal.apple { score += 1; if pace > 60ms { pace -= 5ms } } }/period */
 };
 
 static const DETENT_ROM DETENT_SAVED_STATE(game_state_t) game_saved_states[] = {
@@ -537,7 +545,7 @@ static const DETENT_ROM DETENT_SAVED_STATE(game_state_t) game_saved_states[] = {
   [GAME_ST_PLAY] = {0xC2CBD863U, {GAME_NO_STATE, GAME_ST_PLAY, 0, 0}},
   [GAME_ST_PAUSED] = {0x0A1997CBU, {GAME_NO_STATE, GAME_ST_PAUSED, 0, DETENT_IS_PUSHED}},
   [GAME_ST_GAME_OVER] = {0xF59719E2U, {GAME_NO_STATE, GAME_ST_GAME_OVER, 0, 0}},
-  [GAME_ST_QUIT] = {0x47878736U, {GAME_NO_STATE, GAME_ST_QUIT, 0, 0}},
+  [GAME_ST_QUIT] = {0x47878736U, {GAME_NO_STATE, GAME_ST_QUIT, 0, DETENT_IS_SUCCESS}},
   [GAME_NO_STATE] = {0, {GAME_NO_STATE, GAME_ST_QUIT, 0, 0}},
 };
 
@@ -617,11 +625,14 @@ size_t game_save(game_t *m, void *buffer, size_t size) {
 
 static bool game_load_stack(game_t *m, detent_reader *in) {
   detent_reader frames;
-  if (!detent_open_list(in, DETENT_KEY_STACK, &frames)) {
+  if (!detent_open_list(in, DETENT_KEY_STACK, DETENT_OF_STATES, &frames)) {
     return false;
   }
   for (unsigned i = 0; detent_take(&frames); i++) {
-    if (i == 4U || m->result == DETENT_FAULTED || !detent_load_marks(&frames, &game_schema, m->stack.items[i].active)) {
+    if (i == 4U) {
+      return detent_refuse(&frames, DETENT_LOAD_NO_ROOM);
+    }
+    if (m->result == DETENT_FAULTED || !detent_load_marks(&frames, &game_schema, m->stack.items[i].active)) {
       return false;
     }
     const unsigned branch = detent_pushed_branch(&game_schema, m->stack.items[i].active, frames.key);
@@ -644,20 +655,24 @@ static bool game_load_stack(game_t *m, detent_reader *in) {
   return true;
 }
 
-/* A field that the snapshot lacks stays as it is. */
-static bool game_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+static bool game_load_value(const detent_reader *in, const detent_saved_field *field, void *record) {
   const unsigned type = detent_field_type(field);
   void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
-  if (!detent_find(in, DETENT_READ(field->key))) {
-    return true;
-  }
   if (DETENT_KIND_OF(type) == DETENT_SAVED_BOOL) {
     return detent_load_bool(in, value);
   } else if (DETENT_KIND_OF(type) == DETENT_SAVED_NAME) {
     return detent_load_name(in, type, value, DETENT_READ(field->members));
   } else {
-    return detent_load_integer(in, type, value);
+    return detent_load_whole(in, type, value);
   }
+}
+
+/* A field that the snapshot lacks stays as it is. */
+static bool game_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+  if (!detent_find(in, DETENT_READ(field->key)) || game_load_value(in, field, record)) {
+    return true;
+  }
+  return in->loading->refusal == DETENT_LOAD_IMPOSSIBLE && detent_refuse(in, DETENT_LOAD_UNFIT_VALUE);
 }
 
 static bool game_load_fields(game_t *m, detent_reader *in) {
@@ -672,9 +687,12 @@ static bool game_load_fields(game_t *m, detent_reader *in) {
 
 /* Fills a new instance from a snapshot, and answers whether it can run. */
 static bool game_load_records(game_t *m, detent_reader *in) {
-  const bool is_sound = detent_load_result(in, &m->result, true, &m->fault_code) &&
+  const bool is_sound = detent_has_clock(in, false) &&
+         detent_load_result(in, &m->result, true, &m->fault_code) &&
          detent_find(in, DETENT_KEY_ACTIVE) &&
          detent_load_marks(in, &game_schema, m->active) &&
+         detent_has_parents(in, &game_schema) &&
+         (m->result != DETENT_RUNNING || detent_may_run(in, &game_schema, m->active)) &&
          game_load_stack(m, in) &&
          detent_is_empty(in, DETENT_KEY_REQUESTS) &&
          (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_RAISED)) &&
@@ -699,6 +717,9 @@ static bool game_load_records(game_t *m, detent_reader *in) {
   if (game_is_current(m, GAME_ST_PLAY, DETENT_WHILE_WORKING) && !detent_find(in, 0x3F6E0CDAU)) {
     game_default_play_every_period(m);
   }
+  if (game_is_current(m, GAME_ST_PLAY, DETENT_WHILE_WORKING) && !detent_find(in, 0x3F6E0CDAU) && m->states.play.every_clock > m->states.play.every_period) {
+    m->states.play.every_clock = m->states.play.every_period; /* a period that it never had is owed one firing at most */
+  }
   if (game_is_current(m, GAME_ST_PAUSED, DETENT_WHILE_WORKING) && !detent_find(in, 0x24D4CEC4U)) {
     game_default_paused_fresh(m);
   }
@@ -708,14 +729,72 @@ static bool game_load_records(game_t *m, detent_reader *in) {
   return true;
 }
 
+static bool game_open_snapshot(detent_reader *in, detent_loading *loading, const void *buffer, size_t size) {
+  loading->renames = game_saved_renames;
+  loading->rename_count = DETENT_LENGTH(game_saved_renames);
+  return detent_open_snapshot(in, loading, 0x4249D707U, buffer, size);
+}
+
 bool game_load(game_t *m, const void *buffer, size_t size) {
   game_t loaded;
+  detent_loading loading;
   detent_reader in;
   game_init(&loaded);
-  if (!detent_open_snapshot(&in, 0x4249D707U, buffer, size) || !game_load_records(&loaded, &in)) {
+  if (!game_open_snapshot(&in, &loading, buffer, size) || !game_load_records(&loaded, &in)) {
     return false;
   }
   game_come_to_rest(&loaded);
   detent_copy(m, &loaded, sizeof loaded);
   return true;
+}
+
+static const char *game_name_of_key(uint32_t key) {
+  static const struct {
+    uint32_t key;
+    char name[24];
+  } names[] = {
+    {0x4249D707U, "game"},
+    {0xC2ADF8DDU, "score"},
+    {0x04FB8AAFU, "best"},
+    {0xB453C39FU, "splash:#fresh"},
+    {0xFA41730BU, "splash:#elapsed"},
+    {0x5E56C83BU, "menu:#fresh"},
+    {0xDD496B90U, "play:eaten"},
+    {0xF0163424U, "play:pace"},
+    {0xF61815ECU, "play:#fresh"},
+    {0x3F6E0CDAU, "play:#every pace/period"},
+    {0xFF8B69C7U, "play:#every pace/clock"},
+    {0x24D4CEC4U, "paused:#fresh"},
+    {0x1D3AAFD3U, "game_over:#fresh"},
+    {0x96E31366U, "splash"},
+    {0x99E4DD3AU, "menu"},
+    {0xC2CBD863U, "play"},
+    {0x0A1997CBU, "paused"},
+    {0xF59719E2U, "game_over"},
+    {0x47878736U, "quit"},
+  };
+  for (size_t i = 0; i < DETENT_LENGTH(names); i++) {
+    if (names[i].key == key) {
+      return names[i].name;
+    }
+  }
+  return "";
+}
+
+bool game_explain_load(const void *buffer, size_t size, detent_listener listen, void *context) {
+  static const char machine[] = "game";
+  const detent_teller teller = {listen, context, machine, game_name_of_key};
+  detent_loading loading;
+  detent_reader in;
+  game_t loaded;
+  game_init(&loaded);
+  const bool loads =
+      game_open_snapshot(&in, &loading, buffer, size) && game_load_records(&loaded, &in);
+  if (loads) {
+    uint8_t again[GAME_SNAPSHOT_SIZE];
+    detent_tell_changes(&teller, &in, again, game_save(&loaded, again, sizeof again));
+  } else {
+    detent_tell(&teller, loading.refusal, loading.culprit);
+  }
+  return loads;
 }

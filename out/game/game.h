@@ -144,7 +144,7 @@ void game_hook_steer(const game_t *m, game_heading_t towards);
 game_meal_t game_hook_advance(const game_t *m);
 
 /* No snapshot of this machine is longer. */
-#define GAME_SNAPSHOT_SIZE 200
+#define GAME_SNAPSHOT_SIZE 205
 
 /* Writes a snapshot and answers its length; 0 if the buffer is too small. Call it only between steps.
    It changes nothing: `m` lacks `const` so that a const hook cannot save half a step. */
@@ -153,6 +153,9 @@ size_t game_save(game_t *m, void *buffer, size_t size);
 /* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
 bool game_load(game_t *m, const void *buffer, size_t size);
+
+/* Answers what `load` would, and tells `listen`, if not null, why it would refuse, or what it would drop or default. */
+bool game_explain_load(const void *buffer, size_t size, detent_listener listen, void *context);
 
 #ifdef __cplusplus
 }

@@ -3,6 +3,8 @@
 
 #define DETENT_SOURCE
 #include "detent.h"
+#include "detent_convert.h"
+#include "detent_explain.h"
 #include "detent_math.h"
 #include "detent_port.h"
 #include "detent_snapshot.h"
@@ -378,6 +380,7 @@ static const DETENT_ROM uint32_t goalkeeper_saved_members_of_work[] = {
   0x147EB74CU, /* running */
   0x3A5FBF10U, /* success */
   0x425B7331U, /* failure */
+  8,
 };
 
 static const DETENT_ROM DETENT_SAVED_STATE(goalkeeper_state_t) goalkeeper_saved_states[] = {
@@ -456,13 +459,9 @@ static bool goalkeeper_load_slots(detent_reader *in, const detent_reader *from, 
   return detent_load_children(in, &goalkeeper_schema, slots, GOALKEEPER_NO_STATE);
 }
 
-/* A field that the snapshot lacks stays as it is. */
-static bool goalkeeper_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+static bool goalkeeper_load_value(const detent_reader *in, const detent_saved_field *field, void *record) {
   const unsigned type = detent_field_type(field);
   void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
-  if (!detent_find(in, DETENT_READ(field->key))) {
-    return true;
-  }
   if (DETENT_KIND_OF(type) == DETENT_SAVED_FLOAT) {
     return detent_load_float(in, type, value);
   } else if (DETENT_KIND_OF(type) == DETENT_SAVED_BOOL) {
@@ -470,6 +469,14 @@ static bool goalkeeper_load_field(detent_reader *in, const detent_saved_field *f
   } else {
     return detent_load_name(in, type, value, DETENT_READ(field->members));
   }
+}
+
+/* A field that the snapshot lacks stays as it is. */
+static bool goalkeeper_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+  if (!detent_find(in, DETENT_READ(field->key)) || goalkeeper_load_value(in, field, record)) {
+    return true;
+  }
+  return in->loading->refusal == DETENT_LOAD_IMPOSSIBLE && detent_refuse(in, DETENT_LOAD_UNFIT_VALUE);
 }
 
 static bool goalkeeper_load_fields(goalkeeper_t *m, detent_reader *in) {
@@ -484,9 +491,11 @@ static bool goalkeeper_load_fields(goalkeeper_t *m, detent_reader *in) {
 
 /* Fills a new instance from a snapshot, and answers whether it can run. */
 static bool goalkeeper_load_records(goalkeeper_t *m, detent_reader *in) {
-  return detent_load_result(in, &m->result, false, &m->fault_code) &&
+  return detent_has_clock(in, false) &&
+         detent_load_result(in, &m->result, false, &m->fault_code) &&
          detent_find(in, DETENT_KEY_ACTIVE) &&
          goalkeeper_load_slots(in, in, m->active, m->result == DETENT_FAULTED) &&
+         detent_has_parents(in, &goalkeeper_schema) &&
          detent_is_empty(in, DETENT_KEY_STACK) &&
          detent_is_empty(in, DETENT_KEY_REQUESTS) &&
          (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_RAISED)) &&
@@ -495,18 +504,68 @@ static bool goalkeeper_load_records(goalkeeper_t *m, detent_reader *in) {
          goalkeeper_load_fields(m, in);
 }
 
+static bool goalkeeper_open_snapshot(detent_reader *in, detent_loading *loading, const void *buffer, size_t size) {
+  loading->renames = NULL;
+  loading->rename_count = 0;
+  return detent_open_snapshot(in, loading, 0x6D7ED6E8U, buffer, size);
+}
+
 bool goalkeeper_load(goalkeeper_t *m, const void *buffer, size_t size) {
   if (goalkeeper_refuse_hook(m)) {
     return false;
   }
   goalkeeper_t loaded;
+  detent_loading loading;
   detent_reader in;
   goalkeeper_init(&loaded);
   loaded.hooks = m->hooks;
-  if (!detent_open_snapshot(&in, 0x6D7ED6E8U, buffer, size) || !goalkeeper_load_records(&loaded, &in)) {
+  if (!goalkeeper_open_snapshot(&in, &loading, buffer, size) || !goalkeeper_load_records(&loaded, &in)) {
     return false;
   }
   goalkeeper_come_to_rest(&loaded);
   detent_copy(m, &loaded, sizeof loaded);
   return true;
+}
+
+static const char *goalkeeper_name_of_key(uint32_t key) {
+  static const struct {
+    uint32_t key;
+    char name[19];
+  } names[] = {
+    {0x6D7ED6E8U, "goalkeeper"},
+    {0x04980723U, "ball_x"},
+    {0x03980590U, "ball_y"},
+    {0x5ABD33E6U, "ball_distance"},
+    {0xECB4EA61U, "has_ball"},
+    {0x02162116U, "pass_ball:#work"},
+    {0x0A61461AU, "keep_position"},
+    {0x85626688U, "catch_ball"},
+    {0xA95276D1U, "catch_ball.running"},
+    {0x6F2E2E3BU, "catch_ball.diving"},
+    {0x8A889E64U, "pass_ball"},
+  };
+  for (size_t i = 0; i < DETENT_LENGTH(names); i++) {
+    if (names[i].key == key) {
+      return names[i].name;
+    }
+  }
+  return "";
+}
+
+bool goalkeeper_explain_load(const void *buffer, size_t size, detent_listener listen, void *context) {
+  static const char machine[] = "goalkeeper";
+  const detent_teller teller = {listen, context, machine, goalkeeper_name_of_key};
+  detent_loading loading;
+  detent_reader in;
+  goalkeeper_t loaded;
+  goalkeeper_init(&loaded);
+  const bool loads =
+      goalkeeper_open_snapshot(&in, &loading, buffer, size) && goalkeeper_load_records(&loaded, &in);
+  if (loads) {
+    uint8_t again[GOALKEEPER_SNAPSHOT_SIZE];
+    detent_tell_changes(&teller, &in, again, goalkeeper_save(&loaded, again, sizeof again));
+  } else {
+    detent_tell(&teller, loading.refusal, loading.culprit);
+  }
+  return loads;
 }

@@ -103,7 +103,7 @@ detent_result goalkeeper_hook_kick_to_teammate(goalkeeper_t *m);
 void goalkeeper_hook_take_position(const goalkeeper_t *m, float ball_y);
 
 /* No snapshot of this machine is longer. */
-#define GOALKEEPER_SNAPSHOT_SIZE 88
+#define GOALKEEPER_SNAPSHOT_SIZE 89
 
 /* Writes a snapshot and answers its length; 0 if the buffer is too small. Call it only between steps.
    It changes nothing: `m` lacks `const` so that a const hook cannot save half a step. */
@@ -112,6 +112,9 @@ size_t goalkeeper_save(goalkeeper_t *m, void *buffer, size_t size);
 /* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
 bool goalkeeper_load(goalkeeper_t *m, const void *buffer, size_t size);
+
+/* Answers what `load` would, and tells `listen`, if not null, why it would refuse, or what it would drop or default. */
+bool goalkeeper_explain_load(const void *buffer, size_t size, detent_listener listen, void *context);
 
 #ifdef __cplusplus
 }

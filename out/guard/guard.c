@@ -3,6 +3,8 @@
 
 #define DETENT_SOURCE
 #include "detent.h"
+#include "detent_convert.h"
+#include "detent_explain.h"
 #include "detent_math.h"
 #include "detent_port.h"
 #include "detent_snapshot.h"
@@ -426,10 +428,19 @@ void search_record_to(search_t *m, detent_recorder *recorder) {
   }
 }
 
+static const DETENT_ROM detent_saved_row search_saved_rows[] = {
+  {1, 0x7B135CD4U, 0x5DA261FDU, 1000U}, /* searching:#every 1s/clock */
+};
+
+static const DETENT_ROM detent_rename search_saved_renames[] = {
+  {0xBE1E29C4U, 0x5DA261FDU, 0U}, /* searching:#every 1s do { spots -= 1 }/every */
+  {0xC7F8D91DU, 0xA0851B60U, 0U}, /* searching:#every 1s do { spots -= 1 }/clock */
+};
+
 static const DETENT_ROM DETENT_SAVED_STATE(search_state_t) search_saved_states[] = {
   [SEARCH_ST_SEARCHING] = {0x67CE0277U, {SEARCH_NO_STATE, SEARCH_ST_SEARCHING, 0, 0}},
-  [SEARCH_ST_FOUND] = {0x64FF7B9FU, {SEARCH_NO_STATE, SEARCH_ST_FOUND, 0, 0}},
-  [SEARCH_ST_GAVE_UP] = {0x6612AA24U, {SEARCH_NO_STATE, SEARCH_ST_GAVE_UP, 0, 0}},
+  [SEARCH_ST_FOUND] = {0x64FF7B9FU, {SEARCH_NO_STATE, SEARCH_ST_FOUND, 0, DETENT_IS_SUCCESS}},
+  [SEARCH_ST_GAVE_UP] = {0x6612AA24U, {SEARCH_NO_STATE, SEARCH_ST_GAVE_UP, 0, DETENT_IS_FAILURE}},
   [SEARCH_NO_STATE] = {0, {SEARCH_NO_STATE, SEARCH_ST_GAVE_UP, 0, 0}},
 };
 
@@ -453,6 +464,10 @@ static bool search_is_current(const search_t *m, unsigned owner, unsigned lifeti
   return lifetime == DETENT_WHILE_ANY || detent_slots_hold(&search_schema, m->active, owner);
 }
 
+static bool search_has_row(const search_t *m, unsigned row) {
+  return search_is_current(m, detent_field_owner(detent_row_field(&search_schema, &search_saved_rows[row])), DETENT_WHILE_WORKING);
+}
+
 static void search_save_field(detent_writer *out, const detent_saved_field *field, const void *record) {
   const uint32_t key = DETENT_READ(field->key);
   const unsigned type = detent_field_type(field);
@@ -471,17 +486,26 @@ size_t search_save(search_t *m, void *buffer, size_t size) {
       search_save_field(&out, field, m);
     }
   }
+  for (unsigned i = 0; i < DETENT_LENGTH(search_saved_rows); i++) {
+    if (search_has_row(m, i)) {
+      detent_save_remarks(&out, &search_schema, &search_saved_rows[i], m);
+    }
+  }
   return detent_save_end(&out, buffer);
+}
+
+static bool search_load_value(const detent_reader *in, const detent_saved_field *field, void *record) {
+  const unsigned type = detent_field_type(field);
+  void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
+  return detent_load_whole(in, type, value);
 }
 
 /* A field that the snapshot lacks stays as it is. */
 static bool search_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
-  const unsigned type = detent_field_type(field);
-  void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
-  if (!detent_find(in, DETENT_READ(field->key))) {
+  if (!detent_find(in, DETENT_READ(field->key)) || search_load_value(in, field, record)) {
     return true;
   }
-  return detent_load_integer(in, type, value);
+  return in->loading->refusal == DETENT_LOAD_IMPOSSIBLE && detent_refuse(in, DETENT_LOAD_UNFIT_VALUE);
 }
 
 static bool search_load_fields(search_t *m, detent_reader *in) {
@@ -494,25 +518,51 @@ static bool search_load_fields(search_t *m, detent_reader *in) {
   return true;
 }
 
+static bool search_load_rows(search_t *m, detent_reader *in) {
+  const unsigned count = DETENT_LENGTH(search_saved_rows);
+  for (unsigned i = 0; i < count; i++) {
+    if (search_has_row(m, i) && !detent_load_row(in, &search_schema, &search_saved_rows[i], m)) {
+      return false;
+    }
+  }
+  for (unsigned i = 0; i < count; i++) {
+    if (search_has_row(m, i) && !detent_is_row_safe(in, &search_schema, search_saved_rows, count, i, m)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 /* Fills a new instance from a snapshot, and answers whether it can run. */
 static bool search_load_records(search_t *m, detent_reader *in) {
-  return detent_load_result(in, &m->result, true, NULL) &&
+  return detent_has_clock(in, false) &&
+         detent_load_result(in, &m->result, true, NULL) &&
          detent_find(in, DETENT_KEY_ACTIVE) &&
          detent_load_marks(in, &search_schema, m->active) &&
+         detent_has_parents(in, &search_schema) &&
+         (m->result != DETENT_RUNNING || detent_may_run(in, &search_schema, m->active)) &&
          detent_is_empty(in, DETENT_KEY_STACK) &&
          detent_is_empty(in, DETENT_KEY_REQUESTS) &&
          (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_RAISED)) &&
          (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_DEFERRED)) &&
          (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_DELAYED)) &&
-         search_load_fields(m, in);
+         search_load_fields(m, in) &&
+         search_load_rows(m, in);
+}
+
+static bool search_open_snapshot(detent_reader *in, detent_loading *loading, const void *buffer, size_t size) {
+  loading->renames = search_saved_renames;
+  loading->rename_count = DETENT_LENGTH(search_saved_renames);
+  return detent_open_snapshot(in, loading, 0x803328A9U, buffer, size);
 }
 
 bool search_load(search_t *m, const void *buffer, size_t size) {
   search_t loaded;
+  detent_loading loading;
   detent_reader in;
   search_init(&loaded);
   search_trace_to(&loaded, m->trace.sink, m->trace.context);
-  if (!detent_open_snapshot(&in, 0x803328A9U, buffer, size) || !search_load_records(&loaded, &in)) {
+  if (!search_open_snapshot(&in, &loading, buffer, size) || !search_load_records(&loaded, &in)) {
     return false;
   }
   loaded.trace.recorder = m->trace.instance == 0U ? m->trace.recorder : NULL;
@@ -521,6 +571,44 @@ bool search_load(search_t *m, const void *buffer, size_t size) {
   detent_copy(m, &loaded, sizeof loaded);
   search_record_afresh(m, DETENT_TRACE_CALL_LOAD, 0U);
   return true;
+}
+
+static const char *search_name_of_key(uint32_t key) {
+  static const struct {
+    uint32_t key;
+    char name[26];
+  } names[] = {
+    {0x803328A9U, "search"},
+    {0xA0BEED92U, "spots"},
+    {0xA0851B60U, "searching:#every 1s/clock"},
+    {0x67CE0277U, "searching"},
+    {0x64FF7B9FU, "found"},
+    {0x6612AA24U, "gave_up"},
+  };
+  for (size_t i = 0; i < DETENT_LENGTH(names); i++) {
+    if (names[i].key == key) {
+      return names[i].name;
+    }
+  }
+  return "";
+}
+
+bool search_explain_load(const void *buffer, size_t size, detent_listener listen, void *context) {
+  static const char machine[] = "search";
+  const detent_teller teller = {listen, context, machine, search_name_of_key};
+  detent_loading loading;
+  detent_reader in;
+  search_t loaded;
+  search_init(&loaded);
+  const bool loads =
+      search_open_snapshot(&in, &loading, buffer, size) && search_load_records(&loaded, &in);
+  if (loads) {
+    uint8_t again[SEARCH_SNAPSHOT_SIZE];
+    detent_tell_changes(&teller, &in, again, search_save(&loaded, again, sizeof again));
+  } else {
+    detent_tell(&teller, loading.refusal, loading.culprit);
+  }
+  return loads;
 }
 
 enum {
@@ -1546,6 +1634,7 @@ static const DETENT_ROM uint32_t guard_saved_members_of_authority[] = {
   2,
   0x40AC3DD2U, /* server */
   0x8F929C1EU, /* client */
+  8,
 };
 
 static const DETENT_ROM uint32_t guard_saved_members_of_work[] = {
@@ -1553,27 +1642,44 @@ static const DETENT_ROM uint32_t guard_saved_members_of_work[] = {
   0x147EB74CU, /* running */
   0x3A5FBF10U, /* success */
   0x425B7331U, /* failure */
+  10,
 };
 
 static const DETENT_ROM uint32_t guard_saved_members_of_patrolling_running[] = {
   2,
   0x90458A20U, /* (none) */
   0x9BD46A8BU, /* walk_to_post */
+  12,
 };
 
 static const DETENT_ROM uint32_t guard_saved_members_of_chasing_running[] = {
   5,
   0x90458A20U, /* (none) */
   0x50866E7CU, /* run_to_intruder */
-  0xA19A8C3FU, /* grab */
-  0x892E4CA0U, /* wait */
-  0x4160EBD2U, /* grab#2 */
+  0x7A07D71AU, /* grab() in 2086c4bf #1 */
+  0xD3F55302U, /* wait after grab in 2086c4bf */
+  0x7907D587U, /* grab() in 2086c4bf #2 */
+  14,
 };
 
 static const DETENT_ROM uint32_t guard_saved_members_of_escorting_running[] = {
   2,
   0x90458A20U, /* (none) */
   0x4FBF7DE8U, /* escort_to_cell */
+  16,
+};
+
+static const DETENT_ROM detent_rename guard_saved_renames[] = {
+  {0x4160EBD2U, 0x7907D587U, 15U}, /* grab#2 */
+  {0x43378F10U, 0x9BD46A8BU, 12U}, /* walk_to_post() */
+  {0x455F0B0FU, 0x50866E7CU, 14U}, /* run_to_intruder() */
+  {0x892E4CA0U, 0xD3F55302U, 15U}, /* wait */
+  {0x9BF8544BU, 0x4FBF7DE8U, 16U}, /* escort_to_cell() */
+  {0xA19A8C3FU, 0x7A07D71AU, 15U}, /* grab */
+  {0xAA28FFE5U, 0x9BD46A8BU, 12U}, /* walk_to_post() in 9bd46a8b */
+  {0xB01F6951U, 0x50866E7CU, 14U}, /* run_to_intruder() in 2086c4bf */
+  {0xBEDDB2DEU, 0x4FBF7DE8U, 16U}, /* escort_to_cell() in 4fbf7de8 */
+  {0xC48210F3U, 0xD3F55302U, 14U}, /* wait 500ms after grab in 2086c4bf */
 };
 
 static const DETENT_ROM DETENT_SAVED_STATE(guard_state_t) guard_saved_states[] = {
@@ -1583,7 +1689,7 @@ static const DETENT_ROM DETENT_SAVED_STATE(guard_state_t) guard_saved_states[] =
   [GUARD_ST_CHASING] = {0x253496F6U, {GUARD_ST_ON_DUTY, GUARD_ST_CHASING, 0, 0}},
   [GUARD_ST_ALARM] = {0x19EBECDAU, {GUARD_ST_ON_DUTY, GUARD_ST_ALARM, 0, 0}},
   [GUARD_ST_ESCORTING] = {0x546EAC8BU, {GUARD_ST_ON_DUTY, GUARD_ST_ESCORTING, 0, 0}},
-  [GUARD_ST_DEAD] = {0xB5DF2B27U, {GUARD_NO_STATE, GUARD_ST_DEAD, 0, 0}},
+  [GUARD_ST_DEAD] = {0xB5DF2B27U, {GUARD_NO_STATE, GUARD_ST_DEAD, 0, DETENT_IS_FAILURE}},
   [GUARD_NO_STATE] = {0, {GUARD_NO_STATE, GUARD_ST_DEAD, 0, 0}},
 };
 
@@ -1667,20 +1773,24 @@ static bool guard_load_slots(detent_reader *in, const detent_reader *from, void 
   return detent_load_children(in, &guard_schema, slots, GUARD_NO_STATE);
 }
 
-/* A field that the snapshot lacks stays as it is. */
-static bool guard_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+static bool guard_load_value(const detent_reader *in, const detent_saved_field *field, void *record) {
   const unsigned type = detent_field_type(field);
   void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
-  if (!detent_find(in, DETENT_READ(field->key))) {
-    return true;
-  }
   if (DETENT_KIND_OF(type) == DETENT_SAVED_BOOL) {
     return detent_load_bool(in, value);
   } else if (DETENT_KIND_OF(type) == DETENT_SAVED_NAME) {
     return detent_load_name(in, type, value, DETENT_READ(field->members));
   } else {
-    return detent_load_integer(in, type, value);
+    return detent_load_whole(in, type, value);
   }
+}
+
+/* A field that the snapshot lacks stays as it is. */
+static bool guard_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+  if (!detent_find(in, DETENT_READ(field->key)) || guard_load_value(in, field, record)) {
+    return true;
+  }
+  return in->loading->refusal == DETENT_LOAD_IMPOSSIBLE && detent_refuse(in, DETENT_LOAD_UNFIT_VALUE);
 }
 
 static bool guard_load_fields(guard_t *m, detent_reader *in) {
@@ -1695,9 +1805,12 @@ static bool guard_load_fields(guard_t *m, detent_reader *in) {
 
 /* Fills a new instance from a snapshot, and answers whether it can run. */
 static bool guard_load_records(guard_t *m, detent_reader *in, const guard_t *old) {
-  const bool is_sound = detent_load_result(in, &m->result, true, &m->fault_code) &&
+  const bool is_sound = detent_has_clock(in, false) &&
+         detent_load_result(in, &m->result, true, &m->fault_code) &&
          detent_find(in, DETENT_KEY_ACTIVE) &&
          guard_load_slots(in, in, m->active, m->result == DETENT_FAULTED) &&
+         detent_has_parents(in, &guard_schema) &&
+         (m->result != DETENT_RUNNING || detent_may_run(in, &guard_schema, m->active)) &&
          detent_is_empty(in, DETENT_KEY_STACK) &&
          detent_is_empty(in, DETENT_KEY_REQUESTS) &&
          (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_RAISED)) &&
@@ -1718,7 +1831,8 @@ static bool guard_load_records(guard_t *m, detent_reader *in, const guard_t *old
     }
     if (!detent_find(in, 0x98DA479FU) || in->type != (DETENT_SAVED_GROUP | 4U) ||
         !search_load(&m->in.investigating.hosted, &in->value[4], (size_t)detent_decode(in->value))) {
-      return false;
+      in->key = 0x98DA479FU;
+      return detent_refuse(in, DETENT_LOAD_HOSTED);
     }
     const detent_result result = search_result(&m->in.investigating.hosted);
     const bool agrees = m->in.investigating.work == DETENT_RUNNING || m->in.investigating.work == result;
@@ -1735,12 +1849,19 @@ static bool guard_load_records(guard_t *m, detent_reader *in, const guard_t *old
   return true;
 }
 
+static bool guard_open_snapshot(detent_reader *in, detent_loading *loading, const void *buffer, size_t size) {
+  loading->renames = guard_saved_renames;
+  loading->rename_count = DETENT_LENGTH(guard_saved_renames);
+  return detent_open_snapshot(in, loading, 0x2BD1616EU, buffer, size);
+}
+
 bool guard_load(guard_t *m, const void *buffer, size_t size) {
   guard_t loaded;
+  detent_loading loading;
   detent_reader in;
   guard_init(&loaded);
   guard_trace_to(&loaded, m->trace.sink, m->trace.context);
-  if (!detent_open_snapshot(&in, 0x2BD1616EU, buffer, size) || !guard_load_records(&loaded, &in, m)) {
+  if (!guard_open_snapshot(&in, &loading, buffer, size) || !guard_load_records(&loaded, &in, m)) {
     return false;
   }
   loaded.trace.recorder = m->trace.instance == 0U ? m->trace.recorder : NULL;
@@ -1749,4 +1870,68 @@ bool guard_load(guard_t *m, const void *buffer, size_t size) {
   detent_copy(m, &loaded, sizeof loaded);
   guard_record_afresh(m, DETENT_TRACE_CALL_LOAD, 0U);
   return true;
+}
+
+static const char *guard_name_of_key(uint32_t key) {
+  static const struct {
+    uint32_t key;
+    char name[27];
+  } names[] = {
+    {0x2BD1616EU, "guard"},
+    {0xB3247C06U, "noise_heard"},
+    {0xEC2C6BCFU, "at_post"},
+    {0x08092926U, "alarm_ready"},
+    {0x1DBAC5B7U, "intruder_visible"},
+    {0xC99B10C7U, "health"},
+    {0xAA6BF193U, "#authority"},
+    {0xFFC473EDU, "patrolling:#work"},
+    {0x059C7B7FU, "patrolling:#running"},
+    {0xBE7757D9U, "investigating:#work"},
+    {0x98DA479FU, "investigating:#hosted"},
+    {0xDD24B0F9U, "investigating:#hosted_time"},
+    {0xFFFAB4A0U, "chasing:#work"},
+    {0x7F48AF8CU, "chasing:#running"},
+    {0xC60D8C48U, "chasing:#wait_left"},
+    {0xB2DE9354U, "alarm:#work"},
+    {0x733A364DU, "escorting:#work"},
+    {0x3697D35FU, "escorting:#running"},
+    {0xAE055719U, "on_duty"},
+    {0x6F2433ABU, "patrolling"},
+    {0x2A9A1DC7U, "investigating"},
+    {0x253496F6U, "chasing"},
+    {0x19EBECDAU, "alarm"},
+    {0x546EAC8BU, "escorting"},
+    {0xB5DF2B27U, "dead"},
+  };
+  for (size_t i = 0; i < DETENT_LENGTH(names); i++) {
+    if (names[i].key == key) {
+      return names[i].name;
+    }
+  }
+  return "";
+}
+
+bool guard_explain_load(const void *buffer, size_t size, detent_listener listen, void *context) {
+  static const char machine[] = "guard";
+  const detent_teller teller = {listen, context, machine, guard_name_of_key};
+  detent_loading loading;
+  detent_reader in;
+  guard_t loaded;
+  guard_t blank;
+  guard_init(&loaded);
+  guard_init(&blank);
+  const bool loads =
+      guard_open_snapshot(&in, &loading, buffer, size) && guard_load_records(&loaded, &in, &blank);
+  if (loads) {
+    uint8_t again[GUARD_SNAPSHOT_SIZE];
+    detent_tell_changes(&teller, &in, again, guard_save(&loaded, again, sizeof again));
+  } else {
+    detent_tell(&teller, loading.refusal, loading.culprit);
+  }
+  if ((loads ? guard_is_current(&loaded, GUARD_ST_INVESTIGATING, DETENT_WHILE_WORKING)
+             : loading.culprit == 0x98DA479FU) &&
+      detent_find(&in, 0x98DA479FU) && in.type == (DETENT_SAVED_GROUP | 4U)) {
+    (void)search_explain_load(&in.value[4], (size_t)detent_decode(in.value), listen, context);
+  }
+  return loads;
 }

@@ -88,7 +88,7 @@ void search_record_to(search_t *m, detent_recorder *recorder);
 void search_hook_stop_searching(const search_t *m);
 
 /* No snapshot of this machine is longer. */
-#define SEARCH_SNAPSHOT_SIZE 52
+#define SEARCH_SNAPSHOT_SIZE 71
 
 /* Writes a snapshot and answers its length; 0 if the buffer is too small. Call it only between steps.
    It changes nothing: `m` lacks `const` so that a const hook cannot save half a step. */
@@ -97,6 +97,9 @@ size_t search_save(search_t *m, void *buffer, size_t size);
 /* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
 bool search_load(search_t *m, const void *buffer, size_t size);
+
+/* Answers what `load` would, and tells `listen`, if not null, why it would refuse, or what it would drop or default. */
+bool search_explain_load(const void *buffer, size_t size, detent_listener listen, void *context);
 
 #elif DETENT_MACHINE_search != 16
 #error "the machine search was built twice, with different options"
@@ -256,7 +259,7 @@ detent_result guard_hook_ring_bell(const guard_t *m);
 detent_result guard_hook_escort_to_cell(const guard_t *m);
 
 /* No snapshot of this machine is longer. */
-#define GUARD_SNAPSHOT_SIZE 167
+#define GUARD_SNAPSHOT_SIZE 187
 
 /* Writes a snapshot and answers its length; 0 if the buffer is too small. Call it only between steps.
    It changes nothing: `m` lacks `const` so that a const hook cannot save half a step. */
@@ -265,6 +268,9 @@ size_t guard_save(guard_t *m, void *buffer, size_t size);
 /* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
 bool guard_load(guard_t *m, const void *buffer, size_t size);
+
+/* Answers what `load` would, and tells `listen`, if not null, why it would refuse, or what it would drop or default. */
+bool guard_explain_load(const void *buffer, size_t size, detent_listener listen, void *context);
 
 #elif DETENT_MACHINE_guard != 18
 #error "the machine guard was built twice, with different options"

@@ -3,6 +3,8 @@
 
 #define DETENT_SOURCE
 #include "detent.h"
+#include "detent_convert.h"
+#include "detent_explain.h"
 #include "detent_mailbox.h"
 #include "detent_math.h"
 #include "detent_port.h"
@@ -461,6 +463,22 @@ size_t lamp_drain(lamp_t *m, lamp_mailbox_t *box) {
   return count;
 }
 
+static const DETENT_ROM detent_saved_row lamp_saved_rows[] = {
+  {3, 0, 0x2231575EU, 0U}, /* pressed:#hold/fired */
+  {7, 0x375C2A4AU, 0x7CDA3A1FU, 250U}, /* blinking:#every blink_time/clock */
+};
+
+static const DETENT_ROM unsigned lamp_saved_parents[] = {
+  LAMP_ST_PRESSED,
+};
+
+static const DETENT_ROM detent_rename lamp_saved_renames[] = {
+  {0x53FAC642U, 0x32BC97B4U, 0U}, /* pressed:#after hold_time do { is_long = true; raise long_press }/fired */
+  {0xC2359690U, 0xF7EC372AU, 0U}, /* blinking:#every blink_time do { lit = not lit; set_led(lit) }/clock */
+  {0xCCD1B7B0U, 0x32BC97B4U, 0U}, /* pressed:#after hold_time/fired */
+  {0xFA9DCACDU, 0x7CDA3A1FU, 0U}, /* blinking:#every blink_time do { lit = not lit; set_led(lit) }/every */
+};
+
 static const DETENT_ROM DETENT_SAVED_STATE(lamp_state_t) lamp_saved_states[] = {
   [LAMP_ST_BUTTON] = {0x43B27471U, {LAMP_NO_STATE, LAMP_ST_OPENING, 0, 0}},
   [LAMP_ST_RELEASED] = {0xA01412EEU, {LAMP_ST_BUTTON, LAMP_ST_RELEASED, 0, 0}},
@@ -479,7 +497,7 @@ static const DETENT_ROM detent_saved_field lamp_saved_fields[] = {
   DETENT_FIELD(0x32A9C749U, lamp_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, LAMP_ST_CLOSING, DETENT_WHILE_WORKING),
   DETENT_FIELD(0xB12C0400U, lamp_t, in.button.pressed.is_long, DETENT_SAVED_BOOL, NULL, LAMP_ST_PRESSED, DETENT_WHILE_LIVE),
   DETENT_FIELD(0x2D067642U, lamp_t, elapsed[1], DETENT_SAVED_UNSIGNED, NULL, LAMP_ST_PRESSED, DETENT_WHILE_WORKING),
-  DETENT_FIELD(0xCCD1B7B0U, lamp_t, in.button.pressed.after_fired, DETENT_SAVED_BOOL, NULL, LAMP_ST_PRESSED, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0x32BC97B4U, lamp_t, in.button.pressed.after_fired, DETENT_SAVED_BOOL, NULL, LAMP_ST_PRESSED, DETENT_WHILE_WORKING),
   DETENT_FIELD(0xCA32753CU, lamp_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, LAMP_ST_OPENING, DETENT_WHILE_WORKING),
   DETENT_FIELD(0xEC6C0814U, lamp_t, elapsed[2], DETENT_SAVED_UNSIGNED, NULL, LAMP_ST_SHINING, DETENT_WHILE_WORKING),
   DETENT_FIELD(0x511655C4U, lamp_t, in.led.blinking.lit, DETENT_SAVED_BOOL, NULL, LAMP_ST_BLINKING, DETENT_WHILE_LIVE),
@@ -508,6 +526,10 @@ static bool lamp_is_current(const lamp_t *m, unsigned owner, unsigned lifetime) 
     return false;
   }
   return lifetime == DETENT_WHILE_ANY || detent_slots_hold(&lamp_schema, m->active, owner);
+}
+
+static bool lamp_has_row(const lamp_t *m, unsigned row) {
+  return lamp_is_current(m, detent_field_owner(detent_row_field(&lamp_schema, &lamp_saved_rows[row])), DETENT_WHILE_WORKING);
 }
 
 static void lamp_save_field(detent_writer *out, const detent_saved_field *field, const void *record) {
@@ -542,11 +564,24 @@ size_t lamp_save(lamp_t *m, void *buffer, size_t size) {
   detent_save_begin(&out, 0x6BF0EF3BU, buffer, size);
   detent_save_result(&out, m->result, m->fault_code);
   detent_save_slots(&out, &lamp_schema, DETENT_KEY_ACTIVE, m->active);
+  uint8_t *const parents = detent_save_open(&out, DETENT_KEY_PARENTS);
+  for (unsigned i = 0; i < DETENT_LENGTH(lamp_saved_parents); i++) {
+    const unsigned state = DETENT_READ(lamp_saved_parents[i]);
+    if (lamp_is_current(m, state, DETENT_WHILE_LIVE)) {
+      detent_save_record(&out, detent_state_key(&lamp_schema, state), DETENT_SAVED_MARK, 0);
+    }
+  }
+  detent_save_close(&out, parents);
   lamp_save_messages(&out, DETENT_KEY_RAISED, m->queue.items, m->queue.count, m->queue.first);
   for (unsigned i = 0; i < DETENT_LENGTH(lamp_saved_fields); i++) {
     const detent_saved_field *const field = &lamp_saved_fields[i];
     if (lamp_is_current(m, detent_field_owner(field), detent_field_lifetime(field))) {
       lamp_save_field(&out, field, m);
+    }
+  }
+  for (unsigned i = 0; i < DETENT_LENGTH(lamp_saved_rows); i++) {
+    if (lamp_has_row(m, i)) {
+      detent_save_remarks(&out, &lamp_schema, &lamp_saved_rows[i], m);
     }
   }
   return detent_save_end(&out, buffer);
@@ -564,18 +599,22 @@ static bool lamp_load_slots(detent_reader *in, const detent_reader *from, void *
          detent_load_regions(in, &lamp_schema, slots);
 }
 
-/* A field that the snapshot lacks stays as it is. */
-static bool lamp_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+static bool lamp_load_value(const detent_reader *in, const detent_saved_field *field, void *record) {
   const unsigned type = detent_field_type(field);
   void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
-  if (!detent_find(in, DETENT_READ(field->key))) {
-    return true;
-  }
   if (DETENT_KIND_OF(type) == DETENT_SAVED_BOOL) {
     return detent_load_bool(in, value);
   } else {
-    return detent_load_integer(in, type, value);
+    return detent_load_whole(in, type, value);
   }
+}
+
+/* A field that the snapshot lacks stays as it is. */
+static bool lamp_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+  if (!detent_find(in, DETENT_READ(field->key)) || lamp_load_value(in, field, record)) {
+    return true;
+  }
+  return in->loading->refusal == DETENT_LOAD_IMPOSSIBLE && detent_refuse(in, DETENT_LOAD_UNFIT_VALUE);
 }
 
 static bool lamp_load_messages(detent_reader *in, uint32_t key, lamp_message *items,
@@ -583,12 +622,15 @@ static bool lamp_load_messages(detent_reader *in, uint32_t key, lamp_message *it
   const unsigned known = LAMP_EVENT_COUNT;
   detent_reader list;
   detent_reader group;
-  if (!detent_open_list(in, key, &list)) {
+  if (!detent_open_list(in, key, DETENT_OF_EVENTS, &list)) {
     return false;
   }
   for (unsigned i = 0; detent_take(&list); i++) {
     const unsigned event = detent_key_index(lamp_saved_triggers, known, list.key);
-    if (i == 2U || event == known || !detent_open_group(&list, &group)) {
+    if (i == 2U || event == known) {
+      return detent_refuse(&list, event == known ? DETENT_LOAD_EVENT_GONE : DETENT_LOAD_NO_ROOM);
+    }
+    if (!detent_open_group(&list, list.key, &group)) {
       return false;
     }
     items[i].event = (lamp_event)event;
@@ -607,17 +649,35 @@ static bool lamp_load_fields(lamp_t *m, detent_reader *in) {
   return true;
 }
 
+static bool lamp_load_rows(lamp_t *m, detent_reader *in) {
+  const unsigned count = DETENT_LENGTH(lamp_saved_rows);
+  for (unsigned i = 0; i < count; i++) {
+    if (lamp_has_row(m, i) && !detent_load_row(in, &lamp_schema, &lamp_saved_rows[i], m)) {
+      return false;
+    }
+  }
+  for (unsigned i = 0; i < count; i++) {
+    if (lamp_has_row(m, i) && !detent_is_row_safe(in, &lamp_schema, lamp_saved_rows, count, i, m)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 /* Fills a new instance from a snapshot, and answers whether it can run. */
 static bool lamp_load_records(lamp_t *m, detent_reader *in) {
-  const bool is_sound = detent_load_result(in, &m->result, false, &m->fault_code) &&
+  const bool is_sound = detent_has_clock(in, false) &&
+         detent_load_result(in, &m->result, false, &m->fault_code) &&
          detent_find(in, DETENT_KEY_ACTIVE) &&
          lamp_load_slots(in, in, m->active, m->result == DETENT_FAULTED) &&
+         detent_has_parents(in, &lamp_schema) &&
          detent_is_empty(in, DETENT_KEY_STACK) &&
          detent_is_empty(in, DETENT_KEY_REQUESTS) &&
          lamp_load_messages(in, DETENT_KEY_RAISED, m->queue.items, &m->queue.count) &&
          (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_DEFERRED)) &&
          (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_DELAYED)) &&
-         lamp_load_fields(m, in);
+         lamp_load_fields(m, in) &&
+         lamp_load_rows(m, in);
   if (!is_sound) {
     return false;
   }
@@ -627,14 +687,75 @@ static bool lamp_load_records(lamp_t *m, detent_reader *in) {
   return true;
 }
 
+static bool lamp_open_snapshot(detent_reader *in, detent_loading *loading, const void *buffer, size_t size) {
+  loading->renames = lamp_saved_renames;
+  loading->rename_count = DETENT_LENGTH(lamp_saved_renames);
+  return detent_open_snapshot(in, loading, 0x6BF0EF3BU, buffer, size);
+}
+
 bool lamp_load(lamp_t *m, const void *buffer, size_t size) {
   lamp_t loaded;
+  detent_loading loading;
   detent_reader in;
   lamp_init(&loaded);
-  if (!detent_open_snapshot(&in, 0x6BF0EF3BU, buffer, size) || !lamp_load_records(&loaded, &in)) {
+  if (!lamp_open_snapshot(&in, &loading, buffer, size) || !lamp_load_records(&loaded, &in)) {
     return false;
   }
   lamp_come_to_rest(&loaded);
   detent_copy(m, &loaded, sizeof loaded);
   return true;
+}
+
+static const char *lamp_name_of_key(uint32_t key) {
+  static const struct {
+    uint32_t key;
+    char name[33];
+  } names[] = {
+    {0x6BF0EF3BU, "lamp"},
+    {0x32A9C749U, "closing:#elapsed"},
+    {0xB12C0400U, "pressed:is_long"},
+    {0x2D067642U, "pressed:#elapsed"},
+    {0x32BC97B4U, "pressed:#hold/fired"},
+    {0xCA32753CU, "opening:#elapsed"},
+    {0xEC6C0814U, "shining:#elapsed"},
+    {0x511655C4U, "blinking:lit"},
+    {0xF7EC372AU, "blinking:#every blink_time/clock"},
+    {0x43B27471U, "button"},
+    {0xA01412EEU, "released"},
+    {0x35930244U, "closing"},
+    {0xBD72AE25U, "pressed"},
+    {0xA0CBFC13U, "steady"},
+    {0xCE34E117U, "opening"},
+    {0x406AEACAU, "led"},
+    {0xAB3A8A0AU, "off"},
+    {0xD20DA2FFU, "shining"},
+    {0x2DAAF9D7U, "blinking"},
+    {0x56F6D83CU, "edge"},
+    {0x5C7EA86FU, "click"},
+    {0xC17AC33BU, "long_press"},
+  };
+  for (size_t i = 0; i < DETENT_LENGTH(names); i++) {
+    if (names[i].key == key) {
+      return names[i].name;
+    }
+  }
+  return "";
+}
+
+bool lamp_explain_load(const void *buffer, size_t size, detent_listener listen, void *context) {
+  static const char machine[] = "lamp";
+  const detent_teller teller = {listen, context, machine, lamp_name_of_key};
+  detent_loading loading;
+  detent_reader in;
+  lamp_t loaded;
+  lamp_init(&loaded);
+  const bool loads =
+      lamp_open_snapshot(&in, &loading, buffer, size) && lamp_load_records(&loaded, &in);
+  if (loads) {
+    uint8_t again[LAMP_SNAPSHOT_SIZE];
+    detent_tell_changes(&teller, &in, again, lamp_save(&loaded, again, sizeof again));
+  } else {
+    detent_tell(&teller, loading.refusal, loading.culprit);
+  }
+  return loads;
 }

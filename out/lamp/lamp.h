@@ -116,7 +116,7 @@ bool lamp_hook_button_is_down(const lamp_t *m);
 void lamp_hook_set_led(const lamp_t *m, bool lit);
 
 /* No snapshot of this machine is longer. */
-#define LAMP_SNAPSHOT_SIZE 123
+#define LAMP_SNAPSHOT_SIZE 166
 
 /* Writes a snapshot and answers its length; 0 if the buffer is too small. Call it only between steps.
    It changes nothing: `m` lacks `const` so that a const hook cannot save half a step. */
@@ -125,6 +125,9 @@ size_t lamp_save(lamp_t *m, void *buffer, size_t size);
 /* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
 bool lamp_load(lamp_t *m, const void *buffer, size_t size);
+
+/* Answers what `load` would, and tells `listen`, if not null, why it would refuse, or what it would drop or default. */
+bool lamp_explain_load(const void *buffer, size_t size, detent_listener listen, void *context);
 
 #ifdef __cplusplus
 }

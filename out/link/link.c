@@ -3,6 +3,8 @@
 
 #define DETENT_SOURCE
 #include "detent.h"
+#include "detent_convert.h"
+#include "detent_explain.h"
 #include "detent_mailbox.h"
 #include "detent_math.h"
 #include "detent_port.h"
@@ -581,6 +583,18 @@ size_t link_drain(link_t *m, link_mailbox_t *box) {
   return count;
 }
 
+static const DETENT_ROM detent_saved_row link_saved_rows[] = {
+  {9, 0, 0x1E6E46D0U, 500U}, /* sending:#retry/clock */
+};
+
+static const DETENT_ROM detent_rename link_saved_renames[] = {
+  {0x2820EB1EU, 0x1E6E46D0U, 0U}, /* sending:#every 500ms/every */
+  {0x6CEC0935U, 0xDD2C9181U, 0U}, /* sending:#every 500ms if transmissions < max_transmissions do { transmissions += 1; transmit(sequence, reading) }/clock */
+  {0x6F0836BFU, 0xDD2C9181U, 0U}, /* sending:#every 500ms/clock */
+  {0x84BAFF5CU, 0x3E6D7D59U, 0U}, /* backing_off:#after backoff do { if backoff < longest_backoff { backoff *= 2 } } -> dialling/period */
+  {0xFC41C4DCU, 0x1E6E46D0U, 0U}, /* sending:#every 500ms if transmissions < max_transmissions do { transmissions += 1; transmit(sequence, reading) }/every */
+};
+
 static const DETENT_ROM DETENT_SAVED_STATE(link_state_t) link_saved_states[] = {
   [LINK_ST_OFF] = {0xAB3A8A0AU, {LINK_NO_STATE, LINK_ST_OFF, 0, 0}},
   [LINK_ST_POWERED] = {0x307AB4C7U, {LINK_NO_STATE, LINK_ST_SENDING, 0, 0}},
@@ -603,7 +617,7 @@ static const DETENT_ROM detent_saved_field link_saved_fields[] = {
   DETENT_FIELD(0x3E6D7D59U, link_t, in.backing_off.after_period, DETENT_SAVED_UNSIGNED, NULL, LINK_ST_BACKING_OFF, DETENT_WHILE_WORKING),
   DETENT_FIELD(0x23E6454DU, link_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, LINK_ST_BACKING_OFF, DETENT_WHILE_WORKING),
   DETENT_FIELD(0x0302A716U, link_t, in.sending.transmissions, DETENT_SAVED_UNSIGNED, NULL, LINK_ST_SENDING, DETENT_WHILE_LIVE),
-  DETENT_FIELD(0x6F0836BFU, link_t, in.sending.every_clock, DETENT_SAVED_UNSIGNED, NULL, LINK_ST_SENDING, DETENT_WHILE_WORKING),
+  DETENT_FIELD(0xDD2C9181U, link_t, in.sending.every_clock, DETENT_SAVED_UNSIGNED, NULL, LINK_ST_SENDING, DETENT_WHILE_WORKING),
   DETENT_FIELD(0x902D347EU, link_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, LINK_ST_SENDING, DETENT_WHILE_WORKING),
 };
 
@@ -639,6 +653,10 @@ static bool link_is_current(const link_t *m, unsigned owner, unsigned lifetime) 
     return false;
   }
   return lifetime == DETENT_WHILE_ANY || detent_slots_hold(&link_schema, m->active, owner);
+}
+
+static bool link_has_row(const link_t *m, unsigned row) {
+  return link_is_current(m, detent_field_owner(detent_row_field(&link_schema, &link_saved_rows[row])), DETENT_WHILE_WORKING);
 }
 
 static void link_save_field(detent_writer *out, const detent_saved_field *field, const void *record) {
@@ -683,6 +701,11 @@ size_t link_save(link_t *m, void *buffer, size_t size) {
       link_save_field(&out, field, m);
     }
   }
+  for (unsigned i = 0; i < DETENT_LENGTH(link_saved_rows); i++) {
+    if (link_has_row(m, i)) {
+      detent_save_remarks(&out, &link_schema, &link_saved_rows[i], m);
+    }
+  }
   return detent_save_end(&out, buffer);
 }
 
@@ -697,18 +720,22 @@ static bool link_load_slots(detent_reader *in, const detent_reader *from, void *
   return detent_load_children(in, &link_schema, slots, LINK_NO_STATE);
 }
 
-/* A field that the snapshot lacks stays as it is. */
-static bool link_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+static bool link_load_value(const detent_reader *in, const detent_saved_field *field, void *record) {
   const unsigned type = detent_field_type(field);
   void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
-  if (!detent_find(in, DETENT_READ(field->key))) {
-    return true;
-  }
   if (DETENT_KIND_OF(type) == DETENT_SAVED_BOOL) {
     return detent_load_bool(in, value);
   } else {
-    return detent_load_integer(in, type, value);
+    return detent_load_whole(in, type, value);
   }
+}
+
+/* A field that the snapshot lacks stays as it is. */
+static bool link_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+  if (!detent_find(in, DETENT_READ(field->key)) || link_load_value(in, field, record)) {
+    return true;
+  }
+  return in->loading->refusal == DETENT_LOAD_IMPOSSIBLE && detent_refuse(in, DETENT_LOAD_UNFIT_VALUE);
 }
 
 static bool link_load_messages(detent_reader *in, uint32_t key, link_message *items,
@@ -716,12 +743,15 @@ static bool link_load_messages(detent_reader *in, uint32_t key, link_message *it
   const unsigned known = LINK_EVENT_COUNT;
   detent_reader list;
   detent_reader group;
-  if (!detent_open_list(in, key, &list)) {
+  if (!detent_open_list(in, key, DETENT_OF_EVENTS, &list)) {
     return false;
   }
   for (unsigned i = 0; detent_take(&list); i++) {
     const unsigned event = detent_key_index(link_saved_triggers, known, list.key);
-    if (i == 8U || event == known || !detent_open_group(&list, &group)) {
+    if (i == 8U || event == known) {
+      return detent_refuse(&list, event == known ? DETENT_LOAD_EVENT_GONE : DETENT_LOAD_NO_ROOM);
+    }
+    if (!detent_open_group(&list, list.key, &group)) {
       return false;
     }
     for (unsigned param = 0; param < DETENT_LENGTH(link_saved_params); param++) {
@@ -746,17 +776,35 @@ static bool link_load_fields(link_t *m, detent_reader *in) {
   return true;
 }
 
+static bool link_load_rows(link_t *m, detent_reader *in) {
+  const unsigned count = DETENT_LENGTH(link_saved_rows);
+  for (unsigned i = 0; i < count; i++) {
+    if (link_has_row(m, i) && !detent_load_row(in, &link_schema, &link_saved_rows[i], m)) {
+      return false;
+    }
+  }
+  for (unsigned i = 0; i < count; i++) {
+    if (link_has_row(m, i) && !detent_is_row_safe(in, &link_schema, link_saved_rows, count, i, m)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 /* Fills a new instance from a snapshot, and answers whether it can run. */
 static bool link_load_records(link_t *m, detent_reader *in) {
-  const bool is_sound = detent_load_result(in, &m->result, false, &m->fault_code) &&
+  const bool is_sound = detent_has_clock(in, false) &&
+         detent_load_result(in, &m->result, false, &m->fault_code) &&
          detent_find(in, DETENT_KEY_ACTIVE) &&
          link_load_slots(in, in, m->active, m->result == DETENT_FAULTED) &&
+         detent_has_parents(in, &link_schema) &&
          detent_is_empty(in, DETENT_KEY_STACK) &&
          detent_is_empty(in, DETENT_KEY_REQUESTS) &&
          (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_RAISED)) &&
          link_load_messages(in, DETENT_KEY_DEFERRED, m->deferred.items, &m->deferred.count) &&
          (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_DELAYED)) &&
-         link_load_fields(m, in);
+         link_load_fields(m, in) &&
+         link_load_rows(m, in);
   if (!is_sound) {
     return false;
   }
@@ -769,14 +817,83 @@ static bool link_load_records(link_t *m, detent_reader *in) {
   return true;
 }
 
+static bool link_open_snapshot(detent_reader *in, detent_loading *loading, const void *buffer, size_t size) {
+  loading->renames = link_saved_renames;
+  loading->rename_count = DETENT_LENGTH(link_saved_renames);
+  return detent_open_snapshot(in, loading, 0x0DDB0669U, buffer, size);
+}
+
 bool link_load(link_t *m, const void *buffer, size_t size) {
   link_t loaded;
+  detent_loading loading;
   detent_reader in;
   link_init(&loaded);
-  if (!detent_open_snapshot(&in, 0x0DDB0669U, buffer, size) || !link_load_records(&loaded, &in)) {
+  if (!link_open_snapshot(&in, &loading, buffer, size) || !link_load_records(&loaded, &in)) {
     return false;
   }
   link_come_to_rest(&loaded);
   detent_copy(m, &loaded, sizeof loaded);
   return true;
+}
+
+static const char *link_name_of_key(uint32_t key) {
+  static const struct {
+    uint32_t key;
+    char name[34];
+  } names[] = {
+    {0x0DDB0669U, "link"},
+    {0xB3EE82A8U, "dials"},
+    {0xFA4C9897U, "backoff"},
+    {0xA3264CF3U, "reading"},
+    {0xD6E91140U, "sequence"},
+    {0x2E5162E1U, "in_flight"},
+    {0xE75A1630U, "dialling:#elapsed"},
+    {0x3E6D7D59U, "backing_off:#after backoff/period"},
+    {0x23E6454DU, "backing_off:#elapsed"},
+    {0x0302A716U, "sending:transmissions"},
+    {0xDD2C9181U, "sending:#retry/clock"},
+    {0x902D347EU, "sending:#elapsed"},
+    {0xAB3A8A0AU, "off"},
+    {0x307AB4C7U, "powered"},
+    {0x5FB60AA7U, "connecting"},
+    {0x45360143U, "dialling"},
+    {0x4B141FF0U, "backing_off"},
+    {0x8F73308AU, "online"},
+    {0x660EC0F4U, "ready"},
+    {0x53542549U, "sending"},
+    {0xAAE0CCF9U, "connect"},
+    {0x45E6FEEBU, "disconnect"},
+    {0x3C5C055CU, "upload"},
+    {0xD7241CF7U, "carrier"},
+    {0x595FF4EEU, "carrier_lost"},
+    {0x72625653U, "acked"},
+    {0x6D7F4BB1U, "packet"},
+    {0x425ED3CAU, "value"},
+    {0x1BD670A0U, "number"},
+    {0xD872E2A5U, "data"},
+  };
+  for (size_t i = 0; i < DETENT_LENGTH(names); i++) {
+    if (names[i].key == key) {
+      return names[i].name;
+    }
+  }
+  return "";
+}
+
+bool link_explain_load(const void *buffer, size_t size, detent_listener listen, void *context) {
+  static const char machine[] = "link";
+  const detent_teller teller = {listen, context, machine, link_name_of_key};
+  detent_loading loading;
+  detent_reader in;
+  link_t loaded;
+  link_init(&loaded);
+  const bool loads =
+      link_open_snapshot(&in, &loading, buffer, size) && link_load_records(&loaded, &in);
+  if (loads) {
+    uint8_t again[LINK_SNAPSHOT_SIZE];
+    detent_tell_changes(&teller, &in, again, link_save(&loaded, again, sizeof again));
+  } else {
+    detent_tell(&teller, loading.refusal, loading.culprit);
+  }
+  return loads;
 }

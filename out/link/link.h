@@ -151,7 +151,7 @@ void link_hook_transmit(const link_t *m, uint8_t number, uint16_t value);
 void link_hook_deliver(const link_t *m, uint32_t data);
 
 /* No snapshot of this machine is longer. */
-#define LINK_SNAPSHOT_SIZE 257
+#define LINK_SNAPSHOT_SIZE 267
 
 /* Writes a snapshot and answers its length; 0 if the buffer is too small. Call it only between steps.
    It changes nothing: `m` lacks `const` so that a const hook cannot save half a step. */
@@ -160,6 +160,9 @@ size_t link_save(link_t *m, void *buffer, size_t size);
 /* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
 bool link_load(link_t *m, const void *buffer, size_t size);
+
+/* Answers what `load` would, and tells `listen`, if not null, why it would refuse, or what it would drop or default. */
+bool link_explain_load(const void *buffer, size_t size, detent_listener listen, void *context);
 
 #ifdef __cplusplus
 }

@@ -3,6 +3,8 @@
 
 #define DETENT_SOURCE
 #include "detent.h"
+#include "detent_convert.h"
+#include "detent_explain.h"
 #include "detent_math.h"
 #include "detent_port.h"
 #include "detent_snapshot.h"
@@ -1387,6 +1389,10 @@ void npc_tick_all(npc_t *machines, size_t count, uint32_t dt) {
   }
 }
 
+static const DETENT_ROM unsigned npc_saved_parents[] = {
+  NPC_ST_RESTING,
+};
+
 static const DETENT_ROM DETENT_SAVED_STATE(npc_state_t) npc_saved_states[] = {
   [NPC_ST_VILLAGER] = {0xFF1708C3U, {NPC_NO_STATE, NPC_ST_EXHAUSTED, 0, DETENT_IS_PARALLEL}},
   [NPC_ST_ACTIVITY] = {0xA229D2ECU, {NPC_ST_VILLAGER, NPC_ST_HIDING, 0, 0}},
@@ -1494,6 +1500,14 @@ size_t npc_save(npc_t *m, void *buffer, size_t size) {
   detent_save_begin(&out, 0x246A3190U, buffer, size);
   detent_save_result(&out, m->result, m->fault_code);
   detent_save_slots(&out, &npc_schema, DETENT_KEY_ACTIVE, m->active);
+  uint8_t *const parents = detent_save_open(&out, DETENT_KEY_PARENTS);
+  for (unsigned i = 0; i < DETENT_LENGTH(npc_saved_parents); i++) {
+    const unsigned state = DETENT_READ(npc_saved_parents[i]);
+    if (npc_is_current(m, state, DETENT_WHILE_LIVE)) {
+      detent_save_record(&out, detent_state_key(&npc_schema, state), DETENT_SAVED_MARK, 0);
+    }
+  }
+  detent_save_close(&out, parents);
   if (m->requests.count > 0U) {
     uint8_t *const list = detent_save_open(&out, DETENT_KEY_REQUESTS);
     for (unsigned i = 0; i < m->requests.count; i++) {
@@ -1528,13 +1542,15 @@ static bool npc_load_slots(detent_reader *in, const detent_reader *from, void *s
 
 static bool npc_load_requests(npc_t *m, detent_reader *in) {
   detent_reader list;
-  if (!detent_open_list(in, DETENT_KEY_REQUESTS, &list)) {
+  if (!detent_open_list(in, DETENT_KEY_REQUESTS, DETENT_OF_STATES, &list)) {
     return false;
   }
   for (unsigned i = 0; detent_take(&list); i++) {
     const unsigned state = detent_state_with_key(&npc_schema, list.key);
-    if (i == 4U || state == NPC_NO_STATE ||
-        !detent_load_constant(&list, &m->requests.items[i].how, DETENT_RANDOMIZE)) {
+    if (i == 4U || state == NPC_NO_STATE) {
+      return detent_refuse(&list, state == NPC_NO_STATE ? DETENT_LOAD_STATE_GONE : DETENT_LOAD_NO_ROOM);
+    }
+    if (!detent_load_constant(&list, &m->requests.items[i].how, DETENT_RANDOMIZE)) {
       return false;
     }
     m->requests.items[i].state = (npc_state_t)state;
@@ -1543,18 +1559,22 @@ static bool npc_load_requests(npc_t *m, detent_reader *in) {
   return true;
 }
 
-/* A field that the snapshot lacks stays as it is. */
-static bool npc_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+static bool npc_load_value(const detent_reader *in, const detent_saved_field *field, void *record) {
   const unsigned type = detent_field_type(field);
   void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
-  if (!detent_find(in, DETENT_READ(field->key))) {
-    return true;
-  }
   if (DETENT_KIND_OF(type) == DETENT_SAVED_FLOAT) {
     return detent_load_float(in, type, value);
   } else {
-    return detent_load_integer(in, type, value);
+    return detent_load_whole(in, type, value);
   }
+}
+
+/* A field that the snapshot lacks stays as it is. */
+static bool npc_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+  if (!detent_find(in, DETENT_READ(field->key)) || npc_load_value(in, field, record)) {
+    return true;
+  }
+  return in->loading->refusal == DETENT_LOAD_IMPOSSIBLE && detent_refuse(in, DETENT_LOAD_UNFIT_VALUE);
 }
 
 static bool npc_load_messages(detent_reader *in, uint32_t key, npc_message *items,
@@ -1562,12 +1582,15 @@ static bool npc_load_messages(detent_reader *in, uint32_t key, npc_message *item
   const unsigned known = NPC_EVENT_COUNT;
   detent_reader list;
   detent_reader group;
-  if (!detent_open_list(in, key, &list)) {
+  if (!detent_open_list(in, key, DETENT_OF_EVENTS, &list)) {
     return false;
   }
   for (unsigned i = 0; detent_take(&list); i++) {
     const unsigned event = detent_key_index(npc_saved_triggers, known, list.key);
-    if (i == 16U || event == known || !detent_open_group(&list, &group)) {
+    if (i == 16U || event == known) {
+      return detent_refuse(&list, event == known ? DETENT_LOAD_EVENT_GONE : DETENT_LOAD_NO_ROOM);
+    }
+    if (!detent_open_group(&list, list.key, &group)) {
       return false;
     }
     items[i].event = (npc_event)event;
@@ -1588,9 +1611,11 @@ static bool npc_load_fields(npc_t *m, detent_reader *in) {
 
 /* Fills a new instance from a snapshot, and answers whether it can run. */
 static bool npc_load_records(npc_t *m, detent_reader *in) {
-  return detent_load_result(in, &m->result, false, &m->fault_code) &&
+  return detent_has_clock(in, false) &&
+         detent_load_result(in, &m->result, false, &m->fault_code) &&
          detent_find(in, DETENT_KEY_ACTIVE) &&
          npc_load_slots(in, in, m->active, m->result == DETENT_FAULTED) &&
+         detent_has_parents(in, &npc_schema) &&
          detent_is_empty(in, DETENT_KEY_STACK) &&
          npc_load_requests(m, in) &&
          npc_load_messages(in, DETENT_KEY_RAISED, m->queue.items, &m->queue.count) &&
@@ -1600,17 +1625,96 @@ static bool npc_load_records(npc_t *m, detent_reader *in) {
          detent_load_memory(in, &npc_schema, m->memory);
 }
 
+static bool npc_open_snapshot(detent_reader *in, detent_loading *loading, const void *buffer, size_t size) {
+  loading->renames = NULL;
+  loading->rename_count = 0;
+  return detent_open_snapshot(in, loading, 0x246A3190U, buffer, size);
+}
+
 bool npc_load(npc_t *m, const void *buffer, size_t size) {
   if (npc_refuse_hook(m)) {
     return false;
   }
   npc_t loaded;
+  detent_loading loading;
   detent_reader in;
   npc_init(&loaded);
-  if (!detent_open_snapshot(&in, 0x246A3190U, buffer, size) || !npc_load_records(&loaded, &in)) {
+  if (!npc_open_snapshot(&in, &loading, buffer, size) || !npc_load_records(&loaded, &in)) {
     return false;
   }
   npc_come_to_rest(&loaded);
   detent_copy(m, &loaded, sizeof loaded);
   return true;
+}
+
+static const char *npc_name_of_key(uint32_t key) {
+  static const struct {
+    uint32_t key;
+    char name[18];
+  } names[] = {
+    {0x246A3190U, "npc"},
+    {0xDC78E086U, "hunger"},
+    {0x05A20426U, "fatigue"},
+    {0x0B401825U, "#random"},
+    {0x8166FC5AU, "chopping:#elapsed"},
+    {0xC748CD8AU, "hauling:#elapsed"},
+    {0x86428CF8U, "eating:#elapsed"},
+    {0xD89BD586U, "resting:#elapsed"},
+    {0xBC0396A6U, "shaken:#elapsed"},
+    {0x1205B8ACU, "activity:#memory"},
+    {0x8D5CCBEBU, "routine:#memory"},
+    {0x6D8ED8E8U, "working:#memory"},
+    {0x38BEF6E1U, "resting:#memory"},
+    {0x4D4E6266U, "mood:#memory"},
+    {0x2B270BB2U, "recovered:#memory"},
+    {0xFF1708C3U, "villager"},
+    {0xA229D2ECU, "activity"},
+    {0x9B76C143U, "routine"},
+    {0xC7F8CE68U, "working"},
+    {0x4A42BAADU, "chopping"},
+    {0x375E1F9DU, "hauling"},
+    {0xF1FE9DDBU, "eating"},
+    {0x889F63E1U, "resting"},
+    {0xBC9A5978U, "napping"},
+    {0xACD13335U, "fishing"},
+    {0x30A5B70FU, "drinking"},
+    {0xDA3DE253U, "chatting"},
+    {0x3DE0BAA6U, "hiding"},
+    {0xFB84BDFEU, "mood"},
+    {0x90BEC3C2U, "content"},
+    {0xFDEA2A01U, "shaken"},
+    {0x0DE2E75AU, "recovered"},
+    {0x0EDB6C31U, "relieved"},
+    {0xBA184F6DU, "grumpy"},
+    {0x9A4ECB4CU, "exhausted"},
+    {0x99E3F6DBU, "greeted"},
+    {0xC6F1B4B5U, "farewell"},
+    {0x293E41C7U, "frightened"},
+    {0xFA9A5597U, "calmed"},
+    {0xFB6F4827U, "dawn"},
+  };
+  for (size_t i = 0; i < DETENT_LENGTH(names); i++) {
+    if (names[i].key == key) {
+      return names[i].name;
+    }
+  }
+  return "";
+}
+
+bool npc_explain_load(const void *buffer, size_t size, detent_listener listen, void *context) {
+  static const char machine[] = "npc";
+  const detent_teller teller = {listen, context, machine, npc_name_of_key};
+  detent_loading loading;
+  detent_reader in;
+  npc_t loaded;
+  npc_init(&loaded);
+  const bool loads =
+      npc_open_snapshot(&in, &loading, buffer, size) && npc_load_records(&loaded, &in);
+  if (loads) {
+    uint8_t again[NPC_SNAPSHOT_SIZE];
+    detent_tell_changes(&teller, &in, again, npc_save(&loaded, again, sizeof again));
+  } else {
+    detent_tell(&teller, loading.refusal, loading.culprit);
+  }
+  return loads;
 }

@@ -124,7 +124,7 @@ int8_t npc_hook_tavern_rank(const npc_t *m);
 void npc_hook_look_around(npc_t *m);
 
 /* No snapshot of this machine is longer. */
-#define NPC_SNAPSHOT_SIZE 336
+#define NPC_SNAPSHOT_SIZE 352
 
 /* Writes a snapshot and answers its length; 0 if the buffer is too small. Call it only between steps.
    It changes nothing: `m` lacks `const` so that a const hook cannot save half a step. */
@@ -133,6 +133,9 @@ size_t npc_save(npc_t *m, void *buffer, size_t size);
 /* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
 bool npc_load(npc_t *m, const void *buffer, size_t size);
+
+/* Answers what `load` would, and tells `listen`, if not null, why it would refuse, or what it would drop or default. */
+bool npc_explain_load(const void *buffer, size_t size, detent_listener listen, void *context);
 
 #ifdef __cplusplus
 }

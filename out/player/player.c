@@ -3,6 +3,8 @@
 
 #define DETENT_SOURCE
 #include "detent.h"
+#include "detent_convert.h"
+#include "detent_explain.h"
 #include "detent_math.h"
 #include "detent_port.h"
 #include "detent_snapshot.h"
@@ -1487,18 +1489,22 @@ static bool player_load_slots(detent_reader *in, const detent_reader *from, void
   return detent_load_children(in, &player_schema, slots, PLAYER_NO_STATE);
 }
 
-/* A field that the snapshot lacks stays as it is. */
-static bool player_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+static bool player_load_value(const detent_reader *in, const detent_saved_field *field, void *record) {
   const unsigned type = detent_field_type(field);
   void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
-  if (!detent_find(in, DETENT_READ(field->key))) {
-    return true;
-  }
   if (DETENT_KIND_OF(type) == DETENT_SAVED_BOOL) {
     return detent_load_bool(in, value);
   } else {
-    return detent_load_integer(in, type, value);
+    return detent_load_whole(in, type, value);
   }
+}
+
+/* A field that the snapshot lacks stays as it is. */
+static bool player_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+  if (!detent_find(in, DETENT_READ(field->key)) || player_load_value(in, field, record)) {
+    return true;
+  }
+  return in->loading->refusal == DETENT_LOAD_IMPOSSIBLE && detent_refuse(in, DETENT_LOAD_UNFIT_VALUE);
 }
 
 static bool player_load_fields(player_t *m, detent_reader *in) {
@@ -1528,9 +1534,11 @@ static bool player_load_statuses(player_t *m, detent_reader *in) {
 
 /* Fills a new instance from a snapshot, and answers whether it can run. */
 static bool player_load_records(player_t *m, detent_reader *in) {
-  const bool is_sound = detent_load_result(in, &m->result, false, &m->fault_code) &&
+  const bool is_sound = detent_has_clock(in, false) &&
+         detent_load_result(in, &m->result, false, &m->fault_code) &&
          detent_find(in, DETENT_KEY_ACTIVE) &&
          player_load_slots(in, in, m->active, m->result == DETENT_FAULTED) &&
+         detent_has_parents(in, &player_schema) &&
          detent_is_empty(in, DETENT_KEY_STACK) &&
          detent_is_empty(in, DETENT_KEY_REQUESTS) &&
          (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_RAISED)) &&
@@ -1550,12 +1558,19 @@ static bool player_load_records(player_t *m, detent_reader *in) {
   return true;
 }
 
+static bool player_open_snapshot(detent_reader *in, detent_loading *loading, const void *buffer, size_t size) {
+  loading->renames = NULL;
+  loading->rename_count = 0;
+  return detent_open_snapshot(in, loading, 0x2C99C300U, buffer, size);
+}
+
 bool player_load(player_t *m, const void *buffer, size_t size) {
   player_t loaded;
+  detent_loading loading;
   detent_reader in;
   player_init(&loaded);
   player_trace_to(&loaded, m->trace.sink, m->trace.context);
-  if (!detent_open_snapshot(&in, 0x2C99C300U, buffer, size) || !player_load_records(&loaded, &in)) {
+  if (!player_open_snapshot(&in, &loading, buffer, size) || !player_load_records(&loaded, &in)) {
     return false;
   }
   loaded.trace.recorder = m->trace.instance == 0U ? m->trace.recorder : NULL;
@@ -1564,4 +1579,58 @@ bool player_load(player_t *m, const void *buffer, size_t size) {
   detent_copy(m, &loaded, sizeof loaded);
   player_record_afresh(m, DETENT_TRACE_CALL_LOAD, 0U);
   return true;
+}
+
+static const char *player_name_of_key(uint32_t key) {
+  static const struct {
+    uint32_t key;
+    char name[25];
+  } names[] = {
+    {0x2C99C300U, "player"},
+    {0x02B6209EU, "stamina"},
+    {0x275B8FBEU, "on_ground"},
+    {0x2AC15445U, "sprint_held"},
+    {0xFBD9A68BU, "crouch_held"},
+    {0x3D53D1CAU, "#status blinded"},
+    {0x7AD9BCB0U, "#status attacking"},
+    {0xCB48A086U, "controlled_fall:#elapsed"},
+    {0x99394F49U, "#on blinded"},
+    {0xAB47F3A0U, "#on crippled"},
+    {0xAD682D99U, "#on crouching"},
+    {0xC441F177U, "#on sprinting"},
+    {0xC0EEC57FU, "#on attacking"},
+    {0xC301CF93U, "idle"},
+    {0x043A2CE1U, "controlled_fall"},
+    {0xD1D75202U, "freefall"},
+    {0x222AF732U, "skating"},
+    {0xFDE1A007U, "hanging"},
+    {0x195D4FC2U, "rock_climbing"},
+    {0x2DA203B9U, "rope_climbing"},
+    {0x57CFD4B7U, "grappling"},
+    {0x4FDEAC4BU, "mounted"},
+  };
+  for (size_t i = 0; i < DETENT_LENGTH(names); i++) {
+    if (names[i].key == key) {
+      return names[i].name;
+    }
+  }
+  return "";
+}
+
+bool player_explain_load(const void *buffer, size_t size, detent_listener listen, void *context) {
+  static const char machine[] = "player";
+  const detent_teller teller = {listen, context, machine, player_name_of_key};
+  detent_loading loading;
+  detent_reader in;
+  player_t loaded;
+  player_init(&loaded);
+  const bool loads =
+      player_open_snapshot(&in, &loading, buffer, size) && player_load_records(&loaded, &in);
+  if (loads) {
+    uint8_t again[PLAYER_SNAPSHOT_SIZE];
+    detent_tell_changes(&teller, &in, again, player_save(&loaded, again, sizeof again));
+  } else {
+    detent_tell(&teller, loading.refusal, loading.culprit);
+  }
+  return loads;
 }

@@ -169,7 +169,7 @@ void player_trace_to(player_t *m, detent_trace_sink trace_sink, void *context);
 void player_record_to(player_t *m, detent_recorder *recorder);
 
 /* No snapshot of this machine is longer. */
-#define PLAYER_SNAPSHOT_SIZE 122
+#define PLAYER_SNAPSHOT_SIZE 123
 
 /* Writes a snapshot and answers its length; 0 if the buffer is too small, or from a hook. */
 size_t player_save(const player_t *m, void *buffer, size_t size);
@@ -177,6 +177,9 @@ size_t player_save(const player_t *m, void *buffer, size_t size);
 /* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
 bool player_load(player_t *m, const void *buffer, size_t size);
+
+/* Answers what `load` would, and tells `listen`, if not null, why it would refuse, or what it would drop or default. */
+bool player_explain_load(const void *buffer, size_t size, detent_listener listen, void *context);
 
 #ifdef __cplusplus
 }

@@ -3,6 +3,8 @@
 
 #define DETENT_SOURCE
 #include "detent.h"
+#include "detent_convert.h"
+#include "detent_explain.h"
 #include "detent_math.h"
 #include "detent_port.h"
 #include "detent_snapshot.h"
@@ -508,6 +510,15 @@ void swarm_crowd_tick(swarm_crowd_t *crowd, uint32_t dt) {
   swarm_crowd_tick_range(crowd, 0, crowd->count, dt);
 }
 
+static const DETENT_ROM detent_saved_row swarm_saved_rows[] = {
+  {5, 0x05DD59BFU, 0x675A8A2DU, 50U}, /* gathering:#every 50ms/clock */
+};
+
+static const DETENT_ROM detent_rename swarm_saved_renames[] = {
+  {0x3DA09ED3U, 0x2EF255F0U, 0U}, /* gathering:#every 50ms do { nectar += 3 }/clock */
+  {0x9DDE076AU, 0x675A8A2DU, 0U}, /* gathering:#every 50ms do { nectar += 3 }/every */
+};
+
 static const DETENT_ROM DETENT_SAVED_STATE(swarm_state_t) swarm_saved_states[] = {
   [SWARM_ST_RESTING] = {0x889F63E1U, {SWARM_NO_STATE, SWARM_ST_RESTING, 0, 0}},
   [SWARM_ST_OUTSIDE] = {0xC38EECC4U, {SWARM_NO_STATE, SWARM_ST_GATHERING, 0, 0}},
@@ -543,6 +554,10 @@ static bool swarm_is_current(const swarm_t *m, unsigned owner, unsigned lifetime
   return lifetime == DETENT_WHILE_ANY || detent_slots_hold(&swarm_schema, m->active, owner);
 }
 
+static bool swarm_has_row(const swarm_t *m, unsigned row) {
+  return swarm_is_current(m, detent_field_owner(detent_row_field(&swarm_schema, &swarm_saved_rows[row])), DETENT_WHILE_WORKING);
+}
+
 static void swarm_save_field(detent_writer *out, const detent_saved_field *field, const void *record) {
   const uint32_t key = DETENT_READ(field->key);
   const unsigned type = detent_field_type(field);
@@ -560,6 +575,11 @@ size_t swarm_save(swarm_t *m, void *buffer, size_t size) {
       swarm_save_field(&out, field, m);
     }
   }
+  for (unsigned i = 0; i < DETENT_LENGTH(swarm_saved_rows); i++) {
+    if (swarm_has_row(m, i)) {
+      detent_save_remarks(&out, &swarm_schema, &swarm_saved_rows[i], m);
+    }
+  }
   return detent_save_end(&out, buffer);
 }
 
@@ -571,14 +591,18 @@ static bool swarm_load_slots(detent_reader *in, const detent_reader *from, void 
   return detent_load_children(in, &swarm_schema, slots, SWARM_NO_STATE);
 }
 
-/* A field that the snapshot lacks stays as it is. */
-static bool swarm_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+static bool swarm_load_value(const detent_reader *in, const detent_saved_field *field, void *record) {
   const unsigned type = detent_field_type(field);
   void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
-  if (!detent_find(in, DETENT_READ(field->key))) {
+  return detent_load_whole(in, type, value);
+}
+
+/* A field that the snapshot lacks stays as it is. */
+static bool swarm_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+  if (!detent_find(in, DETENT_READ(field->key)) || swarm_load_value(in, field, record)) {
     return true;
   }
-  return detent_load_integer(in, type, value);
+  return in->loading->refusal == DETENT_LOAD_IMPOSSIBLE && detent_refuse(in, DETENT_LOAD_UNFIT_VALUE);
 }
 
 static bool swarm_load_fields(swarm_t *m, detent_reader *in) {
@@ -591,26 +615,97 @@ static bool swarm_load_fields(swarm_t *m, detent_reader *in) {
   return true;
 }
 
+static bool swarm_load_rows(swarm_t *m, detent_reader *in) {
+  const unsigned count = DETENT_LENGTH(swarm_saved_rows);
+  for (unsigned i = 0; i < count; i++) {
+    if (swarm_has_row(m, i) && !detent_load_row(in, &swarm_schema, &swarm_saved_rows[i], m)) {
+      return false;
+    }
+  }
+  for (unsigned i = 0; i < count; i++) {
+    if (swarm_has_row(m, i) && !detent_is_row_safe(in, &swarm_schema, swarm_saved_rows, count, i, m)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 /* Fills a new instance from a snapshot, and answers whether it can run. */
 static bool swarm_load_records(swarm_t *m, detent_reader *in) {
-  return !detent_find(in, DETENT_KEY_RESULT) &&
+  return detent_has_clock(in, false) &&
+         !detent_find(in, DETENT_KEY_RESULT) &&
          detent_find(in, DETENT_KEY_ACTIVE) &&
          swarm_load_slots(in, in, m->active) &&
+         detent_has_parents(in, &swarm_schema) &&
          detent_is_empty(in, DETENT_KEY_STACK) &&
          detent_is_empty(in, DETENT_KEY_REQUESTS) &&
          detent_is_empty(in, DETENT_KEY_RAISED) &&
          detent_is_empty(in, DETENT_KEY_DEFERRED) &&
          detent_is_empty(in, DETENT_KEY_DELAYED) &&
-         swarm_load_fields(m, in);
+         swarm_load_fields(m, in) &&
+         swarm_load_rows(m, in);
+}
+
+static bool swarm_open_snapshot(detent_reader *in, detent_loading *loading, const void *buffer, size_t size) {
+  loading->renames = swarm_saved_renames;
+  loading->rename_count = DETENT_LENGTH(swarm_saved_renames);
+  return detent_open_snapshot(in, loading, 0x00E7389FU, buffer, size);
 }
 
 bool swarm_load(swarm_t *m, const void *buffer, size_t size) {
   swarm_t loaded;
+  detent_loading loading;
   detent_reader in;
   swarm_init(&loaded);
-  if (!detent_open_snapshot(&in, 0x00E7389FU, buffer, size) || !swarm_load_records(&loaded, &in)) {
+  if (!swarm_open_snapshot(&in, &loading, buffer, size) || !swarm_load_records(&loaded, &in)) {
     return false;
   }
   detent_copy(m, &loaded, sizeof loaded);
   return true;
+}
+
+static const char *swarm_name_of_key(uint32_t key) {
+  static const struct {
+    uint32_t key;
+    char name[28];
+  } names[] = {
+    {0x00E7389FU, "swarm"},
+    {0x0D870C78U, "scent"},
+    {0xCE8F126CU, "nectar"},
+    {0x42A9CF63U, "trips"},
+    {0xD89BD586U, "resting:#elapsed"},
+    {0x72ED3458U, "scouting:#elapsed"},
+    {0x2EF255F0U, "gathering:#every 50ms/clock"},
+    {0xA8EBB12EU, "returning:#elapsed"},
+    {0x889F63E1U, "resting"},
+    {0xC38EECC4U, "outside"},
+    {0x616FDE3BU, "scouting"},
+    {0x30895EF6U, "gathering"},
+    {0xA64345B9U, "returning"},
+    {0x466A1C8EU, "unloading"},
+  };
+  for (size_t i = 0; i < DETENT_LENGTH(names); i++) {
+    if (names[i].key == key) {
+      return names[i].name;
+    }
+  }
+  return "";
+}
+
+bool swarm_explain_load(const void *buffer, size_t size, detent_listener listen, void *context) {
+  static const char machine[] = "swarm";
+  const detent_teller teller = {listen, context, machine, swarm_name_of_key};
+  detent_loading loading;
+  detent_reader in;
+  swarm_t loaded;
+  swarm_init(&loaded);
+  const bool loads =
+      swarm_open_snapshot(&in, &loading, buffer, size) && swarm_load_records(&loaded, &in);
+  if (loads) {
+    uint8_t again[SWARM_SNAPSHOT_SIZE];
+    detent_tell_changes(&teller, &in, again, swarm_save(&loaded, again, sizeof again));
+  } else {
+    detent_tell(&teller, loading.refusal, loading.culprit);
+  }
+  return loads;
 }

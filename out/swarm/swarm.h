@@ -106,7 +106,7 @@ bool swarm_crowd_put(swarm_crowd_t *crowd, size_t index, const swarm_t *m);
 size_t swarm_index(const swarm_t *m);
 
 /* No snapshot of this machine is longer. */
-#define SWARM_SNAPSHOT_SIZE 67
+#define SWARM_SNAPSHOT_SIZE 86
 
 /* Writes a snapshot and answers its length; 0 if the buffer is too small. Call it only between steps.
    It changes nothing: `m` lacks `const` so that a const hook cannot save half a step. */
@@ -115,6 +115,9 @@ size_t swarm_save(swarm_t *m, void *buffer, size_t size);
 /* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
 bool swarm_load(swarm_t *m, const void *buffer, size_t size);
+
+/* Answers what `load` would, and tells `listen`, if not null, why it would refuse, or what it would drop or default. */
+bool swarm_explain_load(const void *buffer, size_t size, detent_listener listen, void *context);
 
 #ifdef __cplusplus
 }

@@ -3,6 +3,8 @@
 
 #define DETENT_SOURCE
 #include "detent.h"
+#include "detent_convert.h"
+#include "detent_explain.h"
 #include "detent_port.h"
 #include "detent_snapshot.h"
 
@@ -539,18 +541,22 @@ static bool tcp_load_slots(detent_reader *in, const detent_reader *from, void *s
   return detent_load_children(in, &tcp_schema, slots, TCP_NO_STATE);
 }
 
-/* A field that the snapshot lacks stays as it is. */
-static bool tcp_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+static bool tcp_load_value(const detent_reader *in, const detent_saved_field *field, void *record) {
   const unsigned type = detent_field_type(field);
   void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
-  if (!detent_find(in, DETENT_READ(field->key))) {
-    return true;
-  }
   if (DETENT_KIND_OF(type) == DETENT_SAVED_BOOL) {
     return detent_load_bool(in, value);
   } else {
-    return detent_load_integer(in, type, value);
+    return detent_load_whole(in, type, value);
   }
+}
+
+/* A field that the snapshot lacks stays as it is. */
+static bool tcp_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+  if (!detent_find(in, DETENT_READ(field->key)) || tcp_load_value(in, field, record)) {
+    return true;
+  }
+  return in->loading->refusal == DETENT_LOAD_IMPOSSIBLE && detent_refuse(in, DETENT_LOAD_UNFIT_VALUE);
 }
 
 static bool tcp_load_fields(tcp_t *m, detent_reader *in) {
@@ -565,9 +571,11 @@ static bool tcp_load_fields(tcp_t *m, detent_reader *in) {
 
 /* Fills a new instance from a snapshot, and answers whether it can run. */
 static bool tcp_load_records(tcp_t *m, detent_reader *in) {
-  return !detent_find(in, DETENT_KEY_RESULT) &&
+  return detent_has_clock(in, false) &&
+         !detent_find(in, DETENT_KEY_RESULT) &&
          detent_find(in, DETENT_KEY_ACTIVE) &&
          tcp_load_slots(in, in, m->active) &&
+         detent_has_parents(in, &tcp_schema) &&
          detent_is_empty(in, DETENT_KEY_STACK) &&
          detent_is_empty(in, DETENT_KEY_REQUESTS) &&
          detent_is_empty(in, DETENT_KEY_RAISED) &&
@@ -576,13 +584,70 @@ static bool tcp_load_records(tcp_t *m, detent_reader *in) {
          tcp_load_fields(m, in);
 }
 
+static bool tcp_open_snapshot(detent_reader *in, detent_loading *loading, const void *buffer, size_t size) {
+  loading->renames = NULL;
+  loading->rename_count = 0;
+  return detent_open_snapshot(in, loading, 0x9EF2BA90U, buffer, size);
+}
+
 bool tcp_load(tcp_t *m, const void *buffer, size_t size) {
   tcp_t loaded;
+  detent_loading loading;
   detent_reader in;
   tcp_init(&loaded);
-  if (!detent_open_snapshot(&in, 0x9EF2BA90U, buffer, size) || !tcp_load_records(&loaded, &in)) {
+  if (!tcp_open_snapshot(&in, &loading, buffer, size) || !tcp_load_records(&loaded, &in)) {
     return false;
   }
   detent_copy(m, &loaded, sizeof loaded);
   return true;
+}
+
+static const char *tcp_name_of_key(uint32_t key) {
+  static const struct {
+    uint32_t key;
+    char name[22];
+  } names[] = {
+    {0x9EF2BA90U, "tcp"},
+    {0x7C2D7FC3U, "is_passive"},
+    {0x20647E01U, "syn_sent:#elapsed"},
+    {0x0AB0B932U, "syn_received:#elapsed"},
+    {0xED5BE0E1U, "time_wait:#elapsed"},
+    {0xEBEE50C5U, "closed"},
+    {0xD35EC4C9U, "open"},
+    {0x3B3B76A6U, "listen"},
+    {0xBB14782CU, "syn_sent"},
+    {0xBA063FC9U, "known_to_peer"},
+    {0x9C394395U, "syn_received"},
+    {0x939A988DU, "established"},
+    {0xF7DD607EU, "fin_wait_1"},
+    {0xF6DD5EEBU, "fin_wait_2"},
+    {0x09FE2605U, "close_wait"},
+    {0x35930244U, "closing"},
+    {0xDB4ED58FU, "last_ack"},
+    {0xA91B098CU, "time_wait"},
+  };
+  for (size_t i = 0; i < DETENT_LENGTH(names); i++) {
+    if (names[i].key == key) {
+      return names[i].name;
+    }
+  }
+  return "";
+}
+
+bool tcp_explain_load(const void *buffer, size_t size, detent_listener listen, void *context) {
+  static const char machine[] = "tcp";
+  const detent_teller teller = {listen, context, machine, tcp_name_of_key};
+  detent_loading loading;
+  detent_reader in;
+  tcp_t loaded;
+  tcp_init(&loaded);
+  const bool loads =
+      tcp_open_snapshot(&in, &loading, buffer, size) && tcp_load_records(&loaded, &in);
+  if (loads) {
+    uint8_t again[TCP_SNAPSHOT_SIZE];
+    detent_tell_changes(&teller, &in, again, tcp_save(&loaded, again, sizeof again));
+  } else {
+    detent_tell(&teller, loading.refusal, loading.culprit);
+  }
+  return loads;
 }

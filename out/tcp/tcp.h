@@ -90,7 +90,7 @@ void tcp_tick_all(tcp_t *machines, size_t count, uint32_t dt);
 void tcp_hook_transmit(const tcp_t *m, uint8_t flags);
 
 /* No snapshot of this machine is longer. */
-#define TCP_SNAPSHOT_SIZE 46
+#define TCP_SNAPSHOT_SIZE 47
 
 /* Writes a snapshot and answers its length; 0 if the buffer is too small. Call it only between steps.
    It changes nothing: `m` lacks `const` so that a const hook cannot save half a step. */
@@ -99,6 +99,9 @@ size_t tcp_save(tcp_t *m, void *buffer, size_t size);
 /* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
 bool tcp_load(tcp_t *m, const void *buffer, size_t size);
+
+/* Answers what `load` would, and tells `listen`, if not null, why it would refuse, or what it would drop or default. */
+bool tcp_explain_load(const void *buffer, size_t size, detent_listener listen, void *context);
 
 #ifdef __cplusplus
 }

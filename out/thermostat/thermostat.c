@@ -3,6 +3,8 @@
 
 #define DETENT_SOURCE
 #include "detent.h"
+#include "detent_convert.h"
+#include "detent_explain.h"
 #include "detent_mailbox.h"
 #include "detent_port.h"
 #include "detent_snapshot.h"
@@ -397,14 +399,18 @@ static bool thermostat_load_slots(detent_reader *in, const detent_reader *from, 
   return detent_load_children(in, &thermostat_schema, slots, THERMOSTAT_NO_STATE);
 }
 
-/* A field that the snapshot lacks stays as it is. */
-static bool thermostat_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+static bool thermostat_load_value(const detent_reader *in, const detent_saved_field *field, void *record) {
   const unsigned type = detent_field_type(field);
   void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
-  if (!detent_find(in, DETENT_READ(field->key))) {
+  return detent_load_whole(in, type, value);
+}
+
+/* A field that the snapshot lacks stays as it is. */
+static bool thermostat_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+  if (!detent_find(in, DETENT_READ(field->key)) || thermostat_load_value(in, field, record)) {
     return true;
   }
-  return detent_load_integer(in, type, value);
+  return in->loading->refusal == DETENT_LOAD_IMPOSSIBLE && detent_refuse(in, DETENT_LOAD_UNFIT_VALUE);
 }
 
 static bool thermostat_load_fields(thermostat_t *m, detent_reader *in) {
@@ -419,9 +425,11 @@ static bool thermostat_load_fields(thermostat_t *m, detent_reader *in) {
 
 /* Fills a new instance from a snapshot, and answers whether it can run. */
 static bool thermostat_load_records(thermostat_t *m, detent_reader *in) {
-  return !detent_find(in, DETENT_KEY_RESULT) &&
+  return detent_has_clock(in, false) &&
+         !detent_find(in, DETENT_KEY_RESULT) &&
          detent_find(in, DETENT_KEY_ACTIVE) &&
          thermostat_load_slots(in, in, m->active) &&
+         detent_has_parents(in, &thermostat_schema) &&
          detent_is_empty(in, DETENT_KEY_STACK) &&
          detent_is_empty(in, DETENT_KEY_REQUESTS) &&
          detent_is_empty(in, DETENT_KEY_RAISED) &&
@@ -430,13 +438,62 @@ static bool thermostat_load_records(thermostat_t *m, detent_reader *in) {
          thermostat_load_fields(m, in);
 }
 
+static bool thermostat_open_snapshot(detent_reader *in, detent_loading *loading, const void *buffer, size_t size) {
+  loading->renames = NULL;
+  loading->rename_count = 0;
+  return detent_open_snapshot(in, loading, 0x42FA3A54U, buffer, size);
+}
+
 bool thermostat_load(thermostat_t *m, const void *buffer, size_t size) {
   thermostat_t loaded;
+  detent_loading loading;
   detent_reader in;
   thermostat_init(&loaded);
-  if (!detent_open_snapshot(&in, 0x42FA3A54U, buffer, size) || !thermostat_load_records(&loaded, &in)) {
+  if (!thermostat_open_snapshot(&in, &loading, buffer, size) || !thermostat_load_records(&loaded, &in)) {
     return false;
   }
   detent_copy(m, &loaded, sizeof loaded);
   return true;
+}
+
+static const char *thermostat_name_of_key(uint32_t key) {
+  static const struct {
+    uint32_t key;
+    char name[19];
+  } names[] = {
+    {0x42FA3A54U, "thermostat"},
+    {0x377333D5U, "waiting:#elapsed"},
+    {0xFCB9A147U, "listening:#elapsed"},
+    {0xD89BD586U, "resting:#elapsed"},
+    {0xC7F8CE68U, "working"},
+    {0xEEDA06A8U, "waiting"},
+    {0x4FDE3045U, "heating"},
+    {0x77104BEAU, "listening"},
+    {0x889F63E1U, "resting"},
+    {0xE0ACCFB4U, "failed"},
+  };
+  for (size_t i = 0; i < DETENT_LENGTH(names); i++) {
+    if (names[i].key == key) {
+      return names[i].name;
+    }
+  }
+  return "";
+}
+
+bool thermostat_explain_load(const void *buffer, size_t size, detent_listener listen, void *context) {
+  static const char machine[] = "thermostat";
+  const detent_teller teller = {listen, context, machine, thermostat_name_of_key};
+  detent_loading loading;
+  detent_reader in;
+  thermostat_t loaded;
+  thermostat_init(&loaded);
+  const bool loads =
+      thermostat_open_snapshot(&in, &loading, buffer, size) && thermostat_load_records(&loaded, &in);
+  if (loads) {
+    uint8_t again[THERMOSTAT_SNAPSHOT_SIZE];
+    detent_tell_changes(&teller, &in, again, thermostat_save(&loaded, again, sizeof again));
+  } else {
+    detent_tell(&teller, loading.refusal, loading.culprit);
+  }
+  return loads;
 }

@@ -96,7 +96,7 @@ void thermostat_hook_set_heater(const thermostat_t *m, bool is_on);
 void thermostat_hook_sound_alarm(const thermostat_t *m);
 
 /* No snapshot of this machine is longer. */
-#define THERMOSTAT_SNAPSHOT_SIZE 40
+#define THERMOSTAT_SNAPSHOT_SIZE 41
 
 /* Writes a snapshot and answers its length; 0 if the buffer is too small. Call it only between steps.
    It changes nothing: `m` lacks `const` so that a const hook cannot save half a step. */
@@ -105,6 +105,9 @@ size_t thermostat_save(thermostat_t *m, void *buffer, size_t size);
 /* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
 bool thermostat_load(thermostat_t *m, const void *buffer, size_t size);
+
+/* Answers what `load` would, and tells `listen`, if not null, why it would refuse, or what it would drop or default. */
+bool thermostat_explain_load(const void *buffer, size_t size, detent_listener listen, void *context);
 
 #ifdef __cplusplus
 }

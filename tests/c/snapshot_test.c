@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-#include "detent_snapshot.h"
+#include "detent_convert.h"
 #include "snapshot_walk.h"
 
 enum { STEPS = 80, LEGS_CELL = 2 };

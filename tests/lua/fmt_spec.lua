@@ -29,6 +29,21 @@ describe("the canonical layout", function()
     )
   end)
 
+  it("keeps old names with their declarations, and labels with their leaves", function()
+    items_become(
+      'enum k {a  was b\nc}; var x was  y ,z:u8\n"p"was"q" :after 1s->s\nupdate once tree sequence {"w" :wait 1s;f()}',
+      [[
+enum k { a was b, c }
+var x was y, z: u8
+"p" was "q": after 1s -> s
+update once tree sequence {
+  "w": wait 1s
+  f()
+}
+]]
+    )
+  end)
+
   it("keeps single blank lines between items, and no others", function()
     becomes(
       "\239\187\191\r\n\r\nmachine m\r\n{\n\n\tevent a;;\n\n\n;state s {\n\n}\n\n}",

@@ -291,6 +291,10 @@ describe("completion", function()
       ["update once machine §"] = "m pet",
       ["update once machine pet(§"] = "mood",
       ["state §"] = "",
+      ["state s was §"] = "",
+      ["var v was w, §"] = "",
+      ['"a" was "b": on §'] = EVENTS,
+      ['update once tree sequence { "a": §'] = "walk",
       ["// on §"] = "",
       ["after 1.§"] = "",
     }) do
@@ -310,6 +314,7 @@ describe("completion", function()
     assert.equal("on when", offered(client_for("machine m { any { § } }"), true))
     assert.equal("if do", offered(client_for("machine m { on e § }"), true))
     assert.equal("", offered(client_for("machine m { state § }"), true))
+    assert.equal("was", offered(client_for("machine m { state s § }"), true))
   end)
 end)
 

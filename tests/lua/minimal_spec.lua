@@ -69,7 +69,12 @@ int main(void) {
     assert.equal(sorted(CORE .. " fault fault_code"), calls("--minimal"))
     here:replace("door.hsm", "hook", "const hook")
     assert.equal(CORE, calls("--minimal"))
-    for part, added in pairs({ snapshots = "save load", names = "state_name event_name", can = "", feed = "" }) do
+    for part, added in pairs({
+      snapshots = "save load explain_load",
+      names = "state_name event_name",
+      can = "",
+      feed = "",
+    }) do
       assert.equal(sorted(CORE .. " " .. (added == "" and part or added)), calls("--minimal --with " .. part))
     end
     assert.equal(sorted(CORE .. " tick_all can feed"), calls("--minimal --with tick_all,can --with feed"))

@@ -118,6 +118,7 @@ describe("check --against", function()
   for _, case in ipairs({
     { "var v: i32; state a", "var v: f32; state a", "E602 at v: .*exactly a value of f32" },
     { "var v: u8; state a", "var v: bool; state a", "E602 at v: .*from u8 to bool" },
+    { "enum k { p }; var v: k; state a", "var v: result; state a", "E602 .*holds 'p'" },
     { "var p: u8; var q: u8; state a", "var r was p, q: u8; state a", "E601 at r: .*'p' or 'q'" },
     { "state a { after 1s do {} }", "state a { after 1s -> a }", "E601 .*the row 'after 1s'" },
     { "state a; state b", "state a; final b", "E602 at b: .*has become final" },

@@ -40,7 +40,7 @@ local WORK_RESULT = types.enum("work", { table.unpack(types.result.members, 1, 3
 local LATCHES = list.words("fired answered")
 local UNREAD = 0 -- a key that nothing looks for
 
----@param item Keyed
+---@param item Keyed|Named
 ---@return Entry
 local function by_own_name(item)
   return { item = item, name = item.name, span = item.span, stated = item.was }

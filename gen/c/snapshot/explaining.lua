@@ -32,7 +32,8 @@ bool $=explain_load(const void *buffer, size_t size, detent_listener listen, voi
   @reads_old $_t blank;
   $_init(&loaded);
   @reads_old $_init(&blank);
-  const bool loads = $.open_snapshot(&in, &loading, buffer, size) && $.load_records(&loaded, &in${old});
+  const bool loads =
+      $.open_snapshot(&in, &loading, buffer, size) && $.load_records(&loaded, &in${old});
   if (loads) {
     uint8_t again[$^SNAPSHOT_SIZE];
     detent_tell_changes(&teller, &in, again, $_save(&loaded, again, sizeof again));
@@ -45,7 +46,8 @@ bool $=explain_load(const void *buffer, size_t size, detent_listener listen, voi
 ]=]
 
 local GUEST = [=[
-if ((loads ? $.is_current(&loaded, ${host}, DETENT_WHILE_WORKING) : loading.culprit == ${key}) &&
+if ((loads ? $.is_current(&loaded, ${host}, DETENT_WHILE_WORKING)
+           : loading.culprit == ${key}) &&
     detent_find(&in, ${key}) && in.type == (DETENT_SAVED_GROUP | 4U)) {
   (void)${explain}(&in.value[4], (size_t)detent_decode(in.value), listen, context);
 }
@@ -62,6 +64,7 @@ end
 ---@param reads_old boolean whether `load_records` takes the instance whose pointers it keeps
 ---@return string
 return function(names, reads_old)
+  names:include("detent_explain.h")
   local saved, seen, width = layout.of(names), {}, 0
   for _, enum in ipairs(saved.enums) do
     for _, member in ipairs(enum.items) do

@@ -62,7 +62,7 @@ function identity.of_leaves(leaves)
   local forms = list.map(leaves, function(leaf, index)
     local word = words[index]
     if leaf.text:find("^wait ") then
-      return { word .. place, leaf.text .. place, leaf.text .. place .. shape }
+      return { word .. place, leaf.text .. place, leaf.text .. place:gsub(shape, "") .. shape }
     end
     place = " after " .. (counts[word] == 1 and word or leaf.name .. shape)
     return { word, leaf.text, leaf.text .. shape }

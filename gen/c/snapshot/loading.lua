@@ -335,6 +335,9 @@ return function(names)
     values["lacks_" .. queue] = none_wait:format(("detent_is_empty(in, DETENT_KEY_%s)"):format(queue:upper()))
   end
   values.by_kind, values.reads_type = by_kind(names, KINDS)
+  if values.has_fields or values.has_params then
+    names:include("detent_convert.h")
+  end
   values.steps, values.descent = all_of(names, STEPS, values), all_of(names, DESCENT, values)
   local load = names:fill(STATES, values) .. names:fill(DATA, values) .. names:fill(LOAD, values)
   return load .. explaining(names, reads_old)

@@ -8,6 +8,8 @@ let b:did_indent = 1
 setlocal indentexpr=DetentIndent(v:lnum) indentkeys=0{,0},0),!^F,o,O
 let b:undo_indent = 'setlocal indentexpr< indentkeys<'
 
+let s:member = '^\w\+\%(\s\+was\s\+\w\+\)*,$'
+
 function! s:InComment(number) abort
   return getline(a:number) !~# '^\s*/[/*]' && synIDattr(synID(a:number, 1, 1), 'name') ==# 'detentComment'
 endfunction
@@ -30,9 +32,9 @@ endfunction
 " Whether the item goes on after this line. A comma between the members of an enum does not count.
 function! s:CarriesOn(number) abort
   let code = s:Code(a:number)
-  if code =~# '^\w\+,$'
+  if code =~# s:member
     let above = s:CodeAbove(a:number)
-    while s:Code(above) =~# '^\w\+,$'
+    while s:Code(above) =~# s:member
       let above = s:CodeAbove(above)
     endwhile
     return s:Code(above) !~# '^enum\>.*{$'

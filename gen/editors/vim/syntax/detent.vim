@@ -42,7 +42,7 @@ syntax match detentEscape /\\\%(x\x\{1,2}\|\o\{1,3}\|.\)/ contained
 syntax region detentString start=/"/ skip=/\\./ end=/"\|$/ contains=detentEscape
 syntax region detentSet start=/{/ end=/}/ contained contains=@detentExpression,@detentNames
 syntax region detentParentheses start=/(/ end=/)\|\ze}/ contains=@detentExpression,@detentNames,detentSet,detentWas
-call s:Match('detentWas', '\%(\w\s\+\)\@20<=\<was\ze\s\+\h', 'contained')
+call s:Match('detentWas', '\%(\w\s\+\)\@20<=\<was\ze\s\+\h', 'contained ' . s:then_name)
 
 " Statements
 call s:Match('detentIf', s:Words('if'), s:then_name)
@@ -54,7 +54,7 @@ syntax region detentStatements start=/{/ end=/}/ contained
       \ contains=@detentExpression,@detentNames,detentIf,detentElse,detentStatement,detentStatements
 
 " Trees
-syntax cluster detentTree contains=detentBranch,detentNode
+syntax cluster detentTree contains=detentBranch,detentNode,detentLabel,detentRenamed
 call s:Match('detentBranch', s:Words('sequence selector') . '\s*(\@!', 'skipwhite skipempty nextgroup=detentNodes')
 call s:Match('detentNode', s:Words('invert') . '(\@!', '')
 call s:Match('detentNode', s:Words('check wait cancel') . '(\@!', s:then_name)
@@ -65,7 +65,7 @@ syntax cluster detentTarget contains=detentStateName,detentHow,detentCommentBefo
 call s:Match('detentModifier', s:Words('resumable utilitarian random parallel host deep'), '')
 call s:Match('detentKeyword', s:Words('any always finish iteration success failure exposes tree then complete return'), '')
 call s:Match('detentKeyword', s:Words('on when after every utility rank invariant map to as defer'), s:then_name)
-call s:Match('detentKeyword', s:Words('once repeat applies blocks for while readable was'), s:then_name)
+call s:Match('detentKeyword', s:Words('once repeat applies blocks for while readable'), s:then_name)
 call s:Match('detentKeyword', s:Words('once repeat') . '\ze\s\+\%(tree\|machine\)\s\+\h', '')
 call s:Match('detentKeyword', s:Words('on') . '\s*\*', '')
 call s:Match('detentKeyword', s:Words('initial'), 'skipwhite nextgroup=detentStateName')
@@ -77,7 +77,8 @@ call s:Match('detentModifier', s:Words('const') . '\ze\s\+hook\s\+\h', '')
 call s:Match('detentDeclaration', s:Words('event input authority status clock limit'), s:then_name)
 call s:Match('detentArrow', '->', 'skipwhite skipempty nextgroup=@detentTarget')
 call s:Match('detentHow', s:Words('reenter push ' . s:hows) . s:before_name, 'contained skipwhite nextgroup=@detentTarget')
-call s:Match('detentLabel', s:string . '\s*:', '')
+call s:Match('detentRenamed', s:Words('was') . s:before_name, 'skipwhite nextgroup=@detentOperand,detentLabel')
+call s:Match('detentLabel', s:string . '\%(\s*,\s*' . s:string . '\)*\s*:', '')
 syntax region detentEnum matchgroup=detentDeclaration start=/\<enum\>/ matchgroup=NONE end=/}/ contains=detentComment,detentWas
 
 " Comments
@@ -108,6 +109,7 @@ highlight default link detentLabel String
 highlight default link detentModifier StorageClass
 highlight default link detentNode Keyword
 highlight default link detentNumber Number
+highlight default link detentRenamed Keyword
 highlight default link detentStateName Identifier
 highlight default link detentStatement Statement
 highlight default link detentString String

@@ -1,0 +1,118 @@
+/* Detent runtime: the parts of `explain_load`. What a load drops and defaults is the difference between the snapshot
+   and one of the machine that it has made. */
+#ifndef DETENT_EXPLAIN_H
+#define DETENT_EXPLAIN_H
+
+#include "detent_snapshot.h"
+
+#if DETENT_ABI != 2
+#error "this file and detent.h are from different releases of Detent; build every spec again"
+#endif
+
+typedef struct {
+  detent_listener listen;
+  void *context;
+  const char *machine;
+  const char *(*name_of)(uint32_t key);
+} detent_teller;
+
+static inline void detent_tell(const detent_teller *teller, detent_finding_kind kind, uint32_t key) {
+  static const char texts[][56] = {"saved data is dropped",
+                                   "the snapshot lacks it, so it starts afresh",
+                                   "the bytes are damaged, or are no snapshot",
+                                   "a later release of Detent wrote the snapshot",
+                                   "the snapshot is of another machine",
+                                   "the clock has another unit",
+                                   "a state that was in use is gone",
+                                   "a state that was in use has changed in being final",
+                                   "an event that was waiting is gone",
+                                   "the member, authority or leaf that it held is gone",
+                                   "it may be a row that has fired under another name",
+                                   "its type cannot hold the saved value",
+                                   "a queue or the stack is too short, or gone",
+                                   "its hosted machine cannot be loaded",
+                                   "the machine could not have come to this state"};
+  detent_finding finding;
+  finding.kind = kind;
+  finding.text = texts[kind];
+  finding.machine = teller->machine;
+  finding.name = teller->name_of(key);
+  finding.key = key;
+  if (teller->listen != NULL) {
+    teller->listen(teller->context, &finding);
+  }
+}
+
+/* Whether a record of `ours` that `theirs` lacks is there under another name, with which it shares a synonym. */
+static inline bool detent_has_counterpart(detent_reader ours, detent_reader theirs, uint32_t key) {
+  for (ours.next = ours.first; detent_take(&ours);) {
+    if ((ours.type == (DETENT_SAVED_REMARK | 4U)) && (detent_read_key(ours.loading, ours.scope, ours.value) == key)) {
+      return detent_find(&theirs, ours.key) && (theirs.type == (DETENT_SAVED_REMARK | 4U)) &&
+             !detent_find(&ours, detent_read_key(theirs.loading, theirs.scope, theirs.value));
+    }
+  }
+  return false;
+}
+
+/* Whether the record last taken has an old name, and a field that takes it has another record to choose from. */
+static inline bool detent_has_rival(detent_reader in) {
+  const uint8_t *const value = in.value;
+  return (detent_decode(&value[-5]) != in.key) && detent_find(&in, in.key) && (in.value != value);
+}
+
+/* Tells of each named record of `ours` that `theirs` lacks. */
+static inline void detent_tell_lacking(const detent_teller *teller, detent_finding_kind kind, detent_reader ours,
+                                       detent_reader theirs) {
+  for (ours.next = ours.first; detent_take(&ours);) {
+    if ((ours.key > (uint32_t)DETENT_LAST_FIXED_KEY) && (ours.type < DETENT_SAVED_REMARK) &&
+        (detent_find(&theirs, ours.key) ? detent_has_rival(ours) : !detent_has_counterpart(ours, theirs, ours.key))) {
+      detent_tell(teller, kind, ours.key);
+    }
+  }
+}
+
+/* Compares two groups of marks, or of an event's parameters. A state that has gained children is not dropped. */
+static inline void detent_tell_of_group(const detent_teller *teller, const detent_reader *saved,
+                                        const detent_reader *loaded, uint32_t scope) {
+  detent_reader before;
+  detent_reader after;
+  if (detent_open_group(saved, scope, &before) && detent_open_group(loaded, scope, &after)) {
+    if (scope != (uint32_t)DETENT_OF_STATES) {
+      detent_tell_lacking(teller, DETENT_LOAD_DROPPED, before, after);
+    }
+    detent_tell_lacking(teller, DETENT_LOAD_DEFAULTED, after, before);
+  }
+}
+
+static inline void detent_tell_of_list(const detent_teller *teller, detent_reader *saved, detent_reader *loaded,
+                                       uint32_t key, uint32_t scope) {
+  detent_reader before;
+  detent_reader after;
+  const bool has_both = detent_open_list(saved, key, scope, &before) && detent_open_list(loaded, key, scope, &after);
+  while (has_both && detent_take(&before) && detent_take(&after)) {
+    detent_tell_of_group(teller, &before, &after, (scope == (uint32_t)DETENT_OF_EVENTS) ? before.key : scope);
+  }
+}
+
+/* `bytes` are what the machine that was loaded from `saved` has saved in turn. */
+static inline void detent_tell_changes(const detent_teller *teller, detent_reader *saved, const uint8_t *bytes,
+                                       size_t size) {
+  detent_loading loading = {NULL, 0, DETENT_SNAPSHOT_VERSION, DETENT_LOAD_DAMAGED, 0};
+  detent_reader loaded;
+  loaded.loading = &loading;
+  loaded.scope = DETENT_OF_RECORDS;
+  if ((size == 0U) || !detent_open(&loaded, &bytes[DETENT_SNAPSHOT_RECORDS_AT], &bytes[size - 4U])) {
+    return;
+  }
+  detent_tell_lacking(teller, DETENT_LOAD_DROPPED, *saved, loaded);
+  detent_tell_lacking(teller, DETENT_LOAD_DEFAULTED, loaded, *saved);
+  if (detent_find(saved, DETENT_KEY_ACTIVE) && detent_find(&loaded, DETENT_KEY_ACTIVE)) {
+    detent_tell_of_group(teller, saved, &loaded, DETENT_OF_STATES);
+  }
+  detent_tell_of_list(teller, saved, &loaded, DETENT_KEY_STACK, DETENT_OF_STATES);
+  for (uint32_t key = DETENT_KEY_RAISED; key <= (uint32_t)DETENT_KEY_DELAYED; key++) {
+    detent_tell_of_list(teller, saved, &loaded, key, DETENT_OF_EVENTS);
+  }
+}
+
+#endif
