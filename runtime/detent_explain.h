@@ -17,24 +17,29 @@ typedef struct {
 } detent_teller;
 
 static inline void detent_tell(const detent_teller *teller, detent_finding_kind kind, uint32_t key) {
-  static const char texts[][56] = {"saved data is dropped",
-                                   "the snapshot lacks it, so it starts afresh",
-                                   "the bytes are damaged, or are no snapshot",
-                                   "a later release of Detent wrote the snapshot",
-                                   "the snapshot is of another machine",
-                                   "the clock has another unit",
-                                   "a state that was in use is gone",
-                                   "a state that was in use has changed in being final",
-                                   "an event that was waiting is gone",
-                                   "the member, authority or leaf that it held is gone",
-                                   "it may be a row that has fired under another name",
-                                   "its type cannot hold the saved value",
-                                   "a queue or the stack is too short, or gone",
-                                   "its hosted machine cannot be loaded",
-                                   "the machine could not have come to this state"};
+  /* In an array of their own, the texts are linked only with this function. */
+  static const struct {
+    char text[56];
+  } kinds[] = {
+      [DETENT_LOAD_DROPPED] = {"saved data is dropped"},
+      [DETENT_LOAD_DEFAULTED] = {"the snapshot lacks it, so it starts afresh"},
+      [DETENT_LOAD_DAMAGED] = {"the bytes are damaged, or are no snapshot"},
+      [DETENT_LOAD_NEWER_FORMAT] = {"a later release of Detent wrote the snapshot"},
+      [DETENT_LOAD_OTHER_MACHINE] = {"the snapshot is of another machine"},
+      [DETENT_LOAD_OTHER_CLOCK] = {"the clock has another unit"},
+      [DETENT_LOAD_STATE_GONE] = {"a state that was in use is gone"},
+      [DETENT_LOAD_FINAL_CHANGED] = {"a state that was in use has changed in being final"},
+      [DETENT_LOAD_EVENT_GONE] = {"an event that was waiting is gone"},
+      [DETENT_LOAD_MEMBER_GONE] = {"the member, authority or leaf that it held is gone"},
+      [DETENT_LOAD_ROW_GONE] = {"it may be a row that has fired under another name"},
+      [DETENT_LOAD_UNFIT_VALUE] = {"its type cannot hold the saved value"},
+      [DETENT_LOAD_NO_ROOM] = {"a queue or the stack is too short, or gone"},
+      [DETENT_LOAD_HOSTED] = {"its hosted machine cannot be loaded"},
+      [DETENT_LOAD_IMPOSSIBLE] = {"the machine could not have come to this state"},
+  };
   detent_finding finding;
   finding.kind = kind;
-  finding.text = texts[kind];
+  finding.text = kinds[kind].text;
   finding.machine = teller->machine;
   finding.name = teller->name_of(key);
   finding.key = key;

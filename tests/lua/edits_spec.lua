@@ -61,7 +61,7 @@ describe("a save of a random machine, after a random edit,", function()
     shell.write(folder .. "/m.c", compilation.output.source)
     shell.write(folder .. "/glue.h", glue(compilation))
     local at = shell.quote(folder)
-    shell.must("cc -w -Iruntime -I%s %s/m.c tests/snapshots/walk.c -o %s/walk", at, at, at)
+    shell.must("cc -w '-DGLUE=<glue.h>' -Iruntime -I%s %s/m.c tests/snapshots/walk.c -o %s/walk", at, at, at)
     return shell.must("cd %s && ./walk %s", at, arguments)
   end
 

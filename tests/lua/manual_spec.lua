@@ -78,6 +78,7 @@ describe("the manual", function()
     local mailbox, sleep, check = shown("The mailbox", "c"), shown("Sleeping", "c"), shown("Invariants", "c")
     shown = manual.page("docs/snapshots.md")
     local snapshot = shown("Snapshots", "c")
+    local listener, explain = shown("Why a snapshot was refused, and what it lost", "c"):match("^(.-\n}\n)(.*)")
     shown = manual.page("docs/tracing.md")
     local record = shown("Recording", "c")
 
@@ -86,6 +87,7 @@ describe("the manual", function()
         '#include "guard.h"\n',
         include,
         mailbox,
+        listener,
         [[static void play_on_speaker(const guard_t *m, uint8_t sound) { printf("health %d\n", (int)m->vars.health); }
         #define sleep_at_most(time) (printf("sleep %u\n", (unsigned)(time)), (time)); if (slept == 0) break
         int main(void) {]],
@@ -96,6 +98,8 @@ describe("the manual", function()
         "uart_isr();",
         sleep,
         snapshot,
+        explain,
+        "assert(would_load);",
         "assert(length > 0 && later.vars.health == 70 && guard_is(&later, GUARD_ST_PATROLLING));",
         "guard_send_hit(&m, 71);",
         check,

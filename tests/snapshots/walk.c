@@ -1,6 +1,6 @@
 /* One side of the property test of edits. With an argument, it walks at random and prints a snapshot of each walk.
    Without, it loads such lines and prints what became of each. Either way it then walks on, and prints a digest of all
-   that it saw. "glue.h" has the machine's hooks, MACHINE(name), CONSTANT(name) and witness_variables. */
+   that it saw. The header GLUE has the hooks and names of a machine other than game.hsm. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -20,7 +20,14 @@ static void witness(double seen) {
   }
 }
 
-#include "glue.h"
+#ifdef GLUE
+#include GLUE
+#else
+#include "game.h"
+#define MACHINE(name) game_##name
+#define CONSTANT(name) GAME_##name
+#define witness_variables(m) witness((m)->vars.score)
+#endif
 
 enum { WALKS = 40, STEPS_AFTER = 25 };
 
