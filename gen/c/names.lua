@@ -429,7 +429,7 @@ function Names:enum_member(type, index)
     return self:declared("AUTH_%s", "authority", self.plan.authorities[index + 1], true)
   end
   local subject = self:once("members of " .. type.name, index, function()
-    return { name = type.name .. "." .. member, span = type.member_spans[index + 1] }
+    return { name = type.name .. "." .. member, span = type.declared[index + 1].span }
   end)
   return self:declared("%s", "enum member", subject --[[@as Named]], true)
 end

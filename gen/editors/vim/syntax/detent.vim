@@ -41,7 +41,8 @@ syntax match detentCharacter /'\%(\\.\|[^'\\]\)*'/
 syntax match detentEscape /\\\%(x\x\{1,2}\|\o\{1,3}\|.\)/ contained
 syntax region detentString start=/"/ skip=/\\./ end=/"\|$/ contains=detentEscape
 syntax region detentSet start=/{/ end=/}/ contained contains=@detentExpression,@detentNames
-syntax region detentParentheses start=/(/ end=/)\|\ze}/ contains=@detentExpression,@detentNames,detentSet
+syntax region detentParentheses start=/(/ end=/)\|\ze}/ contains=@detentExpression,@detentNames,detentSet,detentWas
+call s:Match('detentWas', '\%(\w\s\+\)\@20<=\<was\ze\s\+\h', 'contained ' . s:then_name)
 
 " Statements
 call s:Match('detentIf', s:Words('if'), s:then_name)
@@ -53,7 +54,7 @@ syntax region detentStatements start=/{/ end=/}/ contained
       \ contains=@detentExpression,@detentNames,detentIf,detentElse,detentStatement,detentStatements
 
 " Trees
-syntax cluster detentTree contains=detentBranch,detentNode
+syntax cluster detentTree contains=detentBranch,detentNode,detentLabel,detentRenamed
 call s:Match('detentBranch', s:Words('sequence selector') . '\s*(\@!', 'skipwhite skipempty nextgroup=detentNodes')
 call s:Match('detentNode', s:Words('invert') . '(\@!', '')
 call s:Match('detentNode', s:Words('check wait cancel') . '(\@!', s:then_name)
@@ -76,8 +77,9 @@ call s:Match('detentModifier', s:Words('const') . '\ze\s\+hook\s\+\h', '')
 call s:Match('detentDeclaration', s:Words('event input authority status clock limit'), s:then_name)
 call s:Match('detentArrow', '->', 'skipwhite skipempty nextgroup=@detentTarget')
 call s:Match('detentHow', s:Words('reenter push ' . s:hows) . s:before_name, 'contained skipwhite nextgroup=@detentTarget')
-call s:Match('detentLabel', s:string . '\s*:', '')
-syntax region detentEnum matchgroup=detentDeclaration start=/\<enum\>/ matchgroup=NONE end=/}/ contains=detentComment
+call s:Match('detentRenamed', s:Words('was') . s:before_name, 'skipwhite nextgroup=@detentOperand,detentLabel')
+call s:Match('detentLabel', s:string . '\%(\s*,\s*' . s:string . '\)*\s*:', '')
+syntax region detentEnum matchgroup=detentDeclaration start=/\<enum\>/ matchgroup=NONE end=/}/ contains=detentComment,detentWas
 
 " Comments
 syntax match detentDirective /[/*]\@1<=\s*detent:\s*allow\s*([^)*]*)/ contained
@@ -107,11 +109,13 @@ highlight default link detentLabel String
 highlight default link detentModifier StorageClass
 highlight default link detentNode Keyword
 highlight default link detentNumber Number
+highlight default link detentRenamed Keyword
 highlight default link detentStateName Identifier
 highlight default link detentStatement Statement
 highlight default link detentString String
 highlight default link detentTodo Todo
 highlight default link detentType Type
+highlight default link detentWas Keyword
 highlight default link detentWordOperator Keyword
 
 let b:current_syntax = 'detent'
