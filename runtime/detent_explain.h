@@ -13,12 +13,22 @@ typedef struct {
   detent_listener listen;
   void *context;
   const char *machine;
-  const char *(*name_of)(uint32_t key);
+  const char *(*name_of)(uint32_t key); /* in a table, or NULL */
 } detent_teller;
+
+/* Copies a text out of a table, which on an AVR lies in flash. */
+static inline const char *detent_copy_text(char *to, const char *from) {
+  size_t length = 0;
+  for (; (from != NULL) && (DETENT_READ(from[length]) != '\0'); length++) {
+    to[length] = DETENT_READ(from[length]);
+  }
+  to[length] = '\0';
+  return to;
+}
 
 static inline void detent_tell(const detent_teller *teller, detent_finding_kind kind, uint32_t key) {
   /* In an array of their own, the texts are linked only with this function. */
-  static const struct {
+  static const DETENT_ROM struct {
     char text[56];
   } kinds[] = {
       [DETENT_LOAD_DROPPED] = {"saved data is dropped"},
@@ -37,11 +47,13 @@ static inline void detent_tell(const detent_teller *teller, detent_finding_kind 
       [DETENT_LOAD_HOSTED] = {"its hosted machine cannot be loaded"},
       [DETENT_LOAD_IMPOSSIBLE] = {"the machine could not have come to this state"},
   };
+  char text[sizeof kinds[0].text];
+  char name[80];
   detent_finding finding;
   finding.kind = kind;
-  finding.text = kinds[kind].text;
+  finding.text = detent_copy_text(text, kinds[kind].text);
   finding.machine = teller->machine;
-  finding.name = teller->name_of(key);
+  finding.name = detent_copy_text(name, teller->name_of(key));
   finding.key = key;
   if (teller->listen != NULL) {
     teller->listen(teller->context, &finding);
@@ -102,7 +114,10 @@ static inline void detent_tell_of_list(const detent_teller *teller, detent_reade
 /* `bytes` are what the machine that was loaded from `saved` has saved in turn. */
 static inline void detent_tell_changes(const detent_teller *teller, detent_reader *saved, const uint8_t *bytes,
                                        size_t size) {
-  detent_loading loading = {NULL, 0, DETENT_SNAPSHOT_VERSION, DETENT_LOAD_DAMAGED, 0};
+  detent_loading loading;
+  loading.renames = NULL;
+  loading.rename_count = 0;
+  loading.version = DETENT_SNAPSHOT_VERSION;
   detent_reader loaded;
   loaded.loading = &loading;
   loaded.scope = DETENT_OF_RECORDS;

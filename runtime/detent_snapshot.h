@@ -562,6 +562,8 @@ static inline bool detent_open_group(const detent_reader *in, uint32_t scope, de
 
 /* A list that is absent is empty. */
 static inline bool detent_open_list(detent_reader *in, uint32_t key, uint32_t scope, detent_reader *list) {
+  list->loading = in->loading;
+  list->scope = scope;
   return detent_find(in, key) ? detent_open_group(in, scope, list) : detent_open(list, in->end, in->end);
 }
 

@@ -750,7 +750,7 @@ bool game_load(game_t *m, const void *buffer, size_t size) {
 }
 
 static const char *game_name_of_key(uint32_t key) {
-  static const struct {
+  static const DETENT_ROM struct {
     uint32_t key;
     char name[24];
   } names[] = {
@@ -775,16 +775,15 @@ static const char *game_name_of_key(uint32_t key) {
     {0x47878736U, "quit"},
   };
   for (size_t i = 0; i < DETENT_LENGTH(names); i++) {
-    if (names[i].key == key) {
+    if (DETENT_READ(names[i].key) == key) {
       return names[i].name;
     }
   }
-  return "";
+  return NULL;
 }
 
 bool game_explain_load(const void *buffer, size_t size, detent_listener listen, void *context) {
-  static const char machine[] = "game";
-  const detent_teller teller = {listen, context, machine, game_name_of_key};
+  const detent_teller teller = {listen, context, "game", game_name_of_key};
   detent_loading loading;
   detent_reader in;
   game_t loaded;

@@ -528,7 +528,7 @@ bool goalkeeper_load(goalkeeper_t *m, const void *buffer, size_t size) {
 }
 
 static const char *goalkeeper_name_of_key(uint32_t key) {
-  static const struct {
+  static const DETENT_ROM struct {
     uint32_t key;
     char name[19];
   } names[] = {
@@ -545,16 +545,15 @@ static const char *goalkeeper_name_of_key(uint32_t key) {
     {0x8A889E64U, "pass_ball"},
   };
   for (size_t i = 0; i < DETENT_LENGTH(names); i++) {
-    if (names[i].key == key) {
+    if (DETENT_READ(names[i].key) == key) {
       return names[i].name;
     }
   }
-  return "";
+  return NULL;
 }
 
 bool goalkeeper_explain_load(const void *buffer, size_t size, detent_listener listen, void *context) {
-  static const char machine[] = "goalkeeper";
-  const detent_teller teller = {listen, context, machine, goalkeeper_name_of_key};
+  const detent_teller teller = {listen, context, "goalkeeper", goalkeeper_name_of_key};
   detent_loading loading;
   detent_reader in;
   goalkeeper_t loaded;

@@ -574,7 +574,7 @@ bool search_load(search_t *m, const void *buffer, size_t size) {
 }
 
 static const char *search_name_of_key(uint32_t key) {
-  static const struct {
+  static const DETENT_ROM struct {
     uint32_t key;
     char name[26];
   } names[] = {
@@ -586,16 +586,15 @@ static const char *search_name_of_key(uint32_t key) {
     {0x6612AA24U, "gave_up"},
   };
   for (size_t i = 0; i < DETENT_LENGTH(names); i++) {
-    if (names[i].key == key) {
+    if (DETENT_READ(names[i].key) == key) {
       return names[i].name;
     }
   }
-  return "";
+  return NULL;
 }
 
 bool search_explain_load(const void *buffer, size_t size, detent_listener listen, void *context) {
-  static const char machine[] = "search";
-  const detent_teller teller = {listen, context, machine, search_name_of_key};
+  const detent_teller teller = {listen, context, "search", search_name_of_key};
   detent_loading loading;
   detent_reader in;
   search_t loaded;
@@ -1873,7 +1872,7 @@ bool guard_load(guard_t *m, const void *buffer, size_t size) {
 }
 
 static const char *guard_name_of_key(uint32_t key) {
-  static const struct {
+  static const DETENT_ROM struct {
     uint32_t key;
     char name[27];
   } names[] = {
@@ -1904,16 +1903,15 @@ static const char *guard_name_of_key(uint32_t key) {
     {0xB5DF2B27U, "dead"},
   };
   for (size_t i = 0; i < DETENT_LENGTH(names); i++) {
-    if (names[i].key == key) {
+    if (DETENT_READ(names[i].key) == key) {
       return names[i].name;
     }
   }
-  return "";
+  return NULL;
 }
 
 bool guard_explain_load(const void *buffer, size_t size, detent_listener listen, void *context) {
-  static const char machine[] = "guard";
-  const detent_teller teller = {listen, context, machine, guard_name_of_key};
+  const detent_teller teller = {listen, context, "guard", guard_name_of_key};
   detent_loading loading;
   detent_reader in;
   guard_t loaded;

@@ -717,7 +717,7 @@ bool lamp_load(lamp_t *m, const void *buffer, size_t size) {
 }
 
 static const char *lamp_name_of_key(uint32_t key) {
-  static const struct {
+  static const DETENT_ROM struct {
     uint32_t key;
     char name[33];
   } names[] = {
@@ -745,16 +745,15 @@ static const char *lamp_name_of_key(uint32_t key) {
     {0xC17AC33BU, "long_press"},
   };
   for (size_t i = 0; i < DETENT_LENGTH(names); i++) {
-    if (names[i].key == key) {
+    if (DETENT_READ(names[i].key) == key) {
       return names[i].name;
     }
   }
-  return "";
+  return NULL;
 }
 
 bool lamp_explain_load(const void *buffer, size_t size, detent_listener listen, void *context) {
-  static const char machine[] = "lamp";
-  const detent_teller teller = {listen, context, machine, lamp_name_of_key};
+  const detent_teller teller = {listen, context, "lamp", lamp_name_of_key};
   detent_loading loading;
   detent_reader in;
   lamp_t loaded;

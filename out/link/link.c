@@ -859,7 +859,7 @@ bool link_load(link_t *m, const void *buffer, size_t size) {
 }
 
 static const char *link_name_of_key(uint32_t key) {
-  static const struct {
+  static const DETENT_ROM struct {
     uint32_t key;
     char name[34];
   } names[] = {
@@ -895,16 +895,15 @@ static const char *link_name_of_key(uint32_t key) {
     {0xD872E2A5U, "data"},
   };
   for (size_t i = 0; i < DETENT_LENGTH(names); i++) {
-    if (names[i].key == key) {
+    if (DETENT_READ(names[i].key) == key) {
       return names[i].name;
     }
   }
-  return "";
+  return NULL;
 }
 
 bool link_explain_load(const void *buffer, size_t size, detent_listener listen, void *context) {
-  static const char machine[] = "link";
-  const detent_teller teller = {listen, context, machine, link_name_of_key};
+  const detent_teller teller = {listen, context, "link", link_name_of_key};
   detent_loading loading;
   detent_reader in;
   link_t loaded;

@@ -1648,7 +1648,7 @@ bool npc_load(npc_t *m, const void *buffer, size_t size) {
 }
 
 static const char *npc_name_of_key(uint32_t key) {
-  static const struct {
+  static const DETENT_ROM struct {
     uint32_t key;
     char name[18];
   } names[] = {
@@ -1694,16 +1694,15 @@ static const char *npc_name_of_key(uint32_t key) {
     {0xFB6F4827U, "dawn"},
   };
   for (size_t i = 0; i < DETENT_LENGTH(names); i++) {
-    if (names[i].key == key) {
+    if (DETENT_READ(names[i].key) == key) {
       return names[i].name;
     }
   }
-  return "";
+  return NULL;
 }
 
 bool npc_explain_load(const void *buffer, size_t size, detent_listener listen, void *context) {
-  static const char machine[] = "npc";
-  const detent_teller teller = {listen, context, machine, npc_name_of_key};
+  const detent_teller teller = {listen, context, "npc", npc_name_of_key};
   detent_loading loading;
   detent_reader in;
   npc_t loaded;

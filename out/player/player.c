@@ -1582,7 +1582,7 @@ bool player_load(player_t *m, const void *buffer, size_t size) {
 }
 
 static const char *player_name_of_key(uint32_t key) {
-  static const struct {
+  static const DETENT_ROM struct {
     uint32_t key;
     char name[25];
   } names[] = {
@@ -1610,16 +1610,15 @@ static const char *player_name_of_key(uint32_t key) {
     {0x4FDEAC4BU, "mounted"},
   };
   for (size_t i = 0; i < DETENT_LENGTH(names); i++) {
-    if (names[i].key == key) {
+    if (DETENT_READ(names[i].key) == key) {
       return names[i].name;
     }
   }
-  return "";
+  return NULL;
 }
 
 bool player_explain_load(const void *buffer, size_t size, detent_listener listen, void *context) {
-  static const char machine[] = "player";
-  const detent_teller teller = {listen, context, machine, player_name_of_key};
+  const detent_teller teller = {listen, context, "player", player_name_of_key};
   detent_loading loading;
   detent_reader in;
   player_t loaded;

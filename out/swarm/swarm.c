@@ -665,7 +665,7 @@ bool swarm_load(swarm_t *m, const void *buffer, size_t size) {
 }
 
 static const char *swarm_name_of_key(uint32_t key) {
-  static const struct {
+  static const DETENT_ROM struct {
     uint32_t key;
     char name[28];
   } names[] = {
@@ -685,16 +685,15 @@ static const char *swarm_name_of_key(uint32_t key) {
     {0x466A1C8EU, "unloading"},
   };
   for (size_t i = 0; i < DETENT_LENGTH(names); i++) {
-    if (names[i].key == key) {
+    if (DETENT_READ(names[i].key) == key) {
       return names[i].name;
     }
   }
-  return "";
+  return NULL;
 }
 
 bool swarm_explain_load(const void *buffer, size_t size, detent_listener listen, void *context) {
-  static const char machine[] = "swarm";
-  const detent_teller teller = {listen, context, machine, swarm_name_of_key};
+  const detent_teller teller = {listen, context, "swarm", swarm_name_of_key};
   detent_loading loading;
   detent_reader in;
   swarm_t loaded;

@@ -603,7 +603,7 @@ bool tcp_load(tcp_t *m, const void *buffer, size_t size) {
 }
 
 static const char *tcp_name_of_key(uint32_t key) {
-  static const struct {
+  static const DETENT_ROM struct {
     uint32_t key;
     char name[22];
   } names[] = {
@@ -627,16 +627,15 @@ static const char *tcp_name_of_key(uint32_t key) {
     {0xA91B098CU, "time_wait"},
   };
   for (size_t i = 0; i < DETENT_LENGTH(names); i++) {
-    if (names[i].key == key) {
+    if (DETENT_READ(names[i].key) == key) {
       return names[i].name;
     }
   }
-  return "";
+  return NULL;
 }
 
 bool tcp_explain_load(const void *buffer, size_t size, detent_listener listen, void *context) {
-  static const char machine[] = "tcp";
-  const detent_teller teller = {listen, context, machine, tcp_name_of_key};
+  const detent_teller teller = {listen, context, "tcp", tcp_name_of_key};
   detent_loading loading;
   detent_reader in;
   tcp_t loaded;

@@ -467,7 +467,7 @@ bool thermostat_load(thermostat_t *m, const void *buffer, size_t size) {
 }
 
 static const char *thermostat_name_of_key(uint32_t key) {
-  static const struct {
+  static const DETENT_ROM struct {
     uint32_t key;
     char name[19];
   } names[] = {
@@ -483,16 +483,15 @@ static const char *thermostat_name_of_key(uint32_t key) {
     {0xE0ACCFB4U, "failed"},
   };
   for (size_t i = 0; i < DETENT_LENGTH(names); i++) {
-    if (names[i].key == key) {
+    if (DETENT_READ(names[i].key) == key) {
       return names[i].name;
     }
   }
-  return "";
+  return NULL;
 }
 
 bool thermostat_explain_load(const void *buffer, size_t size, detent_listener listen, void *context) {
-  static const char machine[] = "thermostat";
-  const detent_teller teller = {listen, context, machine, thermostat_name_of_key};
+  const detent_teller teller = {listen, context, "thermostat", thermostat_name_of_key};
   detent_loading loading;
   detent_reader in;
   thermostat_t loaded;

@@ -230,6 +230,12 @@ describe("snapshots", function()
         "(game_tick(&m, 0), game_tick(&m, 0), m.vars.waves == 1 && m.vars.coins == 107.0)",
       },
       {
+        "load a clock into the wider one of a long period",
+        { ["60ms"] = "100s" },
+        "as expected\n",
+        "(game_tick(&m, 99943), m.vars.waves == 0) && (game_tick(&m, 1), m.vars.waves == 1)",
+      },
+      {
         "tell what is dropped and defaulted, in events and hosted machines too",
         { coins = "gold", points = "pts", steps = "paces" },
         GONE .. fresh("game", "gold") .. GONE .. fresh("game", "pts") .. GONE:gsub("game", "guest") .. fresh(

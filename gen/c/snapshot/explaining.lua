@@ -4,28 +4,27 @@ local layout = require("c.snapshot.layout")
 local list = require("base.list")
 local text = require("c.text")
 
-local LONGEST_NAME = 79
+local LONGEST_NAME = 79 -- as detent_tell has room for
 
 local EXPLAIN = [=[
 
 static const char *$.name_of_key(uint32_t key) {
-  static const struct {
+  static const DETENT_ROM struct {
     uint32_t key;
     char name[${width}];
   } names[] = {
     ${names}
   };
   for (size_t i = 0; i < DETENT_LENGTH(names); i++) {
-    if (names[i].key == key) {
+    if (DETENT_READ(names[i].key) == key) {
       return names[i].name;
     }
   }
-  return "";
+  return NULL;
 }
 
 bool $=explain_load(const void *buffer, size_t size, detent_listener listen, void *context) {
-  static const char machine[] = ${machine};
-  const detent_teller teller = {listen, context, machine, $.name_of_key};
+  const detent_teller teller = {listen, context, ${machine}, $.name_of_key};
   detent_loading loading;
   detent_reader in;
   $_t loaded;

@@ -186,6 +186,8 @@ function interpreter.body(plan, set, program)
   return ir.block(
     ir.declare(AT, program.offset(assert(plan.dispatch.routines).runner.params[1])),
     self.returns and { ir.declare(self.returns), ir.declare(DEPTH, 0) },
+    -- A lone place goes into a register, and old compilers then warn that it may be read unset.
+    program.depth == 1 and self.returns and ir.set(ir.get(self.returns, 0), 0),
     self.winners and { ir.declare(self.winners), ir.declare(COUNT, 0), ir.declare(TURN, 0), ir.declare(WINNER, width) },
     list.map(program.locals, function(variable)
       return ir.declare(variable, variable.type ~= types.bool and 0)
