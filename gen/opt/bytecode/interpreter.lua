@@ -82,6 +82,13 @@ end
 ---@field returns? Expr where the calls that are under way go on
 ---@field winners? Expr where the rules that regions have chosen go on
 
+---@param places Expr an array or, where one place is enough, that place
+---@param index Expr
+---@return Expr
+local function place_in(places, index)
+  return places.type.element and ir.get(places, index) or places
+end
+
 ---What follows a routine's end. Each chosen rule has a turn for its exits, in reverse; then each has one for its
 ---action, and then one for its entries.
 ---@param self Machinery
@@ -93,7 +100,7 @@ local function ending(self)
   local after_exits = ir.minus(TURN, COUNT)
   local later = ir.choice(ir.lt(after_exits, COUNT), after_exits, ir.minus(after_exits, COUNT))
   return ir.cases({
-    returns and { ir.ne(DEPTH, 0), { ir.change(DEPTH, "-"), ir.set(AT, ir.get(returns, DEPTH)) } } or false,
+    returns and { ir.ne(DEPTH, 0), { ir.change(DEPTH, "-"), ir.set(AT, place_in(returns, DEPTH)) } } or false,
     { winners and ir.eq(TURN, expr.binary("*", ir.value(PHASES), COUNT)) or expr.TRUE, answer },
   }, winners and {
     ir.set(ir.get(winners, WINNER), AT),
@@ -110,7 +117,7 @@ local function case_of(self, operation)
   local kind = operation.kind
   local jump, is_it = ir.set(AT, TARGET), ir.eq(OP, operation.number)
   local function keeping(places, count)
-    return { is_it, { ir.set(ir.get(places, count), AT), ir.change(count, "+"), jump } }
+    return { is_it, { ir.set(place_in(places, count), AT), ir.change(count, "+"), jump } }
   end
   if kind == "return" then
     return { ir.any(is_it, self.set.own.ignore and ir.eq(OP, self.set.own.ignore.number)), ending(self) }
@@ -179,15 +186,15 @@ function interpreter.body(plan, set, program)
     plan = plan,
     set = set,
     program = program,
-    returns = program.depth > 0 and ir.variable("returns", ir.array_type(SIZE, program.depth)) or nil,
+    returns = program.depth > 0
+        and ir.variable("returns", program.depth > 1 and ir.array_type(SIZE, program.depth) or SIZE)
+      or nil,
     -- The last place takes what is left of the scan.
     winners = set.own.choose and ir.variable("winners", ir.array_type(SIZE, width + 1)),
   }
   return ir.block(
     ir.declare(AT, program.offset(assert(plan.dispatch.routines).runner.params[1])),
-    self.returns and { ir.declare(self.returns), ir.declare(DEPTH, 0) },
-    -- A lone place goes into a register, and old compilers then warn that it may be read unset.
-    program.depth == 1 and self.returns and ir.set(ir.get(self.returns, 0), 0),
+    self.returns and { ir.declare(self.returns, program.depth == 1 and 0 or nil), ir.declare(DEPTH, 0) },
     self.winners and { ir.declare(self.winners), ir.declare(COUNT, 0), ir.declare(TURN, 0), ir.declare(WINNER, width) },
     list.map(program.locals, function(variable)
       return ir.declare(variable, variable.type ~= types.bool and 0)
