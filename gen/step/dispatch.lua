@@ -275,7 +275,9 @@ local function by_handlers(step, event)
   for _, trigger in ipairs(triggers) do
     count = count + #(step.rules[trigger] or { all = {} }).all
   end
-  local is_sparse = step.uses.hooks and count <= RULES_PER_EVENT * #triggers
+  -- Where most cells would have a rule, the search for the state is a second jump that is hard to predict.
+  local is_dense = count >= 2 * #triggers and 2 * count >= #handlers.keys(step) * #triggers
+  local is_sparse = step.uses.hooks and count <= RULES_PER_EVENT * #triggers and not is_dense
   local is_by_event = is_sparse or dispatch.is_spread(step) or #triggers * #plan.states > MOST_CELLS
   for _, trigger in ipairs(triggers) do
     runs[trigger] = runs_of(step, trigger, is_by_event)

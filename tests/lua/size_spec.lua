@@ -35,17 +35,20 @@ describe("bytecode", function()
     return "machine m {\nvar n: u32\nevent go, stay\nconst hook show(value: u16)\n" .. body .. "\n}"
   end
 
-  it("serves machines with hooks, timers or regions, and small ones", function()
+  local function hooked_ring(size, item)
+    return (ring(size, item):gsub("var n", "hook h(); enter { h() }; %0"))
+  end
+
+  it("serves machines with hooks or regions, and small ones", function()
     for _, spec in ipairs({
       ring(6, "on stay"),
-      ring(30, "after 1s -> s1"),
-      (ring(30, "enter { h() }"):gsub("var n", "hook h(); %0")),
+      hooked_ring(30, "after 1s -> s1"),
       machine("parallel state p { state a { on go do { n += 1 } }; state b { on go do { n += 2 } } }"),
     }) do
       assert.matches("m_code[", source_of(spec), 1, true)
     end
     assert.not_matches("m_code[", source_of(ring(30, "on stay")), 1, true)
-    assert.not_matches("m_code[", source_of(ring(200, "after 1s -> s1")), 1, true)
+    assert.not_matches("m_code[", source_of(hooked_ring(200, "after 1s -> s1")), 1, true)
   end)
 
   it("has one operation for statements that differ in a constant", function()
@@ -71,12 +74,12 @@ describe("bytecode", function()
 
   it("has cells of two bytes only where one cannot number the routines", function()
     local item = "after #ms do { n = n + #; n = n * #; n = n ^ # } -> s1"
-    assert.matches("uint8_t m_code[", source_of(ring(40, item)), 1, true)
-    assert.matches("uint16_t m_code[", source_of(ring(100, item)), 1, true)
+    assert.matches("uint8_t m_code[", source_of(hooked_ring(40, item)), 1, true)
+    assert.matches("uint16_t m_code[", source_of(hooked_ring(100, item)), 1, true)
   end)
 
   it("needs no pointer to a function", function()
-    assert.not_matches("%(%*const", source_of(ring(30, "after 1s do { n += # } -> s1")))
+    assert.not_matches("%(%*const", source_of(hooked_ring(30, "after 1s do { n += # } -> s1")))
   end)
 end)
 
