@@ -264,9 +264,8 @@ local function rebuild(self, plan, effect_of_handler)
     self.tests[1]
       and ir.when(ir.seldom(ir.gt(kind, calls)), {
         ir.declare(answers, 0),
-        list.map(self.tests, function(test, index)
-          local bit = ir.native("detent_bit", types.u32, { test.condition, self.known[test.key] })
-          return { index > 1 and keep_apart, ir.change(answers, "|", bit) }
+        list.map(self.tests, function(test)
+          return ir.change(answers, "|", ir.native("detent_bit", types.u32, { test.condition, self.known[test.key] }))
         end),
         ir.loop(ir.gt(kind, calls), ir.set(cell, ir.address(chosen))),
       }),
