@@ -106,20 +106,6 @@ static inline int32_t detent_clamp(int32_t value, int32_t least, int32_t most) {
   return (value > most) ? most : value;
 }
 
-/* The same as detent_time_pass, for a clock of 16 bits. */
-static inline void detent_short_time_pass(uint16_t *clock, uint32_t dt) {
-  uint16_t short_dt = (uint16_t)dt;
-  if (DETENT_SELDOM(dt > UINT16_MAX)) {
-    DETENT_KEEP_APART();
-    short_dt = UINT16_MAX;
-  }
-  *clock = (uint16_t)(*clock + short_dt);
-  if (DETENT_SELDOM(*clock < short_dt)) {
-    DETENT_KEEP_APART();
-    *clock = UINT16_MAX;
-  }
-}
-
 /* Time stops at both ends of a uint32_t. */
 static inline uint32_t detent_time_add(uint32_t a, uint32_t b) {
   const uint32_t sum = a + b;

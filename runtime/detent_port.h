@@ -19,6 +19,20 @@
 #define DETENT_OPAQUE(value) ((void)(value))
 #endif
 
+/* The same as detent_time_pass, for a clock of 16 bits. */
+static inline void detent_short_time_pass(uint16_t *clock, uint32_t dt) {
+  uint16_t short_dt = (uint16_t)dt;
+  if (DETENT_SELDOM(dt > UINT16_MAX)) {
+    DETENT_KEEP_APART();
+    short_dt = UINT16_MAX;
+  }
+  *clock = (uint16_t)(*clock + short_dt);
+  if (DETENT_SELDOM(*clock < short_dt)) {
+    DETENT_KEEP_APART();
+    *clock = UINT16_MAX;
+  }
+}
+
 /* A handler in which several regions choose. Even at -Os, gcc would copy what follows for each choice. */
 #if DETENT_GNU && defined(__OPTIMIZE_SIZE__) && (__GNUC__ >= 12)
 #define DETENT_REGIONS_HANDLER __attribute__((__optimize__("no-thread-jumps")))

@@ -6,11 +6,12 @@ local list = require("base.list")
 local OF_PORT = list.words([[
   DETENT_APART DETENT_HAS_FAULTED DETENT_IMPORTED DETENT_LENGTH DETENT_NO_OR_FAULTED DETENT_OPAQUE DETENT_SETTLING
   DETENT_REGIONS_HANDLER DETENT_STOPPED DETENT_UP_TO DETENT_WAITING DETENT_YES_OR_FAULTED detent_afresh detent_bit
+  detent_short_time_pass
 ]])
 
 local OF_MATH = list.words([[
   DETENT_EXCLUDED DETENT_ROUNDED detent_best detent_clamp detent_draw detent_holds detent_lot detent_same_text
-  detent_short_time_pass detent_time_add detent_time_is_later detent_time_min detent_top_rank detent_weight
+  detent_time_add detent_time_is_later detent_time_min detent_top_rank detent_weight
 ]])
 
 ---@param name string

@@ -44,8 +44,9 @@ end
 ---@param plan Plan
 return function(plan)
   local uses = plan.uses
+  local needs_all_bits = uses.snapshots or uses.trace or uses.crowd or plan.batch or plan.options.is_searched
   -- One clock alone would save less than its slower advance costs.
-  if not plan.clocks[2] or uses.snapshots or uses.trace or plan.batch or uses.crowd or not are_short(plan) then
+  if not plan.clocks[2] or needs_all_bits or not are_short(plan) then
     return
   end
   local holder = assert(plan.clocks[1].within)

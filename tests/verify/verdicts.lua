@@ -55,6 +55,14 @@ describe("detent verify", function()
     shell.remove(folder)
   end)
 
+  it("follows short timers side by side, whose clocks a minimal build would narrow", function()
+    local spec = [[parallel machine m { invariant not (in(second) and in(waiting))
+      state a { state first { after %dms -> second }; state second }
+      state b { state waiting { after 20ms -> done }; state done } }]]
+    verify(spec:format(30), "--allow warnings", 0, "proved")
+    fails(spec:format(10), "")
+  end)
+
   it("finds the one tick in an hour that breaks an invariant", function()
     local script = fails(
       [[parallel machine m { clock us; event go
