@@ -38,7 +38,7 @@ describe("the report's bytes", function()
       local instance_bytes = said:match("instance bytes:([^\n]*)"):gmatch("(%d+) %(")
       local table_bytes = said:match("table bytes:([^\n]*)"):gmatch("(%d+) %(")
       local source = shell.read(base .. ".c"):gsub("DETENT_ROM struct %b{}", "DETENT_ROM")
-      for declaration in source:gmatch("\n *static [^\n=]*DETENT_ROM[^\n=]*") do
+      for declaration in source:gmatch("\nstatic [^\n=]*DETENT_ROM[^\n=]*") do
         local table_name = declaration:match("([%w_]+)%[")
         local is_optional = not table_name or declaration:find("char %*const") or table_name:find("_saved_")
         total = total .. ((is_optional or table_name:find("_row_infos")) and "" or " + sizeof " .. table_name)
