@@ -95,16 +95,17 @@ end
 
 ---A hook may ask for the deadline, or what the machine can take, while its state is being entered. So the fields that
 ---those read, and that get their values only after such a hook, are blanked first.
+---@param state Node
 ---@param entry Stmt[]
 ---@return Stmt[]
-function deadlines.blanks(entry)
+function deadlines.blanks(state, entry)
   local has_called, is_set = false, {}
   return list.map(entry, function(node)
     stmt.each_expr({ node }, function(part)
       has_called = has_called or part.tag == "call" and part.callee.is_hook
     end)
     local blank = node.tag == "host" and node.op == "init" and node
-      or node.tag == "assign" and node.var.blank and context.set(node.var, node.var.blank)
+      or node.tag == "assign" and node.var.owner == state and node.var.blank and context.set(node.var, node.var.blank)
     if not blank or is_set[node.var] then
       return nil
     end

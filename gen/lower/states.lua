@@ -81,7 +81,7 @@ function states.assemble(lowering, node, blocks, is_branch)
   local finishing = node.final and completion.on_entry(lowering, node)
   local touching = uses.touches and not node.children[1] and { stmt.new.touch(node) }
   local entry = list.join(blocks.enter, parts.begin, blocks.start)
-  local blanks = parts.deadlines[1] and not lowering.plan.options.is_searched and deadlines.blanks(entry)
+  local blanks = parts.deadlines[1] and not lowering.plan.options.is_searched and deadlines.blanks(node, entry)
   add("enter", list.join(touching, trace("enter"), parts.reset, blanks, entry, finishing))
   add("exit", list.join(parts.cancel, is_branch and { stmt.new.discard(node) }, trace("exit"), blocks.exit, remember))
   if uses.push and node.parent then

@@ -297,7 +297,8 @@ return function(plan)
   table.sort(self.fields, function(a, b)
     return places[a] < places[b]
   end)
-  if cells and count >= LEAST_SHARE * #cells.entries then
+  -- Data cells widen the active state, and a frame of the stack has to match it.
+  if cells and not plan.uses.push and count >= LEAST_SHARE * #cells.entries then
     rebuild(self, plan, effects)
   end
 end

@@ -40,8 +40,10 @@ local offer = helper("offer", function(step)
     minds_faults = true,
     body = {
       args and step.m.args and set(step.m.args, args),
-      step.uses.trace and { when(is_completion, answer(call)), recording.event(step, event, args, call, true) }
-        or answer(call),
+      step.uses.trace and step.uses.events and {
+        when(is_completion, answer(call)),
+        recording.event(step, event, args, call, true),
+      } or answer(call),
     },
   }
 end)

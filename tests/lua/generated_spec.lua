@@ -154,6 +154,17 @@ describe("generated C", function()
     assert.truthy(mismatch({}, { opt = "size" }))
   end)
 
+  it("compiles for a traced machine with completions but no events, and for plain rows beside a push", function()
+    for spec, options in pairs({
+      ["machine m { state a { final f; finish -> b }; state b }"] = { trace = true },
+      [machine("on * do { n += 1 }; state a { after 1s -> push b }; state b")] = {},
+    }) do
+      local output = compile.must(spec, { options = options }).output
+      shell.write(folder .. "/" .. output.stem .. ".h", output.header)
+      shell.must("cc %s -Iruntime -fsyntax-only %s", shell.STRICT, shell.write(folder .. "/odd.c", output.source))
+    end
+  end)
+
   it("takes no word in a label or a string for a use", function()
     local output = compile.must([[
       machine door {
