@@ -35,6 +35,8 @@ return {
   ["out-of-range"] = "E307",
   ["division-by-zero"] = "E308",
   ["bad-range"] = "E309",
+  ["function-acts"] = "E310",
+  ["missing-return"] = "E311",
 
   -- States and rows
   ["no-states"] = "E401",

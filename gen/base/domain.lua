@@ -1,9 +1,10 @@
 -- Sets of values, as a spec declares them for what comes from the host: `in 0..10`, `in {0..3, 100}`.
 
 local list = require("base.list")
+local types = require("base.types")
 local value = require("base.value")
 
----Both ends are included. An enum's members are their indices; for a float or a bool, `low` equals `high`.
+---Both ends are included. An enum's members are their numbers; for a float or a bool, `low` equals `high`.
 ---@class Interval
 ---@field low Value
 ---@field high Value
@@ -42,6 +43,19 @@ function domain.of(intervals, type)
     end
   end
   return merged
+end
+
+---@param enum Type
+---@return Domain numbers of its members
+function domain.of_enum(enum)
+  enum.domain = enum.domain
+    or domain.of(
+      list.map(enum.members, function(_, place)
+        return { low = types.number_at(enum, place), high = types.number_at(enum, place) }
+      end),
+      types.i64
+    )
+  return enum.domain
 end
 
 ---@param subject Domain

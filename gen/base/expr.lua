@@ -22,6 +22,14 @@ local value = require("base.value")
 ---@field status Status
 ---@field binding { name: string, type: Type } let, bound
 ---@field proc Procedure invoke
+---@field field Field member
+---@field fields Field[] record: one for each operand, unless it makes an array
+---@field name string local, native
+---@field variable? Local local: as the spec declares it
+---@field subroutine? Subroutine subroutine, invoke
+---@field allowed? Domain checked: the numbers that pass
+---@field against Type checked: the array, the enum or the pointer
+---@field site { span: Span } checked: is the same in each copy of the node
 ---@field low? number an integer is known to be no less, whatever its form shows
 ---@field high? number and no more
 
@@ -43,9 +51,18 @@ expr.new = union.constructors("expression", {
   active = "type state",
   status = "type status",
   elapsed = "type state", -- only in the model
+  ["local"] = "type variable name", -- of a block, a loop, an action or a function
+  member = "type operands field", -- of a struct, or of one that a pointer points to
+  element = "type operands", -- the array, then the index
+  record = "type operands fields?", -- makes an array or a struct; what it leaves out is zeroed
+  checked = "type operands op", -- its operand, unless that is the fault "index", "null" or "cast"
+  built_in = "type operands op", -- see `value.built_in`
+  subroutine = "type operands subroutine", -- only in the model: calls an action or a function
+  draw = "type", -- the generator's next number
 
   -- Only in the plan:
-  draw = "type", -- the generator's next number
+  provided = "type operands op", -- the second operand if the first holds, and else the fault `op`
+  copy = "type operands", -- of an array that is passed, and may change during the call
   saturating = "type operands op", -- "+", "-" or "min", on u32
   store = "type operands var", -- stores its operand, and is true
   invoke = "type proc",
@@ -71,6 +88,14 @@ end
 ---@return Expr
 function expr.read(var)
   return new.var(var.type, var)
+end
+
+---@param variable Local
+---@return Expr
+function expr.of_local(variable)
+  local node = new["local"](variable.type, variable, variable.name)
+  node.low, node.high = variable.low, variable.high
+  return node
 end
 
 expr.COMPARISONS = list.words("== != < <= > >=")
@@ -154,6 +179,38 @@ function expr.cast(operand, type, explicit)
   return new.cast(type, { operand }, explicit)
 end
 
+---Evaluates something once, however often `use` reads it.
+---@param node Expr
+---@param use fun(read: Expr): Expr
+---@param may_change? boolean something that is evaluated later could change it
+---@return Expr
+function expr.once(node, use, may_change)
+  local inner = node.tag == "cast" and node.operands[1] or node
+  while inner.tag == "member" or inner.tag == "element" and not inner.operands[2].operands do
+    inner = inner.operands[1]
+  end
+  if not (inner.operands or inner.tag == "draw" or may_change) then
+    return use(node)
+  end
+  local binding = { name = "value", type = node.type }
+  local body = use(list.with(new.bound(node.type, binding), { low = node.low, high = node.high }))
+  return new.let(body.type, { node, body }, binding)
+end
+
+---What an element or a member lies in: a variable, a value, or the pointer that leads to it.
+---@param node Expr
+---@return Expr root
+---@return boolean is_pointed_to
+function expr.root_of(node)
+  while node.tag == "member" or node.tag == "element" do
+    node = node.operands[1]
+    if node.type.kind == "ptr" then
+      return node, true
+    end
+  end
+  return node, false
+end
+
 ---The first node, in the order of evaluation, for which `matches` holds.
 ---@param node Expr
 ---@param matches fun(node: Expr): any
@@ -220,9 +277,22 @@ end
 local EFFECTS = list.words("call draw store")
 
 ---@param node Expr
----@return boolean
+---@return any
+local function acts(node)
+  return EFFECTS[node.tag] or node.subroutine and node.subroutine.acts or expr.may_divide_by_zero(node)
+end
+
+---@param node Expr
+---@return any
 local function has_effect(node)
-  return EFFECTS[node.tag] or expr.may_divide_by_zero(node)
+  return acts(node) or node.tag == "checked" or node.tag == "provided" or node.subroutine and node.subroutine.may_fault
+end
+
+---Whether the node itself calls a hook, or something that does.
+---@param node Expr
+---@return boolean?
+function expr.calls_hook(node)
+  return node.callee and node.callee.is_hook or node.subroutine and node.subroutine.calls_hook
 end
 
 ---Whether evaluating it changes nothing and cannot fault.
@@ -230,6 +300,13 @@ end
 ---@return boolean
 function expr.is_pure(node)
   return not expr.find(node, has_effect)
+end
+
+---Whether `next_deadline` may evaluate it: it calls no C, changes nothing, and does not itself divide by a variable.
+---@param node Expr
+---@return boolean
+function expr.is_quiet(node)
+  return not expr.find(node, acts)
 end
 
 ---A form that shows the structure, for dumps and for telling equal expressions apart from others.
@@ -241,6 +318,10 @@ function expr.show(node)
   end
   local shown = node.op or node.tag
   local subject = node.var or node.param or node.callee or node.state or node.status or node.binding or node.proc
+  subject = subject or node.field or node.variable or node.subroutine
+  for _, field in ipairs(node.fields or NONE) do
+    shown = shown .. " ." .. field.name
+  end
   if subject then
     local owner = subject.owner and subject.owner.name
     local name = owner and owner .. "." .. subject.name or subject.name

@@ -13,6 +13,11 @@ return {
   statuses = 64,
   old_names = 64,
   parameters = 64,
+  fields = 1000, -- of one struct
+  type_depth = 16, -- of arrays and structs, one in another
+  value_bytes = 1024 * 1024, -- of one array or struct
+  instance_bytes = 16 * 1024 * 1024, -- of the data in one instance
+  call_depth = 60, -- of actions and functions
   expansion = 500000, -- items and expression nodes that templates and conditions may add
   import_depth = 100,
   hosting_depth = 16,

@@ -16,7 +16,7 @@ local range = {}
 ---@return Interval? all nil if the values cannot be counted
 function range.whole(type)
   if type.kind == "enum" then
-    return { low = 0, high = #type.members - 1 }
+    return { low = type.min or 0, high = type.max or #type.members - 1 }
   end
   return type.kind == "int" and { low = type.min, high = type == types.u64 and -1 or type.max } or nil
 end
@@ -251,6 +251,37 @@ function range.of(node)
   local interval, is_exact = analyse(node, nil, DEEPEST)
   local least, most = as_floats(interval, node.type)
   return least, most, is_exact
+end
+
+---The same as an interval, if it is an integer.
+---@param node Expr
+---@return Interval?
+function range.bounds(node)
+  if node.type.kind ~= "int" then
+    return nil
+  end
+  local least, most = range.of(node)
+  return { low = least, high = most }
+end
+
+---Bounds the integer that a built-in function answers.
+---@param name string
+---@param operands { low: number, high: number }[]
+---@param type Type
+---@return number? least
+---@return number? most
+function range.of_built_in(name, operands, type)
+  local a, b, c = table.unpack(operands)
+  if name == "abs" and a.low <= type.min and type.signed then
+    return nil -- the lowest value wraps to itself
+  elseif name == "abs" then
+    return math.max(0, a.low, -a.high), math.max(-a.low, a.high)
+  elseif name == "clamp" then
+    return math.min(math.max(a.low, b.low), c.low), math.max(math.min(a.high, c.high), b.high)
+  elseif name == "random" then
+    return a.low, math.max(a.high, b.high)
+  end
+  return math[name](a.low, b.low), math[name](a.high, b.high)
 end
 
 ---Whether the node's own operation cannot overflow.

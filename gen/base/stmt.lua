@@ -14,7 +14,9 @@ local union = require("base.union")
 ---@field tag string
 ---@field span? Span
 ---@field var any a Variable of the model, or a Field of the plan
+---@field target Expr declare, store, count
 ---@field value Expr
+---@field body Stmt[] count
 ---@field branches Branch[]
 ---@field otherwise Stmt[]
 ---@field event any an Event of the model, or a Trigger of the plan
@@ -33,6 +35,10 @@ local stmt = {}
 
 stmt.new = union.constructors("statement", {
   assign = "var value",
+  store = "target value", -- in a local, an element or a member
+  declare = "target value", -- a local, which lasts to the end of its block
+  count = "target args body", -- a `for` loop, with its two ends
+  answer = "value?", -- leaves an action, a function or a procedure
   evaluate = "value",
   branch = "branches otherwise",
   raise = "event args delay?",
@@ -44,7 +50,6 @@ stmt.new = union.constructors("statement", {
   -- Only in the plan:
   run = "proc",
   mark = "status", -- turns a status on, which is the last step of applying it
-  answer = "value", -- leaves a procedure that has a type
   fault = "op",
   conclude = "value", -- ends the machine with this result
   remember = "state", -- notes it as the child that its parent resumes
@@ -73,7 +78,7 @@ end
 ---@param node Stmt
 ---@return Expr[]
 function stmt.expressions(node)
-  local found = list.extend({ node.value }, node.args)
+  local found = node.tag == "store" and { node.target, node.value } or list.extend({ node.value }, node.args)
   found[#found + 1] = node.delay
   for index = 1, node.branches and #node.branches or 0 do
     found[#found + 1] = node.branches[index].condition
@@ -93,6 +98,8 @@ function stmt.each(block, visit)
         stmt.each(branch.body, visit)
       end
       stmt.each(node.otherwise, visit)
+    elseif node.body then
+      stmt.each(node.body, visit)
     end
   end
 end
@@ -110,6 +117,8 @@ function stmt.each_expr(block, visit)
         stmt.each_expr(branch.body, visit)
       end
       stmt.each_expr(node.otherwise, visit)
+    elseif node.body then
+      stmt.each_expr(node.body, visit)
     end
   end
 end
@@ -126,6 +135,9 @@ function stmt.rewrite(block, on_expr, on_stmt)
     local node = list.fill({ tag = original.tag, span = original.span, value = value }, original)
     node.delay = node.delay and on_expr(node.delay)
     node.args = node.args and list.map(node.args, on_expr)
+    if node.target then
+      node.target, node.body = on_expr(node.target), node.body and stmt.rewrite(node.body, on_expr, on_stmt)
+    end
     if node.branches then
       node.branches = list.map(node.branches, function(branch)
         local body = stmt.rewrite(branch.body, on_expr, on_stmt)
@@ -172,6 +184,8 @@ function stmt.show(block)
       for _, root in ipairs(stmt.expressions(node)) do
         line = line .. " " .. expr.show(root)
       end
+      line = node.target and node.tag ~= "store" and line .. " as " .. expr.show(node.target) or line
+      line = node.body and line .. " " .. stmt.show(node.body) or line
     end
     shown[position] = line
   end

@@ -4,16 +4,30 @@ local list = require("base.list")
 
 ---@class Type
 ---@field name string
----@field kind "int"|"float"|"bool"|"enum"|"str"|"ptr"|"null"|"void"|"error"
+---@field kind "int"|"float"|"bool"|"enum"|"str"|"ptr"|"array"|"record"|"null"|"void"|"error"
 ---@field bits integer
 ---@field signed boolean
 ---@field min integer
 ---@field max integer of a u64, the largest Lua integer
 ---@field literal boolean the type of a literal that has yet to adapt
 ---@field declared? Keyed[] of an enum: its members, with their places and old names
----@field members string[] of an enum; a value is an index from 0
----@field places? table<string, integer> of the members, once one has been looked up
+---@field members string[] of an enum
+---@field numbers? integer[] of its members, unless they count from 0
+---@field named? table<integer, string> the member that has each of those
+---@field domain? Domain of an enum, once it has been asked for
+---@field places? table<string, integer> of a struct's fields; of an enum's members, once one has been looked up
 ---@field pointee? string the C type that a ptr points to
+---@field target? Type the struct that a ptr points to
+---@field is_data? boolean an array or a struct of the spec; a struct's kind is "record"
+---@field element Type of an array
+---@field count integer of an array's elements
+---@field length Expr the same
+---@field fields Field[] of a record
+---@field c_type? string of an extern struct, perhaps with a `const`
+---@field is_imported? boolean a struct that another file declares
+---@field bytes integer of an array or a struct: see `types.size`
+---@field alignment integer likewise
+---@field depth integer likewise: 1, and more for each level inside it
 ---@field span? Span
 
 local types = {}
@@ -41,17 +55,117 @@ end
 ---@param name string
 ---@param declared Keyed[]
 ---@param span? Span
+---@param numbers? integer[] unless they count from 0
 ---@return Type
-function types.enum_of(name, declared, span)
+function types.enum_of(name, declared, span, numbers)
   local enum = types.enum(name, list.names(declared), span)
-  enum.declared = declared
+  enum.declared, enum.numbers = declared, numbers
+  if numbers then
+    enum.named, enum.min, enum.max = {}, numbers[1], numbers[1]
+    for place, number in ipairs(numbers) do
+      enum.named[number], enum.min, enum.max =
+        enum.members[place], math.min(enum.min, number), math.max(enum.max, number)
+    end
+    local holder = types.narrowest(enum.min, enum.max)
+    enum.bits, enum.signed = holder.bits, holder.signed
+  end
   return enum
 end
+
+---@param enum Type
+---@param place integer from 1
+---@return integer number of that member
+function types.number_at(enum, place)
+  return enum.numbers and enum.numbers[place] or place - 1
+end
+
+---@param enum Type
+---@param number integer
+---@return string? member that has this number
+function types.member_of(enum, number)
+  return enum.named and enum.named[number] or not enum.named and enum.members[number + 1] or nil
+end
+
+-- Pointers and arrays are made once, so that equal types are the same table.
+local pointers, arrays = {}, setmetatable({}, { __mode = "k" })
 
 ---@param pointee? string
 ---@return Type
 function types.pointer(pointee)
-  return { name = pointee and ('ptr "%s"'):format(pointee) or "ptr", kind = "ptr", pointee = pointee, bits = 64 }
+  local name = pointee and ('ptr "%s"'):format(pointee) or "ptr"
+  pointers[name] = pointers[name] or { name = name, kind = "ptr", pointee = pointee, bits = 64 }
+  return pointers[name]
+end
+
+---The bytes and the alignment of a value on a 64-bit processor, where they are largest.
+---@param type Type
+---@return integer bytes
+---@return integer alignment
+function types.size(type)
+  local own = (type.bits or 64) // 8
+  return type.bytes or own, type.alignment or own
+end
+
+---@param element Type
+---@param count integer
+---@return Type
+function types.array(element, count)
+  arrays[element] = arrays[element] or {}
+  if not arrays[element][count] then
+    local bytes, alignment = types.size(element)
+    local stem = types.innermost(element).name
+    arrays[element][count] = {
+      name = ("%s[%d]%s"):format(stem, count, element.name:sub(#stem + 1)),
+      kind = "array",
+      is_data = true,
+      element = element,
+      count = count,
+      length = { tag = "const", type = types.u32, value = count },
+      bytes = bytes * count,
+      alignment = alignment,
+      depth = (element.depth or 0) + 1,
+    }
+  end
+  return arrays[element][count]
+end
+
+---A struct without its fields, so that they can point to it.
+---@param name string
+---@param span Span
+---@param c_type? string
+---@return Type struct
+---@return Type pointer to it
+function types.struct(name, span, c_type)
+  local struct = { name = name, kind = "record", is_data = true, fields = {}, span = span, c_type = c_type }
+  return list.fill(struct, { bytes = 0, alignment = 1, depth = 1 }),
+    { name = "ptr " .. name, kind = "ptr", pointee = c_type, target = struct, bits = 64 }
+end
+
+---@param struct Type
+---@param fields Field[]
+function types.complete(struct, fields)
+  local function padded(bytes, alignment)
+    return (bytes + alignment - 1) // alignment * alignment
+  end
+  for _, field in ipairs(fields) do
+    local bytes, alignment = types.size(field.type)
+    struct.bytes, struct.alignment = padded(struct.bytes, alignment) + bytes, math.max(struct.alignment, alignment)
+    struct.depth = math.max(struct.depth, (field.type.depth or 0) + 1)
+  end
+  struct.fields, struct.bytes = fields, padded(struct.bytes, struct.alignment)
+end
+
+---@param type Type an array or a struct
+---@param place integer from 1
+---@return Type type of that element or field
+function types.part(type, place)
+  return type.element or type.fields[place].type
+end
+
+---@param type Type
+---@return Type type of what it holds in the end, if it is an array; else itself
+function types.innermost(type)
+  return type.kind == "array" and types.innermost(type.element) or type
 end
 
 types.i8, types.i16, types.i32, types.i64 = integer(8, true), integer(16, true), integer(32, true), integer(64, true)
@@ -114,6 +228,18 @@ function types.common(a, b)
     end
   end
   return nil
+end
+
+local NARROWEST_FIRST = { types.u8, types.i8, types.u16, types.i16, types.i32, types.u32, types.i64 }
+
+---The narrowest integer type that holds both numbers and all between.
+---@param least number
+---@param most number
+---@return Type
+function types.narrowest(least, most)
+  return list.find(NARROWEST_FIRST, function(type)
+    return type.min <= least and most <= type.max
+  end) or types.u64
 end
 
 ---The narrowest unsigned type that counts up to `most`.

@@ -1,9 +1,15 @@
 -- The language's arithmetic on Lua values, for constant folding and the interpreter.
--- An integer is a Lua integer (a u64 keeps its bits), an enum its member's index, and null is false.
+-- An integer is a Lua integer (a u64 keeps its bits), an enum its member's number, and null is false. An array or a
+-- struct is a list of its parts, which nobody changes. A pointer is a number, or a Pointee if there is one to look at.
 
+local types = require("base.types")
 local union = require("base.union")
 
----@alias Value integer|number|boolean|string
+---@alias Value integer|number|boolean|string|any[]|Pointee
+
+---@class Pointee
+---@field type Type a struct
+---@field value any[]
 
 local value = {}
 
@@ -124,6 +130,22 @@ local function quotient(a, b, type)
   return math.ult(a - estimate * b, b) and estimate or estimate + 1
 end
 
+---@param a any
+---@param b any
+---@param type Type
+---@return boolean
+local function are_equal(a, b, type)
+  if not type.is_data then
+    return a == b
+  end
+  for place = 1, #a do
+    if not are_equal(a[place], b[place], types.part(type, place)) then
+      return false
+    end
+  end
+  return true
+end
+
 ---@type table<string, fun(a: any, b: any, type: Type): any>
 local BINARY = union.cases("operator", {
   ["+"] = function(a, b, type)
@@ -166,11 +188,9 @@ local BINARY = union.cases("operator", {
     local count = b & (type.bits - 1)
     return type.signed and a < 0 and ~(~a >> count) or a >> count
   end,
-  ["=="] = function(a, b)
-    return a == b
-  end,
-  ["!="] = function(a, b)
-    return a ~= b
+  ["=="] = are_equal,
+  ["!="] = function(a, b, type)
+    return not are_equal(a, b, type)
   end,
   ["<"] = less,
   [">"] = function(a, b, type)
@@ -212,21 +232,98 @@ function value.unary(op, a, type)
   return value.wrap(op == "-" and -a or ~a, type)
 end
 
----@param type Type
----@return Value
-function value.zero(type)
-  if type.kind == "float" then
-    return 0.0
-  end
-  return (type.kind == "int" or type.kind == "enum") and 0
+---@type table<string, fun(type: Type, ...: any): any>
+local BUILT_IN = union.cases("built-in", {
+  min = function(type, a, b)
+    return less(b, a, type) and b or a
+  end,
+  max = function(type, a, b)
+    return less(a, b, type) and b or a
+  end,
+  abs = function(type, a)
+    return (less(a, 0, type) or a == 0) and value.wrap(0 - a, type) or a
+  end,
+  clamp = function(type, a, low, high)
+    return less(a, low, type) and low or less(high, a, type) and high or a
+  end,
+  random = function(_, low, high, draw)
+    return low + (draw * (math.max(high - low, 0) + 1) >> 32)
+  end,
+  seconds = function(type, duration, per_second)
+    return value.wrap(value.convert(duration, types.u32, type) / per_second, type)
+  end,
+})
+
+---@param name string
+---@param type Type of the result
+---@param ... any the operands
+---@return any
+function value.built_in(name, type, ...)
+  return BUILT_IN[name](type, ...)
 end
 
----Whether zeroed memory holds this value, which is not so for -0.0.
+---@param of_enum fun(enum: Type): integer
+---@return fun(type: Type): Value
+local function default_with(of_enum)
+  local known = setmetatable({}, { __mode = "k" })
+  local function default(type)
+    if type.is_data and not known[type] then
+      known[type] = {}
+      for place = 1, type.count or #type.fields do
+        known[type][place] = default(types.part(type, place))
+      end
+    end
+    return known[type]
+      or type.kind == "float" and 0.0
+      or type.kind == "enum" and of_enum(type)
+      or type.kind == "int" and 0
+  end
+  return default
+end
+
+---What a variable of a type holds unless it is given a value.
+value.zero = default_with(function(enum)
+  return types.number_at(enum, 1)
+end)
+
+---What zeroed memory holds. It differs from `zero` for an enum whose first member is not 0.
+value.blank = default_with(function()
+  return 0
+end)
+
+---Whether two values cannot be told apart, as 0.0 and -0.0 can.
+---@param a any
+---@param b any
+---@param type Type
+---@return boolean
+function value.is_same(a, b, type)
+  for place = 1, type.is_data and a ~= b and #a or 0 do
+    if not value.is_same(a[place], b[place], types.part(type, place)) then
+      return false
+    end
+  end
+  return type.is_data or a == b and (type.kind ~= "float" or 1 / a == 1 / b)
+end
+
+---Whether all elements of an array are the same, at every depth.
+---@param parts any
+---@param type Type
+---@return boolean
+function value.is_uniform(parts, type)
+  for place = 2, type.count or 0 do
+    if not value.is_same(parts[place], parts[1], type.element) then
+      return false
+    end
+  end
+  return not type.count or value.is_uniform(parts[1], type.element)
+end
+
+---Whether zeroed memory holds this value.
 ---@param operand any
 ---@param type Type
 ---@return boolean
 function value.is_zero(operand, type)
-  return operand == value.zero(type) and (type.kind ~= "float" or 1 / operand > 0)
+  return value.is_same(operand, value.blank(type), type)
 end
 
 ---The shortest digits that read back as the same float.
@@ -251,15 +348,45 @@ local function float_text(number, type)
   return text:find("[.e]") and text or text .. ".0"
 end
 
----The value as a spec would write it.
+local LONGEST_IN_FULL = 16 -- of a longer array, the zeros at the end are left out
+
+---@param parts any[]
+---@param type Type an array or a struct
+---@param pointees table<Pointee, boolean>
+---@return string
+local function show_parts(parts, type, pointees)
+  local shown, last = {}, #parts
+  while type.element and #parts > LONGEST_IN_FULL and last > 1 do
+    if not value.is_same(parts[last], value.zero(type.element), type.element) then
+      break
+    end
+    last = last - 1
+  end
+  for place = 1, last do
+    local label = type.element and "" or type.fields[place].name .. " = "
+    shown[place] = label .. value.show(parts[place], types.part(type, place), pointees)
+  end
+  return (type.element and "[%s]" or type.name .. "(%s)"):format(table.concat(shown, ", "))
+end
+
+---The value as a spec would write it. A pointer to a struct shows that struct, as in a script.
 ---@param operand any
 ---@param type Type
+---@param shown? table<Pointee, boolean> those that have been shown, since pointers may lead in circles
 ---@return string
-function value.show(operand, type)
+function value.show(operand, type, shown)
   if type.kind == "float" then
     return float_text(operand, type)
+  elseif type.is_data then
+    return show_parts(operand, type, shown or {})
+  elseif type.kind == "ptr" and operand and not math.type(operand) then
+    shown = shown or {}
+    local is_new = not shown[operand]
+    shown[operand] = true
+    return is_new and show_parts(operand.value, operand.type, shown) or operand.type.name .. "(...)"
   elseif type.kind == "enum" then
-    return type.members[operand + 1] and type.name .. "." .. type.members[operand + 1] or tostring(operand)
+    local member = types.member_of(type, operand)
+    return member and type.name .. "." .. member or tostring(operand)
   elseif is_u64(type) and operand < 0 then
     local tens = quotient(operand, 10, type)
     return ("%d%d"):format(tens, operand - tens * 10)

@@ -19,7 +19,7 @@ local function write_record(names, out, type, before, after)
     local comment = field.comment and " " .. text.comment({ field.comment }) or ""
     if type.word then
       out:line("%s : %d;", names:declaration(type.word, name), field.bits)
-    elseif inner.fields and not inner.public_name and not inner.native then
+    elseif inner.fields and not (inner.public_name or inner.native or inner.is_data) then
       local length = field.type.length and ("[%d]"):format(field.type.length.value) or ""
       write_record(names, out, inner, inner.is_union and "union" or "struct", " " .. name .. length .. ";" .. comment)
     else
@@ -65,11 +65,31 @@ function data.enumeration(body, enumeration)
   return table.concat(lines, "\n") .. "\n};"
 end
 
+local WIDEST_LINE = 100
+
+---@param names Names
+---@param subject Table that holds a constant of the spec
+---@return string
+local function constant_array(names, subject)
+  local name = (subject.is_addressed and "" or "DETENT_ROM ") .. names:private(subject.name, subject)
+  local parts, lines = emit.parts(names, subject.literal.value, subject.type), { "" }
+  local head = ("static %s = "):format(names:declaration(subject.type, name, true))
+  local whole = head .. emit.braced(parts, subject.type) .. ";"
+  for _, part in ipairs(parts) do
+    local is_full = lines[#lines] ~= "" and (subject.type.element.is_data or #lines[#lines] + #part + 3 > WIDEST_LINE)
+    lines[#lines + (is_full and 1 or 0)] = ("%s %s,"):format(is_full and "" or lines[#lines], part)
+  end
+  return (#whole <= WIDEST_LINE or not parts[1]) and whole or ("%s{\n %s\n};"):format(head, table.concat(lines, "\n "))
+end
+
 ---@param body Body
 ---@param subject Table
 ---@return string
 function data.table(body, subject)
   local names, type = body.names, subject.type
+  if subject.literal then
+    return constant_array(names, subject)
+  end
   local declarator = names:private(subject.name, subject)
   list.extend(body.needs, { type, subject.default })
   while type.kind == "array" do

@@ -35,9 +35,44 @@ end
 ---@return Code ...
 local function each(body, nodes, codes)
   for _, node in ipairs(nodes) do
-    codes[#codes + 1] = emit.value(body, node)
+    local code, row = emit.value(body, node), node.type.is_data and node.type.element
+    -- C99 does not make the rows of an array constant by itself.
+    codes[#codes + 1] = row
+        and row.element
+        and arithmetic.prefix("(" .. body.names:declaration(row, "(*)", true) .. ")", code)
+      or code
   end
   return table.unpack(codes)
+end
+
+---An array or a struct as it stands in an initialiser, without the parts that are zeroed anyway.
+---@param names Names
+---@param parts any[]
+---@param type Type
+---@return string[] one text for each part
+function emit.parts(names, parts, type)
+  local found, last = {}, #parts
+  while type.element and last > 0 and value.is_zero(parts[last], type.element) do
+    last = last - 1
+  end
+  for place = 1, last do
+    local own, field = types.part(type, place), type.fields and type.fields[place]
+    if not (field and value.is_zero(parts[place], own)) then
+      local cast = own.kind == "enum" and names:is_of_c(type) and "(" .. names:type(own) .. ")" or ""
+      local spelt = own.is_data and emit.braced(emit.parts(names, parts[place], own), own)
+      found[#found + 1] = (field and (".%s = "):format(names:field(field, type)) or "")
+        .. (spelt or cast .. emit.literal(names, parts[place], own))
+    end
+  end
+  return found
+end
+
+---@param parts string[]
+---@param type Type
+---@return string
+function emit.braced(parts, type)
+  local inner = type.element and type.element.is_data and emit.braced({}, type.element)
+  return "{" .. (parts[1] and table.concat(parts, ", ") or inner or "0") .. "}"
 end
 
 ---@param names Names
@@ -45,7 +80,9 @@ end
 ---@param type Type
 ---@return string
 function emit.literal(names, constant, type)
-  if types.is_number(type) then
+  if type.is_data then
+    return ("(%s)%s"):format(names:type(type), emit.braced(emit.parts(names, constant, type), type))
+  elseif types.is_number(type) then
     return text.number(constant, type)
   elseif type.kind == "enum" then
     return names:enum_member(type, constant)
@@ -66,11 +103,14 @@ function EMIT.const(body, node)
     body.needs[#body.needs + 1] = symbol.subject.enumeration
     return { text = names[symbol.kind == "native" and "runtime" or symbol.kind](names, symbol.subject) }
   end
+  if declared and declared.is_extern and not names.registry.stubs then
+    return { text = ("(%s)%s"):format(names:type(node.type), names:extern_name(declared)) }
+  end
   local is_own = declared
     and names:once("constants", names.plan, function()
       return list.places(names.plan.constants)
     end)[declared]
-  if not (declared and is_own) or node.type.kind == "ptr" then
+  if not (declared and is_own) or node.type.kind == "ptr" or node.type.is_data or declared.is_extern then
     return { text = emit.literal(names, node.value, node.type) }
   end
   return arithmetic.cast(names, declared.type, node.type, { text = names:declared("%s", "constant", declared, true) })
@@ -136,11 +176,16 @@ end
 function emit.place(body, node)
   if node.tag == "table" then
     body.needs[#body.needs + 1] = node.table
-    return body.names:private(node.table.name, node.table), true
+    return body.names:private(node.table.name, node.table), not node.table.is_addressed
   elseif node.tag ~= "member" and node.tag ~= "element" then
-    return emit.value(body, node).text, node.type.kind == "ptr"
+    return emit.value(body, node).text, node.type.kind == "ptr" and not node.type.target
   end
   local outer, index = node.operands[1], node.operands[2]
+  if outer.type.target then
+    local pointer = emit.value(body, outer)
+    local is_bare = not pointer.op and outer.tag ~= "cast"
+    return (is_bare and "%s->%s" or "(%s)->%s"):format(pointer.text, body.names:field(node.field, outer.type.target))
+  end
   local base, is_in_rom = emit.place(body, outer)
   if index then
     local inner = index.tag == "cast" and index.operands[1]
@@ -169,6 +214,9 @@ function EMIT.member(body, node)
   end
   local place, is_in_rom = emit.place(body, node)
   local read = { text = is_in_rom and "DETENT_READ(" .. place .. ")" or place }
+  if node.type.kind == "enum" and body.names:is_of_c(outer.type.target or outer.type) then
+    return arithmetic.prefix("(" .. body.names:type(node.type) .. ")", read)
+  end
   local stored = node.tag == "element" and outer.type.element
   return stored and stored ~= node.type and arithmetic.cast(body.names, stored, node.type, read) or read
 end
@@ -179,18 +227,35 @@ function EMIT.address(body, node)
   return { text = "&" .. emit.place(body, node.operands[1]) }
 end
 
+---A value that is stored. In one of C's structs an enum may be C's own, which takes our constants only as numbers.
+---@param body Body
+---@param node Expr
+---@param holder? Type of the struct, or of the pointer to it
+---@return string
+function emit.stored(body, node, holder)
+  local code = emit.value(body, node)
+  local is_foreign = node.tag == "const"
+    and node.type.kind == "enum"
+    and holder
+    and body.names:is_of_c(holder.target or holder)
+  return (is_foreign and arithmetic.prefix("(" .. body.names:type(node.type) .. ")", code) or code).text
+end
+
 ---A value as it stands in an initialiser.
 ---@param body Body
 ---@param node Expr
 ---@return string
 function emit.initialiser(body, node)
-  if node.tag ~= "record" then
+  if node.tag == "const" and node.type.is_data then
+    return emit.braced(emit.parts(body.names, node.value, node.type), node.type)
+  elseif node.tag ~= "record" then
     return emit.value(body, node).text
   end
-  local is_whole = node.type.is_positional or node.type.group == node.fields
+  local is_whole = not node.fields or node.type.is_positional or node.type.group == node.fields
   local members = list.map(node.operands, function(operand, index)
     local designator = is_whole and "" or (".%s = "):format(body.names:field(node.fields[index], node.type))
-    return designator .. emit.initialiser(body, operand)
+    return designator
+      .. (operand.type.kind == "enum" and emit.stored(body, operand, node.type) or emit.initialiser(body, operand))
   end)
   return "{" .. (members[1] and table.concat(members, ", ") or "0") .. "}"
 end

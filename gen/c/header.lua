@@ -6,6 +6,7 @@ local list = require("base.list")
 local listing = require("c.listing")
 local plans = require("ir.plan")
 local sections = require("c.sections")
+local types = require("base.types")
 
 local header = {}
 
@@ -17,25 +18,26 @@ function header.include(name)
   return name:find("^<.*>$") and "#include " .. name or ('#include "%s"'):format(name)
 end
 
----The C types that the unit's pointers point to.
+---The C types that the unit's header points to, and whether it holds one of C's structs itself.
 ---@param unit Unit
 ---@return string[]
+---@return boolean
 local function pointees(unit)
-  local found = {}
+  local found, holds_struct = {}, false
   local function note(subjects)
     for _, subject in ipairs(subjects) do
-      if subject.type.pointee then
-        found[subject.type.pointee] = true
-      end
+      local type = types.innermost(subject.type)
+      found[type.pointee or false], holds_struct = true, holds_struct or type.c_type ~= nil
     end
   end
   for _, plan in ipairs(unit.options.stubs and {} or unit.plans) do
     note(list.join(plan.variables, plan.functions))
-    for _, holder in ipairs(list.join(plan.functions, plan.events, plans.nodes(plan))) do
-      note(holder.params or holder.fields)
+    for _, holder in ipairs(list.join(plan.functions, plan.events, plans.nodes(plan), plan.structs)) do
+      note(not holder.c_type and (holder.params or holder.fields) or {})
     end
   end
-  return list.sorted_keys(found)
+  found[false] = nil
+  return list.sorted_keys(found), holds_struct
 end
 
 local BUILT_IN = list.words("const volatile void char short int long signed unsigned float double bool size_t")
@@ -46,18 +48,19 @@ local function tag_of(pointee)
   return pointee:match("struct [%w_]+") or pointee:match("union [%w_]+")
 end
 
----Whether the spec's includes stand in the header, because a pointer's type is a typedef.
+---Whether the spec's includes stand in the header, because it holds one of their structs, or points to a typedef.
 ---@param unit Unit
 ---@return boolean
 function header.has_includes(unit)
-  for _, pointee in ipairs(pointees(unit)) do
+  local pointed_to, holds_struct = pointees(unit)
+  for _, pointee in ipairs(pointed_to) do
     for word in (tag_of(pointee) and "" or pointee):gmatch("[%w_]+") do
       if not (BUILT_IN[word] or word:find("^u?int%d+_t$")) then
         return true
       end
     end
   end
-  return false
+  return holds_struct
 end
 
 ---What the header needs so that its pointers have types.
@@ -65,7 +68,7 @@ end
 ---@return string
 local function pointer_prelude(unit)
   local tags = {}
-  for _, tag in ipairs(list.map(pointees(unit), tag_of)) do
+  for _, tag in ipairs(list.map((pointees(unit)), tag_of)) do
     tags[tag .. ";"] = true
   end
   local includes = header.has_includes(unit) and list.map(unit.includes, header.include)
@@ -74,9 +77,9 @@ end
 
 ---A number that is the same for two builds of a machine only if they lay its instance out alike.
 ---@param plan Plan
----@param types string its declarations
+---@param declared string its declarations
 ---@return string
-local function layout_of(plan, types)
+local function layout_of(plan, declared)
   local bits = 0
   for _, flag in ipairs({
     plan.uses.invariants,
@@ -89,7 +92,7 @@ local function layout_of(plan, types)
     bits = bits << 1 | (flag and 1 or 0)
   end
   -- Without snapshots a build keeps only the fields that it needs itself, so the options do not say enough.
-  return plan.uses.snapshots and tostring(bits) or ("0x%08X"):format(hash(bits .. types))
+  return plan.uses.snapshots and tostring(bits) or ("0x%08X"):format(hash(bits .. declared))
 end
 
 local OPENING = [=[
@@ -119,9 +122,9 @@ local INSTANCE =
 ---@param names Names
 ---@return string
 function header.types(names)
-  local first, types = names:snippet("typedef struct $_instance $_t;"), sections(names, "types")
+  local first, others = names:snippet("typedef struct $_instance $_t;"), sections(names, "types")
   local instance = data.record(names, names.plan.types.instance, INSTANCE .. names:public("instance"), ";")
-  return table.concat(list.join({ first }, types, { instance }), "\n\n")
+  return table.concat(list.join({ first }, others, { instance }), "\n\n")
 end
 
 ---@param names Names
@@ -129,12 +132,12 @@ end
 ---@return string declarations
 ---@return string closing
 local function machine(names)
-  local name, types = names.plan.name, header.types(names)
-  local declarations = table.concat(list.join({ types }, sections(names, "declarations")), "\n\n")
+  local name, declared = names.plan.name, header.types(names)
+  local declarations = table.concat(list.join({ declared }, sections(names, "declarations")), "\n\n")
   local values = {
     name = name,
-    layout = layout_of(names.plan, types),
-    shape = names.code_hash and ("0x%08X"):format(hash(types)) or false,
+    layout = layout_of(names.plan, declared),
+    shape = names.code_hash and ("0x%08X"):format(hash(declared)) or false,
     hash = ("%08x"):format(names.code_hash or 0),
     renames = listing.lines(names.code_hash and names.exports or {}, function(each)
       return ("#define %s DETENT_LINK_%s(%s)"):format(each, name, each)

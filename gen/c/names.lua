@@ -6,6 +6,7 @@ local plans = require("ir.plan")
 local reserved = require("c.reserved")
 local runtime_header = require("c.runtime")
 local template = require("base.template")
+local types = require("base.types")
 local union = require("base.union")
 
 ---@class Claim
@@ -21,6 +22,7 @@ local union = require("base.union")
 ---@field counts table<string, integer> how many private names have been made from each
 ---@field by_plan table<Plan, Names>
 ---@field includes table<string, "header"|"source"|"elsewhere"> the runtime's headers that are needed, and by what
+---@field definers table<Type, Names> the machine whose header defines each struct
 ---@field stubs? boolean
 ---@field has_includes boolean
 ---@field prefixes string[] of the runtime and of each machine
@@ -65,7 +67,8 @@ end
 ---@param report Report
 ---@return Registry
 function names.registry(unit, report)
-  local registry = { report = report, claims = {}, counts = {}, by_plan = {}, stubs = unit.options.stubs }
+  local registry =
+    { report = report, claims = {}, counts = {}, by_plan = {}, definers = {}, stubs = unit.options.stubs }
   registry.includes = { ["detent.h"] = "header" }
   registry.prefixes = { "detent_" }
   registry.has_includes = unit.includes[1] ~= nil and not registry.stubs
@@ -351,9 +354,13 @@ function Names:variable(node)
     or self:once("variable", node.name, function()
       local name = avoiding_c((identifier(node.name):gsub("^%d", "n%0")))
       name = after_prefix(self.registry, name) and "the_" .. name or name
-      while self.registry.claims[name] do
+      local taken = self:once("variables", "taken", function()
+        return { m = true }
+      end)
+      while self.registry.claims[name] or taken[name] do
         name = name .. "_"
       end
+      taken[name] = true
       return name
     end)
 end
@@ -416,11 +423,32 @@ function Names:callee(callee)
   end)
 end
 
+---An extern constant, or the typedef of an extern struct. Locals give way to it.
+---@param subject { name: string, span: Span? }
+---@return string
+function Names:extern_name(subject)
+  local name = subject.name
+  stake(
+    self.registry.claims,
+    self.registry.report,
+    name,
+    { subject = name, what = ("C's '%s'"):format(name), span = subject.span }
+  )
+  return name
+end
+
+---Whether a struct is declared by the user's headers.
+---@param struct Type
+---@return boolean
+function Names:is_of_c(struct)
+  return struct.c_type ~= nil and not self.registry.stubs
+end
+
 ---@param type Type an enum
----@param index integer
+---@param index integer a member's number
 ---@return string
 function Names:enum_member(type, index)
-  local member = type.members[index + 1]
+  local member = types.member_of(type, index)
   if not member or type.name == "" then
     return tostring(index)
   elseif type.name == "result" then
@@ -429,7 +457,8 @@ function Names:enum_member(type, index)
     return self:declared("AUTH_%s", "authority", self.plan.authorities[index + 1], true)
   end
   local subject = self:once("members of " .. type.name, index, function()
-    return { name = type.name .. "." .. member, span = type.declared[index + 1].span }
+    type.places = type.places or list.places(type.members)
+    return { name = type.name .. "." .. member, span = type.declared[type.places[member]].span }
   end)
   return self:declared("%s", "enum member", subject --[[@as Named]], true)
 end
@@ -448,7 +477,17 @@ local TYPES = union.cases("type", {
       or ("uint%d_t"):format(type.bits)
   end,
   ptr = function(self, type)
-    return (not self.registry.stubs and type.pointee or "void") .. " *"
+    return (not self.registry.stubs and type.pointee or type.target and self:type(type.target) or "void") .. " *"
+  end,
+  record = function(self, type)
+    if not self:is_of_c(type) then
+      return self:declared("%s_t", "struct", type --[[@as Named]])
+    end
+    local bare = (" " .. type.c_type .. " "):gsub(" const ", " "):gsub(" volatile ", " "):match("^ *(.-) *$")
+    return bare:find("^[%w_]+$") and self:extern_name({ name = bare, span = type.span }) or bare
+  end,
+  array = function(self, type)
+    return (self:declaration(type, ""):gsub(" %[", "["))
   end,
 })
 local SIMPLE_TYPES = { bool = "bool", str = "const char *", void = "void", null = "void *" }
@@ -466,13 +505,22 @@ end
 
 ---@param type Type
 ---@param name string
+---@param is_constant? boolean
 ---@return string
-function Names:declaration(type, name)
+function Names:declaration(type, name, is_constant)
   if type.kind == "array" then
-    return self:declaration(type.element, ("%s[%d]"):format(name, type.length.value))
+    return self:declaration(type.element, ("%s[%d]"):format(name, type.length.value), is_constant)
   end
-  local spelt = self:type(type)
-  return spelt .. (spelt:sub(-1) == "*" and "" or " ") .. name
+  local spelt, qualifier = self:type(type), is_constant and "const " or ""
+  return spelt:sub(-1) == "*" and spelt .. qualifier .. name or qualifier .. spelt .. " " .. name
+end
+
+---An array is passed as its address, and is only to be read.
+---@param type Type
+---@param name string
+---@return string
+function Names:passed(type, name)
+  return self:declaration(type, name, type.is_data and type.kind == "array")
 end
 
 ---@param params Parameter[]
@@ -480,7 +528,7 @@ end
 ---@return string
 function Names:parameters(params, first)
   local all = list.map(params, function(param)
-    return self:declaration(param.type, self:parameter(param, params))
+    return self:passed(param.type, self:parameter(param, params))
   end)
   all = list.join({ first }, all)
   return all[1] and table.concat(all, ", ") or "void"
@@ -498,7 +546,8 @@ end
 ---@param record Type that has it
 ---@return string
 function Names:field(field, record)
-  return record == self.plan.types.instance and field.name or self:member(field, record.group or record)
+  return (record == self.plan.types.instance or self:is_of_c(record)) and field.name
+    or self:member(field, record.group or record)
 end
 
 ---Where a field lies in the instance.

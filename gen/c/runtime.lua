@@ -18,5 +18,8 @@ local OF_MATH = list.words([[
 ---@return string? header
 return function(name)
   local is_typed = name:find("^detent_[%w_]*[fiu]%d%d$") -- as detent_add_i32 is
-  return OF_PORT[name] and "detent_port.h" or (OF_MATH[name] or is_typed) and "detent_math.h" or nil
+  return name == "DETENT_AGREES" and "detent_extern.h"
+    or OF_PORT[name] and "detent_port.h"
+    or (OF_MATH[name] or is_typed) and "detent_math.h"
+    or nil
 end

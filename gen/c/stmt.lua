@@ -2,6 +2,8 @@
 
 local arithmetic = require("c.arithmetic")
 local emit = require("c.expr")
+local expr = require("base.expr")
+local ir = require("ir")
 local list = require("base.list")
 local text = require("c.text")
 local types = require("base.types")
@@ -13,7 +15,7 @@ local writer = require("base.writer")
 ---@class FunctionBody: Body
 ---@field out Writer
 ---@field proc Procedure
----@field is_changed? table<string, boolean> its locals that are not constant
+---@field is_changed? table<string|Local, boolean> its locals that are not constant
 ---@field has_lines? boolean it leaves the compiler counting the spec's lines
 
 local statements = {}
@@ -24,21 +26,34 @@ local LINE = union.cases("statement", {})
 
 local COMPOUND = list.words("+ - * & | ^")
 
-function LINE.assign(body, node)
-  local target, right = emit.value(body, { tag = "var", var = node.var }).text, node.value
+---@param body FunctionBody
+---@param target string
+---@param place Expr the same
+---@param right Expr
+---@return string
+local function assignment(body, target, place, right)
   local first = right.tag == "binary" and right.operands[1]
+  local is_update = first and COMPOUND[right.op] and (right.type == types.u32 or right.type == types.u64)
+  if is_update and (place.var and first.var == place.var or not place.var and walk.is_same(first, place)) then
+    return ("%s %s= %s"):format(target, right.op, emit.value(body, right.operands[2]).text)
+  end
+  return target .. " = " .. emit.stored(body, right, ir.is_part(place) and place.operands[1].type or nil)
+end
+
+function LINE.assign(body, node)
+  local place, right = { tag = "var", var = node.var }, node.value
+  local target = emit.value(body, place).text
   if right.tag == "saturating" and right.op == "+" and right.operands[1].var == node.var then
     return ("detent_time_pass(&%s, %s)"):format(target, emit.value(body, right.operands[2]).text)
   end
-  local is_update = first and first.tag == "var" and first.var == node.var and COMPOUND[right.op]
-  if is_update and (right.type == types.u32 or right.type == types.u64) then
-    return ("%s %s= %s"):format(target, right.op, emit.value(body, right.operands[2]).text)
-  end
-  return target .. " = " .. emit.value(body, right).text
+  return assignment(body, target, place, right)
 end
 
 function LINE.store(body, node)
   local target = emit.place(body, node.target)
+  if not node.op and (node.target.variable or ir.is_part(node.target)) then
+    return assignment(body, target, node.target, node.value)
+  end
   local is_step = (node.op == "+" or node.op == "-") and node.value.value == 1
   return is_step and target .. node.op:rep(2)
     or ("%s %s= %s"):format(target, node.op or "", emit.value(body, node.value).text)
@@ -49,14 +64,18 @@ function LINE.declare(body, node)
   if not body.is_changed then
     body.is_changed = {}
     walk.each(body.proc.body, function(each)
-      body.is_changed[each.tag == "store" and each.target.name or ""] = true
+      local root, is_pointed_to = expr.root_of(each.tag == "store" and each.target or expr.TRUE)
+      body.is_changed[not is_pointed_to and (root.variable or root.name) or ""] = true
     end)
   end
   body.needs[#body.needs + 1] = type.element and type
   local is_pointer = type.kind == "ptr" or type.kind == "str"
-  local is_constant = node.value and not (is_pointer or variable.is_variable or body.is_changed[variable.name])
-  local declared = (is_constant and "const " or "") .. body.names:declaration(type, body.names:variable(variable))
-  return node.value and declared .. " = " .. emit.value(body, node.value).text or declared
+  local is_constant = node.value
+    and not (is_pointer or variable.is_variable or body.is_changed[variable.variable or variable.name])
+  local declared = body.names:declaration(type, body.names:variable(variable), is_constant)
+  local first = node.value
+    and (type.is_data and emit.initialiser(body, node.value) or emit.value(body, node.value).text)
+  return first and declared .. " = " .. first or declared
 end
 
 function LINE.evaluate(body, node)
@@ -158,7 +177,7 @@ end
 ---@return string
 function statements.head(names, proc)
   local params = list.map(proc.params, function(param)
-    return names:declaration(param.type, names:variable(param))
+    return names:passed(param.type, names:variable(param))
   end)
   if not proc.is_free then
     table.insert(params, 1, (proc.is_query and "const " or "") .. names:public("t") .. " *m")
@@ -168,7 +187,7 @@ function statements.head(names, proc)
     or proc.is_seldom and names:runtime("DETENT_APART") .. " "
     or proc.has_choices and names:runtime("DETENT_REGIONS_HANDLER") .. " "
     or proc.is_handler and "DETENT_HANDLER "
-  local head = ("%s(%s)"):format(names:declaration(proc.type, name), table.concat(params, ", "))
+  local head = ("%s(%s)"):format(names:declaration(proc.type, name), params[1] and table.concat(params, ", ") or "void")
   return proc.public_name and (proc.is_handler and hint or "") .. head or "static " .. (hint or "") .. head
 end
 

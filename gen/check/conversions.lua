@@ -1,5 +1,6 @@
 -- How values change type: literals adapt, operands widen, and what is stored must fit.
 
+local domain = require("base.domain")
 local expr = require("base.expr")
 local types = require("base.types")
 local value = require("base.value")
@@ -60,7 +61,7 @@ function conversions.are_alike(a, b)
     local other = a.kind == "null" and b or a
     return other.kind == "ptr" or other.kind == "str" or other.kind == "null"
   elseif a.kind == "ptr" and b.kind == "ptr" then
-    return a.pointee == b.pointee or not a.pointee or not b.pointee
+    return a == types.ptr or b == types.ptr or (a.pointee or a) == (b.pointee or b)
   end
   return a == b and a.kind ~= "void"
 end
@@ -71,8 +72,13 @@ end
 ---@return Expr?
 local function misfit(node, type)
   local operands = node.operands
-  if node.tag == "const" then
+  local is_bounded = node.low and type.kind == "int" and node.low >= type.min and node.high <= type.max
+  if node.tag == "const" or is_bounded then
     return nil
+  elseif node.tag == "built_in" and node.op ~= "seconds" and node.op ~= "random" then
+    return misfit(operands[1], type)
+      or operands[2] and misfit(operands[2], type)
+      or operands[3] and misfit(operands[3], type)
   elseif node.tag == "choice" then
     return misfit(operands[2], type) or misfit(operands[3], type)
   elseif node.tag == "binary" and node.op ~= "<<" and node.op ~= ">>" then
@@ -125,13 +131,21 @@ function conversions.store(scope, node, type, span, wraps)
     if node.tag == "const" and not constant_fits(scope, node, type, span, wraps) then
       return expr.ERROR
     elseif culprit then
-      local subject = culprit.var or culprit.param or culprit.callee
+      local subject = culprit.var
+        or culprit.param
+        or culprit.callee
+        or culprit.variable
+        or culprit.field
+        or culprit.subroutine
       local what = subject and ("'%s'"):format(subject.name) or culprit.tag == "elapsed" and "'elapsed'" or "this value"
       scope
         :error("needs-cast", span, "%s is %s, which may not fit in %s", what, culprit.type.name, type.name)
         :help(("convert it with %s(...)"):format(type.name))
     end
     return expr.cast(node, type)
+  elseif scope.spellings and node.tag == "const" and type.target == node.type then
+    -- Only a script can make something to point at.
+    return expr.new.const(type, { type = node.type, value = node.value })
   elseif conversions.are_alike(node.type, type) then
     return node.type.name == type.name and node or expr.cast(node, type)
   end
@@ -139,6 +153,48 @@ function conversions.store(scope, node, type, span, wraps)
   scope
     :error("type-mismatch", span, "expected %s, found %s", is_test and "a condition" or type.name, node.type.name)
     :help(is_test and "a number is not a condition; compare it, as in 'x != 0'" or nil)
+  return expr.ERROR
+end
+
+---An index, a pointer or a number, which is a fault unless it suits `against`.
+---@param scope Scope
+---@param node Expr
+---@param against Type an array, the pointer's own type, or an enum
+---@param span Span
+---@return Expr
+function conversions.checked(scope, node, against, span)
+  local checked =
+    expr.new.checked(node.type, { node }, against.count and "index" or against.target and "null" or "cast")
+  checked.allowed = against.count and { { low = 0, high = against.count - 1 } }
+    or against.members and domain.of_enum(against)
+  checked.against, checked.site, scope.checker.machine.has_checks = against, { span = span }, true
+  return checked
+end
+
+---Any integer, taken as a number of clock units.
+---@param scope Scope
+---@param node Expr
+---@param span Span
+---@return Expr
+function conversions.duration(scope, node, span)
+  if node.tag == "const" or node.type.kind ~= "int" or types.holds(types.u32, node.type) then
+    return conversions.store(scope, node, types.u32, span)
+  end
+  return expr.new.duration(types.u32, { node })
+end
+
+---@param scope Scope
+---@param node Expr an integer
+---@param enum Type
+---@param span Span
+---@return Expr
+local function as_member(scope, node, enum, span)
+  if node.tag ~= "const" then
+    return expr.cast(conversions.checked(scope, node, enum, span), enum, true)
+  elseif value.fits(node.value, node.type, types.i64) and types.member_of(enum, node.value) then
+    return expr.new.const(enum, node.value)
+  end
+  scope:error("out-of-range", span, "no member of '%s' is %s", enum.name, value.show(node.value, node.type))
   return expr.ERROR
 end
 
@@ -155,6 +211,11 @@ function conversions.cast(scope, node, type, span)
     return expr.ERROR
   elseif is_scalar and (types.is_number(type) or type == types.bool) or from.kind == "enum" and type.kind == "int" then
     return expr.cast(node, type, true)
+  elseif scope.spellings and node.tag == "const" and from.kind == "int" and type == types.ptr then
+    -- Only a script can make up an address.
+    return expr.new.const(type, node.value ~= 0 and node.value)
+  elseif from.kind == "int" and type.kind == "enum" and type ~= types.result then
+    return as_member(scope, node, type, span)
   elseif conversions.are_alike(from, type) then
     return expr.cast(node, type)
   end

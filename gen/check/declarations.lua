@@ -1,19 +1,23 @@
 -- Checks what a machine declares beside its states: events, statuses, constants, functions and limits.
 
+local datatypes = require("check.datatypes")
 local expressions = require("check.expressions")
 local limits = require("base.limits")
 local list = require("base.list")
+local subroutines = require("check.subroutines")
 local typenames = require("check.typenames")
 
 local declarations = {}
 
 local MEANINGS = { const = "constant", condition = "condition", hook = "function", extern = "function" }
+MEANINGS.action, MEANINGS["function"] = "subroutine", "subroutine"
+local TYPES = list.words("enum struct")
 
----Makes the names of constants, conditions, functions and enums known; each is checked on its first use.
+---Makes the names of constants, conditions, functions and types known; each is checked on its first use.
 ---@param scope Scope
 ---@param items Ast[]
 function declarations.name_shared(scope, items)
-  local enums = {}
+  local checker, seen = scope.checker, {}
   for _, node in ipairs(items) do
     if MEANINGS[node.tag] then
       scope:declare(
@@ -22,8 +26,8 @@ function declarations.name_shared(scope, items)
         node.name,
         { kind = MEANINGS[node.tag], node = node, span = node.name.span }
       )
-    elseif node.tag == "enum" and scope:declare(enums, "an enum", node.name, node.name) then
-      scope.checker.enums[node.name.text] = node
+    elseif TYPES[node.tag] and scope:declare(seen, "a type", node.name, node.name) then
+      checker.types[node.name.text], checker.is_own_type[node] = node, scope == checker.top
     end
   end
 end
@@ -137,8 +141,10 @@ function declarations.check(scope, items, is_in_machine)
   for _, node in ipairs(items) do
     local meaning = node.name and scope.values[node.name.text]
     local is_first = meaning and meaning.node == node
-    if node.tag == "enum" then
-      typenames.enum(scope, node)
+    if TYPES[node.tag] then
+      datatypes.of(scope, node, node.name.span)
+    elseif is_first and is_in_machine and meaning.kind == "subroutine" then
+      subroutines(scope, meaning, node.name)
     elseif is_first and node.tag == "const" then
       expressions.name(scope, node.name)
     elseif is_first and node.tag == "status" then
@@ -156,7 +162,7 @@ function declarations.check(scope, items, is_in_machine)
   end
 end
 
----Lists the constants, enums and functions that the machine declares or uses, in the order written.
+---Lists the constants, types and functions that the machine declares or uses, in the order written.
 ---@param scope Scope
 ---@param items Ast[]
 function declarations.collect(scope, items)
@@ -165,11 +171,11 @@ function declarations.collect(scope, items)
   for _, node in ipairs(items) do
     local meaning = MEANINGS[node.tag] and scope.values[node.name.text]
     local subject = meaning and meaning.node == node and meaning.subject
-    if node.tag == "enum" and checker.used[node] and checker.enums[node.name.text] == node then
-      table.insert(machine.enums, typenames.enum(scope, node))
+    if TYPES[node.tag] and checker.used[node] and checker.types[node.name.text] == node then
+      table.insert(machine[node.tag .. "s"], checker.program.declared_types[node].type)
     elseif subject and node.tag == "const" then
       table.insert(machine.constants, subject)
-    elseif subject then
+    elseif subject and meaning.kind == "function" then
       table.insert(machine.functions, subject)
       subject.index, machine.named["function"][subject.name] = #machine.functions, subject
     end

@@ -1,5 +1,7 @@
 -- Resolves and types expressions. Constants are folded; conditions and template arguments are expanded in place.
 
+local aggregates = require("check.aggregates")
+local built_ins = require("check.built_ins")
 local conversions = require("check.conversions")
 local expr = require("base.expr")
 local limits = require("base.limits")
@@ -16,7 +18,7 @@ local new = expr.new
 local expressions = {}
 
 ---@type table<string, fun(scope: Scope, node: Ast): Expr>
-local CHECK = union.cases("expression", {})
+local CHECK = union.cases("expression", { element = aggregates.element })
 
 ---@param scope Scope
 ---@param node Ast
@@ -35,12 +37,21 @@ function expressions.check(scope, node)
   return checked
 end
 
+---Elements in brackets have no type but the one that is wanted of them.
+---@param scope Scope
+---@param node Ast
+---@param wanted Type
+---@return Expr
+function expressions.check_for(scope, node, wanted)
+  return node.tag == "array" and aggregates.array(scope, node, wanted) or expressions.check(scope, node)
+end
+
 ---@param scope Scope
 ---@param node Ast
 ---@param type Type
 ---@return Expr
 function expressions.as(scope, node, type)
-  return conversions.store(scope, expressions.check(scope, node), type, node.span)
+  return conversions.store(scope, expressions.check_for(scope, node, type), type, node.span)
 end
 
 ---@param scope Scope
@@ -64,16 +75,11 @@ function expressions.constant(scope, node, type, what)
   return checked
 end
 
----Any integer, taken as a number of clock units.
 ---@param scope Scope
 ---@param node Ast
 ---@return Expr
 function expressions.duration(scope, node)
-  local checked = expressions.check(scope, node)
-  if checked.tag == "const" or checked.type.kind ~= "int" or types.holds(types.u32, checked.type) then
-    return conversions.store(scope, checked, types.u32, node.span)
-  end
-  return new.duration(types.u32, { checked })
+  return conversions.duration(scope, expressions.check(scope, node), node.span)
 end
 
 ---@param scope Scope
@@ -140,8 +146,37 @@ function CHECK.null()
   return new.const(types.null, false)
 end
 
+function CHECK.array(scope, node)
+  scope
+    :error("type-mismatch", node.span, "nothing here says what type this array has")
+    :help("declare a 'const' or a 'var' that holds it")
+  return expr.ERROR
+end
+
+function CHECK.named(scope, node)
+  scope
+    :error("other-notation", node.span, "'=' names a field, and only where a struct is made")
+    :help("compare with '==', or give the arguments in order")
+  return expr.ERROR
+end
+
+---What an action or a function reads of the place from which it is called, it is given as a parameter.
+---@param subroutine Subroutine
+---@param name string
+---@param node Ast that says it there
+---@return Expr
+local function implied(subroutine, name, node)
+  local known = list.find(subroutine.implied, function(param)
+    return param.name == name
+  end)
+  subroutine.implied[#subroutine.implied + 1] = not known and { name = name, type = types.u32, written = node } or nil
+  return expr.of_local(known or subroutine.implied[#subroutine.implied])
+end
+
 function CHECK.elapsed(scope, node)
-  if not scope.state then
+  if scope.checker.subroutine then
+    return implied(scope.checker.subroutine, "elapsed", node)
+  elseif not scope.state then
     scope:error("misplaced", node.span, "'elapsed' is the time in an active state, and there is none here")
   end
   return scope.state and new.elapsed(types.u32, scope.state) or expr.ERROR
@@ -178,8 +213,8 @@ function CHECK.binary(scope, node)
     local is_wrong = left.type == types.error or right.type == types.error
     return is_wrong and expr.ERROR or expr.logical(node.op --[[@as "and"|"or"]], { left, right })
   end
-  local left, right = expressions.check(scope, node.left), expressions.check(scope, node.right)
-  return operators.binary(scope, node.op, left, right, node.span)
+  local left = expressions.check(scope, node.left)
+  return operators.binary(scope, node.op, left, expressions.check_for(scope, node.right, left.type), node.span)
 end
 
 function CHECK.choice(scope, node)
@@ -189,20 +224,36 @@ function CHECK.choice(scope, node)
 end
 
 function CHECK.member(scope, node)
-  local enum = node.name.text == "result" or scope.checker.enums[node.name.text]
-  if not enum then
-    scope:unknown("enum", node.name, scope.checker.enums)
+  local name = node.value.name
+  local enum = node.value.tag == "name" and (name.text == "result" or scope.checker.types[name.text])
+  if not enum or enum ~= true and enum.tag ~= "enum" then
+    return aggregates.member(scope, node)
+  end
+  -- A variable may have the name of an enum.
+  local meaning = scope:value(name.text)
+  local held = meaning and meaning.subject and meaning.subject.type
+  local struct = held and (held.target or held)
+  if
+    struct
+    and struct.kind == "record"
+    and not list.find(enum.names, function(member)
+      return member.text == node.member.text
+    end)
+  then
+    return aggregates.member(scope, node)
+  end
+  local type = typenames.resolve(scope, name --[[@as TypeName]])
+  if type == types.error then
     return expr.ERROR
   end
-  local type = typenames.resolve(scope, node.name --[[@as TypeName]])
   type.places = type.places or list.places(type.members)
-  local index = type.places[node.member.text]
-  if not index then
-    scope:unknown(("member of '%s',"):format(type.name), node.member, list.words(table.concat(type.members, " ")))
+  local place = type.places[node.member.text]
+  if not place then
+    scope:unknown(("member of '%s',"):format(type.name), node.member, type.places)
   elseif enum ~= true then
-    scope:refer(node.member, enum.names[index].span)
+    scope:refer(node.member, type.declared[place].span)
   end
-  return index and new.const(type, index - 1) or expr.ERROR
+  return place and new.const(type, types.number_at(type, place)) or expr.ERROR
 end
 
 ---Checks a declaration's own expression, unless that would go round in a circle.
@@ -240,7 +291,8 @@ local function expand_condition(scope, meaning, name, args)
   local inside, bindings = checker.top:of(scope.state):inner(), {}
   for index, param in ipairs(params) do
     local argument = values[index]
-    if argument.operands and not (argument.tag == "cast" and not argument.operands[1].operands) then
+    local is_leaf = not argument.operands or argument.tag == "cast" and not argument.operands[1].operands
+    if not is_leaf then
       bindings[index] = { name = param.name, type = param.type }
       argument = new.bound(param.type, bindings[index])
     end
@@ -272,13 +324,37 @@ function expressions.callee(scope, meaning)
       is_hook = node.tag == "hook",
       is_const = node.is_const,
       params = typenames.parameters(top, node.params),
-      type = node.type and typenames.resolve(top, node.type) or types.void,
+      type = node.type and typenames.result(top, node.type) or types.void,
     }
   return meaning.subject
 end
 
+---@param scope Scope
+---@param meaning Meaning
+---@param name Name
+---@return Expr
+local function refuse_uncalled(scope, meaning, name)
+  scope
+    :error(
+      "type-mismatch",
+      name.span,
+      "'%s' is %s",
+      name.text,
+      meaning.node.tag == "action" and "an action" or "a function"
+    )
+    :help(("call it: %s(...)"):format(name.text))
+  return expr.ERROR
+end
+
+local CHECKED_BY_C = list.words("int float bool enum error")
+
 ---@type table<string, fun(scope: Scope, meaning: Meaning, name: Name): Expr>
 local READ = union.cases("meaning", {
+  ["function"] = refuse_uncalled,
+  subroutine = refuse_uncalled,
+  ["local"] = function(_, meaning)
+    return expr.of_local(meaning.subject)
+  end,
   variable = function(scope, meaning)
     scope.checker.machine.reads[meaning.subject] = true
     meaning.read = meaning.read or expr.read(meaning.subject)
@@ -311,14 +387,19 @@ local READ = union.cases("meaning", {
         return expressions.constant(top, node.value, typenames.resolve(top, node.type), "a constant's value")
       end)
       meaning.subject = { name = node.name.text, span = node.name.span, type = checked.type, value = checked.value }
+      meaning.subject.is_extern = node.is_extern
+      if node.is_extern and not CHECKED_BY_C[checked.type.kind] then
+        scope
+          :error(
+            "type-mismatch",
+            node.type.span,
+            "C cannot compare a constant of the type %s as it compiles",
+            checked.type.name
+          )
+          :help("an extern constant is a number, a bool or a member of an enum")
+      end
     end
     return new.const(meaning.subject.type, meaning.subject.value, meaning.subject)
-  end,
-  ["function"] = function(scope, _, name)
-    scope
-      :error("type-mismatch", name.span, "'%s' is a function", name.text)
-      :help(("call it: %s(...)"):format(name.text))
-    return expr.ERROR
   end,
 })
 
@@ -336,7 +417,7 @@ function expressions.name(scope, name)
       :error("unknown-name", name.span, "'%s' is a state, not a value", name.text)
       :help(("ask whether it is active with in(%s)"):format(name.text))
   else
-    scope:unknown_value("name", name)
+    scope:unknown_value("name", name, scope.checker.types)
   end
   return expr.ERROR
 end
@@ -345,58 +426,61 @@ function CHECK.name(scope, node)
   return expressions.name(scope, node.name)
 end
 
----Takes an argument as the name of a state or an event.
 ---@param scope Scope
----@param node Ast
----@param what string
----@return Name?
-function expressions.as_name(scope, node, what)
-  local text = node.tag == "string" and node.value
-    or node.tag == "name" and node.name.text
-    or node.tag == "member" and node.name.text .. "." .. node.member.text
-  if not text then
-    scope:error("type-mismatch", node.span, "expected the name of %s", what)
-  end
-  return text and { text = text, span = node.span } or nil
-end
-
----@param scope Scope
+---@param meaning Meaning
 ---@param node Ast
 ---@return Expr
-local function blocked(scope, node)
-  local name = expressions.counts_match(scope, node.name, node.args, { "event" })
-    and expressions.as_name(scope, node.args[1], "an event")
-  local event = name and scope:find("event", name)
-  if not event then
+local function call_subroutine(scope, meaning, node)
+  local subroutine = scope.checker.late.subroutine(scope, meaning, node.name)
+  local args = subroutine and expressions.arguments(scope, node.name, node.args, subroutine.params --[[@as any]])
+  if not (subroutine and args) or subroutine.type == types.error then
     return expr.ERROR
+  elseif subroutine.is_action then
+    scope:note_change(node.span, ("call the action '%s'"):format(subroutine.name))
   end
-  return expr.logical(
-    "or",
-    list.map(event.blockers, function(status)
-      return new.status(types.bool, status)
-    end)
-  )
+  for _, param in ipairs(subroutine.implied) do
+    local written = list.with(param.written, { span = node.span })
+    args[#args + 1] = expressions.check(scope, written)
+  end
+  scope.checker.machine.reads[subroutine] = true
+  return new.subroutine(subroutine.type, args, subroutine)
 end
 
----@param meaning? Meaning
----@return boolean
-local function is_callable(meaning)
-  return meaning ~= nil and (meaning.kind == "function" or meaning.kind == "condition")
+---@param scope Scope
+---@param node Ast a call of an enum's or a struct's name
+---@return Expr
+local function call_type(scope, node)
+  local type = typenames.resolve(scope, node.name --[[@as TypeName]])
+  if type.kind == "record" then
+    return aggregates.struct(scope, node, type)
+  end
+  return expressions.counts_match(scope, node.name, node.args, { "number" })
+      and conversions.cast(scope, expressions.check(scope, node.args[1]), type, node.span)
+    or expr.ERROR
 end
+
+local CALLABLE = list.words("function subroutine condition")
 
 function CHECK.call(scope, node)
   local name = node.name
-  if name.text == "blocked" and not is_callable(scope:value(name.text)) then
-    return blocked(scope, node)
+  local is_declared, built_in = CALLABLE[(scope:value(name.text) or {}).kind], built_ins[name.text]
+  if not is_declared and scope.checker.types[name.text] then
+    return call_type(scope, node)
+  elseif not is_declared and built_in then
+    return expressions.counts_match(scope, name, node.args, built_in.params) and built_in.check(scope, node)
+      or expr.ERROR
   end
   local meaning = scope:use(name)
   if not meaning then
-    scope:unknown_value("hook or extern", name)
+    scope:unknown_value("hook, extern, action or function", name, built_ins, scope.checker.types)
     return expr.ERROR
   elseif meaning.kind == "condition" then
     return expand_condition(scope, meaning, name, node.args)
+  elseif meaning.kind == "subroutine" then
+    return call_subroutine(scope, meaning, node)
   elseif meaning.kind ~= "function" then
-    scope:error("type-mismatch", name.span, "'%s' is a %s, and cannot be called", name.text, meaning.kind)
+    local what = meaning.kind == "local" and "variable" or meaning.kind
+    scope:error("type-mismatch", name.span, "'%s' is a %s, and cannot be called", name.text, what)
     return expr.ERROR
   end
   local callee = expressions.callee(scope, meaning)

@@ -64,7 +64,7 @@ local function bind_arguments(scope, use, template, state)
     local kind, arg = param.type.text, use.args[index]
     scope:declare(seen, "a parameter", param.name, param.name)
     if kind == "state" or kind == "event" then
-      local name = expressions.as_name(scope, arg, kind == "state" and "a state" or "an event")
+      local name = scope:as_name(arg, kind == "state" and "a state" or "an event")
       bound.aliases[kind .. " " .. param.name.text] = name and { name = name, scope = scope, param = param.name.span }
     else
       local type = typenames.resolve(scope, param.type)

@@ -3,6 +3,8 @@
 
 local ast = require("syntax.ast")
 local check_items = require("check.items")
+local check_size = require("check.size")
+local datatypes = require("check.datatypes")
 local declarations = require("check.declarations")
 local diagnostic = require("base.diagnostic")
 local expressions = require("check.expressions")
@@ -14,6 +16,8 @@ local machine_model = require("model.machine")
 local ranges = require("check.ranges")
 local renames = require("check.renames")
 local scope = require("check.scope")
+local subroutines = require("check.subroutines")
+local typenames = require("check.typenames")
 
 ---@class ProgramChecker
 ---@field report Report
@@ -22,10 +26,19 @@ local scope = require("check.scope")
 ---@field templates table<string, Ast>
 ---@field machines table<string, Ast>
 ---@field references? References
----@field enum_types table<Ast, Type>
+---@field declared_types table<Ast, DeclaredType>
 ---@field hosted fun(scope: Scope, name: Name): Machine?
 
 local check = {}
+
+---@type Late
+local LATE = {
+  check = expressions.check,
+  as = expressions.as,
+  resolve = typenames.resolve,
+  complete_types = datatypes.complete,
+  subroutine = subroutines,
+}
 
 ---@param node Ast
 ---@param is_imported boolean
@@ -45,7 +58,9 @@ local function new_machine(node, is_imported)
     authorities = {},
     constants = {},
     enums = {},
+    structs = {},
     functions = {},
+    subroutines = {},
     clock = "ms",
     limits = { queue = 16, requests = 4, stack = 4, steps = 200 },
     reads = {},
@@ -78,7 +93,12 @@ local function check_machine(program, node)
     program = program,
     references = program.references,
     machine = machine,
-    enums = {},
+    late = LATE,
+    types = {},
+    is_own_type = {},
+    unvisited = {},
+    open_types = 0,
+    open_calls = 0,
     exposers = {},
     mapped = {},
     used = {},
@@ -104,18 +124,21 @@ local function check_machine(program, node)
     table.insert(item.node.tag == "invariant" and invariants or others, item)
   end
   check_items(others)
+  datatypes.complete(checker.top)
   declarations.collect(files, program.items)
   declarations.collect(checker.top, node.items)
   -- Invariants and ranges come last, so that what is imported for them alone stays out of the C.
   local used_before = list.with(checker.used)
   check_items(invariants)
-  machine.invariant_enums = list.map(program.items, function(item)
-    return checker.used[item] and not used_before[item] and program.enum_types[item] or nil
+  datatypes.complete(checker.top)
+  machine.invariant_types = list.map(program.items, function(item)
+    return checker.used[item] and not used_before[item] and program.declared_types[item].type or nil
   end)
   ranges.check(files, program.items)
   ranges.check(checker.top, node.items)
   renames.check_machine(program.report, machine)
-  machine.is_random = is_random(machine)
+  machine.is_random = checker.draws or is_random(machine)
+  check_size(checker.top)
   return machine
 end
 
@@ -174,7 +197,7 @@ end
 ---@param references? References is told what each name stands for
 ---@return Program program complete only if no error was reported
 function check.program(files, report, references)
-  local program = { report = report, main = files[#files], items = {}, enum_types = {}, references = references }
+  local program = { report = report, main = files[#files], items = {}, declared_types = {}, references = references }
   for _, file in ipairs(files) do
     list.extend(program.items, file.items)
   end

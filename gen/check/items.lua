@@ -6,6 +6,7 @@ local conversions = require("check.conversions")
 local expr = require("base.expr")
 local expressions = require("check.expressions")
 local list = require("base.list")
+local machine_model = require("model.machine")
 local statements = require("check.statements")
 local targets = require("check.targets")
 local text = require("syntax.text")
@@ -116,16 +117,9 @@ CHECK.rank = CHECK.utility
 
 function CHECK.invariant(scope, node, state)
   local condition = expressions.condition(scope, node.value)
-  local call = expr.find(condition, function(inner)
-    return inner.tag == "call"
-  end)
-  if call then
-    scope:error(
-      "misplaced",
-      node.span,
-      "an invariant cannot call '%s': checking it must change nothing",
-      call.callee.name
-    )
+  local culprit = machine_model.first_call(condition)
+  if culprit then
+    scope:error("misplaced", node.span, "an invariant cannot call '%s': checking it must change nothing", culprit)
   end
   table.insert(state.invariants, { condition = condition, text = text.of(node.value), span = node.span })
 end

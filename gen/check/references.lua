@@ -155,7 +155,7 @@ function References:visible(scope, kind)
     include_template_names(found, layer, kind)
     layer = layer.parent
   end
-  local declared = { enum = checker.enums, template = checker.program.templates, machine = checker.program.machines }
+  local declared = { enum = checker.types, template = checker.program.templates, machine = checker.program.machines }
   include(found, declared[kind] or checker.machine.named[kind])
   for name, span in pairs(kind == "event" and self.exposed[checker] or {}) do
     found[name] = found[name] or span

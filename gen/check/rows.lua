@@ -4,6 +4,7 @@ local expr = require("base.expr")
 local expressions = require("check.expressions")
 local list = require("base.list")
 local machine = require("model.machine")
+local readers = require("check.readers")
 local statements = require("check.statements")
 local stmt = require("base.stmt")
 local targets = require("check.targets")
@@ -156,19 +157,13 @@ local function survey_reads(row)
   local reads_parameters = false
   local function visit(node)
     reads_parameters = reads_parameters or node.tag == "param"
-    if node.tag == "var" and node.var.readers then
-      local allowed = {}
-      for authority in pairs(row.readers or node.var.readers) do
-        allowed[authority] = node.var.readers[authority]
-      end
-      row.readers = allowed
-    end
+    readers.narrow(row, node)
   end
   for _, cause in ipairs(row.causes) do
     expr.each(cause.condition, visit)
   end
   expr.each(row.duration or expr.TRUE, visit)
-  stmt.each_expr(row.action, visit)
+  readers.each_read(row.action, visit)
   return reads_parameters
 end
 

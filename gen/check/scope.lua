@@ -5,9 +5,12 @@ local list = require("base.list")
 local spellings = require("base.spellings")
 local suggest = require("base.suggest")
 
+---@alias MeaningKind
+---| "variable"|"parameter"|"constant"|"condition"|"status"|"function"|"subroutine"|"local"|"argument"|"expression"
+
 ---What a value's name stands for.
 ---@class Meaning
----@field kind "variable"|"parameter"|"constant"|"condition"|"status"|"function"|"argument"|"expression"
+---@field kind MeaningKind
 ---@field span? Span
 ---@field subject any the declared thing, once it is checked
 ---@field node Ast its declaration, or the argument of a template
@@ -17,6 +20,14 @@ local suggest = require("base.suggest")
 ---@field read? Expr variable: the node that all its uses share
 ---@field busy? boolean being checked, so a use now is a cycle
 
+---The parts of the checker that those which they use have to call back.
+---@class Late
+---@field check fun(scope: Scope, node: Ast): Expr
+---@field as fun(scope: Scope, node: Ast, type: Type): Expr
+---@field resolve fun(scope: Scope, name: TypeName): Type
+---@field complete_types fun(scope: Scope)
+---@field subroutine fun(scope: Scope, meaning: Meaning, name: Name): Subroutine?
+
 ---What the checking of one machine shares.
 ---@class Checker
 ---@field report Report
@@ -24,7 +35,15 @@ local suggest = require("base.suggest")
 ---@field program ProgramChecker
 ---@field references? References
 ---@field top Scope the machine's own
----@field enums table<string, Ast>
+---@field late Late
+---@field types table<string, Ast> the enums and structs
+---@field is_own_type table<Ast, boolean> those that the machine itself declares
+---@field unvisited Ast[] those in use whose own types have yet to be noted
+---@field open_types integer how many are being checked, one in another
+---@field subroutine? Subroutine whose body is being checked
+---@field open_calls integer how many such there are
+---@field draws? boolean an expression calls `random`
+---@field data_bytes? integer of the arrays and structs in an instance
 ---@field exposers table<string, State>
 ---@field mapped table<State, table<Named, Event>> the event that each state gives each input
 ---@field used table<any, boolean> the declarations that the machine refers to
@@ -89,6 +108,59 @@ end
 ---@return Diagnostic
 function Scope:error(name, span, format, ...)
   return self.checker.report:add(name, span, format, ...)
+end
+
+---@param node Ast an expression
+---@param type? Type that it is stored or passed as
+---@return Expr
+function Scope:check(node, type)
+  return type and self.checker.late.as(self, node, type) or self.checker.late.check(self, node)
+end
+
+---@param name TypeName
+---@return Type
+function Scope:resolve(name)
+  return self.checker.late.resolve(self, name)
+end
+
+---Gives the structs that have only been pointed to their fields.
+function Scope:complete_types()
+  self.checker.late.complete_types(self)
+end
+
+---Reports a change of the machine, if a function would make it.
+---@param span Span
+---@param what string
+---@param fix? string
+function Scope:note_change(span, what, fix)
+  local around = self.checker.subroutine
+  if around and not around.is_action then
+    self
+      :error(
+        "function-acts",
+        span,
+        "the function '%s' cannot %s: it may change only its own variables",
+        around.name,
+        what
+      )
+      :help(fix or "make it an 'action', or answer the new value and let the caller store it")
+  end
+end
+
+---Takes an argument as the name of a state or an event.
+---@param node Ast
+---@param what string
+---@return Name?
+function Scope:as_name(node, what)
+  local inner, rest = node, ""
+  while inner.tag == "member" do
+    inner, rest = inner.value, "." .. inner.member.text .. rest
+  end
+  local text = inner.tag == "string" and inner.value or inner.tag == "name" and inner.name.text
+  if not text then
+    self:error("type-mismatch", node.span, "expected the name of %s", what)
+  end
+  return text and { text = text .. rest, span = node.span } or nil
 end
 
 ---Enters `subject` under a name, unless that is taken.
@@ -170,8 +242,9 @@ end
 
 ---@param what string
 ---@param name Name
-function Scope:unknown_value(what, name)
-  local layers, layer = {}, self ---@type table[], Scope?
+---@param ... table<string, any> more names that could have been meant
+function Scope:unknown_value(what, name, ...)
+  local layers, layer = { ... }, self ---@type table[], Scope?
   while layer and #layers < MOST_SUGGESTING do
     local reason = layer.unshared and layer.unshared[name.text]
     if reason then

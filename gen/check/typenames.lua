@@ -1,8 +1,9 @@
 -- Resolves the names of types, and lists of typed parameters.
 
+local datatypes = require("check.datatypes")
 local limits = require("base.limits")
 local list = require("base.list")
-local renames = require("check.renames")
+local suggest = require("base.suggest")
 local types = require("base.types")
 
 local typenames = {}
@@ -22,41 +23,38 @@ local FROM_OTHER_LANGUAGES = {
   string = "str",
 }
 
----An enum is one type in every machine that sees it.
 ---@param scope Scope
----@param node Ast
+---@param name Name
 ---@return Type
-function typenames.enum(scope, node)
-  local known = scope.checker.program.enum_types
-  if not known[node] then
-    local members, seen = {}, {}
-    for _, name in ipairs(node.names) do
-      if scope:declare(seen, "a member", name, name) then
-        table.insert(members, { name = name.text, span = name.span, was = name.was })
-      end
-    end
-    renames.check(scope.checker.report, "a member", members)
-    known[node] = types.enum_of(node.name.text, members, node.name.span)
+local function pointer_to(scope, name)
+  local node = scope.checker.types[name.text]
+  if node and node.tag == "struct" then
+    scope:refer(name, node.name.span)
+    return datatypes.pointer_to(scope, node)
   end
-  scope.checker.used[node] = true
-  return known[node]
+  scope:error("unknown-name", name.span, "unknown struct '%s'", name.text):help(
+    suggest(name.text, scope.checker.types)
+      or ("declare it with 'extern struct', or write ptr \"%s\""):format(name.text)
+  )
+  return types.error
 end
 
 ---@param scope Scope
 ---@param name TypeName
----@return Type
-function typenames.resolve(scope, name)
-  local enum = scope.checker.enums[name.text]
-  if name.pointee and (#name.pointee > limits.name_bytes or not name.pointee:find("^%s*[%a_][%w_ *]*$")) then
-    scope:error("bad-literal", name.span, "this is not the name of a C type"):help('write it as in ptr "struct body"')
-    return types.error
-  elseif name.pointee then
-    return types.pointer((name.pointee:gsub("%s+", " "):match("^ ?(.-) ?%*? ?$")))
+---@return Type type without the lengths
+local function named(scope, name)
+  local declared = scope.checker.types[name.text]
+  if name.pointee then
+    local c_type = datatypes.c_type(scope, name.pointee, name.span)
+    return c_type and types.pointer(c_type) or types.error
+  elseif name.target then
+    return pointer_to(scope, name.target)
   elseif types.builtin[name.text] then
     return types.builtin[name.text]
-  elseif enum then
-    scope:refer(name --[[@as Name]], enum.name.span)
-    return typenames.enum(scope, enum)
+  elseif declared then
+    local span = name.span.source:span(name.span.from, name.lengths and name.span.from + #name.text - 1 or name.span.to)
+    scope:refer({ text = name.text, span = span }, declared.name.span)
+    return datatypes.of(scope, declared, span)
   end
   local unsigned, bits = name.text:match("^(u?)int(%d+)_t$")
   local ours = FROM_OTHER_LANGUAGES[name.text] or bits and (unsigned == "u" and "u" or "i") .. bits
@@ -65,9 +63,46 @@ function typenames.resolve(scope, name)
   elseif name.text == "void" then
     scope:error("other-notation", name.span, "'void' is not a type here"):help("leave out the colon and the type")
   else
-    scope:unknown("type", name --[[@as Name]], types.builtin, scope.checker.enums)
+    scope:unknown("type", name --[[@as Name]], types.builtin, scope.checker.types)
   end
   return types.error
+end
+
+---@param scope Scope
+---@param name TypeName
+---@return Type
+function typenames.resolve(scope, name)
+  local type = named(scope, name)
+  for _, length in ipairs(list.reversed(name.lengths or {})) do
+    local count = datatypes.whole_number(scope, length, "an array's length")
+    if count and count < 1 then
+      scope:error("out-of-range", length.span, "an array has at least one element")
+    end
+    if type == types.error or not count or count < 1 then
+      return types.error
+    end
+    type = types.array(type, math.min(count, limits.value_bytes + 1))
+    if not datatypes.is_within_limits(scope, type, name.span) then
+      return types.error
+    end
+  end
+  return type
+end
+
+---The type of an answer or of an event's parameter, which C could not copy if it were an array.
+---@param scope Scope
+---@param name TypeName
+---@param what? string
+---@return Type
+function typenames.result(scope, name, what)
+  local type = typenames.resolve(scope, name)
+  if type.kind == "array" then
+    scope
+      :error("type-mismatch", name.span, "%s cannot be an array", what or "an answer")
+      :help(("put it in a struct, as in: struct block { items: %s }"):format(type.name))
+    return types.error
+  end
+  return type
 end
 
 ---@param scope Scope
@@ -80,7 +115,8 @@ function typenames.parameters(scope, params, owner)
     if index == limits.parameters + 1 then
       scope:error("too-large", param.name.span, "there may be at most %d parameters", limits.parameters)
     end
-    local type = typenames.resolve(scope, param.type)
+    local type = owner and typenames.result(scope, param.type, "an event's parameter")
+      or typenames.resolve(scope, param.type)
     local parameter = { name = param.name.text, span = param.name.span, type = type, index = index, owner = owner }
     parameter.was = param.name.was
     scope:declare(seen, "a parameter", param.name, parameter)

@@ -57,6 +57,20 @@ local function signature(params)
   )
 end
 
+---Two structs of one name may be different types.
+---@param ours Parameter[]
+---@param theirs Parameter[]
+---@return boolean
+local function are_alike(ours, theirs)
+  for index, param in ipairs(#ours == #theirs and ours or {}) do
+    local a, b = param.type, theirs[index].type
+    if (a.is_data or a.target or a.numbers or b.numbers) and a ~= b then
+      return false
+    end
+  end
+  return signature(ours) == signature(theirs)
+end
+
 ---The host passes on its time and its events, so both machines must mean the same by them.
 ---@param scope Scope
 ---@param name Name
@@ -72,7 +86,7 @@ local function check_agreement(scope, name, child)
   end
   for _, theirs in ipairs(child.events) do
     local ours = host.named.event[theirs.name]
-    if ours and signature(ours.params) ~= signature(theirs.params) then
+    if ours and not are_alike(ours.params, theirs.params) then
       local format = "the event '%s' has the parameters (%s) here, but (%s) in the hosted machine '%s'"
       scope
         :error(
@@ -85,6 +99,9 @@ local function check_agreement(scope, name, child)
           child.name
         )
         :note(theirs.span, "it is declared here")
+        :help(
+          signature(ours.params) == signature(theirs.params) and "declare the type once, outside both machines" or nil
+        )
     end
   end
 end

@@ -1,7 +1,6 @@
 -- The part of the C driver that carries out commands on an instance: on the main one for the script itself, and on
 -- whichever called a hook for the commands in a stub's block.
 
-local list = require("base.list")
 local listing = require("c.listing")
 
 local calls = {}
@@ -76,37 +75,35 @@ void driver_perform_block_${name}($_t *m, const char *block) {
 }
 ]=]
 
----The C for a value of the protocol.
----@param names Names
----@param type Type
----@param word string
----@return string
-function calls.from_word(names, type, word)
-  if type.kind == "str" or type.kind == "ptr" then
-    return (type.kind == "str" and "%s.text" or "(void *)(uintptr_t)%s.bits"):format(word)
-  end
-  return ("(%s)"):format(names:type(type)) .. (type.kind == "float" and "driver_float(%s)" or "%s.bits"):format(word)
-end
-
 ---@param names Names
 ---@param unit Unit
+---@param values DriverValues
 ---@return string definitions of `driver_perform_NAME` and `driver_perform_block_NAME`
-function calls.write(names, unit)
+function calls.write(names, unit, values)
   local plan = names.plan
   return names:fill(PERFORM, {
     name = plan.name,
     main = unit.main.name,
     probes = unit.options.probes or false,
     setters = listing.lines(plan.variables, function(field, index)
-      local value = calls.from_word(names, field.type, "value")
-      return ("if (number == %d) { m->%s = %s; }"):format(index - 1, names:path(field), value)
+      return ("if (number == %d) { %s }"):format(
+        index - 1,
+        values:get(names, field.type, "m->" .. names:path(field), "value")
+      )
     end),
     typed_sends = listing.lines(plan.events, function(event, index)
-      local args = list.map(event.params, function(param, position)
-        return calls.from_word(names, param.type, ("args[%d]"):format(position - 1))
-      end)
+      local args, declarations = {}, {}
+      for place, param in ipairs(event.params) do
+        args[place] = "arg" .. place
+        declarations[place] = values:declare(names, param.type, args[place], ("args[%d]"):format(place - 1))
+      end
       local call = args[1] and ("%s(m, %s)"):format(names:declared("send_%s", "event", event), table.concat(args, ", "))
-      return call and ("if (number == %d && count > 0) { return %s; }"):format(index - 1, call)
+      return call
+        and ("if (number == %d && count > 0) { %s return %s; }"):format(
+          index - 1,
+          table.concat(declarations, " "),
+          call
+        )
     end),
   })
 end

@@ -3,6 +3,7 @@
 
 local callees = require("c.callees")
 local calls = require("driver.calls")
+local driver_values = require("driver.values")
 local list = require("base.list")
 local write_probes = require("driver.probes")
 local write_reload = require("driver.reload")
@@ -129,6 +130,8 @@ const word *driver_answer(size_t number) {
   return used->count > 0 ? &used->answers[used->next - 2] : none;
 }
 
+${values}
+
 ${routes}
 
 ${performers}
@@ -242,47 +245,38 @@ int main(int count, char **arguments) {
 }
 ]=]
 
----@param type Type
----@param code string
----@return string
-local function put(type, code)
-  local form = type.kind == "float" and "driver_put_float((double)%s);"
-    or type.kind == "str" and "driver_put_text(%s);"
-    or type.kind == "ptr" and "driver_put_bits((uintptr_t)%s);"
-    or "driver_put_bits((uint64_t)%s);"
-  return form:format(code)
-end
-
 local STUB = [=[
 ${head} {
   printf("call ${number}");
   ${puts}
-  putchar('\n');
+  driver_end_line();
   @probes driver_probe_${name}(m);
   @probes+is_guest driver_probe_${main}(driver_outermost);
   const word *const answer = driver_answer(0x${number});
+  @answer ${answer}
   @can_act driver_perform_block_${name}(m, answer[1].text);
   @is_const (void)m;
   @!can_act+!answer (void)answer;
-  @answer return ${answer};
+  @answer return given;
 }
 ]=]
 
 ---@param unit Unit
 ---@param registry Registry
+---@param values DriverValues
 ---@return string code
 ---@return integer count
-local function stubs_of(unit, registry)
+local function stubs_of(unit, registry, values)
   local code = {}
   for _, plan in ipairs(unit.plans) do
     local names = registry.by_plan[plan]
     for _, callee in ipairs(plan.functions) do
       local params = list.map(callee.params, function(param, index)
-        return names:declaration(param.type, "arg" .. index)
+        return names:passed(param.type, "arg" .. index)
       end)
       params = list.join({ callees.instance_parameter(names, callee) }, params)
       local puts = list.map(callee.params, function(param, index)
-        return put(param.type, "arg" .. index)
+        return values:put(param.type, "arg" .. index)
       end)
       code[#code + 1] = names:fill(STUB, {
         head = ("%s(%s)"):format(
@@ -296,7 +290,7 @@ local function stubs_of(unit, registry)
         is_const = callee.is_const or false,
         number = ("%x"):format(#code),
         puts = table.concat(puts, "\n"),
-        answer = callee.type.kind ~= "void" and calls.from_word(names, callee.type, "answer[0]"),
+        answer = callee.type.kind ~= "void" and values:declare(names, callee.type, "given", "answer[0]"),
         name = plan.name,
       })
     end
@@ -305,16 +299,17 @@ local function stubs_of(unit, registry)
 end
 
 ---@param names Names
+---@param values DriverValues
 ---@return string
-local function variables(names)
+local function variables(names, values)
   local lines = {}
   for _, node in ipairs(list.join({ names.plan.root }, names.plan.states)) do
     local puts = list.map(node.parent and node.fields or names.plan.variables, function(field)
-      return field.role == "variable" and put(field.type, "m->" .. names:path(field)) or nil
+      return field.role == "variable" and values:put(field.type, "m->" .. names:path(field)) or nil
     end)
     if puts[1] then
       local when = node.parent and ("if (%s(m, %s)) "):format(names:public("is"), names:state(node)) or ""
-      lines[#lines + 1] = ("%s{ printf(\"vars %x\"); %s putchar('\\n'); }"):format(
+      lines[#lines + 1] = ('%s{ printf("vars %x"); %s driver_end_line(); }'):format(
         when,
         node.index,
         table.concat(puts, " ")
@@ -347,9 +342,10 @@ end
 ---@return string
 return function(unit, output)
   local plan, names = unit.main, output.registry.by_plan[unit.main]
-  local stubs, stub_count = stubs_of(unit, output.registry)
+  local values = driver_values.new(unit, output.registry)
+  local stubs, stub_count = stubs_of(unit, output.registry, values)
   local performers = list.map(unit.plans, function(each)
-    return calls.write(output.registry.by_plan[each], unit)
+    return calls.write(output.registry.by_plan[each], unit, values)
   end)
   return names:fill(PRELUDE .. "\n" .. MAIN, {
     header = output.stem .. ".h",
@@ -358,7 +354,8 @@ return function(unit, output)
     routes = write_routes(unit, output.registry),
     probes = unit.options.probes and write_probes(unit, output.registry) or "",
     reload = plan.uses.snapshots and write_reload(unit, output.registry) or "",
-    variables = variables(names),
+    variables = variables(names, values),
+    values = values:write(),
     name = plan.name,
     performers = table.concat(performers, "\n"),
     hook_entries = plan.uses.hook_table and table.concat(hook_entries(names, "hooks", {}), "\n"),

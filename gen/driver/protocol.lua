@@ -5,44 +5,12 @@ local list = require("base.list")
 local session = require("script.session")
 local text = require("syntax.text")
 local union = require("base.union")
+local values = require("driver.values")
+local words = require("driver.words")
 
 local protocol = {}
 
----A value as one word: the bits of a number, or a text's bytes after an "s".
----@param held any
----@param type Type
----@return string
-local function encode(held, type)
-  if type.kind == "str" and held then
-    return "s" .. held:gsub(".", function(character)
-      return ("%02x"):format(character:byte())
-    end)
-  elseif type.kind == "float" then
-    held = string.unpack("i8", string.pack("d", held))
-  end
-  return ("%x"):format(held == true and 1 or held or 0)
-end
-
----@param word string
----@param type Type
----@return any
-local function decode(word, type)
-  if type.kind == "str" then
-    return word:sub(1, 1) == "s"
-      and word:sub(2):gsub("..", function(digits)
-        return string.char(tonumber(digits, 16))
-      end)
-  end
-  local bits = tonumber(word, 16)
-  if type.kind == "float" then
-    return (string.unpack("d", string.pack("i8", bits)))
-  elseif type.kind == "bool" then
-    return bits ~= 0
-  elseif type.kind == "ptr" then
-    return bits ~= 0 and bits
-  end
-  return bits
-end
+local encode = words.encode
 
 ---Numbers each hook and extern of a unit, which is also the number of its stub.
 ---@param plans { name: string, functions: Function[] }[]
@@ -59,7 +27,6 @@ function protocol.functions(plans)
   return functions, stubs
 end
 
-local STR = { kind = "str" }
 local HOW_NUMBERS = { restart = 1, resume = 2, utilize = 3, randomize = 4 }
 
 ---@param command Command
@@ -77,13 +44,13 @@ end
 ---@type table<string, fun(command: Command): string>
 local OPERANDS = union.cases("command", {
   set = function(command)
-    return ("%x %s"):format(command.var.index - 1, encode(command.value, command.var.type))
+    return ("%x %s"):format(command.var.index - 1, encode(command.value, command.var.type, command.path))
   end,
   send = function(command)
-    local words = list.map(command.values, function(held, index)
+    local given = list.map(command.values, function(held, index)
       return encode(held, command.event.params[index].type)
     end)
-    return ("%x %x %s"):format(command.event.index - 1, #words, table.concat(words, " "))
+    return ("%x %x %s"):format(command.event.index - 1, #given, table.concat(given, " "))
   end,
   request = function(command)
     return ("%x %x"):format(command.subject.index - 1, HOW_NUMBERS[command.how] or 0)
@@ -114,15 +81,15 @@ end
 ---@return string
 local function stub_lines(command, stubs)
   return table.concat(list.map(command.callers, function(machine, place)
-    local words = {}
+    local given = {}
     for index, held in ipairs(command.values) do
       local block = place == 1 and command.blocks[index] and table.concat(list.map(command.blocks[index], line_of))
-      list.extend(words, { encode(held, command.callee.type), encode(block, STR) })
+      list.extend(given, { encode(held, command.callee.type), block and words.of_text(block) or "0" })
     end
     return ("stub %x %x %s\n"):format(
       stubs[session.stub_key(machine, command.callee)],
-      #words,
-      table.concat(words, " ")
+      #given,
+      table.concat(given, " ")
     )
   end))
 end
@@ -139,21 +106,28 @@ end
 
 local OUTCOMES = { [0] = "ignored", "handled", "blocked", "deferred", "queued", "full", "refused" }
 
----@class Reading
+---@class Reading: WordReader
 ---@field machine Machine
 ---@field functions Function[]
 ---@field seen Observation being put together
 ---@field steps integer
 ---@field first_break? Break
 
+---@param reading Reading
+---@return string?
+local function text_or_nil(reading)
+  local read = words.text(reading.next_word())
+  return read ~= "" and read or nil
+end
+
 ---What each line of the driver's output adds to the next observation.
----@type table<string, fun(reading: Reading, seen: Observation, number: integer, words: string[])>
+---@type table<string, fun(reading: Reading, seen: Observation, number: integer, rest: string)>
 local READ = union.cases("driver output", {
   begin = function(reading, seen)
     seen.trace, seen.calls, reading.steps = {}, {}, reading.steps + 1
   end,
-  broken = function(reading, seen, _, words)
-    seen.broken = words[1] ~= "s" and decode(words[1], STR) or nil
+  broken = function(reading, seen)
+    seen.broken = text_or_nil(reading)
     reading.first_break = reading.first_break or seen.broken and { step = reading.steps, text = seen.broken }
   end,
   enter = function(reading, seen, number)
@@ -162,15 +136,14 @@ local READ = union.cases("driver output", {
   exit = function(reading, seen, number)
     table.insert(seen.trace, "-" .. text.name(reading.machine.states[number + 1].name))
   end,
-  call = function(reading, seen, number, words)
-    local callee = reading.functions[number + 1]
-    local args = list.map(callee.params, function(param, index)
-      return decode(words[index], param.type)
-    end)
-    table.insert(seen.calls, session.show_call(callee, args))
+  call = function(reading, seen, number)
+    local callee, observed = reading.functions[number + 1], reading.pointees
+    reading.pointees = {}
+    table.insert(seen.calls, session.show_call(callee, words.decode_all(reading, callee.params)))
+    reading.pointees = observed
   end,
-  sees = function(_, seen, _, words)
-    table.insert(seen.calls, table.concat(words, " "))
+  sees = function(_, seen, _, rest)
+    table.insert(seen.calls, rest:match("^ *(.-) *$"))
   end,
   given = function(_, seen, number)
     table.insert(seen.calls, "outcome=" .. OUTCOMES[number])
@@ -184,9 +157,9 @@ local READ = union.cases("driver output", {
   deadline = function(_, seen, number)
     seen.deadline = number
   end,
-  fired = function(_, seen, _, words)
-    seen.fired, seen.cause =
-      words[1] ~= "s" and decode(words[1], STR) or nil, words[2] ~= "s" and decode(words[2], STR) or nil
+  fired = function(reading, seen)
+    seen.fired = text_or_nil(reading)
+    seen.cause = text_or_nil(reading)
   end,
   active = function(reading, seen, number)
     local state = reading.machine.states[number + 1]
@@ -199,9 +172,9 @@ local READ = union.cases("driver output", {
   status = function(reading, seen, number)
     seen.statuses[reading.machine.statuses[number + 1]] = 0
   end,
-  vars = function(reading, seen, number, words)
-    for index, var in ipairs((reading.machine.states[number] or reading.machine.root).vars) do
-      seen.values[var] = decode(words[index], var.type)
+  vars = function(reading, seen, number)
+    for _, var in ipairs((reading.machine.states[number] or reading.machine.root).vars) do
+      seen.values[var] = words.decode(reading, var.type)
     end
   end,
 })
@@ -213,6 +186,7 @@ local READ = union.cases("driver output", {
 ---@return Break? first_break
 function protocol.decode(machine, unit, output)
   local reading, observations = { machine = machine, functions = protocol.functions(unit.plans), steps = 0 }, {}
+  reading.numbered, reading.pointees = values.types(unit.plans).all, {}
   local function blank()
     return { values = {}, active = {}, statuses = {}, leaves = {} }
   end
@@ -220,13 +194,10 @@ function protocol.decode(machine, unit, output)
   for tag, number, rest in output:gmatch("(%a+) (%x+)([^\n]*)\n") do
     if tag == "observed" then
       observations[#observations + 1] = seen
-      seen = list.with(seen, blank())
+      seen, reading.pointees = list.with(seen, blank()), {}
     else
-      local words = {}
-      for word in rest:gmatch("%S+") do
-        words[#words + 1] = word
-      end
-      READ[tag](reading, seen, tonumber(number, 16), words)
+      reading.next_word = rest:gmatch("%S+")
+      READ[tag](reading, seen, tonumber(number, 16), rest)
     end
   end
   return observations, reading.first_break

@@ -2,6 +2,7 @@
 
 local code = require("model.code")
 local expr = require("base.expr")
+local faults = require("base.faults")
 local list = require("base.list")
 local text = require("syntax.text")
 local types = require("base.types")
@@ -164,7 +165,8 @@ end
 ---@param breach Breach
 ---@return string
 function phrase.breach(breach)
-  local found = { breach.divides_by_zero and "it divides by zero" or nil }
+  local found =
+    { breach.fault == "division" and "it divides by zero" or breach.fault and "it meets " .. faults[breach.fault] }
   expr.each(breach.invariant.condition, function(part)
     local held = breach.seen[part]
     if held ~= nil and (part.tag == "status" or part.tag == "active") then

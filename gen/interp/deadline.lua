@@ -1,7 +1,7 @@
 -- How long a machine may sleep, in the interpreter. A hook may ask in the middle of a step.
 
-local evaluate = require("interp.eval")
 local expr = require("base.expr")
+local look = require("interp.eval").look
 local machine_model = require("model.machine")
 local scan = require("interp.scan")
 local types = require("base.types")
@@ -9,13 +9,18 @@ local value = require("base.value")
 
 local RUNNING, NEVER = types.results.running, 0xFFFFFFFF
 
----A condition that calls C can change unseen, so it has to be polled.
+---A condition that calls C can change unseen, so it has to be polled. One that would fault has something to do.
 ---@param self Instance
 ---@param row Row
 ---@return integer
 local function when_it_holds(self, row)
-  local holds = not expr.is_pure(row.condition) or not scan.obstacle(self, row) and evaluate(self, row.condition)
-  return holds and 0 or NEVER
+  if not expr.is_quiet(row.condition) then
+    return 0
+  elseif scan.obstacle(self, row) then
+    return NEVER
+  end
+  local holds, fault = look(self, row.condition)
+  return (holds or fault) and 0 or NEVER
 end
 
 -- How long after the other side's value a comparison with `elapsed` may change its answer, for each side that it is on.
@@ -39,9 +44,13 @@ local function until_change(self, node)
   for side = 1, node.tag == "binary" and CHANGES_AFTER[1][node.op] and 2 or 0 do
     local clock, other = node.operands[side], node.operands[3 - side]
     clock = clock.tag == "cast" and not clock.explicit and clock.type.kind == "int" and clock.operands[1] or clock
-    if clock.tag == "elapsed" and not expr.find(other, varies) and expr.is_pure(other) then
+    if clock.tag == "elapsed" and not expr.find(other, varies) and expr.is_quiet(other) then
+      local moment, fault = look(self, other)
+      if fault then
+        return 0
+      end
       for _, offset in ipairs(CHANGES_AFTER[side][node.op]) do
-        local left = math.min(value.duration(evaluate(self, other), other.type) + offset, NEVER) - evaluate(self, clock)
+        local left = math.min(value.duration(moment, other.type) + offset, NEVER) - look(self, clock)
         soonest = left > 0 and math.min(soonest, left) or soonest
       end
       return soonest
@@ -98,7 +107,7 @@ function deadline(self)
   local soonest = self.requests[1] and 0 or self.delayed[1] and self.delayed[1].left or NEVER
   for status, left in pairs(self.statuses) do
     local condition = status.condition
-    local may_lapse = condition and not (expr.is_pure(condition) and evaluate(self, condition))
+    local may_lapse = condition and not (expr.is_quiet(condition) and look(self, condition))
     soonest = math.min(soonest, may_lapse and 0 or status.duration and left or NEVER)
   end
   for _, state in ipairs(self:active_states()) do

@@ -1,6 +1,6 @@
 -- Entering states in the interpreter, in document order.
 
-local evaluate = require("interp.eval")
+local evaluate = require("interp.eval").value
 local execute = require("interp.execute")
 local list = require("base.list")
 local scores = require("interp.scores")

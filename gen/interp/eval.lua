@@ -1,20 +1,62 @@
 -- Evaluates expressions of the model against anything that can answer for a machine's state.
 
+local domain = require("base.domain")
+local places = require("interp.places")
+local types = require("base.types")
 local union = require("base.union")
 local value = require("base.value")
 
 ---@class World
 ---@field values table<any, any> of variables, of the current event's parameters, and of bindings
+---@field locals? table<Local, any> of the action or function that is running, or else of the block
 ---@field active table<State, any>
 ---@field statuses table<Status, any>
 ---@field call fun(self: any, callee: Function, args: Value[]): any
----@field fault fun(self: any, reason: string, culprit: Expr?) does not return
----@field seen? Seen is filled in, if present
+---@field fault fun(self: any, reason: string, culprit: Expr?, held: any) does not return
+---@field draw fun(self: any): integer
+---@field seen? Seen|false is filled in, if present
 
 ---The value that each part of an expression had. Parts that were not evaluated are absent.
 ---@alias Seen table<Expr, any>
 
+local eval = {}
+
 local evaluate
+
+---Finds an element, a member or a variable. Its indices and pointers are evaluated now, and nothing else is read.
+---@param world World
+---@param node Expr
+---@return Place
+local function locate(world, node)
+  if node.tag == "var" or node.tag == "local" then
+    return { holder = node.var and world.values or world.locals, keys = { node.var or node.variable } }
+  elseif node.tag ~= "member" and node.tag ~= "element" then
+    return { holder = { evaluate(world, node) }, keys = { 1 } }
+  end
+  local outer = node.operands[1]
+  local struct = outer.type.target or outer.type
+  local place = outer.type.target and { holder = evaluate(world, outer), keys = { "value" } } or locate(world, outer)
+  table.insert(place.keys, node.field and struct.places[node.field.name] or evaluate(world, node.operands[2]) + 1)
+  return place
+end
+
+---@param world World
+---@param node Expr
+---@return any
+local function read_part(world, node)
+  return places.read(locate(world, node))
+end
+
+---@param world World
+---@param node Expr
+---@return any[]
+local function operands_of(world, node)
+  local held = {}
+  for index, operand in ipairs(node.operands) do
+    held[index] = evaluate(world, operand)
+  end
+  return held
+end
 
 ---@type table<string, fun(world: World, node: Expr): any>
 local EVALUATE = union.cases("expression", {
@@ -23,6 +65,45 @@ local EVALUATE = union.cases("expression", {
   end,
   var = function(world, node)
     return world.values[node.var]
+  end,
+  ["local"] = function(world, node)
+    return world.locals[node.variable]
+  end,
+  member = read_part,
+  element = read_part,
+  record = function(world, node)
+    local blank = value.blank(node.type) --[[@as any[] ]]
+    local parts = table.move(blank, 1, #blank, 1, {})
+    for index, held in ipairs(operands_of(world, node)) do
+      parts[node.fields and node.type.places[node.fields[index].name] or index] = held
+    end
+    return parts
+  end,
+  checked = function(world, node)
+    local held = evaluate(world, node.operands[1])
+    -- A script can make up an address, at which there is nothing to look at.
+    local passes = node.op == "null" and type(held) == "table" and held.type == node.against.target
+      or node.allowed and value.fits(held, node.type, types.i64) and domain.contains(node.allowed, held, types.i64)
+    if not passes then
+      world:fault(node.op, node, held)
+    end
+    return held
+  end,
+  built_in = function(world, node)
+    return value.built_in(node.op, node.type, table.unpack(operands_of(world, node)))
+  end,
+  draw = function(world)
+    return world:draw()
+  end,
+  subroutine = function(world, node)
+    local called, args, locals, seen = node.subroutine, operands_of(world, node), world.locals, world.seen
+    world.locals, world.seen = {}, false
+    for index, held in ipairs(args) do
+      world.locals[called.params[index] or called.implied[index - #called.params]] = held
+    end
+    local _, answer = eval.execute(world, called.body)
+    world.locals, world.seen = locals, seen
+    return answer
   end,
   param = function(world, node)
     return world.values[node.param]
@@ -75,11 +156,7 @@ local EVALUATE = union.cases("expression", {
     return value.duration(evaluate(world, node.operands[1]), node.operands[1].type)
   end,
   call = function(world, node)
-    local args = {}
-    for index, operand in ipairs(node.operands) do
-      args[index] = evaluate(world, operand)
-    end
-    return world:call(node.callee, args)
+    return world:call(node.callee, operands_of(world, node))
   end,
 })
 
@@ -88,10 +165,41 @@ local EVALUATE = union.cases("expression", {
 ---@return any
 function evaluate(world, node)
   local answer = EVALUATE[node.tag](world, node)
+  if node.type.is_data then
+    places.hand_out(answer)
+  end
   if world.seen then
     world.seen[node] = answer
   end
   return answer
 end
 
-return evaluate
+local FAULT = {}
+
+---Evaluates something that calls no C, and leaves no trace in the machine.
+---@param world World
+---@param node Expr
+---@param seen? Seen
+---@return any value
+---@return { reason: string, culprit: Expr, held: any }? fault in place of a value
+function eval.look(world, node, seen)
+  local fault
+  local onlooker = { seen = seen or false, values = setmetatable({}, { __index = world.values }) }
+  function onlooker.fault(_, reason, culprit, held)
+    fault = { reason = reason, culprit = culprit, held = held }
+    error(FAULT)
+  end
+  local ok, answer = pcall(evaluate, setmetatable(onlooker, { __index = world }), node)
+  if not ok and answer ~= FAULT then
+    error(answer, 0)
+  end
+  return ok and answer, fault
+end
+
+eval.value, eval.locate = evaluate, locate
+
+---Runs a block: `interp.execute` puts itself here, since each of the two needs the other.
+---@type fun(world: any, block: Stmt[]): boolean?, any
+eval.execute = nil
+
+return eval

@@ -1,17 +1,66 @@
 -- Runs statements of the model on an instance.
 
-local evaluate = require("interp.eval")
+local code = require("model.code")
+local eval = require("interp.eval")
+local expr = require("base.expr")
 local list = require("base.list")
+local places = require("interp.places")
 local union = require("base.union")
+
+local evaluate = eval.value
 
 local execute
 
----@type table<string, fun(self: Instance, node: Stmt)>
+---A part as it would be written with its indices worked out.
+---@param target Expr
+---@param keys any[] of its place
+---@param depth integer how many of them lead to it
+---@return string
+local function spell(target, keys, depth)
+  if target.tag ~= "member" and target.tag ~= "element" then
+    return code.expression(target)
+  end
+  local outer = target.operands[1]
+  local stem = outer.type.target and code.expression(outer) or spell(outer, keys, depth - 1)
+  return target.field and stem .. "." .. target.field.name or ("%s[%d]"):format(stem, keys[depth] - 1)
+end
+
+---Each answers true, and perhaps a value, if it leaves its action or function.
+---@type table<string, fun(self: Instance, node: Stmt): boolean?, any>
 local EXECUTE = union.cases("statement", {
   assign = function(self, node)
     local from, to = self.values[node.var], evaluate(self, node.value)
     self.values[node.var] = to
     self:observe({ what = "assign", var = node.var, from = from, to = to })
+  end,
+  store = function(self, node)
+    local target, place = node.target, eval.locate(self, node.target)
+    local root, is_pointed_to = expr.root_of(target)
+    local to = evaluate(self, node.value)
+    local from = places.read(place)
+    places.write(place, to)
+    if is_pointed_to or root.tag == "var" then
+      local var = { name = spell(target, place.keys, #place.keys), type = target.type }
+      self:observe({ what = "assign", var = var, from = from, to = to, whole = root.var })
+    end
+  end,
+  declare = function(self, node)
+    self.locals[node.target.variable] = evaluate(self, node.value)
+  end,
+  count = function(self, node)
+    local first, last = evaluate(self, node.args[1]), evaluate(self, node.args[2])
+    -- Lua counts with signs, so a u64 is shifted into that range.
+    local shift = node.target.type.name == "u64" and math.mininteger or 0
+    for number = first + shift, last + shift do
+      self.locals[node.target.variable] = number - shift
+      local has_left, answer = execute(self, node.body)
+      if has_left then
+        return true, answer
+      end
+    end
+  end,
+  answer = function(self, node)
+    return true, node.value and evaluate(self, node.value)
   end,
   evaluate = function(self, node)
     evaluate(self, node.value)
@@ -59,10 +108,17 @@ local EXECUTE = union.cases("statement", {
 
 ---@param self Instance
 ---@param block Stmt[]
+---@return boolean? has_left
+---@return any answer
 function execute(self, block)
   for _, node in ipairs(block) do
-    EXECUTE[node.tag](self, node)
+    local has_left, answer = EXECUTE[node.tag](self, node)
+    if has_left then
+      return true, answer
+    end
   end
 end
+
+eval.execute = execute
 
 return execute

@@ -3,12 +3,13 @@
 
 local deadline = require("interp.deadline")
 local enter = require("interp.enter")
-local evaluate = require("interp.eval")
+local eval = require("interp.eval")
 local events = require("interp.events")
 local instance = require("interp.instance")
 local leave = require("interp.leave")
 local list = require("base.list")
 local move = require("interp.move")
+local places = require("interp.places")
 local tick = require("interp.tick")
 local types = require("base.types")
 local value = require("base.value")
@@ -34,6 +35,7 @@ function Interpreter:perform(step, ...)
     return thrown == instance.STOP and thrown or debug.traceback(thrown, 2)
   end, self, ...)
   self.is_busy = was_busy
+  places.hand_out_all()
   if not ok and problem ~= instance.STOP then
     error(problem, 0)
   end
@@ -79,7 +81,7 @@ end
 function Interpreter:send(event, args)
   local message = { event = event, args = args or {} }
   for index = #message.args + 1, #event.params do
-    message.args[index] = value.zero(event.params[index].type)
+    message.args[index] = value.blank(event.params[index].type)
   end
   local progress = { outcome = "ignored" }
   if self:is_running() and self.is_busy then
@@ -189,4 +191,4 @@ end
 
 Interpreter.next_deadline = deadline
 
-return { new = Interpreter.spawn, evaluate = evaluate }
+return { new = Interpreter.spawn, evaluate = eval.value, look = eval.look }

@@ -1,6 +1,6 @@
 -- The data of one running machine in the interpreter, and the smallest operations on it.
 
-local evaluate = require("interp.eval")
+local evaluate = require("interp.eval").value
 local list = require("base.list")
 local machine_model = require("model.machine")
 local types = require("base.types")
@@ -36,7 +36,8 @@ local value = require("base.value")
 ---  assign: var, from, to          call: callee, args, answer          chose: state, child, how, candidates, weights
 ---  apply: status, duration?       clear: status, why? ("time" or "condition"), seen?
 ---  check: node, seen              wait: node, left                    work: state, result
----  fault: reason, culprit?        hosted: state, machine, happening (of the machine that the state hosts)
+---  fault: reason, culprit?, held? hosted: state, machine, happening (of the machine that the state hosts)
+---  (for an element or a member, `var` is just a name and a type, and `whole` is the variable that has it, if any)
 ---  broken: breach (told by whoever checks the invariants)
 ---@class Happening
 ---@field what string
@@ -84,6 +85,7 @@ instance.STOP = setmetatable({}, { __name = "fault" })
 function instance.new(machine, environment)
   local self = setmetatable({ machine = machine, environment = environment }, Instance)
   self.values, self.statuses, self.memory, self.histories, self.activations = {}, {}, {}, {}, {}
+  self.locals = {}
   self.authority, self.random, self.result, self.is_busy = machine.authorities[1], 0, types.results.running, false
   self:clear()
   for _, state in ipairs(machine_model.all_states(machine)) do
@@ -113,18 +115,20 @@ end
 ---Marks the machine as faulted. A hook calls this; the machine stops when the hook returns.
 ---@param reason string
 ---@param culprit? Expr
-function Instance:report_fault(reason, culprit)
+---@param held? any the index or the number that it gave
+function Instance:report_fault(reason, culprit, held)
   if self.result ~= types.results.faulted then
     self.result, self.fault_reason = types.results.faulted, reason
-    self:observe({ what = "fault", reason = reason, culprit = culprit })
+    self:observe({ what = "fault", reason = reason, culprit = culprit, held = held })
   end
 end
 
 ---@param reason string
 ---@param culprit? Expr
-function Instance:fault(reason, culprit)
+---@param held? any
+function Instance:fault(reason, culprit, held)
   self.seen = nil
-  self:report_fault(reason, culprit)
+  self:report_fault(reason, culprit, held)
   error(instance.STOP)
 end
 

@@ -1,7 +1,7 @@
 -- Taking rows and requests in the interpreter: exits, then actions, then entries.
 
 local enter = require("interp.enter")
-local evaluate = require("interp.eval")
+local evaluate = require("interp.eval").value
 local execute = require("interp.execute")
 local leave = require("interp.leave")
 local list = require("base.list")

@@ -1,6 +1,6 @@
 -- How a region chooses a child by itself: by its kind, its memory, or its children's scores.
 
-local evaluate = require("interp.eval")
+local evaluate = require("interp.eval").value
 local list = require("base.list")
 local machine_model = require("model.machine")
 local tree = require("base.tree")

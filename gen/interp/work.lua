@@ -1,6 +1,6 @@
 -- A state's work in the interpreter: tasks, trees and hosted machines.
 
-local evaluate = require("interp.eval")
+local evaluate = require("interp.eval").value
 local list = require("base.list")
 local types = require("base.types")
 local union = require("base.union")

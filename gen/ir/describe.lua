@@ -1,6 +1,7 @@
 -- Names a piece of the step by what it does, so that the name holds for every row that shares it.
 
 local list = require("base.list")
+local types = require("base.types")
 local walk = require("ir.walk")
 
 local MOST_WORDS = 5
@@ -31,7 +32,7 @@ local function word_for(node)
     or node.proc
     or subject and (subject.region or subject)
     or node.tag == "local" and not node.is_held and node
-  local member = node.tag == "const" and node.type.members and node.type.members[node.value + 1]
+  local member = node.tag == "const" and node.type.members and types.member_of(node.type, node.value)
   return named and named.name or member or node.tag == "const" and tostring(node.value):match("^[%w_]+$") or nil
 end
 

@@ -13,7 +13,9 @@ effects.CALLS = 8 -- it runs C of the user's that could call the machine
 effects.UNSETTLES = 16 -- it may leave the machine something to do before it can rest
 effects.MOVES = 32 -- it writes the active states
 
-effects.OF_FAULT = effects.CHANGES | effects.OBSERVES | effects.FAULTS | effects.UNSETTLES
+-- A failed test changes nothing that a later operand could read, since none is evaluated.
+effects.OF_TEST = effects.OBSERVES | effects.FAULTS | effects.UNSETTLES
+effects.OF_FAULT = effects.CHANGES | effects.OF_TEST
 effects.OF_EXTERN = effects.CHANGES | effects.OBSERVES | effects.CALLS
 effects.OF_HOOK = effects.OF_EXTERN | effects.OF_FAULT
 
@@ -68,6 +70,8 @@ function effects.of_node(node)
     return of_targets(node.table)
   elseif tag == "active" then
     return effects.OBSERVES
+  elseif tag == "provided" then
+    return effects.OF_TEST
   end
   return tag == "store" and effects.CHANGES or expr.may_divide_by_zero(node) and effects.OF_FAULT or 0
 end
@@ -88,6 +92,9 @@ local function of_writing(node)
   local place = node.target
   while place and place.operands do
     place = place.operands[1]
+    if place.type.target then
+      return effects.CHANGES
+    end
   end
   local field = node.var or place.var
   return field

@@ -10,11 +10,8 @@ local list = require("base.list")
 local types = require("base.types")
 
 ---@class Type
----@field fields Field[] of a record
 ---@field is_union? boolean
 ---@field group? any what the names of a record's fields are unique within, if not the record
----@field element Type of an array
----@field length Expr of an array
 ---@field answer Type of a procedure
 ---@field params Expr[] of a procedure
 ---@field is_query? boolean of a procedure
@@ -26,10 +23,7 @@ local types = require("base.types")
 ---@field is_positional? boolean its values list every field, so they need not name them
 
 ---@class Expr
----@field name string local, native
 ---@field symbol? StandsFor const: what the number stands for
----@field field Field member
----@field fields Field[] record: one for each operand
 ---@field table Table table; jump: where its targets are
 ---@field guest? Field invoke: the hosted machine that it is for
 ---@field effects? Effects native; call: in place of those that its callee would have
@@ -39,8 +33,6 @@ local types = require("base.types")
 ---@field params? Parameter[] local: those of the spec among which its `param` is
 
 ---@class Stmt
----@field target Expr declare, store
----@field body Stmt[] loop
 ---@field start? Stmt loop
 ---@field step? Stmt loop
 ---@field slot integer vacate
@@ -76,6 +68,9 @@ local types = require("base.types")
 ---@field minds_faults? boolean it tests for faults itself
 ---@field recorded? Type of the answers that it adds to a recording
 ---@field tests? Node it answers whether this state is active
+---@field locals? table<string, boolean> it is the spec's own code, and these are its names
+---@field may_fault? boolean that code
+---@field calls_hook? boolean likewise
 ---@field effects? Effects
 
 ---@alias TableEntry { keys: Expr[]?, value: Expr, comments: string[]? }
@@ -86,6 +81,8 @@ local types = require("base.types")
 ---@field comment? string
 ---@field type Type an array, perhaps of arrays, or a record of zeros
 ---@field entries TableEntry[]
+---@field literal? Expr in place of entries, a constant of the spec
+---@field is_addressed? boolean a function is given its address, so it cannot be DETENT_ROM
 ---@field default? Procedure what a jump finds where there is no entry
 ---@field numbering? Numbering
 ---@field has_columns? boolean its entries are records of numbers, whose types opt.pack chooses
@@ -218,6 +215,14 @@ end
 ---@return Expr
 function ir.look_up(data, ...)
   return ir.get({ tag = "table", type = data.type, table = data }, ...)
+end
+
+---Whether it is a part of one of the spec's arrays or structs.
+---@param node Expr
+---@return boolean
+function ir.is_part(node)
+  local outer = (node.tag == "member" or node.tag == "element") and node.operands[1].type
+  return outer and (outer.is_data or outer.target ~= nil) or false
 end
 
 ---@param type Type

@@ -179,7 +179,7 @@ local function own_fields(node)
   local sorted = {}
   for bits = node.fields[1] and 6 or 0, 3, -1 do
     for _, field in ipairs(node.fields) do
-      sorted[#sorted + 1] = (field.type.bits or 64) == 1 << bits and not field.storage and field or nil
+      sorted[#sorted + 1] = select(2, types.size(field.type)) * 8 == 1 << bits and not field.storage and field or nil
     end
   end
   return sorted

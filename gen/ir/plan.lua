@@ -195,6 +195,7 @@
 ---@field authorities Named[]
 ---@field constants Constant[]
 ---@field enums Type[]
+---@field structs Type[]
 ---@field functions Function[]
 ---@field variables Field[] the machine-level ones
 ---@field own table<string, Field> the machine's bookkeeping: see ir.layout

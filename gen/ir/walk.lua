@@ -2,6 +2,7 @@
 
 local expr = require("base.expr")
 local list = require("base.list")
+local value = require("base.value")
 
 local walk = {}
 
@@ -135,7 +136,10 @@ function walk.key(block)
       or node.binding
       or symbol and symbol.subject
       or node.constant
-      or node.fields and node.fields[1]
+      or node.fields and (node.type.is_data and node.type or node.fields[1])
+    if constant and node.type.is_data or node.fields and node.type.is_data then
+      constant = constant and value.show(constant, node.type) or table.concat(list.names(node.fields), " ")
+    end
     words[last + 1], words[last + 2] =
       node.op or node.name or node.tag, subject and walk.number_of(subject) or node.slot or ""
     words[last + 3] = constant and (math.type(constant) == "integer" and constant or ("%q"):format(constant))
@@ -149,6 +153,13 @@ function walk.key(block)
   end
   walk.each(block, add, add)
   return table.concat(words, " ")
+end
+
+---@param a Expr
+---@param b Expr
+---@return boolean
+function walk.is_same(a, b)
+  return walk.key({ { tag = "evaluate", value = a } }) == walk.key({ { tag = "evaluate", value = b } })
 end
 
 ---Whether a block itself calls the user's C, or a procedure.

@@ -4,6 +4,7 @@ local expr = require("base.expr")
 local ir = require("ir")
 local list = require("base.list")
 local stmt = require("base.stmt")
+local subroutines = require("lower.subroutines")
 local types = require("base.types")
 
 ---The statements that the features of a state add to its procedures.
@@ -28,13 +29,15 @@ local types = require("base.types")
 ---@field plan Plan
 ---@field plan_of table<Machine, Plan>
 ---@field node_of table<State, Node>
----@field read_of table<Variable, Expr> the node that all reads of its field share
+---@field read_of table<Variable|Local, Expr> the node that all its reads share
+---@field bounds Bounds
+---@field procs_of table<Subroutine|Procedure, Procedure> see lower.subroutines
 ---@field trigger_of table<Event|Node, Trigger>
 ---@field parts_of table<Node, Parts>
 ---@field taken table<any, table<string, integer>>
 ---@field finished_procs table<Node, Procedure>
 ---@field expr fun(root: Expr): Expr translates one of the model
----@field block fun(block: Stmt[]): Stmt[] likewise
+---@field statements fun(block: Stmt[]): Stmt[] likewise, once its locals have names
 local Lowering = {}
 Lowering.__index = Lowering
 
@@ -47,11 +50,16 @@ local NONE = {}
 function context.new(fields)
   local self = setmetatable(fields, Lowering)
   self.read_of, self.trigger_of, self.parts_of, self.taken, self.finished_procs = {}, {}, {}, {}, {}
+  self.procs_of = {}
   local function translate_leaf(node)
     if node.tag == "active" then
       return expr.new.active(types.bool, self.node_of[node.state])
+    elseif node.tag == "checked" then
+      return not self.bounds:may_fault(node) and node.operands[1] or nil
+    elseif node.tag == "subroutine" then
+      return subroutines.call(self, node)
     end
-    return node.tag == "elapsed" and self:elapsed(self.node_of[node.state]) or self.read_of[node.var]
+    return node.tag == "elapsed" and self:elapsed(self.node_of[node.state]) or self.read_of[node.var or node.variable]
   end
   local function translate_subjects(node)
     node.var = node.var and self.read_of[node.var].var
@@ -61,10 +69,18 @@ function context.new(fields)
   function self.expr(root)
     return expr.rewrite(root, translate_leaf)
   end
-  function self.block(block)
+  function self.statements(block)
     return stmt.rewrite(block, self.expr, translate_subjects)
   end
   return self
+end
+
+---Translates a block of the model.
+---@param block Stmt[]
+---@param name string for a procedure, if it needs one
+---@return Stmt[]
+function Lowering:block(block, name)
+  return subroutines.has_locals(block) and subroutines.apart(self, block, name) or self.statements(block)
 end
 
 ---@param field Field

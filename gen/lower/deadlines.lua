@@ -15,7 +15,7 @@ deadlines.NEVER = expr.new.const(types.u32, 0xFFFFFFFF)
 ---@param condition Expr
 ---@return Expr
 function deadlines.when(condition)
-  return expr.is_pure(condition) and expr.choice(condition, deadlines.NOW, deadlines.NEVER) or deadlines.NOW
+  return expr.is_quiet(condition) and expr.choice(condition, deadlines.NOW, deadlines.NEVER) or deadlines.NOW
 end
 
 ---@param clock Expr
@@ -60,7 +60,7 @@ function deadlines.of_elapsed(node, found)
   if node.tag == "binary" and OFFSETS[node.op] then
     for side = 1, 2 do
       local clock, other = as_elapsed(node.operands[side]), node.operands[3 - side]
-      if clock and not expr.find(other, varies) and expr.is_pure(other) then
+      if clock and not expr.find(other, varies) and expr.is_quiet(other) then
         local moment = other.type == types.u32 and other or expr.new.duration(types.u32, { other })
         for _, offset in ipairs(OFFSETS[side == 2 and MIRRORED[node.op] or node.op]) do
           local shifted = offset == 0 and moment or context.saturating("+", moment, expr.new.const(types.u32, 1))
@@ -102,8 +102,9 @@ function deadlines.blanks(state, entry)
   local has_called, is_set = false, {}
   return list.map(entry, function(node)
     stmt.each_expr({ node }, function(part)
-      has_called = has_called or part.tag == "call" and part.callee.is_hook
+      has_called = has_called or expr.calls_hook(part)
     end)
+    has_called = has_called or node.proc and node.proc.calls_hook
     local blank = node.tag == "host" and node.op == "init" and node
       or node.tag == "assign" and node.var.owner == state and node.var.blank and context.set(node.var, node.var.blank)
     if not blank or is_set[node.var] then

@@ -69,7 +69,8 @@ end
 
 ---@param machine Machine
 ---@param uses table<string, any>
-local function survey_declarations(machine, uses)
+---@param bounds Bounds
+local function survey_declarations(machine, uses, bounds)
   for _, event in ipairs(machine.events) do
     uses.params = uses.params or #event.params > 0
     uses.blocks = uses.blocks or #event.blockers > 0
@@ -83,7 +84,7 @@ local function survey_declarations(machine, uses)
     uses.delays = uses.delays or node.tag == "raise" and node.delay
   end)
   machine_model.each_expr(machine, function(node)
-    uses.faults = uses.faults or expr.may_divide_by_zero(node)
+    uses.faults = uses.faults or bounds:may_fault(node)
     uses.args = uses.args or is_parameter(node)
   end, true)
 end
@@ -108,8 +109,9 @@ end
 ---@param machine Machine
 ---@param options BuildOptions
 ---@param plan_of table<Machine, Plan> the plans of the machines that it hosts
+---@param bounds Bounds
 ---@return table<string, boolean>
-return function(machine, options, plan_of)
+return function(machine, options, plan_of, bounds)
   local uses = {
     events = #machine.events > 0,
     inputs = #machine.inputs > 0,
@@ -129,7 +131,7 @@ return function(machine, options, plan_of)
   end
   survey_states(machine, uses, plan_of)
   survey_rows(machine, uses)
-  survey_declarations(machine, uses)
+  survey_declarations(machine, uses, bounds)
   uses.hook_table = uses.hook_table or uses.hooks and options.hooks == "table"
   uses.ends = uses.ends or machine_model.can_finish(machine.root)
   uses.resumes = uses.resumes or uses.requests

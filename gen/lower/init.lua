@@ -2,6 +2,7 @@
 
 local context = require("lower.context")
 local features = require("lower.features")
+local find_bounds = require("lower.bounds")
 local layout = require("ir.layout")
 local list = require("base.list")
 local lower_statuses = require("lower.statuses")
@@ -26,7 +27,7 @@ end
 ---@return Plan
 local function new_plan(machine, options, uses)
   local plan = { options = options, uses = uses, own = {}, status_of = {} } ---@type table<string, any>
-  for field in ("name span was is_imported clock limits inputs authorities constants enums functions"):gmatch("%S+") do
+  for field in ("name span was is_imported clock limits inputs authorities constants functions"):gmatch("%S+") do
     plan[field] = machine[field]
   end
   for field in
@@ -34,7 +35,10 @@ local function new_plan(machine, options, uses)
   do
     plan[field] = {}
   end
-  plan.enums = list.join(plan.enums, uses.invariants and machine.invariant_enums)
+  plan.enums, plan.structs = list.join(machine.enums), list.join(machine.structs)
+  for _, type in ipairs(uses.invariants and machine.invariant_types or {}) do
+    table.insert(type.fields and plan.structs or plan.enums, type)
+  end
   for _, kind in ipairs({ "always", "tick", "wildcard" }) do
     plan[kind] = own_trigger(kind)
   end
@@ -81,11 +85,13 @@ end
 ---@param plan_of table<Machine, Plan>
 ---@return Plan
 local function lower_machine(machine, options, plan_of)
-  local uses = features(machine, options, plan_of)
+  local bounds = find_bounds(machine)
+  local uses = features(machine, options, plan_of, bounds)
   local plan = new_plan(machine, options, uses)
   plan.fingerprint = uses.trace and numbering.fingerprint(machine) or nil
   local node_of = nodes.build(machine, plan)
-  local lowering = context.new({ machine = machine, plan = plan, plan_of = plan_of, node_of = node_of })
+  local lowering =
+    context.new({ machine = machine, plan = plan, plan_of = plan_of, node_of = node_of, bounds = bounds })
   local all, blocks = machine_model.all_states(machine), {}
   declare_triggers(lowering)
   layout.declare(plan)

@@ -124,7 +124,7 @@ local function new_rule(lowering, row, node)
     is_any = row.is_any,
     kind = target and target.kind or "stay",
     notice = {},
-    action = lowering.block(row.action),
+    action = lowering:block(row.action, name .. "_action"),
     targets = target and target.kind ~= "keep" and list.look_up(target.states, lowering.node_of) or {},
   }
   if target and rule.targets[1] then

@@ -6,6 +6,7 @@ local deadlines = require("lower.deadlines")
 local expr = require("base.expr")
 local list = require("base.list")
 local stmt = require("base.stmt")
+local subroutines = require("lower.subroutines")
 local value = require("base.value")
 
 local states = {}
@@ -42,13 +43,17 @@ function states.lower_blocks(lowering, state, node)
     local chooser = state.histories[index] or state
     local owner = lowering.node_of[chooser]
     owner.procs.initial = chooser.initial
-      and lowering:proc("initial_" .. owner.name, lowering.block(chooser.initial.action))
+      and lowering:proc("initial_" .. owner.name, lowering:block(chooser.initial.action, "on_initial_" .. owner.name))
   end
   for _, role in ipairs(lowering.plan.uses.scores and node.parent and { "utility", "rank" } or {}) do
     node.procs[role] = state[role] and lowering:answering(role .. "_" .. node.name, lowering.expr(state[role]))
   end
-  list.extend(enter, lowering.block(state.enter))
-  return { enter = enter, exit = lowering.block(state.exit), discard = lowering.block(state.discard) }
+  list.extend(enter, lowering:block(state.enter, "on_enter_" .. node.name))
+  return {
+    enter = enter,
+    exit = lowering:block(state.exit, "on_exit_" .. node.name),
+    discard = lowering:block(state.discard, "on_discard_" .. node.name),
+  }
 end
 
 ---With --invariants: turns each invariant into a query.
@@ -57,7 +62,8 @@ end
 ---@param node Node
 function states.lower_invariants(lowering, state, node)
   for index, invariant in ipairs(lowering.plan.uses.invariants and state.invariants or {}) do
-    local holds = lowering:answering("invariant_" .. node.name, lowering.expr(invariant.condition), true)
+    local condition = subroutines.for_query(lowering, lowering.expr(invariant.condition))
+    local holds = lowering:answering("invariant_" .. node.name, condition, true)
     node.invariants[index] = { text = invariant.text, holds = holds }
   end
 end
@@ -92,8 +98,11 @@ function states.assemble(lowering, node, blocks, is_branch)
   add("open", parts.open)
   add("work", parts.work)
   add("complete", parts.complete)
-  procs.deadline, procs.action =
-    deadlines.distinct(parts.deadlines), uses.trace and parts.action and { parts.action } or nil
+  local terms = deadlines.distinct(parts.deadlines)
+  procs.deadline = terms and list.map(terms, function(term)
+    return subroutines.for_query(lowering, term)
+  end)
+  procs.action = uses.trace and parts.action and { parts.action } or nil
 end
 
 return states

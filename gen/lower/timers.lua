@@ -48,7 +48,7 @@ return function(lowering, row, place, condition)
     local elapsed, fired = lowering:elapsed(node), place.stays and field("fired", types.bool)
     local unfired = fired and expr.unary("not", read(fired)) or expr.TRUE
     -- Once it has fired, not even a condition that calls C needs polling.
-    local is_ready = expr.is_pure(condition) and expr.both(unfired, condition) or unfired
+    local is_ready = expr.is_quiet(condition) and expr.both(unfired, condition) or unfired
     table.insert(parts.deadlines, deadlines.at(elapsed, period, deadlines.when(is_ready)))
     parts.reset[#parts.reset + 1] = fired and set(fired, false) or nil
     local due = expr.both(unfired, expr.binary(">=", elapsed, period))

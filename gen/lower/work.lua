@@ -238,7 +238,8 @@ return function(lowering, state, node)
   if state.work then
     turn, start = lower_work(lowering, state, node)
   end
-  parts.work = list.join(lowering.block(state.update), turn, lowering.block(state.after_work))
+  local name = "update_" .. node.name
+  parts.work = list.join(lowering:block(state.update, name), turn, lowering:block(state.after_work, name))
   parts.action = state.action_label and const(types.str, state.action_label) or parts.action
   if state.update[1] or state.after_work[1] then
     table.insert(parts.deadlines, deadlines.NOW)

@@ -13,6 +13,8 @@ for level, operators in ipairs(LEVELS) do
   end
 end
 
+local HAS_OWN_OPERAND = list.words("random seconds") -- the last one, which the spec does not write
+
 ---What differs from one reader to another.
 ---@class CodeStyle
 ---@field is_hidden fun(node: Expr): boolean? whether its last operand stands for it
@@ -70,8 +72,8 @@ end
 ---@param style CodeStyle
 ---@return string
 function spell(node, least, style)
-  local tag, named = node.tag, node.constant or node.var or node.param or node.status
-  if style.is_hidden(node) then
+  local tag, named = node.tag, node.constant or node.var or node.param or node.status or node.variable
+  if tag == "checked" or style.is_hidden(node) then
     return spell(node.operands[#node.operands], least, style)
   elseif named then
     return named.name
@@ -83,6 +85,17 @@ function spell(node, least, style)
     return "in(" .. style.name(node.state) .. ")"
   elseif tag == "call" or tag == "cast" then
     return (node.callee or node.type).name .. arguments(node.operands, style)
+  elseif tag == "subroutine" or tag == "built_in" then
+    local count = node.subroutine and #node.subroutine.params or #node.operands - (HAS_OWN_OPERAND[node.op] and 1 or 0)
+    return (node.op or node.subroutine.name) .. arguments(table.move(node.operands, 1, count, 1, {}), style)
+  elseif tag == "member" or tag == "element" then
+    local outer = spell(node.operands[1], PRECEDENCE.unary + 1, style)
+    return node.field and outer .. "." .. node.field.name or ("%s[%s]"):format(outer, spell(node.operands[2], 0, style))
+  elseif tag == "record" then
+    local parts = list.map(node.operands, function(operand, index)
+      return (node.fields and node.fields[index].name .. " = " or "") .. spell(operand, 0, style)
+    end)
+    return (node.fields and node.type.name .. "(%s)" or "[%s]"):format(table.concat(parts, ", "))
   elseif tag == "let" then
     local bound, body = spell(node.operands[1], 0, style), spell(node.operands[2], 0, style)
     return ("(%s where %s = %s)"):format(body, node.binding.name, bound)
@@ -111,16 +124,24 @@ end
 ---@param clock string
 ---@return string
 local function statement(node, clock)
-  if node.tag == "assign" then
+  if node.tag == "assign" or node.tag == "store" then
+    local place = node.var and node.var.name or code.expression(node.target)
     local whole = node.value.tag == "cast" and not node.value.explicit and node.value.operands[1] or node.value
     local is_compound = whole.tag == "binary"
       and whole.op:find("^[-+*/|&^]$")
-      and code.expression(whole.operands[1]) == node.var.name
+      and code.expression(whole.operands[1]) == place
     return ("%s %s= %s"):format(
-      node.var.name,
+      place,
       is_compound and whole.op or "",
       code.expression(is_compound and whole.operands[2] or whole)
     )
+  elseif node.tag == "declare" then
+    return ("var %s: %s = %s"):format(node.target.name, node.target.type.name, code.expression(node.value))
+  elseif node.tag == "count" then
+    local first, last = code.expression(node.args[1]), code.expression(node.args[2])
+    return ("for %s in %s..%s %s"):format(node.target.name, first, last, code.block(node.body, clock))
+  elseif node.tag == "answer" then
+    return node.value and "return " .. code.expression(node.value) or "return"
   elseif node.tag == "evaluate" then
     return code.expression(node.value)
   elseif node.tag == "branch" then

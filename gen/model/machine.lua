@@ -28,6 +28,32 @@ local stmt = require("base.stmt")
 ---@class Constant: Named
 ---@field type Type
 ---@field value any
+---@field is_extern? boolean C has it under the same name
+
+---A variable of a block or a loop, or a parameter of an action or a function.
+---@class Local
+---@field name string
+---@field type Type
+---@field span? Span
+---@field role? "parameter"|"loop's variable" which cannot be assigned
+---@field low? number a loop's is known to be no less
+---@field high? number and no more
+---@field written? Ast of an implied parameter: what each caller passes for it
+
+---An action or a function. What it sums up holds for those that it calls, too.
+---@class Subroutine: Named
+---@field is_action boolean
+---@field params Local[]
+---@field implied Local[] further parameters, for what it reads of its caller: `elapsed` and `dt`
+---@field type Type
+---@field body Stmt[]
+---@field depth integer of calls, itself included
+---@field acts? boolean it calls C, or changes more than its own variables
+---@field writes_data? boolean it may change an array or a struct that is not its own
+---@field may_fault? boolean on an index, a pointer, a cast or a division
+---@field callee? Function the first of the user's C that it calls
+---@field calls_hook? boolean
+---@field readers? table<Named, boolean> the authorities that may read all that it does
 
 ---@class Function: Named
 ---@field is_hook boolean
@@ -144,15 +170,18 @@ local stmt = require("base.stmt")
 ---@field authorities Named[]
 ---@field constants Constant[]
 ---@field enums Type[]
----@field invariant_enums Type[] imported ones that only invariants name
----@field functions Function[]
+---@field structs Type[]
+---@field invariant_types Type[] imported enums and structs that only invariants name
+---@field functions Function[] hooks and externs
+---@field subroutines Subroutine[] each after those that it calls
 ---@field clock "ms"|"us"
 ---@field limits Limits
 ---@field takes_requests boolean it has a `request` statement or `limit requests`
 ---@field is_random boolean it may choose at random, or hosts a machine that may
+---@field has_checks? boolean it has an index, a pointer or a cast that the language tests
 ---@field is_imported boolean
 ---@field has_invariants? boolean the answer of `has_invariants`, once it has been asked
----@field reads table<Named, boolean> the variables, statuses and functions that expressions name, even if folded away
+---@field reads table<Named, boolean> the variables, statuses and callees that expressions name, even if folded away
 ---@field named table<"state"|"event"|"input"|"status"|"authority"|"function", table<string, any>>
 ---@field scope any for checking a script's expressions
 
@@ -202,8 +231,8 @@ local BLOCKS = { "enter", "exit", "discard", "update", "after_work" }
 
 ---Walks every block of statements that a state holds, in its rows and histories too.
 ---@param state State
----@param walk fun(block: Stmt[], visit: function)
----@param visit function
+---@param walk fun(block: Stmt[], visit: function?)
+---@param visit? function
 local function each_block(state, walk, visit)
   for _, role in ipairs(BLOCKS) do
     walk(state[role], visit)
@@ -230,6 +259,10 @@ function machine.each_stmt(subject, visit)
   for _, state in ipairs(machine.all_states(subject)) do
     owner = state
     each_block(state, stmt.each, visit_here)
+  end
+  owner = subject.root
+  for _, subroutine in ipairs(subject.subroutines) do
+    stmt.each(subject.reads[subroutine] and subroutine.body or {}, visit_here)
   end
 end
 
@@ -260,14 +293,15 @@ function machine.has_invariants(subject)
   return subject.has_invariants
 end
 
----Visits every expression node of the machine.
+---Visits the machine's blocks and the expressions outside them, but not the bodies of actions and functions.
 ---@param subject Machine
----@param visit fun(node: Expr)
+---@param on_expr fun(root: Expr)
+---@param on_block fun(block: Stmt[])
 ---@param skips_invariants? boolean
-function machine.each_expr(subject, visit, skips_invariants)
+function machine.each_root(subject, on_expr, on_block, skips_invariants)
   local function walk(root)
     if root then
-      expr.each(root, visit)
+      on_expr(root)
     end
   end
   local function walk_work(node)
@@ -275,7 +309,7 @@ function machine.each_expr(subject, visit, skips_invariants)
     walk(node.cancel)
   end
   for _, state in ipairs(machine.all_states(subject)) do
-    each_block(state, stmt.each_expr, visit)
+    each_block(state, on_block)
     walk(state.utility)
     walk(state.rank)
     for _, var in ipairs(state.vars) do
@@ -299,6 +333,34 @@ function machine.each_expr(subject, visit, skips_invariants)
     walk(status.duration)
     walk(status.condition)
   end
+end
+
+---Visits every expression node of the machine.
+---@param subject Machine
+---@param visit fun(node: Expr)
+---@param skips_invariants? boolean and the bodies of actions and functions, which may serve only those
+function machine.each_expr(subject, visit, skips_invariants)
+  local function on_block(block)
+    stmt.each_expr(block, visit)
+  end
+  machine.each_root(subject, function(root)
+    expr.each(root, visit)
+  end, on_block, skips_invariants)
+  for _, subroutine in ipairs(skips_invariants and {} or subject.subroutines) do
+    on_block(subject.reads[subroutine] and subroutine.body or {})
+  end
+end
+
+---The name of the first hook, extern or `random` that an expression calls, itself or through a function.
+---@param root Expr
+---@return string?
+function machine.first_call(root)
+  local function called_by(node)
+    local callee = node.callee or node.subroutine and node.subroutine.callee
+    return callee and callee.name or node.tag == "draw" and "random" or nil
+  end
+  local found = expr.find(root, called_by)
+  return found and called_by(found)
 end
 
 ---Whether the state can finish by reaching final states.

@@ -80,7 +80,15 @@ local function absorb(effect, block, first)
     elseif node.tag == "answer" and node.value and node.value.tag == "const" then
       effect.outcome = node.value
     elseif node.tag ~= "won" then
-      if not (call and call.proc and call.proc.body and not call.guest and absorb(effect, call.proc.body, 1)) then
+      if
+        not (
+          call
+          and call.proc
+          and call.proc.body
+          and not (call.guest or call.proc.locals)
+          and absorb(effect, call.proc.body, 1)
+        )
+      then
         return false
       end
     end

@@ -1,6 +1,7 @@
 -- Makes the order of evaluation one that C keeps, and stops at a fault. A call that may fault gets a statement of its
 -- own and a test after it; a division tests its divisor; operands that a later one may change are held in locals.
 
+local copies = require("opt.copies")
 local effects = require("ir.effects")
 local expr = require("base.expr")
 local ir = require("ir")
@@ -20,6 +21,26 @@ Ordering.__index = Ordering
 local DEEPEST = 24 -- of nesting in one C expression
 local MOST_MOOT = 4 -- statements to look past
 
+local HAS_ADDRESS = list.words("var local table member element")
+
+---Whether C needs a local for the node itself, or for the array or struct of which it picks a part.
+---@param node Expr
+---@return boolean
+local function needs_local(node)
+  if ir.is_part(node) then
+    return node.operands[1].type.is_data and not HAS_ADDRESS[node.operands[1].tag] or false
+  end
+  return node.tag == "copy"
+    or node.type.is_data and (node.tag == "choice" or node.tag == "record") and not copies.is_literal(node)
+    or false
+end
+
+---@param node Expr
+---@return boolean
+local function changes_values(node)
+  return effects.of_expr(node) & effects.CHANGES > 0
+end
+
 ---Whether an expression needs no statement before it.
 ---@param node Expr
 ---@param depth integer
@@ -29,7 +50,10 @@ local function is_one_piece(node, depth)
   if not operands then
     return tag ~= "bound"
   end
-  local is_simple = tag ~= "let" and effects.of_node(node) & effects.CHANGES == 0 and depth < DEEPEST - 1
+  local is_simple = tag ~= "let"
+    and effects.of_node(node) & (effects.CHANGES | effects.FAULTS) == 0
+    and depth < DEEPEST - 1
+  is_simple = is_simple and not needs_local(node)
   for index = 1, #operands do
     is_simple = is_simple and is_one_piece(operands[index], depth + 1)
   end
@@ -71,12 +95,13 @@ end
 function Ordering:hold(out, node, is_variable)
   local stem, number = node.callee and node.callee.name .. "_answer", 1
   local name = stem or "t1"
-  while self.names[name] do
+  while self.names[name] or self.proc.locals and self.proc.locals[name] do
     number = number + 1
     name = (stem and stem .. "_" or "t") .. number
   end
   local held = { tag = "local", type = node.type, name = name, is_held = true, is_variable = is_variable }
-  self.names[name], self.names[#self.names + 1], out[#out + 1] = true, name, ir.declare(held, node)
+  self.names[name], self.names[#self.names + 1] = true, name
+  list.extend(out, copies.declare(held, node, self.proc.locals or {}))
   return held
 end
 
@@ -101,17 +126,64 @@ end
 function Ordering:operands(out, node, depth)
   local given, operands, last, has_changed = node.operands, {}, 0, false
   for index = 1, given[2] and #given or 0 do
-    local changes = effects.of_expr(given[index]) & effects.CHANGES > 0
-    last = (changes or last > 0 and given[index].tag ~= "const") and index or last
+    last = (changes_values(given[index]) or last > 0 and given[index].tag ~= "const") and index or last
   end
   for index, operand in ipairs(given) do
     local ordered = self:value(out, operand, depth + 1)
-    local is_fixed = ordered.tag == "const" or ordered.is_held or ordered.type.kind == "array"
+    local is_fixed = ordered.tag == "const" or ordered.is_held or ordered.variable
+    -- An array of the spec is a value, which only a later call can change.
+    local is_array = ordered.type.kind == "array"
+    is_fixed = is_fixed
+      or is_array
+        and not (ordered.type.is_data and list.find(table.move(given, index + 1, #given, 1, {}), changes_values))
     local is_deep = depth % DEEPEST == DEEPEST - 1 and ordered.operands
     operands[index] = (index < last or is_deep) and not is_fixed and self:hold(out, ordered) or ordered
     has_changed = has_changed or operands[index] ~= operand
   end
   return has_changed and list.with(node, { operands = operands }) or node
+end
+
+---Orders the indices and pointers that lead to a part of an array or a struct, which is not read yet.
+---@param out Stmt[]
+---@param node Expr
+---@param must_last boolean they are held, since something may change them before the part is used
+---@return Expr
+function Ordering:place(out, node, must_last)
+  if not ir.is_part(node) then
+    return self:value(out, node, 1)
+  end
+  local function key(given, is_held)
+    local ordered = self:value(out, given, 1)
+    local is_fixed = ordered.tag == "const" or ordered.is_held or ordered.variable
+    return is_held and not is_fixed and self:hold(out, ordered) or ordered
+  end
+  local outer, index = node.operands[1], node.operands[2]
+  local outer_must_last = must_last or index ~= nil and changes_values(index)
+  outer = outer.type.target and key(outer, outer_must_last) or self:place(out, outer, outer_must_last)
+  outer = outer.type.is_data and not HAS_ADDRESS[outer.tag] and self:hold(out, outer) or outer
+  return list.with(node, { operands = { outer, index and key(index, must_last) } })
+end
+
+---@param out Stmt[]
+---@param target Expr
+---@param source Expr both are in order
+function Ordering:assign(out, target, source)
+  -- The elements may read what they are to replace.
+  source = source.tag == "record" and source.type.kind == "array" and self:hold(out, source) or source
+  list.extend(out, copies.assign(target, source, self.proc.locals or {}))
+end
+
+---@param out Stmt[]
+---@param node Stmt that writes an array or a struct, or a part of one
+function Ordering:write(out, node)
+  local is_array = node.value.type.kind == "array"
+  local target = self:place(out, node.target or expr.read(node.var), is_array or changes_values(node.value))
+  local source = is_array and self:place(out, node.value, true) or self:value(out, node.value, 0)
+  if node.tag == "declare" then
+    list.extend(out, copies.declare(target, source, self.proc.locals or {}))
+  else
+    self:assign(out, target, source)
+  end
 end
 
 ---@param out Stmt[]
@@ -144,11 +216,13 @@ function Ordering:choice(out, node, depth)
   local condition, before = self:value(out, node.operands[1], depth + 1), { {}, {} }
   local arms =
     { self:value(before[1], node.operands[2], depth + 1), self:value(before[2], node.operands[3], depth + 1) }
-  if not (before[1][1] or before[2][1]) then
+  if not (before[1][1] or before[2][1] or node.type.kind == "array") then
     return list.with(node, { operands = { condition, arms[1], arms[2] } })
   end
   local held = self:hold(out, expr.new.const(node.type, value.zero(node.type)), true)
-  list.extend(out, ir.when(condition, { before[1], ir.set(held, arms[1]) }, { before[2], ir.set(held, arms[2]) }))
+  self:assign(before[1], held, arms[1])
+  self:assign(before[2], held, arms[2])
+  list.extend(out, ir.when(condition, before[1], before[2]))
   return held
 end
 
@@ -163,6 +237,14 @@ function Ordering:value(out, node, depth)
     return tag == "bound" and self.bound[node.binding] or node
   elseif tag == "logical" or tag == "choice" then
     return self[tag](self, out, node, depth)
+  elseif tag == "provided" then
+    local test = ir.when(ir.no(self:value(out, node.operands[1], 0)), self:fault(node.op))
+    list.extend(out, test[1] and test[1].branches and { list.with(test[1], { is_brief = true }) } or test)
+    return self:value(out, node.operands[2], depth)
+  elseif ir.is_part(node) then
+    return self:place(out, node, false)
+  elseif tag == "copy" then
+    return self:hold(out, self:place(out, node.operands[1], false))
   elseif tag == "let" then
     local argument = self:value(out, node.operands[1], depth)
     self.bound[node.binding] = (argument.tag == "const" or argument.is_held) and argument or self:hold(out, argument)
@@ -186,7 +268,7 @@ function Ordering:value(out, node, depth)
     node = self:hold(out, node)
     out[#out + 1] = self:check()
   end
-  return node
+  return needs_local(node) and self:hold(out, node) or node
 end
 
 ---@param out Stmt[]
@@ -244,6 +326,8 @@ function Ordering:statement(out, node, is_last)
     local call = self:operands(out, root, 0)
     out[#out + 1] = call == root and node or list.with(node, { value = call })
     out[#out + 1] = tag ~= "answer" and not is_last and self:may_fault(call) and self:check() or nil
+  elseif (node.var or node.target) and root and (root.type.is_data or node.target and ir.is_part(node.target)) then
+    self:write(out, node)
   else
     local ordered = root and self:value(out, root, 0)
     out[#out + 1] = ordered == root and node or list.with(node, { value = ordered })

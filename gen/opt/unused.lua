@@ -1,5 +1,6 @@
 -- Drops what nothing reads, with its writes: locals, and the marks of the states that were entered in this tick.
 
+local expr = require("base.expr")
 local ir = require("ir")
 local layout = require("ir.layout")
 local list = require("base.list")
@@ -32,6 +33,23 @@ local function drop_locals(proc)
   end)
 end
 
+---The spec's own locals stay, for the reader. C compilers have to be told of those that nothing reads.
+---@param proc Procedure
+local function excuse_locals(proc)
+  local reads = {}
+  walk.each(proc.body, function(node)
+    local root, is_pointed_to = expr.root_of(node.target or expr.TRUE)
+    local written = not is_pointed_to and root.variable or false
+    reads[written] = (reads[written] or 0) - 1
+  end, function(node)
+    reads[node.variable or false] = (reads[node.variable or false] or 0) + 1
+  end)
+  proc.body = walk.rewrite(proc.body, function(node)
+    local variable = node.tag == "declare" and node.target.variable
+    return variable and reads[variable] == 0 and { node, ir.evaluate(node.target) } or nil
+  end)
+end
+
 ---@param plan Plan
 return function(plan)
   local procs, reads_marks = plan.marks[1] and walk.reachable(plan) or plan.procs, false
@@ -39,9 +57,13 @@ return function(plan)
     walk.each(plan.marks[1] and not reads_marks and proc.body or {}, nil, function(node)
       reads_marks = reads_marks or node.var and node.var.key == "#fresh"
     end)
-    if list.find(proc.body, function(node)
-      return node.tag == "declare" and not node.target.is_held
-    end) then
+    if proc.locals then
+      excuse_locals(proc)
+    elseif
+      list.find(proc.body, function(node)
+        return node.tag == "declare" and not node.target.is_held
+      end)
+    then
       drop_locals(proc)
     end
   end

@@ -1,8 +1,8 @@
 -- Holds a script's expectations against what was observed, whichever back end ran it.
 
 local expr = require("base.expr")
+local faults = require("base.faults")
 local interp = require("interp")
-local is_out_of_memory = require("base.exhaustion")
 local list = require("base.list")
 local session = require("script.session")
 local text = require("syntax.text")
@@ -44,14 +44,9 @@ local function judge_condition(condition, seen)
   if absent then
     return ("the state '%s', which holds '%s', is not active"):format(absent.owner.name, absent.name)
   end
-  local world = list.with(seen, { fault = error })
-  local ok, holds = pcall(interp.evaluate, world, condition)
-  if ok and holds then
-    return nil
-  elseif not ok and is_out_of_memory(holds) then
-    error(holds, 0)
-  end
-  return (ok and "" or "a division by zero; ") .. (read[1] and table.concat(read, ", ") or "it is false")
+  local holds, fault = interp.look(seen, condition)
+  local found = read[1] and table.concat(read, ", ") or "it is false"
+  return not holds and (fault and faults[fault.reason] .. "; " or "") .. found or nil
 end
 
 ---Each answers what was wanted and what was found, in a form in which equal means met.

@@ -4,6 +4,7 @@ local cursor = require("syntax.cursor")
 local expr = require("base.expr")
 local expressions = require("syntax.expressions")
 local list = require("base.list")
+local machine_model = require("model.machine")
 local statements = require("syntax.statements")
 local suggest = require("base.suggest")
 local text = require("syntax.text")
@@ -11,7 +12,7 @@ local types = require("base.types")
 local with_guests = require("script.guests")
 
 ---One line of a script. By tag:
----set: var, value; stub: callee, callers, values, blocks; send: event, values; input: subject;
+---set: var, path, value; stub: callee, callers, values, blocks; send: event, values; input: subject;
 ---tick, seed, fault: value; request: subject, how; apply, clear, authority: subject; init, start, stop, reload;
 ---expect: what, and wanted or condition.
 ---@class Command
@@ -19,6 +20,7 @@ local with_guests = require("script.guests")
 ---@field span Span
 ---@field text string
 ---@field var Variable
+---@field path integer[] to the part of `var` that is set: see `script.pointees`
 ---@field value any
 ---@field values any[]
 ---@field callee Function
@@ -65,13 +67,6 @@ local read_commands
 ---@param type Type
 ---@return any
 local function constant(p, context, type)
-  -- Only a script can make up a pointer. Nothing reads through it, since all C is stubbed.
-  if type.kind == "ptr" and p:accept("ptr") then
-    p:expect("(")
-    local address = constant(p, context, types.u64)
-    p:expect(")")
-    return address ~= 0 and address
-  end
   return constant_of(p, context, expressions.expression(p), type)
 end
 
@@ -83,8 +78,24 @@ local function named(p, context, kind)
   return context.checker.scope:find(kind, p:free_name("the name of the " .. kind))
 end
 
+---@param p Cursor
+---@param place Expr
+---@param span Span
+---@return integer[]
+local function path_to(p, place, span)
+  if place.tag == "checked" or not place.operands then
+    return place.operands and list.extend(path_to(p, place.operands[1], span), { 0 }) or {}
+  end
+  local outer, index = place.operands[1], place.operands[2]
+  if index and index.tag ~= "const" then
+    p:fail("not-constant", span, "an index in a script must be known at build time")
+  end
+  local step = index and index.value + 1 or (outer.type.target or outer.type).places[place.field.name]
+  return list.extend(path_to(p, outer, span), { step })
+end
+
 function COMMANDS.set(p, context)
-  local name, vars = p:name("a variable"), {}
+  local first, name, vars = p.token, p:name("a variable"), {}
   for _, var in ipairs(context.machine.root.vars) do
     vars[var.name] = var
   end
@@ -92,9 +103,11 @@ function COMMANDS.set(p, context)
   if not var then
     context.checker.scope:unknown("machine-level variable", name, vars)
   end
+  local written = expressions.parts(p, first, { tag = "name", span = name.span, name = name })
+  local place = var and context.checker.scope:check(written) or expr.ERROR
   p:expect("=")
-  local value = constant(p, context, var and var.type or types.error)
-  return var and { var = var, value = value }
+  local value = constant(p, context, place.type)
+  return var and { var = var, path = path_to(p, place, written.span), value = value }
 end
 
 ---Reads `NAME` or `MACHINE.NAME`.
@@ -250,11 +263,9 @@ function COMMANDS.expect(p, context)
   end
   local node = expressions.expression(p)
   local condition = context.checker.condition(node)
-  local call = expr.find(condition, function(inner)
-    return inner.tag == "call"
-  end)
-  if call then
-    p:fail("bad-command", node.span, ("an expectation cannot call '%s'"):format(call.callee.name))
+  local culprit = machine_model.first_call(condition)
+  if culprit then
+    p:fail("bad-command", node.span, ("an expectation cannot call '%s'"):format(culprit))
   end
   return { what = "condition", condition = condition }
 end

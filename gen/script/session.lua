@@ -4,6 +4,7 @@ local interp = require("interp")
 local invariants = require("interp.invariants")
 local list = require("base.list")
 local machine_model = require("model.machine")
+local pointees = require("script.pointees")
 local probe = require("script.probe")
 local text = require("syntax.text")
 local types = require("base.types")
@@ -97,10 +98,10 @@ function session.new(machine, listener)
       end
       local stub = self.stubs[session.stub_key(caller.machine, callee)]
       if not stub then
-        return value.zero(callee.type)
+        return value.blank(callee.type)
       end
       stub.next = math.min(stub.next + 1, #stub.values)
-      local answer, outcome = stub.values[stub.next], self.outcome
+      local answer, outcome = pointees.copied(stub.values[stub.next], callee.type), self.outcome
       for _, command in ipairs(stub.blocks[stub.next] or {}) do
         local target = command.is_for_host and self.instance or caller --[[@as Interpreter]]
         local given = PERFORM[command.tag](self, target, command)
@@ -123,10 +124,11 @@ end
 
 PERFORM = union.cases("command", {
   set = function(_, instance, command)
+    local var, from = command.var, instance.values[command.var]
+    instance.values[var] = pointees.with_part(from, var.type, command.path or {}, command.value)
     if instance.is_busy then
-      instance:observe({ what = "assign", var = command.var, from = instance.values[command.var], to = command.value })
+      instance:observe({ what = "assign", var = var, from = from, to = instance.values[var] })
     end
-    instance.values[command.var] = command.value
   end,
   stub = function(self, _, command)
     for place, machine in ipairs(command.callers) do
@@ -155,7 +157,10 @@ PERFORM = union.cases("command", {
     instance:stop()
   end,
   send = function(self, instance, command)
-    self.outcome = instance:send(command.event, list.join(command.values))
+    local args = list.map(command.values, function(held, index)
+      return pointees.copied(held, command.event.params[index].type)
+    end)
+    self.outcome = instance:send(command.event, args)
     return self.outcome
   end,
   input = function(self, instance, command)
@@ -214,10 +219,10 @@ end
 
 ---@return Observation
 function Session:observe()
-  local instance, values = self.instance, {}
+  local instance, values, copies = self.instance, {}, {}
   for _, state in ipairs(list.join({ instance.machine.root }, instance:active_states())) do
     for _, var in ipairs(state.vars) do
-      values[var] = instance.values[var]
+      values[var] = pointees.copied(instance.values[var], var.type, copies)
     end
   end
   local row = instance.last_row

@@ -80,7 +80,8 @@ function build.assign(name, value)
   if left and left.tag == "name" and left.name.text == name then
     op, value = value.op .. "=", value.right
   end
-  return ast.node("assign", value.span, { name = { text = name, span = value.span }, op = op, value = value })
+  local place = ast.node("name", value.span, { name = { text = name, span = value.span } })
+  return ast.node("assign", value.span, { place = place, op = op, value = value })
 end
 
 ---@param condition Ast

@@ -5,6 +5,7 @@ local expr = require("base.expr")
 local ir = require("ir")
 local list = require("base.list")
 local types = require("base.types")
+local walk = require("ir.walk")
 
 ---@class Step
 ---@field plan Plan
@@ -27,7 +28,7 @@ Step.__index = Step
 local context = {}
 
 ---Where procedures stand in the source: those of each kind in the order of their states, after all helpers.
-context.RANKS = { blocks = 1e6, handlers = 2e6, calls = 3e6, last = 4e6 }
+context.RANKS = { own = 0, blocks = 1e6, handlers = 2e6, calls = 3e6, last = 4e6 }
 
 ---@param plan Plan
 ---@param late table the methods that are written in terms of the parts that use them
@@ -140,15 +141,29 @@ function Step:has_faulted()
   return self.uses.faults and ir.FAULTED or expr.FALSE
 end
 
+---@param proc Procedure
+---@return boolean
+local function needs_instance(proc)
+  local found = proc.may_fault
+  walk.each(proc.body, function(node)
+    found = found or node.var
+  end, function(node)
+    found = found or node.var or node.state or node.tag == "instance" or expr.calls_hook(node)
+    found = found or node.proc and not node.proc.is_free
+  end)
+  return found and true or false
+end
+
 ---Lowering's procedure, in the step's own terms.
 ---@param proc Procedure
 ---@param node? Node that it belongs to
 ---@return Procedure
 function Step:lowered(proc, node)
   if not proc.plan then
-    proc.plan, proc.is_shareable = self.plan, true
-    proc.rank = node and context.RANKS.blocks + (node.index or node.parent.index)
+    proc.plan, proc.is_shareable = self.plan, not proc.locals
+    proc.rank = node and context.RANKS.blocks + (node.index or node.parent.index) or proc.locals and context.RANKS.own
     proc.body = self:expand(proc.body)
+    proc.is_free = proc.locals and not needs_instance(proc)
   end
   return proc
 end
@@ -161,6 +176,8 @@ local SHORT = 3
 function context.is_short(block)
   for index, node in ipairs(block) do
     if index > SHORT or node.tag ~= "assign" and node.tag ~= "store" or not ir.is_plain(node.value) then
+      return false
+    elseif node.value.type.is_data or node.target and not ir.is_plain(node.target) then
       return false
     end
   end

@@ -1,5 +1,6 @@
 -- Turns the statements and expressions that lowering leaves into the step's own: calls of its operations.
 
+local data = require("step.data")
 local effects = require("ir.effects")
 local expr = require("base.expr")
 local gate = require("step.gate")
@@ -43,8 +44,31 @@ local function calling(step, callee)
   end)
 end
 
+---@param step Step
+---@param call Expr
+---@return Expr[]
+local function arguments(step, call)
+  return list.map(call.operands, function(operand)
+    return data.argument(step, operand)
+  end)
+end
+
 ---@type table<string, fun(step: Step, node: Expr): Expr?>
 local EXPRESSIONS = {
+  checked = data.checked,
+  built_in = data.built_in,
+  binary = function(step, node)
+    return node.operands[1].type.is_data and data.equality(step, node) or nil
+  end,
+  element = function(step, node)
+    local array = node.operands[1]
+    return array.tag == "const" and list.with(node, { operands = { data.table(step, array), node.operands[2] } }) or nil
+  end,
+  choice = function(step, node)
+    return node.type.kind == "array"
+        and expr.choice(node.operands[1], data.source(step, node.operands[2]), data.source(step, node.operands[3]))
+      or nil
+  end,
   var = function(_, node)
     return node.var.storage and expr.read(node.var.storage)
   end,
@@ -61,6 +85,9 @@ local EXPRESSIONS = {
     return ir.native("detent_draw", types.u32, { ir.address(step.m.random) }, effects.CHANGES)
   end,
   invoke = function(step, node)
+    if node.subroutine then
+      return ir.call(step:lowered(node.proc), table.unpack(arguments(step, node)))
+    end
     return not node.operands and ir.call(step:lowered(node.proc)) or nil
   end,
   query = function(_, node)
@@ -68,7 +95,8 @@ local EXPRESSIONS = {
   end,
   call = function(step, node)
     local is_wrapped = step.uses.trace or node.callee.is_hook and step.uses.hook_table
-    return is_wrapped and ir.call(calling(step, node.callee), table.unpack(node.operands)) or nil
+    return is_wrapped and ir.call(calling(step, node.callee), table.unpack(arguments(step, node)))
+      or list.with(node, { operands = arguments(step, node) })
   end,
 }
 
@@ -88,7 +116,7 @@ end
 local function host(step, node)
   local field, calls = node.var, node.var.hosted.calls
   if node.op == "bind" then
-    return ir.set(guests.member(field, node.inner), node.args[1])
+    return ir.set(guests.member(field, node.inner), data.source(step, node.args[1]))
   end
   local argument = node.op == "set_authority" and list.with(node.args[1], { guest = field }) or node.args[1]
   local runs = node.op == "start" or node.op == "tick" or node.op == "stop"
@@ -102,8 +130,14 @@ end
 ---@type table<string, fun(step: Step, node: Stmt): any>
 local STATEMENTS = {
   host = host,
-  assign = function(_, node)
-    return node.var.storage and ir.set(expr.read(node.var.storage), node.value) or node
+  count = data.loop,
+  assign = function(step, node)
+    return node.var.storage and ir.set(expr.read(node.var.storage), node.value)
+      or node.var.type.is_data and list.with(node, { value = data.source(step, node.value) })
+      or node
+  end,
+  store = function(step, node)
+    return list.with(node, { value = data.source(step, node.value) })
   end,
   run = function(step, node)
     return ir.run(step:lowered(node.proc))

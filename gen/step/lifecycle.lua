@@ -2,6 +2,7 @@
 
 local calls = require("step.calls")
 local context = require("step.context")
+local data = require("step.data")
 local dispatch = require("step.dispatch")
 local enter = require("step.enter")
 local expr = require("base.expr")
@@ -55,7 +56,7 @@ end
 local function publish_init(step)
   local zero = ir.native("DETENT_ZERO", types.void, { ir.INSTANCE }, 1)
   local defaults = list.map(step.plan.variables, function(field)
-    return not is_zero(field, field.initial) and set(expr.read(field), field.initial) or nil
+    return not is_zero(field, field.initial) and set(expr.read(field), data.source(step, field.initial)) or nil
   end)
   local memory = step.m.memory and fill_with_none(step, step.m.memory, "region")
   calls.publish(step, { name = "init", body = { ir.evaluate(zero), defaults, memory, ir.run(forget(step)) } })

@@ -35,9 +35,9 @@ function queues.arguments(step, event, values)
       -- A literal sets only one member of a union, which is enough if that covers the others on every target.
       local widest, are_numbers = args.fields[1], true
       for _, payload in ipairs(args.fields) do
-        local params = payload.type.fields
-        are_numbers = are_numbers and not params[2] and (params[1].type.bits < 64 or params[1].type.kind == "int")
-        widest = params[1].type.bits > widest.type.fields[1].type.bits and payload or widest
+        local params, type = payload.type.fields, payload.type.fields[1].type
+        are_numbers = are_numbers and not (params[2] or type.is_data) and (type.bits < 64 or type.kind == "int")
+        widest = are_numbers and type.bits > widest.type.fields[1].type.bits and payload or widest
       end
       return are_numbers and ir.record(args, { widest }, { ir.record(widest.type, {}, {}) })
         or ir.look_up({ name = "no_args", type = args, entries = {} })

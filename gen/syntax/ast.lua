@@ -5,10 +5,13 @@
 ---@field text string without quotes
 ---@field span Span
 ---@field was? Name[] where it is declared: its old names
+---@field value? Ast of an enum's member
 
 ---@class TypeName
 ---@field text string
 ---@field pointee? string of `ptr "..."`
+---@field target? Name of `ptr NAME`
+---@field lengths? Ast[] of an array, the outermost first
 ---@field span Span
 
 ---@class AstParam
@@ -75,6 +78,9 @@
 ---@field how? How
 ---@field delay? Ast
 ---@field member Name
+---@field index Ast
+---@field place Ast
+---@field is_extern? boolean
 ---@field suffix string
 ---@field unit "us"|"ms"|"s"
 
@@ -97,13 +103,16 @@ local SHAPES = {
   template = "name params items kind?",
 
   -- In a file or a machine
-  const = "name type value",
+  const = "name type value is_extern?",
+  struct = "name params text?", -- its fields, and the C type of an extern one
+  ["function"] = "name params type body",
   enum = "name names",
   hook = "name params type? range? is_const?",
   extern = "name params type? range?",
   condition = "name value params?",
 
   -- In a machine
+  action = "name params body",
   events = "items",
   event = "name applies params?",
   input = "names",
@@ -142,8 +151,10 @@ local SHAPES = {
   check = "value label_name?",
   wait = "value label_name?",
 
-  -- Statements; a call is one too
-  assign = "name op value", -- op is "=", "+=", ...
+  -- Statements; a call and a var are such too
+  assign = "place op value", -- op is "=", "+=", ...
+  ["for"] = "name left right body",
+  ["return"] = "value?",
   branch = "branches otherwise?",
   raise = "name args? delay?",
   cancel = "name",
@@ -160,7 +171,10 @@ local SHAPES = {
   null = "",
   elapsed = "",
   name = "name",
-  member = "name member",
+  member = "value member",
+  element = "value index",
+  array = "args",
+  named = "name value", -- an argument that names a field
   active = "name",
   call = "name args",
   cast = "type value",

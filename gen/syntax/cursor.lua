@@ -188,6 +188,17 @@ function Cursor:name(what)
   return { text = word(self, what), span = token }
 end
 
+---The name of a struct's field, which may be any word, since C has other reserved ones.
+---@param what string
+---@return Name
+function Cursor:field_name(what)
+  if self.token.kind ~= "name" or not self:continues() then
+    self:unexpected(what)
+  end
+  local token = self:take()
+  return { text = bounded(self, token.text, token), span = token }
+end
+
 ---The name of a state or an event, which may be quoted or have dots.
 ---@param what string
 ---@return Name
@@ -218,17 +229,29 @@ function Cursor:commas(read, what)
   return items
 end
 
+---Reads something between two signs, where line breaks mean nothing.
+---@generic T
+---@param opening string
+---@param closing string
+---@param read fun(self: Cursor): T
+---@return T
+function Cursor:between(opening, closing, read)
+  self:expect(opening)
+  self.parentheses = self.parentheses + 1
+  local inside = read(self)
+  self:expect(closing)
+  self.parentheses = self.parentheses - 1
+  return inside
+end
+
 ---@generic T
 ---@param read fun(self: Cursor, what: string): T
 ---@param what string
 ---@return T[]
 function Cursor:parenthesised(read, what)
-  self:expect("(")
-  self.parentheses = self.parentheses + 1
-  local items = self:at(")") and {} or self:commas(read, what)
-  self:expect(")")
-  self.parentheses = self.parentheses - 1
-  return items
+  return self:between("(", ")", function()
+    return self:at(")") and {} or self:commas(read, what)
+  end)
 end
 
 ---Ends the parse at a limit, since nothing after it makes sense.

@@ -2,12 +2,33 @@
 
 local ast = require("syntax.ast")
 local limits = require("base.limits")
+local list = require("base.list")
 local types = require("base.types")
 
 local expressions = {}
 
 local SPELLINGS = { ["&&"] = "and", ["||"] = "or", ["!"] = "not" }
 local PREFIXES = { ["-"] = true, ["+"] = true, ["~"] = true, ["!"] = true, ["not"] = true }
+
+---@generic T
+---@param p Cursor
+---@param read fun(p: Cursor): T
+---@return T
+local function in_brackets(p, read)
+  p:descend("parentheses", limits.block_depth)
+  local inside = p:between("[", "]", read)
+  p:ascend()
+  return inside
+end
+
+---@param p Cursor
+---@return Ast
+local function length(p)
+  if p:at("]") then
+    p:unexpected("the array's length", "an array has a fixed length, as in u8[16]")
+  end
+  return expressions.expression(p)
+end
 
 ---@param p Cursor
 ---@return TypeName
@@ -16,18 +37,44 @@ function expressions.type(p)
   if first.kind ~= "name" or not p:continues() then
     p:unexpected("a type")
   end
-  p:take()
-  local pointee = first.text == "ptr" and p.token.kind == "string" and p:continues() and p:take().value or nil
-  return { text = first.text, pointee = pointee, span = p:span_from(first) }
+  local type = { text = p:take().text }
+  if first.text == "ptr" and p:continues() then
+    local is_clause = p:at("in") or p:at("readable") and p:name_follows()
+    type.pointee = p.token.kind == "string" and p:take().value or nil
+    type.target = not (type.pointee or is_clause) and p.token.kind == "name" and p:name("a struct") or nil
+  end
+  while p:at("[") do
+    type.lengths = list.extend(type.lengths or {}, { in_brackets(p, length) })
+  end
+  type.span = p:span_from(first)
+  return type
+end
+
+---@param p Cursor
+---@param read fun(p: Cursor): Ast
+---@return Ast[]
+local function in_parentheses(p, read)
+  p:descend("parentheses", limits.block_depth)
+  local args = p:parenthesised(read, "an argument")
+  p:ascend()
+  return args
 end
 
 ---@param p Cursor
 ---@return Ast[]
 function expressions.arguments(p)
-  p:descend("parentheses", limits.block_depth)
-  local args = p:parenthesised(expressions.expression, "an argument")
-  p:ascend()
-  return args
+  return in_parentheses(p, expressions.expression)
+end
+
+---An argument of a call, which names its field if the call makes a struct.
+---@param p Cursor
+---@return Ast
+local function argument(p)
+  local first = p.token
+  if first.kind == "name" and p:peek(1).kind == "=" then
+    return p:node("named", first, { name = p:field_name("a field"), value = expressions.definition(p) })
+  end
+  return expressions.expression(p)
 end
 
 ---@param p Cursor
@@ -69,13 +116,43 @@ local function word(p)
   local is_result = text == "result" and p:peek(1).kind == "."
   local name = is_result and { text = text, span = p:take() } or p:name("a value")
   if p:at("(") then
-    local args = expressions.arguments(p)
+    local args = in_parentheses(p, argument)
     return { tag = "call", span = p:span_from(first), name = name, args = args }
-  elseif p:accept(".") then
-    local member = p:free_name("a member")
-    return p:node("member", first, { name = name, member = member })
   end
   return { tag = "name", span = name.span, name = name }
+end
+
+---Reads the members and elements that follow a value.
+---@param p Cursor
+---@param first Token
+---@param node Ast
+---@return Ast
+function expressions.parts(p, first, node)
+  local count = 0
+  while p:at(".") or p:at("[") do
+    p:descend("operators", limits.expression_depth)
+    count = count + 1
+    if p:accept(".") then
+      local member = p.token.kind == "string" and p:free_name("a member") or p:field_name("a member")
+      node = p:node("member", first, { value = node, member = member })
+    else
+      node = p:node("element", first, { value = node, index = in_brackets(p, expressions.expression) })
+    end
+  end
+  for _ = 1, count do
+    p:ascend()
+  end
+  return node
+end
+
+---@param p Cursor
+---@return Ast[]
+local function elements(p)
+  local found = {}
+  while not p:at("]") and (not found[1] or p:expect(",")) and not (found[1] and p:at("]")) do
+    found[#found + 1] = expressions.expression(p)
+  end
+  return found
 end
 
 ---@param p Cursor
@@ -105,18 +182,20 @@ local function operand(p)
     return p:node("string", p:take(), { value = first.value })
   elseif first.kind == "(" then
     local inner = only(p, first, expressions.arguments(p))
-    return p:node("group", first, { value = inner })
+    return expressions.parts(p, first, p:node("group", first, { value = inner }))
+  elseif first.kind == "[" then
+    return p:node("array", first, { args = in_brackets(p, elements) })
   elseif first.kind ~= "name" then
     p:unexpected("a value")
   end
-  return word(p)
+  return expressions.parts(p, first, word(p))
 end
 
 ---@param p Cursor
 ---@param weakest integer
 ---@return Ast
 local function binary(p, weakest)
-  local first, left, length = p.token, operand(p), 0
+  local first, left, count = p.token, operand(p), 0
   while p:continues() do
     local op = SPELLINGS[p.token.text] or p.token.text
     local level = ast.precedence[op]
@@ -126,11 +205,11 @@ local function binary(p, weakest)
     p:take()
     p:carry_on()
     p:descend("operators", limits.expression_depth)
-    length = length + 1
+    count = count + 1
     local right = binary(p, level + 1)
     left = { tag = "binary", span = p:span_from(first), op = op, left = left, right = right }
   end
-  for _ = 1, length do
+  for _ = 1, count do
     p:ascend()
   end
   return left
@@ -157,7 +236,7 @@ end
 
 ---@param p Cursor
 ---@return AstInterval
-local function interval(p)
+function expressions.interval(p)
   local first, low, high = p.token, binary(p, 1), nil
   if p:accept("..") then
     p:carry_on()
@@ -172,14 +251,14 @@ end
 function expressions.range(p)
   local first = p.token
   if not p:accept("{") then
-    local part = interval(p)
+    local part = expressions.interval(p)
     if not part.high then
       p:unexpected("'..'", "a range is written 0..10, or as a set: {0..3, 100}")
     end
     return { is_set = false, parts = { part }, span = part.span }
   end
   p.parentheses = p.parentheses + 1
-  local parts = p:at("}") and {} or p:commas(interval, "a value")
+  local parts = p:at("}") and {} or p:commas(expressions.interval, "a value")
   p:expect("}")
   p.parentheses = p.parentheses - 1
   return { is_set = true, parts = parts, span = p:span_from(first) }

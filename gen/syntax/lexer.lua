@@ -27,7 +27,7 @@ local function quoted(quote)
   return quote * ("\\" * (1 - P("\n")) + (1 - S(quote .. "\n"))) ^ 0 * quote
 end
 
-local operator = P("->") + ".." + "&&" + "||" + (P("<<") + ">>" + S("+-*/%&|^<>=!")) * P("=") ^ -1 + S("{}(),;:.?~")
+local operator = P("->") + ".." + "&&" + "||" + (P("<<") + ">>" + S("+-*/%&|^<>=!")) * P("=") ^ -1 + S("{}()[],;:.?~")
 local curly_quote = "\226\128" * S("\152\153\156\157\158")
 local windows_quotes = "\147" * (1 - S("\148\n")) ^ 0 * "\148"
 local odd_space = P("\194\160") + "\226\128" * (R("\128\139") + "\175") + "\227\128\128" + "\239\187\191"
@@ -120,8 +120,8 @@ local FINISH = {
     local shown = text:find("^[!-~]$") and ("'%s'"):format(text)
       or utf8.len(text) and ("U+%04X"):format(utf8.codepoint(text))
       or ("byte 0x%02X"):format(text:byte())
-    local fix = text:find("[][]") and "a row's condition is written 'if CONDITION', and there are no arrays"
-      or text:byte() > 127 and "outside quotes and comments, a spec is ASCII; state and event names may be quoted"
+    local fix = text:byte() > 127
+      and "outside quotes and comments, a spec is ASCII; state and event names may be quoted"
     complain("bad-character", "unexpected character " .. shown, fix or nil)
     return false
   end,

@@ -2,6 +2,7 @@
 -- Any item parses anywhere; `PLACES` then says whether it belongs there.
 
 local cursor = require("syntax.cursor")
+local declarations = require("syntax.declarations")
 local expressions = require("syntax.expressions")
 local limits = require("base.limits")
 local list = require("base.list")
@@ -16,69 +17,6 @@ local expression, block = expressions.expression, statements.block
 local KINDS = list.words("resumable utilitarian random parallel")
 local WORK_MODES = list.words("once repeat")
 local HOST_ITEMS = list.words("var status")
-local CONST_HOOK = "a hook that only reads the instance is written 'const hook name(...)'"
-
----@param p Cursor
----@return AstRange?
-local function range(p)
-  return p:accept("in") and expressions.range(p) or nil
-end
-
----Reads and reports a range where none belongs.
----@param p Cursor
----@param fix? string
-local function no_range(p, fix)
-  local found = range(p)
-  if found then
-    p.report
-      :add("bad-range", found.span, "a range means nothing here: it says what the host may give the machine")
-      :help(fix or "it belongs on a 'host var', a parameter of an event, or the answer of a hook or an extern")
-  end
-end
-
----@param p Cursor
----@return AstParam
-local function parameter(p)
-  local name = renames.declared(p, p.name, "a parameter")
-  p:expect(":", "a parameter is written 'name: type'")
-  return { name = name, type = expressions.type(p) }
-end
-
----@param p Cursor
----@return AstParam
-local function plain_parameter(p)
-  local param = parameter(p)
-  renames.refuse(p, param.name, "a parameter that is not an event's")
-  no_range(p)
-  return param
-end
-
----@param p Cursor
----@return AstParam
-local function event_parameter(p)
-  local param = parameter(p)
-  param.range = range(p)
-  return param
-end
-
----@param p Cursor
----@param read? fun(p: Cursor): AstParam
----@return AstParam[]?
-local function parameters(p, read)
-  return p:at("(") and p:parenthesised(read or plain_parameter, "a parameter") or nil
-end
-
----@param p Cursor
----@return Ast
-local function event(p)
-  local first = p.token
-  local fields = { name = renames.declared(p, p.free_name, "an event", true), applies = {} }
-  fields.params = parameters(p, event_parameter)
-  while p:accept("applies") do
-    fields.applies[#fields.applies + 1] = p:name("a status")
-  end
-  return p:node("event", first, fields)
-end
 
 ---@param p Cursor
 ---@return table
@@ -87,37 +25,6 @@ local function path(p)
     p:unexpected("a file name in quotes", p:at("<") and 'a system header is written "<name.h>"' or nil)
   end
   return { text = p:take().value }
-end
-
----@param p Cursor
----@return table
-local function signature(p)
-  local name = p:name("a function name")
-  if name.text == "const" and p.token.kind == "name" and p:continues() then
-    p:fail("syntax", name.span, "'const' is out of place", CONST_HOOK)
-  end
-  local params = p:parenthesised(plain_parameter, "a parameter")
-  if p:at("->") then
-    p:unexpected("':'", "the type that a function answers follows a colon")
-  end
-  local type = p:accept(":") and expressions.type(p)
-  if not type then
-    no_range(p, "give the function a type to answer, as in ': u8 in 0..3'")
-  end
-  local fields = { name = name, params = params, type = type, range = range(p) }
-  if p:at("const") then
-    p:fail("syntax", p.token, "'const' is out of place", CONST_HOOK)
-  end
-  return fields
-end
-
----@param p Cursor
----@param what string
----@return table
-local function typed_name(p, what)
-  local name = renames.declared(p, p.name, "a name for the " .. what)
-  p:expect(":", ("a %s is declared with 'name: type = value'"):format(what))
-  return { name = name, type = expressions.type(p) }
 end
 
 ---@param p Cursor
@@ -137,8 +44,6 @@ end
 local ITEMS = {
   import = path,
   include = path,
-  hook = signature,
-  extern = signature,
   utility = with_value,
   rank = with_value,
   invariant = with_value,
@@ -146,6 +51,7 @@ local ITEMS = {
   exit = with_body,
   discard = with_body,
 }
+list.fill(ITEMS, declarations.ITEMS)
 
 function ITEMS.machine(p)
   return { name = renames.declared(p, p.name, "a name for the machine"), items = {} }
@@ -153,7 +59,7 @@ end
 
 function ITEMS.state(p)
   local fields = { name = renames.declared(p, p.free_name, "a name for the state"), items = {} }
-  fields.params = parameters(p)
+  fields.params = declarations.parameters(p)
   if fields.params then
     renames.refuse(p, fields.name, "a template")
     return fields, "template"
@@ -182,67 +88,6 @@ end
 function ITEMS.deep(p)
   p:expect("history")
   return list.with(ITEMS.history(p), { deep = true }), "history"
-end
-
-local NOT_CONST = {
-  extern = "an extern is not given the instance, so remove 'const'; or write 'const hook'",
-  var = "a constant is declared with 'const name: type = value'",
-}
-
-function ITEMS.const(p)
-  -- A constant may be called `hook`, or like any other item.
-  local is_modifier = ITEMS[p.token.text] and p:continues() and p:peek(1).kind == "name" and not p:peek(1).starts_line
-  if is_modifier and p:accept("hook") then
-    return list.with(signature(p), { is_const = true }), "hook"
-  elseif is_modifier then
-    p:fail("syntax", p.token, "only a hook can be 'const'", NOT_CONST[p.token.text] or "remove 'const'")
-  end
-  if p.token.kind == "name" and p:continues() and p:peek(1).kind == "(" then
-    p:take()
-    p:unexpected("':'", CONST_HOOK)
-  end
-  local fields = typed_name(p, "constant")
-  renames.refuse(p, fields.name, "a constant")
-  no_range(p)
-  fields.value = expressions.definition(p)
-  return fields
-end
-
-function ITEMS.var(p, is_host)
-  local fields = typed_name(p, "variable")
-  if not is_host then
-    no_range(p, "write 'host var' if the host sets it; to claim that it stays in bounds, write an 'invariant'")
-  end
-  fields.range = range(p)
-  fields.value = p:at("=") and expressions.definition(p) or nil
-  fields.readable = p:accept("readable") and p:commas(p.name, "an authority")
-  return fields
-end
-
-function ITEMS.enum(p)
-  local name, names = renames.declared(p, p.name, "a name for the enum"), {}
-  renames.refuse(p, name, "an enum, only its members")
-  p:open_brace()
-  repeat
-    p:carry_on()
-    names[#names + 1] = renames.declared(p, p.name, "a member", true)
-  until not (p:accept(",") or p.starts_line) or p.token.kind == "}"
-  if p.token.kind ~= "}" then
-    p:unexpected("',' or '}'", p:at("=") and "members count from 0; for other numbers, use 'const'" or nil)
-  end
-  p:take()
-  return { name = name, names = names }
-end
-
-function ITEMS.condition(p)
-  local fields = { name = p:name("a name for the condition") }
-  fields.params = parameters(p)
-  fields.value = expressions.definition(p)
-  return fields
-end
-
-function ITEMS.event(p)
-  return { items = p:commas(event, "an event") }, "events"
 end
 
 function ITEMS.input(p)
@@ -351,12 +196,12 @@ local function item(p)
   return node
 end
 
-local SHARED = " const enum hook extern condition "
+local SHARED = " const enum struct hook extern condition function "
 local IN_STATE = [[state final history var initial utility rank invariant enter exit discard update work exposes map
   defer any row]]
 local PLACES = {
   file = list.words("import include machine template" .. SHARED),
-  machine = list.words("events input authority status clock limit" .. SHARED .. IN_STATE),
+  machine = list.words("action events input authority status clock limit" .. SHARED .. IN_STATE),
   state = list.words(IN_STATE),
 }
 local HOLDERS = { machine = "machine", template = "state", state = "state", final = "state" }
@@ -372,7 +217,10 @@ local function belongs(p, node, place)
   local home = place == "file" and "inside a machine"
     or PLACES.machine[node.tag] and "directly inside the machine"
     or "at the top of the file, outside any machine"
-  local modifier = node.host and "host " or node.is_const and "const " or ""
+  local modifier = node.host and "host "
+    or node.is_const and "const "
+    or (node.is_extern or node.tag == "struct" and node.text) and "extern "
+    or ""
   local what = ({ events = "event", work = "update" })[node.tag] or modifier .. node.tag
   p.report:add("misplaced", node.span, "this %s belongs %s", what, home)
   return false

@@ -67,6 +67,14 @@ function rows.row(p, first, label)
   elseif row.trigger ~= "always" then
     row.result = p:accept_any(rows.RESULTS)
   end
+  if p:at("[") then
+    p:fail(
+      "other-notation",
+      p.token,
+      "square brackets hold no condition here",
+      "a row's condition is written 'if CONDITION'"
+    )
+  end
   row.guard = p:accept("if") and expressions.expression(p)
   if p:at("{") or p:at("/") then
     p:unexpected("'do' or '->'", "a row's action is written 'do { ... }'")

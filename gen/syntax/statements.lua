@@ -4,6 +4,7 @@ local expressions = require("syntax.expressions")
 local limits = require("base.limits")
 local list = require("base.list")
 local suggest = require("base.suggest")
+local text = require("syntax.text")
 
 local statements = {}
 
@@ -30,6 +31,20 @@ local KEYWORDS = {
   end,
   clear = function(p)
     return { name = p:name("a status") }
+  end,
+  var = function(p)
+    local name = p:name("a name for the variable")
+    p:expect(":", "a variable is declared with 'name: type = value'")
+    return { name = name, type = expressions.type(p), value = p:at("=") and expressions.definition(p) or nil }
+  end,
+  ["for"] = function(p)
+    local name, fix = p:name("a name for the loop's variable"), "a loop is written 'for i in 0..7 { ... }'"
+    p:expect("in", fix)
+    local ends = expressions.interval(p)
+    if not ends.high then
+      p:unexpected("'..'", fix)
+    end
+    return { name = name, left = ends.low, right = ends.high, body = statements.block(p) }
   end,
 }
 
@@ -58,6 +73,11 @@ local function statement(p)
   local first, after = p.token, p:peek(1)
   if first.text == "if" then
     return branch(p)
+  elseif first.text == "return" then
+    p:take()
+    return p:node("return", first, { value = not p:at_item_end() and expressions.expression(p) or nil })
+  elseif first.text == "for" and after.kind == "(" and (p:peek(3).kind == "=" or p:peek(4).kind == "=") then
+    p:fail("other-notation", first, "this is C's loop", "write 'for i in 0..7 { ... }'")
   elseif KEYWORDS[first.text] and p:name_follows() then
     p:take()
     return p:node(first.text, first, KEYWORDS[first.text](p))
@@ -67,15 +87,17 @@ local function statement(p)
     return expressions.call(p)
   end
   local name = p:name("a statement")
+  local place = expressions.parts(p, first, { tag = "name", span = name.span, name = name })
   local op = p:accept_any(ASSIGNMENTS)
   if not op then
-    local step = (after.kind == "+" or after.kind == "-") and p:peek(1).kind == after.kind
-    local fix = step and ("write '%s %s= 1'"):format(name.text, after.kind) or suggest(name.text, KEYWORDS)
-    p:unexpected(("'=' or '(' after '%s'"):format(name.text), fix)
+    local sign, written = p.token.kind, text.of(place)
+    local step = (sign == "+" or sign == "-") and p:peek(1).kind == sign
+    local fix = step and ("write '%s %s= 1'"):format(written, sign) or suggest(name.text, KEYWORDS)
+    p:unexpected((place.name and "'=' or '(' after '%s'" or "'=' after '%s'"):format(written), fix)
   end
   p:carry_on()
   local value = expressions.expression(p)
-  return { tag = "assign", span = p:span_from(first), name = name, op = op, value = value }
+  return { tag = "assign", span = p:span_from(first), place = place, op = op, value = value }
 end
 
 ---@param p Cursor

@@ -49,7 +49,19 @@ end
 ---@param type TypeName
 ---@return string
 function text.type(type)
-  return type.pointee and "ptr " .. value.quote(type.pointee) or type.text
+  local pointee = type.pointee and value.quote(type.pointee) or type.target and type.target.text
+  local lengths = list.map(type.lengths or {}, function(length)
+    return "[" .. text.of(length) .. "]"
+  end)
+  return (pointee and "ptr " .. pointee or type.text) .. table.concat(lengths)
+end
+
+---@param low Ast
+---@param high Ast
+---@return string
+local function interval(low, high)
+  -- A blank keeps the point of `1.` apart from the two that follow.
+  return text.of(low):gsub("%.$", ". ") .. ".." .. text.of(high)
 end
 
 ---@param range? AstRange
@@ -59,8 +71,7 @@ function text.range(range)
     return ""
   end
   local parts = list.map(range.parts, function(part)
-    -- A blank keeps the point of `1.` apart from the two that follow.
-    return part.high and text.of(part.low):gsub("%.$", ". ") .. ".." .. text.of(part.high) or text.of(part.low)
+    return part.high and interval(part.low, part.high) or text.of(part.low)
   end)
   return " in " .. (range.is_set and "{" .. table.concat(parts, ", ") .. "}" or parts[1])
 end
@@ -110,7 +121,17 @@ local FORMS = union.cases("syntax", {
     return node.name.text
   end,
   member = function(node)
-    return node.name.text .. "." .. text.name(node.member.text)
+    local member = node.member.text
+    return text.of(node.value) .. "." .. (cursor.RESERVED[member] and member or text.name(member))
+  end,
+  element = function(node)
+    return text.of(node.value) .. "[" .. text.of(node.index) .. "]"
+  end,
+  array = function(node)
+    return "[" .. table.concat(list.map(node.args, text.of), ", ") .. "]"
+  end,
+  named = function(node)
+    return node.name.text .. " = " .. text.of(node.value)
   end,
   active = function(node)
     return "in(" .. text.name(node.name.text) .. ")"
@@ -135,7 +156,20 @@ local FORMS = union.cases("syntax", {
     return text.of(node.condition) .. " ? " .. text.of(node.left) .. " : " .. text.of(node.right)
   end,
   assign = function(node)
-    return node.name.text .. " " .. node.op .. " " .. text.of(node.value)
+    return text.of(node.place) .. " " .. node.op .. " " .. text.of(node.value)
+  end,
+  var = function(node)
+    return ("var %s: %s%s"):format(
+      node.name.text,
+      text.type(node.type),
+      node.value and " = " .. text.of(node.value) or ""
+    )
+  end,
+  ["for"] = function(node)
+    return ("for %s in %s %s"):format(node.name.text, interval(node.left, node.right), text.block(node.body))
+  end,
+  ["return"] = function(node)
+    return node.value and "return " .. text.of(node.value) or "return"
   end,
   branch = function(node)
     local parts = list.map(node.branches, function(branch)

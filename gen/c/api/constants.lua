@@ -69,10 +69,23 @@ end
 ---@param type Type
 ---@return string
 local function enum(names, type)
-  local members = list.map(type.members, function(_, index)
-    return names:enum_member(type, index - 1)
+  local holder = ("%sint%d_t"):format(type.signed and "" or "u", type.bits)
+  local members = list.map(type.members, function(_, place)
+    local number = types.number_at(type, place)
+    return names:enum_member(type, number) .. (type.numbers and " = " .. number or "")
   end)
-  return enumeration(("uint%d_t"):format(type.bits), names:type(type), members)
+  if type.numbers and (type.min < types.i16.min or type.max > types.i16.max) then
+    -- C's own enums hold no more than an int, which may have 16 bits.
+    return ("typedef %s %s;\n%s\n"):format(
+      holder,
+      names:type(type),
+      listing.lines(type.numbers, function(number)
+        local literal = emit.literal(names, number, type.signed and types.i32 or types.u32)
+        return ("#define %s ((%s)%s)"):format(names:enum_member(type, number), names:type(type), literal)
+      end)
+    )
+  end
+  return enumeration(holder, names:type(type), members)
 end
 
 ---@param names Names
@@ -92,9 +105,9 @@ end
 ---@return boolean
 local function needs_doubles(names)
   local plan, found = names.plan, names.has_doubles
-  for _, owner in ipairs(list.join(plans.nodes(plan), plan.events, { { fields = plan.variables } })) do
+  for _, owner in ipairs(list.join(plans.nodes(plan), plan.events, plan.structs, { { fields = plan.variables } })) do
     for _, typed in ipairs(owner.fields or owner.params) do
-      found = found or typed.type == types.f64
+      found = found or types.innermost(typed.type) == types.f64
     end
   end
   return found
@@ -117,7 +130,7 @@ return {
       end)
     )
     parts[#parts + 1] = listing.lines(names.plan.constants, function(constant)
-      return define(names, constant)
+      return not (constant.is_extern or constant.type.is_data) and define(names, constant) or nil
     end)
     return table.concat(parts, "\n")
   end,

@@ -12,6 +12,8 @@
 ---@type Part[]
 return {
   require("c.api.constants"),
+  require("c.api.structs"),
+  require("c.api.agreement"),
   require("c.api.calls"),
   require("c.api.feed"),
   require("c.api.batch"),

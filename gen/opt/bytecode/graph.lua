@@ -69,7 +69,10 @@ end
 ---@return Procedure?
 local function routine_of(node)
   local proc = node.tag == "evaluate" and not node.value.guest and node.value.proc
-  local is_bare = proc and proc.body and not (proc.params[1] or proc.minds_faults) and proc.type.kind == "void"
+  local is_bare = proc
+    and proc.body
+    and not (proc.params[1] or proc.minds_faults or proc.locals)
+    and proc.type.kind == "void"
   return proc and is_bare and is_separable(proc.body) and proc or nil
 end
 
