@@ -154,7 +154,8 @@ local function check_statuses(self)
   end
   for _, lowered in ipairs(self.old.plan.statuses) do
     local now = self.successor[lowered.status]
-    if now and lowered.left and not self.successor[lowered.left] then
+    local counts_otherwise = now and not self.new.plan.status_of[now].is_limited ~= not lowered.is_limited
+    if now and lowered.left and (not self.successor[lowered.left] or counts_otherwise) then
       self:loses(now.span, "the time that the status '%s' has left", now.name)
     end
   end
@@ -193,7 +194,7 @@ end
 return function(self)
   local is_left_time = {}
   for _, lowered in ipairs(self.old.plan.statuses) do
-    is_left_time[lowered.left or lowered] = true
+    is_left_time[lowered.left or lowered], is_left_time[lowered.is_limited or lowered] = true, true
   end
   check_fields(self, is_left_time)
   check_statuses(self)

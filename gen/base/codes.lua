@@ -48,6 +48,7 @@ return {
   ["resume-leaf"] = "E409",
   ["push-in-parallel"] = "E410",
   ["hosting-mismatch"] = "E411",
+  ["bad-continue"] = "E412",
 
   -- Scripts
   ["bad-command"] = "E501",
@@ -78,4 +79,5 @@ return {
   ["fraction-cut-off"] = "W016",
   ["unknown-warning"] = "W017",
   ["computed-in-f64"] = "W018",
+  ["never-sleeps"] = "W019",
 }

@@ -43,6 +43,7 @@ expr.new = union.constructors("expression", {
   active = "type state",
   status = "type status",
   elapsed = "type state", -- only in the model
+  dt = "type", -- likewise
 
   -- Only in the plan:
   draw = "type", -- the generator's next number

@@ -38,7 +38,7 @@ stmt.new = union.constructors("statement", {
   raise = "event args delay?",
   cancel = "event",
   request = "state how?",
-  apply = "status",
+  apply = "status value?", -- for that long
   clear = "status",
 
   -- Only in the plan:

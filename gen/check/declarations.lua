@@ -80,7 +80,7 @@ function DECLARE.status(scope, node)
   if not status then
     return nil
   end
-  status.is_host = node.host
+  status.is_host, status.is_timed = node.host, node.duration and true
   scope:declare(
     scope.values,
     "a value",
@@ -100,6 +100,7 @@ function DECLARE.clock(scope, node, settings)
     scope:error("unknown-name", node.name.span, "unknown clock unit '%s'", unit):help("write 'ms' or 'us'")
   elseif scope:declare(settings, "a setting", { text = "clock", span = node.span }, node) then
     scope.checker.machine.clock = unit --[[@as "ms"|"us"]]
+    scope.checker.machine.carries = node.carries
   end
 end
 
@@ -147,7 +148,7 @@ function declarations.check(scope, items, is_in_machine)
     elseif is_first and is_in_machine and meaning.kind == "function" then
       expressions.callee(scope, meaning)
     elseif is_first and is_in_machine and node.tag == "condition" then
-      local inside = scope:of(scope.checker.machine.root):inner()
+      local inside = scope:of(scope.checker.machine.root):with_dt(true):inner()
       for _, param in ipairs(typenames.parameters(scope, node.params)) do
         inside.values[param.name] = { kind = "parameter", subject = param, span = param.span }
       end

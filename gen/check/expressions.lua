@@ -237,7 +237,7 @@ local function expand_condition(scope, meaning, name, args)
   if not values then
     return expr.ERROR
   end
-  local inside, bindings = checker.top:of(scope.state):inner(), {}
+  local inside, bindings = checker.top:of(scope.state):with_dt(scope.has_dt):inner(), {}
   for index, param in ipairs(params) do
     local argument = values[index]
     if argument.operands and not (argument.tag == "cast" and not argument.operands[1].operands) then
@@ -300,7 +300,7 @@ local READ = union.cases("meaning", {
   argument = function(scope, meaning)
     local checker = scope.checker
     checker.expanding = checker.expanding + 1
-    local checked = expressions.as(meaning.scope:of(scope.state), meaning.node, meaning.type)
+    local checked = expressions.as(meaning.scope:of(scope.state):with_dt(scope.has_dt), meaning.node, meaning.type)
     checker.expanding = checker.expanding - 1
     return checked
   end,
@@ -329,6 +329,8 @@ function expressions.name(scope, name)
   local meaning = scope:use(name)
   if meaning then
     return READ[meaning.kind](scope, meaning, name)
+  elseif name.text == "dt" and scope.has_dt then
+    return new.dt(types.u32)
   elseif types.results[name.text] then
     return new.const(types.result, types.results[name.text])
   elseif scope.checker.machine.named.state[name.text] then

@@ -20,6 +20,12 @@ local types = require("base.types")
 ---@field open_templates table<Ast, boolean>
 ---@field is_over? boolean a limit is passed, so states are missing and no item can be checked
 
+---The use of a template, or a scoped state: the states inside take its name before their own.
+---@class Prefix
+---@field state State
+---@field is_scoped? boolean
+---@field outer? Prefix of a scoped state: the one that those would have without it
+
 local hierarchy = {}
 
 ---@param name string
@@ -109,8 +115,8 @@ local place_items
 ---@param node Ast
 ---@param state State
 ---@param scope Scope
----@param use? State
-local function fill_state(builder, node, state, scope, use)
+---@param prefix? Prefix
+local function fill_state(builder, node, state, scope, prefix)
   local checker, variables = builder.checker, {}
   local template = node.use and find_template(builder, scope, node.use)
   if template then
@@ -118,24 +124,42 @@ local function fill_state(builder, node, state, scope, use)
     local bound = bind_arguments(scope, node.use, template, state)
     table.insert(builder.placed, { node = template, scope = bound, state = state })
     builder.open_templates[template], checker.expanding = true, checker.expanding + 1
-    place_items(builder, template, state, bound:inner({ values = variables }):of(state), state)
+    place_items(builder, template, state, bound:inner({ values = variables }):of(state), { state = state })
     builder.open_templates[template], checker.expanding = nil, checker.expanding - 1
-    scope = scope:inner({ values = variables, prefix = state.name })
+    scope = scope:inner({ values = variables, prefix = state.name, is_scoped = node.is_scoped })
+  elseif node.is_scoped then
+    scope = scope:inner({ prefix = state.name, is_scoped = true })
   elseif declares_variables(node.items) then
     scope = scope:inner()
   end
-  place_items(builder, node, state, scope:of(state), use)
+  prefix = node.is_scoped and { state = state, is_scoped = true, outer = prefix } or prefix
+  place_items(builder, node, state, scope:of(state), prefix)
+end
+
+---@param state State
+---@param rival? State that has its name
+---@return string? fix
+local function namesake_fix(state, rival)
+  if not rival then
+    return nil
+  end
+  local inner = state.parent ~= rival.parent and (state.parent.parent and state or rival)
+  return inner
+      and ("rename one, or write 'scoped' before 'state %s': the states inside then take its name too"):format(
+        inner.parent.name:match("[^.]*$")
+      )
+    or "rename one; only the states inside different 'scoped' states may share a name"
 end
 
 ---@param builder Builder
 ---@param node Ast
 ---@param parent State
 ---@param scope Scope
----@param use? State
-local function place_state(builder, node, parent, scope, use)
+---@param prefix? Prefix
+local function place_state(builder, node, parent, scope, prefix)
   local machine = builder.checker.machine
-  local state = hierarchy.new_state((use and use.name .. "." or "") .. node.name.text, node, parent)
-  state.was = renames.of_state(node.name, use)
+  local state = hierarchy.new_state((prefix and prefix.state.name .. "." or "") .. node.name.text, node, parent)
+  state.was = renames.of_state(node.name, prefix)
   if parent.final then
     scope:error("misplaced", state.span, "a final state has no states inside it")
     return
@@ -145,12 +169,13 @@ local function place_state(builder, node, parent, scope, use)
     builder.is_over = true
     return
   elseif #state.name > limits.name_bytes then
-    local format = "with the template uses around it, this state's name is more than %d bytes long"
+    local format = "with the template uses and scoped states around it, this state's name is more than %d bytes long"
     scope:error("too-large", state.span, format, limits.name_bytes)
     builder.is_over = true
     return
   end
-  scope:declare(machine.named.state, "a state", { text = state.name, span = state.span }, state)
+  local fix = namesake_fix(state, machine.named.state[state.name])
+  scope:declare(machine.named.state, "a state", { text = state.name, span = state.span }, state, fix)
   if builder.checker.references then
     builder.checker.references.own_names[state] = node.name.text
   end
@@ -164,7 +189,7 @@ local function place_state(builder, node, parent, scope, use)
   state.index = #machine.states + 1
   machine.states[state.index] = state
   table.insert(parent.children, state)
-  fill_state(builder, node, state, scope, use)
+  fill_state(builder, node, state, scope, prefix)
   state.last = #machine.states
 end
 
@@ -186,8 +211,8 @@ end
 ---@param holder Ast a machine, a state or a template
 ---@param state State
 ---@param scope Scope
----@param use? State of a template, whose name the states declared here take before their own
-function place_items(builder, holder, state, scope, use)
+---@param prefix? Prefix
+function place_items(builder, holder, state, scope, prefix)
   local checker = builder.checker
   if checker.references then
     checker.references:enter(holder, scope)
@@ -196,7 +221,7 @@ function place_items(builder, holder, state, scope, use)
     if builder.is_over or checker.report:is_full() or checker.expanding > 0 and not scope:may_expand(node.span) then
       return
     elseif node.tag == "state" or node.tag == "final" or node.tag == "history" then
-      place_state(builder, node, state, scope, use)
+      place_state(builder, node, state, scope, prefix)
     else
       local var = node.tag == "var" and declare_variable(scope, node, state) or nil
       table.insert(builder.placed, { node = node, scope = scope, state = state, subject = var })

@@ -65,7 +65,7 @@ function CHECK.template(scope, node)
   for _, param in ipairs(node.params) do
     local kind = param.type.text
     if kind ~= "state" and kind ~= "event" then
-      expressions.name(scope, param.name)
+      expressions.name(scope:with_dt(true), param.name)
     elseif kind == "state" and scope.aliases["state " .. param.name.text] then
       scope:find("state", param.name)
     elseif kind == "event" and scope.checker.references then
@@ -141,7 +141,7 @@ function CHECK.discard(scope, node, state)
 end
 
 function CHECK.update(scope, node, state)
-  list.extend(state.work and state.after_work or state.update, statements.block(scope, node.body))
+  list.extend(state.work and state.after_work or state.update, statements.block(scope:with_dt(true), node.body))
   state.action_label = state.action_label or node.label
 end
 

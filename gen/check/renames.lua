@@ -37,23 +37,61 @@ function renames.check(report, what, subjects)
   end
 end
 
----A state inside a template's use takes the name of the use, and so has an old name for each of the use's too.
----@param name Name
----@param use? State
----@return Name[]?
-function renames.of_state(name, use)
-  if not (use and (use.was or name.was)) then
-    return name.was
-  end
-  local found = {}
-  for _, outer in ipairs(list.join({ { text = use.name } }, use.was)) do
-    for _, own in ipairs(list.join({ name }, name.was)) do
-      if (outer.span or own ~= name) and #found <= limits.old_names then
-        found[#found + 1] = { text = outer.text .. "." .. own.text, span = own ~= name and own.span or outer.span }
+---@class OldName: Name
+---@field is_guess? boolean it counts only if no other state has or claims it
+
+---Adds each of some names, after the present name and the old names of a prefix.
+---@param found OldName[]
+---@param names Name[]
+---@param prefix? Prefix
+---@param is_guess? boolean
+local function add_prefixed(found, names, prefix, is_guess)
+  for _, outer in ipairs(prefix and list.join({ { text = prefix.state.name } }, prefix.state.was) or { {} }) do
+    for _, own in ipairs(names) do
+      if (outer.span or own.span) and #found <= limits.old_names then
+        local text = (outer.text and outer.text .. "." or "") .. own.text
+        found[#found + 1] = { text = text, span = own.span or outer.span, is_guess = is_guess or outer.is_guess }
       end
     end
   end
+end
+
+---A state with a prefix has an old name for each of the prefix's too. Inside a scoped state, an old name may also be
+---from before that was scoped, and its present name can only be.
+---@param name Name
+---@param prefix? Prefix
+---@return OldName[]?
+function renames.of_state(name, prefix)
+  if not (prefix and (prefix.state.was or name.was)) then
+    return name.was
+  end
+  local found, same, others = {}, {}, {}
+  for _, old in ipairs(name.was or {}) do
+    table.insert(prefix.is_scoped and old.text == name.text and same or others, old)
+  end
+  add_prefixed(found, list.join({ { text = name.text } }, others), prefix)
+  if prefix.is_scoped then
+    add_prefixed(found, same, prefix.outer)
+    add_prefixed(found, others, prefix.outer, true)
+  end
   return found
+end
+
+---@param states State[]
+local function drop_ambiguous_guesses(states)
+  local claims = {}
+  for _, state in ipairs(states) do
+    claims[state.name] = (claims[state.name] or 0) + 1
+    for _, old in ipairs(state.was or {}) do
+      claims[old.text] = (claims[old.text] or 0) + 1
+    end
+  end
+  for _, state in ipairs(states) do
+    state.was = state.was
+      and list.filter(state.was, function(old)
+        return not old.is_guess or claims[old.text] == 1
+      end)
+  end
 end
 
 ---@param label? Name
@@ -86,7 +124,9 @@ end
 ---@param report Report
 ---@param machine Machine
 function renames.check_machine(report, machine)
-  renames.check(report, "a state", list.join(machine.states, machine.histories))
+  local states = list.join(machine.states, machine.histories)
+  drop_ambiguous_guesses(states)
+  renames.check(report, "a state", states)
   renames.check(report, "an event", machine.events)
   renames.check(report, "a status", machine.statuses)
   renames.check(report, "an authority", machine.authorities)

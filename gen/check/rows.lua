@@ -67,6 +67,17 @@ local function check_cadence(scope, row, node)
   return true
 end
 
+---Whether nothing but a tick tries the row.
+---@param row Row
+---@return boolean
+local function is_of_ticks(row)
+  if row.trigger == "on" then
+    return not (row.wildcard or row.events[1])
+  end
+  return row.trigger ~= "always"
+    and not (row.trigger == "finish" and row.owner.parent and machine.can_finish(row.owner))
+end
+
 ---@param param Parameter
 ---@param owner Event
 ---@param events Event[]
@@ -226,7 +237,8 @@ return function(scope, node, state, is_any)
   if not check_cadence(scope, row, node) then
     return
   end
-  scope = with_parameters(scope, row)
+  scope = with_parameters(scope, row):with_dt(is_of_ticks(row) or nil)
+  row.continues = node.continues
   set_causes(row, causes_of(scope, node, row))
   row.action = statements.block(scope, node.body)
   row.target = node.target and targets.of_row(scope, row, node.target)

@@ -44,9 +44,11 @@ local suggest = require("base.suggest")
 ---@field seen? { edition: integer?, values: table<string, Meaning|false> } what was found in the scopes around it
 ---@field renamer? Scope the closest around it that has `aliases` or a `prefix`
 ---@field aliases? table<string, { name: Name, scope: Scope, param: Span }> template arguments, as "state x"
----@field prefix? string the use of a template whose inner states may be named without it
+---@field prefix? string the use of a template, or the scoped state, whose inner states may be named without it
+---@field is_scoped? boolean it is the latter
 ---@field template? string the template's name, which stands for that use
 ---@field state? State
+---@field has_dt? boolean only a tick runs what stands here, so it may read `dt`
 ---@field spellings? Spellings only a script's scope has them
 local Scope = {}
 Scope.__index = Scope
@@ -69,6 +71,7 @@ function Scope:inner(fields)
   local inner = fields or {}
   inner.checker, inner.parent, inner.state, inner.values = self.checker, self, self.state, inner.values or {}
   inner.level, inner.renamer = self.level + 1, (self.aliases or self.prefix) and self or self.renamer
+  inner.has_dt = self.has_dt
   inner.seen = inner.level % REMEMBERING_EVERY == 0 and { values = {} } or nil
   return setmetatable(inner, Scope)
 end
@@ -80,6 +83,13 @@ function Scope:of(state)
   local copy = list.with(self)
   copy.state = state
   return setmetatable(copy, Scope)
+end
+
+---The same names, with or without `dt`.
+---@param has_dt? boolean
+---@return Scope
+function Scope:with_dt(has_dt)
+  return self.has_dt == has_dt and self or setmetatable(list.with(self, { has_dt = has_dt or false }), Scope)
 end
 
 ---@param name string
@@ -96,13 +106,15 @@ end
 ---@param what string
 ---@param name Name
 ---@param subject { span: Span? }
+---@param fix? string
 ---@return boolean
-function Scope:declare(names, what, name, subject)
+function Scope:declare(names, what, name, subject, fix)
   local earlier = names[name.text]
   if earlier then
     self
       :error("duplicate", name.span, "there is already %s named '%s'", what, name.text)
       :note(earlier.span, "it is here")
+      :help(fix)
     return false
   end
   names[name.text] = subject
@@ -152,6 +164,16 @@ end
 
 local ARTICLES = { state = "a", event = "an", input = "an", status = "a", authority = "an" }
 
+---@param self Scope
+---@param name string
+---@return string? fix if a scoped state, or the use of a template, has a state of this name
+local function inner_state(self, name)
+  local found = list.find(self.checker.machine.states, function(state)
+    return state.name:sub(-#name - 1) == "." .. name
+  end)
+  return found and ("did you mean '%s'?"):format(found.name)
+end
+
 ---@param what string
 ---@param name Name
 ---@param ... table<string, any> the names that could have been meant
@@ -160,7 +182,7 @@ function Scope:unknown(what, name, ...)
   if self.checker.report:is_full() or self.checker.report.is_muted then
     return
   end
-  problem:help(suggest(name.text, ...))
+  problem:help(what == "state" and inner_state(self, name.text) or suggest(name.text, ...))
   for _, kind in ipairs(list.sorted_keys(ARTICLES)) do
     if kind ~= what and self.checker.machine.named[kind][name.text] then
       problem:help(problem.fix or ("'%s' is %s %s"):format(name.text, ARTICLES[kind], kind))
@@ -182,7 +204,15 @@ function Scope:unknown_value(what, name)
     end
     layers[#layers + 1], layer = layer.values, layer.parent
   end
-  self:unknown(what, name, table.unpack(layers))
+  if name.text == "dt" and what == "name" then
+    self
+      :error("misplaced", name.span, "'dt' is the length of a tick, and this may run outside one")
+      :help("read it in 'update' or in a row that only ticks try, such as 'when', and keep it in a variable")
+  elseif name.text == "dt" and what == "variable" then
+    self:error("not-assignable", name.span, "'dt' is the length of a tick, and cannot be assigned")
+  else
+    self:unknown(what, name, table.unpack(layers))
+  end
 end
 
 ---Follows a template's arguments and inner names to the name in the machine.
@@ -199,7 +229,7 @@ function Scope:qualify(kind, name)
       return alias.scope:qualify(kind, alias.name)
     elseif kind == "state" and layer.prefix then
       local inner = layer.prefix .. "." .. name.text
-      if states[inner] and (layer.template or not states[name.text]) then
+      if states[inner] and (layer.template or layer.is_scoped or not states[name.text]) then
         qualified = { text = inner, span = name.span }
         break
       elseif layer.template == name.text then

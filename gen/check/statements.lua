@@ -37,7 +37,11 @@ end
 ---@return Stmt?
 local function status_change(scope, node)
   local status = scope:find("status", node.name)
-  return status and new[node.tag](status)
+  local duration = node.duration and expressions.duration(scope, node.duration)
+  if status and duration then
+    status.is_timed = true
+  end
+  return status and new[node.tag](status, duration)
 end
 
 ---@type table<string, fun(scope: Scope, node: Ast): Stmt?>

@@ -27,7 +27,7 @@ local function check_node(scope, node, counts)
   end
   if node.tag == "task" then
     checked.value = expressions.check(scope, node.call)
-    checked.cancel = node.cancel and expressions.check(scope, node.cancel)
+    checked.cancel = node.cancel and expressions.check(scope:with_dt(false), node.cancel)
     if checked.value.type ~= types.result and checked.value.type ~= types.error then
       local format = "a task answers a result, but '%s' answers %s"
       scope
@@ -134,7 +134,7 @@ return function(scope, node)
   local work = { span = node.span, repeats = node.mode == "repeat", completes = node.completes or false, bindings = {} }
   local what = node.work
   if what.tag ~= "hosted" then
-    work.tree = check_node(scope, what.tag == "tree" and what.work or what, {})
+    work.tree = check_node(scope:with_dt(true), what.tag == "tree" and what.work or what, {})
     return work
   end
   work.machine = scope.checker.program.hosted(scope, what.name)

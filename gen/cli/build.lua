@@ -148,7 +148,7 @@ local function compile(args, options)
     found[#found + 1] = bytes and path
     return bytes, why_not
   end
-  local job = { options = options, stem = stem_of(args.spec), needs_machine = true }
+  local job = { options = options, stem = stem_of(args.spec), needs_machine = true, is_for_report = args.report }
   job.reader = list.with(reader, { read = read })
   function job.once_lowered(result)
     result.files, result.program = nil, args.report and result.program or nil

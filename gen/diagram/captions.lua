@@ -106,7 +106,7 @@ end
 ---@return string trigger with its guard
 ---@return string? action
 local function split(row)
-  local text, position, action = row.text, 1, nil
+  local text, position, action = row.continues and row.text:gsub(" continue$", "") or row.text, 1, nil
   while position <= #text and text:sub(position, position + 3) ~= " -> " do
     local quote = text:match("^[\"']", position)
     action = action or text:match("^ do {", position) and position
@@ -136,7 +136,7 @@ function captions.row(row, priority)
   add(caption, row.label, MOST_LINES.name, true)
   add_code(caption, trigger, MOST_LINES.trigger)
   add_code(caption, action, MOST_LINES.action)
-  return add(caption, manner(row.target), 1)
+  return add(caption, row.continues and "continue" or manner(row.target), 1)
 end
 
 ---The rows that share an arrow, each by its label or its trigger, and none twice.

@@ -24,9 +24,10 @@ local ORDER = { "send", "input", "blocked", "defer", "timer", "when", "work", "w
 ---@param node Expr
 ---@return boolean
 local function is_knowable(node)
-  return expr.is_pure(node) and not expr.find(node, function(part)
-    return part.tag == "param"
-  end)
+  return expr.is_pure(node)
+    and not expr.find(node, function(part)
+      return part.tag == "param" or part.tag == "dt"
+    end)
 end
 
 ---@param instance Interpreter
@@ -83,7 +84,7 @@ local function active_rows(instance)
         if not reaching[row] then
           rows[#rows + 1], reaching[row] = row, {}
         end
-        local is_certain = expr.is(row.condition, true) and not scan.obstacle(instance, row)
+        local is_certain = expr.is(row.condition, true) and not row.continues and not scan.obstacle(instance, row)
         for _, event in ipairs(row.wildcard and instance.machine.events or row.events) do
           reaching[row][event] = reaching[row][event] or not stopped[event]
           stopped[event] = stopped[event] or is_certain
@@ -147,8 +148,9 @@ end
 ---@param status Status
 ---@return string? how long it lasts
 local function lasting(instance, status)
+  local left = instance:time_left(status)
   local limits = list.join(
-    { status.duration and phrase.duration(instance.statuses[status], instance.machine) .. " left" },
+    { left and phrase.duration(left, instance.machine) .. " left" },
     { status.condition and "while " .. phrase.expression(status.condition) }
   )
   return limits[1] and table.concat(limits, ", ")

@@ -102,7 +102,7 @@ local function distinct(items)
   )
 end
 
-local READINGS = list.words("var param bound status active elapsed call")
+local READINGS = list.words("var param bound status active elapsed dt call")
 
 ---@param node Expr
 ---@param seen Seen
@@ -199,7 +199,7 @@ function phrase.after_trigger(row)
     guard = " if " .. table.concat(causes, " or ")
   end
   if not target then
-    return guard
+    return guard .. (row.continues and " continue" or "")
   end
   local words = list.join(
     { (target.kind == "push" or target.kind == "return") and target.kind or target.reenter and "reenter" or nil },

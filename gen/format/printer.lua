@@ -203,7 +203,7 @@ define("input authority defer initial", function(p, node)
 end)
 
 define("clock limit", function(p, node)
-  p:append(" " .. node.name.text .. clause(" ", node.value))
+  p:append(" " .. node.name.text .. clause(" ", node.value) .. (node.carries and " carry" or ""))
 end)
 
 define("utility rank invariant", function(p, node)
@@ -269,7 +269,7 @@ function ITEMS.row(p, node)
   end
   p:append(clause(" if ", node.guard))
   p:action(node.body)
-  p:append(node.target and " -> " .. text.target(node.target) or "")
+  p:append(node.target and " -> " .. text.target(node.target) or node.continues and " continue" or "")
 end
 
 local KEYWORDS = { template = "state", events = "event", work = "update", row = "" }
@@ -293,7 +293,8 @@ function Printer:items(nodes)
       self.lines[#self.lines + 1] = ""
     end
     local modifier = node.kind or node.deep and "deep" or node.host and "host" or node.is_const and "const"
-    self:line(label_of(node) .. (modifier and modifier .. " " or "") .. (KEYWORDS[node.tag] or node.tag))
+    local modifiers = (node.is_scoped and "scoped " or "") .. (modifier and modifier .. " " or "")
+    self:line(label_of(node) .. modifiers .. (KEYWORDS[node.tag] or node.tag))
     ITEMS[node.tag](self, node)
   end
 end

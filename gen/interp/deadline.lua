@@ -9,12 +9,24 @@ local value = require("base.value")
 
 local RUNNING, NEVER = types.results.running, 0xFFFFFFFF
 
----A condition that calls C can change unseen, so it has to be polled.
+---@param node Expr
+---@return boolean
+local function is_dt(node)
+  return node.tag == "dt"
+end
+
+---@param node Expr
+---@return boolean
+local function is_foreseeable(node)
+  return expr.is_pure(node) and not expr.find(node, is_dt)
+end
+
+---A condition that calls C, or reads `dt`, can change unseen, so it has to be polled.
 ---@param self Instance
 ---@param row Row
 ---@return integer
 local function when_it_holds(self, row)
-  local holds = not expr.is_pure(row.condition) or not scan.obstacle(self, row) and evaluate(self, row.condition)
+  local holds = not is_foreseeable(row.condition) or not scan.obstacle(self, row) and evaluate(self, row.condition)
   return holds and 0 or NEVER
 end
 
@@ -39,7 +51,7 @@ local function until_change(self, node)
   for side = 1, node.tag == "binary" and CHANGES_AFTER[1][node.op] and 2 or 0 do
     local clock, other = node.operands[side], node.operands[3 - side]
     clock = clock.tag == "cast" and not clock.explicit and clock.type.kind == "int" and clock.operands[1] or clock
-    if clock.tag == "elapsed" and not expr.find(other, varies) and expr.is_pure(other) then
+    if clock.tag == "elapsed" and not expr.find(other, varies) and is_foreseeable(other) then
       for _, offset in ipairs(CHANGES_AFTER[side][node.op]) do
         local left = math.min(value.duration(evaluate(self, other), other.type) + offset, NEVER) - evaluate(self, clock)
         soonest = left > 0 and math.min(soonest, left) or soonest
@@ -96,10 +108,10 @@ function deadline(self)
     return NEVER
   end
   local soonest = self.requests[1] and 0 or self.delayed[1] and self.delayed[1].left or NEVER
-  for status, left in pairs(self.statuses) do
+  for status in pairs(self.statuses) do
     local condition = status.condition
     local may_lapse = condition and not (expr.is_pure(condition) and evaluate(self, condition))
-    soonest = math.min(soonest, may_lapse and 0 or status.duration and left or NEVER)
+    soonest = math.min(soonest, may_lapse and 0 or self:time_left(status) or NEVER)
   end
   for _, state in ipairs(self:active_states()) do
     local updates = state.update[1] or state.after_work[1]

@@ -49,12 +49,13 @@ end
 
 ---@param self Interpreter
 ---@param state State
-function enter.one(self, state)
-  local activation = { elapsed = 0, timers = {}, ran = {}, is_fresh = true, wait_left = 0 }
+---@param time integer that it starts at
+function enter.one(self, state, time)
+  local activation = { elapsed = time, timers = {}, ran = {}, is_fresh = true, wait_left = 0 }
   -- A hook may ask for the deadline before the variables and the durations have been evaluated.
   activation.result, activation.answered = types.results.running, {}
   for _, row in ipairs(state.rows) do
-    activation.timers[row] = row.duration and { period = row.duration.value or types.u32.max, clock = 0 }
+    activation.timers[row] = row.duration and { period = row.duration.value or types.u32.max, clock = time }
   end
   self.active[state], self.activations[state], self.touched[state] = true, activation, true
   if state.parent then
@@ -71,9 +72,9 @@ function enter.one(self, state)
   end
   execute(self, state.enter)
   for _, row in ipairs(state.rows) do
-    activation.timers[row] = row.duration and { period = evaluate(self, row.duration), clock = 0 }
+    activation.timers[row] = row.duration and { period = evaluate(self, row.duration), clock = time }
   end
-  work.begin(self, state)
+  work.begin(self, state, time)
   if state.final then
     announce_completion(self, state)
   end
@@ -140,7 +141,7 @@ local function enter_inside(self, move, state, goals, replay)
   end
   goals, replay = decide(self, move, state, goals, replay)
   for _, child in ipairs(state.kind == "parallel" and state.children or { tree.child_toward(state, goals[1]) }) do
-    enter.one(self, child)
+    enter.one(self, child, move.time)
     enter_inside(self, move, child, goals_inside(child, goals), replay)
   end
 end
@@ -150,8 +151,9 @@ end
 ---@param domain State
 ---@param targets State[]
 ---@param how? How
-function enter.inside(self, domain, targets, how)
-  enter_inside(self, { how = how, picks = {} }, domain, targets)
+---@param time? integer that they start at, if not 0
+function enter.inside(self, domain, targets, how, time)
+  enter_inside(self, { how = how, picks = {}, time = time or 0 }, domain, targets)
 end
 
 return enter

@@ -45,6 +45,9 @@ local EVALUATE = union.cases("expression", {
   elapsed = function(world, node)
     return (world --[[@as Instance]]).activations[node.state].elapsed
   end,
+  dt = function(world)
+    return (world --[[@as Instance]]).dt
+  end,
   unary = function(world, node)
     return value.unary(node.op --[[@as any]], evaluate(world, node.operands[1]), node.type)
   end,

@@ -64,6 +64,12 @@ local function completion_rules(self, state)
   }
 end
 
+---@param row Row
+---@return boolean?
+local function continues(row)
+  return row.continues
+end
+
 ---Offers one event or completion to the rows.
 ---@param self Interpreter
 ---@param message Message
@@ -104,19 +110,32 @@ function events.offer(self, message, progress, origin)
   else
     self:observe({ what = "finished", state = message.finished })
   end
-  local choices, is_deferred = scan.choose(self, rules or completion_rules(self, message.finished))
-  if #choices == 0 then
+  local has_matched = false
+  local function take(choices)
+    if not has_matched then
+      has_matched = true
+      if progress then
+        progress.outcome = "handled"
+      end
+      for _, status in ipairs(event and event.applies or {}) do
+        self:apply(status)
+      end
+    end
+    move.take(self, choices)
+  end
+  rules = rules or completion_rules(self, message.finished)
+  rules.runs_at_once = continues
+  function rules.run(choice)
+    take({ choice })
+  end
+  local choices, is_deferred = scan.choose(self, rules)
+  if #choices == 0 and (is_deferred or not has_matched) then
     if event and not is_deferred then
       self:observe({ what = "ignored", event = event, has_rows = has_rows })
     end
     return is_deferred and "deferred" or "ignored", is_deferred
-  elseif progress then
-    progress.outcome = "handled"
   end
-  for _, status in ipairs(event and event.applies or {}) do
-    self:apply(status)
-  end
-  move.take(self, choices)
+  take(choices)
   return "handled"
 end
 

@@ -50,7 +50,7 @@ local EXECUTE = union.cases("statement", {
     self:enqueue("requests", { state = node.state, how = node.how })
   end,
   apply = function(self, node)
-    self:apply(node.status)
+    self:apply(node.status, node.value)
   end,
   clear = function(self, node)
     self:end_status(node.status)

@@ -66,7 +66,7 @@ function Interpreter:start()
   self:clear()
   self.result, self.fault_reason = types.results.running, nil
   self:perform(function()
-    enter.one(self, self.machine.root)
+    enter.one(self, self.machine.root, 0)
     enter.inside(self, self.machine.root, {})
     move.conclude(self)
     events.settle(self, true)

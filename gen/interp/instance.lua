@@ -51,7 +51,7 @@ local value = require("base.value")
 ---@field environment Environment
 ---@field active table<State, State|true> each active state, with its active child unless it is parallel or a leaf
 ---@field activations table<State, Activation>
----@field statuses table<Status, integer> the time left, if it is timed
+---@field statuses table<Status, integer|true> those that are on, with the time left if it is limited
 ---@field memory table<State, State> each region's child that was last left
 ---@field histories table<State, table<State, State>> the part of the memory that each history keeps
 ---@field queue Message[]
@@ -67,6 +67,7 @@ local value = require("base.value")
 ---@field is_busy boolean
 ---@field has_moved boolean since the deferred events were last offered
 ---@field work_ended boolean in this tick
+---@field dt? integer the length of the latest tick
 ---@field touched table<State, boolean> states that a move has touched since this tick's opening scan began
 ---@field last_row? Row
 ---@field cause? string
@@ -197,9 +198,18 @@ function Instance:enqueue(queue, item, position)
 end
 
 ---@param status Status
-function Instance:apply(status)
-  self.statuses[status] = status.duration and evaluate(self, status.duration) or 0
-  self:observe({ what = "apply", status = status, duration = status.duration and self.statuses[status] })
+---@param duration? Expr in place of its own
+function Instance:apply(status, duration)
+  duration = duration or status.duration
+  self.statuses[status] = duration and evaluate(self, duration) or true
+  self:observe({ what = "apply", status = status, duration = self:time_left(status) })
+end
+
+---@param status Status
+---@return integer? time nil unless it is on for a limited time
+function Instance:time_left(status)
+  local left = self.statuses[status]
+  return left ~= true and left or nil
 end
 
 ---@param status Status

@@ -5,6 +5,7 @@ local evaluate = require("interp.eval")
 local execute = require("interp.execute")
 local leave = require("interp.leave")
 local list = require("base.list")
+local machine_model = require("model.machine")
 local tree = require("base.tree")
 local work = require("interp.work")
 
@@ -77,6 +78,19 @@ local function act(self, choice)
   end
 end
 
+---The time at which the states that a row enters start.
+---@param self Instance
+---@param row Row
+---@return integer
+local function carried_by(self, row)
+  if not (self.machine.carries and row.trigger == "after") then
+    return 0
+  end
+  local timer = self.activations[row.owner].timers[row]
+  local late = timer.clock - timer.period
+  return machine_model.may_hold_back(row) and late >= self.dt and 0 or late
+end
+
 ---Takes rows that do not conflict, as one step.
 ---@param self Interpreter
 ---@param choices Choice[]
@@ -109,7 +123,7 @@ function move.take(self, choices)
     if target.kind == "return" then
       leave.wake(self)
     else
-      enter.inside(self, choice.domain, target.states, target.how)
+      enter.inside(self, choice.domain, target.states, target.how, carried_by(self, choice.row))
     end
   end
   if moves[1] then

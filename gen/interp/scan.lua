@@ -9,7 +9,8 @@ local tree = require("base.tree")
 ---@field unarmed? fun(row: Row) is told of the other rows
 ---@field defers? fun(state: State): any
 ---@field skips? fun(leaf: State): any
----@field run_at_once? fun(choice: Choice) in a tick, runs a row without a target, and the scan goes on
+---@field runs_at_once? fun(row: Row): any whether it runs as soon as it matches, and lets the scan go on
+---@field run? fun(choice: Choice) runs such a row
 
 local scan = {}
 
@@ -49,8 +50,8 @@ local function first_match(self, rules, rows)
         end)
       if not cause then
         self:observe({ what = "passed", row = row, why = obstacle or "false", seen = seen, authority = self.authority })
-      elseif rules.run_at_once and not row.target then
-        rules.run_at_once({ row = row, cause = cause.text, seen = seen })
+      elseif rules.runs_at_once and rules.runs_at_once(row) then
+        rules.run({ row = row, cause = cause.text, seen = seen })
       else
         return { row = row, cause = cause.text, seen = seen, domain = move.domain(self, row) }
       end

@@ -8,6 +8,7 @@ local types = require("base.types")
 local value = require("base.value")
 
 ---@class Move
+---@field time integer that the states start at
 ---@field how? How
 ---@field picks table<State, State> what each region that has been scored would choose
 

@@ -2,7 +2,6 @@
 
 local events = require("interp.events")
 local execute = require("interp.execute")
-local expr = require("base.expr")
 local list = require("base.list")
 local machine_model = require("model.machine")
 local move = require("interp.move")
@@ -24,8 +23,7 @@ local function advance(self, time)
     activation.wait_left = math.max(activation.wait_left - time, 0)
     for row, timer in pairs(activation.timers) do
       -- A row that its condition holds back keeps one firing in hand, not all that it has missed.
-      local is_held_back = row.readers or not expr.is(row.condition, true)
-      if is_held_back and timer.period > 0 and timer.clock > timer.period then
+      if machine_model.may_hold_back(row) and timer.period > 0 and timer.clock > timer.period then
         timer.clock = timer.period + timer.clock % timer.period
       end
       timer.clock = math.min(timer.clock + time, machine_model.has_wide_clock(row) and math.maxinteger or LONGEST)
@@ -40,10 +38,10 @@ end
 ---@param time integer
 local function end_statuses(self, time)
   for _, status in ipairs(self.machine.statuses) do
-    local left = self.statuses[status]
-    if left and status.duration and left > time then
+    local left = self:time_left(status)
+    if left and left > time then
       self.statuses[status] = left - time
-    elseif status.duration then
+    elseif left then
       self:end_status(status, "time")
     end
     local seen = {}
@@ -100,7 +98,10 @@ local function scan_rows(self, skips_touched)
     skips = function(leaf)
       return skips_touched and self.touched[leaf]
     end,
-    run_at_once = function(choice)
+    runs_at_once = function(row)
+      return not row.target
+    end,
+    run = function(choice)
       local row = choice.row
       local activation = self.activations[row.owner]
       activation.ran[row], activation.answered[row] = true, row.trigger ~= "iteration"
@@ -160,6 +161,7 @@ end
 ---@param self Interpreter
 ---@param time integer
 function tick.run(self, time)
+  self.dt = time
   advance(self, time)
   end_statuses(self, time)
   deliver_due_events(self)

@@ -91,9 +91,10 @@ end
 ---Begins a pass of the state's work.
 ---@param self Interpreter
 ---@param state State
-function work.begin(self, state)
+---@param time integer that a hosted machine is owed
+function work.begin(self, state, time)
   local activation, hosted = self.activations[state], state.work and state.work.machine
-  activation.result, activation.answered, activation.child_time = RUNNING, {}, 0
+  activation.result, activation.answered, activation.child_time = RUNNING, {}, time
   if not hosted then
     return
   end
@@ -134,7 +135,7 @@ end
 function work.begin_again(self, state)
   if state.work and self.activations[state].result ~= RUNNING then
     work.cancel(self, state)
-    work.begin(self, state)
+    work.begin(self, state, 0)
   end
 end
 

@@ -124,6 +124,24 @@ function layout.declare(plan)
   end
 end
 
+---Bookkeeping that means nothing between calls, which an instance gets when it is first asked for.
+local TRANSIENT = {
+  dt = member("dt", types.u32, "the length of this tick"),
+  carried = member("carried", types.u32, "the time that the states being entered start at"),
+  continued = member("continued", types.bool, "a row has run for this event, and let it go on"),
+}
+
+---@param plan Plan
+---@param name "dt"|"carried"|"continued"
+---@return Field
+function layout.transient(plan, name)
+  if not plan.own[name] then
+    plan.own[name] = list.with(TRANSIENT[name], { key = "#" .. name, role = "machine", is_transient = true })
+    table.insert(plan.hot_fields, plan.own[name])
+  end
+  return plan.own[name]
+end
+
 ---Makes a member of the instance that holds other fields.
 ---@param name string
 ---@param fields Field[]

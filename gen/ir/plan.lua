@@ -125,6 +125,8 @@
 ---@field guard Expr
 ---@field notice Stmt[] runs as soon as the rule has won
 ---@field action Stmt[] runs between the exits and the entries
+---@field carry? Stmt[] runs just before the entries, and sets the time that they start at
+---@field continues? boolean it runs as soon as it matches, and its event or completion goes on
 ---@field targets Node[]
 ---@field how? How
 ---@field domain? Node the move happens inside this state; for an `any` row, inside its nearest active ancestor
@@ -133,6 +135,7 @@
 ---@class PlanStatus
 ---@field status Status
 ---@field left? Field
+---@field is_limited? Field whether `left` counts, for one without a duration of its own
 ---@field apply Procedure
 
 ---An operation on lanes: see opt.lanes.

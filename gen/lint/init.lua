@@ -30,6 +30,7 @@ local RULES = {
   "missing-discard",
   "fraction-cut-off",
   "computed-in-f64",
+  "never-sleeps",
 }
 
 ---A template is judged once for each use, and reported only if no use makes sense of it.

@@ -10,6 +10,7 @@ local suggest = require("base.suggest")
 
 ---@class WarningPolicy
 ---@field levels WarningLevels
+---@field shows_all? boolean
 ---@field stretches table<Source, table<string, Span[]>> where each warning is allowed: in order, and apart
 ---@field mistakes { span: Span, message: string, fix: string }[]
 local Policy = {}
@@ -23,7 +24,9 @@ for name, code in pairs(codes) do
 end
 
 -- These speak of cost, not of meaning, and came after 1.0.0: a build that denies all warnings must still pass.
-local DENIED_ONLY_BY_NAME = list.words("computed-in-f64")
+local DENIED_ONLY_BY_NAME = list.words("computed-in-f64 never-sleeps")
+-- These are right only for some programs, such as those that sleep between ticks.
+local SHOWN_ONLY_ON_REQUEST = list.words("never-sleeps")
 
 ---Notes how far the items that start on each line reach.
 ---@param nodes? Ast[]
@@ -145,6 +148,9 @@ end
 ---@return "allow"|"deny"|nil
 function Policy:level(name)
   local general = self.levels.warnings
+  if SHOWN_ONLY_ON_REQUEST[name] and not (self.levels[name] or self.shows_all) then
+    return "allow"
+  end
   return self.levels[name] or not (general == "deny" and DENIED_ONLY_BY_NAME[name]) and general or nil
 end
 
@@ -182,9 +188,10 @@ end
 
 ---@param files AstFile[]
 ---@param levels? WarningLevels
+---@param shows_all? boolean also the warnings that have to be asked for
 ---@return WarningPolicy
-function policy.new(files, levels)
-  local self = setmetatable({ levels = levels or {}, stretches = {}, mistakes = {} }, Policy)
+function policy.new(files, levels, shows_all)
+  local self = setmetatable({ levels = levels or {}, shows_all = shows_all, stretches = {}, mistakes = {} }, Policy)
   for _, file in ipairs(files) do
     self:read_comments(file)
   end

@@ -2,6 +2,7 @@
 
 local expr = require("base.expr")
 local ir = require("ir")
+local layout = require("ir.layout")
 local list = require("base.list")
 local stmt = require("base.stmt")
 local types = require("base.types")
@@ -50,10 +51,15 @@ function context.new(fields)
   local function translate_leaf(node)
     if node.tag == "active" then
       return expr.new.active(types.bool, self.node_of[node.state])
+    elseif node.tag == "dt" then
+      return self:dt()
     end
     return node.tag == "elapsed" and self:elapsed(self.node_of[node.state]) or self.read_of[node.var]
   end
   local function translate_subjects(node)
+    if node.tag == "apply" and node.value then
+      return context.applying(self.plan.status_of[node.status], node.value, node.span)
+    end
     node.var = node.var and self.read_of[node.var].var
     node.event, node.state = self.trigger_of[node.event], self.node_of[node.state]
     return node.tag == "cancel" and not self.plan.uses.delays and NONE or nil
@@ -90,7 +96,36 @@ function context.saturating(op, a, b)
   return expr.new.saturating(types.u32, { a, b }, op)
 end
 
+---Turns a status on.
+---@param lowered PlanStatus
+---@param duration? Expr
+---@param span? Span
+---@return Stmt[]
+function context.applying(lowered, duration, span)
+  local block = list.join(
+    lowered.left and { context.set(lowered.left, duration or 0) },
+    lowered.is_limited and { context.set(lowered.is_limited, duration ~= nil) },
+    { stmt.new.mark(lowered.status) }
+  )
+  block[1].span = span
+  return block
+end
+
 context.DT = ir.DT
+
+---The tick's length, where it is no parameter.
+---@return Expr
+function Lowering:dt()
+  return expr.read(layout.transient(self.plan, "dt"))
+end
+
+---The time that a state starts at.
+---@param node Node
+---@return Expr
+function Lowering:time_at_entry(node)
+  local carried = node.parent and self.plan.own.carried
+  return carried and expr.read(carried) or expr.new.const(types.u32, 0)
+end
 
 ---@param space any
 ---@param name string
@@ -165,7 +200,7 @@ end
 ---@param may_share boolean
 function Lowering:count_time(field, may_share)
   local parts = self:parts(field.owner)
-  table.insert(parts.reset, context.set(field, 0))
+  table.insert(parts.reset, context.set(field, expr.cast(self:time_at_entry(field.owner), field.type)))
   -- The time of a suspended state stands still. Other machines advance all their shared clocks at once.
   field.shared_in = may_share and not self.plan.uses.push and "elapsed" or nil
   local later = field.type == types.u64 and expr.binary("+", expr.read(field), expr.cast(context.DT, types.u64))

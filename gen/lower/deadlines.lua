@@ -11,11 +11,24 @@ local deadlines = {}
 deadlines.NOW = expr.new.const(types.u32, 0)
 deadlines.NEVER = expr.new.const(types.u32, 0xFFFFFFFF)
 
----Now if the condition holds. One that calls C can change unseen, so it has to be polled.
+---@param node Expr
+---@return boolean
+local function is_dt(node)
+  return node.tag == "var" and node.var.key == "#dt"
+end
+
+---What calls C, or reads `dt`, can change unseen.
+---@param node Expr
+---@return boolean
+function deadlines.is_foreseeable(node)
+  return expr.is_pure(node) and not expr.find(node, is_dt)
+end
+
+---Now if the condition holds, or has to be polled.
 ---@param condition Expr
 ---@return Expr
 function deadlines.when(condition)
-  return expr.is_pure(condition) and expr.choice(condition, deadlines.NOW, deadlines.NEVER) or deadlines.NOW
+  return deadlines.is_foreseeable(condition) and expr.choice(condition, deadlines.NOW, deadlines.NEVER) or deadlines.NOW
 end
 
 ---@param clock Expr
@@ -60,7 +73,7 @@ function deadlines.of_elapsed(node, found)
   if node.tag == "binary" and OFFSETS[node.op] then
     for side = 1, 2 do
       local clock, other = as_elapsed(node.operands[side]), node.operands[3 - side]
-      if clock and not expr.find(other, varies) and expr.is_pure(other) then
+      if clock and not expr.find(other, varies) and deadlines.is_foreseeable(other) then
         local moment = other.type == types.u32 and other or expr.new.duration(types.u32, { other })
         for _, offset in ipairs(OFFSETS[side == 2 and MIRRORED[node.op] or node.op]) do
           local shifted = offset == 0 and moment or context.saturating("+", moment, expr.new.const(types.u32, 1))

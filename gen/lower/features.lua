@@ -9,7 +9,7 @@ local parts = require("base.parts")
 local FLAGS = [[nested parallel any wildcard defer push ends choices history memory resumes scores scores_anywhere
   random events params args messages inputs statuses authority hooks hook_table hosts guests work completions always
   delays queue requests posts faults result settles trace crowd invariants checks reentrant pending gate
-  rescans touches compact const_hooks started]]
+  rescans touches compact const_hooks started carries]]
 
 ---@param node Expr
 ---@return boolean
@@ -57,6 +57,7 @@ local function survey_rows(machine, uses)
       uses.args = uses.args or expr.find(row.causes[index].condition, is_parameter)
     end
     uses.wildcard = uses.wildcard or row.wildcard
+    uses.carries = uses.carries or machine.carries and row.trigger == "after" and (kind == "move" or kind == "push")
     uses.push = uses.push or kind == "push" or kind == "return"
     uses.always = uses.always or row.trigger == "always"
     uses.resumes = uses.resumes or how == "resume"
@@ -101,7 +102,7 @@ local function answers_without_states(machine, uses)
       return uses.can or row.trigger ~= "on"
     end)
     or list.find(machine.statuses, function(status)
-      return status.duration or status.condition
+      return status.is_timed or status.condition
     end)
 end
 

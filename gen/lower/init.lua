@@ -89,6 +89,9 @@ local function lower_machine(machine, options, plan_of)
   local all, blocks = machine_model.all_states(machine), {}
   declare_triggers(lowering)
   layout.declare(plan)
+  if uses.carries then
+    layout.transient(plan, "carried")
+  end
   collect_maps(lowering, machine.root)
   for _, state in ipairs(all) do
     states.declare_variables(lowering, state, node_of[state])

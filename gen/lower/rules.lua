@@ -4,6 +4,7 @@ local completion = require("lower.completion")
 local context = require("lower.context")
 local deadlines = require("lower.deadlines")
 local expr = require("base.expr")
+local layout = require("ir.layout")
 local list = require("base.list")
 local lower_timer = require("lower.timers")
 local machine_model = require("model.machine")
@@ -78,6 +79,17 @@ local function add_latch(lowering, rule, place, name)
   return flag
 end
 
+---A row that was due before this tick, and that its condition may have held back, is not late.
+---@param lowering Lowering
+---@param row Row
+---@param late Expr
+---@return Stmt[]
+local function carrying(lowering, row, late)
+  local carried = lowering.plan.own.carried
+  local was_due = machine_model.may_hold_back(row) and expr.binary(">=", read(carried), lowering:dt()) or expr.FALSE
+  return list.join({ set(carried, late) }, stmt.when(was_due, { set(carried, 0) }))
+end
+
 ---@param lowering Lowering
 ---@param row Row
 ---@param place RowPlace
@@ -85,10 +97,12 @@ end
 ---@param condition Expr the guard, without what tracing adds
 local function try_on_ticks(lowering, row, place, rule, condition)
   local parts = lowering:parts(place.node)
-  rule.triggers = { lowering.plan.tick }
+  rule.triggers, rule.continues = { lowering.plan.tick }, nil
   if row.duration then
     local timer = lower_timer(lowering, row, place, condition)
     rule.guard, rule.action = both(timer.due, rule.guard), list.join(rule.action, timer.after_firing)
+    rule.carry = lowering.plan.uses.carries and timer.late and rule.domain and carrying(lowering, row, timer.late)
+      or nil
   elseif row.results then
     local armed = is_one_of(read(parts.result), row.results)
     rule.guard = both(armed, rule.guard)
@@ -122,6 +136,7 @@ local function new_rule(lowering, row, node)
     text = (node.parent and node.name or plan.name) .. (row.is_any and ", any: " or ": ") .. label .. row.text,
     owner = node,
     is_any = row.is_any,
+    continues = row.continues,
     kind = target and target.kind or "stay",
     notice = {},
     action = lowering.block(row.action),
@@ -213,6 +228,9 @@ function rules.lower(lowering, state, node)
   end
   for _, rule in ipairs(list.join(node.any_rules, node.rules)) do
     table.insert(lowering.plan.rules, rule)
+    if rule.continues then
+      layout.transient(lowering.plan, "continued")
+    end
     if rule.kind == "keep" then
       finish_keep(lowering, rule)
     end

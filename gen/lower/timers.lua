@@ -16,6 +16,7 @@ local MOST_FIELDS_TO_SHARE = 6
 ---@class Timer
 ---@field due Expr
 ---@field after_firing Stmt[]
+---@field late? Expr by how much an `after` row is
 
 ---@class RowPlace
 ---@field node Node
@@ -48,16 +49,16 @@ return function(lowering, row, place, condition)
     local elapsed, fired = lowering:elapsed(node), place.stays and field("fired", types.bool)
     local unfired = fired and expr.unary("not", read(fired)) or expr.TRUE
     -- Once it has fired, not even a condition that calls C needs polling.
-    local is_ready = expr.is_pure(condition) and expr.both(unfired, condition) or unfired
+    local is_ready = deadlines.is_foreseeable(condition) and expr.both(unfired, condition) or unfired
     table.insert(parts.deadlines, deadlines.at(elapsed, period, deadlines.when(is_ready)))
     parts.reset[#parts.reset + 1] = fired and set(fired, false) or nil
     local due = expr.both(unfired, expr.binary(">=", elapsed, period))
-    return { due = due, after_firing = { fired and set(fired, true) or nil } }
+    return { due = due, after_firing = { fired and set(fired, true) or nil }, late = expr.binary("-", elapsed, period) }
   end
 
   local is_wide = machine_model.has_wide_clock(row) and not lowering.plan.options.is_searched
   local clock = field("clock", is_wide and types.u64 or types.u32)
-  local may_wait, full_period = row.readers or not expr.is(row.condition, true), expr.cast(period, clock.type)
+  local may_wait, full_period = machine_model.may_hold_back(row), expr.cast(period, clock.type)
   if may_wait then
     -- A row that its condition holds back keeps one firing in hand, not all that it has missed.
     local is_behind = { expr.binary("!=", period, deadlines.NOW), expr.binary(">", read(clock), full_period) }

@@ -185,7 +185,9 @@ local function lower_hosted(lowering, node, state, result)
   local sleep = context.saturating("-", expr.new.query(types.u32, "next_deadline", child), read(owed))
   local deadline = expr.choice(expr.binary("==", outcome, const(types.result, RUNNING)), sleep, deadlines.NOW)
   parts.action = const(types.str, work.machine.name)
-  return pass, deadline, list.join({ set(owed, 0) }, start_hosted(lowering, work, child), share_fault)
+  return pass,
+    deadline,
+    list.join({ set(owed, lowering:time_at_entry(node)) }, start_hosted(lowering, work, child), share_fault)
 end
 
 ---@param lowering Lowering

@@ -23,10 +23,10 @@ local context = {}
 local SHARED = "const enum hook extern condition "
 local KINDS = "resumable utilitarian random parallel "
 local IN_STATE = KINDS
-  .. "state final history deep var initial utility rank invariant enter exit discard update exposes map defer any "
+  .. "scoped state final history deep var initial utility rank invariant enter exit discard update exposes map defer any "
   .. "on when always after every finish iteration "
 local HOWS = "restart resume utilize randomize "
-local VALUES = "true false null not in elapsed blocked success failure running"
+local VALUES = "true false null not in elapsed dt blocked success failure running"
 local NODES = "sequence selector invert check wait"
 
 ---What an item starts with.
@@ -57,18 +57,19 @@ for words, follower in pairs({
   ["update tree,invert"] = STARTS.tree,
   ["cancel"] = { wants = "function" },
   ["var :,const :,hook :,extern :"] = { wants = "type" },
-  ["if,when,after,every,utility,rank,invariant,status for,status while,check,wait,and,or,not,in"] = {
+  ["if,when,after,every,utility,rank,invariant,status for,apply for,status while,check,wait,and,or,not,in"] = {
     wants = "value",
     keywords = VALUES,
   },
   ["update update"] = { keywords = "once repeat" },
   ["update then"] = { keywords = "complete" },
-  ["finish finish,iteration iteration"] = { keywords = "success failure if do" },
+  ["finish finish,iteration iteration"] = { keywords = "success failure if do continue" },
   ["exposes exposes"] = { keywords = "success failure" },
   ["clock clock"] = { keywords = "ms us" },
   ["limit limit"] = { keywords = "queue requests posts stack steps" },
   ["host host"] = { keywords = "var status" },
   ["const const"] = { keywords = "hook" },
+  ["scoped scoped"] = { keywords = KINDS .. "state" },
   ["deep deep"] = { keywords = "history" },
   ["resumable resumable,utilitarian utilitarian,random random,parallel parallel"] = { keywords = "state machine" },
   ["event event,hook hook,var var,status status,final final,history history,event ,input ,authority ,do"] = {},
@@ -81,12 +82,12 @@ end
 
 ---The words with which an item may go on after a name or a value.
 local CLAUSES = {
-  on = "if do",
+  on = "if do continue",
   when = "and or if do",
   always = "if do",
   after = "if do",
   every = "if do",
-  finish = "if do",
+  finish = "if do continue",
   iteration = "if do",
   machine = "was",
   state = "was",
@@ -101,11 +102,13 @@ local CLAUSES = {
   exposes = "as",
   map = "to",
   raise = "after",
+  apply = "for",
+  clock = "carry",
   ["if"] = "and or else",
 }
 
 local IN_LABELS = list.words("was , :")
-local PREFIXES = list.words(KINDS .. "host deep")
+local PREFIXES = list.words(KINDS .. "scoped host deep")
 local OPERAND_ENDS = list.words("name string integer float duration ) }")
 local BRACES = { machine = "machine", state = "state", final = "state", any = "any", enum = "enum" }
 local LAST_WORD_BRACES = { sequence = "tree", selector = "tree", ["in"] = "set" }
@@ -119,6 +122,8 @@ function context.head(item)
   while item[place + 1] and item[place].kind == "string" and IN_LABELS[item[place + 1].text] do
     place = place + 2
   end
+  -- A state may be both scoped and of a kind.
+  place = item[place + 2] and PREFIXES[item[place].text] and PREFIXES[item[place + 1].text] and place + 1 or place
   local second, third = item[place + 1], item[place + 2]
   local is_const_hook = second and item[place].text == "const" and second.text == "hook" and (third or {}).kind ~= ":"
   place = second and (PREFIXES[item[place].text] or is_const_hook) and place + 1 or place

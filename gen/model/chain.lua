@@ -250,13 +250,13 @@ local function cost_machine(machine, guests)
   for _, state in ipairs(states) do
     is_concurrent = is_concurrent or state.kind == "parallel"
   end
-  local wildcard, answers = sum(), {}
+  local wildcard, passing, answers = sum(), sum(), {}
   for _, event in ipairs(machine.events) do
     answers[event] = sum()
-    events[event] = sum((is_concurrent and sum or greatest)(answers[event], wildcard))
+    events[event] = sum((is_concurrent and sum or greatest)(answers[event], wildcard), passing)
   end
   local of = cost_states(machine, events, guests)
-  -- Each region takes one row at most.
+  -- Each region takes one row at most, beside those that continue.
   local in_region = on_demand(function(whole)
     return on_demand(function()
       local choice = greatest()
@@ -285,9 +285,10 @@ local function cost_machine(machine, guests)
         add(own.always, cost)
       else
         add(cost, own.concurrent and of[own.concurrent].always_within)
-        add(own.finish, row.trigger == "finish" and cost)
+        add(row.continues and own.completion or own.finish, row.trigger == "finish" and cost)
         for _, event in ipairs(row.wildcard and { false } or row.events) do
-          add(in_region[answers[event] or wildcard][own.region], cost)
+          local taken = in_region[answers[event] or wildcard][own.region]
+          add(row.continues and (events[event] or passing) or taken, cost)
         end
       end
     end

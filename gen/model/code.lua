@@ -77,7 +77,7 @@ function spell(node, least, style)
     return named.name
   elseif tag == "const" then
     return style.value(node.value, node.type)
-  elseif tag == "elapsed" then
+  elseif tag == "elapsed" or tag == "dt" then
     return tag
   elseif tag == "active" then
     return "in(" .. style.name(node.state) .. ")"
@@ -133,6 +133,7 @@ local function statement(node, clock)
   return table.concat(list.join({ node.tag }, { node.how }, { (node.event or node.state or node.status).name }), " ")
     .. (node.args and node.args[1] and arguments(node.args, BRIEF) or "")
     .. (node.delay and " after " .. code.duration(node.delay, clock) or "")
+    .. (node.value and " for " .. code.duration(node.value, clock) or "")
 end
 
 ---@param block Stmt[]

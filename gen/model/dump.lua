@@ -82,7 +82,13 @@ local function dump_state(out, state)
     local target = row.target
       and (" -> %s %s"):format(row.target.kind, table.concat(list.names(row.target.states), ", "))
     local trigger = (row.is_any and "any " or "") .. row.trigger_text
-    out:line("%s: %s %s%s", trigger, expr.show(row.condition), stmt.show(row.action), target or "")
+    out:line(
+      "%s: %s %s%s",
+      trigger,
+      expr.show(row.condition),
+      stmt.show(row.action),
+      target or row.continues and " continue" or ""
+    )
   end
   for _, child in ipairs(state.children) do
     dump_state(out, child)

@@ -44,6 +44,7 @@ local stmt = require("base.stmt")
 ---@class Status: Named
 ---@field is_host? boolean the host may apply or clear it
 ---@field duration? Expr
+---@field is_timed? boolean it has a duration, or some `apply` gives it one
 ---@field condition? Expr
 
 ---@class Target
@@ -73,6 +74,7 @@ local stmt = require("base.stmt")
 ---@field readers? table<Named, boolean> the authorities for which it is not declined
 ---@field action Stmt[]
 ---@field target? Target
+---@field continues? boolean an event or a completion goes on past it
 
 ---@class WorkNode
 ---@field tag "task"|"check"|"wait"|"invert"|"sequence"|"selector"
@@ -147,6 +149,7 @@ local stmt = require("base.stmt")
 ---@field invariant_enums Type[] imported ones that only invariants name
 ---@field functions Function[]
 ---@field clock "ms"|"us"
+---@field carries? boolean what an `after` row enters starts at the time by which the row was late
 ---@field limits Limits
 ---@field takes_requests boolean it has a `request` statement or `limit requests`
 ---@field is_random boolean it may choose at random, or hosts a machine that may
@@ -196,6 +199,13 @@ end
 ---@return boolean
 function machine.has_wide_clock(row)
   return row.trigger == "every" and not (row.duration.tag == "const" and row.duration.value <= 0xFFFF)
+end
+
+---Whether a row may be due, and yet not fire.
+---@param row Row
+---@return boolean
+function machine.may_hold_back(row)
+  return row.readers ~= nil or not expr.is(row.condition, true)
 end
 
 local BLOCKS = { "enter", "exit", "discard", "update", "after_work" }

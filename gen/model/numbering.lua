@@ -58,7 +58,7 @@ end
 ---A hash of all that a recording refers to by number. Comments, layout and build options leave it alone.
 ---@type fun(machine: Machine): integer
 numbering.fingerprint = remembered(function(machine)
-  local parts = { machine.name, machine.clock }
+  local parts = { machine.name, machine.clock, machine.carries and "carry" or nil }
   for _, kind in ipairs({ "events", "inputs", "statuses", "authorities", "functions" }) do
     parts[#parts + 1] = table.concat(list.map(machine[kind], signature))
   end

@@ -50,6 +50,10 @@ local function fold(self, root, state)
       return ir.value(state.leaf.index - 1, node.type)
     elseif node.var and node.var == own.gate and not state.values[own.gate] then
       return ir.value(1, node.type)
+    elseif node.var and node.var == own.dt then
+      return ir.DT
+    elseif node.var and node.var == own.carried and not state.values[own.carried] then
+      return ir.value(0, node.type)
     elseif node.name == "DETENT_SELDOM" then
       return first
     end
@@ -84,6 +88,12 @@ local function follow_branch(self, node, index, path)
   local yes, no = taken[1], others[1]
   if taken[2] or others[2] or yes.has_left or no.has_left or yes.state.leaf ~= no.state.leaf then
     return list.extend(taken, others)
+  end
+  local carried = self.plan.own.carried
+  if yes.state.values[carried] ~= no.state.values[carried] then
+    local zero = builder:constant(0)
+    no.state.values[carried] =
+      builder:select(holds, yes.state.values[carried] or zero, no.state.values[carried] or zero)
   end
   for _, field in ipairs(self.written) do
     local a, b = yes.state.values[field], no.state.values[field]
@@ -127,6 +137,10 @@ local function follow_statement(self, node, path)
     return paths
   elseif tag == "place" then
     state.leaf = node.state
+  elseif tag == "assign" and field == self.plan.own.dt then
+    return { path }
+  elseif tag == "assign" and field == self.plan.own.carried then
+    state.values[field] = self.builder:translate(fold(self, node.value, state), state)
   elseif tag == "assign" and field.key ~= "#fresh" then
     lanes.demand(not field.unsettles or field == self.plan.own.gate)
     self.builder:load(field)

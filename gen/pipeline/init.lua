@@ -21,6 +21,7 @@ local policy = require("lint.policy")
 ---@field needs_machine? boolean
 ---@field lints? boolean also look for what is probably not meant
 ---@field levels? WarningLevels
+---@field is_for_report? boolean
 ---@field references? References is told what each name stands for
 ---@field once_lowered? fun(result: Compilation) may drop `files` and `program`, which no later pass needs
 ---@field is_scxml? boolean whatever the file is called
@@ -45,7 +46,7 @@ local PASSES = {
       result.paths = list.map(result.files, function(file)
         return file.source.path
       end)
-      result.policy = policy.new(result.files, job.levels)
+      result.policy = policy.new(result.files, job.levels, job.is_for_report)
     end,
   },
   {

@@ -91,12 +91,26 @@ local function with_const_hooks(compilation)
   return unit
 end
 
+---@param program Program
+---@return string line naming the functions that keep the machine awake, if any do
+local function polled_calls(program)
+  local is_polled = {}
+  for _, machine in ipairs(program.machines) do
+    for _, poll in ipairs(require("model.polling")(machine)) do
+      is_polled[(machine == program.main and "" or machine.name .. ".") .. poll.callee.name] = true
+    end
+  end
+  local names = table.concat(list.sorted_keys(is_polled), ", ")
+  return names ~= "" and ("never sleeps:   while a condition polls %s\n"):format(names) or ""
+end
+
 ---What the machine will cost at run time.
 ---@param compilation Compilation finished
 ---@return string
 function listings.report(compilation)
   local report, longest_chain = require("c.report"), require("model.chain")
   return report(compilation.unit, with_const_hooks(compilation), longest_chain(compilation.program))
+    .. polled_calls(compilation.program)
 end
 
 return listings

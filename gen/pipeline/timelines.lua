@@ -96,8 +96,9 @@ local function read_instance(instance)
   for state in pairs(instance.active) do
     add(state, "active")
   end
-  for status, left in pairs(instance.statuses) do
-    cells[status] = status.duration and phrase.duration(left, machine) .. " left" or "on"
+  for status in pairs(instance.statuses) do
+    local left = instance:time_left(status)
+    cells[status] = left and phrase.duration(left, machine) .. " left" or "on"
   end
   return cells
 end

@@ -75,14 +75,14 @@ end
 local take_step = helper("take_step", function(step)
   local call = step.has_bytecode and routines.run(step, routines.NUMBER) or ir.call(search(step), rows.TRIGGER)
   local following, outcome = move.poll_always(step, step.plan.root), ir.variable("outcome", ir.OUTCOME)
+  local has_continued = step.m.continued and ir.all(step.m.continued, ir.eq(outcome, IGNORED))
+  local is_handled = ir.any(ir.eq(outcome, ir.outcomes.handled), has_continued)
   return {
     params = call.operands,
     type = ir.OUTCOME,
     is_step = true,
     minds_faults = true,
-    body = following
-        and { ir.declare(outcome, call), when(ir.eq(outcome, ir.outcomes.handled), following), answer(outcome) }
-      or answer(call),
+    body = following and { ir.declare(outcome, call), when(is_handled, following), answer(outcome) } or answer(call),
   }
 end)
 
@@ -314,8 +314,8 @@ local function compact_form(step, event)
   return entries[1] and routines.of_event(step, entries, event) or routines.number(step, ignore(step))
 end
 
----Offers an event or a completion, whose arguments are in place, to a machine whose gate has let it in.
-dispatch.event = helper("dispatch", function(step)
+---Finds the code for an event or a completion, and runs it.
+dispatch.to_rows = helper("dispatch", function(step)
   local event, compact = queues.parameters(step)[1], step.uses.compact
   local intercepted = list.map(compact and step.plan.events or {}, function(trigger)
     local opening = interception(step, trigger)
@@ -333,5 +333,31 @@ dispatch.event = helper("dispatch", function(step)
     } or by_handlers(step, event),
   }
 end)
+
+local past_rows = helper("dispatch_past_rows", function(step)
+  local event, continued = queues.parameters(step)[1], step.m.continued
+  local outer, outcome = ir.variable("outer_continued", continued.type), ir.variable("outcome", ir.OUTCOME)
+  return {
+    comment = "An event is handled even if its rows all continue. What they raise comes through here meanwhile.",
+    params = { event },
+    type = ir.OUTCOME,
+    minds_faults = true,
+    body = {
+      ir.declare(outer, continued),
+      ir.set(continued, false),
+      ir.declare(outcome, ir.call(dispatch.to_rows(step), event)),
+      when(ir.all(continued, ir.eq(outcome, IGNORED)), ir.set(outcome, ir.outcomes.handled)),
+      ir.set(continued, outer),
+      answer(outcome),
+    },
+  }
+end)
+
+---Offers an event or a completion, whose arguments are in place, to a machine whose gate has let it in.
+---@param step Step
+---@return Procedure
+function dispatch.event(step)
+  return (step.m.continued and past_rows or dispatch.to_rows)(step)
+end
 
 return dispatch

@@ -138,7 +138,8 @@ local function handler(step, rules, frame, given)
     frame.opening and ir.block(frame.opening(given)) or NONE,
     (has_one_winner or self.takes_turns) and self:first_match(root) or regions.scan(self),
     function()
-      return self.ending(ir.outcomes.ignored)
+      local following = rules.continues and move.poll_always(step, node, trigger)
+      return { following and ir.when(step.m.continued, following), self.ending(ir.outcomes.ignored) }
     end,
   })
   if not body[2] and body[1].value == ir.outcomes.ignored then

@@ -39,6 +39,7 @@ local forget = helper("forget", function(step)
         return m[name] and set(get(m[name], "count"), 0)
       end),
       m.moved and set(m.moved, false),
+      m.carried and set(m.carried, 0),
       gate.shut(step),
     },
   }

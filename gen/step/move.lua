@@ -19,6 +19,8 @@ local tree = require("base.tree")
 
 local move = {}
 
+local NONE = {}
+
 ---Whether a rule changes the active states.
 ---@param rule Rule
 ---@return boolean
@@ -107,17 +109,18 @@ function move.arrive(step, option)
   elseif option.domain then
     entries, arrival = enter.inside(step, option.domain, rule.targets, rule.how)
   end
-  return ir.block(entries, entries and move.note(step)), arrival
+  local carrying = rule.carry and { move.part(step, rule, "carry"), entries, ir.set(step.m.carried, 0) }
+  return ir.block(carrying or entries, entries and move.note(step)), arrival
 end
 
 ---@param step Step
 ---@param rule Rule
----@param part "notice"|"action"
+---@param part "notice"|"action"|"carry"
 ---@return Stmt[]
 function move.part(step, rule, part)
-  return rule[part][1] and step:once(part, rule, function()
+  return rule[part] and rule[part][1] and step:once(part, rule, function()
     return step:expand(rule[part])
-  end) or rule[part]
+  end) or NONE
 end
 
 ---Enters a state from wherever the machine is, as a request does.

@@ -5,7 +5,6 @@ local expr = require("base.expr")
 local ir = require("ir")
 local list = require("base.list")
 local move = require("step.move")
-local statuses = require("step.statuses")
 local tree = require("base.tree")
 local types = require("base.types")
 local walk = require("ir.walk")
@@ -290,8 +289,7 @@ local function take_all(self)
     { taken, part("action") },
     { by_domain, arrive },
   })
-  return taken[1]
-    and { ir.WON, statuses.applied_by(step, trigger), steps, following, self.scan.ending(ir.outcomes.handled) }
+  return taken[1] and { ir.WON, self.scan:accept(), steps, following, self.scan.ending(ir.outcomes.handled) }
 end
 
 ---@param scan Scan

@@ -99,7 +99,7 @@ local function has_one_cause(rule)
   return rule.notice[1] ~= nil and rule.notice[1].value.tag == "const"
 end
 
----@param part "guard"|"notice"|"action"
+---@param part "guard"|"notice"|"action"|"carry"
 ---@return fun(step: Step, row: Expr): Expr?
 local function running(part)
   local kind = part == "guard" and part or "action"
@@ -145,6 +145,11 @@ end)
 
 local is_push, is_return, is_keep = is_of_kind("push"), is_of_kind("return"), is_of_kind("keep")
 local guard_of, notice_of, action_of = running("guard"), running("notice"), running("action")
+local carry_of = running("carry")
+
+local continues = column("continues", function(rule)
+  return rule.continues or false
+end)
 
 rows.defers = is_of_kind("defer")
 
@@ -170,19 +175,22 @@ function rows.domain(step, row)
   return step.uses.push and ir.choice(is_return(step, row), stack.domain(step), active) or active
 end
 
+---@param step Step
+---@return Stmt[]
+local function applying(step)
+  return ir.search(
+    TRIGGER,
+    list.map(step.plan.events, function(event)
+      return event.applies[1] and ir.equal_to(TRIGGER, step:trigger(event), statuses.applied_by(step, event))
+    end)
+  )
+end
+
 ---What the trigger does once a row has won.
 ---@param step Step
 ---@return Stmt[]
 function rows.accept(step)
-  return ir.block(
-    ir.WON,
-    ir.search(
-      TRIGGER,
-      list.map(step.plan.events, function(event)
-        return event.applies[1] and ir.equal_to(TRIGGER, step:trigger(event), statuses.applied_by(step, event))
-      end)
-    )
-  )
+  return ir.block(ir.WON, statuses.at_first_match(step, applying(step)))
 end
 
 ---With --trace, a row that has one cause needs only its number, and no procedure.
@@ -233,8 +241,11 @@ function rows.arrive(step, row, domain)
     return ir.run(stack.wake(step))
   end
   local how = step.uses.choices and how_of(step, row) or ir.hows.default
+  local carrying = step.m.carried and carry_of(step, row)
   return ir.block(
+    carrying and ir.evaluate(carrying),
     when(is_return(step, row), wake, descend.by_table(step, domain, target_of(step, row), how)),
+    carrying and ir.set(step.m.carried, 0),
     move.note(step)
   )
 end
@@ -260,6 +271,13 @@ local first_match = context.helper("first_match", function(step)
   end
   local stays = table_of_rows.has.tick
     and ir.all(eq(TRIGGER, step:trigger(step.plan.tick)), ir.no(rows.moves(step, ROW)), ir.no(is_keep(step, ROW)))
+  local goes_on = step.m.continued and continues(step, ROW) or expr.FALSE
+  local function on_the_way()
+    local accepting = when(goes_on, function()
+      return statuses.at_first_match(step, applying(step), true)
+    end)
+    return { accepting, rows.announce(step, ROW), rows.act(step, ROW) }
+  end
   return {
     comment = "The first of a state's rows that matches. In a tick, those without a target run on the way.",
     params = { STATE, TRIGGER, has_any and IN_ANY or nil },
@@ -269,10 +287,7 @@ local first_match = context.helper("first_match", function(step)
       ir.declare(limit, bound("limit", "rows_end")),
       ir.loop(
         ir.lt(ROW, limit),
-        when(
-          ir.all(is_triggered(step), guard_of(step, ROW)),
-          when(stays or expr.FALSE, { rows.announce(step, ROW), rows.act(step, ROW) }, answer(ROW))
-        ),
+        when(ir.all(is_triggered(step), guard_of(step, ROW)), when(ir.any(stays, goes_on), on_the_way(), answer(ROW))),
         nil,
         ir.change(ROW, "+")
       ),

@@ -18,6 +18,7 @@ local tree = require("base.tree")
 ---@field any table<Node, Rule[]>
 ---@field own table<Node, Rule[]>
 ---@field outline Outline of their owners
+---@field continues? boolean one of them does
 
 ---One handler in the making.
 ---@class Scan
@@ -49,6 +50,7 @@ function scan.rules(step, trigger, all)
   for index, rule in ipairs(all) do
     local by_owner = rule.is_any and rules.any or rules.own
     by_owner[rule.owner], owners[index] = list.extend(by_owner[rule.owner] or {}, { rule }), rule.owner
+    rules.continues = rules.continues or rule.continues
   end
   rules.outline = known.outline(step, owners)
   return rules
@@ -108,12 +110,24 @@ function Scan:guard(rule, from)
   return takes_part == expr.TRUE and expanded or ir.all(takes_part, expanded)
 end
 
----In a tick, a rule without a target runs at once, and the scan goes on.
+---What the trigger applies, as a rule matches.
+---@param continues? boolean that rule does
+---@return Stmt[]
+function Scan:accept(continues)
+  local applying = statuses.applied_by(self.step, self.rules.trigger)
+  return self.rules.continues and statuses.at_first_match(self.step, applying, continues) or applying
+end
+
+---A rule that continues runs at once, and the scan goes on. In a tick, so does every rule without a target.
 ---@param rule Rule
 ---@return Stmt[]? block nil for any other rule
 function Scan:on_the_way(rule)
-  if rule.kind == "stay" and self.rules.trigger.kind == "tick" then
-    return ir.block(move.part(self.step, rule, "notice"), move.part(self.step, rule, "action"))
+  if rule.continues or rule.kind == "stay" and self.rules.trigger.kind == "tick" then
+    return ir.block(
+      rule.continues and self:accept(true),
+      move.part(self.step, rule, "notice"),
+      move.part(self.step, rule, "action")
+    )
   end
 end
 
@@ -190,7 +204,7 @@ function Scan:take(rule)
     local following = move.poll_always(step, arrival, trigger)
     local exits = {
       ir.won(rule),
-      trigger.applies[1] and statuses.applied_by(step, trigger),
+      trigger.applies[1] and self:accept(),
       move.part(step, rule, "notice"),
       move.depart(step, option),
     }

@@ -120,7 +120,7 @@ end
 return function(step)
   local plan, event = step.plan, ir.variable("event", step.plan.types.event)
   local submit = plan.events[1] and submitting(step)
-  local is_bare = not (step.uses.gate or step.uses.args or step.uses.trace)
+  local is_bare = not (step.uses.gate or step.uses.args or step.uses.trace or step.m.continued)
   local body = submit and send_without_arguments(step, submit, event) or answer(outcomes.refused)
   calls.publish(step, { name = "send", params = { event }, type = ir.OUTCOME, is_handler = true, body = body })
   for _, trigger in ipairs(plan.events) do
@@ -138,7 +138,7 @@ return function(step)
   if step.uses.posts then
     step:offer("submit", submit)
   end
-  plan.dispatch.procedure = dispatch.event(step)
+  plan.dispatch.procedure = dispatch.to_rows(step)
   plan.dispatch.is_bare = is_bare and plan.dispatch.cells ~= nil
   if step.uses.inputs then
     publish_input(step)

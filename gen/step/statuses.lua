@@ -66,4 +66,15 @@ function statuses.applied_by(step, trigger)
   end)
 end
 
+---Runs what the event applies as a row for it matches, unless a row that continued has done so.
+---@param step Step
+---@param applying Stmt[]
+---@param continues? boolean this row does
+---@return Stmt[]
+function statuses.at_first_match(step, applying, continues)
+  local continued = step.m.continued
+  local block = ir.block(continues and ir.set(continued, true), applying)
+  return continued and applying[1] and ir.when(ir.no(continued), block) or block
+end
+
 return statuses

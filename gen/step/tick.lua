@@ -203,6 +203,7 @@ return function(step)
   local begins = plan.expire or uses.delays or uses.always
   local took_none = m.work_ended and ir.ne(OUTCOME, outcomes.handled)
   local body = ir.block(
+    m.dt and set(m.dt, ir.DT),
     advance(step),
     begins and { ir.run(begin(step), plan.expire and ir.DT), when(ir.no(still_runs(step)), answer()) },
     list.map(plan.marks, function(mark)

@@ -56,6 +56,9 @@
 ---@field deep? boolean
 ---@field host? boolean
 ---@field is_const? boolean
+---@field is_scoped? boolean
+---@field carries? boolean
+---@field continues? boolean
 ---@field range? AstRange
 ---@field readable? Name[]
 ---@field applies Name[]
@@ -109,11 +112,11 @@ local SHAPES = {
   input = "names",
   authority = "names",
   status = "name blocks duration? condition? host?",
-  clock = "name",
+  clock = "name carries?",
   limit = "name value",
 
   -- In a machine or a state
-  state = "name items kind? use?",
+  state = "name items kind? use? is_scoped?",
   final = "name items result?",
   history = "name deep? body? names?",
   var = "name type value? readable? host? range?",
@@ -130,7 +133,7 @@ local SHAPES = {
   map = "names name",
   defer = "names",
   any = "items",
-  row = "trigger label? label_name? names? value? result? guard? body? target?", -- `on *` has no names
+  row = "trigger label? label_name? names? value? result? guard? body? target? continues?", -- `on *` has no names
 
   -- Work
   task = "call cancel? label_name?",
@@ -148,7 +151,7 @@ local SHAPES = {
   raise = "name args? delay?",
   cancel = "name",
   request = "name how?",
-  apply = "name",
+  apply = "name duration?",
   clear = "name",
 
   -- Expressions; a literal's text is its spelling

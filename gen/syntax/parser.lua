@@ -265,7 +265,7 @@ function ITEMS.status(p)
 end
 
 function ITEMS.clock(p)
-  return { name = p:name("'ms' or 'us'") }
+  return { name = p:name("'ms' or 'us'"), carries = p:accept("carry") and true }
 end
 
 function ITEMS.limit(p)
@@ -329,7 +329,11 @@ local function item(p)
   if rows.TRIGGERS[p.token.text] or label and p.token.text ~= "update" then
     return rows.row(p, first, label)
   end
-  local kind = p:accept_any(KINDS)
+  local scoped, kind = p:accept("scoped"), p:accept_any(KINDS)
+  scoped = scoped or kind and p:accept("scoped")
+  if scoped and not p:at("state") then
+    p:unexpected("'state' after 'scoped'")
+  end
   local is_host = not kind and p:accept("host") and true or nil
   local word = p.token.text
   if is_host and not (HOST_ITEMS[word] and p:continues()) then
@@ -338,12 +342,20 @@ local function item(p)
     p:unexpected(("'state' or 'machine' after '%s'"):format(kind))
   elseif not ITEMS[word] then
     local fix = OTHER_WORDS[word] and ("write '%s'"):format(OTHER_WORDS[word])
-    p:unknown_item("a declaration, a state or a row", fix or suggest(word, ITEMS, rows.TRIGGERS, KINDS))
+    p:unknown_item(
+      "a declaration, a state or a row",
+      fix or suggest(word, ITEMS, rows.TRIGGERS, KINDS, { scoped = true })
+    )
   end
   p:take()
   local fields, tag = ITEMS[word](p, is_host)
   renames.refuse(p, label, "an update")
   fields.kind, fields.label, fields.host = kind, label and label.text, is_host
+  if scoped and tag == "template" then
+    p.report:add("misplaced", scoped, "a template is always scoped"):help("remove 'scoped'")
+  elseif scoped then
+    fields.is_scoped = true
+  end
   local node = p:node(tag or word, first, fields)
   if (node.tag == "machine" or node.tag == "template") and p.token.kind ~= "{" then
     p:unexpected("'{'")

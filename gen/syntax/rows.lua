@@ -10,6 +10,7 @@ rows.RESULTS = list.words("success failure")
 rows.TRIGGERS = list.words("on when always after every finish iteration")
 
 local MODES = list.words("reenter push")
+local CLAUSES = list.words("do continue")
 
 ---@param p Cursor
 ---@return AstTarget
@@ -35,7 +36,7 @@ local function when_condition(p, keyword)
   end
   if p:at_item_end() or p:at("->") or p:at("if") or p:at("do") and p:peek(1).kind == "{" then
     p:fail("bad-when", keyword, "a 'when' row needs a condition", "a row without one is written 'always'")
-  elseif rows.RESULTS[p.token.text] and p:name_follows() and p:peek(1).text ~= "do" then
+  elseif rows.RESULTS[p.token.text] and p:name_follows() and not CLAUSES[p:peek(1).text] then
     refuse_filter()
   end
   local condition = expressions.expression(p)
@@ -72,9 +73,18 @@ function rows.row(p, first, label)
     p:unexpected("'do' or '->'", "a row's action is written 'do { ... }'")
   end
   row.body = p:accept("do") and statements.block(p)
+  local word = p:accept("continue")
   row.target = p:accept("->") and target(p)
-  if row.target and (p:at("if") or p:at("do")) then
-    p:unexpected("the end of the row", "the order is: trigger, 'if', 'do', '->'")
+  word = word or p:accept("continue")
+  row.continues = word and true
+  if word and row.target then
+    local fix = "a move ends the scan; drop 'continue', or write 'request STATE' in the action"
+    p:fail("bad-continue", word, "a row with a target cannot continue", fix)
+  elseif word and row.trigger == "always" then
+    local fix = "'always' rows are tried again until none fires; drop 'continue'"
+    p:fail("bad-continue", word, "an 'always' row cannot continue", fix)
+  elseif (row.target or word) and (p:at("if") or p:at("do")) then
+    p:unexpected("the end of the row", ("the order is: trigger, 'if', 'do', '%s'"):format(word and "continue" or "->"))
   end
   row.span = p:span_from(first)
   return row

@@ -26,7 +26,7 @@ local KEYWORDS = {
     return { how = how, name = p:free_name("a state") }
   end,
   apply = function(p)
-    return { name = p:name("a status") }
+    return { name = p:name("a status"), duration = p:accept("for") and expressions.expression(p) }
   end,
   clear = function(p)
     return { name = p:name("a status") }

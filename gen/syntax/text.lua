@@ -150,7 +150,9 @@ local FORMS = union.cases("syntax", {
   end,
   cancel = keyword_and_name,
   request = keyword_and_name,
-  apply = keyword_and_name,
+  apply = function(node)
+    return keyword_and_name(node) .. (node.duration and " for " .. text.of(node.duration) or "")
+  end,
   clear = keyword_and_name,
 })
 
@@ -181,7 +183,7 @@ function text.row(row)
   return text.trigger(row)
     .. (row.guard and " if " .. text.of(row.guard) or "")
     .. (row.body and " do " .. text.block(row.body) or "")
-    .. (row.target and " -> " .. text.target(row.target) or "")
+    .. (row.target and " -> " .. text.target(row.target) or row.continues and " continue" or "")
 end
 
 return text

@@ -172,7 +172,7 @@ local function range_advice(quantity)
   local range = quantity.type.kind == "float" and "{0.0, 0.5, 1.0}" or "0..100"
   local name = quantity.label:gsub("%(%)$", "")
   if quantity.kind == "time" then
-    return "compare 'elapsed' with a duration, instead of computing with it"
+    return ("compare '%s' with a duration, instead of computing with it"):format(quantity.subject.name)
   elseif not types.is_number(quantity.type) then
     return ("compare %s only with constants"):format(quantity.label)
   end

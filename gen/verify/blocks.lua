@@ -12,7 +12,7 @@ function blocks.of(plan)
     return proc.body
   end)
   for _, rule in ipairs(plan.rules) do
-    list.extend(found, { { stmt.new.answer(rule.guard) }, rule.action })
+    list.extend(found, { { stmt.new.answer(rule.guard) }, rule.action, rule.carry })
   end
   return found
 end
@@ -25,6 +25,7 @@ function blocks.replace(plan, rebuild)
   end
   for _, rule in ipairs(plan.rules) do
     rule.guard, rule.action = rebuild({ stmt.new.answer(rule.guard) })[1].value, rebuild(rule.action)
+    rule.carry = rule.carry and rebuild(rule.carry)
   end
 end
 

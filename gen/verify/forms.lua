@@ -81,6 +81,13 @@ function forms.period_in(node)
   return is_shift and node.value.operands[node.value.op == "-" and 2 or 1] or nil
 end
 
+---Whether it reads the time that `clock ... carry` hands to the states being entered.
+---@param node? Expr|Stmt
+---@return boolean
+function forms.is_carried(node)
+  return node ~= nil and node.var ~= nil and node.var.key == "#carried"
+end
+
 ---@param node Expr a division
 ---@return Expr
 function forms.has_zero_divisor(node)

@@ -155,12 +155,13 @@ local function survey_constants(translation)
       note(node)
       local is_timed = node.tag == "binary"
         and list.find(node.operands, function(operand)
-          return quantities.uncast(operand).tag == "elapsed"
+          local tag = quantities.uncast(operand).tag
+          return tag == "elapsed" or tag == "dt"
         end)
       note_duration(is_timed and node)
     end)
     machine_model.each_stmt(machine, function(node)
-      note_duration(node.delay)
+      note_duration(node.delay or node.tag == "apply" and node.value)
     end)
     for _, timed in ipairs(list.join(machine.rows, machine.statuses)) do
       note_duration(timed.duration)

@@ -47,6 +47,8 @@ local quantities = {}
 local TIMERS = {
   { "^#elapsed$", "clock" },
   { "^#hosted_time$", "clock" },
+  { "^#dt$", "clock" },
+  { "^#carried$", "clock" },
   { "^#.*/clock$", "periodic" },
   { "^#status ", "countdown" },
   { "^#wait_left$", "countdown" },
@@ -56,7 +58,7 @@ local TIMERS = {
 ---@return "clock"|"periodic"|"countdown"|nil
 function quantities.timer_kind(field)
   local found = field
-    and field.role == "internal"
+    and (field.role == "internal" or field.role == "machine")
     and list.find(TIMERS, function(timer)
       return field.key:find(timer[1])
     end)
@@ -129,7 +131,7 @@ function Quantities:of(subject, kind, plan)
     quantity.is_input = kind == "answer" or kind == "parameter" and plan == self.main
     quantity.domain = quantity.is_input and subject.domain or nil
     quantity.is_relevant = kind == "binding"
-      or kind == "variable" and subject.role ~= "variable" and subject.key ~= "#elapsed"
+      or kind == "variable" and subject.role ~= "variable" and subject.key ~= "#elapsed" and subject.key ~= "#dt"
     self.by_subject[subject], self.all[#self.all + 1] = quantity, quantity
   end
   return self.by_subject[subject]

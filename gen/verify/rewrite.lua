@@ -99,6 +99,8 @@ function Rewriter:value(node)
     return call("lies", types.bool, pair.id, sides --[[@as integer]])
   elseif cut then
     return expr.binary(cut.op, self:read(cut.subject), cut.other)
+  elseif test and forms.is_carried(test.subject) then
+    return ir.no(call("is_later", types.bool, test.other, test.subject)) -- only ever `carried >= dt`
   elseif test and not self:is_unknown(test.other) then
     local number = expr.cast(self:value(test.other), types.i64)
     return call("time_is", types.bool, quantities.uncast(test.subject), order.SIDES[test.op], number)
@@ -153,9 +155,14 @@ end
 ---@param node Stmt that assigns to a timer
 ---@return Expr
 function Rewriter:timer_value(node)
-  local period = forms.period_in(node)
-  if period and self:is_unknown(period) then
+  local is_late = forms.is_carried(node) and node.value.tag == "binary"
+  local period = is_late and node.value.operands[2] or forms.period_in(node)
+  if forms.is_carried(node.value) then
+    return node.value
+  elseif period and self:is_unknown(period) then
     return call("any_time", types.u32)
+  elseif is_late then
+    return call("lateness", types.u32, node.value.operands[1], self:value(period))
   elseif period then
     return call(node.value.op == "-" and "wind_back" or "trim", types.u32, expr.read(node.var), self:value(period))
   end

@@ -10,7 +10,7 @@ local value = require("base.value")
 local TICKS, LONG_AGO = { 0, 1, 2, 3, 4, 9 }, 9
 local FRACTIONS = { 0, 0.15, 0.3, 0.45, 0.6, 0.75, 0.9, 0.9999 }
 -- What an instance holds that no later call depends on.
-local UNSEEN = list.words("environment machine last_row cause touched work_ended random seen")
+local UNSEEN = list.words("environment machine last_row cause touched work_ended random seen dt")
 local TIMES = list.words("elapsed clock child_time")
 
 local function number_parts(subject, numbers)

@@ -31,8 +31,10 @@ local function small_spec(seed)
   text = text:gsub("%f[%w](%d+)ms", function(time)
     return time % 4 .. "ms"
   end)
-  text = text:gsub("elapsed > (%d+)", function(time)
-    return "elapsed > " .. time % 4
+  -- The interpreter tries only a few lengths of ticks, which is enough to compare `dt` but not to compute with it.
+  text = text:gsub("%f[%w]dt%f[%W]", "elapsed"):gsub("(%d+) < elapsed", "dt > %1")
+  text = text:gsub("(%l+) > (%d+)", function(clock, time)
+    return (clock == "elapsed" or clock == "dt") and clock .. " > " .. time % 4
   end)
   text = text:gsub(" & 15", " & 3"):gsub("\n%s*log = [^\n]*", ""):gsub("(p%d: [iu]%d+)", "%1 in 0..2")
   text = text:gsub("(_f%d%b(): [iu]%d+)", "%1 in {0, 3}"):gsub("(_f%d%b(): f%d+)", "%1 in {0.0, 2.5}")

@@ -215,7 +215,9 @@ end
 local function add_fields(self, lasting)
   local status_of, rows_of = {}, {}
   for _, lowered in ipairs(self.plan.statuses) do
-    status_of[lowered.left or lowered] = lowered.status
+    for _, field in ipairs({ lowered.left, lowered.is_limited }) do
+      status_of[field] = lowered.status
+    end
   end
   for _, saved in ipairs(lasting) do
     local field, owner, user = saved.field, saved.owner, saved.owner.name .. "_" .. saved.field.name
@@ -227,7 +229,13 @@ local function add_fields(self, lasting)
       rows_of[owner] = rows_of[owner] or { counts = identify_rows(self, owner) }
       add_row_field(self, field, rows_of[owner])
     elseif status_of[field] then
-      add_record(self, field, owner, wrapped(by_own_name(status_of[field]), "#status "), status_of[field].span)
+      add_record(
+        self,
+        field,
+        owner,
+        wrapped(by_own_name(status_of[field]), field.key:match("^%S+ ")),
+        status_of[field].span
+      )
     else
       add_record(self, field, owner, { name = field.key, stated = field.was }, field.span)
     end

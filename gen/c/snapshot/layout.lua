@@ -51,8 +51,8 @@ end
 function layout.lasting_fields(plan)
   local found, is_machine_wide = {}, {}
   for _, status in ipairs(plan.statuses) do
-    if status.left then
-      is_machine_wide[status.left] = true
+    for _, field in ipairs({ status.left, status.is_limited }) do
+      is_machine_wide[field] = true
     end
   end
   for _, field in ipairs(list.join(plan.variables, { plan.own.authority }, { plan.own.random })) do

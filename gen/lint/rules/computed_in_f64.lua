@@ -41,7 +41,9 @@ local function widening(node)
     return { message = message .. "one of its constants", fix = "write f32(...) around each such constant" }
   end
   local subject = culprit.var or culprit.param
-  local name = subject and subject.name or culprit.tag == "elapsed" and "elapsed" or "INTEGER"
+  local name = subject and subject.name
+    or (culprit.tag == "elapsed" or culprit.tag == "dt") and culprit.tag
+    or "INTEGER"
   local fix = "write f32(%s) to compute in f32, or f32(...) around it all and f64(%s) to keep the precision"
   return { message = message .. "every " .. culprit.type.name, fix = fix:format(name, name) }
 end

@@ -6,6 +6,8 @@ local stmt = require("base.stmt")
 local survey = require("lint.survey")
 local tree = require("base.tree")
 
+local UNSTEADY = list.words("call active dt")
+
 ---@param block Stmt[]
 ---@return table<any, boolean> the variables and statuses that it changes; "moves" if it may cause another move
 local function changes(block)
@@ -50,7 +52,7 @@ local function check(facts, judge)
       and not expr.find(row.condition, function(node)
         local home = node.tag == "elapsed" and node.state or node.var and node.var.owner
         local is_reset = home and home.depth > domain.depth
-        return is_reset or node.tag == "call" or node.tag == "active" or is_changed(node.var or node.status or node)
+        return is_reset or UNSTEADY[node.tag] or is_changed(node.var or node.status or node)
       end)
   end
 

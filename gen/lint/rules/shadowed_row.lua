@@ -30,7 +30,7 @@ end
 ---@param row Row
 ---@return boolean
 local function ends_scan(row)
-  if row.readers or row.is_any and row.trigger == "when" then
+  if row.readers or row.continues or row.is_any and row.trigger == "when" then
     return false
   end
   return row.target ~= nil or row.trigger == "always" or row.trigger == "on" and not row.results

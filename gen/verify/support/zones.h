@@ -180,6 +180,11 @@ static uint32_t detent_wind_back(uint32_t clock, uint32_t period) {
   return detent_time_difference(clock, detent_time_of(period));
 }
 
+/* How far a clock is past a period that it has reached. */
+static uint32_t detent_lateness(uint32_t clock, uint32_t period) {
+  return detent_reaches(clock, UINT32_MAX) ? detent_time_of(UINT32_MAX - period) : detent_wind_back(clock, period);
+}
+
 /* `period + clock % period`, for a clock above its period. */
 static uint32_t detent_trim(uint32_t clock, int64_t period) {
   const int64_t whole = detent_lowest(detent_time.terms[clock]) / period;

@@ -1,5 +1,5 @@
 -- Random expressions and statements that are valid in a given place of a random machine.
--- A place is { dice, machine, vars, has_elapsed, is_pure }.
+-- A place is { dice, machine, vars, has_elapsed, has_dt, is_pure }.
 
 local list = require("base.list")
 
@@ -68,6 +68,8 @@ local function number_leaf(place, type)
     text, own = call, callee.type
   elseif place.has_elapsed and place.machine.has.timers and dice:chance(10) then
     text, own = "elapsed", "u32"
+  elseif place.has_dt and dice:chance(25) then
+    text, own = "dt", "u32"
   elseif place.machine.has.constants and dice:chance(10) then
     text, own = "LIMIT", "u8"
   end
@@ -136,6 +138,7 @@ local function simple_condition(place, depth)
     or dice:chance(15) and status and (event and dice:chance(30) and ("blocked(%s)"):format(event.name) or status)
     or dice:chance(10) and machine.has.constants and ("between(%s, 4)"):format(number(place, "i32", depth))
     or dice:chance(15) and place.has_elapsed and machine.has.timers and "elapsed > " .. dice:between(0, 30)
+    or place.has_dt and dice:chance(20) and dice:between(0, 16) .. " < dt"
     or comparison(place, depth)
 end
 
@@ -175,6 +178,7 @@ local function signal(place)
     or has.delays and event and dice:chance(30) and raising .. " after " .. code.duration(place)
     or has.delays and event and dice:chance(15) and "cancel " .. event.name
     or has.requests and dice:chance(12) and "request " .. how .. dice:pick(place.machine.states).name
+    or status and has.lasting and dice:chance(30) and ("apply %s for %s"):format(status, code.duration(place))
     or status and dice:chance(30) and dice:pick({ "apply ", "clear " }) .. status
     or dice:chance(has.callbacks and 90 or 50) and call_of(place, function()
       return true

@@ -17,11 +17,16 @@ local FEATURES = list.sorted_keys(
   )
 )
 
+local SMALL = { "dt", "lasting", "continues", "carry", "scopes" }
+
 local function draw_features(dice, only, has_callbacks, is_const_hook)
   local density, has = dice:pick({ 15, 30, 50, 80 }), { plain = dice:chance(35) }
   for _, feature in ipairs(FEATURES) do
     local is_allowed = (not only or only[feature]) and (PLAIN[feature] or not has.plain or dice:chance(8))
     has[feature] = is_allowed and dice:chance(PLAIN[feature] and 55 or density)
+  end
+  for _, feature in ipairs(SMALL) do
+    has[feature] = (not only or only[feature]) and dice.aside:chance(30)
   end
   -- Rows that stay among their siblings keep the regions of a parallel machine from conflicting.
   has.nearby = (not only or only.nearby) and dice:chance(15)
@@ -73,6 +78,7 @@ end
 
 local function declare_values(dice, subject, node)
   local has = subject.has
+  node[#node + 1] = has.carry and { "clock ms carry" } or nil
   node[#node + 1] = has.authority and { "authority server, client" } or nil
   node[#node + 1] = has.inputs and { "input i0, i1" } or nil
   node[#node + 1] = has.log and { "var log: u32" } or nil
@@ -206,6 +212,7 @@ end
 --- `only` limits the features that may be drawn. With `has_callbacks`, hooks act on the machine that calls them.
 function machine.generate(seed, only, has_invariants, has_callbacks)
   local dice, outline = new_dice(seed), {}
+  dice.aside = new_dice(~seed) -- leaves the machines that draw none of the small features as they are
   for index, line in ipairs(SHARED) do
     outline[index] = { line }
   end

@@ -22,7 +22,10 @@ function states.grow(dice, machine, parent, depth)
     parent.kind = depth == 0 and "parallel" or nil
   end
   for index = 1, dice:between(depth == 0 and 2 or 1, has.nesting and 3 or 6) do
-    local state = { name = "s" .. #machine.states, parent = parent, children = {} }
+    local state = { own_name = "s" .. #machine.states, parent = parent, children = {} }
+    state.name = (parent.prefix or "") .. state.own_name
+    state.is_scoped = has.scopes and dice:chance(50)
+    state.prefix = state.is_scoped and state.name .. "." or parent.prefix
     table.insert(machine.states, state)
     table.insert(parent.children, state)
     if has.nearby and parent.kind == "parallel" then
@@ -39,7 +42,8 @@ function states.grow(dice, machine, parent, depth)
     end
   end
   if has.history and dice:chance(50) then
-    parent.history = { name = "h" .. #machine.histories, parent = parent, children = {}, is_history = true }
+    parent.history = { own_name = "h" .. #machine.histories, parent = parent, children = {}, is_history = true }
+    parent.history.name = (parent.prefix or "") .. parent.history.own_name
     table.insert(machine.histories, parent.history)
   end
 end
@@ -92,7 +96,15 @@ local function target_text(dice, machine, state, is_any)
   end
   local mode = has.push and dice:chance(30) and may_push(state, targets[1], is_any) and "push "
     or has.nesting and dice:chance(10) and "reenter "
-  return (mode or "") .. how .. table.concat(list.names(targets), ", ")
+  local names = list.map(targets, function(target)
+    local is_near = target.parent.prefix and state.name:find(target.parent.prefix, 1, true) == 1
+    return is_near and dice:chance(70) and target.own_name or target.name
+  end)
+  return (mode or "") .. how .. table.concat(names, ", ")
+end
+
+local function in_tick(place)
+  return list.with(place, { has_dt = place.machine.has.dt })
 end
 
 local function trigger_of(place, state, is_any)
@@ -110,7 +122,7 @@ local function trigger_of(place, state, is_any)
     end
   end
   if not event or has.polling and dice:chance(35) then
-    return "when " .. code.condition(place, 1)
+    return "when " .. code.condition(in_tick(place), 1)
   elseif has.wildcard and dice:chance(10) then
     return "on *"
   elseif dice:chance(15) then
@@ -123,10 +135,14 @@ local function row(place, state, is_any)
   local dice, machine = place.dice, place.machine
   local trigger, params = trigger_of(place, state, is_any)
   place = list.with(place, { vars = list.join(place.vars, params) })
+  local word = trigger:match("^%a+")
+  local is_ticked = word ~= "on" and word ~= "always" and not (word == "finish" and can_finish(state))
+  place = (is_ticked or trigger:find("^on gave_")) and in_tick(place) or place
   local is_guarded = trigger == "always" or dice:chance(trigger:find("^when") and 8 or 35)
   local head = (dice:chance(15) and ('"row %d": '):format(dice:between(1, 99)) or "") .. trigger
   head = head .. (is_guarded and " if " .. code.condition(place, trigger == "always" and 0 or 1) or "")
   local target = dice:chance(trigger == "always" and 95 or 75) and " -> " .. target_text(dice, machine, state, is_any)
+  target = machine.has.continues and trigger ~= "always" and dice:chance(30) and " continue" or target
   if target and dice:chance(35) then
     return { head .. target }
   end
@@ -148,7 +164,9 @@ local function tree(place, head, depth)
     end
     return node
   elseif kind == "task" then
-    local cancel = dice:chance(50) and " cancel " .. code.call(place, dice:pick(functions)) or ""
+    local cancel = dice:chance(50)
+        and " cancel " .. code.call(list.with(place, { has_dt = false }), dice:pick(functions))
+      or ""
     return { head .. code.call(place, functions[1]) .. cancel }
   end
   return { head .. kind .. " " .. (kind == "wait" and code.duration(place) or code.condition(place, 0)) }
@@ -164,14 +182,14 @@ local function work(place, state, node)
     own, state.hosts =
       { ("%s machine %s(%s = %s)"):format(head, machine.guest.name, var.name, code.value(place, var.type, 1)) }, true
   else
-    own = dice:chance(50) and tree(place, head .. " tree ", 0)
+    own = dice:chance(50) and tree(in_tick(place), head .. " tree ", 0)
       or { head .. " " .. code.call(place, machine.functions[1]) }
   end
   local last = own.tail and "tail" or 1
   own[last] = own[last] .. (dice:chance(6) and " then complete" or "")
   node[#node + 1] = own
   if state.work == "once" and dice:chance(30) then
-    state.exposes = "gave_" .. state.name
+    state.exposes = "gave_" .. (state.own_name or state.name)
     node[#node + 1] = { ("exposes %s as %s"):format(dice:pick({ "success", "failure" }), state.exposes) }
   end
 end
@@ -193,7 +211,7 @@ local function choosers(place, state, node)
   if state.history then
     local targets = targets_in(dice, machine, state)
     local default = targets[1] ~= state.history and dice:chance(70) and " -> " .. names(targets) or ""
-    node[#node + 1] = defaulting(dice:pick({ "deep ", "" }) .. "history " .. state.history.name, default)
+    node[#node + 1] = defaulting(dice:pick({ "deep ", "" }) .. "history " .. state.history.own_name, default)
   end
   local timeless = list.with(place, { has_elapsed = false })
   if state.parent and (machine.has.regions or machine.has.requests) and dice:chance(60) then
@@ -208,12 +226,13 @@ function states.fill(place, state, node)
   local has, event = machine.has, dice:pick(machine.events)
   place = list.with(place, { has_elapsed = true })
   if state.parent and has.locals and dice:chance(40) then
-    local var = { name = "of_" .. state.name, type = dice:pick(machine.types) }
+    local var = { name = "of_" .. state.own_name, type = dice:pick(machine.types) }
     node[#node + 1] = { ("var %s: %s = %s"):format(var.name, var.type, code.value(place, var.type, 1)) }
     place.vars = list.join(place.vars, { var })
   end
   for _, role in ipairs({ "enter", "exit", has.polling and "update" or "enter", has.push and "discard" or nil }) do
-    node[#node + 1] = (has.entries or role == "update") and dice:chance(45) and code.block(place, role) or nil
+    local inside = role == "update" and in_tick(place) or place
+    node[#node + 1] = (has.entries or role == "update") and dice:chance(45) and code.block(inside, role) or nil
   end
   if has.work and dice:chance(state.parent and 40 or 10) then
     work(place, state, node)
@@ -240,10 +259,13 @@ function states.fill(place, state, node)
     node[#node + 1] = row(place, state, false)
   end
   for _, child in ipairs(state.children) do
-    local head = child.final and "final " .. child.name .. child.final
-      or (child.kind and child.kind .. " " or "") .. "state " .. child.name
+    local head = child.final and "final " .. child.own_name .. child.final
+      or (child.is_scoped and "scoped " or "")
+        .. (child.kind and child.kind .. " " or "")
+        .. "state "
+        .. child.own_name
     if has.templates and event and not child.final and not child.children[1] and dice:chance(25) then
-      head = ("%s = counting(%s, %s, %s)"):format(head, "log", event.name, dice:pick(machine.states).name)
+      head = ("%s = counting(log, %s, %q)"):format(head, event.name, dice:pick(machine.states).name)
     end
     node[#node + 1] = { head .. " {", tail = "}" }
     states.fill(place, child, node[#node])

@@ -49,7 +49,7 @@ call s:Match('detentIf', s:Words('if'), s:then_name)
 call s:Match('detentElse', s:Words('else'), 'contained')
 call s:Match('detentStatement', s:Words('raise cancel apply clear') . s:before_name, 'contained ' . s:then_name)
 call s:Match('detentStatement', s:Words('request') . s:before_name, 'contained skipwhite nextgroup=@detentTarget')
-call s:Match('detentStatement', '\%([[:alnum:]_")]\s*\)\@20<=\<after\>', 'contained ' . s:then_name)
+call s:Match('detentStatement', '\%([[:alnum:]_")]\s*\)\@20<=\<\%(after\|for\)\>', 'contained ' . s:then_name)
 syntax region detentStatements start=/{/ end=/}/ contained
       \ contains=@detentExpression,@detentNames,detentIf,detentElse,detentStatement,detentStatements
 
@@ -62,8 +62,8 @@ syntax region detentNodes start=/{/ end=/}/ contained contains=@detentExpression
 
 " Items
 syntax cluster detentTarget contains=detentStateName,detentHow,detentCommentBeforeName
-call s:Match('detentModifier', s:Words('resumable utilitarian random parallel host deep'), '')
-call s:Match('detentKeyword', s:Words('any always finish iteration success failure exposes tree then complete return'), '')
+call s:Match('detentModifier', s:Words('resumable utilitarian random parallel scoped host deep'), '')
+call s:Match('detentKeyword', s:Words('any always finish iteration success failure exposes tree then complete return continue carry'), '')
 call s:Match('detentKeyword', s:Words('on when after every utility rank invariant map to as defer'), s:then_name)
 call s:Match('detentKeyword', s:Words('once repeat applies blocks for while readable'), s:then_name)
 call s:Match('detentKeyword', s:Words('once repeat') . '\ze\s\+\%(tree\|machine\)\s\+\h', '')
