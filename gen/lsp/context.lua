@@ -23,8 +23,8 @@ local context = {}
 local SHARED = "const enum hook extern condition "
 local KINDS = "resumable utilitarian random parallel "
 local IN_STATE = KINDS
-  .. "scoped state final history deep var initial utility rank invariant enter exit discard update exposes map defer any "
-  .. "on when always after every finish iteration "
+  .. "scoped state final history deep var initial utility rank invariant enter exit discard update exposes map defer "
+  .. "any on when always after every finish iteration "
 local HOWS = "restart resume utilize randomize "
 local VALUES = "true false null not in elapsed dt blocked success failure running"
 local NODES = "sequence selector invert check wait"

@@ -44,7 +44,7 @@ describe("the page of diagnostics", function()
           local status, output
           status, output, last = manual.replay(block.text, play)
           assert.matches("[" .. entry.code, output, 1, true)
-          assert.equal(entry.code:find("^W") and 0 or 1, status)
+          assert.equal(entry.code:find("^W") and not last:find("--deny", 1, true) and 0 or 1, status)
         elseif block.language == "sh" then
           assert.equal(0, (play(block.text)))
         else

@@ -45,6 +45,8 @@ local CASES = {
     { 1, "parallel state p { state l { state a { on e -> y }; state y }; state r { on f do { n = 1 } } }" },
   },
   ["shadowed-row"] = {
+    { 0, "state a { on e do { n = 1 } continue; on e -> a }; any { on * continue }" },
+    { 1, "state a { on e -> a; on e do { n = 1 } continue }" },
     { 1, "state a { on *; on e }" },
     { 1, "any { on e }; state p { state a { on e if b } }" },
     { 1, "state a { when b -> z; when b -> a }; state z" },
@@ -156,6 +158,8 @@ describe("the command line", function()
     folder = shell.scratch()
     shell.write(folder .. "/a.hsm", "machine m { var u: u8; state a { on * do { u = 256 } -> z }; final z; final y }")
     shell.write(folder .. "/f.hsm", "machine m { var x: f32; var n: i32; state a { update { x *= n } } }")
+    shell.write(folder .. "/p.hsm", "machine m { extern f(): bool; state a { when f() -> z }; final z }")
+    shell.write(folder .. "/u.hsm", "machine m { extern f(): bool; when f() do {}; state a { update { f() } } }")
     shell.write(folder .. "/a.run", "expect active a\n")
   end)
   teardown(function()
@@ -174,6 +178,11 @@ describe("the command line", function()
     ["check f.hsm --werror"] = "0 warning:W018",
     ["check f.hsm --deny computed-in-f64"] = "1 error:W018",
     ["check f.hsm --allow warnings"] = "0",
+    ["check p.hsm --werror"] = "0",
+    ["build p.hsm -o p --report --werror"] = "0 warning:W019",
+    ["build p.hsm -o p --report 2>&- | grep -q '^never sleeps: .* polls f$'"] = "0",
+    ["check p.hsm --deny never-sleeps"] = "1 error:W019",
+    ["check u.hsm --deny never-sleeps"] = "0",
     ["run a.hsm a.run"] = "0 warning:W001",
   }) do
     it(("gives %s for: %s"):format(expected, call), function()

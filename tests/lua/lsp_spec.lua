@@ -399,11 +399,19 @@ describe("completion", function()
     assert.matches("gap .*laps", offered(at("if §gap")))
   end)
 
+  it("offers the short names inside a scoped state", function()
+    local spec = "machine m {\n  scoped parallel state p {\n    state a { when true -> § }\n    state b\n  }\n}"
+    assert.equal("a b p p.a p.b", offered(client_for(spec)))
+  end)
+
   it("offers the keywords that fit", function()
     assert.matches("import include machine", offered(client_for("§"), true))
     assert.matches(" event input ", offered(client_for("machine m {\n  ev§"), true))
     assert.equal("on when", offered(client_for("machine m { any { § } }"), true))
-    assert.equal("if do", offered(client_for("machine m { on e § }"), true))
+    assert.equal("if do continue", offered(client_for("machine m { on e § }"), true))
+    assert.equal("for", offered(client_for("machine m { enter { apply s § } }"), true))
+    assert.equal("carry", offered(client_for("machine m { clock ms § }"), true))
+    assert.matches(" dt ", offered(client_for("machine m { enter { apply s for § } }"), true))
     assert.equal("", offered(client_for("machine m { state § }"), true))
     assert.equal("was", offered(client_for("machine m { state s § }"), true))
   end)
@@ -414,6 +422,20 @@ describe("rename", function()
     local files, problem = at(excerpt):rename(name)
     return assert(files, problem)
   end
+
+  it("follows a scoped state, and what is inside it, through dotted names", function()
+    local spec = "machine m { scoped state l { state a { when true -> a } }; scoped state r { state a }; on * -> l.a }"
+    local function after(old, marked, name)
+      return assert(client_for(replaced(spec, old, marked)):rename(name))["m.hsm"]
+    end
+    assert.equal((spec:gsub("%f[%w]l%f[%W]", "k")), after("state l", "state §l", "k"))
+    local expected = "state z { when true -> z } }; scoped state r { state a }; on * -> l.z"
+    assert.matches(expected, after("l.a", "l.§a", "z"), 1, true)
+  end)
+
+  it("does not let a variable hide 'dt'", function()
+    assert.is_nil((client_for("machine m { var §n: u32; state a { update { n = dt } } }"):rename("dt")))
+  end)
 
   it("keeps to one name space", function()
     local expected = replaced(replaced(SPEC, "state jump", "state leap"), "chase(jump, jump", "chase(jump, leap")

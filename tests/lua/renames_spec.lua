@@ -27,6 +27,7 @@ local TASKS = "hook pay(): result; hook ship(): result; state a { update once tr
 describe("'was'", function()
   for _, case in ipairs({
     { "state a was b; state b", "E202 at b: 'b' cannot be an old name, since a state still has it" },
+    { "scoped state l { state a was a }; state a", "E202 at a: 'a' cannot be an old name" },
     { "state a was a", "E202 at a: 'a' cannot be an old name" },
     { "state a was c; state b { history h was c; state d }", "E202 at c: 'c' is already an old name of 'a'" },
     { "var x was y, y: u8; state a", "E202 at y: 'y' is already an old name of 'x'" },
@@ -112,6 +113,23 @@ describe("check --against", function()
       assert.same({}, against(case[1], case[2]:format(case[3])))
     end)
   end
+
+  it("follows states into a scope", function()
+    local old = "parallel state p { state l { state idle { var n: u8 } }; state r { state r_idle { after 1s do {} } } }"
+    local new = "parallel state p { scoped state l { state idle%s { var n: u8 } }\n"
+      .. "scoped state r { state idle%s { after 1s do {} } } }"
+    assert.equal(2, #against(old, new:format("", "")))
+    assert.same({}, against(old, new:format(" was idle", " was r_idle")))
+    local scoped = new:gsub("idle%%s", "rest")
+    assert.same({}, against(scoped, new:format(" was rest", " was rest")))
+  end)
+
+  it("lists a status whose time counts only after 'apply ... for'", function()
+    local new = "status %s; state a { enter { apply s for 1s } }"
+    assert.matches("E601 .*the time that", against("status s for 1s; state a", new:format("s"))[1])
+    assert.same({}, against("status s; state a", new:format("s")))
+    assert.same({}, against(new:gsub(" s for", " t for"):format("t"), new:format("s was t")))
+  end)
 
   local GUEST = "machine g { state a }\nmachine m { %s }"
   local PUSH = "event e; state a { on e -> %s b }; state b { on e -> return }"

@@ -74,6 +74,11 @@ describe("the longest chain", function()
   end
   local GUEST = "machine g { var n: i32; state x { enter ACT; state y { enter ACT } } }\n"
 
+  counts(
+    3,
+    "rows that continue beside the winner",
+    "any { on * do ACT continue }; state a { on go do ACT continue; on go do ACT }"
+  )
   counts(0, "nothing for a bare move", "state a { on go -> b }; state b")
   counts(
     4,

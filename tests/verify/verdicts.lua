@@ -63,6 +63,32 @@ describe("detent verify", function()
     fails(spec:format(10), "")
   end)
 
+  it("follows the time that is carried over", function()
+    local spec = [[parallel machine m { clock ms %s
+      state a { state first { after 10ms -> second }; state second { invariant not in(late) or elapsed >= 20 } }
+      state b { state early { after 30ms -> late }; state late } }]]
+    verify(spec:format("carry"), "--allow warnings", 0, "proved")
+    fails(spec:format(""), "")
+    local held = [[machine m { clock ms carry; host var go: bool; var is_first: bool = true
+      state a { after 10ms if go -> b }
+      state b { enter { is_first = elapsed != 7 }; invariant is_first } }]]
+    assert.matches("\ntick 17ms\n", fails(held, ""))
+  end)
+
+  it("compares the length of a tick exactly", function()
+    local spec =
+      "machine m { state a { when dt > 40ms -> c; after 30ms if dt > %s -> b }; state b { invariant false }; state c }"
+    verify(spec:format("40ms"), "--allow warnings", 0, "proved")
+    assert.matches("\ntick 40ms\n", fails(spec:format("39ms"), ""))
+  end)
+
+  it("tells a status with a time from one without", function()
+    local spec = "machine m { status s; state a { enter { apply s %s }; after 10ms -> b }; state b { invariant %s } }"
+    verify(spec:format("for 10ms", "not s"), "--allow warnings", 0, "proved")
+    verify(spec:format("for 10ms; apply s", "s"), "--allow warnings", 0, "proved")
+    fails(spec:format("for 11ms", "not s"), "")
+  end)
+
   it("finds the one tick in an hour that breaks an invariant", function()
     local script = fails(
       [[parallel machine m { clock us; event go

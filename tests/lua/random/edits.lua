@@ -43,7 +43,8 @@ local DECLARERS = list.words("machine state final history var event status autho
 local function declarations(text)
   local found = {}
   for place, line in text:gmatch("()([^\n]+)") do
-    local words = line:gsub("^%s*", ""):gsub("^(%a+) ", { resumable = "", parallel = "", random = "", deep = "" })
+    local words = line:gsub("^%s*", ""):gsub("^scoped ", "")
+    words = words:gsub("^(%a+) ", { resumable = "", parallel = "", random = "", deep = "" })
     local keyword, name = words:gsub("^utilitarian ", ""):match("^(%a+) ([%w_]+)")
     local names = DECLARERS[keyword] and name ~= "counting" and { name } or {}
     for inner in line:gmatch(keyword == "event" and "(p%d):" or keyword == "enum" and " (%a+),? %f[w}]" or "^$") do

@@ -231,8 +231,8 @@ function states.fill(place, state, node)
     place.vars = list.join(place.vars, { var })
   end
   for _, role in ipairs({ "enter", "exit", has.polling and "update" or "enter", has.push and "discard" or nil }) do
-    local inside = role == "update" and in_tick(place) or place
-    node[#node + 1] = (has.entries or role == "update") and dice:chance(45) and code.block(inside, role) or nil
+    local own_place = role == "update" and in_tick(place) or place
+    node[#node + 1] = (has.entries or role == "update") and dice:chance(45) and code.block(own_place, role) or nil
   end
   if has.work and dice:chance(state.parent and 40 or 10) then
     work(place, state, node)
