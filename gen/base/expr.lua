@@ -51,6 +51,7 @@ expr.new = union.constructors("expression", {
   active = "type state",
   status = "type status",
   elapsed = "type state", -- only in the model
+  dt = "type", -- likewise
   ["local"] = "type variable name", -- of a block, a loop, an action or a function
   member = "type operands field", -- of a struct, or of one that a pointer points to
   element = "type operands", -- the array, then the index

@@ -161,25 +161,27 @@ function CHECK.named(scope, node)
 end
 
 ---What an action or a function reads of the place from which it is called, it is given as a parameter.
----@param subroutine Subroutine
----@param name string
----@param node Ast that says it there
----@return Expr
-local function implied(subroutine, name, node)
-  local known = list.find(subroutine.implied, function(param)
-    return param.name == name
-  end)
-  subroutine.implied[#subroutine.implied + 1] = not known and { name = name, type = types.u32, written = node } or nil
-  return expr.of_local(known or subroutine.implied[#subroutine.implied])
+---@param scope Scope
+---@param name string "elapsed" or "dt"
+---@return Expr? time nil if there is none here
+local function time_at(scope, name)
+  local around = scope.checker.subroutine
+  if not around then
+    return name == "dt" and scope.has_dt and new.dt(types.u32)
+      or name == "elapsed" and scope.state and new.elapsed(types.u32, scope.state)
+      or nil
+  end
+  local place = list.index(list.names(around.implied), name) or #around.implied + 1
+  around.implied[place] = around.implied[place] or { name = name, type = types.u32, role = "parameter" }
+  return expr.of_local(around.implied[place])
 end
 
 function CHECK.elapsed(scope, node)
-  if scope.checker.subroutine then
-    return implied(scope.checker.subroutine, "elapsed", node)
-  elseif not scope.state then
+  local time = time_at(scope, "elapsed")
+  if not time then
     scope:error("misplaced", node.span, "'elapsed' is the time in an active state, and there is none here")
   end
-  return scope.state and new.elapsed(types.u32, scope.state) or expr.ERROR
+  return time or expr.ERROR
 end
 
 function CHECK.active(scope, node)
@@ -288,7 +290,7 @@ local function expand_condition(scope, meaning, name, args)
   if not values then
     return expr.ERROR
   end
-  local inside, bindings = checker.top:of(scope.state):inner(), {}
+  local inside, bindings = checker.top:of(scope.state):with_dt(scope.has_dt):inner(), {}
   for index, param in ipairs(params) do
     local argument = values[index]
     local is_leaf = not argument.operands or argument.tag == "cast" and not argument.operands[1].operands
@@ -376,7 +378,7 @@ local READ = union.cases("meaning", {
   argument = function(scope, meaning)
     local checker = scope.checker
     checker.expanding = checker.expanding + 1
-    local checked = expressions.as(meaning.scope:of(scope.state), meaning.node, meaning.type)
+    local checked = expressions.as(meaning.scope:of(scope.state):with_dt(scope.has_dt), meaning.node, meaning.type)
     checker.expanding = checker.expanding - 1
     return checked
   end,
@@ -410,6 +412,8 @@ function expressions.name(scope, name)
   local meaning = scope:use(name)
   if meaning then
     return READ[meaning.kind](scope, meaning, name)
+  elseif name.text == "dt" and time_at(scope, "dt") then
+    return time_at(scope, "dt") --[[@as Expr]]
   elseif types.results[name.text] then
     return new.const(types.result, types.results[name.text])
   elseif scope.checker.machine.named.state[name.text] then
@@ -439,8 +443,15 @@ local function call_subroutine(scope, meaning, node)
     scope:note_change(node.span, ("call the action '%s'"):format(subroutine.name))
   end
   for _, param in ipairs(subroutine.implied) do
-    local written = list.with(param.written, { span = node.span })
-    args[#args + 1] = expressions.check(scope, written)
+    local time = time_at(scope, param.name)
+    if not time then
+      local why = param.name == "dt" and "this may run outside a tick" or "there is no active state here"
+      scope
+        :error("misplaced", node.span, "'%s' reads '%s', and %s", subroutine.name, param.name, why)
+        :help("pass it the time as an argument")
+      return expr.ERROR
+    end
+    args[#args + 1] = time
   end
   scope.checker.machine.reads[subroutine] = true
   return new.subroutine(subroutine.type, args, subroutine)

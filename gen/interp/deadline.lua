@@ -9,12 +9,24 @@ local value = require("base.value")
 
 local RUNNING, NEVER = types.results.running, 0xFFFFFFFF
 
----A condition that calls C can change unseen, so it has to be polled. One that would fault has something to do.
+---@param node Expr
+---@return boolean
+local function is_dt(node)
+  return node.tag == "dt"
+end
+
+---@param node Expr
+---@return boolean
+local function is_foreseeable(node)
+  return expr.is_quiet(node) and not expr.find(node, is_dt)
+end
+
+---A condition that calls C, or reads `dt`, can change unseen, so it has to be polled. One that would fault is due.
 ---@param self Instance
 ---@param row Row
 ---@return integer
 local function when_it_holds(self, row)
-  if not expr.is_quiet(row.condition) then
+  if not is_foreseeable(row.condition) then
     return 0
   elseif scan.obstacle(self, row) then
     return NEVER
@@ -44,7 +56,7 @@ local function until_change(self, node)
   for side = 1, node.tag == "binary" and CHANGES_AFTER[1][node.op] and 2 or 0 do
     local clock, other = node.operands[side], node.operands[3 - side]
     clock = clock.tag == "cast" and not clock.explicit and clock.type.kind == "int" and clock.operands[1] or clock
-    if clock.tag == "elapsed" and not expr.find(other, varies) and expr.is_quiet(other) then
+    if clock.tag == "elapsed" and not expr.find(other, varies) and is_foreseeable(other) then
       local moment, fault = look(self, other)
       if fault then
         return 0
@@ -105,10 +117,10 @@ function deadline(self)
     return NEVER
   end
   local soonest = self.requests[1] and 0 or self.delayed[1] and self.delayed[1].left or NEVER
-  for status, left in pairs(self.statuses) do
+  for status in pairs(self.statuses) do
     local condition = status.condition
     local may_lapse = condition and not (expr.is_quiet(condition) and look(self, condition))
-    soonest = math.min(soonest, may_lapse and 0 or status.duration and left or NEVER)
+    soonest = math.min(soonest, may_lapse and 0 or self:time_left(status) or NEVER)
   end
   for _, state in ipairs(self:active_states()) do
     local updates = state.update[1] or state.after_work[1]

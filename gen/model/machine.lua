@@ -38,7 +38,6 @@ local stmt = require("base.stmt")
 ---@field role? "parameter"|"loop's variable" which cannot be assigned
 ---@field low? number a loop's is known to be no less
 ---@field high? number and no more
----@field written? Ast of an implied parameter: what each caller passes for it
 
 ---An action or a function. What it sums up holds for those that it calls, too.
 ---@class Subroutine: Named
@@ -70,6 +69,7 @@ local stmt = require("base.stmt")
 ---@class Status: Named
 ---@field is_host? boolean the host may apply or clear it
 ---@field duration? Expr
+---@field is_timed? boolean it has a duration, or some `apply` gives it one
 ---@field condition? Expr
 
 ---@class Target
@@ -99,6 +99,7 @@ local stmt = require("base.stmt")
 ---@field readers? table<Named, boolean> the authorities for which it is not declined
 ---@field action Stmt[]
 ---@field target? Target
+---@field continues? boolean an event or a completion goes on past it
 
 ---@class WorkNode
 ---@field tag "task"|"check"|"wait"|"invert"|"sequence"|"selector"
@@ -175,6 +176,7 @@ local stmt = require("base.stmt")
 ---@field functions Function[] hooks and externs
 ---@field subroutines Subroutine[] each after those that it calls
 ---@field clock "ms"|"us"
+---@field carries? boolean what an `after` row enters starts at the time by which the row was late
 ---@field limits Limits
 ---@field takes_requests boolean it has a `request` statement or `limit requests`
 ---@field is_random boolean it may choose at random, or hosts a machine that may
@@ -225,6 +227,13 @@ end
 ---@return boolean
 function machine.has_wide_clock(row)
   return row.trigger == "every" and not (row.duration.tag == "const" and row.duration.value <= 0xFFFF)
+end
+
+---Whether a row may be due, and yet not fire.
+---@param row Row
+---@return boolean
+function machine.may_hold_back(row)
+  return row.readers ~= nil or not expr.is(row.condition, true)
 end
 
 local BLOCKS = { "enter", "exit", "discard", "update", "after_work" }
