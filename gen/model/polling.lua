@@ -28,9 +28,9 @@ local function always_updating(states)
 end
 
 ---@param node Expr
----@return boolean
-local function is_call(node)
-  return node.tag == "call"
+---@return Function?
+local function callee_of(node)
+  return node.callee or node.subroutine and node.subroutine.callee
 end
 
 ---@param machine Machine
@@ -38,8 +38,8 @@ end
 return function(machine)
   local found, updates = {}, always_updating(machine_model.all_states(machine))
   local function review(state, span, condition, since)
-    local call = not updates[state] and expr.find(condition, is_call)
-    found[#found + 1] = call and { state = state, span = span, callee = call.callee, since = since } or nil
+    local call = not updates[state] and expr.find(condition, callee_of)
+    found[#found + 1] = call and { state = state, span = span, callee = callee_of(call), since = since } or nil
   end
   for _, row in ipairs(machine.rows) do
     local owner = row.owner

@@ -47,7 +47,7 @@ end
 ---@return Change?
 local function change_of(node)
   local field, kind = node.var, node.var.type.kind
-  if not is_always_live(field) or field.type.bits > 32 or not (kind == "int" or kind == "bool" or kind == "enum") then
+  if not is_always_live(field) or not (kind == "int" or kind == "bool" or kind == "enum") or field.type.bits > 32 then
     return nil
   elseif node.value.tag == "const" then
     return { clears = true, adds = value.convert(node.value.value, field.type, types.i64) }
