@@ -88,7 +88,7 @@ local function drop_ambiguous_guesses(states)
   end
   for _, state in ipairs(states) do
     state.was = state.was
-      and list.filter(state.was, function(old)
+      and list.filter(state.was --[=[@as OldName[]]=], function(old)
         return not old.is_guess or claims[old.text] == 1
       end)
   end

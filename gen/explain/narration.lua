@@ -83,8 +83,9 @@ local ORIGINS = { raised = ", raised earlier", delayed = ", now due", deferred =
 local SAY = {}
 
 for _, verb in ipairs({ "enter", "exit", "discard", "suspend", "wake" }) do
-  SAY[verb] = function(happening)
-    return verb, phrase.name(happening.state)
+  SAY[verb] = function(happening, machine)
+    local carried = happening.time and ", which starts at " .. phrase.duration(happening.time, machine) or ""
+    return verb, phrase.name(happening.state) .. carried
   end
 end
 

@@ -62,7 +62,7 @@ function enter.one(self, state, time)
     if state.parent.kind ~= "parallel" then
       self.active[state.parent] = state
     end
-    self:observe({ what = "enter", state = state })
+    self:observe({ what = "enter", state = state, time = time > 0 and time or nil })
     for _, var in ipairs(state.vars) do
       self.values[var] = value.zero(var.type)
     end

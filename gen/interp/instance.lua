@@ -27,7 +27,7 @@ local value = require("base.value")
 
 ---One thing that happened. It is not changed later, and a listener passes over the kinds that it does not know.
 ---`what` says which other fields it has:
----  enter, exit, discard, suspend, wake, finished: state
+---  enter: state, time? (that it starts at)       exit, discard, suspend, wake, finished: state
 ---  row: row, cause, seen          passed: row, why ("false", "declined" or "active"), seen, authority
 ---  unarmed: row, left?, result?   overruled: row, winner
 ---  input: input, event?           event: event, args, origin? ("raised", "delayed" or "deferred")

@@ -161,7 +161,7 @@ function Rewriter:timer_value(node)
     return node.value
   elseif period and self:is_unknown(period) then
     return call("any_time", types.u32)
-  elseif is_late then
+  elseif period and is_late then
     return call("lateness", types.u32, node.value.operands[1], self:value(period))
   elseif period then
     return call(node.value.op == "-" and "wind_back" or "trim", types.u32, expr.read(node.var), self:value(period))

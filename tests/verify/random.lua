@@ -32,7 +32,7 @@ local function small_spec(seed)
     return time % 4 .. "ms"
   end)
   -- The interpreter tries only a few lengths of ticks, which is enough to compare `dt` but not to compute with it.
-  text = text:gsub("%f[%w]dt%f[%W]", "elapsed"):gsub("(%d+) < elapsed", "dt > %1")
+  text = text:gsub("%f[%w]dt%f[%W]", "elapsed"):gsub("%f[%w](%d+) < elapsed", "dt > %1")
   text = text:gsub("(%l+) > (%d+)", function(clock, time)
     return (clock == "elapsed" or clock == "dt") and clock .. " > " .. time % 4
   end)
