@@ -122,6 +122,7 @@ function Values:put(type, code)
     or type.kind == "float" and "driver_put_float((double)%s);"
     or type.kind == "str" and "driver_put_text(%s);"
     or type.kind == "ptr" and "driver_put_pointer(%s);"
+    or type.kind == "bool" and "driver_put_bits(*(const unsigned char *)&%s);" -- a fault may have left it unset
     or "driver_put_bits((uint64_t)%s);"
   return form:format(code)
 end

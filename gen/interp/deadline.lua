@@ -27,7 +27,7 @@ end
 ---@return integer
 local function when_it_holds(self, row)
   if not is_foreseeable(row.condition) then
-    return 0
+    return scan.is_never_tried(row) and NEVER or 0
   elseif scan.obstacle(self, row) then
     return NEVER
   end

@@ -25,6 +25,18 @@ local function is_at_target(self, row)
     end)
 end
 
+---Whether no authority may read all that the row does, or its target is a history of the machine itself.
+---@param row Row
+---@return boolean
+function scan.is_never_tried(row)
+  local states = row.is_any and row.trigger == "when" and row.target and row.target.states or {}
+  return row.readers and not next(row.readers)
+    or #states > 0
+      and not list.find(states, function(state)
+        return not state.history or state.parent.parent
+      end)
+end
+
 ---Why a row whose trigger has come may not even be tried.
 ---@param self Instance
 ---@param row Row

@@ -1,6 +1,7 @@
 -- Random expressions and statements that are valid in a given place of a random machine.
 -- A place is { dice, machine, vars, has_elapsed, has_dt, is_pure }.
 
+local data = require("random.data")
 local list = require("base.list")
 
 local code = {}
@@ -24,6 +25,8 @@ local NOT_NUMBERS = {
   str = { '"a"', '"b"', "null" },
 }
 
+list.fill(NOT_NUMBERS, data.LITERALS)
+
 code.INTEGERS = { "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64" }
 
 function code.literal(dice, type)
@@ -35,7 +38,15 @@ function code.literal(dice, type)
   return dice:between(0, 6) .. (type:find("^f") and dice:pick({ ".0", ".5", ".25" }) or "")
 end
 
+local function may_use_data(place, percent)
+  return place.machine.has.data and (place.nesting or 0) < 3 and place.dice:chance(percent)
+end
+
 local function variable_of(place, matches)
+  local part = may_use_data(place, 40) and data.part(code, place)
+  if part and matches(part) then
+    return part
+  end
   return place.dice:pick(list.filter(place.vars, matches))
 end
 
@@ -64,7 +75,9 @@ local function number_leaf(place, type)
   local call, callee = call_of(place, is_number)
   local var = variable_of(place, is_number)
   local text, own = var and var.name, var and var.type
-  if call and dice:chance(place.machine.has.callbacks and 30 or 15) then
+  if may_use_data(place, 15) then
+    text, own = data.number(code, place, type), nil
+  elseif call and dice:chance(place.machine.has.callbacks and 30 or 15) then
     text, own = call, callee.type
   elseif place.has_elapsed and place.machine.has.timers and dice:chance(10) then
     text, own = "elapsed", "u32"
@@ -75,6 +88,8 @@ local function number_leaf(place, type)
   end
   return own == type and text or ("%s(%s)"):format(type, text or code.literal(dice, type))
 end
+
+code.leaf = number_leaf
 
 local function number(place, type, depth)
   local dice, is_float = place.dice, type:find("^f")
@@ -104,7 +119,11 @@ function code.value(place, type, depth)
     return subject.type == type
   end
   local var = variable_of(place, has_type)
-  if NOT_NUMBERS[type] then
+  if data.LITERALS[type] and may_use_data(place, 30) then
+    return data.made(code, place, type)
+  elseif data.LITERALS[type] and var and place.dice:chance(40) then
+    return var.name
+  elseif NOT_NUMBERS[type] then
     return place.dice:chance(30) and (call_of(place, has_type) or var and var.name) or code.literal(place.dice, type)
   end
   return place.dice:chance(25) and code.literal(place.dice, type) or number(place, type, depth)
@@ -116,7 +135,8 @@ local function comparison(place, depth)
     return each.type ~= "bool"
   end) or { name = "u8(1)", type = "u8" }
   if NOT_NUMBERS[var.type] then
-    return ("%s %s %s"):format(var.name, dice:pick({ "==", "!=" }), code.value(place, var.type, 0))
+    local op, other = dice:pick({ "==", "!=" }), code.value(place, var.type, 0)
+    return (other:find("^%(") and "%s %s (%s)" or "%s %s %s"):format(var.name, op, other)
   elseif not var.type:find("^f") and dice:chance(20) then
     return ("(%s & %d) %s 0"):format(var.name, dice:between(1, 3), dice:pick({ "==", "!=" }))
   end
@@ -161,8 +181,11 @@ end
 local function assignment(place)
   local dice = place.dice
   local var = variable_of(place, function(each)
-    return not each.is_parameter
+    return not each.is_parameter and (each.is_local or not place.is_function)
   end)
+  if not var then
+    return "first(row, 1)"
+  end
   if is_number(var) and dice:chance(place.machine.has.plain and 70 or 35) then
     return ("%s %s %s"):format(var.name, dice:pick({ "+=", "+=", "-=", "=" }), code.literal(dice, var.type))
   end
@@ -189,16 +212,18 @@ end
 function code.block(place, head, depth)
   local dice, machine = place.dice, place.machine
   local block = { head .. " {", tail = "}" }
-  if machine.has.log then
+  if machine.has.log and not place.is_function then
     machine.marks = machine.marks + 1
     block[2] = { ("log = log * 31 + %d"):format(machine.marks) }
   end
-  for _ = 1, dice:between(machine.has.log and 0 or 1, 2) do
-    if (depth or 0) < 2 and dice:chance(machine.has.plain and 4 or 15) then
+  for _ = 1, dice:between(machine.has.log and 0 or 1, machine.has.data and 3 or 2) do
+    if may_use_data(place, 35) then
+      block[#block + 1], place = data.statement(code, place, depth or 0)
+    elseif (depth or 0) < 2 and dice:chance(machine.has.plain and 4 or 15) then
       block[#block + 1] = code.block(place, "if " .. code.condition(place, 1), (depth or 0) + 1)
       block[#block].tail = dice:chance(40) and ("} else { %s }"):format(assignment(place)) or "}"
     else
-      block[#block + 1] = { dice:chance(50) and signal(place) or assignment(place) }
+      block[#block + 1] = { not place.is_function and dice:chance(50) and signal(place) or assignment(place) }
     end
   end
   return block

@@ -2,6 +2,7 @@
 -- simple machines, which take the optimised paths, are as common as those that use everything.
 
 local code = require("random.code")
+local data = require("random.data")
 local list = require("base.list")
 local new_dice = require("random.dice")
 local states = require("random.states")
@@ -28,6 +29,7 @@ local function draw_features(dice, only, has_callbacks, is_const_hook)
   for _, feature in ipairs(SMALL) do
     has[feature] = (not only or only[feature]) and dice.aside:chance(30)
   end
+  has.data = (not only or only.data) and dice.for_data:chance(40)
   -- Rows that stay among their siblings keep the regions of a parallel machine from conflicting.
   has.nearby = (not only or only.nearby) and dice:chance(15)
   if has.nearby and dice:chance(60) then
@@ -53,7 +55,7 @@ local function draw_types(dice, has)
     return { dice:pick({ "u8", "i32", "u32", "u32", "i16", "u16", "i8" }), dice:chance(30) and "bool" or nil }
   end
   local others = { "bool", "bool", has.constants and "mood" or "u8", has.arithmetic and "str" or "i32" }
-  return list.join(code.INTEGERS, others, has.floats and { "f32", "f32", "f64" })
+  return list.join(code.INTEGERS, others, has.floats and { "f32", "f32", "f64" }, has.data and data.TYPES)
 end
 
 local function declare_events(dice, subject, node, host_events)
@@ -64,7 +66,8 @@ local function declare_events(dice, subject, node, host_events)
   for index = 1, has.polling and dice:chance(25) and 0 or dice:between(1, 5) do
     local event = host_events[index] or { name = "e" .. index, params = {} }
     for position = 1, not host_events[index] and has.params and dice:between(0, 2) or 0 do
-      event.params[position] = { name = "p" .. position, type = dice:pick(code.INTEGERS), is_parameter = true }
+      local type = has.data and dice:chance(40) and dice:pick({ "pair", "box" }) or dice:pick(code.INTEGERS)
+      event.params[position] = { name = "p" .. position, type = type, is_parameter = true }
     end
     local params = list.map(event.params, function(param)
       return param.name .. ": " .. param.type
@@ -92,6 +95,7 @@ local function declare_values(dice, subject, node)
     local callee = { name = subject.name .. "_f" .. index, params = {} }
     callee.type = index == 1 and "result" or dice:chance(70) and dice:pick(subject.types) or nil
     callee.type = index == 2 and has.callbacks and "bool" or callee.type
+    callee.type = callee.type == "u8[4]" and "box" or callee.type
     callee.params[1] = dice:chance(50) and { type = dice:pick(subject.types) } or nil
     subject.functions[index] = callee
     local param, answer =
@@ -117,6 +121,10 @@ local function new_machine(dice, name, has, outline, guest)
   declare_events(dice, subject, node, guest and guest.events or {})
   declare_values(dice, subject, node)
   local place = { dice = dice, machine = subject, vars = subject.vars }
+  if has.data then
+    data.declare(dice, subject, node)
+    data.subroutines(code, place, node)
+  end
   for _, status in ipairs(subject.statuses) do
     local blocks = subject.events[1] and dice:chance(70) and " blocks " .. dice:pick(subject.events).name or ""
     local lasts = dice:chance(50) and " for " .. code.duration(place) or ""
@@ -150,7 +158,9 @@ local function random_command(dice, subject)
   end
   local callee = dice:pick(list.join(subject.functions, subject.hosted_functions))
   local how = dice:pick({ "", "restart ", "resume ", "utilize ", "randomize " })
-  return dice:chance(15) and ("set %s = %s"):format(var.name, code.literal(dice, var.type))
+  return has.data and dice:chance(12) and data.command(dice, subject)
+    or has.data and dice:chance(10) and "start"
+    or dice:chance(15) and ("set %s = %s"):format(var.name, code.literal(dice, var.type))
     or dice:chance(20) and callee and callee.type and ("stub %s = %s"):format(
       callee.name,
       literals(dice:between(1, 5), function()
@@ -213,10 +223,11 @@ end
 function machine.generate(seed, only, has_invariants, has_callbacks)
   local dice, outline = new_dice(seed), {}
   dice.aside = new_dice(~seed) -- leaves the machines that draw none of the small features as they are
-  for index, line in ipairs(SHARED) do
+  dice.for_data = new_dice(seed << 32)
+  local has = draw_features(dice, only, has_callbacks, choose_const_hooks(seed % 3))
+  for index, line in ipairs(list.join(SHARED, has.data and data.SHARED)) do
     outline[index] = { line }
   end
-  local has = draw_features(dice, only, has_callbacks, choose_const_hooks(seed % 3))
   has.invariants = has_invariants
   local guest = has.hosts
     and new_machine(
@@ -224,7 +235,7 @@ function machine.generate(seed, only, has_invariants, has_callbacks)
       "guest",
       list.with(
         draw_features(dice, only, has_callbacks, choose_const_hooks(seed // 3 % 3)),
-        { hosts = false, invariants = has_invariants }
+        { hosts = false, invariants = has_invariants, data = has.data }
       ),
       outline
     )

@@ -9,6 +9,7 @@ parser:flag("--rotate", "Give each machine one kind of build, in turn, instead o
 parser:option("--build", "Give each machine only the build of this name.")
 parser:flag("--invariants", "Give the machines invariants, and build the C to check them.")
 parser:flag("--callbacks", "Let the hooks of every machine act on it, and not only those of every fifth.")
+parser:option("--having", "Pass over the machines whose text lacks this.")
 parser:flag("--no-shrink", "Report a failure as it is found.")
 parser:option("--plant", "Plant this bug of planted.lua first, and succeed as soon as it is caught.")
 local args = parser:parse()
@@ -41,7 +42,8 @@ local failed = 0
 for seed = args.first, args.first + args.count - 1 do
   local has_callbacks = args.callbacks or not planted and seed % 5 == 0
   local outline, script = machine.generate(seed, planted and planted.features, args.invariants, has_callbacks)
-  local kind, problem, build = compare.run(machine.text(outline), script, builds_for(seed))
+  local is_wanted = machine.text(outline):find(args.having or "", 1, true)
+  local kind, problem, build = compare.run(machine.text(outline), script, is_wanted and builds_for(seed) or {})
   if build and not args.no_shrink then
     problem = shrunk(outline, script, kind, problem, build)
   end
