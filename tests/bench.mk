@@ -1,6 +1,7 @@
 # `make bench` times every spec in tests/bench/ beside its rivals, and prints the table of docs/performance.md.
 # `make bench-agree` only checks that they agree. BENCHES="flat deep" picks machines; BENCH_MSM= leaves out Boost.
 # `make bench-real` is the part of it that measures tests/bench/real/; BENCH_REAL="modem npc" picks machines there.
+# `make bench-framer` is the part that counts the instructions of specs/framer.
 #
 # Other rules may depend on $(BUILD)/bench/NAME_switch.h: tests/bench/NAME.hsm as a nested switch. It needs
 # <stdint.h>, and defines the type `baseline`, `baseline_start(m)` and `baseline_step(m, event)`.
@@ -54,7 +55,9 @@ $(foreach name,$(BENCH_ALL),$(eval $(call bench_rules,$(name))))
 bench_real = $(if $(BENCH_REAL),CC="$(CC)" CFLAGS="$2" \
   lua5.4 tests/bench/real/measure.lua $1 $(BENCH)/real-$1 $(BENCH_REAL))
 
-.PHONY: bench bench-real bench-agree
+bench_framer = CC="$(CC)" CFLAGS="$(BENCH_CFLAGS)" tests/bench/framer/measure $1 $(BENCH)/framer-$1
+
+.PHONY: bench bench-framer bench-real bench-agree
 
 # The programs are built side by side, and then run one at a time.
 bench:
@@ -65,6 +68,11 @@ bench:
 	  for name in $(BENCHES); do $(BENCH)/$$name$$ending $$name $(BENCH_ROUNDS); done
 	@echo
 	@$(call bench_real,table,$(BENCH_CFLAGS))
+	@echo
+	@$(call bench_framer,table)
+
+bench-framer:
+	@$(call bench_framer,table)
 
 bench-real:
 	@$(call bench_real,table,$(BENCH_CFLAGS))
@@ -72,6 +80,7 @@ bench-real:
 bench-agree: $(BENCHES:%=$(BENCH)/%)
 	@set -e; for name in $(BENCHES); do $(BENCH)/$$name $$name 2 >/dev/null; done
 	@$(call bench_real,agree,-O0)
+	@$(call bench_framer,agree)
 	@echo "The benchmarks agree with their switches."
 
 # The linter finds the headers that these include. It reads the harness with one machine.

@@ -2,6 +2,7 @@
 -- C's own operator is used wherever it gives the language's result on every target.
 
 local expr = require("base.expr")
+local ir = require("ir")
 local list = require("base.list")
 local range = require("base.range")
 local types = require("base.types")
@@ -72,6 +73,19 @@ local WRAPPING =
   { ["+"] = "add", ["-"] = "sub", ["*"] = "mul", ["/"] = "div", ["%"] = "mod", ["<<"] = "shl", [">>"] = "shr" }
 local ON_BOOLS = { ["&"] = "&&", ["|"] = "||", ["^"] = "!=" }
 
+---Whether it shifts a local, an element or a member that is not negative, by a constant and not into its sign.
+---@param node Expr
+---@return boolean
+local function is_plain_shift(node)
+  local shifted, count = node.operands[1], node.operands[2]
+  local inner = shifted.tag == "cast" and shifted.operands[1] or shifted
+  if not (inner.variable or ir.is_part(inner)) or count.tag ~= "const" then
+    return false
+  end
+  local least, most = range.of(shifted)
+  return least >= 0 and (node.op == ">>" or most * 2.0 ^ (count.value & (node.type.bits - 1)) < node.type.max)
+end
+
 ---@param names Names
 ---@param node Expr
 ---@param left Code
@@ -84,7 +98,7 @@ local function shift(names, node, left, right)
   else
     right = arithmetic.infix("&", arithmetic.prefix("(uint32_t)", right), { text = (type.bits - 1) .. "U" })
   end
-  if type.signed then
+  if type.signed and not is_plain_shift(node) then
     return arithmetic.helper(names, ("detent_%s_%s"):format(WRAPPING[node.op], type.name), left, right)
   elseif node.operands[1].tag == "const" then
     left = arithmetic.prefix("(" .. names:type(type) .. ")", left)

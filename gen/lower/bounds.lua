@@ -238,6 +238,19 @@ local function writes_before_actions(machine)
   return list.with(leaving, staying), staying
 end
 
+---Whether a row is only ever tried just after the condition of another has failed.
+---@param row Row
+---@param before? Row
+---@return boolean
+local function follows(row, before)
+  return before ~= nil
+    and row.events[1] ~= nil
+    and before.events[1] == row.events[1]
+    and before.owner == row.owner
+    and before.is_any == row.is_any
+    and not (row.events[2] or row.results or before.readers or before.continues)
+end
+
 ---@param machine Machine
 ---@return Bounds
 return function(machine)
@@ -246,10 +259,11 @@ return function(machine)
     return self
   end
   local leaving, staying = writes_before_actions(machine)
-  local is_done = {}
-  for _, row in ipairs(machine.rows) do
-    local holding = self:test(NOTHING, row.condition) or NOTHING
-    self:block(facts.without(holding, row.target and leaving or staying), row.action)
+  local is_done, passed_over = {}, NOTHING
+  for index, row in ipairs(machine.rows) do
+    local holding, failing = self:test(follows(row, machine.rows[index - 1]) and passed_over or NOTHING, row.condition)
+    self:block(facts.without(holding or NOTHING, row.target and leaving or staying), row.action)
+    passed_over = failing or NOTHING
     is_done[row.condition], is_done[row.action] = true, true
   end
   machine_model.each_root(machine, function(root)

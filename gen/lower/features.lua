@@ -9,7 +9,7 @@ local parts = require("base.parts")
 local FLAGS = [[nested parallel any wildcard defer push ends choices history memory resumes scores scores_anywhere
   random events params args messages inputs statuses authority hooks hook_table hosts guests work completions always
   delays queue requests posts faults result settles trace crowd invariants checks reentrant pending gate
-  rescans touches compact const_hooks started carries]]
+  rescans touches compact const_hooks started carries data]]
 
 ---@param node Expr
 ---@return boolean
@@ -118,6 +118,7 @@ return function(machine, options, plan_of, bounds)
     inputs = #machine.inputs > 0,
     statuses = #machine.statuses > 0,
     authority = #machine.authorities > 0,
+    data = machine.structs[1] or machine.subroutines[1] or machine.has_checks,
     history = #machine.histories > 0,
     posts = machine.limits.posts and #machine.events > 0,
     requests = machine.takes_requests or options.requests,

@@ -84,7 +84,9 @@ end
 return function(plan)
   local is_small = #plan.states * #plan.events <= MOST_POINTERS
   -- A second look-up shows only in a machine whose handlers are a few instructions.
-  if plan.dispatch.cells and not plan.dispatch.is_data and (plan.uses.hooks or not is_small) then
+  -- With one event, as in a parser of bytes, it saves nothing either; but C that users have committed stays as it is.
+  local is_lone_row = is_small and #plan.events == 1 and plan.uses.data
+  if plan.dispatch.cells and not (plan.dispatch.is_data or is_lone_row) and (plan.uses.hooks or not is_small) then
     number_cells(plan.dispatch)
   end
   for _, data in ipairs(plan.tables) do

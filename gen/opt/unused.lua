@@ -40,7 +40,14 @@ local function excuse_locals(proc)
   walk.each(proc.body, function(node)
     local root, is_pointed_to = expr.root_of(node.target or expr.TRUE)
     local written = not is_pointed_to and root.variable or false
-    reads[written] = (reads[written] or 0) - 1
+    -- What goes only into the local itself is no use of it.
+    walk.each(
+      { node.target and ir.evaluate(root), node.target and node.value and ir.evaluate(node.value) },
+      nil,
+      function(inner)
+        reads[written] = (reads[written] or 0) - (inner.variable == written and 1 or 0)
+      end
+    )
   end, function(node)
     reads[node.variable or false] = (reads[node.variable or false] or 0) + 1
   end)

@@ -50,7 +50,9 @@ local function index(code, place, count)
   local type = dice:pick({ "u8", "u8", "i8", "u32", "i64", "u64" })
   local forms = { "%s %% N", "%s %% N", "%s & M", "min(%s, M)", "clamp(%s, 0, M)", "STEPS[%s & 3] %% N", "%s >> 6" }
   local form = dice:chance(4) and "%s" or dice:pick(forms)
-  return (form:gsub("%f[%w]N%f[%W]", count):gsub("%f[%w]M%f[%W]", count - 1)):format(code.leaf(shallow, type))
+  return (form:gsub("%f[%w]N%f[%W]", count):gsub("%f[%w]M%f[%W]", count - 1)):format(
+    ("%s(%s(v1) ^ %s)"):format(type, type, code.leaf(shallow, type))
+  )
 end
 
 --- An element or a member, which can stand for a variable.
@@ -86,12 +88,13 @@ function data.number(code, place, type)
   local function operand(of)
     return code.leaf(inner, of or type)
   end
-  local formula, choice = not place.is_pure and dice:pick(place.machine.formulas), dice:between(1, 9)
+  local formula, choice =
+    not (place.is_pure or place.is_claim) and dice:pick(place.machine.formulas), dice:between(1, 9)
   return choice <= 2 and ("%s(%s, %s)"):format(choice == 1 and "min" or "max", operand(), operand())
     or choice == 3 and ("abs(%s)"):format(operand())
     or choice == 4 and ("clamp(%s, %s, %s)"):format(operand(), code.literal(dice, type), type .. "(v1)")
     or choice == 5 and ("sum(%s, u8(%s))"):format(code.value(inner, "u8[4]", 0), index(code, inner, 4))
-    or choice == 6 and not (place.is_pure or place.is_function) and ("random(%s, 9)"):format(
+    or choice == 6 and not (place.is_pure or place.is_function or place.is_claim) and ("random(%s, 9)"):format(
       dice:pick({ "1", "i8(v1)" })
     )
     or choice == 7 and ("i32(%s)"):format(code.value(inner, "gear", 0))

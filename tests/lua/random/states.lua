@@ -241,7 +241,7 @@ function states.fill(place, state, node)
   choosers(place, state, node)
   if has.invariants and dice:chance(40) then
     -- Alternatives make it hold more often than not, so that runs get somewhere.
-    local claiming = list.with(place, { machine = list.with(machine, { functions = {} }) })
+    local claiming = list.with(place, { machine = list.with(machine, { functions = {} }), is_claim = true })
     local first, second = code.condition(claiming, 2), code.condition(claiming, 1)
     node[#node + 1] = { ("invariant (%s) or not (%s) or (%s)"):format(first, second, code.condition(claiming, 0)) }
   end
