@@ -102,4 +102,13 @@ function places.pinned(place, before)
   return list.with(place, { operands = { outer, index and kept(index) } })
 end
 
+---A place that has just been found, so that its tests have passed.
+---@param place Expr
+---@return Expr
+function places.read_again(place)
+  return expr.rewrite(place, function(node)
+    return node.tag == "checked" and node.operands[1] or nil
+  end)
+end
+
 return places

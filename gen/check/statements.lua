@@ -41,7 +41,7 @@ function CHECK.assign(scope, node, block)
     return nil
   elseif node.op ~= "=" then
     place = expr.is_quiet(place) and place or places.pinned(place, block)
-    right = operators.binary(scope, node.op:sub(1, -2), place, right, node.span)
+    right = operators.binary(scope, node.op:sub(1, -2), places.read_again(place), right, node.span)
   end
   local root, is_pointed_to = expr.root_of(place)
   if root.tag ~= "local" or is_pointed_to then

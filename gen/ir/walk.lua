@@ -162,6 +162,12 @@ function walk.is_same(a, b)
   return walk.key({ { tag = "evaluate", value = a } }) == walk.key({ { tag = "evaluate", value = b } })
 end
 
+---@param condition Expr
+---@return Node? state that it asks about
+function walk.state_in(condition)
+  return condition.state or condition.proc and condition.proc.tests
+end
+
 ---Whether a block itself calls the user's C, or a procedure.
 ---@param block Stmt[]
 ---@return boolean

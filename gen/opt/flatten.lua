@@ -12,8 +12,7 @@ local MOST_NODES = 12 -- in a condition that joins another
 local function is_exclusive(node)
   local before
   for _, branch in ipairs(node.branches) do
-    local condition = branch.condition
-    local state = condition.tag == "active" and condition.state or condition.proc and condition.proc.tests
+    local state = walk.state_in(branch.condition)
     if not state or before and (state.slot ~= before.slot or state.index <= before.last) then
       return false
     end

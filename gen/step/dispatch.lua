@@ -11,7 +11,6 @@ local move = require("step.move")
 local queues = require("step.queues")
 local routines = require("step.routines")
 local rows = require("step.rows")
-local scan = require("step.scan")
 local search = require("step.search")
 local statuses = require("step.statuses")
 
@@ -23,54 +22,7 @@ local dispatch = {}
 local MOST_CELLS, MOST_LINES_FOR_FREE, LINES_PER_RULE = 1 << 17, 12000, 2
 -- Up to this many rules, a handler finds the state sooner than a second look-up would, and is smaller.
 local RULES_PER_EVENT = 6
-local MOST_RUNS_TO_SEARCH, MOST_RULES_IN_ONE, MOST_WILDCARD_COPIES = 16, 16, 4096
-
----@param step Step
----@return table<Trigger, Rules> rules of the triggers that suit handlers
----@return Trigger[] others
-local function sort_rules(step)
-  local plan, all, by_trigger, others, wildcards = step.plan, {}, {}, {}, 0
-  for _, rule in ipairs(plan.rules) do
-    wildcards = wildcards + (rule.triggers[1] == plan.wildcard and 1 or 0)
-  end
-  local has_many_wildcards = wildcards > 8 and wildcards * #plan.events > MOST_WILDCARD_COPIES
-  for _, rule in ipairs(step.has_only_rows and {} or plan.rules) do
-    for _, trigger in
-      ipairs(rule.triggers[1] == plan.wildcard and not has_many_wildcards and plan.events or rule.triggers)
-    do
-      all[trigger] = list.extend(all[trigger] or {}, { rule })
-    end
-  end
-  for _, trigger in ipairs(list.join(plan.events, plan.completions, { plan.always, plan.tick })) do
-    local rules = not (step.has_only_rows or trigger.kind == "event" and has_many_wildcards)
-      and scan.rules(step, trigger, all[trigger] or {})
-    by_trigger[trigger] = rules and handlers.suit(rules) and rules or nil
-    others[#others + 1] = not by_trigger[trigger] and trigger or nil
-  end
-  return by_trigger, others
-end
-
----Sorts the rules by trigger, and decides which triggers are left to the table of rows.
----@param step Step
-function dispatch.prepare(step)
-  local plan, from_rows = step.plan, {}
-  step.has_only_rows = step.uses.compact and not routines.suit(plan)
-  local by_trigger, others = sort_rules(step)
-  -- A compact build has room for only one of the two.
-  if step.uses.compact and others[1] and not step.has_only_rows then
-    step.has_only_rows = true
-    by_trigger, others = sort_rules(step)
-  end
-  step.rules, step.has_bytecode = by_trigger, step.uses.compact and not step.has_only_rows
-  step.longest_chain = step.has_bytecode and MOST_RUNS_TO_SEARCH or nil
-  for _, trigger in ipairs(others) do
-    from_rows[trigger], from_rows[plan.wildcard] = true, from_rows[plan.wildcard] or trigger.kind == "event"
-    table.insert(plan.dispatch.from_rows, trigger.name)
-  end
-  if others[1] then
-    rows.declare(step, from_rows)
-  end
-end
+local MOST_RUNS_TO_SEARCH, MOST_RULES_IN_ONE = 16, 16
 
 local take_step = helper("take_step", function(step)
   local call = step.has_bytecode and routines.run(step, routines.NUMBER) or ir.call(search(step), rows.TRIGGER)
@@ -326,11 +278,18 @@ dispatch.to_rows = helper("dispatch", function(step)
     type = ir.OUTCOME,
     is_step = true,
     is_inline = not intercepted[1],
-    body = compact and {
-      when(dispatch.needs_start_test(step) and ir.no(gate.is_running(step)) or expr.FALSE, answer(IGNORED)),
-      ir.search(event, intercepted),
-      answer(ir.call(take_step(step), compact_form(step, event))),
-    } or by_handlers(step, event),
+    body = compact
+        and {
+          when(dispatch.needs_start_test(step) and ir.no(gate.is_running(step)) or expr.FALSE, answer(IGNORED)),
+          -- If every event is among them, GCC would warn of the index in what follows.
+          ir.search(
+            event,
+            intercepted,
+            step.has_bytecode and #intercepted == #step.plan.events + #step.plan.completions
+          ),
+          answer(ir.call(take_step(step), compact_form(step, event))),
+        }
+      or by_handlers(step, event),
   }
 end)
 

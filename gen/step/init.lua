@@ -2,8 +2,8 @@
 -- Where states are known at build time it comes out as straight code, and elsewhere as reads of tables.
 
 local calls = require("step.calls")
+local choose_back_end = require("step.back_end")
 local context = require("step.context")
-local dispatch = require("step.dispatch")
 local expand = require("step.expand")
 local gate = require("step.gate")
 local lifecycle = require("step.lifecycle")
@@ -22,7 +22,7 @@ local function add_step(plan)
   if uses.snapshots then
     lifecycle.prepare_loading(step)
   end
-  dispatch.prepare(step)
+  choose_back_end(step)
   lifecycle.publish(step)
   publish_sends(step)
   publish_tick(step)

@@ -20,9 +20,6 @@ local routines = {}
 routines.NUMBER = ir.variable("routine")
 
 local STATE = ir.variable("state")
--- A row of the table takes less room than one in bytecode, but its scan takes more, above all with regions. Rows that
--- only compute are faster from the table.
-local MOST_STATES, MOST_RULES, MOST_PLAIN_RULES = 128, 256, 12
 
 local is_in = context.helper("is_in", function(step)
   local body = ir.answer(states.is_within(step, STATE, step:active(states.slot(step, STATE))))
@@ -32,16 +29,6 @@ end)
 local make_active = context.helper("make_active", function(step)
   return { params = { STATE }, body = ir.set(step:active(states.slot(step, STATE)), STATE) }
 end)
-
----Whether bytecode is likely to serve better than a table of rows.
----@param plan Plan
----@return boolean
-function routines.suit(plan)
-  local is_plain = not (plan.uses.parallel or plan.uses.hooks)
-  return not plan.options.rows
-    and #plan.states <= MOST_STATES
-    and #plan.rules <= (is_plain and MOST_PLAIN_RULES or MOST_RULES)
-end
 
 ---@param step Step
 ---@return Routines

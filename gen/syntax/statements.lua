@@ -77,6 +77,8 @@ local function statement(p)
     p:take()
     return p:node("return", first, { value = not p:at_item_end() and expressions.expression(p) or nil })
   elseif first.text == "for" and after.kind == "(" and (p:peek(3).kind == "=" or p:peek(4).kind == "=") then
+    repeat
+    until p:take().kind == ")" or p.starts_line or p.token.kind == "end"
     p:fail("other-notation", first, "this is C's loop", "write 'for i in 0..7 { ... }'")
   elseif KEYWORDS[first.text] and p:name_follows() then
     p:take()

@@ -67,6 +67,31 @@ local RUNAWAYS = {
     machine(series(MANY // 10, "const c@: i32 = c#") .. ("\nconst c%d: i32 = 1"):format(MANY // 10)),
     "nests too deeply",
   },
+  { "indices", action("x = " .. ("a["):rep(MANY)), "parentheses may nest" },
+  { "members", action("x = a" .. (".a"):rep(MANY)), "operators may nest" },
+  { "lengths", machine("var a: u8" .. ("[1]"):rep(MANY)), "nest at most 16 deep" },
+  { "arrays", machine("var a: u64[0xFFFFFFFFFFFFFFFF]"), "at most 1 MiB" },
+  {
+    "structs in a chain",
+    series(MANY // 10, "struct t@ { a: t# }") .. "\nstruct t10000 { a: u8 }\n" .. machine(""),
+    "16 deep",
+  },
+  {
+    "structs that double",
+    "struct t0 { a: u8[1000] }\n" .. series(14, "struct t# { a: t@, b: t@ }") .. "\n" .. machine(""),
+    "1 MiB",
+  },
+  { "instances", machine(series(MANY // 100, "var a#: u8[1000000]")), "at most 16 MiB" },
+  {
+    "calls downwards",
+    machine(series(MANY // 10, "action a@() { a#() }") .. "\naction a10000() {}"),
+    "at most 60 deep",
+  },
+  {
+    "calls upwards",
+    machine("action a0() {}\n" .. series(MANY // 10, "action a#() { a@(); a@() }")),
+    "at most 60 deep",
+  },
   { "hosts in a chain", hosts(40, 1), "host each other at most" },
   { "hosts that multiply", hosts(14, 10), "hosted machines" },
 }

@@ -24,7 +24,7 @@ local walk = require("ir.walk")
 ---@field operand? Expr
 
 ---@class Graph
----@field instructions Instruction[] each after those that it leads to
+---@field count integer of instructions; the id of each is above those that it leads to
 ---@field by_key table<string, Instruction>
 ---@field call_counts table<Procedure, integer>
 ---@field made table<Procedure, table<Instruction, Instruction>> by what follows
@@ -44,8 +44,8 @@ function Graph:add(kind, fields)
   local subject = fields.code and walk.key({ fields.code }) or fields.state and fields.state.index
   local key = ("%s %s %s %s"):format(kind, subject, (fields.next or {}).id, (fields.target or {}).id)
   if not self.by_key[key] then
-    self.by_key[key] = list.with(fields, { kind = kind, id = #self.instructions + 1, comments = {} })
-    table.insert(self.instructions, self.by_key[key])
+    self.count = self.count + 1
+    self.by_key[key] = list.with(fields, { kind = kind, id = self.count, comments = {} })
   end
   return self.by_key[key]
 end
@@ -98,12 +98,6 @@ local function has_successor(node)
   return is_literal and node.value >= 0 and node.value < types.i8.max
 end
 
----@param condition Expr
----@return Node? state that it asks about
-local function state_in(condition)
-  return condition.state or condition.proc and condition.proc.tests
-end
-
 ---Passes over the tests whose answers follow from whether a state is active.
 ---@param instruction Instruction
 ---@param state Node
@@ -126,7 +120,7 @@ end
 ---@param no Instruction
 ---@return Instruction
 function Graph:test(condition, yes, no)
-  local operands, state = condition.operands, state_in(condition)
+  local operands, state = condition.operands, walk.state_in(condition)
   local opposite = SAID_BY_OPPOSITE[condition.op] and ir.no(condition)
   if condition.tag == "const" then
     return condition.value and yes or no
@@ -203,7 +197,7 @@ function Graph:statement(node, after, outside)
   elseif tag == "branch" and (self.is_choosing or not has_test_that_faults(node)) then
     local first = self:block(node.otherwise, after, outside)
     for _, branch in ipairs(list.reversed(node.branches)) do
-      local body, state = self:block(branch.body, after, outside), state_in(branch.condition)
+      local body, state = self:block(branch.body, after, outside), walk.state_in(branch.condition)
       body.name = body.name or state and TESTS[body.kind] and state.name .. "_" .. self.proc.name or nil
       first = self:test(branch.condition, body, first)
     end
@@ -252,7 +246,7 @@ end
 ---@return Instruction[] firsts one for each
 ---@return Expr[] locals
 return function(plan, procs)
-  local self = setmetatable({ instructions = {}, by_key = {}, call_counts = {}, made = {}, locals = {} }, Graph)
+  local self = setmetatable({ count = 0, by_key = {}, call_counts = {}, made = {}, locals = {} }, Graph)
   self.active, self.none = expr.read(plan.own.active), ir.symbol(plan.types.state, #plan.states, "state", plan.root)
   self.ending = self:add("return", { name = "done" })
   for _, proc in ipairs(procs) do
