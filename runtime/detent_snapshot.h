@@ -392,9 +392,8 @@ static inline void detent_save_integer(detent_writer *out, uint32_t key, unsigne
   }
 }
 
-/* Processors disagree on the bits of a NaN, so all are saved as one. */
-static inline void detent_save_float(detent_writer *out, uint32_t key, unsigned type, const void *value) {
-  detent_save_integer(out, key, type, value);
+/* Processors disagree on the bits of a NaN, so all are saved as one. This mends the float just written. */
+static inline void detent_unify_nan(const detent_writer *out, unsigned type) {
   if (!out->has_failed) {
     const bool is_double = DETENT_SIZE_OF(type) == 8U;
     uint8_t *const high = &out->next[-4];
@@ -406,6 +405,11 @@ static inline void detent_save_float(detent_writer *out, uint32_t key, unsigned 
       detent_encode(high, is_double ? 0x7FF80000U : 0x7FC00000U);
     }
   }
+}
+
+static inline void detent_save_float(detent_writer *out, uint32_t key, unsigned type, const void *value) {
+  detent_save_integer(out, key, type, value);
+  detent_unify_nan(out, type);
 }
 
 static inline void detent_save_bool(detent_writer *out, uint32_t key, const void *value) {

@@ -14,6 +14,7 @@ local text = require("syntax.text")
 ---@field new Version
 ---@field successor table<any, any> for each old thing, the new one that `load` takes it for
 ---@field predecessor table<any, any> the reverse
+---@field compared table<Type, table<Type, boolean>> pairs of an old struct and a new one
 local Comparison = {}
 Comparison.__index = Comparison
 
@@ -24,7 +25,7 @@ local comparison = {}
 ---@param new Names
 ---@return Comparison
 function comparison.new(report, old, new)
-  local self = { report = report, successor = { [old.plan.root] = new.plan.root } }
+  local self = { report = report, compared = {}, successor = { [old.plan.root] = new.plan.root } }
   self.predecessor = { [new.plan.root] = old.plan.root }
   self.old, self.new = { plan = old.plan, saved = layout.of(old) }, { plan = new.plan, saved = layout.of(new) }
   return setmetatable(self, Comparison)

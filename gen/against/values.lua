@@ -1,7 +1,7 @@
 -- Whether a field or a parameter can still hold all that an old save may have in it.
 
 local comparison = require("against.comparison")
-local list = require("base.list")
+local types = require("base.types")
 local value = require("base.value")
 
 local values = {}
@@ -32,9 +32,8 @@ end
 ---@param self Comparison
 ---@param old Members
 ---@param new Members
----@param holder Field|Parameter
-local function check_members(self, old, new, holder)
-  local is_leaf = (holder --[[@as Field]]).leaves
+---@param is_leaf? boolean
+local function check_members(self, old, new, is_leaf)
   local lost = self:match(new.scope, old.items)
   local heirs = self:guess(lost, new.items, {
     function(member)
@@ -55,21 +54,77 @@ local function check_members(self, old, new, holder)
   end
 end
 
+local check_type
+
+---Each pair of structs is compared once, wherever they stand.
 ---@param self Comparison
----@param old SavedField|SavedParameter
----@param new SavedField|SavedParameter
-function values.check(self, old, new)
-  local before, after = old.field or old.param, new.field or new.param
-  local from, to = before.type, after.type
-  local span, name = after.span or self.new.plan.span, (after --[[@as Field]]).key or after.name
-  if old.members and new.members then
-    check_members(self, old.members, new.members, before)
-  elseif list.index({ "int", "float" }, from.kind) and list.index({ "int", "float" }, to.kind) then
+---@param from Type
+---@param to Type
+local function check_fields(self, from, to)
+  self.compared[from] = self.compared[from] or {}
+  if self.compared[from][to] then
+    return
+  end
+  self.compared[from][to] = true
+  local old, new, taken = self.old.saved.structs[from], self.new.saved.structs[to], {}
+  local heirs = self:guess(self:match(new.scope, old.items), new.items, {
+    function(field)
+      return field.type.name
+    end,
+    comparison.anything,
+  })
+  for _, field in ipairs(old.items) do
+    local now = self.new.saved.catalogue:find(new.scope, self.old.saved.keys[field])
+    if not now then
+      self:gone(self.loses, ("the field '%s' of '%s'"):format(field.name, from.name), field, heirs[field])
+    elseif taken[now] then
+      self:loses(now.span, "'%s' or '%s', which have become one", taken[now].name, field.name)
+    else
+      taken[now] = field
+      check_type(self, field.type, now.type, now.span, to.name .. "." .. now.name)
+    end
+  end
+end
+
+---@param self Comparison
+---@param from Type
+---@param to Type
+---@param span Span
+---@param name string
+function check_type(self, from, to, span, name)
+  if types.is_number(from) and types.is_number(to) then
     if not holds_all(to, from) then
       self:refuses(span, "unless the %s that it has for '%s' is exactly a value of %s", from.name, name, to.name)
     end
   elseif from.kind ~= to.kind then
     self:refuses(span, "if it has '%s', whose type has changed from %s to %s", name, from.name, to.name)
+  elseif from.kind == "enum" then
+    check_members(self, self.old.saved.known_enums[from], self.new.saved.known_enums[to])
+  elseif from.kind == "record" then
+    check_fields(self, from, to)
+  elseif from.kind == "array" then
+    if to.count < from.count then
+      self:loses(span, "the elements of '%s' after the first %d, of %d", name, to.count, from.count)
+    end
+    check_type(self, from.element, to.element, span, name .. "[]")
+  end
+end
+
+---@param self Comparison
+---@param old SavedField|SavedParameter
+---@param new SavedField|SavedParameter
+function values.check(self, old, new)
+  local before, after = old.field or old.param, new.field or new.param
+  if old.members and new.members then
+    check_members(self, old.members, new.members, (before --[[@as Field]]).leaves ~= nil)
+  else
+    check_type(
+      self,
+      before.type,
+      after.type,
+      after.span or self.new.plan.span,
+      (after --[[@as Field]]).key or after.name
+    )
   end
 end
 

@@ -4,8 +4,16 @@
 local layout = require("c.snapshot.layout")
 local list = require("base.list")
 local listing = require("c.listing")
+local shapes = require("c.snapshot.shapes")
 
 local CARRY = [=[
+@if queue defer delays
+static void driver_message_carry_${name}($_message *to, const $_message *from) {
+  (void)to, (void)from;
+  ${payloads}
+}
+
+@end
 void driver_carry_${name}($_t *to, const $_t *from) {
   (void)to, (void)from;
   @trace to->trace = from->trace;
@@ -13,23 +21,17 @@ void driver_carry_${name}($_t *to, const $_t *from) {
   ${fields}
   @if queue
   for (size_t i = 0; i < to->queue.count; i++) {
-    const $_message *const old = &from->queue.items[(from->queue.first + i) % ${capacity}U];
-    $_message *const new = &to->queue.items[i];
-    ${payloads}
+    driver_message_carry_${name}(&to->queue.items[i], &from->queue.items[(from->queue.first + i) % ${capacity}U]);
   }
   @end
   @if defer
   for (size_t i = 0; i < to->deferred.count; i++) {
-    const $_message *const old = &from->deferred.items[i];
-    $_message *const new = &to->deferred.items[i];
-    ${payloads}
+    driver_message_carry_${name}(&to->deferred.items[i], &from->deferred.items[i]);
   }
   @end
   @if delays
   for (size_t i = 0; i < to->delayed.count; i++) {
-    const $_message *const old = &from->delayed.items[i];
-    $_message *const new = &to->delayed.items[i];
-    ${payloads}
+    driver_message_carry_${name}(&to->delayed.items[i], &from->delayed.items[i]);
   }
   @end
 }
@@ -57,12 +59,32 @@ static void driver_reload($_t *m) {
 ]=]
 
 ---@param names Names
+---@param type Type
+---@param path string from `to` and from `from`
+---@param depth integer
+---@return string? statements that copy the pointers in a value
+local function carry_pointers(names, type, path, depth)
+  if not shapes.is_partly_kept(type) then
+    return nil
+  elseif not type.is_data then
+    return ("to->%s = from->%s;"):format(path, path)
+  elseif type.element then
+    local i = "i" .. depth
+    local body = carry_pointers(names, type.element, ("%s[%s]"):format(path, i), depth + 1)
+    return ("for (size_t %s = 0; %s < %dU; %s++) { %s }"):format(i, i, type.count, i, body)
+  end
+  return listing.lines(type.fields, function(field)
+    return carry_pointers(names, field.type, path .. "." .. names:field(field, type), depth)
+  end)
+end
+
+---@param names Names
 ---@param saved SavedField
 ---@return string?
 local function carry_field(names, saved)
   local field, owner, path = saved.field, names:state(saved.owner), names:path(saved.field)
   local copy = field.hosted and ("driver_carry_%s(&to->%s, &from->%s);"):format(field.hosted.name, path, path)
-    or layout.is_pointer(field.type) and ("to->%s = from->%s;"):format(path, path)
+    or carry_pointers(names, field.type, path, 1)
   if copy and saved.lifetime ~= "any" and saved.owner.parent and not names.plan.uses.push then
     return ("if (%s(to, %s)) { %s }"):format(names:public("is"), owner, copy)
   end
@@ -72,13 +94,11 @@ end
 ---@param names Names
 ---@return string
 local function carry(names)
-  local plan, payloads = names.plan, { "(void)old, (void)new;" }
+  local plan, payloads = names.plan, {}
   for _, event in ipairs(plan.events) do
     for _, param in ipairs(event.params) do
-      local path = names:argument_path(event, param)
-      payloads[#payloads + 1] = layout.is_pointer(param.type)
-          and ("if (old->event == %s) { new->%s = old->%s; }"):format(names:trigger(event), path, path)
-        or nil
+      local copy = carry_pointers(names, param.type, names:argument_path(event, param), 1)
+      payloads[#payloads + 1] = copy and ("if (from->event == %s) { %s }"):format(names:trigger(event), copy)
     end
   end
   return names:fill(CARRY, {

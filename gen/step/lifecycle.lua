@@ -134,14 +134,17 @@ end
 local function default_of(field, has_stack)
   local initial = field.key == "#fresh" and has_stack and expr.TRUE or field.initial
   if not field.hosted then
-    return {
-      initial and expr.is_pure(initial) and not is_zero(field, initial) and stmt.new.assign(field, initial) or nil,
-    }
+    initial = initial and expr.is_pure(initial) and initial or field.blank
+    return { initial and not is_zero(field, initial) and stmt.new.assign(field, initial) or nil }
   end
   local body = { stmt.new.host("init", field, {}) }
   stmt.each(field.owner.procs.enter.body, function(node)
-    local kind = node.tag == "host" and node.op == "bind" and node.var == field and node.inner.type.kind
-    body[#body + 1] = (kind == "ptr" or kind == "str") and expr.is_pure(node.args[1]) and node or nil
+    local type = node.tag == "host" and node.op == "bind" and node.var == field and node.inner.type
+    body[#body + 1] = type
+        and (type.kind == "ptr" or type.kind == "str" or type.is_data)
+        and expr.is_pure(node.args[1])
+        and node
+      or nil
   end)
   return body
 end

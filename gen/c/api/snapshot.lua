@@ -2,6 +2,7 @@
 
 local layout = require("c.snapshot.layout")
 local loading = require("c.snapshot.loading")
+local parts = require("c.snapshot.parts")
 local saving = require("c.snapshot.saving")
 local schema = require("c.snapshot.schema")
 
@@ -36,6 +37,6 @@ return {
 
   definitions = function(names)
     names:include("detent_snapshot.h")
-    return schema(names) .. saving(names) .. loading(names)
+    return schema(names) .. parts.definitions(names) .. saving(names) .. loading(names)
   end,
 }

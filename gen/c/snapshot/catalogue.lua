@@ -15,6 +15,7 @@ local list = require("base.list")
 ---@field name string
 ---@field span? Span
 ---@field key? integer
+---@field is_inner? boolean a member of an enum or a field of a struct
 ---@field stated? Name[] old names that the spec gives
 ---@field implied? string[] names that it would have had before a harmless edit
 ---@field legacy? string[] its names in version 1, where those differ

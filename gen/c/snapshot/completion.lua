@@ -1,9 +1,12 @@
 -- What `load` does beyond reading the tables' fields: it keeps pointers, gives defaults to what the snapshot lacks,
--- checks the fields of work against each other, and loads hosted machines. In this code `m` is the new instance.
+-- loads arrays, structs and hosted machines, and checks the fields of work against each other. In this code `m` is the
+-- new instance.
 
 local layout = require("c.snapshot.layout")
 local list = require("base.list")
+local parts = require("c.snapshot.parts")
 local plans = require("ir.plan")
+local shapes = require("c.snapshot.shapes")
 
 local DEFAULT = [=[
 @is_owned if ($.is_current(m, ${owner}, DETENT_WHILE_${lifetime}) && !detent_find(in, ${key})) {
@@ -29,6 +32,28 @@ if ($.is_current(m, ${owner}, DETENT_WHILE_WORKING)) {
   }
 }
 @end
+]=]
+
+-- The initial value comes first, since the snapshot may lack any part.
+local DATA = [=[
+@if has_default
+if ($.is_current(m, ${owner}, DETENT_WHILE_LIVE)) {
+  ${default}
+}
+@end
+@if is_saved
+@is_owned if ($.is_current(m, ${owner}, DETENT_WHILE_LIVE) && !$.load_data(in, ${index}, m, changes)) {
+@!is_owned if (!$.load_data(in, ${index}, m, changes)) {
+  return false;
+}
+@end
+@if keeps+of_state
+@is_owned if ($.is_current(m, ${owner}, DETENT_WHILE_WORKING) && $.is_current(old, ${owner}, DETENT_WHILE_WORKING)) {
+@!is_owned if (!$.is_current(m, ${owner}, DETENT_WHILE_WORKING) || $.is_current(old, ${owner}, DETENT_WHILE_WORKING)) {
+  ${keep}
+}
+@end
+@keeps+!of_state ${keep}
 ]=]
 
 local TREE = [=[
@@ -82,6 +107,24 @@ end
 
 ---@param names Names
 ---@param saved SavedField
+---@param values table
+---@return string
+local function data(names, saved, values)
+  local type = saved.field.type
+  values.is_saved, values.keeps = shapes.is_saved(type), shapes.is_partly_kept(type)
+  values.has_default, values.is_owned = values.default ~= nil, saved.lifetime ~= "any"
+  values.of_state, values.index = saved.owner.parent ~= nil, values.is_saved and parts.index(names, saved)
+  values.keep = values.keeps
+    and names:snippet(
+      values.is_saved and "detent_keep_unsaved($.saved_parts, ${index}, m, old);"
+        or "detent_copy(&m->${path}, &old->${path}, sizeof m->${path});",
+      values
+    )
+  return names:fill(DATA, values)
+end
+
+---@param names Names
+---@param saved SavedField
 ---@return string?
 local function complete(names, saved)
   local field = saved.field
@@ -90,7 +133,9 @@ local function complete(names, saved)
   values.default = field.default and names:proc(field.default) .. "(m);"
   if field.hosted then
     return guest(names, field, values)
-  elseif layout.is_pointer(field.type) then
+  elseif shapes.is_data(field.type) then
+    return data(names, saved, values)
+  elseif shapes.is_pointer(field.type) then
     values.default = values.default or ("m->%s = NULL;"):format(values.path)
     return names:fill(
       POINTER,
@@ -114,9 +159,9 @@ end
 ---@return boolean reads_old
 return function(names)
   local reads_old = false
-  local parts = list.map(layout.lasting_fields(names.plan), function(saved)
-    reads_old = reads_old or saved.field.hosted ~= nil or layout.is_pointer(saved.field.type)
+  local pieces = list.map(layout.lasting_fields(names.plan), function(saved)
+    reads_old = reads_old or saved.field.hosted ~= nil or shapes.is_partly_kept(saved.field.type)
     return complete(names, saved)
   end)
-  return table.concat(parts), reads_old
+  return table.concat(pieces), reads_old
 end

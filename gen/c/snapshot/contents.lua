@@ -3,18 +3,20 @@
 local catalogue = require("c.snapshot.catalogue")
 local identity = require("c.snapshot.identity")
 local list = require("base.list")
+local shapes = require("c.snapshot.shapes")
 local types = require("base.types")
 
----The values that an enum, or a tree's running leaf, may have in a snapshot.
+---The values that an enum, or a tree's running leaf, may have in a snapshot; or the saved fields of a struct.
 ---@class Members
 ---@field name string
 ---@field items Keyed[]
 ---@field scope integer
+---@field numbers? integer[] unless they count from 0
 
 ---A field of a row, with the remarks by which a later spec places it.
 ---@class SavedRow
 ---@field field Field
----@field index integer among the saved fields
+---@field saved SavedField
 ---@field synonym? table
 ---@field remark? table
 ---@field period? integer
@@ -25,6 +27,8 @@ local types = require("base.types")
 ---@field fields SavedField[] without pointers and hosted machines
 ---@field params SavedParameter[]
 ---@field enums Members[]
+---@field known_enums table<Type, Members>
+---@field structs table<Type, Members>
 ---@field rows SavedRow[]
 ---@field parents Node[] the states with both children and fields
 ---@field identities table<RowInfo, Identity>
@@ -33,7 +37,7 @@ local types = require("base.types")
 ---@field plan Plan
 ---@field records Entry[]
 ---@field old_words table<string, string[]>
----@field known_enums table<any, Members>
+---@field scopes integer how many enums and structs have one
 
 -- Work that faults takes its machine with it.
 local WORK_RESULT = types.enum("work", { table.unpack(types.result.members, 1, 3) })
@@ -120,27 +124,48 @@ end
 ---@param name string
 ---@param entries Entry[]
 ---@return Members
-local function add_enum(self, name, entries)
-  local members = { name = name, scope = catalogue.FIRST_ENUM + 2 * #self.enums }
+local function add_scope(self, name, entries)
+  local members = { name = name, scope = catalogue.FIRST_ENUM + 2 * self.scopes }
+  self.scopes = self.scopes + 1
   members.items = list.map(entries, function(entry)
+    entry.is_inner = true
     return entry.item
   end)
   self.catalogue:add(members.scope, entries)
-  table.insert(self.enums, members)
   return members
 end
 
 ---@param self ContentsBuilder
+---@param name string
+---@param entries Entry[]
+---@return Members
+local function add_enum(self, name, entries)
+  local members = add_scope(self, name, entries)
+  table.insert(self.enums, members)
+  return members
+end
+
+---Names the members and fields in a type, at every depth.
+---@param self ContentsBuilder
 ---@param type Type
 ---@param user string an enum without a name is called after its first user
----@return Members?
+---@return Members? members if it is an enum
 local function members_of(self, type, user)
-  if type.kind == "enum" and not self.known_enums[type] then
+  if type.is_data and type.element then
+    members_of(self, type.element, user)
+  elseif type.is_data and not self.structs[type] then
+    local fields = shapes.saved_fields(type)
+    self.structs[type] = add_scope(self, type.name, list.map(fields, by_own_name))
+    for _, field in ipairs(fields) do
+      members_of(self, field.type, user)
+    end
+  elseif type.kind == "enum" and not self.known_enums[type] then
     local entries = list.map(type.members, function(member, index)
       local declared = type.declared and type.declared[index] or {}
       return by_own_name({ name = member, span = declared.span, was = declared.was })
     end)
     self.known_enums[type] = add_enum(self, type.name ~= "" and type.name or user, entries)
+    self.known_enums[type].numbers = type.numbers
   end
   return self.known_enums[type]
 end
@@ -196,7 +221,7 @@ local function add_row_field(self, field, state)
   local own = wrapped(self.identities[row], "#", suffix)
   own.legacy = identity.respelt({ field.key }, self.old_words)
   add_record(self, field, node, own, row.span)
-  local saved, synonym = { field = field, index = #self.fields }, by_duration(row)
+  local saved, synonym = { field = field, saved = self.fields[#self.fields] }, by_duration(row)
   if synonym and state.counts[synonym] == 1 and not row.label then
     saved.synonym = add_record(self, { is_remark = true }, node, { name = "#" .. synonym .. suffix })
   end
@@ -277,8 +302,9 @@ end
 ---@return Contents
 return function(plan, lasting, report)
   local known = catalogue.new(report, plan.span)
-  local self = { plan = plan, catalogue = known, keys = known.keys, old_words = old_words_of(plan, lasting) }
-  for name in ("fields params enums rows parents identities records known_enums"):gmatch("%S+") do
+  local self =
+    { plan = plan, catalogue = known, keys = known.keys, scopes = 0, old_words = old_words_of(plan, lasting) }
+  for name in ("fields params enums rows parents identities records known_enums structs"):gmatch("%S+") do
     self[name] = {}
   end
   ---@cast self ContentsBuilder

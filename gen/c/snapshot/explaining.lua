@@ -1,7 +1,10 @@
 -- A machine's `explain_load`. Nothing else refers to it or to its table of names, so the linker can drop both.
 
+local hash = require("base.hash")
 local layout = require("c.snapshot.layout")
 local list = require("base.list")
+local listing = require("c.listing")
+local parts = require("c.snapshot.parts")
 local text = require("c.text")
 
 local LONGEST_NAME = 79 -- as detent_tell has room for
@@ -23,19 +26,39 @@ static const char *$.name_of_key(uint32_t key) {
   return NULL;
 }
 
+@if has_data
+/* Tells of each array or struct that has lost parts, and of each part that starts afresh. */
+static void $.tell_of_parts(const detent_teller *teller, const uint8_t *changes) {
+  static const DETENT_ROM uint32_t keys[] = {
+    ${titles}
+  };
+  for (size_t i = 0; i < DETENT_LENGTH(keys); i++) {
+    if ((changes[i] & DETENT_PART_DROPPED) != 0) {
+      detent_tell(teller, DETENT_LOAD_DROPPED, DETENT_READ(keys[i]));
+    }
+    if ((changes[i] & DETENT_PART_DEFAULTED) != 0) {
+      detent_tell(teller, DETENT_LOAD_DEFAULTED, DETENT_READ(keys[i]));
+    }
+  }
+}
+
+@end
 bool $=explain_load(const void *buffer, size_t size, detent_listener listen, void *context) {
   const detent_teller teller = {listen, context, ${machine}, $.name_of_key};
   detent_loading loading;
   detent_reader in;
   $_t loaded;
   @reads_old $_t blank;
+  @has_data uint8_t changes[DETENT_LENGTH($.saved_parts)];
+  @has_data detent_zero(changes, sizeof changes);
   $_init(&loaded);
   @reads_old $_init(&blank);
   const bool loads =
-      $.open_snapshot(&in, &loading, buffer, size) && $.load_records(&loaded, &in${old});
+      $.open_snapshot(&in, &loading, buffer, size) && $.load_records(&loaded, &in${old}${changes});
   if (loads) {
     uint8_t again[$^SNAPSHOT_SIZE];
     detent_tell_changes(&teller, &in, again, $_save(&loaded, again, sizeof again));
+    @has_data $.tell_of_parts(&teller, changes);
   } else {
     detent_tell(&teller, loading.refusal, loading.culprit);
   }
@@ -64,18 +87,26 @@ end
 ---@return string
 return function(names, reads_old)
   names:include("detent_explain.h")
-  local saved, seen, width = layout.of(names), {}, 0
-  for _, enum in ipairs(saved.enums) do
-    for _, member in ipairs(enum.items) do
-      seen[member] = true -- a finding names the field that holds it
+  local saved, seen, width, rows = layout.of(names), {}, 0, {}
+  local function add(key, name)
+    if not seen[key] then
+      name = shown(name)
+      seen[key], width = true, math.max(width, #name + 1)
+      rows[#rows + 1] = ("{0x%08XU, %s},"):format(key, text.string(name))
     end
   end
-  local rows = list.map(saved.catalogue.named, function(entry)
-    if not (seen[entry.item] or seen[entry.key] or entry.item.is_remark) then
-      local name = shown(entry.name)
-      seen[entry.key], width = true, math.max(width, #name + 1)
-      return ("{%s, %s},"):format(layout.key(names, entry.item), text.string(name))
+  for _, entry in ipairs(saved.catalogue.named) do
+    -- A finding names the field that holds a member.
+    if not (entry.is_inner or entry.item.is_remark) then
+      add(entry.key, entry.name)
     end
+  end
+  local titles = listing.lines(parts.of(names).entries, function(part)
+    local key = part.title and hash(part.title) or part.subject and saved.keys[part.subject]
+    if part.title then
+      add(key, part.title)
+    end
+    return key and ("0x%08XU,"):format(key) or "0,"
   end)
   local guests = list.map(names.plan.hosted, function(field)
     local explain = names:of(field.hosted):public("explain_load")
@@ -88,5 +119,8 @@ return function(names, reads_old)
     reads_old = reads_old,
     old = reads_old and ", &blank" or "",
     guests = table.concat(guests),
+    has_data = saved.flags.has_data,
+    changes = saved.flags.has_data and ", changes" or "",
+    titles = titles,
   })
 end

@@ -1,17 +1,15 @@
 -- Chooses the runtime's function for a field by its kind, among only the kinds that the machine has.
 
-local layout = require("c.snapshot.layout")
 local list = require("base.list")
 
 ---Integers come last, since they are two kinds and so are best left without a test.
 local ORDER = { "FLOAT", "BOOL", "NAME", "INTEGER" }
 
----@param names Names
+---@param has table<string, boolean> the kinds
 ---@param statements table<string, string> for each of those kinds; `type` is the field's
 ---@return string code
 ---@return boolean reads_type
-return function(names, statements)
-  local has = layout.of(names).kinds
+return function(has, statements)
   local kinds = list.filter(ORDER, function(kind)
     return has[kind] or kind == "INTEGER" and (has.SIGNED or has.UNSIGNED)
   end)

@@ -3,6 +3,7 @@
 local contents = require("c.snapshot.contents")
 local list = require("base.list")
 local plans = require("ir.plan")
+local shapes = require("c.snapshot.shapes")
 local types = require("base.types")
 
 ---@class SavedField
@@ -18,32 +19,16 @@ local types = require("base.types")
 
 ---@class SnapshotLayout: Contents
 ---@field size integer
----@field kinds table<string, boolean> of the fields and parameters
+---@field plain_fields SavedField[] those in the table of fields
+---@field plain_params SavedParameter[] likewise
+---@field data (SavedField|SavedParameter)[] the others, which are saved part by part
+---@field kinds table<string, boolean> of the plain fields and parameters
 ---@field flags table<string, any> for templates: which parts of saving and loading the machine needs
 
 local layout = {}
 
-local FRAME, MARK, GROUP = 17, 5, 9 -- the bytes of a header and a checksum, of a bare record, and of an empty group
-
----@param type Type
----@return boolean
-function layout.is_pointer(type)
-  return type.kind == "ptr" or type.kind == "str"
-end
-
-local KINDS = { float = "FLOAT", bool = "BOOL", enum = "NAME" }
-
----@param type Type
----@return string kind the end of its DETENT_SAVED_ constant
-function layout.kind(type)
-  return KINDS[type.kind] or type.signed and "SIGNED" or "UNSIGNED"
-end
-
----@param type Type
----@return integer
-local function record_size(type)
-  return MARK + (type.kind == "enum" and 4 or type.bits // 8)
-end
+local FRAME = 17 -- the bytes of a header and a checksum
+local MARK, GROUP = shapes.MARK, shapes.GROUP
 
 ---Every field that matters between calls, with when it does.
 ---@param plan Plan
@@ -79,7 +64,7 @@ end
 local function fields_size(names, self)
   local plan, always, own, inside = names.plan, 0, {}, {}
   for _, saved in ipairs(self.fields) do
-    local size = record_size(saved.field.type)
+    local size = shapes.size(saved.field.type)
     if saved.lifetime == "any" then
       always = always + size
     else
@@ -88,7 +73,7 @@ local function fields_size(names, self)
   end
   for _, row in ipairs(self.rows) do
     local remarks = (row.synonym and 1 or 0) + (row.remark and 1 or 0)
-    own[row.field.owner] = own[row.field.owner] + remarks * record_size(types.u32)
+    own[row.field.owner] = own[row.field.owner] + remarks * shapes.size(types.u32)
   end
   for _, node in ipairs(self.parents) do
     own[node] = (own[node] or 0) + MARK
@@ -111,17 +96,17 @@ end
 local function most_bytes(names, self)
   local plan, payloads, largest = names.plan, {}, 0
   for _, saved in ipairs(self.params) do
-    payloads[saved.event] = (payloads[saved.event] or 0) + record_size(saved.param.type)
+    payloads[saved.event] = (payloads[saved.event] or 0) + shapes.size(saved.param.type)
     largest = math.max(largest, payloads[saved.event])
   end
-  local slots, limits, word = GROUP + plan.root.width * (MARK + 1), plan.limits, record_size(types.u32)
+  local slots, limits, word = GROUP + plan.root.width * (MARK + 1), plan.limits, shapes.size(types.u32)
   local size = FRAME + slots + fields_size(names, self) + #plan.statuses * MARK + #plan.memory * word
   size = size + (plan.clock == "us" and MARK or 0) + (self.parents[1] and GROUP or 0)
   for _, part in ipairs({
-    { "result", record_size(types.u8) },
+    { "result", shapes.size(types.u8) },
     { "faults", word },
     { "push", GROUP + limits.stack * slots },
-    { "requests", GROUP + limits.requests * record_size(types.u8) },
+    { "requests", GROUP + limits.requests * shapes.size(types.u8) },
     { "queue", GROUP + limits.queue * (GROUP + largest) },
     { "defer", GROUP + limits.queue * (GROUP + largest) },
     { "delays", GROUP + limits.queue * (GROUP + largest + word) },
@@ -134,13 +119,21 @@ end
 ---@param plan Plan
 ---@param self SnapshotLayout
 local function survey(plan, self)
-  self.kinds = {}
+  self.kinds, self.plain_fields, self.plain_params, self.data = {}, {}, {}, {}
   for _, saved in ipairs(list.join(self.fields, self.params)) do
-    self.kinds[layout.kind((saved.field or saved.param).type)] = true
+    local type = (saved.field or saved.param).type
+    if shapes.is_data(type) then
+      table.insert(self.data, saved)
+    else
+      table.insert(saved.field and self.plain_fields or self.plain_params, saved)
+      self.kinds[shapes.kind(type)] = true
+    end
   end
   self.flags = {
-    has_fields = self.fields[1] ~= nil,
-    has_params = self.params[1] ~= nil,
+    has_fields = self.plain_fields[1] ~= nil,
+    has_params = self.plain_params[1] ~= nil,
+    has_data = self.data[1] ~= nil,
+    has_data_params = #self.params > #self.plain_params,
     has_rows = self.rows[1] ~= nil,
     has_parents = self.parents[1] ~= nil,
     has_renames = self.catalogue:renames()[1] ~= nil,
@@ -158,12 +151,12 @@ local function build(names)
   local self = contents(
     plan,
     list.filter(lasting, function(saved)
-      return not layout.is_pointer(saved.field.type)
+      return saved.field.hosted or shapes.is_saved(saved.field.type)
     end),
     names.registry.report
   ) --[[@as SnapshotLayout]]
   self.params = list.filter(self.params, function(saved)
-    return not layout.is_pointer(saved.param.type)
+    return shapes.is_saved(saved.param.type)
   end)
   self.size = most_bytes(names, self)
   survey(plan, self)
@@ -183,6 +176,13 @@ end
 ---@return string literal its key in C
 function layout.key(names, item)
   return ("0x%08XU"):format(layout.of(names).keys[item])
+end
+
+---@param names Names
+---@param enum Members
+---@return string name of its table
+function layout.members_name(names, enum)
+  return names:private("saved_members_of_" .. enum.name, enum)
 end
 
 return layout

@@ -6,6 +6,7 @@ local completion = require("c.snapshot.completion")
 local explaining = require("c.snapshot.explaining")
 local layout = require("c.snapshot.layout")
 local list = require("base.list")
+local parts = require("c.snapshot.parts")
 local types = require("base.types")
 
 local KINDS = {
@@ -108,7 +109,7 @@ static bool $.load_field(detent_reader *in, const detent_saved_field *field, voi
 @end
 @if queue defer delays
 static bool $.load_messages(detent_reader *in, uint32_t key, $_message *items,
-    ${counter} *count${left}) {
+    ${counter} *count${left}${messages_param}) {
   @completions const unsigned known = key == DETENT_KEY_RAISED ? DETENT_LENGTH($.saved_triggers) : $^EVENT_COUNT;
   @!completions const unsigned known = $^EVENT_COUNT;
   detent_reader list;
@@ -139,6 +140,7 @@ static bool $.load_messages(detent_reader *in, uint32_t key, $_message *items,
       }
     }
     @end
+    ${data_params}
     items[i].event = ($_event)event;
     (*count)++;
   }
@@ -198,9 +200,15 @@ static bool $.load_statuses($_t *m, detent_reader *in) {
 @end
 ]=]
 
+local DATA_PARAM = [=[
+if (event == ${event} && !$.load_data(&group, ${index}, &items[i], changes)) {
+  return false;
+}
+]=]
+
 local LOAD = [=[
 /* Fills a new instance from a snapshot, and answers whether it can run. */
-static bool $.load_records($_t *m, detent_reader *in${old_param}) {
+static bool $.load_records($_t *m, detent_reader *in${old_param}${changes_param}) {
   @if has_completion
   const bool is_sound = ${steps};
   if (!is_sound) {
@@ -233,7 +241,7 @@ bool $=load($_t *m, const void *buffer, size_t size) {
   $_init(&loaded);
   @hook_table loaded.hooks = m->hooks;
   @trace $_trace_to(&loaded, m->trace.sink, m->trace.context);
-  if (!$.open_snapshot(&in, &loading, buffer, size) || !$.load_records(&loaded, &in${old})) {
+  if (!$.open_snapshot(&in, &loading, buffer, size) || !$.load_records(&loaded, &in${old}${no_changes})) {
     return false;
   }
   @trace loaded.trace.recorder = m->trace.instance == 0U ? m->trace.recorder : NULL;
@@ -261,11 +269,11 @@ detent_has_parents(in, &$.schema)
 @!push detent_is_empty(in, DETENT_KEY_STACK)
 @requests $.load_requests(m, in)
 @!requests detent_is_empty(in, DETENT_KEY_REQUESTS)
-@queue $.load_messages(in, DETENT_KEY_RAISED, m->queue.items, &m->queue.count${untimed})
+@queue $.load_messages(in, DETENT_KEY_RAISED, m->queue.items, &m->queue.count${untimed}${changes})
 @!queue ${lacks_raised}
-@defer $.load_messages(in, DETENT_KEY_DEFERRED, m->deferred.items, &m->deferred.count${untimed})
+@defer $.load_messages(in, DETENT_KEY_DEFERRED, m->deferred.items, &m->deferred.count${untimed}${changes})
 @!defer ${lacks_deferred}
-@delays $.load_messages(in, DETENT_KEY_DELAYED, m->delayed.items, &m->delayed.count, m->delayed.left)
+@delays $.load_messages(in, DETENT_KEY_DELAYED, m->delayed.items, &m->delayed.count, m->delayed.left${changes})
 @!delays ${lacks_delayed}
 @has_fields $.load_fields(m, in)
 @has_rows $.load_rows(m, in)
@@ -336,8 +344,13 @@ return function(names)
   for _, queue in ipairs({ "raised", "deferred", "delayed" }) do
     values["lacks_" .. queue] = none_wait:format(("detent_is_empty(in, DETENT_KEY_%s)"):format(queue:upper()))
   end
-  values.by_kind, values.reads_type = by_kind(names, KINDS)
-  if values.has_fields or values.has_params then
+  -- What becomes of each part is noted for `explain_load`.
+  local CHANGES = ", uint8_t *changes"
+  values.changes_param, values.no_changes = values.has_data and CHANGES or "", values.has_data and ", NULL" or ""
+  values.messages_param = values.has_data_params and CHANGES or ""
+  values.changes, values.data_params = values.has_data_params and ", changes" or "", parts.for_params(names, DATA_PARAM)
+  values.by_kind, values.reads_type = by_kind(layout.of(names).kinds, KINDS)
+  if values.has_fields or values.has_params or values.has_data then
     names:include("detent_convert.h")
   end
   values.steps, values.descent = all_of(names, STEPS, values), all_of(names, DESCENT, values)

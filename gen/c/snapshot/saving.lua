@@ -3,6 +3,8 @@
 local by_kind = require("c.snapshot.kinds")
 local layout = require("c.snapshot.layout")
 local list = require("base.list")
+local listing = require("c.listing")
+local parts = require("c.snapshot.parts")
 
 local KINDS = {
   INTEGER = "detent_save_integer(out, key, type, value);",
@@ -46,6 +48,7 @@ static void $.save_messages(detent_writer *out, uint32_t key, const $_message *i
       }
     }
     @end
+    ${data_params}
     detent_save_close(out, group);
   }
   detent_save_close(out, list);
@@ -110,6 +113,7 @@ static void $.save_messages(detent_writer *out, uint32_t key, const $_message *i
     @end
   }
   @end
+  ${data_fields}
   @if has_rows
   for (unsigned i = 0; i < DETENT_LENGTH($.saved_rows); i++) {
     if ($.has_row(m, i)) {
@@ -141,6 +145,22 @@ if ($.is_current(m, ${host}, DETENT_WHILE_WORKING)) {
 }
 ]=]
 
+local DATA_FIELD = [=[
+@if is_owned
+if ($.is_current(m, ${owner}, DETENT_WHILE_LIVE)) {
+  $.save_data(&out, ${index}, m);
+}
+@else
+$.save_data(&out, ${index}, m);
+@end
+]=]
+
+local DATA_PARAM = [=[
+if (message->event == ${event}) {
+  $.save_data(out, ${index}, message);
+}
+]=]
+
 ---@param names Names
 ---@return string
 return function(names)
@@ -156,12 +176,20 @@ return function(names)
     capacity = plan.limits.queue,
     mask = uses.statuses and names:type(plan.own.statuses.type),
     guests = table.concat(guests),
+    data_fields = listing.lines(layout.of(names).data, function(saved)
+      return saved.field
+        and names:snippet(
+          DATA_FIELD,
+          { index = parts.index(names, saved), is_owned = saved.lifetime ~= "any", owner = names:state(saved.owner) }
+        )
+    end),
+    data_params = parts.for_params(names, DATA_PARAM),
     -- The lists of messages share a function, whose last parameters serve one list each.
     first = uses.queue and ", unsigned first" or "",
     in_order = uses.queue and ", 0" or "",
     left = uses.delays and ", const uint32_t *left" or "",
     untimed = uses.delays and ", NULL" or "",
   }
-  values.by_kind, values.reads_type = by_kind(names, KINDS)
+  values.by_kind, values.reads_type = by_kind(layout.of(names).kinds, KINDS)
   return names:fill(SAVE, list.with(layout.of(names).flags, values))
 end

@@ -4,6 +4,7 @@ local layout = require("c.snapshot.layout")
 local list = require("base.list")
 local listing = require("c.listing")
 local plans = require("ir.plan")
+local shapes = require("c.snapshot.shapes")
 local text = require("c.text")
 local types = require("base.types")
 
@@ -93,13 +94,6 @@ local function initial_entries(names)
 end
 
 ---@param names Names
----@param enum Members
----@return string
-local function members_name(names, enum)
-  return names:private("saved_members_of_" .. enum.name, enum)
-end
-
----@param names Names
 ---@param subject Field|Parameter
 ---@param place string
 ---@param owner string
@@ -109,8 +103,8 @@ local function field_entry(names, subject, place, owner, saved)
   return ("DETENT_FIELD(%s, %s, DETENT_SAVED_%s, %s, %s, DETENT_WHILE_%s),"):format(
     layout.key(names, subject),
     place,
-    layout.kind(subject.type),
-    saved.members and members_name(names, saved.members) or "NULL",
+    shapes.kind(subject.type),
+    saved.members and layout.members_name(names, saved.members) or "NULL",
     owner,
     (saved.lifetime or "any"):upper()
   )
@@ -124,18 +118,21 @@ local function members_table(names, enum)
     return ("%s, %s"):format(layout.key(names, member), text.comment({ member.name }))
   end)
   local entries = ("%d,\n%s\n%d,"):format(#enum.items, keys, enum.scope)
-  return names:fill(TABLE, { type = "uint32_t", name = members_name(names, enum), entries = entries })
+  for place, number in ipairs(enum.numbers or {}) do
+    entries = entries .. ("\n0x%XU, %s"):format(number & 0xFFFFFFFF, text.comment({ enum.items[place].name }))
+  end
+  return names:fill(TABLE, { type = "uint32_t", name = layout.members_name(names, enum), entries = entries })
 end
 
 ---@param names Names
 ---@return { name: string, type: string, entries: string[] }[]
 local function tables_of(names)
   local plan, saved = names.plan, layout.of(names)
-  local fields = list.map(saved.fields, function(each)
+  local fields = list.map(saved.plain_fields, function(each)
     local place = names:public("t") .. ", " .. names:path(each.field)
     return field_entry(names, each.field, place, names:state(each.owner), each)
   end)
-  local params = list.map(saved.params, function(each)
+  local params = list.map(saved.plain_params, function(each)
     local place = names:public("message") .. ", " .. names:argument_path(each.event, each.param)
     return field_entry(names, each.param, place, names:trigger(each.event), each)
   end)
@@ -148,9 +145,10 @@ local function tables_of(names)
   local statuses = list.map(plan.statuses, function(each)
     return ("[%s] = %s,"):format(names:status(each.status), layout.key(names, each.status))
   end)
+  local places = list.places(saved.plain_fields)
   local rows = list.map(saved.rows, function(row)
     local synonym, remark = row.synonym and layout.key(names, row.synonym), row.remark and layout.key(names, row.remark)
-    local entry = ("{%d, %s, %s, %dU}, "):format(row.index - 1, synonym or "0", remark or "0", row.period or 0)
+    local entry = ("{%d, %s, %s, %dU}, "):format(places[row.saved] - 1, synonym or "0", remark or "0", row.period or 0)
     return entry .. text.comment({ saved.catalogue.entries[row.field].name })
   end)
   local parents = list.map(saved.parents, function(node)
