@@ -12,7 +12,10 @@
 #define DETENT_IS_EQUAL(a, b) (((a) == (b)) && (((a) > 0) == ((b) > 0)))
 
 #if DETENT_GNU
-#define DETENT_AGREES(condition, claim) __extension__ _Static_assert(condition, claim)
+/* In C99, glibc has a macro of this name that loses the message. A word before the parenthesis keeps it away. */
+#define DETENT_NOTHING
+#define DETENT_AGREES(condition, claim) __extension__ _Static_assert DETENT_NOTHING(condition, claim)
+#define DETENT_IS_FRACTION(a, b) ((a) == (b))
 
 /* `int` and `long` are the same to a spec if they are as wide. A C enum counts as the integer that holds it. */
 /* clang-format off */
@@ -26,7 +29,8 @@
 #define DETENT_IS_POINTER(x) (__builtin_classify_type(x) == __builtin_classify_type((void *)0))
 #define DETENT_IS_ARRAY(x, length) ((sizeof(x) == (length) * sizeof((x)[0])) && !DETENT_IS_A(x, __typeof__(&(x)[0])))
 #else
-/* Plain C99 can only compare sizes. */
+/* Plain C99 can only compare integers and sizes. */
+#define DETENT_IS_FRACTION(a, b) 1
 #define DETENT_AGREES(condition, claim) extern char detent_spec_agrees_with_c[(condition) ? 1 : -1]
 #define DETENT_IS_LIKE(x, type) (sizeof(x) == sizeof(type))
 #define DETENT_IS_ENUM(x, type) (sizeof(x) >= sizeof(type))

@@ -201,7 +201,7 @@ describe("C's own types", function()
   end)
 
   local function build(header, compiler, rest)
-    shell.write(folder .. "/wire.h", header)
+    shell.write(folder .. "/wire.h", header .. "\n")
     shell.must("cd %s && %s build %s -o out", folder, shell.DETENT, shell.write(folder .. "/m.hsm", SPEC))
     return shell.run("cd %s && %s %s -I. -Iout out/m.c %s", folder, compiler, shell.STRICT, rest)
   end
@@ -227,7 +227,7 @@ describe("C's own types", function()
           m_tick(&m, 0);
           printf(" %d\n", m_fault_code(&m) == DETENT_FAULT_NULL);
         }
-      ]]
+]]
       )
       assert.same({ 0, "1 7 5 5 1.1 1 0 0 1\n" }, { build(HEADER, compiler, "main.c && ./a.out") })
     end)
