@@ -15,7 +15,7 @@
 /* In C99, glibc has a macro of this name that loses the message. A word before the parenthesis keeps it away. */
 #define DETENT_NOTHING
 #define DETENT_AGREES(condition, claim) __extension__ _Static_assert DETENT_NOTHING(condition, claim)
-#define DETENT_IS_FRACTION(a, b) ((a) == (b))
+#define DETENT_IS_FRACTION(a, b) (__builtin_constant_p((a) == (b)) ? ((a) == (b)) : 0) /* which Clang folds */
 
 /* `int` and `long` are the same to a spec if they are as wide. A C enum counts as the integer that holds it. */
 /* clang-format off */
