@@ -208,7 +208,8 @@ typedef struct {
 
 static inline void detent_note(const detent_data_loader *loader, const detent_part *part, unsigned change) {
   if (loader->changes != NULL) {
-    loader->changes[part - loader->parts] |= (uint8_t)change;
+    uint8_t *const noted = &loader->changes[part - loader->parts];
+    *noted = (uint8_t)(*noted | change);
   }
 }
 

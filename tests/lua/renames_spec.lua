@@ -79,6 +79,18 @@ describe("check --against", function()
       " was q",
       "E602 at r: .*'r was q'",
     },
+    {
+      "struct s { p: u8, q: u8 }; var v: s[2]; var w: s; state a",
+      "struct s { r%s: u16, p: u8 }; var v: s[3]; var w: s; state a",
+      " was q",
+      "E601 at r: .*the field 'q' of 's'.*'r was q'",
+    },
+    {
+      "enum k { p = 1, q }; struct s { f: k[2] }; event e(v: s); state a { defer e }",
+      "enum k { r%s = 7, p }; struct s { f: k[2] }; event e(v: s); state a { defer e }",
+      " was q",
+      "E602 at r: .*'r was q'",
+    },
     { "state a { history h; state b }", "state a { history g%s; state b }", " was h", "E601 at g: .*'g was h'" },
     { "machine m1 { state a }", "machine m2%s { state a }", " was m1", "E602 at m2: .*'m2 was m1'" },
     {
@@ -135,6 +147,14 @@ describe("check --against", function()
   local PUSH = "event e; state a { on e -> %s b }; state b { on e -> return }"
   for _, case in ipairs({
     { "var v: i32; state a", "var v: f32; state a", "E602 at v: .*exactly a value of f32" },
+    { "var v: u8[2][3]; state a", "var v: u8[2][2]; state a", "E601 at v: .*'v%[%]' after the first 2, of 3" },
+    { "var v: u8[2]; state a", "var v: u8; state a", "E602 at v: .*from u8%[2%] to u8" },
+    { "var v: u8[2]; state a", "var v: ptr[2]; state a", "E601 .*the variable 'v'" },
+    {
+      "struct s { f: u16 }; var v: s; state a",
+      "struct t { f: u8 }; var v: t; state a",
+      "E602 at f: .*for 't.f' is exactly a value of u8",
+    },
     { "var v: u8; state a", "var v: bool; state a", "E602 at v: .*from u8 to bool" },
     { "enum k { p }; var v: k; state a", "var v: result; state a", "E602 .*holds 'p'" },
     { "var p: u8; var q: u8; state a", "var r was p, q: u8; state a", "E601 at r: .*'p' or 'q'" },

@@ -269,6 +269,140 @@ describe("snapshots", function()
     end
   end)
 
+  describe("of arrays and structs", function()
+    local OLD = [==[enum kind { ping = 1, data = 0x10, lost = -1 }
+      struct vec { x: f32, y: f32 }
+      struct body { at: vec, marks: u8[2], what: kind, tag: str }
+      machine guest { var trail: i16[2] = [5, -6]; state g }
+      machine game {
+        var team: body[2] = [body(vec(1.0, 2.0), [3, 4], kind.data, "a"),
+          body(vec(5.0, 6.5), [7, 8], kind.lost, "b")]
+        var grid: u8[2][3] = [[1, 2, 3], [4, 5, 200]]
+        var last: kind = kind.lost
+        var seen: body
+        event hit(by: body), go
+        state a { var ring: u8[2] = [11, 12]; defer hit; update once machine guest
+          on go do { seen.marks = ring } -> b }
+        state b { on hit do { seen.at = by.at } }
+      }]==]
+    local bytes
+
+    setup(function()
+      bytes = save(OLD, "", "game_send_hit(&m, (game_body_t){.at = {9, 10}, .what = GAME_KIND_PING})")
+    end)
+
+    local function changed(edits)
+      local new = OLD
+      for index = 1, #edits, 2 do
+        new = new:gsub(edits[index]:gsub("%p", "%%%0"), edits[index + 1])
+      end
+      return new
+    end
+
+    local function findings(text)
+      local lines = text:gsub("(%a+) (%S+) (%a+);? ?", function(machine, name, what)
+        local said = what == "dropped" and "saved data is dropped" or "the snapshot lacks it, so it starts afresh"
+        return ("%s '%s': %s\n"):format(machine, name, said)
+      end)
+      return lines .. "as expected\n"
+    end
+
+    for _, case in ipairs({
+      {
+        "load whole after fields are reordered, renamed and retyped, and members renumbered",
+        {
+          "x: f32, y: f32",
+          "up was y: f64, x: i8",
+          "vec(1.0, 2.0)",
+          "vec()",
+          "vec(5.0, 6.5)",
+          "vec()",
+          "ping = 1, data = 0x10, lost = -1",
+          "lost = 70000, ping, data",
+          "u8[2][3]",
+          "f32[2][3]",
+          "200",
+          "0",
+        },
+        "m.vars.team[1].at.up == 6.5 && m.vars.team[1].at.x == 5 && m.vars.team[0].what == 70002"
+          .. " && m.vars.last == 70000 && m.vars.grid[1][2] == 200.0F && (game_send(&m, 1), m.vars.seen.at.up == 10)",
+        "",
+      },
+      {
+        "give new elements and fields their initial values, and tell of each once",
+        {
+          "y: f32",
+          "y: f32, z: f32",
+          "1.0, 2.0",
+          "0.0, 0.0, 3.0",
+          "5.0, 6.5",
+          "z = 4.0",
+          "u8[2]",
+          "u8[3]",
+          "[11, 12]",
+          "[0, 0, last == kind.lost ? 13 : 0]",
+          "[3, 4]",
+          "[0, 0, 0]",
+          "i16[2] = [5, -6]",
+          "i16[3] = [0, 0, 1]",
+        },
+        "m.vars.team[0].at.x == 1 && m.vars.team[0].at.z == 3 && m.vars.team[1].at.z == 4 && m.vars.grid[1][2] == 200"
+          .. " && (game_send(&m, 1), m.vars.seen.marks[1] == 12 && m.vars.seen.marks[2] == 13)"
+          .. " && m.vars.seen.at.y == 10",
+        "game grid afresh; game a:ring afresh; game body.marks afresh; game vec.z afresh; guest trail afresh",
+      },
+      {
+        "drop elements and fields, and name what held them",
+        {
+          "u8[2][3] = [[1, 2, 3], [4, 5, 200]]",
+          "u8[2][1]",
+          ", y: f32",
+          "",
+          ", 2.0",
+          "",
+          ", 6.5",
+          "",
+        },
+        "m.vars.grid[1][0] == 4 && m.vars.team[1].at.x == 5 && m.vars.team[1].marks[1] == 8",
+        "game grid dropped; game body.at dropped",
+      },
+    }) do
+      it(case[1], function()
+        assert.equal(findings(case[4]), explained(bytes, changed(case[2]), case[3]))
+      end)
+    end
+
+    for _, case in ipairs({
+      { "an element does not fit", { "u8[2][3]", "i8[2][3]", "200", "0" }, "game 'grid': its type cannot" },
+      { "a member is gone", { "data", "other" }, "game 'team': the member" },
+      { "an array has become a struct", { "u8[2][3] = [[1, 2, 3], [4, 5, 200]]", "vec[2]" }, "game 'grid': its type" },
+      { "a struct has become a number", { "by: body", "by: u8", "seen.at = by.at", "" }, "game 'by': its type" },
+    }) do
+      it("are refused if " .. case[1], function()
+        assert.equal(case[3], explained(bytes, changed(case[2]), "1"):sub(1, #case[3]))
+      end)
+    end
+
+    it("keep pointers and the members that the spec leaves out, in C's own layout", function()
+      shell.write(
+        folder .. "/wire.h",
+        "enum way { BACK = -1 };\nstruct __attribute__((packed)) frame {\n"
+          .. "  char own; enum way way; volatile int sum; const char *note; unsigned char data[2000]; short tail; };\n"
+      )
+      local spec = [[include "../wire.h"
+        enum way { back = -1, on = 1 }
+        extern struct frame "struct frame" { data: u8[2000], note: str, sum: i32, way: way }
+        machine game { var rx: frame[1]; var spare: ptr[2]; state a }]]
+      local saved = save(spec, "", "m.vars.rx[0] = (struct frame){1, BACK, -7, NULL, {[1999] = 9}, 2}")
+      assert.is_true(#saved < 2100)
+      local condition = [[(m.vars.rx[0] = (struct frame){3, 1, 0, "kept", {0}, 4}, m.vars.spare[1] = bytes,]]
+        .. " game_load(&m, bytes, size)) && m.vars.rx->own == 3 && m.vars.rx->tail == 4 && m.vars.rx->note[0] == 'k'"
+        .. " && m.vars.spare[1] == bytes && m.vars.rx->way == BACK"
+        .. " && m.vars.rx->sum == -7 && m.vars.rx->data[1999] == 9"
+      assert.equal("as expected\n", load(saved, spec, "", condition))
+    end)
+  end)
+
   it("keep names with the same hash apart, with a warning", function()
     local spec = "machine game { event go; state costarring { on go -> liquid }; state liquid {} }"
     assert.matches("'costarring' and 'liquid' have the same hash", compile.rendered(compile.must(spec).report))
