@@ -55,6 +55,17 @@ static inline bool detent_afresh(void) {
 #define DETENT_YES_OR_FAULTED(m, answer) (DETENT_SELDOM((detent_result)(answer) != (m)->result) && detent_afresh())
 #define DETENT_NO_OR_FAULTED(m, answer) (DETENT_SELDOM((detent_result)(answer) <= (m)->result) && detent_afresh())
 
+static inline void detent_copy(void *to, const void *from, size_t size) {
+#if defined(__OPTIMIZE_SIZE__)
+  volatile unsigned char *const target = to; /* or the compiler makes the loop a call of memcpy */
+#else
+  unsigned char *const target = to;
+#endif
+  for (size_t i = 0; i < size; i++) {
+    target[i] = ((const unsigned char *)from)[i];
+  }
+}
+
 #define DETENT_LENGTH(table) ((unsigned)(sizeof(table) / sizeof((table)[0])))
 
 /* A link in a chain of tests. Left alone, gcc makes the chain a table that needs a helper from its library. */

@@ -221,17 +221,6 @@ static inline unsigned detent_key_index(const uint32_t *keys, unsigned count, ui
 
 /* ---- An instance's memory ---- */
 
-static inline void detent_copy(void *to, const void *from, size_t size) {
-#if defined(__OPTIMIZE_SIZE__)
-  volatile unsigned char *const target = to; /* or the compiler makes the loop a call of memcpy */
-#else
-  unsigned char *const target = to;
-#endif
-  for (size_t i = 0; i < size; i++) {
-    target[i] = ((const unsigned char *)from)[i];
-  }
-}
-
 /* Where the target keeps the byte of a number that a snapshot has at `index`. */
 static inline unsigned detent_byte_at(unsigned index, unsigned size) {
   const uint16_t one = 1;

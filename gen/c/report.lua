@@ -1,6 +1,7 @@
 -- The text of `detent build --report`. Sizes are worked out from the step's types, as a C compiler would lay them out.
 
 local list = require("base.list")
+local types = require("base.types")
 local walk = require("ir.walk")
 
 ---@alias Abi { name: string, pointer: integer, double: integer, alignment: integer } bytes, and the strictest alignment
@@ -39,6 +40,20 @@ local function measure(type, abi, count)
     strictest = math.max(strictest, alignment)
   end
   return -(-bits // (8 * strictest)) * strictest, strictest
+end
+
+---@param type Type
+---@param seen table<Type, boolean>
+---@return boolean
+local function holds_c_struct(type, seen)
+  local inner = types.innermost(type)
+  local fields = not seen[inner] and inner.fields or {}
+  seen[inner] = true
+  return inner.c_type ~= nil
+    or list.find(fields, function(field)
+        return holds_c_struct(field.hosted and field.hosted.types.instance or field.type, seen)
+      end)
+      ~= nil
 end
 
 ---@param plan Plan
@@ -173,7 +188,11 @@ return function(unit, lean, event, actions)
   end
   local lines = {
     "machine:        " .. main.name,
-    "instance bytes: " .. on_each_abi(instance_bytes),
+    "instance bytes: "
+      .. on_each_abi(instance_bytes)
+      .. (
+        holds_c_struct(main.types.instance, {}) and "; more if C's structs have members that the spec leaves out" or ""
+      ),
     "table bytes:    " .. on_each_abi(table_bytes),
     "longest chain:  " .. chain(event, actions, main.limits.steps),
     "back end:       " .. back_end(main),

@@ -34,12 +34,53 @@ function vector.column_type(plan, field)
   return field.type or plan.batch and types["u" .. plan.batch.width] or types.counter(#plan.states)
 end
 
+---What leads from its variable to a part of an array or a struct.
+---@param names Names
+---@param field Field|PartField
+---@return string
+function vector.part_path(names, field)
+  local outer = field.outer
+  if not outer then
+    return ""
+  end
+  local type = outer.type
+  return vector.part_path(names, outer)
+    .. (type.element and ("[%d]"):format(field.place - 1) or "." .. names:field(type.fields[field.place], type))
+end
+
 ---Where a column's value lies in an instance.
+---@param names Names
+---@param field Field|PartField
+---@return string
+local function instance_path(names, field)
+  return field.type and names:path(field.whole or field) .. vector.part_path(names, field) or "active[0]"
+end
+
+---@param field Field
+---@param to string
+---@param from string
+---@return string statement
+local function copy(field, to, from)
+  local is_array = field.type and field.type.kind == "array"
+  return is_array and ("detent_copy(%s, %s, sizeof %s);"):format(to, from, to) or ("%s = %s;"):format(to, from)
+end
+
+---Declares the pointer to a column.
+---@param names Names
+---@param field Field
+---@param name string
+---@return string
+function vector.column(names, field, name)
+  local type = vector.column_type(names.plan, field)
+  return names:declaration(type, (type.kind == "array" and "(*%s)" or "*%s"):format(name)) .. ";"
+end
+
+---Declares an array into which a block of instances' values is copied.
 ---@param names Names
 ---@param field Field
 ---@return string
-local function instance_path(names, field)
-  return field.type and names:path(field) or "active[0]"
+function vector.block_array(names, field)
+  return names:declaration(vector.column_type(names.plan, field), vector.column_name(names, field)) .. "[DETENT_BLOCK];"
 end
 
 ---Copies a column's element back into an instance.
@@ -50,7 +91,7 @@ end
 ---@return string
 function vector.restore(names, field, instance, element)
   local cast = field.type and "" or ("(%s)"):format(names:public("state_t"))
-  return ("%s%s = %s%s;"):format(instance, instance_path(names, field), cast, element)
+  return copy(field, instance .. instance_path(names, field), cast .. element)
 end
 
 ---Copies a value from an instance into a column's element.
@@ -62,7 +103,7 @@ end
 function vector.extract(names, field, instance, element)
   local type = vector.column_type(names.plan, field)
   local cast = type == field.type and "" or ("(%s)"):format(names:type(type))
-  return ("%s = %s%s%s;"):format(element, cast, instance, instance_path(names, field))
+  return copy(field, element, cast .. instance .. instance_path(names, field))
 end
 
 ---@class VectorWriter
@@ -76,7 +117,7 @@ end
 ---@return string type of a run of the column's elements
 local function run_type(self, field)
   local type = vector.column_type(self.names.plan, field)
-  local element = type.kind == "int" and type or types["u" .. type.bits]
+  local element = type.kind == "int" and type or types[(type.signed and "i" or "u") .. type.bits]
   self.elements[element.name] = element
   return self.names:private(element.name .. "_run")
 end
@@ -241,7 +282,7 @@ function vector.kernel(names)
       )
     end),
     columns = listing.lines(batch.columns, function(field)
-      return names:declaration(vector.column_type(names.plan, field), "*" .. vector.column_name(names, field)) .. ";"
+      return vector.column(names, field, vector.column_name(names, field))
     end),
     body = body,
   })

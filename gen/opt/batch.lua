@@ -4,9 +4,11 @@
 
 local expr = require("base.expr")
 local ir = require("ir")
+local lane_parts = require("opt.lane_parts")
 local lanes = require("opt.lanes")
 local list = require("base.list")
 local tree = require("base.tree")
+local walk = require("ir.walk")
 
 -- Every instance pays for the whole program; beyond these costs, one instance at a time is as fast.
 local MOST_FOR_COLUMNS, MOST_FOR_ARRAYS, COST_OF_TRANSPOSING = 1200, 330, 10
@@ -16,6 +18,7 @@ local MOST_FOR_COLUMNS, MOST_FOR_ARRAYS, COST_OF_TRANSPOSING = 1200, 330, 10
 ---@field mask Lane
 ---@field state LaneState
 ---@field has_left? boolean the procedure being followed
+---@field answer? Lane with which it has left a function
 
 ---@param state LaneState
 ---@return LaneState
@@ -28,12 +31,22 @@ end
 ---@field plan Plan
 ---@field paths LanePath[]
 ---@field written Field[]
----@field is_written table<Field, boolean>
+---@field is_written table<any, boolean>
 ---@field unions table<Lane, boolean>
 ---@field comments string[] the rows of the leaf being followed
 ---@field whole? Lane the instances on any path, if that is cheap to tell
+---@field inside? Procedure the spec's own code that is being followed, which may have locals
+---@field locals string[] the keys of those among a state's values
+---@field calls integer of such code, in this leaf's tick
 
-local MOST_PATHS = 32 -- through one leaf's tick
+local MOST_PATHS, MOST_CALLS = 32, 64 -- in one leaf's tick
+
+---@param proc Procedure
+---@param variable Expr
+---@return string key
+local function local_key(proc, variable)
+  return walk.number_of(proc) .. " " .. variable.name
+end
 
 ---A condition, with what the leaf and the open gate answer put in.
 ---@param self Follower
@@ -56,6 +69,10 @@ local function fold(self, root, state)
       return ir.value(0, node.type)
     elseif node.name == "DETENT_SELDOM" then
       return first
+    elseif node.tag == "local" and self.inside and node ~= ir.DT then
+      return list.with(node, { binding = local_key(self.inside, node) })
+    elseif ir.is_part(node) then
+      return lane_parts.as_field(node)
     end
     return node.tag == "binary" and first.tag == "const" and expr.binary(node.op, first, node.operands[2]) or nil
   end)
@@ -95,11 +112,74 @@ local function follow_branch(self, node, index, path)
     no.state.values[carried] =
       builder:select(holds, yes.state.values[carried] or zero, no.state.values[carried] or zero)
   end
+  for _, key in ipairs(self.locals) do
+    local a, b = yes.state.values[key], no.state.values[key]
+    no.state.values[key] = a and b and builder:select(holds, a, b)
+  end
   for _, field in ipairs(self.written) do
     local a, b = yes.state.values[field], no.state.values[field]
     no.state.values[field] = a ~= b and builder:select(holds, a or builder:load(field), b or builder:load(field)) or b
   end
   return { { mask = path.mask, state = no.state } }
+end
+
+---@param self Follower
+---@param state LaneState
+---@param key any a field, or the key of a local
+---@param lane Lane
+local function write(self, state, key, lane)
+  local written = type(key) == "string" and self.locals or self.written
+  written[#written + 1], self.is_written[key] = not self.is_written[key] and key or nil, true
+  state.values[key] = lane
+end
+
+---@param self Follower
+---@param proc Procedure
+---@param arguments Lane[]
+---@param path LanePath
+---@return LanePath[]
+local function follow_body(self, proc, arguments, path)
+  local caller = self.inside
+  self.inside, self.calls = proc.locals and proc, self.calls + (proc.locals and 1 or 0)
+  lanes.demand(self.calls <= MOST_CALLS)
+  for index, argument in ipairs(arguments) do
+    write(self, path.state, local_key(proc, proc.params[index]), argument)
+  end
+  local paths = follow(self, proc.body, path)
+  self.inside = caller
+  return paths
+end
+
+---@param self Follower
+---@param call Expr
+---@param arguments Lane[]
+---@param state LaneState
+---@return Lane
+local function answer_of(self, call, arguments, state)
+  local builder = self.builder
+  lanes.demand(call.proc.locals and call.proc.is_query)
+  local answer, everywhere = builder:constant(0), { mask = builder:constant(-1), state = fork(state) }
+  for _, path in ipairs(follow_body(self, call.proc, arguments, everywhere)) do
+    lanes.demand(path.answer)
+    answer = builder:binary("|", answer, builder:binary("&", path.mask, path.answer))
+  end
+  return answer
+end
+
+---Every value is worked out before any is written, since an array or a struct may be made from its own parts.
+---@param self Follower
+---@param target Expr
+---@param given Expr
+---@param state LaneState
+local function assign(self, target, given, state)
+  local assignments = lane_parts.assignments(target, fold(self, given, state))
+  local values = list.map(assignments, function(each)
+    lanes.demand(each.target.tag == "var" and self.builder:load(each.target.var) or each.target.binding)
+    return self.builder:translate(each.value, state)
+  end)
+  for index, each in ipairs(assignments) do
+    write(self, state, each.target.var or each.target.binding, values[index])
+  end
 end
 
 ---@param self Follower
@@ -112,9 +192,12 @@ local function follow_call(self, call, path)
       return each.keys[1].symbol and each.keys[1].symbol.subject == path.state.leaf
     end)
   local proc = entry and entry.value.proc or call.proc
-  lanes.demand(proc and proc.body and not call.guest and (not proc.params[1] or proc.params[1] == ir.DT))
+  lanes.demand(proc and proc.body and not call.guest and (proc.locals or not proc.params[1] or proc.params[1] == ir.DT))
   list.extend(self.comments, proc.is_handler and proc.comments or nil)
-  local paths = follow(self, proc.body, path)
+  local arguments = list.map(proc.locals and call.operands or {}, function(operand)
+    return self.builder:translate(fold(self, operand, path.state), path.state)
+  end)
+  local paths = follow_body(self, proc, arguments, path)
   for _, each in ipairs(paths) do
     each.has_left = nil
   end
@@ -129,6 +212,11 @@ local function follow_statement(self, node, path)
   local tag, field, state = node.tag, node.var, path.state
   if node.branches then
     return follow_branch(self, node, 1, path)
+  elseif tag == "answer" and self.inside and node.value then
+    path.answer, path.has_left = self.builder:translate(fold(self, node.value, state), state), true
+  elseif (tag == "store" or tag == "declare") and node.value and not node.op then
+    lanes.demand(self.inside or ir.is_part(node.target))
+    assign(self, fold(self, node.target, state), node.value, state)
   elseif tag == "evaluate" or tag == "answer" then
     local paths = node.value and node.value.tag ~= "const" and follow_call(self, node.value, path) or { path }
     for _, each in ipairs(paths) do
@@ -143,9 +231,7 @@ local function follow_statement(self, node, path)
     state.values[field] = self.builder:translate(fold(self, node.value, state), state)
   elseif tag == "assign" and field.key ~= "#fresh" then
     lanes.demand(not field.unsettles or field == self.plan.own.gate)
-    self.builder:load(field)
-    state.values[field] = self.builder:translate(fold(self, node.value, state), state)
-    self.written[#self.written + 1], self.is_written[field] = not self.is_written[field] and field or nil, true
+    assign(self, expr.read(field), node.value, state)
   else
     -- Nothing that gets this far can have left the machine anything to settle.
     lanes.demand(tag == "assign" or tag == "won" or tag == "pause")
@@ -299,7 +385,10 @@ end
 ---@return Batch
 local function at_width(plan, width)
   local builder = lanes.builder(width)
-  local self = { builder = builder, plan = plan, paths = {}, written = {}, is_written = {}, unions = {} }
+  local self = { builder = builder, plan = plan, paths = {}, written = {}, is_written = {}, unions = {}, locals = {} }
+  function builder.call(node, arguments, state)
+    return answer_of(self, node, arguments, state)
+  end
   local batch =
     { width = width, covers = {}, covered = 0, stores = {}, operations = {}, uses = {}, columns = {}, cost = 0 }
   batch.active, batch.labels, batch.unions = { name = "active" }, {}, self.unions
@@ -308,6 +397,7 @@ local function at_width(plan, width)
     local ok, paths = pcall(function()
       local state, here = { values = {}, leaf = leaf }, is_in(builder, batch, leaf)
       here, self.comments = is_open and builder:binary("&", here, builder:translate(is_open, state)) or here, {}
+      self.inside, self.calls = nil, 0
       batch.labels[here] = { name = "in_" .. leaf.name, comments = self.comments }
       return follow(self, plan.calls.tick.body, { mask = here, state = state })
     end)

@@ -13,12 +13,13 @@ local value = require("base.value")
 ---@field width integer
 ---@field known table<string, Lane>
 ---@field count integer
+---@field call? fun(node: Expr, arguments: Lane[], state: LaneState): Lane works out a function of the spec
 local Builder = {}
 Builder.__index = Builder
 
 ---What a leaf's tick has done so far, on one path through it.
 ---@class LaneState
----@field values table<any, Lane> of the fields that it has assigned, and of bindings
+---@field values table<any, Lane> of the fields that it has assigned, and of bindings and locals
 ---@field leaf Node
 
 local lanes = {}
@@ -123,7 +124,7 @@ end
 ---@return "signed"|"unsigned"|"float"
 function Builder:reading(nodes)
   local kind, least, most = nodes[1].type.kind, 0, 0
-  if kind ~= "int" then
+  if kind ~= "int" and kind ~= "enum" then
     return kind == "float" and "float" or "signed"
   end
   for _, node in ipairs(nodes) do
@@ -157,7 +158,7 @@ function Builder:compare(op, a, b, reading)
   return self:node(">", op == "<" and { b, a } or { a, b }, "signed")
 end
 
----@type table<string, fun(builder: LaneBuilder, node: Expr, state: LaneState, a: Lane, b: Lane, c: Lane): Lane>
+---@type table<string, fun(builder: LaneBuilder, node: Expr, state: LaneState, ...: Lane): Lane>
 local TRANSLATE = {}
 
 ---@param node Expr
@@ -165,7 +166,7 @@ local TRANSLATE = {}
 ---@return Lane
 function Builder:translate(node, state)
   local kind = node.type.kind
-  lanes.demand(TRANSLATE[node.tag] and kind ~= "str" and kind ~= "ptr")
+  lanes.demand(TRANSLATE[node.tag] and kind ~= "str" and kind ~= "ptr" and not node.type.is_data)
   lanes.demand(kind ~= "float" or node.type.bits == 32 and self.width == 32)
   local operands = {}
   for index, operand in ipairs(node.tag ~= "logical" and node.operands or {}) do
@@ -174,7 +175,7 @@ function Builder:translate(node, state)
       state.values[node.binding] = operands[1]
     end
   end
-  return TRANSLATE[node.tag](self, node, state, operands[1], operands[2], operands[3])
+  return TRANSLATE[node.tag](self, node, state, table.unpack(operands))
 end
 
 function TRANSLATE.const(builder, node)
@@ -196,9 +197,13 @@ function TRANSLATE.let(_, _, _, _, body)
   return body
 end
 
-TRANSLATE["local"] = function(builder, node)
-  lanes.demand(node == ir.DT and builder.width == 32)
-  return builder:node("dt", {})
+TRANSLATE["local"] = function(builder, node, state)
+  lanes.demand(state.values[node.binding] or node == ir.DT and builder.width == 32)
+  return state.values[node.binding] or builder:node("dt", {})
+end
+
+function TRANSLATE.invoke(builder, node, state, ...)
+  return builder.call(node, { ... }, state)
 end
 
 function TRANSLATE.logical(builder, node, state)
@@ -241,7 +246,7 @@ function TRANSLATE.cast(builder, node, _, operand)
   operand = from.kind == "bool" and builder:binary("&", operand, builder:constant(1)) or operand
   if to.kind == "float" then
     return builder:node("to_float", { operand }, builder:reading(node.operands))
-  elseif to.bits >= builder.width or from.kind == "bool" or range.is_exact(node) then
+  elseif to.bits >= builder.width or from.kind == "bool" or to.kind == "enum" or range.is_exact(node) then
     return operand
   elseif not to.signed then
     return builder:binary("&", operand, builder:constant(to.max))

@@ -11,6 +11,7 @@ describe("the report's bytes", function()
       state s { on go do { raise go(x, s) } } }
     machine host { var c: bool; event go(x: u16, s: str); state one { update once machine inner; on go -> push two }
       state two { var d: u16; after 1s -> return } }]]
+  local OF_C = 'include "c.h"\nextern struct s "struct s" { n: u8 }\nmachine c { var v: s[2]; state a }'
   local folder
   setup(function()
     folder = shell.scratch()
@@ -27,6 +28,7 @@ describe("the report's bytes", function()
     "specs/link/link.hsm --trace",
     "specs/npc/npc.hsm",
     "specs/player/player.hsm --line",
+    "tests/c/flock.hsm --crowd",
     "SCRATCH/host.hsm",
     "SCRATCH/host.hsm --opt size --requests",
   }) do
@@ -60,6 +62,10 @@ describe("the report's bytes", function()
     assert.matches("back end: +a jump table whose cells are data\n", report("flat.hsm"))
     assert.matches("a table of rows, as %-%-opt size asks", report("flat.hsm --opt size"))
     assert.matches("back end: +a jump table of handlers\n", report("regions.hsm"))
+    assert.matches(
+      "more if C's structs",
+      shell.must("%s build %s -o %s --report", shell.DETENT, shell.write(folder .. "/c.hsm", OF_C), folder)
+    )
     assert.matches("has no events", report("crowd.hsm"))
   end)
 end)

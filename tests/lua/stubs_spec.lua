@@ -17,7 +17,11 @@ machine pet {
 
 local HOST = [[
 import "pet.hsm"
+enum side { left = 2, right }
+struct spot { sides: side[2], name: str }
 machine owner {
+  var home: spot
+  hook look(from: spot, rows: u8[2][2], near: ptr spot): spot
   var n: i64
   var root: f64
   var text: str
@@ -30,6 +34,7 @@ machine owner {
   extern sqrt(x: f64): f64
   state start {
     enter { n = count(1, "", null); text = title(); thing = find(); root = sqrt(f64(f32(n)) + 1 + shared(2)) }
+    exit { home = look(home, [ [1] ], null) }
     when is_ready() -> walking
     update once machine pet
   }

@@ -52,7 +52,7 @@ local function tick_all(names)
   return names:fill(TICK_ALL, {
     transposes = batch == plan.batch,
     arrays = listing.lines(batch.columns, function(field)
-      return names:declaration(vector.column_type(plan, field), vector.column_name(names, field)) .. "[DETENT_BLOCK];"
+      return vector.block_array(names, field)
     end),
     pointers = listing.lines(batch.columns, function(field)
       return ("block.%s,"):format(vector.column_name(names, field))

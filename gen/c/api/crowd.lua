@@ -197,24 +197,44 @@ void $=crowd_tick_range($_crowd_t *crowd, size_t first, size_t count, uint32_t d
   size_t index = first < end ? first : end;
 @if has_batch
 #if DETENT_VECTOR_BYTES > 0
+  @if has_parts
+  /* The parts of arrays and structs have no columns of their own, so they are copied a block at a time. */
+  struct {
+    ${arrays}
+  } block;
+  @end
   while (end - index >= $.lane_count) {
     const size_t whole = (end - index) - (end - index) % $.lane_count;
     const $.columns columns = {
       ${pointers}
     };
-    @if is_mixed
-    /* These are noted first, since the lanes may move others into their states. */
+    @if is_mixed has_parts
+    @is_mixed /* These are noted first, since the lanes may move others into their states. */
     const size_t length = whole < DETENT_BLOCK ? whole : DETENT_BLOCK;
+    @if is_mixed
     size_t alone[DETENT_BLOCK];
     size_t alone_count = 0;
     for (size_t i = index; i < index + length; i++) {
       alone[alone_count] = i;
       alone_count += $.ticks_alone[crowd->own.${active}[i]] ? 1U : 0U;
     }
+    @end
+    @if has_parts
+    for (size_t i = 0; i < length; i++) {
+      ${gather}
+    }
+    @end
     $.tick_lanes(columns, length, dt);
+    @if stores_parts
+    for (size_t i = 0; i < length; i++) {
+      ${scatter}
+    }
+    @end
+    @if is_mixed
     for (size_t i = 0; i < alone_count; i++) {
       $.tick_one(crowd, alone[i], dt);
     }
+    @end
     index += length;
     @else
     $.tick_lanes(columns, whole, dt);
@@ -250,7 +270,9 @@ local function lay_out(plan)
   if not plan.uses.parallel then
     layout.own[1] = layout.active
   end
-  local fields = list.join(plan.batch and plan.batch.columns)
+  local fields = list.map(plan.batch and plan.batch.columns or {}, function(field)
+    return field.whole or field
+  end)
   if not layout.has_rest then
     list.extend(fields, list.join({ plan.own.gate or plan.own.started }, { plan.own.result }, plan.clocks))
     for _, node in ipairs(plans.nodes(plan)) do
@@ -299,10 +321,10 @@ local function declarations(names)
     has_own = layout.own[1] ~= nil,
     has_rest = layout.has_rest,
     var_columns = listing.lines(plan.variables, function(field)
-      return names:declaration(field.type, "*" .. names:member(field, "vars")) .. ";"
+      return vector.column(names, field, names:member(field, "vars"))
     end),
     own_columns = listing.lines(layout.own, function(field)
-      return names:declaration(vector.column_type(plan, field), "*" .. vector.column_name(names, field)) .. ";"
+      return vector.column(names, field, vector.column_name(names, field))
     end),
     typed_sends = listing.lines(payloads.events(plan), function(event)
       return typed_head(names, event) .. ";"
@@ -332,6 +354,28 @@ local function calls_on_one(names, has_rest)
   return table.concat(parts, "\n")
 end
 
+---How the parts of arrays and structs reach the lanes.
+---@param names Names
+---@param values table for the template
+local function add_parts(names, values)
+  local batch = names.plan.batch or { columns = {}, stores = {} }
+  local function copy(field, format)
+    local stored = field.whole and column_of(names, field.whole) .. "[index + i]" .. vector.part_path(names, field)
+    local places = { stored = stored, staged = ("block.%s[i]"):format(vector.column_name(names, field)) }
+    return stored and (format:gsub("%a+", places))
+  end
+  values.arrays = listing.lines(batch.columns, function(field)
+    return field.whole and vector.block_array(names, field)
+  end)
+  values.gather = listing.lines(batch.columns, function(field)
+    return copy(field, "staged = stored;")
+  end)
+  values.scatter = listing.lines(batch.stores, function(store)
+    return copy(store.field, "stored = staged;")
+  end)
+  values.has_parts, values.stores_parts = values.arrays ~= "", values.scatter ~= ""
+end
+
 ---@param names Names
 ---@return string
 local function definitions(names)
@@ -359,12 +403,14 @@ local function definitions(names)
       return ("%s = detent_next_column(&columns, sizeof *%s);"):format(column, column)
     end),
     pointers = listing.lines(batch and batch.columns or {}, function(field)
-      return ("&%s[index],"):format(column_of(names, field))
+      return field.whole and ("block.%s,"):format(vector.column_name(names, field))
+        or ("&%s[index],"):format(column_of(names, field))
     end),
     alone = listing.lines(plan.leaves, function(leaf)
       return batch and not batch.covers[leaf] and ("[%s] = true,"):format(names:state(leaf)) or nil
     end),
   }
+  add_parts(names, values)
   return table.concat(
     { names:fill(STORAGE, values), calls_on_one(names, layout.has_rest), names:fill(ON_ALL, values) },
     "\n"

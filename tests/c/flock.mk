@@ -1,0 +1,1 @@
+flock_FLAGS := --crowd
