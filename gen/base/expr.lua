@@ -30,6 +30,8 @@ local value = require("base.value")
 ---@field allowed? Domain checked: the numbers that pass
 ---@field against Type checked: the array, the enum or the pointer
 ---@field site { span: Span } checked: is the same in each copy of the node
+---@field path Member[]|PlanMember[] from the machine down
+---@field inner? any a Variable or a State of the last of those, or in the plan a Field or a Node
 ---@field low? number an integer is known to be no less, whatever its form shows
 ---@field high? number and no more
 
@@ -60,6 +62,10 @@ expr.new = union.constructors("expression", {
   built_in = "type operands op", -- see `value.built_in`
   subroutine = "type operands subroutine", -- only in the model: calls an action or a function
   draw = "type", -- the generator's next number
+  -- Each member on the path that is an array has an operand for its index, except the last of a count.
+  owned_var = "type operands path", -- the variable `inner` of a member
+  owned_in = "type operands path", -- whether its state `inner` is active
+  owned_count = "type operands path", -- how many of its instances run
 
   -- Only in the plan:
   provided = "type operands op", -- the second operand if the first holds, and else the fault `op`
@@ -67,6 +73,7 @@ expr.new = union.constructors("expression", {
   saturating = "type operands op", -- "+", "-" or "min", on u32
   store = "type operands var", -- stores its operand, and is true
   invoke = "type proc",
+  soonest_of_members = "type", -- their next deadline
   query = "type op var", -- asks the hosted machine `var` for its "result" or its "next_deadline"
 })
 
@@ -320,7 +327,7 @@ function expr.show(node)
   local shown = node.op or node.tag
   local subject = node.var or node.param or node.callee or node.state or node.status or node.binding or node.proc
   subject = subject or node.field or node.variable or node.subroutine
-  for _, field in ipairs(node.fields or NONE) do
+  for _, field in ipairs(node.fields or node.path and list.join(node.path, { node.inner }) or NONE) do
     shown = shown .. " ." .. field.name
   end
   if subject then

@@ -21,7 +21,7 @@ return {
   expansion = 500000, -- items and expression nodes that templates and conditions may add
   import_depth = 100,
   hosting_depth = 16,
-  guests = 10000, -- the hosted machines in one instance, at every depth
+  guests = 10000, -- the hosted machines and members in one instance, at every depth
   capacity = 65535, -- of each `limit`
   diagnostics = 100,
 }

@@ -29,7 +29,10 @@ local union = require("base.union")
 ---@field op string
 ---@field rule Rule
 ---@field facts? Fact[] assign: what the verifier knows to hold there
----@field inner Field host: the variable of the hosted machine that "bind" sets
+---@field inner any host: the Field of the hosted machine that "bind" sets; message: the member's event
+---@field output Output
+---@field owned any a Member of the model, or a PlanMember
+---@field spawning Spawning
 
 local stmt = {}
 
@@ -43,6 +46,9 @@ stmt.new = union.constructors("statement", {
   branch = "branches otherwise",
   raise = "event args delay?",
   cancel = "event",
+  emit = "output args",
+  message = "owned inner args", -- `send`; its `value` is the index, unless it goes to each instance
+  spawn = "owned spawning args", -- with the values that are given
   request = "state how?",
   apply = "status value?", -- for that long
   clear = "status",
@@ -57,6 +63,7 @@ stmt.new = union.constructors("statement", {
   discard = "state", -- what was suspended for this branch
   touch = "state", -- marks its regions as having taken a row in this tick
   host = "op var args", -- calls "init", "start", "stop", "tick", "seed" or "set_authority", or does "bind"
+  members = "op", -- does "start" or "stop" for all
   trace = "op state?", -- "enter", "exit" or "discard"
   announce = "rule value", -- traces a row, and which of its causes decided
 })
@@ -155,7 +162,7 @@ function stmt.rewrite(block, on_expr, on_stmt)
   return rebuilt
 end
 
-local SUBJECTS = { "var", "inner", "event", "state", "status", "proc", "rule" }
+local SUBJECTS = { "var", "owned", "inner", "output", "event", "state", "status", "proc", "rule" }
 
 ---A one-line form for dumps. Blocks that do the same have the same form.
 ---@param block Stmt[]
@@ -164,6 +171,7 @@ function stmt.show(block)
   local shown = {}
   for position, node in ipairs(block) do
     local line = node.op and node.tag .. " " .. node.op or node.tag
+    line = node.spawning and line .. " " .. node.spawning.index or line
     line = node.how and line .. " " .. node.how or line
     for index = 1, #SUBJECTS do
       local subject = node[SUBJECTS[index]]

@@ -1,6 +1,7 @@
 -- The user's functions in C: their signatures, and where each hook lies in a table of hooks.
 
 local list = require("base.list")
+local plans = require("ir.plan")
 
 local callees = {}
 
@@ -25,7 +26,7 @@ end
 ---@return Plan[]
 function callees.guests_with_tables(plan)
   local seen = {}
-  return list.map(plan.hosted, function(field)
+  return list.map(plans.inner_fields(plan), function(field)
     local is_new = field.hosted.uses.hook_table and not seen[field.hosted]
     seen[field.hosted] = true
     return is_new and field.hosted or nil

@@ -23,7 +23,9 @@ local function write_record(names, out, type, before, after)
       local length = field.type.length and ("[%d]"):format(field.type.length.value) or ""
       write_record(names, out, inner, inner.is_union and "union" or "struct", " " .. name .. length .. ";" .. comment)
     else
-      local declared = field.hosted and names:of(field.hosted):public("t") .. " " .. name
+      local declared = field.hosted
+          and not field.type.holds_machines
+          and names:of(field.hosted):public("t") .. " " .. name
         or names:declaration(field.type, name)
       out:line(declared .. ";" .. comment)
     end

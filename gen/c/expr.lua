@@ -270,8 +270,10 @@ end
 
 function EMIT.invoke(body, node)
   body.needs[#body.needs + 1] = not node.guest and node.proc or nil
-  local instance = node.guest and { text = "&" .. in_instance(body, "->" .. body.names:path(node.guest)).text }
-    or not node.proc.is_free and in_instance(body, "")
+  local instance = node.guest
+      and not node.has_instance
+      and { text = "&" .. in_instance(body, "->" .. body.names:path(node.guest)).text }
+    or not (node.proc.is_free or node.has_instance) and in_instance(body, "")
   return arithmetic.call(names_of(body, node):proc(node.proc), each(body, node.operands, { instance or nil }))
 end
 

@@ -32,7 +32,7 @@ local function pointees(unit)
   end
   for _, plan in ipairs(unit.options.stubs and {} or unit.plans) do
     note(list.join(plan.variables, plan.functions))
-    for _, holder in ipairs(list.join(plan.functions, plan.events, plans.nodes(plan), plan.structs)) do
+    for _, holder in ipairs(list.join(plan.functions, plan.events, plan.outputs, plans.nodes(plan), plan.structs)) do
       note(not holder.c_type and (holder.params or holder.fields) or {})
     end
   end

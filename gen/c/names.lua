@@ -18,6 +18,7 @@ local template = require("base.template")
 ---@field report Report
 ---@field claims table<string, Claim>
 ---@field counts table<string, integer> how many private names have been made from each
+---@field plans Plan[]
 ---@field by_plan table<Plan, Names>
 ---@field includes table<string, "header"|"source"|"elsewhere"> the runtime's headers that are needed, and by what
 ---@field definers table<Type, Names> the machine whose header defines each struct
@@ -67,7 +68,7 @@ end
 function names.registry(unit, report)
   local registry =
     { report = report, claims = {}, counts = {}, by_plan = {}, definers = {}, stubs = unit.options.stubs }
-  registry.includes = { ["detent.h"] = "header" }
+  registry.plans, registry.includes = unit.plans, { ["detent.h"] = "header" }
   registry.prefixes = { "detent_" }
   registry.has_includes = unit.includes[1] ~= nil and not registry.stubs
   for _, plan in ipairs(unit.plans) do
@@ -326,8 +327,21 @@ end
 ---@return string
 function Names:proc(proc)
   return proc.event and self:declared("send_%s", "event", proc.event)
+    or proc.member and self:declared((proc.public_name:gsub("%%", "%%%%")), "member", proc.member)
     or proc.public_name and self:public(proc.public_name)
     or self:private(proc.name, proc.body and proc)
+end
+
+---@param output PlanOutput
+---@return string
+function Names:output(output)
+  return self:declared("OUT_%s", "output", output, true)
+end
+
+---@param member PlanMember
+---@return string constant for the number of its instances
+function Names:instances(member)
+  return self:declared("%s_COUNT", "member", member, true)
 end
 
 ---@param input Named
@@ -458,6 +472,9 @@ end
 ---@param record Type that has it
 ---@return string
 function Names:field(field, record)
+  if record.plan and record.plan ~= self.plan then
+    return self:of(record.plan):field(field, record)
+  end
   return (record == self.plan.types.instance or self:is_of_c(record)) and field.name
     or self:member(field, record.group or record)
 end

@@ -9,7 +9,7 @@ local payloads = {}
 ---@return Trigger[]
 function payloads.events(plan)
   return list.filter(plan.events, function(event)
-    return event.params[1]
+    return event.params[1] and not event.route
   end)
 end
 

@@ -5,6 +5,7 @@ local hash = require("base.hash")
 local header = require("c.header")
 local list = require("base.list")
 local listing = require("c.listing")
+local plans = require("ir.plan")
 local sections = require("c.sections")
 local text = require("c.text")
 
@@ -22,7 +23,7 @@ local function write_machine(names, parts)
   end
   list.extend(parts, sections(names, "definitions"))
   if plan.is_imported then
-    local of_guests = list.map(plan.hosted, function(field)
+    local of_guests = list.map(plans.inner_fields(plan), function(field)
       return names:of(field.hosted).code_hash
     end)
     names.code_hash = hash(table.concat(of_guests, " ") .. header.types(names) .. table.concat(parts, "", first))

@@ -174,20 +174,28 @@ end
 
 ---@param names Names
 ---@param proc Procedure
+---@param name? string
 ---@return string
-function statements.head(names, proc)
+function statements.prototype(names, proc, name)
   local params = list.map(proc.params, function(param)
     return names:passed(param.type, names:variable(param))
   end)
   if not proc.is_free then
     table.insert(params, 1, (proc.is_query and "const " or "") .. names:public("t") .. " *m")
   end
-  local name = proc.public_name and names:exported(names:proc(proc)) or names:proc(proc)
+  local declared = names:declaration(proc.type, name or names:proc(proc))
+  return ("%s(%s)"):format(declared, params[1] and table.concat(params, ", ") or "void")
+end
+
+---@param names Names
+---@param proc Procedure
+---@return string
+function statements.head(names, proc)
+  local head = statements.prototype(names, proc, proc.public_name and names:exported(names:proc(proc)))
   local hint = proc.is_inline and "DETENT_INLINE "
     or proc.is_seldom and names:runtime("DETENT_APART") .. " "
     or proc.has_choices and names:runtime("DETENT_REGIONS_HANDLER") .. " "
     or proc.is_handler and "DETENT_HANDLER "
-  local head = ("%s(%s)"):format(names:declaration(proc.type, name), params[1] and table.concat(params, ", ") or "void")
   return proc.public_name and (proc.is_handler and hint or "") .. head or "static " .. (hint or "") .. head
 end
 

@@ -7,6 +7,21 @@ local union = require("base.union")
 ---@class Names
 local Names = {}
 
+---The names of the machine whose header declares a type: this one, or else the first that has it.
+---@param type Type
+---@return Names
+function Names:home_of(type)
+  if type.plan or not (type.span and (type.members or type.fields)) then
+    return type.plan and self:of(type.plan) or self
+  end
+  return self:once("home", type, function()
+    local home = list.find(list.join({ self.plan }, self.registry.plans), function(plan)
+      return list.index(plan.enums, type) or list.index(plan.structs, type)
+    end)
+    return home and self:of(home) or self
+  end)
+end
+
 ---Whether a struct is declared by the user's headers.
 ---@param struct Type
 ---@return boolean
@@ -19,7 +34,9 @@ end
 ---@return string
 function Names:enum_member(type, index)
   local member = types.member_of(type, index)
-  if not member or type.name == "" then
+  if self:home_of(type) ~= self then
+    return self:home_of(type):enum_member(type, index)
+  elseif not member or type.name == "" then
     return tostring(index)
   elseif type.name == "result" then
     return "DETENT_" .. member:upper()
@@ -65,6 +82,9 @@ local SIMPLE_TYPES = { bool = "bool", str = "const char *", void = "void", null 
 ---@param type Type
 ---@return string
 function Names:type(type)
+  if self:home_of(type) ~= self then
+    return self:home_of(type):type(type)
+  end
   local own = type.public_name and self:public(type.public_name)
     or type.private_name and self:private(type.private_name, type)
   if type.kind == "ptr" and (own or type.element) then

@@ -59,27 +59,16 @@ end
 ---@param node Ast
 ---@return Expr
 function aggregates.element(scope, node)
-  local array, index = scope:check(node.value), conversions.settle(scope:check(node.index))
+  local array = scope:check(node.value)
   local type = array.type
-  if type == types.error or index.type == types.error then
-    return expr.ERROR
-  elseif type.kind ~= "array" then
+  if type.kind ~= "array" and type ~= types.error then
     local fix = type == types.bool and "a row's condition is written 'if CONDITION'" or nil
     scope:error("type-mismatch", node.value.span, "%s is not an array", type.name):help(fix)
+  end
+  local index = conversions.index(scope, node.index, type.count and type or { name = "", count = math.maxinteger })
+  if type.kind ~= "array" or index.type == types.error then
     return expr.ERROR
-  elseif index.type.kind ~= "int" then
-    scope
-      :error("type-mismatch", node.index.span, "an index is an integer, not %s", index.type.name)
-      :help(("convert it: i32(%s)"):format(text.of(node.index)))
-    return expr.ERROR
-  elseif index.tag ~= "const" then
-    index = conversions.checked(scope, index, type, node.index.span)
-  elseif index.value < 0 or index.value >= type.count then
-    scope
-      :error("out-of-range", node.index.span, "%s has no element %s", type.name, value.show(index.value, index.type))
-      :help(("its elements are numbered from 0 to %d"):format(type.count - 1))
-    return expr.ERROR
-  elseif array.tag == "const" then
+  elseif array.tag == "const" and index.tag == "const" then
     return new.const(type.element, array.value[index.value + 1])
   end
   return new.element(type.element, { array, index })

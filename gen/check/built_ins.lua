@@ -3,6 +3,7 @@
 local conversions = require("check.conversions")
 local expr = require("base.expr")
 local list = require("base.list")
+local owned = require("check.owned")
 local range = require("base.range")
 local types = require("base.types")
 local value = require("base.value")
@@ -131,11 +132,19 @@ built_ins.seconds = {
 built_ins.len = {
   params = { "array" },
   check = function(scope, node)
-    local type = scope:check(node.args[1]).type
+    local instances = owned.length(scope, node.args[1])
+    local type = instances and types.array(types.bool, instances) or scope:check(node.args[1]).type
     if type.kind ~= "array" and type ~= types.error then
       scope:error("type-mismatch", node.args[1].span, "expected an array, found %s", type.name)
     end
     return type.kind == "array" and new.const(types.int_literal, type.count) or expr.ERROR
+  end,
+}
+
+built_ins.count = {
+  params = { "member" },
+  check = function(scope, node)
+    return owned.count(scope, node.args[1])
   end,
 }
 

@@ -2,6 +2,7 @@
 
 local domain = require("base.domain")
 local expr = require("base.expr")
+local text = require("syntax.text")
 local types = require("base.types")
 local value = require("base.value")
 
@@ -137,6 +138,7 @@ function conversions.store(scope, node, type, span, wraps)
         or culprit.variable
         or culprit.field
         or culprit.subroutine
+        or culprit.inner
       local what = subject and ("'%s'"):format(subject.name) or culprit.tag == "elapsed" and "'elapsed'" or "this value"
       scope
         :error("needs-cast", span, "%s is %s, which may not fit in %s", what, culprit.type.name, type.name)
@@ -169,6 +171,45 @@ function conversions.checked(scope, node, against, span)
     or against.members and domain.of_enum(against)
   checked.against, checked.site, scope.checker.machine.has_checks = against, { span = span }, true
   return checked
+end
+
+---An index into an array, or among the instances of a member.
+---@param scope Scope
+---@param node Ast
+---@param against { name: string, count: integer }
+---@return Expr
+function conversions.index(scope, node, against)
+  local index = conversions.settle(scope:check(node))
+  if index.type == types.error then
+    return expr.ERROR
+  elseif index.type.kind ~= "int" then
+    scope
+      :error("type-mismatch", node.span, "an index is an integer, not %s", index.type.name)
+      :help(("convert it: i32(%s)"):format(text.of(node)))
+    return expr.ERROR
+  elseif index.tag ~= "const" then
+    return conversions.checked(scope, index, against --[[@as Type]], node.span)
+  elseif index.value < 0 or index.value >= against.count then
+    scope
+      :error("out-of-range", node.span, "%s has no element %s", against.name, value.show(index.value, index.type))
+      :help(("its elements are numbered from 0 to %d"):format(against.count - 1))
+    return expr.ERROR
+  end
+  return index
+end
+
+---@param scope Scope
+---@param member Member
+---@param node Ast
+---@return Expr
+function conversions.instance_number(scope, member, node)
+  if not member.is_array then
+    scope
+      :error("type-mismatch", node.span, "'%s' is one machine, not an array", member.name)
+      :help("leave out the index")
+    return expr.ERROR
+  end
+  return conversions.index(scope, node, { name = ("%s[%d]"):format(member.name, member.count), count = member.count })
 end
 
 ---Any integer, taken as a number of clock units.

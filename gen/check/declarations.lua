@@ -4,6 +4,7 @@ local datatypes = require("check.datatypes")
 local expressions = require("check.expressions")
 local limits = require("base.limits")
 local list = require("base.list")
+local members = require("check.members")
 local subroutines = require("check.subroutines")
 local typenames = require("check.typenames")
 
@@ -33,7 +34,7 @@ function declarations.name_shared(scope, items)
 end
 
 ---@param scope Scope
----@param kind "event"|"input"|"status"|"authority"
+---@param kind "event"|"input"|"output"|"status"|"authority"
 ---@param all any[]
 ---@param name Name
 ---@return any? declared
@@ -50,7 +51,7 @@ local function declare(scope, kind, all, name)
   return nil
 end
 
-local LIMITS = list.words("queue requests posts stack steps")
+local LIMITS = list.words("queue requests posts stack steps outputs messages")
 
 ---Each may answer a function that finishes the work once every name is known.
 ---@type table<string, fun(scope: Scope, node: Ast, settings: table<string, Ast>): fun()?>
@@ -64,6 +65,21 @@ function DECLARE.event(scope, node)
   event.params, event.blockers = typenames.parameters(scope, node.params, event), {}
   return function()
     event.applies = scope:find_all("status", node.applies)
+  end
+end
+
+local NOTICES = list.words("ended faulted full")
+
+function DECLARE.output(scope, node)
+  if NOTICES[node.name.text] then
+    scope
+      :error("duplicate", node.name.span, "'%s' is what an owner is told of its members by itself", node.name.text)
+      :help("give the output another name")
+    return
+  end
+  local output = declare(scope, "output", scope.checker.machine.outputs, node.name)
+  if output then
+    output.params = typenames.parameters(scope, node.params, output)
   end
 end
 
@@ -125,8 +141,14 @@ end
 function declarations.declare(scope, items)
   local settings, unfinished = {}, {}
   for _, item in ipairs(items) do
-    for _, node in ipairs(item.tag == "events" and item.items or { item }) do
+    for _, node in ipairs((item.tag == "events" or item.tag == "outputs") and item.items or { item }) do
       unfinished[#unfinished + 1] = DECLARE[node.tag] and DECLARE[node.tag](scope, node, settings)
+    end
+  end
+  -- Members come once the clock is known, and their outputs after the machine's own events.
+  for _, node in ipairs(items) do
+    if node.tag == "owns" then
+      members.declare(scope, node)
     end
   end
   for _, finish in ipairs(unfinished) do
@@ -146,6 +168,8 @@ function declarations.check(scope, items, is_in_machine)
       datatypes.of(scope, node, node.name.span)
     elseif is_first and is_in_machine and meaning.kind == "subroutine" then
       subroutines(scope, meaning, node.name)
+    elseif node.tag == "owns" then
+      members.check_bindings(scope, node)
     elseif is_first and node.tag == "const" then
       expressions.name(scope, node.name)
     elseif is_first and node.tag == "status" then

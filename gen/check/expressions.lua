@@ -8,6 +8,7 @@ local limits = require("base.limits")
 local list = require("base.list")
 local literals = require("syntax.literals")
 local operators = require("check.operators")
+local owned = require("check.owned")
 local typenames = require("check.typenames")
 local types = require("base.types")
 local union = require("base.union")
@@ -109,6 +110,21 @@ function expressions.arguments(scope, name, args, params)
   end)
 end
 
+---The arguments of an event or an output, which are zeros if none are written.
+---@param scope Scope
+---@param name Name
+---@param args? Ast[]
+---@param event Event|Output
+---@return Expr[]?
+function expressions.event_arguments(scope, name, args, event)
+  if args then
+    return expressions.arguments(scope, name, args, event.params)
+  end
+  return list.map(event.params, function(param)
+    return new.const(param.type, value.zero(param.type))
+  end)
+end
+
 function CHECK.integer(_, node)
   local is_unsigned, is_long = node.suffix:find("u"), node.suffix:find("l")
   local type = types.int_literal
@@ -185,6 +201,15 @@ function CHECK.elapsed(scope, node)
 end
 
 function CHECK.active(scope, node)
+  local of_member = owned.activity(scope, node)
+  if of_member then
+    return of_member
+  elseif node.value then
+    if expressions.check(scope, node.value).type ~= types.error then
+      scope:error("type-mismatch", node.value.span, "expected the state of a member, as in 'seats[0].eating'")
+    end
+    return expr.ERROR
+  end
   local state = scope:find_real_state(node.name)
   return state and new.active(types.bool, state) or expr.ERROR
 end
@@ -228,8 +253,9 @@ end
 function CHECK.member(scope, node)
   local name = node.value.name
   local enum = node.value.tag == "name" and (name.text == "result" or scope.checker.types[name.text])
-  if not enum or enum ~= true and enum.tag ~= "enum" then
-    return aggregates.member(scope, node)
+  local of_member = owned.variable(scope, node)
+  if of_member or not enum or enum ~= true and enum.tag ~= "enum" then
+    return of_member or aggregates.member(scope, node)
   end
   -- A variable may have the name of an enum.
   local meaning = scope:value(name.text)
@@ -354,6 +380,15 @@ local CHECKED_BY_C = list.words("int float bool enum error")
 local READ = union.cases("meaning", {
   ["function"] = refuse_uncalled,
   subroutine = refuse_uncalled,
+  member = function(scope, meaning, name)
+    local written = name.text .. (meaning.node.count and "[0]" or "")
+    if meaning.subject then
+      scope
+        :error("type-mismatch", name.span, "'%s' is a member, not a value", name.text)
+        :help(("read a variable with %s.NAME, or ask for a state with in(%s.STATE)"):format(written, written))
+    end
+    return expr.ERROR
+  end,
   ["local"] = function(_, meaning)
     return expr.of_local(meaning.subject)
   end,

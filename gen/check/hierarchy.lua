@@ -1,6 +1,7 @@
 -- Builds a machine's states, expanding templates, and declares their variables.
 -- Every other item is handed back with its scope, to be checked once all names are known.
 
+local ast = require("syntax.ast")
 local expressions = require("check.expressions")
 local limits = require("base.limits")
 local list = require("base.list")
@@ -51,6 +52,7 @@ function hierarchy.new_state(name, node, parent)
     after_work = {},
     exposes = {},
     invariants = {},
+    reachables = {},
     maps = {},
     defers = {},
     any_rows = {},
@@ -235,6 +237,12 @@ end
 function hierarchy.build(checker, node)
   local builder, machine = { checker = checker, placed = {}, open_templates = {} }, checker.machine
   place_items(builder, node, machine.root, checker.top:of(machine.root))
+  if machine.members[1] and not machine.states[1] then
+    -- An owner needs no states of its own, but a running machine is in one.
+    local only = ast.node("state", node.name.span, { name = { text = "running", span = node.name.span }, items = {} })
+    place_state(builder, only, machine.root, checker.top)
+    machine.states[1].is_implied = true
+  end
   machine.root.last = #machine.states
   return builder.is_over and {} or builder.placed
 end

@@ -4,6 +4,7 @@
 local ast = require("syntax.ast")
 local check_items = require("check.items")
 local check_size = require("check.size")
+local conversions = require("check.conversions")
 local datatypes = require("check.datatypes")
 local declarations = require("check.declarations")
 local diagnostic = require("base.diagnostic")
@@ -13,6 +14,7 @@ local leftovers = require("check.leftovers")
 local limits = require("base.limits")
 local list = require("base.list")
 local machine_model = require("model.machine")
+local members = require("check.members")
 local ranges = require("check.ranges")
 local renames = require("check.renames")
 local scope = require("check.scope")
@@ -27,7 +29,7 @@ local typenames = require("check.typenames")
 ---@field machines table<string, Ast>
 ---@field references? References
 ---@field declared_types table<Ast, DeclaredType>
----@field hosted fun(scope: Scope, name: Name): Machine?
+---@field hosted fun(scope: Scope, name: Name, verb: "host"|"own"): Machine?
 
 local check = {}
 
@@ -53,6 +55,9 @@ local function new_machine(node, is_imported)
     histories = {},
     rows = {},
     events = {},
+    outputs = {},
+    members = {},
+    guest_routes = {},
     inputs = {},
     statuses = {},
     authorities = {},
@@ -62,11 +67,20 @@ local function new_machine(node, is_imported)
     functions = {},
     subroutines = {},
     clock = "ms",
-    limits = { queue = 16, requests = 4, stack = 4, steps = 200 },
+    limits = { queue = 16, requests = 4, stack = 4, steps = 200, outputs = 8 },
     reads = {},
     takes_requests = false,
     is_imported = is_imported,
-    named = { state = {}, event = {}, input = {}, status = {}, authority = {}, ["function"] = {} },
+    named = {
+      state = {},
+      event = {},
+      input = {},
+      output = {},
+      member = {},
+      status = {},
+      authority = {},
+      ["function"] = {},
+    },
   }
 end
 
@@ -75,7 +89,10 @@ end
 local function is_random(machine)
   local found = machine.takes_requests ---@type boolean?
   for _, state in ipairs(machine_model.all_states(machine)) do
-    found = found or state.kind == "random" or state.work and state.work.machine and state.work.machine.is_random
+    found = found or state.kind == "random"
+  end
+  for _, inner in ipairs(machine_model.inner_machines(machine)) do
+    found = found or inner.is_random
   end
   for _, row in ipairs(machine.rows) do
     found = found or row.target and row.target.how == "randomize"
@@ -114,6 +131,11 @@ local function check_machine(program, node)
   declarations.name_shared(checker.top, node.items)
   declarations.declare(checker.top, node.items)
   local placed = hierarchy.build(checker, node)
+  for _, item in ipairs(placed) do
+    if item.node.tag == "work" and item.node.work.tag == "hosted" then
+      members.declare_hosted(item.scope, item.node.work.name)
+    end
+  end
   local own_file = list.filter(program.items, function(item)
     return item.span.source == node.span.source
   end)
@@ -121,7 +143,7 @@ local function check_machine(program, node)
   declarations.check(checker.top, node.items, true)
   local invariants, others = {}, {}
   for _, item in ipairs(placed) do
-    table.insert(item.node.tag == "invariant" and invariants or others, item)
+    table.insert((item.node.tag == "invariant" or item.node.tag == "reachable") and invariants or others, item)
   end
   check_items(others)
   datatypes.complete(checker.top)
@@ -136,6 +158,7 @@ local function check_machine(program, node)
   end)
   ranges.check(files, program.items)
   ranges.check(checker.top, node.items)
+  members.finish(machine)
   renames.check_machine(program.report, machine)
   machine.is_random = checker.draws or is_random(machine)
   check_size(checker.top)
@@ -218,12 +241,12 @@ function check.program(files, report, references)
     end
     return checked[node]
   end
-  function program.hosted(user, name)
+  function program.hosted(user, name, verb)
     local node = nodes[name.text]
     if not node then
       user:unknown("machine", name, nodes)
     elseif open[node] then
-      user:error("cycle", name.span, "the machine '%s' would host itself, directly or through others", name.text)
+      user:error("cycle", name.span, "the machine '%s' would %s itself, directly or through others", name.text, verb)
     elseif depth >= limits.hosting_depth then
       user:error("too-large", name.span, "machines may host each other at most %d deep", limits.hosting_depth)
     else
@@ -288,6 +311,7 @@ end
 ---@field scope Scope
 ---@field condition fun(node: Ast): Expr
 ---@field constant fun(node: Ast, type: Type): Expr
+---@field recipient fun(address: table): Member?, Event?, integer? of `send MEMBER[INDEX].EVENT`
 ---@field of fun(hosted: Machine): ScriptChecker
 
 ---@param machine Machine
@@ -302,6 +326,14 @@ function check.for_script(machine, report)
     end,
     constant = function(node, type)
       return expressions.constant(script_scope(machine, report), node, type, "a value in a script")
+    end,
+    recipient = function(address)
+      local member = members.find(inside, address.name)
+      local index = member and address.index and conversions.instance_number(inside, member, address.index)
+      if index and index.tag ~= "const" then
+        inside:error("not-constant", address.index.span, "an index in a script must be known at build time")
+      end
+      return member, member and members.event_of(inside, member, address.member), index and index.value
     end,
     of = function(hosted)
       return check.for_script(hosted, report)

@@ -119,10 +119,18 @@ function CHECK.invariant(scope, node, state)
   local condition = expressions.condition(scope, node.value)
   local culprit = machine_model.first_call(condition)
   if culprit then
-    scope:error("misplaced", node.span, "an invariant cannot call '%s': checking it must change nothing", culprit)
+    scope:error(
+      "misplaced",
+      node.span,
+      "%s cannot call '%s': checking it must change nothing",
+      node.tag == "invariant" and "an invariant" or "'reachable'",
+      culprit
+    )
   end
-  table.insert(state.invariants, { condition = condition, text = text.of(node.value), span = node.span })
+  table.insert(state[node.tag .. "s"], { condition = condition, text = text.of(node.value), span = node.span })
 end
+
+CHECK.reachable = CHECK.invariant
 
 function CHECK.enter(scope, node, state)
   list.extend(state[node.tag], statements.block(scope, node.body))
@@ -157,7 +165,7 @@ function CHECK.exposes(scope, node, state)
 end
 
 function CHECK.map(scope, node, state)
-  local event, mapped = scope:find("event", node.name), scope.checker.mapped[state] or {}
+  local event, mapped = scope:find_own_event(node.name), scope.checker.mapped[state] or {}
   scope.checker.mapped[state] = mapped
   for _, name in ipairs(node.names) do
     local input = scope:find("input", name)

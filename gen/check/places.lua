@@ -45,6 +45,10 @@ local function part(scope, node)
       reads[var] = was_read
     end
     return place
+  elseif root.path then
+    scope
+      :error("not-assignable", node.span, "an owner may read its member's '%s', but not write it", root.inner.name)
+      :help("send the member an event, or bind the variable where the member is declared")
   else
     local what = root.variable and root.variable.role or root.tag == "param" and "parameter"
     refuse(scope, node.span, text.of(outermost), what or root.tag == "const" and "constant" or "value")

@@ -130,7 +130,9 @@ function renames.check_machine(report, machine)
   renames.check(report, "an event", machine.events)
   renames.check(report, "a status", machine.statuses)
   renames.check(report, "an authority", machine.authorities)
-  for _, event in ipairs(machine.events) do
+  renames.check(report, "an output", machine.outputs)
+  renames.check(report, "a member", machine.members)
+  for _, event in ipairs(list.join(machine.events, machine.outputs)) do
     renames.check(report, "a parameter", event.params)
   end
   for _, state in ipairs(machine_model.all_states(machine)) do

@@ -7,6 +7,7 @@ local suggest = require("base.suggest")
 
 ---@alias MeaningKind
 ---| "variable"|"parameter"|"constant"|"condition"|"status"|"function"|"subroutine"|"local"|"argument"|"expression"
+---| "member"
 
 ---What a value's name stands for.
 ---@class Meaning
@@ -234,7 +235,8 @@ function Scope:use(name)
   return meaning
 end
 
-local ARTICLES = { state = "a", event = "an", input = "an", status = "a", authority = "an" }
+local ARTICLES =
+  { state = "a", event = "an", input = "an", output = "an", member = "a", status = "a", authority = "an" }
 
 ---@param self Scope
 ---@param name string
@@ -289,7 +291,7 @@ function Scope:unknown_value(what, name, ...)
 end
 
 ---Follows a template's arguments and inner names to the name in the machine.
----@param kind "state"|"event"|"input"|"status"|"authority"
+---@param kind "state"|"event"|"input"|"output"|"status"|"authority"
 ---@param name Name
 ---@return Name
 function Scope:qualify(kind, name)
@@ -319,7 +321,7 @@ function Scope:qualify(kind, name)
 end
 
 ---Finds a state, event, input, status or authority, and reports it if there is none.
----@param kind "state"|"event"|"input"|"status"|"authority"
+---@param kind "state"|"event"|"input"|"output"|"status"|"authority"
 ---@param name Name
 ---@return any
 function Scope:find(kind, name)
@@ -327,13 +329,35 @@ function Scope:find(kind, name)
   local qualified = self:qualify(kind, name)
   local find = self.spellings and kind == "event" and spellings.find_event or spellings.find
   local found = find(named, self.spellings and self.spellings[kind], qualified.text)
-  if not found then
+  local owner, rest = qualified.text:match("^([^.]*)%.(.*)")
+  local member = not found and kind == "event" and self.checker.machine.named.member[owner]
+  if member and member.machine.named.event[rest] then
+    self
+      :error("unknown-name", name.span, "'%s' is an event of '%s', not one of its outputs", rest, member.machine.name)
+      :help(("the owner sends it: 'send %s'"):format(qualified.text))
+  elseif member then
+    local known =
+      list.with(member.machine.named.output, { ended = true, faulted = true, full = member.is_spawned or nil })
+    self:unknown(("output of '%s',"):format(member.machine.name), { text = rest, span = name.span }, known)
+  elseif not found then
     self:unknown(kind, qualified, named)
   end
   return found
 end
 
----@param kind "state"|"event"|"input"|"status"|"authority"
+---Finds an event that the machine or its host may send, which another machine's output is not.
+---@param name Name
+---@return Event?
+function Scope:find_own_event(name)
+  local event = self:find("event", name)
+  if event and event.route then
+    self:error("misplaced", name.span, "'%s' is an output of another machine, and only that can emit it", event.name)
+    return nil
+  end
+  return event
+end
+
+---@param kind "state"|"event"|"input"|"output"|"status"|"authority"
 ---@param names Name[]
 ---@return any[] found each once
 function Scope:find_all(kind, names)

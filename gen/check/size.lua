@@ -1,6 +1,7 @@
 -- Refuses a machine whose arrays and structs would make an instance too large.
 
 local limits = require("base.limits")
+local list = require("base.list")
 local machine_model = require("model.machine")
 
 ---@param scope Scope the machine's own
@@ -27,15 +28,25 @@ return function(scope)
       add(state.work.machine.scope.checker.data_bytes, state.work.span)
     end
   end
+  for _, member in ipairs(machine.members) do
+    add(member.count * member.machine.scope.checker.data_bytes, member.span)
+  end
   -- Each place in a queue has room for the arguments of any event.
-  local places, largest = machine.limits.queue + (machine.limits.posts or 0), 0
-  for _, event in ipairs(machine.events) do
-    local bytes = 0
-    for _, param in ipairs(event.params) do
-      bytes = bytes + (param.type.bytes or 0)
+  local function add_queue(events, places, span)
+    local largest = 0
+    for _, event in ipairs(events) do
+      local bytes = 0
+      for _, param in ipairs(event.params or event.given) do
+        bytes = bytes + (param.type.bytes or 0)
+      end
+      add(math.max(bytes - largest, 0) * places, span or event.span)
+      largest = math.max(largest, bytes)
     end
-    add(math.max(bytes - largest, 0) * places, event.span)
-    largest = math.max(largest, bytes)
+  end
+  add_queue(machine.events, machine.limits.queue + (machine.limits.posts or 0))
+  add_queue(machine.outputs, machine.limits.outputs)
+  for _, member in ipairs(machine.members) do
+    add_queue(list.join(member.machine.events, member.spawnings), machine.limits.messages, member.span)
   end
   checker.data_bytes = total
 end

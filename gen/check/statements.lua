@@ -4,6 +4,7 @@ local conversions = require("check.conversions")
 local expr = require("base.expr")
 local expressions = require("check.expressions")
 local list = require("base.list")
+local members = require("check.members")
 local operators = require("check.operators")
 local places = require("check.places")
 local range = require("base.range")
@@ -32,7 +33,7 @@ end
 
 ---Each answers its statement, and may first add others to the block.
 ---@type table<string, fun(scope: Scope, node: Ast, block: Stmt[]): Stmt?>
-local CHECK = union.cases("statement", { apply = status_change, clear = status_change })
+local CHECK = union.cases("statement", list.with(members.STATEMENTS, { apply = status_change, clear = status_change }))
 
 function CHECK.assign(scope, node, block)
   local place = places.assignable(scope, node.place)
@@ -137,14 +138,9 @@ function CHECK.branch(scope, node)
 end
 
 function CHECK.raise(scope, node)
-  local event = scope:find("event", node.name)
-  local args = event and node.args and expressions.arguments(scope, node.name, node.args, event.params)
+  local event = scope:find_own_event(node.name)
+  local args = event and expressions.event_arguments(scope, node.name, node.args, event)
   local delay = node.delay and expressions.duration(scope, node.delay)
-  if event and not node.args then
-    args = list.map(event.params, function(param)
-      return expr.new.const(param.type, value.zero(param.type))
-    end)
-  end
   return args and new.raise(event, args, delay)
 end
 

@@ -107,7 +107,7 @@ end
 
 ---@param scope Scope
 ---@param params? AstParam[]
----@param owner? Event
+---@param owner? Event|Output
 ---@return Parameter[]
 function typenames.parameters(scope, params, owner)
   local seen = {}
@@ -115,7 +115,7 @@ function typenames.parameters(scope, params, owner)
     if index == limits.parameters + 1 then
       scope:error("too-large", param.name.span, "there may be at most %d parameters", limits.parameters)
     end
-    local type = owner and typenames.result(scope, param.type, "an event's parameter")
+    local type = owner and typenames.result(scope, param.type, "the parameter of an event or an output")
       or typenames.resolve(scope, param.type)
     local parameter = { name = param.name.text, span = param.name.span, type = type, index = index, owner = owner }
     parameter.was = param.name.was

@@ -2,8 +2,9 @@
 
 local ast = require("syntax.ast")
 local expressions = require("check.expressions")
-local limits = require("base.limits")
+local guests = require("check.guests")
 local list = require("base.list")
+local machine_model = require("model.machine")
 local text = require("syntax.text")
 local types = require("base.types")
 
@@ -71,21 +72,16 @@ local function are_alike(ours, theirs)
   return signature(ours) == signature(theirs)
 end
 
----The host passes on its time and its events, so both machines must mean the same by them.
+---The host passes on its events, so both machines must mean the same by them.
 ---@param scope Scope
----@param name Name
 ---@param child Machine
-local function check_agreement(scope, name, child)
+local function check_agreement(scope, child)
   local host = scope.checker.machine
-  if child.clock ~= host.clock then
-    local format = "'%s' counts time in %s, but its host counts in %s"
-    scope:error("hosting-mismatch", name.span, format, child.name, child.clock, host.clock)
-  end
   if scope.checker.references then
     scope.checker.references:tie(host, child)
   end
   for _, theirs in ipairs(child.events) do
-    local ours = host.named.event[theirs.name]
+    local ours = machine_model.shared_event(host, theirs)
     if ours and not are_alike(ours.params, theirs.params) then
       local format = "the event '%s' has the parameters (%s) here, but (%s) in the hosted machine '%s'"
       scope
@@ -108,44 +104,6 @@ end
 
 ---@param scope Scope
 ---@param node Ast
----@param child Machine
----@return { var: Variable, value: Expr }[]
-local function bind(scope, node, child)
-  local vars, seen = {}, {}
-  for _, var in ipairs(child.root.vars) do
-    vars[var.name] = var
-  end
-  return list.map(node.bindings, function(binding)
-    local var = vars[binding.name.text]
-    if not var then
-      scope:unknown(("variable of '%s',"):format(child.name), binding.name, vars)
-    elseif scope:declare(seen, "a bound variable", binding.name, binding.name) then
-      scope:refer(binding.name, var.span)
-      return { var = var, value = expressions.as(scope, binding.value, var.type) }
-    end
-  end)
-end
-
----An instance holds its guests, and they hold theirs, so their number multiplies with each level.
----@param scope Scope
----@param name Name
----@param child Machine
-local function count_guests(scope, name, child)
-  local checker, theirs = scope.checker, child.scope.checker.guests or 0
-  local before = checker.guests or 0
-  checker.guests = math.min(before + 1 + theirs, limits.guests + 1)
-  if checker.guests > limits.guests and math.max(before, theirs) <= limits.guests then
-    scope:error("too-large", name.span, "an instance may hold at most %d hosted machines in all", limits.guests)
-  end
-  local depth = (child.scope.checker.guest_depth or 0) + 1
-  checker.guest_depth = math.max(checker.guest_depth or 0, depth)
-  if depth == limits.hosting_depth then
-    scope:error("too-large", name.span, "machines may host each other at most %d deep", limits.hosting_depth)
-  end
-end
-
----@param scope Scope
----@param node Ast
 ---@return Work
 return function(scope, node)
   local work = { span = node.span, repeats = node.mode == "repeat", completes = node.completes or false, bindings = {} }
@@ -154,11 +112,11 @@ return function(scope, node)
     work.tree = check_node(scope:with_dt(true), what.tag == "tree" and what.work or what, {})
     return work
   end
-  work.machine = scope.checker.program.hosted(scope, what.name)
+  work.machine = scope.checker.program.hosted(scope, what.name, "host")
   if work.machine then
-    check_agreement(scope, what.name, work.machine)
-    count_guests(scope, what.name, work.machine)
-    work.bindings = bind(scope, what, work.machine)
+    guests.admit(scope, what.name, work.machine, 1, "host")
+    check_agreement(scope, work.machine)
+    work.bindings = guests.bind(scope, what.bindings, work.machine)
   end
   return work
 end

@@ -1,7 +1,9 @@
 -- The part of the C driver that carries out commands on an instance: on the main one for the script itself, and on
 -- whichever called a hook for the commands in a stub's block.
 
+local list = require("base.list")
 local listing = require("c.listing")
+local payloads = require("c.payloads")
 
 local calls = {}
 
@@ -18,6 +20,20 @@ detent_outcome driver_perform_${name}($_t *m, const char *command, uint64_t numb
     (void)args;
     ${typed_sends}
     return driver_send_${name}(m, ($_event)number);
+  @if members
+  } else if (strcmp(command, "within") == 0) {
+    const size_t index = (size_t)driver_read().bits;
+    char inner[16];
+    (void)index, (void)driver_read_command(inner);
+    ${within}
+  } else if (strcmp(command, "tell") == 0) {
+    const size_t index = (size_t)driver_read().bits;
+    const uint64_t event = driver_read().bits;
+    size_t count;
+    const word *const args = driver_read_list(&count);
+    (void)index, (void)event, (void)args;
+    ${tellings}
+  @end
   } else if (strcmp(command, "tick") == 0) {
     driver_tick_${name}(m, (uint32_t)number);
   } else if (strcmp(command, "start") == 0) {
@@ -64,7 +80,8 @@ void driver_perform_block_${name}($_t *m, const char *block) {
     const detent_outcome outcome = is_for_host ? driver_perform_${main}(driver_outermost, command, number)
                                                : driver_perform_${name}(m, command, number);
     @if probes
-    if (strcmp(command, "send") == 0 || strcmp(command, "input") == 0 || strcmp(command, "request") == 0) {
+    if (strcmp(command, "send") == 0 || strcmp(command, "tell") == 0 || strcmp(command, "input") == 0 ||
+        strcmp(command, "request") == 0) {
       printf("given %x\n", (unsigned)outcome);
     }
     @else
@@ -74,6 +91,41 @@ void driver_perform_block_${name}($_t *m, const char *block) {
   driver_input = outer;
 }
 ]=]
+
+---@param names Names
+---@param values DriverValues
+---@param event Trigger
+---@param call string up to its arguments
+---@return string statements that make a typed send
+local function typed_send(names, values, event, call)
+  local args, declarations = {}, {}
+  for place, param in ipairs(event.params) do
+    args[place] = "arg" .. place
+    declarations[place] = values:declare(names, param.type, args[place], ("args[%d]"):format(place - 1))
+  end
+  return ("%s return %s, %s);"):format(table.concat(declarations, " "), call, table.concat(args, ", "))
+end
+
+---@param names Names
+---@param values DriverValues
+---@return string
+local function tellings(names, values)
+  -- The typed sends come after the plain one, and have to be tried first.
+  return listing.lines(list.reversed(names.plan.roots), function(proc)
+    local member = proc.params[1] and proc.member
+    local call = member and ("%s(m%s"):format(names:proc(proc), member.is_array and ", index" or "")
+    if member and proc.sent then
+      local form = "if (number == %d && event == %d && count > 0) { %s }"
+      return form:format(member.index - 1, proc.sent.index - 1, typed_send(names, values, proc.sent, call))
+    end
+    return call
+      and ("if (number == %d) { return %s, (%s)event); }"):format(
+        member.index - 1,
+        call,
+        names:type(member.plan.types.event)
+      )
+  end)
+end
 
 ---@param names Names
 ---@param unit Unit
@@ -91,19 +143,15 @@ function calls.write(names, unit, values)
         values:get(names, field.type, "m->" .. names:path(field), "value")
       )
     end),
-    typed_sends = listing.lines(plan.events, function(event, index)
-      local args, declarations = {}, {}
-      for place, param in ipairs(event.params) do
-        args[place] = "arg" .. place
-        declarations[place] = values:declare(names, param.type, args[place], ("args[%d]"):format(place - 1))
-      end
-      local call = args[1] and ("%s(m, %s)"):format(names:declared("send_%s", "event", event), table.concat(args, ", "))
-      return call
-        and ("if (number == %d && count > 0) { %s return %s; }"):format(
-          index - 1,
-          table.concat(declarations, " "),
-          call
-        )
+    typed_sends = listing.lines(payloads.events(plan), function(event)
+      local sending = typed_send(names, values, event, names:declared("send_%s", "event", event) .. "(m")
+      return ("if (number == %d && count > 0) { %s }"):format(event.index - 1, sending)
+    end),
+    tellings = tellings(names, values),
+    within = listing.lines(plan.members, function(member, index)
+      local instance = ("&m->%s%s"):format(names:path(member.field), member.is_array and "[index]" or "")
+      local form = "if (number == %d) { return driver_perform_%s(%s, inner, driver_read().bits); }"
+      return form:format(index - 1, member.plan.name, instance)
     end),
   })
 end

@@ -5,6 +5,8 @@ local callees = require("c.callees")
 local calls = require("driver.calls")
 local driver_values = require("driver.values")
 local list = require("base.list")
+local listing = require("c.listing")
+local plans = require("ir.plan")
 local write_probes = require("driver.probes")
 local write_reload = require("driver.reload")
 local write_routes = require("driver.routes")
@@ -156,8 +158,8 @@ static void driver_write(void *context, const uint8_t *bytes, size_t count) {
 @end
 ]=]
 
-local MAIN = [=[
-static void driver_observe(const $_t *m) {
+local LOOK = [=[
+void driver_look_at_${name}(const $_t *m) {
   for (uint32_t state = 0; state < $^STATE_COUNT; state++) {
     if ($_is(m, ($_state_t)state)) {
       printf("active %" PRIx32 "\n", state);
@@ -171,6 +173,16 @@ static void driver_observe(const $_t *m) {
   }
   @end
   ${variables}
+  printf("result %x\n", (unsigned)$_result(m));
+  ${members}
+}
+]=]
+
+local MAIN = [=[
+${looks}
+
+static void driver_observe(const $_t *m) {
+  driver_look_at_${name}(m);
   @if trace
   fputs("fired 0", stdout);
   driver_put_text($_last_row(m));
@@ -178,7 +190,7 @@ static void driver_observe(const $_t *m) {
   putchar('\n');
   @end
   printf("deadline %" PRIx32 "\n", $_next_deadline(m));
-  printf("result %x\nobserved 0\n", (unsigned)$_result(m));
+  puts("observed 0");
 }
 
 ${reload}
@@ -210,7 +222,8 @@ static void driver_run($_t *m, const char *command, uint64_t number) {
   } else if (strcmp(command, "stub") == 0) {
     driver_stubs[number].answers = driver_read_list(&driver_stubs[number].count);
     driver_stubs[number].next = 0;
-  } else if (strcmp(command, "set") == 0 || strcmp(command, "seed") == 0 || strcmp(command, "authority") == 0) {
+  } else if (strcmp(command, "set") == 0 || strcmp(command, "within") == 0 || strcmp(command, "seed") == 0 ||
+             strcmp(command, "authority") == 0) {
     (void)driver_perform_${name}(m, command, number);
   } else {
     puts("begin 0");
@@ -218,11 +231,18 @@ static void driver_run($_t *m, const char *command, uint64_t number) {
       driver_init(m);
     } else if (strcmp(command, "tick") == 0) {
       driver_tick(m, (uint32_t)number);
-    } else if (strcmp(command, "send") == 0 || strcmp(command, "input") == 0) {
+    } else if (strcmp(command, "send") == 0 || strcmp(command, "tell") == 0 || strcmp(command, "input") == 0) {
       printf("outcome %x\n", (unsigned)driver_perform_${name}(m, command, number));
     } else {
       (void)driver_perform_${name}(m, command, number);
     }
+    @if outputs
+    for ($_output_t output; $_next_output(m, &output);) {
+      printf("emitted %x", (unsigned)output.kind);
+      ${output_arguments}
+      driver_end_line();
+    }
+    @end
     @if checks
     fputs("broken 0", stdout);
     driver_put_text($_broken_invariant(m));
@@ -320,6 +340,32 @@ local function variables(names, values)
 end
 
 ---@param names Names
+---@param values DriverValues
+---@return string
+local function look(names, values)
+  local members = listing.lines(names.plan.members, function(member, index)
+    local instance = ("&m->%s%s"):format(names:path(member.field), member.is_array and "[i]" or "")
+    local form = 'for (size_t i = 0; i < %d; i++) { puts("member %x"); driver_look_at_%s(%s); puts("owner 0"); }'
+    return form:format(member.count, index, member.plan.name, instance)
+  end)
+  return names:fill(LOOK, { name = names.plan.name, variables = variables(names, values), members = members })
+end
+
+---@param names Names
+---@param values DriverValues
+---@return string
+local function output_arguments(names, values)
+  local union = names.plan.types.output.fields[2]
+  return listing.lines(names.plan.outputs, function(output)
+    local puts = list.map(output.params, function(param)
+      local payload, field = names:field(output.payload, union.type), names:field(param, output.payload.type)
+      return values:put(param.type, ("output.args.%s.%s"):format(payload, field))
+    end)
+    return puts[1] and ("if (output.kind == %s) { %s }"):format(names:output(output), table.concat(puts, " "))
+  end)
+end
+
+---@param names Names
 ---@param path string
 ---@param lines string[]
 ---@return string[] lines
@@ -329,7 +375,7 @@ local function hook_entries(names, path, lines)
         and ("%s.%s = %s;"):format(path, names:member(callee, "hooks"), names:callee(callee))
       or nil
   end
-  for _, field in ipairs(names.plan.hosted) do
+  for _, field in ipairs(plans.inner_fields(names.plan)) do
     if field.hosted.uses.hook_table then
       hook_entries(names:of(field.hosted), path .. "." .. names:member(field.hosted, "hooks"), lines)
     end
@@ -354,7 +400,10 @@ return function(unit, output)
     routes = write_routes(unit, output.registry),
     probes = unit.options.probes and write_probes(unit, output.registry) or "",
     reload = plan.uses.snapshots and write_reload(unit, output.registry) or "",
-    variables = variables(names, values),
+    looks = listing.lines(unit.plans, function(each)
+      return (each == plan or each.options.is_member) and look(names:of(each), values) or nil
+    end),
+    output_arguments = output_arguments(names, values),
     values = values:write(),
     name = plan.name,
     performers = table.concat(performers, "\n"),

@@ -50,7 +50,8 @@ local OPERANDS = union.cases("command", {
     local given = list.map(command.values, function(held, index)
       return encode(held, command.event.params[index].type)
     end)
-    return ("%x %x %s"):format(command.event.index - 1, #given, table.concat(given, " "))
+    local recipient = command.member and ("%x %x "):format(command.member.index - 1, command.index or -1)
+    return (recipient or "") .. ("%x %x %s"):format(command.event.index - 1, #given, table.concat(given, " "))
   end,
   request = function(command)
     return ("%x %x"):format(command.subject.index - 1, HOW_NUMBERS[command.how] or 0)
@@ -72,7 +73,11 @@ local OPERANDS = union.cases("command", {
 ---@param command Command
 ---@return string
 local function line_of(command)
-  return ("%s%s %s\n"):format(command.is_for_host and "host " or "", command.tag, OPERANDS[command.tag](command))
+  local way = list.map(command.within or {}, function(step)
+    return ("within %x %x "):format(step.member.index - 1, step.index)
+  end)
+  local verb = table.concat(way) .. (command.member and "tell" or command.tag)
+  return ("%s%s %s\n"):format(command.is_for_host and "host " or "", verb, OPERANDS[command.tag](command))
 end
 
 ---A line for each machine that has the function. An answer is followed by its block, whose lines are one text.
@@ -109,7 +114,8 @@ local OUTCOMES = { [0] = "ignored", "handled", "blocked", "deferred", "queued", 
 ---@class Reading: WordReader
 ---@field machine Machine
 ---@field functions Function[]
----@field seen Observation being put together
+---@field seen Observation being put together, of the machine or of a member
+---@field owners { machine: Machine, seen: Observation }[] around that member
 ---@field steps integer
 ---@field first_break? Break
 
@@ -120,11 +126,38 @@ local function text_or_nil(reading)
   return read ~= "" and read or nil
 end
 
+---Reads values that are as they were at one moment, whatever they point to later.
+---@param reading Reading
+---@param params Parameter[]
+---@return any[]
+local function arguments(reading, params)
+  return words.decode_all(list.with(reading, { pointees = {} }), params)
+end
+
+---@return Observation
+local function blank()
+  return { values = {}, active = {}, statuses = {}, leaves = {}, members = {} }
+end
+
 ---What each line of the driver's output adds to the next observation.
 ---@type table<string, fun(reading: Reading, seen: Observation, number: integer, rest: string)>
 local READ = union.cases("driver output", {
   begin = function(reading, seen)
-    seen.trace, seen.calls, reading.steps = {}, {}, reading.steps + 1
+    seen.trace, seen.calls, seen.emitted, reading.steps = {}, {}, {}, reading.steps + 1
+  end,
+  emitted = function(reading, seen, number)
+    local output = reading.machine.outputs[number + 1]
+    table.insert(seen.emitted, { output = output, args = arguments(reading, output.params) })
+  end,
+  member = function(reading, seen, number)
+    local member = reading.machine.members[number]
+    seen.members[member] = list.extend(seen.members[member] or {}, { blank() })
+    table.insert(reading.owners, { machine = reading.machine, seen = seen })
+    reading.machine, reading.seen = member.machine, seen.members[member][#seen.members[member]]
+  end,
+  owner = function(reading)
+    local owner = table.remove(reading.owners)
+    reading.machine, reading.seen = owner.machine, owner.seen
   end,
   broken = function(reading, seen)
     seen.broken = text_or_nil(reading)
@@ -137,10 +170,8 @@ local READ = union.cases("driver output", {
     table.insert(seen.trace, "-" .. text.name(reading.machine.states[number + 1].name))
   end,
   call = function(reading, seen, number)
-    local callee, observed = reading.functions[number + 1], reading.pointees
-    reading.pointees = {}
-    table.insert(seen.calls, session.show_call(callee, words.decode_all(reading, callee.params)))
-    reading.pointees = observed
+    local callee = reading.functions[number + 1]
+    table.insert(seen.calls, session.show_call(callee, arguments(reading, callee.params)))
   end,
   sees = function(_, seen, _, rest)
     table.insert(seen.calls, rest:match("^ *(.-) *$"))
@@ -187,17 +218,14 @@ local READ = union.cases("driver output", {
 function protocol.decode(machine, unit, output)
   local reading, observations = { machine = machine, functions = protocol.functions(unit.plans), steps = 0 }, {}
   reading.numbered, reading.pointees = values.types(unit.plans).all, {}
-  local function blank()
-    return { values = {}, active = {}, statuses = {}, leaves = {} }
-  end
-  local seen = list.with(blank(), { trace = {}, calls = {} }) --[[@as Observation]]
+  reading.seen, reading.owners = list.with(blank(), { trace = {}, calls = {}, emitted = {} }), {}
   for tag, number, rest in output:gmatch("(%a+) (%x+)([^\n]*)\n") do
     if tag == "observed" then
-      observations[#observations + 1] = seen
-      seen, reading.pointees = list.with(seen, blank()), {}
+      observations[#observations + 1] = reading.seen
+      reading.seen, reading.pointees = list.with(reading.seen, blank()), {}
     else
       reading.next_word = rest:gmatch("%S+")
-      READ[tag](reading, seen, tonumber(number, 16), rest)
+      READ[tag](reading, reading.seen, tonumber(number, 16), rest)
     end
   end
   return observations, reading.first_break

@@ -94,7 +94,7 @@ function values.types(plans, registry)
       end
     end
     list.map(list.join(plan.variables, plan.functions), note)
-    for _, holder in ipairs(list.join(plan.functions, plan.events, plan.states)) do
+    for _, holder in ipairs(list.join(plan.functions, plan.events, plan.outputs, plan.states)) do
       list.map(holder.params or holder.fields, note)
     end
   end

@@ -122,6 +122,11 @@ function deadline(self)
     local may_lapse = condition and not (expr.is_quiet(condition) and look(self, condition))
     soonest = math.min(soonest, may_lapse and 0 or self:time_left(status) or NEVER)
   end
+  for _, instances in pairs(self.members) do
+    for _, child in ipairs(instances) do
+      soonest = math.min(soonest, deadline(child))
+    end
+  end
   for _, state in ipairs(self:active_states()) do
     local updates = state.update[1] or state.after_work[1]
     soonest = math.min(soonest, updates and 0 or state.work and of_work(self, state) or NEVER)

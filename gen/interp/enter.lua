@@ -3,6 +3,7 @@
 local evaluate = require("interp.eval").value
 local execute = require("interp.execute")
 local list = require("base.list")
+local members = require("interp.members")
 local scores = require("interp.scores")
 local tree = require("base.tree")
 local types = require("base.types")
@@ -69,6 +70,9 @@ function enter.one(self, state, time)
     for _, var in ipairs(state.vars) do
       self.values[var] = evaluate(self, var.initial)
     end
+  end
+  if not state.parent then
+    members.start(self)
   end
   execute(self, state.enter)
   for _, row in ipairs(state.rows) do

@@ -13,6 +13,8 @@ local value = require("base.value")
 ---@field statuses table<Status, any>
 ---@field call fun(self: any, callee: Function, args: Value[]): any
 ---@field fault fun(self: any, reason: string, culprit: Expr?, held: any) does not return
+---@field members table<Member, World[]>
+---@field result integer
 ---@field draw fun(self: any): integer
 ---@field seen? Seen|false is filled in, if present
 
@@ -58,6 +60,20 @@ local function operands_of(world, node)
   return held
 end
 
+---The instances of the last member on a path, and the place of the one that is meant.
+---@param world World
+---@param node Expr
+---@return World[]
+---@return integer
+local function instances_of(world, node)
+  local indices, given, all, place = operands_of(world, node), 0, { world }, 1
+  for _, member in ipairs(node.path) do
+    given = given + (member.is_array and 1 or 0)
+    all, place = all[place].members[member], (member.is_array and indices[given] or 0) + 1
+  end
+  return all, place
+end
+
 ---@type table<string, fun(world: World, node: Expr): any>
 local EVALUATE = union.cases("expression", {
   const = function(_, node)
@@ -68,6 +84,21 @@ local EVALUATE = union.cases("expression", {
   end,
   ["local"] = function(world, node)
     return world.locals[node.variable]
+  end,
+  owned_var = function(world, node)
+    local all, place = instances_of(world, node)
+    return all[place].values[node.inner]
+  end,
+  owned_in = function(world, node)
+    local all, place = instances_of(world, node)
+    return all[place].active[node.inner] ~= nil
+  end,
+  owned_count = function(world, node)
+    local count = 0
+    for _, each in ipairs((instances_of(world, node))) do
+      count = count + (each.result == types.results.running and next(each.active) and 1 or 0)
+    end
+    return count
   end,
   member = read_part,
   element = read_part,

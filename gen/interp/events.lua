@@ -2,6 +2,8 @@
 
 local enter = require("interp.enter")
 local list = require("base.list")
+local machine_model = require("model.machine")
+local members = require("interp.members")
 local move = require("interp.move")
 local scan = require("interp.scan")
 local work = require("interp.work")
@@ -33,7 +35,7 @@ end
 function events.guests(self, event)
   return list.map(self:active_states(), function(state)
     local child = self.activations[state].child
-    local own = child and child.machine.named.event[event.name]
+    local own = child and machine_model.shared_event(child.machine, event)
     return own and { child = child, event = own }
   end)
 end
@@ -47,7 +49,7 @@ local function offer_to_guests(self, message)
   local kept = nil
   for _, guest in ipairs(events.guests(self, message.event)) do
     local outcome = guest.child:send(guest.event, message.args)
-    work.share_fault(self, guest.child)
+    work.hear(self, guest.child)
     kept = (KEEPING[outcome] or 0) > (KEEPING[kept] or 0) and outcome or kept
   end
   return kept
@@ -74,7 +76,7 @@ end
 ---@param self Interpreter
 ---@param message Message
 ---@param progress? { outcome: Outcome } is told as soon as a row fires, in case it then faults
----@param origin? "raised"|"delayed"|"deferred" absent for an event from outside
+---@param origin? "raised"|"delayed"|"deferred"|"output" absent for an event from outside
 ---@return Outcome outcome
 ---@return boolean? must_store whether this machine, not a hosted one, defers it
 function events.offer(self, message, progress, origin)
@@ -142,15 +144,20 @@ end
 ---Offers an event that comes from inside, for which having no room is a fault.
 ---@param self Interpreter
 ---@param message Message
----@return boolean is_handled
+---@return Outcome
 function events.deliver(self, message)
-  local outcome, must_store = events.offer(self, message, nil, message.left and "delayed" or "raised")
+  local outcome, must_store = events.offer(
+    self,
+    message,
+    nil,
+    message.left and "delayed" or message.event and message.event.route and "output" or "raised"
+  )
   if outcome == "full" then
     self:fault("queue")
   elseif must_store then
     self:enqueue("deferred", { event = message.event, args = message.args })
   end
-  return outcome == "handled"
+  return outcome
 end
 
 local ALWAYS = {
@@ -194,7 +201,7 @@ function events.settle(self, has_fired)
       if budget < 0 then
         self:fault("steps")
       end
-      has_fired = events.deliver(self, table.remove(self.queue, 1))
+      has_fired = events.deliver(self, table.remove(self.queue, 1)) == "handled"
     elseif self.deferred[recalled] then
       local outcome, must_store = events.offer(self, self.deferred[recalled], nil, "deferred")
       if must_store or outcome == "full" then
@@ -208,5 +215,7 @@ function events.settle(self, has_fired)
     end
   end
 end
+
+members.events = events
 
 return events

@@ -25,6 +25,15 @@ local function spell(target, keys, depth)
   return target.field and stem .. "." .. target.field.name or ("%s[%d]"):format(stem, keys[depth] - 1)
 end
 
+---@param self Instance
+---@param node Stmt
+---@return Value[]
+local function arguments(self, node)
+  return list.map(node.args, function(arg)
+    return evaluate(self, arg)
+  end)
+end
+
 ---Each answers true, and perhaps a value, if it leaves its action or function.
 ---@type table<string, fun(self: Instance, node: Stmt): boolean?, any>
 local EXECUTE = union.cases("statement", {
@@ -74,10 +83,7 @@ local EXECUTE = union.cases("statement", {
     return execute(self, node.otherwise)
   end,
   raise = function(self, node)
-    local message = { event = node.event, args = {} }
-    for index, arg in ipairs(node.args) do
-      message.args[index] = evaluate(self, arg)
-    end
+    local message = { event = node.event, args = arguments(self, node) }
     message.left = node.delay and evaluate(self, node.delay)
     self:observe({ what = "raise", event = node.event, args = message.args, delay = message.left })
     if not node.delay then
@@ -87,6 +93,18 @@ local EXECUTE = union.cases("statement", {
       return other.left <= message.left
     end)
     return self:enqueue("delayed", message, #due_first + 1)
+  end,
+  emit = function(self, node)
+    local output = { output = node.output, args = arguments(self, node) }
+    self:observe({ what = "emit", output = node.output, args = output.args })
+    self:enqueue("outputs", output)
+  end,
+  message = function(self, node)
+    local index = node.value and evaluate(self, node.value)
+    self:post({ member = node.owned, index = index, event = node.inner, args = arguments(self, node) })
+  end,
+  spawn = function(self, node)
+    self:post({ member = node.owned, spawning = node.spawning, args = arguments(self, node) })
   end,
   cancel = function(self, node)
     self:observe({ what = "cancel", event = node.event })

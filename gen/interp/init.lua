@@ -8,6 +8,7 @@ local events = require("interp.events")
 local instance = require("interp.instance")
 local leave = require("interp.leave")
 local list = require("base.list")
+local members = require("interp.members")
 local move = require("interp.move")
 local places = require("interp.places")
 local tick = require("interp.tick")
@@ -22,7 +23,9 @@ Interpreter.__index = Interpreter
 ---@param environment Environment
 ---@return Interpreter
 function Interpreter.spawn(machine, environment)
-  return setmetatable(instance.new(machine, environment), Interpreter) --[[@as Interpreter]]
+  local self = setmetatable(instance.new(machine, environment), Interpreter) --[[@as Interpreter]]
+  members.create_all(self)
+  return self
 end
 
 ---Runs a step of the machine, which a fault may cut short.
@@ -72,6 +75,8 @@ function Interpreter:start()
     enter.inside(self, self.machine.root, {})
     move.conclude(self)
     events.settle(self, true)
+    members.hear_all(self)
+    members.deliver(self)
   end)
 end
 
@@ -97,6 +102,36 @@ function Interpreter:send(event, args)
         self:enqueue("deferred", message)
       end
       events.settle(self, outcome == "handled")
+      members.deliver(self)
+    end)
+  end
+  return progress.outcome
+end
+
+---Sends a member an event from outside. Only one instance, of a machine at rest, has an outcome of its own to give.
+---@param member Member
+---@param index? integer each instance, if absent
+---@param event Event
+---@param args Value[] zeros if there are none
+---@return Outcome
+function Interpreter:send_to(member, index, event, args)
+  local message = { member = member, index = not member.is_array and 0 or index, event = event, args = args }
+  for place = #args + 1, #event.params do
+    args[place] = value.blank(event.params[place].type)
+  end
+  local progress, is_at_rest = { outcome = "ignored" }, not self.is_busy
+  if self:is_running() then
+    self:perform(function()
+      if is_at_rest and message.index then
+        members.give(self, message, message.index, progress)
+      else
+        progress.outcome = "full"
+        self:post(message)
+        progress.outcome = "queued"
+      end
+      if is_at_rest then
+        members.deliver(self)
+      end
     end)
   end
   return progress.outcome
@@ -134,7 +169,11 @@ function Interpreter:tick(time)
   if self.is_busy then
     self:report_fault("reentry")
   elseif self:is_running() then
-    self:perform(tick.run, time)
+    self:perform(function()
+      tick.run(self, time)
+      members.tick(self, time)
+      members.deliver(self)
+    end)
   end
 end
 
@@ -165,6 +204,7 @@ function Interpreter:set_status(status, is_on)
       self:apply(status)
       if is_at_rest then
         events.settle(self, false)
+        members.deliver(self)
       end
     end)
   end

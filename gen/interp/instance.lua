@@ -30,7 +30,7 @@ local value = require("base.value")
 ---  enter: state, time? (that it starts at)       exit, discard, suspend, wake, finished: state
 ---  row: row, cause, seen          passed: row, why ("false", "declined" or "active"), seen, authority
 ---  unarmed: row, left?, result?   overruled: row, winner
----  input: input, event?           event: event, args, origin? ("raised", "delayed" or "deferred")
+---  input: input, event?           event: event, args, origin? ("raised", "delayed", "deferred", "output")
 ---  blocked: event, status         deferred: event, state              ignored: event, has_rows
 ---  raise: event, args, delay?     cancel: event                       request, requested: state, how?
 ---  assign: var, from, to          call: callee, args, answer          chose: state, child, how, candidates, weights
@@ -38,6 +38,9 @@ local value = require("base.value")
 ---  check: node, seen              wait: node, left                    work: state, result
 ---  fault: reason, culprit?, held? hosted: state, machine, happening (of the machine that the state hosts)
 ---  (for an element or a member, `var` is just a name and a type, and `whole` is the variable that has it, if any)
+---  emit: output, args             message: message (it is sent)       delivering: message
+---  dropped: message, index (that instance does not run)               spawned: member, index
+---  owned: member, index, happening (of that instance)
 ---  broken: breach (told by whoever checks the invariants)
 ---@class Happening
 ---@field what string
@@ -58,6 +61,9 @@ local value = require("base.value")
 ---@field queue Message[]
 ---@field deferred Message[]
 ---@field delayed Message[] by deadline
+---@field outputs { output: Output, args: Value[] }[]
+---@field messages MemberMessage[]
+---@field members table<Member, Interpreter[]>
 ---@field requests { state: State, how: How? }[]
 ---@field stack { branch: State?, suspended: table<State, State|true>, top: State }[]
 ---@field authority? Named
@@ -86,7 +92,7 @@ instance.STOP = setmetatable({}, { __name = "fault" })
 function instance.new(machine, environment)
   local self = setmetatable({ machine = machine, environment = environment }, Instance)
   self.values, self.statuses, self.memory, self.histories, self.activations = {}, {}, {}, {}, {}
-  self.locals = {}
+  self.locals, self.outputs, self.members = {}, {}, {}
   self.authority, self.random, self.result, self.is_busy = machine.authorities[1], 0, types.results.running, false
   self:clear()
   for _, state in ipairs(machine_model.all_states(machine)) do
@@ -100,10 +106,30 @@ function instance.new(machine, environment)
   return self
 end
 
----Forgets the active states and everything that waits.
+---Forgets the active states and everything that waits, in the members too. The machine's own outputs stay.
 function Instance:clear()
   self.active, self.touched, self.has_moved, self.work_ended = {}, {}, false, false
   self.queue, self.deferred, self.delayed, self.requests, self.stack = {}, {}, {}, {}, {}
+  self.messages = {}
+  for _, instances in pairs(self.members) do
+    for _, child in ipairs(instances) do
+      child.statuses, child.outputs = {}, {}
+      child:clear()
+    end
+  end
+end
+
+---@return { output: Output, args: Value[] }[]
+function Instance:take_outputs()
+  local taken = self.outputs
+  self.outputs = taken[1] and {} or taken
+  return taken
+end
+
+---@param message MemberMessage
+function Instance:post(message)
+  self:observe({ what = "message", message = message })
+  self:enqueue("messages", message)
 end
 
 ---@param happening Happening
@@ -190,13 +216,13 @@ function Instance:leaves()
 end
 
 ---Adds to one of the bounded queues, or faults.
----@param queue "queue"|"deferred"|"delayed"|"requests"
+---@param queue "queue"|"deferred"|"delayed"|"requests"|"outputs"|"messages"
 ---@param item any
 ---@param position? integer
 function Instance:enqueue(queue, item, position)
-  local items = self[queue]
-  if #items >= self.machine.limits[queue == "requests" and "requests" or "queue"] then
-    self:fault(queue == "requests" and "requests" or "queue")
+  local items, limit = self[queue], (queue == "deferred" or queue == "delayed") and "queue" or queue
+  if #items >= self.machine.limits[limit] then
+    self:fault(limit)
   end
   table.insert(items, position or #items + 1, item)
 end

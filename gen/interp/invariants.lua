@@ -2,6 +2,7 @@
 
 local list = require("base.list")
 local look = require("interp.eval").look
+local machine_model = require("model.machine")
 local types = require("base.types")
 
 ---An invariant that does not hold.
@@ -23,7 +24,8 @@ local function breach_of(instance, invariant, guest)
   return not holds and { invariant = invariant, seen = seen, fault = fault and fault.reason, guest = guest } or nil
 end
 
----In document order, with a state's own before those of the machine that it hosts. A faulted machine has none.
+---In document order, with a state's own before those of the machine that it hosts, and the members' last.
+---A faulted machine has none.
 ---@param instance Instance at rest
 ---@param guest? string
 ---@return Breach[]
@@ -35,6 +37,15 @@ function invariants.broken(instance, guest)
     end
     local child = instance.activations[state].child
     list.extend(found, child and invariants.broken(child, (guest and guest .. "/" or "") .. child.machine.name))
+  end
+  local is_checked = instance.result ~= types.results.faulted and next(instance.active)
+  for _, member in ipairs(is_checked and instance.machine.members or {}) do
+    for place, child in ipairs(machine_model.has_invariants(member.machine) and instance.members[member] or {}) do
+      local name = (guest and guest .. "/" or "")
+        .. member.name
+        .. (member.is_array and ("[%d]"):format(place - 1) or "")
+      list.extend(found, (child:is_running() or not member.is_spawned) and invariants.broken(child, name) or nil)
+    end
   end
   return found
 end

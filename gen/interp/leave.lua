@@ -2,6 +2,7 @@
 
 local execute = require("interp.execute")
 local list = require("base.list")
+local members = require("interp.members")
 local tree = require("base.tree")
 local work = require("interp.work")
 
@@ -71,6 +72,9 @@ function leave.one(self, state)
     self:observe({ what = "exit", state = state })
   end
   execute(self, state.exit)
+  if not state.parent then
+    members.stop(self)
+  end
   remember(self, state)
   deactivate(self, state)
 end

@@ -58,7 +58,7 @@ local function deliver_due_events(self)
     if not (self:is_running() and self.delayed[1] and self.delayed[1].left == 0) then
       return
     end
-    events.settle(self, events.deliver(self, table.remove(self.delayed, 1)))
+    events.settle(self, events.deliver(self, table.remove(self.delayed, 1)) == "handled")
   end
 end
 

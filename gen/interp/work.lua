@@ -79,10 +79,17 @@ function RUN.sequence(self, node, activation)
 end
 RUN.selector = RUN.sequence
 
----A hosted machine's fault is its host's. Its hooks may also have faulted the host directly.
+---A hosted machine's outputs are raised in its host, and its fault is the host's.
+---Its hooks may also have faulted the host directly.
 ---@param self Instance
 ---@param child Instance
-function work.share_fault(self, child)
+function work.hear(self, child)
+  for _, output in ipairs(child:take_outputs()) do
+    local event = self.machine.guest_routes[output.output]
+    if event.route.is_taken then
+      self:enqueue("queue", { event = event, args = output.args })
+    end
+  end
   if child.result == types.results.faulted or self.result == types.results.faulted then
     self:fault("hosted")
   end
@@ -113,7 +120,7 @@ function work.begin(self, state, time)
     child.random = self:draw()
   end
   child:start()
-  work.share_fault(self, child)
+  work.hear(self, child)
 end
 
 ---Cancels what is running, as its state is left.
@@ -123,7 +130,7 @@ function work.cancel(self, state)
   local activation = self.activations[state]
   if activation.child then
     activation.child:stop()
-    work.share_fault(self, activation.child)
+    work.hear(self, activation.child)
   elseif activation.running and activation.running.cancel then
     evaluate(self, activation.running.cancel)
   end
@@ -153,7 +160,7 @@ function work.run(self, state)
   if child then
     child:tick(activation.child_time)
     activation.child_time = 0
-    work.share_fault(self, child)
+    work.hear(self, child)
     activation.result = child.result
   else
     run(self, own.tree, activation)

@@ -130,12 +130,12 @@ function ir.look_up(data, ...)
   return ir.get({ tag = "table", type = data.type, table = data }, ...)
 end
 
----Whether it is a part of one of the spec's arrays or structs.
+---Whether it is a part of one of the spec's arrays or structs, or of a member.
 ---@param node Expr
 ---@return boolean
 function ir.is_part(node)
   local outer = (node.tag == "member" or node.tag == "element") and node.operands[1].type
-  return outer and (outer.is_data or outer.target ~= nil) or false
+  return outer and (outer.is_data or outer.holds_machines or outer.target ~= nil) or false
 end
 
 ---@param type Type

@@ -16,12 +16,15 @@
 ---@field public_name? string what follows the machine's name in the header
 ---@field private_name? string a suggestion for its name in the source
 ---@field word? Type of a record whose fields are bit-fields
+---@field plan? Plan the machine whose header names it
+---@field holds_machines? boolean it is the instance of a member, or an array of those
 ---@field is_positional? boolean its values list every field, so they need not name them
 
 ---@class Expr
 ---@field symbol? StandsFor const: what the number stands for
 ---@field table Table table; jump: where its targets are
 ---@field guest? Field invoke: the hosted machine that it is for
+---@field has_instance? boolean invoke: its first operand is the address of that machine
 ---@field effects? Effects native; call: in place of those that its callee would have
 ---@field operation? { name: "recall"|"no_room", place: Expr?, budget: Expr? } what it is for, and its locals
 ---@field is_held? boolean local: opt.order has made it, to hold an operand
@@ -34,7 +37,8 @@
 ---@field slot integer vacate
 ---@field is_brief? boolean branch: it only leaves, after a fault
 
----@alias StandsFor { kind: "state"|"trigger"|"status"|"memory"|"row"|"input"|"public"|"native"|"listed", subject: any }
+---@alias StandsFor { kind: SymbolKind, subject: any }
+---@alias SymbolKind "state"|"trigger"|"status"|"memory"|"row"|"input"|"public"|"native"|"listed"|"output"|"instances"
 
 ---Constants that the source numbers for itself.
 ---@class Enumeration
@@ -50,6 +54,8 @@
 ---@field plan? Plan
 ---@field public_name? string what follows the machine's name in the header
 ---@field event? Trigger whose typed send it is
+---@field member? PlanMember that it is a public call for
+---@field sent? Trigger the event of that member, if it is a typed send
 ---@field rank? number where it stands in the source
 ---@field is_query? boolean it changes nothing
 ---@field is_free? boolean it takes no instance

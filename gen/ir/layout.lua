@@ -10,7 +10,7 @@ local layout = {}
 local DEEPEST_SHARING = 8 -- unions, one in another
 
 ---@param name string
----@param type Type
+---@param type any
 ---@param comment? string
 ---@return Field
 local function member(name, type, comment)
@@ -20,18 +20,28 @@ end
 ---@param plan Plan
 local function declare_types(plan)
   local function numbering(name, most)
-    return list.with(types.counter(most), { name = name, public_name = name })
+    return list.with(types.counter(most), { name = name, public_name = name, plan = plan })
   end
   plan.types = {
     state = numbering("state_t", #plan.states + #plan.histories),
     event = numbering("event", #plan.events + #plan.completions),
   }
-  local payloads = list.map(plan.events, function(event)
-    event.payload = event.params[1] and member(event.name, ir.record_type(event.params, { group = event.params }))
-    return event.payload
-  end)
-  plan.types.args = payloads[1] and ir.record_type(payloads, { is_union = true, public_name = "args", group = "args" })
-  local parts = list.join(payloads[1] and { member("args", plan.types.args) }, { member("event", plan.types.event) })
+  local function union_of(events, traits)
+    local payloads = list.map(events, function(event)
+      local type = event.params[1] and ir.record_type(event.params, { group = event.params, plan = plan })
+      event.payload = type and member(event.name, type)
+      return event.payload
+    end)
+    return payloads[1] and ir.record_type(payloads, list.with(traits, { is_union = true, plan = plan }))
+  end
+  plan.types.args = union_of(plan.events, { public_name = "args", group = "args" })
+  local outputs, kind = union_of(plan.outputs, {}), member("kind", numbering("output_kind", #plan.outputs))
+  plan.types.output = ir.record_type(
+    { kind, outputs and member("args", outputs) },
+    { public_name = "output_t", plan = plan }
+  )
+  local parts =
+    list.join(plan.types.args and { member("args", plan.types.args) }, { member("event", plan.types.event) })
   plan.types.message = ir.record_type(parts, { public_name = "message" })
 end
 
@@ -45,6 +55,48 @@ local function bounded(item, capacity, has_first, more)
   local count = types.counter(capacity)
   local counts = list.join({ member("count", count) }, has_first and { member("first", count) })
   return ir.record_type(list.join(counts, { more }, { member("items", ir.array_type(item, capacity)) }))
+end
+
+---Gives each member its field, and answers what a message holds, if there can be any.
+---@param plan Plan
+---@return Type?
+local function declare_members(plan)
+  local payloads, most_instances, most_events = {}, 0, 0
+  plan.recipients = {}
+  local function add(recipient, name, type)
+    recipient.payload = member(name, type)
+    payloads[#payloads + 1] = type and type.fields[1] and recipient.payload or nil
+    table.insert(plan.recipients, recipient)
+  end
+  for _, owned in ipairs(plan.members) do
+    local one =
+      { name = owned.plan.name, kind = "instance", public_name = "t", plan = owned.plan, holds_machines = true }
+    local type = owned.is_array and list.with(ir.array_type(one, owned.count), { holds_machines = true }) or one
+    owned.field = { name = owned.name, span = owned.span, type = type, role = "machine", hosted = owned.plan }
+    if owned.plan.events[1] then
+      add(owned, owned.name, owned.plan.types.args)
+      most_instances = math.max(most_instances, owned.is_array and owned.count or 0)
+      most_events = math.max(most_events, #owned.plan.events)
+    end
+    for _, spawning in ipairs(owned.spawnings) do
+      local fields = list.map(spawning.given, function(field)
+        return member(field.name, field.type)
+      end)
+      spawning.member = owned
+      add(
+        spawning,
+        "spawn_" .. owned.name .. (spawning.index > 1 and "_" .. spawning.index or ""),
+        ir.record_type(fields)
+      )
+    end
+  end
+  local fields = list.join(
+    { payloads[1] and member("args", ir.record_type(payloads, { is_union = true })) },
+    most_instances > 0 and { member("index", types.counter(most_instances)) },
+    most_events > 0 and { member("event", types.counter(most_events)) }
+  )
+  fields[#fields + 1] = (plan.recipients[2] or not fields[1]) and member("to", types.counter(#plan.recipients)) or nil
+  return plan.recipients[1] and ir.record_type(fields)
 end
 
 ---The runtime's `detent_trace`.
@@ -93,6 +145,9 @@ function layout.declare(plan)
   members = {}
   plan.cold_fields = members
   add(uses.random, "random", types.u32)
+  add(uses.outputs, "outputs", bounded(plan.types.output, limits.outputs))
+  local for_member = declare_members(plan)
+  add(for_member, "messages", for_member and bounded(for_member, limits.messages, true))
   add(uses.queue, "queue", bounded(message, limits.queue, true))
   add(uses.defer, "deferred", bounded(message, limits.queue))
   local times = member("left", ir.array_type(types.u32, limits.queue), "soonest first")
@@ -247,7 +302,13 @@ function layout.arrange(plan)
     { container("in", inner, { is_union = plan.root.kind ~= "parallel" and inner[2] ~= nil }) },
     { container("states", apart) },
     plan.cold_fields,
-    { container("recorded_vars", recorded) }
+    { container("recorded_vars", recorded) },
+    { container(
+      "members",
+      list.map(plan.members, function(owned)
+        return owned.field
+      end)
+    ) }
   )
   plan.types.instance = ir.record_type(fields)
 end

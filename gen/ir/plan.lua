@@ -11,6 +11,7 @@
 ---@field crowd? boolean
 ---@field invariants? boolean
 ---@field is_guest? boolean set by lowering, for a machine that is only hosted
+---@field is_member? boolean set by lowering, for a machine that another owns
 ---@field is_searched? boolean for `verify`, in which no clock overflows and no hook asks anything
 ---@field probes? boolean for the differential tests: the driver's hooks print what their queries answer
 ---@field hooks? "link"|"table"
@@ -100,6 +101,7 @@
 ---@field blockers Status[]
 ---@field applies Status[]
 ---@field payload? Field its member of the union of arguments
+---@field route? Route it is the output of another machine
 ---@field state Node completion: the state that has finished
 
 ---A row as tracing names it.
@@ -131,6 +133,34 @@
 ---@field how? How
 ---@field domain? Node the move happens inside this state; for an `any` row, inside its nearest active ancestor
 ---@field is_any boolean
+
+---@class PlanOutput: Output
+---@field payload? Field its member of the union of arguments
+
+---@alias PlanBinding { field: Field, value: Expr }
+
+---@class PlanSpawning
+---@field index integer
+---@field span Span
+---@field member PlanMember
+---@field given Field[] of the member's machine, whose values the message carries
+---@field late PlanBinding[]
+---@field payload Field its member of a message's union, which has a field for each of `given`
+
+---@class PlanMember: Named
+---@field plan Plan
+---@field field Field that holds its instances
+---@field count integer
+---@field is_array boolean
+---@field is_spawned boolean
+---@field is_random boolean
+---@field number Expr the local that is `index` in its bindings
+---@field bindings PlanBinding[]
+---@field spawnings PlanSpawning[]
+---@field routes table<integer|string, Trigger> by the index of an output, or by notice
+---@field payload Field its member of a message's union
+---@field recorded_offset integer in a recording, from the owner's number to its first instance's
+---@field recorded_stride integer and from that to the next
 
 ---@class PlanStatus
 ---@field status Status
@@ -191,6 +221,11 @@
 ---@field always Trigger
 ---@field tick Trigger
 ---@field wildcard Trigger
+---@field outputs PlanOutput[]
+---@field members PlanMember[]
+---@field recipients (PlanMember|PlanSpawning)[] what a message can be for
+---@field guest_routes table<PlanOutput, Trigger> for the outputs of hosted machines
+---@field is_running Expr for an owner, which asks that of its members
 ---@field inputs Named[]
 ---@field maps { input: Named, state: Node, event: Trigger }[] inner states first
 ---@field statuses PlanStatus[]
@@ -202,7 +237,7 @@
 ---@field functions Function[]
 ---@field variables Field[] the machine-level ones
 ---@field own table<string, Field> the machine's bookkeeping: see ir.layout
----@field types table<"state"|"event"|"args"|"message"|"instance", Type>
+---@field types table<"state"|"event"|"args"|"message"|"output"|"instance", Type>
 ---@field hot_fields Field[] the part of it that comes first in the instance, where small processors reach it soonest
 ---@field cold_fields Field[] the rest
 ---@field clocks Field[] the times since entry that states share
@@ -213,7 +248,7 @@
 ---@field procs Procedure[] lowering's, and then the step's; each after those that it runs
 ---@field tables Table[] of the step
 ---@field expire? Procedure ends statuses, in step 1 of a tick
----@field calls table<string|Trigger, Procedure> the public ones, and each event's typed send
+---@field calls table<string|Trigger|PlanMember, Procedure> the public ones, typed sends, and members' counts
 ---@field helpers table<string, Procedure> what the templates of the C back end, and the machine's host, may call
 ---@field roots Procedure[] all of those, in the order of the source
 ---@field dispatch Dispatch
@@ -234,6 +269,18 @@ local plan = {}
 ---@return Node[] nodes the root, then every state in document order
 function plan.nodes(subject)
   return list.join({ subject.root }, subject.states)
+end
+
+---The fields that hold other machines: those that states host, then the members.
+---@param subject Plan
+---@return Field[]
+function plan.inner_fields(subject)
+  return list.join(
+    subject.hosted,
+    list.map(subject.members, function(member)
+      return member.field
+    end)
+  )
 end
 
 ---Whether a field is one of the machine-level variables, which the host reaches as `vars`.

@@ -251,6 +251,21 @@ local function follows(row, before)
     and not (row.events[2] or row.results or before.readers or before.continues)
 end
 
+---The number of the instance that an output comes from is in range, unless it has waited in a snapshot.
+---@param event? Event
+---@return Facts
+local function of_instance(event)
+  local route = event and event.route
+  if not (route and route.index) or route.is_deferred then
+    return NOTHING
+  end
+  return facts.with(
+    NOTHING,
+    expr.new.param(route.index.type, route.index),
+    { { low = 0, high = route.member.count - 1 } }
+  )
+end
+
 ---@param machine Machine
 ---@return Bounds
 return function(machine)
@@ -261,7 +276,8 @@ return function(machine)
   local leaving, staying = writes_before_actions(machine)
   local is_done, passed_over = {}, NOTHING
   for index, row in ipairs(machine.rows) do
-    local holding, failing = self:test(follows(row, machine.rows[index - 1]) and passed_over or NOTHING, row.condition)
+    local known = follows(row, machine.rows[index - 1]) and passed_over or of_instance(row.events[1])
+    local holding, failing = self:test(known, row.condition)
     self:block(facts.without(holding or NOTHING, row.target and leaving or staying), row.action)
     passed_over = failing or NOTHING
     is_done[row.condition], is_done[row.action] = true, true

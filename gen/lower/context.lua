@@ -4,6 +4,7 @@ local expr = require("base.expr")
 local ir = require("ir")
 local layout = require("ir.layout")
 local list = require("base.list")
+local members = require("lower.members")
 local stmt = require("base.stmt")
 local subroutines = require("lower.subroutines")
 local types = require("base.types")
@@ -31,6 +32,7 @@ local types = require("base.types")
 ---@field plan_of table<Machine, Plan>
 ---@field node_of table<State, Node>
 ---@field read_of table<Variable|Local, Expr> the node that all its reads share
+---@field member_of table<Member, PlanMember>
 ---@field bounds Bounds
 ---@field procs_of table<Subroutine|Procedure, Procedure> see lower.subroutines
 ---@field trigger_of table<Event|Node, Trigger>
@@ -51,7 +53,7 @@ local NONE = {}
 function context.new(fields)
   local self = setmetatable(fields, Lowering)
   self.read_of, self.trigger_of, self.parts_of, self.taken, self.finished_procs = {}, {}, {}, {}, {}
-  self.procs_of = {}
+  self.procs_of, self.member_of = {}, {}
   local function translate_leaf(node)
     if node.tag == "active" then
       return expr.new.active(types.bool, self.node_of[node.state])
@@ -59,6 +61,8 @@ function context.new(fields)
       return not self.bounds:may_fault(node) and node.operands[1] or nil
     elseif node.tag == "subroutine" then
       return subroutines.call(self, node)
+    elseif node.path then
+      return members.reading(self, node)
     elseif node.tag == "dt" then
       return self:dt()
     end
@@ -67,6 +71,9 @@ function context.new(fields)
   local function translate_subjects(node)
     if node.tag == "apply" and node.value then
       return context.applying(self.plan.status_of[node.status], node.value, node.span)
+    end
+    if node.owned or node.output then
+      members.translate(self, node)
     end
     node.var = node.var and self.read_of[node.var].var
     node.event, node.state = self.trigger_of[node.event], self.node_of[node.state]

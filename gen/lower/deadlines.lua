@@ -117,7 +117,7 @@ function deadlines.blanks(state, entry)
     stmt.each_expr({ node }, function(part)
       has_called = has_called or expr.calls_hook(part)
     end)
-    has_called = has_called or node.proc and node.proc.calls_hook
+    has_called = has_called or node.proc and node.proc.calls_hook or node.tag == "members"
     local blank = node.tag == "host" and node.op == "init" and node
       or node.tag == "assign" and node.var.owner == state and node.var.blank and context.set(node.var, node.var.blank)
     if not blank or is_set[node.var] then

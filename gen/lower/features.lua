@@ -9,7 +9,7 @@ local parts = require("base.parts")
 local FLAGS = [[nested parallel any wildcard defer push ends choices history memory resumes scores scores_anywhere
   random events params args messages inputs statuses authority hooks hook_table hosts guests work completions always
   delays queue requests posts faults result settles trace crowd invariants checks reentrant pending gate
-  rescans touches compact const_hooks started carries data]]
+  rescans touches compact const_hooks started carries data outputs members]]
 
 ---@param node Expr
 ---@return boolean
@@ -35,13 +35,16 @@ local function survey_states(machine, uses, plan_of)
     if hosted then
       local theirs = plan_of[hosted].uses
       uses.hosts, uses.faults = true, uses.faults or theirs.faults or theirs.defer
-      uses.reentrant, uses.hook_table = uses.reentrant or theirs.reentrant, uses.hook_table or theirs.hook_table
-      uses.const_hooks = uses.const_hooks or theirs.const_hooks
       for _, event in ipairs(hosted.events) do
-        local shared = machine.named.event[event.name]
+        local shared = machine_model.shared_event(machine, event)
         uses.guests = uses.guests or shared
         uses.args = uses.args or shared and shared.params[1]
       end
+    end
+  end
+  for _, inner in ipairs(machine_model.inner_machines(machine)) do
+    for _, flag in ipairs({ "reentrant", "hook_table", "const_hooks" }) do
+      uses[flag] = uses[flag] or plan_of[inner].uses[flag]
     end
   end
 end
@@ -74,6 +77,7 @@ end
 local function survey_declarations(machine, uses, bounds)
   for _, event in ipairs(machine.events) do
     uses.params = uses.params or #event.params > 0
+    uses.raises = uses.raises or event.route and event.route.guest and event.route.is_taken
     uses.blocks = uses.blocks or #event.blockers > 0
   end
   for _, callee in ipairs(machine.functions) do
@@ -82,6 +86,7 @@ local function survey_declarations(machine, uses, bounds)
   end
   machine_model.each_stmt(machine, function(node)
     uses.raises = uses.raises or node.tag == "raise" and not node.delay
+    uses.faults = uses.faults or node.tag == "emit"
     uses.delays = uses.delays or node.tag == "raise" and node.delay
   end)
   machine_model.each_expr(machine, function(node)
@@ -119,6 +124,8 @@ return function(machine, options, plan_of, bounds)
     statuses = #machine.statuses > 0,
     authority = #machine.authorities > 0,
     data = machine.structs[1] or machine.subroutines[1] or machine.has_checks,
+    outputs = #machine.outputs > 0,
+    members = #machine.members > 0,
     history = #machine.histories > 0,
     posts = machine.limits.posts and #machine.events > 0,
     requests = machine.takes_requests or options.requests,
@@ -143,17 +150,32 @@ return function(machine, options, plan_of, bounds)
   uses.random = machine.is_random or uses.requests
   uses.choices = uses.memory or uses.scores or uses.parallel or uses.initials
   uses.queue = uses.raises or uses.completions or uses.reentrant and uses.events
-  for _, flag in ipairs({ "reentrant", "hook_table", "queue", "delays", "requests", "push", "always", "invariants" }) do
+  for _, flag in ipairs({
+    "reentrant",
+    "hook_table",
+    "queue",
+    "delays",
+    "requests",
+    "push",
+    "always",
+    "invariants",
+    "members",
+  }) do
     uses.faults = uses.faults or uses[flag]
   end
-  uses.messages = uses.params and uses.snapshots or uses.queue or uses.defer or uses.delays or uses.posts
+  uses.messages = uses.params and uses.snapshots
+    or uses.queue
+    or uses.defer
+    or uses.delays
+    or uses.posts
+    or uses.members
   uses.checks = uses.invariants and not options.is_guest
   uses.result = uses.faults or uses.ends
   uses.settles = uses.queue or uses.defer
   uses.args = uses.args or uses.params and uses.defer
   uses.pending = uses.settles or uses.reentrant
   uses.gate = uses.pending or uses.result or uses.blocks or uses.guests
-  uses.started = uses.const_hooks and not uses.gate and answers_without_states(machine, uses)
+  uses.started = uses.const_hooks and not uses.gate and (options.is_member or answers_without_states(machine, uses))
   uses.rescans = uses.work and uses.tick_rows
   uses.touches = uses.rescans and uses.parallel
   local flags = {}

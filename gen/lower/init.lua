@@ -8,6 +8,7 @@ local list = require("base.list")
 local lower_statuses = require("lower.statuses")
 local lower_work = require("lower.work")
 local machine_model = require("model.machine")
+local members = require("lower.members")
 local nodes = require("lower.nodes")
 local numbering = require("model.numbering")
 local plans = require("ir.plan")
@@ -26,12 +27,14 @@ end
 ---@param uses table<string, boolean>
 ---@return Plan
 local function new_plan(machine, options, uses)
-  local plan = { options = options, uses = uses, own = {}, status_of = {} } ---@type table<string, any>
+  local plan = { options = options, uses = uses, own = {}, status_of = {}, guest_routes = {} } ---@type table<string, any>
   for field in ("name span was is_imported clock limits inputs authorities constants functions"):gmatch("%S+") do
     plan[field] = machine[field]
   end
   for field in
-    ("states leaves histories memory events completions maps statuses variables hosted rules rows procs"):gmatch("%S+")
+    ("states leaves histories memory events completions maps statuses variables hosted members rules rows procs"):gmatch(
+      "%S+"
+    )
   do
     plan[field] = {}
   end
@@ -39,6 +42,9 @@ local function new_plan(machine, options, uses)
   for _, type in ipairs(uses.invariants and machine.invariant_types or {}) do
     table.insert(type.fields and plan.structs or plan.enums, type)
   end
+  plan.outputs = list.map(machine.outputs, function(output)
+    return list.with(output)
+  end)
   for _, kind in ipairs({ "always", "tick", "wildcard" }) do
     plan[kind] = own_trigger(kind)
   end
@@ -94,6 +100,7 @@ local function lower_machine(machine, options, plan_of)
     context.new({ machine = machine, plan = plan, plan_of = plan_of, node_of = node_of, bounds = bounds })
   local all, blocks = machine_model.all_states(machine), {}
   declare_triggers(lowering)
+  members.declare(lowering)
   layout.declare(plan)
   if uses.carries then
     layout.transient(plan, "carried")
@@ -103,6 +110,7 @@ local function lower_machine(machine, options, plan_of)
     states.declare_variables(lowering, state, node_of[state])
   end
   lower_statuses(lowering)
+  members.lower_bindings(lowering)
   for _, state in ipairs(all) do
     blocks[state] = states.lower_blocks(lowering, state, node_of[state])
     blocks[state].start = lower_work(lowering, state, node_of[state])
@@ -123,13 +131,18 @@ end
 ---@return Unit
 return function(program, options)
   local unit, plan_of = { plans = {}, includes = program.includes, options = options }, {}
-  local is_hosted = machine_model.hosted_in(program)
+  local is_hosted, is_member = machine_model.hosted_in(program), {}
+  for _, owner in ipairs(program.machines) do
+    for _, member in ipairs(owner.members) do
+      is_member[member.machine] = true
+    end
+  end
   for index, machine in ipairs(program.machines) do
     -- Requests, crowds and checks are asked for from outside, where a hosted machine is not seen.
     local own = is_hosted[machine]
       and machine ~= program.main
       and list.with(options, { requests = false, crowd = false, is_guest = true })
-    plan_of[machine] = lower_machine(machine, own or options, plan_of)
+    plan_of[machine] = lower_machine(machine, list.with(own or options, { is_member = is_member[machine] }), plan_of)
     unit.plans[index] = plan_of[machine]
   end
   unit.main = plan_of[program.main]

@@ -7,6 +7,7 @@ local expr = require("base.expr")
 local list = require("base.list")
 local stmt = require("base.stmt")
 local subroutines = require("lower.subroutines")
+local types = require("base.types")
 local value = require("base.value")
 
 local states = {}
@@ -48,6 +49,9 @@ function states.lower_blocks(lowering, state, node)
   for _, role in ipairs(lowering.plan.uses.scores and node.parent and { "utility", "rank" } or {}) do
     node.procs[role] = state[role] and lowering:answering(role .. "_" .. node.name, lowering.expr(state[role]))
   end
+  local is_owner = not node.parent and lowering.plan.uses.members
+  enter[#enter + 1] = is_owner and stmt.new.members("start") or nil
+  list.extend(lowering:parts(node).deadlines, is_owner and { expr.new.soonest_of_members(types.u32) })
   list.extend(enter, lowering:block(state.enter, "on_enter_" .. node.name))
   return {
     enter = enter,
@@ -86,10 +90,14 @@ function states.assemble(lowering, node, blocks, is_branch)
   end
   local finishing = node.final and completion.on_entry(lowering, node)
   local touching = uses.touches and not node.children[1] and { stmt.new.touch(node) }
+  local stopping = uses.members and not node.parent and { stmt.new.members("stop") }
   local entry = list.join(blocks.enter, parts.begin, blocks.start)
   local blanks = parts.deadlines[1] and not lowering.plan.options.is_searched and deadlines.blanks(node, entry)
   add("enter", list.join(touching, trace("enter"), parts.reset, blanks, entry, finishing))
-  add("exit", list.join(parts.cancel, is_branch and { stmt.new.discard(node) }, trace("exit"), blocks.exit, remember))
+  add(
+    "exit",
+    list.join(parts.cancel, is_branch and { stmt.new.discard(node) }, trace("exit"), blocks.exit, stopping, remember)
+  )
   if uses.push and node.parent then
     add("discard", list.join(parts.cancel, trace("discard"), blocks.discard, remember))
   end

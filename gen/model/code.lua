@@ -91,6 +91,15 @@ function spell(node, least, style)
   elseif tag == "member" or tag == "element" then
     local outer = spell(node.operands[1], PRECEDENCE.unary + 1, style)
     return node.field and outer .. "." .. node.field.name or ("%s[%s]"):format(outer, spell(node.operands[2], 0, style))
+  elseif node.path then
+    local given = 0
+    local parts = list.map(node.path, function(member)
+      given = given + (member.is_array and 1 or 0)
+      local index = member.is_array and node.operands[given]
+      return member.name .. (index and "[" .. spell(index, 0, style) .. "]" or "")
+    end)
+    parts[#parts + 1] = node.inner and (tag == "owned_in" and style.name(node.inner) or node.inner.name)
+    return (tag == "owned_var" and "%s" or tag:sub(#"owned_" + 1) .. "(%s)"):format(table.concat(parts, "."))
   elseif tag == "record" then
     local parts = list.map(node.operands, function(operand, index)
       return (node.fields and node.fields[index].name .. " = " or "") .. spell(operand, 0, style)
@@ -140,6 +149,19 @@ local function statement(node, clock)
   elseif node.tag == "count" then
     local first, last = code.expression(node.args[1]), code.expression(node.args[2])
     return ("for %s in %s..%s %s"):format(node.target.name, first, last, code.block(node.body, clock))
+  elseif node.tag == "emit" or node.tag == "message" then
+    local index = node.value and "[" .. code.expression(node.value) .. "]" or ""
+    return (
+      node.output and "emit " .. node.output.name or ("send %s%s.%s"):format(node.owned.name, index, node.inner.name)
+    ) .. (node.args[1] and arguments(node.args, BRIEF) or "")
+  elseif node.tag == "spawn" then
+    local bindings = list.map(node.args, function(given, place)
+      return { var = node.spawning.given[place], value = given }
+    end)
+    local spelt = list.map(list.join(bindings, node.spawning.late), function(binding)
+      return binding.var.name .. " = " .. code.expression(binding.value)
+    end)
+    return "spawn " .. node.owned.name .. (spelt[1] and "(" .. table.concat(spelt, ", ") .. ")" or "")
   elseif node.tag == "answer" then
     return node.value and "return " .. code.expression(node.value) or "return"
   elseif node.tag == "evaluate" then

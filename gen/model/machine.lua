@@ -65,6 +65,39 @@ local stmt = require("base.stmt")
 ---@field params Parameter[]
 ---@field applies Status[]
 ---@field blockers Status[]
+---@field route? Route it is an output of a member or of a hosted machine, and nothing else can send it
+
+---@class Output: Named
+---@field params Parameter[]
+
+---@class Route
+---@field member? Member
+---@field guest? Machine if a state hosts it
+---@field output? Output whose parameters the event has
+---@field notice? "ended"|"faulted"|"full" in place of one
+---@field index? Parameter after those, the number of the instance
+---@field is_taken boolean a row or a `defer` names the event, or there is an `on *`
+---@field is_deferred boolean
+
+---@alias Binding { var: Variable, value: Expr }
+
+---One `spawn` statement.
+---@class Spawning
+---@field index integer among those of its member
+---@field span Span
+---@field given Variable[] whose values the message carries
+---@field late Binding[] constants, and those that are worked out with the instance's `index`
+
+---@class Member: Named
+---@field owner Machine
+---@field machine Machine
+---@field count integer of its instances
+---@field is_array boolean
+---@field is_spawned boolean
+---@field number Local what `index` is in its bindings
+---@field bindings Binding[]
+---@field spawnings Spawning[]
+---@field routes table<Output|string, Event> by output or notice
 
 ---@class Status: Named
 ---@field is_host? boolean the host may apply or clear it
@@ -117,7 +150,7 @@ local stmt = require("base.stmt")
 ---@field completes boolean
 ---@field tree? WorkNode a lone task is a tree too
 ---@field machine? Machine
----@field bindings { var: Variable, value: Expr }[]
+---@field bindings Binding[]
 
 ---@class Invariant
 ---@field condition Expr
@@ -128,6 +161,7 @@ local stmt = require("base.stmt")
 ---@field parent? State
 ---@field depth integer
 ---@field kind "plain"|"resumable"|"utilitarian"|"random"|"parallel"
+---@field is_implied? boolean it stands in for the states that an owner does not declare
 ---@field finishes? boolean the answer of `can_finish`, once it has been asked
 ---@field children State[]
 ---@field histories State[]
@@ -148,6 +182,7 @@ local stmt = require("base.stmt")
 ---@field utility_span Span
 ---@field rank? Expr
 ---@field invariants Invariant[]
+---@field reachables Invariant[] what `verify` is asked to reach
 ---@field maps { input: Named, event: Event }[]
 ---@field defers Event[]
 ---@field any_rows Row[]
@@ -159,6 +194,9 @@ local stmt = require("base.stmt")
 ---@field posts? integer
 ---@field stack integer
 ---@field steps integer
+---@field outputs integer
+---@field messages integer
+---@field exchanges integer the messages that one call may deliver
 
 ---@class Machine: Named
 ---@field root State
@@ -166,6 +204,9 @@ local stmt = require("base.stmt")
 ---@field histories State[]
 ---@field rows Row[]
 ---@field events Event[]
+---@field outputs Output[]
+---@field members Member[]
+---@field guest_routes table<Output, Event> for the outputs of hosted machines
 ---@field inputs Named[]
 ---@field statuses Status[]
 ---@field authorities Named[]
@@ -184,11 +225,11 @@ local stmt = require("base.stmt")
 ---@field is_imported boolean
 ---@field has_invariants? boolean the answer of `has_invariants`, once it has been asked
 ---@field reads table<Named, boolean> the variables, statuses and callees that expressions name, even if folded away
----@field named table<"state"|"event"|"input"|"status"|"authority"|"function", table<string, any>>
+---@field named table<"state"|"event"|"input"|"output"|"member"|"status"|"authority"|"function", table<string, any>>
 ---@field scope any for checking a script's expressions
 
 ---@class Program
----@field machines Machine[] each after those that it hosts
+---@field machines Machine[] each after those that it hosts or owns
 ---@field main? Machine the last one in the file
 ---@field includes string[]
 
@@ -275,29 +316,56 @@ function machine.each_stmt(subject, visit)
   end
 end
 
----The machines that some state of the program hosts.
+---The machines that its states host and that its members are, each once.
+---@param subject Machine
+---@return Machine[]
+function machine.inner_machines(subject)
+  local found, is_listed = {}, {}
+  local function add(inner)
+    found[#found + 1] = inner and not is_listed[inner] and inner or nil
+    is_listed[inner or false] = true
+  end
+  for _, state in ipairs(machine.all_states(subject)) do
+    add(state.work and state.work.machine)
+  end
+  for _, member in ipairs(subject.members) do
+    add(member.machine)
+  end
+  return found
+end
+
+---The event of a host or a hosted machine that is the same as one of the other. Outputs are not passed on.
+---@param subject Machine
+---@param theirs Event
+---@return Event?
+function machine.shared_event(subject, theirs)
+  local ours = subject.named.event[theirs.name]
+  return ours and not (ours.route or theirs.route) and ours or nil
+end
+
+---The machines that another of the program hosts or owns.
 ---@param program Program
 ---@return table<Machine, boolean>
 function machine.hosted_in(program)
   local is_hosted = {}
   for _, host in ipairs(program.machines) do
-    for _, state in ipairs(machine.all_states(host)) do
-      if state.work and state.work.machine then
-        is_hosted[state.work.machine] = true
-      end
+    for _, inner in ipairs(machine.inner_machines(host)) do
+      is_hosted[inner] = true
     end
   end
   return is_hosted
 end
 
----Whether it, or a machine that it hosts at any depth, has an invariant.
+---Whether it, or a machine inside it at any depth, has an invariant.
 ---@param subject Machine
 ---@return boolean
 function machine.has_invariants(subject)
   if subject.has_invariants == nil then
-    subject.has_invariants = list.find(machine.all_states(subject), function(state)
-      return state.invariants[1] or state.work and state.work.machine and machine.has_invariants(state.work.machine)
-    end) ~= nil
+    subject.has_invariants = (
+      list.find(machine.all_states(subject), function(state)
+        return state.invariants[1]
+      end) or list.find(machine.inner_machines(subject), machine.has_invariants)
+    ) ~= nil
   end
   return subject.has_invariants
 end
@@ -313,6 +381,11 @@ function machine.each_root(subject, on_expr, on_block, skips_invariants)
       on_expr(root)
     end
   end
+  local function walk_bindings(bindings)
+    for _, binding in ipairs(bindings) do
+      on_expr(binding.value)
+    end
+  end
   local function walk_work(node)
     walk(node.value)
     walk(node.cancel)
@@ -324,14 +397,18 @@ function machine.each_root(subject, on_expr, on_block, skips_invariants)
     for _, var in ipairs(state.vars) do
       walk(var.initial)
     end
-    for _, invariant in ipairs(skips_invariants and {} or state.invariants) do
+    for _, invariant in ipairs(skips_invariants and {} or list.join(state.invariants, state.reachables)) do
       walk(invariant.condition)
     end
     if state.work then
       machine.each_work_node(state.work.tree, walk_work)
-      for _, binding in ipairs(state.work.bindings) do
-        walk(binding.value)
-      end
+      walk_bindings(state.work.bindings)
+    end
+  end
+  for _, member in ipairs(subject.members) do
+    walk_bindings(member.bindings)
+    for _, spawning in ipairs(member.spawnings) do
+      walk_bindings(spawning.late)
     end
   end
   for _, row in ipairs(subject.rows) do

@@ -28,10 +28,10 @@ numbering.rows = remembered(function(machine)
   return rows
 end)
 
----Instances are numbered from the outermost, 0, with each before those that it hosts.
+---Instances are numbered from the outermost, 0, with each before those that it hosts, and those before its members.
 ---@class Hosting
 ---@field hosts State[] the states that host a machine
----@field offsets table<State, integer> from the host's number to its guest's
+---@field offsets table<State|Member, integer> from the host's number to its guest's, or to a member's first instance's
 ---@field count integer of the instances, at every depth and with the machine's own
 
 ---@type fun(machine: Machine): Hosting
@@ -43,6 +43,10 @@ numbering.hosting = remembered(function(machine)
       hosting.offsets[state] = hosting.count
       hosting.count = hosting.count + numbering.hosting(state.work.machine).count
     end
+  end
+  for _, member in ipairs(machine.members) do
+    hosting.offsets[member] = hosting.count
+    hosting.count = hosting.count + member.count * numbering.hosting(member.machine).count
   end
   return hosting
 end)

@@ -61,6 +61,18 @@ local COMPARE = union.cases("expectation", {
     end
     return shown(command.wanted), shown(seen.trace)
   end,
+  emitted = function(command, seen)
+    local function shown(outputs, written)
+      local parts = list.map(outputs, function(each, place)
+        -- An output that is written without arguments may have any.
+        local model = written[place]
+        local is_bare = #each.args == 0 or model and model.output == each.output and #model.args == 0
+        return is_bare and text.name(each.output.name) or session.show_call(each.output, each.args)
+      end)
+      return parts[1] and table.concat(parts, " ") or "nothing"
+    end
+    return shown(command.wanted, {}), shown(seen.emitted, command.wanted)
+  end,
   outcome = function(command, seen)
     return command.wanted, seen.outcome or "no event sent yet"
   end,

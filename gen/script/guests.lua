@@ -1,23 +1,23 @@
 -- The machines that take part when a script runs one.
 
 local list = require("base.list")
-local numbering = require("model.numbering")
+local machine_model = require("model.machine")
 
 ---@param machine Machine
 ---@param found Machine[]
 ---@return Machine[] found
 local function gather(machine, found)
   found[#found + 1] = machine
-  for _, state in ipairs(numbering.hosting(machine).hosts) do
-    if not list.index(found, state.work.machine) then
-      gather(state.work.machine --[[@as Machine]], found)
+  for _, inner in ipairs(machine_model.inner_machines(machine)) do
+    if not list.index(found, inner) then
+      gather(inner, found)
     end
   end
   return found
 end
 
 ---@param machine Machine
----@return Machine[] machines it and those that it hosts at any depth, each once and after its first host
+---@return Machine[] machines it and those that it hosts or owns at any depth, each once and after its first host
 return function(machine)
   return gather(machine, {})
 end

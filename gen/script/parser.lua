@@ -5,6 +5,7 @@ local expr = require("base.expr")
 local expressions = require("syntax.expressions")
 local list = require("base.list")
 local machine_model = require("model.machine")
+local members = require("syntax.members")
 local statements = require("syntax.statements")
 local suggest = require("base.suggest")
 local text = require("syntax.text")
@@ -12,7 +13,8 @@ local types = require("base.types")
 local with_guests = require("script.guests")
 
 ---One line of a script. By tag:
----set: var, path, value; stub: callee, callers, values, blocks; send: event, values; input: subject;
+---set: var, path, value, within?; stub: callee, callers, values, blocks; send: event, values, member?, index?;
+---input: subject;
 ---tick, seed, fault: value; request: subject, how; apply, clear, authority: subject; init, start, stop, reload;
 ---expect: what, and wanted or condition.
 ---@class Command
@@ -20,6 +22,9 @@ local with_guests = require("script.guests")
 ---@field span Span
 ---@field text string
 ---@field var Variable
+---@field within? { member: Member, index: integer }[] the way to the instance that has `var`
+---@field member? Member
+---@field index? integer
 ---@field path integer[] to the part of `var` that is set: see `script.pointees`
 ---@field value any
 ---@field values any[]
@@ -30,7 +35,7 @@ local with_guests = require("script.guests")
 ---@field subject any
 ---@field how? How
 ---@field is_for_host? boolean in the block of a hosted machine's hook, it goes to the outermost machine
----@field what "active"|"trace"|"outcome"|"fired"|"result"|"condition"
+---@field what "active"|"trace"|"outcome"|"fired"|"result"|"emitted"|"condition"
 ---@field wanted any
 ---@field condition Expr
 
@@ -72,7 +77,7 @@ end
 
 ---@param p Cursor
 ---@param context ScriptContext
----@param kind "state"|"event"|"input"|"status"|"authority"
+---@param kind "state"|"event"|"input"|"output"|"status"|"authority"
 ---@return any
 local function named(p, context, kind)
   return context.checker.scope:find(kind, p:free_name("the name of the " .. kind))
@@ -83,8 +88,8 @@ end
 ---@param span Span
 ---@return integer[]
 local function path_to(p, place, span)
-  if place.tag == "checked" or not place.operands then
-    return place.operands and list.extend(path_to(p, place.operands[1], span), { 0 }) or {}
+  if place.tag == "checked" or place.path or not place.operands then
+    return place.tag == "checked" and list.extend(path_to(p, place.operands[1], span), { 0 }) or {}
   end
   local outer, index = place.operands[1], place.operands[2]
   if index and index.tag ~= "const" then
@@ -94,12 +99,28 @@ local function path_to(p, place, span)
   return list.extend(path_to(p, outer, span), { step })
 end
 
+---@param p Cursor
+---@param read Expr of a member's variable
+---@param span Span
+---@return { member: Member, index: integer }[]
+local function way_to(p, read, span)
+  local given = 0
+  return list.map(read.path, function(member)
+    given = given + (member.is_array and 1 or 0)
+    local index = member.is_array and read.operands[given]
+    if index and index.tag ~= "const" then
+      p:fail("not-constant", span, "an index in a script must be known at build time")
+    end
+    return { member = member, index = index and index.value or 0 }
+  end)
+end
+
 function COMMANDS.set(p, context)
   local first, name, vars = p.token, p:name("a variable"), {}
   for _, var in ipairs(context.machine.root.vars) do
     vars[var.name] = var
   end
-  local var = vars[name.text]
+  local var = vars[name.text] or context.machine.named.member[name.text]
   if not var then
     context.checker.scope:unknown("machine-level variable", name, vars)
   end
@@ -107,7 +128,12 @@ function COMMANDS.set(p, context)
   local place = var and context.checker.scope:check(written) or expr.ERROR
   p:expect("=")
   local value = constant(p, context, place.type)
-  return var and { var = var, path = path_to(p, place, written.span), value = value }
+  local of_member = expr.find(place, function(part)
+    return part.tag == "owned_var"
+  end)
+  local within = of_member and way_to(p, of_member, written.span)
+  local fields = { var = of_member and of_member.inner or var, within = within, value = value }
+  return place.type ~= types.error and list.with(fields, { path = path_to(p, place, written.span) }) or nil
 end
 
 ---Reads `NAME` or `MACHINE.NAME`.
@@ -165,9 +191,13 @@ function COMMANDS.stub(p, context)
   return callee and { callee = callee, callers = callers, values = values, blocks = blocks }
 end
 
-function COMMANDS.send(p, context)
-  local first, event, values = p.token, named(p, context, "event"), {}
-  local params, has_arguments = event and event.params or {}, p:at("(")
+---@param p Cursor
+---@param context ScriptContext
+---@param first Token
+---@param event? Event|Output
+---@return any[] values none if no arguments are written
+local function arguments(p, context, first, event)
+  local params, has_arguments, values = event and event.params or {}, p:at("("), {}
   if has_arguments then
     p:parenthesised(function()
       local param = params[#values + 1]
@@ -179,7 +209,20 @@ function COMMANDS.send(p, context)
     local wanted = #params == 1 and "1 argument" or #params .. " arguments"
     p:fail("argument-count", p:span_from(first), ("'%s' takes %s, not %d"):format(event.name, wanted, #values))
   end
-  return event and { event = event, values = values }
+  return values
+end
+
+function COMMANDS.send(p, context)
+  local first, after, known = p.token, p:peek(1), context.machine.named
+  local own = after.kind == "." and known.event[first.text .. "." .. p:peek(2).text]
+  local member, event, index
+  if after.kind == "[" or after.kind == "." and known.member[first.text] and not (own and not own.route) then
+    member, event, index = context.checker.recipient(members.address(p))
+  else
+    event = context.checker.scope:find_own_event(p:free_name("the name of the event"))
+  end
+  local values = arguments(p, context, first, event)
+  return event and { event = event, values = values, member = member, index = index }
 end
 
 function COMMANDS.fault(p, context)
@@ -240,6 +283,16 @@ local EXPECTATIONS = {
       steps[#steps + 1] = state and sign .. text.name(state.name)
     end
     return steps
+  end,
+  emitted = function(p, context)
+    local outputs = {}
+    while not p:at_item_end() do
+      local first, output = p.token, named(p, context, "output")
+      local values = arguments(p, context, first, output)
+      outputs[#outputs + 1] = output and { output = output, args = values }
+      p:accept(",")
+    end
+    return outputs
   end,
   outcome = function(p)
     return one_of(p, "handled ignored blocked deferred queued full")

@@ -16,6 +16,7 @@ local value = require("base.value")
 ---@field leaves State[]
 ---@field trace string[] the exits and entries of the last command that ran the machine
 ---@field calls string[] the hooks and externs that it called
+---@field emitted { output: Output, args: Value[] }[] the outputs that it left, which were then taken
 ---@field outcome? string of the last send or input
 ---@field fired? string
 ---@field cause? string
@@ -33,6 +34,7 @@ local value = require("base.value")
 ---@field stubs table<string, { values: any[], blocks: table<integer, Command[]>, next: integer }> by `session.stub_key`
 ---@field trace string[]
 ---@field calls string[]
+---@field emitted { output: Output, args: Value[] }[]
 ---@field outcome? string
 ---@field listener? fun(happening: Happening)
 ---@field steps integer
@@ -87,7 +89,7 @@ local PERFORM
 ---@param listener? fun(happening: Happening)
 ---@return Session
 function session.new(machine, listener)
-  local self = setmetatable({ stubs = {}, trace = {}, calls = {}, listener = listener }, Session)
+  local self = setmetatable({ stubs = {}, trace = {}, calls = {}, emitted = {}, listener = listener }, Session)
   self.steps, self.breaches = 0, {}
   self.instance = interp.new(machine, {
     call = function(caller, callee, args)
@@ -124,6 +126,9 @@ end
 
 PERFORM = union.cases("command", {
   set = function(_, instance, command)
+    for _, step in ipairs(command.within or {}) do
+      instance = instance.members[step.member][step.index + 1]
+    end
     local var, from = command.var, instance.values[command.var]
     instance.values[var] = pointees.with_part(from, var.type, command.path or {}, command.value)
     if instance.is_busy then
@@ -160,7 +165,8 @@ PERFORM = union.cases("command", {
     local args = list.map(command.values, function(held, index)
       return pointees.copied(held, command.event.params[index].type)
     end)
-    self.outcome = instance:send(command.event, args)
+    self.outcome = command.member and instance:send_to(command.member, command.index, command.event, args)
+      or instance:send(command.event, args)
     return self.outcome
   end,
   input = function(self, instance, command)
@@ -210,6 +216,7 @@ function Session:perform(command)
     self.trace, self.calls, self.steps = {}, {}, self.steps + 1
   end
   PERFORM[command.tag](self, self.instance, command)
+  self.emitted = session.SETTINGS[command.tag] and self.emitted or self.instance:take_outputs()
   if command.tag == "stop" or command.tag == "init" then
     self.breaches = {}
   elseif COMING_TO_REST[command.tag] and machine_model.has_invariants(self.instance.machine) then
@@ -217,29 +224,39 @@ function Session:perform(command)
   end
 end
 
----@return Observation
-function Session:observe()
-  local instance, values, copies = self.instance, {}, {}
+---What an expectation can read of a machine, or of a member.
+---@param instance Instance
+---@param copies table<Pointee, Pointee>
+---@return World
+local function world_of(instance, copies)
+  local values, members = {}, {}
   for _, state in ipairs(list.join({ instance.machine.root }, instance:active_states())) do
     for _, var in ipairs(state.vars) do
       values[var] = pointees.copied(instance.values[var], var.type, copies)
     end
   end
-  local row = instance.last_row
-  return {
-    values = values,
-    active = list.with(instance.active),
-    statuses = list.with(instance.statuses),
-    leaves = instance:leaves(),
+  for member, instances in pairs(instance.members) do
+    members[member] = list.map(instances, function(child)
+      return world_of(child, copies)
+    end)
+  end
+  local world = { values = values, members = members, result = instance.result, leaves = instance:leaves() }
+  return list.with(world, { active = list.with(instance.active), statuses = list.with(instance.statuses) })
+end
+
+---@return Observation
+function Session:observe()
+  local instance, row = self.instance, self.instance.last_row
+  return list.with(world_of(instance, {}), {
+    emitted = self.emitted,
     trace = self.trace,
     calls = self.calls,
     outcome = self.outcome,
     fired = row and (row.label or row.text),
     cause = instance.cause,
-    result = instance.result,
     deadline = self.probes and instance:next_deadline() or nil,
     broken = instance.fault_reason == "invariant" and instance.broken_invariant.text or nil,
-  }
+  })
 end
 
 ---Runs commands on the interpreter.

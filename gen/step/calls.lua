@@ -6,6 +6,8 @@ local gate = require("step.gate")
 local ir = require("ir")
 local known = require("step.known")
 local list = require("base.list")
+local members = require("step.members")
+local messages = require("step.messages")
 local plans = require("ir.plan")
 local recording = require("step.recording")
 local types = require("base.types")
@@ -13,7 +15,8 @@ local types = require("base.types")
 local when, answer, eq = ir.when, ir.answer, ir.eq
 
 ---@class Wrapping
----@field checks? boolean it may break an invariant
+---@field checks? boolean it runs the machine, so it may send messages or break an invariant
+---@field ticks? boolean
 ---@field records? fun(call: Expr): any
 
 local calls = {}
@@ -42,7 +45,12 @@ calls.find_broken_invariant = context.helper("find_broken_invariant", function(s
     comment = "The text of the first invariant that does not hold, or NULL.",
     type = types.str,
     is_query = true,
-    body = { when(ir.any(ir.FAULTED, eq(step:active(0), step.none)), answer(NULL)), tests, answer(NULL) },
+    body = {
+      when(ir.any(ir.FAULTED, eq(step:active(0), step.none)), answer(NULL)),
+      tests,
+      members.find_broken_invariant(step),
+      answer(NULL),
+    },
   }
 end)
 
@@ -75,16 +83,24 @@ end
 ---@param wrapping Wrapping
 ---@return Procedure
 function calls.wrap(step, proc, wrapping)
-  if wrapping.checks and step.uses.checks then
-    proc = around(step, proc, "unchecked_", function(call)
-      local outcome = call.type == ir.OUTCOME and ir.variable("outcome", ir.OUTCOME)
-      return {
-        outcome and ir.declare(outcome, call) or ir.evaluate(call),
-        ir.run(check_invariants(step)),
-        outcome and answer(outcome),
-      }
-    end)
+  local function follow_with(prefix, ...)
+    local following = ir.block(...)
+    proc = not following[1] and proc
+      or around(step, proc, prefix, function(call)
+        local outcome = call.type == ir.OUTCOME and ir.variable("outcome", ir.OUTCOME)
+        local is_idle = step.uses.members and not call.proc.body[1]
+        return {
+          outcome and ir.declare(outcome, call) or not is_idle and ir.evaluate(call),
+          following,
+          outcome and answer(outcome),
+        }
+      end)
   end
+  if wrapping.checks and step.uses.members then
+    local ticking = wrapping.ticks and when(ir.ne(step.m.gate, 0), ir.run(messages.tick(step), ir.DT))
+    follow_with("own_", ticking, messages.deliver_any(step))
+  end
+  follow_with("unchecked_", wrapping.checks and step.uses.checks and ir.run(check_invariants(step)))
   return wrapping.records and step.uses.trace and around(step, proc, "untraced_", wrapping.records) or proc
 end
 
@@ -97,6 +113,7 @@ function calls.publish(step, fields, wrapping)
   fields.minds_faults = not fields.is_query
   local proc = calls.wrap(step, step:procedure(fields), {
     checks = wrapping and wrapping.checks,
+    ticks = key == "tick",
     records = wrapping and function(call)
       return recording.call(step, wrapping.kind or key, wrapping.number or fields.params[1] or ir.value(0), call)
     end,

@@ -149,7 +149,7 @@ local function needs_instance(proc)
     found = found or node.var
   end, function(node)
     found = found or node.var or node.state or node.tag == "instance" or expr.calls_hook(node)
-    found = found or node.proc and not node.proc.is_free
+    found = found or node.proc and not (node.proc.is_free or node.has_instance)
   end)
   return found and true or false
 end

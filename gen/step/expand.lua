@@ -8,6 +8,8 @@ local guests = require("step.guests")
 local ir = require("ir")
 local known = require("step.known")
 local list = require("base.list")
+local members = require("step.members")
+local messages = require("step.messages")
 local queues = require("step.queues")
 local recording = require("step.recording")
 local stack = require("step.stack")
@@ -56,6 +58,12 @@ end
 ---@type table<string, fun(step: Step, node: Expr): Expr?>
 local EXPRESSIONS = {
   checked = data.checked,
+  owned_var = members.reading,
+  owned_in = members.reading,
+  owned_count = members.reading,
+  soonest_of_members = function(step)
+    return ir.call(members.deadline(step))
+  end,
   built_in = data.built_in,
   binary = function(step, node)
     return node.operands[1].type.is_data and data.equality(step, node) or nil
@@ -124,6 +132,7 @@ local function host(step, node)
   return {
     runs and guests.lend(step, field),
     ir.evaluate(runs and call or list.with(call, { effects = effects.CHANGES })),
+    runs and guests.hear(step, field),
   }
 end
 
@@ -131,6 +140,16 @@ end
 local STATEMENTS = {
   host = host,
   count = data.loop,
+  message = messages.send,
+  spawn = function(step, node)
+    return ir.run(messages.queue_spawning(step, node.spawning), table.unpack(arguments(step, { operands = node.args })))
+  end,
+  emit = function(step, node)
+    return queues.emit(step, node.output, node.args)
+  end,
+  members = function(step, node)
+    return ir.run(members[node.op](step))
+  end,
   assign = function(step, node)
     return node.var.storage and ir.set(expr.read(node.var.storage), node.value)
       or node.var.type.is_data and list.with(node, { value = data.source(step, node.value) })

@@ -6,6 +6,7 @@ local expr = require("base.expr")
 local ir = require("ir")
 local known = require("step.known")
 local list = require("base.list")
+local queues = require("step.queues")
 local types = require("base.types")
 
 local outcomes, eq, when = ir.outcomes, ir.eq, ir.when
@@ -26,22 +27,47 @@ end
 ---host may change either at any time.
 ---@param step Step
 ---@param field Field
+---@param place? Expr of the instance, if the field is a member's
+---@param offset? Expr likewise, from the host's number in a recording to that instance's
 ---@return Stmt[]
-function guests.lend(step, field)
+function guests.lend(step, field, place, offset)
   local own, trace = field.hosted.own, step.m.trace
   local operands = trace
-    and { ir.address(guests.member(field, own.trace)), ir.address(trace), ir.value(field.recorded_offset) }
+    and {
+      ir.address(guests.member(field, own.trace, place)),
+      ir.address(trace),
+      offset or ir.value(field.recorded_offset),
+    }
   return ir.block(
     trace and ir.evaluate(ir.native("detent_trace_lend", types.void, operands, effects.CHANGES)),
-    own.hooks and ir.set(guests.member(field, own.hooks), { tag = "hooks", type = types.ptr, guest = field })
+    own.hooks and ir.set(guests.member(field, own.hooks, place), { tag = "hooks", type = types.ptr, guest = field })
   )
 end
 
 ---@param field Field that holds a hosted machine
 ---@param inner Field of that machine
+---@param place? Expr of the instance, if the field is a member's
 ---@return Expr
-function guests.member(field, inner)
-  return { tag = "member", type = inner.type, operands = { expr.read(field) }, field = inner, guest = field }
+function guests.member(field, inner, place)
+  return { tag = "member", type = inner.type, operands = { place or expr.read(field) }, field = inner, guest = field }
+end
+
+---Comes after each call that runs a hosted machine, and raises its outputs in the host.
+---@param step Step
+---@param field Field
+---@return Stmt|false
+function guests.hear(step, field)
+  local outputs = field.hosted.own.outputs
+  return outputs
+      and ir.run(step:once("hear", field, function()
+        local body = queues.take_outputs(field, guests.member(field, outputs), expr.TRUE, function(output, values)
+          local event = step.plan.guest_routes[output]
+          return event.route.is_taken
+            and ir.run(queues.raise(step), step:trigger(event), queues.arguments(step, event, values))
+        end)
+        return step:procedure({ name = "hear_" .. field.hosted.name, body = body })
+      end))
+    or false
 end
 
 ---@alias Guest { field: Field, event: Trigger }
@@ -55,12 +81,13 @@ function guests.of(step, trigger)
     local found = {}
     for _, field in ipairs(step.plan.hosted) do
       for _, event in ipairs(field.hosted.events) do
-        found[event.name] = list.extend(found[event.name] or {}, { { field = field, event = event } })
+        found[event.name] =
+          list.extend(found[event.name] or {}, { not event.route and { field = field, event = event } or nil })
       end
     end
     return found
   end)
-  return trigger.kind == "event" and by_name[trigger.name] or {}
+  return trigger.kind == "event" and not trigger.route and by_name[trigger.name] or {}
 end
 
 ---@param step Step
@@ -111,6 +138,7 @@ function guests.offer(step, trigger)
       return when(is_hosted(step, guest), {
         guests.lend(step, field),
         ir.set(kept, ir.call(firmer(step), kept, send)),
+        guests.hear(step, field),
         field.hosted.uses.faults and when(eq(guests.call(field, calls.result), ir.results.faulted), ir.fault("hosted")),
       })
     end)

@@ -10,6 +10,8 @@ local gate = require("step.gate")
 local ir = require("ir")
 local leave = require("step.leave")
 local list = require("base.list")
+local members = require("step.members")
+local messages = require("step.messages")
 local move = require("step.move")
 local plans = require("ir.plan")
 local stmt = require("base.stmt")
@@ -36,10 +38,11 @@ local forget = helper("forget", function(step)
     comment = "Forgets the active states and everything that waits.",
     body = {
       fill_with_none(step, m.active, "slot"),
-      list.map({ "queue", "deferred", "delayed", "requests", "stack" }, function(name)
+      list.map({ "queue", "deferred", "delayed", "requests", "stack", "messages" }, function(name)
         return m[name] and set(get(m[name], "count"), 0)
       end),
       m.moved and set(m.moved, false),
+      members.abandon_all(step),
       m.carried and set(m.carried, 0),
       gate.shut(step),
     },
@@ -60,7 +63,10 @@ local function publish_init(step)
     return not is_zero(field, field.initial) and set(expr.read(field), data.source(step, field.initial)) or nil
   end)
   local memory = step.m.memory and fill_with_none(step, step.m.memory, "region")
-  calls.publish(step, { name = "init", body = { ir.evaluate(zero), defaults, memory, ir.run(forget(step)) } })
+  calls.publish(
+    step,
+    { name = "init", body = { ir.evaluate(zero), defaults, memory, members.init_all(step), ir.run(forget(step)) } }
+  )
 end
 
 local leave_all = helper("leave_all", function(step)
@@ -124,6 +130,7 @@ local function starting(step, stop)
     m.broken_invariant and set(m.broken_invariant, false),
     gate.open(step),
     ir.evaluate(dispatch.call(step, enter_first_states(step))),
+    messages.hear_all(step),
   }
 end
 
@@ -177,6 +184,16 @@ function lifecycle.publish(step)
   publish_init(step)
   local stop = calls.publish(step, { name = "stop", body = stopping(step) }, {})
   calls.publish(step, { name = "start", body = starting(step, stop) }, { checks = true })
+  if step.plan.options.is_member then
+    local m = step.m
+    local body =
+      { m.statuses and set(m.statuses, 0), m.outputs and set(get(m.outputs, "count"), 0), ir.run(forget(step)) }
+    step:offer(
+      "abandon",
+      step:procedure({ name = "abandon", comment = "For its owner: stops it, and runs no exit.", body = body })
+    )
+    step.plan.is_running = gate.is_running(step)
+  end
 end
 
 return lifecycle

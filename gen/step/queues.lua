@@ -1,8 +1,9 @@
--- The bounded lists in which things wait: raised, deferred and delayed events, and requests.
+-- The bounded lists in which things wait: raised, deferred and delayed events, requests, and outputs.
 
 local context = require("step.context")
 local gate = require("step.gate")
 local ir = require("ir")
+local list = require("base.list")
 local types = require("base.types")
 
 local get, set, when, answer, helper = ir.get, ir.set, ir.when, ir.answer, context.helper
@@ -60,7 +61,7 @@ end
 
 ---@param waiting Expr
 ---@return Expr
-local function is_full(waiting)
+function queues.is_full(waiting)
   return ir.ge(get(waiting, "count"), capacity(waiting))
 end
 
@@ -98,12 +99,11 @@ function queues.drop(waiting, place)
   )
 end
 
----The place after `steps` more items of the ring of raised events.
----@param step Step
+---The place after `steps` more items of a ring.
+---@param queue Expr
 ---@param steps Expr|integer
 ---@return Stmt[] declaration of `place`
-local function ring_place(step, steps)
-  local queue = step.m.queue
+function queues.ring_place(queue, steps)
   local size, first = capacity(queue), get(queue, "first")
   local sum = ir.plus(size > 0x7FFF and ir.fit(first, types.u32) or first, steps)
   if size & (size - 1) == 0 then
@@ -117,8 +117,8 @@ queues.raise = helper("raise", function(step)
   return {
     params = params,
     body = {
-      when(is_full(queue), ir.fault("queue")),
-      ring_place(step, get(queue, "count")),
+      when(queues.is_full(queue), ir.fault("queue")),
+      queues.ring_place(queue, get(queue, "count")),
       store(get(queue, "items", PLACE), params[1], params[2]),
       ir.change(get(queue, "count"), "+"),
       gate.unsettle(step),
@@ -126,22 +126,89 @@ queues.raise = helper("raise", function(step)
   }
 end)
 
+---Frees the first place of a ring.
+---@param queue Expr
+---@return Stmt[]
+function queues.pass_first(queue)
+  return ir.block(
+    capacity(queue) > 1 and { queues.ring_place(queue, 1), set(get(queue, "first"), PLACE) },
+    ir.change(get(queue, "count"), "-")
+  )
+end
+
 ---Takes the first raised event, as `message`.
 ---@param step Step
 ---@param message Expr
 ---@return Stmt[]
 function queues.take_raised(step, message)
   local queue = step.m.queue
+  return ir.block(ir.declare(message, get(queue, "items", get(queue, "first"))), queues.pass_first(queue))
+end
+
+local add_output = helper("emit", function(step)
+  local outputs, output = step.m.outputs, ir.variable("output", step.plan.types.output)
+  return {
+    params = { output },
+    body = {
+      when(ir.seldom(queues.is_full(outputs)), ir.fault("outputs")),
+      set(get(outputs, "items", get(outputs, "count")), output),
+      ir.change(get(outputs, "count"), "+"),
+    },
+  }
+end)
+
+---@param plan Plan
+---@param output PlanOutput
+---@return Expr
+local function kind_of(plan, output)
+  return ir.symbol(plan.types.output.fields[1].type, output.index - 1, "output", output)
+end
+
+---@param step Step
+---@param output PlanOutput
+---@param values Expr[]
+---@return Stmt
+function queues.emit(step, output, values)
+  local type, payload = step.plan.types.output, output.payload
+  local args = payload
+    and ir.record(type.fields[2].type, { payload }, { ir.record(payload.type, output.params, values) })
+  return ir.run(add_output(step), ir.record(type, type.fields, { kind_of(step.plan, output), args }))
+end
+
+---Takes all outputs of another machine.
+---@param field Field that holds it
+---@param outputs Expr its list of them
+---@param goes_on Expr the rest are dropped unless this holds
+---@param take fun(output: PlanOutput, values: Expr[]): any
+---@return Stmt[]
+function queues.take_outputs(field, outputs, goes_on, take)
+  local theirs, i = field.hosted, ir.variable("i") --[[@as Plan]]
+  local item = get(outputs, "items", i)
+  local arms = list.map(theirs.outputs, function(output)
+    local body = ir.block(take(
+      output,
+      list.map(output.params, function(param)
+        return get(item, "args", output.payload, param)
+      end)
+    ))
+    return body[1] and ir.equal_to(get(item, "kind"), list.with(kind_of(theirs, output), { guest = field }), body)
+  end)
+  local has_next = ir.all(ir.lt(i, get(outputs, "count")), goes_on)
   return ir.block(
-    ir.declare(message, get(queue, "items", get(queue, "first"))),
-    capacity(queue) > 1 and { ring_place(step, 1), set(get(queue, "first"), PLACE) },
-    ir.change(get(queue, "count"), "-")
+    arms[1]
+      and ir.loop(
+        has_next,
+        ir.search(get(item, "kind"), arms, #arms == #theirs.outputs),
+        ir.declare(i, 0),
+        ir.change(i, "+")
+      ),
+    set(get(outputs, "count"), 0)
   )
 end
 
 queues.defer = helper("defer", function(step)
   local m, event = step.m, queues.parameters(step)[1]
-  local has_no_room = is_full(m.deferred)
+  local has_no_room = queues.is_full(m.deferred)
   has_no_room.operation = { name = "no_room" } -- by which the verifier finds it
   return {
     comment = "Keeps the event until the next change of state. One that is being recalled stays where it is.",
@@ -191,7 +258,7 @@ queues.request = helper("add_request", function(step)
   return {
     params = { how, state },
     body = {
-      when(is_full(requests), ir.fault("requests")),
+      when(queues.is_full(requests), ir.fault("requests")),
       set(get(item, "state"), state),
       set(get(item, "how"), how),
       ir.change(get(requests, "count"), "+"),

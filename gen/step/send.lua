@@ -124,7 +124,7 @@ return function(step)
   local body = submit and send_without_arguments(step, submit, event) or answer(outcomes.refused)
   calls.publish(step, { name = "send", params = { event }, type = ir.OUTCOME, is_handler = true, body = body })
   for _, trigger in ipairs(plan.events) do
-    local params = list.map(trigger.params, function(param)
+    local params = list.map(not trigger.route and trigger.params or {}, function(param)
       return ir.parameter(param, trigger.params)
     end)
     if params[1] then
@@ -135,7 +135,7 @@ return function(step)
       )
     end
   end
-  if step.uses.posts then
+  if submit and (step.uses.posts or plan.options.is_member) then
     step:offer("submit", submit)
   end
   plan.dispatch.procedure = dispatch.to_rows(step)

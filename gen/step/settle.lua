@@ -28,7 +28,7 @@ local function message_of(step)
   end)
 end
 
-local offer = helper("offer", function(step)
+settle.offer = helper("offer", function(step)
   local message = message_of(step)
   local event, args = get(message, "event"), step.uses.params and get(message, "args") or nil
   local call = ir.call(dispatch.event(step), event)
@@ -47,6 +47,8 @@ local offer = helper("offer", function(step)
     },
   }
 end)
+
+local offer = settle.offer
 
 local deliver_or_fault = helper("deliver", function(step)
   local message = message_of(step)

@@ -84,6 +84,9 @@
 ---@field index Ast
 ---@field place Ast
 ---@field is_extern? boolean
+---@field machine Name
+---@field count? Ast
+---@field is_spawned? boolean
 ---@field suffix string
 ---@field unit "us"|"ms"|"s"
 
@@ -118,6 +121,9 @@ local SHAPES = {
   action = "name params body",
   events = "items",
   event = "name applies params?",
+  outputs = "items",
+  output = "name params?",
+  owns = "name machine bindings count? is_spawned?", -- `member`
   input = "names",
   authority = "names",
   status = "name blocks duration? condition? host?",
@@ -133,6 +139,7 @@ local SHAPES = {
   utility = "value",
   rank = "value",
   invariant = "value",
+  reachable = "value",
   enter = "body",
   exit = "body",
   discard = "body",
@@ -160,6 +167,9 @@ local SHAPES = {
   ["return"] = "value?",
   branch = "branches otherwise?",
   raise = "name args? delay?",
+  emit = "name args?",
+  send = "name member index? args?", -- the member, and its event
+  spawn = "name bindings",
   cancel = "name",
   request = "name how?",
   apply = "name duration?",
@@ -178,7 +188,7 @@ local SHAPES = {
   element = "value index",
   array = "args",
   named = "name value", -- an argument that names a field
-  active = "name",
+  active = "name? value?", -- a value if it has an index: `in(seats[i].eating)`
   call = "name args",
   cast = "type value",
   group = "value", -- parentheses

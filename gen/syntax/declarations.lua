@@ -258,4 +258,20 @@ function ITEMS.event(p)
   return { items = p:commas(event, "an event") }, "events"
 end
 
+---@param p Cursor
+---@return Ast
+local function output(p)
+  local first, name = p.token, renames.declared(p, p.free_name, "an output", true)
+  local function read()
+    local param = parameter(p)
+    no_range(p)
+    return param
+  end
+  return p:node("output", first, { name = name, params = parameters(p, read) })
+end
+
+function ITEMS.output(p)
+  return { items = p:commas(output, "an output") }, "outputs"
+end
+
 return { ITEMS = ITEMS, parameters = parameters }

@@ -21,6 +21,13 @@ local function in_brackets(p, read)
   return inside
 end
 
+---Reads `[EXPRESSION]`.
+---@param p Cursor
+---@return Ast
+function expressions.subscript(p)
+  return in_brackets(p, expressions.expression)
+end
+
 ---@param p Cursor
 ---@return Ast
 local function length(p)
@@ -106,8 +113,14 @@ local function word(p)
     return p:node(text, p:take(), {})
   elseif text == "in" then
     p:take()
-    local name = only(p, first, p:parenthesised(p.free_name, "a state"))
-    return p:node("active", first, { name = name })
+    local distance = 1
+    while p:peek(distance).kind == "name" and p:peek(distance + 1).kind == "." do
+      distance = distance + 2
+    end
+    if p:peek(distance).kind == "name" and p:peek(distance + 1).kind == "[" then
+      return p:node("active", first, { value = only(p, first, expressions.arguments(p)) })
+    end
+    return p:node("active", first, { name = only(p, first, p:parenthesised(p.free_name, "a state")) })
   elseif types.builtin[text] and p:peek(1).kind == "(" then
     local type = expressions.type(p)
     local operand = only(p, first, expressions.arguments(p))
@@ -136,7 +149,7 @@ function expressions.parts(p, first, node)
       local member = p.token.kind == "string" and p:free_name("a member") or p:field_name("a member")
       node = p:node("member", first, { value = node, member = member })
     else
-      node = p:node("element", first, { value = node, index = in_brackets(p, expressions.expression) })
+      node = p:node("element", first, { value = node, index = expressions.subscript(p) })
     end
   end
   for _ = 1, count do

@@ -6,6 +6,7 @@ local declarations = require("syntax.declarations")
 local expressions = require("syntax.expressions")
 local limits = require("base.limits")
 local list = require("base.list")
+local members = require("syntax.members")
 local renames = require("syntax.renames")
 local rows = require("syntax.rows")
 local statements = require("syntax.statements")
@@ -47,6 +48,8 @@ local ITEMS = {
   utility = with_value,
   rank = with_value,
   invariant = with_value,
+  reachable = with_value,
+  member = members.declaration,
   enter = with_body,
   exit = with_body,
   discard = with_body,
@@ -114,7 +117,7 @@ function ITEMS.clock(p)
 end
 
 function ITEMS.limit(p)
-  local name = p:name("'queue', 'requests', 'posts', 'stack' or 'steps'")
+  local name = p:name("'queue', 'requests', 'posts', 'stack', 'steps', 'outputs' or 'messages'")
   if p.token.kind ~= "integer" or not p:continues() then
     p:unexpected("a whole number")
   end
@@ -210,10 +213,10 @@ end
 
 local SHARED = " const enum struct hook extern condition function "
 local IN_STATE = [[state final history var initial utility rank invariant enter exit discard update work exposes map
-  defer any row]]
+  defer any row reachable]]
 local PLACES = {
   file = list.words("import include machine template" .. SHARED),
-  machine = list.words("action events input authority status clock limit" .. SHARED .. IN_STATE),
+  machine = list.words("action events outputs owns input authority status clock limit" .. SHARED .. IN_STATE),
   state = list.words(IN_STATE),
 }
 local HOLDERS = { machine = "machine", template = "state", state = "state", final = "state" }
@@ -233,7 +236,8 @@ local function belongs(p, node, place)
     or node.is_const and "const "
     or (node.is_extern or node.tag == "struct" and node.text) and "extern "
     or ""
-  local what = ({ events = "event", work = "update" })[node.tag] or modifier .. node.tag
+  local what = ({ events = "event", outputs = "output", owns = "member", work = "update" })[node.tag]
+    or modifier .. node.tag
   p.report:add("misplaced", node.span, "this %s belongs %s", what, home)
   return false
 end

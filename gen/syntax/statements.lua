@@ -3,6 +3,7 @@
 local expressions = require("syntax.expressions")
 local limits = require("base.limits")
 local list = require("base.list")
+local members = require("syntax.members")
 local suggest = require("base.suggest")
 local text = require("syntax.text")
 
@@ -47,6 +48,8 @@ local KEYWORDS = {
     return { name = name, left = ends.low, right = ends.high, body = statements.block(p) }
   end,
 }
+
+list.fill(KEYWORDS, members.STATEMENTS)
 
 ---@param p Cursor
 ---@return Ast

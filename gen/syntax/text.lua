@@ -82,6 +82,15 @@ function text.arguments(args)
   return "(" .. table.concat(list.map(args, text.of), ", ") .. ")"
 end
 
+---@param bindings { name: Name, value: Ast }[]
+---@return string
+function text.bindings(bindings)
+  local parts = list.map(bindings, function(binding)
+    return binding.name.text .. " = " .. text.of(binding.value)
+  end)
+  return parts[1] and "(" .. table.concat(parts, ", ") .. ")" or ""
+end
+
 ---@param body Ast[]
 ---@return string
 function text.block(body)
@@ -134,7 +143,7 @@ local FORMS = union.cases("syntax", {
     return node.name.text .. " = " .. text.of(node.value)
   end,
   active = function(node)
-    return "in(" .. text.name(node.name.text) .. ")"
+    return "in(" .. (node.value and text.of(node.value) or text.name(node.name.text)) .. ")"
   end,
   call = function(node)
     return node.name.text .. text.arguments(node.args)
@@ -181,6 +190,16 @@ local FORMS = union.cases("syntax", {
   raise = function(node)
     local args = node.args and text.arguments(node.args) or ""
     return keyword_and_name(node) .. args .. (node.delay and " after " .. text.of(node.delay) or "")
+  end,
+  emit = function(node)
+    return keyword_and_name(node) .. (node.args and text.arguments(node.args) or "")
+  end,
+  send = function(node)
+    local index, args = node.index and "[" .. text.of(node.index) .. "]", node.args and text.arguments(node.args)
+    return ("send %s%s.%s%s"):format(node.name.text, index or "", text.name(node.member.text), args or "")
+  end,
+  spawn = function(node)
+    return "spawn " .. node.name.text .. text.bindings(node.bindings)
   end,
   cancel = keyword_and_name,
   request = keyword_and_name,

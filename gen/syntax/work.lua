@@ -2,6 +2,7 @@
 
 local expressions = require("syntax.expressions")
 local limits = require("base.limits")
+local members = require("syntax.members")
 local renames = require("syntax.renames")
 
 ---@param p Cursor
@@ -52,19 +53,12 @@ local function node(p)
 end
 
 ---@param p Cursor
----@return { name: Name, value: Ast }
-local function binding(p)
-  local name = p:name("a variable of the hosted machine")
-  return { name = name, value = expressions.definition(p) }
-end
-
----@param p Cursor
 ---@return Ast
 return function(p)
   local first = p.token
   if p:accept_modifier({ machine = true }) then
     local name = p:name("a machine")
-    local bindings = p:at("(") and p:parenthesised(binding, "a variable") or {}
+    local bindings = members.bindings(p)
     return p:node("hosted", first, { name = name, bindings = bindings })
   elseif p:accept_modifier({ tree = true }) then
     local root = node(p)

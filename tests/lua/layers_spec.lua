@@ -23,7 +23,7 @@ local FOLDERS = {
   view = { layer = 3, uses = "diagram" },
   verify = { layer = 3, uses = "syntax model ir lower step opt interp c" },
   against = { layer = 3, uses = "syntax ir c" },
-  driver = { layer = 4, uses = "syntax c script" },
+  driver = { layer = 4, uses = "syntax ir c script" },
   explain = { layer = 4, uses = "syntax model interp script" },
   recording = { layer = 4, uses = "syntax model script" },
   results = { layer = 5, uses = "script explain" },

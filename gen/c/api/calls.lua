@@ -20,7 +20,7 @@ local CORE = {
 
 local DECLARATIONS = [=[
 ${core}
-@if params
+@if typed_sends
 
 /* Each sends an event with its arguments. */
 ${typed_sends}
@@ -120,7 +120,7 @@ return {
     local typed_sends = listing.lines(payloads.events(names.plan), function(event)
       return ("detent_outcome %s;"):format(payloads.head(names, "send", event, "$_t *m"))
     end)
-    return names:fill(DECLARATIONS, { core = core(names), typed_sends = typed_sends })
+    return names:fill(DECLARATIONS, { core = core(names), typed_sends = typed_sends ~= "" and typed_sends })
   end,
 
   support = function(names)

@@ -62,6 +62,8 @@ local function machine_numbers(names)
   add(plan.inputs, "input", "IN_%s")
   add(statuses, "status", "STATUS_%s")
   add(plan.authorities, "authority", "AUTH_%s")
+  local outputs = constants_of(names, plan.outputs, "OUT_%s", "output")
+  parts[#parts + 1] = outputs[1] and numbered(names, names:public("output_kind"), outputs, {}, #outputs)
   return table.concat(parts, "\n")
 end
 

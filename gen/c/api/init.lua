@@ -15,6 +15,7 @@ return {
   require("c.api.structs"),
   require("c.api.agreement"),
   require("c.api.calls"),
+  require("c.api.members"),
   require("c.api.feed"),
   require("c.api.batch"),
   require("c.api.mailbox"),

@@ -3,6 +3,7 @@
 
 local data = require("random.data")
 local list = require("base.list")
+local members = require("random.members")
 
 local code = {}
 
@@ -42,8 +43,13 @@ local function may_use_data(place, percent)
   return place.machine.has.data and (place.nesting or 0) < 3 and place.dice:chance(percent)
 end
 
+local function may_read_members(place, percent)
+  return place.machine.members[1] and (place.nesting or 0) < 2 and place.dice:chance(percent)
+end
+
 local function variable_of(place, matches)
   local part = may_use_data(place, 40) and data.part(code, place)
+    or may_read_members(place, 20) and members.part(code, place)
   if part and matches(part) then
     return part
   end
@@ -151,7 +157,8 @@ local function simple_condition(place, depth)
     return subject.type == "bool"
   end
   local flag, status, event = variable_of(place, is_bool), dice:pick(machine.statuses), dice:pick(machine.events)
-  return machine.has.callbacks and dice:chance(35) and call_of(place, is_bool)
+  return may_read_members(place, 15) and members.activity(code, place)
+    or machine.has.callbacks and dice:chance(35) and call_of(place, is_bool)
     or dice:chance(15) and flag and flag.name
     or dice:chance(15) and call_of(place, is_bool)
     or dice:chance(10) and machine.has.queries and ("in(%s)"):format(dice:pick(machine.states).name)
@@ -217,7 +224,11 @@ function code.block(place, head, depth)
     block[2] = { ("log = log * 31 + %d"):format(machine.marks) }
   end
   for _ = 1, dice:between(machine.has.log and 0 or 1, machine.has.data and 3 or 2) do
-    if may_use_data(place, 35) then
+    local talks = (machine.members[1] or machine.outputs[1]) and not place.is_function and dice:chance(30)
+    local talk = talks and members.statement(code, place)
+    if talk then
+      block[#block + 1] = { talk }
+    elseif may_use_data(place, 35) then
       block[#block + 1], place = data.statement(code, place, depth or 0)
     elseif (depth or 0) < 2 and dice:chance(machine.has.plain and 4 or 15) then
       block[#block + 1] = code.block(place, "if " .. code.condition(place, 1), (depth or 0) + 1)
