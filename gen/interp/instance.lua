@@ -122,7 +122,7 @@ end
 ---@return { output: Output, args: Value[] }[]
 function Instance:take_outputs()
   local taken = self.outputs
-  self.outputs = taken[1] and {} or taken
+  self.outputs = {}
   return taken
 end
 

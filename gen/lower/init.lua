@@ -15,6 +15,9 @@ local plans = require("ir.plan")
 local rules = require("lower.rules")
 local states = require("lower.states")
 
+local FROM_THE_MODEL = "name span was is_imported clock limits inputs authorities constants functions"
+local LISTS = "states leaves histories memory events completions maps statuses variables hosted members rules rows procs"
+
 ---A trigger that only the machine itself makes.
 ---@param kind string
 ---@return any
@@ -27,15 +30,12 @@ end
 ---@param uses table<string, boolean>
 ---@return Plan
 local function new_plan(machine, options, uses)
-  local plan = { options = options, uses = uses, own = {}, status_of = {}, guest_routes = {} } ---@type table<string, any>
-  for field in ("name span was is_imported clock limits inputs authorities constants functions"):gmatch("%S+") do
+  ---@type table<string, any>
+  local plan = { options = options, uses = uses, own = {}, status_of = {}, guest_routes = {} }
+  for field in FROM_THE_MODEL:gmatch("%S+") do
     plan[field] = machine[field]
   end
-  for field in
-    ("states leaves histories memory events completions maps statuses variables hosted members rules rows procs"):gmatch(
-      "%S+"
-    )
-  do
+  for field in LISTS:gmatch("%S+") do
     plan[field] = {}
   end
   plan.enums, plan.structs = list.join(machine.enums), list.join(machine.structs)

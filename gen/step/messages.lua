@@ -1,7 +1,7 @@
 -- How an owner and its members talk: the queue of messages, their delivery, and the outputs that come back.
 --
--- Only the outermost call delivers, from a loop, so nothing nests on the C stack. Each member has one procedure that gives
--- an instance an event and one that hears its outputs, however many instances there are.
+-- Only the outermost call delivers, from a loop, so nothing nests on the C stack. Each member has one procedure that
+-- gives an instance an event and one that hears its outputs, however many instances there are.
 
 local context = require("step.context")
 local expr = require("base.expr")
@@ -285,7 +285,7 @@ end
 ---@return Stmt
 function messages.send(step, node)
   local member = node.owned
-  local index = member.is_array and (node.value or members.size(member))
+  local index = member.is_array and (node.value and expr.cast(node.value, member.number.type) or members.size(member))
   local operands = list.join({ index or nil }, messages.contents(member, node.inner, node.args))
   return ir.run(messages.queue_event(step, member), table.unpack(operands))
 end

@@ -39,9 +39,8 @@ function compare.build_named(name)
   end)
 end
 
-local function describe(machine, seen, is_traced)
+local function describe_instance(machine, seen)
   local parts = { "active " .. table.concat(list.names(seen.leaves), " "), "result " .. seen.result }
-  parts[3] = "deadline " .. seen.deadline
   for _, state in ipairs(list.join({ machine.root }, machine.states)) do
     for _, var in ipairs((seen.active[state] or not state.parent) and seen.result ~= 3 and state.vars or {}) do
       parts[#parts + 1] = var.name .. " = " .. value.show(seen.values[var], var.type)
@@ -52,6 +51,19 @@ local function describe(machine, seen, is_traced)
   end
   for _, status in ipairs(machine.statuses) do
     parts[#parts + 1] = seen.statuses[status] and "status " .. status.name
+  end
+  for _, member in ipairs(machine.members) do
+    for place, inner in ipairs(seen.members[member]) do
+      parts[#parts + 1] = ("%s[%d] (%s)"):format(member.name, place - 1, describe_instance(member.machine, inner))
+    end
+  end
+  return table.concat(parts, "; ")
+end
+
+local function describe(machine, seen, is_traced)
+  local parts = { describe_instance(machine, seen), "deadline " .. seen.deadline }
+  for _, each in ipairs(seen.emitted) do
+    parts[#parts + 1] = "emitted " .. session.show_call(each.output, each.args)
   end
   list.extend(parts, { "outcome " .. tostring(seen.outcome), "calls " .. table.concat(seen.calls, " ") })
   parts[#parts + 1] = seen.broken and "broken " .. seen.broken

@@ -4,6 +4,7 @@
 local code = require("random.code")
 local data = require("random.data")
 local list = require("base.list")
+local members = require("random.members")
 local new_dice = require("random.dice")
 local states = require("random.states")
 
@@ -30,6 +31,8 @@ local function draw_features(dice, only, has_callbacks, is_const_hook)
     has[feature] = (not only or only[feature]) and dice.aside:chance(30)
   end
   has.data = (not only or only.data) and dice.for_data:chance(40)
+  has.members = (not only or only.members) and dice.for_members:chance(25)
+  has.outputs = (not only or only.outputs) and dice.for_members:chance(15)
   -- Rows that stay among their siblings keep the regions of a parallel machine from conflicting.
   has.nearby = (not only or only.nearby) and dice:chance(15)
   if has.nearby and dice:chance(60) then
@@ -116,13 +119,22 @@ local function new_machine(dice, name, has, outline, guest)
     { name = name, has = has, guest = guest, types = draw_types(dice, has), marks = 0, root = { name = name } }
   subject.states, subject.histories, subject.events, subject.statuses, subject.vars, subject.functions =
     {}, {}, {}, {}, {}, {}
+  subject.members, subject.outputs, subject.heard = {}, {}, {}
   states.grow(dice, subject, subject.root, 0)
   local node = { (subject.root.kind and subject.root.kind .. " " or "") .. "machine " .. name .. " {", tail = "}" }
   declare_events(dice, subject, node, guest and guest.events or {})
   declare_values(dice, subject, node)
   local place = { dice = dice, machine = subject, vars = subject.vars }
+  if has.outputs then
+    members.declare_outputs(dice, subject, node)
+  end
   if has.data then
     data.declare(dice, subject, node)
+  end
+  if has.members then
+    members.declare(code, place, node)
+  end
+  if has.data then
     data.subroutines(code, place, node)
   end
   for _, status in ipairs(subject.statuses) do
@@ -158,8 +170,9 @@ local function random_command(dice, subject)
   end
   local callee = dice:pick(list.join(subject.functions, subject.hosted_functions))
   local how = dice:pick({ "", "restart ", "resume ", "utilize ", "randomize " })
-  return has.data and dice:chance(12) and data.command(dice, subject)
-    or has.data and dice:chance(10) and "start"
+  return has.members and dice:chance(20) and members.command(code, dice, subject)
+    or has.data and dice:chance(12) and data.command(dice, subject)
+    or (has.data or has.members) and dice:chance(10) and "start"
     or dice:chance(15) and ("set %s = %s"):format(var.name, code.literal(dice, var.type))
     or dice:chance(20) and callee and callee.type and ("stub %s = %s"):format(
       callee.name,
@@ -223,22 +236,20 @@ end
 function machine.generate(seed, only, has_invariants, has_callbacks)
   local dice, outline = new_dice(seed), {}
   dice.aside = new_dice(~seed) -- leaves the machines that draw none of the small features as they are
-  dice.for_data = new_dice(seed << 32)
+  dice.for_data, dice.for_members = new_dice(seed << 32), new_dice(seed << 40)
   local has = draw_features(dice, only, has_callbacks, choose_const_hooks(seed % 3))
   for index, line in ipairs(list.join(SHARED, has.data and data.SHARED)) do
     outline[index] = { line }
   end
   has.invariants = has_invariants
-  local guest = has.hosts
-    and new_machine(
-      dice,
-      "guest",
-      list.with(
-        draw_features(dice, only, has_callbacks, choose_const_hooks(seed // 3 % 3)),
-        { hosts = false, invariants = has_invariants, data = has.data }
-      ),
-      outline
-    )
+  local function inner_machine(name, of, way)
+    local own = draw_features(dice, only, has_callbacks, choose_const_hooks(way))
+    own.hosts, own.invariants, own.data = false, has_invariants, has.data
+    own.members, own.outputs = own.members and of == has and of.members, own.outputs or of.members
+    local inner = own.members and inner_machine("inner", own, way)
+    return new_machine(dice, name, own, outline, inner or nil)
+  end
+  local guest = (has.hosts or has.members) and inner_machine("guest", has, seed // 3 % 3)
   local subject, script = new_machine(dice, "subject", has, outline, guest or nil), {}
   for index = 1, 60 do
     -- Callbacks often fault the machine, so it is started again more often.

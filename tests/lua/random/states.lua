@@ -2,6 +2,7 @@
 
 local code = require("random.code")
 local list = require("base.list")
+local members = require("random.members")
 
 local states = {}
 
@@ -109,7 +110,7 @@ end
 
 local function trigger_of(place, state, is_any)
   local dice, machine = place.dice, place.machine
-  local has, event = machine.has, dice:pick(machine.events)
+  local has, event = machine.has, dice:pick(machine.heard[1] and dice:chance(45) and machine.heard or machine.events)
   local filter = dice:pick({ "", " success", " failure" })
   if not is_any then
     local special = has.always and dice:chance(10) and "always"
@@ -125,7 +126,7 @@ local function trigger_of(place, state, is_any)
     return "when " .. code.condition(in_tick(place), 1)
   elseif has.wildcard and dice:chance(10) then
     return "on *"
-  elseif dice:chance(15) then
+  elseif dice:chance(15) and machine.events[1] then
     return ("on %s, %s"):format(event.name, dice:pick(machine.events).name)
   end
   return "on " .. event.name, event.params
@@ -176,9 +177,10 @@ local function work(place, state, node)
   local dice, machine = place.dice, place.machine
   state.work = dice:pick({ "once", "once", "repeat" })
   local head, own = "update " .. state.work
-  if machine.guest and dice:chance(50) then
+  if machine.has.hosts and dice:chance(50) then
     local var = machine.guest.vars[1]
     machine.hosted_functions = machine.guest.functions
+    members.hear_hosted(machine)
     own, state.hosts =
       { ("%s machine %s(%s = %s)"):format(head, machine.guest.name, var.name, code.value(place, var.type, 1)) }, true
   else
@@ -245,11 +247,11 @@ function states.fill(place, state, node)
     local first, second = code.condition(claiming, 2), code.condition(claiming, 1)
     node[#node + 1] = { ("invariant (%s) or not (%s) or (%s)"):format(first, second, code.condition(claiming, 0)) }
   end
-  node[#node + 1] = has.defer and event and dice:chance(30) and { "defer " .. event.name } or nil
+  node[#node + 1] = has.defer and event and dice:chance(30) and { "defer " .. dice.for_members:pick(list.join({ event }, machine.heard)).name } or nil
   node[#node + 1] = has.inputs
       and event
       and dice:chance(40)
-      and { ("map i%d to %s"):format(dice:between(0, 1), event.name) }
+      and { ("map i%d to %s"):format(dice:between(0, 1), own_event.name) }
     or nil
   if has.any and dice:chance(state.children[1] and 40 or 8) then
     node[#node + 1] =
