@@ -1,7 +1,7 @@
 # `make bench` times every spec in tests/bench/ beside its rivals, and prints the table of docs/performance.md.
 # `make bench-agree` only checks that they agree. BENCHES="flat deep" picks machines; BENCH_MSM= leaves out Boost.
 # `make bench-real` is the part of it that measures tests/bench/real/; BENCH_REAL="modem npc" picks machines there.
-# `make bench-framer` is the part that counts the instructions of specs/framer.
+# `make bench-framer` is the part that counts the instructions of specs/framer, `make bench-members` that on members.
 #
 # Other rules may depend on $(BUILD)/bench/NAME_switch.h: tests/bench/NAME.hsm as a nested switch. It needs
 # <stdint.h>, and defines the type `baseline`, `baseline_start(m)` and `baseline_step(m, event)`.
@@ -57,7 +57,7 @@ bench_real = $(if $(BENCH_REAL),CC="$(CC)" CFLAGS="$2" \
 
 bench_framer = CC="$(CC)" CFLAGS="$(BENCH_CFLAGS)" tests/bench/framer/measure $1 $(BENCH)/framer-$1
 
-.PHONY: bench bench-framer bench-real bench-agree
+.PHONY: bench bench-framer bench-members bench-real bench-agree
 
 # The programs are built side by side, and then run one at a time.
 bench:
@@ -70,6 +70,8 @@ bench:
 	@$(call bench_real,table,$(BENCH_CFLAGS))
 	@echo
 	@$(call bench_framer,table)
+	@echo
+	@$(MAKE) -s bench-members
 
 bench-framer:
 	@$(call bench_framer,table)
@@ -77,7 +79,8 @@ bench-framer:
 bench-real:
 	@$(call bench_real,table,$(BENCH_CFLAGS))
 
-bench-agree: $(BENCHES:%=$(BENCH)/%)
+bench-agree: $(BENCHES:%=$(BENCH)/%) $(BENCH)/members/harness
+	@$(BENCH)/members/harness 2 >/dev/null
 	@set -e; for name in $(BENCHES); do $(BENCH)/$$name $$name 2 >/dev/null; done
 	@$(call bench_real,agree,-O0)
 	@$(call bench_framer,agree)
@@ -86,3 +89,12 @@ bench-agree: $(BENCHES:%=$(BENCH)/%)
 # The linter finds the headers that these include. It reads the harness with one machine.
 $(addprefix lint-tidy-,$(wildcard tests/bench/real/*/hooks.c)): tests/bench/real/harness.h
 lint-tidy-tests/bench/real/harness.c: tests/bench/real/npc/steps.h $(BUILD)/tidy/tests/bench/real/npc/machine.h
+
+# Members, beside instances that nobody owns and a queue that is written by hand.
+$(eval $(call detent_rules,tests/bench/members/shop.hsm,$(BENCH)/members))
+
+$(BENCH)/members/harness: $(wildcard tests/bench/members/*.[ch]) tests/bench/bench.c $(BENCH)/members/shop.c
+	@$(CC) $(BENCH_CFLAGS) -Itests/bench -I$(@D) $(filter %.c,$^) -o $@
+
+bench-members: $(BENCH)/members/harness
+	@$< $$((10 * $(BENCH_ROUNDS)))

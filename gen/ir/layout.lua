@@ -57,6 +57,16 @@ local function bounded(item, capacity, has_first, more)
   return ir.record_type(list.join(counts, { more }, { member("items", ir.array_type(item, capacity)) }))
 end
 
+---A queue whose two ends move on their own, so it has one place that is never filled.
+---@param item Type
+---@param capacity integer
+---@return Type
+local function ring(item, capacity)
+  local place = types.counter(capacity)
+  local items = member("items", ir.array_type(item, capacity + 1))
+  return ir.record_type({ member("first", place), member("end", place), items })
+end
+
 ---Gives each member its field, and answers what a message holds, if there can be any.
 ---@param plan Plan
 ---@return Type?
@@ -147,7 +157,7 @@ function layout.declare(plan)
   add(uses.random, "random", types.u32)
   add(uses.outputs, "outputs", bounded(plan.types.output, limits.outputs))
   local for_member = declare_members(plan)
-  add(for_member, "messages", for_member and bounded(for_member, limits.messages, true))
+  add(for_member, "messages", for_member and ring(for_member, limits.messages))
   add(uses.queue, "queue", bounded(message, limits.queue, true))
   add(uses.defer, "deferred", bounded(message, limits.queue))
   local times = member("left", ir.array_type(types.u32, limits.queue), "soonest first")
@@ -303,12 +313,14 @@ function layout.arrange(plan)
     { container("states", apart) },
     plan.cold_fields,
     { container("recorded_vars", recorded) },
-    { container(
-      "members",
-      list.map(plan.members, function(owned)
-        return owned.field
-      end)
-    ) }
+    {
+      container(
+        "members",
+        list.map(plan.members, function(owned)
+          return owned.field
+        end)
+      ),
+    }
   )
   plan.types.instance = ir.record_type(fields)
 end

@@ -12,6 +12,7 @@
 ---@field invariants? boolean
 ---@field is_guest? boolean set by lowering, for a machine that is only hosted
 ---@field is_member? boolean set by lowering, for a machine that another owns
+---@field is_one_of_many? boolean and for one of which it owns several instances
 ---@field is_searched? boolean for `verify`, in which no clock overflows and no hook asks anything
 ---@field probes? boolean for the differential tests: the driver's hooks print what their queries answer
 ---@field hooks? "link"|"table"

@@ -16,7 +16,8 @@ local rules = require("lower.rules")
 local states = require("lower.states")
 
 local FROM_THE_MODEL = "name span was is_imported clock limits inputs authorities constants functions"
-local LISTS = "states leaves histories memory events completions maps statuses variables hosted members rules rows procs"
+local LISTS =
+  "states leaves histories memory events completions maps statuses variables hosted members rules rows procs"
 
 ---A trigger that only the machine itself makes.
 ---@param kind string
@@ -131,10 +132,11 @@ end
 ---@return Unit
 return function(program, options)
   local unit, plan_of = { plans = {}, includes = program.includes, options = options }, {}
-  local is_hosted, is_member = machine_model.hosted_in(program), {}
+  local is_hosted, is_member, is_one_of_many = machine_model.hosted_in(program), {}, {}
   for _, owner in ipairs(program.machines) do
     for _, member in ipairs(owner.members) do
       is_member[member.machine] = true
+      is_one_of_many[member.machine] = is_one_of_many[member.machine] or member.count > 1
     end
   end
   for index, machine in ipairs(program.machines) do
@@ -142,7 +144,8 @@ return function(program, options)
     local own = is_hosted[machine]
       and machine ~= program.main
       and list.with(options, { requests = false, crowd = false, is_guest = true })
-    plan_of[machine] = lower_machine(machine, list.with(own or options, { is_member = is_member[machine] }), plan_of)
+    local role = { is_member = is_member[machine], is_one_of_many = is_one_of_many[machine] }
+    plan_of[machine] = lower_machine(machine, list.with(own or options, role), plan_of)
     unit.plans[index] = plan_of[machine]
   end
   unit.main = plan_of[program.main]

@@ -118,6 +118,11 @@ function calls.publish(step, fields, wrapping)
       return recording.call(step, wrapping.kind or key, wrapping.number or fields.params[1] or ir.value(0), call)
     end,
   })
+  if key == "tick" and plan.options.is_one_of_many and not (step.uses.compact or messages.can_tick_together(plan)) then
+    proc.is_inline, proc.is_handler, proc.comment = true, nil, "Its owner has this in a loop."
+    step:offer("tick", proc)
+    proc = around(step, proc, "one_", ir.evaluate)
+  end
   proc.public_name, proc.rank = proc.name, context.RANKS.calls + #plan.roots
   plan.calls[key], plan.roots[#plan.roots + 1] = proc, proc
   return proc

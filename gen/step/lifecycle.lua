@@ -38,10 +38,11 @@ local forget = helper("forget", function(step)
     comment = "Forgets the active states and everything that waits.",
     body = {
       fill_with_none(step, m.active, "slot"),
-      list.map({ "queue", "deferred", "delayed", "requests", "stack", "messages" }, function(name)
+      list.map({ "queue", "deferred", "delayed", "requests", "stack" }, function(name)
         return m[name] and set(get(m[name], "count"), 0)
       end),
       m.moved and set(m.moved, false),
+      m.messages and set(get(m.messages, "end"), get(m.messages, "first")),
       members.abandon_all(step),
       m.carried and set(m.carried, 0),
       gate.shut(step),

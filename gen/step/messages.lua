@@ -18,7 +18,7 @@ local outcomes, INDEX = ir.outcomes, members.INDEX
 
 local messages = {}
 
-local OUTCOME, PLACE = ir.variable("outcome", ir.OUTCOME), ir.variable("place")
+local OUTCOME, PLACE, NEXT = ir.variable("outcome", ir.OUTCOME), ir.variable("place"), ir.variable("next")
 
 ---@param step Step
 ---@param kind string
@@ -100,10 +100,10 @@ end
 ---@param instance MemberInstance
 ---@return Expr
 local function has_news(instance)
-  local outputs = instance.member.plan.own.outputs
+  local theirs = instance.member.plan
   return ir.any(
-    outputs and queues.has_any(members.field(instance, outputs)),
-    members.has_result(instance, "!=", "running")
+    theirs.own.outputs and queues.has_any(members.field(instance, theirs.own.outputs)),
+    theirs.uses.result and ir.no(members.is_at_work(instance))
   )
 end
 
@@ -231,6 +231,13 @@ local function number_of(step, subject)
   end)[subject]
 end
 
+---@param step Step
+---@param place Expr in the ring of messages
+---@return Expr
+local function after(step, place)
+  return ir.choice(eq(place, step.plan.limits.messages), 0, ir.plus(place, 1))
+end
+
 ---Adds a message to the queue.
 ---@param step Step
 ---@param subject PlanMember|PlanSpawning
@@ -243,12 +250,14 @@ local function adding(step, subject, params, fill)
   return {
     name = "queue_for_" .. subject.payload.name,
     params = params,
+    is_inline = true,
     body = {
-      when(ir.seldom(queues.is_full(waiting)), ir.fault("messages")),
-      queues.ring_place(waiting, get(waiting, "count")),
+      ir.declare(PLACE, get(waiting, "end")),
+      ir.declare(NEXT, after(step, PLACE)),
+      when(ir.seldom(eq(NEXT, get(waiting, "first"))), ir.fault("messages")),
       step.plan.recipients[2] and set(get(item, "to"), number_of(step, subject)),
       fill(item),
-      ir.change(get(waiting, "count"), "+"),
+      set(get(waiting, "end"), NEXT),
     },
   }
 end
@@ -306,55 +315,55 @@ end
 
 ---@param step Step
 ---@param subject PlanMember|PlanSpawning
----@param item Expr whose place in the queue is free again, so what it holds is copied first
+---@param item Expr in the ring's spare place, which no message that is sent meanwhile can take
 ---@return any
 local function delivering(step, subject, item)
   if subject.given then
     local values = list.map(subject.payload.type.fields, function(field)
-      local given = get(item, "args", subject.payload, field)
-      return field.type.kind == "array" and expr.new.copy(field.type, { given }) or given
+      return get(item, "args", subject.payload, field)
     end)
     return ir.run(spawn_one(step, subject.member, subject), table.unpack(values))
   end
   local params, give = messages.parameters(step, subject), messages.give(step, subject)
-  local event, args = params[subject.is_array and 2 or 1], params[subject.is_array and 3 or 2]
-  local copies =
-    { ir.declare(event, get(item, "event")), args and ir.declare(args, get(item, "args", subject.payload)) }
+  local contents = { get(item, "event"), subject.plan.types.args and get(item, "args", subject.payload) }
   if not subject.is_array then
-    return { copies, ir.run(give, event, args) }
+    return ir.run(give, table.unpack(contents))
   end
-  local is_for_each, limit = eq(get(item, "index"), members.size(subject)), ir.variable("end")
-  return {
-    copies,
-    ir.declare(limit, ir.choice(is_for_each, members.size(subject), ir.plus(get(item, "index"), 1))),
-    ir.loop(
-      ir.all(ir.lt(INDEX, limit), ir.no(ir.FAULTED)),
-      ir.run(give, INDEX, event, args),
-      ir.declare(INDEX, ir.choice(is_for_each, 0, get(item, "index"))),
-      ir.change(INDEX, "+")
-    ),
-  }
+  local give_each = step:procedure({
+    name = "give_to_each_of_" .. subject.name,
+    params = { table.unpack(params, 2) },
+    body = members.each(subject, function(instance)
+      return ir.run(give, instance.index, table.unpack(params, 2))
+    end),
+  })
+  return when(
+    eq(get(item, "index"), members.size(subject)),
+    ir.run(give_each, table.unpack(contents)),
+    ir.run(give, get(item, "index"), table.unpack(contents))
+  )
 end
 
 messages.deliver = helper("deliver_messages", function(step)
-  local waiting, budget, taken = step.m.messages, ir.variable("budget", types.u32), ir.variable("taken")
-  local item = get(waiting, "items", taken)
+  local waiting, budget = step.m.messages, ir.variable("budget", types.u32)
+  local item = get(waiting, "items", PLACE)
   local arms = list.map(step.plan.recipients, function(subject)
-    local to = step.plan.recipients[2] and get(item, "to") or taken
+    local to = step.plan.recipients[2] and get(item, "to") or PLACE
     return ir.equal_to(to, number_of(step, subject), delivering(step, subject, item))
   end)
   local round = {
     when(ir.seldom(eq(budget, 0)), { gate.fault(step, "steps"), answer() }),
-    ir.declare(taken, get(waiting, "first")),
-    queues.pass_first(waiting),
-    ir.search(arms[2] and get(item, "to") or taken, arms, true),
+    ir.declare(PLACE, NEXT),
+    set(NEXT, after(step, PLACE)),
+    set(get(waiting, "first"), NEXT),
+    ir.search(arms[2] and get(item, "to") or PLACE, arms, true),
   }
-  local has_more = ir.all(queues.has_any(waiting), ir.no(ir.FAULTED))
+  local has_more = ir.all(ir.ne(NEXT, get(waiting, "end")), ir.no(ir.FAULTED))
   return {
     comment = "The oldest first. A machine that has ended still delivers what it has sent.",
     minds_faults = true,
     body = {
       when(gate.is_busy(step), answer()),
+      ir.declare(NEXT, get(waiting, "first")),
       ir.loop(has_more, round, ir.declare(budget, step.plan.limits.exchanges), ir.change(budget, "-")),
     },
   }
@@ -363,7 +372,8 @@ end)
 ---@param step Step
 ---@return any what ends each public call that runs the owner
 function messages.deliver_any(step)
-  return step.m.messages and when(queues.has_any(step.m.messages), ir.run(messages.deliver(step)))
+  local waiting = step.m.messages
+  return waiting and when(ir.ne(get(waiting, "first"), get(waiting, "end")), ir.run(messages.deliver(step)))
 end
 
 ---@param step Step
@@ -378,11 +388,12 @@ function messages.hear_all(step)
   end)
 end
 
----Whether nothing can tell in which order the instances are ticked.
+---Whether an owner can use `tick_all`: nothing can tell in which order the instances are ticked.
 ---@param theirs Plan
 ---@return boolean
-local function is_silent(theirs)
-  return not (theirs.outputs[1] or theirs.uses.result or theirs.functions[1] or theirs.uses.hosts or theirs.uses.trace)
+function messages.can_tick_together(theirs)
+  return theirs.uses.tick_all
+    and not (theirs.outputs[1] or theirs.uses.result or theirs.functions[1] or theirs.uses.hosts or theirs.uses.trace)
 end
 
 ---@param step Step
@@ -390,7 +401,7 @@ end
 ---@return any
 local function ticking(step, member)
   local theirs, m = member.plan, step.m
-  if member.count > 1 and theirs.uses.tick_all and is_silent(theirs) then
+  if member.count > 1 and messages.can_tick_together(theirs) then
     local tick_all = ir.procedure({ name = "tick_all", public_name = "tick_all" })
     return ir.evaluate(members.call(members.at(member, ir.value(0)), tick_all, members.size(member), ir.DT))
   end
@@ -405,7 +416,7 @@ local function ticking(step, member)
     }
     return when(members.is_at_work(instance), {
       members.lend(step, instance),
-      ir.evaluate(members.call(instance, theirs.calls.tick, ir.DT)),
+      ir.evaluate(members.call(instance, member.count > 1 and theirs.helpers.tick or theirs.calls.tick, ir.DT)),
       when(ir.seldom(ir.any(theirs.uses.reentrant and ir.ne(m.pending, 0), has_news(instance))), attend),
     })
   end)

@@ -61,7 +61,7 @@ end
 
 ---@param waiting Expr
 ---@return Expr
-function queues.is_full(waiting)
+local function is_full(waiting)
   return ir.ge(get(waiting, "count"), capacity(waiting))
 end
 
@@ -99,11 +99,12 @@ function queues.drop(waiting, place)
   )
 end
 
----The place after `steps` more items of a ring.
----@param queue Expr
+---The place after `steps` more items of the ring of raised events.
+---@param step Step
 ---@param steps Expr|integer
 ---@return Stmt[] declaration of `place`
-function queues.ring_place(queue, steps)
+local function ring_place(step, steps)
+  local queue = step.m.queue
   local size, first = capacity(queue), get(queue, "first")
   local sum = ir.plus(size > 0x7FFF and ir.fit(first, types.u32) or first, steps)
   if size & (size - 1) == 0 then
@@ -117,8 +118,8 @@ queues.raise = helper("raise", function(step)
   return {
     params = params,
     body = {
-      when(queues.is_full(queue), ir.fault("queue")),
-      queues.ring_place(queue, get(queue, "count")),
+      when(is_full(queue), ir.fault("queue")),
+      ring_place(step, get(queue, "count")),
       store(get(queue, "items", PLACE), params[1], params[2]),
       ir.change(get(queue, "count"), "+"),
       gate.unsettle(step),
@@ -126,23 +127,17 @@ queues.raise = helper("raise", function(step)
   }
 end)
 
----Frees the first place of a ring.
----@param queue Expr
----@return Stmt[]
-function queues.pass_first(queue)
-  return ir.block(
-    capacity(queue) > 1 and { queues.ring_place(queue, 1), set(get(queue, "first"), PLACE) },
-    ir.change(get(queue, "count"), "-")
-  )
-end
-
 ---Takes the first raised event, as `message`.
 ---@param step Step
 ---@param message Expr
 ---@return Stmt[]
 function queues.take_raised(step, message)
   local queue = step.m.queue
-  return ir.block(ir.declare(message, get(queue, "items", get(queue, "first"))), queues.pass_first(queue))
+  return ir.block(
+    ir.declare(message, get(queue, "items", get(queue, "first"))),
+    capacity(queue) > 1 and { ring_place(step, 1), set(get(queue, "first"), PLACE) },
+    ir.change(get(queue, "count"), "-")
+  )
 end
 
 local add_output = helper("emit", function(step)
@@ -150,7 +145,7 @@ local add_output = helper("emit", function(step)
   return {
     params = { output },
     body = {
-      when(ir.seldom(queues.is_full(outputs)), ir.fault("outputs")),
+      when(ir.seldom(is_full(outputs)), ir.fault("outputs")),
       set(get(outputs, "items", get(outputs, "count")), output),
       ir.change(get(outputs, "count"), "+"),
     },
@@ -208,7 +203,7 @@ end
 
 queues.defer = helper("defer", function(step)
   local m, event = step.m, queues.parameters(step)[1]
-  local has_no_room = queues.is_full(m.deferred)
+  local has_no_room = is_full(m.deferred)
   has_no_room.operation = { name = "no_room" } -- by which the verifier finds it
   return {
     comment = "Keeps the event until the next change of state. One that is being recalled stays where it is.",
@@ -258,7 +253,7 @@ queues.request = helper("add_request", function(step)
   return {
     params = { how, state },
     body = {
-      when(queues.is_full(requests), ir.fault("requests")),
+      when(is_full(requests), ir.fault("requests")),
       set(get(item, "state"), state),
       set(get(item, "how"), how),
       ir.change(get(requests, "count"), "+"),

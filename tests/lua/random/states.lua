@@ -247,11 +247,15 @@ function states.fill(place, state, node)
     local first, second = code.condition(claiming, 2), code.condition(claiming, 1)
     node[#node + 1] = { ("invariant (%s) or not (%s) or (%s)"):format(first, second, code.condition(claiming, 0)) }
   end
-  node[#node + 1] = has.defer and event and dice:chance(30) and { "defer " .. dice.for_members:pick(list.join({ event }, machine.heard)).name } or nil
+  node[#node + 1] = has.defer
+      and event
+      and dice:chance(30)
+      and { "defer " .. dice.for_members:pick(list.join({ event }, machine.heard)).name }
+    or nil
   node[#node + 1] = has.inputs
       and event
       and dice:chance(40)
-      and { ("map i%d to %s"):format(dice:between(0, 1), own_event.name) }
+      and { ("map i%d to %s"):format(dice:between(0, 1), event.name) }
     or nil
   if has.any and dice:chance(state.children[1] and 40 or 8) then
     node[#node + 1] =
