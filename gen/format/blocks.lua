@@ -1,6 +1,7 @@
 -- Decides which blocks open up, and so which pieces start a line, and how far in.
--- Of the layout as written, only blank lines and the line breaks beside comments count.
+-- Of the layout as written, only blank lines, the line breaks beside comments and the rows of arrays count.
 
+local arrays = require("format.arrays")
 local list = require("base.list")
 local style = require("format.style")
 
@@ -16,6 +17,7 @@ local style = require("format.style")
 ---@field items LaidItem[]
 
 local STATES = list.words("state final")
+local LISTS = list.words("enum struct")
 local ALWAYS_OPEN = list.words("machine template any work sequence selector invert")
 
 ---@param pieces Piece[]
@@ -40,15 +42,6 @@ local function read_block(pieces, open)
   return { open = open, close = index, items = items }
 end
 
----Whether the piece starts a line whatever the layout would prefer.
----@param pieces Piece[]
----@param index integer
----@return boolean
-local function must_start_line(pieces, index)
-  local piece = pieces[index]
-  return piece.was_first and (piece.is_pinned or piece.kind == "comment" or pieces[index - 1].kind == "comment")
-end
-
 ---@param pieces Piece[]
 ---@param from integer
 ---@param to integer
@@ -62,6 +55,18 @@ local function has_blank_line(pieces, from, to)
   return false
 end
 
+---Whether all that its block holds may share a line: the members of a type, or the actions that a row calls.
+---@param pieces Piece[]
+---@param item LaidItem
+---@return boolean
+local function is_a_list(pieces, item)
+  return LISTS[item.node.tag]
+    or item.node.tag == "row"
+      and not list.find(item.blocks[1].items, function(inner)
+        return not pieces[inner.first].is_step
+      end)
+end
+
 ---Whether an item is plain and short enough for one line.
 ---@param pieces Piece[]
 ---@param item LaidItem
@@ -72,14 +77,16 @@ local function fits_a_line(pieces, item, indent)
   local inner = block and block.items or {}
   if item.blocks[2] or inner[1] and (ALWAYS_OPEN[item.node.tag] or inner[1].blocks[1] or STATES[inner[1].node.tag]) then
     return false
-  elseif inner[2] and (item.node.tag ~= "enum" or has_blank_line(pieces, inner[1].last + 1, inner[#inner].first)) then
+  elseif
+    inner[2] and (not is_a_list(pieces, item) or has_blank_line(pieces, inner[1].last + 1, inner[#inner].first))
+  then
     return false
   end
   width = width + math.max(#inner - 1, 0)
   for index = item.first + 1, item.last do
     local piece = pieces[index]
     width = width + piece.width + (piece.is_tight and 0 or 1)
-    if width > style.width or piece.is_tall or must_start_line(pieces, index) then
+    if width > style.width or piece.is_tall or piece.must_start_line or piece.array and piece.array.is_broken then
       return false
     end
   end
@@ -158,16 +165,16 @@ local lay_item
 ---@param block LaidBlock
 ---@param indent integer of the items
 ---@param is_open boolean
----@param is_enum? boolean
-local function lay_block(pieces, block, indent, is_open, is_enum)
+---@param has_commas? boolean
+local function lay_block(pieces, block, indent, is_open, has_commas)
   local items = block.items
   local one_liners = choose_one_liners(pieces, items, indent)
   lay_gap(pieces, block.open + 1, items[1] and items[1].first or block.close, indent, is_open)
   for index, item in ipairs(items) do
     local following = items[index + 1]
     local is_broken = lay_gap(pieces, item.last + 1, following and following.first or block.close, indent, is_open)
-    if is_enum and (following or is_broken) or following and not is_broken then
-      end_of_item(pieces, item.last).separator = is_enum and "," or ";"
+    if has_commas and (following or is_broken) or following and not is_broken then
+      end_of_item(pieces, item.last).separator = has_commas and "," or ";"
     end
     lay_item(pieces, item, indent, one_liners[index])
     if not is_open then
@@ -183,7 +190,7 @@ end
 ---@return boolean
 local function has_content(pieces, block)
   for index = block.open + 1, block.close do
-    if pieces[index].item or pieces[index].is_tall or must_start_line(pieces, index) then
+    if pieces[index].item or pieces[index].is_tall or pieces[index].must_start_line then
       return true
     end
   end
@@ -215,21 +222,28 @@ end
 ---@param is_one_liner boolean
 function lay_item(pieces, item, indent, is_one_liner)
   local index, next_block, depth, follows_block = item.first + 1, 1, 0, false
+  local literals = {} ---@type LaidArray[]
   while index <= item.last do
     local piece, block = pieces[index], item.blocks[next_block]
+    if piece.array and not (literals[1] and index < literals[#literals].close) then
+      literals[#literals + 1] = piece.array
+    end
     depth = depth - (piece.kind == ")" and 1 or 0)
     local is_flush = piece.kind == "{" or piece.kind == ")" and depth == 0 or follows_block
     follows_block = follows_block and piece.kind == "comment"
-    piece.starts_line = must_start_line(pieces, index)
+    piece.starts_line = piece.must_start_line
     piece.indent = is_flush and indent or indent + style.hang + style.indent * math.max(depth - 1, 0)
     depth = depth + (piece.kind == "(" and 1 or 0)
     if block and index == block.open then
       local is_open = not is_one_liner and has_content(pieces, block)
-      lay_block(pieces, block, indent + style.indent, is_open, item.node.tag == "enum")
+      lay_block(pieces, block, indent + style.indent, is_open, LISTS[item.node.tag])
       pieces[block.close].indent = indent
       index, next_block, follows_block = block.close, next_block + 1, true
     end
     index = index + 1
+  end
+  for _, array in ipairs(literals) do
+    arrays.lay(pieces, array, indent, item.first)
   end
   if is_one_liner then
     mark_columns(pieces, item)
@@ -238,5 +252,6 @@ end
 
 ---@param pieces Piece[]
 return function(pieces)
+  arrays.find(pieces)
   lay_block(pieces, read_block(pieces, 0), 0, true)
 end

@@ -5,7 +5,7 @@ local list = require("base.list")
 local width_of = require("base.source").width
 
 ---@class Piece
----@field kind string a token's kind; the braces of a range count as "(" and ")"
+---@field kind string a token's kind; brackets, and the braces of a range, count as "(" and ")"
 ---@field text string
 ---@field width integer
 ---@field from integer
@@ -14,8 +14,12 @@ local width_of = require("base.source").width
 ---@field was_apart boolean a blank line preceded it
 ---@field is_tall? boolean a comment of several lines
 ---@field is_pinned? boolean it starts a line if and only if it did so as written
----@field had_separator? boolean a ';' or an enum's ',' followed it
+---@field had_separator? boolean a ';' or the ',' that ends a member or a field followed it
+---@field must_start_line? boolean whatever the layout would prefer
 ---@field item? Ast that starts here
+---@field is_step? boolean it starts the call of an action
+---@field opens_array? boolean
+---@field array? LaidArray
 ---@field is_tight? boolean no blank precedes it
 ---@field cost? integer of breaking the line before it; nil where that is not allowed
 ---@field starts_value? boolean it follows an assignment's sign
@@ -25,6 +29,8 @@ local width_of = require("base.source").width
 ---@field separator? string
 ---@field column? string what it lines up with on neighbouring lines
 
+local BRACKETS = { ["["] = "(", ["]"] = ")" }
+local LIST_ENDS = list.words("} ]")
 local TIGHT_BEFORE = list.words(", ) . .. :")
 local TIGHT_AFTER = list.words("( . ..")
 local ASSIGNMENTS = list.words("= += -= *= /= %= |= &= ^= <<= >>=")
@@ -36,19 +42,19 @@ local COSTS = { label = 1, comma = 2, operator = 3, assignment = 6, arrow = 15, 
 ---@return Piece[]
 local function merge(file, roles)
   local text, pieces, after, is_first, is_apart = file.source.text, {}, 1, true, false
-  local in_enum, in_set, next_comment = false, false, 1
+  local in_set, next_comment = false, 1
   ---@param token Token
-  local function add(token)
-    local kind, space, item = token.kind, text:sub(after, token.from - 1), roles.items[token.from]
+  ---@param following? Token
+  local function add(token, following)
+    local kind, space = BRACKETS[token.kind] or token.kind, text:sub(after, token.from - 1)
     is_first, is_apart = is_first or space:find("\n") ~= nil, is_apart or space:find("\n.*\n") ~= nil
     after = token.to + 1
-    if kind == ";" or kind == "," and in_enum then
+    if kind == ";" or kind == "," and following and (LIST_ENDS[following.kind] or roles.items[following.from]) then
       (pieces[#pieces] or {}).had_separator = true
       return
     elseif roles.sets[token.from] or in_set and kind == "}" then
       kind, in_set = in_set and ")" or "(", not in_set
     end
-    in_enum = in_enum and kind ~= "}" or item ~= nil and item.tag == "enum"
     local spelling = kind == "comment" and token.text:match("^.*[^ \t]") or token.text
     pieces[#pieces + 1] = {
       kind = kind,
@@ -59,16 +65,18 @@ local function merge(file, roles)
       was_first = is_first,
       was_apart = is_apart,
       is_tall = kind == "comment" and spelling:find("\n") ~= nil,
-      item = item,
+      item = roles.items[token.from],
+      is_step = roles.steps[token.from],
+      opens_array = roles.arrays[token.from],
     }
     is_first, is_apart = false, false
   end
-  for _, token in ipairs(file.tokens) do
+  for index, token in ipairs(file.tokens) do
     while file.comments[next_comment] and file.comments[next_comment].from < token.from do
       add(file.comments[next_comment])
       next_comment = next_comment + 1
     end
-    add(token)
+    add(token, file.tokens[index + 1])
   end
   return pieces
 end
@@ -128,7 +136,7 @@ local function touch(left, right, roles)
   elseif right.kind == ".." and left.text:find("%.$") or roles.operators[left.to] then
     return false
   end
-  local is_call = right.text == "(" and not roles.groups[right.from]
+  local is_call = right.text == "(" and not roles.groups[right.from] or right.text == "[" and not right.opens_array
   return is_call or TIGHT_AFTER[left.kind] or TIGHT_BEFORE[right.kind] or left.kind == "{" and right.kind == "}"
 end
 
@@ -143,7 +151,7 @@ local function cost_after(before, token, roles)
     or token.kind == ":" and before and before.item and before.kind == "string" and COSTS.label
     or ASSIGNMENTS[token.kind] and COSTS.assignment
     or token.kind == "->" and COSTS.arrow
-    or token.kind == "(" and COSTS.opening
+    or token.kind == "(" and token.text ~= "[" and COSTS.opening
     or nil
 end
 
@@ -154,11 +162,12 @@ local function space(pieces, roles)
   for index = 2, #pieces do
     local left, right = pieces[index - 1], pieces[index]
     right.is_tight = touch(left, right, roles)
+    right.must_start_line = right.was_first and (right.is_pinned or right.kind == "comment" or left.kind == "comment")
     if left.kind ~= "comment" then
       depth = depth + (left.kind == "(" and 1 or left.kind == ")" and -1 or 0)
       local cost = right.kind ~= "comment" and right.kind ~= ")" and cost_after(before, left, roles)
       right.cost = cost and cost + depth * COSTS.parenthesis or nil
-      right.starts_value, before = ASSIGNMENTS[left.kind], left
+      right.starts_value, before = ASSIGNMENTS[left.kind] and not roles.named[right.from], left
     end
   end
 end

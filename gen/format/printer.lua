@@ -6,6 +6,8 @@ local text = require("syntax.text")
 local value = require("base.value")
 
 local INDENT = (" "):rep(style.indent)
+local COMPOUND = list.words("array call cast")
+local HAS_BLOCKS = list.words("branch for")
 
 ---@class Printer
 ---@field lines string[]
@@ -45,7 +47,7 @@ end
 ---@param names Name[]
 function Printer:names(names)
   self:commas(list.map(names, function(name)
-    return text.declared(name)
+    return text.declared(name) .. (name.value and " = " .. text.of(name.value) or "")
   end))
 end
 
@@ -64,6 +66,38 @@ function Printer:braces(fill, nodes)
   self:line("}")
 end
 
+---Continues the last line with a value. An array that is too long for it is opened up into rows.
+---@param node Ast
+---@param after? string
+function Printer:value(node, after)
+  local whole = text.of(node) .. (after or "")
+  if node.tag ~= "array" or not node.args[1] or self:fits(whole) then
+    return self:append(whole)
+  end
+  local margin = self.margin
+  self:append("[")
+  self.margin = margin .. INDENT
+  for index, element in ipairs(node.args) do
+    if index > 1 and not COMPOUND[element.tag] and self:fits(" " .. text.of(element) .. ",") then
+      self:append(" ")
+    else
+      self:line("")
+    end
+    self:value(element, ",")
+  end
+  self.margin = margin
+  self:line("]" .. (after or ""))
+end
+
+---Continues the last line with a value that is given or assigned, if there is one.
+---@param node Ast
+function Printer:definition(node)
+  if node.value then
+    self:append(" " .. (node.op or "=") .. " ")
+    self:value(node.value)
+  end
+end
+
 ---@param body Ast[]
 function Printer:statements(body)
   for _, node in ipairs(body) do
@@ -77,6 +111,13 @@ function Printer:statements(body)
         self:append(" else")
         self:braces(self.statements, node.otherwise)
       end
+    elseif node.tag == "for" then
+      local ends = { low = node.left, high = node.right, span = node.span }
+      self:line("for " .. node.name.text .. text.range({ is_set = false, parts = { ends }, span = node.span }))
+      self:braces(self.statements, node.body)
+    elseif node.tag == "var" or node.tag == "assign" then
+      self:line(node.place and text.of(node.place) or ("var %s: %s"):format(node.name.text, text.type(node.type)))
+      self:definition(node)
     else
       self:line(text.of(node))
     end
@@ -86,7 +127,7 @@ end
 ---A block of one plain statement stays on its line.
 ---@param body Ast[]
 function Printer:block(body)
-  local short = #body == 1 and body[1].tag ~= "branch" and " " .. text.block(body)
+  local short = #body == 1 and not HAS_BLOCKS[body[1].tag] and " " .. text.block(body)
   if short and self:fits(short) then
     self:append(short)
   else
@@ -179,13 +220,8 @@ define("machine template state final", function(p, node)
 end)
 
 define("const var", function(p, node)
-  p:append(
-    (" %s: %s%s"):format(
-      text.declared(node.name),
-      text.type(node.type) .. text.range(node.range),
-      clause(" = ", node.value)
-    )
-  )
+  p:append((" %s: %s"):format(text.declared(node.name), text.type(node.type) .. text.range(node.range)))
+  p:definition(node)
   if node.readable then
     p:append(" readable")
     p:names(node.readable)
@@ -195,6 +231,11 @@ end)
 define("hook extern condition", function(p, node)
   local answer = node.type and ": " .. text.type(node.type) .. text.range(node.range) or clause(" = ", node.value)
   p:append(" " .. node.name.text .. parameters(node.params) .. answer)
+end)
+
+define("action function", function(p, node)
+  p:append(" " .. node.name.text .. parameters(node.params) .. (node.type and ": " .. text.type(node.type) or ""))
+  p:block(node.body)
 end)
 
 define("input authority defer initial", function(p, node)
@@ -218,6 +259,23 @@ function ITEMS.enum(p, node)
   p:append(" " .. node.name.text .. " {")
   p:names(node.names)
   p:append(" }")
+end
+
+function ITEMS.struct(p, node)
+  local fields = list.map(node.params, function(field)
+    -- A field's name may be any word, and is never quoted.
+    return text.declared(field.name, tostring) .. ": " .. text.type(field.type)
+  end)
+  p:append(" " .. node.name.text .. (node.text and " " .. value.quote(node.text) or ""))
+  local short = " { " .. table.concat(fields, ", ") .. " }"
+  if p:fits(short) then
+    return p:append(short)
+  end
+  p:braces(function()
+    for _, field in ipairs(fields) do
+      p:line(field .. ",")
+    end
+  end, node.params)
 end
 
 function ITEMS.events(p, node)
@@ -293,6 +351,7 @@ function Printer:items(nodes)
       self.lines[#self.lines + 1] = ""
     end
     local modifier = node.kind or node.deep and "deep" or node.host and "host" or node.is_const and "const"
+    modifier = modifier or (node.is_extern or node.tag == "struct" and node.text) and "extern"
     local modifiers = (node.is_scoped and "scoped " or "") .. (modifier and modifier .. " " or "")
     self:line(label_of(node) .. modifiers .. (KEYWORDS[node.tag] or node.tag))
     ITEMS[node.tag](self, node)

@@ -99,6 +99,74 @@ state e {
     items_become("enum e {\na\nb,\n}", "enum e { a, b }\n")
   end)
 
+  it("spaces brackets, members, named fields and loops", function()
+    items_become(
+      "var a:ptr  vec [ 2 ] [n]=[ [ 1 ,-2, ] ,[(3)] ]\n"
+        .. "action f( ){a [i] . in=vec( x=1 ) . y;for i in - 1 .. (n){return}}",
+      [=[
+var a: ptr vec[2][n] = [[1, -2], [(3)]]
+action f() {
+  a[i].in = vec(x = 1).y
+  for i in -1..(n) { return }
+}
+]=]
+    )
+  end)
+
+  it("lays a struct out as it does an enum, and tells the commas inside a field from those between", function()
+    items_become(
+      'struct s{x was a,b:u8[max(1,2)]\ny:f32,}; enum e{a=min(1,2),b}; extern struct f "f"{a:u8, // c\nb:ptr f}',
+      [[
+struct s { x was a, b: u8[max(1, 2)], y: f32 }
+enum e { a = min(1, 2), b }
+extern struct f "f" {
+  a: u8, // c
+  b: ptr f,
+}
+]]
+    )
+  end)
+
+  it("keeps the rows of an array, with their comments", function()
+    items_become(
+      "const a: u8[2][3] = [[1,2,3], // c\n\n/* d */ [4\n,5,6]]\nenter { f([1,\n2], [\n]) }",
+      [[
+const a: u8[2][3] = [
+  [1, 2, 3], // c
+
+  /* d */ [
+    4,
+    5, 6,
+  ],
+]
+enter {
+  f([
+    1,
+    2,
+  ], [])
+}
+]]
+    )
+  end)
+
+  it("fills rows with a long array's numbers, and gives each of its structs a row", function()
+    local row, call = ("1000, "):rep(15) .. "1000,", ("vec(%s)"):format(("x"):rep(45))
+    items_become(("var a: t = [%s %s 1]"):format(row, row), ("var a: t = [\n  %s\n  %s\n  1,\n]\n"):format(row, row))
+    items_become(
+      ("var a: t = [v(), %s, %s]"):format(call, call),
+      ("var a: t = [\n  v(),\n  %s,\n  %s,\n]\n"):format(call, call)
+    )
+    local long = ("x"):rep(85)
+    items_become(("when f(%s, [1, 2, 3])"):format(long), ("when f(%s,\n    [1, 2, 3])\n"):format(long))
+  end)
+
+  it("keeps a row on its line if it only calls actions", function()
+    items_become(
+      "action a() {}\non e do { a()\na() } -> s\non f do { a(); hook_() }",
+      "action a() {}\non e do { a(); a() } -> s\non f do {\n  a()\n  hook_()\n}\n"
+    )
+  end)
+
   it("leaves each comment between the same two tokens", function()
     items_become(
       [[
@@ -151,6 +219,7 @@ update {
     items_become("state s {on a->s} " .. allow, "state s { on a -> s } " .. allow .. "\n")
     items_become(";" .. allow .. "\nevent a", "; " .. allow .. "\nevent a\n")
     items_become("on a,\nb " .. allow, "on a,\n    b " .. allow .. "\n")
+    items_become("var a: t = [1,\n2] " .. allow, "var a: t = [\n  1,\n  2] " .. allow .. "\n")
     items_become(allow .. "\nstate s {on a->s}", allow .. "\nstate s {\n  on a -> s\n}\n")
   end)
 

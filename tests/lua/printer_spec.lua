@@ -10,13 +10,26 @@ local function reprint(text)
   return printer.file(file)
 end
 
-local EVERYTHING = [[
+local EVERYTHING = [=[
 import "parts"
 include "<math.h>"
 const top: i32 = -(1 + 2) * 0x10
 enum surface { rail, road }
 extern beep(pitch: u8, at: ptr "struct place")
 condition near(gap: f32) = gap < 1.5f
+extern const MOST: u8 = 4
+enum kind { ping = 1, data was payload = MOST, reset }
+struct vec { x: f32, in was not: f32[2][MOST] }
+extern struct frame "struct frame" {
+  a_field_with_a_rather_long_name: u8,
+  another_field_with_a_long_name: vec[2],
+  next: ptr frame,
+}
+const places: vec[2] = [
+  vec(x = 1.0, in = [[1.0, 2.0, 3.0, 4.0], [5.0, 6.0, 7.0, 8.0]]),
+  vec(2.0, [[1.0, 2.0, 3.0, 4.0]]),
+]
+function first(f: ptr frame): f32 { return f.next.another_field_with_a_long_name[0].in[1][0] }
 
 resumable state chase(goal: state) {
   always -> goal
@@ -32,6 +45,16 @@ parallel machine robot {
   hook walk(): result
   const hook look(far: bool): u8 in 0..3
   var secret: u8 = 1 readable server
+  action fill(n: u8) {
+    var primes: u16[20] = [
+      1009, 1013, 1019, 1021, 1031, 1033, 1039, 1049, 1051, 1061, 1063, 1069, 1087, 1091, 1093,
+      1097,
+    ]
+    for i in 0..n - 1 {
+      primes[i] += 1
+      return
+    }
+  }
 
   state body {
     initial idle do { secret = 2 }
@@ -79,7 +102,7 @@ parallel machine robot {
     final over failure
   }
 }
-]]
+]=]
 
 describe("the printer", function()
   it("leaves canonical text of every construct as it is", function()

@@ -23,9 +23,10 @@ local function formatted(text)
   return assert(format(source.new("test.hsm", text), report), compile.rendered(report))
 end
 
---- Writes the tokens anew. `chance` is that of a comment in each gap, in percent.
+--- Writes the tokens anew. `chance` is that of a comment in each gap, in percent. Without comments, no line breaks
+--- directly inside brackets, where it would make a row of an array.
 local function scrambled(text, dice, chance, has_directives)
-  local tokens, parts, depth, count = parsed(text).tokens, {}, 0, 0
+  local tokens, parts, open, count = parsed(text).tokens, {}, {}, 0
   local function remark()
     count = count + 1
     return (has_directives and dice:chance(30) and "detent: allow(dead-end) " or "\255 ") .. count
@@ -35,11 +36,13 @@ local function scrambled(text, dice, chance, has_directives)
   end
   for index, token in ipairs(tokens) do
     local before = tokens[index - 1] or { kind = ";", text = ";" }
-    local may_break = token.starts_line or depth > 0 or CARRIES_ON[before.text] or token.text == "else"
+    local may_break = token.starts_line or open[1] or CARRIES_ON[before.text] or token.text == "else"
     may_break = may_break or token.kind == "{" and before.text ~= "in"
+    may_break = may_break and (chance > 0 or open[#open] ~= "[")
     local needs_break = token.starts_line
     if
       needs_break
+      and not open[1]
       and token.kind ~= "{"
       and not CARRIES_ON[before.text]
       and token.text ~= "else"
@@ -54,7 +57,11 @@ local function scrambled(text, dice, chance, has_directives)
     parts[#parts + 1] = (needs_break or may_break and dice:chance(20)) and line_break()
       or dice:pick({ " ", "\t", "  " })
     parts[#parts + 1] = token.text
-    depth = depth + (token.kind == "(" and 1 or token.kind == ")" and -1 or 0)
+    if token.kind == "(" or token.kind == "[" then
+      table.insert(open, token.kind)
+    elseif token.kind == ")" or token.kind == "]" then
+      table.remove(open)
+    end
   end
   return table.concat(parts)
 end
