@@ -354,7 +354,8 @@ local CHECKED_BY_C = list.words("int float bool enum error")
 local READ = union.cases("meaning", {
   ["function"] = refuse_uncalled,
   subroutine = refuse_uncalled,
-  ["local"] = function(_, meaning)
+  ["local"] = function(scope, meaning)
+    scope.checker.machine.reads[meaning.subject] = true
     return expr.of_local(meaning.subject)
   end,
   variable = function(scope, meaning)

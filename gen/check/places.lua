@@ -24,6 +24,17 @@ local function refuse(scope, span, name, what)
     :help(fix)
 end
 
+---@param place Expr
+---@param var Variable|Local
+---@return boolean
+local function is_in_an_index(place, var)
+  local count = 0
+  expr.each(place, function(node)
+    count = count + ((node.var or node.variable) == var and 1 or 0)
+  end)
+  return count > 1
+end
+
 ---@param scope Scope
 ---@param node Ast an element or a member
 ---@return Expr?
@@ -33,7 +44,7 @@ local function part(scope, node)
     outermost = outermost.value
   end
   local meaning = outermost.name and scope:value(outermost.name.text)
-  local var = meaning and meaning.kind == "variable" and meaning.subject
+  local var = meaning and (meaning.kind == "variable" or meaning.kind == "local") and meaning.subject
   local was_read, place = var and reads[var], scope:check(node)
   local root, is_pointed_to = expr.root_of(place)
   if place.type == types.error then
@@ -41,7 +52,7 @@ local function part(scope, node)
   elseif is_pointed_to and (root.type.pointee or ""):find("%f[%w_]const%f[^%w_]") then
     scope:error("not-assignable", node.span, "C declares what this points to as '%s'", root.type.pointee)
   elseif is_pointed_to or root.tag == "var" or root.tag == "local" and not root.variable.role then
-    if var and not is_pointed_to then
+    if var and not is_pointed_to and not is_in_an_index(place, var) then
       reads[var] = was_read
     end
     return place
