@@ -41,6 +41,28 @@ function survey.all(program, files, has_requests)
   end)
 end
 
+---Visits every statement, also those of the actions and functions that nothing calls.
+---@param facts Survey
+---@param visit fun(node: Stmt, state: State)
+function survey.each_stmt(facts, visit)
+  machine.each_stmt(facts.machine, visit)
+  for _, subroutine in ipairs(facts.machine.subroutines) do
+    stmt.each(facts.machine.reads[subroutine] and {} or subroutine.body, function(node)
+      visit(node, facts.machine.root)
+    end)
+  end
+end
+
+---@param node Stmt
+---@return any written the variable or the local that it assigns, or a part of; "pointee" for what a pointer leads to
+function survey.written_by(node)
+  if node.tag ~= "store" then
+    return node.var
+  end
+  local root, is_pointed_to = expr.root_of(node.target)
+  return is_pointed_to and "pointee" or root.var or root.variable
+end
+
 ---Visits the expressions of statements, rows, variables and work, each with the place at which to report it.
 ---@param facts Survey
 ---@param visit fun(span: Span, state: State, root: Expr)
@@ -50,7 +72,7 @@ function survey.each_computed(facts, visit)
       visit(span, state, root)
     end
   end
-  machine.each_stmt(facts.machine, function(node, state)
+  survey.each_stmt(facts, function(node, state)
     for _, root in ipairs(stmt.expressions(node)) do
       review(node.span, state, root)
     end
@@ -73,10 +95,10 @@ function survey.each_computed(facts, visit)
   end
 end
 
----Answers each question about a state once.
----@generic T
----@param answer fun(state: State): T
----@return fun(state: State): T
+---Answers each question about a state, an action or a function once.
+---@generic S, T
+---@param answer fun(state: S): T
+---@return fun(state: S): T
 function survey.memo(answer)
   local known = {}
   return function(state)
@@ -85,6 +107,32 @@ function survey.memo(answer)
     end
     return known[state]
   end
+end
+
+---Makes a function that gathers the keys of all nodes in a block, and in the actions and functions that it calls.
+---@param key_of fun(node: Stmt|Expr): any
+---@return fun(block: Stmt[]): table<any, true>
+function survey.gatherer(key_of)
+  local in_body ---@type fun(subroutine: Subroutine): table<any, true>
+  local function gather(block)
+    local found = {}
+    local function note(node)
+      local key = key_of(node)
+      if key then
+        found[key] = true
+      end
+      if node.subroutine then
+        list.fill(found, in_body(node.subroutine))
+      end
+    end
+    stmt.each(block, note)
+    stmt.each_expr(block, note)
+    return found
+  end
+  in_body = survey.memo(function(subroutine)
+    return gather(subroutine.body)
+  end)
+  return gather
 end
 
 ---@param row Row

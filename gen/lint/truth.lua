@@ -34,8 +34,8 @@ end
 ---@return boolean?
 local function comparison(node)
   local left, right = node.operands[1], node.operands[2]
-  -- A float differs from itself when it is NaN, and that is how one asks.
-  local may_be_same = left.type.kind ~= "float" and left.tag == right.tag
+  -- A float differs from itself when it is NaN, and that is how one asks. An array or a struct may hold one.
+  local may_be_same = left.type.kind ~= "float" and not left.type.is_data and left.tag == right.tag
   if may_be_same and expr.is_pure(node) and expr.show(left) == expr.show(right) then
     return REFLEXIVE[node.op] or false
   elseif left.type.kind == "int" then

@@ -2,9 +2,10 @@
 
 local expr = require("base.expr")
 local list = require("base.list")
+local stmt = require("base.stmt")
 local survey = require("lint.survey")
 
----@param node Expr
+---@param node Stmt|Expr
 ---@return boolean
 local function follows_moves(node)
   return node.tag == "active" or node.tag == "elapsed"
@@ -13,7 +14,7 @@ end
 ---@param facts Survey
 ---@param judge Judge
 local function check(facts, judge)
-  local landing = survey.landings()
+  local landing, moving_parts = survey.landings(), survey.gatherer(follows_moves)
   local first_row ---@type fun(state: State): any
   local is_quiet ---@type fun(state: State): any
   first_row = survey.memo(function(state)
@@ -46,7 +47,8 @@ local function check(facts, judge)
         if row.condition.tag == "const" or shown ~= (shared or shown) or not expr.is_pure(row.condition) then
           return false
         end
-        shared, may_change = shown, may_change or row.target and expr.find(row.condition, follows_moves)
+        shared, may_change =
+          shown, may_change or row.target and next(moving_parts({ stmt.new.evaluate(row.condition) }))
       end
     end
     return not (shared and may_change)

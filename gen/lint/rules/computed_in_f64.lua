@@ -1,11 +1,13 @@
 -- A value that ends up as an f32, but is computed in f64 although the spec names no f64.
 
+local code = require("model.code")
 local expr = require("base.expr")
 local list = require("base.list")
 local survey = require("lint.survey")
 local types = require("base.types")
 
-local OPERATORS = list.words("unary binary choice")
+local OPERATORS = list.words("unary binary choice built_in")
+local NAMED = list.words("var param local member element elapsed dt")
 
 ---Lists what an f64 is computed from: the values that are widened for it, and those that the spec makes f64 itself.
 ---@param node Expr
@@ -40,10 +42,7 @@ local function widening(node)
   if not culprit then
     return { message = message .. "one of its constants", fix = "write f32(...) around each such constant" }
   end
-  local subject = culprit.var or culprit.param
-  local name = subject and subject.name
-    or (culprit.tag == "elapsed" or culprit.tag == "dt") and culprit.tag
-    or "INTEGER"
+  local name = NAMED[culprit.tag] and code.expression(culprit) or "INTEGER"
   local fix = "write f32(%s) to compute in f32, or f32(...) around it all and f64(%s) to keep the precision"
   return { message = message .. "every " .. culprit.type.name, fix = fix:format(name, name) }
 end

@@ -3,6 +3,8 @@
 local expr = require("base.expr")
 local list = require("base.list")
 local machine = require("model.machine")
+local stmt = require("base.stmt")
+local survey = require("lint.survey")
 local truth = require("lint.truth")
 
 ---@param node Expr
@@ -28,11 +30,18 @@ local function check(facts, judge)
     return false
   end
 
+  local is_in_a_body = {} -- of an action or a function, which may stand outside the machine and is no template
+  for _, subroutine in ipairs(facts.machine.subroutines) do
+    stmt.each(subroutine.body, function(node)
+      is_in_a_body[node.span or node] = true
+    end)
+  end
+
   local function review(span, state, condition, active)
     local is_own = span.source == facts.span.source and facts.span.from <= span.from and span.from <= facts.span.to
-    local verdict = truth(condition, active)
+    local verdict, is_template = truth(condition, active), not (is_own or is_in_a_body[span])
     -- A template's arguments, like switches, are there to decide conditions.
-    local is_meant = verdict ~= nil and expr.find(condition, is_decided) and (not is_own or names_switch(span))
+    local is_meant = verdict ~= nil and expr.find(condition, is_decided) and (is_template or names_switch(span))
     judge(span, state, verdict ~= nil and not is_meant and {
       message = ("this condition is always %s"):format(verdict),
       fix = verdict and "correct it, or leave it out" or "correct it, or remove what it guards",
@@ -43,7 +52,7 @@ local function check(facts, judge)
       review(row.span, row.owner, row.condition, row.owner)
     end
   end
-  machine.each_stmt(facts.machine, function(node, state)
+  survey.each_stmt(facts, function(node, state)
     local decided = node.branches
       and list.find(node.branches, function(branch)
         return truth(branch.condition) ~= nil

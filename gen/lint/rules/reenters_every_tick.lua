@@ -1,31 +1,35 @@
 -- A `when` row that is still armed after its move, with a condition that the move does not change.
 
-local expr = require("base.expr")
 local list = require("base.list")
 local stmt = require("base.stmt")
 local survey = require("lint.survey")
 local tree = require("base.tree")
 
-local UNSTEADY = list.words("call active dt")
+local UNSTEADY = list.words("call active dt draw")
+local MAY_MOVE = list.words("raise cancel request")
 
----@param block Stmt[]
----@return table<any, boolean> the variables and statuses that it changes; "moves" if it may cause another move
-local function changes(block)
-  local found = {}
-  stmt.each(block, function(node)
-    if node.var or node.status then
-      found[node.var or node.status] = true
-    elseif node.event or node.state then
-      found.moves = true
-    end
-  end)
-  return found
+---@param node Stmt|Expr
+---@return any changed a variable, a status or "pointee"; "moves" if it may cause another move
+local function change_by(node)
+  if node.type then
+    return nil
+  end
+  return MAY_MOVE[node.tag] and "moves" or node.status or survey.written_by(node --[[@as Stmt]])
+end
+
+---@param node Stmt|Expr
+---@return any read a variable, a status, "pointee" or the state whose time it is; "unsteady" if it changes by itself
+local function read_by(node)
+  if node.tag == "member" then
+    return node.operands[1].type.kind == "ptr" and "pointee"
+  end
+  return UNSTEADY[node.tag] and "unsteady" or node.var or node.status or node.tag == "elapsed" and node.state
 end
 
 ---@param facts Survey
 ---@param judge Judge
 local function check(facts, judge)
-  local landing = survey.landings()
+  local landing, changes, reads = survey.landings(), survey.gatherer(change_by), survey.gatherer(read_by)
   local passing = survey.memo(function(state)
     local found = changes(list.join(state.enter, state.exit))
     found.moves = found.moves
@@ -48,12 +52,13 @@ local function check(facts, judge)
         return set[key]
       end)
     end
+    for read in pairs(reads({ stmt.new.evaluate(row.condition) })) do
+      local depth = type(read) == "table" and (read.owner or read).depth
+      if read == "unsteady" or depth and depth > domain.depth or is_changed(read) then
+        return false
+      end
+    end
     return not is_changed("moves")
-      and not expr.find(row.condition, function(node)
-        local home = node.tag == "elapsed" and node.state or node.var and node.var.owner
-        local is_reset = home and home.depth > domain.depth
-        return is_reset or UNSTEADY[node.tag] or is_changed(node.var or node.status or node)
-      end)
   end
 
   for _, row in ipairs(facts.machine.rows) do

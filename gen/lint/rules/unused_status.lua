@@ -1,7 +1,7 @@
 -- A status that blocks nothing, and that the spec neither reads nor applies.
 
 local list = require("base.list")
-local machine = require("model.machine")
+local survey = require("lint.survey")
 
 ---@param facts Survey
 ---@param judge Judge
@@ -10,7 +10,7 @@ local function check(facts, judge)
   if not subject.statuses[1] then
     return
   end
-  machine.each_stmt(subject, function(node)
+  survey.each_stmt(facts, function(node)
     if node.status then
       used[node.status] = true
     end

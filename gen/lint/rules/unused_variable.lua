@@ -1,15 +1,28 @@
 -- A variable that the spec has no use for. One that is only read, or only written, is how C talks to a machine.
 
 local list = require("base.list")
-local machine = require("model.machine")
+local survey = require("lint.survey")
 
 ---@param facts Survey
 ---@param judge Judge
 local function check(facts, judge)
   local subject, written = facts.machine, {}
-  machine.each_stmt(subject, function(node)
-    if node.var then
-      written[node.var] = true
+  local function review(var, state, is_for_c, fix)
+    judge(var.span, state, not subject.reads[var] and not is_for_c and {
+      message = ("the variable '%s' is never %s"):format(var.name, written[var] and "read" or "used"),
+      fix = fix,
+    })
+  end
+  survey.each_stmt(facts, function(node)
+    local var = survey.written_by(node)
+    if var then
+      written[var] = true
+    end
+  end)
+  survey.each_stmt(facts, function(node, state)
+    -- The locals that the checker adds have no place.
+    if node.tag == "declare" and node.target.variable.span then
+      review(node.target.variable, state, false, "use it, or remove it")
     end
   end)
   local has_hooks = list.find(subject.functions, function(callee)
@@ -23,10 +36,7 @@ local function check(facts, judge)
       -- A pointer that the host or a hook sets is a hook's way to the rest of the program.
       local is_context = var.type.kind == "ptr" and (hooks_can_write or has_hooks and not state.parent)
       local is_for_c = written[var] and (has_hooks or not state.parent) or is_context
-      judge(var.span, state, not subject.reads[var] and not is_for_c and {
-        message = ("the variable '%s' is never %s"):format(var.name, written[var] and "read" or "used"),
-        fix = "remove it or, if only C uses it, add '// detent: allow(unused-variable)'",
-      })
+      review(var, state, is_for_c, "remove it or, if only C uses it, add '// detent: allow(unused-variable)'")
     end
   end
 end
