@@ -180,6 +180,7 @@ function datatypes.of(scope, node, use)
     declared.is_open, checker.open_types = true, checker.open_types + 1
     (node.tag == "enum" and check_enum or check_struct)(home, node, declared)
     declared.is_open, checker.open_types = false, checker.open_types - 1
+    scope:note_type(node, declared.type)
   end
   return declared.type
 end

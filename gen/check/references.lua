@@ -15,6 +15,7 @@ local list = require("base.list")
 ---@field ties Span[][] pairs of declarations that work only while they have the same name
 ---@field scopes table<Ast, Scope[]> for a machine, state or template: its inside, once for each use
 ---@field meanings table<Span, Meaning> of each value that is used
+---@field types table<TypeName|Ast|Name, Type> of each written type, declared one, and name of a loop's variable
 ---@field is_used table<Span, boolean>
 ---@field exposed table<Checker, table<string, Span>> where each exposed event is first named
 ---@field own_names table<State, string> without the template uses around the state
@@ -29,7 +30,7 @@ local references = {}
 ---@return References
 function references.new()
   local fields = { uses = {}, ties = {}, scopes = {}, meanings = {}, is_used = {}, exposed = {} }
-  fields.own_names, fields.pending = {}, {}
+  fields.own_names, fields.pending, fields.types = {}, {}, {}
   return setmetatable(fields, References)
 end
 
@@ -145,7 +146,7 @@ end
 
 ---The names of one kind that can be written in a scope.
 ---@param scope Scope
----@param kind "value"|"enum"|"template"|"machine"|"state"|"event"|"input"|"status"|"authority"
+---@param kind "value"|"type"|"template"|"machine"|"state"|"event"|"input"|"status"|"authority"
 ---@return table<string, Span>
 function References:visible(scope, kind)
   local checker, found = scope.checker, {}
@@ -155,7 +156,7 @@ function References:visible(scope, kind)
     include_template_names(found, layer, kind)
     layer = layer.parent
   end
-  local declared = { enum = checker.types, template = checker.program.templates, machine = checker.program.machines }
+  local declared = { type = checker.types, template = checker.program.templates, machine = checker.program.machines }
   include(found, declared[kind] or checker.machine.named[kind])
   for name, span in pairs(kind == "event" and self.exposed[checker] or {}) do
     found[name] = found[name] or span

@@ -223,6 +223,16 @@ function Scope:refer(name, target)
   end
 end
 
+---Tells an editor's record, if there is one, which type something has.
+---@param written TypeName|Ast|Name
+---@param type Type
+function Scope:note_type(written, type)
+  local references = self.checker.references
+  if references and type.kind ~= "error" then
+    references.types[written] = references.types[written] or type
+  end
+end
+
 ---As `value`, for a name that the spec uses.
 ---@param name Name
 ---@return Meaning?

@@ -62,6 +62,7 @@ local function declare(scope, name, variable)
   end
   local declared = list.with(variable, { name = name.text, span = name.span })
   scope.values[name.text] = { kind = "local", subject = declared, span = name.span }
+  scope:note_type(name, variable.type)
   return expr.of_local(declared)
 end
 

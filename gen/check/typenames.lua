@@ -86,6 +86,7 @@ function typenames.resolve(scope, name)
       return types.error
     end
   end
+  scope:note_type(name, type)
   return type
 end
 

@@ -3,12 +3,14 @@
 local context = require("lsp.context")
 local key_of = require("lsp.index").key
 local list = require("base.list")
+local symbols = require("lsp.symbols")
 local types = require("base.types")
 
 ---@alias Candidates table<string, Symbol|false> by name; false for one that no file declares
 
 local FUNCTIONS = list.words("hook extern")
-local STATEMENT_STARTS = list.words("hook extern var parameter")
+local STATEMENT_STARTS = list.words("hook extern action var parameter local")
+local HAS_PARAMETERS = list.words("condition action function")
 
 ---@param index Index
 ---@param path string
@@ -43,14 +45,14 @@ local function children(symbol, kind)
   return found
 end
 
----The parameters that a row's events share, or those of a condition.
+---The parameters that a row's events share, or those of a condition, an action or a function.
 ---@param item Token[]
 ---@param visible fun(kind: string): Candidates
 ---@return Candidates
 local function parameters(item, visible)
   local head, place = context.head(item)
   local found ---@type Candidates?
-  if head == "condition" then
+  if HAS_PARAMETERS[head] then
     found = children(item[2] and visible("value")[item[2].text], "parameter")
     for at = 2, #item - 1 do
       local is_parameter = item[at + 1].kind == ":" and (item[at - 1].kind == "(" or item[at - 1].kind == ",")
@@ -104,32 +106,73 @@ local function built_in(names)
   return found
 end
 
+---The fields of the struct that a path leads to or points to. It goes by the types as they are declared.
+---@param steps string[]
+---@param values Candidates
+---@param declared Candidates the enums and structs
+---@return Candidates
+local function fields_after(steps, values, declared)
+  local fields, lengths = list.with(declared, values), 0
+  for _, step in ipairs(steps) do
+    local symbol = lengths == 0 and fields[step]
+    if step == "[" then
+      lengths = lengths - 1
+    elseif not symbol then
+      return {}
+    else
+      local type = symbol.kind == "struct" and symbol.name or symbols.type_of(symbol)
+      lengths = type and type.lengths and #type.lengths or 0
+      fields = type and children(declared[(type.target or type).text], "field") or {}
+    end
+  end
+  return lengths == 0 and fields or {}
+end
+
 ---@param place Context
 ---@param visible fun(kind: string): Candidates
+---@param locals Candidates
 ---@return Candidates
-local function fitting(place, visible)
-  local wants, qualifier = place.wants, place.qualifier
+local function fitting(place, visible, locals)
+  local wants, path = place.wants, place.path
+  local qualifier = path and table.concat(path.steps, ".")
+  local function values()
+    return list.with(list.with(visible("value"), parameters(place.item, visible)), locals)
+  end
   if wants == "argument" then
     local template = visible("template")[place.owner]
     local param = template and template.node.params[place.argument]
     wants = param and (param.type.text == "state" or param.type.text == "event") and param.type.text or "value"
   end
-  if qualifier and wants == "value" then
-    return qualifier == "result" and built_in(types.results) or children(visible("enum")[qualifier], "member")
+  if path and (wants == "value" or wants == "statement") then
+    local declared = visible("type")
+    local members = qualifier == "result" and built_in(types.results) or children(declared[qualifier], "member")
+    local is_type = path.is_dotted and values()[path.steps[1]] == nil
+    return is_type and members
+      or list.with(path.is_dotted and members or {}, fields_after(path.steps, values(), declared))
   elseif qualifier then
     return selected(visible(wants --[[@as string]]), function(name)
       return name:sub(1, #qualifier + 1) == qualifier .. "." and name:sub(#qualifier + 2)
     end)
   elseif wants == "type" then
-    return list.with(built_in(types.builtin), visible("enum"))
+    return list.with(built_in(types.builtin), visible("type"))
+  elseif wants == "struct" then
+    return selected(visible("type"), function(name, symbol)
+      return symbol and symbol.kind == "struct" and name
+    end)
   elseif wants == "binding" then
     return children(visible("machine")[place.owner], "var")
   elseif wants == "value" then
-    return list.with(list.with(visible("enum"), visible("value")), parameters(place.item, visible))
+    local declared = visible("type")
+    local with_values = selected(list.with(declared, values()), function(name, symbol)
+      return not (symbol and symbol.kind == "action") and name
+    end)
+    return list.with(with_values, children(declared[place.owner], "field"))
   elseif wants == "function" or wants == "statement" then
     local kinds = wants == "function" and FUNCTIONS or STATEMENT_STARTS
-    return selected(visible("value"), function(name, symbol)
-      return symbol and kinds[symbol.kind] and name
+    return selected(values(), function(name, symbol)
+      -- A call's parameter cannot be assigned, but what it points to can.
+      local is_fixed = symbol and symbol.param and symbol.parent.kind ~= "template" and not symbol.param.type.target
+      return (not symbol and locals[name] ~= nil or symbol and kinds[symbol.kind] and not is_fixed) and name
     end)
   end
   return visible(wants --[[@as string]])
@@ -153,5 +196,9 @@ return function(indexes, place)
     end
     return found
   end
-  return place.wants and fitting(place, visible) or {}
+  local locals = {}
+  for _, name in ipairs(place.locals) do
+    locals[name.text] = indexes[1].symbols[key_of(name)] or false
+  end
+  return place.wants and fitting(place, visible, locals) or {}
 end

@@ -33,10 +33,20 @@ symbols.KINDS = {
   extern = { outline = 12, completion = 3 },
   enum = { outline = 10, completion = 13 },
   member = { outline = 22, completion = 20 },
+  struct = { outline = 23, completion = 22 },
+  field = { outline = 8, completion = 5 },
+  action = { outline = 6, completion = 2 },
+  ["function"] = { outline = 12, completion = 3 },
   parameter = { completion = 6 },
+  ["local"] = { completion = 6 },
+  counter = { completion = 6 }, -- a loop's variable
 }
 
+symbols.CALLABLE = list.words("hook extern action function condition enum struct template machine event")
+
 local HOLDERS = list.words("machine template state final")
+local LONGEST_TABLE = 400 -- in bytes, that a signature shows
+local LOCALS = { var = "local", ["for"] = "counter" }
 
 ---@param file AstFile
 ---@return Symbol[] outermost
@@ -49,6 +59,14 @@ function symbols.of(file)
     all[#all + 1] = symbol
     return symbol
   end
+  local function visit_blocks(node, parent)
+    for _, inner in ipairs(list.join(node.body, node.branches, node.otherwise)) do
+      if LOCALS[inner.tag] then
+        add(LOCALS[inner.tag], inner.name, inner.span, inner, parent)
+      end
+      visit_blocks(inner, parent)
+    end
+  end
   local function visit(node, parent)
     if node.tag == "input" or node.tag == "authority" then
       for _, name in ipairs(node.names) do
@@ -57,13 +75,14 @@ function symbols.of(file)
     elseif symbols.KINDS[node.tag] then
       parent = add(node.tag, node.name, node.span, node, parent)
       for _, param in ipairs(node.params or {}) do
-        add("parameter", param.name, param.name.span, nil, parent).param = param
+        add(node.tag == "struct" and "field" or "parameter", param.name, param.name.span, nil, parent).param = param
       end
       for _, name in ipairs(node.tag == "enum" and node.names or {}) do
         add("member", name, name.span, nil, parent)
       end
     end
-    for _, item in ipairs((HOLDERS[node.tag] or node.tag == "events") and node.items or {}) do
+    visit_blocks(node, parent)
+    for _, item in ipairs(node.items or {}) do
       visit(item, parent)
     end
   end
@@ -71,6 +90,25 @@ function symbols.of(file)
     visit(node)
   end
   return outermost, all
+end
+
+---@param symbol Symbol
+---@return TypeName? type of its value, or of its answer
+function symbols.type_of(symbol)
+  return (symbol.param or symbol.node or {}).type
+end
+
+---@param symbol Symbol
+---@return boolean is_named_by_c it is an extern constant, or a field of an extern struct
+function symbols.is_named_by_c(symbol)
+  return symbol.kind == "const" and symbol.node.is_extern or symbol.kind == "field" and symbol.parent.node.text ~= nil
+end
+
+---@param symbol Symbol
+---@param name string its own, or a new one
+---@return string name as a spec writes it; a field's may be any word, and is never quoted
+function symbols.spelling(symbol, name)
+  return symbol.kind == "field" and name or text.name(name)
 end
 
 ---@param symbol Symbol
@@ -84,9 +122,11 @@ function symbols.signature(symbol)
     return symbol.parent.name.text .. "." .. written
   elseif kind == "event" or kind == "input" or kind == "authority" then
     return kind .. " " .. written
-  elseif node and HOLDERS[kind] then
-    local brace = written:find("{", (node.use or node.name).span.to - span.from + 2, true)
+  elseif node and (HOLDERS[kind] or node.body and kind ~= "history") then
+    local brace = written:find("{", (node.use or node.right or node.name).span.to - span.from + 2, true)
     return (written:sub(1, (brace or 0) - 1):gsub("%s+$", ""))
+  elseif node and node.value and node.value.tag == "array" and #written > LONGEST_TABLE then
+    return written:sub(1, node.value.span.from - span.from) .. "[...]"
   end
   return written
 end

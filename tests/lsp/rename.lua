@@ -9,6 +9,7 @@ local editor = require("support.editor")
 local list = require("base.list")
 local random_machine = require("random.machine")
 local shell = require("support.shell")
+local symbols = require("lsp.symbols")
 local text = require("syntax.text")
 
 -- Every name gets this ending, so what the compiler prints must be as before once the endings are taken out.
@@ -23,8 +24,10 @@ end
 local function rename_all(files, main)
   local client, count = editor.start(files), 0
   while true do
-    local occurrence = list.find(client.server.workspace:index("/w/" .. main):all_occurrences(), function(candidate)
-      return candidate.declares and not candidate.name.text:find(MARK .. "$")
+    local index = client.server.workspace:index("/w/" .. main)
+    local occurrence = list.find(index:all_occurrences(), function(candidate)
+      local symbol = index.symbols[candidate.declares]
+      return symbol and not symbols.is_named_by_c(symbol) and not candidate.name.text:find(MARK .. "$")
     end)
     if not occurrence then
       return client.files, count

@@ -1,13 +1,13 @@
 -- `textDocument/completion`: the names and keywords that fit a place. The editor filters them by what is typed.
 
+local built_ins = require("lsp.built_ins")
 local candidates = require("lsp.candidates")
 local caret = require("lsp.caret")
 local context = require("lsp.context")
 local list = require("base.list")
 local symbols = require("lsp.symbols")
-local text = require("syntax.text")
 
-local KEYWORD, VALUE = 14, 12
+local FUNCTION, KEYWORD, VALUE = 3, 14, 12
 
 ---@param server Server
 ---@param params any
@@ -36,14 +36,16 @@ return function(server, params)
   for _, name in ipairs(list.sorted_keys(names)) do
     local symbol = names[name]
     if symbol and (not is_quoted or place.wants == "state" or place.wants == "event") then
-      offer(text.name(name), symbols.KINDS[symbol.kind].completion, symbols.signature(symbol):match("[^\n]*"), 1)
+      local detail = symbols.signature(symbol):match("[^\n]*")
+      offer(symbols.spelling(symbol, name), symbols.KINDS[symbol.kind].completion, detail, 1)
     elseif not is_quoted then
       offer(name, place.wants == "type" and KEYWORD or VALUE, nil, 1)
     end
   end
-  for keyword in ((is_quoted or place.qualifier) and "" or place.keywords):gmatch("%S+") do
+  for keyword in ((is_quoted or place.path) and "" or place.keywords):gmatch("%S+") do
     if names[keyword] == nil then
-      offer(keyword, KEYWORD, nil, 2)
+      local built_in = place.wants == "value" and built_ins[keyword]
+      offer(keyword, built_in and FUNCTION or KEYWORD, built_in and built_in.signature or nil, 2)
     end
   end
   return items

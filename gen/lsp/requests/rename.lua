@@ -9,7 +9,7 @@ local key_of = require("lsp.index").key
 local list = require("base.list")
 local rpc = require("lsp.rpc")
 local source = require("base.source")
-local text = require("syntax.text")
+local symbols = require("lsp.symbols")
 
 ---@alias Edits table<string, { span: Span, text: string }[]> by path, in order
 
@@ -28,7 +28,7 @@ local function read_name(written, symbol)
   local report, is_free = diagnostic.report(), FREELY_NAMED[symbol.kind]
   local p = cursor.new(source.new("", written), report)
   local name = p:item(function()
-    return is_free and p:free_name("a name") or p:name("a name")
+    return is_free and p:free_name("a name") or symbol.kind == "field" and p:field_name("a name") or p:name("a name")
   end)
   if not name or report.errors > 0 or p.token.kind ~= "end" or p.comments[1] then
     local why = cursor.RESERVED[written] and "is reserved" or "is not a name"
@@ -37,10 +37,24 @@ local function read_name(written, symbol)
   return assert(name).text
 end
 
+---A C header has the say over these names.
+---@param members Family
+local function refuse_names_from_c(members)
+  for _, occurrence in ipairs(members.occurrences) do
+    for _, index in ipairs(occurrence.declares and members.indexes or {}) do
+      local symbol = index.symbols[occurrence.declares]
+      if symbol and symbols.is_named_by_c(symbol) then
+        refuse("'%s' is C's name, and has to match its header (%s)", symbol.name.text, source.place(symbol.name.span))
+      end
+    end
+  end
+end
+
 ---@param occurrences Occurrence[]
+---@param symbol Symbol
 ---@param new string
 ---@return Edits
-local function edits_for(occurrences, new)
+local function edits_for(occurrences, symbol, new)
   local edits, renamed, names = {}, {}, {}
   -- Backwards, so that the places of the earlier parts of a dotted name hold.
   for _, occurrence in ipairs(list.reversed(occurrences)) do
@@ -54,7 +68,8 @@ local function edits_for(occurrences, new)
     if path:lower():find("%.scxml$") then
       refuse("this name is also in '%s', and SCXML is not edited", path)
     end
-    edits[path] = list.extend(edits[path] or {}, { { span = name.span, text = text.name(renamed[key_of(name.span)]) } })
+    local spelt = symbols.spelling(symbol, renamed[key_of(name.span)])
+    edits[path] = list.extend(edits[path] or {}, { { span = name.span, text = spelt } })
   end
   return edits
 end
@@ -171,15 +186,16 @@ end
 ---@return table
 return function(server, params)
   local written, at = rpc.field(params, "newName", "string"), caret.of(server.workspace, params)
-  local symbols = at and at:resolve() or {}
-  if not symbols[1] then
+  local found = at and at:resolve() or {}
+  if not found[1] then
     refuse("there is no declared name here")
   end
-  local new, members = read_name(written, symbols[1]), family(server.workspace, symbols)
-  local edits = edits_for(members.occurrences, new)
+  local new, members = read_name(written, found[1]), family(server.workspace, found)
+  refuse_names_from_c(members)
+  local edits = edits_for(members.occurrences, found[1], new)
   local texts = applied(edits)
   for _, index in ipairs(members.indexes) do
-    refuse_changes(index, server.workspace:new_index(index.path, texts), symbols[1].name.text, new)
+    refuse_changes(index, server.workspace:new_index(index.path, texts), found[1].name.text, new)
   end
   return converted(server, edits)
 end
