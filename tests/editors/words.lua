@@ -5,15 +5,15 @@ local parse = require("syntax.parser")
 local source = require("base.source")
 local types = require("base.types")
 
-local function mark_names(node, names)
-  if node.text and not node.tag and not types.builtin[node.text] then
-    for offset = node.span.from, node.span.to do
+local function mark_names(node, names, is_type)
+  if node.text and not node.tag and not (is_type and types.builtin[node.text]) then
+    for offset = node.span.from, is_type and node.span.from or node.span.to do
       names[offset] = true
     end
   end
   for field, child in pairs(node) do
     if type(child) == "table" and field ~= "span" then
-      mark_names(child, names)
+      mark_names(child, names, field == "type" or node.tag == "name")
     end
   end
   return names

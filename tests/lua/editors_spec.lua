@@ -47,7 +47,7 @@ describe("the editors' grammars", function()
   it("know the keywords and types of a spec, and so does the sample that they are tried on", function()
     local keywords = keywords_in("gen/syntax/cursor.lua gen/syntax/parser.lua gen/syntax/rows.lua")
     list.extend(keywords, keywords_in("gen/syntax/expressions.lua gen/syntax/statements.lua gen/syntax/work.lua"))
-    list.extend(keywords, keywords_in("gen/syntax/renames.lua"))
+    list.extend(keywords, keywords_in("gen/syntax/renames.lua gen/syntax/declarations.lua"))
     list.extend(keywords, list.sorted_keys(types.builtin))
     for _, word in ipairs({ "import", "state", "applies", "complete", "randomize", "raise", "invert", "tree", "u8" }) do
       assert.truthy(list.index(keywords, word), word)

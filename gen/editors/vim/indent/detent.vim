@@ -1,14 +1,12 @@
-" Indents Detent's specs as `detent fmt` does: one step for a block, two for the rest of an item.
+" Indents Detent's specs as `detent fmt` does: one step for a block or the rows of an array, two for the rest of an item.
 
 if exists('b:did_indent')
   finish
 endif
 let b:did_indent = 1
 
-setlocal indentexpr=DetentIndent(v:lnum) indentkeys=0{,0},0),!^F,o,O
+setlocal indentexpr=DetentIndent(v:lnum) indentkeys=0{,0},0),0],!^F,o,O
 let b:undo_indent = 'setlocal indentexpr< indentkeys<'
-
-let s:member = '^\w\+\%(\s\+was\s\+\w\+\)*,$'
 
 function! s:InComment(number) abort
   return getline(a:number) !~# '^\s*/[/*]' && synIDattr(synID(a:number, 1, 1), 'name') ==# 'detentComment'
@@ -29,17 +27,22 @@ function! s:CodeAbove(number) abort
   return above
 endfunction
 
-" Whether the item goes on after this line. A comma between the members of an enum does not count.
+" Whether a line ends directly inside the brackets of an array, or the braces of an enum or a struct.
+function! s:InList(number) abort
+  call cursor(a:number, col([a:number, '$']))
+  let is_text = 'synIDattr(synID(line("."), col("."), 1), "name") =~# "Comment\\|String\\|Character\\|Label"'
+  let [line, column] = searchpairpos('[[({]', '', '[])}]', 'bnW', is_text)
+  let sign = getline(line)[column - 1]
+  return sign ==# '[' || sign ==# '{' && s:Code(line) =~# '^\%(enum\|\%(extern\s\+\)\=struct\)\>'
+endfunction
+
+" Whether the item goes on after this line. A comma between elements, members or fields does not count.
 function! s:CarriesOn(number) abort
   let code = s:Code(a:number)
-  if code =~# s:member
-    let above = s:CodeAbove(a:number)
-    while s:Code(above) =~# s:member
-      let above = s:CodeAbove(above)
-    endwhile
-    return s:Code(above) !~# '^enum\>.*{$'
+  if code =~# ',$'
+    return !s:InList(a:number)
   endif
-  return code =~# '\%([-+*/%&|^<>=?:,(]\|\<and\|\<or\|\<not\)$' && code !~# '\<on\s*\*$'
+  return code =~# '\%([-+*/%&|^<>=?:(]\|\.\@1<!\<\%(and\|or\|not\)\)$' && code !~# '\<on\s*\*$'
 endfunction
 
 function! DetentIndent(number) abort
@@ -52,6 +55,6 @@ function! DetentIndent(number) abort
     let first = s:CodeAbove(first)
   endwhile
   let code = s:Code(a:number)
-  let steps = code =~# '^)' ? 0 : s:CarriesOn(above) ? 2 : (s:Code(above) =~# '{$') - (code =~# '^}')
+  let steps = code =~# '^)' ? 0 : s:CarriesOn(above) ? 2 : (s:Code(above) =~# '[[{]$') - (code =~# '^[]}]')
   return above == 0 ? 0 : max([0, indent(first) + steps * shiftwidth()])
 endfunction

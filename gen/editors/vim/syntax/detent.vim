@@ -25,7 +25,7 @@ syntax case match
 syntax sync fromstart
 syntax cluster detentOperand contains=detentName,detentCall,detentString,detentCommentBeforeName
 syntax cluster detentExpression contains=detentComment,detentString,detentCharacter,detentNumber,detentConstant,
-      \detentType,detentSign,detentWordOperator,detentParentheses
+      \detentType,detentSign,detentDot,detentWordOperator,detentParentheses
 syntax cluster detentNames contains=detentName,detentCall
 
 " Expressions
@@ -33,21 +33,27 @@ call s:Match('detentName', '\<' . s:name, 'contained')
 call s:Match('detentCall', '\<' . s:name . '\ze(', 'contained')
 call s:Match('detentStateName', '\<' . s:name, 'contained')
 call s:Match('detentType', s:Words(s:types), '')
+call s:Match('detentType', s:Words('ptr') . '\ze\s\+\%(readable\s\+\h\)\@!\h', 'skipwhite nextgroup=detentName')
 call s:Match('detentConstant', s:Words('true false null elapsed'), '')
 call s:Match('detentWordOperator', s:Words('and or not in'), 'skipempty ' . s:then_name)
-call s:Match('detentSign', '\.\.\|[-+*/%&|^<>=!~?,:.]', 'skipempty ' . s:then_name)
+call s:Match('detentSign', '\.\.\|[-+*/%&|^<>=!~?,:[]', 'skipempty ' . s:then_name)
+" A field's name may be any word.
+call s:Match('detentDot', '\.\.\@!', 'skipwhite nextgroup=detentField,detentString')
+call s:Match('detentField', '\h\w*', 'contained')
 syntax match detentNumber /\%(\<\|\.\)\d\%([eEpP][+-]\|\w\|\.\.\@!\)*/
 syntax match detentCharacter /'\%(\\.\|[^'\\]\)*'/
 syntax match detentEscape /\\\%(x\x\{1,2}\|\o\{1,3}\|.\)/ contained
 syntax region detentString start=/"/ skip=/\\./ end=/"\|$/ contains=detentEscape
 syntax region detentSet start=/{/ end=/}/ contained contains=@detentExpression,@detentNames
-syntax region detentParentheses start=/(/ end=/)\|\ze}/ contains=@detentExpression,@detentNames,detentSet,detentWas
+syntax region detentParentheses start=/(/ end=/)\|\ze}/ contains=@detentExpression,@detentNames,detentSet,detentWas,
+      \detentNamed
 call s:Match('detentWas', '\%(\w\s\+\)\@20<=\<was\ze\s\+\h', 'contained ' . s:then_name)
 
 " Statements
 call s:Match('detentIf', s:Words('if'), s:then_name)
+call s:Match('detentStatement', s:Words('return'), 'contained ' . s:then_name)
 call s:Match('detentElse', s:Words('else'), 'contained')
-call s:Match('detentStatement', s:Words('raise cancel apply clear') . s:before_name, 'contained ' . s:then_name)
+call s:Match('detentStatement', s:Words('raise cancel apply clear var for') . s:before_name, 'contained ' . s:then_name)
 call s:Match('detentStatement', s:Words('request') . s:before_name, 'contained skipwhite nextgroup=@detentTarget')
 call s:Match('detentStatement', '\%([[:alnum:]_")]\s*\)\@20<=\<\%(after\|for\)\>', 'contained ' . s:then_name)
 syntax region detentStatements start=/{/ end=/}/ contained
@@ -74,12 +80,20 @@ call s:Match('detentInclude', s:Words('import include'), '')
 call s:Match('detentDeclaration', s:Words('machine state final history'), 'skipwhite nextgroup=detentStateName')
 call s:Match('detentDeclaration', s:Words('const var hook extern condition'), s:then_name)
 call s:Match('detentModifier', s:Words('const') . '\ze\s\+hook\s\+\h', '')
+call s:Match('detentModifier', s:Words('extern') . '\ze\s\+\%(const\|struct\)\s\+\h', '')
 call s:Match('detentDeclaration', s:Words('event input authority status clock limit'), s:then_name)
 call s:Match('detentArrow', '->', 'skipwhite skipempty nextgroup=@detentTarget')
 call s:Match('detentHow', s:Words('reenter push ' . s:hows) . s:before_name, 'contained skipwhite nextgroup=@detentTarget')
 call s:Match('detentRenamed', s:Words('was') . s:before_name, 'skipwhite nextgroup=@detentOperand,detentLabel')
 call s:Match('detentLabel', s:string . '\%(\s*,\s*' . s:string . '\)*\s*:', '')
-syntax region detentEnum matchgroup=detentDeclaration start=/\<enum\>/ matchgroup=NONE end=/}/ contains=detentComment,detentWas
+syntax region detentEnum matchgroup=detentDeclaration start=/\<enum\>/ matchgroup=NONE end=/}/
+      \ contains=@detentExpression,@detentNames,detentWas
+syntax region detentStruct matchgroup=detentDeclaration start=/\<struct\>/ matchgroup=NONE end=/}/
+      \ contains=@detentExpression,@detentNames,detentWas,detentNewField
+syntax region detentSignature matchgroup=detentDeclaration start=/\<\%(action\|function\)\>/ matchgroup=NONE end=/\ze{\|$/
+      \ contains=@detentExpression,@detentNames skipwhite skipempty nextgroup=detentStatements
+syntax match detentNewField /\<\h\w*\ze\%(\s*:\|\s\+was\s\+\h\)/ contained
+syntax match detentNamed /\<\h\w*\ze\s*==\@!/ contained
 
 " Comments
 syntax match detentDirective /[/*]\@1<=\s*detent:\s*allow\s*([^)*]*)/ contained

@@ -9,6 +9,8 @@ syntax match detentscriptNumber /\%(\<\|\.\)\d\%([eEpP][+-]\|\w\|\.\)*/
 syntax match detentscriptString /"\%(\\.\|[^"\\]\)*"\|'\%(\\.\|[^'\\]\)*'/
 syntax keyword detentscriptConstant true false null elapsed
 syntax keyword detentscriptOperator and or not in
+" A field's name may be any word.
+syntax match detentscriptField /\.\h\w*/
 
 let s:start = '\%(\%(^\|[{;]\)\s*\)\@<='
 execute 'syntax match detentscriptCommand /' . s:start
