@@ -6,6 +6,7 @@ for word in
   { } ( ) , ; : . ? = -> * - / % << and not == " ' /* // \ 0 1 -1 255 256 65536 4294967296 18446744073709551615 1e39
   0.5 0ms 1us 5s 'a' "" "a.b" true null elapsed result in if else return bool u8 i8 u64 i64 f32 f64 str ptr state
   machine final history deep parallel random resumable utilitarian push reenter resume once repeat tree always any
+  [ ] [0] [] .. += struct enum extern const var for action function len min clamp abs random seconds dt
   finish iteration success raise cancel request < > /> & &amp; &#0; <![CDATA[ <!--]]):gmatch("%S+")
 do
   WORDS[#WORDS + 1] = word
@@ -36,6 +37,7 @@ end
 
 local NAME, NUMBER, LINE = "()[%a_][%w_]*()", "()%f[%w]%d[%w.]*()", "()[^\n]*\n()"
 local BLOCK, QUOTED, TAG = "(){[^{}]*}()", '()"[^"\n]*"()', "()<[^<>]*/>()"
+local PLACE, TYPE = "()%f[%w_][%a_][%w_.]*%f[^%w_.]()", "(): [%a_][%w_%[%]]*()"
 
 --- A change that puts, in the place of one match, another from the same text or from the donor.
 local function swap(pattern, is_foreign)
@@ -78,6 +80,18 @@ local CHANGES = {
   swap(LINE, true),
   swap(TAG, true),
   swap("()%b()()"),
+  swap("()%b[]()"),
+  swap(PLACE),
+  swap(PLACE),
+  swap(TYPE),
+  swap(TYPE, true),
+  edit(PLACE, function(match, text)
+    local form = pick({ "%s[%s]", "%s.%s", "%s(%s)", "[%s, %s]", "min(%s, %s)", "len(%s)", "(true ? %s : %s)" })
+    return form:format(match, any_match(text, pick({ NAME, NUMBER })))
+  end),
+  edit(TYPE, function(match)
+    return pick({ match .. "[1]", match .. "[0]", match .. "[99999]", ": ptr " .. match:sub(3) })
+  end),
   swap("()[-+*/%%<>=&|^!]+()", true),
   copied_before(LINE),
   copied_before(LINE),
