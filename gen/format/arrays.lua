@@ -121,7 +121,11 @@ local function open_up(pieces, array, indent)
   local bracket = pieces[array.close]
   lay_gap(pieces, after, array.close, inside, column)
   bracket.indent, bracket.starts_line = indent, bracket.was_first or not bracket.is_pinned
-  if bracket.starts_line and array.elements[1] then
+  local has_comma = false
+  for index = after, array.close do
+    has_comma = has_comma or pieces[index].kind == ","
+  end
+  if bracket.starts_line and array.elements[1] and not has_comma then
     pieces[after - 1].separator = ","
   end
 end

@@ -55,14 +55,21 @@ local function has_blank_line(pieces, from, to)
   return false
 end
 
----Whether all that its block holds may share a line: the members of a type, or the actions that a row calls.
+---Whether all that its block holds may share a line: the members of a type, or the actions that a row calls, with no
+---blank line between them.
 ---@param pieces Piece[]
 ---@param item LaidItem
 ---@return boolean
 local function is_a_list(pieces, item)
+  local items = item.blocks[1].items
+  for index = 2, #items do
+    if has_blank_line(pieces, items[index - 1].last + 1, items[index].first) then
+      return false
+    end
+  end
   return LISTS[item.node.tag]
     or item.node.tag == "row"
-      and not list.find(item.blocks[1].items, function(inner)
+      and not list.find(items, function(inner)
         return not pieces[inner.first].is_step
       end)
 end
@@ -77,9 +84,7 @@ local function fits_a_line(pieces, item, indent)
   local inner = block and block.items or {}
   if item.blocks[2] or inner[1] and (ALWAYS_OPEN[item.node.tag] or inner[1].blocks[1] or STATES[inner[1].node.tag]) then
     return false
-  elseif
-    inner[2] and (not is_a_list(pieces, item) or has_blank_line(pieces, inner[1].last + 1, inner[#inner].first))
-  then
+  elseif inner[2] and not is_a_list(pieces, item) then
     return false
   end
   width = width + math.max(#inner - 1, 0)

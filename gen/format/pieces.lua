@@ -30,12 +30,23 @@ local width_of = require("base.source").width
 ---@field column? string what it lines up with on neighbouring lines
 
 local BRACKETS = { ["["] = "(", ["]"] = ")" }
-local LIST_ENDS = list.words("} ]")
 local TIGHT_BEFORE = list.words(", ) . .. :")
 local TIGHT_AFTER = list.words("( . ..")
 local ASSIGNMENTS = list.words("= += -= *= /= %= |= &= ^= <<= >>=")
 
 local COSTS = { label = 1, comma = 2, operator = 3, assignment = 6, arrow = 15, opening = 15, parenthesis = 20 }
+
+---The layout decides on the commas after members and fields, and on an array's last. It keeps that one after a
+---comment, which may speak for its line.
+---@param before Piece
+---@param following Token
+---@param roles Roles
+---@return boolean
+local function is_optional_comma(before, following, roles)
+  return following.kind == "}"
+    or roles.items[following.from] ~= nil
+    or following.kind == "]" and before.kind ~= "comment"
+end
 
 ---@param file AstFile
 ---@param roles Roles
@@ -49,7 +60,7 @@ local function merge(file, roles)
     local kind, space = BRACKETS[token.kind] or token.kind, text:sub(after, token.from - 1)
     is_first, is_apart = is_first or space:find("\n") ~= nil, is_apart or space:find("\n.*\n") ~= nil
     after = token.to + 1
-    if kind == ";" or kind == "," and following and (LIST_ENDS[following.kind] or roles.items[following.from]) then
+    if kind == ";" or kind == "," and following and is_optional_comma(pieces[#pieces], following, roles) then
       (pieces[#pieces] or {}).had_separator = true
       return
     elseif roles.sets[token.from] or in_set and kind == "}" then

@@ -127,6 +127,11 @@ extern struct f "f" {
     )
   end)
 
+  it("opens a struct up for a blank line between fields, but not for one inside a field", function()
+    items_become("struct s { a: u8[\n\n2], b: u8 }", "struct s { a: u8[2], b: u8 }\n")
+    items_become("struct s { a: u8\n\nb: u8 }", "struct s {\n  a: u8,\n\n  b: u8,\n}\n")
+  end)
+
   it("keeps the rows of an array, with their comments", function()
     items_become(
       "const a: u8[2][3] = [[1,2,3], // c\n\n/* d */ [4\n,5,6]]\nenter { f([1,\n2], [\n]) }",
@@ -220,6 +225,7 @@ update {
     items_become(";" .. allow .. "\nevent a", "; " .. allow .. "\nevent a\n")
     items_become("on a,\nb " .. allow, "on a,\n    b " .. allow .. "\n")
     items_become("var a: t = [1,\n2] " .. allow, "var a: t = [\n  1,\n  2] " .. allow .. "\n")
+    items_become("var a: t = [1\n" .. allow .. "\n,\n]", "var a: t = [\n  1\n  " .. allow .. "\n  ,\n]\n")
     items_become(allow .. "\nstate s {on a->s}", allow .. "\nstate s {\n  on a -> s\n}\n")
   end)
 
