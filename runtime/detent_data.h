@@ -25,13 +25,13 @@
    DETENT_ROM and leaves pointers out. */
 typedef struct {
   uint32_t key;
+  uint32_t scope; /* of a struct's fields */
   size_t offset;
   size_t size;
   unsigned form;
-  const uint32_t *members; /* of an enum, as in a detent_saved_field */
   unsigned first;          /* in the table: a struct's first field, or an array's element */
   size_t count;            /* of those */
-  uint32_t scope;          /* of a struct's fields */
+  const uint32_t *members; /* of an enum, as in a detent_saved_field */
 } detent_part;
 
 /* How a part begins. */
@@ -298,6 +298,19 @@ static inline bool detent_load_data(detent_reader *in, const detent_data_loader 
   return true;
 }
 
+/* Small processors would call their compiler's library for `%`. */
+static inline size_t detent_remainder(size_t number, size_t divisor) {
+  size_t rest = number;
+  size_t multiple = divisor;
+  while (multiple <= (rest / 2U)) {
+    multiple *= 2U;
+  }
+  for (; multiple >= divisor; multiple /= 2U) {
+    rest -= (rest >= multiple) ? multiple : 0U;
+  }
+  return rest;
+}
+
 /* How many bytes from `at` on within `outer` are alike in being saved or not; at least 1. */
 static inline size_t detent_stretch(const detent_part *parts, const detent_part *outer, size_t at, bool *is_saved) {
   const detent_part *part = outer;
@@ -318,7 +331,7 @@ static inline size_t detent_stretch(const detent_part *parts, const detent_part 
       *is_saved = false;
       return gap;
     }
-    inside = (inside - DETENT_READ(holder->offset)) % DETENT_READ(holder->size);
+    inside = detent_remainder(inside - DETENT_READ(holder->offset), DETENT_READ(holder->size));
     part = holder;
   }
   *is_saved = true;

@@ -73,10 +73,16 @@ local function check_fields(self, from, to)
     end,
     comparison.anything,
   })
-  for _, field in ipairs(old.items) do
+  local fields = old.items --[[@as Field[] ]]
+  for _, field in ipairs(fields) do
     local now = self.new.saved.catalogue:find(new.scope, self.old.saved.keys[field])
     if not now then
-      self:gone(self.loses, ("the field '%s' of '%s'"):format(field.name, from.name), field, heirs[field])
+      self:gone(
+        self.loses,
+        ("the field '%s' of '%s'"):format(field.name, from.name),
+        field --[[@as Keyed]],
+        heirs[field]
+      )
     elseif taken[now] then
       self:loses(now.span, "'%s' or '%s', which have become one", taken[now].name, field.name)
     else

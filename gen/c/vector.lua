@@ -36,7 +36,7 @@ end
 
 ---What leads from its variable to a part of an array or a struct.
 ---@param names Names
----@param field Field|PartField
+---@param field Field
 ---@return string
 function vector.part_path(names, field)
   local outer = field.outer
@@ -50,7 +50,7 @@ end
 
 ---Where a column's value lies in an instance.
 ---@param names Names
----@param field Field|PartField
+---@param field Field
 ---@return string
 local function instance_path(names, field)
   return field.type and names:path(field.whole or field) .. vector.part_path(names, field) or "active[0]"

@@ -48,6 +48,9 @@
 ---@field bits? integer in a table whose entries are packed
 ---@field holds_states? boolean it is the array of active states
 ---@field unsettles? boolean writing it leaves the machine something to do before it can rest
+---@field whole? Field of a part of an array or a struct, in a batch: the variable
+---@field outer? Field likewise: that, or the part that it lies in
+---@field place? integer likewise: in the outer one, from 1
 ---@field default? Procedure gives it its initial value, for a snapshot that lacks it
 
 ---What each state may do, each a procedure or absent.

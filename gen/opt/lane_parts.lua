@@ -5,21 +5,16 @@ local lanes = require("opt.lanes")
 local list = require("base.list")
 local types = require("base.types")
 
----@class PartField: Field
----@field whole Field the variable
----@field outer Field that, or the part that it lies in
----@field place integer in the outer one, from 1
-
 local lane_parts = {}
 
 local MOST_ASSIGNED = 64 -- bytes of an array or a struct that is assigned whole
 
----@type table<Field, PartField[]>
+---@type table<Field, Field[]>
 local known = setmetatable({}, { __mode = "k" })
 
----@param outer Field|PartField
+---@param outer Field
 ---@param place integer
----@return PartField
+---@return Field
 local function part_field(outer, place)
   local type = outer.type
   known[outer] = known[outer] or {}

@@ -387,18 +387,19 @@ describe("snapshots", function()
       shell.write(
         folder .. "/wire.h",
         "enum way { BACK = -1 };\nstruct __attribute__((packed)) frame {\n"
-          .. "  char own; enum way way; volatile int sum; const char *note; unsigned char data[2000]; short tail; };\n"
+          .. "  char own; enum way way; volatile int sum; const char *note; unsigned char data[1000]; short tail; };\n"
       )
       local spec = [[include "../wire.h"
         enum way { back = -1, on = 1 }
-        extern struct frame "struct frame" { data: u8[2000], note: str, sum: i32, way: way }
-        machine game { var rx: frame[1]; var spare: ptr[2]; state a }]]
-      local saved = save(spec, "", "m.vars.rx[0] = (struct frame){1, BACK, -7, NULL, {[1999] = 9}, 2}")
-      assert.is_true(#saved < 2100)
-      local condition = [[(m.vars.rx[0] = (struct frame){3, 1, 0, "kept", {0}, 4}, m.vars.spare[1] = bytes,]]
-        .. " game_load(&m, bytes, size)) && m.vars.rx->own == 3 && m.vars.rx->tail == 4 && m.vars.rx->note[0] == 'k'"
-        .. " && m.vars.spare[1] == bytes && m.vars.rx->way == BACK"
-        .. " && m.vars.rx->sum == -7 && m.vars.rx->data[1999] == 9"
+        extern struct frame "struct frame" { data: u8[1000], note: str, sum: i32, way: way }
+        machine game { var rx: frame[3]; var spare: ptr[2]; state a }]]
+      local saved = save(spec, "", "m.vars.rx[2] = (struct frame){1, BACK, -7, NULL, {[999] = 9}, 2}")
+      assert.is_true(#saved < 3200)
+      local condition = [[(m.vars.rx[2] = (struct frame){3, 1, 0, "kept", {0}, 4}, m.vars.spare[1] = bytes,]]
+        .. " game_load(&m, bytes, size)) && m.vars.rx[2].own == 3 && m.vars.rx[2].tail == 4"
+        .. " && m.vars.rx[2].note[0] == 'k'"
+        .. " && m.vars.spare[1] == bytes && m.vars.rx[2].way == BACK"
+        .. " && m.vars.rx[2].sum == -7 && m.vars.rx[2].data[999] == 9"
       assert.equal("as expected\n", load(saved, spec, "", condition))
     end)
   end)

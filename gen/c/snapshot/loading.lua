@@ -9,12 +9,8 @@ local list = require("base.list")
 local parts = require("c.snapshot.parts")
 local types = require("base.types")
 
-local KINDS = {
-  INTEGER = "return detent_load_whole(in, type, value);",
-  FLOAT = "return detent_load_float(in, type, value);",
-  BOOL = "return detent_load_bool(in, value);",
-  NAME = "return detent_load_name(in, type, value, DETENT_READ(field->members));",
-}
+local KINDS =
+  list.with(parts.LOADS, { NAME = "return detent_load_name(in, type, value, DETENT_READ(field->members));" })
 
 local STATES = [=[
 @if nested parallel

@@ -23,7 +23,8 @@ local text = require("c.text")
 
 local parts = {}
 
-local KINDS = {
+---What loads a value of each kind.
+parts.LOADS = {
   INTEGER = "return detent_load_whole(in, type, value);",
   FLOAT = "return detent_load_float(in, type, value);",
   BOOL = "return detent_load_bool(in, value);",
@@ -171,7 +172,7 @@ function parts.definitions(names)
       )
     end),
   }
-  values.by_kind = by_kind(self.kinds, KINDS)
+  values.by_kind = by_kind(self.kinds, parts.LOADS)
   values.reads_type = self.kinds.SIGNED
     or self.kinds.UNSIGNED
     or self.kinds.FLOAT
