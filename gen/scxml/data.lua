@@ -210,7 +210,7 @@ function Data:declarations()
       self.document.report:add("untranslatable", stores[1].span, "this reads data that have no value yet")
     elseif stores[1] and stores[1].op == "=" and is_literal(stores[1].value) then
       for _, store in ipairs(stores) do
-        defaults[store.name.text] = store.value
+        defaults[store.place.name.text] = store.value
       end
     else
       list.extend(start, stores)
