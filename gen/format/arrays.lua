@@ -26,7 +26,7 @@ local function read(pieces, open)
     local piece = pieces[index]
     local is_between = depth == 0 and (piece.kind == "," or piece.kind == ")")
     local starts_row = piece.was_first and (element and is_between or not element and piece.kind ~= ")")
-    is_broken = is_broken or starts_row or piece.must_start_line or piece.is_tall
+    is_broken = is_broken or starts_row or piece.must_start_line or piece.is_tall == true
     if is_between then
       element = nil
     elseif piece.kind ~= "comment" then
@@ -119,13 +119,13 @@ local function open_up(pieces, array, indent)
     after, column = element.last + 1, (first.starts_line and inside or reached + 1) + width
   end
   local bracket = pieces[array.close]
-  lay_gap(pieces, after, array.close, inside, column)
+  local _, is_fresh = lay_gap(pieces, after, array.close, inside, column)
   bracket.indent, bracket.starts_line = indent, bracket.was_first or not bracket.is_pinned
   local has_comma = false
   for index = after, array.close do
     has_comma = has_comma or pieces[index].kind == ","
   end
-  if bracket.starts_line and array.elements[1] and not has_comma then
+  if (bracket.starts_line or is_fresh) and array.elements[1] and not has_comma then
     pieces[after - 1].separator = ","
   end
 end

@@ -36,16 +36,14 @@ local ASSIGNMENTS = list.words("= += -= *= /= %= |= &= ^= <<= >>=")
 
 local COSTS = { label = 1, comma = 2, operator = 3, assignment = 6, arrow = 15, opening = 15, parenthesis = 20 }
 
----The layout decides on the commas after members and fields, and on an array's last. It keeps that one after a
----comment, which may speak for its line.
----@param before Piece
+---The layout decides on the commas after members and fields, and on an array's last. It keeps that one if it is
+---parted from its element, since a comment may then speak for its line.
+---@param is_parted boolean
 ---@param following Token
 ---@param roles Roles
 ---@return boolean
-local function is_optional_comma(before, following, roles)
-  return following.kind == "}"
-    or roles.items[following.from] ~= nil
-    or following.kind == "]" and before.kind ~= "comment"
+local function is_optional_comma(is_parted, following, roles)
+  return following.kind == "}" or roles.items[following.from] ~= nil or following.kind == "]" and not is_parted
 end
 
 ---@param file AstFile
@@ -60,7 +58,8 @@ local function merge(file, roles)
     local kind, space = BRACKETS[token.kind] or token.kind, text:sub(after, token.from - 1)
     is_first, is_apart = is_first or space:find("\n") ~= nil, is_apart or space:find("\n.*\n") ~= nil
     after = token.to + 1
-    if kind == ";" or kind == "," and following and is_optional_comma(pieces[#pieces], following, roles) then
+    local is_parted = is_first or (pieces[#pieces] or {}).kind == "comment"
+    if kind == ";" or kind == "," and following and is_optional_comma(is_parted, following, roles) then
       (pieces[#pieces] or {}).had_separator = true
       return
     elseif roles.sets[token.from] or in_set and kind == "}" then

@@ -12,7 +12,11 @@ local value = require("base.value")
 local function of_constant(names, constant)
   local type, name = constant.type, names:extern_name(constant)
   if type.kind == "float" then
-    return ("DETENT_IS_FRACTION((%s)(%s), %s)"):format(names:type(type), name, emit.literal(names, constant.value, type))
+    return ("DETENT_IS_FRACTION((%s)(%s), %s)"):format(
+      names:type(type),
+      name,
+      emit.literal(names, constant.value, type)
+    )
   end
   local is_plain = type.kind == "enum" or type.kind == "bool"
   local number = is_plain and ("%d"):format(value.convert(constant.value, type, types.i64))
