@@ -1,2 +1,3 @@
-# tests/trace/host.c records, so clang-tidy needs its machine built with tracing.
+# The hosts in tests/trace record, so clang-tidy needs their machines built with tracing.
 TIDY_FLAGS_tests/trace/pump.hsm := --trace
+TIDY_FLAGS_tests/trace/framer.hsm := --minimal --trace

@@ -23,6 +23,7 @@ local list = require("base.list")
 ---@field count integer of an array's elements
 ---@field length Expr the same
 ---@field fields Field[] of a record
+---@field numbered? table<integer, Pointee> the structs of this type that scripts have named
 ---@field c_type? string of an extern struct, perhaps with a `const`
 ---@field is_imported? boolean a struct that another file declares
 ---@field bytes integer of an array or a struct: see `types.size`

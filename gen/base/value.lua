@@ -10,6 +10,7 @@ local union = require("base.union")
 ---@class Pointee
 ---@field type Type a struct
 ---@field value any[]
+---@field number? integer by which a script or a recording names it
 
 local value = {}
 

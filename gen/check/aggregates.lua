@@ -1,6 +1,7 @@
 -- Types the expressions that make arrays and structs, and those that pick their parts.
 
 local conversions = require("check.conversions")
+local datatypes = require("check.datatypes")
 local expr = require("base.expr")
 local list = require("base.list")
 local text = require("syntax.text")
@@ -44,10 +45,10 @@ function aggregates.member(scope, node)
   local field = place and struct.fields[place]
   if not field or field.type == types.error then
     return expr.ERROR
-  elseif outer.tag == "const" and outer.type.target then
+  elseif outer.tag == "const" and outer.type.target and not (scope.spellings and outer.value) then
     scope:error("out-of-range", node.value.span, "this pointer is always null")
     return expr.ERROR
-  elseif outer.tag == "const" then
+  elseif outer.tag == "const" and not outer.type.target then
     return new.const(field.type, outer.value[place])
   elseif outer.type.target then
     outer = conversions.checked(scope, outer, outer.type, node.span)
@@ -55,10 +56,35 @@ function aggregates.member(scope, node)
   return new.member(field.type, { outer }, field)
 end
 
+---@param scope Scope of a script
+---@param node Ast such as `frame[1]`
+---@return Expr pointer
+local function numbered_struct(scope, node)
+  local pointer = datatypes.pointer_to(scope, scope.checker.types[node.value.name.text])
+  local number = scope:check(node.index, types.u32)
+  scope:complete_types()
+  if number.tag ~= "const" then
+    scope:error("not-constant", node.index.span, "the number of a struct must be known at build time")
+  end
+  local is_known = number.tag == "const" and number.type ~= types.error
+  if not is_known then
+    return expr.ERROR
+  end
+  -- Constants are compared as they are checked, so each struct is one table.
+  local struct = pointer.target --[[@as Type]]
+  struct.numbered = struct.numbered or {}
+  struct.numbered[number.value] = struct.numbered[number.value]
+    or { type = struct, number = number.value, value = value.blank(struct) }
+  return new.const(pointer, struct.numbered[number.value])
+end
+
 ---@param scope Scope
 ---@param node Ast
 ---@return Expr
 function aggregates.element(scope, node)
+  if node.value.tag == "name" and scope:numbers_structs(node.value.name) then
+    return numbered_struct(scope, node)
+  end
   local array, index = scope:check(node.value), conversions.settle(scope:check(node.index))
   local type = array.type
   if type == types.error or index.type == types.error then

@@ -133,6 +133,15 @@ function Scope:resolve(name)
   return self.checker.late.resolve(self, name)
 end
 
+---Whether `NAME[1]` is one of a script's numbered structs, and no element of an array.
+---@param name Name
+---@return boolean?
+function Scope:numbers_structs(name)
+  local declared, meaning = self.spellings and self.checker.types[name.text], self:value(name.text)
+  local held = meaning and meaning.subject and meaning.subject.type
+  return declared and declared.tag == "struct" and not (held and held.element)
+end
+
 ---Gives the structs that have only been pointed to their fields.
 function Scope:complete_types()
   self.checker.late.complete_types(self)
@@ -262,6 +271,17 @@ function Scope:unknown(what, name, ...)
   end
 end
 
+---@param self Scope
+---@param member string
+---@return string? name of the first enum that has such a member
+local function enum_with(self, member)
+  return list.find(list.sorted_keys(self.checker.types), function(name)
+    return list.find(self.checker.types[name].names or {}, function(each)
+      return each.text == member
+    end)
+  end)
+end
+
 ---@param what string
 ---@param name Name
 ---@param ... table<string, any> more names that could have been meant
@@ -283,6 +303,10 @@ function Scope:unknown_value(what, name, ...)
       :help("read it in 'update' or in a row that only ticks try, such as 'when', and keep it in a variable")
   elseif name.text == "dt" and what == "variable" then
     self:error("not-assignable", name.span, "'dt' is the length of a tick, and cannot be assigned")
+  elseif self.spellings and enum_with(self, name.text) then
+    self
+      :error("unknown-name", name.span, "unknown %s '%s'", what, name.text)
+      :help(("did you mean '%s.%s'?"):format(enum_with(self, name.text), name.text))
   else
     self:unknown(what, name, table.unpack(layers))
   end

@@ -18,6 +18,8 @@ detent_outcome driver_perform_${name}($_t *m, const char *command, uint64_t numb
     (void)args;
     ${typed_sends}
     return driver_send_${name}(m, ($_event)number);
+  } else if (strcmp(command, "numbered") == 0) {
+    driver_set_numbered();
   } else if (strcmp(command, "tick") == 0) {
     driver_tick_${name}(m, (uint32_t)number);
   } else if (strcmp(command, "start") == 0) {

@@ -73,6 +73,8 @@ bool driver_read_command(char command[16]) {
   return length > 0;
 }
 
+void *driver_numbered(const char *name, size_t length);
+
 word driver_read(void) {
   word read = {0, NULL};
   const size_t length = driver_find_word();
@@ -83,6 +85,8 @@ word driver_read(void) {
       text[i] = (char)strtoul(digits, NULL, 16);
     }
     read.text = text;
+  } else if (driver_input[0] == 'n') {
+    read.bits = (uintptr_t)driver_numbered(driver_input, length);
   } else {
     read.bits = strtoull(driver_input, NULL, 16);
   }
@@ -202,7 +206,14 @@ static void driver_init($_t *m) {
 
 static void driver_run($_t *m, const char *command, uint64_t number) {
   if (strcmp(command, "expect") == 0) {
+    for (uint64_t place = 0; place < number; place++) {
+      printf("struct 0");
+      driver_put_pointer((void *)(uintptr_t)driver_read().bits);
+      driver_end_line();
+    }
     driver_observe(m);
+  } else if (strcmp(command, "numbered") == 0) {
+    driver_set_numbered();
   @if snapshots
   } else if (strcmp(command, "reload") == 0) {
     driver_reload(m);
@@ -256,7 +267,7 @@ ${head} {
   @answer ${answer}
   @can_act driver_perform_block_${name}(m, answer[1].text);
   @is_const (void)m;
-  @!can_act+!answer (void)answer;
+  @!can_act driver_set_each_numbered(answer[1].text);
   @answer return given;
 }
 ]=]

@@ -2,8 +2,10 @@
 -- the driver answers with what happened, and with the machine's state at each expectation.
 
 local list = require("base.list")
+local pointees = require("script.pointees")
 local session = require("script.session")
 local text = require("syntax.text")
+local types = require("base.types")
 local union = require("base.union")
 local values = require("driver.values")
 local words = require("driver.words")
@@ -41,6 +43,12 @@ local function plain_number(command)
   return ("%x"):format(command.value or 0)
 end
 
+---@param struct Pointee a numbered one
+---@return string
+local function address_of(struct)
+  return encode(struct, types.ptr)
+end
+
 ---@type table<string, fun(command: Command): string>
 local OPERANDS = union.cases("command", {
   set = function(command)
@@ -66,12 +74,19 @@ local OPERANDS = union.cases("command", {
   init = plain_number,
   fault = plain_number,
   reload = plain_number,
-  expect = plain_number,
+  expect = function(command)
+    local named = list.map(command.structs or {}, address_of)
+    return ("%x %s"):format(#named, table.concat(named, " "))
+  end,
 })
 
 ---@param command Command
 ---@return string
 local function line_of(command)
+  local struct = command.struct
+  if struct then
+    return ("numbered 0 %s %s\n"):format(address_of(struct), encode(command.value, struct.type, command.path))
+  end
   return ("%s%s %s\n"):format(command.is_for_host and "host " or "", command.tag, OPERANDS[command.tag](command))
 end
 
@@ -172,6 +187,10 @@ local READ = union.cases("driver output", {
   status = function(reading, seen, number)
     seen.statuses[reading.machine.statuses[number + 1]] = 0
   end,
+  struct = function(reading, seen)
+    local struct = words.decode(reading, types.ptr)
+    seen.structs[pointees.key(struct)] = struct
+  end,
   vars = function(reading, seen, number)
     for _, var in ipairs((reading.machine.states[number] or reading.machine.root).vars) do
       seen.values[var] = words.decode(reading, var.type)
@@ -188,7 +207,7 @@ function protocol.decode(machine, unit, output)
   local reading, observations = { machine = machine, functions = protocol.functions(unit.plans), steps = 0 }, {}
   reading.numbered, reading.pointees = values.types(unit.plans).all, {}
   local function blank()
-    return { values = {}, active = {}, statuses = {}, leaves = {} }
+    return { values = {}, active = {}, statuses = {}, leaves = {}, structs = {} }
   end
   local seen = list.with(blank(), { trace = {}, calls = {} }) --[[@as Observation]]
   for tag, number, rest in output:gmatch("(%a+) (%x+)([^\n]*)\n") do

@@ -2,6 +2,7 @@
 -- it, and goes out as such words. `driver.words` is the other end.
 
 local list = require("base.list")
+local template = require("base.template")
 local types = require("base.types")
 
 local values = {}
@@ -14,6 +15,7 @@ typedef struct driver_pointee {
   void (*put)(const void *);
   unsigned type;
   bool is_shown;
+  const char *name; /* of a numbered one */
 } driver_pointee;
 
 driver_pointee *driver_pointees;
@@ -41,7 +43,7 @@ void *driver_get_pointer(void *before, unsigned type, size_t size, void (*get)(v
   const word read = driver_read();
   if (how == 'm' || (how == 'i' && before == NULL)) {
     driver_pointee *const made = driver_allocate(sizeof *made);
-    *made = (driver_pointee){driver_pointees, driver_allocate(size), put, type, false};
+    *made = (driver_pointee){driver_pointees, driver_allocate(size), put, type, false, NULL};
     driver_pointees = made;
     before = made->address;
   } else if (how != 'i') {
@@ -61,7 +63,8 @@ void driver_put_pointer(const void *address) {
     driver_put_bits((uintptr_t)address);
     return;
   }
-  printf(" p%x.%" PRIxPTR "%s", found->type, (uintptr_t)address, found->is_shown ? "" : ":");
+  printf(" p%x.%" PRIxPTR "%s%s%s", found->type, (uintptr_t)address, found->name != NULL ? "n" : "",
+         found->name != NULL ? strchr(found->name, '.') + 1 : "", found->is_shown ? "" : ":");
   if (!found->is_shown) {
     found->is_shown = true;
     found->put(address);
@@ -73,6 +76,64 @@ void driver_end_line(void) {
     each->is_shown = false;
   }
   putchar('\n');
+}
+]=]
+
+local NUMBERED = [=[
+static const struct {
+  const char *prefix;
+  unsigned type;
+  size_t size;
+  void (*get)(void *);
+  void (*put)(const void *);
+} driver_structs[] = {
+${structs}
+  {"", 0, 0, NULL, NULL},
+};
+
+size_t driver_struct_of(const char *name) {
+  size_t place = 0;
+  while (strncmp(name, driver_structs[place].prefix, strlen(driver_structs[place].prefix)) != 0) {
+    place++;
+  }
+  return place;
+}
+
+/* The word "nframe.1" stands for the address of the script's frame[1]. */
+void *driver_numbered(const char *name, size_t length) {
+  driver_pointee *found = driver_pointees;
+  while (found != NULL && !(found->name && strncmp(found->name, name, length) == 0 && found->name[length] == 0)) {
+    found = found->next;
+  }
+  if (found == NULL) {
+    const size_t place = driver_struct_of(name);
+    found = driver_allocate(sizeof *found);
+    *found = (driver_pointee){driver_pointees, driver_allocate(driver_structs[place].size), driver_structs[place].put,
+                              driver_structs[place].type, false, memcpy(driver_allocate(length + 1), name, length)};
+    driver_pointees = found;
+  }
+  return found->address;
+}
+
+void driver_set_numbered(void) {
+  (void)driver_find_word();
+  void (*const get)(void *) = driver_structs[driver_struct_of(driver_input)].get;
+  void *const address = (void *)(uintptr_t)driver_read().bits;
+  const word given = driver_read();
+  if (get != NULL) {
+    driver_get(get, address, given);
+  }
+}
+
+/* The block of a const hook or an extern. */
+void driver_set_each_numbered(const char *block) {
+  const char *const outer = driver_input;
+  driver_input = block;
+  for (char command[16]; block != NULL && driver_read_command(command);) {
+    (void)driver_read();
+    driver_set_numbered();
+  }
+  driver_input = outer;
 }
 ]=]
 
@@ -94,6 +155,9 @@ function values.types(plans, registry)
       end
     end
     list.map(list.join(plan.variables, plan.functions), note)
+    for _, struct in ipairs(plan.structs) do
+      note({ type = struct })
+    end
     for _, holder in ipairs(list.join(plan.functions, plan.events, plan.states)) do
       list.map(holder.params or holder.fields, note)
     end
@@ -177,17 +241,28 @@ end
 
 ---@return string definitions
 function Values:write()
-  local heads, functions = {}, {}
+  local heads, functions, structs = {}, {}, {}
   for number, type in ipairs(self.known.all) do
     local names = self.known.names[type]
     local it, get, put = names:declaration(type, "(*it)"), self:bodies(names, type)
     heads[number] = ("void driver_get_%d(void *to);\nvoid driver_put_%d(const void *from);"):format(number, number)
+    structs[#structs + 1] = type.fields
+      and ('  {"n%s.", 0x%x, sizeof(%s), driver_get_%d, driver_put_%d},'):format(
+        type.name,
+        number,
+        names:type(type),
+        number,
+        number
+      )
     list.extend(functions, {
       ("void driver_get_%d(void *to) {\n  %s = to;\n  %s\n}"):format(number, it, get),
       ("void driver_put_%d(const void *from) {\n  %s = (void *)(uintptr_t)from;\n  %s\n}"):format(number, it, put),
     })
   end
-  return table.concat(list.join({ PRELUDE }, heads, functions), "\n")
+  return table.concat(
+    list.join({ PRELUDE }, heads, functions, { template(NUMBERED, { structs = table.concat(structs, "\n") }) }),
+    "\n"
+  )
 end
 
 return values

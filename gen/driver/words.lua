@@ -16,7 +16,7 @@ end
 
 ---@param held any
 ---@param type Type
----@param path? integer[] to the one part that is given; 0 leads through a pointer
+---@param path? Path to the one part that is given
 ---@param depth? integer
 ---@return string
 local function spelt(held, type, path, depth)
@@ -25,11 +25,16 @@ local function spelt(held, type, path, depth)
     return "i " .. spelt(held, type.target, path, depth + 1)
   elseif type.is_data then
     local parts = {}
+    local skipped = not step and 0 or step and not math.type(step) and step.first - 1
     for place = 1, type.count or #type.fields do
       local own = types.part(type, place)
-      parts[place] = not step and spelt(held[place], own) or place == step and spelt(held, own, path, depth + 1) or "-"
+      parts[place] = skipped and held[place - skipped] ~= nil and spelt(held[place - skipped], own)
+        or place == step and spelt(held, own, path, depth + 1)
+        or "-"
     end
     return "+ " .. table.concat(parts, " ")
+  elseif type.kind == "ptr" and held and not math.type(held) and held.number then
+    return ("n%s.%x"):format(held.type.name, held.number)
   elseif type.target and held and not math.type(held) then
     return "m " .. spelt(held.value, type.target)
   elseif type.kind == "str" and held then
@@ -43,7 +48,7 @@ end
 ---A value as one word.
 ---@param held any
 ---@param type Type
----@param path? integer[] if `held` is just a part of such a value
+---@param path? Path if `held` is just a part of such a value
 ---@return string
 function words.encode(held, type, path)
   local all = spelt(held, type, path, 1)
@@ -77,11 +82,11 @@ function words.decode(reader, type)
     return parts
   end
   local word = reader.next_word()
-  local number, address, follows = word:match("^p(%x+)%.(%x+)(:?)$")
+  local number, address, own, follows = word:match("^p(%x+)%.(%x+)n?(%x*)(:?)$")
   local bits = tonumber(word, 16)
   if number then
     local pointee = reader.pointees[address] or { type = reader.numbered[tonumber(number, 16)] }
-    reader.pointees[address] = pointee
+    reader.pointees[address], pointee.number = pointee, tonumber(own, 16)
     pointee.value = follows == ":" and words.decode(reader, pointee.type) or pointee.value
     return pointee
   elseif type.kind == "str" then

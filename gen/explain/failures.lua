@@ -18,7 +18,7 @@ function failures.add_steps(commands, unmet, machine)
     if failure then
       failure.details = steps.count > 0 and list.join({ heading }, story.steps(steps, machine))
         or { "= no step since the failure before" }
-      if expectations.complaint(command, told.session:observe()) ~= failure.message then
+      if expectations.complaint(command, told.session:observe(command)) ~= failure.message then
         table.insert(
           failure.details,
           "= note: the interpreter, which told these steps, differs from the generated C here"

@@ -11,7 +11,7 @@ return function(commands, machine, say)
   for _, command in ipairs(commands) do
     local lines
     if command.tag == "expect" then
-      local complaint = expectations.complaint(command, told.session:observe())
+      local complaint = expectations.complaint(command, told.session:observe(command))
       lines = { complaint and "failed  " .. complaint }
     else
       lines = story.lines(told:perform(command), machine)

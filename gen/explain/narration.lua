@@ -3,8 +3,10 @@
 local expr = require("base.expr")
 local list = require("base.list")
 local phrase = require("explain.phrase")
+local scalars = require("model.scalars")
 local stmt = require("base.stmt")
 local types = require("base.types")
+local wording = require("script.wording")
 
 ---One happening, in words.
 ---@class Sentence
@@ -34,7 +36,7 @@ local FAULTS = {
 ---@return string
 function narration.fault(reason, machine)
   local own = reason:find("^code ") and "the program reported a fault, with " .. reason
-  return FAULTS[reason] and FAULTS[reason]:format(machine.limits[reason]) or own or reason
+  return FAULTS[reason] and FAULTS[reason]:format(machine.limits[reason]) or own or wording.fault(reason) or reason
 end
 
 ---@param row Row
@@ -170,12 +172,30 @@ function SAY.requested(happening)
   return "move", ("to %s, as requested"):format(request_text(happening))
 end
 
+local MOST_SHOWN_WHOLE = 4 -- scalars of a value that is assigned
+
+---@param name string
+---@param from string
+---@param to string
+---@return string
+local function change(name, from, to)
+  return ("%s = %s (was %s)"):format(name, to, from)
+end
+
 function SAY.assign(happening)
-  local var = happening.var
-  local from, to = phrase.value(happening.from, var.type), phrase.value(happening.to, var.type)
-  if from ~= to then
-    return "set", ("%s = %s (was %s)"):format(var.name, to, from)
+  local name, type, from, to = happening.var.name, happening.var.type, happening.from, happening.to
+  if scalars.count(type) > MOST_SHOWN_WHOLE then
+    local changes = wording.changes(name, from, to, type, change)
+    return changes ~= "" and "set" or nil, changes
   end
+  local old, new = phrase.value(from, type), phrase.value(to, type)
+  if old ~= new or type.kind == "ptr" and from ~= to then
+    return "set", change(name, old, new)
+  end
+end
+
+function SAY.omitted(happening)
+  return "...", ("%d more of the kind"):format(happening.count)
 end
 
 function SAY.call(happening)
@@ -236,8 +256,13 @@ function SAY.broken(happening)
 end
 
 function SAY.fault(happening, machine)
-  local culprit = happening.culprit and ", in " .. phrase.expression(happening.culprit) or ""
-  return "fault", narration.fault(happening.reason, machine) .. culprit
+  local culprit = happening.culprit
+  local within = culprit and wording.within(culprit, machine) or ""
+  if culprit and culprit.site then
+    return "fault", wording.fault(happening.reason, culprit, happening.held) .. within, culprit.site.span
+  end
+  return "fault",
+    narration.fault(happening.reason, machine) .. (culprit and ", in " .. phrase.expression(culprit) or "") .. within
 end
 
 ---@param happening Happening
@@ -286,13 +311,46 @@ local function without_idle_rows(happenings)
   return list.reversed(kept)
 end
 
+-- A recording has the last five.
+local OF_A_LOOP = list.words("assign call request cancel apply clear changed written read stored answer")
+local LONGEST_RUN, KEPT_AT_EACH_END = 32, 4
+
+---Leaves out the middle of each long run of small effects, such as a loop has.
+---@param happenings Happening[]
+---@return Happening[]
+function narration.condensed(happenings)
+  local kept, run = {}, {}
+  local function end_run()
+    if #run > LONGEST_RUN then
+      table.move(run, 1, KEPT_AT_EACH_END, #kept + 1, kept)
+      kept[#kept + 1] = { what = "omitted", count = #run - 2 * KEPT_AT_EACH_END }
+    end
+    table.move(run, #run > LONGEST_RUN and #run - KEPT_AT_EACH_END + 1 or 1, #run, #kept + 1, kept)
+    run = run[1] and {} or run
+  end
+  for _, happening in ipairs(happenings) do
+    local inner = happening
+    while inner.what == "hosted" do
+      inner = inner.happening
+    end
+    if not OF_A_LOOP[inner.what] then
+      end_run()
+      kept[#kept + 1] = happening
+    elseif inner.what ~= "assign" or not scalars.are_same(inner.from, inner.to, inner.var.type) then
+      run[#run + 1] = happening
+    end
+  end
+  end_run()
+  return kept
+end
+
 ---Tells what one command caused. A row that several scans pass over alike is mentioned once.
 ---@param happenings Happening[]
 ---@param machine Machine
 ---@return Sentence[]
 function narration.sentences(happenings, machine)
   local skipped = {}
-  return list.map(without_idle_rows(happenings), function(happening)
+  return list.map(narration.condensed(without_idle_rows(happenings)), function(happening)
     local sentence = narration.sentence(happening, machine)
     if sentence and sentence.verb == "skip" then
       local line = narration.line(sentence)

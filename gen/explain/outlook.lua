@@ -2,6 +2,7 @@
 
 local events = require("interp.events")
 local expr = require("base.expr")
+local interp = require("interp")
 local invariants = require("interp.invariants")
 local list = require("base.list")
 local narration = require("explain.narration")
@@ -10,6 +11,7 @@ local scan = require("interp.scan")
 local tree = require("base.tree")
 local types = require("base.types")
 local value = require("base.value")
+local wording = require("script.wording")
 
 ---@class Prospect
 ---@field verb string
@@ -24,7 +26,7 @@ local ORDER = { "send", "input", "blocked", "defer", "timer", "when", "work", "w
 ---@param node Expr
 ---@return boolean
 local function is_knowable(node)
-  return expr.is_pure(node)
+  return expr.is_quiet(node)
     and not expr.find(node, function(part)
       return part.tag == "param" or part.tag == "dt"
     end)
@@ -37,7 +39,13 @@ local function obstacle_of(instance, row)
   local why, seen = scan.obstacle(instance, row), {}
   if not why then
     for _, condition in ipairs(phrase.conditions(row)) do
-      if not is_knowable(condition) or instance:test(condition, seen) then
+      if not is_knowable(condition) then
+        return nil
+      end
+      local holds, fault = interp.look(instance, condition, seen)
+      if fault then
+        return "it would fault: " .. wording.fault(fault.reason, fault.culprit, fault.held)
+      elseif holds then
         return nil
       end
     end
@@ -316,6 +324,29 @@ function outlook.position(instance)
   return ("%s%s; 'start' starts it"):format(how, paths[1] and ", at " .. where or "")
 end
 
+---@param instance Interpreter
+---@param var Variable
+---@param most? integer scalars
+---@return string
+local function held_by(instance, var, most)
+  local held = instance.values[var]
+  return var.type.kind == "enum" and phrase.value(held, var.type) or wording.contents(held, var.type, most)
+end
+
+---All that one variable holds, however long it is.
+---@param instance Interpreter
+---@param name string
+---@return string? line nil if neither the machine nor an active state has such a variable
+function outlook.holding(instance, name)
+  for _, state in ipairs(list.join({ instance.machine.root }, instance:active_states())) do
+    local var = state.vars[list.index(list.names(state.vars), name)]
+    if var then
+      return ("%s = %s"):format(name, held_by(instance, var, math.maxinteger))
+    end
+  end
+  return nil
+end
+
 ---The variables of the machine, of its active states and of the machines that they host; its statuses and authority.
 ---@param instance Interpreter
 ---@return string[]
@@ -325,7 +356,7 @@ function outlook.holdings(instance)
   for _, state in ipairs(states[1] and states or { machine.root }) do
     for _, var in ipairs(state.vars) do
       local owner = state.parent and ", in " .. phrase.name(state) or ""
-      lines[#lines + 1] = ("%s = %s%s"):format(var.name, phrase.value(instance.values[var], var.type), owner)
+      lines[#lines + 1] = ("%s = %s%s"):format(var.name, held_by(instance, var), owner)
     end
     local child = instance.active[state] and instance.activations[state].child
     if child then

@@ -7,6 +7,7 @@ local list = require("base.list")
 local text = require("syntax.text")
 local types = require("base.types")
 local value = require("base.value")
+local wording = require("script.wording")
 
 local phrase = {}
 
@@ -34,7 +35,7 @@ end
 ---@param type Type
 ---@return string
 function phrase.value(held, type)
-  return type == types.result and type.members[held + 1] or value.show(held, type)
+  return type == types.result and type.members[held + 1] or wording.value(held, type)
 end
 
 ---A time as `tick` would take it.
@@ -103,17 +104,24 @@ local function distinct(items)
   )
 end
 
-local READINGS = list.words("var param bound status active elapsed dt call")
+local READINGS = list.words("var param bound status active elapsed dt call subroutine member element")
 
 ---@param node Expr
 ---@param seen Seen
----@return string "health = 100, limit = 5"
+---@return string? reading "health = 100", if the node itself reads something
+local function reading_of(node, seen)
+  if seen[node] ~= nil and (READINGS[node.tag] or node.constant) then
+    return ("%s = %s"):format(wording.part(node, seen, phrase.expression), phrase.value(seen[node], node.type))
+  end
+end
+
+---@param node Expr
+---@param seen Seen
+---@return string readings of its operands: "health = 100, limit = 5"
 local function readings(node, seen)
   local found = {}
-  expr.each(node, function(part)
-    if seen[part] ~= nil and (READINGS[part.tag] or part.constant) then
-      found[#found + 1] = ("%s = %s"):format(phrase.expression(part), phrase.value(seen[part], part.type))
-    end
+  wording.each_reading(node, function(part)
+    found[#found + 1] = part ~= node and reading_of(part, seen) or nil
   end)
   return distinct(found)
 end
@@ -140,7 +148,7 @@ local function add_reasons(node, seen, reasons)
   elseif node.tag == "active" then
     reasons[#reasons + 1] = ("%s is %s"):format(phrase.name(node.state), holds and "active" or "not active")
   elseif node.tag ~= "const" or node.constant then
-    local values = readings({ operands = node.operands } --[[@as Expr]], seen)
+    local values = readings(node, seen)
     local form = values == "" and "%s is %s" or "%s is %s (%s)"
     reasons[#reasons + 1] = form:format(phrase.expression(node), holds, values)
   end
@@ -167,13 +175,11 @@ end
 function phrase.breach(breach)
   local found =
     { breach.fault == "division" and "it divides by zero" or breach.fault and "it meets " .. faults[breach.fault] }
-  expr.each(breach.invariant.condition, function(part)
-    local held = breach.seen[part]
-    if held ~= nil and (part.tag == "status" or part.tag == "active") then
+  wording.each_reading(breach.invariant.condition, function(part)
+    if breach.seen[part] ~= nil and (part.tag == "status" or part.tag == "active") then
       add_reasons(part, breach.seen, found)
-    elseif held ~= nil and not part.operands and part.tag ~= "bound" then
-      local reading = readings(part, breach.seen)
-      found[#found + 1] = reading ~= "" and reading or nil
+    elseif part.tag ~= "bound" then
+      found[#found + 1] = reading_of(part, breach.seen)
     end
   end)
   return found[1] and distinct(found) or "it is never true"

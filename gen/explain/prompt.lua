@@ -39,7 +39,7 @@ Run the machine:
   send EVENT, send EVENT(1, 2)    send an event
   input NAME                      give a raw input
   tick, tick 16ms                 pass time; 'when' rows, timers and work run only in a tick
-  set VARIABLE = VALUE            set a variable
+  set VARIABLE = VALUE            set a variable, or a part of one: a[2].x, a[0..3], rx.len
   stub HOOK = ANSWER, ...         give a hook its answers; until then it answers 0, false or running
   apply STATUS, clear STATUS      set or end a status
   request [HOW] STATE             ask for a move at the next tick
@@ -48,7 +48,7 @@ Check it:
   expect CONDITION                also: active STATE..., fired "LABEL", outcome WORD, result WORD, trace -A +B
 Look around:
   now                             what can happen now
-  vars                            variables and statuses; 'status' does the same
+  vars, vars NAME                 variables and statuses, or all of one variable; 'status' does the same
   history                         the commands so far
   undo                            take back the last command
   save FILE                       write the commands as a script
@@ -101,15 +101,16 @@ function Prompt:has_only_settings()
   end)
 end
 
+---@param expectation? Command the last of the commands
 ---@return Observation
-function Prompt:observe()
+function Prompt:observe(expectation)
   local witness = self.console.witness
-  return witness and witness(session.with_start(self.commands)) or self.story.session:observe()
+  return witness and witness(session.with_start(self.commands)) or self.story.session:observe(expectation)
 end
 
 ---@param command Command
 function Prompt:expect(command)
-  local complaint = expectations.complaint(command, self:observe())
+  local complaint = expectations.complaint(command, self:observe(command))
   self.unmet[command] = complaint ~= nil
   self:say_indented({ complaint and "failed  " .. complaint or "ok" })
 end
@@ -149,7 +150,7 @@ function Prompt:history()
   end)
 end
 
----The prompt's own commands. Only `save` takes an argument.
+---The prompt's own commands. Only `save` and `vars` take an argument.
 local OWN = {}
 
 ---@param self Prompt
@@ -163,8 +164,14 @@ function OWN.now(self)
 end
 
 ---@param self Prompt
-function OWN.vars(self)
-  local lines = outlook.holdings(self.story.session.instance)
+---@param name string
+function OWN.vars(self, name)
+  local instance = self.story.session.instance
+  local lines = name == "" and outlook.holdings(instance) or { outlook.holding(instance, name) }
+  if name ~= "" and not lines[1] then
+    local fix = suggest(name, list.places(list.names(self.machine.root.vars))) or "'vars' alone lists them"
+    return self.console.complain(("there is no variable '%s' now"):format(name), fix)
+  end
   self:say_indented(lines[1] and lines or { "there are no variables or statuses" })
 end
 
@@ -218,7 +225,7 @@ function Prompt:guess(word, line)
     or named.input[word] and "input"
     or named.status[word] and "apply"
     or named.state[word] and "request"
-    or is_variable and line:find("^[%w_]+%s*=[^=]") and "set"
+    or is_variable and line:find("^[%w_.%[%]]+%s*=[^=]") and "set"
   return command and ("did you mean '%s %s'?"):format(command, line)
     or is_variable and "'vars' shows the variables"
     or suggest(word, SCRIPT_COMMANDS, OWN)
@@ -242,7 +249,7 @@ function Prompt:take(typed)
   local own = OWN[ALIASES[word] or word]
   if own then
     rest = (" " .. rest):gsub("%s//.*", ""):match("^%s*(.*%S)") or ""
-    if rest ~= "" and word ~= "save" and own ~= OWN.help then
+    if rest ~= "" and own ~= OWN.save and own ~= OWN.vars and own ~= OWN.help then
       return self.console.complain(("'%s' takes nothing after it"):format(word))
     end
     return own(self, rest)

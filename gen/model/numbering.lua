@@ -1,9 +1,12 @@
--- The numbers by which a recording names rows and hosted machines, and the fingerprint that ties it to its spec.
--- The generated C writes them and `detent trace` reads them, so both take them from here.
+-- The numbers by which a recording names rows, structs and hosted machines, and the fingerprint that ties it to its
+-- spec. The generated C writes them and `detent trace` reads them, so both take them from here.
 
+local expr = require("base.expr")
 local hash = require("base.hash")
 local list = require("base.list")
 local machine_model = require("model.machine")
+local stmt = require("base.stmt")
+local types = require("base.types")
 
 local numbering = {}
 
@@ -47,22 +50,55 @@ numbering.hosting = remembered(function(machine)
   return hosting
 end)
 
----@param subject { name: string, type?: Type, params?: Parameter[] }
----@return string
-local function signature(subject)
-  local type = subject.type or {}
-  local parts = list.join({ subject.name, type.name }, type.members, list.map(subject.params or {}, signature))
-  return "(" .. table.concat(parts, " ") .. ")"
+---The structs whose members the machine uses through pointers, numbered from 0.
+---@type fun(machine: Machine): Type[]
+numbering.pointees = remembered(function(machine)
+  local found, is_found = {}, {}
+  local function visit(node)
+    local struct = node.tag == "member" and node.operands[1].type.target
+    if struct and not is_found[struct] then
+      found[#found + 1], is_found[struct] = struct, true
+    end
+  end
+  machine_model.each_expr(machine, visit, true)
+  for _, state in ipairs(machine_model.all_states(machine)) do
+    for _, invariant in ipairs(state.invariants) do
+      expr.each(invariant.condition, visit)
+    end
+  end
+  for _, subroutine in ipairs(machine.subroutines) do
+    stmt.each_expr(subroutine.body, visit)
+  end
+  return found
+end)
+
+---Describes what has a name and perhaps a type. Each struct is described once, since they may lead in circles.
+---@return fun(subject: { name: string, type?: Type, params?: Parameter[] }): string
+local function new_signer()
+  local is_described = {}
+  local function signature(subject)
+    local type = subject.type or {}
+    local inner = types.innermost(type)
+    inner = inner.target or inner
+    local fields = not is_described[inner] and inner.fields or nil
+    is_described[inner] = true
+    local parts = list.join({ subject.name, type.name }, inner.members, inner.numbers)
+    return "(" .. table.concat(list.join(parts, list.map(list.join(subject.params, fields), signature)), " ") .. ")"
+  end
+  return signature
 end
 
 ---A hash of all that a recording refers to by number. Comments, layout and build options leave it alone.
 ---@type fun(machine: Machine): integer
 numbering.fingerprint = remembered(function(machine)
-  local parts = { machine.name, machine.clock, machine.carries and "carry" or nil }
+  local parts, signature = { machine.name, machine.clock, machine.carries and "carry" or nil }, new_signer()
   for _, kind in ipairs({ "events", "inputs", "statuses", "authorities", "functions" }) do
     parts[#parts + 1] = table.concat(list.map(machine[kind], signature))
   end
   parts[#parts + 1] = table.concat(list.map(machine.root.vars, signature))
+  for _, struct in ipairs(numbering.pointees(machine)) do
+    parts[#parts + 1] = signature({ name = "ptr", type = struct })
+  end
   for _, state in ipairs(machine_model.all_states(machine)) do
     local hosted = state.work and state.work.machine
     parts[#parts + 1] = ("%s %d %x"):format(state.name, state.depth, hosted and numbering.fingerprint(hosted) or 0)

@@ -125,7 +125,7 @@ function Playback:play(script)
     end
     observations, first_break = driver(commands)
   else
-    observations, first_break = session.run(self.machine, commands)
+    observations, first_break = session.run(self.machine, commands, false, false, expectations.unless_met)
   end
   commands = first_break and session.until_break(commands, first_break) or commands
   local met, unmet = expectations.judge_all(commands, observations, report)
@@ -166,7 +166,8 @@ function Playback:converse(console)
       return nil, errors
     end
     function console.witness(commands)
-      local observations = driver(list.join(commands, { { tag = "expect" } }))
+      local observations =
+        driver(list.join(commands, { commands[#commands].tag ~= "expect" and { tag = "expect" } or nil }))
       return observations[#observations]
     end
   end

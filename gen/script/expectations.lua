@@ -1,16 +1,22 @@
 -- Holds a script's expectations against what was observed, whichever back end ran it.
 
+local code = require("model.code")
 local expr = require("base.expr")
-local faults = require("base.faults")
 local interp = require("interp")
 local list = require("base.list")
+local pointees = require("script.pointees")
+local scalars = require("model.scalars")
 local session = require("script.session")
 local text = require("syntax.text")
 local types = require("base.types")
 local union = require("base.union")
 local value = require("base.value")
+local wording = require("script.wording")
 
 local expectations = {}
+
+local MOST_SHOWN_WHOLE = 16 -- scalars
+local MET = {} --[[@as Observation]]
 
 ---@param states State[]
 ---@return string
@@ -27,26 +33,88 @@ end
 
 ---@param condition Expr
 ---@param seen Observation
----@return string? what it found, if the condition does not hold
-local function judge_condition(condition, seen)
-  local read, is_listed, absent = {}, {}, nil
-  expr.each(condition, function(node)
-    local subject = node.var or node.status or node.state
-    if subject and not is_listed[subject] then
-      local held = node.var and seen.values[node.var]
-      absent = absent or node.var and held == nil and node.var
-      is_listed[subject] = true
-      read[#read + 1] = node.var and held ~= nil and ("%s = %s"):format(subject.name, value.show(held, node.type))
-        or node.status and ("%s is %s"):format(subject.name, seen.statuses[subject] and "on" or "off")
-        or ("%s is %s"):format(subject.name, seen.active[subject] and "active" or "not active")
+---@return Expr condition with the numbered structs as they were observed
+local function bound(condition, seen)
+  return expr.rewrite(condition, function(node)
+    local held = node.tag == "const"
+      and pointees.mapped(node.value, node.type, function(struct)
+        return struct.number and seen.structs[pointees.key(struct)] or struct
+      end)
+    return held and held ~= node.value and list.with(node, { value = held }) or nil
+  end)
+end
+
+---@param node Expr
+---@return string
+local function spelt(node)
+  return node.tag == "const" and not node.constant and wording.value(node.value, node.type) or code.expression(node)
+end
+
+---How a large array or struct differs from what it was to equal.
+---@param node Expr
+---@param parts Seen
+---@return string?
+local function inequality(node, parts)
+  local left, right = table.unpack(node.op == "==" and node.operands or {})
+  if not (left and parts[node] == false and scalars.count(left.type) > MOST_SHOWN_WHOLE) then
+    return nil
+  elseif left.tag == "const" then
+    left, right = right, left
+  end
+  return wording.changes(wording.part(left, parts, spelt), parts[right], parts[left], left.type, function(name, _, held)
+    return name .. " = " .. held
+  end)
+end
+
+---@param condition Expr
+---@param seen Observation
+---@param parts Seen
+---@return string
+local function readings(condition, seen, parts)
+  local read, is_told = {}, {}
+  local function tell(line)
+    read[#read + 1], is_told[line] = not is_told[line] and line or nil, true
+  end
+  wording.each_reading(condition, function(node)
+    local held, difference = parts[node], inequality(node, parts)
+    if node.var then
+      held = seen.values[node.var]
+    end
+    if difference then
+      is_told[node.operands[1]], is_told[node.operands[2]] = true, true
+      tell(difference)
+    elseif node.status then
+      tell(("%s is %s"):format(node.status.name, seen.statuses[node.status] and "on" or "off"))
+    elseif node.tag == "active" then
+      tell(("%s is %s"):format(node.state.name, seen.active[node.state] and "active" or "not active"))
+    elseif held ~= nil and not is_told[node] and (node.var or node.subroutine or wording.is_part(node)) then
+      tell(("%s = %s"):format(wording.part(node, parts, spelt), wording.contents(held, node.type)))
     end
   end)
+  return table.concat(read, ", ")
+end
+
+---@param command Command
+---@param seen Observation
+---@return string? what it found, if the condition does not hold
+local function judge_condition(command, seen)
+  local condition, parts = (command.structs or {})[1] and bound(command.condition, seen) or command.condition, {}
+  local absent = expr.find(condition, function(node)
+    return node.var and seen.values[node.var] == nil
+  end)
   if absent then
-    return ("the state '%s', which holds '%s', is not active"):format(absent.owner.name, absent.name)
+    return ("the state '%s', which holds '%s', is not active"):format(absent.var.owner.name, absent.var.name)
   end
-  local holds, fault = interp.look(seen, condition)
-  local found = read[1] and table.concat(read, ", ") or "it is false"
-  return not holds and (fault and faults[fault.reason] .. "; " or "") .. found or nil
+  local holds, fault = interp.look(seen, condition, parts)
+  if holds then
+    return nil
+  end
+  local read = readings(condition, seen, parts)
+  if not fault then
+    return read ~= "" and read or "it is false"
+  end
+  local why = wording.fault(fault.reason, fault.culprit, fault.held)
+  return (fault.culprit.tag == "checked" and "that " or "") .. why .. (read ~= "" and "; " .. read or "")
 end
 
 ---Each answers what was wanted and what was found, in a form in which equal means met.
@@ -72,7 +140,7 @@ local COMPARE = union.cases("expectation", {
   end,
   condition = function(command, seen)
     local wanted = command.text:gsub("^expect%s*", "")
-    return wanted, judge_condition(command.condition, seen) or wanted
+    return wanted, judge_condition(command, seen) or wanted
   end,
 })
 
@@ -80,9 +148,20 @@ local COMPARE = union.cases("expectation", {
 ---@param seen Observation
 ---@return string? complaint what was wanted and what was found, unless it is met
 function expectations.complaint(command, seen)
+  if seen == MET then
+    return nil
+  end
   local wanted, found = COMPARE[command.what](command, seen)
   local what = command.what == "condition" and "" or command.what .. " "
   return wanted ~= found and ("expected %s%s, but found %s"):format(what, wanted, found) or nil
+end
+
+---Forgets an observation that meets its expectation. A long script would otherwise keep each version of each array.
+---@param command Command
+---@param seen Observation
+---@return Observation
+function expectations.unless_met(command, seen)
+  return expectations.complaint(command, seen) and seen or MET
 end
 
 ---@param seen Observation
@@ -106,6 +185,26 @@ end
 
 local FACETS = { "active states", "result", "variables", "calls" }
 
+local LONGEST_FACET = 200
+
+---Two texts, or of long ones the place where they begin to differ.
+---@param a string
+---@param b string
+---@return string
+---@return string
+local function excerpts(a, b)
+  local at = 1
+  while a:byte(at) == b:byte(at) do
+    at = at + 1
+  end
+  local from = math.max(#a, #b) > LONGEST_FACET and math.max(at - LONGEST_FACET // 2, 1) or 1
+  local function excerpt(whole)
+    local to = from + LONGEST_FACET
+    return (from > 1 and "..." or "") .. whole:sub(from, to) .. (to < #whole and "..." or "")
+  end
+  return excerpt(a), excerpt(b)
+end
+
 ---@param wanted Observation
 ---@param found Observation
 ---@return string? difference the first
@@ -113,7 +212,7 @@ function expectations.difference(wanted, found)
   local ours, theirs = facets(wanted), facets(found)
   for index, name in ipairs(FACETS) do
     if ours[index] ~= theirs[index] then
-      return ("%s: '%s', not '%s'"):format(name, theirs[index], ours[index])
+      return ("%s: '%s', not '%s'"):format(name, excerpts(theirs[index], ours[index]))
     end
   end
   return nil

@@ -1,10 +1,12 @@
 -- Reads a script, resolving its names against a machine as it goes.
 
 local cursor = require("syntax.cursor")
-local expr = require("base.expr")
 local expressions = require("syntax.expressions")
 local list = require("base.list")
 local machine_model = require("model.machine")
+local numbering = require("model.numbering")
+local pointees = require("script.pointees")
+local read_place = require("script.places")
 local statements = require("syntax.statements")
 local suggest = require("base.suggest")
 local text = require("syntax.text")
@@ -12,15 +14,17 @@ local types = require("base.types")
 local with_guests = require("script.guests")
 
 ---One line of a script. By tag:
----set: var, path, value; stub: callee, callers, values, blocks; send: event, values; input: subject;
+---set: var or struct, path, type, value; stub: callee, callers, values, blocks; send: event, values; input: subject;
 ---tick, seed, fault: value; request: subject, how; apply, clear, authority: subject; init, start, stop, reload;
----expect: what, and wanted or condition.
+---expect: what, and wanted, or condition and structs.
 ---@class Command
 ---@field tag string
 ---@field span Span
 ---@field text string
 ---@field var Variable
----@field path integer[] to the part of `var` that is set: see `script.pointees`
+---@field struct? Pointee
+---@field path Path to the part that is set
+---@field type Type of that part
 ---@field value any
 ---@field values any[]
 ---@field callee Function
@@ -33,6 +37,7 @@ local with_guests = require("script.guests")
 ---@field what "active"|"trace"|"outcome"|"fired"|"result"|"condition"
 ---@field wanted any
 ---@field condition Expr
+---@field structs? Pointee[] the numbered ones that it names
 
 ---@class ScriptContext
 ---@field machine Machine
@@ -78,36 +83,11 @@ local function named(p, context, kind)
   return context.checker.scope:find(kind, p:free_name("the name of the " .. kind))
 end
 
----@param p Cursor
----@param place Expr
----@param span Span
----@return integer[]
-local function path_to(p, place, span)
-  if place.tag == "checked" or not place.operands then
-    return place.operands and list.extend(path_to(p, place.operands[1], span), { 0 }) or {}
-  end
-  local outer, index = place.operands[1], place.operands[2]
-  if index and index.tag ~= "const" then
-    p:fail("not-constant", span, "an index in a script must be known at build time")
-  end
-  local step = index and index.value + 1 or (outer.type.target or outer.type).places[place.field.name]
-  return list.extend(path_to(p, outer, span), { step })
-end
-
 function COMMANDS.set(p, context)
-  local first, name, vars = p.token, p:name("a variable"), {}
-  for _, var in ipairs(context.machine.root.vars) do
-    vars[var.name] = var
-  end
-  local var = vars[name.text]
-  if not var then
-    context.checker.scope:unknown("machine-level variable", name, vars)
-  end
-  local written = expressions.parts(p, first, { tag = "name", span = name.span, name = name })
-  local place = var and context.checker.scope:check(written) or expr.ERROR
+  local place = read_place(p, context)
   p:expect("=")
   local value = constant(p, context, place.type)
-  return var and { var = var, path = path_to(p, place, written.span), value = value }
+  return place.type ~= types.error and list.with(place, { value = value }) or nil
 end
 
 ---Reads `NAME` or `MACHINE.NAME`.
@@ -139,6 +119,27 @@ local function stubbed(p, context)
   return known[name.text], callers
 end
 
+---A const hook or an extern cannot act on the machine, but may change a struct that the machine points to.
+---@param p Cursor
+---@param name Span
+---@param callee Function
+---@param block Command[]
+---@param main Machine
+local function check_bystander(p, name, callee, block, main)
+  local struct = list.map(with_guests(main), function(machine)
+    return numbering.pointees(machine)[1]
+  end)[1]
+  local acts = list.find(block, function(command)
+    return not command.struct
+  end)
+  if acts or not (struct or block[1]) then
+    local what = callee.is_const and "a const hook" or "an extern"
+    local fix = struct and ("its block can only set a numbered struct, such as %s[1]"):format(struct.name)
+      or callee.is_const and "give these commands outside the stub, or remove 'const' from the hook"
+    p:fail("bad-command", name, ("'%s' is %s, which cannot act on the machine"):format(callee.name, what), fix or nil)
+  end
+end
+
 function COMMANDS.stub(p, context)
   local first, values, blocks = p.token, {}, {}
   local callee, callers = stubbed(p, context)
@@ -154,12 +155,10 @@ function COMMANDS.stub(p, context)
       p:fail("bad-command", name, message, can_act and "a block says what it does: '= { set x = 1 }'" or nil)
     end
     values[index] = not is_bare and constant(p, caller == context.machine and context or inside, type) or false
-    if p:at("{") and callee and not can_act then
-      local what = callee.is_const and "a const hook" or "an extern"
-      local fix = callee.is_const and "give these commands outside the stub, or remove 'const' from the hook" or nil
-      p:fail("bad-command", name, ("'%s' is %s, which cannot act on the machine"):format(callee.name, what), fix)
-    end
     blocks[index] = p:at("{") and read_commands(p, inside, p:take()) or nil
+    if blocks[index] and callee and not can_act then
+      check_bystander(p, name, callee, blocks[index], context.machine)
+    end
     return true
   end, "an answer")
   return callee and { callee = callee, callers = callers, values = values, blocks = blocks }
@@ -267,7 +266,7 @@ function COMMANDS.expect(p, context)
   if culprit then
     p:fail("bad-command", node.span, ("an expectation cannot call '%s'"):format(culprit))
   end
-  return { what = "condition", condition = condition }
+  return { what = "condition", condition = condition, structs = pointees.named_in(condition) }
 end
 
 local NOT_IN_HOOKS = list.words("stub expect init reload")

@@ -22,6 +22,7 @@ local value = require("base.value")
 ---@field result integer
 ---@field deadline? integer what `next_deadline` answers; the interpreter works it out only if it probes
 ---@field broken? string the invariant that stopped the machine
+---@field structs NumberedStructs those that the expectation names
 
 ---Where a run first broke an invariant, on any back end.
 ---@class Break
@@ -31,6 +32,7 @@ local value = require("base.value")
 ---@class Session
 ---@field instance Interpreter
 ---@field stubs table<string, { values: any[], blocks: table<integer, Command[]>, next: integer }> by `session.stub_key`
+---@field structs NumberedStructs
 ---@field trace string[]
 ---@field calls string[]
 ---@field outcome? string
@@ -87,7 +89,7 @@ local PERFORM
 ---@param listener? fun(happening: Happening)
 ---@return Session
 function session.new(machine, listener)
-  local self = setmetatable({ stubs = {}, trace = {}, calls = {}, listener = listener }, Session)
+  local self = setmetatable({ stubs = {}, structs = {}, trace = {}, calls = {}, listener = listener }, Session)
   self.steps, self.breaches = 0, {}
   self.instance = interp.new(machine, {
     call = function(caller, callee, args)
@@ -101,7 +103,7 @@ function session.new(machine, listener)
         return value.blank(callee.type)
       end
       stub.next = math.min(stub.next + 1, #stub.values)
-      local answer, outcome = pointees.copied(stub.values[stub.next], callee.type), self.outcome
+      local answer, outcome = pointees.made(stub.values[stub.next], callee.type, self.structs), self.outcome
       for _, command in ipairs(stub.blocks[stub.next] or {}) do
         local target = command.is_for_host and self.instance or caller --[[@as Interpreter]]
         local given = PERFORM[command.tag](self, target, command)
@@ -122,12 +124,41 @@ function session.new(machine, listener)
   return self
 end
 
+---What a `set` in a stub's block is about to change: the part behind a pointer, or else the whole.
+---@param var { name: string, type: Type }
+---@param from any
+---@param command Command
+---@return Happening
+local function part_set(var, from, command)
+  local path = command.path or {}
+  if not list.index(path, 0) then
+    return { what = "assign", var = var, from = from }
+  end
+  local type = var.type
+  for _, step in ipairs(path) do
+    if step == 0 then
+      from, type = from and not math.type(from) and from.value or value.blank(type.target), type.target
+    elseif math.type(step) then
+      from, type = from[step], types.part(type, step --[[@as integer]])
+    else
+      from = table.move(from, step.first, step.first + step.count - 1, 1, {})
+    end
+  end
+  local name = command.text:match("set%s+([^=]-)%s*=")
+  return { what = "assign", var = { name = name, type = command.type }, from = from }
+end
+
 PERFORM = union.cases("command", {
-  set = function(_, instance, command)
-    local var, from = command.var, instance.values[command.var]
-    instance.values[var] = pointees.with_part(from, var.type, command.path or {}, command.value)
-    if instance.is_busy then
-      instance:observe({ what = "assign", var = var, from = from, to = instance.values[var] })
+  set = function(self, instance, command)
+    local struct = command.struct and pointees.numbered(self.structs, command.struct)
+    local var = struct and { name = pointees.key(struct), type = struct.type } or command.var
+    local holder, key = struct or instance.values, struct and "value" or var
+    local from, part = holder[key], pointees.made(command.value, command.type or var.type, self.structs)
+    local seen = instance.is_busy and part_set(var, from, command)
+    holder[key] = pointees.with_part(from, var.type, command.path or {}, part)
+    if seen then
+      seen.to = select(seen.var == var and 1 or 2, holder[key], part)
+      instance:observe(seen)
     end
   end,
   stub = function(self, _, command)
@@ -158,7 +189,7 @@ PERFORM = union.cases("command", {
   end,
   send = function(self, instance, command)
     local args = list.map(command.values, function(held, index)
-      return pointees.copied(held, command.event.params[index].type)
+      return pointees.made(held, command.event.params[index].type, self.structs)
     end)
     self.outcome = instance:send(command.event, args)
     return self.outcome
@@ -217,16 +248,21 @@ function Session:perform(command)
   end
 end
 
+---@param expectation? Command
 ---@return Observation
-function Session:observe()
+function Session:observe(expectation)
   local instance, values, copies = self.instance, {}, {}
   for _, state in ipairs(list.join({ instance.machine.root }, instance:active_states())) do
     for _, var in ipairs(state.vars) do
       values[var] = pointees.copied(instance.values[var], var.type, copies)
     end
   end
-  local row = instance.last_row
+  local row, structs = instance.last_row, {}
+  for _, named in ipairs(expectation and expectation.structs or {}) do
+    structs[pointees.key(named)] = pointees.copied(pointees.numbered(self.structs, named), types.ptr, copies)
+  end
   return {
+    structs = structs,
     values = values,
     active = list.with(instance.active),
     statuses = list.with(instance.statuses),
@@ -247,14 +283,16 @@ end
 ---@param commands Command[] with their start
 ---@param halts? boolean
 ---@param probes? boolean
+---@param keep? fun(expectation: Command, seen: Observation): Observation what to keep of each observation
 ---@return Observation[] observations one for each expectation
 ---@return Break? first_break
-function session.run(machine, commands, halts, probes)
+function session.run(machine, commands, halts, probes, keep)
   local self = session.new(machine)
   self.halts, self.probes = halts, probes
   local observations = list.map(commands, function(command)
     if command.tag == "expect" then
-      return self:observe()
+      local seen = self:observe(command)
+      return keep and keep(command, seen) or seen
     end
     self:perform(command)
   end)
