@@ -37,6 +37,7 @@ typedef struct {
   uint32_t time_high;
   uint32_t written; /* since the last checkpoint began */
   uint32_t checkpoint_after;
+  uintptr_t pointee; /* the address of the struct that this call last recorded */
 } detent_recorder;
 
 /* The kinds of record. */
@@ -69,7 +70,8 @@ enum {
   DETENT_TRACE_CALL_SEED,
   DETENT_TRACE_CALL_AUTHORITY,
   DETENT_TRACE_CALL_FAULT,
-  DETENT_TRACE_CALL_LOAD
+  DETENT_TRACE_CALL_LOAD,
+  DETENT_TRACE_POINTEE
 };
 
 #define DETENT_RECORDING_VERSION 1U
@@ -266,6 +268,62 @@ static inline void detent_put_kind(detent_recorder *recorder, uint32_t instance,
 static inline void detent_put_start(detent_recorder *recorder, uint32_t instance, unsigned kind, uint32_t number) {
   detent_put_kind(recorder, instance, kind);
   detent_put_u32(recorder, number);
+}
+
+/* Goes through the scalars of an array or a struct, and makes a record of each run of them that has changed. */
+typedef struct {
+  detent_recorder *recorder;
+  uint32_t instance;
+  unsigned kind;
+  uint32_t variable;
+  uint32_t next;
+  bool is_in_run;
+} detent_scalars;
+
+/* A checkpoint says that the variable is zeroed, and then how it differs from that. */
+static inline void detent_begin_scalars(detent_scalars *scalars, uint32_t variable, void *known, size_t size) {
+  scalars->variable = variable;
+  scalars->next = 0;
+  if (scalars->kind == (unsigned)DETENT_TRACE_VALUE) {
+    for (size_t i = 0; i < size; i++) {
+      ((uint8_t *)known)[i] = 0;
+    }
+    detent_put_start(scalars->recorder, scalars->instance, scalars->kind, variable);
+    detent_put_done(scalars->recorder);
+  }
+}
+
+static inline void detent_end_run(detent_scalars *scalars) {
+  if (scalars->is_in_run) {
+    scalars->is_in_run = false;
+    detent_put_done(scalars->recorder);
+  }
+}
+
+/* Comes to the next scalar. If it has changed, the caller adds its value. */
+static inline bool detent_put_scalar(detent_scalars *scalars, bool has_changed) {
+  if (!has_changed) {
+    detent_end_run(scalars);
+  } else if (!scalars->is_in_run) {
+    scalars->is_in_run = true;
+    detent_put_start(scalars->recorder, scalars->instance, scalars->kind, scalars->variable);
+    detent_put_u32(scalars->recorder, scalars->next);
+  }
+  scalars->next++;
+  return has_changed;
+}
+
+/* Starts the record of what the machine has read or stored through a pointer. `access` is twice the struct's number,
+   plus 1 for a store. The address is left out while it stays the same. */
+static inline void detent_put_pointee(detent_recorder *recorder, uint32_t instance, uint32_t access,
+                                      const volatile void *pointer, uint32_t first) {
+  const bool is_another = (uintptr_t)pointer != recorder->pointee;
+  detent_put_start(recorder, instance, DETENT_TRACE_POINTEE, (access << 1U) | (is_another ? 1U : 0U));
+  if (is_another) {
+    recorder->pointee = (uintptr_t)pointer;
+    detent_put_ptr(recorder, pointer);
+  }
+  detent_put_u32(recorder, first);
 }
 
 /* Ends a call from outside, with a count and a checksum that show whether anything is missing. */

@@ -26,7 +26,8 @@ typedef struct {
   uint32_t instance; /* its number in the recording: 0 unless it is hosted */
   uint32_t last_row; /* 0 before the first */
   uint16_t last_cause;
-  bool has_run; /* since `init` */
+  bool has_run;       /* since `init` */
+  uint8_t open_calls; /* of a hosted machine that follows pointers: outside them, its recorder may be gone */
 } detent_trace;
 
 /* The rest is for generated code. It gives `instance` as a constant 0 for a machine that nothing hosts, so that the

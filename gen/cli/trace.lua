@@ -63,6 +63,11 @@ function trace.run(args)
   if replay.shortfall then
     system.tell("warning", "the script ends early: " .. replay.shortfall)
   end
+  if replay.doubt then
+    local warning = "the script breaks the invariant '%s'; if that reads through a pointer, it may lack values that "
+      .. "only a build with --invariants records"
+    system.tell("warning", warning:format(replay.doubt))
+  end
   if replay.difference then
     system.fail("the script was written, but does not replay what the target did: %s", replay.difference)
   end

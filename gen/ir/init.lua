@@ -67,6 +67,7 @@ local types = require("base.types")
 ---@field finishes? boolean it brings the machine to rest
 ---@field minds_faults? boolean it tests for faults itself
 ---@field recorded? Type of the answers that it adds to a recording
+---@field pointed_to? Type of the values behind pointers that it adds to one
 ---@field tests? Node it answers whether this state is active
 ---@field locals? table<string, boolean> it is the spec's own code, and these are its names
 ---@field may_fault? boolean that code

@@ -175,6 +175,7 @@
 
 ---@class Plan: Named
 ---@field fingerprint? integer with --trace: ties a recording to the spec
+---@field pointees Type[] with --trace: the structs that it uses through pointers, as a recording numbers them
 ---@field batch? Batch
 ---@field options BuildOptions
 ---@field is_imported boolean

@@ -89,6 +89,7 @@ local function lower_machine(machine, options, plan_of)
   local uses = features(machine, options, plan_of, bounds)
   local plan = new_plan(machine, options, uses)
   plan.fingerprint = uses.trace and numbering.fingerprint(machine) or nil
+  plan.pointees = uses.trace and numbering.pointees(machine) or {}
   local node_of = nodes.build(machine, plan)
   local lowering =
     context.new({ machine = machine, plan = plan, plan_of = plan_of, node_of = node_of, bounds = bounds })

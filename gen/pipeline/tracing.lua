@@ -11,6 +11,7 @@ local source = require("base.source")
 
 ---@class TriedReplay: Replay
 ---@field difference? string the first way in which the script fails to do what the target did
+---@field doubt? string an invariant that the script breaks, perhaps only for want of what the target did not read
 
 local tracing = { decode = recording.decode, listing = lines.write }
 
@@ -26,6 +27,7 @@ end
 ---@param machine Machine
 ---@param halts boolean the target stops at a broken invariant
 ---@return string? problem the first
+---@return string? doubt
 local function first_difference(script, machine, halts)
   local report = diagnostic.report()
   local commands = session.with_start(read_script(script, machine, report))
@@ -39,13 +41,14 @@ local function first_difference(script, machine, halts)
     if command.tag ~= "expect" then
       playing:perform(command)
     else
-      local complaint = expectations.complaint(command, playing:observe())
+      local complaint = expectations.complaint(command, playing:observe(command))
       if complaint then
         return ("at line %d it %s"):format(script:position(command.span.from), complaint)
       end
     end
   end
-  return nil
+  local is_doubtful = playing.first_break and not halts and next(playing.structs)
+  return nil, is_doubtful and playing.first_break.text or nil
 end
 
 ---@param steps RecordedStep[]
@@ -57,7 +60,7 @@ function tracing.replay(steps, machine, run)
   local written, why_not = replay.write(steps, machine, run)
   ---@cast written TriedReplay?
   if written then
-    written.difference = first_difference(source.new("script", written.script), machine, written.halts)
+    written.difference, written.doubt = first_difference(source.new("script", written.script), machine, written.halts)
   end
   return written, why_not
 end

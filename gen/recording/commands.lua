@@ -1,27 +1,107 @@
 -- Spells the calls of a recording as the commands of a script.
 
 local list = require("base.list")
+local pointees = require("script.pointees")
+local scalars = require("model.scalars")
 local text = require("syntax.text")
+local types = require("base.types")
 local value = require("base.value")
+local wording = require("script.wording")
 
 local commands = {}
 
 local NOT_FINITE = { nan = "0.0 / 0.0", inf = "1.0 / 0.0", ["-inf"] = "-1.0 / 0.0" }
+local MOST_IN_BRIEF = 4
 
 ---@alias ShowValue fun(held: Value, type: Type): string
 
----A value as a script has to write it.
+---A scalar as a script has to write it.
 ---@param held Value
 ---@param type Type
 ---@return string? literal nil if the language has none
 function commands.literal(held, type)
-  local shown = value.show(held, type)
-  if type.kind == "enum" and not type.members[held + 1] then
+  local shown = wording.value(held, type)
+  if
+    type.kind == "enum" and not types.member_of(type, held --[[@as integer]])
+  then
     return nil
   elseif type.kind == "float" and NOT_FINITE[shown] then
     return ("%s(%s)"):format(type.name, NOT_FINITE[shown])
   end
   return type.kind == "int" and type.signed and held == math.mininteger and "-9223372036854775807 - 1" or shown
+end
+
+---Any value in full, without the parts that a literal need not give.
+---@param held any
+---@param type Type
+---@param show ShowValue for its scalars
+---@return string
+function commands.whole(held, type, show)
+  if not type.is_data then
+    return show(held, type)
+  end
+  local parts, zero, last = {}, value.zero(type), #held
+  while type.element and last > 1 and value.is_same(held[last], zero[last], type.element) do
+    last = last - 1
+  end
+  for place = 1, last do
+    local own, field = types.part(type, place), type.fields and type.fields[place]
+    if not (field and value.is_same(held[place], zero[place], own)) then
+      parts[#parts + 1] = (field and field.name .. " = " or "") .. commands.whole(held[place], own, show)
+    end
+  end
+  return (type.element and "[%s]" or type.name .. "(%s)"):format(table.concat(parts, ", "))
+end
+
+---@param record TraceRecord|RecordedCall about a variable or a numbered struct
+---@return string name
+---@return Type
+function commands.subject(record)
+  local struct = record.struct
+  return struct and pointees.key(struct) or record.var.name, (struct or record.var).type
+end
+
+---@param record TraceRecord of what C wrote, or the machine found behind a pointer
+---@return RecordedCall
+function commands.setting(record)
+  local call = { tag = "set", var = record.var, struct = record.struct, value = record.value }
+  call.first, call.values = record.first, record.values
+  return call --[[@as RecordedCall]]
+end
+
+---"PLACE = VALUE" for each part that a record gives a value. Neighbours in an array are one part.
+---@param record TraceRecord|RecordedCall
+---@param show ShowValue
+---@return string[]
+function commands.assignments(record, show)
+  local found, index, name, type = {}, 1, commands.subject(record)
+  if not record.values then
+    return { ("%s = %s"):format(name, show(record.value, type)) }
+  end
+  while index <= #record.values do
+    local scalar = scalars.at(type, record.first + index - 1) --[[@as Scalar]]
+    local path = scalar.path
+    local place = path[#path]
+    local count = math.min((scalar.holder.count or place) - place, #record.values - index) + 1
+    if count == 1 then
+      found[#found + 1] = ("%s%s = %s"):format(name, scalars.spell(type, path), show(record.values[index], scalar.type))
+    else
+      local stretch = count < scalar.holder.count and ("[%d..%d]"):format(place - 1, place + count - 2) or ""
+      local held = show(table.move(record.values, index, index + count - 1, 1, {}), types.array(scalar.type, count))
+      found[#found + 1] = ("%s%s%s = %s"):format(name, scalars.spell(type, path, #path - 1), stretch, held)
+    end
+    index = index + count
+  end
+  return found
+end
+
+---The same on one line, for people to read.
+---@param record TraceRecord|RecordedCall
+---@return string
+function commands.changes(record)
+  local all = commands.assignments(record, wording.value)
+  local rest = all[MOST_IN_BRIEF + 1] and (", and %d more"):format(#all - MOST_IN_BRIEF) or ""
+  return table.concat(all, ", ", 1, math.min(#all, MOST_IN_BRIEF)) .. rest
 end
 
 ---@param event Event
@@ -38,10 +118,11 @@ end
 ---@param call RecordedCall
 ---@param machine Machine
 ---@param show ShowValue
+---@param separator? string between several commands
 ---@return string
-function commands.text(call, machine, show)
+function commands.text(call, machine, show, separator)
   if call.tag == "set" then
-    return ("set %s = %s"):format(call.var.name, show(call.value, call.var.type))
+    return "set " .. table.concat(commands.assignments(call, show), (separator or "\n") .. "set ")
   elseif call.tag == "send" then
     return "send " .. commands.message(call.event, call.values, show)
   elseif call.tag == "tick" then
@@ -53,6 +134,14 @@ function commands.text(call, machine, show)
   end
   local operand = call.subject and text.name(call.subject.name) or call.value
   return table.concat(list.join({ call.tag, call.how }, { operand }), " ")
+end
+
+---A call on one line, for people to read.
+---@param call RecordedCall
+---@param machine Machine
+---@return string
+function commands.brief(call, machine)
+  return call.tag == "set" and "set " .. commands.changes(call) or commands.text(call, machine, wording.value)
 end
 
 return commands

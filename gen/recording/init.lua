@@ -5,15 +5,16 @@ local commands = require("recording.commands")
 local frames = require("recording.frames")
 local limits = require("base.limits")
 local list = require("base.list")
+local new_memory = require("recording.memory").new
 local numbering = require("model.numbering")
 local records = require("recording.records")
-local value = require("base.value")
 
 ---How the machine stood after a step, as far as the recording tells. After a gap, each part is missing until it
 ---changes or a checkpoint repeats it. Steps share these tables while they stay the same.
 ---@class RecordedState
 ---@field leaves? State[] in document order; suspended states are not among them
----@field values table<Variable, Value> of machine-level variables; a `ptr` is its address
+---@field values table<Variable, Value> of machine-level variables, but not of arrays and structs, which would make
+---a long recording too large. A `ptr` is a numbered struct, or else its address
 ---@field statuses? table<Status, true> those that are on
 ---@field result? integer
 
@@ -27,11 +28,13 @@ local value = require("base.value")
 ---@field happenings Happening[] of the outermost machine: enter, exit, discard, row, event, blocked and fault
 ---@field records TraceRecord[] those and the rest: hooks, their answers, variables, and hosted machines
 ---@field command? RecordedCall
+---@field memory RecordedMemory of the whole recording
 
 ---@class Decoding
 ---@field machine Machine
 ---@field steps RecordedStep[]
 ---@field state RecordedState
+---@field memory RecordedMemory
 ---@field time integer
 ---@field unsure_from? integer the first step whose time waits for a checkpoint
 
@@ -52,7 +55,7 @@ local function add(self, step)
   local state = self.state
   step.happenings, step.records, step.time = step.happenings or {}, step.records or {}, self.time
   step.leaves, step.values, step.statuses, step.result = state.leaves, state.values, state.statuses, state.result
-  step.is_time_unsure = self.unsure_from and true
+  step.is_time_unsure, step.memory = self.unsure_from and true, self.memory
   self.steps[#self.steps + 1] = step
 end
 
@@ -61,6 +64,7 @@ end
 local function add_gap(self, reason)
   local last = self.steps[#self.steps]
   self.state, self.unsure_from = { values = {} }, nil
+  self.memory:forget()
   if not (last and last.lost == reason) then
     add(self, { text = "records lost: " .. reason, lost = reason })
   end
@@ -98,6 +102,8 @@ local function follow(self, step, record)
   local state, last = self.state, step.happenings[#step.happenings]
   if HAPPENINGS[record.what] then
     table.insert(step.happenings, record)
+  elseif record.var and record.var.type.is_data then
+    return
   elseif record.var and state.values[record.var] ~= record.value or record.what == "changed" then
     state.values = list.with(state.values, { [record.var] = record.value })
   elseif record.what == "outcome" and record.outcome == "blocked" and last and last.event then
@@ -118,9 +124,10 @@ local function open_step(self, command)
   local event = command.event and { what = "event", event = command.event, args = command.values }
   if command.tag == "begin" then
     self.state, self.time, self.unsure_from = { values = {} }, 0, nil
+    self.memory:forget()
   end
   self.time = self.time + (command.tag == "tick" and command.value or 0)
-  local text = commands.text(command, self.machine, value.show)
+  local text = commands.brief(command, self.machine)
   return { text = text, command = command, happenings = { event }, records = {} }
 end
 
@@ -129,15 +136,16 @@ end
 ---@param ending? integer
 local function add_frame(self, found, ending)
   local step
-  for _, record in ipairs(found) do
+  for _, record in ipairs(self.memory:sifted(found)) do
     if step then
       table.insert(step.records, record)
       if not record.of.hosts[1] then
         follow(self, step, record)
       end
     elseif record.what == "written" then
-      self.state.values = list.with(self.state.values, { [record.var] = record.value })
-      add(self, open_step(self, { tag = "set", var = record.var, value = record.value } --[[@as RecordedCall]]))
+      self.state.values = record.values and self.state.values
+        or list.with(self.state.values, { [record.var] = record.value })
+      add(self, open_step(self, commands.setting(record)))
     else
       step = open_step(self, record.command)
     end
@@ -174,10 +182,11 @@ function recording.decode(bytes, machine)
       return nil, message:format(machine.name, fingerprint, wanted)
     end
   end
-  local self = { machine = machine, steps = {}, state = { values = {} }, time = 0 } ---@type Decoding
+  ---@type Decoding
+  local self = { machine = machine, steps = {}, state = { values = {} }, time = 0, memory = new_memory() }
   local instances = { [0] = { machine = machine, hosts = {} } }
   for _, frame in ipairs(dump.frames) do
-    local found, is_whole = records.read(frame.bytes or "", instances)
+    local found, is_whole = records.read(frame.bytes or "", instances, self.memory)
     if frame.lost or frame.ending and not is_whole then
       add_gap(self, frame.lost or "the records of a call make no sense")
     else

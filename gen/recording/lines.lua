@@ -5,6 +5,7 @@ local list = require("base.list")
 local text = require("syntax.text")
 local types = require("base.types")
 local value = require("base.value")
+local wording = require("script.wording")
 
 local lines = {}
 
@@ -22,21 +23,19 @@ local function of_state(record)
   return record.what .. " " .. name_of(record.state)
 end
 
----@param record TraceRecord
----@return string
-local function assignment(record)
-  return ("%s = %s"):format(record.var.name, value.show(record.value, record.var.type))
-end
-
 ---The kinds that are missing here have no line of their own.
 ---@type table<string, fun(record: TraceRecord): string>
 local LINES = {
   enter = of_state,
   exit = of_state,
   discard = of_state,
-  changed = assignment,
+  changed = commands.changes,
+  stored = commands.changes,
   written = function(record)
-    return "set " .. assignment(record)
+    return "set " .. commands.changes(record)
+  end,
+  read = function(record)
+    return "found " .. commands.changes(record)
   end,
   row = function(record)
     local row = record.row
@@ -45,7 +44,7 @@ local LINES = {
     return ("row %s: %s%s%s"):format(owner, label, row.text, row.causes[2] and ", because " .. record.cause or "")
   end,
   event = function(record)
-    return "event " .. commands.message(record.event, record.args, value.show)
+    return "event " .. commands.message(record.event, record.args, wording.value)
   end,
   fault = function(record)
     return "fault: " .. record.reason
@@ -54,7 +53,7 @@ local LINES = {
     return "call " .. record.callee.name
   end,
   call = function(record)
-    return commands.text(record.command, record.of.machine, value.show)
+    return commands.brief(record.command, record.of.machine)
   end,
   statuses = function(record)
     local on = list.filter(record.of.machine.statuses, function(status)
@@ -73,7 +72,7 @@ local ANSWERING = list.words("send input request")
 ---@return string
 local function conclusion(record, opening)
   if record.callee then
-    return record.callee.type ~= types.void and " -> " .. value.show(record.value, record.callee.type) or ""
+    return record.callee.type ~= types.void and " -> " .. wording.value(record.value, record.callee.type) or ""
   end
   return (opening.event or ANSWERING[opening.command.tag]) and " -> " .. record.outcome or ""
 end

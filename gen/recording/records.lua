@@ -3,6 +3,8 @@
 local frames = require("recording.frames")
 local list = require("base.list")
 local numbering = require("model.numbering")
+local scalars = require("model.scalars")
+local types = require("base.types")
 
 ---One of the instances that share a recording.
 ---@class Recorded
@@ -11,6 +13,8 @@ local numbering = require("model.numbering")
 
 ---`what` says which other fields a record has. Those of a Happening, and:
 ---outcome, return: outcome; hook: callee; answer: value; written (by C), changed (by the machine), value: var, value;
+---for an array or a struct, these three have first and values instead, or neither if it is zeroed;
+---read, stored (through a pointer): struct, first, values, and what `Memory:sifted` adds;
 ---statuses: statuses; active: leaves; checkpoint: time; call: command.
 ---@class TraceRecord: Happening
 ---@field of Recorded
@@ -18,6 +22,7 @@ local numbering = require("model.numbering")
 
 ---A call of the C API: a script's command, or one of "begin" (is_fresh), "load" and "refused" (name).
 ---@class RecordedCall: Command
+---@field first? integer of a `set` that gives a run of scalars its `values`
 ---@field is_fresh? boolean the instance had not run since `init`
 ---@field name? string
 
@@ -25,6 +30,8 @@ local numbering = require("model.numbering")
 ---@field bytes string
 ---@field position integer
 ---@field open TraceRecord[] the calls and hooks that have not returned
+---@field memory RecordedMemory
+---@field address? integer of the struct that was last read or stored
 local Reader = {}
 Reader.__index = Reader
 
@@ -34,7 +41,7 @@ local MALFORMED = setmetatable({}, { __name = "malformed record" })
 local HOSTED, CHECKPOINT = 0x20, frames.CHECKPOINT:byte()
 local HOWS = { "restart", "resume", "utilize", "randomize" }
 local FAULTS = { "division", "hook", "queue", "requests", "steps", "stack", "push", "return", "reentry", "hosted" }
-FAULTS[11], FAULTS[12] = "missing hook", "invariant"
+list.extend(FAULTS, { "missing hook", "invariant", "index", "null", "cast" })
 
 records.OUTCOMES = { [0] = "ignored", "handled", "blocked", "deferred", "queued", "full", "refused" }
 
@@ -66,7 +73,13 @@ end
 ---@param type Type
 ---@return Value
 function Reader:value(type)
-  if type.kind == "float" then
+  if type.is_data then
+    local parts = {}
+    for place = 1, type.count or #type.fields do
+      parts[place] = self:value(types.part(type, place))
+    end
+    return parts
+  elseif type.kind == "float" then
     local is_wide = type.bits == 64 and self:number() == 8
     return (is_wide and ("d"):unpack(("i8"):pack(self:wide())) or ("f"):unpack(("I4"):pack(self:number())))
   elseif type.kind == "str" then
@@ -79,9 +92,27 @@ function Reader:value(type)
   end
   local number = type.bits == 64 and self:wide() or self:number()
   if type.kind == "bool" or type.kind == "ptr" then
-    return number ~= 0 and (type.kind == "bool" or number)
+    return number ~= 0 and (type.kind == "bool" or type.target and self.memory:struct(type.target, number) or number)
   end
   return type.signed and unfolded(number) or number
+end
+
+---@return boolean
+function Reader:has_more()
+  return (self.bytes:byte(self.position) or 128) < 128
+end
+
+---Reads a run of the scalars of an array or a struct.
+---@param type Type
+---@param record table gains `first` and `values`
+---@return table record
+function Reader:run(type, record)
+  record.first, record.values = self:number(), {}
+  repeat
+    local count = #record.values
+    record.values[count + 1] = self:value(needed(scalars.at(type, record.first + count)).type)
+  until not self:has_more()
+  return record
 end
 
 ---@generic T
@@ -117,7 +148,11 @@ end
 local function of_variable(what)
   return function(self, machine)
     local var = self:among(machine.root.vars)
-    return { what = what, var = var, value = self:value(var.type) }
+    if not var.type.is_data then
+      return { what = what, var = var, value = self:value(var.type) }
+    end
+    local record = { what = what, var = var }
+    return what == "value" and not self:has_more() and record or self:run(var.type, record)
   end
 end
 
@@ -193,7 +228,7 @@ local KINDS = {
   end,
   [13] = function(self, machine)
     local states, is_outer = {}, {}
-    while (self.bytes:byte(self.position) or 128) < 128 do
+    while self:has_more() do
       local state = self:among(machine.states)
       states[state.index] = state
       while state.parent do
@@ -230,6 +265,13 @@ local KINDS = {
     return { value = number - (number >> 31 << 32) }
   end),
   [28] = call("load"),
+  [29] = function(self, machine)
+    local access = self:number()
+    local type = needed(numbering.pointees(machine)[(access >> 2) + 1])
+    self.address = access & 1 == 1 and self:wide() or needed(self.address)
+    local struct = self.memory:struct(type, self.address)
+    return self:run(type, { what = access & 2 == 0 and "read" or "stored", struct = struct })
+  end,
 }
 
 ---@param outer Recorded
@@ -274,10 +316,11 @@ end
 
 ---@param bytes string of a frame
 ---@param instances table<integer, Recorded> by number; it has the outermost, and gains those that are met
+---@param memory RecordedMemory
 ---@return TraceRecord[] records as far as they could be read
 ---@return boolean is_whole
-function records.read(bytes, instances)
-  local reader, found = setmetatable({ bytes = bytes, position = 1, open = {} }, Reader), {}
+function records.read(bytes, instances, memory)
+  local reader, found = setmetatable({ bytes = bytes, position = 1, open = {}, memory = memory }, Reader), {}
   local ok, problem = pcall(function()
     while reader.position <= #bytes do
       found[#found + 1] = reader:record(instances)

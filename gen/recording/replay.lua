@@ -1,7 +1,9 @@
 -- Turns the steps of a recording into a script that gives the machine the same inputs, and expects what it did.
 
 local commands = require("recording.commands")
+local contents = require("recording.contents")
 local list = require("base.list")
+local scalars = require("model.scalars")
 local text = require("syntax.text")
 local types = require("base.types")
 local value = require("base.value")
@@ -18,6 +20,7 @@ local with_guests = require("script.guests")
 ---@field is_shared table<string, boolean> the names of functions that several of the machines have
 ---@field repeating table<string, string> the answer that each stub has come to
 ---@field known RecordedState what the script has set or expected so far
+---@field literal ShowValue
 
 local replay = {}
 
@@ -31,9 +34,16 @@ local function give_up(format, ...)
   error(setmetatable({ reason = format:format(...) }, UNSAYABLE))
 end
 
----@type ShowValue
-local function literal(held, type)
-  return commands.literal(held, type) or give_up("%s is no member of the enum '%s'", held, type.name) --[[@as string]]
+---@param memory RecordedMemory
+---@return ShowValue
+local function literals(memory)
+  local function of_scalar(held, type)
+    held = type.kind == "ptr" and math.type(held) and memory:struct_at(held, type) or held
+    return commands.literal(held, type) or give_up("%s is no member of the enum '%s'", held, type.name)
+  end
+  return function(held, type)
+    return commands.whole(held, type, of_scalar)
+  end
 end
 
 ---@param main Machine
@@ -49,80 +59,151 @@ local function shared_names(main)
 end
 
 ---What a hook did to the machine, as a command for its block.
+---@param self Replaying
 ---@param record TraceRecord
 ---@param hook TraceRecord
 ---@return string?
-local function deed(record, hook)
-  local call = record.command or { tag = "set", var = record.var, value = record.value }
+local function deed(self, record, hook)
+  local call = record.command or commands.setting(record)
   if hook.callee.is_const or not hook.callee.is_hook then
     local what = hook.callee.is_const and "const hook" or "extern"
     give_up("the machine was changed during the %s '%s', which a stub cannot do", what, hook.callee.name)
   elseif record.of ~= hook.of then
     give_up("the hook '%s' called a machine other than its own, which a stub cannot do", hook.callee.name)
   end
-  return call.tag ~= "refused" and commands.text(call, record.of.machine, literal) or nil
+  return call.tag ~= "refused" and commands.text(call, record.of.machine, self.literal, "; ") or nil
+end
+
+---What a function answers in a script that has no stub for it.
+---@param self Replaying
+---@param type Type
+---@return string literal or the nearest, if the language has none
+---@return boolean is_exact
+local function unstubbed(self, type)
+  if type == types.void then
+    return "", true
+  end
+  local is_sayable, blank = pcall(self.literal, value.blank(type), type)
+  return is_sayable and blank or self.literal(value.zero(type), type), is_sayable
+end
+
+---@class ReplayedAnswer
+---@field hook TraceRecord
+---@field text string
+---@field deeds string[]
+
+---The commands that give a struct what the machine found in it.
+---@param self Replaying
+---@param record TraceRecord
+---@param separator? string
+---@return string
+local function finding(self, record, separator)
+  if record.is_sudden then
+    give_up("%s while no hook ran, which a script cannot do", (commands.changes(record):gsub(" = ", " became ", 1)))
+  end
+  return commands.text(commands.setting(record), self.machine, self.literal, separator)
 end
 
 ---The answers that each function gave during a step, with their blocks, in the order of the calls.
 ---@param self Replaying
 ---@param step RecordedStep
----@return { name: string, zero: string, [integer]: { text: string, deeds: string[] } }[]
+---@return { name: string, silent: string?, zero: string, [integer]: ReplayedAnswer }[]
+---@return string[] settings of the structs that the step reads, which can come before it
 local function answers_in(self, step)
-  local functions, open = {}, {}
+  local functions, open, settings, latest = {}, {}, {}, nil
   for _, record in ipairs(step.records) do
     local around = open[record.depth - 1]
     if record.what == "hook" then
       local callee = record.callee
       local name = (self.is_shared[callee.name] and record.of.machine.name .. "." or "") .. callee.name
       if not functions[name] then
-        functions[name] = { name = name }
+        local zero, is_exact = unstubbed(self, callee.type)
+        functions[name] = { name = name, zero = zero, silent = is_exact and (zero == "" and "{}" or zero) or nil }
         table.insert(functions, functions[name])
       end
-      local zero = callee.type ~= types.void and literal(value.zero(callee.type), callee.type) or ""
-      open[record.depth] = { hook = record, text = zero, deeds = {} }
-      functions[name].zero = zero
-      table.insert(functions[name], open[record.depth])
+      latest = { hook = record, text = functions[name].zero, deeds = {} }
+      open[record.depth] = latest
+      table.insert(functions[name], latest)
     elseif record.what == "answer" then
       local type = record.callee.type
       -- A task takes any answer past the last for a fault.
       local held = type == types.result and math.min(record.value, types.results.faulted) or record.value
-      open[record.depth].text, open[record.depth] = type ~= types.void and literal(held, type) or "", nil
+      latest, open[record.depth] = open[record.depth], nil
+      latest.text = type ~= types.void and self.literal(held, type) or ""
+    elseif record.what == "read" and record.was_used then
+      -- If a hook's own call of the machine read it, it had changed before that call.
+      local setting, deeds = finding(self, record, "; "), assert(latest).deeds
+      local is_in_deed = open[record.depth - 2] == latest and deeds[1]
+      table.insert(deeds, #deeds + (is_in_deed and 0 or 1), setting)
+    elseif record.what == "read" and not record.is_zeroed then
+      settings[#settings + 1] = finding(self, record)
     elseif around and (record.what == "written" or record.what == "call") then
-      around.deeds[#around.deeds + 1] = deed(record, around.hook)
+      around.deeds[#around.deeds + 1] = deed(self, record, around.hook)
     end
   end
-  return functions
+  return functions, settings
 end
 
----The stubs that a step needs, apart from those that would answer so anyway.
+---The settings and stubs that a step needs, apart from the stubs that would answer so anyway.
 ---@param self Replaying
 ---@param step RecordedStep
 ---@return string[]
-local function stubs(self, step)
-  return list.map(answers_in(self, step), function(calls)
-    local silent = calls.zero == "" and "{}" or calls.zero
-    local answers = list.map(calls, function(answer)
-      local block = answer.deeds[1] and ("{ %s }"):format(table.concat(answer.deeds, "; "))
-      return answer.text == "" and (block or silent) or block and answer.text .. " " .. block or answer.text
+local function preparations(self, step)
+  local functions, settings = answers_in(self, step)
+  return list.extend(
+    settings,
+    list.map(functions, function(calls)
+      local silent = calls.silent
+      local answers = list.map(calls, function(answer)
+        local block = answer.deeds[1] and ("{ %s }"):format(table.concat(answer.deeds, "; "))
+        return answer.text == "" and (block or silent) or block and answer.text .. " " .. block or answer.text
+      end)
+      while answers[2] and answers[#answers] == answers[#answers - 1] do
+        answers[#answers] = nil
+      end
+      local is_needed = answers[2] or answers[1] ~= (self.repeating[calls.name] or silent)
+      self.repeating[calls.name] = answers[#answers]
+      return is_needed and ("stub %s = %s"):format(calls.name, table.concat(answers, ", ")) or nil
     end)
-    while answers[2] and answers[#answers] == answers[#answers - 1] do
-      answers[#answers] = nil
-    end
-    local is_needed = answers[2] or answers[1] ~= (self.repeating[calls.name] or silent)
-    self.repeating[calls.name] = answers[#answers]
-    return is_needed and ("stub %s = %s"):format(calls.name, table.concat(answers, ", ")) or nil
-  end)
+  )
 end
 
----@param var Variable
+---@param var { name: string, type: Type }
 ---@param held Value
 ---@return string? expectation
 local function expect_value(var, held)
   local shown = commands.literal(held, var.type)
-  if var.type.kind == "ptr" or held ~= held then
+  if var.type.kind == "ptr" and type(held) ~= "table" or held ~= held then
     return ("expect %s %s %s"):format(var.name, held and "!=" or "==", held ~= held and var.name or "null")
   end
   return shown and ("expect %s == %s"):format(var.name, shown)
+end
+
+local MOST_SCALARS_EXPECTED = 16
+
+---Expects the scalars that the machine changed last in its arrays and structs, and behind its pointers.
+---@param step RecordedStep
+---@return string[]
+local function expect_scalars(step)
+  local found, is_settled = {}, {}
+  for _, record in ipairs(list.reversed(step.records)) do
+    local subject = record.values
+      and record.what ~= "value"
+      and (record.struct or not record.of.hosts[1] and record.var)
+    for index = subject and #record.values or 0, 1, -1 do
+      if found[MOST_SCALARS_EXPECTED] then
+        break
+      end
+      local name, type = commands.subject(record)
+      local scalar = scalars.at(type, record.first + index - 1) --[[@as Scalar]]
+      name = name .. scalars.spell(type, scalar.path)
+      if not is_settled[name] and (record.what == "changed" or record.what == "stored") then
+        found[#found + 1] = expect_value({ name = name, type = scalar.type }, record.values[index])
+      end
+      is_settled[name] = true
+    end
+  end
+  return list.reversed(found)
 end
 
 ---@param self Replaying
@@ -164,7 +245,8 @@ local function expectations(self, step)
     { step.outcome and step.command.tag ~= "request" and "expect outcome " .. step.outcome or nil },
     { row and "expect fired " .. value.quote(row.label or row.text) },
     { moves[1] and "expect trace " .. table.concat(moves, " ") },
-    expect_changes(self, step)
+    expect_changes(self, step),
+    expect_scalars(step)
   )
 end
 
@@ -173,10 +255,23 @@ end
 ---@param step RecordedStep
 ---@return string[]
 local function first_values(self, step)
-  return list.map(self.machine.root.vars, function(var)
-    local held = step.values[var]
-    local is_default = value.show(held, var.type) == value.show(var.initial.value, var.type)
-    return not is_default and ("set %s = %s"):format(var.name, literal(held, var.type)) or nil
+  local values, runs = list.with(step.values), {}
+  for _, record in ipairs(step.records) do
+    contents.follow(values, record)
+  end
+  for _, var in ipairs(self.machine.root.vars) do
+    scalars.each_change(var.initial.value, values[var], var.type, function(number, _, held)
+      local last = runs[#runs]
+      if last and last.var == var and last.first + #last.values == number then
+        last.values[#last.values + 1] = held
+      else
+        runs[#runs + 1] =
+          { tag = "set", var = var, value = held, first = number, values = var.type.is_data and { held } }
+      end
+    end)
+  end
+  return list.map(runs, function(run)
+    return commands.text(run, self.machine, self.literal)
   end)
 end
 
@@ -199,7 +294,7 @@ local function lines_of(self, step, is_first)
   elseif call.tag == "refused" then
     return { "// " .. step.text }
   end
-  local found = list.join(stubs(self, step), { commands.text(call, self.machine, literal) })
+  local found = list.join(preparations(self, step), { commands.text(call, self.machine, self.literal) })
   if step.is_unfinished then
     return list.join({ "// The recording ends inside this call." }, found)
   end
@@ -233,6 +328,7 @@ function replay.write(steps, machine, run)
       ("the start of the run is lost (%s); %s"):format(steps[1] and steps[1].lost or "it is cut short", advice)
   end
   local self = { machine = machine, is_shared = shared_names(machine), repeating = {}, known = steps[first] }
+  self.literal = literals(steps[first].memory)
   local found, shortfall, opening, halts = {}, nil, nil, false
   for index = first, after - 1 do
     local step = steps[index]

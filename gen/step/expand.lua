@@ -8,6 +8,7 @@ local guests = require("step.guests")
 local ir = require("ir")
 local known = require("step.known")
 local list = require("base.list")
+local pointees = require("step.pointees")
 local queues = require("step.queues")
 local recording = require("step.recording")
 local stack = require("step.stack")
@@ -104,7 +105,7 @@ local EXPRESSIONS = {
 ---@param root Expr
 ---@return Expr
 function expand.expr(step, root)
-  return expr.rewrite(root, function(node)
+  return expr.rewrite(pointees.reads(step, root), function(node)
     local replace = EXPRESSIONS[node.tag]
     return replace and replace(step, node)
   end)
@@ -201,7 +202,7 @@ local STATEMENTS = {
 ---@param block Stmt[]
 ---@return Stmt[]
 function expand.block(step, block)
-  return stmt.rewrite(block, function(root)
+  return stmt.rewrite(pointees.stores(step, block), function(root)
     return expand.expr(step, root)
   end, function(node)
     local replace = STATEMENTS[node.tag]

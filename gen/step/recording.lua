@@ -91,6 +91,22 @@ function recording.after_call(step, callee, answer)
   return call and ir.evaluate(call)
 end
 
+---Records what has been read or stored through a pointer.
+---@param step Step
+---@param struct Type that it points to
+---@param is_store boolean
+---@param pointer Expr
+---@param first Expr the number of the value's first scalar in the struct
+---@param held Expr anything but an array
+---@return Stmt
+function recording.pointee(step, struct, is_store, pointer, first, held)
+  local number = list.index(step.plan.pointees, struct) - 1
+  local access = ir.value(2 * number + (is_store and 1 or 0))
+  local call = write(step, "record_pointee_" .. held.type.name:match("%S+"), types.void, access, pointer, first, held)
+  call.proc.pointed_to = held.type
+  return ir.evaluate(call)
+end
+
 local IS_RECORDED, OUTCOME = ir.variable("is_recorded", types.bool), ir.variable("outcome", ir.OUTCOME)
 
 ---Records a public call around what does its work.

@@ -1,6 +1,8 @@
 -- Recording on the target, `detent trace`, and replay. tests/trace/host.c plays the target.
 
+local build_target = require("support.target")
 local compile = require("support.compile")
+local has = require("support.has")
 local list = require("base.list")
 local recording = require("recording")
 local replay = require("recording.replay")
@@ -21,21 +23,13 @@ describe("a recording", function()
   local function lines(bytes)
     return (write_lines(decode(bytes), machine):gsub("0x%x+", "P"):gsub("  +", " "))
   end
-  local function has(text, part)
-    assert.matches(part, text, 1, true)
-  end
   local function trace(bytes, options)
     return shell.run("%s trace %s %s %s", shell.DETENT, SPEC, shell.write(folder .. "/dump", bytes), options or "")
   end
 
   setup(function()
     folder, machine = shell.scratch(), compile.must(shell.read(SPEC), { stop_after = "check" }).program.main
-    for _, opt in ipairs({ "speed", "size" }) do
-      local out = folder .. "/" .. opt
-      shell.must("%s build %s --trace --opt %s -o %s", shell.DETENT, SPEC, opt, out)
-      local flags = shell.STRICT .. (opt == "speed" and " -fsanitize=address,undefined -fno-sanitize-recover=all" or "")
-      shell.must("cc %s -I%s %s/pump.c tests/trace/host.c -o %s/host", flags, out, out, out)
-    end
+    build_target(folder, SPEC, "--trace", "tests/trace/host.c")
     stream = record("plain")
   end)
   teardown(function()

@@ -50,7 +50,7 @@ $(foreach file,$(FOLDER_TESTS),\
   $(eval lint-tidy-$(file): $(patsubst %.hsm,$(BUILD)/tidy/%.h,$(call specs_beside,$(file)))))
 
 $(TIDIED:%=lint-tidy-%): lint-tidy-%:
-	@$(TIDY) $* -- -std=gnu11 $(call test_includes,$(call owner_of,$*)) $(addprefix -I,$(dir $(filter %.h,$^)))
+	@$(TIDY) $* -- -std=gnu11 $(call test_includes,$(call owner_of,$*)) $(addprefix -I,$(dir $* $(filter %.h,$^)))
 
 # Each example is built both ways, to reach as much of the runtime as the examples use. The line filter passes
 # whole files, by name: the runtime's headers, and not the generated code around them.

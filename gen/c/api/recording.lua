@@ -3,13 +3,32 @@
 
 local list = require("base.list")
 local listing = require("c.listing")
+local recorded_values = require("c.api.recorded_values")
 
 local VARIABLE = [=[
 if (${differs} || kind == (unsigned)DETENT_TRACE_VALUE) {
-  m->recorded_vars.${member} = m->vars.${member};
+  ${known} = ${now};
   detent_put_start(out, ${instance}, kind, ${number}U);
   ${put}
   detent_put_done(out);
+}
+]=]
+
+local DATA = [=[
+detent_begin_scalars(scalars, ${number}U, &${known}, sizeof ${known});
+${compare}
+detent_end_run(scalars);
+]=]
+
+local POINTEE = [=[
+static void ${name}(const $_t *m, uint32_t access, const volatile void *pointer, uint32_t first${param}) {
+  detent_recorder *const out = m->trace.recorder;
+  @counts_calls if (m->trace.open_calls > 0U && out != NULL && out->in_machine) {
+  @!counts_calls if (out != NULL && out->in_machine) {
+    detent_put_pointee(out, ${instance}, access, pointer, first);
+    ${put}
+    detent_put_done(out);
+  }
 }
 ]=]
 
@@ -52,6 +71,10 @@ static void $.record_fault($_t *m, int32_t code) {
 /* Records the variables and statuses that have changed, or for DETENT_TRACE_VALUE all of them. */
 static void $.record_data($_t *m, unsigned kind) {
   detent_recorder *const out = m->trace.recorder;
+  @if has_scalars
+  detent_scalars changes = {out, ${instance}, kind, 0U, 0U, false};
+  detent_scalars *const scalars = &changes;
+  @end
   ${variables}
   @if statuses
   if (m->statuses != m->recorded_statuses || kind == (unsigned)DETENT_TRACE_VALUE) {
@@ -110,10 +133,12 @@ static bool $.open_call($_t *m, unsigned kind, uint32_t number) {
   @else
   m->trace.has_run = true;
   @end
+  @counts_calls m->trace.open_calls++;
   if (!detent_trace_takes_call(m->trace.recorder, ${instance})) {
     return false;
   }
   @has_data $.record_data(m, DETENT_TRACE_WRITTEN);
+  @follows_pointers m->trace.recorder->pointee = 0;
   detent_trace_call(m->trace.recorder, ${instance}, kind, number);
   return true;
 }
@@ -135,6 +160,7 @@ static void $.close_call($_t *m, detent_outcome outcome) {
 }
 
 static void $.record_end($_t *m, bool is_recorded, detent_outcome outcome) {
+  @counts_calls m->trace.open_calls--;
   if (m->trace.recorder != NULL) {
     @has_data $.record_data(m, DETENT_TRACE_CHANGED);
     if (is_recorded) {
@@ -232,18 +258,6 @@ void $=record_to($_t *m, detent_recorder *recorder) {
 }
 ]=]
 
----The statement that adds a value to the open record.
----@param type Type
----@param code string
----@return string
-local function put(type, code)
-  local form = type.kind == "enum" and "u32"
-    or type.kind == "int" and (type.signed and "i" or "u") .. math.max(type.bits, 32)
-    or type.kind == "float" and type.name
-    or type.kind
-  return ("detent_put_%s(out, %s);"):format(form, code)
-end
-
 ---@param names Names
 ---@return string
 local function fingerprint(names)
@@ -266,27 +280,56 @@ local function instance(names)
   end)
 end
 
----@param names Names
+---@param plan Plan
+---@return boolean whether it, or a machine that it hosts, uses a struct through a pointer
+local function follows_pointers(plan)
+  return plan.pointees[1] ~= nil
+    or list.find(plan.hosted, function(field)
+      return follows_pointers(field.hosted)
+    end) ~= nil
+end
+
+---@param writing RecordedValues
 ---@param field Field
 ---@param index integer
 ---@return string
-local function variable(names, field, index)
-  local member, type = names:member(field, "vars"), field.type
-  -- By their bits, a NaN equals itself and the two zeros differ.
-  local form = type.kind == "float" and ("detent_%s_bits(%%s)"):format(type.name) or "%s"
-  local differs = form:format("m->vars." .. member) .. " != " .. form:format("m->recorded_vars." .. member)
-  local values = { member = member, differs = differs, number = index - 1, put = put(type, "m->vars." .. member) }
-  return names:snippet(VARIABLE, list.with(values, { instance = instance(names) }))
+local function variable(writing, field, index)
+  local names, type = writing.names, field.type
+  local member = names:member(field, "vars")
+  local known, now = "m->recorded_vars." .. member, "m->vars." .. member
+  local values = { known = known, now = now, number = index - 1, instance = instance(names) }
+  if type.is_data then
+    return names:snippet(DATA, list.with(values, { compare = writing:compare(type, known, now) }))
+  end
+  values.differs, values.put = recorded_values.differ(type, now, known), writing:put(type, now)
+  return names:snippet(VARIABLE, values)
 end
 
----@param names Names
+---@param writing RecordedValues
 ---@param event Trigger
 ---@return string?
-local function arguments(names, event)
+local function arguments(writing, event)
+  local names = writing.names
   local puts = listing.lines(event.params, function(param)
-    return "  " .. put(param.type, names:argument_path(event, param))
+    return "  " .. writing:put(param.type, names:argument_path(event, param))
   end)
   return event.params[1] and ("if (event == %s) {\n%s\n}"):format(names:trigger(event), puts)
+end
+
+---A function that the step calls with a value.
+---@param writing RecordedValues
+---@param template string
+---@param values table<string, any>
+---@param type Type
+---@param param string
+---@return string
+local function of_value(writing, template, values, type, param)
+  local names, own = writing.names, { param = "", put = "" }
+  if type.kind ~= "void" then
+    own.param = ", " .. (type.kind == "ptr" and "const volatile void *" .. param or names:declaration(type, param))
+    own.put = writing:put(type, param)
+  end
+  return names:fill(template, list.with(values, own))
 end
 
 ---@param names Names
@@ -304,26 +347,28 @@ local function support(names)
   values.callees_may_act = list.find(plan.functions, function(callee)
     return not callee.is_const
   end) ~= nil
+  local writing = recorded_values.new(names)
   values.variables = listing.lines(plan.variables, function(field, index)
-    return variable(names, field, index)
+    return variable(writing, field, index)
   end)
+  values.has_scalars = list.find(plan.variables, function(field)
+    return field.type.is_data
+  end) ~= nil
+  values.follows_pointers = follows_pointers(plan)
+  values.counts_calls = plan.pointees[1] ~= nil and values.instance ~= "0U"
   values.arguments = listing.lines(plan.events, function(event)
-    return arguments(names, event)
+    return arguments(writing, event)
   end)
   values.param, values.calls_out =
     uses.params and names:snippet(", $_args args") or "", names.templates.record_hook ~= nil
   values.answers = listing.lines(list.sorted_keys(names.templates), function(name)
-    local type = names.templates[name].recorded
-    local param = type
-      and type.kind ~= "void"
-      and (type.kind == "ptr" and "const volatile void *answer" or names:declaration(type, "answer"))
-    local own = param and {
-      param = ", " .. param,
-      put = put(type --[[@as Type]], "answer"),
-    } or { param = "", put = "" }
-    return type and names:fill(ANSWER, list.with(list.with(values, own), { name = names:private(name) }))
+    local proc = names.templates[name]
+    local named = list.with(values, { name = (proc.recorded or proc.pointed_to) and names:private(name) })
+    return proc.recorded and of_value(writing, ANSWER, named, proc.recorded, "answer")
+      or proc.pointed_to and of_value(writing, POINTEE, named, proc.pointed_to, "value")
   end)
-  return names:fill(SUPPORT, values)
+  local filled = names:fill(SUPPORT, values)
+  return table.concat(list.join(writing.functions, { filled }), "\n")
 end
 
 ---@type Part
