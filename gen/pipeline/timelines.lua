@@ -1,13 +1,17 @@
 -- Fills the viewer's timeline from a script, which the interpreter plays, or from what a target recorded.
 
+local commands_of = require("recording.commands")
+local contents = require("recording.contents")
 local list = require("base.list")
 local narration = require("explain.narration")
 local new_timeline = require("view.timeline").new
 local phrase = require("explain.phrase")
 local expectations = require("script.expectations")
+local scalars = require("model.scalars")
 local session = require("script.session")
 local story = require("explain.story")
 local types = require("base.types")
+local value = require("base.value")
 
 local timelines = {}
 
@@ -54,7 +58,7 @@ local function tell_chapter(timeline, chapter, machine)
   local has_work_ended = list.find(chapter.happenings, function(happening)
     return happening.what == "work"
   end)
-  for _, happening in ipairs(chapter.happenings) do
+  for _, happening in ipairs(narration.condensed(chapter.happenings)) do
     -- That work was still running at the opening of the tick in which it ended explains nothing.
     if not (has_work_ended and happening.what == "unarmed" and happening.result == types.results.running) then
       tell(timeline, happening, machine)
@@ -76,15 +80,41 @@ local function judge(timeline, command, seen)
   return not complaint
 end
 
+local MOST_SCALARS_IN_FULL = 64
+
+---@param heading string
+---@param type Type an array or a struct
+---@param held any[]?
+---@param is_whole boolean all of it is known
+---@return Sheet
+local function sheet_of(heading, type, held, is_whole)
+  local background = is_whole and scalars.count(type) > MOST_SCALARS_IN_FULL and value.blank(type) or nil
+  local rest = background and ", zero where not shown" or not is_whole and ", unknown where not shown" or ""
+  return { heading = heading .. rest, type = type, value = held, background = background, show = phrase.value }
+end
+
+---@param held any
+---@param type Type
+---@param known? table<Pointee, any[]> what a recording has shown of the structs that pointers lead to
+---@return string|Sheet
+local function cell_of(held, type, known)
+  if type.is_data then
+    return sheet_of(type.name, type, held, true)
+  elseif type.target and held and not math.type(held) and held.type == type.target then
+    return sheet_of(phrase.value(held, type), held.type, known and known[held] or held.value, not known)
+  end
+  return phrase.value(held, type)
+end
+
 ---@param instance Interpreter
----@return table<any, string>
+---@return table<any, string|Sheet>
 local function read_instance(instance)
   local machine, authority = instance.machine, instance.authority
   local cells = { result = session.result_name(instance.result), authority = authority and authority.name }
   local function add(state, condition)
     cells[state] = condition
     for _, var in ipairs(state.vars) do
-      cells[var] = phrase.value(instance.values[var], var.type)
+      cells[var] = cell_of(instance.values[var], var.type)
     end
   end
   add(machine.root, nil)
@@ -115,7 +145,7 @@ function timelines.of_script(machine, commands, path)
   local time, failed, step = 0, 0, { text = "", time = 0 }
   for index, command in ipairs(commands) do
     if command.tag == "expect" then
-      failed = failed + (judge(timeline, command, run.session:observe()) and 0 or 1)
+      failed = failed + (judge(timeline, command, run.session:observe(command)) and 0 or 1)
     else
       local chapter = run:perform(command)
       tell_chapter(timeline, chapter, machine)
@@ -130,29 +160,34 @@ function timelines.of_script(machine, commands, path)
   return timeline, failed, run.session.first_break
 end
 
+local VERBS = { changed = "set", written = "set", stored = "set", read = "found" }
+
 ---@param timeline Timeline
 ---@param record TraceRecord
 local function tell_record(timeline, record)
-  local machine, what = record.of.machine, record.what
-  local guest = record.of.hosts[1] and machine.name
+  local machine, what = record.of and record.of.machine, record.what
+  local guest = record.of and record.of.hosts[1] and machine.name
   if what == "event" then
     timeline:note({ what = "event", text = phrase.event(record.event, record.args), guest = guest })
   elseif what == "answer" then
     local callee = record.callee
     local answer = callee.type ~= types.void and ", which answers " .. phrase.value(record.value, callee.type) or ""
     timeline:note({ what = "call", text = callee.name .. answer, guest = guest })
-  elseif what == "changed" or what == "written" then
-    local text = ("%s = %s"):format(record.var.name, phrase.value(record.value, record.var.type))
-    timeline:note({ what = "set", text = text, guest = guest })
-  elseif ABOUT_A_STATE[what] or what == "row" or what == "fault" then
+  elseif VERBS[what] then
+    local is_scalar = not record.values
+    local text = is_scalar and ("%s = %s"):format(record.var.name, phrase.value(record.value, record.var.type))
+    timeline:note({ what = VERBS[what], text = text or commands_of.changes(record), guest = guest })
+  elseif ABOUT_A_STATE[what] or what == "row" or what == "fault" or what == "omitted" then
     tell(timeline, guest and { what = "hosted", machine = machine, happening = record } or record, machine)
   end
 end
 
 ---@param step RecordedStep
 ---@param machine Machine
----@return table<any, string>
-local function read_step(step, machine)
+---@param known table<any, any[]> the arrays and structs so far
+---@param is_whole table<Variable, boolean> those that a checkpoint has given since the last gap
+---@return table<any, string|Sheet>
+local function read_step(step, machine, known, is_whole)
   local cells = {
     result = step.result and session.result_name(step.result) or "unknown",
     time = step.is_time_unsure and "ticks may be missing" or nil,
@@ -164,7 +199,9 @@ local function read_step(step, machine)
     end
   end
   for _, var in ipairs(machine.root.vars) do
-    cells[var] = step.values[var] == nil and "unknown" or phrase.value(step.values[var], var.type)
+    cells[var] = var.type.is_data and sheet_of(var.type.name, var.type, known[var], is_whole[var])
+      or step.values[var] == nil and "unknown"
+      or cell_of(step.values[var], var.type, known)
   end
   for _, status in ipairs(machine.statuses) do
     cells[status] = not step.statuses and "unknown" or step.statuses[status] and "on" or nil
@@ -178,9 +215,22 @@ end
 ---@return Timeline
 function timelines.of_recording(machine, steps, path)
   local timeline = new_timeline(machine, { kind = "trace", path = path })
+  local known, is_whole = {}, {}
   for _, step in ipairs(steps) do
-    for _, record in ipairs(step.records) do
-      tell_record(timeline, record)
+    if step.lost or step.command.tag == "begin" or step.command.tag == "load" then
+      known, is_whole = {}, {}
+    end
+    for _, record in ipairs(list.join({ step.command }, step.records)) do
+      contents.follow(known, record)
+      if record.what == "value" then
+        is_whole[record.var] = true
+      end
+    end
+    local told = list.filter(step.records, function(record)
+      return record.what ~= "hook"
+    end)
+    for _, record in ipairs(narration.condensed(told)) do
+      tell_record(timeline, record --[[@as TraceRecord]])
     end
     for _, happening in ipairs(step.happenings) do
       if happening.what == "blocked" then
@@ -190,7 +240,7 @@ function timelines.of_recording(machine, steps, path)
     if step.lost or step.is_unfinished then
       timeline:note({ what = "lost", text = step.lost or "the recording ends inside this call" })
     end
-    timeline:close(step, read_step(step, machine))
+    timeline:close(step, read_step(step, machine, known, is_whole))
   end
   return timeline
 end

@@ -1,10 +1,12 @@
 -- A run, packed for the page: columns with one entry for each step, over tables in which nothing is repeated.
 -- What can be seen of the machine is a row of cells that hold text, and a step keeps only the cells that it changed.
 -- The first cells are the states', by index. An empty cell is a state, a variable or a status that is not there.
+-- Each line of an array or a struct gets a cell once it has something to show.
 
 local json = require("base.json")
 local list = require("base.list")
 local outline = require("view.outline")
+local sheets = require("view.sheets")
 
 ---One line of a step's story. It has a row, a state or a text.
 ---@class Note
@@ -19,7 +21,8 @@ local outline = require("view.outline")
 ---@field data table what the page is given
 ---@field places table<string, table<string, integer>> where each text, note and story is in `data`
 ---@field cells table<any, integer> by subject
----@field held table<any, string> by subject, after the last step
+---@field lines table<Variable, table<string, integer>> the cells of each variable's lines, by name
+---@field held table<any, string|Sheet> by subject, after the last step
 ---@field story integer[] of the open step
 ---@field skips table<integer, boolean> the notes of rows that the open step has passed over since a row last fired
 ---@field time integer of the last step
@@ -59,8 +62,8 @@ function timeline.new(machine, origin)
   for _, column in ipairs({ "text", "wait", "outcome", "line", "story", "changeCount", "changes" }) do
     steps[column] = json.integers()
   end
-  local data = list.with(origin, { texts = { "" }, notes = {}, stories = {}, values = {}, steps = steps })
-  local self = { data = data, cells = {}, held = {}, story = json.integers(), skips = {}, time = 0 }
+  local data = list.with(origin, { texts = { "" }, notes = {}, stories = {}, values = {}, lines = {}, steps = steps })
+  local self = { data = data, cells = {}, lines = {}, held = {}, story = json.integers(), skips = {}, time = 0 }
   self.places = { texts = { [""] = 0 }, notes = {}, stories = {} }
   assign_cells(setmetatable(self, Timeline), machine)
   return self
@@ -103,18 +106,66 @@ function Timeline:note(note)
   end
 end
 
+---@param self Timeline
+---@param var Variable
+---@param sheet? Sheet as it is now
+---@param earlier? Sheet
+---@param changed table<integer, string> gains the lines that differ
+local function change_lines(self, var, sheet, earlier, changed)
+  local cells, data = self.lines[var] or {}, self.data
+  self.lines[var] = cells
+  local function change(name, order, text)
+    if not cells[name] then
+      cells[name], data.cellCount = data.cellCount, data.cellCount + 1
+      table.insert(data.lines, { cell = cells[name], of = self.cells[var], name = name, order = order })
+    end
+    changed[cells[name]] = text
+  end
+  local continues = sheet and earlier and sheet.background == earlier.background
+  if earlier and not continues then
+    sheets.each_change(list.with(earlier, { value = false }), earlier.value, change)
+  end
+  if sheet then
+    sheets.each_change(sheet, earlier and continues and earlier.value or nil, change)
+  end
+end
+
+---@param held string|Sheet|nil
+---@return string text of the subject's own cell
+---@return Sheet? sheet
+local function parted(held)
+  if type(held) == "table" then
+    return held.heading, held
+  end
+  return held --[[@as string?]] or ""
+end
+
 ---Closes a step, which takes the notes since the last one.
 ---@param step { text: string, time: integer, outcome: string?, line: integer? }
----@param held table<any, string> the text of each state, variable and status, and of "result", "authority" and "time"
+---@param held table<any, string|Sheet> of each state, variable and status, and of "result", "authority" and "time"
 function Timeline:close(step, held)
   local steps, changed = self.data.steps, {}
-  for subject, text in pairs(held) do
-    changed[self.cells[subject]] = text ~= self.held[subject] and text or nil
+  local with_lines = {}
+  local function compare(subject)
+    local text, sheet = parted(held[subject])
+    local before, earlier = parted(self.held[subject])
+    changed[self.cells[subject]] = text ~= before and text or nil
+    with_lines[self.cells[subject]] = (sheet or earlier) and { subject, sheet, earlier }
+  end
+  for subject, now in pairs(held) do
+    if now ~= self.held[subject] then
+      compare(subject)
+    end
   end
   for subject in pairs(self.held) do
     if not held[subject] then
-      changed[self.cells[subject]] = ""
+      compare(subject)
     end
+  end
+  -- New lines get their cells in the order of the variables, so that a page is the same each time.
+  for _, cell in ipairs(next(with_lines) and list.sorted_keys(with_lines) or {}) do
+    local each = with_lines[cell]
+    change_lines(self, each[1], each[2], each[3], changed)
   end
   local cells = list.sorted_keys(changed)
   for _, cell in ipairs(cells) do

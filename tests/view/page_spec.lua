@@ -222,6 +222,30 @@ describe("the page", function()
     assert.same({ "cooling off → on", "heat 120 → 125" }, browser:texts("#values .changed"))
   end)
 
+  it("shows arrays and structs line by line, and marks the parts that changed", function()
+    local script = "set rx = frame[1]\nset rx.data[2] = 41\nsend fill\nset log[10] = 200\nset log[3992..3999] = [0]\n"
+    local path = FOLDER .. "/data.html"
+    shell.must(
+      "%s view tests/trace/framer.hsm %s -o %s",
+      shell.DETENT,
+      shell.write(FOLDER .. "/data.run", script),
+      path
+    )
+    browser:open(path)
+    go_to(2)
+    assert.same({ ".data[0..7] 0 0 41 0 0 0 0 0" }, browser:texts("#values .changed"))
+    assert.same({ "41" }, browser:texts("#values mark"))
+    go_to(5)
+    assert.same({ "[8..15] 9 9 200 11 13 13 15 15" }, browser:texts("#values .changed"))
+    assert.same({ "200" }, browser:texts("#values mark"))
+    browser:screenshot(FOLDER .. "/data.png")
+    assert.is_true(#browser:texts("#values .part") < 40)
+    browser:value('$("#values .part button").click()')
+    assert.is_true(#browser:texts("#values .part") > 500)
+    go_to(6)
+    assert.same({ "[3992..3999] 0 0 0 0 0 0 0 0" }, browser:texts("#values .changed"))
+  end)
+
   it("finds any moment among 10,000 steps, with few of them on the page", function()
     local script = shell.write(FOLDER .. "/long.run", dofile("tests/view/long_run.lua")(10000))
     browser:open(write_page("long", shell.quote(script)))

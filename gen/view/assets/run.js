@@ -2,6 +2,11 @@
 
 const PROBLEMS = new Set(["failed", "broken", "fault", "lost"]);
 
+/** Puts the lines of an array or a struct as they are declared. */
+function byOrder(a, b) {
+  return a.order.map((place, depth) => place - (b.order[depth] ?? 0)).find(Boolean) ?? a.order.length - b.order.length;
+}
+
 class Run {
   constructor(data, machine) {
     Object.assign(this, data);
@@ -16,6 +21,11 @@ class Run {
       const problem = notes.find((note) => PROBLEMS.has(note.what) && !note.guest);
       return { notes, problem, fired: notes.find((note) => note.row && note.what === "fire") };
     });
+    this.linesOf = new Map();
+    for (const line of this.lines.sort(byOrder)) {
+      if (!this.linesOf.has(line.of)) this.linesOf.set(line.of, []);
+      this.linesOf.get(line.of).push(line);
+    }
     this.index();
   }
 
