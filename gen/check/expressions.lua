@@ -389,7 +389,8 @@ local READ = union.cases("meaning", {
     end
     return expr.ERROR
   end,
-  ["local"] = function(_, meaning)
+  ["local"] = function(scope, meaning)
+    scope.checker.machine.reads[meaning.subject] = true
     return expr.of_local(meaning.subject)
   end,
   variable = function(scope, meaning)
