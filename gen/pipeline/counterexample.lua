@@ -107,12 +107,13 @@ end
 ---@return boolean
 local function changes_nothing(playing, command)
   if command.tag == "set" then
-    return playing.instance.values[command.var] == command.value and math.type(command.value) ~= "float"
+    local is_plain = not command.path[1] and math.type(command.value) ~= "float"
+    return is_plain and playing.instance.values[command.var] == command.value
   elseif command.tag ~= "stub" or command.values[2] ~= nil then
     return false
   end
   local stub = playing.stubs[session.stub_key(command.callers[1], command.callee)]
-  local standing = stub and stub.values or { value.zero(command.callee.type) }
+  local standing = stub and stub.values or { value.blank(command.callee.type) }
   return standing[#standing] == command.values[1] and (not stub or stub.next >= #standing - 1)
 end
 
@@ -154,6 +155,9 @@ function counterexample.replay(translation, told)
   local steps = trail.steps(translation, told, function(time)
     return phrase.duration(time, machine)
   end)
+  if not steps then
+    return nil
+  end
   local self = { machine = machine, opening = list.map(trail.opening(translation), read) }
   self.budget = SHORTENING_BUDGET + #steps
   local groups = setmetatable(self, Replayer):failing_part(list.map(steps, function(lines)

@@ -1,6 +1,7 @@
 -- Puts a verdict into words: what was proved or why not, what was assumed, and the states that no run uses.
 
 local domain = require("base.domain")
+local flow = require("verify.flow")
 local list = require("base.list")
 local machine_model = require("model.machine")
 local quantities = require("verify.quantities")
@@ -8,6 +9,7 @@ local shell = require("base.shell")
 local strategy = require("verify.strategy")
 local types = require("base.types")
 local value = require("base.value")
+local values = require("verify.values")
 
 local account = {}
 
@@ -59,6 +61,27 @@ local function of_guests(translation)
   return names
 end
 
+---What is assumed of pointers to structs.
+---@param translation Translation
+---@return string[]
+local function of_pointers(translation)
+  local known, found = translation.quantities, {}
+  for _, pointer in ipairs(translation.lent) do
+    local name, struct = pointer.label, pointer.type.target.name
+    local format = "the host %s %s to a %s of its own before the start, and leaves it so; otherwise pass --host %s"
+    local may_be_null = values.of_pointer(known, pointer)
+    found[#found + 1] = format:format(may_be_null and "may point" or "points", name, struct, name)
+    local owned = list.map(flow.written_through(known, pointer), function(leaf)
+      return name .. leaf.label:sub(#struct + 1)
+    end)
+    found[#found + 1] = owned[1] and ("after the start, the host does not write %s between calls"):format(listed(owned))
+  end
+  return list.extend(found, known.has_pointees and {
+    "a struct that a pointer leads to is no part of the instance, or of another such struct",
+    "during a call, C changes such a struct only if it is passed a pointer, and is no const hook",
+  } or nil)
+end
+
 ---@param translation Translation
 ---@param settings HostSettings
 ---@return string[]
@@ -69,18 +92,19 @@ local function assumptions(translation, settings)
   end
   local function relevant(suits)
     return list.filter(translation.quantities.all, function(quantity)
-      return quantity.is_relevant and suits(quantity)
+      return quantity.is_relevant and not quantity.type.is_data and suits(quantity)
     end)
   end
   for _, field in ipairs(translation.fixed) do
-    local held = value.show(field.initial.value, field.type)
+    local held = field.type.is_data and "as it starts" or value.show(field.initial.value, field.type)
     assume(true, "%s stays %s; if the host writes it, declare it 'host var' or pass --host", field.name, held)
   end
   local own = relevant(function(quantity)
     local is_variable = quantity.kind == "variable" and quantity.subject.role == "variable"
-    return is_variable and quantity.plan == translation.main and not quantity.is_input
+    return is_variable and quantity.plan == translation.main and not (quantity.is_input or quantity.is_lent)
   end)
   assume(own[1], "only the spec writes %s", listed(list.map(own, label)))
+  list.extend(found, of_pointers(translation))
   local is_applied, spec_statuses = applied_by_spec(machine), {}
   for _, status in ipairs(machine.statuses) do
     local format = "%s is never applied; if the host applies it, declare it 'host status' or pass --host"
@@ -95,7 +119,7 @@ local function assumptions(translation, settings)
     inner[1] and ", for " .. listed(inner) or ""
   )
   for _, quantity in ipairs(translation.quantities.all) do
-    if quantity.is_relevant and quantity.domain then
+    if quantity.is_relevant and quantity.domain and quantity.kind ~= "draw" then
       assume(true, "%s is in %s", quantity.label, domain.show(quantity.domain, quantity.type))
     end
   end
@@ -108,6 +132,10 @@ local function assumptions(translation, settings)
     floats[2] and "s" or "",
     floats[1] and listed(list.map(floats, label)) .. (floats[2] and " are" or " is")
   )
+  local enums = relevant(function(quantity)
+    return quantity.is_input and quantity.whole and quantity.type.kind == "enum"
+  end)
+  assume(enums[1], "the host puts only an enum's members in %s", listed(list.map(enums, label)))
   local internal = list.filter(machine.events, function(event)
     return settings.internal[event]
   end)
@@ -147,6 +175,8 @@ local DEFERRED = {
   pooled = "deferred events may come back in any order, and any that is ever deferred may be among them",
 }
 
+local ON_THE_WAY = list.words("binding local result")
+
 ---@param attempt Attempt that proved the machine
 ---@return string[]
 local function approximations(attempt)
@@ -154,7 +184,7 @@ local function approximations(attempt)
   local approximated = list.filter(attempt.translation.quantities.all, function(quantity)
     return quantity.is_approximated
       and quantity.is_relevant
-      and quantity.kind ~= "binding"
+      and not ON_THE_WAY[quantity.kind]
       and not quantities.is_period(quantity.subject)
   end)
   found[1] = attempt.time == "free" and "time: a timer may end at any tick, whatever its duration" or nil
@@ -173,8 +203,12 @@ local function range_advice(quantity)
   local name = quantity.label:gsub("%(%)$", "")
   if quantity.kind == "time" then
     return ("compare '%s' with a duration, instead of computing with it"):format(quantity.subject.name)
+  elseif quantity.kind == "draw" then
+    return ("draw among fewer numbers in %s, or compare it only with constants"):format(quantity.label)
   elseif not types.is_number(quantity.type) then
     return ("compare %s only with constants"):format(quantity.label)
+  elseif quantity.whole then
+    return ("compare %s with constants before computing with it, so that few values get through"):format(quantity.label)
   end
   return ("give %s a %srange: 'in %s' after its type, or --range %s"):format(
     quantity.label,
@@ -194,8 +228,15 @@ local BOUNDS = {
   waiting = { "more can wait in a queue than the search follows", "lower the 'limit' of that queue" },
   timers = { "more timers run at once than the search can follow" },
   choices = { "one call makes more choices than the search can follow" },
+  parts = { "one call uses more of the host's structs, or of their members, than the search can follow" },
   accident = { "SPIN's search stopped unexpectedly" },
 }
+
+---@param quantity Quantity
+---@return any
+local function is_given_pointer(quantity)
+  return quantity.is_relevant and quantity.is_input and quantity.type.target
+end
 
 ---@param verdict Verdict
 ---@return string[] reasons
@@ -204,6 +245,9 @@ local function obstacles(verdict)
   local translation, result, reasons, advice = verdict.attempt.translation, verdict.result, {}, {}
   if result.outcome == "failure" then
     reasons[1] = "a run of the C fails, but no lengths of ticks and no seed were found with which the interpreter does"
+    reasons[2] = (translation.lent[1] or list.find(translation.quantities.all, is_given_pointer))
+        and "no script can give two pointers to one struct, have an extern change one, or reach one by a plain 'ptr'"
+      or nil
   elseif result.outcome == "bounded" then
     reasons[1], advice[1] = table.unpack(BOUNDS[result.bound])
     reasons[1] = result.last_words and reasons[1] .. ":\n" .. result.last_words or reasons[1]

@@ -3,12 +3,16 @@
 local list = require("base.list")
 local stmt = require("base.stmt")
 
+---@class Plan
+---@field subroutines Procedure[] in the verifier: the spec's own, which only calls lead to
+---@field has_indices? boolean likewise: it picks an element by a number that varies
+
 local blocks = {}
 
 ---@param plan Plan
 ---@return Stmt[][]
 function blocks.of(plan)
-  local found = list.map(plan.procs, function(proc)
+  local found = list.map(list.join(plan.procs, plan.subroutines), function(proc)
     return proc.body
   end)
   for _, rule in ipairs(plan.rules) do
@@ -20,7 +24,7 @@ end
 ---@param plan Plan is changed
 ---@param rebuild fun(block: Stmt[]): Stmt[] a guard comes as one `answer`, and has to stay one
 function blocks.replace(plan, rebuild)
-  for _, proc in ipairs(plan.procs) do
+  for _, proc in ipairs(list.join(plan.procs, plan.subroutines)) do
     proc.body = rebuild(proc.body)
   end
   for _, rule in ipairs(plan.rules) do

@@ -18,10 +18,10 @@ static void detent_transfer_waiting_${name}($_t *m, size_t i) {
 static void detent_tidy_${name}($_t *m, size_t i) {
   unsigned char bytes[sizeof m->deferred.items[0]];
   const detent_cursor outer = detent_packing;
-  detent_packing = (detent_cursor){bytes, false};
+  detent_packing = (detent_cursor){bytes, false, true};
   detent_transfer_waiting_${name}(m, i);
   memset(&m->deferred.items[i], 0, sizeof bytes);
-  detent_packing = (detent_cursor){bytes, true};
+  detent_packing = (detent_cursor){bytes, true, true};
   detent_transfer_waiting_${name}(m, i);
   detent_packing = outer;
 }

@@ -18,12 +18,15 @@ local facts = {}
 
 local LARGEST = 1 << 40 -- of the numbers that are followed, so that no sum of them overflows
 local NEGATED = { ["<"] = ">=", ["<="] = ">", [">"] = "<=", [">="] = "<", ["!="] = "==" }
-local WRITES_NOTHING = list.words("evaluate raise")
+local WRITES_NOTHING = list.words("evaluate raise declare store")
 
 ---@param node Expr
----@return any subject if it reads a parameter, or a variable of the spec's
+---@return any subject if it reads a parameter, a local, or a variable of the spec's
 local function subject_of(node)
-  return node.tag == "param" and node.param or node.tag == "var" and node.var.role == "variable" and node.var or nil
+  return node.variable
+    or node.tag == "param" and node.param
+    or node.tag == "var" and node.var.role == "variable" and node.var
+    or nil
 end
 
 ---@param sum Sum is added to
@@ -89,6 +92,24 @@ local function without(known, is_changed)
   end)
 end
 
+---The variables that a block assigns, itself or in the spec's procedures that it calls.
+---@param block Stmt[]
+---@param found? table<any, boolean> is added to, and also gets those procedures
+---@return table<any, boolean> found
+local function assigned_in(block, found)
+  found = found or {}
+  local function note(node)
+    found[node.tag == "assign" and node.var] = true
+    if node.proc and node.proc.locals and not found[node.proc] then
+      found[node.proc] = true
+      assigned_in(node.proc.body, found)
+    end
+  end
+  stmt.each(block, note)
+  stmt.each_expr(block, note)
+  return found
+end
+
 ---@param block Stmt[]
 ---@param known Fact[] at its start
 ---@return Stmt[] block whose assignments have their `facts`
@@ -104,9 +125,11 @@ local function noted(block, known)
       end)
       made = list.with(node, { branches = branches, otherwise = noted(node.otherwise, failed) })
     end
+    local is_assigned = known[1] and assigned_in({ node })
     stmt.each(known[1] and { node } or {}, function(inner)
       known = without(known, function(subject)
-        return inner.tag == "assign" and inner.var == subject
+        return is_assigned[subject]
+          or inner.target and inner.target.variable == subject
           or not (inner.tag == "assign" or inner.branches or WRITES_NOTHING[inner.tag])
       end)
     end)
@@ -132,17 +155,15 @@ end
 function facts.note(plan)
   local in_procs, writers = {}, {}
   for _, proc in ipairs(plan.procs) do
-    stmt.each(proc.body, function(node)
-      in_procs[node.tag == "assign" and node.var] = true
-    end)
+    assigned_in(proc.body, in_procs)
+  end
+  for _, proc in ipairs(list.join(plan.procs, plan.subroutines)) do
     proc.body = noted(proc.body, {})
   end
   for _, rule in ipairs(plan.uses.parallel and plan.rules or {}) do
-    stmt.each(rule.action, function(node)
-      if node.tag == "assign" then
-        writers[node.var] = list.extend(writers[node.var] or {}, { rule })
-      end
-    end)
+    for subject in pairs(assigned_in(rule.action)) do
+      writers[subject] = list.extend(writers[subject] or {}, { rule })
+    end
   end
   for _, rule in ipairs(plan.rules) do
     -- Exits, and the rows of other regions, run between a guard and its action.

@@ -5,6 +5,7 @@ local expr = require("base.expr")
 local ir = require("ir")
 local list = require("base.list")
 local quantities = require("verify.quantities")
+local range = require("base.range")
 local types = require("base.types")
 local value = require("base.value")
 
@@ -95,6 +96,63 @@ function forms.has_zero_divisor(node)
   return expr.binary("==", divisor, expr.new.const(divisor.type, value.zero(divisor.type)))
 end
 
+---Whether the node only does something before it has the value of its second operand.
+---@param node Expr
+---@return boolean
+function forms.is_prefixed(node)
+  return node.tag == "let" or node.tag == "provided"
+end
+
+---What takes the value of an operand of a node that makes, or picks, an array or a struct.
+---@param known Quantities
+---@param quantity Quantity of the node
+---@param node Expr
+---@param index integer
+---@return Quantity?
+function forms.holder(known, quantity, node, index)
+  if node.tag == "record" then
+    return known:part(quantity, node.fields and node.fields[index].name)
+  end
+  local is_picked = index > 1 and (node.tag == "choice" or forms.is_prefixed(node)) or node.tag == "copy"
+  return is_picked and quantity or nil
+end
+
+---@param node Expr an element
+---@return integer first of the indices that it may have
+---@return integer last
+function forms.indices(node)
+  local index, last = node.operands[2], node.operands[1].type.count - 1
+  while forms.is_prefixed(index) do
+    index = index.operands[2]
+  end
+  local least, most = range.of(index)
+  return math.floor(math.max(math.min(least, last), 0)), math.floor(math.max(math.min(most, last), 0))
+end
+
+---@param type Type
+---@return any whether C that is given such a value can write through it
+local function lets_write(type)
+  type = types.innermost(type)
+  return type.kind == "ptr" and not (type.pointee or ""):find("%f[%w_]const%f[^%w_]")
+    or list.find(type.fields or {}, function(field)
+      return lets_write(field.type)
+    end)
+end
+
+---Whether a call of the user's C may change a struct that the machine points to.
+---@param known Quantities
+---@param node Expr
+---@return boolean?
+function forms.changes_pointees(known, node)
+  local may_write = known.has_pointees and node.tag == "call" and not node.callee.is_const
+  return may_write
+    and list.find(node.operands, function(operand)
+        return operand.tag ~= "const" and lets_write(operand.type)
+      end)
+      ~= nil
+end
+
+local FORGET, SKIP = { tag = "forget", type = types.bool }, { tag = "skip", type = types.bool }
 local FAULT = { tag = "fault", type = types.bool }
 
 ---@param conditions Expr[]
@@ -103,13 +161,20 @@ function forms.each_of(conditions)
   return { tag = "each", type = types.bool, operands = conditions } --[[@as Expr]]
 end
 
----What has to be left of an expression whose value does not matter: a division may fault, and a hook whose answers
----matter elsewhere uses one up. They are conditions, with three more tags: "fault", "ask" (a callee) and "each".
+---What has to be left of an expression whose value does not matter: a test may fault, a procedure may do more, and a
+---hook whose answers matter elsewhere uses one up. They are conditions, with more tags: "fault", "ask" (a callee),
+---"each", "perform" (a call of a procedure), "skip" (a draw) and "forget" (what pointers lead to).
 ---@param known Quantities
 ---@param node Expr
 ---@param plan Plan
 ---@return Expr[]
 function forms.effects(known, node, plan)
+  local called = node.subroutine
+  if called and known.matters[node.proc] and (called.acts or node.proc.may_fault) then
+    return { { tag = "perform", type = types.bool, operands = { node } } }
+  elseif node.tag == "draw" then
+    return { known.has_lots and SKIP or nil }
+  end
   local parts = list.map(node.operands or {}, function(operand)
     return forms.effects(known, operand, plan)
   end)
@@ -119,6 +184,8 @@ function forms.effects(known, node, plan)
   end
   if expr.may_divide_by_zero(node) then
     return list.join(parts[1], { expr.new.logical(types.bool, { forms.has_zero_divisor(node), FAULT }, "and") })
+  elseif node.tag == "provided" then
+    return list.join({ expr.new.provided(types.bool, { node.operands[1], expr.TRUE }, node.op) }, later)
   elseif later[1] and node.tag == "logical" then
     return { node }
   elseif later[1] and node.tag == "choice" then
@@ -127,7 +194,8 @@ function forms.effects(known, node, plan)
     return { expr.new.let(types.bool, { node.operands[1], forms.each_of(later) }, node.binding) }
   end
   local asks = node.tag == "call" and known:of(node.callee, "answer", plan).is_relevant
-  return list.join(parts[1], later, asks and { { tag = "ask", type = types.bool, callee = node.callee } })
+  local ask = asks and { { tag = "ask", type = types.bool, callee = node.callee } }
+  return list.join(parts[1], later, forms.changes_pointees(known, node) and { FORGET }, ask)
 end
 
 return forms

@@ -4,10 +4,12 @@ local emit = require("c.expr")
 local list = require("base.list")
 local listing = require("c.listing")
 local pack = require("verify.packing")
+local parts = require("verify.parts")
 local promela = require("verify.promela")
 local quantities = require("verify.quantities")
 local text = require("c.text")
 local union = require("base.union")
+local value = require("base.value")
 local values = require("verify.values")
 
 local HEAD_BYTES = 9 -- DETENT_HEAD in search.h
@@ -27,6 +29,8 @@ local HARNESS = [=[
 #define DETENT_PARENTS ${parents}
 #define DETENT_QUANTITIES ${quantities}
 #define DETENT_TIMERS ${timers}
+#define DETENT_OBJECT_WORDS ${object_words}
+#define DETENT_APPROXIMATES ${approximates}
 #define DETENT_FIRST_SIDES ${first_sides}
 #define DETENT_TIME_SAMPLES ${time_samples}
 #define DETENT_TICK_SAMPLES ${tick_samples}
@@ -36,6 +40,8 @@ local HARNESS = [=[
 #include "order.h"
 #include "resting.h"
 #include "packing.h"
+#include "parts.h"
+#include "numbers.h"
 #include "visits.h"
 #include "points.h"
 #include "bag.h"
@@ -58,11 +64,14 @@ static void (*const detent_calls[])($_t *m) = {
 };
 
 /* Answers the number of a broken invariant, -1 after a fault, or else 0. */
-static int detent_perform($_t *m, int call) {
+static int detent_perform($_t *m, int call, bool is_new) {
   if (call == ${last_named}) {
     call += (int)detent_choose(sizeof detent_calls / sizeof detent_calls[0] - ${last_named});
   }
   DETENT_TELL("call %d\n", call);
+  if (is_new) {
+    ${lending}
+  }
   for (unsigned slot = 0; slot < DETENT_SLOTS; slot++) {
     detent_leaves[slot] = m->active[slot];
   }
@@ -87,6 +96,12 @@ static bool detent_allows_${id}(${type} value) {
 }
 
 @end
+@if pointer
+static ${type} detent_input_${id}(void) {
+  return detent_any_pointer(${id}, ${pointer});
+}
+
+@end
 @if input
 static ${type} detent_input_${id}(void) {
   static ${type} const values[] = {${values}};
@@ -108,6 +123,12 @@ static ${type} detent_input_${id}(void) {
 static ${type} detent_any_${id}(void) {
   static ${type} const values[] = {${classes}};
   return values[detent_choose(sizeof values / sizeof values[0])];
+}
+
+@end
+@if is_rounded
+static ${type} detent_rounded_${id}(${type} value) {
+  return ${rounded};
 }
 
 @end
@@ -141,10 +162,24 @@ end
 
 ---@param names Names
 ---@param quantity Quantity
+---@return string value the one that stands for the stretch in which `value` lies
+local function rounded(names, quantity)
+  local arms = list.map(values.stretches(quantity), function(stretch)
+    local high, low = literal(names, stretch.high, quantity.type), values.within(quantity, stretch)[1]
+    return ("value <= %s ? %s : "):format(high, literal(names, low, quantity.type))
+  end)
+  return table.concat(arms) .. "value"
+end
+
+---@param known Quantities
+---@param names Names
+---@param quantity Quantity that is not data
 ---@param roles table<string, boolean>
 ---@return string
-local function quantity_helpers(names, quantity, roles)
-  local is_host = quantity.is_input and quantity.kind == "variable" or false
+local function leaf_helpers(known, names, quantity, roles)
+  local is_host = quantity.is_input and quantity.kind == "variable" and not quantity.is_lazy or false
+  local is_pointer = quantity.type.target and (quantity.is_input or quantity.is_lent) or false
+  local is_input, is_rounded = quantity.values ~= nil, quantity.whole ~= nil and values.is_rough(quantity)
   local allowed = list.map(is_host and quantity.domain or {}, function(interval)
     local low, high = literal(names, interval.low, quantity.type), literal(names, interval.high, quantity.type)
     if quantity.type.kind == "float" then
@@ -161,18 +196,37 @@ local function quantity_helpers(names, quantity, roles)
   return names:fill(QUANTITY, {
     id = quantity.id,
     type = names:type(quantity.type),
-    input = quantity.is_input or false,
+    input = is_input,
+    pointer = is_pointer
+      and ("%d, %s, %s"):format(known:pointee(quantity.type, quantity.plan).id, values.of_pointer(known, quantity)),
+    is_rounded = is_rounded,
+    rounded = is_rounded and rounded(names, quantity),
     any = roles.any or false,
     use = roles.use or false,
     is_host = is_host,
     may_stray = quantities.may_stray(quantity),
     allowed = allowed[1] and table.concat(allowed, " || ") or "value == value",
     variable = is_host and "detent_machine." .. names:path(quantity.subject),
-    values = quantity.is_input and table.concat(literals(names, quantity.values, quantity.type), ", "),
-    count = quantity.is_input and #quantity.values,
+    values = is_input and table.concat(literals(names, quantity.values, quantity.type), ", "),
+    count = is_input and #quantity.values,
     classes = roles.any and table.concat(literals(names, values.after_computing(quantity), quantity.type), ", "),
     notes = notes,
-  })
+  }) .. (quantity.is_lazy and parts.reader(names, quantity) or "")
+end
+
+---@param translation Translation
+---@param names Names
+---@return string
+local function helpers(translation, names)
+  local leaves, wholes = {}, {}
+  for _, quantity in ipairs(translation.quantities.all) do
+    local own, roles, is_data = names:of(quantity.plan), translation.helpers[quantity] or {}, quantity.type.is_data
+    if quantity.is_relevant then
+      leaves[#leaves + 1] = not is_data and leaf_helpers(translation.quantities, own, quantity, roles) or nil
+      wholes[#wholes + 1] = (is_data or quantity.is_lazy) and parts.helpers(own, quantity, roles) or nil
+    end
+  end
+  return table.concat(leaves) .. table.concat(wholes)
 end
 
 local TYPED_SEND = [=[
@@ -208,7 +262,8 @@ local BODIES = union.cases("call", {
     end
     local arguments = listing.lines(event.params, function(param, index)
       local quantity = translation.quantities:of(param, "parameter", names.plan)
-      local given = quantity.is_relevant and ("detent_input_%d()"):format(quantity.id) or "0"
+      local given = quantity.is_relevant and ("detent_input_%d()"):format(quantity.id)
+        or literal(names, value.zero(param.type), param.type)
       return ("%s const argument%d = %s;"):format(names:type(param.type), index, given)
     end)
     return names:fill(TYPED_SEND, {
@@ -298,10 +353,12 @@ return function(translation, registry)
     time_samples = table.concat(translation.time_samples, ", "),
     tick_samples = table.concat(translation.tick_samples, ", "),
     transfers = packed.code,
-    helpers = each(translation.quantities.all, function(quantity)
-      return quantity.is_relevant
-          and quantity_helpers(names:of(quantity.plan), quantity, translation.helpers[quantity] or {})
-        or nil
+    helpers = helpers(translation, names),
+    approximates = list.find(translation.quantities.all, function(quantity)
+      return quantity.is_approximated
+    end) and 1 or 0,
+    lending = listing.lines(translation.lent, function(pointer)
+      return ("m->%s = detent_input_%d();"):format(names:path(pointer.subject), pointer.id)
     end),
     invariants = each(translation.invariants, function(invariant, number)
       return names:fill(INVARIANT, { text = text.string(invariant.text), number = number })
@@ -313,6 +370,10 @@ return function(translation, registry)
       return ("detent_%s,"):format(call.name)
     end),
   }
-  code.quantities = #translation.quantities.all + 1
+  code.quantities, code.object_words = #translation.quantities.all + 1, 1
+  for _, quantity in ipairs(translation.quantities.all) do
+    code.object_words =
+      math.max(code.object_words, quantity.kind == "pointee" and (quantity.type.bytes or 0) // 8 + 1 or 0)
+  end
   return names:fill(HARNESS, code), size
 end

@@ -16,6 +16,7 @@ local note_visits = require("verify.visits")
 local opt = require("opt")
 local order = require("verify.order")
 local plans = require("ir.plan")
+local prepare = require("verify.prepare")
 local promela = require("verify.promela")
 local quantities = require("verify.quantities")
 local replace_operations = require("verify.operations")
@@ -39,6 +40,7 @@ local write_harness = require("verify.harness")
 ---@field helpers table<Quantity, table<string, boolean>>
 ---@field calls Call[]
 ---@field memory table<Plan, Remembered[]> the part of it that is ever read
+---@field lent Quantity[] the relevant pointers that the host sets before the start
 ---@field fixed Field[] the main machine's variables that are read but never written
 ---@field invariants Invariant[]
 ---@field state_numbers table<State, integer>
@@ -81,7 +83,8 @@ local function strip(plan, number)
   plan.uses.snapshots = false
 end
 
----Turns the machine-level variables that nothing writes into constants.
+---Turns the machine-level variables that nothing writes into constants. A pointer to a struct would be of no use if it
+---stayed null, so that is taken to be the host's to set.
 ---@param translation Translation
 local function fold_fixed(translation)
   local is_written, is_read = {}, {}
@@ -101,9 +104,15 @@ local function fold_fixed(translation)
   for _, plan in ipairs(translation.plans) do
     for _, block in ipairs(blocks.of(plan)) do
       stmt.each(block, function(node)
-        is_written[node.inner or node.var or false] = true
+        local root, is_pointed_to = expr.root_of(node.target or expr.TRUE)
+        is_written[node.inner or node.var or not is_pointed_to and root.var or false] = true
       end)
     end
+  end
+  for _, field in ipairs(translation.main.variables) do
+    local quantity = translation.quantities:of(field, "variable", translation.main)
+    quantity.is_lent = field.type.target and not is_written[field]
+    is_written[field] = is_written[field] or quantity.is_lent
   end
   for _, plan in ipairs(translation.plans) do
     blocks.replace(plan, function(block)
@@ -218,11 +227,13 @@ function verify.translate(machine, settings, precision, build)
   for number, plan in ipairs(unit.plans) do
     titles[plan] = plan.name
     strip(plan, number)
+    prepare(plan)
   end
   local known = quantities.new(unit.main, titles)
   for index, var in ipairs(machine.root.vars) do
     local quantity = known:of(unit.main.variables[index], "variable", unit.main)
     quantity.is_input, quantity.domain = var.is_host, var.is_host and var.domain or nil
+    quantity.is_lazy = var.is_host and (var.type.is_data or var.type.target ~= nil)
   end
   ---@type Translation
   local translation =
@@ -230,12 +241,18 @@ function verify.translate(machine, settings, precision, build)
   translation.helpers, translation.invariants, translation.state_numbers, translation.parents = {}, {}, {}, {}
   translation.calls, translation.most_requests = list_calls(machine, settings), most_requests(machine)
   translation.memory = {}
+  known.has_lots = list.find(unit.plans, function(plan)
+    return plan.uses.random and (plan.uses.scores or plan.uses.scores_anywhere or plan.uses.requests)
+  end) ~= nil
   fold_fixed(translation)
   survey_constants(translation)
   flow.analyse(known, unit.plans, precision.approximated)
   known.pairs = order.pairs(known)
+  translation.lent = list.filter(known.all, function(quantity)
+    return quantity.is_lent and quantity.is_relevant
+  end)
   for _, quantity in ipairs(known.all) do
-    if quantity.is_input and quantity.is_relevant then
+    if quantity.is_input and quantity.is_relevant and not (quantity.type.is_data or quantity.type.target) then
       values.choose(quantity, precision.budget, translation.hints)
     end
     translation.has_timers = translation.has_timers or quantity.kind == "time" and quantity.is_relevant

@@ -7,6 +7,7 @@ local guests = require("step.guests")
 local ir = require("ir")
 local list = require("base.list")
 local types = require("base.types")
+local value = require("base.value")
 local walk = require("ir.walk")
 
 ---@class Replacing
@@ -31,7 +32,10 @@ local function own_version(self, node)
     return forms.call(name, node.type, table.unpack(node.operands))
   elseif node.tag == "call" then
     local answer = self.quantities:of(node.callee, "answer", self.plan)
-    return answer.is_relevant and forms.call("input_" .. answer.id, node.type) or ir.value(0)
+    local unused = node.type.is_data and expr.new.const(node.type, value.zero(node.type)) or ir.value(0)
+    return answer.is_relevant and forms.call("input_" .. answer.id, node.type) or unused
+  elseif node.name == "detent_draw" and self.quantities.has_lots then
+    return forms.call("generator", node.type, table.unpack(node.operands))
   elseif guest and node.proc == guest.hosted.calls.seed then
     local ours, theirs = expr.read(self.plan.own.random), guests.member(guest, guest.hosted.own.random)
     return forms.call("spawn", types.void, ir.address(ours), ir.address(theirs))
@@ -69,11 +73,12 @@ return function(plan, known)
     self.has_recall, defers = false, defers or proc.name == "defer"
     local body = walk.rewrite(proc.body, function(node)
       is_recalling = is_recalling or node.var and node.var == plan.own.recalling and expr.is(node.value, true)
+      local given, target = node.value and replaced(self, node.value), node.target and replaced(self, node.target)
       local branches = node.branches
         and list.map(node.branches, function(branch)
           return { condition = replaced(self, branch.condition), body = branch.body }
         end)
-      return { list.with(node, { value = node.value and replaced(self, node.value), branches = branches }) }
+      return { list.with(node, { value = given, target = target, branches = branches }) }
     end)
     proc.body = ir.block(self.has_recall and ir.declare(CONTEXT, 0), body)
     has_any_recall = self.has_recall or has_any_recall

@@ -2,11 +2,14 @@
 
 local emit = require("c.expr")
 local expr = require("base.expr")
+local flow = require("verify.flow")
 local ir = require("ir")
 local list = require("base.list")
+local parts_of = require("verify.parts")
 local plans = require("ir.plan")
 local quantities = require("verify.quantities")
 local types = require("base.types")
+local values = require("verify.values")
 local write_deferral = require("verify.deferral")
 
 local MOST_WAITING = 256 -- in one queue of a state, whatever its limit
@@ -73,6 +76,46 @@ local function kept(member, type)
   return packed(("DETENT_KEEP(m->%s);"):format(member), bytes_of(type))
 end
 
+---@param leaf Quantity
+---@param place string in C
+---@return Packed
+function Packer:leaf(leaf, place)
+  if leaf.type.target then
+    local pointee = self.translation.quantities:pointee(leaf.type, leaf.plan)
+    return packed(("detent_keep_pointer(&%s, %d, %d);"):format(place, leaf.id, pointee.id), 1)
+  end
+  local is_watched = (leaf.subject.role == "variable" or leaf.kind == "pointee") and not quantities.is_finite(leaf.type)
+  local rounding = leaf.whole
+    and values.is_rough(leaf)
+    and ("%s = detent_rounded_%d(%s);\n"):format(place, leaf.id, place)
+  local keeping = (is_watched and "DETENT_WATCH(%s, %d);" or "DETENT_KEEP(%s);"):format(place, leaf.id)
+  return packed((rounding or "") .. keeping, bytes_of(leaf.type))
+end
+
+---@param whole Quantity
+---@param place string in C
+---@param leaves? Quantity[] if it is a struct of the host's: those that are kept once they have a value
+---@return Packed
+function Packer:value(whole, place, leaves)
+  return joined(list.map(leaves or quantities.leaves(whole), function(leaf)
+    local cells = parts_of.cells(self.names:of(whole.plan), whole, leaf)
+    local cell = place .. cells.path
+    local one = self:leaf(leaf, cell)
+    one = leaves and under(("if (detent_keep_cell(&%s, sizeof %s))"):format(cell, cell), one) or one
+    return packed(parts_of.each(cells, one.code), (one.bytes + (leaves and 1 or 0)) * cells.count)
+  end))
+end
+
+---@param pointer Quantity
+---@param member string
+---@return Packed
+function Packer:lent(pointer, member)
+  local known, place = self.translation.quantities, "m->" .. member
+  local owned =
+    self:value(known:pointee(pointer.type, pointer.plan), ("(*%s)"):format(place), flow.written_through(known, pointer))
+  return joined({ self:leaf(pointer, place), under(("if (%s != NULL)"):format(place), owned) })
+end
+
 ---@param quantity Quantity of a clock
 ---@return string
 function Packer:top(quantity)
@@ -91,7 +134,7 @@ end
 ---@param member string
 ---@return Packed
 function Packer:host_variable(quantity, member)
-  if not quantities.may_stray(quantity) then
+  if quantity.is_lazy or not quantities.may_stray(quantity) then
     return packed("")
   end
   local reset = ("if (detent_allows_%d(m->%s)) {\n  m->%s = %s;\n}"):format(
@@ -117,11 +160,10 @@ function Packer:field(field)
     return packed("")
   elseif quantity.is_input then
     return self:host_variable(quantity, member)
+  elseif quantity.is_lent then
+    return self:lent(quantity, member)
   elseif quantity.kind ~= "time" then
-    local is_watched = field.role == "variable" and not quantities.is_finite(field.type)
-    local bytes = bytes_of(field.type)
-    return is_watched and packed(("DETENT_WATCH(m->%s, %d);"):format(member, quantity.id), bytes)
-      or kept(member, field.type)
+    return self:value(quantity, "m->" .. member)
   end
   local kind = quantities.timer_kind(field) --[[@as string]]
   local timer =
@@ -154,8 +196,7 @@ function Packer:message(item)
   local arguments = list.map(names.plan.events, function(event)
     local params = list.map(event.params, function(param)
       local member = item .. "." .. names:argument_path(event, param)
-      local is_relevant = self.translation.quantities:of(param, "parameter", names.plan).is_relevant
-      return is_relevant and kept(member, param.type) or nil
+      return self:value(self.translation.quantities:of(param, "parameter", names.plan), "m->" .. member)
     end)
     return under(("if (m->%s.event == %d)"):format(item, event.index - 1), joined(params))
   end)

@@ -1,7 +1,7 @@
 -- Rewrites a lowered plan for the search: what cannot matter is dropped, what comes from outside is asked of
 -- the oracle, times become terms, and what is computed from an approximated quantity becomes a choice.
 
-local approximate = require("verify.approximation")
+local approximation = require("verify.approximation")
 local blocks = require("verify.blocks")
 local expr = require("base.expr")
 local facts = require("verify.facts")
@@ -9,8 +9,10 @@ local forms = require("verify.forms")
 local ir = require("ir")
 local list = require("base.list")
 local order = require("verify.order")
+local places = require("verify.places")
 local plans = require("ir.plan")
 local quantities = require("verify.quantities")
+local rewrite_loop = require("verify.loops")
 local stmt = require("base.stmt")
 local types = require("base.types")
 local value = require("base.value")
@@ -19,6 +21,8 @@ local value = require("base.value")
 ---@field quantities Quantities
 ---@field plan Plan
 ---@field helpers table<Quantity, table<string, boolean>> the functions of each quantity that the result calls
+---@field skipped table<Quantity, boolean> whose assignments are dropped: see verify.loops
+---@field ends integer how many ends of loops have got a local
 local Rewriter = {}
 Rewriter.__index = Rewriter
 
@@ -27,13 +31,13 @@ local rewrite = {}
 local call = forms.call
 
 ---@param quantity Quantity
----@param role "input"|"any"|"use"
+---@param role "input"|"any"|"use"|"fetch"|"put"
 ---@param ... Expr
 ---@return Expr
 function Rewriter:helper(quantity, role, ...)
   self.helpers[quantity] = self.helpers[quantity] or {}
   self.helpers[quantity][role] = true
-  return call(role .. "_" .. quantity.id, quantity.type, ...)
+  return call(role .. "_" .. quantity.id, role == "put" and types.void or quantity.type, ...)
 end
 
 ---A call of the user's C, without its arguments. It stays one until verify.operations, since the step depends on it.
@@ -67,6 +71,59 @@ function Rewriter:instead_of(node, result)
   return self:after_each(forms.effects(self.quantities, node, self.plan), result)
 end
 
+---@param node Expr that `forms.is_prefixed`
+---@param result Expr rewritten already
+---@return Expr
+function Rewriter:prefixed(node, result)
+  local binding = node.binding and self.quantities:of(node.binding, "binding", self.plan)
+  local first = binding and self:stored(binding, node.operands[1]) or self:value(node.operands[1])
+  return list.with(node, { type = result.type, operands = { first, result } })
+end
+
+---@param node Expr a call of one of the spec's procedures
+---@return Expr
+function Rewriter:invoke(node)
+  local operands = list.map(node.proc.params, function(param, index)
+    return self:stored(self.quantities:of(param.variable, "local", self.plan), node.operands[index])
+  end)
+  return list.with(node, { operands = operands })
+end
+
+-- It stays one until verify.operations, as a call does.
+local DRAW = expr.new.draw(types.u32)
+
+---@param draw Quantity
+---@param node Expr a call of `random`
+---@return Expr
+function Rewriter:roll(draw, node)
+  local low, high = node.operands[1], node.operands[2]
+  if draw.has_fixed_ends or draw.is_approximated then
+    local chosen = expr.cast(self:helper(draw, "input"), types.i64)
+    return self:instead_of(
+      forms.each_of({ low, high }),
+      expr.cast(call("rolled", types.i64, chosen, draw.id, DRAW), node.type)
+    )
+  end
+  low, high = expr.cast(self:value(low), types.i64), expr.cast(self:value(high), types.i64)
+  return expr.cast(call("roll", types.i64, low, high, draw.id, DRAW), node.type)
+end
+
+---@param quantity Quantity
+---@param node Expr that makes, or picks, an array or a struct
+---@return Expr
+function Rewriter:data(quantity, node)
+  if forms.is_prefixed(node) then
+    return self:prefixed(node, self:stored(quantity, node.operands[2]))
+  end
+  local operands = list.map(node.operands, function(operand, index)
+    local holder = forms.holder(self.quantities, quantity, node, index)
+    return holder and self:stored(holder, operand) or self:value(operand)
+  end)
+  return list.with(node, { operands = operands })
+end
+
+local FORGETTING = list.with(call("forget_objects", types.void), { type = types.bool })
+
 ---@param node Expr that reads a quantity, perhaps through casts
 ---@return Expr
 function Rewriter:read(node)
@@ -74,11 +131,23 @@ function Rewriter:read(node)
     return list.with(node, { operands = { self:read(node.operands[1]) } })
   end
   local quantity = self.quantities:read_by(node, self.plan) --[[@as Quantity]]
-  if not quantity.is_input or quantity.kind == "parameter" then
-    return node
+  if quantity.is_lazy or ir.is_part(node) then
+    return places.read(self, quantity, node)
+  elseif node.callee then
+    local answer = bare_call(node.callee)
+    answer = forms.changes_pointees(self.quantities, node) and followed(FORGETTING, answer) or answer
+    return self:instead_of(forms.each_of(node.operands), answer)
+  elseif node.operands then
+    return node.subroutine and self:invoke(node) or node.roll and self:roll(quantity, node) or self:data(quantity, node)
   end
-  return node.callee and self:instead_of(forms.each_of(node.operands), bare_call(node.callee))
-    or self:helper(quantity, "input")
+  return quantity.is_input and quantity.kind ~= "parameter" and self:helper(quantity, "input") or node
+end
+
+---@param type Type a bool or an enum
+---@return Expr
+local function any_of(type)
+  local chosen = call("choose", type.numbers and types.u32 or type, type.members and #type.members or 2)
+  return type.numbers and ir.get(expr.new.const(types.array(type, #type.numbers), type.numbers), chosen) or chosen
 end
 
 local DIVISION_BY_ZERO = expr.binary("/", expr.new.const(types.i32, 1), expr.new.const(types.i32, 0))
@@ -108,9 +177,12 @@ function Rewriter:value(node)
     return call("time_value", types.u32, node, quantity.id)
   elseif quantity then
     return quantity.origins[1] and self:helper(quantity, "use", self:read(node)) or self:read(node)
-  elseif node.tag == "let" then
-    local bound = self:stored(self.quantities:of(node.binding, "binding", self.plan), node.operands[1])
-    return list.with(node, { operands = { bound, self:value(node.operands[2]) } })
+  elseif forms.is_prefixed(node) then
+    return self:prefixed(node, self:value(node.operands[2]))
+  elseif node.tag == "perform" then
+    return followed(self:invoke(node.operands[1]), expr.TRUE)
+  elseif node.tag == "skip" or node.tag == "forget" then
+    return node.tag == "skip" and call("skip_draw", types.bool, DRAW) or FORGETTING
   elseif node.tag == "each" then
     return self:after_each(node.operands, expr.TRUE)
   elseif node.tag == "ask" then
@@ -121,7 +193,7 @@ function Rewriter:value(node)
   local operands = {}
   for index, operand in ipairs(node.operands or {}) do
     if self:is_unknown(operand) then
-      return self:instead_of(node, call("choose", node.type, node.type.members and #node.type.members or 2))
+      return self:instead_of(node, any_of(node.type))
     end
     operands[index] = self:value(operand)
   end
@@ -138,8 +210,10 @@ function Rewriter:stored(quantity, node, known)
     return self:instead_of(node, expr.new.const(quantity.type, value.zero(quantity.type)))
   elseif self.quantities:copied_by(node, self.plan) then
     return self:read(node)
+  elseif forms.is_prefixed(node) then
+    return self:prefixed(node, self:stored(quantity, node.operands[2], known))
   end
-  return approximate(self, quantity, node, known or {})
+  return approximation.class(self, quantity, node, known or {})
 end
 
 ---@param node Expr a duration
@@ -173,7 +247,7 @@ end
 ---@return Stmt[]
 function Rewriter:discarded(node)
   return list.map(forms.effects(self.quantities, node, self.plan), function(effect)
-    return stmt.new.evaluate(self:value(effect))
+    return stmt.new.evaluate(effect.tag == "perform" and self:invoke(effect.operands[1]) or self:value(effect))
   end)
 end
 
@@ -181,8 +255,10 @@ end
 ---@return Stmt[]
 function Rewriter:assign(node)
   local quantity = self.quantities:of(node.var, "variable", self.plan)
-  if not quantity.is_relevant then
+  if not quantity.is_relevant or self.skipped[quantity] then
     return self:discarded(node.value)
+  elseif quantity.is_lazy then
+    return { places.write(self, quantity, expr.read(node.var), self:stored(quantity, node.value)) }
   end
   local assigned = quantity.kind == "time" and self:timer_value(node) or self:stored(quantity, node.value, node.facts)
   local task = node.var.key == "#work" and node.value.tag == "call" and self.quantities:read_by(node.value, self.plan)
@@ -194,6 +270,27 @@ function Rewriter:assign(node)
     return stmt.new.evaluate(call("reorder", types.void, table.unpack(change)))
   end)
   return list.join({ stmt.new.assign(node.var, assigned), settles }, reorders)
+end
+
+---@param node Stmt that gives a value to a local or to a part
+---@return Stmt[]
+function Rewriter:write(node)
+  local quantity = self.quantities:read_by(node.target, self.plan) --[[@as Quantity]]
+  if not quantity.is_relevant or self.skipped[quantity] then
+    return list.join(self:discarded(node.target), self:discarded(node.value))
+  end
+  local given = self:stored(quantity, node.value)
+  return {
+    node.tag == "declare" and stmt.new.declare(node.target, given) or places.write(self, quantity, node.target, given),
+  }
+end
+
+---@param node Stmt that leaves one of the spec's procedures
+---@return Stmt[]
+function Rewriter:answer(node)
+  local result = self.quantities:of(node.leaves, "result", self.plan)
+  local given = node.value and self:stored(result, node.value)
+  return { self.quantities.matters[node.leaves] and stmt.new.answer(given) or nil }
 end
 
 ---Whether a rewritten block does more than call C that the search knows nothing of.
@@ -231,6 +328,12 @@ end
 function Rewriter:statement(node)
   if node.tag == "assign" or node.tag == "branch" then
     return self[node.tag](self, node)
+  elseif node.tag == "store" or node.tag == "declare" then
+    return self:write(node)
+  elseif node.leaves then
+    return self:answer(node)
+  elseif node.tag == "count" then
+    return rewrite_loop(self, node)
   elseif node.tag == "evaluate" then
     local idle = self:is_idle_call(node.value) and stmt.new.evaluate(bare_call(node.value.callee))
     return list.join(self:discarded(node.value), idle and { idle })
@@ -282,6 +385,7 @@ end
 ---@param helpers table<Quantity, table<string, boolean>> is added to
 function rewrite.plan(known, plan, helpers)
   local self, ranks = setmetatable({ quantities = known, plan = plan, helpers = helpers }, Rewriter), {}
+  self.skipped, self.ends = {}, 0
   facts.note(plan)
   for _, node in ipairs(plans.nodes(plan)) do
     self:ranks(node, ranks)

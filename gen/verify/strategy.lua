@@ -15,7 +15,7 @@ local list = require("base.list")
 
 ---@class SearchResult
 ---@field outcome "complete"|"failure"|"bounded"
----@field bound? "time"|"memory"|"allocation"|"choices"|"timers"|"waiting"|"accident"
+---@field bound? "time"|"memory"|"allocation"|"choices"|"timers"|"waiting"|"parts"|"accident"
 ---@field has_omissions? boolean it left out runs after which too much waited
 ---@field last_words? string of a search that stopped by accident
 ---@field states integer
@@ -69,6 +69,24 @@ function strategy.most_varied(translation, result)
   return list.filter(translation.quantities.all, function(quantity)
     return variety(quantity) >= math.max(MANY_VALUES, most // 2)
   end)
+end
+
+---A checksum takes very many values, while the lengths and the indices beside it have to stay exact.
+---@param translation Translation
+---@param result SearchResult
+---@return Quantity[] variables that are each worth approximating alone
+local function likely_checksums(translation, result)
+  local has_indices = list.find(translation.plans, function(plan)
+    return plan.has_indices
+  end)
+  local varied = list.filter(has_indices and translation.quantities.all or {}, function(quantity)
+    return not quantity.is_approximated and (result.variety[quantity.id] or 0) >= MANY_VALUES
+  end)
+  table.sort(varied, function(a, b)
+    local more = result.variety[a.id] - result.variety[b.id]
+    return more > 0 or more == 0 and a.id < b.id
+  end)
+  return { varied[1], varied[2] }
 end
 
 ---@param translation Translation
@@ -133,6 +151,9 @@ local function successors(attempt, result)
   end)
   add(may_loosen and is_bounded and defers, { deferred = "pooled", is_deep = false })
   add(is_first and is_bounded and defers, { deferred = "few", is_deep = false })
+  for _, quantity in ipairs(likely_checksums(translation, result)) do
+    add(may_loosen and is_bounded, approximating({ quantity }))
+  end
   add(may_loosen, approximating(is_bounded and growing))
   add(may_loosen and is_bounded, approximating(strategy.most_varied(translation, result)))
   add(may_loosen and is_bounded and translation.has_timers, { time = "free", is_deep = false })

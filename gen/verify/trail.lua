@@ -4,38 +4,51 @@ local domain = require("base.domain")
 local find_seed = require("verify.seeds")
 local list = require("base.list")
 local new_timing = require("verify.timing")
+local quantities = require("verify.quantities")
 local text = require("syntax.text")
+local told_values = require("verify.told")
 local types = require("base.types")
 local value = require("base.value")
+local values = require("verify.values")
 
 ---One call of the host, and what it meets.
 ---@class TrailStep
 ---@field call Call
 ---@field told table<Quantity, Value[]> each value that was chosen for an input
 ---@field order Quantity[]
+---@field settings { place: string, value: any, type: Type }[] of the host's data
 ---@field draws Draw[]
 ---@field request? string
 ---@field tick? integer which tick it is
+
+---A struct that a pointer leads to.
+---@class Object
+---@field parts table what the script makes it with
+---@field step TrailStep in which it was made
+---@field holder? string a variable that points to it, through which later steps can set its members
+
+---@class Reading
+---@field translation Translation
+---@field steps TrailStep[]
+---@field step TrailStep the latest
+---@field timing Timing
+---@field guests table<integer, Draw[]> by the places of their generators
+---@field objects Object[] by their numbers in this step
+---@field kept Object[] and in the next
+---@field pointing table<string, table> the struct that each place was last set to point to
+---@field chosen any the value of the part that is named next
+---@field has_no_script? boolean
 
 local trail = {}
 
 local HOWS = { [0] = "", "restart ", "resume ", "utilize ", "randomize " }
 
----A value as a script writes it.
----@param held Value
----@param type Type
----@return string
-local function written(held, type)
-  if held == math.huge or held == -math.huge then
-    return ("%s(%s1.0 / 0.0)"):format(type.name, held < 0 and "-" or "")
-  end
-  return type == types.result and type.members[held + 1] or value.show(held, type)
-end
+local written = told_values.written
 
 ---@param translation Translation
 ---@param owner string the name of the machine that calls it
 ---@param callee Function
----@param answers Value[]
+---@param answers any[]
 ---@return string
 local function stub(translation, owner, callee, answers)
   local is_shared = list.find(translation.machines, function(machine)
@@ -55,8 +68,7 @@ end
 ---@return string
 local function arguments(translation, step)
   local shown = list.map(step.call.subject.params, function(param)
-    local told = step.told[translation.quantities.by_subject[param]]
-      or { param.domain and param.domain[1].low or value.zero(param.type) }
+    local told = step.told[translation.quantities.by_subject[param]] or { param.domain and param.domain[1].low }
     return written(told[1], param.type)
   end)
   return shown[1] and "(" .. table.concat(shown, ", ") .. ")" or ""
@@ -76,6 +88,9 @@ local function lines_of(translation, step, lengths, show_duration)
         and ("set %s = %s"):format(quantity.label, written(step.told[quantity][1], quantity.type))
       or nil
   end)
+  for _, setting in ipairs(step.settings) do
+    lines[#lines + 1] = ("set %s = %s"):format(setting.place, written(setting.value, setting.type))
+  end
   local seed, length = step.draws[1] and find_seed(step.draws), lengths[step.tick] or 0
   local rest = step.call.tag == "send" and arguments(translation, step)
     or step.request
@@ -84,55 +99,158 @@ local function lines_of(translation, step, lengths, show_duration)
   return list.join(lines, { seed and "seed " .. seed or nil }, { step.call.command .. rest })
 end
 
+---@param self Reading
+---@param quantity Quantity an input
+---@param chosen any
+local function give(self, quantity, chosen)
+  local step = self.step
+  if quantity.whole or quantity.is_lazy then
+    self.chosen = chosen
+  else
+    step.order[#step.order + 1] = not step.told[quantity] and quantity or nil
+    step.told[quantity] = list.extend(step.told[quantity] or {}, { chosen })
+  end
+end
+
+---@param self Reading
+---@param generator integer
+---@param draw Draw
+local function add_draw(self, generator, draw)
+  table.insert(self.guests[generator] or self.step.draws, draw)
+end
+
+---The draws for which `random(low, high)` answers a number of the interval.
+---@param interval Interval
+---@param low integer
+---@param high integer
+---@return Draw
+local function draws_for(interval, low, high)
+  local function first_for(number)
+    local offset, count = number - low, high - low + 1
+    return offset >= count and 1 << 32 or value.binary("/", (math.max(offset, 0) << 32) + count - 1, count, types.u64)
+  end
+  return {
+    low = first_for(math.max(interval.low --[[@as integer]], low)),
+    high = first_for(math.min(interval.high --[[@as integer]], high) + 1),
+  }
+end
+
+---What each kind of line says, given its other words.
+---@type table<string, fun(self: Reading, ...: any)>
+local LINES = {
+  call = function(self, number)
+    self.step = { call = self.translation.calls[number], told = {}, order = {}, settings = {}, draws = {} }
+    self.steps[#self.steps + 1], self.objects, self.kept = self.step, self.kept, {}
+    self.timing:begin_call()
+  end,
+  value = function(self, id, place)
+    local quantity = self.translation.quantities.all[id + 1]
+    give(self, quantity, quantity.values[place + 1])
+  end,
+  whole = function(self, id)
+    give(self, self.translation.quantities.all[id + 1], {})
+  end,
+  pointer = function(self, id, number)
+    local quantity = self.translation.quantities.all[id + 1]
+    self.objects[number] = self.objects[number] or { parts = {}, step = self.step }
+    self.has_no_script = self.has_no_script or quantity.kind == "binding"
+    give(self, quantity, number > 0 and self.objects[number].parts)
+  end,
+  holds = function(self, id, number, next_number)
+    local holder, object = self.translation.quantities.all[id + 1], self.objects[number]
+    local is_settable = holder.kind == "variable"
+      and holder.plan == self.translation.main
+      and not holder.subject.owner.parent
+    object.holder = self.kept[next_number] and object.holder
+      or is_settable and not holder.label:find("[", 1, true) and holder.label
+      or nil
+    self.kept[next_number] = object
+  end,
+  part = function(self, id, number, ...)
+    local part, object = self.translation.quantities.all[id + 1], number > 0 and self.objects[number]
+    local root, path, spelt = quantities.root_of(part), told_values.path(part, { ... })
+    local stem = object and object.step ~= self.step and object.holder or root.kind == "variable" and root.label
+    if not stem then
+      local wholes = self.step.told[root]
+      return told_values.fill(object and object.parts or wholes[#wholes], path, self.chosen)
+    end
+    -- A script can point to a struct again only by leaving the pointer as it is.
+    local place = stem .. spelt
+    if not (part.type.target and self.chosen and self.pointing[place] == self.chosen) then
+      table.insert(self.step.settings, { place = place, value = self.chosen, type = part.type })
+      self.pointing[place] = self.chosen
+    end
+  end,
+  draw = function(self, generator, low, high)
+    add_draw(self, generator, { low = low << 8, high = high << 8 })
+  end,
+  roll = function(self, generator, id, number, low, high)
+    local draw, wanted = self.translation.quantities.all[id + 1], { low = number, high = number }
+    if draw.has_fixed_ends then
+      low, high = draw.domain[1].low, draw.domain[1].high
+      wanted = list.find(values.is_rough(draw) and values.stretches(draw) or {}, function(stretch)
+        return domain.contains({ stretch }, number, draw.type)
+      end) or wanted
+    end
+    add_draw(self, generator, low and draws_for(wanted, low, high) or { low = 0, high = 1 << 32 })
+  end,
+  spawn = function(self, generator, guest)
+    self.guests[guest] = {}
+    add_draw(self, generator, { guest = self.guests[guest] })
+  end,
+  request = function(self, state, how)
+    self.step.request = " " .. HOWS[how] .. text.name(self.translation.machine.states[state + 1].name)
+  end,
+  time = function(self, term, how, a, b)
+    self.timing:define(term, how, a, b)
+    self.step.tick = how == "tick" and self.timing.ticks or self.step.tick
+  end,
+  keep = function(self, term)
+    self.timing:keep(term)
+  end,
+  reaches = function(self, term, least)
+    self.timing:require(term, least, true)
+  end,
+  stays_below = function(self, term, least)
+    self.timing:require(term, least, false)
+  end,
+}
+
 ---@param translation Translation
 ---@param told string[] the search's lines, without their prefix
----@return TrailStep[]
----@return Timing
+---@return Reading
 local function read(translation, told)
-  local steps, timing, guests = {}, new_timing(), {}
+  local self = { translation = translation, steps = {}, timing = new_timing(), guests = {}, kept = {}, pointing = {} }
   for _, line in ipairs(told) do
-    local words, step = {}, steps[#steps]
+    local words = {}
     for word in line:gmatch("%S+") do
       words[#words + 1] = tonumber(word) or word
     end
-    local what, first, second, third, fourth = table.unpack(words)
-    if what == "call" then
-      steps[#steps + 1] = { call = translation.calls[first], told = {}, order = {}, draws = {} }
-      timing:begin_call()
-    elseif what == "value" then
-      local quantity = translation.quantities.all[first + 1]
-      step.order[#step.order + 1] = not step.told[quantity] and quantity or nil
-      step.told[quantity] = list.extend(step.told[quantity] or {}, { quantity.values[second + 1] })
-    elseif what == "draw" then
-      table.insert(guests[first] or step.draws, { low = second, high = third })
-    elseif what == "spawn" then
-      guests[second] = {}
-      table.insert(guests[first] or step.draws, { guest = guests[second] })
-    elseif what == "request" then
-      step.request = " " .. HOWS[second] .. text.name(translation.machine.states[first + 1].name)
-    elseif what == "time" then
-      timing:define(first, second, third, fourth)
-      step.tick = second == "tick" and timing.ticks or step.tick
-    elseif what == "keep" then
-      timing:keep(first)
-    elseif what == "reaches" or what == "stays_below" then
-      timing:require(first, second, what == "reaches")
+    if LINES[words[1]] then
+      LINES[words[1]](self, table.unpack(words, 2))
     end
   end
-  return steps, timing
+  return self
 end
 
----The stubs without which a hook would answer outside its range.
+---The settings without which a hook would answer outside its range, or a pointer would be null against what is assumed.
 ---@param translation Translation
 ---@return string[]
 function trail.opening(translation)
   local lines = {}
   for _, machine in ipairs(translation.machines) do
     for _, callee in ipairs(machine.functions) do
-      if callee.domain and not domain.contains(callee.domain, value.zero(callee.type), callee.type) then
-        lines[#lines + 1] = stub(translation, machine.name, callee, { callee.domain[1].low })
+      local type, range = callee.type, callee.domain
+      if range and not domain.contains(range, value.blank(type), type) then
+        lines[#lines + 1] = stub(translation, machine.name, callee, { range[1].low })
+      elseif not (range or value.is_zero(value.zero(type), type)) then
+        lines[#lines + 1] = stub(translation, machine.name, callee, { type.is_data and {} or value.zero(type) })
       end
     end
+  end
+  for _, pointer in ipairs(translation.lent) do
+    local may_be_null = values.of_pointer(translation.quantities, pointer)
+    lines[#lines + 1] = not may_be_null and ("set %s = %s"):format(pointer.label, written({}, pointer.type)) or nil
   end
   return lines
 end
@@ -140,11 +258,14 @@ end
 ---@param translation Translation
 ---@param told string[] the search's lines, without their prefix
 ---@param show_duration fun(time: integer): string
----@return string[][] steps for each call, the settings that it needs and then its command
+---@return string[][]? steps for each call, the settings that it needs and then its command
 function trail.steps(translation, told, show_duration)
-  local steps, timing = read(translation, told)
-  local lengths = timing:solve()
-  return list.map(steps, function(step)
+  local reading = read(translation, told)
+  if reading.has_no_script then
+    return nil
+  end
+  local lengths = reading.timing:solve()
+  return list.map(reading.steps, function(step)
     return lines_of(translation, step, lengths, show_duration)
   end)
 end

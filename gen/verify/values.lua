@@ -4,6 +4,7 @@
 local domain = require("base.domain")
 local flow = require("verify.flow")
 local list = require("base.list")
+local quantities = require("verify.quantities")
 local types = require("base.types")
 local value = require("base.value")
 local value_range = require("base.range")
@@ -16,7 +17,7 @@ local MOST_HINTS = 12
 ---@return Domain? domain nil if its values cannot be counted
 local function whole(type)
   local all = value_range.whole(type)
-  return all and { all }
+  return type.kind == "enum" and domain.of_enum(type) or all and { all }
 end
 
 ---The float after or before another.
@@ -109,8 +110,8 @@ local function landmarks(type, cuts, range, hints)
   for _, interval in ipairs(range or {}) do
     list.extend(found, { interval.low, interval.high })
   end
-  for member = 0, type.kind == "enum" and #type.members - 1 or -1 do
-    found[#found + 1] = member
+  for place = 1, type.kind == "enum" and #type.members or 0 do
+    found[#found + 1] = types.number_at(type, place)
   end
   found = list.filter(found, function(candidate)
     return candidate == candidate and (not range or domain.contains(range, candidate, type))
@@ -166,6 +167,35 @@ function values.stretches(quantity)
     found[#found].high, latest = number, own
   end
   return found
+end
+
+---Whether only the stretch that an integer lies in matters.
+---@param quantity Quantity
+---@return boolean
+function values.is_rough(quantity)
+  local _, is_computed = uses_of(quantity)
+  return quantity.type.kind == "int" and (quantity.is_approximated or not is_computed)
+end
+
+---The ways in which the host may give a pointer to a struct, besides one to a new struct.
+---@param known Quantities
+---@param pointer Quantity
+---@return boolean may_be_null
+---@return boolean may_be_known it may lead to a struct that the machine has met, and that could make a difference
+function values.of_pointer(known, pointer)
+  local _, is_computed = uses_of(pointer)
+  if pointer.is_lent then
+    return list.find(flow.holders(pointer), function(holder)
+      return list.find(holder.cuts, function(cut)
+        return not cut.constant.is_check
+      end)
+    end) ~= nil,
+      false
+  end
+  local is_written = list.find(quantities.leaves(known:pointee(pointer.type, pointer.plan)), function(leaf)
+    return next(leaf.writers)
+  end)
+  return pointer.kind ~= "binding", is_computed or is_written ~= nil
 end
 
 ---One value for each thing that an approximated quantity can be right about.
@@ -254,6 +284,8 @@ function values.choose(quantity, budget, hints)
   local range = quantity.domain or whole(type)
   if quantity.is_approximated then
     quantity.values = classes(quantity, range)
+  elseif quantity.kind == "draw" and not quantity.has_fixed_ends then
+    quantity.values = { quantity.domain[1].low } -- the run itself chooses among its numbers
   elseif not is_computed then
     quantity.values = by_sides(type, cuts, landmarks(type, cuts, range, {}))
   elseif type.kind == "int" then

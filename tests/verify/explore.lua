@@ -1,16 +1,18 @@
 -- Searches a small machine exhaustively with the interpreter, sharing nothing with the verifier but the model.
 
+local domain = require("base.domain")
 local instance = require("interp.instance")
 local interp = require("interp")
 local invariants = require("interp.invariants")
 local list = require("base.list")
+local machine_model = require("model.machine")
 local types = require("base.types")
 local value = require("base.value")
 
 local TICKS, LONG_AGO = { 0, 1, 2, 3, 4, 9 }, 9
 local FRACTIONS = { 0, 0.15, 0.3, 0.45, 0.6, 0.75, 0.9, 0.9999 }
 -- What an instance holds that no later call depends on.
-local UNSEEN = list.words("environment machine last_row cause touched work_ended random seen dt")
+local UNSEEN = list.words("environment machine locals last_row cause touched work_ended random seen dt")
 local TIMES = list.words("elapsed clock child_time")
 
 local function number_parts(subject, numbers)
@@ -91,36 +93,69 @@ local function each_way(step)
   until not (choices[1] and goes_on)
 end
 
+local FEW_VALUES = { bool = { false, true }, str = { false, "a", "b", "c" }, int = { 0, 1, 3 }, float = { 0.0, 2.5 } }
+
+--- Whether only some of the values of the latest machine's inputs have been tried.
+local has_sampled
+
 local function members(subject)
-  local found = {}
-  for _, interval in ipairs(subject.domain or {}) do
+  local found, type = {}, subject.type
+  for _, interval in ipairs(subject.domain or type.kind == "enum" and domain.of_enum(type) or {}) do
     found[#found + 1] = interval.low
-    for step = 1, subject.type.kind == "int" and interval.high - interval.low or 0 do
+    for step = 1, (type.kind == "int" or type.kind == "enum") and interval.high - interval.low or 0 do
       found[#found + 1] = interval.low + step
     end
   end
-  return found[1] ~= nil and found
-    or subject.type.kind == "bool" and { false, true }
-    or subject.type.kind == "enum" and { 0, 1, 2 }
-    or subject.type.kind == "str" and { false, "a", "b", "c" }
-    or { false }
+  has_sampled = has_sampled or found[1] == nil and types.is_number(type)
+  return found[1] ~= nil and found or FEW_VALUES[type.kind] or { false }
+end
+
+--- A value from outside. Each pointer to a struct gets one of its own, and those inside that are null.
+local function any_value(subject, choose, is_pointed_to)
+  local type, parts = subject.type, {}
+  if type.target then
+    has_sampled = true
+    local is_set = not is_pointed_to and (subject.is_lent or choose({ true, false }))
+    return is_set and { type = type.target, value = any_value({ type = type.target }, choose, true) }
+  elseif not type.is_data then
+    return choose(members(subject))
+  end
+  for place = 1, type.count or #type.fields do
+    parts[place] = any_value({ type = types.part(type, place) }, choose, is_pointed_to)
+  end
+  return parts
+end
+
+local function write_variables(running, choose)
+  for _, var in ipairs(running.machine.root.vars) do
+    if var.is_host and choose({ true, false }) then
+      running.values[var] = any_value(var, choose)
+    end
+  end
+end
+
+--- The host points these at structs of its own before the start, since the spec never assigns them.
+local function lent_pointers(machine)
+  local is_assigned = {}
+  machine_model.each_stmt(machine, function(node)
+    is_assigned[node.var or false] = true
+  end)
+  return list.filter(machine.root.vars, function(var)
+    return var.type.target and not (var.is_host or is_assigned[var])
+  end)
 end
 
 local function any_call(running, choose)
   local machine = running.machine
   local kind = choose({ "events", "inputs", "statuses", "authorities", "tick" })
   local subject = machine[kind] and choose(machine[kind][1] and machine[kind] or { false })
-  for _, var in ipairs(machine.root.vars) do
-    if var.is_host then
-      running.values[var] = choose(list.join(members(var), { running.values[var] }))
-    end
-  end
+  write_variables(running, choose)
   if kind == "tick" then
     running:tick(choose(TICKS))
   elseif kind == "events" and subject then
     local args = {}
     for index, param in ipairs(subject.params) do
-      args[index] = choose(members(param))
+      args[index] = any_value(param, choose)
     end
     running:send(subject, args)
   elseif kind == "inputs" and subject then
@@ -136,10 +171,9 @@ end
 
 local function start(running, choose)
   running.authority = running.authority and choose(running.machine.authorities)
-  for _, var in ipairs(running.machine.root.vars) do
-    if var.is_host then
-      running.values[var] = choose(list.join(members(var), { running.values[var] }))
-    end
+  write_variables(running, choose)
+  for _, var in ipairs(lent_pointers(running.machine)) do
+    running.values[var] = any_value({ type = var.type, is_lent = true }, choose)
   end
   for _, status in ipairs(running.machine.statuses) do
     if status.is_host and choose({ false, true }) then
@@ -158,7 +192,7 @@ return function(machine, most_calls)
   local waiting = {
     interp.new(machine, {
       call = function(_, callee)
-        return choose(members(callee))
+        return any_value(callee, choose)
       end,
       observe = function(happening)
         happening = happening.happening or happening
@@ -190,6 +224,6 @@ return function(machine, most_calls)
       break
     end
   end
-  instance.methods.draw = draw
+  instance.methods.draw, found.is_complete, has_sampled = draw, found.is_complete and not has_sampled, false
   return found
 end

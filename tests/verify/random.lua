@@ -7,16 +7,19 @@ parser:argument("first", "The first seed.", "1"):convert(math.tointeger)
 parser:argument("count", "How many machines.", "1"):convert(math.tointeger)
 parser:option("--seeds", "These seeds instead."):args("+"):convert(math.tointeger)
 parser:option("--opt", "The build to search.", "speed"):choices({ "speed", "size" })
+parser:flag("--data", "Machines with arrays, structs and procedures, and few states.")
 parser:flag("--show", "Print each spec, and what came of it.")
 local args = parser:parse()
 
 local compile = require("support.compile")
 local counterexample = require("pipeline.counterexample")
+local data_machine = dofile("tests/verify/data_machine.lua")
 local explore = dofile("tests/verify/explore.lua")
 local list = require("base.list")
 local random_machine = require("random.machine")
 local strategy = require("verify.strategy")
 local system = require("cli.support.system")
+local types = require("base.types")
 local value = require("base.value")
 local verify = require("verify")
 
@@ -109,13 +112,20 @@ local function keeping_invariants(text, is_kept)
   return machine
 end
 
+local function is_spelt_exactly(type)
+  type = types.innermost(type)
+  return not (type.kind == "float" or type.target or list.find(type.fields or {}, function(field)
+    return not is_spelt_exactly(field.type)
+  end))
+end
+
 --- A spec whose only invariant says that the machine is never as it is in this instance.
 local function denying(text, instance)
   local facts = list.map(instance:leaves(), function(state)
     return ("in(%s)"):format(state.name)
   end)
   for _, var in ipairs(instance.machine.root.vars) do
-    local is_plain = var.type.kind ~= "float" and instance.values[var] ~= math.mininteger
+    local is_plain = is_spelt_exactly(var.type) and instance.values[var] ~= math.mininteger
     facts[#facts + 1] = is_plain and ("%s == %s"):format(var.name, value.show(instance.values[var], var.type)) or nil
   end
   for _, status in ipairs(instance.machine.statuses) do
@@ -180,7 +190,7 @@ local function compare(text, seed)
     if other.outcome == "proved" or other.outcome == "undecided" and found.is_complete then
       problem = problem or "the interpreter breaks an invariant, and the verifier says " .. other.outcome
     end
-    local blind = blind_search(machine, exact, seed % 2 == 0 and machine == wrong[#wrong])
+    local blind = blind_search(machine, exact, (args.data or seed % 2 == 0) and machine == wrong[#wrong])
     problem = problem or blind and "a search with " .. blind .. " misses a state of the interpreter"
   end
   return problem or nil, found.is_complete and "complete" or "partial"
@@ -191,7 +201,7 @@ for index = 1, args.seeds and 0 or args.count do
   seeds[index] = args.first + index - 1
 end
 for _, seed in ipairs(seeds) do
-  local text = small_spec(seed)
+  local text = (args.data and data_machine or small_spec)(seed)
   local ok, problem, extent = xpcall(compare, debug.traceback, text, seed)
   if problem then
     failed = failed + 1

@@ -19,7 +19,8 @@ Spin.__index = Spin
 
 local spin = {}
 
-local SUPPORT = list.words("bag calls covering oracle order packing points pool resting search visits zones")
+local SUPPORT =
+  list.words("bag calls covering numbers oracle order packing parts points pool resting search visits zones")
 local TIME_MODES, DEFERRED_MODES = { exact = 0, free = 1, sampled = 2 }, { few = 1, unordered = 2, pooled = 3 }
 -- SPIN's C and ours need POSIX, and are not for the user's warnings. These come after any flags in CC, and so win.
 local DIALECT = "-w -std=gnu99"

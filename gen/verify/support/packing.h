@@ -8,6 +8,7 @@ enum { DETENT_VARIETY_BITS = 1 << 16 };
 typedef struct {
   unsigned char *at;
   bool is_loading;
+  bool is_aside; /* the bytes are not those of a state, so they cannot number structs */
 } detent_cursor;
 
 static detent_cursor detent_packing;

@@ -79,6 +79,13 @@ static void detent_move_point(const detent_recall *recall, void (*move)(void *pa
   move(&detent_has_unknown_score, sizeof detent_has_unknown_score);
   move(detent_sides, sizeof detent_sides);
   move(detent_is_settled, sizeof detent_is_settled);
+  move(&detent_objects.count, sizeof detent_objects.count);
+  move(detent_objects.kinds + 1, detent_objects.count * sizeof detent_objects.kinds[0]);
+  move(&detent_cells.count, sizeof detent_cells.count);
+  for (detent_cell *cell = detent_cells.items; cell < detent_cells.items + detent_cells.count; cell++) {
+    move(cell, sizeof *cell);
+    move(cell->address, cell->size);
+  }
   move(detent_leaves, sizeof detent_leaves);
   move(&detent_time.term_count, sizeof detent_time.term_count);
   move(detent_time.terms, detent_time.term_count * sizeof(detent_term));

@@ -99,13 +99,14 @@ static int detent_run(const unsigned char *from, int call, unsigned char *to) {
   detent_has_unknown_score = false;
   memset(detent_is_settled, 0, sizeof detent_is_settled);
   detent_reset_sides();
+  detent_reset_parts();
   DETENT_INIT(&detent_machine);
   detent_packing.at = (unsigned char *)from + DETENT_HEAD;
   detent_packing.is_loading = true;
   if (from[DETENT_IS_USED] != 0) {
     detent_transfer(&detent_machine);
   }
-  const int failure = detent_perform(&detent_machine, call);
+  const int failure = detent_perform(&detent_machine, call, from[DETENT_IS_USED] == 0);
   memset(to, 0, DETENT_STATE_SIZE);
   if (failure == 0) {
     detent_packing.at = to + DETENT_HEAD;
