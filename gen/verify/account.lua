@@ -1,5 +1,6 @@
 -- Puts a verdict into words: what was proved or why not, what was assumed, and the states that no run uses.
 
+local blurring = require("verify.blurring")
 local domain = require("base.domain")
 local flow = require("verify.flow")
 local list = require("base.list")
@@ -68,7 +69,7 @@ local function of_pointers(translation)
   local known, found = translation.quantities, {}
   for _, pointer in ipairs(translation.lent) do
     local name, struct = pointer.label, pointer.type.target.name
-    local format = "the host %s %s to a %s of its own before the start, and leaves it so; otherwise pass --host %s"
+    local format = "the host %s %s to its own %s before the start, and leaves it so; otherwise pass --host %s"
     local may_be_null = values.of_pointer(known, pointer)
     found[#found + 1] = format:format(may_be_null and "may point" or "points", name, struct, name)
     local owned = list.map(flow.written_through(known, pointer), function(leaf)
@@ -189,6 +190,8 @@ local function approximations(attempt)
   end)
   found[1] = attempt.time == "free" and "time: a timer may end at any tick, whatever its duration" or nil
   found[#found + 1] = DEFERRED[attempt.deferred]
+  found[#found + 1] = attempt.precision.blurs
+    and ("in an array of more than %d, an element that a varying index picks may have any value"):format(blurring.SHORT)
   found[#found + 1] = approximated[1]
     and ("whatever is computed from %s may have any value within rough bounds"):format(
       listed(list.map(approximated, label))
@@ -235,7 +238,7 @@ local BOUNDS = {
 ---@param quantity Quantity
 ---@return any
 local function is_given_pointer(quantity)
-  return quantity.is_relevant and quantity.is_input and quantity.type.target
+  return quantity.is_relevant and (quantity.is_input or quantity.is_lent) and quantity.type.target
 end
 
 ---@param verdict Verdict
@@ -245,9 +248,8 @@ local function obstacles(verdict)
   local translation, result, reasons, advice = verdict.attempt.translation, verdict.result, {}, {}
   if result.outcome == "failure" then
     reasons[1] = "a run of the C fails, but no lengths of ticks and no seed were found with which the interpreter does"
-    reasons[2] = (translation.lent[1] or list.find(translation.quantities.all, is_given_pointer))
-        and "no script can give two pointers to one struct, have an extern change one, or reach one by a plain 'ptr'"
-      or nil
+    reasons[2] = list.find(translation.quantities.all, is_given_pointer)
+      and "no script can give two pointers to one struct, have an extern change one, or reach one by a plain 'ptr'"
   elseif result.outcome == "bounded" then
     reasons[1], advice[1] = table.unpack(BOUNDS[result.bound])
     reasons[1] = result.last_words and reasons[1] .. ":\n" .. result.last_words or reasons[1]

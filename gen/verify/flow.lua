@@ -146,6 +146,8 @@ function Flow:use(node)
   elseif forms.is_prefixed(node) then
     self:prefix(node)
     self:use(node.operands[2])
+  elseif node.tag == "blurred" then
+    self:discard(node)
   elseif node.tag == "perform" then
     self:pass(node.operands[1])
   else
@@ -351,7 +353,8 @@ function flow.analyse(known, plans, approximated)
     end
   until not self.has_changed
   for _, quantity in ipairs(known.all) do
-    quantity.is_approximated = approximated[quantity.key] and not quantities.is_finite(quantity.type)
+    quantity.is_approximated = approximated[quantity.key]
+      and not (quantity.type.is_data or quantities.is_finite(quantity.type))
   end
   repeat
     self.has_changed = false

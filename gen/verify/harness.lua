@@ -354,9 +354,7 @@ return function(translation, registry)
     tick_samples = table.concat(translation.tick_samples, ", "),
     transfers = packed.code,
     helpers = helpers(translation, names),
-    approximates = list.find(translation.quantities.all, function(quantity)
-      return quantity.is_approximated
-    end) and 1 or 0,
+    approximates = translation.is_loose and 1 or 0,
     lending = listing.lines(translation.lent, function(pointer)
       return ("m->%s = detent_input_%d();"):format(names:path(pointer.subject), pointer.id)
     end),

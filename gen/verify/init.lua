@@ -3,6 +3,7 @@
 
 local add_steps = require("step")
 local blocks = require("verify.blocks")
+local blurring = require("verify.blurring")
 local c = require("c")
 local diagnostic = require("base.diagnostic")
 local expr = require("base.expr")
@@ -30,6 +31,7 @@ local write_harness = require("verify.harness")
 ---@class Precision
 ---@field approximated table<string, boolean> by the keys of quantities
 ---@field budget Budget
+---@field blurs? boolean see verify.blurring
 
 ---@class Translation
 ---@field machine Machine
@@ -51,6 +53,7 @@ local write_harness = require("verify.harness")
 ---@field time_samples integer[]
 ---@field tick_samples integer[]
 ---@field has_timers? boolean
+---@field is_loose boolean it follows some data only roughly
 ---@field promela string
 ---@field harness string
 ---@field size integer of a state, in bytes
@@ -246,7 +249,14 @@ function verify.translate(machine, settings, precision, build)
   end) ~= nil
   fold_fixed(translation)
   survey_constants(translation)
+  for _, plan in ipairs(precision.blurs and unit.plans or {}) do
+    blurring.apply(plan)
+  end
   flow.analyse(known, unit.plans, precision.approximated)
+  translation.is_loose = precision.blurs
+    or list.find(known.all, function(quantity)
+      return quantity.is_approximated
+    end) ~= nil
   known.pairs = order.pairs(known)
   translation.lent = list.filter(known.all, function(quantity)
     return quantity.is_lent and quantity.is_relevant

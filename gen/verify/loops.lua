@@ -40,6 +40,9 @@ end
 ---@return boolean?
 local function may_use(rewriter, block, wanted, has_variables)
   local found = false
+  stmt.each(block, function(node)
+    found = found or has_variables and node.tag == "apply" -- it works out a duration
+  end)
   stmt.each_expr(block, function(node)
     local quantity = rewriter.quantities.by_subject[node.var or node.variable or false]
     found = found or wanted[quantity] or has_variables and node.proc ~= nil

@@ -309,7 +309,7 @@ function Quantities:is_unknown(node, plan)
   local quantity = self:read_by(node, plan)
   if quantity then
     return quantity.is_approximated or false
-  elseif node.tag == "cast" and node.operands[1].type.target then
+  elseif node.tag == "blurred" or node.tag == "cast" and node.operands[1].type.target then
     return true -- the search has no lasting address for a struct
   end
   return list.find(node.tag == "let" and { node.operands[2] } or node.operands or {}, function(operand)

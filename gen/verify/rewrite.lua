@@ -179,6 +179,8 @@ function Rewriter:value(node)
     return quantity.origins[1] and self:helper(quantity, "use", self:read(node)) or self:read(node)
   elseif forms.is_prefixed(node) then
     return self:prefixed(node, self:value(node.operands[2]))
+  elseif node.tag == "blurred" then
+    return self:instead_of(node, any_of(node.type))
   elseif node.tag == "perform" then
     return followed(self:invoke(node.operands[1]), expr.TRUE)
   elseif node.tag == "skip" or node.tag == "forget" then

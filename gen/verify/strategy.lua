@@ -2,6 +2,7 @@
 -- input, others follow it loosely: they allow runs that it cannot make, so they can still prove it. A failure counts
 -- only once it has been replayed, and a proof only from a complete search that sampled nothing.
 
+local blurring = require("verify.blurring")
 local list = require("base.list")
 
 ---@class Attempt
@@ -9,6 +10,7 @@ local list = require("base.list")
 ---@field translation Translation
 ---@field time "exact"|"free"|"sampled" ticks of any length, timers that end at any tick, or ticks of a few lengths
 ---@field deferred? "few"|"unordered"|"pooled" how it follows deferred events, if not as they are
+---@field is_unaliased? boolean each pointer from outside leads to a new struct, as in a script; it proves nothing
 ---@field is_deep? boolean depth first, which needs less memory but finds longer counterexamples
 ---@field seconds number
 ---@field most_states? integer makes it a quick one, which also gets only a few seconds of work
@@ -17,6 +19,7 @@ local list = require("base.list")
 ---@field outcome "complete"|"failure"|"bounded"
 ---@field bound? "time"|"memory"|"allocation"|"choices"|"timers"|"waiting"|"parts"|"accident"
 ---@field has_omissions? boolean it left out runs after which too much waited
+---@field has_aliases? boolean it has let a pointer from outside lead to a struct that the machine knew
 ---@field last_words? string of a search that stopped by accident
 ---@field states integer
 ---@field entered table<integer, boolean> by the numbers of states
@@ -50,7 +53,9 @@ local LONG_RUN, SHORTENING_SECONDS = 20, 10
 ---@param attempt Attempt
 ---@return boolean
 function strategy.is_exact(attempt)
-  return attempt.precision == strategy.EXACT and attempt.time == "exact" and not attempt.deferred
+  return attempt.precision == strategy.EXACT
+    and attempt.time == "exact"
+    and not (attempt.deferred or attempt.is_unaliased)
 end
 
 ---The quantities that took so many values that they are likely to be why a search did not end.
@@ -102,9 +107,10 @@ end
 ---@return string
 local function key_of(precision)
   local budget = precision.budget
-  return ("%d %d %s"):format(
+  return ("%d %d %s %s"):format(
     budget.declared,
     budget.undeclared,
+    precision.blurs,
     table.concat(list.sorted_keys(precision.approximated), ",")
   )
 end
@@ -121,11 +127,12 @@ local function successors(attempt, result)
     found[#found + 1] = is_wanted and changes or nil
   end
   if result.outcome == "failure" then
-    add(translation.has_timers and not next(precision.approximated), { time = "sampled", is_deep = false })
+    add(result.has_aliases, { is_unaliased = true, is_deep = false })
+    add(translation.has_timers and not translation.is_loose, { time = "sampled", is_deep = false })
     return attempt.deferred == "pooled" and { { deferred = "unordered", is_deep = false } }
       or attempt.time == "exact" and not attempt.deferred and found
       or {}
-  elseif attempt.deferred == "few" then
+  elseif attempt.deferred == "few" or attempt.is_unaliased then
     add(is_bounded and result.bound ~= "waiting", { is_deep = true })
     return found
   end
@@ -151,6 +158,13 @@ local function successors(attempt, result)
   end)
   add(may_loosen and is_bounded and defers, { deferred = "pooled", is_deep = false })
   add(is_first and is_bounded and defers, { deferred = "few", is_deep = false })
+  local has_long_array = list.find(translation.quantities.all, function(quantity)
+    return quantity.is_relevant and quantity.kind ~= "binding" and (quantity.type.count or 0) > blurring.SHORT
+  end)
+  add(
+    may_loosen and is_bounded and has_long_array,
+    { precision = list.with(precision, { blurs = true }), is_deep = false }
+  )
   for _, quantity in ipairs(likely_checksums(translation, result)) do
     add(may_loosen and is_bounded, approximating({ quantity }))
   end
@@ -193,7 +207,12 @@ end
 function strategy.decide(searcher)
   local quick, deep, is_planned, translations = {}, {}, {}, {}
   local function plan(attempt)
-    local manner = ("%s %s %s"):format(attempt.time, attempt.is_deep or false, attempt.deferred)
+    local manner = ("%s %s %s %s"):format(
+      attempt.time,
+      attempt.is_deep or false,
+      attempt.deferred,
+      attempt.is_unaliased
+    )
     local key = key_of(attempt.precision) .. " " .. manner
     if not is_planned[key] then
       is_planned[key] = true
@@ -217,7 +236,8 @@ function strategy.decide(searcher)
     attempt.seconds = (deep[1] or not attempt.is_deep) and left / 2 or left
     attempt.most_states = not attempt.is_deep and QUICK_STATES or nil
     local result, counterexample = try(searcher, attempt)
-    local is_proof = result.outcome == "complete" and attempt.time ~= "sampled" and not next(result.sampled)
+    local has_sampled = attempt.time == "sampled" or attempt.is_unaliased or next(result.sampled)
+    local is_proof = result.outcome == "complete" and not has_sampled
     if counterexample or is_proof then
       local outcome = is_proof and "proved" or "failed"
       return { outcome = outcome, attempt = attempt, result = result, counterexample = counterexample }

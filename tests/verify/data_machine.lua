@@ -18,20 +18,17 @@ machine subject {
   var x: u8
   var y: u8 = 1
   %s
-  event put(i: u8 in 0..2), play(given: note), step
+  event put(i: u8 in 0..2), step%s
   const hook heard(): note
 ]]
 
-local NUMBERS = list.map({
-  "x|y|LAST|1|a[0]|a[$index]|steps[$index]|pairs[$small & 1].n|u8($test)",
-  "min($number, $number)|max(x, $number)|clamp($number, 1, 2)|abs(i32(x) - $number)|($test ? $number : $number)",
-  "($number + $number)|($number ^ $number)|total($array)|first_on($small)|made($small).n|i32(held.pitch) + 1",
-}, function(line)
-  return line .. "|"
-end)
+local PLAIN_NUMBERS = "x|y|$own|$own|LAST|1|a[0]|a[$index]|steps[$index]|pairs[$small & 1].n|u8($test)|"
+local COMPUTED_NUMBERS = "min($number, $number)|max(x, $number)|clamp($number, 1, 2)|abs(i32(x) - $number)|"
+  .. "($test ? $number : $number)|($number + $number)|($number ^ $number)|total($array)|first_on($small)|"
+  .. "made($small).n|(i32(held.pitch) + 1)"
 
 local GRAMMAR = {
-  number = NUMBERS[1]:rep(4) .. NUMBERS[2] .. NUMBERS[3] .. "$own|$own|$own|$own",
+  number = PLAIN_NUMBERS:rep(2) .. COMPUTED_NUMBERS,
   small = "u8(($number) & 3)",
   index = "($small % 3)|min($small, LAST)|(x % 3)|2|$risky",
   array = "a|a|steps|[x, y, 1]|($test ? a : steps)",
@@ -39,6 +36,8 @@ local GRAMMAR = {
     .. "pairs[0] == made(y)|not ($test)|($test and $test)|$outside|$outside",
   plain = "x = $small|y = $small|a[$index] = $small|pairs[y & 1].n = $small|pairs[x & 1] = made($small)|"
     .. "held.marks[1] = $test|a = $array|x = u8((x + 1) & 3)|$writing|$writing",
+  looped = "$statement",
+  declared = "$statement",
   statement = "$plain|$plain|$plain|if $test { $statement } else { $plain }|$loop|$local|$acting|$acting",
 }
 
@@ -50,9 +49,9 @@ local function expanded(text, rules, depth)
       for option in (rules[name] or GRAMMAR[name]):gmatch("[^|]+") do
         options[#options + 1] = option
       end
-      local chosen = options[depth > 5 and 1 or math.random(#options)]
-      local inner = chosen:match("^for (%l+)") or chosen:match("^if true { var (%l+)")
-      return expanded(chosen, inner and list.with(rules, { own = inner, loop = "$plain", ["local"] = "$plain" }) or rules, depth + 1)
+      local own = name == "looped" and "k" or name == "declared" and "t"
+      local inner = own and list.with(rules, { own = own, loop = "$plain", ["local"] = "$plain" }) or rules
+      return expanded(options[depth > 5 and 1 or math.random(#options)], inner, depth + 1)
     end)
   )
 end
@@ -72,30 +71,30 @@ return function(seed)
     writing = writing,
     own = "x",
     risky = seed % 5 == 0 and "$small|y" or "0",
-    loop = "for k in 0..2 { $statement }|for k in x..$small { $statement }",
-    ["local"] = "if true { var t: u8 = $small; if $test { t = $small }; $statement; y = t }",
+    loop = "for k in 0..2 { $looped }|for k in x..$small { $looped }",
+    ["local"] = "if true { var t: u8 = $small; if $test { t = $small }; $declared; y = t }",
     acting = "shift($small)|held = heard()|held.pitch = tone(2 + (x & 1))",
   }
   local function within(text, changes)
     return expanded(text, list.with(rules, changes), 0)
   end
   local lines = {
-    HEAD:format(declared),
+    HEAD:format(declared, seed % 3 == 0 and ", play(given: note)" or ""),
     "  function total(items: u8[3]): u8 { var sum: u8; for k in 0..len(items) - 1 { sum += items[k] }; return sum }",
     "  function first_on(from: u8): u8 { for k in from..1 { if pairs[k].on { return k } }; return 3 }",
     "  function made(n: u8): pair { return pair(n = n, on = n > y) }",
     within("  action shift(by: u8) { $statement; if $test { return }; $plain }", { own = "by", acting = "$plain" }),
   }
-  for state = 0, 2 do
-    local function target()
-      return " -> s" .. math.random(0, 2)
-    end
+  for state = 0, 1 do
+    local plays = "held = given|held.marks = given.marks|pairs[1].on = given.marks[x & 1]"
     list.extend(lines, {
       ("  state s%d {"):format(state),
-      within("    on put if $test do { $statement }", { own = "i" }) .. target(),
-      within("    on play do { $plain }", { plain = "held = given|held.marks = given.marks|pairs[1].on = given.marks[x & 1]" }),
-      within("    on step if $test do { $statement }") .. " -> s" .. (state + 1) % 3,
-      state == seed % 3 and within("    invariant $test or $test", { outside = "x < 3" }) or "",
+      state == 0 and within("    on put if $test do { $statement }", { own = "i" }) or within(
+        seed % 3 == 0 and "    on play do { $plain }" or "    on put do { $statement }",
+        { own = "x", plain = seed % 3 == 0 and plays or nil }
+      ),
+      within("    on step if $test or x != 3 do { $statement }") .. " -> s" .. 1 - state,
+      state == seed % 2 and within("    invariant $test or $test", { outside = "x < 3" }) or "",
       "  }",
     })
   end

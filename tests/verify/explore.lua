@@ -100,6 +100,9 @@ local has_sampled
 
 local function members(subject)
   local found, type = {}, subject.type
+  if type == types.result and not subject.domain then
+    return { types.results.running, types.results.success, types.results.failure }
+  end
   for _, interval in ipairs(subject.domain or type.kind == "enum" and domain.of_enum(type) or {}) do
     found[#found + 1] = interval.low
     for step = 1, (type.kind == "int" or type.kind == "enum") and interval.high - interval.low or 0 do
@@ -145,13 +148,13 @@ local function lent_pointers(machine)
   end)
 end
 
-local function any_call(running, choose)
+local function any_call(running, choose, ticks)
   local machine = running.machine
   local kind = choose({ "events", "inputs", "statuses", "authorities", "tick" })
   local subject = machine[kind] and choose(machine[kind][1] and machine[kind] or { false })
   write_variables(running, choose)
   if kind == "tick" then
-    running:tick(choose(TICKS))
+    running:tick(choose(ticks or TICKS))
   elseif kind == "events" and subject then
     local args = {}
     for index, param in ipairs(subject.params) do
@@ -186,7 +189,7 @@ end
 
 --- Answers the states that are `entered`, the texts of the invariants that are `broken`, whether the machine `faults`,
 --- the `last` new instance that a checked call led to, and whether the search `is_complete` within so many calls.
-return function(machine, most_calls)
+return function(machine, most_calls, ticks)
   local found, choose = { entered = {}, broken = {}, is_complete = true }, nil
   local of_model, seen, draw = number_parts(machine, { count = 0 }), {}, instance.methods.draw
   local waiting = {
@@ -207,7 +210,7 @@ return function(machine, most_calls)
     each_way(function(chooser)
       local running = copy(from, of_model)
       choose, most_calls = chooser, most_calls - 1
-      local is_checked = (index == 1 and start or any_call)(running, choose)
+      local is_checked = (index == 1 and start or any_call)(running, choose, ticks)
       found.faults = found.faults or running.result == types.results.faulted
       for _, breach in ipairs(is_checked and invariants.broken(running) or {}) do
         found.broken[breach.invariant.text] = true

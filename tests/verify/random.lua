@@ -85,6 +85,7 @@ local function blind_search(machine, translation, with_data)
         or quantity.subject.role == "variable"
         or quantity.subject.key == "#elapsed"
     end
+    precision.blurs = true
     local loose = verify.translate(machine, SETTINGS, precision, args.opt)
     attempts[1] = { translation = loose, precision = precision, time = "free" }
   end
@@ -114,9 +115,13 @@ end
 
 local function is_spelt_exactly(type)
   type = types.innermost(type)
-  return not (type.kind == "float" or type.target or list.find(type.fields or {}, function(field)
-    return not is_spelt_exactly(field.type)
-  end))
+  return not (
+    type.kind == "float"
+    or type.target
+    or list.find(type.fields or {}, function(field)
+      return not is_spelt_exactly(field.type)
+    end)
+  )
 end
 
 --- A spec whose only invariant says that the machine is never as it is in this instance.
@@ -162,7 +167,7 @@ end
 
 --- Answers what is wrong, or else nil and how far the comparison went.
 local function compare(text, seed)
-  local found = explore(checked(text), MOST_CALLS)
+  local found = explore(checked(text), args.data and 4 * MOST_CALLS or MOST_CALLS, args.data and { 0 })
   local verdict = decide(
     keeping_invariants(text, function(invariant)
       return not found.broken[invariant.text]

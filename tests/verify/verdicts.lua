@@ -391,6 +391,110 @@ describe("detent verify", function()
     assert.equal(edited, shell.read(folder .. "/a.run"))
   end)
 
+  describe("with data", function()
+    local FRAMER = [[extern struct frame "struct frame" { size: u8, data: u8[32] }
+      extern const START: u8 = 0x7E
+      function crc8(crc: u8, b: u8): u8 {
+        var x: u8 = crc ^ b
+        for i in 1..8 { x = u8((x & 0x80) != 0 ? x << 1 ^ 0x07 : x << 1) }
+        return x }
+      machine m { var rx: ptr frame; var crc: u8; event byte(b: u8); hook deliver(f: ptr frame)
+        action take(b: u8) { crc = crc8(crc, b) }
+        state hunting { on byte if b == START do { crc = 0 } -> sizing }
+        state sizing { on byte if b <= len(rx.data) + %d do { rx.size = b; take(b) } -> filling }
+        state filling { var at: u8; always if at == rx.size -> checking; on byte do { rx.data[at] = b; at += 1; take(b) } }
+        state checking { on byte if b == crc do { deliver(rx) } -> hunting; on byte -> hunting } }]]
+
+    it("proves a framer, whatever its payload and its checksum, and finds its bound off by one", function()
+      verify(FRAMER:format(0), "", 0, "the host points rx to its own frame", "the host does not write rx.size between")
+      assert.matches("^[^\n]*\nset rx = frame%(%)\n.*\nsend byte%(33%)\n", fails(FRAMER:format(1), "", "fault: index"))
+    end)
+
+    it("follows arrays exactly through actions and locals", function()
+      local spec = [[machine m { var taken: bool[5]; var eats: bool[5]; event hungry(n: u8 in 0..4), done(n: u8 in 0..4)
+        function is_fair(): bool { for i in 0..4 { if eats[i] and eats[(i + 1) %% 5] { return false } }; return true }
+        invariant is_fair()
+        action set(n: u8, to: bool) { var right: u8 = (n + 1) %% 5; taken[n] = to; taken[right] = to; eats[n] = to }
+        state s { on hungry if not taken[n] and not taken[(n + 1) %% 5] do { set(n, true) }; on done %s do { set(n, false) } } }]]
+      assert.is_nil(verify(spec:format("if eats[n]"), "", 0, "proved"):find("approximated"))
+      fails(spec:format(""), "", "'is_fair()' is broken")
+    end)
+
+    it("finds a number that is no member, and tries each member that has a number of its own", function()
+      local spec = [[enum e { a = -5, b = 70000, c }
+        machine m { var v: e; event set(n: i32), put(w: e); invariant v != e.c
+          state s { on set if %s do { v = e(n) }; on put if %s do { v = w } } }]]
+      assert.matches("send set%(70002%)", fails(spec:format("n == -5 or n == 70002", "false"), "", "fault: cast"))
+      assert.matches("send put%(e.c%)", fails(spec:format("n == -5 or n == 70000", "true"), ""))
+    end)
+
+    it("replays the parts of arguments, answers and the host's variables", function()
+      local script = fails(
+        [[struct vec { x: f32, y: i32, tags: u8[40] }
+        machine m { host var seen: vec[3]; var kept: vec; event hit(v: vec), go; hook ask(): vec
+          state a { on hit if v.x > 2.5 and v.tags[2] == 9 do { kept = v } -> b }
+          state b { on go if seen[2].tags[39] == 200 and ask().y == -7 and kept.y == 123456 -> c }
+          state c { invariant false } }]],
+        ""
+      )
+      assert.matches("send hit(vec(x = 3.5, y = 123456, tags = [0, 0, 9]))\n", script, 1, true)
+      assert.matches("stub ask = vec(y = -7)\nset seen[2].tags[39] = 200\n", script, 1, true)
+    end)
+
+    it("lets a pointer from outside be null, and its members change between calls", function()
+      local spec = [[struct s { n: u8, items: u8[4] }
+        machine m { var last: ptr s; event got(p: ptr s), go
+          state a { on got if %s p.n < 4 do { last = p } -> b }; state b { on go do { last.items[last.n] = 1 } } }]]
+      assert.matches("send got(null)", fails(spec:format(""), "", "fault: null"), 1, true)
+      assert.matches("\nset last.n = %d+\nsend go", fails(spec:format("p != null and"), "", "fault: index"))
+    end)
+
+    it("proves nothing that two pointers to one struct, or C that is given one, could break", function()
+      local spec = [[struct s { n: u8 }
+        machine m { var own: ptr s; var ok: bool = true; event go(p: ptr s); extern fill(p: ptr s); invariant ok
+          state a { on go if p != null do { own.n = 1; %s; ok = own.n == 1 } } }]]
+      verify(spec:format("p.n = 2"), "", 3, "no script can give two pointers to one struct")
+      verify(spec:format("fill(own)"), "", 3, "have an extern change one")
+    end)
+
+    it("finds a seed for any number that is drawn", function()
+      local spec = [[machine m { var n: u32; var die: u8; var noise: u8; var part: u8; event go
+        invariant %s
+        state a { on go do { noise = random(0, 9); die = random(1, 6); part = u8(random(0, die)) } -> b }
+        state b { on go do { n = random(0, 4000000000) } } }]]
+      verify(spec:format("die <= 6 and part <= die"), "--allow warnings", 0, "proved")
+      assert.matches("\nseed %d+\nsend go\nseed %d+\nsend go\n", fails(spec:format("part != 6 or n != 123456789"), ""))
+    end)
+
+    it("keeps of a long buffer only what is picked by a constant, once that is too much", function()
+      local spec = [[machine m { var bytes: u8[32]; var n: u8; event byte(b: u8)
+        function sum(): u16 { var s: u16
+          for i in 0..i32(n) - 1 { s ^= bytes[i]; for j in 1..8 { if (s & 1) != 0 { s = u16(s >> 1 ^ 0xA001) } else { s >>= 1 } } }
+          return s }
+        state a { on byte if n < 32 do { bytes[n] = b; n += 1 }; on byte if sum() == 0 and bytes[0] == 5 -> good }
+        state good { invariant bytes[0] == 5; on byte do { n = 0 } -> a } }]]
+      verify(spec, "", 0, "proved", "an element that a varying index picks may have any value")
+    end)
+
+    it("compares time exactly inside a function", function()
+      local spec = [[machine m { function is_late(limit: u32): bool { return elapsed >= limit }
+        state a { after 10s -> c; when is_late(%s) -> b }; state b { invariant false }; state c }]]
+      assert.is_nil(verify(spec:format("10s"), "--allow warnings", 0, "proved"):find("approximated"))
+      assert.matches("\ntick 9999ms\n", fails(spec:format("9999ms"), ""))
+    end)
+
+    it("forgets in a loose search what a condition said, once an action has changed it", function()
+      local spec = [[machine m { var n: u32; event add(v: u8); invariant n <= 500
+        action grow() { if n < 400 { n = 400 } }
+        state a { on add if n + v <= 500 do { grow(); n += v } } }]]
+      assert.equal("failure", search(spec, { "n" }))
+      local guarded = [[machine m { var n: u32; event add(v: u8); invariant n <= 500
+        action grow(by: u8) { if n + by <= 500 { n += by } }
+        state a { on add do { grow(v) } } }]]
+      assert.equal("complete", search(guarded, { "n" }))
+    end)
+  end)
+
   it("says which tool is missing", function()
     shell.write(folder .. "/a.hsm", "machine m { state a }")
     local function without(setting)

@@ -136,6 +136,8 @@ local function statistics(told)
       result.states = number
     elseif what == "omissions" then
       result.has_omissions = number == 1
+    elseif what == "aliases" then
+      result.has_aliases = number == 1
     elseif what == "bound" then
       result.bound = subject
     end
@@ -151,9 +153,10 @@ function Spin:search(attempt, seconds)
   local megabytes = self.megabytes
   local depth = attempt.is_deep and math.min((megabytes << 20) // BYTES_PER_DEPTH, 1 << 30) or 1 << 30
   local slots = math.min(attempt.is_deep and 24 or 18, math.floor(math.log(megabytes, 2)) + 13)
-  local modes = ("DETENT_TIME=%d DETENT_DEFERRED=%d"):format(
+  local modes = ("DETENT_TIME=%d DETENT_DEFERRED=%d DETENT_UNALIASED=%d"):format(
     TIME_MODES[attempt.time],
-    DEFERRED_MODES[attempt.deferred] or 0
+    DEFERRED_MODES[attempt.deferred] or 0,
+    attempt.is_unaliased and 1 or 0
   )
   local pan = ("%s ./pan -n -E -w%d"):format(modes, slots)
   local bounds = ("DETENT_SECONDS=%d DETENT_MEGABYTES=%d "):format(math.ceil(seconds()), megabytes)
@@ -180,6 +183,7 @@ function Spin:search(attempt, seconds)
   if os.getenv("DETENT_DEBUG") then
     local loose = list.join(
       list.sorted_keys(attempt.precision.approximated),
+      attempt.precision.blurs and { "long arrays" },
       attempt.deferred and { attempt.deferred .. " deferred events" }
     )
     local approximated = table.concat(loose, ", ")

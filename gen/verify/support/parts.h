@@ -24,6 +24,8 @@ static struct {
   detent_cell items[DETENT_MOST_CELLS];
 } detent_cells;
 
+static bool detent_is_unaliased, detent_has_aliases; /* the search */
+
 static void detent_reset_parts(void) {
   memset(detent_objects.numbers, 0, detent_objects.count + 1);
   detent_cells.count = detent_objects.count = detent_objects.kept = 0;
@@ -95,7 +97,7 @@ static bool detent_forget_objects(void) {
 /* The plainest pointer comes first: the failures that need a known struct seldom have a script. */
 static void *detent_any_pointer(unsigned quantity, unsigned kind, bool may_be_null, bool may_be_known) {
   unsigned options[DETENT_MOST_OBJECTS + 2] = {detent_objects.count + 1}, count = may_be_null ? 2 : 1;
-  for (unsigned known = 1; may_be_known && known <= detent_objects.count; known++) {
+  for (unsigned known = 1; may_be_known && !detent_is_unaliased && known <= detent_objects.count; known++) {
     if (detent_objects.kinds[known] == kind) {
       options[count++] = known;
     }
@@ -104,6 +106,7 @@ static void *detent_any_pointer(unsigned quantity, unsigned kind, bool may_be_nu
   if (chosen > DETENT_MOST_OBJECTS) {
     detent_give_up("parts");
   }
+  detent_has_aliases |= chosen > 0 && chosen <= detent_objects.count;
   if (chosen > detent_objects.count) {
     detent_objects.kinds[++detent_objects.count] = kind;
   }

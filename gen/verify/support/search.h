@@ -51,6 +51,7 @@ static void detent_mind_bounds(void) {
 static void detent_report(void) {
   printf("\ndetent: states %.0f\n", nstates);
   printf("detent: omissions %d\n", detent_has_left_out);
+  printf("detent: aliases %d\n", detent_has_aliases);
   for (unsigned state = 0; state < DETENT_STATES; state++) {
     printf("detent: state %u %d %d\n", state, detent_entered[state], detent_left[state]);
   }
@@ -68,6 +69,7 @@ static double detent_setting(const char *name, double otherwise) {
 static void detent_begin_search(void) {
   detent_time.mode = (int)detent_setting("DETENT_TIME", DETENT_EXACT_TIME);
   detent_deferring = (int)detent_setting("DETENT_DEFERRED", DETENT_IN_ORDER);
+  detent_is_unaliased = detent_setting("DETENT_UNALIASED", 0) != 0;
   detent_shares_constants = detent_deferring == DETENT_POOLED;
   detent_search.seconds = detent_setting("DETENT_SECONDS", 1e9);
   detent_search.megabytes = detent_setting("DETENT_MEGABYTES", 1e9);
