@@ -18,8 +18,8 @@ verify-examples:
 verify-random:
 	@lua5.4 tests/verify/random.lua --opt speed --seeds 4 5 13 16 20 24 28 32 41 44 48 49
 	@lua5.4 tests/verify/random.lua --opt size --seeds 6 7 11 14 15 18 27 30 34 35 39 51
-	@lua5.4 tests/verify/random.lua --data --opt speed --seeds 1 3
-	@lua5.4 tests/verify/random.lua --data --opt size --seeds 2 4
+	@lua5.4 tests/verify/random.lua --data --opt speed --seeds 32 35
+	@lua5.4 tests/verify/random.lua --data --opt size --seeds 42 45
 
 verify-soak:
 	for opt in $(VERIFY_OPTS); do lua5.4 tests/verify/random.lua $(VERIFY_SEEDS) --opt $$opt || exit 1; done

@@ -28,6 +28,7 @@ local Preparing = {}
 Preparing.__index = Preparing
 
 local LARGEST_SPELT_OUT = 64 -- in bytes: larger data is compared by a function
+local NO_STEP = {} --[[@as Step]] -- what is borrowed from step.data needs none
 
 ---@param proc Procedure
 ---@param body Stmt[] that is prepared
@@ -125,14 +126,14 @@ end
 ---@type table<string, fun(self: Preparing, node: Expr): Expr?>
 local EXPRESSIONS = {
   checked = function(_, node)
-    return node.allowed and data.checked(nil --[[@as Step]], node)
+    return node.allowed and data.checked(NO_STEP, node)
       or expr.once(node.operands[1], function(pointer)
         return new.provided(node.type, { is_set(pointer, true), pointer }, node.op)
       end)
   end,
   built_in = function(_, node)
     if node.op ~= "random" then
-      return data.built_in(nil --[[@as Step]], node)
+      return data.built_in(NO_STEP, node)
     end
     local ends = list.map({ node.operands[1], node.operands[2] }, function(each)
       return each.tag == "const" and code.expression(each) or "..."

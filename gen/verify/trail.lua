@@ -27,7 +27,7 @@ local values = require("verify.values")
 ---@field step TrailStep in which it was made
 ---@field holder? string a variable that points to it, through which later steps can set its members
 
----@class Reading
+---@class TrailReading
 ---@field translation Translation
 ---@field steps TrailStep[]
 ---@field step TrailStep the latest
@@ -99,7 +99,7 @@ local function lines_of(translation, step, lengths, show_duration)
   return list.join(lines, { seed and "seed " .. seed or nil }, { step.call.command .. rest })
 end
 
----@param self Reading
+---@param self TrailReading
 ---@param quantity Quantity an input
 ---@param chosen any
 local function give(self, quantity, chosen)
@@ -112,7 +112,7 @@ local function give(self, quantity, chosen)
   end
 end
 
----@param self Reading
+---@param self TrailReading
 ---@param generator integer
 ---@param draw Draw
 local function add_draw(self, generator, draw)
@@ -136,7 +136,7 @@ local function draws_for(interval, low, high)
 end
 
 ---What each kind of line says, given its other words.
----@type table<string, fun(self: Reading, ...: any)>
+---@type table<string, fun(self: TrailReading, ...: any)>
 local LINES = {
   call = function(self, number)
     self.step = { call = self.translation.calls[number], told = {}, order = {}, settings = {}, draws = {} }
@@ -218,7 +218,7 @@ local LINES = {
 
 ---@param translation Translation
 ---@param told string[] the search's lines, without their prefix
----@return Reading
+---@return TrailReading
 local function read(translation, told)
   local self = { translation = translation, steps = {}, timing = new_timing(), guests = {}, kept = {}, pointing = {} }
   for _, line in ipairs(told) do

@@ -402,7 +402,8 @@ describe("detent verify", function()
         action take(b: u8) { crc = crc8(crc, b) }
         state hunting { on byte if b == START do { crc = 0 } -> sizing }
         state sizing { on byte if b <= len(rx.data) + %d do { rx.size = b; take(b) } -> filling }
-        state filling { var at: u8; always if at == rx.size -> checking; on byte do { rx.data[at] = b; at += 1; take(b) } }
+        state filling { var at: u8; always if at == rx.size -> checking
+          on byte do { rx.data[at] = b; at += 1; take(b) } }
         state checking { on byte if b == crc do { deliver(rx) } -> hunting; on byte -> hunting } }]]
 
     it("proves a framer, whatever its payload and its checksum, and finds its bound off by one", function()
@@ -415,7 +416,8 @@ describe("detent verify", function()
         function is_fair(): bool { for i in 0..4 { if eats[i] and eats[(i + 1) %% 5] { return false } }; return true }
         invariant is_fair()
         action set(n: u8, to: bool) { var right: u8 = (n + 1) %% 5; taken[n] = to; taken[right] = to; eats[n] = to }
-        state s { on hungry if not taken[n] and not taken[(n + 1) %% 5] do { set(n, true) }; on done %s do { set(n, false) } } }]]
+        state s { on hungry if not taken[n] and not taken[(n + 1) %% 5] do { set(n, true) }
+          on done %s do { set(n, false) } } }]]
       assert.is_nil(verify(spec:format("if eats[n]"), "", 0, "proved"):find("approximated"))
       fails(spec:format(""), "", "'is_fair()' is broken")
     end)
@@ -469,7 +471,8 @@ describe("detent verify", function()
     it("keeps of a long buffer only what is picked by a constant, once that is too much", function()
       local spec = [[machine m { var bytes: u8[32]; var n: u8; event byte(b: u8)
         function sum(): u16 { var s: u16
-          for i in 0..i32(n) - 1 { s ^= bytes[i]; for j in 1..8 { if (s & 1) != 0 { s = u16(s >> 1 ^ 0xA001) } else { s >>= 1 } } }
+          for i in 0..i32(n) - 1 { s ^= bytes[i]
+            for j in 1..8 { if (s & 1) != 0 { s = u16(s >> 1 ^ 0xA001) } else { s >>= 1 } } }
           return s }
         state a { on byte if n < 32 do { bytes[n] = b; n += 1 }; on byte if sum() == 0 and bytes[0] == 5 -> good }
         state good { invariant bytes[0] == 5; on byte do { n = 0 } -> a } }]]
