@@ -51,6 +51,7 @@ static void detent_mind_bounds(void) {
 static void detent_report(void) {
   printf("\ndetent: states %.0f\n", nstates);
   printf("detent: omissions %d\n", detent_has_left_out);
+  printf("detent: aliases %d\n", detent_has_aliases);
   for (unsigned state = 0; state < DETENT_STATES; state++) {
     printf("detent: state %u %d %d\n", state, detent_entered[state], detent_left[state]);
   }
@@ -68,6 +69,7 @@ static double detent_setting(const char *name, double otherwise) {
 static void detent_begin_search(void) {
   detent_time.mode = (int)detent_setting("DETENT_TIME", DETENT_EXACT_TIME);
   detent_deferring = (int)detent_setting("DETENT_DEFERRED", DETENT_IN_ORDER);
+  detent_is_unaliased = detent_setting("DETENT_UNALIASED", 0) != 0;
   detent_shares_constants = detent_deferring == DETENT_POOLED;
   detent_search.seconds = detent_setting("DETENT_SECONDS", 1e9);
   detent_search.megabytes = detent_setting("DETENT_MEGABYTES", 1e9);
@@ -99,13 +101,14 @@ static int detent_run(const unsigned char *from, int call, unsigned char *to) {
   detent_has_unknown_score = false;
   memset(detent_is_settled, 0, sizeof detent_is_settled);
   detent_reset_sides();
+  detent_reset_parts();
   DETENT_INIT(&detent_machine);
   detent_packing.at = (unsigned char *)from + DETENT_HEAD;
   detent_packing.is_loading = true;
   if (from[DETENT_IS_USED] != 0) {
     detent_transfer(&detent_machine);
   }
-  const int failure = detent_perform(&detent_machine, call);
+  const int failure = detent_perform(&detent_machine, call, from[DETENT_IS_USED] == 0);
   memset(to, 0, DETENT_STATE_SIZE);
   if (failure == 0) {
     detent_packing.at = to + DETENT_HEAD;
