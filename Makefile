@@ -158,6 +158,7 @@ help:
 	  "  bench               the speed of the generated C, beside a switch" \
 	  "  bench-real          the part of it on machines with hooks, timers and payloads, with flash and RAM" \
 	  "  size                the flash that two machines take on a Cortex-M0" \
+	  "  bench-framer        the part of it on a parser of frames" \
 	  "  bench-scale         the time that the compiler takes" \
 	  "  view-bench          the viewer on a long run" \
 	  "  lsp-bench           the language server on large specs"
