@@ -85,4 +85,5 @@ bench-agree: $(BENCHES:%=$(BENCH)/%)
 
 # The linter finds the headers that these include. It reads the harness with one machine.
 $(addprefix lint-tidy-,$(wildcard tests/bench/real/*/hooks.c)): tests/bench/real/harness.h
+$(addprefix lint-tidy-,$(wildcard tests/bench/framer/*.c)): specs/framer/protocol.h out/framer/framer.h
 lint-tidy-tests/bench/real/harness.c: tests/bench/real/npc/steps.h $(BUILD)/tidy/tests/bench/real/npc/machine.h

@@ -6,7 +6,7 @@ local list = require("base.list")
 local OF_PORT = list.words([[
   DETENT_APART DETENT_HAS_FAULTED DETENT_IMPORTED DETENT_LENGTH DETENT_NO_OR_FAULTED DETENT_OPAQUE DETENT_SETTLING
   DETENT_REGIONS_HANDLER DETENT_STOPPED DETENT_UP_TO DETENT_WAITING DETENT_YES_OR_FAULTED detent_afresh detent_bit
-  detent_short_time_pass
+  detent_copy detent_short_time_pass
 ]])
 
 local OF_MATH = list.words([[

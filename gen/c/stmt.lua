@@ -32,8 +32,10 @@ local COMPOUND = list.words("+ - * & | ^")
 ---@param right Expr
 ---@return string
 local function assignment(body, target, place, right)
-  local first = right.tag == "binary" and right.operands[1]
-  local is_update = first and COMPOUND[right.op] and (right.type == types.u32 or right.type == types.u64)
+  local first = right.operands and right.operands[1] or right
+  local is_update = right.tag == "binary"
+    and COMPOUND[right.op]
+    and (right.type == types.u32 or right.type == types.u64)
   if is_update and (place.var and first.var == place.var or not place.var and walk.is_same(first, place)) then
     return ("%s %s= %s"):format(target, right.op, emit.value(body, right.operands[2]).text)
   end

@@ -112,7 +112,8 @@ built_ins.random = {
       )
       return expr.ERROR
     end
-    local type = ends[1].type.literal and types.common(types.narrowest(least.low, most.high), types.u8) or ends[1].type
+    local narrowest = types.narrowest(least.low --[[@as integer]], most.high --[[@as integer]])
+    local type = ends[1].type.literal and types.common(narrowest, types.u8) or ends[1].type
     scope:note_change(node.span, "draw a random number", "draw it outside, and pass it in")
     scope.checker.draws = true
     return made("random", type, { expr.cast(ends[1], type), expr.cast(ends[2], type), new.draw(types.u32) })

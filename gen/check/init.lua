@@ -264,7 +264,7 @@ local function script_scope(machine, report)
       for _, var in ipairs(state.vars) do
         counts[var.name] = (counts[var.name] or 0) + 1
         local is_unique = counts[var.name] == 1 and not machine.scope:value(var.name)
-        inside.values[var.name] = is_unique and { kind = "variable", subject = var } or nil
+        inside.values[var.name] = is_unique and { kind = "variable", subject = var } --[[@as Meaning]] or nil
       end
     end
     checker.script_scope = inside

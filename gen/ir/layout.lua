@@ -56,6 +56,7 @@ local TRACE = ir.record_type({
   member("last_row", types.u32),
   member("last_cause", types.u16),
   member("has_run", types.bool),
+  member("open_calls", types.u8),
 }, { native = "detent_trace" })
 
 ---Declares the bookkeeping of the features in use, as `plan.own` and in the order of the instance.

@@ -138,6 +138,7 @@ function walk.key(block)
       or node.constant
       or node.fields and (node.type.is_data and node.type or node.fields[1])
     if constant and node.type.is_data or node.fields and node.type.is_data then
+      ---@cast constant any
       constant = constant and value.show(constant, node.type) or table.concat(list.names(node.fields), " ")
     end
     words[last + 1], words[last + 2] =

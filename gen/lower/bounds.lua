@@ -199,10 +199,10 @@ end
 ---@param block Stmt[]
 ---@return Facts|false
 function Bounds:block(known, block)
-  local is_reached = known and true
+  local is_reached = known ~= false
   for _, node in ipairs(block) do
     known = self:statement(known or NOTHING, node)
-    is_reached = is_reached and known
+    is_reached = is_reached and known ~= false
   end
   return is_reached and known
 end
@@ -267,9 +267,13 @@ return function(machine)
     is_done[row.condition], is_done[row.action] = true, true
   end
   machine_model.each_root(machine, function(root)
-    return not is_done[root] and self:evaluate(NOTHING, root)
+    if not is_done[root] then
+      self:evaluate(NOTHING, root)
+    end
   end, function(block)
-    return not is_done[block] and self:block(NOTHING, block)
+    if not is_done[block] then
+      self:block(NOTHING, block)
+    end
   end)
   for _, subroutine in ipairs(list.reversed(machine.subroutines)) do
     local known = NOTHING

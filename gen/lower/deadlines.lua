@@ -112,7 +112,7 @@ end
 ---@param entry Stmt[]
 ---@return Stmt[]
 function deadlines.blanks(state, entry)
-  local has_called, is_set = false, {}
+  local has_called, is_set = false, {} ---@type boolean?, table
   return list.map(entry, function(node)
     stmt.each_expr({ node }, function(part)
       has_called = has_called or expr.calls_hook(part)

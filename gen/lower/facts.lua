@@ -50,7 +50,7 @@ local function key_of(node, reads, depth)
   )
   reads[subject or false] = true
   reads.instance = reads.instance or node.tag == "var"
-  reads.data = reads.data or node.tag == "var" and node.type.is_data
+  reads.data = reads.data or node.tag == "var" and node.type.is_data == true
   reads.pointees = reads.pointees or node.tag == "member" and node.operands[1].type.kind == "ptr"
   for _, operand in ipairs(node.operands or {}) do
     local inner = key_of(operand, reads, depth - 1)
@@ -242,8 +242,9 @@ function facts.numbers(known, node, depth)
   local found = { range.bounds(node) }
   if node.operands and depth ~= 0 then
     local low, high = by_operands(known, node, (depth or DEEPEST) - 1)
-    local is_exact = low and low >= math.max(node.type.min, -PRECISE) and high <= math.min(node.type.max, PRECISE)
-    found = is_exact and facts.common(found, { { low = low, high = high } }) or found
+    if low and high and low >= math.max(node.type.min, -PRECISE) and high <= math.min(node.type.max, PRECISE) then
+      found = facts.common(found, { { low = low, high = high } })
+    end
   end
   return facts.common(found, facts.about(known, node) or found)
 end

@@ -13,7 +13,7 @@ LocalNames.__index = LocalNames
 
 local locals = {}
 
----@param read_of table<Local, Expr> is told what stands for each
+---@param read_of table<Local|Variable, Expr> is told what stands for each
 ---@return LocalNames
 function locals.new(read_of)
   return setmetatable({ read_of = read_of, in_scope = { m = true }, all = {} }, LocalNames)

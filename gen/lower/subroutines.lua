@@ -61,9 +61,7 @@ end
 ---@param node Expr a call, whose operands have been lowered
 ---@return Expr
 function subroutines.call(lowering, node)
-  local called, procs =
-    node.subroutine, --[[@as Subroutine]]
-    lowering.procs_of
+  local called, procs = assert(node.subroutine), lowering.procs_of
   if not procs[called] then
     local proc = procedure(lowering, called.name, list.join(called.params, called.implied), called.body, called.type)
     proc.may_fault = lowering.bounds:may_fault(node)

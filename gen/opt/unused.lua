@@ -39,7 +39,7 @@ local function excuse_locals(proc)
   local reads = {}
   walk.each(proc.body, function(node)
     local root, is_pointed_to = expr.root_of(node.target or expr.TRUE)
-    local written = not is_pointed_to and root.variable or false
+    local written = not is_pointed_to and root.variable or false ---@type any
     -- What goes only into the local itself is no use of it.
     walk.each(
       { node.target and ir.evaluate(root), node.target and node.value and ir.evaluate(node.value) },

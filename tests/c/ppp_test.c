@@ -26,15 +26,20 @@ static const char *const table[EVENTS][STATES] = {
     {"-", "-", "2", "3", "4", "5", "6", "7", "8", "ser/9"},
 };
 
-static const ppp_state_t states[STATES] = {PPP_ST_INITIAL, PPP_ST_STARTING, PPP_ST_CLOSED, PPP_ST_STOPPED, PPP_ST_CLOSING, PPP_ST_STOPPING, PPP_ST_REQ_SENT, PPP_ST_ACK_RCVD, PPP_ST_ACK_SENT, PPP_ST_OPENED};
-static const ppp_event events[EVENTS] = {PPP_EV_UP, PPP_EV_DOWN, PPP_EV_OPEN, PPP_EV_CLOSE, PPP_EV_TIMEOUT, PPP_EV_TIMEOUT, PPP_EV_RCR_GOOD, PPP_EV_RCR_BAD, PPP_EV_RCA, PPP_EV_RCN, PPP_EV_RTR, PPP_EV_RTA, PPP_EV_RUC, PPP_EV_RXJ_GOOD, PPP_EV_RXJ_BAD, PPP_EV_RXR};
+static const ppp_state_t states[STATES] = {PPP_ST_INITIAL,  PPP_ST_STARTING, PPP_ST_CLOSED,   PPP_ST_STOPPED,
+                                           PPP_ST_CLOSING,  PPP_ST_STOPPING, PPP_ST_REQ_SENT, PPP_ST_ACK_RCVD,
+                                           PPP_ST_ACK_SENT, PPP_ST_OPENED};
+static const ppp_event events[EVENTS] = {PPP_EV_UP,      PPP_EV_DOWN,     PPP_EV_OPEN,     PPP_EV_CLOSE,
+                                         PPP_EV_TIMEOUT, PPP_EV_TIMEOUT,  PPP_EV_RCR_GOOD, PPP_EV_RCR_BAD,
+                                         PPP_EV_RCA,     PPP_EV_RCN,      PPP_EV_RTR,      PPP_EV_RTA,
+                                         PPP_EV_RUC,     PPP_EV_RXJ_GOOD, PPP_EV_RXJ_BAD,  PPP_EV_RXR};
 
 enum { MOST_ACTIONS = 4, NAME = 3 };
 static char done[MOST_ACTIONS * NAME + 1];
 
 static void note(char *list, const char *action) {
   const size_t length = strlen(list);
-  cr_assert_lt(length, MOST_ACTIONS * NAME);
+  cr_assert_lt(length, (size_t)MOST_ACTIONS * NAME);
   memcpy(list + length, action, NAME);
   list[length + NAME] = '\0';
 }
