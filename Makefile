@@ -132,7 +132,7 @@ help:
 	  "  demo                generate, compile and play the player example" \
 	  "  play                play the terminal game" \
 	  "  examples            build every example, as $(BUILD)/NAME/NAME" \
-	  "  firmware            cross-compile the thermostat example and run it under QEMU" \
+	  "  firmware            cross-compile the thermostat and the philosophers, and run them under QEMU" \
 	  "  deps GOAL           first install the Debian packages that GOAL lacks, as root or through sudo" \
 	  "Install" \
 	  "  install, uninstall  under PREFIX, by default /usr/local" \
@@ -157,8 +157,9 @@ help:
 	  "Measure" \
 	  "  bench               the speed of the generated C, beside a switch" \
 	  "  bench-real          the part of it on machines with hooks, timers and payloads, with flash and RAM" \
-	  "  size                the flash that two machines take on a Cortex-M0" \
 	  "  bench-framer        the part of it on a parser of frames" \
+	  "  bench-members       the part of it on messages and ticks of members" \
+	  "  size                the flash that two machines take on a Cortex-M0" \
 	  "  bench-scale         the time that the compiler takes" \
 	  "  view-bench          the viewer on a long run" \
 	  "  lsp-bench           the language server on large specs"

@@ -8,8 +8,10 @@ ENTRY(on_reset)
 
 uart = 0x40002000;
 clock_timer = 0x40008000;
-sensor_timer = 0x40009000;
+first_timer = 0x40009000;
+second_timer = 0x4000A000;
 interrupt_enable = 0xE000E100;
+interrupt_priorities = 0xE000E400;
 reset_control = 0xE000ED0C;
 
 SECTIONS {
@@ -27,4 +29,4 @@ SECTIONS {
   } > ram
 }
 
-ASSERT(SIZEOF(.data) == 0, "on_reset does not copy initialised variables")
+ASSERT(SIZEOF(.data) == 0, "board_start does not copy initialised variables")
