@@ -62,6 +62,14 @@ describe("the manual", function()
     here:replay(shown("The report", "console"))
   end)
 
+  it("runs a station of members", function()
+    local shown = manual.page("docs/members.md")
+    here:write("station.hsm", shown("Members", "hsm"))
+    here:must("detent build station.hsm -o build")
+    local said = run_c(('#include "station.h"\nint main(void) {\n%s}\n'):format(shown("From C", "c")))
+    assert.equal("lane 0 is free\nlane 1 is free\n", said)
+  end)
+
   it("builds and imports a statechart", function()
     local shown = manual.page("docs/scxml.md")
     here:write("door.scxml", shown("SCXML", "xml"))
@@ -172,6 +180,7 @@ describe("the manual", function()
       -- An excerpt may close its state early.
       assert.matches(words(excerpt:gsub("}\n$", "")), words(shell.read(path)), 1, true)
     end
+    is_quoted(shown("From QP/C", "hsm"), "specs/philosophers/philosophers.hsm")
     is_quoted(shown("From a visual behaviour editor", "hsm"), "specs/guard/guard.hsm")
     is_quoted(shown("From a big switch", "hsm"), "specs/game/game.hsm")
     here:write(
