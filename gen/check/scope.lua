@@ -5,8 +5,9 @@ local list = require("base.list")
 local spellings = require("base.spellings")
 local suggest = require("base.suggest")
 
----@alias MeaningKind
----| "variable"|"parameter"|"constant"|"condition"|"status"|"function"|"subroutine"|"local"|"argument"|"expression"
+---@alias MeaningKind "variable"|"parameter"|"constant"|"condition"|"status"|"function"|"subroutine"|"local"
+---| "argument"
+---| "expression"
 
 ---What a value's name stands for.
 ---@class Meaning

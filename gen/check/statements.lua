@@ -53,7 +53,7 @@ end
 
 ---@param scope Scope
 ---@param name Name
----@param variable { type: Type, role?: string, low?: number, high?: number }
+---@param variable table its `type`, and any `role`, `low` and `high`
 ---@return Expr
 local function declare(scope, name, variable)
   local earlier = scope:value(name.text)

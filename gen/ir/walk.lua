@@ -126,7 +126,8 @@ end
 function walk.key(block)
   local words, last = {}, 0
   local function add(node)
-    local symbol, operands, constant = node.symbol, node.operands, node.tag == "const" and node.value
+    local symbol, operands = node.symbol, node.operands
+    local constant = node.tag == "const" and node.value ---@type any
     local subject = node.var
       or node.proc
       or node.field
@@ -138,7 +139,6 @@ function walk.key(block)
       or node.constant
       or node.fields and (node.type.is_data and node.type or node.fields[1])
     if constant and node.type.is_data or node.fields and node.type.is_data then
-      ---@cast constant any
       constant = constant and value.show(constant, node.type) or table.concat(list.names(node.fields), " ")
     end
     words[last + 1], words[last + 2] =

@@ -61,7 +61,7 @@ describe("the manual", function()
   it("draws the examples", function()
     local shown = manual.page("docs/diagrams.md")
     here:must(shown("Diagrams", "sh") .. shown("Large machines", "sh"))
-    has_pictures("guard.svg", "overview.svg", "established.svg")
+    has_pictures("guard.svg", "overview.svg", "opened.svg")
   end)
 
   it("views a machine, a script and a recording", function()
