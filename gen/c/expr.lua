@@ -181,7 +181,7 @@ function emit.place(body, node)
     return emit.value(body, node).text, node.type.kind == "ptr" and not node.type.target
   end
   local outer, index = node.operands[1], node.operands[2]
-  if outer.type.target then
+  if outer.type.target and not node.guest then
     local pointer = emit.value(body, outer)
     local is_bare = not pointer.op and outer.tag ~= "cast"
     return (is_bare and "%s->%s" or "(%s)->%s"):format(pointer.text, body.names:field(node.field, outer.type.target))

@@ -16,6 +16,7 @@ opt.PASSES = {
   "pack", -- makes tables smaller
   "inline", -- writes small helpers out where they are called
   "flatten", -- makes branches shallower
+  "instances", -- names the instance of a member that a block works on
 }
 
 ---@param unit Unit whose plans are changed

@@ -971,9 +971,10 @@ static void philosophers_do(philosophers_t *m) {
 
 static void philosophers_do_index_below_seats_0_result(philosophers_t *m) {
   for (unsigned index = 0U; index < PHILOSOPHERS_SEATS_COUNT; index++) {
-    if (m->members.seats[4U - index].result != DETENT_FAULTED) {
-      philosopher_stop(&m->members.seats[4U - index]);
-      if (m->members.seats[4U - index].result == DETENT_FAULTED) { philosophers_halt(m, DETENT_FAULT_HOSTED); return; }
+    philosopher_t *member = &m->members.seats[4U - index];
+    if (member->result != DETENT_FAULTED) {
+      philosopher_stop(member);
+      if (member->result == DETENT_FAULTED) { philosophers_halt(m, DETENT_FAULT_HOSTED); return; }
     }
   }
 }
@@ -1208,16 +1209,17 @@ static detent_outcome philosophers_offer(philosophers_t *m, philosophers_message
 
 /* Offers the outputs of an instance that was running, and then its end. */
 static void philosophers_hear_seats(philosophers_t *m, unsigned index) {
-  for (unsigned i = 0U; i < m->members.seats[index].outputs.count && m->result == DETENT_RUNNING; i++) {
-    if (m->members.seats[index].outputs.items[i].kind == PHILOSOPHER_OUT_HUNGRY) {
+  philosopher_t *member = &m->members.seats[index];
+  for (unsigned i = 0U; i < member->outputs.count && m->result == DETENT_RUNNING; i++) {
+    if (member->outputs.items[i].kind == PHILOSOPHER_OUT_HUNGRY) {
       (void)philosophers_offer(m, (philosophers_message){.args = {.seats_hungry = {(uint8_t)index}}, .event = PHILOSOPHERS_EV_SEATS_HUNGRY});
     } else {
       (void)philosophers_offer(m, (philosophers_message){.args = {.seats_done = {(uint8_t)index}}, .event = PHILOSOPHERS_EV_SEATS_DONE});
     }
   }
-  m->members.seats[index].outputs.count = 0;
+  member->outputs.count = 0;
   if (m->result == DETENT_RUNNING) {
-    if (m->members.seats[index].result == DETENT_FAULTED) { philosophers_halt(m, DETENT_FAULT_HOSTED); }
+    if (member->result == DETENT_FAULTED) { philosophers_halt(m, DETENT_FAULT_HOSTED); }
   }
 }
 
@@ -1234,9 +1236,10 @@ static void philosophers_hear_staff(philosophers_t *m) {
 
 static void philosophers_tick_members(philosophers_t *m, uint32_t dt) {
   for (unsigned index = 0U; index < PHILOSOPHERS_SEATS_COUNT; index++) {
-    if (m->members.seats[index].gate != 0) {
-      philosopher_tick(&m->members.seats[index], dt);
-      if (DETENT_SELDOM(m->members.seats[index].outputs.count != 0 || m->members.seats[index].gate == 0)) {
+    philosopher_t *member = &m->members.seats[index];
+    if (member->gate != 0) {
+      philosopher_tick(member, dt);
+      if (DETENT_SELDOM(member->outputs.count != 0 || member->gate == 0)) {
         philosophers_hear_seats(m, index);
         if (m->gate == 0) { return; }
       }
@@ -1284,11 +1287,10 @@ static void philosophers_own_start(philosophers_t *m) {
 }
 
 static DETENT_INLINE detent_outcome philosophers_give_to_seats(philosophers_t *m, unsigned index, unsigned event) {
-  if (m->members.seats[index].gate == 0) { return DETENT_IGNORED; }
-  const detent_outcome outcome = philosopher_submit(&m->members.seats[index], event);
-  if (m->members.seats[index].outputs.count != 0 || m->members.seats[index].gate == 0) {
-    philosophers_hear_seats(m, index);
-  }
+  philosopher_t *member = &m->members.seats[index];
+  if (member->gate == 0) { return DETENT_IGNORED; }
+  const detent_outcome outcome = philosopher_submit(member, event);
+  if (member->outputs.count != 0 || member->gate == 0) { philosophers_hear_seats(m, index); }
   return outcome;
 }
 

@@ -550,9 +550,10 @@ static DETENT_APART detent_outcome squad_turn_away(squad_t *m, unsigned event, s
 /* The last first. */
 static void squad_stop_members(squad_t *m) {
   for (unsigned index = 0U; index < SQUAD_GRUNTS_COUNT; index++) {
-    if (m->members.grunts[19U - index].gate != 0) {
-      grunt_stop(&m->members.grunts[19U - index]);
-      if (m->members.grunts[19U - index].result == DETENT_FAULTED) { squad_halt(m, DETENT_FAULT_HOSTED); return; }
+    grunt_t *member = &m->members.grunts[19U - index];
+    if (member->gate != 0) {
+      grunt_stop(member);
+      if (member->result == DETENT_FAULTED) { squad_halt(m, DETENT_FAULT_HOSTED); return; }
     }
   }
 }
@@ -663,18 +664,19 @@ static detent_outcome squad_offer(squad_t *m, squad_message message) {
 
 /* Offers the outputs of an instance that was running, and then its end. */
 static void squad_hear_grunts(squad_t *m, unsigned index) {
-  for (unsigned i = 0U; i < m->members.grunts[index].outputs.count && m->result == DETENT_RUNNING; i++) {
-    if (m->members.grunts[index].outputs.items[i].kind == GRUNT_OUT_SHOUTED) {
+  grunt_t *member = &m->members.grunts[index];
+  for (unsigned i = 0U; i < member->outputs.count && m->result == DETENT_RUNNING; i++) {
+    if (member->outputs.items[i].kind == GRUNT_OUT_SHOUTED) {
       (void)squad_offer(m, (squad_message){.args = {.grunts_shouted = {(uint8_t)index}}, .event = SQUAD_EV_GRUNTS_SHOUTED});
     } else {
       (void)squad_offer(m, (squad_message){.args = {.grunts_answered = {(uint8_t)index}}, .event = SQUAD_EV_GRUNTS_ANSWERED});
     }
   }
-  m->members.grunts[index].outputs.count = 0;
+  member->outputs.count = 0;
   if (m->result == DETENT_RUNNING) {
-    if (m->members.grunts[index].result == DETENT_FAULTED) {
+    if (member->result == DETENT_FAULTED) {
       squad_halt(m, DETENT_FAULT_HOSTED);
-    } else if (m->members.grunts[index].result != DETENT_RUNNING) {
+    } else if (member->result != DETENT_RUNNING) {
       (void)squad_offer(m, (squad_message){.args = {.grunts_ended = {(uint8_t)index}}, .event = SQUAD_EV_GRUNTS_ENDED});
     }
   }
@@ -682,9 +684,10 @@ static void squad_hear_grunts(squad_t *m, unsigned index) {
 
 static void squad_tick_members(squad_t *m, uint32_t dt) {
   for (unsigned index = 0U; index < SQUAD_GRUNTS_COUNT; index++) {
-    if (m->members.grunts[index].gate != 0) {
-      grunt_one_tick(&m->members.grunts[index], dt);
-      if (DETENT_SELDOM(m->members.grunts[index].outputs.count != 0 || m->members.grunts[index].gate == 0)) {
+    grunt_t *member = &m->members.grunts[index];
+    if (member->gate != 0) {
+      grunt_one_tick(member, dt);
+      if (DETENT_SELDOM(member->outputs.count != 0 || member->gate == 0)) {
         squad_hear_grunts(m, index);
         if (m->gate == 0) { return; }
       }
@@ -720,11 +723,10 @@ static void squad_own_start(squad_t *m) {
 }
 
 static DETENT_INLINE detent_outcome squad_give_to_grunts(squad_t *m, unsigned index, unsigned event, grunt_args args) {
-  if (m->members.grunts[index].gate == 0) { return DETENT_IGNORED; }
-  const detent_outcome outcome = grunt_submit(&m->members.grunts[index], event, args);
-  if (m->members.grunts[index].outputs.count != 0 || m->members.grunts[index].gate == 0) {
-    squad_hear_grunts(m, index);
-  }
+  grunt_t *member = &m->members.grunts[index];
+  if (member->gate == 0) { return DETENT_IGNORED; }
+  const detent_outcome outcome = grunt_submit(member, event, args);
+  if (member->outputs.count != 0 || member->gate == 0) { squad_hear_grunts(m, index); }
   return outcome;
 }
 
@@ -738,11 +740,10 @@ static void squad_give_to_each_of_grunts(squad_t *m, unsigned event, grunt_args 
 /* Starts the lowest free instance. */
 static void squad_spawn_grunts(squad_t *m, int16_t given_health) {
   for (unsigned index = 0U; index < SQUAD_GRUNTS_COUNT; index++) {
-    if (m->members.grunts[index].gate == 0) {
+    grunt_t *member = &m->members.grunts[index];
+    if (member->gate == 0) {
       squad_start_grunts(m, (uint8_t)index, given_health);
-      if (m->members.grunts[index].outputs.count != 0 || m->members.grunts[index].gate == 0) {
-        squad_hear_grunts(m, index);
-      }
+      if (member->outputs.count != 0 || member->gate == 0) { squad_hear_grunts(m, index); }
       return;
     }
   }
