@@ -82,4 +82,5 @@ return {
   ["unknown-warning"] = "W017",
   ["computed-in-f64"] = "W018",
   ["never-sleeps"] = "W019",
+  ["unused-output"] = "W020",
 }

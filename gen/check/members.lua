@@ -26,7 +26,8 @@ local function declare_route(scope, name, route, index)
     event.params[place] = list.with(param, { owner = event })
   end
   if index and not list.index(list.names(event.params), "index") then
-    route.index = { name = "index", span = name.span, type = index.type, index = #event.params + 1, owner = event }
+    local number = { name = "index", span = name.span, type = index.type, is_built_in = true }
+    route.index = list.with(number, { index = #event.params + 1, owner = event })
     table.insert(event.params, route.index)
   end
   for _, old in ipairs(name.was or {}) do
@@ -84,6 +85,7 @@ function members.declare(scope, node)
     spawnings = {},
     routes = {},
   }
+  member.number.is_built_in = true
   meaning.subject, machine.members[member.index], machine.named.member[member.name] = member, member, member
   local function add(route, index)
     route.member = member
@@ -119,8 +121,7 @@ end
 ---@return Scope
 local function binding_scope(scope, member)
   local outer, inside = scope:value("index"), scope:inner()
-  local is_built_in = not outer
-    or outer.kind == "parameter" and outer.subject.owner.route and outer.subject.owner.route.index == outer.subject
+  local is_built_in = not outer or outer.kind == "parameter" and outer.subject.is_built_in
   inside.values.index = is_built_in and { kind = "local", subject = member.number, span = member.span } or nil
   return inside
 end

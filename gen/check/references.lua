@@ -43,12 +43,15 @@ end
 ---@param name Name
 ---@param meaning Meaning
 function References:add_value(name, meaning)
+  if meaning.subject and meaning.subject.is_built_in then
+    return
+  end
   local target = meaning.span --[[@as Span]]
   self.meanings[target] = meaning
   self:add(name, target)
   for _, event in ipairs(meaning.events or {}) do
     for _, param in ipairs(event.params) do
-      if param.name == name.text and param.span ~= target then
+      if param.name == name.text and param.span ~= target and not param.is_built_in then
         self:add(name, param.span)
       end
     end
@@ -77,8 +80,8 @@ end
 function References:tie(host, guest)
   for kind, declared in pairs({ event = guest.events, authority = guest.authorities }) do
     for _, theirs in ipairs(declared) do
-      local ours = host.named[kind][theirs.name]
-      self.ties[#self.ties + 1] = ours and { ours.span, theirs.span }
+      local ours = not theirs.route and host.named[kind][theirs.name]
+      self.ties[#self.ties + 1] = ours and { ours.span, theirs.span } or nil
     end
   end
 end
@@ -103,12 +106,27 @@ function References:add_state(name, state, states)
   self.uses[#self.uses + 1] = { name = name, target = state.span, first = 1, last = last }
 end
 
+---In `seats.hungry`, the first part names a member or a hosted machine, and the second its output.
+---@param name Name
+---@param route Route
+function References:add_route(name, route)
+  local sender = route.member or route.guest --[[@as Named]]
+  self.uses[#self.uses + 1] = { name = name, target = sender.span, first = 1, last = #sender.name }
+  if route.output then
+    self.uses[#self.uses + 1] = { name = name, target = route.output.span, first = #sender.name + 2, last = #name.text }
+  end
+end
+
 function References:finish()
   for _, use in ipairs(self.pending) do
     local named = use.checker.machine.named[use.kind]
     local found, exposed = named[use.full], use.kind == "event" and self.exposed[use.checker] or {}
     if found and use.kind == "state" then
       self:add_state(use.name, found, named)
+    elseif found and found.route and use.name.text == use.full then
+      self:add_route(use.name, found.route)
+    elseif found and found.route then
+      self:add(use.name, (found.route.output or found).span)
     elseif found or exposed[use.full] then
       self:add(use.name, found and found.span or exposed[use.full])
     end
@@ -120,7 +138,9 @@ end
 ---@param subjects? table<string, any> declared things, or the nodes that declare them
 local function include(found, subjects)
   for name, subject in pairs(subjects or {}) do
-    found[name] = found[name] or subject.tag and subject.name.span or subject.span
+    found[name] = found[name]
+      or subject.tag and subject.name.span
+      or (subject.route and subject.route.output or subject).span
   end
 end
 
@@ -146,7 +166,7 @@ end
 
 ---The names of one kind that can be written in a scope.
 ---@param scope Scope
----@param kind "value"|"type"|"template"|"machine"|"state"|"event"|"input"|"status"|"authority"
+---@param kind "value"|"type"|"template"|"machine"|"state"|"event"|"output"|"member"|"input"|"status"|"authority"
 ---@return table<string, Span>
 function References:visible(scope, kind)
   local checker, found = scope.checker, {}

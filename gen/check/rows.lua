@@ -112,7 +112,7 @@ local function with_parameters(scope, row)
   for _, event in ipairs(row.events) do
     for _, param in ipairs(event.params) do
       -- What the spec declares hides the number of the instance.
-      local is_hidden = event.route and event.route.index == param and scope:value(param.name)
+      local is_hidden = param.is_built_in and scope:value(param.name)
       if not (inside.values[param.name] or unshared[param.name] or is_hidden) then
         unshared[param.name] = why_unshared(param, event, row.events)
         local meaning = { kind = "parameter", subject = param, span = param.span, events = row.events }

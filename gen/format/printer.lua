@@ -164,10 +164,7 @@ function Printer:work(node)
   if node.tag == "task" then
     self:append(text.of(node.call) .. (node.cancel and " cancel " .. text.of(node.cancel) or ""))
   elseif node.tag == "hosted" then
-    local bindings = list.map(node.bindings, function(binding)
-      return binding.name.text .. " = " .. text.of(binding.value)
-    end)
-    self:append("machine " .. node.name.text .. (bindings[1] and "(" .. table.concat(bindings, ", ") .. ")" or ""))
+    self:append("machine " .. node.name.text .. text.bindings(node.bindings))
   elseif node.items then
     self:append(node.tag)
     self:braces(self.tree_nodes, node.items)
@@ -247,7 +244,7 @@ define("clock limit", function(p, node)
   p:append(" " .. node.name.text .. clause(" ", node.value) .. (node.carries and " carry" or ""))
 end)
 
-define("utility rank invariant", function(p, node)
+define("utility rank invariant reachable", function(p, node)
   p:append(clause(" ", node.value))
 end)
 
@@ -278,13 +275,19 @@ function ITEMS.struct(p, node)
   end, node.params)
 end
 
-function ITEMS.events(p, node)
+define("events outputs", function(p, node)
   p:commas(list.map(node.items, function(event)
-    local applies = list.map(event.applies, function(status)
+    local applies = list.map(event.applies or {}, function(status)
       return " applies " .. status.text
     end)
     return text.declared(event.name) .. parameters(event.params) .. table.concat(applies)
   end))
+end)
+
+function ITEMS.owns(p, node)
+  local count = node.count and "[" .. text.of(node.count) .. "]" or ""
+  p:append((" %s: %s%s"):format(text.declared(node.name), node.machine.text, count))
+  p:append(text.bindings(node.bindings) .. (node.is_spawned and " spawned" or ""))
 end
 
 function ITEMS.status(p, node)
@@ -330,7 +333,8 @@ function ITEMS.row(p, node)
   p:append(node.target and " -> " .. text.target(node.target) or node.continues and " continue" or "")
 end
 
-local KEYWORDS = { template = "state", events = "event", work = "update", row = "" }
+local KEYWORDS =
+  { template = "state", events = "event", outputs = "output", owns = "member", work = "update", row = "" }
 local STATES = list.words("machine template state final history")
 
 ---A blank line sets off each state with a body, and parts states from other items.

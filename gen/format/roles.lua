@@ -14,6 +14,8 @@ local list = require("base.list")
 ---@field steps table<integer, true> the calls of actions that the file declares
 ---@field operators table<integer, integer> by the end of what precedes one: its precedence, which is 0 for '?' and ':'
 
+local IS_LIST = list.words("events outputs")
+
 ---@param node table
 ---@return (Ast|Name)[]? members what stands in its braces
 local function members_of(node)
@@ -22,7 +24,7 @@ local function members_of(node)
       return field.name
     end)
   end
-  return node.tag == "enum" and node.names or node.tag ~= "events" and node.items or node.body or node.otherwise
+  return node.tag == "enum" and node.names or not IS_LIST[node.tag] and node.items or node.body or node.otherwise
 end
 
 ---@param node table

@@ -25,6 +25,7 @@ local RULES = {
   "unused-variable",
   "unused-status",
   "unused-hook",
+  "unused-output",
   "reenters-every-tick",
   "return-without-push",
   "missing-discard",

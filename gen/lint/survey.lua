@@ -12,19 +12,61 @@ local tree = require("base.tree")
 ---@field file AstFile in which it is written
 ---@field span Span of all its text; what lies outside comes from a template
 ---@field states State[] the root too
----@field is_hosted boolean
+---@field is_hosted boolean by a state of another machine
+---@field is_bound table<Variable, boolean> the variables that an owner or a host gives a value
 ---@field is_scxml boolean
 ---@field is_open boolean C may request any of its states
 ---@field reached? table<State, boolean> see lint.reach
 
 local survey = {}
 
+---Visits the values that a machine gives to the variables of its members and of the machines that it hosts.
+---@param subject Machine
+---@param visit fun(binding: Binding, span: Span, state: State)
+local function each_binding(subject, visit)
+  local function review(bindings, span, state)
+    for _, binding in ipairs(bindings) do
+      visit(binding, span, state)
+    end
+  end
+  for _, state in ipairs(machine.all_states(subject)) do
+    review(state.work and state.work.bindings or {}, state.work and state.work.span, state)
+  end
+  for _, member in ipairs(subject.members) do
+    review(member.bindings, member.span, subject.root)
+    for _, spawning in ipairs(member.spawnings) do
+      review(spawning.late, spawning.span, subject.root)
+    end
+  end
+end
+
+---@param program Program
+---@return table<Machine, boolean> is_hosted
+---@return table<Variable, boolean> is_bound
+local function uses_by_others(program)
+  local is_hosted, is_bound = {}, {}
+  for _, outer in ipairs(program.machines) do
+    for _, state in ipairs(machine.all_states(outer)) do
+      is_hosted[state.work and state.work.machine or false] = true
+    end
+    each_binding(outer, function(binding)
+      is_bound[binding.var] = true
+    end)
+    for _, member in ipairs(outer.members) do
+      for _, spawning in ipairs(member.spawnings) do
+        list.fill(is_bound, list.places(spawning.given))
+      end
+    end
+  end
+  return is_hosted, is_bound
+end
+
 ---@param program Program
 ---@param files AstFile[]
 ---@param has_requests boolean the build adds the `request` call
 ---@return Survey[]
 function survey.all(program, files, has_requests)
-  local homes, is_hosted = {}, machine.hosted_in(program)
+  local homes, is_hosted, is_bound = {}, uses_by_others(program)
   for _, file in ipairs(files) do
     for _, node in ipairs(file.items) do
       if node.tag == "machine" then
@@ -36,7 +78,7 @@ function survey.all(program, files, has_requests)
     local facts = list.with(homes[subject.span], { machine = subject, program = program })
     facts.states, facts.is_scxml = machine.all_states(subject), facts.file.spellings ~= nil
     facts.is_open = subject.takes_requests or has_requests
-    facts.is_hosted = is_hosted[subject] or false
+    facts.is_hosted, facts.is_bound = is_hosted[subject] or false, is_bound
     return facts
   end)
 end
@@ -84,15 +126,14 @@ function survey.each_computed(facts, visit)
     for _, var in ipairs(state.vars) do
       review(var.span, state, var.initial)
     end
-    local work = state.work
-    for _, binding in ipairs(list.join(work and work.bindings)) do
-      review(work and work.span, state, binding.value)
-    end
-    machine.each_work_node(work and work.tree, function(node)
+    machine.each_work_node(state.work and state.work.tree, function(node)
       review(node.span, state, node.value)
       review(node.span, state, node.cancel)
     end)
   end
+  each_binding(facts.machine, function(binding, span, state)
+    review(span, state, binding.value)
+  end)
 end
 
 ---Answers each question about a state, an action or a function once.

@@ -7,6 +7,7 @@ for signature, meaning in pairs({
   ["abs(a)"] = "The number without its sign.",
   ["blocked(event): bool"] = "Whether a status blocks the event.",
   ["clamp(a, low, high)"] = "The number from `low` to `high` that is nearest to `a`.",
+  ["count(member)"] = "How many of the member's instances are running.",
   ["len(array)"] = "How many elements the array has, which is a constant.",
   ["max(a, b)"] = "The greater of two numbers.",
   ["min(a, b)"] = "The lesser of two numbers.",

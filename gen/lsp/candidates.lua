@@ -6,10 +6,12 @@ local list = require("base.list")
 local symbols = require("lsp.symbols")
 local types = require("base.types")
 
+---@alias Visible fun(kind: string, machine?: Symbol): Candidates here, or in that machine
 ---@alias Candidates table<string, Symbol|false> by name; false for one that no file declares
 
 local FUNCTIONS = list.words("hook extern")
 local STATEMENT_STARTS = list.words("hook extern action var parameter local")
+local READS_MEMBERS = list.words("value state member")
 local HAS_PARAMETERS = list.words("condition action function")
 
 ---@param index Index
@@ -47,7 +49,7 @@ end
 
 ---The parameters that a row's events share, or those of a condition, an action or a function.
 ---@param item Token[]
----@param visible fun(kind: string): Candidates
+---@param visible Visible
 ---@return Candidates
 local function parameters(item, visible)
   local head, place = context.head(item)
@@ -69,9 +71,13 @@ local function parameters(item, visible)
         name = name .. "."
       else
         local own = children(events[name], "parameter")
+        local sender = visible("member")[name:match("^[^.]*")]
+        own = list.with(sender and sender.node.count and { index = false } or {}, own)
         found, name = found or own, ""
         for shared in pairs(found) do
-          found[shared] = own[shared] and found[shared] or nil
+          if own[shared] == nil then
+            found[shared] = nil
+          end
         end
         if separator ~= "," then
           break
@@ -128,8 +134,59 @@ local function fields_after(steps, values, declared)
   return lengths == 0 and fields or {}
 end
 
+---@param member? Symbol|false
+---@param visible Visible
+---@return Symbol|false|nil
+local function machine_of(member, visible)
+  return member and visible("machine")[member.node.machine.text]
+end
+
+---Follows a path through members, as in `seats[i].hand`.
+---@param steps string[]
+---@param visible Visible
+---@return Symbol? machine of the last of them
+---@return string[] rest of the path
+local function through_members(steps, visible)
+  local machine, place = nil, 1
+  while machine_of(visible("member", machine)[steps[place]], visible) do
+    machine = machine_of(visible("member", machine)[steps[place]], visible) --[[@as Symbol]]
+    place = place + (steps[place + 1] == "[" and 2 or 1)
+  end
+  return machine, table.move(steps, place, #steps, 1, {})
+end
+
+---@param names Candidates
+---@param qualifier string
+---@return Candidates rests of the dotted names that start with it
+local function qualified_by(names, qualifier)
+  return selected(names, function(name)
+    return name:sub(1, #qualifier + 1) == qualifier .. "." and name:sub(#qualifier + 2)
+  end)
+end
+
+---@param wants string
+---@param machine Symbol of a member
+---@param rest string[] what stands between that member and the last dot
+---@param visible Visible
+---@return Candidates
+local function in_member(wants, machine, rest, visible)
+  if wants == "member" then
+    return selected(visible("event", machine), function(name, symbol)
+      return symbol and symbol.kind == "event" and not rest[1] and name
+    end)
+  elseif rest[1] and wants == "state" then
+    return qualified_by(visible("state", machine), table.concat(rest, "."))
+  elseif rest[1] then
+    return fields_after(rest, children(machine, "var"), visible("type", machine))
+  end
+  return list.with(
+    children(machine, "owns"),
+    wants == "state" and visible("state", machine) or children(machine, "var")
+  )
+end
+
 ---@param place Context
----@param visible fun(kind: string): Candidates
+---@param visible Visible
 ---@param locals Candidates
 ---@return Candidates
 local function fitting(place, visible, locals)
@@ -143,16 +200,17 @@ local function fitting(place, visible, locals)
     local param = template and template.node.params[place.argument]
     wants = param and (param.type.text == "state" or param.type.text == "event") and param.type.text or "value"
   end
-  if path and (wants == "value" or wants == "statement") then
+  local machine, rest = through_members(path and READS_MEMBERS[wants] and path.steps or {}, visible)
+  if machine then
+    return in_member(wants --[[@as string]], machine, rest, visible)
+  elseif path and (wants == "value" or wants == "statement") then
     local declared = visible("type")
     local members = qualifier == "result" and built_in(types.results) or children(declared[qualifier], "member")
     local is_type = path.is_dotted and values()[path.steps[1]] == nil
     return is_type and members
       or list.with(path.is_dotted and members or {}, fields_after(path.steps, values(), declared))
   elseif qualifier then
-    return selected(visible(wants --[[@as string]]), function(name)
-      return name:sub(1, #qualifier + 1) == qualifier .. "." and name:sub(#qualifier + 2)
-    end)
+    return qualified_by(visible(wants --[[@as string]]), qualifier)
   elseif wants == "type" then
     return list.with(built_in(types.builtin), visible("type"))
   elseif wants == "struct" then
@@ -160,12 +218,16 @@ local function fitting(place, visible, locals)
       return symbol and symbol.kind == "struct" and name
     end)
   elseif wants == "binding" then
-    return children(visible("machine")[place.owner], "var")
+    local spawned = place.is_spawned and machine_of(visible("member")[place.owner], visible)
+    return children(spawned or visible("machine")[place.owner], "var")
+  elseif wants == "state" and place.is_asked then
+    return list.with(visible("member"), visible("state"))
   elseif wants == "value" then
     local declared = visible("type")
     local with_values = selected(list.with(declared, values()), function(name, symbol)
       return not (symbol and symbol.kind == "action") and name
     end)
+    list.fill(with_values, place.has_index and with_values.index == nil and { index = false } or {})
     return list.with(with_values, children(declared[place.owner], "field"))
   elseif wants == "function" or wants == "statement" then
     local kinds = wants == "function" and FUNCTIONS or STATEMENT_STARTS
@@ -182,11 +244,12 @@ end
 ---@param place Context
 ---@return Candidates
 return function(indexes, place)
-  local function visible(kind)
+  local function visible(kind, machine)
     local found = {}
     for _, index in ipairs(indexes) do
       local seen = {}
-      for _, scope in ipairs(scopes_at(index, indexes[1].path, place)) do
+      local theirs = machine and (index.analysis.references.scopes[machine.node] or {})
+      for _, scope in ipairs(theirs or scopes_at(index, indexes[1].path, place)) do
         -- A template that one machine uses a thousand times sees much the same each time.
         for name, span in pairs(seen[scope.checker] and {} or index.analysis.references:visible(scope, kind)) do
           found[name] = found[name] or not name:find("^\0") and index.symbols[key_of(span)] or nil

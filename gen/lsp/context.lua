@@ -9,8 +9,11 @@ local path_before = require("lsp.parts")
 ---@field path? PartPath what stands before that dot
 ---@field wants? string a kind of name, or "type", "struct", "function", "statement", "binding" or "argument"
 ---@field keywords string separated by blanks
----@field owner? string the machine of a binding, or the template or the struct of an argument
+---@field owner? string the machine or the member of a binding, or the template or the struct of an argument
 ---@field argument? integer which one
+---@field is_asked? boolean it is in `in(...)` or `blocked(...)`
+---@field is_spawned? boolean the owner of the binding is a member
+---@field has_index? boolean it is in the bindings of a member
 ---@field holders integer[] where the machine and the states around it start, innermost first
 ---@field locals Token[] the names that the blocks around it have declared so far, the innermost last
 ---@field item Token[] so far, of the row or declaration that it is part of
@@ -28,7 +31,7 @@ local SHARED = "const enum struct hook extern condition function "
 local KINDS = "resumable utilitarian random parallel "
 local IN_STATE = KINDS
   .. "scoped state final history deep var initial utility rank invariant enter exit discard update exposes map defer "
-  .. "any on when always after every finish iteration "
+  .. "reachable any on when always after every finish iteration "
 local HOWS = "restart resume utilize randomize "
 local VALUES = "true false null not in elapsed dt success failure running "
   .. table.concat(list.sorted_keys(built_ins), " ")
@@ -38,10 +41,10 @@ local NODES = "sequence selector invert check wait"
 ---What an item starts with.
 local STARTS = {
   file = { keywords = SHARED .. KINDS .. "import include machine state" },
-  machine = { keywords = SHARED .. IN_STATE .. "event input authority status host clock limit action" },
+  machine = { keywords = SHARED .. IN_STATE .. "event output member input authority status host clock limit action" },
   state = { keywords = IN_STATE },
   any = { keywords = "on when" },
-  block = { wants = "statement", keywords = "if else for var return raise cancel request apply clear" },
+  block = { wants = "statement", keywords = "if else for var return raise cancel request apply clear emit send spawn" },
   tree = { wants = "function", keywords = NODES },
   set = { wants = "value" },
   enum = {},
@@ -56,6 +59,9 @@ for words, follower in pairs({
   ["request,reenter,push"] = { wants = "state", keywords = HOWS },
   ["on on,raise,cancel cancel,defer,status blocks,map to,exposes as"] = { wants = "event" },
   ["apply,clear,event applies"] = { wants = "status" },
+  ["emit emit"] = { wants = "output" },
+  ["send send,spawn spawn"] = { wants = "member" },
+  ["member :"] = { wants = "machine" },
   ["map map"] = { wants = "input" },
   ["var readable"] = { wants = "authority" },
   ["state ="] = { wants = "template" },
@@ -67,20 +73,20 @@ for words, follower in pairs({
   ["ptr"] = { wants = "struct" },
   ["extern extern"] = { keywords = "const struct" },
   ["if,when,after,every,utility,rank,invariant,status for,apply for,status while,check,wait,and,or,not,in"] = A_VALUE,
-  ["return return"] = A_VALUE,
+  ["return return,reachable reachable"] = A_VALUE,
   ["update update"] = { keywords = "once repeat" },
   ["update then"] = { keywords = "complete" },
   ["finish finish,iteration iteration"] = { keywords = "success failure if do continue" },
   ["exposes exposes"] = { keywords = "success failure" },
   ["clock clock"] = { keywords = "ms us" },
-  ["limit limit"] = { keywords = "queue requests posts stack steps" },
+  ["limit limit"] = { keywords = "queue requests posts stack steps outputs messages" },
   ["host host"] = { keywords = "var status" },
   ["const const"] = { keywords = "hook" },
   ["scoped scoped"] = { keywords = KINDS .. "state" },
   ["deep deep"] = { keywords = "history" },
   ["resumable resumable,utilitarian utilitarian,random random,parallel parallel"] = { keywords = "state machine" },
   ["event event,hook hook,var var,status status,final final,history history,event ,input ,authority ,do"] = {},
-  ["machine machine,state state,authority authority,was"] = {},
+  ["machine machine,state state,authority authority,output output,output ,member member,was"] = {},
   ["struct struct,enum enum,action action,function function,for for,extern const"] = {},
 }) do
   for word in words:gmatch("[^,]+") do
@@ -103,6 +109,8 @@ local CLAUSES = {
   event = "was applies",
   status = "was blocks for while",
   var = "was in readable",
+  output = "was",
+  member = "was spawned",
   final = "was success failure",
   history = "was do",
   initial = "do",
@@ -122,7 +130,7 @@ local OPERAND_ENDS = list.words("name string integer float duration ) ] }")
 local BRACES = { machine = "machine", state = "state", final = "state", any = "any", enum = "enum", struct = "struct" }
 local LISTS = list.words("enum struct")
 local LAST_WORD_BRACES = { sequence = "tree", selector = "tree", ["in"] = "set" }
-local SIGNATURES = list.words("hook extern event condition state action function")
+local SIGNATURES = list.words("hook extern event output condition state action function")
 
 ---@param item Token[]
 ---@return string? keyword that says what the item is
@@ -215,6 +223,12 @@ local function argument_number(item, opening)
   return number
 end
 
+---@param token Token
+---@return string
+local function kind_of(token)
+  return token.kind
+end
+
 ---@param level BraceLevel
 ---@return table
 local function inside_parentheses(level)
@@ -231,13 +245,17 @@ local function inside_parentheses(level)
   if item[opening].kind == "[" or head == "for" and opening == 4 then
     return A_VALUE
   elseif callee == "in" or callee == "blocked" then
-    return { wants = callee == "in" and "state" or "event" }
+    return { wants = callee == "in" and "state" or "event", is_asked = true }
   elseif SIGNATURES[head] and not (is_defined or is_in_brackets) and level.kind ~= "block" and level.kind ~= "tree" then
     local is_range = last == ".." or item[#item].text == "in"
     return last == ":" and { wants = "type", keywords = head == "state" and "state event" or nil }
       or { wants = item[#item].text == "ptr" and "struct" or is_range and "value" or nil }
   elseif before == "machine" and starts_argument then
     return { wants = "binding", owner = callee }
+  elseif (head == "member" or head == "spawn") and not level.opened[2] then
+    local owner = item[math.min((list.index(list.map(item, kind_of), ":") or 1) + 1, opening)].text
+    return starts_argument and { wants = "binding", owner = owner, is_spawned = head == "spawn" }
+      or list.with(A_VALUE, { has_index = true })
   elseif head == "state" and before == "=" and starts_argument then
     return { wants = "argument", owner = callee, argument = argument_number(item, opening) }
   end

@@ -23,6 +23,8 @@ symbols.KINDS = {
   final = { outline = 5, completion = 7 },
   history = { outline = 5, completion = 7 },
   event = { outline = 24, completion = 23 },
+  output = { outline = 24, completion = 23 },
+  owns = { outline = 19, completion = 9 }, -- a machine's member
   input = { outline = 20, completion = 23 },
   authority = { outline = 20, completion = 12 },
   status = { outline = 7, completion = 10 },
@@ -32,7 +34,7 @@ symbols.KINDS = {
   hook = { outline = 12, completion = 3 },
   extern = { outline = 12, completion = 3 },
   enum = { outline = 10, completion = 13 },
-  member = { outline = 22, completion = 20 },
+  member = { outline = 22, completion = 20 }, -- an enum's
   struct = { outline = 23, completion = 22 },
   field = { outline = 8, completion = 5 },
   action = { outline = 6, completion = 2 },
@@ -42,7 +44,7 @@ symbols.KINDS = {
   counter = { completion = 6 }, -- a loop's variable
 }
 
-symbols.CALLABLE = list.words("hook extern action function condition enum struct template machine event")
+symbols.CALLABLE = list.words("hook extern action function condition enum struct template machine event output")
 
 local HOLDERS = list.words("machine template state final")
 local LONGEST_TABLE = 400 -- in bytes, that a signature shows
@@ -120,7 +122,7 @@ function symbols.signature(symbol)
     return ("%s: %s%s"):format(written, text.type(symbol.param.type), text.range(symbol.param.range))
   elseif kind == "member" then
     return symbol.parent.name.text .. "." .. written
-  elseif kind == "event" or kind == "input" or kind == "authority" then
+  elseif kind == "event" or kind == "output" or kind == "input" or kind == "authority" then
     return kind .. " " .. written
   elseif node and (HOLDERS[kind] or node.body and kind ~= "history") then
     local brace = written:find("{", (node.use or node.right or node.name).span.to - span.from + 2, true)

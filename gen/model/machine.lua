@@ -15,6 +15,7 @@ local stmt = require("base.stmt")
 ---@field type Type
 ---@field owner? Event
 ---@field domain? Domain what the host may pass with the event
+---@field is_built_in? boolean it is `index`, which nothing declares
 
 ---@class Variable: Named
 ---@field type Type
@@ -36,6 +37,7 @@ local stmt = require("base.stmt")
 ---@field type Type
 ---@field span? Span
 ---@field role? "parameter"|"loop's variable" which cannot be assigned
+---@field is_built_in? boolean as for a Parameter
 ---@field low? number a loop's is known to be no less
 ---@field high? number and no more
 

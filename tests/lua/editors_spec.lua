@@ -17,7 +17,8 @@ local MENTIONS = {
   "function %u+%.(%l+)",
   "\nCOMMANDS%.(%l+) =",
 }
-local TABLES = { "local ITEMS = (%b{})", "local KEYWORDS = (%b{})", "local EXPECTATIONS = (%b{})" }
+local TABLES =
+  { "local ITEMS = (%b{})", "local KEYWORDS = (%b{})", "local EXPECTATIONS = (%b{})", "STATEMENTS = (%b{})" }
 
 local function keywords_in(paths)
   local code, found = shell.must("cat " .. paths):gsub("local PLACES = %b{}", ""), {}
@@ -48,6 +49,7 @@ describe("the editors' grammars", function()
     local keywords = keywords_in("gen/syntax/cursor.lua gen/syntax/parser.lua gen/syntax/rows.lua")
     list.extend(keywords, keywords_in("gen/syntax/expressions.lua gen/syntax/statements.lua gen/syntax/work.lua"))
     list.extend(keywords, keywords_in("gen/syntax/renames.lua gen/syntax/declarations.lua"))
+    list.extend(keywords, keywords_in("gen/syntax/members.lua"))
     list.extend(keywords, list.sorted_keys(types.builtin))
     for _, word in ipairs({ "import", "state", "applies", "complete", "randomize", "raise", "invert", "tree", "u8" }) do
       assert.truthy(list.index(keywords, word), word)

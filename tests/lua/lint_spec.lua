@@ -18,6 +18,8 @@ local function count(name, items, before)
   return found
 end
 
+local BELL = "machine bell { var pitch: u8; output rang, broke; state a { every 1s do { emit rang; emit broke } } }"
+
 -- For each warning: how often it is earned, by which items of a machine, after which other declarations.
 local CASES = {
   ["unreachable-state"] = {
@@ -37,6 +39,7 @@ local CASES = {
     { 0, 'parallel state p { state a = t(); state c = t() }; on e -> "c.z"', "state t() { state y; state z }" },
   },
   ["dead-end"] = {
+    { 1, "member y: stuck", "machine stuck { state a { after 1s -> z }; state z }" },
     { 1, "state a { on e -> z }; state z { on e do { n = 1 } }" },
     { 1, "state p { state a { on e -> z; on f -> done }; state z; final done; finish -> p }" },
     { 0, "state a { on e -> z }; state z; on f -> a" },
@@ -81,13 +84,25 @@ local CASES = {
     { 0, "state a { always if n < 3 do { n += 1 } -> a }" },
     { 0, "state a { always if n > 3 -> z; always do { n += 1 } -> a }; state z" },
   },
+  ["unused-output"] = {
+    { 1, "output o; state a" },
+    { 0, "output o; action g() { emit o }; state a" },
+    { 2, "member y: bell; member z: bell[2]; on y.rang", BELL },
+    { 0, "member y: bell; on y.rang; defer y.broke", BELL },
+    { 0, "member y: bell; on *", BELL },
+    { 1, "state a { update once machine bell }; state z { update once machine bell; on bell.rang }", BELL },
+  },
   ["unused-event"] = {
+    { 0, "member y: bell[2] spawned; on e, f", BELL },
     { 1, "state a { on e do { raise f } }" },
     { 0, "action g() { raise f }; state a { on e do { g() }; on f }" },
     { 0, "state a { on * }" },
     { 0, "state a { defer e; update once machine guest }", "machine guest { event f; state z { on f } }" },
   },
   ["unused-variable"] = {
+    { 0, "member y: bell(pitch = 3); when b and u > n and x > 0", BELL },
+    { 0, "member y: bell spawned; when b and u > n and x > 0 do { spawn y(pitch = u) }", BELL },
+    { 1, "member y: bell; when b and u > n and x > 0", BELL },
     { 1, "state a { var spare: i32; when b and u > 1 do { n = 1; x = 2 } }" },
     { 0, "state a { when false and b and u > n and x > 0 }" },
     { 0, "var p: ptr; state a { var k: u8; when c() and b and u > n and x > 0 do { k = 1 } }", "const hook c(): bool" },

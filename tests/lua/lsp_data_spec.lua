@@ -186,7 +186,7 @@ describe("with data, the language server", function()
 
   it("completes keywords and built-in functions", function()
     assert.matches("for var return", offered(opened(IN_ACTION, "§"), "2"))
-    assert.matches("abs blocked clamp len max min random seconds", offered(opened(IN_ACTION, "return §"), "2"))
+    assert.matches("abs blocked clamp count len max min random seconds", offered(opened(IN_ACTION, "return §"), "2"))
     assert.equal("in", offered(opened(IN_ACTION, "for k §"), "2"))
     assert.equal("const struct", offered(opened(IN_FILE, "extern §\nmachine m"), "2"))
     assert.matches("struct .*function .*action", offered(opened("event push(force: vec)", "§"), "2"))

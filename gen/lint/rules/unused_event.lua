@@ -26,7 +26,7 @@ local function check(facts, judge)
   end
   for _, event in ipairs(subject.events) do
     -- C may send an event just to learn whether it is blocked.
-    judge(event.span, subject.root, not used[event.name] and not event.blockers[1] and {
+    judge(event.span, subject.root, not (used[event.name] or event.blockers[1] or event.route) and {
       message = ("no row takes the event '%s'"):format(event.name),
       fix = "add an 'on' row for it, or remove it",
     })

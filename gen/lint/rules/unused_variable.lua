@@ -35,7 +35,7 @@ local function check(facts, judge)
     for _, var in ipairs(state.vars) do
       -- A pointer that the host or a hook sets is a hook's way to the rest of the program.
       local is_context = var.type.kind == "ptr" and (hooks_can_write or has_hooks and not state.parent)
-      local is_for_c = written[var] and (has_hooks or not state.parent) or is_context
+      local is_for_c = written[var] and (has_hooks or not state.parent) or facts.is_bound[var] or is_context
       review(var, state, is_for_c, "remove it or, if only C uses it, add '// detent: allow(unused-variable)'")
     end
   end

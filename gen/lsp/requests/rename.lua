@@ -13,7 +13,7 @@ local symbols = require("lsp.symbols")
 
 ---@alias Edits table<string, { span: Span, text: string }[]> by path, in order
 
-local FREELY_NAMED = list.words("state final history event")
+local FREELY_NAMED = list.words("state final history event output")
 
 ---@param format string
 ---@param ... any

@@ -53,7 +53,7 @@ call s:Match('detentWas', '\%(\w\s\+\)\@20<=\<was\ze\s\+\h', 'contained ' . s:th
 call s:Match('detentIf', s:Words('if'), s:then_name)
 call s:Match('detentStatement', s:Words('return'), 'contained ' . s:then_name)
 call s:Match('detentElse', s:Words('else'), 'contained')
-call s:Match('detentStatement', s:Words('raise cancel apply clear var for') . s:before_name, 'contained ' . s:then_name)
+call s:Match('detentStatement', s:Words('raise cancel apply clear var for emit send spawn') . s:before_name, 'contained ' . s:then_name)
 call s:Match('detentStatement', s:Words('request') . s:before_name, 'contained skipwhite nextgroup=@detentTarget')
 call s:Match('detentStatement', '\%([[:alnum:]_")]\s*\)\@20<=\<\%(after\|for\)\>', 'contained ' . s:then_name)
 syntax region detentStatements start=/{/ end=/}/ contained
@@ -69,8 +69,8 @@ syntax region detentNodes start=/{/ end=/}/ contained contains=@detentExpression
 " Items
 syntax cluster detentTarget contains=detentStateName,detentHow,detentCommentBeforeName
 call s:Match('detentModifier', s:Words('resumable utilitarian random parallel scoped host deep'), '')
-call s:Match('detentKeyword', s:Words('any always finish iteration success failure exposes tree then complete return continue carry'), '')
-call s:Match('detentKeyword', s:Words('on when after every utility rank invariant map to as defer'), s:then_name)
+call s:Match('detentKeyword', s:Words('any always finish iteration success failure exposes tree then complete return continue carry spawned'), '')
+call s:Match('detentKeyword', s:Words('on when after every utility rank invariant reachable map to as defer'), s:then_name)
 call s:Match('detentKeyword', s:Words('once repeat applies blocks for while readable'), s:then_name)
 call s:Match('detentKeyword', s:Words('once repeat') . '\ze\s\+\%(tree\|machine\)\s\+\h', '')
 call s:Match('detentKeyword', s:Words('on') . '\s*\*', '')
@@ -81,7 +81,7 @@ call s:Match('detentDeclaration', s:Words('machine state final history'), 'skipw
 call s:Match('detentDeclaration', s:Words('const var hook extern condition'), s:then_name)
 call s:Match('detentModifier', s:Words('const') . '\ze\s\+hook\s\+\h', '')
 call s:Match('detentModifier', s:Words('extern') . '\ze\s\+\%(const\|struct\)\s\+\h', '')
-call s:Match('detentDeclaration', s:Words('event input authority status clock limit'), s:then_name)
+call s:Match('detentDeclaration', s:Words('event output member input authority status clock limit'), s:then_name)
 call s:Match('detentArrow', '->', 'skipwhite skipempty nextgroup=@detentTarget')
 call s:Match('detentHow', s:Words('reenter push ' . s:hows) . s:before_name, 'contained skipwhite nextgroup=@detentTarget')
 call s:Match('detentRenamed', s:Words('was') . s:before_name, 'skipwhite nextgroup=@detentOperand,detentLabel')

@@ -18,7 +18,7 @@ execute 'syntax match detentscriptCommand /' . s:start
 execute 'syntax match detentscriptCommand /' . s:start
       \ . 'request\>\%(\s\+\%(restart\|resume\|utilize\|randomize\)\ze\s\+["[:alpha:]_]\)\=/'
 execute 'syntax match detentscriptCommand /' . s:start . 'expect\>/ skipwhite nextgroup=detentscriptSubject'
-syntax match detentscriptSubject /\%(active\|trace\|fired\)\>\%(\s*[=!<>.]\)\@!/ contained
+syntax match detentscriptSubject /\%(active\|trace\|fired\|emitted\)\>\%(\s*[=!<>.]\)\@!/ contained
 syntax match detentscriptSubject /\%(outcome\|result\)\ze\s\+\h/ contained skipwhite nextgroup=detentscriptVerdict
 syntax keyword detentscriptVerdict contained handled ignored blocked deferred queued full running success failure faulted
 
