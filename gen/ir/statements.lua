@@ -162,7 +162,8 @@ function ir.count(name, first, limit, body)
   if from.tag == "const" and to.tag == "const" and to.value - from.value < 2 then
     return ir.block(to.value > from.value and body(from))
   end
-  return { ir.loop(ir.lt(index, to), body(index), ir.declare(index, from), ir.change(index, "+")) }
+  local turn = ir.block(body(index))
+  return { turn[1] and ir.loop(ir.lt(index, to), turn, ir.declare(index, from), ir.change(index, "+")) }
 end
 
 ir.LEAVE_LOOP = { tag = "leave_loop" } ---@type Stmt
