@@ -4,7 +4,8 @@ local list = require("base.list")
 local types = require("base.types")
 local value = require("base.value")
 
----Both ends are included. An enum's members are their numbers; for a float or a bool, `low` equals `high`.
+---Both ends are included. An enum's members are their numbers; for a bool, and a float that is no param,
+---`low` equals `high`.
 ---@class Interval
 ---@field low Value
 ---@field high Value

@@ -13,6 +13,7 @@ local value = require("base.value")
 ---@field constant? Constant const: the declaration that it names
 ---@field var any var: a Variable of the model, or a Field of the plan
 ---@field param Parameter
+---@field tunable? Tunable
 ---@field op string
 ---@field operands Expr[] in the order of evaluation
 ---@field explicit? boolean cast: written in the spec
@@ -54,6 +55,7 @@ expr.new = union.constructors("expression", {
   status = "type status",
   elapsed = "type state", -- only in the model
   dt = "type", -- likewise
+  tuned = "type tunable", -- a `param`; in the plan, the `field` of the table that its operand points to
   ["local"] = "type variable name", -- of a block, a loop, an action or a function
   member = "type operands field", -- of a struct, or of one that a pointer points to
   element = "type operands", -- the array, then the index
@@ -326,7 +328,7 @@ function expr.show(node)
   end
   local shown = node.op or node.tag
   local subject = node.var or node.param or node.callee or node.state or node.status or node.binding or node.proc
-  subject = subject or node.field or node.variable or node.subroutine
+  subject = subject or node.field or node.variable or node.subroutine or node.tunable
   for _, field in ipairs(node.fields or node.path and list.join(node.path, { node.inner }) or NONE) do
     shown = shown .. " ." .. field.name
   end

@@ -4,6 +4,7 @@ local arithmetic = require("c.arithmetic")
 local expr = require("base.expr")
 local list = require("base.list")
 local text = require("c.text")
+local tuning = require("c.tuning")
 local types = require("base.types")
 local union = require("base.union")
 local value = require("base.value")
@@ -142,6 +143,16 @@ function EMIT.active(body, node)
     in_instance(body, ("->active[%d]"):format(node.state.slot)),
     { text = body.names:state(node.state) }
   )
+end
+
+function EMIT.tuned(body, node)
+  local names, pointer = body.names, emit.value(body, node.operands[1]).text
+  local typed = names.plan.is_imported and ("((const %s *)%s)"):format(tuning.keeper(names):public("params_t"), pointer)
+  return { text = (typed or pointer) .. "->" .. tuning.path(names, node.field) }
+end
+
+function EMIT.default_params(body)
+  return { text = "&" .. tuning.defaults(body.names) }
 end
 
 function EMIT.hook(body, node)

@@ -139,6 +139,7 @@ function conversions.store(scope, node, type, span, wraps)
         or culprit.field
         or culprit.subroutine
         or culprit.inner
+        or culprit.tunable
       local what = subject and ("'%s'"):format(subject.name) or culprit.tag == "elapsed" and "'elapsed'" or "this value"
       scope
         :error("needs-cast", span, "%s is %s, which may not fit in %s", what, culprit.type.name, type.name)

@@ -11,7 +11,7 @@ local typenames = require("check.typenames")
 local declarations = {}
 
 local MEANINGS = { const = "constant", condition = "condition", hook = "function", extern = "function" }
-MEANINGS.action, MEANINGS["function"] = "subroutine", "subroutine"
+MEANINGS.action, MEANINGS["function"], MEANINGS.tunable = "subroutine", "subroutine", "tunable"
 local TYPES = list.words("enum struct")
 
 ---Makes the names of constants, conditions, functions and types known; each is checked on its first use.
@@ -172,6 +172,8 @@ function declarations.check(scope, items, is_in_machine)
       members.check_bindings(scope, node)
     elseif is_first and node.tag == "const" then
       expressions.name(scope, node.name)
+    elseif is_first and node.tag == "tunable" then
+      expressions.tunable(scope, meaning, node.name)
     elseif is_first and node.tag == "status" then
       meaning.subject.duration = node.duration and expressions.duration(scope, node.duration)
       meaning.subject.condition = node.condition and expressions.condition(scope, node.condition)

@@ -9,6 +9,7 @@ local list = require("base.list")
 local literals = require("syntax.literals")
 local operators = require("check.operators")
 local owned = require("check.owned")
+local tunables = require("check.tunables")
 local typenames = require("check.typenames")
 local types = require("base.types")
 local union = require("base.union")
@@ -70,7 +71,12 @@ end
 function expressions.constant(scope, node, type, what)
   local checked = expressions.as(scope, node, type)
   if checked.tag ~= "const" then
-    scope:error("not-constant", node.span, "%s must be known at build time", what)
+    local tuned = expr.find(checked, function(inner)
+      return inner.tunable
+    end)
+    scope
+      :error("not-constant", node.span, "%s must be known at build time", what)
+      :help(tuned and ("the param '%s' is read as the machine runs, as in an 'enter' block"):format(tuned.tunable.name))
     return expr.ERROR
   end
   return checked
@@ -357,6 +363,23 @@ function expressions.callee(scope, meaning)
   return meaning.subject
 end
 
+---The param that a name means, checked on its first use.
+---@param scope Scope
+---@param meaning Meaning
+---@param name Name
+---@return Tunable? tunable nil while its own default is being checked
+function expressions.tunable(scope, meaning, name)
+  if not meaning.subject then
+    unless_circular(scope, meaning, name, function()
+      meaning.subject = tunables.declare(scope, meaning.node, function(type)
+        return expressions.constant(scope.checker.top, meaning.node.value, type, "the default of a param")
+      end)
+      return meaning.subject.initial
+    end)
+  end
+  return meaning.subject
+end
+
 ---@param scope Scope
 ---@param meaning Meaning
 ---@param name Name
@@ -397,6 +420,11 @@ local READ = union.cases("meaning", {
     scope.checker.machine.reads[meaning.subject] = true
     meaning.read = meaning.read or expr.read(meaning.subject)
     return meaning.read
+  end,
+  tunable = function(scope, meaning, name)
+    local tunable = expressions.tunable(scope, meaning, name)
+    scope.checker.machine.reads[tunable or false] = true
+    return tunable and tunable.type ~= types.error and new.tuned(tunable.type, tunable) or expr.ERROR
   end,
   parameter = function(_, meaning)
     return new.param(meaning.subject.type, meaning.subject)

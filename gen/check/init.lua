@@ -19,6 +19,7 @@ local ranges = require("check.ranges")
 local renames = require("check.renames")
 local scope = require("check.scope")
 local subroutines = require("check.subroutines")
+local tunables = require("check.tunables")
 local typenames = require("check.typenames")
 
 ---@class ProgramChecker
@@ -29,6 +30,7 @@ local typenames = require("check.typenames")
 ---@field machines table<string, Ast>
 ---@field references? References
 ---@field declared_types table<Ast, DeclaredType>
+---@field tunables { [Ast]: Tunable[], count: integer? }
 ---@field hosted fun(scope: Scope, name: Name, verb: "host"|"own"): Machine?
 
 local check = {}
@@ -56,6 +58,7 @@ local function new_machine(node, is_imported)
     rows = {},
     events = {},
     outputs = {},
+    tunables = {},
     members = {},
     guest_routes = {},
     inputs = {},
@@ -156,6 +159,8 @@ local function check_machine(program, node)
   machine.invariant_types = list.map(program.items, function(item)
     return checker.used[item] and not used_before[item] and program.declared_types[item].type or nil
   end)
+  tunables.collect(files, program.items)
+  tunables.collect(checker.top, node.items)
   ranges.check(files, program.items)
   ranges.check(checker.top, node.items)
   members.finish(machine)
@@ -221,6 +226,7 @@ end
 ---@return Program program complete only if no error was reported
 function check.program(files, report, references)
   local program = { report = report, main = files[#files], items = {}, declared_types = {}, references = references }
+  program.tunables = {}
   for _, file in ipairs(files) do
     list.extend(program.items, file.items)
   end

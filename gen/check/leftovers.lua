@@ -4,7 +4,7 @@ local ast = require("syntax.ast")
 local list = require("base.list")
 local source = require("base.source")
 
-local SHARED = list.words("const condition hook extern function enum struct")
+local SHARED = list.words("const tunable condition hook extern function enum struct")
 
 ---@param program ProgramChecker
 ---@return Ast machine whose own names are in no file

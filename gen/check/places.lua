@@ -9,6 +9,7 @@ local types = require("base.types")
 local places = {}
 
 local FIXES = {
+  param = "only C or a script changes it; copy it into a 'var' first",
   parameter = "copy it into a 'var' first",
   ["loop's variable"] = "the loop counts by itself; copy it into a 'var' first",
 }
@@ -61,7 +62,7 @@ local function part(scope, node)
       :error("not-assignable", node.span, "an owner may read its member's '%s', but not write it", root.inner.name)
       :help("send the member an event, or bind the variable where the member is declared")
   else
-    local what = root.variable and root.variable.role or root.tag == "param" and "parameter"
+    local what = root.variable and root.variable.role or root.tag == "param" and "parameter" or root.tunable and "param"
     refuse(scope, node.span, text.of(outermost), what or root.tag == "const" and "constant" or "value")
   end
   return nil
@@ -91,6 +92,7 @@ function places.assignable(scope, node)
     local what = meaning.kind == "argument" and "argument that is not a variable"
       or meaning.kind == "local" and meaning.subject.role
       or meaning.kind == "subroutine" and meaning.node.tag
+      or meaning.kind == "tunable" and "param"
     refuse(scope, name.span, name.text, what or meaning.kind)
   end
   return nil

@@ -15,9 +15,10 @@ local LISTABLE = list.words("int float enum bool")
 ---@param scope Scope
 ---@param part AstInterval
 ---@param type Type
+---@param is_tuned? boolean a float may then have two ends as well
 ---@return Interval?
-local function interval(scope, part, type)
-  if part.high and type.kind ~= "int" then
+local function interval(scope, part, type, is_tuned)
+  if part.high and type.kind ~= "int" and not (is_tuned and type.kind == "float") then
     scope
       :error("bad-range", part.span, "'..' is for integers, and this is %s", type.name)
       :help("list the values, as in {a, b}")
@@ -27,7 +28,7 @@ local function interval(scope, part, type)
   local high = part.high and expressions.constant(scope, part.high, type, "a range") or low
   if low.type == types.error or high.type == types.error then
     return nil
-  elseif low.value ~= low.value then
+  elseif low.value ~= low.value or high.value ~= high.value then
     scope:error("bad-range", part.span, "a range cannot hold NaN")
     return nil
   elseif part.high and value.binary(">", low.value, high.value, type) then
@@ -43,8 +44,9 @@ end
 ---@param scope Scope
 ---@param range? AstRange
 ---@param type Type
+---@param is_tuned? boolean
 ---@return Domain?
-local function checked(scope, range, type)
+local function checked(scope, range, type, is_tuned)
   if not range or type == types.error then
     return nil
   elseif not LISTABLE[type.kind] then
@@ -56,16 +58,16 @@ local function checked(scope, range, type)
   end
   local errors = scope.checker.report.errors
   local intervals = list.map(range.parts, function(part)
-    return interval(scope, part, type)
+    return interval(scope, part, type, is_tuned)
   end)
   return #intervals == #range.parts and scope.checker.report.errors == errors and domain.of(intervals, type) or nil
 end
 
 ---@param scope Scope
 ---@param node Ast
----@param var Variable
+---@param var Variable|Tunable
 local function check_variable(scope, node, var)
-  var.domain = checked(scope, node.range, var.type)
+  var.domain = checked(scope, node.range, var.type, node.tag == "tunable")
   local initial = var.initial
   if
     var.domain
@@ -88,7 +90,7 @@ function ranges.check(scope, items)
   for _, node in ipairs(items) do
     local meaning = node.range and scope.values[node.name.text]
     local subject = meaning and meaning.span == node.name.span and meaning.subject
-    if subject and node.tag == "var" then
+    if subject and (node.tag == "var" or node.tag == "tunable") then
       check_variable(top, node, subject)
     elseif subject then
       subject.domain = checked(top, node.range, subject.type)

@@ -9,6 +9,7 @@ local suggest = require("base.suggest")
 ---| "argument"
 ---| "expression"
 ---| "member"
+---| "tunable"
 
 ---What a value's name stands for.
 ---@class Meaning

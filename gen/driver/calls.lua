@@ -22,6 +22,8 @@ detent_outcome driver_perform_${name}($_t *m, const char *command, uint64_t numb
     return driver_send_${name}(m, ($_event)number);
   } else if (strcmp(command, "numbered") == 0) {
     driver_set_numbered();
+  } else if (strcmp(command, "tune") == 0) {
+    driver_tune(number);
   @if members
   } else if (strcmp(command, "within") == 0) {
     const size_t index = (size_t)driver_read().bits;

@@ -6,6 +6,7 @@ local calls = require("driver.calls")
 local driver_values = require("driver.values")
 local list = require("base.list")
 local listing = require("c.listing")
+local params = require("driver.params")
 local plans = require("ir.plan")
 local write_probes = require("driver.probes")
 local write_reload = require("driver.reload")
@@ -138,6 +139,8 @@ const word *driver_answer(size_t number) {
 
 ${values}
 
+${params}
+
 ${routes}
 
 ${performers}
@@ -187,6 +190,7 @@ ${looks}
 
 static void driver_observe(const $_t *m) {
   driver_look_at_${name}(m);
+  @tunables driver_put_params();
   @if trace
   fputs("fired 0", stdout);
   driver_put_text($_last_row(m));
@@ -201,6 +205,8 @@ ${reload}
 
 static void driver_init($_t *m) {
   $_init(m);
+  @tunables driver_params = *(const ${params_type} *)$_default_params();
+  @tunables $_set_params(m, &driver_params);
   @trace $_trace_to(m, driver_record, NULL);
   @if hook_table
   static $_hooks_t hooks;
@@ -234,7 +240,7 @@ static void driver_run($_t *m, const char *command, uint64_t number) {
     driver_stubs[number].answers = driver_read_list(&driver_stubs[number].count);
     driver_stubs[number].next = 0;
   } else if (strcmp(command, "set") == 0 || strcmp(command, "within") == 0 || strcmp(command, "seed") == 0 ||
-             strcmp(command, "authority") == 0) {
+             strcmp(command, "authority") == 0 || strcmp(command, "tune") == 0) {
     (void)driver_perform_${name}(m, command, number);
   } else {
     puts("begin 0");
@@ -302,17 +308,17 @@ local function stubs_of(unit, registry, values)
   for _, plan in ipairs(unit.plans) do
     local names = registry.by_plan[plan]
     for _, callee in ipairs(plan.functions) do
-      local params = list.map(callee.params, function(param, index)
+      local passed = list.map(callee.params, function(param, index)
         return names:passed(param.type, "arg" .. index)
       end)
-      params = list.join({ callees.instance_parameter(names, callee) }, params)
+      passed = list.join({ callees.instance_parameter(names, callee) }, passed)
       local puts = list.map(callee.params, function(param, index)
         return values:put(param.type, "arg" .. index)
       end)
       code[#code + 1] = names:fill(STUB, {
         head = ("%s(%s)"):format(
           names:declaration(callee.type, names:callee(callee)),
-          params[1] and table.concat(params, ", ") or "void"
+          passed[1] and table.concat(passed, ", ") or "void"
         ),
         can_act = callee.is_hook and not callee.is_const,
         probes = unit.options.probes and callee.is_hook or false,
@@ -408,6 +414,8 @@ return function(unit, output)
     header = output.stem .. ".h",
     stubs = stubs,
     stub_count = stub_count,
+    params = params.write(names, values),
+    params_type = plan.uses.tunables and params.type(names),
     routes = write_routes(unit, output.registry),
     probes = unit.options.probes and write_probes(unit, output.registry) or "",
     reload = plan.uses.snapshots and write_reload(unit, output.registry) or "",

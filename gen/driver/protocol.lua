@@ -88,6 +88,9 @@ local function line_of(command)
   if struct then
     return ("numbered 0 %s %s\n"):format(address_of(struct), encode(command.value, struct.type, command.path))
   end
+  if command.tunable then
+    return ("tune %x %s\n"):format(command.tunable.index, encode(command.value, command.tunable.type, command.path))
+  end
   local way = list.map(command.within or {}, function(step)
     return ("within %x %x "):format(step.member.index - 1, step.index)
   end)
@@ -129,6 +132,7 @@ local OUTCOMES = { [0] = "ignored", "handled", "blocked", "deferred", "queued", 
 ---@class Reading: WordReader
 ---@field machine Machine
 ---@field functions Function[]
+---@field tunables Tunable[]
 ---@field seen Observation being put together, of the machine or of a member
 ---@field owners { machine: Machine, seen: Observation }[] around that member
 ---@field steps integer
@@ -151,7 +155,7 @@ end
 
 ---@return Observation
 local function blank()
-  return { values = {}, active = {}, statuses = {}, leaves = {}, members = {}, structs = {} }
+  return { values = {}, active = {}, statuses = {}, leaves = {}, members = {}, structs = {}, params = {} }
 end
 
 ---What each line of the driver's output adds to the next observation.
@@ -215,6 +219,10 @@ local READ = union.cases("driver output", {
     end
     table.insert(seen.leaves, state)
   end,
+  param = function(reading, seen, number)
+    local tunable = reading.tunables[number]
+    seen.params[tunable] = words.decode(reading, tunable.type)
+  end,
   status = function(reading, seen, number)
     seen.statuses[reading.machine.statuses[number + 1]] = 0
   end,
@@ -237,6 +245,7 @@ local READ = union.cases("driver output", {
 function protocol.decode(machine, unit, output)
   local reading, observations = { machine = machine, functions = protocol.functions(unit.plans), steps = 0 }, {}
   reading.numbered, reading.pointees = values.types(unit.plans).all, {}
+  reading.tunables = unit.main.tunables
   reading.seen, reading.owners = list.with(blank(), { trace = {}, calls = {}, emitted = {} }), {}
   for tag, number, rest in output:gmatch("(%a+) (%x+)([^\n]*)\n") do
     if tag == "observed" then

@@ -45,6 +45,7 @@ static void driver_reload($_t *m) {
   const size_t size = $_save(m, saved, sizeof saved);
   $_init(&fresh);
   @hook_table $_set_hooks(&fresh, m->hooks);
+  @tunables $_set_params(&fresh, m->params);
   if (size == 0 || !$_load(&fresh, saved, size)) {
     fputs(size == 0 ? "reload: the machine could not be saved\n" : "reload: the snapshot was refused\n", stderr);
     exit(1);

@@ -126,12 +126,18 @@ void driver_set_numbered(void) {
 }
 
 /* The block of a const hook or an extern. */
+void driver_tune(uint64_t number);
+
 void driver_set_each_numbered(const char *block) {
   const char *const outer = driver_input;
   driver_input = block;
   for (char command[16]; block != NULL && driver_read_command(command);) {
-    (void)driver_read();
-    driver_set_numbered();
+    const uint64_t number = driver_read().bits;
+    if (strcmp(command, "tune") == 0) {
+      driver_tune(number);
+    } else {
+      driver_set_numbered();
+    }
   }
   driver_input = outer;
 }
@@ -154,7 +160,7 @@ function values.types(plans, registry)
         list.map(type.fields or { { type = type.element or type.target } }, note)
       end
     end
-    list.map(list.join(plan.variables, plan.functions), note)
+    list.map(list.join(plan.variables, plan.functions, plan.tunables), note)
     for _, struct in ipairs(plan.structs) do
       note({ type = struct })
     end

@@ -216,7 +216,7 @@ define("machine template state final", function(p, node)
   end
 end)
 
-define("const var", function(p, node)
+define("const tunable var", function(p, node)
   p:append((" %s: %s"):format(text.declared(node.name), text.type(node.type) .. text.range(node.range)))
   p:definition(node)
   if node.readable then
@@ -333,8 +333,15 @@ function ITEMS.row(p, node)
   p:append(node.target and " -> " .. text.target(node.target) or node.continues and " continue" or "")
 end
 
-local KEYWORDS =
-  { template = "state", events = "event", outputs = "output", owns = "member", work = "update", row = "" }
+local KEYWORDS = {
+  template = "state",
+  events = "event",
+  outputs = "output",
+  owns = "member",
+  tunable = "param",
+  work = "update",
+  row = "",
+}
 local STATES = list.words("machine template state final history")
 
 ---A blank line sets off each state with a body, and parts states from other items.

@@ -8,6 +8,7 @@ local value = require("base.value")
 
 ---@class World
 ---@field values table<any, any> of variables, of the current event's parameters, and of bindings
+---@field params table<Tunable, any> shared with the machines around it and inside it
 ---@field locals? table<Local, any> of the action or function that is running, or else of the block
 ---@field active table<State, any>
 ---@field statuses table<Status, any>
@@ -81,6 +82,11 @@ local EVALUATE = union.cases("expression", {
   end,
   var = function(world, node)
     return world.values[node.var]
+  end,
+  tuned = function(world, node)
+    local held = world.params[node.tunable]
+    -- A script may ask for one that its machine does not read.
+    return select(held == nil and 1 or 2, node.tunable.initial.value, held)
   end,
   ["local"] = function(world, node)
     return world.locals[node.variable]

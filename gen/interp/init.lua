@@ -12,6 +12,7 @@ local members = require("interp.members")
 local move = require("interp.move")
 local places = require("interp.places")
 local tick = require("interp.tick")
+local tuning = require("model.tuning")
 local types = require("base.types")
 local value = require("base.value")
 
@@ -231,4 +232,11 @@ end
 
 Interpreter.next_deadline = deadline
 
-return { new = Interpreter.spawn, evaluate = eval.value, look = eval.look }
+---@param machine Machine
+---@param environment Environment
+---@return Interpreter
+local function outermost(machine, environment)
+  return Interpreter.spawn(machine, list.with(environment, { params = tuning.defaults(machine) }))
+end
+
+return { new = outermost, evaluate = eval.value, look = eval.look }

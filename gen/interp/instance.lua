@@ -48,6 +48,7 @@ local value = require("base.value")
 
 ---@class Environment
 ---@field call fun(instance: Instance, callee: Function, args: Value[]): any stands in for the user's C
+---@field params? table<Tunable, any>
 ---@field observe? fun(happening: Happening)
 
 ---@class Instance: World
@@ -90,7 +91,7 @@ instance.STOP = setmetatable({}, { __name = "fault" })
 ---@param environment Environment
 ---@return Instance
 function instance.new(machine, environment)
-  local self = setmetatable({ machine = machine, environment = environment }, Instance)
+  local self = setmetatable({ machine = machine, environment = environment, params = environment.params }, Instance)
   self.values, self.statuses, self.memory, self.histories, self.activations = {}, {}, {}, {}, {}
   self.locals, self.outputs, self.members = {}, {}, {}
   self.authority, self.random, self.result, self.is_busy = machine.authorities[1], 0, types.results.running, false

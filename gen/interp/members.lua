@@ -28,6 +28,7 @@ members.events = nil
 local function create(self, member, index)
   self.members[member][index + 1] = self.spawn(member.machine, {
     call = self.environment.call,
+    params = self.params,
     observe = function(happening)
       self:observe({ what = "owned", member = member, index = index, happening = happening })
     end,

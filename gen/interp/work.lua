@@ -107,6 +107,7 @@ function work.begin(self, state, time)
   end
   local child = self.spawn(hosted, {
     call = self.environment.call,
+    params = self.params,
     observe = function(happening)
       self:observe({ what = "hosted", state = state, machine = hosted, happening = happening })
     end,

@@ -176,6 +176,7 @@ function layout.declare(plan)
   end
   add(picks > 0, "picks", ir.array_type(state, picks), "in a move: what each region has chosen by its scores")
   add(uses.invariants, "broken_invariant", types.str)
+  add(uses.tunables, "params", list.with(types.ptr, { public_name = "params_t" }))
   add(uses.hook_table, "hooks", list.with(types.ptr, { public_name = "hooks_t" }))
   add(uses.crowd and uses.hooks, "index", list.with(types.ptr, { native = "size_t" }), "in its crowd")
   add(uses.trace, "trace", TRACE)

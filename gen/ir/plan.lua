@@ -45,6 +45,7 @@
 ---@field shared_in? "elapsed"|"fresh" the array in which it has its `storage`
 ---@field storage? Field the place that it shares with states that are never active with its owner
 ---@field is_moot_at_fault? boolean nothing depends on its value once the machine has faulted
+---@field tunable? Tunable that it holds, in a table of params
 ---@field namesake? Field whose name it has in C
 ---@field most? integer that it holds, in a table
 ---@field bits? integer in a table whose entries are packed
@@ -166,6 +167,14 @@
 ---@field recorded_offset integer in a recording, from the owner's number to its first instance's
 ---@field recorded_stride integer and from that to the next
 
+---A table of params, and the names of the first and the last of the machines that read it.
+---@class Tuning
+---@field first string
+---@field keeper string
+---@field type Type
+---@field fields Field[] one for each param, which may lie `within` the part of its machine
+---@field field_of table<Tunable, Field>
+
 ---@class PlanStatus
 ---@field status Status
 ---@field left? Field
@@ -227,6 +236,8 @@
 ---@field tick Trigger
 ---@field wildcard Trigger
 ---@field outputs PlanOutput[]
+---@field tuning Tuning if it uses `tunables`
+---@field tunables Tunable[] that it and the machines inside it read
 ---@field members PlanMember[]
 ---@field recipients (PlanMember|PlanSpawning)[] what a message can be for
 ---@field guest_routes table<PlanOutput, Trigger> for the outputs of hosted machines

@@ -63,6 +63,9 @@ function context.new(fields)
       return subroutines.call(self, node)
     elseif node.path then
       return members.reading(self, node)
+    elseif node.tunable then
+      local field = self.plan.tuning.field_of[node.tunable]
+      return list.with(node, { field = field, operands = { expr.read(self.plan.own.params) } })
     elseif node.tag == "dt" then
       return self:dt()
     end

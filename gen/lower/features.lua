@@ -4,12 +4,13 @@ local expr = require("base.expr")
 local list = require("base.list")
 local machine_model = require("model.machine")
 local parts = require("base.parts")
+local tuning = require("model.tuning")
 
 -- The flags that a plan keeps, beside one for each part of the interface.
 local FLAGS = [[nested parallel any wildcard defer push ends choices history memory resumes scores scores_anywhere
   random events params args messages inputs statuses authority hooks hook_table hosts guests work completions always
   delays queue requests posts faults result settles trace crowd invariants checks reentrant pending gate
-  rescans touches compact const_hooks started carries data outputs members]]
+  rescans touches compact const_hooks started carries data outputs members tunables holds_tuned]]
 
 ---@param node Expr
 ---@return boolean
@@ -46,6 +47,7 @@ local function survey_states(machine, uses, plan_of)
     for _, flag in ipairs({ "reentrant", "hook_table", "const_hooks" }) do
       uses[flag] = uses[flag] or plan_of[inner].uses[flag]
     end
+    uses.holds_tuned = uses.holds_tuned or plan_of[inner].uses.tunables
   end
 end
 
@@ -126,6 +128,7 @@ return function(machine, options, plan_of, bounds)
     data = machine.structs[1] or machine.subroutines[1] or machine.has_checks,
     outputs = #machine.outputs > 0,
     members = #machine.members > 0,
+    tunables = tuning.within(machine)[1],
     history = #machine.histories > 0,
     posts = machine.limits.posts and #machine.events > 0,
     requests = machine.takes_requests or options.requests,

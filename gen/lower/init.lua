@@ -3,6 +3,7 @@
 local context = require("lower.context")
 local features = require("lower.features")
 local find_bounds = require("lower.bounds")
+local lay_out_tunings = require("lower.tuning")
 local layout = require("ir.layout")
 local list = require("base.list")
 local lower_statuses = require("lower.statuses")
@@ -14,6 +15,7 @@ local numbering = require("model.numbering")
 local plans = require("ir.plan")
 local rules = require("lower.rules")
 local states = require("lower.states")
+local tuning = require("model.tuning")
 
 local FROM_THE_MODEL = "name span was is_imported clock limits inputs authorities constants functions"
 local LISTS =
@@ -90,11 +92,15 @@ end
 ---@param machine Machine
 ---@param options BuildOptions
 ---@param plan_of table<Machine, Plan>
+---@param params? Tuning
 ---@return Plan
-local function lower_machine(machine, options, plan_of)
+local function lower_machine(machine, options, plan_of, params)
   local bounds = find_bounds(machine)
   local uses = features(machine, options, plan_of, bounds)
   local plan = new_plan(machine, options, uses)
+  plan.tuning, plan.tunables =
+    params, --[[@as Tuning]]
+    tuning.within(machine)
   plan.fingerprint = uses.trace and numbering.fingerprint(machine) or nil
   plan.pointees = uses.trace and numbering.pointees(machine) or {}
   local node_of = nodes.build(machine, plan)
@@ -134,6 +140,7 @@ end
 return function(program, options)
   local unit, plan_of = { plans = {}, includes = program.includes, options = options }, {}
   local is_hosted, is_member, is_one_of_many = machine_model.hosted_in(program), {}, {}
+  local tuning_of = lay_out_tunings(program)
   for _, owner in ipairs(program.machines) do
     for _, member in ipairs(owner.members) do
       is_member[member.machine] = true
@@ -146,7 +153,7 @@ return function(program, options)
       and machine ~= program.main
       and list.with(options, { requests = false, crowd = false, is_guest = true })
     local role = { is_member = is_member[machine], is_one_of_many = is_one_of_many[machine] }
-    plan_of[machine] = lower_machine(machine, list.with(own or options, role), plan_of)
+    plan_of[machine] = lower_machine(machine, list.with(own or options, role), plan_of, tuning_of[machine])
     unit.plans[index] = plan_of[machine]
   end
   unit.main = plan_of[program.main]

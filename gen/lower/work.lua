@@ -140,6 +140,7 @@ local function start_hosted(lowering, work, child)
   local hosted = child.hosted --[[@as Plan]]
   local authority = lowering.plan.own.authority
   local body = { stmt.new.host("init", child, {}) }
+  body[2] = hosted.uses.tunables and stmt.new.host("set_params", child, { expr.read(lowering.plan.own.params) }) or nil
   for _, binding in ipairs(work.bindings) do
     local bind = stmt.new.host("bind", child, { lowering.expr(binding.value) })
     bind.inner = hosted.variables[binding.var.index]

@@ -27,7 +27,7 @@ local path_before = require("lsp.parts")
 
 local context = {}
 
-local SHARED = "const enum struct hook extern condition function "
+local SHARED = "const param enum struct hook extern condition function "
 local KINDS = "resumable utilitarian random parallel "
 local IN_STATE = KINDS
   .. "scoped state final history deep var initial utility rank invariant enter exit discard update exposes map defer "
@@ -69,7 +69,7 @@ for words, follower in pairs({
   ["update once,update repeat"] = { wants = "function", keywords = "machine tree" },
   ["update tree,invert"] = STARTS.tree,
   ["cancel"] = { wants = "function" },
-  ["var :,const :,hook :,extern :,function :"] = { wants = "type" },
+  ["var :,const :,param :,hook :,extern :,function :"] = { wants = "type" },
   ["ptr"] = { wants = "struct" },
   ["extern extern"] = { keywords = "const struct" },
   ["if,when,after,every,utility,rank,invariant,status for,apply for,status while,check,wait,and,or,not,in"] = A_VALUE,
@@ -87,7 +87,7 @@ for words, follower in pairs({
   ["resumable resumable,utilitarian utilitarian,random random,parallel parallel"] = { keywords = "state machine" },
   ["event event,hook hook,var var,status status,final final,history history,event ,input ,authority ,do"] = {},
   ["machine machine,state state,authority authority,output output,output ,member member,was"] = {},
-  ["struct struct,enum enum,action action,function function,for for,extern const"] = {},
+  ["struct struct,enum enum,action action,function function,for for,extern const,param param"] = {},
 }) do
   for word in words:gmatch("[^,]+") do
     FOLLOWERS[word:gsub(" $", " ,")] = follower
@@ -109,6 +109,7 @@ local CLAUSES = {
   event = "was applies",
   status = "was blocks for while",
   var = "was in readable",
+  param = "in",
   output = "was",
   member = "was spawned",
   final = "was success failure",

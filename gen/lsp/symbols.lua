@@ -30,6 +30,7 @@ symbols.KINDS = {
   status = { outline = 7, completion = 10 },
   var = { outline = 13, completion = 6 },
   const = { outline = 14, completion = 21 },
+  tunable = { outline = 14, completion = 21 }, -- a param
   condition = { outline = 17, completion = 3 },
   hook = { outline = 12, completion = 3 },
   extern = { outline = 12, completion = 3 },

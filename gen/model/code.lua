@@ -72,7 +72,7 @@ end
 ---@param style CodeStyle
 ---@return string
 function spell(node, least, style)
-  local tag, named = node.tag, node.constant or node.var or node.param or node.status or node.variable
+  local tag, named = node.tag, node.constant or node.var or node.param or node.status or node.variable or node.tunable
   if tag == "checked" or style.is_hidden(node) then
     return spell(node.operands[#node.operands], least, style)
   elseif named then

@@ -18,6 +18,9 @@ end
 ---@param out Writer
 ---@param subject Machine
 local function dump_assumptions(out, subject)
+  for _, tunable in ipairs(subject.tunables) do
+    out:line("param %s = %s", typed(tunable), expr.show(tunable.initial))
+  end
   for _, status in ipairs(subject.statuses) do
     if status.is_host then
       out:line("host status %s", status.name)

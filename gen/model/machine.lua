@@ -69,6 +69,15 @@ local stmt = require("base.stmt")
 ---@field blockers Status[]
 ---@field route? Route it is an output of a member or of a hosted machine, and nothing else can send it
 
+---A `param`. Its `index` is unique in the program.
+---@class Tunable: Named
+---@field type Type
+---@field initial Expr a constant
+---@field domain? Domain
+---@field owner? Machine none if it stands in a file
+---@field clock string
+---@field is_duration boolean its default is written as one
+
 ---@class Output: Named
 ---@field params Parameter[]
 
@@ -207,6 +216,8 @@ local stmt = require("base.stmt")
 ---@field rows Row[]
 ---@field events Event[]
 ---@field outputs Output[]
+---@field tunables Tunable[] its own, and those of the files that it reads
+---@field tunables_within? Tunable[] see model.tuning
 ---@field members Member[]
 ---@field guest_routes table<Output, Event> for the outputs of hosted machines
 ---@field inputs Named[]

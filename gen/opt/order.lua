@@ -21,7 +21,7 @@ Ordering.__index = Ordering
 local DEEPEST = 24 -- of nesting in one C expression
 local MOST_MOOT = 4 -- statements to look past
 
-local HAS_ADDRESS = list.words("var local table member element")
+local HAS_ADDRESS = list.words("var local table member element tuned")
 
 ---Whether C needs a local for the node itself, or for the array or struct of which it picks a part.
 ---@param node Expr

@@ -87,7 +87,11 @@ local function readings(condition, seen, parts)
       tell(("%s is %s"):format(node.status.name, seen.statuses[node.status] and "on" or "off"))
     elseif node.tag == "active" then
       tell(("%s is %s"):format(node.state.name, seen.active[node.state] and "active" or "not active"))
-    elseif held ~= nil and not is_told[node] and (node.var or node.subroutine or wording.is_part(node)) then
+    elseif
+      held ~= nil
+      and not is_told[node]
+      and (node.var or node.tunable or node.subroutine or wording.is_part(node))
+    then
       tell(("%s = %s"):format(wording.part(node, parts, spelt), wording.contents(held, node.type)))
     end
   end)

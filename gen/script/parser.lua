@@ -11,11 +11,12 @@ local read_place = require("script.places")
 local statements = require("syntax.statements")
 local suggest = require("base.suggest")
 local text = require("syntax.text")
+local tuning = require("model.tuning")
 local types = require("base.types")
 local with_guests = require("script.guests")
 
 ---One line of a script. By tag:
----set: var or struct, path, type, value, within?; stub: callee, callers, values, blocks;
+---set: var, tunable or struct, path, type, value, within?; stub: callee, callers, values, blocks;
 ---send: event, values, member?, index?; input: subject;
 ---tick, seed, fault: value; request: subject, how; apply, clear, authority: subject; init, start, stop, reload;
 ---expect: what, and wanted, or condition and structs.
@@ -24,6 +25,7 @@ local with_guests = require("script.guests")
 ---@field span Span
 ---@field text string
 ---@field var Variable
+---@field tunable? Tunable
 ---@field struct? Pointee
 ---@field within? Way to the instance that has `var`
 ---@field member? Member
@@ -124,7 +126,7 @@ local function stubbed(p, context)
   return known[name.text], callers
 end
 
----A const hook or an extern cannot act on the machine, but may change a struct that the machine points to.
+---A const hook or an extern cannot act on the machine, but may change a param, or a struct that it points to.
 ---@param p Cursor
 ---@param name Span
 ---@param callee Function
@@ -135,9 +137,9 @@ local function check_bystander(p, name, callee, block, main)
     return numbering.pointees(machine)[1]
   end)[1]
   local acts = list.find(block, function(command)
-    return not command.struct
+    return not (command.struct or command.tunable)
   end)
-  if acts or not (struct or block[1]) then
+  if acts or not (struct or block[1] or tuning.within(main)[1]) then
     local what = callee.is_const and "a const hook" or "an extern"
     local fix = struct and ("its block can only set a numbered struct, such as %s[1]"):format(struct.name)
       or callee.is_const and "give these commands outside the stub, or remove 'const' from the hook"

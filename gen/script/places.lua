@@ -2,6 +2,7 @@
 
 local expressions = require("syntax.expressions")
 local list = require("base.list")
+local tuning = require("model.tuning")
 local types = require("base.types")
 local value = require("base.value")
 
@@ -14,6 +15,7 @@ local value = require("base.value")
 ---@class ScriptPlace
 ---@field within? Way to the instance that has `var`
 ---@field var? Variable
+---@field tunable? Tunable
 ---@field struct? Pointee a numbered one, if there is no `var`
 ---@field path Path
 ---@field type Type of the part
@@ -85,6 +87,21 @@ local function to_member(p, context, place)
   place.type = at and struct.fields[at].type or types.error
 end
 
+---The params by the names that `set` takes. That of a machine inside needs no `MACHINE.` if it is the only one.
+---@param machine Machine
+---@return table<string, Tunable>
+local function tunables_of(machine)
+  local named, namesakes = {}, {}
+  for _, tunable in ipairs(tuning.within(machine)) do
+    named[tuning.name(machine, tunable)] = named[tuning.name(machine, tunable)] or tunable
+    namesakes[tunable.name] = list.extend(namesakes[tunable.name] or {}, { tunable })
+  end
+  for name, found in pairs(namesakes) do
+    named[name] = named[name] or not found[2] and found[1] or nil
+  end
+  return named
+end
+
 ---@param p Cursor
 ---@param context ScriptContext
 ---@param machine Machine
@@ -96,7 +113,16 @@ local function whole(p, context, machine, within)
     vars[var.name] = var
   end
   local var, member = vars[name.text], machine.named.member[name.text]
-  if member then
+  local tunables = not within and tunables_of(machine) or {}
+  local tunable = not var and p:at(".") and tunables[name.text .. "." .. p:peek(1).text]
+  if tunable then
+    p:take()
+    p:take()
+  end
+  tunable = tunable or not (var or member) and tunables[name.text]
+  if tunable then
+    return { tunable = tunable, path = {}, type = tunable.type }
+  elseif member then
     local index = not member.is_array and 0
       or p:between("[", "]", function()
         return { index_in(p, context, { name = ("'%s'"):format(member.name), count = member.count }) }
@@ -111,8 +137,12 @@ local function whole(p, context, machine, within)
   elseif not var and scope:numbers_structs(name) then
     local fix = ("give the number of one, as in %s[1]"):format(name.text)
     p:fail("bad-command", name.span, ("'%s' is a struct, not a variable"):format(name.text), fix)
+  elseif not var and list.index(list.names(tuning.within(machine)), name.text) then
+    local meant = tuning.within(machine)[list.index(list.names(tuning.within(machine)), name.text)]
+    local problem = within and "'%s' is a param, which all instances share" or "several machines have a param '%s'"
+    p:fail("bad-command", name.span, problem:format(name.text), "write " .. tuning.name(context.machine, meant))
   elseif not var then
-    scope:unknown("machine-level variable", name, vars)
+    scope:unknown("machine-level variable", name, vars, tunables)
   end
   return { within = within, var = var, path = {}, type = var and var.type or types.error }
 end

@@ -157,8 +157,8 @@ PERFORM = union.cases("command", {
       instance = instance.members[step.member][step.index + 1]
     end
     local struct = command.struct and pointees.numbered(self.structs, command.struct)
-    local var = struct and { name = pointees.key(struct), type = struct.type } or command.var
-    local holder, key = struct or instance.values, struct and "value" or var
+    local var = struct and { name = pointees.key(struct), type = struct.type } or command.var or command.tunable
+    local holder, key = struct or command.tunable and instance.params or instance.values, struct and "value" or var
     local from, part = holder[key], pointees.made(command.value, command.type or var.type, self.structs)
     local seen = instance.is_busy and part_set(var, from, command)
     holder[key] = pointees.with_part(from, var.type, command.path or {}, part)
@@ -286,6 +286,7 @@ function Session:observe(expectation)
   end
   return list.with(world, {
     structs = structs,
+    params = list.with(instance.params),
     emitted = self.emitted,
     trace = self.trace,
     calls = self.calls,

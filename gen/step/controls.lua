@@ -8,6 +8,7 @@ local ir = require("ir")
 local list = require("base.list")
 local queues = require("step.queues")
 local statuses = require("step.statuses")
+local tuning = require("step.tuning")
 local types = require("base.types")
 local walk = require("ir.walk")
 
@@ -74,6 +75,9 @@ return function(step)
   if m.random then
     local seed = ir.variable("seed", types.u32)
     calls.publish(step, { name = "seed", params = { seed }, body = set(m.random, seed) }, {})
+  end
+  if m.params then
+    tuning.publish(step)
   end
   if m.hooks then
     local hooks = ir.variable("hooks", m.hooks.type)

@@ -16,6 +16,7 @@ local move = require("step.move")
 local plans = require("ir.plan")
 local stmt = require("base.stmt")
 local types = require("base.types")
+local tuning = require("step.tuning")
 local value = require("base.value")
 
 local get, set, when, answer, helper = ir.get, ir.set, ir.when, ir.answer, context.helper
@@ -64,10 +65,9 @@ local function publish_init(step)
     return not is_zero(field, field.initial) and set(expr.read(field), data.source(step, field.initial)) or nil
   end)
   local memory = step.m.memory and fill_with_none(step, step.m.memory, "region")
-  calls.publish(
-    step,
-    { name = "init", body = { ir.evaluate(zero), defaults, memory, members.init_all(step), ir.run(forget(step)) } }
-  )
+  local params = step.m.params and set(step.m.params, tuning.defaults(step))
+  local body = { ir.evaluate(zero), defaults, params, memory, members.init_all(step), ir.run(forget(step)) }
+  calls.publish(step, { name = "init", body = body })
 end
 
 local leave_all = helper("leave_all", function(step)

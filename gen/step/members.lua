@@ -213,6 +213,14 @@ function members.init(instance)
 end
 
 ---@param step Step
+---@param instance MemberInstance
+---@return Stmt|false
+function members.share_params(step, instance)
+  local theirs = instance.member.plan
+  return theirs.uses.tunables and setting(instance, theirs.calls.set_params, step.m.params)
+end
+
+---@param step Step
 ---@return any what the owner's `init` does
 function members.init_all(step)
   return list.map(step.plan.members, function(member)

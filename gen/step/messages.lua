@@ -198,6 +198,7 @@ local function spawn_one(step, member, spawning)
     end)
     return {
       members.init(instance),
+      members.share_params(step, instance),
       members.starting(step, instance, members.bind(step, instance, list.join(bindings, spawning.late))),
     }
   end, given)

@@ -110,6 +110,7 @@ local SHAPES = {
 
   -- In a file or a machine
   const = "name type value is_extern?",
+  tunable = "name type value range?", -- `param`
   struct = "name params text?", -- its fields, and the C type of an extern one
   ["function"] = "name params type body",
   enum = "name names",

@@ -22,7 +22,9 @@ local function no_range(p, fix)
   if found then
     p.report
       :add("bad-range", found.span, "a range means nothing here: it says what the host may give the machine")
-      :help(fix or "it belongs on a 'host var', a parameter of an event, or the answer of a hook or an extern")
+      :help(
+        fix or "it belongs on a 'host var', a 'param', a parameter of an event, or the answer of a hook or an extern"
+      )
   end
 end
 
@@ -130,6 +132,14 @@ function ITEMS.const(p)
   no_range(p)
   fields.value = expressions.definition(p)
   return fields
+end
+
+function ITEMS.param(p)
+  local fields = typed_name(p, "param")
+  renames.refuse(p, fields.name, "a param")
+  fields.range = range(p)
+  fields.value = expressions.definition(p)
+  return fields, "tunable"
 end
 
 function ITEMS.var(p, is_host)

@@ -211,7 +211,7 @@ local function item(p)
   return node
 end
 
-local SHARED = " const enum struct hook extern condition function "
+local SHARED = " const tunable enum struct hook extern condition function "
 local IN_STATE = [[state final history var initial utility rank invariant enter exit discard update work exposes map
   defer any row reachable]]
 local PLACES = {
@@ -236,7 +236,7 @@ local function belongs(p, node, place)
     or node.is_const and "const "
     or (node.is_extern or node.tag == "struct" and node.text) and "extern "
     or ""
-  local what = ({ events = "event", outputs = "output", owns = "member", work = "update" })[node.tag]
+  local what = ({ events = "event", outputs = "output", owns = "member", tunable = "param", work = "update" })[node.tag]
     or modifier .. node.tag
   p.report:add("misplaced", node.span, "this %s belongs %s", what, home)
   return false

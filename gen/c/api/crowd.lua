@@ -30,6 +30,7 @@ size_t $_crowd_size(size_t count);
 /* Lays a crowd out in the caller's storage, aligned as by malloc, and initialises each instance. */
 void $_crowd_init($_crowd_t *crowd, void *storage, size_t count);
 
+@tunables void $_crowd_set_params($_crowd_t *crowd, const $_params_t *params);
 void $_crowd_start($_crowd_t *crowd);
 void $_crowd_stop($_crowd_t *crowd);
 void $_crowd_tick($_crowd_t *crowd, uint32_t dt);
@@ -118,6 +119,17 @@ void $=crowd_init($_crowd_t *crowd, void *storage, size_t count) {
   }
 }
 
+@if tunables
+void $=crowd_set_params($_crowd_t *crowd, const $_params_t *params) {
+  for (size_t index = 0; index < crowd->count; index++) {
+    $_t m;
+    (void)$_crowd_get(crowd, index, &m);
+    $_set_params(&m, params);
+    (void)$_crowd_put(crowd, index, &m);
+  }
+}
+
+@end
 bool $=crowd_is(const $_crowd_t *crowd, size_t index, $_state_t state) {
   @if parallel
   return index < crowd->count && $_is(&crowd->rest[index], state);
@@ -253,7 +265,7 @@ void $=crowd_tick($_crowd_t *crowd, uint32_t dt) {
 }
 ]=]
 
-local NEEDS_REST = "faults statuses random authority trace parallel memory defer hosts hook_table"
+local NEEDS_REST = "faults statuses random authority trace parallel memory defer hosts hook_table tunables"
 
 ---@class CrowdLayout
 ---@field has_rest boolean

@@ -16,6 +16,7 @@ return {
   require("c.api.agreement"),
   require("c.api.calls"),
   require("c.api.members"),
+  require("c.api.params"),
   require("c.api.feed"),
   require("c.api.batch"),
   require("c.api.mailbox"),

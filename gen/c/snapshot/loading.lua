@@ -236,10 +236,12 @@ bool $=load($_t *m, const void *buffer, size_t size) {
   detent_reader in;
   $_init(&loaded);
   @hook_table loaded.hooks = m->hooks;
+  @tunables $_set_params(&loaded, m->params);
   @trace $_trace_to(&loaded, m->trace.sink, m->trace.context);
   if (!$.open_snapshot(&in, &loading, buffer, size) || !$.load_records(&loaded, &in${old}${no_changes})) {
     return false;
   }
+  @holds_tuned $_set_params(&loaded, m->params);
   @trace loaded.trace.recorder = m->trace.instance == 0U ? m->trace.recorder : NULL;
   @trace loaded.trace.has_run = true;
   @if gate started

@@ -25,6 +25,12 @@ local function check(facts, judge)
       review(node.target.variable, state, false, "use it, or remove it")
     end
   end)
+  for _, tunable in ipairs(subject.tunables) do
+    judge(tunable.span, subject.root, not subject.reads[tunable] and {
+      message = ("the param '%s' is never read"):format(tunable.name),
+      fix = "remove it or, if only C reads it, add '// detent: allow(unused-variable)'",
+    })
+  end
   local has_hooks = list.find(subject.functions, function(callee)
     return callee.is_hook
   end)

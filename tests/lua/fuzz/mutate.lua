@@ -7,7 +7,7 @@ for word in
   0.5 0ms 1us 5s 'a' "" "a.b" true null elapsed result in if else return bool u8 i8 u64 i64 f32 f64 str ptr state
   machine final history deep parallel random resumable utilitarian push reenter resume once repeat tree always any
   [ ] [0] [] .. += struct enum extern const var for action function len min clamp abs random seconds dt
-  member output emit send spawn spawned reachable index count .ended .faulted .full
+  param member output emit send spawn spawned reachable index count .ended .faulted .full
   finish iteration success raise cancel request < > /> & &amp; &#0; <![CDATA[ <!--]]):gmatch("%S+")
 do
   WORDS[#WORDS + 1] = word

@@ -33,6 +33,7 @@ local function draw_features(dice, only, has_callbacks, is_const_hook)
   has.data = (not only or only.data) and dice.for_data:chance(40)
   has.members = (not only or only.members) and dice.for_members:chance(25)
   has.outputs = (not only or only.outputs) and dice.for_members:chance(15)
+  has.tunables = (not only or only.tunables) and dice.for_params:chance(12)
   -- Rows that stay among their siblings keep the regions of a parallel machine from conflicting.
   has.nearby = (not only or only.nearby) and dice:chance(15)
   if has.nearby and dice:chance(60) then
@@ -114,6 +115,18 @@ local function declare_values(dice, subject, node)
   end
 end
 
+--- Those of a machine inside are set through its owner or host too.
+local function declare_params(dice, subject, node)
+  subject.own_params = {}
+  for index = 1, subject.has.tunables and dice:between(1, 3) or 0 do
+    local type = dice:pick(subject.types)
+    local param = { name = subject.name .. "_k" .. index, type = type == "str" and "u8" or type, is_parameter = true }
+    subject.own_params[index] = param
+    node[#node + 1] = { ("param %s: %s = %s"):format(param.name, param.type, code.literal(dice, param.type)) }
+  end
+  subject.params = list.join(subject.own_params, subject.has.members and subject.guest.params)
+end
+
 local function new_machine(dice, name, has, outline, guest)
   local subject =
     { name = name, has = has, guest = guest, types = draw_types(dice, has), marks = 0, root = { name = name } }
@@ -124,13 +137,14 @@ local function new_machine(dice, name, has, outline, guest)
   local node = { (subject.root.kind and subject.root.kind .. " " or "") .. "machine " .. name .. " {", tail = "}" }
   declare_events(dice, subject, node, guest and guest.events or {})
   declare_values(dice, subject, node)
-  local place = { dice = dice, machine = subject, vars = subject.vars }
   if has.outputs then
     members.declare_outputs(dice, subject, node)
   end
   if has.data then
     data.declare(dice, subject, node)
   end
+  declare_params(dice, subject, node)
+  local place = { dice = dice, machine = subject, vars = list.join(subject.vars, subject.own_params) }
   if has.members then
     members.declare(code, place, node)
   end
@@ -168,6 +182,7 @@ local function random_command(dice, subject)
     end
     return table.concat(values, ", ")
   end
+  var = subject.params[1] and dice:chance(50) and dice:pick(subject.params) or var
   local callee = dice:pick(list.join(subject.functions, subject.hosted_functions))
   local how = dice:pick({ "", "restart ", "resume ", "utilize ", "randomize " })
   return has.members and dice:chance(20) and members.command(code, dice, subject)
@@ -236,7 +251,7 @@ end
 function machine.generate(seed, only, has_invariants, has_callbacks)
   local dice, outline = new_dice(seed), {}
   dice.aside = new_dice(~seed) -- leaves the machines that draw none of the small features as they are
-  dice.for_data, dice.for_members = new_dice(seed << 32), new_dice(seed << 40)
+  dice.for_data, dice.for_members, dice.for_params = new_dice(seed << 32), new_dice(seed << 40), new_dice(seed << 48)
   local has = draw_features(dice, only, has_callbacks, choose_const_hooks(seed % 3))
   for index, line in ipairs(list.join(SHARED, has.data and data.SHARED)) do
     outline[index] = { line }

@@ -78,7 +78,7 @@ call s:Match('detentKeyword', s:Words('initial'), 'skipwhite nextgroup=detentSta
 call s:Match('detentKeyword', s:Words('do enter exit discard update'), 'skipwhite skipempty nextgroup=detentStatements')
 call s:Match('detentInclude', s:Words('import include'), '')
 call s:Match('detentDeclaration', s:Words('machine state final history'), 'skipwhite nextgroup=detentStateName')
-call s:Match('detentDeclaration', s:Words('const var hook extern condition'), s:then_name)
+call s:Match('detentDeclaration', s:Words('const param var hook extern condition'), s:then_name)
 call s:Match('detentModifier', s:Words('const') . '\ze\s\+hook\s\+\h', '')
 call s:Match('detentModifier', s:Words('extern') . '\ze\s\+\%(const\|struct\)\s\+\h', '')
 call s:Match('detentDeclaration', s:Words('event output member input authority status clock limit'), s:then_name)
