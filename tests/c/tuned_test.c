@@ -37,7 +37,7 @@ Test(params, a_replaced_table_is_read_no_more) {
   free(first);
   tuned_send(&m, TUNED_EV_GO);
   cr_assert_eq(m.members.pair[0].vars.at, 3);
-  cr_assert_eq(m.states.flying.runner.params, tuned_default_params());
+  cr_assert_eq(m.states.flying.hosted.params, tuned_default_params());
 }
 
 Test(params, are_not_saved_and_a_load_keeps_them) {
@@ -53,7 +53,7 @@ Test(params, are_not_saved_and_a_load_keeps_them) {
   tuned_send(&m, TUNED_EV_GO);
   cr_assert_eq(m.vars.height, 20);
   cr_assert_eq(m.members.pair[0].vars.at, 10);
-  cr_assert_eq(m.states.flying.runner.params, &after);
+  cr_assert_eq(m.states.flying.hosted.params, &after);
 }
 
 Test(params, reach_each_instance_of_a_crowd) {
