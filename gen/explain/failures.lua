@@ -47,7 +47,9 @@ function failures.report_break(commands, found, report, machine)
     return each.invariant.text == found.text
   end)
   local span = breach and breach.invariant.span or last.span or machine.span
-  local whose = breach and breach.guest and (" of the hosted machine '%s'"):format(breach.guest) or ""
+  local guest = breach and breach.guest
+  local kind = guest and machine.named.member[guest:match("[^/[]*")] and "member" or "hosted machine"
+  local whose = guest and (" of the %s '%s'"):format(kind, guest) or ""
   local why = breach and phrase.breach(breach) or "the generated C says so, but the interpreter does not"
   local failure = report:add("broken-invariant", span, "the invariant '%s'%s is broken: %s", found.text, whose, why)
   failure.details = list.join({ "= steps that led here:" }, story.steps(steps, machine))

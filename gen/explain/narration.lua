@@ -1,7 +1,9 @@
 -- Says in plain words what the interpreter reported. It reads only the happenings, so it can be asked at any time.
 
 local expr = require("base.expr")
+local instances = require("model.instances")
 local list = require("base.list")
+local numbering = require("model.numbering")
 local phrase = require("explain.phrase")
 local scalars = require("model.scalars")
 local stmt = require("base.stmt")
@@ -13,7 +15,7 @@ local wording = require("script.wording")
 ---@field verb string a word or so, for a column of its own
 ---@field text string
 ---@field span? Span the place in the spec
----@field guest? string the hosted machine that it is about, after those that host it
+---@field guest? string the hosted machine or the instance that it is about, after those that host or own it
 
 local narration = {}
 
@@ -29,14 +31,50 @@ local FAULTS = {
   reentry = "a hook called tick, start, stop or load",
   hosted = "a hosted machine faulted",
   invariant = "an invariant was broken",
+  outputs = "too many outputs are waiting to be taken; 'limit outputs' is %d",
+  messages = "too many messages are waiting; 'limit messages' is %d",
 }
+
+---@param reason string
+---@param machine Machine that has members
+---@return string?
+local function fault_of_owner(reason, machine)
+  if reason == "steps" then
+    local form = "messages, rows or events kept causing each other; a call delivers at most %d messages, and "
+      .. "'limit steps' is %d"
+    return form:format(machine.limits.exchanges, machine.limits.steps)
+  end
+  local hosts = numbering.hosting(machine).hosts[1]
+  return reason == "hosted" and (hosts and FAULTS.hosted .. ", or " or "") .. "a member faulted and no row took that"
+    or nil
+end
+
+---Takes off what says whose a happening is.
+---@param happening Happening
+---@return Happening inner
+---@return string[] names of the hosted machines and the instances on the way, outermost first
+---@return Machine? machine that did it, unless that is the outermost
+function narration.unwrapped(happening)
+  local names, machine = {}, nil
+  while happening.happening do
+    local member = happening.member
+    machine = member and member.machine or happening.machine
+    names[#names + 1] = member and instances.name(member, happening.index) or machine.name
+    happening = happening.happening
+  end
+  return happening, names, machine
+end
 
 ---@param reason string
 ---@param machine Machine
 ---@return string
 function narration.fault(reason, machine)
   local own = reason:find("^code ") and "the program reported a fault, with " .. reason
-  return FAULTS[reason] and FAULTS[reason]:format(machine.limits[reason]) or own or wording.fault(reason) or reason
+  return machine.members[1] and fault_of_owner(reason, machine)
+    or FAULTS[reason] and FAULTS[reason]:format(machine.limits[reason])
+    or own
+    or wording.fault(reason)
+    or reason
 end
 
 ---@param row Row
@@ -78,7 +116,7 @@ local function request_text(happening)
   return (happening.how and happening.how .. " " or "") .. phrase.name(happening.state)
 end
 
-local ORIGINS = { raised = ", raised earlier", delayed = ", now due", deferred = ", deferred earlier" }
+local ORIGINS = { raised = ", raised earlier", delayed = ", now due", deferred = ", deferred earlier", output = "" }
 
 ---Each answers a verb, a text and perhaps a place; or nothing, if there is nothing to say.
 ---@type table<string, fun(happening: Happening, machine: Machine): string?, string?, Span?>
@@ -159,6 +197,32 @@ end
 function SAY.raise(happening, machine)
   local delay = happening.delay and " after " .. phrase.duration(happening.delay, machine) or ""
   return "raise", phrase.event(happening.event, happening.args) .. delay
+end
+
+function SAY.emit(happening)
+  return "emit", phrase.event(happening.output, happening.args)
+end
+
+function SAY.message(happening)
+  return happening.message.spawning and "spawn" or "send", phrase.message(happening.message)
+end
+
+function SAY.delivering(happening)
+  local message = happening.message
+  if message.event then
+    local each = message.member.is_array and not message.index and ", to each instance" or ""
+    return "deliver", phrase.message(message) .. each
+  end
+end
+
+function SAY.dropped(happening)
+  local message = happening.message
+  local name = instances.name(message.member, happening.index)
+  return "dropped", ("%s: %s is not running"):format(phrase.name(message.event), name)
+end
+
+function SAY.spawned(happening)
+  return "spawned", instances.name(happening.member, happening.index)
 end
 
 function SAY.cancel(happening)
@@ -270,15 +334,11 @@ end
 ---@param machine Machine
 ---@return Sentence? sentence nil if it is not worth a word
 function narration.sentence(happening, machine)
-  local guests = {}
-  while happening.what == "hosted" do
-    machine, happening = happening.machine, happening.happening
-    guests[#guests + 1] = machine.name
-  end
-  if not SAY[happening.what] then
+  local inner, guests, doer = narration.unwrapped(happening)
+  if not SAY[inner.what] then
     return nil
   end
-  local verb, text, span = SAY[happening.what](happening, machine)
+  local verb, text, span = SAY[inner.what](inner, doer or machine)
   return verb and { verb = verb, text = text, span = span, guest = guests[1] and table.concat(guests, "/") }
 end
 
@@ -301,9 +361,9 @@ local OF_A_SCAN = list.words("unarmed passed overruled")
 local function without_idle_rows(happenings)
   local kept, winners_host = {}, nil
   for _, happening in ipairs(list.reversed(happenings)) do
-    local inner, host = happening, true
-    while inner.what == "hosted" do
-      inner, host = inner.happening, inner.state
+    local inner, host = happening, ""
+    while inner.happening do
+      inner, host = inner.happening, ("%s %p %d"):format(host, inner.state or inner.member, inner.index or 0)
     end
     local is_of_scan = OF_A_SCAN[inner.what] or inner.what == "call" and inner.callee.type ~= types.result
     winners_host = (inner.what == "row" or is_of_scan and host == winners_host) and host
@@ -313,7 +373,8 @@ local function without_idle_rows(happenings)
 end
 
 -- A recording has the last five.
-local OF_A_LOOP = list.words("assign call request cancel apply clear changed written read stored answer")
+local OF_A_LOOP =
+  list.words("assign call request cancel apply clear message dropped changed written read stored answer")
 local LONGEST_RUN, KEPT_AT_EACH_END = 32, 4
 
 ---Leaves out the middle of each long run of small effects, such as a loop has.
@@ -330,10 +391,7 @@ function narration.condensed(happenings)
     run = run[1] and {} or run
   end
   for _, happening in ipairs(happenings) do
-    local inner = happening
-    while inner.what == "hosted" do
-      inner = inner.happening
-    end
+    local inner = narration.unwrapped(happening)
     if not OF_A_LOOP[inner.what] then
       end_run()
       kept[#kept + 1] = happening

@@ -2,6 +2,7 @@
 
 local events = require("interp.events")
 local expr = require("base.expr")
+local instances = require("model.instances")
 local interp = require("interp")
 local invariants = require("interp.invariants")
 local list = require("base.list")
@@ -21,7 +22,36 @@ local wording = require("script.wording")
 
 local outlook = {}
 
-local ORDER = { "send", "input", "blocked", "defer", "timer", "when", "work", "waiting", "status", "broken" }
+local ORDER = { "send", "input", "hears", "blocked", "defer", "timer", "when", "work", "waiting", "status", "broken" }
+
+local MOST_GROUPS = 24
+
+---What is to be said of a machine's members. Instances of which the same is said share an item, whose `guest` names them.
+---@param owner Interpreter
+---@param describe fun(child: Interpreter): Prospect[]
+---@return Prospect[]
+local function of_members(owner, describe)
+  local found = {}
+  for _, member in ipairs(owner.machine.members) do
+    local sayings = {}
+    for place, child in ipairs(owner.members[member]) do
+      for _, item in ipairs(describe(child)) do
+        sayings[#sayings + 1] = { index = place - 1, text = outlook.line(item), item = item }
+      end
+    end
+    local groups = instances.groups(member, sayings)
+    for place, group in ipairs(groups) do
+      local item = group.first.item
+      if place > MOST_GROUPS and member.is_array then
+        local text = ("and %d more; 'vars %s[N]' shows one"):format(#groups - MOST_GROUPS, member.name)
+        found[#found + 1] = { verb = item.verb, text = text, guest = member.name }
+        break
+      end
+      found[#found + 1] = list.with(item, { guest = group.name .. (item.guest and "/" .. item.guest or "") })
+    end
+  end
+  return found
+end
 
 ---@param node Expr
 ---@return boolean
@@ -127,11 +157,13 @@ local function of_rows(instance, can_send, lag)
       found[#found + 1] = row_prospect(instance, row, "when", trigger)
     end
     if row.trigger == "on" then
-      local open = list.filter(row.wildcard and machine.events or row.events, function(event)
-        return reaching[row][event] and can_send(event)
-      end)
-      local names = table.concat(list.map(open, signature), ", ")
-      found[#found + 1] = open[1] and row_prospect(instance, row, "send", names)
+      for _, verb in ipairs({ "send", "hears" }) do
+        local open = list.filter(row.wildcard and machine.events or row.events, function(event)
+          return reaching[row][event] and can_send(event) and verb == (event.route and "hears" or "send")
+        end)
+        local names = table.concat(list.map(open, signature), ", ")
+        found[#found + 1] = open[1] and row_prospect(instance, row, verb, names)
+      end
     elseif timer and (row.trigger == "every" or not timer.fired) then
       local left = timer.period - timer.clock - lag
       local due = left > 0 and "due in " .. phrase.duration(left, machine) or "due at the next tick"
@@ -239,10 +271,11 @@ end
 ---@param instance Interpreter
 ---@param can_reach fun(event: Event): any whether an event from outside gets to this machine
 ---@param lag integer
+---@param is_outermost? boolean so that its members can be sent events
 ---@return Prospect[]
-local function gather(instance, can_reach, lag)
+local function gather(instance, can_reach, lag, is_outermost)
   local function can_send(event)
-    return can_reach(event) and not events.blocker(instance, event)
+    return (event.route or can_reach(event)) and not events.blocker(instance, event)
   end
   local found = {}
   for _, state in ipairs(instance:active_states()) do
@@ -251,7 +284,7 @@ local function gather(instance, can_reach, lag)
     found[#found + 1] = of_work(instance, state, lag)
     local function is_passed_on(event)
       local own = instance.machine.named.event[event.name]
-      return own and can_send(own)
+      return own and not own.route and can_send(own)
     end
     for _, prospect in
       ipairs(child and child:is_running() and gather(child, is_passed_on, lag + activation.child_time) or {})
@@ -260,7 +293,13 @@ local function gather(instance, can_reach, lag)
       found[#found + 1] = prospect
     end
   end
-  return list.join(found, of_rows(instance, can_send, lag), of_statuses(instance), of_queues(instance, lag))
+  local function can_reach_member()
+    return is_outermost
+  end
+  local theirs = of_members(instance, function(child)
+    return child:is_running() and gather(child, can_reach_member, lag) or {}
+  end)
+  return list.join(found, of_rows(instance, can_send, lag), of_statuses(instance), of_queues(instance, lag), theirs)
 end
 
 ---What can happen now, by kind, and within a kind in the order of priority.
@@ -272,7 +311,7 @@ function outlook.prospects(instance)
   end
   local found = gather(instance, function()
     return true
-  end, 0)
+  end, 0, true)
   for _, input in ipairs(instance.machine.inputs) do
     local event = instance:mapped(input)
     local blocker = event and events.blocker(instance, event)
@@ -305,6 +344,15 @@ function outlook.line(prospect)
   return narration.line(prospect --[[@as Sentence]]) .. (prospect.note and "  [" .. prospect.note .. "]" or "")
 end
 
+---@param instance Interpreter
+---@return Prospect[] positions of the instances that it owns, at any depth
+local function positions_in(instance)
+  return of_members(instance, function(child)
+    local own = { verb = "", text = wording.position(child:leaves(), child.result) }
+    return list.join({ own }, child:is_running() and positions_in(child) or nil)
+  end)
+end
+
 ---The active leaves, each after the states that hold it, and whether the machine runs.
 ---@param instance Interpreter
 ---@return string
@@ -315,7 +363,10 @@ function outlook.position(instance)
   end)
   local where = table.concat(paths, ", ")
   if instance:is_running() then
-    return "Now in " .. where
+    local theirs = list.map(positions_in(instance), function(position)
+      return ("; %s %s"):format(position.guest, position.text)
+    end)
+    return "Now in " .. where .. table.concat(theirs)
   end
   local how = instance.fault_reason
       and ("Faulted (%s)"):format(narration.fault(instance.fault_reason, instance.machine))
@@ -333,21 +384,30 @@ local function held_by(instance, var, most)
   return var.type.kind == "enum" and phrase.value(held, var.type) or wording.contents(held, var.type, most)
 end
 
----All that one variable holds, however long it is.
+---All that one variable holds, however long it is, or all that an instance of a member does.
 ---@param instance Interpreter
----@param name string
----@return string? line nil if neither the machine nor an active state has such a variable
+---@param name string "id", "seats[2]" or "seats[2].id"
+---@return string[]? lines nil if neither the machine nor an active state has such a variable
 function outlook.holding(instance, name)
+  local first, index, rest = name:match("^([%w_]+)%[?(%d*)%]?%.?(.*)")
+  local member = instance.machine.named.member[first]
+  local child = member and instance.members[member][(tonumber(index) or not member.is_array and 0 or -1) + 1]
+  if child and rest == "" then
+    return list.join({ wording.position(child:leaves(), child.result) }, outlook.holdings(child))
+  elseif child then
+    return outlook.holding(child, rest)
+  end
   for _, state in ipairs(list.join({ instance.machine.root }, instance:active_states())) do
     local var = state.vars[list.index(list.names(state.vars), name)]
     if var then
-      return ("%s = %s"):format(name, held_by(instance, var, math.maxinteger))
+      return { ("%s = %s"):format(name, held_by(instance, var, math.maxinteger)) }
     end
   end
   return nil
 end
 
----The variables of the machine, of its active states and of the machines that they host; its statuses and authority.
+---The variables of the machine, of its active states and of the machines that they host; its statuses and authority;
+---and the same of its members.
 ---@param instance Interpreter
 ---@return string[]
 function outlook.holdings(instance)
@@ -371,6 +431,14 @@ function outlook.holdings(instance)
     lines[#lines + 1] = ("status %s is %s%s"):format(status.name, standing, limit and ", " .. limit or "")
   end
   lines[#lines + 1] = instance.authority and "authority " .. instance.authority.name
+  local theirs = of_members(instance, function(child)
+    return list.map(outlook.holdings(child), function(line)
+      return { verb = "", text = line }
+    end)
+  end)
+  for _, item in ipairs(theirs) do
+    lines[#lines + 1] = ("(%s) %s"):format(item.guest, item.text)
+  end
   return lines
 end
 

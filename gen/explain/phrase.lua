@@ -3,6 +3,7 @@
 local code = require("model.code")
 local expr = require("base.expr")
 local faults = require("base.faults")
+local instances = require("model.instances")
 local list = require("base.list")
 local text = require("syntax.text")
 local types = require("base.types")
@@ -60,11 +61,26 @@ function phrase.arguments(subject, args)
   return "(" .. table.concat(shown, ", ") .. ")"
 end
 
----@param event Event
+---@param event Event|Output
 ---@param args Value[]
 ---@return string
 function phrase.event(event, args)
-  return phrase.name(event) .. (event.params[1] and phrase.arguments(event, args) or "")
+  return wording.event(event, args, phrase.value)
+end
+
+---@param message MemberMessage
+---@return string "seats[2].eat", or for a spawning "grunts(health = 30)"
+function phrase.message(message)
+  if message.event then
+    return instances.name(message.member, message.index) .. "." .. phrase.event(message.event, message.args)
+  end
+  local given = list.map(message.spawning.given, function(var, place)
+    return ("%s = %s"):format(var.name, phrase.value(message.args[place], var.type))
+  end)
+  for _, binding in ipairs(message.spawning.late) do
+    given[#given + 1] = ("%s = %s"):format(binding.var.name, phrase.expression(binding.value))
+  end
+  return message.member.name .. (given[1] and "(" .. table.concat(given, ", ") .. ")" or "")
 end
 
 ---@param node Expr
@@ -104,7 +120,8 @@ local function distinct(items)
   )
 end
 
-local READINGS = list.words("var param bound status active elapsed dt call subroutine member element")
+local READINGS =
+  list.words("var param bound status active elapsed dt call subroutine member element owned_var owned_count")
 
 ---@param node Expr
 ---@param seen Seen
@@ -147,6 +164,8 @@ local function add_reasons(node, seen, reasons)
     reasons[#reasons + 1] = ("%s is %s"):format(node.status.name, holds and "on" or "off")
   elseif node.tag == "active" then
     reasons[#reasons + 1] = ("%s is %s"):format(phrase.name(node.state), holds and "active" or "not active")
+  elseif node.tag == "owned_in" then
+    reasons[#reasons + 1] = ("%s is %s"):format(wording.part(node, seen, phrase.expression), holds)
   elseif node.tag ~= "const" or node.constant then
     local values = readings(node, seen)
     local form = values == "" and "%s is %s" or "%s is %s (%s)"
@@ -176,7 +195,7 @@ function phrase.breach(breach)
   local found =
     { breach.fault == "division" and "it divides by zero" or breach.fault and "it meets " .. faults[breach.fault] }
   wording.each_reading(breach.invariant.condition, function(part)
-    if breach.seen[part] ~= nil and (part.tag == "status" or part.tag == "active") then
+    if breach.seen[part] ~= nil and (part.tag == "status" or part.tag == "active" or part.tag == "owned_in") then
       add_reasons(part, breach.seen, found)
     elseif part.tag ~= "bound" then
       found[#found + 1] = reading_of(part, breach.seen)

@@ -36,7 +36,7 @@ Prompt.__index = Prompt
 
 local HELP = [[
 Run the machine:
-  send EVENT, send EVENT(1, 2)    send an event
+  send EVENT, send EVENT(1, 2)    send an event; to a member with 'send seats[2].eat'
   input NAME                      give a raw input
   tick, tick 16ms                 pass time; 'when' rows, timers and work run only in a tick
   set VARIABLE = VALUE            set a variable, or a part of one: a[2].x, a[0..3], rx.len
@@ -48,7 +48,7 @@ Check it:
   expect CONDITION                also: active STATE..., fired "LABEL", outcome WORD, result WORD, trace -A +B
 Look around:
   now                             what can happen now
-  vars, vars NAME                 variables and statuses, or all of one variable; 'status' does the same
+  vars, vars NAME                 variables and statuses, or all of one variable or instance; 'status' does the same
   history                         the commands so far
   undo                            take back the last command
   save FILE                       write the commands as a script
@@ -167,8 +167,8 @@ end
 ---@param name string
 function OWN.vars(self, name)
   local instance = self.story.session.instance
-  local lines = name == "" and outlook.holdings(instance) or { outlook.holding(instance, name) }
-  if name ~= "" and not lines[1] then
+  local lines = name == "" and outlook.holdings(instance) or outlook.holding(instance, name)
+  if not lines then
     local fix = suggest(name, list.places(list.names(self.machine.root.vars))) or "'vars' alone lists them"
     return self.console.complain(("there is no variable '%s' now"):format(name), fix)
   end
@@ -220,8 +220,8 @@ local SCRIPT_COMMANDS =
 ---@return string
 function Prompt:guess(word, line)
   local named = self.machine.named
-  local is_variable = list.index(list.names(self.machine.root.vars), word)
-  local command = named.event[word] and "send"
+  local is_variable = named.member[word] or list.index(list.names(self.machine.root.vars), word)
+  local command = (named.event[word] or named.member[word] and not line:find("=")) and "send"
     or named.input[word] and "input"
     or named.status[word] and "apply"
     or named.state[word] and "request"

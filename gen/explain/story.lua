@@ -66,7 +66,7 @@ function story.sentences(chapter, machine)
     return list.join({ { verb = "ignored", text = why_ignored } }, narration.sentences(breaches, machine))
   end
   local sentences = narration.sentences(chapter.happenings, machine)
-  if chapter.outcome == "full" then
+  if chapter.outcome == "full" and not chapter.command.member then
     sentences[#sentences + 1] = { verb = "full", text = "there is no room to defer it, so it is dropped" }
   end
   if chapter.ending and chapter.ending ~= types.results.faulted then
@@ -85,7 +85,7 @@ local MOST_LINES = 60
 function story.lines(chapter, machine)
   local lines = list.map(story.sentences(chapter, machine), narration.line)
   local has_faulted = list.find(chapter.happenings, function(happening)
-    return happening.what == "fault"
+    return narration.unwrapped(happening).what == "fault"
   end)
   if not has_faulted or #lines <= MOST_LINES then
     return lines
@@ -98,7 +98,7 @@ function story.lines(chapter, machine)
   )
 end
 
-local MAIN_VERBS = list.words("fire move blocked ignored defer full fault broken end")
+local MAIN_VERBS = list.words("fire move blocked ignored defer full fault broken end emit deliver spawned dropped")
 
 ---The lines that say how a command turned out, without the reasons and the smaller effects.
 ---@param chapter Chapter

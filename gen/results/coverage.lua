@@ -1,4 +1,4 @@
--- Which states were entered and which rows fired, in some machines of a spec and in those that they host.
+-- Which states were entered and which rows fired, in some machines of a spec and in those that they host or own.
 
 local list = require("base.list")
 local phrase = require("explain.phrase")
@@ -34,7 +34,7 @@ end
 ---@param commands Command[] with their start
 function Coverage:add(machine, commands)
   local played = session.new(machine, function(happening)
-    while happening.what == "hosted" do
+    while happening.happening do
       happening = happening.happening
     end
     if happening.what == "enter" then
@@ -75,7 +75,9 @@ function Coverage:count(tally)
       end
     end
     for _, state in ipairs(machine.states) do
-      count("states", state, "state " .. phrase.name(state), "was never entered")
+      if not state.is_implied then
+        count("states", state, "state " .. phrase.name(state), "was never entered")
+      end
     end
     for _, row in ipairs(machine.rows) do
       if not row.original then

@@ -2,6 +2,7 @@
 
 local code = require("model.code")
 local expr = require("base.expr")
+local instances = require("model.instances")
 local interp = require("interp")
 local list = require("base.list")
 local pointees = require("script.pointees")
@@ -66,6 +67,21 @@ local function inequality(node, parts)
   end)
 end
 
+---Where the instance is that `in(...)` asks about.
+---@param node Expr
+---@param seen Observation
+---@param parts Seen
+---@return string
+local function whereabouts(node, seen, parts)
+  local world, names, given = seen, {}, 0
+  for place, member in ipairs(node.path) do
+    given = given + (member.is_array and 1 or 0)
+    local index = member.is_array and parts[node.operands[given]] or 0
+    world, names[place] = world.members[member][index + 1], instances.name(member, index)
+  end
+  return ("%s is %s"):format(table.concat(names, "."), wording.position(world.leaves, world.result))
+end
+
 ---@param condition Expr
 ---@param seen Observation
 ---@param parts Seen
@@ -87,7 +103,13 @@ local function readings(condition, seen, parts)
       tell(("%s is %s"):format(node.status.name, seen.statuses[node.status] and "on" or "off"))
     elseif node.tag == "active" then
       tell(("%s is %s"):format(node.state.name, seen.active[node.state] and "active" or "not active"))
-    elseif held ~= nil and not is_told[node] and (node.var or node.subroutine or wording.is_part(node)) then
+    elseif node.tag == "owned_in" and held ~= nil then
+      tell(whereabouts(node, seen, parts))
+    elseif
+      held ~= nil
+      and not is_told[node]
+      and (node.var or node.path or node.subroutine or wording.is_part(node))
+    then
       tell(("%s = %s"):format(wording.part(node, parts, spelt), wording.contents(held, node.type)))
     end
   end)
@@ -177,8 +199,8 @@ function expectations.unless_met(command, seen)
 end
 
 ---@param seen Observation
----@return string[] facets as text, in the order of FACETS
-local function facets(seen)
+---@return string
+local function variables(seen)
   local held = {}
   for var, content in pairs(seen.values) do
     -- A fault may come before a state's variables are set.
@@ -187,15 +209,40 @@ local function facets(seen)
     end
   end
   table.sort(held)
+  return table.concat(held, ", ")
+end
+
+---@param seen Observation
+---@return string
+local function members(seen)
+  local found = {}
+  for member, worlds in pairs(seen.members or {}) do
+    local each = list.map(worlds, function(world, place)
+      local parts = { wording.position(world.leaves, world.result), variables(world), members(world) }
+      return ("%s %s"):format(instances.name(member, place - 1), table.concat(parts, " "):match("^(.-) *$"))
+    end)
+    found[member.index] = table.concat(each, "; ")
+  end
+  return table.concat(found, "; ")
+end
+
+---@param seen Observation
+---@return string[] facets as text, in the order of FACETS
+local function facets(seen)
+  local outputs = list.map(seen.emitted or {}, function(each)
+    return session.show_call(each.output, each.args)
+  end)
   return {
     state_list(seen.leaves),
     session.result_name(seen.result),
-    table.concat(held, ", "),
+    variables(seen),
     table.concat(seen.calls, " "),
+    table.concat(outputs, " "),
+    members(seen),
   }
 end
 
-local FACETS = { "active states", "result", "variables", "calls" }
+local FACETS = { "active states", "result", "variables", "calls", "outputs", "members" }
 
 local LONGEST_FACET = 200
 

@@ -223,13 +223,13 @@ local COMING_TO_REST = list.words("start send input tick apply clear")
 
 ---Tells of each invariant that has stopped holding since the last check.
 function Session:check_invariants()
-  local instance, earlier = self.instance, self.breaches
+  local function key_of(breach)
+    return ("%p %s"):format(breach.invariant, breach.guest)
+  end
+  local instance, is_known = self.instance, list.places(list.map(self.breaches, key_of))
   self.breaches = invariants.broken(instance)
   for _, breach in ipairs(self.breaches) do
-    local is_known = list.find(earlier, function(other)
-      return other.invariant == breach.invariant
-    end)
-    if not is_known then
+    if not is_known[key_of(breach)] then
       instance:observe({ what = "broken", breach = breach })
     end
   end

@@ -1,10 +1,13 @@
 -- Values, the parts that a condition read, and the faults of expressions, in words that fit on a line.
 
 local code = require("model.code")
+local expr = require("base.expr")
 local faults = require("base.faults")
+local instances = require("model.instances")
 local list = require("base.list")
 local scalars = require("model.scalars")
 local stmt = require("base.stmt")
+local text = require("syntax.text")
 local types = require("base.types")
 local value = require("base.value")
 
@@ -65,6 +68,22 @@ function wording.contents(held, type, most)
   return shown(held, type, { left = most or MOST_SCALARS, follows = type.kind == "ptr" })
 end
 
+---An event or an output with its arguments. What an instance has said is spelt with its number: "seats[2].hungry(1)".
+---@param subject Event|Output
+---@param args Value[]
+---@param show? fun(held: Value, type: Type): string
+---@return string
+function wording.event(subject, args, show)
+  local route, name = subject.route or {}, text.name(subject.name)
+  local parts = list.map(subject.params, function(param, place)
+    return param ~= route.index and (show or wording.value)(args[place], param.type) or nil
+  end)
+  if route.index then
+    name = instances.name(route.member, args[#subject.params]) .. "." .. (route.notice or text.name(route.output.name))
+  end
+  return name .. (parts[1] and "(" .. table.concat(parts, ", ") .. ")" or "")
+end
+
 ---The first few scalars in which two arrays or structs differ.
 ---@param name string
 ---@param from any
@@ -91,14 +110,19 @@ function wording.is_part(node)
   return node.tag == "member" or node.tag == "element"
 end
 
----An element or a member, with the numbers that its indices had.
+---An element, a member or what an instance has, with the numbers that its indices had.
 ---@param node Expr
 ---@param seen Seen
 ---@param spell fun(node: Expr): string
 ---@return string
 function wording.part(node, seen, spell)
   node = node.tag == "checked" and node.operands[1] or node
-  if not wording.is_part(node) then
+  if node.path then
+    local indices = list.map(node.operands, function(index)
+      return seen[index] and expr.new.const(index.type, seen[index]) or index
+    end)
+    return spell(list.with(node, { operands = indices }))
+  elseif not wording.is_part(node) then
     return spell(node)
   end
   local outer, index = wording.part(node.operands[1], seen, spell), node.operands[2]
@@ -117,6 +141,19 @@ function wording.each_reading(node, visit, is_around)
   for place, operand in ipairs(node.operands or {}) do
     wording.each_reading(operand, visit, place == 1 and leads_to_part)
   end
+end
+
+---Where an instance of a member is: "in eating", "ended in dead" or "not running".
+---@param leaves State[]
+---@param result? integer
+---@return string
+function wording.position(leaves, result)
+  local names = table.concat(list.map(list.names(leaves), text.name), ", ")
+  local how = result == types.results.faulted and "faulted" or result and result ~= types.results.running and "ended"
+  if not leaves[1] then
+    return how == "faulted" and how or "not running"
+  end
+  return (how and how .. " in " or "in ") .. names
 end
 
 ---What was wrong with an index, a pointer or a cast.
