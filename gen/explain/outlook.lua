@@ -26,7 +26,7 @@ local ORDER = { "send", "input", "hears", "blocked", "defer", "timer", "when", "
 
 local MOST_GROUPS = 24
 
----What is to be said of a machine's members. Instances of which the same is said share an item, whose `guest` names them.
+---What is to be said of a machine's members. Instances that stand alike share an item, whose `guest` names them.
 ---@param owner Interpreter
 ---@param describe fun(child: Interpreter): Prospect[]
 ---@return Prospect[]
