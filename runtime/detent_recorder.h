@@ -21,8 +21,8 @@ enum { DETENT_KEEP_NEWEST, DETENT_KEEP_OLDEST };
 /* Receives a recording piece by piece. It must not call the machine. */
 typedef void (*detent_recorder_output)(void *context, const uint8_t *bytes, size_t count);
 
-/* Serves one instance, and the machines that it hosts. Its members are private. The bytes come first, where small
-   processors reach them soonest. */
+/* Serves one instance, and the machines that it hosts or owns. Its fields are private. The bytes come first, where
+   small processors reach them soonest. */
 typedef struct {
   uint8_t pending[16];
   uint8_t pending_count;
@@ -30,6 +30,7 @@ typedef struct {
   uint8_t depth;   /* of the calls that have not returned */
   bool in_machine; /* rather than in the user's C, so that a call now is one that the machine makes itself */
   uint16_t checksum;
+  bool has_compared; /* the variables of all members, since the user's C last ran */
   detent_recorder_output output;
   void *context;
   uint8_t *ring;
@@ -71,7 +72,16 @@ enum {
   DETENT_TRACE_CALL_AUTHORITY,
   DETENT_TRACE_CALL_FAULT,
   DETENT_TRACE_CALL_LOAD,
-  DETENT_TRACE_POINTEE
+  DETENT_TRACE_POINTEE,
+  DETENT_TRACE_EMIT = 64, /* the bytes between are those of the kinds above, for an instance with a number */
+  DETENT_TRACE_MESSAGE,
+  DETENT_TRACE_DROPPED,
+  DETENT_TRACE_SPAWN,
+  DETENT_TRACE_SPAWNED,
+  DETENT_TRACE_HANDOVER,
+  DETENT_TRACE_POSITION,
+  DETENT_TRACE_CALL_SEND_TO,
+  DETENT_TRACE_CALL_TAKE
 };
 
 #define DETENT_RECORDING_VERSION 1U
@@ -255,7 +265,7 @@ static inline void detent_put_str(detent_recorder *recorder, const char *text) {
   }
 }
 
-/* Starts a record, which may be a hosted machine's. */
+/* Starts a record, which may be a hosted machine's or a member's. */
 static inline void detent_put_kind(detent_recorder *recorder, uint32_t instance, unsigned kind) {
   if (instance == 0U) {
     detent_put_byte(recorder, 0x80U + kind);
@@ -362,6 +372,7 @@ static inline void detent_recorder_begin(detent_recorder *recorder, uint32_t fin
   recorder->checksum = 1;
   recorder->depth = 0;
   recorder->in_machine = false;
+  recorder->has_compared = false;
   recorder->pending_count = 0;
   if (recorder->ring != NULL) {
     detent_ring_set_word(recorder->ring, DETENT_RING_FINGERPRINT, fingerprint);

@@ -19,11 +19,25 @@ typedef struct {
 
 typedef void (*detent_trace_sink)(void *context, detent_record record);
 
+/* The same of any machine in a whole. The numbers of states and rows are that machine's own. */
+typedef struct {
+  const char *machine;  /* its name */
+  const void *instance; /* for that machine's queries, during the call of the sink */
+  uint16_t index;       /* of a member's instance, and otherwise 0 */
+  uint16_t kind;
+  uint16_t detail;
+  uint32_t value;
+} detent_whole_record;
+
+typedef void (*detent_whole_sink)(void *context, detent_whole_record record);
+
 typedef struct {
   detent_trace_sink sink;
+  detent_whole_sink whole_sink; /* in its place */
   void *context;
   detent_recorder *recorder;
-  uint32_t instance; /* its number in the recording: 0 unless it is hosted */
+  uint16_t instance; /* its number in the recording: 0 unless it is hosted or owned */
+  uint16_t index;
   uint32_t last_row; /* 0 before the first */
   uint16_t last_cause;
   bool has_run;       /* since `init` */
@@ -58,10 +72,26 @@ static inline void detent_trace_write(const detent_trace *trace, uint32_t value,
   }
 }
 
-/* Comes before each call into a hosted machine, which so never writes to a recorder that its host has let go. */
+/* Reports the same to the sink of the whole. */
+static inline void detent_trace_tell(const detent_trace *trace, const char *machine, const void *instance,
+                                     unsigned kind, uint32_t value) {
+  if (trace->whole_sink != NULL) {
+    const uint16_t detail = kind == (unsigned)DETENT_TRACE_ROW ? trace->last_cause : (uint16_t)0U;
+    const detent_whole_record record = {machine, instance, trace->index, (uint16_t)kind, detail, value};
+    trace->whole_sink(trace->context, record);
+  }
+}
+
+/* Comes before each call into a hosted machine or a member, which so never writes to a recorder that its host has let
+ * go. */
 static inline void detent_trace_lend(detent_trace *guest, const detent_trace *host, uint32_t offset) {
   guest->recorder = host->recorder;
-  guest->instance = host->instance + offset;
+  guest->instance = (uint16_t)(host->instance + offset);
+  guest->whole_sink = host->whole_sink;
+  if (host->whole_sink != NULL) {
+    guest->sink = NULL;
+    guest->context = host->context;
+  }
 }
 
 /* Whether a call of the API now comes from the user's C, and has a recorder to go to. */

@@ -62,6 +62,11 @@ detent_outcome driver_perform_${name}($_t *m, const char *command, uint64_t numb
   } else if (strcmp(command, "clear") == 0) {
     $_clear(m, ($_status_t)number);
   @end
+  @if outputs
+  } else if (strcmp(command, "take") == 0) {
+    $_output_t output;
+    (void)$_next_output(m, &output);
+  @end
   @if faults
   } else if (strcmp(command, "fault") == 0) {
     $_fault(m, (int32_t)number);

@@ -217,6 +217,7 @@ static void driver_init($_t *m) {
 }
 
 static void driver_run($_t *m, const char *command, uint64_t number) {
+  @outputs static bool keeps_outputs;
   if (strcmp(command, "expect") == 0) {
     for (uint64_t place = 0; place < number; place++) {
       printf("struct 0");
@@ -229,6 +230,10 @@ static void driver_run($_t *m, const char *command, uint64_t number) {
   @if snapshots
   } else if (strcmp(command, "reload") == 0) {
     driver_reload(m);
+  @end
+  @if outputs
+  } else if (strcmp(command, "keep") == 0) {
+    keeps_outputs = true;
   @end
   } else if (strcmp(command, "stub") == 0) {
     driver_stubs[number].answers = driver_read_list(&driver_stubs[number].count);
@@ -244,11 +249,12 @@ static void driver_run($_t *m, const char *command, uint64_t number) {
       driver_tick(m, (uint32_t)number);
     } else if (strcmp(command, "send") == 0 || strcmp(command, "tell") == 0 || strcmp(command, "input") == 0) {
       printf("outcome %x\n", (unsigned)driver_perform_${name}(m, command, number));
-    } else {
+    } else if (strcmp(command, "take") != 0) {
       (void)driver_perform_${name}(m, command, number);
     }
     @if outputs
-    for ($_output_t output; $_next_output(m, &output);) {
+    size_t wanted = !keeps_outputs ? SIZE_MAX : strcmp(command, "take") == 0 ? 1 : 0;
+    for ($_output_t output; wanted > 0 && $_next_output(m, &output); wanted--) {
       printf("emitted %x", (unsigned)output.kind);
       ${output_arguments}
       driver_end_line();

@@ -75,6 +75,8 @@ local OPERANDS = union.cases("command", {
   init = plain_number,
   fault = plain_number,
   reload = plain_number,
+  keep = plain_number,
+  take = plain_number,
   expect = function(command)
     local named = list.map(command.structs or {}, address_of)
     return ("%x %s"):format(#named, table.concat(named, " "))

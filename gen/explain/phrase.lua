@@ -3,7 +3,6 @@
 local code = require("model.code")
 local expr = require("base.expr")
 local faults = require("base.faults")
-local instances = require("model.instances")
 local list = require("base.list")
 local text = require("syntax.text")
 local types = require("base.types")
@@ -71,16 +70,7 @@ end
 ---@param message MemberMessage
 ---@return string "seats[2].eat", or for a spawning "grunts(health = 30)"
 function phrase.message(message)
-  if message.event then
-    return instances.name(message.member, message.index) .. "." .. phrase.event(message.event, message.args)
-  end
-  local given = list.map(message.spawning.given, function(var, place)
-    return ("%s = %s"):format(var.name, phrase.value(message.args[place], var.type))
-  end)
-  for _, binding in ipairs(message.spawning.late) do
-    given[#given + 1] = ("%s = %s"):format(binding.var.name, phrase.expression(binding.value))
-  end
-  return message.member.name .. (given[1] and "(" .. table.concat(given, ", ") .. ")" or "")
+  return wording.message(message, phrase.value, phrase.expression)
 end
 
 ---@param node Expr

@@ -211,8 +211,9 @@ function OWN.quit(self)
 end
 
 local ALIASES = { ["?"] = "help", status = "vars", exit = "quit", q = "quit" }
-local SCRIPT_COMMANDS =
-  list.words("set stub send input tick request apply clear authority seed fault init start stop reload expect")
+local SCRIPT_COMMANDS = list.words(
+  "set stub send input tick request apply clear authority seed fault init start stop reload keep take expect"
+)
 
 ---What someone who starts a line with this word may have meant.
 ---@param word string

@@ -112,9 +112,11 @@ end
 ---The runtime's `detent_trace`.
 local TRACE = ir.record_type({
   member("sink", types.ptr),
+  member("whole_sink", types.ptr),
   member("context", types.ptr),
   member("recorder", types.ptr),
-  member("instance", types.u32),
+  member("instance", types.u16),
+  member("index", types.u16),
   member("last_row", types.u32),
   member("last_cause", types.u16),
   member("has_run", types.bool),

@@ -208,6 +208,7 @@
 ---@alias Gate { halt: Procedure?, finish: Procedure?, close: Stmt?, has_more: Expr? }
 
 ---@class Plan: Named
+---@field reads_members? boolean it reads a variable of a member
 ---@field fingerprint? integer with --trace: ties a recording to the spec
 ---@field pointees Type[] with --trace: the structs that it uses through pointers, as a recording numbers them
 ---@field batch? Batch

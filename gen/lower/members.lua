@@ -67,6 +67,7 @@ function members.reading(lowering, node)
     return lowering.member_of[member] or lowering.plan_of[member.owner].members[member.index]
   end)
   local theirs, inner = path[#path].plan, node.inner
+  lowering.plan.reads_members = lowering.plan.reads_members or node.tag == "owned_var"
   return list.with(
     node,
     { path = path, inner = inner and (inner.type and theirs.variables or theirs.states)[inner.index] }

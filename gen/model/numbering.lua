@@ -103,6 +103,14 @@ numbering.fingerprint = remembered(function(machine)
   for _, struct in ipairs(numbering.pointees(machine)) do
     parts[#parts + 1] = signature({ name = "ptr", type = struct })
   end
+  parts[#parts + 1] = machine.outputs[1] and "outputs " .. table.concat(list.map(machine.outputs, signature))
+  for _, member in ipairs(machine.members) do
+    local size = member.is_array and member.count or 0
+    parts[#parts + 1] = ("member %s %d %x"):format(member.name, size, numbering.fingerprint(member.machine))
+    for _, spawning in ipairs(member.spawnings) do
+      parts[#parts + 1] = "spawn " .. table.concat(list.names(spawning.given), " ")
+    end
+  end
   for _, state in ipairs(machine_model.all_states(machine)) do
     local hosted = state.work and state.work.machine
     parts[#parts + 1] = ("%s %d %x"):format(state.name, state.depth, hosted and numbering.fingerprint(hosted) or 0)

@@ -1,5 +1,6 @@
 -- Spells the calls of a recording as the commands of a script.
 
+local instances = require("model.instances")
 local list = require("base.list")
 local pointees = require("script.pointees")
 local scalars = require("model.scalars")
@@ -54,18 +55,19 @@ function commands.whole(held, type, show)
 end
 
 ---@param record TraceRecord|RecordedCall about a variable or a numbered struct
----@return string name
+---@return string name which for a `set` leads from its `from`, or else from the outermost machine
 ---@return Type
 function commands.subject(record)
-  local struct = record.struct
-  return struct and pointees.key(struct) or record.var.name, (struct or record.var).type
+  local struct, way = record.struct, record.tag and record.of and instances.prefix(record.of, record.from)
+  return struct and pointees.key(struct) or (way or "") .. record.var.name, (struct or record.var).type
 end
 
 ---@param record TraceRecord of what C wrote, or the machine found behind a pointer
+---@param from? Party whose `set` it is to be
 ---@return RecordedCall
-function commands.setting(record)
+function commands.setting(record, from)
   local call = { tag = "set", var = record.var, struct = record.struct, value = record.value }
-  call.first, call.values = record.first, record.values
+  call.first, call.values, call.of, call.from = record.first, record.values, record.of, from
   return call --[[@as RecordedCall]]
 end
 
@@ -104,15 +106,18 @@ function commands.changes(record)
   return table.concat(all, ", ", 1, math.min(#all, MOST_IN_BRIEF)) .. rest
 end
 
----@param event Event
----@param args Value[]
----@param show ShowValue
----@return string
-function commands.message(event, args, show)
-  local shown = list.map(event.params, function(param, index)
-    return show(args[index], param.type)
-  end)
-  return text.name(event.name) .. (shown[1] and "(" .. table.concat(shown, ", ") .. ")" or "")
+---A send without arguments gives zeros, which an enum may have no member for.
+---@param call RecordedCall
+---@return boolean
+local function needs_bare_send(call)
+  local has_no_literal = false
+  for place, param in ipairs(call.event.params) do
+    if not value.is_same(call.values[place], value.blank(param.type), param.type) then
+      return false
+    end
+    has_no_literal = has_no_literal or not value.is_same(value.blank(param.type), value.zero(param.type), param.type)
+  end
+  return has_no_literal
 end
 
 ---@param call RecordedCall
@@ -124,7 +129,11 @@ function commands.text(call, machine, show, separator)
   if call.tag == "set" then
     return "set " .. table.concat(commands.assignments(call, show), (separator or "\n") .. "set ")
   elseif call.tag == "send" then
-    return "send " .. commands.message(call.event, call.values, show)
+    local recipient = call.member and instances.name(call.member, call.index) .. "." or ""
+    local is_bare = show ~= wording.value and needs_bare_send(call)
+    return "send "
+      .. recipient
+      .. (is_bare and text.name(call.event.name) or wording.event(call.event, call.values, show))
   elseif call.tag == "tick" then
     return call.value == 0 and "tick" or ("tick %d%s"):format(call.value, machine.clock)
   elseif call.tag == "begin" then
@@ -141,6 +150,9 @@ end
 ---@param machine Machine
 ---@return string
 function commands.brief(call, machine)
+  if call.tag == "take" then
+    return "take -> " .. wording.event(call.output, call.values)
+  end
   return call.tag == "set" and "set " .. commands.changes(call) or commands.text(call, machine, wording.value)
 end
 

@@ -22,11 +22,13 @@ local function with_run(held, type, values, skipped)
   return parts
 end
 
----Takes in a record, if it is about an array or a struct of the outermost machine, or one behind a pointer.
+---Takes in a record, if it is about an array or a struct of one machine, or one behind a pointer.
 ---@param known table<Variable|Pointee, any> gets a new value for it
 ---@param record TraceRecord|RecordedCall
-function contents.follow(known, record)
-  local is_own = record.var and record.var.type.is_data and not (record.of and record.of.hosts[1])
+---@param party? Party the outermost, if absent
+function contents.follow(known, record, party)
+  local is_theirs = party and record.of == party or not party and not (record.of and record.of.outer)
+  local is_own = record.var and record.var.type.is_data and is_theirs
   local subject = record.struct or is_own and record.var
   if subject then
     known[subject] = record.values and with_run(known[subject], subject.type, record.values, -record.first)

@@ -3,6 +3,7 @@
 
 local commands = require("recording.commands")
 local frames = require("recording.frames")
+local instances = require("model.instances")
 local limits = require("base.limits")
 local list = require("base.list")
 local new_memory = require("recording.memory").new
@@ -26,12 +27,13 @@ local records = require("recording.records")
 ---@field lost? string it is a gap, for this reason
 ---@field is_unfinished? boolean the recording ends inside it
 ---@field happenings Happening[] of the outermost machine: enter, exit, discard, row, event, blocked and fault
----@field records TraceRecord[] those and the rest: hooks, their answers, variables, and hosted machines
+---@field records TraceRecord[] those and the rest: hooks, their answers, variables, and the other machines
+---@field outermost Party of the whole recording
 ---@field command? RecordedCall
 ---@field memory RecordedMemory of the whole recording
 
 ---@class Decoding
----@field machine Machine
+---@field outermost Party
 ---@field steps RecordedStep[]
 ---@field state RecordedState
 ---@field memory RecordedMemory
@@ -55,7 +57,7 @@ local function add(self, step)
   local state = self.state
   step.happenings, step.records, step.time = step.happenings or {}, step.records or {}, self.time
   step.leaves, step.values, step.statuses, step.result = state.leaves, state.values, state.statuses, state.result
-  step.is_time_unsure, step.memory = self.unsure_from and true, self.memory
+  step.is_time_unsure, step.memory, step.outermost = self.unsure_from and true, self.memory, self.outermost
   self.steps[#self.steps + 1] = step
 end
 
@@ -121,13 +123,16 @@ end
 ---@param command RecordedCall
 ---@return table step
 local function open_step(self, command)
-  local event = command.event and { what = "event", event = command.event, args = command.values }
+  local event = command.event
+      and not command.member
+      and { what = "event", event = command.event, args = command.values }
+    or nil
   if command.tag == "begin" then
     self.state, self.time, self.unsure_from = { values = {} }, 0, nil
     self.memory:forget()
   end
   self.time = self.time + (command.tag == "tick" and command.value or 0)
-  local text = commands.brief(command, self.machine)
+  local text = commands.brief(command, self.outermost.machine)
   return { text = text, command = command, happenings = { event }, records = {} }
 end
 
@@ -139,11 +144,11 @@ local function add_frame(self, found, ending)
   for _, record in ipairs(self.memory:sifted(found)) do
     if step then
       table.insert(step.records, record)
-      if not record.of.hosts[1] then
+      if not record.of.outer then
         follow(self, step, record)
       end
     elseif record.what == "written" then
-      self.state.values = record.values and self.state.values
+      self.state.values = (record.values or record.of.outer) and self.state.values
         or list.with(self.state.values, { [record.var] = record.value })
       add(self, open_step(self, commands.setting(record)))
     else
@@ -156,7 +161,7 @@ local function add_frame(self, found, ending)
     step.outcome, self.state.result =
       ANSWERING[step.command.tag] and records.OUTCOMES[ending & 7] or nil, ending >> 3 & 3
   end
-  if step.outcome == "blocked" and step.command.event then
+  if step.outcome == "blocked" and step.command.event and not step.command.member then
     add_blocked(self, step, step.command.event)
   end
   step.is_unfinished = not ending or nil
@@ -183,10 +188,11 @@ function recording.decode(bytes, machine)
     end
   end
   ---@type Decoding
-  local self = { machine = machine, steps = {}, state = { values = {} }, time = 0, memory = new_memory() }
-  local instances = { [0] = { machine = machine, hosts = {} } }
+  local self =
+    { outermost = instances.outermost(machine), steps = {}, state = { values = {} }, time = 0, memory = new_memory() }
+  local parties = { [0] = self.outermost }
   for _, frame in ipairs(dump.frames) do
-    local found, is_whole = records.read(frame.bytes or "", instances, self.memory)
+    local found, is_whole = records.read(frame.bytes or "", parties, self.memory)
     if frame.lost or frame.ending and not is_whole then
       add_gap(self, frame.lost or "the records of a call make no sense")
     else

@@ -1,6 +1,7 @@
 -- Puts the steps of a recording into lines for people to read.
 
 local commands = require("recording.commands")
+local instances = require("model.instances")
 local list = require("base.list")
 local text = require("syntax.text")
 local types = require("base.types")
@@ -24,7 +25,7 @@ local function of_state(record)
 end
 
 ---The kinds that are missing here have no line of their own.
----@type table<string, fun(record: TraceRecord): string>
+---@type table<string, fun(record: TraceRecord): string?>
 local LINES = {
   enter = of_state,
   exit = of_state,
@@ -44,7 +45,22 @@ local LINES = {
     return ("row %s: %s%s%s"):format(owner, label, row.text, row.causes[2] and ", because " .. record.cause or "")
   end,
   event = function(record)
-    return "event " .. commands.message(record.event, record.args, wording.value)
+    return "event " .. wording.event(record.event, record.args)
+  end,
+  emit = function(record)
+    return "emit " .. wording.event(record.output, record.args)
+  end,
+  message = function(record)
+    return (record.message.spawning and "spawn " or "send ") .. wording.message(record.message, wording.value)
+  end,
+  dropped = function(record)
+    return ("dropped %s: it is not running"):format(wording.message(record.message, wording.value))
+  end,
+  spawned = function(record)
+    return "spawned " .. instances.name(record.member, record.index)
+  end,
+  active = function(record)
+    return record.of.outer and "now " .. wording.position(record.leaves, record.result)
   end,
   fault = function(record)
     return "fault: " .. record.reason
@@ -77,19 +93,28 @@ local function conclusion(record, opening)
   return (opening.event or ANSWERING[opening.command.tag]) and " -> " .. record.outcome or ""
 end
 
+---@param party Party
+---@return string
+local function label_of(party)
+  local has_member = list.find(party.hosts, function(holder)
+    return holder.spawnings
+  end)
+  return party.outer and ("[%s] "):format(has_member and party.name or party.machine.name) or ""
+end
+
 ---@param step RecordedStep
 ---@return string[]
 local function details(step)
   local found, open = {}, {}
   for _, record in ipairs(step.records) do
+    local line = LINES[record.what] and LINES[record.what](record)
     if record.what == "checkpoint" then
       break
     elseif CLOSES[record.what] and open[1] then
       local opening = table.remove(open)
       found[opening.line] = found[opening.line] .. conclusion(record, opening.record)
-    elseif LINES[record.what] then
-      local guest = record.of.hosts[1] and ("[%s] "):format(record.of.machine.name) or ""
-      found[#found + 1] = ("  "):rep(math.min(#open, 20)) .. guest .. LINES[record.what](record)
+    elseif line then
+      found[#found + 1] = ("  "):rep(math.min(#open, 20)) .. label_of(record.of) .. line
       open[#open + 1] = OPENS[record.what] and { line = #found, record = record } or nil
     end
   end

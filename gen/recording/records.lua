@@ -1,28 +1,28 @@
 -- Reads the records of one frame, and gives their numbers the names that they have in the model.
 
 local frames = require("recording.frames")
+local instances = require("model.instances")
 local list = require("base.list")
 local numbering = require("model.numbering")
 local scalars = require("model.scalars")
 local types = require("base.types")
 
----One of the instances that share a recording.
----@class Recorded
----@field machine Machine
----@field hosts State[] the states that host it, outermost first; none for the machine that was asked to record
-
 ---`what` says which other fields a record has. Those of a Happening, and:
 ---outcome, return: outcome; hook: callee; answer: value; written (by C), changed (by the machine), value: var, value;
 ---for an array or a struct, these three have first and values instead, or neither if it is zeroed;
 ---read, stored (through a pointer): struct, first, values, and what `Memory:sifted` adds;
----statuses: statuses; active: leaves; checkpoint: time; call: command.
+---statuses: statuses; active: leaves, and for a member's instance result; checkpoint: time; call: command.
+---The `origin` of an event is "output" if a member gave it, absent if the owner did, and otherwise "inside".
 ---@class TraceRecord: Happening
----@field of Recorded
+---@field of Party
 ---@field depth integer how many calls and hooks are open around it
 
 ---A call of the C API: a script's command, or one of "begin" (is_fresh), "load" and "refused" (name).
 ---@class RecordedCall: Command
 ---@field first? integer of a `set` that gives a run of scalars its `values`
+---@field of? Party that has the variable of a `set`
+---@field from? Party to which that `set` is given, if not to the outermost
+---@field output? Output that a `take` took, with its `values`
 ---@field is_fresh? boolean the instance had not run since `init`
 ---@field name? string
 
@@ -31,6 +31,7 @@ local types = require("base.types")
 ---@field position integer
 ---@field open TraceRecord[] the calls and hooks that have not returned
 ---@field memory RecordedMemory
+---@field is_handed_over? boolean the next event passes between an owner and a member
 ---@field address? integer of the struct that was last read or stored
 local Reader = {}
 Reader.__index = Reader
@@ -41,7 +42,7 @@ local MALFORMED = setmetatable({}, { __name = "malformed record" })
 local HOSTED, CHECKPOINT = 0x20, frames.CHECKPOINT:byte()
 local HOWS = { "restart", "resume", "utilize", "randomize" }
 local FAULTS = { "division", "hook", "queue", "requests", "steps", "stack", "push", "return", "reentry", "hosted" }
-list.extend(FAULTS, { "missing hook", "invariant", "index", "null", "cast" })
+list.extend(FAULTS, { "missing hook", "invariant", "index", "null", "cast", "outputs", "messages" })
 
 records.OUTCOMES = { [0] = "ignored", "handled", "blocked", "deferred", "queued", "full", "refused" }
 
@@ -122,18 +123,52 @@ function Reader:among(items)
   return needed(items[self:number() + 1])
 end
 
----@param machine Machine
----@return Event
+---@param params { type: Type }[]
 ---@return Value[]
-function Reader:message(machine)
-  local event, args = self:among(machine.events), {}
-  for index, param in ipairs(event.params) do
+function Reader:arguments(params)
+  local args = {}
+  for index, param in ipairs(params) do
     args[index] = self:value(param.type)
   end
-  return event, args
+  return args
 end
 
----@alias RecordKind fun(self: RecordReader, machine: Machine): table
+---@param subjects any[] events or outputs
+---@return any subject
+---@return Value[] args
+function Reader:message(subjects)
+  local subject = self:among(subjects)
+  return subject, self:arguments(subject.params)
+end
+
+---@param machine Machine
+---@return MemberMessage message
+---@return boolean is_in_range
+function Reader:member_message(machine)
+  local member, index = self:among(machine.members), self:number()
+  local event, args = self:message(member.machine.events)
+  return { member = member, index = index < member.count and index or nil, event = event, args = args },
+    index <= member.count
+end
+
+---@param machine Machine
+---@return State[] leaves among the states that end the record
+function Reader:leaves(machine)
+  local states, is_outer = {}, {}
+  while self:has_more() do
+    local state = self:among(machine.states)
+    states[state.index] = state
+    while state.parent do
+      state = state.parent --[[@as State]]
+      is_outer[state] = true
+    end
+  end
+  return list.map(list.sorted_keys(states), function(index)
+    return not is_outer[states[index]] and states[index] or nil
+  end)
+end
+
+---@alias RecordKind fun(self: RecordReader, machine: Machine, party: Party): table
 
 ---@param what string
 ---@return RecordKind
@@ -201,8 +236,10 @@ local KINDS = {
     return { what = "row", row = row, cause = self:among(row.causes).text }
   end,
   [4] = function(self, machine)
-    local event, args = self:message(machine)
-    return { what = "event", event = event, args = args }
+    local event, args = self:message(machine.events)
+    local origin = not self.is_handed_over and "inside" or event.route and "output" or nil
+    self.is_handed_over = false
+    return { what = "event", event = event, args = args, origin = origin }
   end,
   [5] = of_outcome("outcome"),
   [6] = function(self)
@@ -227,19 +264,7 @@ local KINDS = {
     return { what = "statuses", statuses = statuses }
   end,
   [13] = function(self, machine)
-    local states, is_outer = {}, {}
-    while self:has_more() do
-      local state = self:among(machine.states)
-      states[state.index] = state
-      while state.parent do
-        state = state.parent --[[@as State]]
-        is_outer[state] = true
-      end
-    end
-    local leaves = list.map(list.sorted_keys(states), function(index)
-      return not is_outer[states[index]] and states[index] or nil
-    end)
-    return { what = "active", leaves = leaves }
+    return { what = "active", leaves = self:leaves(machine) }
   end,
   [14] = of_outcome("return"),
   [16] = call("begin", function(number)
@@ -248,7 +273,7 @@ local KINDS = {
   [17] = call("start"),
   [18] = call("stop"),
   [19] = function(self, machine)
-    local event, args = self:message(machine)
+    local event, args = self:message(machine.events)
     return { what = "call", command = { tag = "send", event = event, values = args } }
   end,
   [20] = call_on("input", "inputs"),
@@ -272,58 +297,85 @@ local KINDS = {
     local struct = self.memory:struct(type, self.address)
     return self:run(type, { what = access & 2 == 0 and "read" or "stored", struct = struct })
   end,
+  [64] = function(self, machine)
+    local output, args = self:message(machine.outputs)
+    return { what = "emit", output = output, args = args }
+  end,
+  [65] = function(self, machine)
+    return { what = "message", message = (self:member_message(machine)) }
+  end,
+  [66] = function(self, machine)
+    local message = self:member_message(machine)
+    return { what = "dropped", message = message, index = needed(message.index) }
+  end,
+  [67] = function(self, machine)
+    local member = self:among(machine.members)
+    local spawning = self:among(member.spawnings)
+    return {
+      what = "message",
+      message = { member = member, spawning = spawning, args = self:arguments(spawning.given) },
+    }
+  end,
+  [68] = function(self, _, party)
+    local spawned = needed(instances.numbered(party, party.number + self:number()))
+    needed(spawned.outer == party and spawned.member)
+    return { what = "spawned", member = spawned.member, index = spawned.index }
+  end,
+  [69] = function(self)
+    self.is_handed_over = true
+    return { what = "handover" }
+  end,
+  [70] = function(self, machine)
+    return { what = "active", result = self:number() & 3, leaves = self:leaves(machine) }
+  end,
+  [71] = function(self, machine)
+    local message, is_in_range = self:member_message(machine)
+    local command = { tag = "send", member = message.member, index = message.index, event = message.event }
+    command.values = message.args
+    return { what = "call", command = is_in_range and command or { tag = "refused", name = "send" } }
+  end,
+  [72] = function(self, machine)
+    local output, args = self:message(machine.outputs)
+    return { what = "call", command = { tag = "take", output = output, values = args } }
+  end,
 }
-
----@param outer Recorded
----@param number integer counted from that of `outer`
----@return Recorded
-local function instance_at(outer, number)
-  if number == 0 then
-    return outer
-  end
-  local hosting = numbering.hosting(outer.machine)
-  local host = needed(list.find(list.reversed(hosting.hosts), function(state)
-    return hosting.offsets[state] <= number
-  end))
-  local inner = { machine = host.work.machine, hosts = list.join(outer.hosts, { host }) }
-  return instance_at(inner, number - hosting.offsets[host])
-end
 
 local OPENED_BY = { answer = "hook", ["return"] = "call" }
 
----@param instances table<integer, Recorded>
+---@param parties table<integer, Party>
 ---@return TraceRecord
-function Reader:record(instances)
+function Reader:record(parties)
   local first = self.bytes:byte(self.position)
   if first == CHECKPOINT then
     self.position = self.position + #frames.CHECKPOINT + 1
     self:number()
-    return { what = "checkpoint", time = self:wide(), of = instances[0], depth = #self.open }
+    return { what = "checkpoint", time = self:wide(), of = parties[0], depth = #self.open }
   end
   self.position = self.position + 1
   local read = needed(KINDS[(first & ~HOSTED) - 0x80])
   local number = first & HOSTED ~= 0 and self:number() or 0
-  instances[number] = instances[number] or instance_at(instances[0], number)
-  local record = read(self, instances[number].machine)
+  parties[number] = parties[number] or needed(instances.numbered(parties[0], number))
+  local record = read(self, parties[number].machine, parties[number])
   if OPENED_BY[record.what] then
     needed(needed(table.remove(self.open)).what == OPENED_BY[record.what] and self.open[1])
   end
-  needed(self.open[1] or number == 0 and (record.what == "call" or record.what == "written"))
-  record.of, record.depth = instances[number], #self.open
+  needed(self.open[1] or number == 0 and record.what == "call" or record.what == "written")
+  record.of, record.depth = parties[number], #self.open
   self.open[#self.open + 1] = (record.what == "call" or record.what == "hook") and record or nil
   return record
 end
 
 ---@param bytes string of a frame
----@param instances table<integer, Recorded> by number; it has the outermost, and gains those that are met
+---@param parties table<integer, Party> by number; it has the outermost, and gains those that are met
 ---@param memory RecordedMemory
 ---@return TraceRecord[] records as far as they could be read
 ---@return boolean is_whole
-function records.read(bytes, instances, memory)
+function records.read(bytes, parties, memory)
   local reader, found = setmetatable({ bytes = bytes, position = 1, open = {}, memory = memory }, Reader), {}
   local ok, problem = pcall(function()
     while reader.position <= #bytes do
-      found[#found + 1] = reader:record(instances)
+      local record = reader:record(parties)
+      found[#found + 1] = record.what ~= "handover" and record or nil
     end
   end)
   if not ok and problem ~= MALFORMED then

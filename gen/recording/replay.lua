@@ -2,9 +2,10 @@
 
 local commands = require("recording.commands")
 local contents = require("recording.contents")
+local expected = require("recording.expected")
+local instances = require("model.instances")
 local list = require("base.list")
 local scalars = require("model.scalars")
-local text = require("syntax.text")
 local types = require("base.types")
 local value = require("base.value")
 local with_guests = require("script.guests")
@@ -21,6 +22,7 @@ local with_guests = require("script.guests")
 ---@field repeating table<string, string> the answer that each stub has come to
 ---@field known RecordedState what the script has set or expected so far
 ---@field literal ShowValue
+---@field keeps_outputs boolean the script takes them just where the target did
 
 local replay = {}
 
@@ -58,20 +60,55 @@ local function shared_names(main)
   return is_shared
 end
 
----What a hook did to the machine, as a command for its block.
+---@param hook TraceRecord
+---@return boolean
+local function can_act(hook)
+  return hook.callee.is_hook and not hook.callee.is_const
+end
+
+---What a hook did, as a command for its block.
 ---@param self Replaying
 ---@param record TraceRecord
 ---@param hook TraceRecord
----@return string?
-local function deed(self, record, hook)
-  local call = record.command or commands.setting(record)
-  if hook.callee.is_const or not hook.callee.is_hook then
+---@return string? command nil if a block of that hook cannot reach the instance
+local function command_for(self, record, hook)
+  local party, machine = record.of, record.of.machine
+  if party == hook.of or not record.command and instances.prefix(party, hook.of) then
+    return commands.text(record.command or commands.setting(record, hook.of), machine, self.literal, "; ")
+  elseif not party.outer or not record.command and instances.prefix(party) then
+    return "host " .. commands.text(record.command or commands.setting(record), machine, self.literal, "; host ")
+  end
+end
+
+---Adds what a hook did to its block. A write to another instance is recorded late, but before anything used the
+---value, so the last hook that could have made it will do.
+---@param self Replaying
+---@param record TraceRecord
+---@param around? ReplayedAnswer the hook that was running
+---@param earlier ReplayedAnswer[] the hooks of the step that can act
+local function add_deed(self, record, around, earlier)
+  local hook = around and around.hook
+  local is_late = not record.command and not (hook and hook.of == record.of)
+  if hook and not is_late and not can_act(hook) then
     local what = hook.callee.is_const and "const hook" or "extern"
     give_up("the machine was changed during the %s '%s', which a stub cannot do", what, hook.callee.name)
-  elseif record.of ~= hook.of then
-    give_up("the hook '%s' called a machine other than its own, which a stub cannot do", hook.callee.name)
+  elseif record.command and record.command.tag == "refused" then
+    return
   end
-  return call.tag ~= "refused" and commands.text(call, record.of.machine, self.literal, "; ") or nil
+  local candidates = is_late and earlier or { around }
+  for place = #candidates, 1, -1 do
+    local command = command_for(self, record, candidates[place].hook)
+    if command then
+      return table.insert(candidates[place].deeds, command)
+    end
+  end
+  if is_late then
+    give_up("'%s' of %s was written where no stub can write it", record.var.name, record.of.name)
+  end
+  give_up(
+    "the hook '%s' called a machine other than its own and the outermost, which a stub cannot do",
+    assert(hook).callee.name
+  )
 end
 
 ---What a function answers in a script that has no stub for it.
@@ -110,7 +147,7 @@ end
 ---@return { name: string, silent: string?, zero: string, [integer]: ReplayedAnswer }[]
 ---@return string[] settings of the structs that the step reads, which can come before it
 local function answers_in(self, step)
-  local functions, open, settings, latest = {}, {}, {}, nil
+  local functions, open, settings, acting, latest = {}, {}, {}, {}, nil
   for _, record in ipairs(step.records) do
     local around = open[record.depth - 1]
     if record.what == "hook" then
@@ -122,13 +159,14 @@ local function answers_in(self, step)
         table.insert(functions, functions[name])
       end
       latest = { hook = record, text = functions[name].zero, deeds = {} }
-      open[record.depth] = latest
+      open[record.depth], acting[#acting + 1] = latest, can_act(record) and latest or nil
       table.insert(functions[name], latest)
     elseif record.what == "answer" then
       local type = record.callee.type
       -- A task takes any answer past the last for a fault.
       local held = type == types.result and math.min(record.value, types.results.faulted) or record.value
       latest, open[record.depth] = open[record.depth], nil
+      acting[#acting + 1] = can_act(latest.hook) and latest or nil
       latest.text = type ~= types.void and self.literal(held, type) or ""
     elseif record.what == "read" and record.was_used then
       -- If a hook's own call of the machine read it, it had changed before that call.
@@ -137,8 +175,8 @@ local function answers_in(self, step)
       table.insert(deeds, #deeds + (is_in_deed and 0 or 1), setting)
     elseif record.what == "read" and not record.is_zeroed then
       settings[#settings + 1] = finding(self, record)
-    elseif around and (record.what == "written" or record.what == "call") then
-      around.deeds[#around.deeds + 1] = deed(self, record, around.hook)
+    elseif record.what == "written" or around and record.what == "call" then
+      add_deed(self, record, around, acting)
     end
   end
   return functions, settings
@@ -168,107 +206,34 @@ local function preparations(self, step)
   )
 end
 
----@param var { name: string, type: Type }
----@param held Value
----@return string? expectation
-local function expect_value(var, held)
-  local shown = commands.literal(held, var.type)
-  if var.type.kind == "ptr" and type(held) ~= "table" or held ~= held then
-    return ("expect %s %s %s"):format(var.name, held and "!=" or "==", held ~= held and var.name or "null")
-  end
-  return shown and ("expect %s == %s"):format(var.name, shown)
-end
-
-local MOST_SCALARS_EXPECTED = 16
-
----Expects the scalars that the machine changed last in its arrays and structs, and behind its pointers.
----@param step RecordedStep
----@return string[]
-local function expect_scalars(step)
-  local found, is_settled = {}, {}
-  for _, record in ipairs(list.reversed(step.records)) do
-    local subject = record.values
-      and record.what ~= "value"
-      and (record.struct or not record.of.hosts[1] and record.var)
-    for index = subject and #record.values or 0, 1, -1 do
-      if found[MOST_SCALARS_EXPECTED] then
-        break
-      end
-      local name, type = commands.subject(record)
-      local scalar = scalars.at(type, record.first + index - 1) --[[@as Scalar]]
-      name = name .. scalars.spell(type, scalar.path)
-      if not is_settled[name] and (record.what == "changed" or record.what == "stored") then
-        found[#found + 1] = expect_value({ name = name, type = scalar.type }, record.values[index])
-      end
-      is_settled[name] = true
-    end
-  end
-  return list.reversed(found)
-end
-
----@param self Replaying
----@param step RecordedStep
----@return string[]
-local function expect_changes(self, step)
-  local known, found = self.known, {}
-  local function active(leaves)
-    return table.concat(list.join({ "expect active" }, list.map(list.names(leaves), text.name)), " ")
-  end
-  -- A bare `expect active` would mean the variable.
-  local is_sayable = step.leaves[1] or not list.index(list.names(self.machine.root.vars), "active")
-  if step.leaves ~= known.leaves and is_sayable and active(step.leaves) ~= active(known.leaves) then
-    found[1] = active(step.leaves)
-  end
-  found[#found + 1] = step.result ~= known.result and "expect result " .. types.result.members[step.result + 1] or nil
-  for _, var in ipairs(step.values ~= known.values and self.machine.root.vars or {}) do
-    local held, before = step.values[var], known.values[var]
-    found[#found + 1] = held ~= before and (held == held or before == before) and expect_value(var, held) or nil
-  end
-  for _, status in ipairs(self.machine.statuses) do
-    local is_on = step.statuses[status]
-    found[#found + 1] = is_on ~= known.statuses[status] and ("expect %s == %s"):format(status.name, is_on or false)
-      or nil
-  end
-  return found
-end
-
----@param self Replaying
----@param step RecordedStep
----@return string[]
-local function expectations(self, step)
-  local moves, row = {}, nil
-  for _, happening in ipairs(step.happenings) do
-    local sign = happening.what == "enter" and "+" or happening.what == "exit" and "-"
-    moves[#moves + 1], row = sign and sign .. text.name(happening.state.name) or nil, happening.row or row
-  end
-  return list.join(
-    { step.outcome and step.command.tag ~= "request" and "expect outcome " .. step.outcome or nil },
-    { row and "expect fired " .. value.quote(row.label or row.text) },
-    { moves[1] and "expect trace " .. table.concat(moves, " ") },
-    expect_changes(self, step),
-    expect_scalars(step)
-  )
-end
-
----The values that the host gave variables before it began to record.
+---The values that the host gave the variables of the machine and of its members before it began to record.
 ---@param self Replaying
 ---@param step RecordedStep
 ---@return string[]
 local function first_values(self, step)
-  local values, runs = list.with(step.values), {}
+  local parties, values, runs = {}, {}, {}
   for _, record in ipairs(step.records) do
-    contents.follow(values, record)
-  end
-  for _, var in ipairs(self.machine.root.vars) do
-    scalars.each_change(var.initial.value, values[var], var.type, function(number, _, held)
-      local last = runs[#runs]
-      if last and last.var == var and last.first + #last.values == number then
-        last.values[#last.values + 1] = held
-      else
-        runs[#runs + 1] =
-          { tag = "set", var = var, value = held, first = number, values = var.type.is_data and { held } }
+    if record.what == "value" then
+      local party = record.of
+      parties[#parties + 1], values[party] = not values[party] and party or nil, values[party] or {}
+      contents.follow(values[party], record, party)
+      if not record.var.type.is_data then
+        values[party][record.var] = record.value
       end
-    end)
+    end
+  end
+  for _, party in ipairs(parties) do
+    for _, var in ipairs(party.machine.root.vars) do
+      scalars.each_change(var.initial.value, values[party][var], var.type, function(number, _, held)
+        local last = runs[#runs]
+        if last and last.var == var and last.of == party and last.first + #last.values == number then
+          last.values[#last.values + 1] = held
+        else
+          runs[#runs + 1] =
+            { tag = "set", of = party, var = var, value = held, first = number, values = var.type.is_data and { held } }
+        end
+      end)
+    end
   end
   return list.map(runs, function(run)
     return commands.text(run, self.machine, self.literal)
@@ -293,12 +258,14 @@ local function lines_of(self, step, is_first)
     )
   elseif call.tag == "refused" then
     return { "// " .. step.text }
+  elseif call.tag == "take" then
+    return self.keeps_outputs and { "take", expected.outputs({ { output = call.output, args = call.values } }) } or {}
   end
   local found = list.join(preparations(self, step), { commands.text(call, self.machine, self.literal) })
   if step.is_unfinished then
     return list.join({ "// The recording ends inside this call." }, found)
   end
-  return SETTINGS[call.tag] and found or list.join(found, expectations(self, step))
+  return SETTINGS[call.tag] and found or list.join(found, expected.after(step, self.known, self.keeps_outputs))
 end
 
 ---@param steps RecordedStep[]
@@ -307,6 +274,22 @@ local function beginnings(steps)
   return list.map(steps, function(step, index)
     return step.command and step.command.is_fresh and not step.is_unfinished and index or nil
   end)
+end
+
+---Whether it matters when the target took its outputs: they overflowed, or a hook made room.
+---@param steps RecordedStep[]
+---@param first integer
+---@param last integer
+---@return boolean
+local function depends_on_taking(steps, first, last)
+  for index = first, last do
+    for _, record in ipairs(steps[index].records) do
+      if not record.of.outer and (record.reason == "outputs" or record.command and record.command.tag == "take") then
+        return true
+      end
+    end
+  end
+  return false
 end
 
 ---@param steps RecordedStep[]
@@ -328,7 +311,7 @@ function replay.write(steps, machine, run)
       ("the start of the run is lost (%s); %s"):format(steps[1] and steps[1].lost or "it is cut short", advice)
   end
   local self = { machine = machine, is_shared = shared_names(machine), repeating = {}, known = steps[first] }
-  self.literal = literals(steps[first].memory)
+  self.literal, self.keeps_outputs = literals(steps[first].memory), depends_on_taking(steps, first, after - 1)
   local found, shortfall, opening, halts = {}, nil, nil, false
   for index = first, after - 1 do
     local step = steps[index]
@@ -354,7 +337,7 @@ function replay.write(steps, machine, run)
     list.extend(found, lines)
   end
   -- Without `init`, a script starts the machine by itself.
-  local head = BANNER .. (opening == "start" and "" or "init\n")
+  local head = BANNER .. (opening == "start" and "" or "init\n") .. (self.keeps_outputs and "keep outputs\n" or "")
   return {
     script = head .. table.concat(list.join(found, { "" }), "\n"),
     shortfall = shortfall,

@@ -17,7 +17,7 @@ local with_guests = require("script.guests")
 ---One line of a script. By tag:
 ---set: var or struct, path, type, value, within?; stub: callee, callers, values, blocks;
 ---send: event, values, member?, index?; input: subject;
----tick, seed, fault: value; request: subject, how; apply, clear, authority: subject; init, start, stop, reload;
+---tick, seed, fault: value; request: subject, how; apply, clear, authority: subject; init, start, stop, reload, keep, take;
 ---expect: what, and wanted, or condition and structs.
 ---@class Command
 ---@field tag string
@@ -243,6 +243,18 @@ local function one_of(p, words)
     or p:unexpected("one of: " .. words:gsub(" ", ", "), suggest(p.token.text, list.words(words)))
 end
 
+function COMMANDS.take(p, context)
+  if not context.machine.outputs[1] then
+    p:fail("bad-command", p:peek(-1), ("the machine '%s' has no outputs"):format(context.machine.name))
+  end
+  return {}
+end
+
+function COMMANDS.keep(p, context)
+  one_of(p, "outputs")
+  return COMMANDS.take(p, context)
+end
+
 ---@type table<string, fun(p: Cursor, context: ScriptContext): any>
 local EXPECTATIONS = {
   active = function(p, context)
@@ -301,13 +313,13 @@ function COMMANDS.expect(p, context)
   return { what = "condition", condition = condition, structs = pointees.named_in(condition) }
 end
 
-local NOT_IN_HOOKS = list.words("stub expect init reload")
+local NOT_IN_HOOKS = list.words("stub expect init reload keep")
 
 function read_commands(p, context, opening)
   return p:items(function()
     local start, is_for_host = p.token, p:accept("host") ~= nil
     if is_for_host and not context.host then
-      p:fail("bad-command", start, "'host' belongs in the stub's block of a hosted machine's hook")
+      p:fail("bad-command", start, "'host' belongs in the stub's block of a hosted machine's hook, or a member's")
     end
     local first = p.token
     if not COMMANDS[first.text] then

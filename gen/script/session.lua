@@ -42,6 +42,9 @@ local value = require("base.value")
 ---@field steps integer
 ---@field breaches Breach[] as of the last check
 ---@field first_break? Break
+---@field keeps_outputs? boolean only `take` takes them
+---@field world? World as of the last command, for all expectations that follow it
+---@field copies table<Pointee, Pointee> of the structs in that
 ---@field halts? boolean a broken invariant faults the machine, as in C that is built with --invariants
 ---@field probes? boolean `calls` also gets what hooks see, and the outcomes of their commands
 local Session = {}
@@ -50,7 +53,7 @@ Session.__index = Session
 local session = {}
 
 ---The commands that may come before the start, and that run nothing.
-session.SETTINGS = list.words("set stub seed authority reload")
+session.SETTINGS = list.words("set stub seed authority reload keep")
 
 ---Inserts the start where it happens by itself.
 ---@param commands Command[]
@@ -187,6 +190,13 @@ PERFORM = union.cases("command", {
   end,
   -- The interpreter is what a reloaded machine is compared with.
   reload = function() end,
+  keep = function(self)
+    self.keeps_outputs = true
+  end,
+  take = function(self, instance)
+    local taken = table.remove(instance.outputs, 1)
+    self.emitted[#self.emitted + 1] = not instance.is_busy and taken or nil
+  end,
   start = function(_, instance)
     instance:start()
   end,
@@ -245,10 +255,11 @@ end
 ---@param command Command anything but an expectation
 function Session:perform(command)
   if not session.SETTINGS[command.tag] then
-    self.trace, self.calls, self.steps = {}, {}, self.steps + 1
+    self.trace, self.calls, self.emitted, self.steps = {}, {}, {}, self.steps + 1
   end
+  self.world = nil
   PERFORM[command.tag](self, self.instance, command)
-  self.emitted = session.SETTINGS[command.tag] and self.emitted or self.instance:take_outputs()
+  self.emitted = (session.SETTINGS[command.tag] or self.keeps_outputs) and self.emitted or self.instance:take_outputs()
   if command.tag == "stop" or command.tag == "init" then
     self.breaches = {}
   elseif COMING_TO_REST[command.tag] and machine_model.has_invariants(self.instance.machine) then
@@ -279,8 +290,9 @@ end
 ---@param expectation? Command
 ---@return Observation
 function Session:observe(expectation)
-  local instance, row, structs, copies = self.instance, self.instance.last_row, {}, {}
-  local world = world_of(instance, copies)
+  local instance, row, structs, copies = self.instance, self.instance.last_row, {}, self.world and self.copies or {}
+  local world = self.world or world_of(instance, copies)
+  self.world, self.copies = world, copies
   for _, named in ipairs(expectation and expectation.structs or {}) do
     structs[pointees.key(named)] = pointees.copied(pointees.numbered(self.structs, named), types.ptr, copies)
   end

@@ -84,6 +84,23 @@ function wording.event(subject, args, show)
   return name .. (parts[1] and "(" .. table.concat(parts, ", ") .. ")" or "")
 end
 
+---@param message MemberMessage
+---@param show fun(held: Value, type: Type): string
+---@param spell? fun(node: Expr): string for the values that a spawning works out late, which are otherwise left out
+---@return string "seats[2].eat", or for a spawning "grunts(health = 30)"
+function wording.message(message, show, spell)
+  if message.event then
+    return instances.name(message.member, message.index) .. "." .. wording.event(message.event, message.args, show)
+  end
+  local given = list.map(message.spawning.given, function(var, place)
+    return ("%s = %s"):format(var.name, show(message.args[place], var.type))
+  end)
+  for _, binding in ipairs(message.spawning.late) do
+    given[#given + 1] = spell and ("%s = %s"):format(binding.var.name, spell(binding.value))
+  end
+  return message.member.name .. (given[1] and "(" .. table.concat(given, ", ") .. ")" or "")
+end
+
 ---The first few scalars in which two arrays or structs differ.
 ---@param name string
 ---@param from any

@@ -8,6 +8,7 @@ local ir = require("ir")
 local list = require("base.list")
 local members = require("step.members")
 local messages = require("step.messages")
+local recording = require("step.recording")
 local types = require("base.types")
 
 local when, answer, outcomes = ir.when, ir.answer, ir.outcomes
@@ -57,7 +58,12 @@ local function submitting(step, member)
       answer(ir.call(messages.give(step, member), table.unpack(params))),
     },
   })
-  return calls.wrap(step, proc, { checks = true })
+  return calls.wrap(step, proc, {
+    checks = true,
+    records = function(call)
+      return recording.send_to(step, member, params, call)
+    end,
+  })
 end
 
 ---@param step Step

@@ -7,6 +7,7 @@ local ir = require("ir")
 local known = require("step.known")
 local list = require("base.list")
 local queues = require("step.queues")
+local recording = require("step.recording")
 local types = require("base.types")
 
 local outcomes, eq, when = ir.outcomes, ir.eq, ir.when
@@ -40,6 +41,7 @@ function guests.lend(step, field, place, offset)
     }
   return ir.block(
     trace and ir.evaluate(ir.native("detent_trace_lend", types.void, operands, effects.CHANGES)),
+    recording.own(step, "changed", field.hosted),
     own.hooks and ir.set(guests.member(field, own.hooks, place), { tag = "hooks", type = types.ptr, guest = field })
   )
 end
@@ -55,19 +57,19 @@ end
 ---Comes after each call that runs a hosted machine, and raises its outputs in the host.
 ---@param step Step
 ---@param field Field
----@return Stmt|false
+---@return Stmt[]
 function guests.hear(step, field)
   local outputs = field.hosted.own.outputs
-  return outputs
-      and ir.run(step:once("hear", field, function()
-        local body = queues.take_outputs(field, guests.member(field, outputs), expr.TRUE, function(output, values)
-          local event = step.plan.guest_routes[output]
-          return event.route.is_taken
-            and ir.run(queues.raise(step), step:trigger(event), queues.arguments(step, event, values))
-        end)
-        return step:procedure({ name = "hear_" .. field.hosted.name, body = body })
-      end))
-    or false
+  local raising = outputs
+    and ir.run(step:once("hear", field, function()
+      local body = queues.take_outputs(field, guests.member(field, outputs), expr.TRUE, function(output, values)
+        local event = step.plan.guest_routes[output]
+        return event.route.is_taken
+          and ir.run(queues.raise(step), step:trigger(event), queues.arguments(step, event, values))
+      end)
+      return step:procedure({ name = "hear_" .. field.hosted.name, body = body })
+    end))
+  return ir.block(recording.after_guest(step, field.hosted), raising)
 end
 
 ---@alias Guest { field: Field, event: Trigger }

@@ -64,9 +64,14 @@ local function publish_init(step)
     return not is_zero(field, field.initial) and set(expr.read(field), data.source(step, field.initial)) or nil
   end)
   local memory = step.m.memory and fill_with_none(step, step.m.memory, "region")
+  local recorded = step.plan.options.is_member and step.m.recorded_active
+  local unrecorded = recorded and fill_with_none(step, recorded, "slot")
   calls.publish(
     step,
-    { name = "init", body = { ir.evaluate(zero), defaults, memory, members.init_all(step), ir.run(forget(step)) } }
+    {
+      name = "init",
+      body = { ir.evaluate(zero), defaults, memory, unrecorded, members.init_all(step), ir.run(forget(step)) },
+    }
   )
 end
 

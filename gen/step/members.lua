@@ -6,6 +6,7 @@ local expr = require("base.expr")
 local guests = require("step.guests")
 local ir = require("ir")
 local list = require("base.list")
+local recording = require("step.recording")
 local types = require("base.types")
 
 local when, answer, eq, helper = ir.when, ir.answer, ir.eq, context.helper
@@ -68,14 +69,29 @@ local function setting(instance, proc, ...)
   return ir.evaluate(list.with(members.call(instance, proc, ...), { effects = effects.CHANGES }))
 end
 
----@param step Step
 ---@param instance MemberInstance
----@return Stmt[]
-function members.lend(step, instance)
+---@return Expr offset in a recording, from its owner's number to its own
+function members.offset(instance)
   local member = instance.member
   local stride = member.recorded_stride > 1 and expr.binary("*", instance.index, ir.value(member.recorded_stride))
-  local offset = ir.plus(member.recorded_offset, stride or instance.index)
-  return guests.lend(step, member.field, instance.place, offset)
+  return ir.plus(member.recorded_offset, stride or instance.index)
+end
+
+---Surrounds what runs an instance: it borrows from its owner, and the recording is brought up to date.
+---@param step Step
+---@param instance MemberInstance
+---@param body any
+---@return Stmt[]
+function members.running(step, instance, body)
+  local member = instance.member
+  local trace = member.is_array and step.uses.trace and members.field(instance, member.plan.own.trace)
+  return ir.block(
+    guests.lend(step, member.field, instance.place, members.offset(instance)),
+    trace and ir.set(ir.get(trace, "index"), ir.fit(instance.index, types.u16)),
+    recording.instance(step, "written", instance),
+    body,
+    recording.own(step, "written", member.plan)
+  )
 end
 
 ---Runs a block for each instance.
@@ -163,8 +179,10 @@ end
 ---@param bindings { field: Field, value: Expr }[]
 ---@return Stmt[]
 function members.bind(step, instance, bindings)
-  return step:expand(list.map(bindings, function(binding)
-    return { tag = "store", target = members.field(instance, binding.field), value = binding.value }
+  return ir.block(list.map(bindings, function(binding)
+    local store = { tag = "store", target = members.field(instance, binding.field), value = binding.value }
+    -- What was bound before must not pass for the deed of a hook that this one calls.
+    return { not expr.is_pure(binding.value) and recording.instance(step, "changed", instance), step:expand({ store }) }
   end))
 end
 
@@ -191,10 +209,7 @@ function members.starting(step, instance, more)
   for _, authority in ipairs(theirs.authorities) do
     numbers[authority.name] = authority.index - 1
   end
-  return {
-    members.bind(step, instance, instance.member.bindings),
-    more,
-    members.lend(step, instance),
+  local start = {
     list.map(step.plan.authorities, function(ours)
       local number = numbers[ours.name]
         and members.theirs(instance.member, ir.value(numbers[ours.name], theirs.own.authority.type))
@@ -203,6 +218,14 @@ function members.starting(step, instance, more)
     end),
     instance.member.is_random and setting(instance, theirs.calls.seed, step:expand_expr(expr.new.draw(types.u32))),
     ir.evaluate(members.call(instance, theirs.calls.start)),
+  }
+  return {
+    not instance.member.is_spawned and recording.instance(step, "written", instance),
+    members.bind(step, instance, instance.member.bindings),
+    more,
+    recording.instance(step, "changed", instance),
+    members.running(step, instance, start),
+    theirs.uses.reentrant and recording.catch_up(step),
   }
 end
 
@@ -248,8 +271,7 @@ members.stop = helper("stop_members", function(step)
     return members.each(member, function(counted)
       local instance = members.at(member, ir.minus(member.count - 1, counted.index))
       return when(member.is_spawned and members.is_at_work(instance) or members.has_result(instance, "!=", "faulted"), {
-        members.lend(step, instance),
-        ir.evaluate(members.call(instance, member.plan.calls.stop)),
+        members.running(step, instance, ir.evaluate(members.call(instance, member.plan.calls.stop))),
         when(members.has_result(instance, "==", "faulted"), ir.fault("hosted")),
       })
     end)

@@ -10,6 +10,7 @@ local ir = require("ir")
 local list = require("base.list")
 local members = require("step.members")
 local queues = require("step.queues")
+local recording = require("step.recording")
 local settle = require("step.settle")
 local types = require("base.types")
 
@@ -37,6 +38,12 @@ local function index_of(member)
   return member.is_array and INDEX or nil
 end
 
+local offer_recorded = helper("offer_from_member", function(step)
+  local offer = settle.offer(step)
+  local body = { recording.handover(step), answer(ir.call(offer, offer.params[1])) }
+  return { params = offer.params, type = ir.OUTCOME, minds_faults = true, body = body }
+end)
+
 ---Hands an output, or a notice, to the owner's rows.
 ---@param step Step
 ---@param route Trigger
@@ -51,7 +58,7 @@ local function offering(step, route, values, index)
   local given = list.join(values, { number and index and ir.fit(index, number.type) })
   local fields = route.payload and type.fields or { type.fields[#type.fields] }
   local operands = list.join({ route.payload and queues.arguments(step, route, given) }, { step:trigger(route) })
-  return ir.call(settle.offer(step), ir.record(type, fields, operands))
+  return ir.call((step.uses.trace and offer_recorded or settle.offer)(step), ir.record(type, fields, operands))
 end
 
 ---@param step Step
@@ -168,8 +175,11 @@ function messages.give(step, member)
       is_inline = true,
       minds_faults = true,
       body = {
-        when(ir.no(members.is_at_work(instance)), answer(outcomes.ignored)),
-        while_busy(step, { members.lend(step, instance), ir.declare(OUTCOME, sending) }),
+        when(
+          ir.no(members.is_at_work(instance)),
+          { recording.message(step, "dropped", member, params), answer(outcomes.ignored) }
+        ),
+        while_busy(step, members.running(step, instance, { recording.handover(step), ir.declare(OUTCOME, sending) })),
         (uses.defer or uses.guests) and when(eq(OUTCOME, outcomes.full), gate.fault(step, "queue")),
         when(has_news(instance), hear(step, instance)),
         answer(OUTCOME),
@@ -197,6 +207,8 @@ local function spawn_one(step, member, spawning)
       return { field = field, value = given[place] }
     end)
     return {
+      recording.catch_up(step),
+      recording.spawned(step, members.offset(instance)),
       members.init(instance),
       members.starting(step, instance, members.bind(step, instance, list.join(bindings, spawning.late))),
     }
@@ -258,6 +270,8 @@ local function adding(step, subject, params, fill)
       step.plan.recipients[2] and set(get(item, "to"), number_of(step, subject)),
       fill(item),
       set(get(waiting, "end"), NEXT),
+      subject.given and recording.spawning(step, subject, item, PLACE)
+        or not subject.given and recording.message(step, "message", subject, params),
     },
   }
 end
@@ -406,7 +420,7 @@ local function ticking(step, member)
     return ir.evaluate(members.call(members.at(member, ir.value(0)), tick_all, members.size(member), ir.DT))
   end
   -- The owner stays busy from one instance to the next, unless there is something for it to do.
-  local is_held = step.uses.reentrant
+  local is_held, tick = step.uses.reentrant, member.count > 1 and theirs.helpers.tick or theirs.calls.tick
   local loop = members.each(member, function(instance)
     local attend = {
       is_held and ir.run(settle.finish(step), outcomes.ignored),
@@ -415,8 +429,7 @@ local function ticking(step, member)
       is_held and gate.close(step),
     }
     return when(members.is_at_work(instance), {
-      members.lend(step, instance),
-      ir.evaluate(members.call(instance, member.count > 1 and theirs.helpers.tick or theirs.calls.tick, ir.DT)),
+      members.running(step, instance, ir.evaluate(members.call(instance, tick, ir.DT))),
       when(ir.seldom(ir.any(theirs.uses.reentrant and ir.ne(m.pending, 0), has_news(instance))), attend),
     })
   end)

@@ -4,6 +4,7 @@ local context = require("step.context")
 local gate = require("step.gate")
 local ir = require("ir")
 local list = require("base.list")
+local recording = require("step.recording")
 local types = require("base.types")
 
 local get, set, when, answer, helper = ir.get, ir.set, ir.when, ir.answer, context.helper
@@ -145,6 +146,7 @@ local add_output = helper("emit", function(step)
   return {
     params = { output },
     body = {
+      recording.emit(step, output),
       when(ir.seldom(is_full(outputs)), ir.fault("outputs")),
       set(get(outputs, "items", get(outputs, "count")), output),
       ir.change(get(outputs, "count"), "+"),

@@ -109,6 +109,20 @@ end
 
 local IS_RECORDED, OUTCOME = ir.variable("is_recorded", types.bool), ir.variable("outcome", ir.OUTCOME)
 
+---@param step Step
+---@param opening Expr answers whether the call is recorded
+---@param call Expr
+---@return Stmt[]
+local function enclosed(step, opening, call)
+  local answers = call.type == ir.OUTCOME
+  return ir.block(
+    ir.declare(IS_RECORDED, opening),
+    answers and ir.declare(OUTCOME, call) or ir.evaluate(call),
+    ir.evaluate(write(step, "record_end", types.void, IS_RECORDED, answers and OUTCOME or ir.outcomes.ignored)),
+    answers and ir.answer(OUTCOME)
+  )
+end
+
 ---Records a public call around what does its work.
 ---@param step Step
 ---@param kind string
@@ -116,13 +130,7 @@ local IS_RECORDED, OUTCOME = ir.variable("is_recorded", types.bool), ir.variable
 ---@param call Expr
 ---@return Stmt[]
 function recording.call(step, kind, number, call)
-  local answers = call.type == ir.OUTCOME
-  return ir.block(
-    ir.declare(IS_RECORDED, write(step, "record_call", types.bool, kind_of("call_" .. kind), number)),
-    answers and ir.declare(OUTCOME, call) or ir.evaluate(call),
-    ir.evaluate(write(step, "record_end", types.void, IS_RECORDED, answers and OUTCOME or ir.outcomes.ignored)),
-    answers and ir.answer(OUTCOME)
-  )
+  return enclosed(step, write(step, "record_call", types.bool, kind_of("call_" .. kind), number), call)
 end
 
 ---Records an event around what offers it: as a call if it comes from the user's C.
@@ -134,14 +142,121 @@ end
 ---@return Stmt[]
 function recording.event(step, event, args, call, has_waited)
   local opening = write(step, has_waited and "record_event" or "record_send", types.bool, event, args)
-  local note = write(step, "record_outcome", types.void, OUTCOME)
+  local closing = write(step, "record_outcome", types.void, OUTCOME)
   return ir.block(
     has_waited and ir.evaluate(list.with(opening, { type = types.void })) or ir.declare(IS_RECORDED, opening),
     ir.declare(OUTCOME, call),
     not has_waited and ir.evaluate(write(step, "record_end", types.void, IS_RECORDED, OUTCOME)),
-    has_waited and ir.evaluate(note) or ir.when(ir.no(IS_RECORDED), ir.evaluate(note)),
+    has_waited and ir.evaluate(closing) or ir.when(ir.no(IS_RECORDED), ir.evaluate(closing)),
     ir.answer(OUTCOME)
   )
+end
+
+---@param step Step
+---@param name string
+---@param ... Expr
+---@return Stmt|false
+local function note(step, name, ...)
+  return step.uses.trace and ir.evaluate(write(step, name, types.void, ...))
+end
+
+---@param step Step
+---@param output Expr
+---@return Stmt|false
+function recording.emit(step, output)
+  return note(step, "record_emit", ir.address(output))
+end
+
+---@param member PlanMember
+---@param params Expr[] of a message
+---@return Expr ... the same, with an index even if the member is no array
+local function with_index(member, params)
+  return table.unpack(list.join({ not member.is_array and ir.value(0) or nil }, params))
+end
+
+---@param step Step
+---@param member PlanMember
+---@param params Expr[]
+---@param call Expr
+---@return Stmt[]
+function recording.send_to(step, member, params, call)
+  return enclosed(step, write(step, "record_send_to_" .. member.name, types.bool, with_index(member, params)), call)
+end
+
+---@param step Step
+---@param kind "message"|"dropped"
+---@param member PlanMember
+---@param params Expr[]
+---@return Stmt|false
+function recording.message(step, kind, member, params)
+  return note(step, "record_for_" .. member.name, kind_of(kind), with_index(member, params))
+end
+
+---@param step Step
+---@param spawning PlanSpawning
+---@param item Expr in the queue of messages, which holds its values
+---@param place Expr of that item
+---@return Stmt|false
+function recording.spawning(step, spawning, item, place)
+  local noted = note(step, "record_queued_" .. spawning.payload.name, spawning.given[1] and place)
+  if noted then
+    noted.value.proc.queued_in = spawning.given[1] and ir.get(item, "args").type
+  end
+  return noted
+end
+
+---@param step Step
+---@param offset Expr from the owner's number to the instance's
+---@return Stmt|false
+function recording.spawned(step, offset)
+  return note(step, "record_spawned", offset)
+end
+
+---Comes before an event passes from the machine to a member, or back.
+---@param step Step
+---@return Stmt|false
+function recording.handover(step)
+  return note(step, "record_handover")
+end
+
+---Records how an instance differs from what was last recorded of it.
+---@param step Step
+---@param kind "written"|"changed" by the user's C, or by its owner
+---@param instance MemberInstance
+---@return Stmt|false
+function recording.instance(step, kind, instance)
+  return (kind == "changed" or step.uses.reentrant)
+    and note(step, "record_one_of_" .. instance.member.name, instance.index, kind_of(kind))
+end
+
+---Comes between hooks and code of the owner's that may read what they wrote to a member.
+---@param step Step
+---@return Stmt|false
+function recording.catch_up(step)
+  return step.uses.reentrant and step.plan.reads_members and note(step, "compare_members") or false
+end
+
+---@param step Step
+---@param theirs Plan
+---@return boolean whether the recording has what that machine's hooks write to this one
+local function minds_hooks_of(step, theirs)
+  return theirs.uses.reentrant and (step.uses.members or step.plan.options.is_member) or false
+end
+
+---Comes before a call of a member or a hosted machine with "changed", and after that of a member with "written".
+---@param step Step
+---@param kind "written"|"changed"
+---@param theirs Plan
+---@return Stmt|false
+function recording.own(step, kind, theirs)
+  return minds_hooks_of(step, theirs) and step.plan.variables[1] ~= nil and note(step, "record_own", kind_of(kind))
+end
+
+---@param step Step
+---@param theirs Plan of a hosted machine that has been called
+---@return Stmt|false
+function recording.after_guest(step, theirs)
+  return minds_hooks_of(step, theirs) and note(step, "record_guest_done")
 end
 
 return recording

@@ -29,6 +29,7 @@ bool $=next_output($_t *m, $_output_t *output) {
     m->outputs.items[i] = m->outputs.items[i + 1U];
   }
   @end
+  @trace $.record_take(m, output);
   return true;
 }
 @end

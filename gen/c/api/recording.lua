@@ -3,7 +3,10 @@
 
 local list = require("base.list")
 local listing = require("c.listing")
+local plans = require("ir.plan")
+local recorded_members = require("c.api.recorded_members")
 local recorded_values = require("c.api.recorded_values")
+local text = require("c.text")
 
 local VARIABLE = [=[
 if (${differs} || kind == (unsigned)DETENT_TRACE_VALUE) {
@@ -37,6 +40,10 @@ static void ${name}($_t *m${param}) {
   detent_recorder *const out = m->trace.recorder;
   if (out != NULL) {
     @has_data+callees_may_act $.record_data(m, DETENT_TRACE_WRITTEN);
+    @if callees_may_act+members callees_may_act+is_member
+    out->has_compared = false;
+    @end
+    @callees_may_act+reads_members $.compare_members(m);
     @callees_may_act out->in_machine = out->depth > 0U;
     detent_put_kind(out, ${instance}, DETENT_TRACE_ANSWER);
     ${put}
@@ -48,6 +55,7 @@ static void ${name}($_t *m${param}) {
 local STATE = [=[
 static void ${name}($_t *m, uint32_t state) {
   detent_trace_write(&m->trace, state, DETENT_TRACE_${kind}, ${instance});
+  @is_in_whole detent_trace_tell(&m->trace, ${machine}, m, DETENT_TRACE_${kind}, state);
 }
 ]=]
 
@@ -58,6 +66,7 @@ static void $.trace_row($_t *m, uint32_t row, uint16_t cause) {
   m->trace.last_row = row;
   m->trace.last_cause = cause;
   detent_trace_write(&m->trace, row, DETENT_TRACE_ROW, ${instance});
+  @is_in_whole detent_trace_tell(&m->trace, ${machine}, m, DETENT_TRACE_ROW, row);
 }
 
 @end
@@ -87,6 +96,7 @@ static void $.record_data($_t *m, unsigned kind) {
 }
 
 @end
+${instances}
 /* Records the active states if they have changed, and everything if a checkpoint is due. */
 static void $.record_state($_t *m) {
   detent_recorder *const out = m->trace.recorder;
@@ -101,6 +111,7 @@ static void $.record_state($_t *m) {
   if (is_due) {
     detent_put_checkpoint(out, ${fingerprint});
     @has_data $.record_data(m, DETENT_TRACE_VALUE);
+    @members $.record_members(m, DETENT_TRACE_VALUE);
   @parallel } else if (!has_moved) {
   @!parallel } else if (m->recorded_active[0] == m->active[0]) {
     return;
@@ -135,9 +146,20 @@ static bool $.open_call($_t *m, unsigned kind, uint32_t number) {
   @end
   @counts_calls m->trace.open_calls++;
   if (!detent_trace_takes_call(m->trace.recorder, ${instance})) {
+    @if members+is_inner
+    if (kind == (unsigned)DETENT_TRACE_CALL_START) {
+      $.record_members(m, DETENT_TRACE_CHANGED); /* by `init` */
+    }
+    @end
     return false;
   }
   @has_data $.record_data(m, DETENT_TRACE_WRITTEN);
+  @if members
+  if (m->trace.recorder->depth == 0U) {
+    m->trace.recorder->has_compared = false;
+    $.compare_members(m);
+  }
+  @end
   @follows_pointers m->trace.recorder->pointee = 0;
   detent_trace_call(m->trace.recorder, ${instance}, kind, number);
   return true;
@@ -163,6 +185,18 @@ static void $.record_end($_t *m, bool is_recorded, detent_outcome outcome) {
   @counts_calls m->trace.open_calls--;
   if (m->trace.recorder != NULL) {
     @has_data $.record_data(m, DETENT_TRACE_CHANGED);
+    @if members
+    if (!is_recorded || m->trace.recorder->depth == 1U) {
+      /* A whole call may also have stopped members without calling them. */
+      m->trace.recorder->has_compared = m->trace.recorder->has_compared && !is_recorded;
+      $.compare_members(m);
+    }
+    @end
+    @if is_member
+    if (!is_recorded && m->trace.instance != 0U) {
+      $.record_position(m, $_result(m) != DETENT_RUNNING);
+    }
+    @end
     if (is_recorded) {
       $.close_call(m, outcome);
     }
@@ -181,8 +215,12 @@ static void $.record_afresh($_t *m, unsigned kind, uint32_t number) {
 }
 
 @if params
+@if is_member
+static void $.record_arguments(detent_recorder *out, unsigned event, $_args args) {
+@else
 static void $.record_arguments($_t *m, unsigned event, $_args args) {
   detent_recorder *const out = m->trace.recorder;
+@end
   ${arguments}
 }
 
@@ -192,8 +230,9 @@ static void $.record_arguments($_t *m, unsigned event, $_args args) {
 static void $.record_event($_t *m, unsigned event${param}) {
   if (m->trace.recorder != NULL) {
     @has_data $.record_data(m, DETENT_TRACE_CHANGED);
+    @reads_members $.compare_members(m);
     detent_put_start(m->trace.recorder, ${instance}, DETENT_TRACE_EVENT, event);
-    @params $.record_arguments(m, event, args);
+    @params $.record_arguments(${arguments_to}, event, args);
     detent_put_done(m->trace.recorder);
   }
 }
@@ -206,7 +245,7 @@ static bool $.record_send($_t *m, unsigned event${param}) {
   @if params
   const bool is_recorded = $.open_call(m, DETENT_TRACE_CALL_SEND, event);
   if (is_recorded) {
-    $.record_arguments(m, event, args);
+    $.record_arguments(${arguments_to}, event, args);
     detent_put_done(m->trace.recorder);
   } else {
     $.record_event(m, event, args);
@@ -235,6 +274,7 @@ static void $.record_hook($_t *m, uint32_t number) {
 }
 
 @end
+${exchanges}
 ${answers}
 ]=]
 
@@ -269,7 +309,7 @@ end
 local function instance(names)
   local plan = names.plan
   return names:once("instance", plan, function()
-    local is_hosted = plan.options.is_guest
+    local is_hosted = plan.options.is_guest or plan.options.is_member
     for host in pairs(is_hosted and {} or names.registry.by_plan) do -- the main machine may be hosted too
       is_hosted = is_hosted
         or list.find(host.hosted, function(field)
@@ -281,10 +321,10 @@ local function instance(names)
 end
 
 ---@param plan Plan
----@return boolean whether it, or a machine that it hosts, uses a struct through a pointer
+---@return boolean whether it, or a machine that it hosts or owns, uses a struct through a pointer
 local function follows_pointers(plan)
   return plan.pointees[1] ~= nil
-    or list.find(plan.hosted, function(field)
+    or list.find(plans.inner_fields(plan), function(field)
       return follows_pointers(field.hosted)
     end) ~= nil
 end
@@ -338,10 +378,14 @@ local function support(names)
   local plan, uses = names.plan, names.plan.uses
   local values = { slots = plan.root.width, fingerprint = fingerprint(names), instance = instance(names) }
   values.has_rows, values.has_fault = names.templates.trace_row ~= nil, names.templates.record_fault ~= nil
+  values.is_inner, values.is_member = values.instance ~= "0U", plan.options.is_member or false
+  values.is_in_whole, values.machine = values.is_inner or uses.hosts or uses.members, text.string(plan.name)
+  values.reads_members, values.arguments_to =
+    plan.reads_members or false, values.is_member and "m->trace.recorder" or "m"
   values.states = listing.lines({ "enter", "exit", "discard" }, function(what)
     local name = "trace_" .. what
     return names.templates[name]
-      and names:fill(STATE, { name = names:private(name), kind = what:upper(), instance = values.instance }) .. "\n"
+      and names:fill(STATE, list.with(values, { name = names:private(name), kind = what:upper() })) .. "\n"
   end)
   values.has_data = plan.variables[1] ~= nil or uses.statuses
   values.callees_may_act = list.find(plan.functions, function(callee)
@@ -367,6 +411,8 @@ local function support(names)
     return proc.recorded and of_value(writing, ANSWER, named, proc.recorded, "answer")
       or proc.pointed_to and of_value(writing, POINTEE, named, proc.pointed_to, "value")
   end)
+  values.instances = recorded_members.instances(names, values)
+  values.exchanges = recorded_members.exchanges(writing, values)
   local filled = names:fill(SUPPORT, values)
   return table.concat(list.join(writing.functions, { filled }), "\n")
 end

@@ -34,8 +34,18 @@ const char *$=cause(const $_t *m) {
 
 void $=trace_to($_t *m, detent_trace_sink trace_sink, void *context) {
   m->trace.sink = trace_sink;
+  @if hosts members
+  m->trace.whole_sink = NULL;
+  @end
   m->trace.context = context;
 }
+@if hosts members
+
+void $=trace_all_to($_t *m, detent_whole_sink trace_sink, void *context) {
+  $_trace_to(m, NULL, context);
+  m->trace.whole_sink = trace_sink;
+}
+@end
 ]=]
 
 ---@param names Names
@@ -76,6 +86,11 @@ const char *$_action(const $_t *m);
 
 /* Has `sink` called with a record of each thing that the machine does. */
 void $_trace_to($_t *m, detent_trace_sink trace_sink, void *context);
+@if hosts members
+
+/* In its place, has one called for this machine and for all that it hosts or owns. */
+void $_trace_all_to($_t *m, detent_whole_sink trace_sink, void *context);
+@end
 ]=],
 
   support = function(names)

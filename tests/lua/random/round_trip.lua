@@ -1,5 +1,5 @@
 -- Records random machines in C, turns each recording into a script, and plays that on the interpreter and the C.
--- From the command line: lua5.4 tests/lua/random/round_trip.lua FIRST COUNT
+-- From the command line: lua5.4 tests/lua/random/round_trip.lua FIRST COUNT [TEXT THAT THE SPEC MUST HAVE]
 
 package.path = "gen/?.lua;gen/?/init.lua;tests/lua/?.lua;" .. package.path
 
@@ -7,8 +7,11 @@ local cc = require("cli.support.cc")
 local compile = require("support.compile")
 local diagnostic = require("base.diagnostic")
 local expectations = require("script.expectations")
+local exchanges = require("script.exchanges")
 local files = require("cli.support.files")
+local instances = require("model.instances")
 local list = require("base.list")
+local narration = require("explain.narration")
 local new_dice = require("random.dice")
 local playback = require("pipeline.playback")
 local protocol = require("driver.protocol")
@@ -20,6 +23,7 @@ local session = require("script.session")
 local source = require("base.source")
 local system = require("cli.support.system")
 local value = require("base.value")
+local with_guests = require("script.guests")
 local write_lines = require("recording.lines").write
 
 local function read(lines, machine)
@@ -29,7 +33,16 @@ local function read(lines, machine)
   return session.with_start(commands)
 end
 
---- Has the machine's own hooks do what the script does elsewhere, and drops what a recording cannot replay.
+local function stub(machine, callee, whose, deeds, dice)
+  if callee.is_hook and not callee.is_const then
+    local answer = callee.type.kind ~= "void" and value.show(value.zero(callee.type), callee.type)
+    local block = ("{ %s%s; %s%s }"):format(whose, dice:pick(deeds), whose, dice:pick(deeds))
+    local name = (whose ~= "" and machine.name .. "." or "") .. callee.name
+    return ("stub %s = %s %s, %s"):format(name, answer or "", block, answer or "{}")
+  end
+end
+
+--- Has the machine's hooks do what the script does elsewhere, and drops what a recording cannot replay.
 local function with_deeds(script, machine, dice)
   local deeds = list.filter(script, function(line)
     local is_misuse = line:find("^tick") or line:find("^st")
@@ -37,13 +50,22 @@ local function with_deeds(script, machine, dice)
   end)
   deeds[#deeds + 1] = "fault 7"
   local lines = { dice:chance(25) and "init" or nil }
-  for _, line in ipairs(script) do
-    local callee = dice:chance(15) and dice:pick(machine.functions)
-    if callee and callee.is_hook and not callee.is_const then
-      local answer = callee.type.kind ~= "void" and value.show(value.zero(callee.type), callee.type)
-      local block = ("{ %s; %s }"):format(dice:pick(deeds), dice:pick(deeds))
-      lines[#lines + 1] = ("stub %s = %s %s, %s"):format(callee.name, answer or "", block, answer or "{}")
+  local keeps = machine.outputs[1] and dice:chance(50)
+  lines[#lines + 1], deeds[#deeds + 1] = keeps and "keep outputs" or nil, keeps and "take" or nil
+  local inner = machine.members[1] and { table.unpack(with_guests(machine), 2) }
+  for _, member in ipairs(machine.members) do
+    for _, var in ipairs(member.machine.root.vars) do
+      local name = instances.name(member, member.count - 1) .. "." .. var.name
+      deeds[#deeds + 1] = var.type.kind == "int" and not var.range and ("set %s = %d"):format(name, #deeds % 7) or nil
     end
+  end
+  for _, line in ipairs(script) do
+    local other = inner and dice:chance(25) and dice:pick(inner)
+    lines[#lines + 1] = other and other.functions[1] and stub(other, dice:pick(other.functions), "host ", deeds, dice)
+      or nil
+    lines[#lines + 1] = keeps and lines[3] and dice:chance(30) and "take" or nil
+    local callee = dice:chance(15) and dice:pick(machine.functions)
+    lines[#lines + 1] = callee and stub(machine, callee, "", deeds, dice) or nil
     lines[#lines + 1] = line ~= "reload" and line or nil
   end
   return table.concat(lines, "\n")
@@ -56,14 +78,25 @@ local function judge(commands, observations, who)
   assert(met > 0 or commands[1].tag == "init", "the script expects nothing")
 end
 
-local function rows_of(happenings)
-  return list.map(happenings, function(happening)
-    return happening.what == "row" and ("%d %s"):format(happening.row.index, happening.cause) or nil
+--- The rows that fired in any instance, and the messages between instances.
+local function story_of(outermost, happenings)
+  local rows = list.map(happenings, function(happening)
+    local inner, names = narration.unwrapped(happening)
+    local name = happening.of and happening.of.outer and happening.of.name or table.concat(names, "/")
+    return inner.what == "row" and ("%s %d %s"):format(name, inner.row.index, inner.cause) or nil
   end)
+  return rows,
+    list.map(exchanges.of_call(outermost, nil, happenings), function(each)
+      local name = each.text:match("[^(]*")
+      return ("%s %s %s %s"):format(each.from.name, each.to and each.to.name, name, each.is_dropped)
+    end)
 end
 
 local function round_trip(seed)
   local outline, script = random_machine.generate(seed)
+  if not random_machine.text(outline):find(arg[3] or "", 1, true) then
+    return
+  end
   local options = { trace = true, stubs = true, opt = seed % 2 == 0 and "size" or "speed", crowd = seed % 5 == 0 }
   options.hooks = seed % 3 == 0 and "table" or "link"
   options.requests = table.concat(script, "\n"):find("request") ~= nil
@@ -80,6 +113,9 @@ local function round_trip(seed)
 
   local steps = assert(recording.decode(files.read(program .. ".dump"), machine))
   local written = assert(replay.write(steps, machine))
+  if written.shortfall and written.shortfall:find("0 is no member of the enum") then
+    return -- a hook without a stub has answered zeros, which no script can say
+  end
   assert(not written.shortfall, written.shortfall)
   assert(not write_lines(steps, machine):find("!!"))
   local replayed = read(written.script, machine)
@@ -89,8 +125,9 @@ local function round_trip(seed)
   -- The same rows fire for the same causes in the first script, the recording and the replay.
   local recorded = {}
   for _, step in ipairs(steps) do
-    list.extend(recorded, rows_of(step.happenings))
+    list.extend(recorded, step.records)
   end
+  local rows, messages = story_of(steps[1].outermost, recorded)
   for _, played in ipairs({ commands, replayed }) do
     local happenings = {}
     local playing = session.new(machine, function(happening)
@@ -99,7 +136,9 @@ local function round_trip(seed)
     for _, command in ipairs(played) do
       local _ = command.tag ~= "expect" and playing:perform(command)
     end
-    assert(table.concat(rows_of(happenings), "\n") == table.concat(recorded, "\n"), "other rows fired")
+    local their_rows, their_messages = story_of(instances.outermost(machine), happenings)
+    assert(table.concat(their_rows, "\n") == table.concat(rows, "\n"), "other rows fired")
+    assert(table.concat(their_messages, "\n") == table.concat(messages, "\n"), "other messages passed")
   end
 end
 
