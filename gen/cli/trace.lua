@@ -17,11 +17,17 @@ function trace.configure(command)
   command:argument("spec", "The spec that the target was built from.")
   command:argument("dump", "The ring's bytes, memory that holds the ring, or all that a callback was given.")
   spec.add_machine_option(command, "The machine that was recorded, if not the last one in the file.")
+  command
+    :option(
+      "--format",
+      "Instead of the listing, the messages as a sequence diagram: for the terminal, or for another tool."
+    )
+    :choices({ "listing", "sequence", "mermaid", "plantuml" })
   command:flag("--script", "Write a script for 'detent run' instead.")
   command
     :option("--run", "Replay this run, from 1, of a dump that spans resets; the default is the last.")
     :argname("<n>")
-  command:flag("--all", "Print every tick, instead of counting those that repeat.")
+  command:flag("--all", "Print every call, instead of counting those that repeat, and all of a long diagram.")
   command:option("-o --output", "The file to write, instead of standard output."):argname("<file>")
   spec.add_reading_options(command)
 end
@@ -31,6 +37,8 @@ function trace.run(args)
   local run = args.run and args.run:find("^[1-9]%d*$") and math.tointeger(tonumber(args.run)) or nil
   if args.run and not (run and args.script) then
     system.refuse("--run needs --script, and a whole number from 1")
+  elseif args.script and args.format then
+    system.refuse("give --script or --format, not both")
   end
   local compilation = spec.model(args)
   if not compilation then
@@ -43,12 +51,12 @@ function trace.run(args)
     system.fail("cannot read '%s': %s%s", args.dump, problem, may_be_other and "; --machine picks another" or "")
   end
   ---@cast steps -nil
-  -- Only a listing is replaced. A script may have been edited since it was written, to become a test.
+  -- Only a listing or a diagram is replaced. A script may have been edited since it was written, to become a test.
   local function write(text)
-    destination.write(path, text, { is_ours = tracing.is_listing, objection = "holds something else" })
+    destination.write(path, text, { is_ours = tracing.is_shown, objection = "holds something else" })
   end
   if not args.script then
-    write(tracing.listing(steps, machine, args.all))
+    write(tracing.show(steps, machine, args.format or "listing", args.all))
     return 0
   end
   local replay, why_not = tracing.replay(steps, machine, run)

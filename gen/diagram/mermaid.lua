@@ -1,6 +1,7 @@
 -- A machine as a Mermaid state diagram. States go by their keys, so a name is never read as syntax.
 
 local captions = require("diagram.captions")
+local escapes = require("diagram.escapes")
 local list = require("base.list")
 local new_scene = require("diagram.scene")
 local palette = require("diagram.palette")
@@ -16,33 +17,7 @@ config:
     wrappingWidth: 300
 ---]]
 
----@param character string
----@return string
-local function entity(character)
-  return ("#%d;"):format(character:byte())
-end
-
----Text passes through Mermaid's own syntax, then Markdown, then HTML.
----@param text string
----@param is_bold? boolean
----@return string
-local function spell(text, is_bold)
-  local safe = text:gsub('["#$%%&*:;<>@%[\\%]`{|}~]', entity)
-  -- Mermaid looks for formulas and backslash escapes after it has read the entities; a word joiner breaks them up.
-  safe = safe:gsub("#36;", "%0#8288;"):gsub("#92;", "%0#8288;")
-  safe = safe:gsub("^[-+=_]", entity):gsub("^(%d+)([.)])", function(number, mark)
-    return number .. entity(mark)
-  end)
-  -- Within a word, an underscore means nothing to Markdown.
-  safe = safe:gsub("()_()", function(at, after)
-    return not (safe:sub(at - 1, at - 1):find("%w") and safe:find("^%w", after)) and entity("_") or nil
-  end)
-  -- Any line that holds these words sets the direction.
-  safe = safe:gsub("([Dd][Ii][Rr][Ee][Cc][Tt][Ii][Oo])([Nn])", function(start, last)
-    return start .. entity(last)
-  end)
-  return is_bold and "<b>" .. safe .. "</b>" or safe
-end
+local spell = escapes.mermaid
 
 ---@param items Caption[]
 ---@return string

@@ -2,34 +2,13 @@
 -- Regions are dashed states, since PlantUML lets no arrow cross the border of one of its own.
 
 local captions = require("diagram.captions")
+local escapes = require("diagram.escapes")
 local new_flow = require("diagram.flow")
 local new_scene = require("diagram.scene")
 local palette = require("diagram.palette")
 local writer = require("base.writer")
 
----@param characters string
----@return string
-local function code_points(characters)
-  return (
-    characters:gsub(utf8.charpattern, function(character)
-      return ("<U+%04X>"):format(utf8.codepoint(character))
-    end)
-  )
-end
-
----Text passes through the preprocessor and then Creole. The result is ASCII, whatever charset Java assumes.
----@param text string
----@param is_bold? boolean
----@return string
-local function spell(text, is_bold)
-  local safe = text:gsub("()(" .. utf8.charpattern .. ")", function(at, character)
-    local is_doubled = character:find("[-*/_.={}]") and text:sub(at + 1, at + 1) == character
-    local opens_line = at == 1 and character:find("[-*=_.!:]")
-    local is_markup = character:find("[\"#$%%&'<>@%[\\%]|~\128-\255]")
-    return (is_doubled or opens_line or is_markup) and code_points(character) or nil
-  end)
-  return is_bold and "<b>" .. safe .. "</b>" or safe
-end
+local spell = escapes.plantuml
 
 ---@param box Box
 ---@return string

@@ -1,11 +1,14 @@
--- What a target recorded, as a listing or as a script that has been tried on the interpreter.
+-- What a target recorded, as a listing, as a sequence diagram, or as a script that has been tried on the interpreter.
 
 local diagnostic = require("base.diagnostic")
+local diagrams = require("diagram.sequence")
+local drawing = require("pipeline.drawing")
 local expectations = require("script.expectations")
 local lines = require("recording.lines")
 local read_script = require("pipeline.script")
 local recording = require("recording")
 local replay = require("recording.replay")
+local sequence = require("recording.sequence")
 local session = require("script.session")
 local source = require("base.source")
 
@@ -13,13 +16,27 @@ local source = require("base.source")
 ---@field difference? string the first way in which the script fails to do what the target did
 ---@field doubt? string an invariant that the script breaks, perhaps only for want of what the target did not read
 
-local tracing = { decode = recording.decode, listing = lines.write }
+local tracing = { decode = recording.decode }
 
----Whether `listing` made this.
+---@param steps RecordedStep[]
+---@param machine Machine
+---@param format "listing"|"sequence"|"mermaid"|"plantuml"
+---@param shows_all? boolean
+---@return string
+function tracing.show(steps, machine, format, shows_all)
+  if format == "listing" then
+    return lines.write(steps, machine, shows_all)
+  end
+  return diagrams[format == "sequence" and "text" or format](sequence(steps, machine, shows_all))
+end
+
+---Whether `show` may have made this.
 ---@param content string
 ---@return boolean
-function tracing.is_listing(content)
+function tracing.is_shown(content)
   return (content:find("^ +%d+[mu]s  recording begins") or content:find("^ +!! records lost: ")) ~= nil
+    or content:find("^ +time  %(caller%)") ~= nil
+    or drawing.is_ours(content)
 end
 
 ---Plays the script, since not all that C can do to an instance leaves a record.

@@ -17,7 +17,8 @@ local with_guests = require("script.guests")
 ---One line of a script. By tag:
 ---set: var or struct, path, type, value, within?; stub: callee, callers, values, blocks;
 ---send: event, values, member?, index?; input: subject;
----tick, seed, fault: value; request: subject, how; apply, clear, authority: subject; init, start, stop, reload, keep, take;
+---tick, seed, fault: value; request: subject, how; apply, clear, authority: subject; init, start, stop, reload;
+---keep, take;
 ---expect: what, and wanted, or condition and structs.
 ---@class Command
 ---@field tag string

@@ -1,8 +1,8 @@
 -- With --trace: recording outputs, messages and the instances of members.
 --
 -- Comparing every instance after every hook would take time in proportion to the square of their number. So what a hook
--- writes to another instance is recorded later, but before anything uses it: as that instance is called, before an owner
--- that reads its members goes on, or at the end of the call.
+-- writes to another instance is recorded later, but before anything uses it: as that instance is called, before an
+-- owner that reads its members goes on, or at the end of the call.
 
 local list = require("base.list")
 local listing = require("c.listing")
