@@ -46,6 +46,10 @@ static inline void detent_tell(const detent_teller *teller, detent_finding_kind 
       [DETENT_LOAD_NO_ROOM] = {"a queue or the stack is too short, or gone"},
       [DETENT_LOAD_HOSTED] = {"its hosted machine cannot be loaded"},
       [DETENT_LOAD_IMPOSSIBLE] = {"the machine could not have come to this state"},
+      [DETENT_LOAD_OUTPUT_GONE] = {"an output that was waiting is gone"},
+      [DETENT_LOAD_INSTANCE_GONE] = {"the instance that it came from is gone"},
+      [DETENT_LOAD_OWNED] = {"an instance of the member cannot be loaded"},
+      [DETENT_LOAD_NOT_STARTED] = {"an instance of the member would have to be started"},
   };
   char text[sizeof kinds[0].text];
   char name[80];
@@ -107,7 +111,7 @@ static inline void detent_tell_of_list(const detent_teller *teller, detent_reade
   detent_reader after;
   const bool has_both = detent_open_list(saved, key, scope, &before) && detent_open_list(loaded, key, scope, &after);
   while (has_both && detent_take(&before) && detent_take(&after)) {
-    detent_tell_of_group(teller, &before, &after, (scope == (uint32_t)DETENT_OF_EVENTS) ? before.key : scope);
+    detent_tell_of_group(teller, &before, &after, (scope == (uint32_t)DETENT_OF_STATES) ? scope : before.key);
   }
 }
 
@@ -115,13 +119,8 @@ static inline void detent_tell_of_list(const detent_teller *teller, detent_reade
 static inline void detent_tell_changes(const detent_teller *teller, detent_reader *saved, const uint8_t *bytes,
                                        size_t size) {
   detent_loading loading;
-  loading.renames = NULL;
-  loading.rename_count = 0;
-  loading.version = DETENT_SNAPSHOT_VERSION;
   detent_reader loaded;
-  loaded.loading = &loading;
-  loaded.scope = DETENT_OF_RECORDS;
-  if ((size == 0U) || !detent_open(&loaded, &bytes[DETENT_SNAPSHOT_RECORDS_AT], &bytes[size - 4U])) {
+  if ((size == 0U) || !detent_open_own(&loaded, &loading, &bytes[DETENT_SNAPSHOT_RECORDS_AT], &bytes[size - 4U])) {
     return;
   }
   detent_tell_lacking(teller, DETENT_LOAD_DROPPED, *saved, loaded);
@@ -132,6 +131,73 @@ static inline void detent_tell_changes(const detent_teller *teller, detent_reade
   detent_tell_of_list(teller, saved, &loaded, DETENT_KEY_STACK, DETENT_OF_STATES);
   for (uint32_t key = DETENT_KEY_RAISED; key <= (uint32_t)DETENT_KEY_DELAYED; key++) {
     detent_tell_of_list(teller, saved, &loaded, key, DETENT_OF_EVENTS);
+  }
+}
+
+/* The same for the parameters of the outputs that wait in the list with `key`. */
+static inline void detent_tell_of_outputs(const detent_teller *teller, detent_reader *saved, uint32_t key,
+                                          const uint8_t *bytes, size_t size) {
+  detent_loading loading;
+  detent_reader loaded;
+  if ((size != 0U) && detent_open_own(&loaded, &loading, &bytes[DETENT_SNAPSHOT_RECORDS_AT], &bytes[size - 4U])) {
+    detent_tell_of_list(teller, saved, &loaded, key, DETENT_OF_RECORDS);
+  }
+}
+
+/* Passes a finding on only the first time, as far as it can remember: many instances have the same to say. */
+typedef struct {
+  const detent_teller *teller;
+  unsigned count;
+  struct {
+    const char *machine;
+    uint32_t key;
+    detent_finding_kind kind;
+  } told[32];
+} detent_sieve;
+
+static inline void detent_sift(void *context, const detent_finding *finding) {
+  detent_sieve *const sieve = context;
+  for (unsigned i = 0; i < sieve->count; i++) {
+    if ((sieve->told[i].machine == finding->machine) && (sieve->told[i].key == finding->key) &&
+        (sieve->told[i].kind == finding->kind)) {
+      return;
+    }
+  }
+  if (sieve->count < DETENT_LENGTH(sieve->told)) {
+    sieve->told[sieve->count].machine = finding->machine;
+    sieve->told[sieve->count].key = finding->key;
+    sieve->told[sieve->count].kind = finding->kind;
+    sieve->count++;
+  }
+  sieve->teller->listen(sieve->teller->context, finding);
+}
+
+typedef bool (*detent_explainer)(const void *buffer, size_t size, detent_listener listen, void *context);
+
+/* Tells what the `count` instances of a member say of a snapshot that loads, and whether it had more or fewer. */
+static inline void detent_tell_of_instances(const detent_teller *teller, detent_reader *saved, uint32_t key,
+                                            unsigned count, detent_explainer explain) {
+  detent_reader list;
+  detent_sieve sieve;
+  sieve.teller = teller;
+  sieve.count = 0;
+  if ((teller->listen == NULL) || !detent_find(saved, key) || !detent_open_instances(saved, key, &list)) {
+    return;
+  }
+  unsigned taken = 0;
+  for (; (taken < count) && detent_take(&list); taken++) {
+    (void)explain(&list.value[4], (size_t)detent_decode(list.value), detent_sift, &sieve);
+  }
+  if ((taken < count) || (list.next != list.end)) {
+    detent_tell(teller, (taken < count) ? DETENT_LOAD_DEFAULTED : DETENT_LOAD_DROPPED, key);
+  }
+}
+
+/* Tells why an instance of the member with `key` refused its snapshot, if one did. */
+static inline void detent_tell_of_refusal(const detent_teller *teller, const detent_loading *loading, uint32_t key,
+                                          detent_explainer explain) {
+  if ((loading->instance != NULL) && (loading->culprit == key)) {
+    (void)explain(&loading->instance[4], (size_t)detent_decode(loading->instance), teller->listen, teller->context);
   }
 }
 

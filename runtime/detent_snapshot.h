@@ -47,6 +47,7 @@ enum {
   DETENT_KEY_TIME_LEFT,
   DETENT_KEY_MICROSECONDS,
   DETENT_KEY_PARENTS,
+  DETENT_KEY_INSTANCE,
   DETENT_LAST_FIXED_KEY = 255
 };
 
@@ -304,7 +305,7 @@ static inline void detent_save_close(const detent_writer *out, uint8_t *start) {
   }
 }
 
-/* Takes in the snapshot that a hosted machine has written at `next`. */
+/* Takes in the snapshot that a hosted machine or a member has written at `next`. */
 static inline void detent_save_guest(detent_writer *out, size_t written) {
   if (written == 0U) {
     out->has_failed = true;
@@ -451,6 +452,7 @@ typedef struct {
   unsigned version;
   detent_finding_kind refusal; /* if it comes to one */
   uint32_t culprit;
+  const uint8_t *instance; /* if that is a member: the value of the group that it refused, or null */
 } detent_loading;
 
 /* A run of records, and the one that was last taken from it. */
@@ -470,6 +472,12 @@ static inline bool detent_refuse(const detent_reader *in, detent_finding_kind wh
   in->loading->refusal = why;
   in->loading->culprit = in->key;
   return false;
+}
+
+/* Notes why the member with `key` cannot be loaded, and answers false. */
+static inline bool detent_refuse_member(detent_reader *in, uint32_t key, detent_finding_kind why) {
+  in->key = key;
+  return detent_refuse(in, why);
 }
 
 /* What the spec now calls the thing whose key is at `bytes`. Every key of a snapshot is read here. */
@@ -558,6 +566,30 @@ static inline bool detent_open_list(detent_reader *in, uint32_t key, uint32_t sc
   list->loading = in->loading;
   list->scope = scope;
   return detent_find(in, key) ? detent_open_group(in, scope, list) : detent_open(list, in->end, in->end);
+}
+
+/* Starts on the instances of a member, each of which is a group that holds a snapshot. */
+static inline bool detent_open_instances(detent_reader *in, uint32_t key, detent_reader *list) {
+  bool is_sound = detent_open_list(in, key, DETENT_OF_RECORDS, list);
+  while (is_sound && detent_take(list)) {
+    is_sound = (list->key == (uint32_t)DETENT_KEY_INSTANCE) && (list->type == (DETENT_SAVED_GROUP | 4U));
+  }
+  if (is_sound) {
+    list->next = list->first;
+  }
+  return is_sound || detent_refuse_member(in, key, DETENT_LOAD_IMPOSSIBLE);
+}
+
+/* Starts on records that this program has just written. */
+static inline bool detent_open_own(detent_reader *in, detent_loading *loading, const uint8_t *first,
+                                   const uint8_t *end) {
+  loading->renames = NULL;
+  loading->rename_count = 0;
+  loading->version = DETENT_SNAPSHOT_VERSION;
+  loading->refusal = DETENT_LOAD_IMPOSSIBLE;
+  in->loading = loading;
+  in->scope = DETENT_OF_RECORDS;
+  return detent_open(in, first, end);
 }
 
 /* For the lists that the machine lacks. */

@@ -19,6 +19,12 @@ void driver_carry_${name}($_t *to, const $_t *from) {
   @trace to->trace = from->trace;
   @invariants to->broken_invariant = from->broken_invariant;
   ${fields}
+  ${instances}
+  @if has_output_pointers
+  for (size_t i = 0; i < to->outputs.count; i++) {
+    ${output_pointers}
+  }
+  @end
   @if queue
   for (size_t i = 0; i < to->queue.count; i++) {
     driver_message_carry_${name}(&to->queue.items[i], &from->queue.items[(from->queue.first + i) % ${capacity}U]);
@@ -92,9 +98,30 @@ local function carry_field(names, saved)
 end
 
 ---@param names Names
+---@param member PlanMember
+---@return string
+local function carry_member(names, member)
+  local path = names:path(member.field) .. (member.is_array and "[i]" or "")
+  local call = ("driver_carry_%s(&to->%s, &from->%s);"):format(member.plan.name, path, path)
+  return member.is_array and ("for (size_t i = 0; i < %dU; i++) { %s }"):format(member.count, call) or call
+end
+
+---@param names Names
+---@return string statements for the output `i`
+local function carry_output(names)
+  return listing.lines(names.plan.outputs, function(output)
+    local copies = listing.lines(output.params, function(param)
+      local _, path = layout.place(names, { param = param, event = output, of_output = true })
+      return carry_pointers(names, param.type, "outputs.items[i]." .. path, 1)
+    end)
+    return copies ~= "" and ("if (to->outputs.items[i].kind == %s) { %s }"):format(names:output(output), copies) or nil
+  end)
+end
+
+---@param names Names
 ---@return string
 local function carry(names)
-  local plan, payloads = names.plan, {}
+  local plan, payloads, output_pointers = names.plan, {}, carry_output(names)
   for _, event in ipairs(plan.events) do
     for _, param in ipairs(event.params) do
       local copy = carry_pointers(names, param.type, names:argument_path(event, param), 1)
@@ -105,6 +132,11 @@ local function carry(names)
     name = plan.name,
     capacity = plan.limits.queue,
     payloads = table.concat(payloads, "\n"),
+    has_output_pointers = output_pointers ~= "",
+    output_pointers = output_pointers,
+    instances = listing.lines(plan.members, function(member)
+      return carry_member(names, member)
+    end),
     fields = listing.lines(layout.lasting_fields(plan), function(saved)
       return carry_field(names, saved)
     end),

@@ -165,6 +165,9 @@
 ---@field payload Field its member of a message's union
 ---@field recorded_offset integer in a recording, from the owner's number to its first instance's
 ---@field recorded_stride integer and from that to the next
+---@field starts_quietly boolean it starts with its owner, and that runs no action, so `load` can begin an instance
+---@field ready? Procedure for `load`: gives an instance that it begins what a start would
+---@field rebind? Procedure for `load`: gives an instance the pointers that it is bound to
 
 ---@class PlanStatus
 ---@field status Status

@@ -135,6 +135,14 @@ local function starting(step, stop)
   }
 end
 
+---Whether `load` may repeat a binding, for the sake of the pointers that no snapshot holds.
+---@param type Type
+---@param bound Expr
+---@return boolean
+local function is_bound_again(type, bound)
+  return (type.kind == "ptr" or type.kind == "str" or type.is_data or false) and expr.is_pure(bound)
+end
+
 ---What gives a field its first value without a call, for a snapshot that lacks it.
 ---@param field Field
 ---@param has_stack boolean
@@ -148,13 +156,32 @@ local function default_of(field, has_stack)
   local body = { stmt.new.host("init", field, {}) }
   stmt.each(field.owner.procs.enter.body, function(node)
     local type = node.tag == "host" and node.op == "bind" and node.var == field and node.inner.type
-    body[#body + 1] = type
-        and (type.kind == "ptr" or type.kind == "str" or type.is_data)
-        and expr.is_pure(node.args[1])
-        and node
-      or nil
+    body[#body + 1] = type and is_bound_again(type, node.args[1]) and node or nil
   end)
   return body
+end
+
+---@param step Step
+---@param member PlanMember
+local function prepare_loading_of(step, member)
+  local function offer(name, body)
+    local proc = members.preparing(step, member, name .. member.name, body)
+    proc.rank, step.plan.roots[#step.plan.roots + 1] = context.RANKS.last, proc
+    return proc
+  end
+  local pointers = list.filter(member.bindings, function(binding)
+    return is_bound_again(binding.field.type, binding.value)
+  end)
+  member.rebind = pointers[1]
+    and offer("rebind_", function(instance)
+      return members.bind(step, instance, pointers)
+    end)
+  local takes_any = member.bindings[1] or member.is_random or member.plan.authorities[1] and step.plan.authorities[1]
+  member.ready = member.starts_quietly
+    and takes_any
+    and offer("ready_", function(instance)
+      return members.readying(step, instance)
+    end)
 end
 
 ---This comes first, while the states' procedures are still as lowering left them.
@@ -170,6 +197,9 @@ function lifecycle.prepare_loading(step)
         table.insert(step.plan.roots, field.default)
       end
     end
+  end
+  for _, member in ipairs(step.plan.members) do
+    prepare_loading_of(step, member)
   end
   if step.m.gate or step.m.started then
     local runs = ir.all(ir.ne(step:active(0), step.none), step:goes_on())

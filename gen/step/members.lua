@@ -181,12 +181,12 @@ function members.preparing(step, member, name, body, more)
   return step:procedure(list.with(fields, { locals = list.places(list.names(params)), rank = context.RANKS.own }))
 end
 
----Binds an instance's variables, and then those that are given, and starts it.
+---Binds an instance's variables, and then those that are given, and hands it what else it has from its owner.
 ---@param step Step
 ---@param instance MemberInstance
 ---@param more? Stmt[]
 ---@return any
-function members.starting(step, instance, more)
+function members.readying(step, instance, more)
   local theirs, numbers = instance.member.plan, {}
   for _, authority in ipairs(theirs.authorities) do
     numbers[authority.name] = authority.index - 1
@@ -202,8 +202,15 @@ function members.starting(step, instance, more)
       return number and when(is_ours, setting(instance, theirs.calls.set_authority, number))
     end),
     instance.member.is_random and setting(instance, theirs.calls.seed, step:expand_expr(expr.new.draw(types.u32))),
-    ir.evaluate(members.call(instance, theirs.calls.start)),
   }
+end
+
+---@param step Step
+---@param instance MemberInstance
+---@param more? Stmt[] bindings
+---@return any
+function members.starting(step, instance, more)
+  return { members.readying(step, instance, more), ir.evaluate(members.call(instance, instance.member.plan.calls.start)) }
 end
 
 ---@param instance MemberInstance

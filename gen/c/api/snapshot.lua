@@ -23,6 +23,11 @@ size_t $_save(const $_t *m, void *buffer, size_t size);
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
 bool $_load($_t *m, const void *buffer, size_t size);
 
+@if members
+/* The same, for an owner that is too large for the stack: it builds the new instance in `spare`, which is not `m`. */
+bool $_load_using($_t *m, $_t *spare, const void *buffer, size_t size);
+
+@end
 /* Answers what `load` would, and tells `listen`, if not null, why it would refuse, or what it would drop or default. */
 bool $_explain_load(const void *buffer, size_t size, detent_listener listen, void *context);
 ]=]

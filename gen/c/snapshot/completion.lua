@@ -79,6 +79,11 @@ if ($.is_current(m, ${owner}, DETENT_WHILE_WORKING)) {
   if (${state}(&m->${path}) == ${no_state} || result == DETENT_FAULTED || !agrees) {
     return false;
   }
+  @if has_outputs
+  if (m->${path}.outputs.count > 0U) { /* its host takes them at once */
+    return false;
+  }
+  @end
 }
 ]=]
 
@@ -100,6 +105,7 @@ local function guest(names, field, values)
   for _, call in ipairs({ "load", "result", "state" }) do
     values[call] = theirs:public(call)
   end
+  values.has_outputs = field.hosted.uses.outputs
   values.no_state = theirs:public("NO_STATE")
   values.key, values.work = layout.key(names, field), names:path(sibling(field.owner, "#work"))
   return names:fill(GUEST, values)
@@ -156,12 +162,9 @@ end
 
 ---@param names Names
 ---@return string statements perhaps none
----@return boolean reads_old
 return function(names)
-  local reads_old = false
   local pieces = list.map(layout.lasting_fields(names.plan), function(saved)
-    reads_old = reads_old or saved.field.hosted ~= nil or shapes.is_partly_kept(saved.field.type)
     return complete(names, saved)
   end)
-  return table.concat(pieces), reads_old
+  return table.concat(pieces)
 end

@@ -23,7 +23,7 @@ local types = require("base.types")
 
 ---@class Contents
 ---@field catalogue Catalogue
----@field keys table<any, integer> of states, fields, triggers, parameters, statuses, memories, members and remarks
+---@field keys table<any, integer> of states, fields, triggers, outputs, parameters, statuses, memories, members, remarks
 ---@field fields SavedField[] without pointers and hosted machines
 ---@field params SavedParameter[]
 ---@field enums Members[]
@@ -283,16 +283,38 @@ local function pass_over_legacy(self)
 end
 
 ---@param self ContentsBuilder
+---@param events (Trigger|PlanOutput)[] that have their keys
+---@param of_output? boolean
+local function add_parameters(self, events, of_output)
+  for _, event in ipairs(events) do
+    self.catalogue:add(self.keys[event], list.map(event.params, by_own_name))
+    for _, param in ipairs(event.params) do
+      local members = members_of(self, param.type, param.name)
+      table.insert(self.params, { param = param, event = event, of_output = of_output, members = members })
+    end
+  end
+end
+
+---@param self ContentsBuilder
 local function add_events(self)
   local completions = list.map(self.plan.completions, function(trigger)
     return list.with(owned(trigger.state, { name = "#done" }), { item = trigger, span = trigger.state.span })
   end)
   self.catalogue:add(catalogue.EVENTS, list.join(list.map(self.plan.events, by_own_name), completions))
-  for _, event in ipairs(self.plan.events) do
-    self.catalogue:add(self.keys[event], list.map(event.params, by_own_name))
-    for _, param in ipairs(event.params) do
-      table.insert(self.params, { param = param, event = event, members = members_of(self, param.type, param.name) })
-    end
+  add_parameters(self, self.plan.events)
+end
+
+---@param self ContentsBuilder
+local function add_outputs_and_members(self)
+  local plan = self.plan
+  for _, member in ipairs(plan.members) do
+    add_record(self, member, plan.root, wrapped(by_own_name(member), "#member "), member.span)
+  end
+  for _, output in ipairs(plan.outputs) do
+    add_record(self, output, plan.root, wrapped(by_own_name(output), "#output "), output.span)
+  end
+  if plan.outputs[1] then
+    add_record(self, plan.own.outputs, plan.root, { name = "#outputs" })
   end
 end
 
@@ -319,11 +341,13 @@ return function(plan, lasting, report)
     local own = entry.history and wrapped(by_own_name(entry.history), "#memory ") or { name = "#memory" }
     add_record(self, entry, entry.region, own, entry.history and entry.history.span)
   end
+  add_outputs_and_members(self)
   known:add(catalogue.RECORDS, self.records)
   known:add(catalogue.STATES, list.map(plan.states, by_own_name))
   pass_over_legacy(self)
   if plan.uses.queue or plan.uses.defer or plan.uses.delays then
     add_events(self)
   end
+  add_parameters(self, plan.outputs, true)
   return self
 end

@@ -4,6 +4,7 @@ local hash = require("base.hash")
 local layout = require("c.snapshot.layout")
 local list = require("base.list")
 local listing = require("c.listing")
+local members = require("c.snapshot.members")
 local parts = require("c.snapshot.parts")
 local text = require("c.text")
 
@@ -51,18 +52,26 @@ bool $=explain_load(const void *buffer, size_t size, detent_listener listen, voi
   @reads_old $_t blank;
   @has_data uint8_t changes[DETENT_LENGTH($.saved_parts)];
   @has_data detent_zero(changes, sizeof changes);
+  @members loading.instance = NULL;
   $_init(&loaded);
   @reads_old $_init(&blank);
   const bool loads =
       $.open_snapshot(&in, &loading, buffer, size) && $.load_records(&loaded, &in${old}${changes});
   if (loads) {
     uint8_t again[$^SNAPSHOT_SIZE];
+    @if outputs
+    const size_t length = $_save(&loaded, again, sizeof again);
+    detent_tell_changes(&teller, &in, again, length);
+    detent_tell_of_outputs(&teller, &in, ${outputs_key}, again, length);
+    @else
     detent_tell_changes(&teller, &in, again, $_save(&loaded, again, sizeof again));
+    @end
     @has_data $.tell_of_parts(&teller, changes);
   } else {
     detent_tell(&teller, loading.refusal, loading.culprit);
   }
   ${guests}
+  ${tell_of_members}
   return loads;
 }
 ]=]
@@ -83,9 +92,8 @@ local function shown(name)
 end
 
 ---@param names Names
----@param reads_old boolean whether `load_records` takes the instance whose pointers it keeps
 ---@return string
-return function(names, reads_old)
+return function(names)
   names:include("detent_explain.h")
   local saved, seen, width, rows = layout.of(names), {}, 0, {}
   local function add(key, name)
@@ -116,8 +124,10 @@ return function(names, reads_old)
     width = width,
     names = table.concat(rows, "\n"),
     machine = text.string(names.plan.name),
-    reads_old = reads_old,
-    old = reads_old and ", &blank" or "",
+    reads_old = saved.reads_old,
+    outputs_key = names.plan.uses.outputs and layout.key(names, names.plan.own.outputs),
+    tell_of_members = members.explaining(names),
+    old = saved.reads_old and ", &blank" or "",
     guests = table.concat(guests),
     has_data = saved.flags.has_data,
     changes = saved.flags.has_data and ", changes" or "",

@@ -14,13 +14,17 @@ local types = require("base.types")
 
 ---@class SavedParameter
 ---@field param Parameter
----@field event Trigger
+---@field event Trigger|PlanOutput
+---@field of_output? boolean
 ---@field members? Members
 
 ---@class SnapshotLayout: Contents
 ---@field size integer
+---@field outputs_size integer the part of that which is for waiting outputs
+---@field reads_old boolean `load` keeps something of the instance that it is given
 ---@field plain_fields SavedField[] those in the table of fields
 ---@field plain_params SavedParameter[] likewise
+---@field plain_output_params SavedParameter[]
 ---@field data (SavedField|SavedParameter)[] the others, which are saved part by part
 ---@field kinds table<string, boolean> of the plain fields and parameters
 ---@field flags table<string, any> for templates: which parts of saving and loading the machine needs
@@ -90,15 +94,25 @@ local function fields_size(names, self)
   return always + (own[plan.root] or 0) + (inside[plan.root] or 0)
 end
 
+---@param self SnapshotLayout
+---@param of_output? true
+---@return integer bytes of the parameters of one event, or of one output
+local function largest_payload(self, of_output)
+  local payloads, largest = {}, 0
+  for _, saved in ipairs(self.params) do
+    if saved.of_output == of_output then
+      payloads[saved.event] = (payloads[saved.event] or 0) + shapes.size(saved.param.type)
+      largest = math.max(largest, payloads[saved.event])
+    end
+  end
+  return largest
+end
+
 ---@param names Names
 ---@param self SnapshotLayout
 ---@return integer
 local function most_bytes(names, self)
-  local plan, payloads, largest = names.plan, {}, 0
-  for _, saved in ipairs(self.params) do
-    payloads[saved.event] = (payloads[saved.event] or 0) + shapes.size(saved.param.type)
-    largest = math.max(largest, payloads[saved.event])
-  end
+  local plan, largest = names.plan, largest_payload(self)
   local slots, limits, word = GROUP + plan.root.width * (MARK + 1), plan.limits, shapes.size(types.u32)
   local size = FRAME + slots + fields_size(names, self) + #plan.statuses * MARK + #plan.memory * word
   size = size + (plan.clock == "us" and MARK or 0) + (self.parents[1] and GROUP or 0)
@@ -113,19 +127,25 @@ local function most_bytes(names, self)
   }) do
     size = size + (plan.uses[part[1]] and part[2] or 0)
   end
-  return size
+  for _, member in ipairs(plan.members) do
+    local theirs = layout.of(names:of(member.plan))
+    size = size + GROUP + member.count * (GROUP + theirs.size - theirs.outputs_size)
+  end
+  return size + self.outputs_size
 end
 
 ---@param plan Plan
 ---@param self SnapshotLayout
 local function survey(plan, self)
   self.kinds, self.plain_fields, self.plain_params, self.data = {}, {}, {}, {}
+  self.plain_output_params = {}
   for _, saved in ipairs(list.join(self.fields, self.params)) do
     local type = (saved.field or saved.param).type
     if shapes.is_data(type) then
       table.insert(self.data, saved)
     else
-      table.insert(saved.field and self.plain_fields or self.plain_params, saved)
+      local params = saved.of_output and self.plain_output_params or self.plain_params
+      table.insert(saved.field and self.plain_fields or params, saved)
       self.kinds[shapes.kind(type)] = true
     end
   end
@@ -133,7 +153,13 @@ local function survey(plan, self)
     has_fields = self.plain_fields[1] ~= nil,
     has_params = self.plain_params[1] ~= nil,
     has_data = self.data[1] ~= nil,
-    has_data_params = #self.params > #self.plain_params,
+    has_data_params = list.find(self.data, function(saved)
+      return saved.param and not saved.of_output
+    end) ~= nil,
+    has_output_params = self.plain_output_params[1] ~= nil,
+    has_output_data = list.find(self.data, function(saved)
+      return saved.of_output
+    end) ~= nil,
     has_rows = self.rows[1] ~= nil,
     has_parents = self.parents[1] ~= nil,
     has_renames = self.catalogue:renames()[1] ~= nil,
@@ -158,7 +184,13 @@ local function build(names)
   self.params = list.filter(self.params, function(saved)
     return shapes.is_saved(saved.param.type)
   end)
+  self.outputs_size = plan.outputs[1] and GROUP + plan.limits.outputs * (GROUP + largest_payload(self, true)) or 0
   self.size = most_bytes(names, self)
+  self.reads_old = list.find(lasting, function(saved)
+    return saved.field.hosted or shapes.is_partly_kept(saved.field.type)
+  end) ~= nil or list.find(plan.members, function(member)
+    return layout.of(names:of(member.plan)).reads_old
+  end) ~= nil
   survey(plan, self)
   return self
 end
@@ -176,6 +208,28 @@ end
 ---@return string literal its key in C
 function layout.key(names, item)
   return ("0x%08XU"):format(layout.of(names).keys[item])
+end
+
+---@param names Names
+---@param saved SavedField|SavedParameter
+---@return string record the C type that it lies in
+---@return string path to it
+function layout.place(names, saved)
+  if saved.field then
+    return names:public("t"), names:path(saved.field)
+  elseif not saved.of_output then
+    return names:public("message"), names:argument_path(saved.event --[[@as Trigger]], saved.param)
+  end
+  local payload = names:field(saved.event.payload, names.plan.types.output.fields[2].type)
+  return names:public("output_t"), ("args.%s.%s"):format(payload, names:member(saved.param, saved.event.params))
+end
+
+---@param names Names
+---@param saved SavedParameter
+---@return string constant for its event or its output
+function layout.holder(names, saved)
+  local event = saved.event --[[@as any]]
+  return saved.of_output and names:output(event) or names:trigger(event)
 end
 
 ---@param names Names

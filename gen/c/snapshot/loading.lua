@@ -6,6 +6,8 @@ local completion = require("c.snapshot.completion")
 local explaining = require("c.snapshot.explaining")
 local layout = require("c.snapshot.layout")
 local list = require("base.list")
+local members = require("c.snapshot.members")
+local outputs = require("c.snapshot.outputs")
 local parts = require("c.snapshot.parts")
 local types = require("base.types")
 
@@ -87,7 +89,7 @@ static bool $.load_requests($_t *m, detent_reader *in) {
 ]=]
 
 local DATA = [=[
-@if has_fields has_params
+@if has_fields has_params has_output_params
 static bool $.load_value(const detent_reader *in, const detent_saved_field *field, void *record) {
   @reads_type const unsigned type = detent_field_type(field);
   void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
@@ -137,6 +139,7 @@ static bool $.load_messages(detent_reader *in, uint32_t key, $_message *items,
     }
     @end
     ${data_params}
+    ${indices}
     items[i].event = ($_event)event;
     (*count)++;
   }
@@ -211,7 +214,7 @@ static bool $.load_records($_t *m, detent_reader *in${old_param}${changes_param}
     return false;
   }
   ${completion}
-  return true;
+  return ${load_members};
   @else
   return ${steps};
   @end
@@ -225,30 +228,38 @@ static bool $.open_snapshot(detent_reader *in, detent_loading *loading, const vo
   return detent_open_snapshot(in, loading, ${key}, buffer, size);
 }
 
-bool $=load($_t *m, const void *buffer, size_t size) {
+@members bool $=load_using($_t *m, $_t *spare, const void *buffer, size_t size) {
+@!members bool $=load($_t *m, const void *buffer, size_t size) {
   @if reentrant
   if (${refuse_hook}(m)) {
     return false;
   }
   @end
-  $_t loaded;
+  @!members $_t loaded;
   detent_loading loading;
   detent_reader in;
-  $_init(&loaded);
-  @hook_table loaded.hooks = m->hooks;
-  @trace $_trace_to(&loaded, m->trace.sink, m->trace.context);
-  if (!$.open_snapshot(&in, &loading, buffer, size) || !$.load_records(&loaded, &in${old}${no_changes})) {
+  $_init(${loaded});
+  @hook_table ${in_loaded}hooks = m->hooks;
+  @trace $_trace_to(${loaded}, m->trace.sink, m->trace.context);
+  if (!$.open_snapshot(&in, &loading, buffer, size) || !$.load_records(${loaded}, &in${old}${no_changes})) {
     return false;
   }
-  @trace loaded.trace.recorder = m->trace.instance == 0U ? m->trace.recorder : NULL;
-  @trace loaded.trace.has_run = true;
+  @trace ${in_loaded}trace.recorder = m->trace.instance == 0U ? m->trace.recorder : NULL;
+  @trace ${in_loaded}trace.has_run = true;
   @if gate started
-  ${come_to_rest}(&loaded);
+  ${come_to_rest}(${loaded});
   @end
-  detent_copy(m, &loaded, sizeof loaded);
+  detent_copy(m, ${loaded}, sizeof ${whole});
   @trace $.record_afresh(m, DETENT_TRACE_CALL_LOAD, 0U);
   return true;
 }
+@if members
+
+bool $=load($_t *m, const void *buffer, size_t size) {
+  $_t spare;
+  return $_load_using(m, &spare, buffer, size);
+}
+@end
 ]=]
 
 ---What must hold, one after the other. A list that the machine lacks must be empty.
@@ -271,6 +282,7 @@ detent_has_parents(in, &$.schema)
 @!defer ${lacks_deferred}
 @delays $.load_messages(in, DETENT_KEY_DELAYED, m->delayed.items, &m->delayed.count, m->delayed.left${changes})
 @!delays ${lacks_delayed}
+@outputs $.load_outputs(m, in${output_changes})
 @has_fields $.load_fields(m, in)
 @has_rows $.load_rows(m, in)
 @statuses $.load_statuses(m, in)
@@ -315,7 +327,8 @@ end
 ---@return string
 return function(names)
   local plan, uses = names.plan, names.plan.uses
-  local code, reads_old = completion(names)
+  local code, reads_old = completion(names), layout.of(names).reads_old
+  local loaders, load_members = members.loading(names)
   local values = list.with(layout.of(names).flags, {
     key = layout.key(names, plan),
     counts_microseconds = tostring(plan.clock == "us"),
@@ -330,7 +343,12 @@ return function(names)
     faulted_param = uses.faults and ", bool is_faulted" or "",
     load_active = load_slots(names, "in", "m->active", "m->result == DETENT_FAULTED"),
     load_frame = load_slots(names, "&frames", "m->stack.items[i].active", "false"),
-    has_completion = code ~= "",
+    has_completion = code ~= "" or uses.members,
+    load_members = load_members,
+    indices = members.index_checks(names),
+    loaded = uses.members and "spare" or "&loaded",
+    in_loaded = uses.members and "spare->" or "loaded.",
+    whole = uses.members and "*spare" or "loaded",
     completion = code,
     old_param = reads_old and names:snippet(", const $_t *old") or "",
     old = reads_old and ", m" or "",
@@ -345,11 +363,19 @@ return function(names)
   values.changes_param, values.no_changes = values.has_data and CHANGES or "", values.has_data and ", NULL" or ""
   values.messages_param = values.has_data_params and CHANGES or ""
   values.changes, values.data_params = values.has_data_params and ", changes" or "", parts.for_params(names, DATA_PARAM)
+  values.output_changes = values.has_output_data and ", changes" or ""
   values.by_kind, values.reads_type = by_kind(layout.of(names).kinds, KINDS)
-  if values.has_fields or values.has_params or values.has_data then
+  if values.has_fields or values.has_params or values.has_output_params or values.has_data then
     names:include("detent_convert.h")
   end
   values.steps, values.descent = all_of(names, STEPS, values), all_of(names, DESCENT, values)
-  local load = names:fill(STATES, values) .. names:fill(DATA, values) .. names:fill(LOAD, values)
-  return load .. explaining(names, reads_old)
+  return table.concat({
+    names:fill(STATES, values),
+    names:fill(DATA, values),
+    outputs.loading(names),
+    loaders,
+    names:fill(LOAD, values),
+    members.load_unsaved(names, values),
+    explaining(names),
+  })
 end

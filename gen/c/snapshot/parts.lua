@@ -81,12 +81,8 @@ local function build(names)
   local saved, self = layout.of(names), { entries = {}, firsts = {}, depth = 0, kinds = {} }
   for index, each in ipairs(saved.data) do
     local subject = each.field or each.param
-    self.entries[index] = {
-      type = subject.type,
-      subject = subject,
-      record = names:public(each.field and "t" or "message"),
-      path = each.field and names:path(each.field) or names:argument_path(each.event, each.param),
-    }
+    local record, path = layout.place(names, each)
+    self.entries[index] = { type = subject.type, subject = subject, record = record, path = path }
     self.depth = math.max(self.depth, subject.type.depth or 0)
   end
   for _, entry in ipairs(self.entries) do
@@ -122,11 +118,14 @@ end
 
 ---@param names Names
 ---@param template string of the code for one, with its `event` and its `index`
----@return string code for all the parameters in the table
-function parts.for_params(names, template)
+---@param of_output? true
+---@return string code for all the parameters in the table, of events or of outputs
+function parts.for_params(names, template, of_output)
   return listing.lines(layout.of(names).data, function(saved)
-    return saved.param
-      and names:snippet(template, { event = names:trigger(saved.event), index = parts.index(names, saved) })
+    local is_wanted = saved.param and saved.of_output == of_output
+    return is_wanted
+        and names:snippet(template, { event = layout.holder(names, saved), index = parts.index(names, saved) })
+      or nil
   end)
 end
 

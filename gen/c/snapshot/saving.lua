@@ -4,6 +4,8 @@ local by_kind = require("c.snapshot.kinds")
 local layout = require("c.snapshot.layout")
 local list = require("base.list")
 local listing = require("c.listing")
+local members = require("c.snapshot.members")
+local outputs = require("c.snapshot.outputs")
 local parts = require("c.snapshot.parts")
 
 local KINDS = {
@@ -14,7 +16,7 @@ local KINDS = {
 }
 
 local SAVE = [=[
-@if has_fields has_params
+@if has_fields has_params has_output_params
 static void $.save_field(detent_writer *out, const detent_saved_field *field, const void *record) {
   const uint32_t key = DETENT_READ(field->key);
   @reads_type const unsigned type = detent_field_type(field);
@@ -55,8 +57,13 @@ static void $.save_messages(detent_writer *out, uint32_t key, const $_message *i
 }
 
 @end
-@const_hooks size_t $=save($_t *m, void *buffer, size_t size) {
-@!const_hooks size_t $=save(const $_t *m, void *buffer, size_t size) {
+${helpers}
+@if is_heard
+/* An owner saves it without outputs, which can wait there only after a fault, and are then never heard. */
+static size_t $.save_instance(${instance}, void *buffer, size_t size, bool has_outputs) {
+@else
+size_t $=save(${instance}, void *buffer, size_t size) {
+@end
   @if reentrant
   if (${is_busy}(m)) {
     return 0;
@@ -132,9 +139,22 @@ static void $.save_messages(detent_writer *out, uint32_t key, const $_message *i
   @end
   @has_memory detent_save_memory(&out, &$.schema, m->memory);
   ${guests}
+  @if is_heard
+  if (has_outputs) {
+    $.save_outputs(&out, m);
+  }
+  @end
+  @outputs+!is_heard $.save_outputs(&out, m);
+  ${save_members}
   return detent_save_end(&out, buffer);
 }
 
+@if is_heard
+size_t $=save(${instance}, void *buffer, size_t size) {
+  return $.save_instance(m, buffer, size, true);
+}
+
+@end
 ]=]
 
 local GUEST = [=[
@@ -190,6 +210,10 @@ return function(names)
     left = uses.delays and ", const uint32_t *left" or "",
     untimed = uses.delays and ", NULL" or "",
   }
+  local savers, calls = members.saving(names)
+  values.helpers, values.save_members = outputs.saving(names) .. savers, calls
+  values.is_heard = uses.outputs and plan.options.is_member or false
+  values.instance = names:snippet(uses.const_hooks and "$_t *m" or "const $_t *m")
   values.by_kind, values.reads_type = by_kind(layout.of(names).kinds, KINDS)
   return names:fill(SAVE, list.with(layout.of(names).flags, values))
 end

@@ -94,15 +94,14 @@ local function initial_entries(names)
 end
 
 ---@param names Names
----@param subject Field|Parameter
----@param place string
 ---@param owner string
 ---@param saved SavedField|SavedParameter
 ---@return string
-local function field_entry(names, subject, place, owner, saved)
+local function field_entry(names, owner, saved)
+  local subject = saved.field or saved.param
   return ("DETENT_FIELD(%s, %s, DETENT_SAVED_%s, %s, %s, DETENT_WHILE_%s),"):format(
     layout.key(names, subject),
-    place,
+    table.concat({ layout.place(names, saved) }, ", "),
     shapes.kind(subject.type),
     saved.members and layout.members_name(names, saved.members) or "NULL",
     owner,
@@ -129,12 +128,13 @@ end
 local function tables_of(names)
   local plan, saved = names.plan, layout.of(names)
   local fields = list.map(saved.plain_fields, function(each)
-    local place = names:public("t") .. ", " .. names:path(each.field)
-    return field_entry(names, each.field, place, names:state(each.owner), each)
+    return field_entry(names, names:state(each.owner), each)
   end)
-  local params = list.map(saved.plain_params, function(each)
-    local place = names:public("message") .. ", " .. names:argument_path(each.event, each.param)
-    return field_entry(names, each.param, place, names:trigger(each.event), each)
+  local function param_entry(each)
+    return field_entry(names, layout.holder(names, each), each)
+  end
+  local outputs = list.map(plan.outputs, function(output)
+    return ("[%s] = %s,"):format(names:output(output), layout.key(names, output))
   end)
   local memories = list.map(plan.memory, function(entry)
     return ("[%s] = {%s, %s},"):format(names:memory(entry), layout.key(names, entry), names:state(entry.region))
@@ -164,7 +164,9 @@ local function tables_of(names)
     { name = "states", type = names:snippet("DETENT_SAVED_STATE($_state_t)"), entries = state_entries(names) },
     { name = "initials", type = "detent_saved_initial", entries = initial_entries(names) },
     { name = "fields", type = "detent_saved_field", entries = fields },
-    { name = "params", type = "detent_saved_field", entries = params },
+    { name = "params", type = "detent_saved_field", entries = list.map(saved.plain_params, param_entry) },
+    { name = "output_params", type = "detent_saved_field", entries = list.map(saved.plain_output_params, param_entry) },
+    { name = "outputs", type = "uint32_t", entries = outputs },
     { name = "memories", type = "detent_saved_memory", entries = memories },
     { name = "triggers", type = "uint32_t", entries = triggers },
     { name = "statuses", type = "uint32_t", entries = statuses },
