@@ -126,7 +126,8 @@ end
 function walk.key(block)
   local words, last = {}, 0
   local function add(node)
-    local symbol, operands, constant = node.symbol, node.operands, node.tag == "const" and node.value
+    local symbol, operands = node.symbol, node.operands
+    local constant = node.tag == "const" and node.value ---@type any
     local subject = node.var
       or node.proc
       or node.field
