@@ -15,6 +15,7 @@ local text = require("syntax.text")
 ---@field successor table<any, any> for each old thing, the new one that `load` takes it for
 ---@field predecessor table<any, any> the reverse
 ---@field compared table<Type, table<Type, boolean>> pairs of an old struct and a new one
+---@field saved_params table<Parameter, SavedParameter> of both versions
 local Comparison = {}
 Comparison.__index = Comparison
 
@@ -28,6 +29,10 @@ function comparison.new(report, old, new)
   local self = { report = report, compared = {}, successor = { [old.plan.root] = new.plan.root } }
   self.predecessor = { [new.plan.root] = old.plan.root }
   self.old, self.new = { plan = old.plan, saved = layout.of(old) }, { plan = new.plan, saved = layout.of(new) }
+  self.saved_params = {}
+  for _, saved in ipairs(list.join(self.old.saved.params, self.new.saved.params)) do
+    self.saved_params[saved.param] = saved
+  end
   return setmetatable(self, Comparison)
 end
 

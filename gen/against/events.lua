@@ -26,47 +26,38 @@ local function may_wait(plan)
   end
   -- A hook may send any event, which stays in the queue if the machine then ends.
   return list.filter(list.join(plan.events, plan.completions), function(trigger)
-    return waits[trigger] or plan.uses.reentrant
+    local is_raised_for_guest = trigger.route and trigger.route.guest and trigger.route.is_taken
+    return waits[trigger] or is_raised_for_guest or plan.uses.reentrant
   end)
 end
 
+---An output that waits in an owner says which instance it came from.
 ---@param self Comparison
 ---@param event Trigger
----@param saved_of table<Parameter, SavedParameter>
-local function check_parameters(self, event, saved_of)
-  local now = self.successor[event]
-  local params = list.filter(event.params, function(param)
-    return saved_of[param]
-  end)
-  local heirs = self:guess(self:match(self.new.saved.keys[now], params), now.params, { comparison.anything })
-  for _, param in ipairs(params) do
-    local successor = self.successor[param]
-    if saved_of[successor] and self.predecessor[successor] == param then
-      values.check(self, saved_of[param], saved_of[successor])
-    else
-      self:gone(self.loses, ("the parameter '%s' of a waiting '%s'"):format(param.name, now.name), param, heirs[param])
-    end
+local function check_instance(self, event)
+  local was, now = event.route, self.successor[event].route
+  if was and was.index and now and now.index and now.member.count < was.member.count then
+    local name = self.successor[event].name
+    self:refuses(now.member.span, "if '%s' waits from an instance after the first %d", name, now.member.count)
   end
 end
 
 ---@param self Comparison whose states are matched
 return function(self)
-  local old, new, saved_of = self.old.plan, self.new.plan, {}
+  local old, new = self.old.plan, self.new.plan
   if not (self.old.saved.catalogue.by_key[catalogue.EVENTS] and self.new.saved.catalogue.by_key[catalogue.EVENTS]) then
     return -- nothing could wait, or the queues are reported as gone
   end
-  for _, saved in ipairs(list.join(self.old.saved.params, self.new.saved.params)) do
-    saved_of[saved.param] = saved
-  end
   local heirs = self:guess(self:match(catalogue.EVENTS, list.join(old.events, old.completions)), new.events, {
     function(event)
-      return event.kind == "event" and #event.params
+      return event.kind == "event" and not event.route and #event.params
     end,
   })
   for _, trigger in ipairs(may_wait(old)) do
     local state = trigger.state and self.successor[trigger.state]
     if self.successor[trigger] then
-      check_parameters(self, trigger, saved_of)
+      values.check_parameters(self, trigger)
+      check_instance(self, trigger)
     elseif state then
       self:refuses(state.span, "if the machine had ended before it took the completion of '%s'", state.name)
     elseif not trigger.state then

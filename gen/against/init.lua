@@ -4,11 +4,15 @@
 local c_names = require("c.names")
 local catalogue = require("c.snapshot.catalogue")
 local check_events = require("against.events")
+local check_members = require("against.members")
+local check_outputs = require("against.outputs")
 local check_records = require("against.records")
 local check_states = require("against.states")
 local comparison = require("against.comparison")
 local diagnostic = require("base.diagnostic")
 local layout = require("c.snapshot.layout")
+local list = require("base.list")
+local plans = require("ir.plan")
 
 ---Each is a feature, the limit that bounds it if any, and when a snapshot needs it.
 local FEATURES = {
@@ -49,7 +53,7 @@ end
 local function outermost(unit)
   local is_hosted, found = {}, {}
   for _, plan in ipairs(unit.plans) do
-    for _, field in ipairs(plan.hosted) do
+    for _, field in ipairs(plans.inner_fields(plan)) do
       is_hosted[field.hosted] = true
     end
   end
@@ -66,23 +70,26 @@ return function(old, new, report)
   local before = c_names.registry(old, diagnostic.muted_report()).by_plan
   local after = c_names.registry(new, diagnostic.muted_report()).by_plan
   local compared, is_claimed = {}, {}
+  ---@return Comparison
   local function compare(old_plan, new_plan)
     compared[old_plan] = compared[old_plan] or {}
     if compared[old_plan][new_plan] then
-      return
+      return compared[old_plan][new_plan]
     end
-    compared[old_plan][new_plan] = true
     local self = comparison.new(report, before[old_plan], after[new_plan])
+    compared[old_plan][new_plan] = self
     check_machine(self)
     check_states(self)
     check_records(self)
+    check_members(self)
     check_events(self)
-    for _, field in ipairs(old_plan.hosted) do
-      local now = self.successor[field]
+    for _, inner in ipairs(list.join(old_plan.hosted, old_plan.members)) do
+      local now = self.successor[inner]
       if now then
-        compare(field.hosted, now.hosted)
+        compare(inner.hosted or inner.plan, now.hosted or now.plan)
       end
     end
+    return self
   end
   local successor = {}
   for _, old_plan in ipairs(old.plans) do
@@ -99,7 +106,7 @@ return function(old, new, report)
     end
     local now = successor[plan] or table.remove(heirs, 1)
     if now then
-      compare(plan, now)
+      check_outputs(compare(plan, now))
     else
       report:add("save-refused", plan.span, "an old save would be refused since the machine '%s' is gone", plan.name)
     end

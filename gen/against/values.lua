@@ -1,6 +1,7 @@
 -- Whether a field or a parameter can still hold all that an old save may have in it.
 
 local comparison = require("against.comparison")
+local list = require("base.list")
 local types = require("base.types")
 local value = require("base.value")
 
@@ -131,6 +132,24 @@ function values.check(self, old, new)
       after.span or self.new.plan.span,
       (after --[[@as Field]]).key or after.name
     )
+  end
+end
+
+---@param self Comparison
+---@param event Trigger|PlanOutput that may wait, and has a successor
+function values.check_parameters(self, event)
+  local now, saved_of = self.successor[event], self.saved_params
+  local params = list.filter(event.params, function(param)
+    return saved_of[param]
+  end)
+  local heirs = self:guess(self:match(self.new.saved.keys[now], params), now.params, { comparison.anything })
+  for _, param in ipairs(params) do
+    local successor = self.successor[param]
+    if saved_of[successor] and self.predecessor[successor] == param then
+      values.check(self, saved_of[param], saved_of[successor])
+    else
+      self:gone(self.loses, ("the parameter '%s' of a waiting '%s'"):format(param.name, now.name), param, heirs[param])
+    end
   end
 end
 

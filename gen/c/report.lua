@@ -15,13 +15,21 @@ local ABIS = {
 
 local POINTERS = list.words("ptr str procedure")
 
+---@param field Field
+---@return Type
+local function type_of(field)
+  return field.hosted and field.type.kind ~= "array" and field.hosted.types.instance or field.type
+end
+
 ---@param type Type
 ---@param abi Abi
 ---@param count? integer of the elements of an array that does not say
 ---@return integer bytes
 ---@return integer alignment
 local function measure(type, abi, count)
-  if type.kind == "array" then
+  if type.kind == "instance" then
+    return measure(type.plan.types.instance, abi)
+  elseif type.kind == "array" then
     local bytes, alignment = measure(type.element, abi)
     local length = type.length
     return bytes * (length.value == 0 and count or length.value or length.operands[1].value + length.operands[2].value),
@@ -33,7 +41,7 @@ local function measure(type, abi, count)
   end
   local bits, strictest = 0, 1
   for _, field in ipairs(type.fields) do
-    local bytes, alignment = measure(type.word or field.hosted and field.hosted.types.instance or field.type, abi)
+    local bytes, alignment = measure(type.word or type_of(field), abi)
     local width, unit = type.word and field.bits or 8 * bytes, 8 * alignment
     local fits = type.word and (abi.alignment == 1 or bits % unit + width <= unit)
     bits = type.is_union and math.max(bits, width) or (fits and bits or -(-bits // unit) * unit) + width
@@ -72,7 +80,7 @@ local function back_end(plan)
     or kind
 end
 
----@param event? Event
+---@param event? { name: string }
 ---@param actions number
 ---@param steps integer
 ---@return string
@@ -167,7 +175,7 @@ end
 
 ---@param unit Unit
 ---@param lean? Unit the same with every hook const, if some are not
----@param event? Event the one with the longest chain
+---@param event? { name: string } the one with the longest chain
 ---@param actions number
 ---@return string
 return function(unit, lean, event, actions)

@@ -29,11 +29,11 @@ local function declare_route(scope, name, route, index)
     route.index = { name = "index", span = name.span, type = index.type, index = #event.params + 1, owner = event }
     table.insert(event.params, route.index)
   end
-  for _, old in ipairs(name.was or {}) do
-    event.was = list.extend(event.was or {}, { { text = old.text .. "." .. word, span = old.span } })
-  end
-  for _, old in ipairs(route.output and route.output.was or {}) do
-    event.was = list.extend(event.was or {}, { { text = name.text .. "." .. old.text, span = old.span } })
+  for _, first in ipairs(list.join({ name }, name.was)) do
+    for _, second in ipairs(list.join({ { text = word, span = first.span } }, route.output and route.output.was)) do
+      local old = { text = first.text .. "." .. second.text, span = second.span }
+      event.was = old.text ~= event.name and list.extend(event.was or {}, { old }) or event.was
+    end
   end
   if not scope:declare(machine.named.event, "an event", { text = event.name, span = name.span }, event) then
     return nil

@@ -48,10 +48,12 @@ local RELOAD = [=[
 static void driver_reload($_t *m) {
   static unsigned char saved[$^SNAPSHOT_SIZE], again[$^SNAPSHOT_SIZE];
   static $_t fresh;
+  @members static $_t spare;
   const size_t size = $_save(m, saved, sizeof saved);
   $_init(&fresh);
   @hook_table $_set_hooks(&fresh, m->hooks);
-  if (size == 0 || !$_load(&fresh, saved, size)) {
+  @members if (size == 0 || !$_load_using(&fresh, &spare, saved, size)) {
+  @!members if (size == 0 || !$_load(&fresh, saved, size)) {
     fputs(size == 0 ? "reload: the machine could not be saved\n" : "reload: the snapshot was refused\n", stderr);
     exit(1);
   }

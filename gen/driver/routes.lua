@@ -27,7 +27,9 @@ static void driver_tick($_t *m, uint32_t dt) {
   storage = storage != NULL ? storage : driver_allocate($_crowd_size(driver_places));
   $_crowd_init(&crowd, storage, driver_places);
   $_crowd_put(&crowd, place, m);
-  @hosts driver_outermost = &crowd.rest[place];
+  @if hosts members
+  driver_outermost = &crowd.rest[place];
+  @end
   $_crowd_tick(&crowd, dt);
   $_crowd_get(&crowd, place, m);
   @else

@@ -167,7 +167,7 @@
 ---@field recorded_stride integer and from that to the next
 ---@field starts_quietly boolean it starts with its owner, and that runs no action, so `load` can begin an instance
 ---@field ready? Procedure for `load`: gives an instance that it begins what a start would
----@field rebind? Procedure for `load`: gives an instance the pointers that it is bound to
+---@field rebinds { field: Field, proc: Procedure }[] for `load`: each repeats a binding that needs no call
 
 ---@class PlanStatus
 ---@field status Status

@@ -4,6 +4,7 @@
 
 local list = require("base.list")
 local machine_model = require("model.machine")
+local range = require("base.range")
 local tree = require("base.tree")
 
 ---Its own actions, and the sum or the greatest of its parts.
@@ -51,14 +52,39 @@ local function on_demand(make)
   })
 end
 
+---@param loop Stmt
+---@return number
+local function most_rounds(loop)
+  local low, high = range.of(loop.args[1]), select(2, range.of(loop.args[2]))
+  return math.max(0, 1.0 + high - low)
+end
+
+---@param times number
+---@param part? Cost|false
+---@return Cost?
+local function repeated(times, part)
+  return part and list.with(sum(part), { times = times }) or nil
+end
+
+---What follows from an event, an output, a call of an action, or the delivery of a message or a `spawn`.
+---@alias Causes table<Event|Output|Subroutine|Member, any> for a member, its costs by event and "spawn"
+
 ---@param block Stmt[]
----@param events table<Event, Cost>
----@return Cost? cost of the events that it raises at once
+---@param events Causes
+---@return Cost? cost of the events that it raises at once, and of what it emits, sends and spawns
 local function raised_by(block, events)
   local cost
   for _, node in ipairs(block) do
-    local part = node.tag == "raise" and not node.delay and events[node.event]
-    if node.branches then
+    local subject = node.tag == "raise" and not node.delay and node.event
+      or node.tag == "evaluate" and node.value.subroutine
+      or node.output
+    local part = events[subject]
+    if node.owned then
+      local is_for_each = node.inner and not node.value
+      part = repeated(is_for_each and node.owned.count or 1, events[node.owned][node.inner or "spawn"])
+    elseif node.tag == "count" then
+      part = repeated(most_rounds(node), raised_by(node.body, events))
+    elseif node.branches then
       part = greatest(raised_by(node.otherwise, events))
       for _, branch in ipairs(node.branches) do
         add(part, raised_by(branch.body, events))
@@ -70,7 +96,7 @@ local function raised_by(block, events)
 end
 
 ---@param block? Stmt[]
----@param events table<Event, Cost>
+---@param events Causes
 ---@return Cost?
 local function action(block, events)
   if not (block and block[1]) then
@@ -132,7 +158,7 @@ end
 
 ---@param state State
 ---@param of table<State, StateCosts>
----@param events table<Event, Cost>
+---@param events Causes
 local function join_children(state, of, events)
   local own, is_parallel = of[state], state.kind == "parallel"
   local join = is_parallel and sum or greatest
@@ -168,16 +194,56 @@ local function join_children(state, of, events)
   end
 end
 
----@alias MachineCosts { events: table<Event, Cost>, start: Cost, stop: Cost }
+---@alias MachineCosts { events: Causes, start: Cost, stop: Cost, released: Cost }
+
+---What its owner or host makes of a machine's outputs, and of "ended".
+---@alias Heard table<Output|string, Cost>
+
+---@alias Costing fun(machine: Machine, heard: Heard): MachineCosts
+
+---@param routes table<Output|string, Event>
+---@param events Causes
+---@param causes (Output|string)[]
+---@return Heard
+local function heard_by(routes, events, causes)
+  local heard = {}
+  for _, cause in ipairs(causes) do
+    heard[cause] = routes[cause].route.is_taken and events[routes[cause]] or nil
+  end
+  return heard
+end
+
+---Adds the deliveries to each member to `events`.
+---@param machine Machine
+---@param events Causes
+---@param cost_of Costing
+---@return Cost start of all that start with their owner
+---@return Cost stop
+local function cost_members(machine, events, cost_of)
+  local start, stop = sum(), sum()
+  for _, member in ipairs(machine.members) do
+    local routes = member.routes
+    local theirs = cost_of(member.machine, heard_by(routes, events, list.join(member.machine.outputs, { "ended" })))
+    local afterwards = sum(theirs.released, events[routes.faulted])
+    local starting = sum(theirs.start, afterwards)
+    events[member] = { spawn = greatest(starting, events[routes.full]) }
+    for _, event in ipairs(member.machine.events) do
+      events[member][event] = sum(theirs.events[event], afterwards)
+    end
+    add(start, not member.is_spawned and repeated(member.count, starting))
+    add(stop, repeated(member.count, theirs.stop))
+  end
+  return start, stop
+end
 
 ---@param machine Machine
----@param events table<Event, Cost>
+---@param events Causes
 ---@param guests table<Machine, MachineCosts>
 ---@return table<State, StateCosts>
 local function cost_states(machine, events, guests)
   local of, states = {}, machine_model.all_states(machine)
   for _, state in ipairs(states) do
-    local above, guest = of[state.parent], guests[state.work and state.work.machine]
+    local above, guest = of[state.parent], state.work and state.work.machine and guests[state.work.machine]
     local own = place(state, above, of)
     of[state] = own
     own.completion = sum(own.finish, above and state.parent.kind == "parallel" and above.completion)
@@ -242,10 +308,11 @@ local function cost_move(row, of, root, discards)
 end
 
 ---@param machine Machine
----@param guests table<Machine, MachineCosts>
+---@param heard Heard
+---@param cost_of Costing
 ---@return MachineCosts
-local function cost_machine(machine, guests)
-  local events, discards, root, is_concurrent = {}, sum(), machine.root, false
+local function cost_machine(machine, heard, cost_of)
+  local events, discards, root, is_concurrent = list.with(heard), sum(), machine.root, false
   local states = machine_model.all_states(machine)
   for _, state in ipairs(states) do
     is_concurrent = is_concurrent or state.kind == "parallel"
@@ -255,7 +322,16 @@ local function cost_machine(machine, guests)
     answers[event] = sum()
     events[event] = sum((is_concurrent and sum or greatest)(answers[event], wildcard), passing)
   end
-  local of = cost_states(machine, events, guests)
+  local start_members, stop_members = cost_members(machine, events, cost_of)
+  for _, subroutine in ipairs(machine.subroutines) do
+    events[subroutine] = raised_by(subroutine.body, events)
+  end
+  local guests = on_demand(function(guest)
+    return cost_of(guest, heard_by(machine.guest_routes, events, guest.outputs))
+  end)
+  local of, released = cost_states(machine, events, guests), greatest()
+  add(of[root].completion, heard.ended)
+  released.times = machine.limits.queue -- any move may release a full queue of deferred events
   -- Each region takes one row at most, beside those that continue.
   local in_region = on_demand(function(whole)
     return on_demand(function()
@@ -270,6 +346,9 @@ local function cost_machine(machine, guests)
   for _, state in ipairs(states) do
     local own, guest = of[state], state.work and state.work.machine
     add(discards, action(state.discard, events))
+    for _, event in ipairs(state.defers) do
+      add(released, events[event])
+    end
     if guest and not is_offered[guest][own.region] then
       is_offered[guest][own.region] = true
       for _, inner in ipairs(guest.events) do
@@ -294,7 +373,12 @@ local function cost_machine(machine, guests)
     end
   end
   local top = of[root]
-  return { events = events, start = sum(top.enter, top.by_default), stop = sum(top.exit, top.inside, discards) }
+  return {
+    events = events,
+    start = sum(start_members, top.enter, top.by_default),
+    stop = sum(top.exit, top.inside, discards, stop_members),
+    released = released,
+  }
 end
 
 ---Works out what the roots depend on, without recursion, since a graph may be as deep as its machine is large.
@@ -333,31 +417,35 @@ local function evaluate(roots)
 end
 
 ---@param program Program it has a main machine
----@return Event? event the costliest; nil if there are no events
+---@return { name: string }? event the costliest, perhaps one that C sends to a member; nil if there are no events
 ---@return number actions `math.huge` if only `limit steps` bounds them
 return function(program)
-  local main, of = assert(program.main), {}
-  for _, machine in ipairs(program.machines) do
-    of[machine] = cost_machine(machine, of)
+  local main, unheard = assert(program.main), {}
+  local function cost_of(machine, heard)
+    local shared = next(heard) and {} or unheard
+    shared[machine] = shared[machine] or cost_machine(machine, heard, cost_of)
+    return shared[machine]
   end
-  -- Any move may release a full queue of deferred events.
-  local released = greatest()
-  released.times = main.limits.queue
-  for _, state in ipairs(machine_model.all_states(main)) do
-    for _, event in ipairs(state.defers) do
-      add(released, of[main].events[event])
-    end
-  end
-  local roots = list.map(main.events, function(event)
-    return of[main].events[event]
+  local whole = cost_of(main, {})
+  local causes = list.map(main.events, function(event)
+    return { name = event.name, cost = whole.events[event] }
   end)
-  local values = evaluate(list.extend(roots, { released }))
-  local worst, most = nil, -1
-  for _, event in ipairs(main.events) do
-    local actions = values[of[main].events[event]] or math.huge
-    if actions > most then
-      worst, most = event, actions
+  for _, member in ipairs(main.members) do
+    for _, event in ipairs(member.machine.events) do
+      local cause = { name = member.name .. "." .. event.name, cost = whole.events[member][event] }
+      causes[#causes + 1] = not event.route and cause or nil
     end
   end
-  return worst, math.max(most, 0) + (values[released] or math.huge)
+  local roots = list.map(causes, function(cause)
+    return cause.cost
+  end)
+  local values = evaluate(list.extend(roots, { whole.released }))
+  local worst, most = nil, -1
+  for _, cause in ipairs(causes) do
+    local actions = values[cause.cost] or math.huge
+    if actions > most then
+      worst, most = cause, actions
+    end
+  end
+  return worst, math.max(most, 0) + (values[whole.released] or math.huge)
 end

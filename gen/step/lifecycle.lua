@@ -135,14 +135,6 @@ local function starting(step, stop)
   }
 end
 
----Whether `load` may repeat a binding, for the sake of the pointers that no snapshot holds.
----@param type Type
----@param bound Expr
----@return boolean
-local function is_bound_again(type, bound)
-  return (type.kind == "ptr" or type.kind == "str" or type.is_data or false) and expr.is_pure(bound)
-end
-
 ---What gives a field its first value without a call, for a snapshot that lacks it.
 ---@param field Field
 ---@param has_stack boolean
@@ -156,7 +148,11 @@ local function default_of(field, has_stack)
   local body = { stmt.new.host("init", field, {}) }
   stmt.each(field.owner.procs.enter.body, function(node)
     local type = node.tag == "host" and node.op == "bind" and node.var == field and node.inner.type
-    body[#body + 1] = type and is_bound_again(type, node.args[1]) and node or nil
+    body[#body + 1] = type
+        and (type.kind == "ptr" or type.kind == "str" or type.is_data)
+        and expr.is_pure(node.args[1])
+        and node
+      or nil
   end)
   return body
 end
@@ -169,19 +165,20 @@ local function prepare_loading_of(step, member)
     proc.rank, step.plan.roots[#step.plan.roots + 1] = context.RANKS.last, proc
     return proc
   end
-  local pointers = list.filter(member.bindings, function(binding)
-    return is_bound_again(binding.field.type, binding.value)
+  member.rebinds = list.map(member.bindings, function(binding)
+    local function bind(instance)
+      return members.bind(step, instance, { binding })
+    end
+    return expr.is_pure(binding.value)
+        and { field = binding.field, proc = offer("bind_" .. binding.field.name .. "_of_", bind) }
+      or nil
   end)
-  member.rebind = pointers[1]
-    and offer("rebind_", function(instance)
-      return members.bind(step, instance, pointers)
-    end)
   local takes_any = member.bindings[1] or member.is_random or member.plan.authorities[1] and step.plan.authorities[1]
-  member.ready = member.starts_quietly
-    and takes_any
-    and offer("ready_", function(instance)
+  if member.starts_quietly and takes_any then
+    member.ready = offer("ready_", function(instance)
       return members.readying(step, instance)
     end)
+  end
 end
 
 ---This comes first, while the states' procedures are still as lowering left them.

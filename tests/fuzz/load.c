@@ -3,7 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef OWNER
+#include "owner_walk.h"
+#else
 #include "../c/snapshot_walk.h"
+#endif
 #include "detent_snapshot.h"
 
 size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t most);
@@ -137,6 +141,19 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t most, unsigne
 #define CAPACITY(list) (sizeof(list).items / sizeof(list).items[0])
 
 /* A sanitizer cannot see a write that stays inside the instance, so the fields are looked at. */
+#ifdef OWNER
+static void require_sound_fields(const snapshot_t *m) {
+  require(m->outputs.count <= CAPACITY(m->outputs) && m->deferred.count <= CAPACITY(m->deferred),
+          "every list is within its capacity");
+  for (unsigned i = 0; i < m->outputs.count; i++) {
+    require(m->outputs.items[i].kind <= SNAPSHOT_OUT_QUIET, "an output exists");
+  }
+  for (unsigned i = 0; i < SNAPSHOT_FLEET_COUNT; i++) {
+    const drone_t *const drone = &m->members.fleet[i];
+    require(drone->outputs.count == 0U && drone->deferred.count <= CAPACITY(drone->deferred), "a member is at rest");
+  }
+}
+#else
 static void require_sound_fields(const snapshot_t *m) {
   require(m->queue.count <= CAPACITY(m->queue) && m->deferred.count <= CAPACITY(m->deferred) &&
               m->delayed.count <= CAPACITY(m->delayed) && m->stack.count <= CAPACITY(m->stack) &&
@@ -149,6 +166,7 @@ static void require_sound_fields(const snapshot_t *m) {
   require(m->authority <= SNAPSHOT_AUTH_CLIENT, "the authority exists");
   require(m->result <= DETENT_FAULTED, "the result is one of the four");
 }
+#endif
 
 static void require_round_trip(const snapshot_t *m) {
   uint8_t first[SNAPSHOT_SNAPSHOT_SIZE];

@@ -39,7 +39,12 @@ local function glue(compilation)
   local reads = list.map(main.variables, function(field)
     return field.type.kind ~= "str" and ("witness(m->%s);"):format(by_plan[main]:path(field)) or nil
   end)
-  lines[#lines + 1] = ("static void witness_variables(const MACHINE(t) *m) { %s }\n"):format(table.concat(reads, " "))
+  for _, member in ipairs(main.members) do
+    reads[#reads + 1] = ("witness(MACHINE(count_%s)(m));"):format(member.name)
+  end
+  -- One output is taken at a time, so that others wait.
+  reads[#reads + 1] = main.outputs[1] and "MACHINE(output_t) o; witness(MACHINE(next_output)(m, &o) ? o.kind : -1);"
+  lines[#lines + 1] = ("static void witness_variables(MACHINE(t) *m) { %s }\n"):format(table.concat(reads, " "))
   return table.concat(lines, "\n")
 end
 

@@ -29,13 +29,14 @@ describe("the report's bytes", function()
     "specs/npc/npc.hsm",
     "specs/player/player.hsm --line",
     "tests/c/flock.hsm --crowd",
+    "tests/fuzz/owner.hsm --hooks table",
     "SCRATCH/host.hsm",
     "SCRATCH/host.hsm --opt size --requests",
   }) do
     it("are those of sizeof for " .. call, function()
-      local name = call:match("(%w+)%.hsm")
+      local stem = call:match("(%w+)%.hsm")
       local said = shell.must("%s build %s -o %s --report", shell.DETENT, call:gsub("SCRATCH", folder), folder)
-      local base = folder .. "/" .. name
+      local base, name = folder .. "/" .. stem, said:match("machine: +(%S+)")
       local total = "0"
       local instance_bytes = said:match("instance bytes:([^\n]*)"):gmatch("(%d+) %(")
       local table_bytes = said:match("table bytes:([^\n]*)"):gmatch("(%d+) %(")
@@ -47,7 +48,7 @@ describe("the report's bytes", function()
       end
       for _, targets in ipairs(TARGETS) do
         local checks = '#include "%s.c"\n_Static_assert(sizeof(%s_t) == %s, "");\n_Static_assert(%s == %s, "");\n'
-        shell.write(folder .. "/check.c", checks:format(name, name, instance_bytes(), total, table_bytes()))
+        shell.write(folder .. "/check.c", checks:format(stem, name, instance_bytes(), total, table_bytes()))
         for _, target in ipairs(targets) do
           shell.must("clang --target=%s -w -ffreestanding -fsyntax-only %s/check.c", target, folder)
         end
@@ -108,6 +109,20 @@ describe("the longest chain", function()
   counts(2, "a hosted machine's start", "state a { on go -> b }; state b { update once machine g }", GUEST)
   counts(math.huge, "no end to always rows", "state a { on go -> b }; state b { always if n < 9 do ACT -> b }")
   counts(math.huge, "no end to raising", "state a { on go do { raise more }; on more do { raise go } }")
+  counts(6, "each round of a loop", "state a { on go do { for i in 1..5 { raise more } }; on more do ACT }")
+  counts(2, "what an action raises", "action f() { raise more }; state a { on go do { f() }; on more do ACT }")
+
+  local KID = [[machine k { var n: i32; event poke, quit; output said
+    state x { enter ACT; on poke do { emit said }; on quit -> z }; final z }
+  ]]
+  counts(3, "a message and its answer", "member ks: k[4]; on go do { send ks[0].poke }; on ks.said do ACT", KID)
+  counts(9, "a message to each instance", "member ks: k[4]; on go do { send ks.poke }; on ks.said do ACT", KID)
+  counts(2, "a member's end", "member one: k; on go do { send one.quit }; on one.ended do ACT", KID)
+  counts(2, "a spawn", "member ks: k[4] spawned; on go do { spawn ks }", KID)
+  counts(1, "what C sends to a member", "member ks: k[4]", KID)
+  counts(4, "each member apart", "member a: k; member b: k; on a.said do { send b.poke }; on b.said do ACT", KID)
+  counts(2, "a hosted machine's outputs", "event poke; state a { update once machine k; on k.said do ACT }", KID)
+  counts(math.huge, "no end to an exchange", "member one: k; on one.said do { send one.poke }", KID)
 
   for depth = 1, 12 do
     local nest = ""

@@ -58,7 +58,7 @@ static void count(void *context, const detent_finding *finding) {
 
 int main(int argc, char **argv) {
   static MACHINE(t) m;
-  static unsigned char bytes[1U << 16U];
+  static unsigned char bytes[(1U << 18U) + CONSTANT(SNAPSHOT_SIZE)];
   (void)argv;
   for (unsigned seed = 1; seed <= WALKS; seed++) {
     size_t size = 0;

@@ -42,6 +42,7 @@ detent_outcome $_crowd_send($_crowd_t *crowd, size_t index, $_event event);
 ${typed_sends}
 bool $_crowd_is(const $_crowd_t *crowd, size_t index, $_state_t state);
 $_state_t $_crowd_state(const $_crowd_t *crowd, size_t index);
+@outputs bool $_crowd_next_output($_crowd_t *crowd, size_t index, $_output_t *output);
 
 /* Copy an instance out and back in, for any other call. */
 bool $_crowd_get(const $_crowd_t *crowd, size_t index, $_t *m);
@@ -136,6 +137,12 @@ $_state_t $=crowd_state(const $_crowd_t *crowd, size_t index) {
   @end
   @!parallel return ($_state_t)(index < crowd->count ? crowd->own.${active}[index] : (unsigned)$^NO_STATE);
 }
+@if outputs
+
+bool $=crowd_next_output($_crowd_t *crowd, size_t index, $_output_t *output) {
+  return index < crowd->count && $_next_output(&crowd->rest[index], output);
+}
+@end
 @if hooks
 
 size_t $=index(const $_t *m) {
@@ -253,7 +260,7 @@ void $=crowd_tick($_crowd_t *crowd, uint32_t dt) {
 }
 ]=]
 
-local NEEDS_REST = "faults statuses random authority trace parallel memory defer hosts hook_table"
+local NEEDS_REST = "faults statuses random authority trace parallel memory defer hosts hook_table outputs"
 
 ---@class CrowdLayout
 ---@field has_rest boolean

@@ -21,7 +21,8 @@ local types = require("base.types")
 ---@class SnapshotLayout: Contents
 ---@field size integer
 ---@field outputs_size integer the part of that which is for waiting outputs
----@field reads_old boolean `load` keeps something of the instance that it is given
+---@field reads_old boolean `load_records` keeps something of the instance that `load` is given
+---@field keeps boolean that, or `load` keeps a trace sink
 ---@field plain_fields SavedField[] those in the table of fields
 ---@field plain_params SavedParameter[] likewise
 ---@field plain_output_params SavedParameter[]
@@ -189,8 +190,9 @@ local function build(names)
   self.reads_old = list.find(lasting, function(saved)
     return saved.field.hosted or shapes.is_partly_kept(saved.field.type)
   end) ~= nil or list.find(plan.members, function(member)
-    return layout.of(names:of(member.plan)).reads_old
+    return layout.of(names:of(member.plan)).keeps
   end) ~= nil
+  self.keeps = self.reads_old or plan.uses.trace
   survey(plan, self)
   return self
 end

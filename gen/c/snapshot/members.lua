@@ -29,15 +29,17 @@ local LOAD = [=[
   const bool is_stopped = m->result != DETENT_FAULTED && m->active[0] == $^NO_STATE;
   @!is_spawned const bool runs = m->result == DETENT_RUNNING && !is_stopped;
   detent_reader list;
+  @binds_gained detent_reader saved;
+  @binds_gained detent_loading loading;
   if (!detent_open_instances(in, key, &list)) {
     return false;
   }
   for (unsigned i = 0; i < ${count}; i++) {
     ${type} *const instance = &m->${path};
     @keeps detent_copy(instance, &old->${path}, sizeof *instance);
-    @if rebinds
+    @if binds_pointers
     if (${state}(instance) == ${no_state}) {
-      ${rebind}(m, (${number})i);
+      ${bind_pointers}
     }
     @end
     if (!detent_take(&list)) { /* the spec has gained it */
@@ -51,6 +53,11 @@ local LOAD = [=[
     } else if (!${load}(instance, &list.value[4], (size_t)detent_decode(list.value))) {
       in->loading->instance = list.value;
       return detent_refuse_member(in, key, DETENT_LOAD_OWNED);
+    @if binds_gained
+    } else if (${state}(instance) != ${no_state} &&
+               ${open}(&saved, &loading, &list.value[4], (size_t)detent_decode(list.value))) {
+      ${bind_gained}
+    @end
     }
     const bool has_started = ${state}(instance) != ${no_state};
     @has_outputs if ((is_stopped && has_started) || instance->outputs.count > 0U) {
@@ -68,12 +75,21 @@ local LOAD = [=[
 
 ]=]
 
+local BIND = "${bind}(m, (${number})i);"
+
+-- For a variable that the member's machine has gained.
+local BIND_GAINED = [=[
+if (!detent_find(&saved, ${key})) {
+  ${bind}(m, (${number})i);
+}
+]=]
+
 -- It loads records that it makes up, so states and fields begin just as those that a spec has gained.
 local LOAD_UNSAVED = [=[
 
 /* For an owner whose snapshot lacks this instance: resets all but its pointers, or else activates its first states. */
 static bool $.load_unsaved($_t *m, bool begins) {
-  @reads_old const $_t old = *m;
+  @keeps const $_t old = *m;
   uint8_t records[${size}];
   detent_writer out = {records, sizeof records, false, false};
   @counts_in_us detent_save_record(&out, DETENT_KEY_MICROSECONDS, DETENT_SAVED_MARK, 0);
@@ -82,6 +98,7 @@ static bool $.load_unsaved($_t *m, bool begins) {
     ${marks}
   } else {
     $_init(m);
+    @trace $_trace_to(m, old.trace.sink, old.trace.context);
   }
   detent_save_close(&out, active);
   detent_loading loading;
@@ -131,12 +148,27 @@ function members.saving(names)
   local definitions = {}
   local calls = listing.lines(names.plan.members, function(member)
     local theirs, values = names:of(member.plan), values_of(names, member)
-    values.saver, values.const = names:private("save_member_" .. member.name), names.plan.uses.const_hooks and "" or "const "
+    values.saver, values.const =
+      names:private("save_member_" .. member.name), names.plan.uses.const_hooks and "" or "const "
     values.save = values.has_outputs and theirs:private("save_instance") or theirs:public("save")
     definitions[#definitions + 1] = names:fill(SAVE, values)
     return values.saver .. "(&out, m);"
   end)
   return table.concat(definitions), calls
+end
+
+---@param names Names
+---@param member PlanMember
+---@param is_wanted fun(type: Type): boolean
+---@param template string
+---@return string statements that repeat the bindings of such variables
+local function rebinding(names, member, is_wanted, template)
+  local theirs = names:of(member.plan)
+  return listing.lines(member.rebinds, function(rebind)
+    local values = { bind = names:proc(rebind.proc), number = names:type(member.number.type) }
+    values.key = layout.of(theirs).keys[rebind.field] and layout.key(theirs, rebind.field)
+    return is_wanted(rebind.field.type) and names:snippet(template, values) or nil
+  end)
 end
 
 ---@param names Names
@@ -152,14 +184,16 @@ function members.loading(names)
       type = theirs:public("t"),
       no_state = theirs:public("NO_STATE"),
       number = names:type(member.number.type),
-      keeps = layout.of(theirs).reads_old,
+      keeps = layout.of(theirs).keeps,
       is_spawned = member.is_spawned,
       begins = member.starts_quietly,
       readies = member.ready or false,
       ready = member.ready and names:proc(member.ready),
-      rebinds = member.rebind or false,
-      rebind = member.rebind and names:proc(member.rebind),
+      open = theirs:private("open_snapshot"),
+      bind_pointers = rebinding(names, member, shapes.is_partly_kept, BIND),
+      bind_gained = rebinding(names, member, shapes.is_saved, BIND_GAINED),
     })
+    values.binds_pointers, values.binds_gained = values.bind_pointers ~= "", values.bind_gained ~= ""
     for _, call in ipairs({ "load", "result", "state" }) do
       values[call] = theirs:public(call)
     end
@@ -173,11 +207,11 @@ end
 ---@param values table those of the machine's `load`
 ---@return string definition of `$.load_unsaved`, if an owner calls it
 function members.load_unsaved(names, values)
-  local plan, reads_old = names.plan, layout.of(names).reads_old
+  local plan, saved = names.plan, layout.of(names)
   local is_called = plan.options.is_member
     and list.find(names.registry.plans, function(owner)
       return list.find(owner.members, function(member)
-        return member.plan == plan and (reads_old or member.starts_quietly)
+        return member.plan == plan and (saved.keeps or member.starts_quietly)
       end)
     end)
   if not is_called then
@@ -189,8 +223,8 @@ function members.load_unsaved(names, values)
     LOAD_UNSAVED,
     list.with(values, {
       size = shapes.GROUP + (#firsts + 1) * shapes.MARK,
-      reads_old = reads_old,
-      old = reads_old and ", &old" or "",
+      keeps = saved.keeps,
+      old = saved.reads_old and ", &old" or "",
       counts_in_us = plan.clock == "us",
       marks = listing.lines(firsts, function(node)
         local key = ("detent_state_key(&%s, %s)"):format(names:private("schema"), names:state(node))

@@ -37,7 +37,7 @@ local function change_one(text, dice, pattern, replacement)
     end)
 end
 
-local DECLARERS = list.words("machine state final history var event status authority")
+local DECLARERS = list.words("machine state final history var event status authority member output")
 
 --- The places at which a name that snapshots know is declared.
 local function declarations(text)
@@ -47,7 +47,11 @@ local function declarations(text)
     words = words:gsub("^(%a+) ", { resumable = "", parallel = "", random = "", deep = "" })
     local keyword, name = words:gsub("^utilitarian ", ""):match("^(%a+) ([%w_]+)")
     local names = DECLARERS[keyword] and name ~= "counting" and { name } or {}
-    for inner in line:gmatch(keyword == "event" and "(p%d):" or keyword == "enum" and " (%a+),? %f[w}]" or "^$") do
+    for inner in
+      line:gmatch(
+        (keyword == "event" or keyword == "output") and "(p%d):" or keyword == "enum" and " (%a+),? %f[w}]" or "^$"
+      )
+    do
       names[#names + 1] = inner
     end
     for _, each in ipairs(names) do
@@ -143,6 +147,23 @@ end)
 
 edit("shorten the queues", ANY, function(text)
   return in_subject(text:gsub("limit %a+ %d", ""), "limit queue 1; limit stack 1\n")
+end)
+
+edit("change the number of instances", ANY, function(text, dice)
+  return text:gsub("(member m%d: %a+%[)(%d)", function(head, count)
+    return head .. math.max(1, tonumber(count) + dice:between(-1, 1))
+  end)
+end)
+
+edit("add a member", ANY, function(text, dice)
+  local added = "member added: guest" .. dice:pick({ "", "[2]", "[2] spawned" })
+  return text:find("machine guest") and in_subject(text, added .. "\n")
+end)
+
+edit("start or stop spawning", ANY, function(text, dice)
+  local unspawned =
+    text:gsub(" spawned", ""):gsub("spawn m%d%b()", ""):gsub("spawn m%d", ""):gsub("m(%d)%.full", "m%1.ended")
+  return dice:chance(50) and unspawned or text:gsub("(\n *member [^\n]*[^d\n])%f[\n]", "%1 spawned")
 end)
 
 return edits

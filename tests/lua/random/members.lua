@@ -114,6 +114,11 @@ function members.statement(code, place)
   if member and member.is_spawned and dice:chance(50) then
     local var = dice:pick(machine.guest.vars)
     local given = var == machine.guest.vars[1] and dice:chance(30) and ("%s(index + 1)"):format(var.type)
+    -- In a spawn, `index` is no longer that of the row.
+    place =
+      list.with(place, { vars = list.filter(place.vars, function(each)
+        return each.name ~= "index"
+      end) })
     return ("spawn %s%s"):format(
       member.name,
       dice:chance(70) and ("(%s = %s)"):format(var.name, given or code.value(place, var.type, 1)) or ""

@@ -1,0 +1,1 @@
+fleet_FLAGS := --crowd --hooks table --trace
