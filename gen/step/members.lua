@@ -199,12 +199,12 @@ function members.preparing(step, member, name, body, more)
   return step:procedure(list.with(fields, { locals = list.places(list.names(params)), rank = context.RANKS.own }))
 end
 
----Binds an instance's variables, and then those that are given, and starts it.
+---Binds an instance's variables, and then those that are given, and hands it what else it has from its owner.
 ---@param step Step
 ---@param instance MemberInstance
 ---@param more? Stmt[]
 ---@return any
-function members.starting(step, instance, more)
+function members.readying(step, instance, more)
   local theirs, numbers = instance.member.plan, {}
   for _, authority in ipairs(theirs.authorities) do
     numbers[authority.name] = authority.index - 1
@@ -217,7 +217,6 @@ function members.starting(step, instance, more)
       return number and when(is_ours, setting(instance, theirs.calls.set_authority, number))
     end),
     instance.member.is_random and setting(instance, theirs.calls.seed, step:expand_expr(expr.new.draw(types.u32))),
-    ir.evaluate(members.call(instance, theirs.calls.start)),
   }
   return {
     not instance.member.is_spawned and recording.instance(step, "written", instance),
@@ -227,6 +226,14 @@ function members.starting(step, instance, more)
     members.running(step, instance, start),
     theirs.uses.reentrant and recording.catch_up(step),
   }
+end
+
+---@param step Step
+---@param instance MemberInstance
+---@param more? Stmt[] bindings
+---@return any
+function members.starting(step, instance, more)
+  return { members.readying(step, instance, more), ir.evaluate(members.call(instance, instance.member.plan.calls.start)) }
 end
 
 ---@param instance MemberInstance
