@@ -148,7 +148,10 @@ sequence.mermaid = writing({
   remark = "  Note over p1,p%d: %s",
   arrow = "  p%d%sp%d: %s",
   heads = { plain = "->>", answer = "-->>", dropped = "-x" },
-  spell = escapes.mermaid,
+  -- There is no Markdown here, and Mermaid makes room for an entity as it is written.
+  spell = function(text)
+    return (escapes.mermaid(text):gsub("#%d+;", { ["#91;"] = "[", ["#93;"] = "]", ["#42;"] = "*" }))
+  end,
 })
 
 sequence.plantuml = writing({

@@ -43,7 +43,7 @@ Run the machine:
   stub HOOK = ANSWER, ...         give a hook its answers; until then it answers 0, false or running
   apply STATUS, clear STATUS      set or end a status
   request [HOW] STATE             ask for a move at the next tick
-  authority NAME, seed NUMBER, fault CODE, stop, start, init
+  authority NAME, seed NUMBER, fault CODE, stop, start, init, keep outputs, take
 Check it:
   expect CONDITION                also: active STATE..., fired "LABEL", outcome WORD, result WORD, trace -A +B
 Look around:

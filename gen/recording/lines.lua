@@ -54,7 +54,9 @@ local LINES = {
     return (record.message.spawning and "spawn " or "send ") .. wording.message(record.message, wording.value)
   end,
   dropped = function(record)
-    return ("dropped %s: it is not running"):format(wording.message(record.message, wording.value))
+    local message = record.message
+    local name = instances.group_name(message.member, record.indices)
+    return ("dropped %s.%s: not running"):format(name, wording.event(message.event, message.args))
   end,
   spawned = function(record)
     return "spawned " .. instances.name(record.member, record.index)
@@ -102,11 +104,32 @@ local function label_of(party)
   return party.outer and ("[%s] "):format(has_member and party.name or party.machine.name) or ""
 end
 
+---A message for each instance may miss many in a row. One record then stands for them, with their `indices`.
+---@param records TraceRecord[]
+---@return TraceRecord[]
+local function with_drops_joined(records)
+  local kept = {}
+  for _, record in ipairs(records) do
+    local last, message = kept[#kept] or {}, record.what == "dropped" and record.message
+    local is_next = message and last.indices and last.of == record.of and last.message.member == message.member
+    if
+      is_next
+      and last.indices[#last.indices] < record.index
+      and wording.event(last.message.event, last.message.args) == wording.event(message.event, message.args)
+    then
+      table.insert(last.indices, record.index)
+    else
+      kept[#kept + 1] = message and list.with(record, { indices = { record.index } }) or record
+    end
+  end
+  return kept
+end
+
 ---@param step RecordedStep
 ---@return string[]
 local function details(step)
   local found, open = {}, {}
-  for _, record in ipairs(step.records) do
+  for _, record in ipairs(with_drops_joined(step.records)) do
     local line = LINES[record.what] and LINES[record.what](record)
     if record.what == "checkpoint" then
       break

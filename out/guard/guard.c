@@ -18,16 +18,19 @@ enum {
 
 static void search_trace_enter(search_t *m, uint32_t state) {
   detent_trace_write(&m->trace, state, DETENT_TRACE_ENTER, m->trace.instance);
+  detent_trace_tell(&m->trace, "search", m, DETENT_TRACE_ENTER, state);
 }
 
 static void search_trace_exit(search_t *m, uint32_t state) {
   detent_trace_write(&m->trace, state, DETENT_TRACE_EXIT, m->trace.instance);
+  detent_trace_tell(&m->trace, "search", m, DETENT_TRACE_EXIT, state);
 }
 
 static void search_trace_row(search_t *m, uint32_t row, uint16_t cause) {
   m->trace.last_row = row;
   m->trace.last_cause = cause;
   detent_trace_write(&m->trace, row, DETENT_TRACE_ROW, m->trace.instance);
+  detent_trace_tell(&m->trace, "search", m, DETENT_TRACE_ROW, row);
 }
 
 /* Records the variables and statuses that have changed, or for DETENT_TRACE_VALUE all of them. */
@@ -628,16 +631,19 @@ enum {
 
 static void guard_trace_enter(guard_t *m, uint32_t state) {
   detent_trace_write(&m->trace, state, DETENT_TRACE_ENTER, 0U);
+  detent_trace_tell(&m->trace, "guard", m, DETENT_TRACE_ENTER, state);
 }
 
 static void guard_trace_exit(guard_t *m, uint32_t state) {
   detent_trace_write(&m->trace, state, DETENT_TRACE_EXIT, 0U);
+  detent_trace_tell(&m->trace, "guard", m, DETENT_TRACE_EXIT, state);
 }
 
 static void guard_trace_row(guard_t *m, uint32_t row, uint16_t cause) {
   m->trace.last_row = row;
   m->trace.last_cause = cause;
   detent_trace_write(&m->trace, row, DETENT_TRACE_ROW, 0U);
+  detent_trace_tell(&m->trace, "guard", m, DETENT_TRACE_ROW, row);
 }
 
 static void guard_record_fault(guard_t *m, int32_t code) {
@@ -1615,7 +1621,13 @@ const char *guard_cause(const guard_t *m) {
 
 void guard_trace_to(guard_t *m, detent_trace_sink trace_sink, void *context) {
   m->trace.sink = trace_sink;
+  m->trace.whole_sink = NULL;
   m->trace.context = context;
+}
+
+void guard_trace_all_to(guard_t *m, detent_whole_sink trace_sink, void *context) {
+  guard_trace_to(m, NULL, context);
+  m->trace.whole_sink = trace_sink;
 }
 
 void guard_record_to(guard_t *m, detent_recorder *recorder) {
@@ -1860,6 +1872,7 @@ bool guard_load(guard_t *m, const void *buffer, size_t size) {
   detent_reader in;
   guard_init(&loaded);
   guard_trace_to(&loaded, m->trace.sink, m->trace.context);
+  loaded.trace.whole_sink = m->trace.whole_sink;
   if (!guard_open_snapshot(&in, &loading, buffer, size) || !guard_load_records(&loaded, &in, m)) {
     return false;
   }

@@ -246,6 +246,9 @@ const char *guard_action(const guard_t *m);
 /* Has `sink` called with a record of each thing that the machine does. */
 void guard_trace_to(guard_t *m, detent_trace_sink trace_sink, void *context);
 
+/* In its place, has one called for this machine and for all that it hosts or owns. */
+void guard_trace_all_to(guard_t *m, detent_whole_sink trace_sink, void *context);
+
 /* Records all that the instance is told and does, for `detent trace`, until it is given NULL. A recording can be
    replayed if this comes before the start. The recorder must stay in place, and serve no other instance. */
 void guard_record_to(guard_t *m, detent_recorder *recorder);

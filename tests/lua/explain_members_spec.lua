@@ -3,8 +3,10 @@
 local compile = require("support.compile")
 local coverage = require("results.coverage")
 local diagnostic = require("base.diagnostic")
+local exchanges = require("script.exchanges")
 local explain = require("explain")
 local has = require("support.has")
+local instances = require("model.instances")
 local playback = require("pipeline.playback")
 local prompt = require("explain.prompt")
 local read_script = require("pipeline.script")
@@ -134,6 +136,41 @@ describe("with members,", function()
     assert.equal(" in patrolling\n health = 30\n", take("vars grunts[1]"))
     assert.equal(" health = 10\n", take("vars chief.health"))
     has(take("vars grunts[3]"), "there is no variable 'grunts[3]' now")
+  end)
+
+  it("outputs wait after 'keep outputs', until 'take' takes the oldest", function()
+    local wipe = "send recruit\nsend shoot(0)\n"
+    local script = "keep outputs\n" .. wipe .. "expect emitted\n" .. wipe .. "take\nexpect emitted wiped_out\n"
+    assert.equal("", failures(script .. "take\nexpect emitted wiped_out\ntake\nexpect emitted"))
+    has(failures("keep going"), "outputs")
+  end)
+
+  it("a run's messages are those that were delivered, and its outputs those that were emitted", function()
+    local outermost, happenings = instances.outermost(machine), nil
+    local playing = session.new(machine, function(happening)
+      happenings[#happenings + 1] = happening
+    end)
+    local arrows = {}
+    for _, command in ipairs(commands_of("send recruit\nsend alarm\nsend grunts[0].hit(30)")) do
+      happenings = {}
+      playing:perform(command)
+      for _, each in ipairs(exchanges.of_call(outermost, command, happenings)) do
+        local from, to = each.from and each.from.name or "C", each.to and each.to.name or "C"
+        arrows[#arrows + 1] = ("%s %s %s %s"):format(from, each.is_dropped and "-x" or "->", to, each.text)
+      end
+    end
+    assert.same({
+      "C -> squad recruit",
+      "squad -> grunts[0] spawn",
+      "C -> squad alarm",
+      "squad -> grunts[0] alert",
+      "grunts[0] -> squad ready(30)",
+      "squad -x grunts[1] alert",
+      "squad -x grunts[2] alert",
+      "C -> grunts[0] hit(30)",
+      "grunts[0] -> squad ended",
+      "squad -> C wiped_out",
+    }, arrows)
   end)
 
   it("coverage counts a row that any instance took", function()

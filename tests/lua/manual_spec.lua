@@ -164,6 +164,8 @@ describe("the manual", function()
     local shown = manual.page("docs/tracing.md")
     here:replay(shown("Reading", "console"))
     here:replay(shown("Replaying", "console"))
+    here:write("raid.c", shown("Sequence diagrams", "c"))
+    here:replay(shown("Sequence diagrams", "console"))
   end)
 
   it("shows what the thermostat prints under QEMU", function()

@@ -94,6 +94,10 @@ int main(int count, char **arguments) {
   yard_record_to(&yard, &recorder);
   yard_start(&yard);
   play();
+  if (is_scene("load")) {
+    reload();
+    play();
+  }
   for (unsigned i = 0; i < 300U && is_scene("long"); i++) {
     (void)yard_send_to_cranes_lift(&yard, i % 3U, (uint8_t)i);
     yard_tick(&yard, 10);

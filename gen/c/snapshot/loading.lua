@@ -241,6 +241,9 @@ static bool $.open_snapshot(detent_reader *in, detent_loading *loading, const vo
   $_init(${loaded});
   @hook_table ${in_loaded}hooks = m->hooks;
   @trace $_trace_to(${loaded}, m->trace.sink, m->trace.context);
+  @if trace+hosts trace+members
+  ${in_loaded}trace.whole_sink = m->trace.whole_sink;
+  @end
   if (!$.open_snapshot(&in, &loading, buffer, size) || !$.load_records(${loaded}, &in${old}${no_changes})) {
     return false;
   }
