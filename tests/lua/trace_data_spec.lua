@@ -23,7 +23,7 @@ describe("a recording of data", function()
     return assert(recording.decode(bytes, machine))
   end
   local function lines(bytes)
-    return (tracing.listing(decode(bytes), machine):gsub("0x%x+", "P"):gsub("  +", " "))
+    return (tracing.show(decode(bytes), machine, "listing"):gsub("0x%x+", "P"):gsub("  +", " "))
   end
   local function script_of(bytes)
     local written = assert(tracing.replay(decode(bytes), machine))
@@ -104,7 +104,7 @@ describe("a recording of data", function()
       local cut, damaged = stream:sub(1, at), stream:sub(1, at) .. "\1" .. stream:sub(at + 2, 1100)
       for _, bytes in ipairs({ cut, damaged }) do
         local steps = recording.decode(bytes, machine)
-        assert.is_string(not steps and "" or tracing.listing(steps, machine))
+        assert.is_string(not steps and "" or tracing.show(steps, machine, "listing"))
         assert.is_table(not steps and {} or timelines.of_recording(machine, steps, "dump"))
         assert.is_true(not steps or pcall(tracing.replay, steps, machine) and true)
       end
