@@ -69,6 +69,7 @@
 ---@field finishes? boolean it brings the machine to rest
 ---@field minds_faults? boolean it tests for faults itself
 ---@field recorded? Type of the answers that it adds to a recording
+---@field queued_in? Type the union in which it finds the values of a spawning
 ---@field pointed_to? Type of the values behind pointers that it adds to one
 ---@field tests? Node it answers whether this state is active
 ---@field locals? table<string, boolean> it is the spec's own code, and these are its names

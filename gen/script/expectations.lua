@@ -77,7 +77,9 @@ local function whereabouts(node, seen, parts)
   for place, member in ipairs(node.path) do
     given = given + (member.is_array and 1 or 0)
     local index = member.is_array and parts[node.operands[given]] or 0
-    world, names[place] = world.members[member][index + 1], instances.name(member, index)
+    world, names[place] =
+      world.members[member][index + 1], --[[@as Observation]]
+      instances.name(member, index)
   end
   return ("%s is %s"):format(table.concat(names, "."), wording.position(world.leaves, world.result))
 end
@@ -218,6 +220,7 @@ local function members(seen)
   local found = {}
   for member, worlds in pairs(seen.members or {}) do
     local each = list.map(worlds, function(world, place)
+      ---@cast world Observation
       local parts = { wording.position(world.leaves, world.result), variables(world), members(world) }
       return ("%s %s"):format(instances.name(member, place - 1), table.concat(parts, " "):match("^(.-) *$"))
     end)

@@ -26,7 +26,7 @@ local with_guests = require("script.guests")
 ---@field text string
 ---@field var Variable
 ---@field struct? Pointee
----@field within? Way to the instance that has `var`
+---@field within? WayToInstance that has `var`
 ---@field member? Member
 ---@field index? integer
 ---@field path Path to the part that is set

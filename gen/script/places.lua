@@ -9,10 +9,10 @@ local value = require("base.value")
 ---end, a stretch of elements.
 ---@alias Path (integer|{ first: integer, count: integer })[]
 
----@alias Way { member: Member, index: integer }[] from an owner to an instance
+---@alias WayToInstance { member: Member, index: integer }[] from an owner to an instance
 
 ---@class ScriptPlace
----@field within? Way to the instance that has `var`
+---@field within? WayToInstance that has `var`
 ---@field var? Variable
 ---@field struct? Pointee a numbered one, if there is no `var`
 ---@field path Path
@@ -88,7 +88,7 @@ end
 ---@param p Cursor
 ---@param context ScriptContext
 ---@param machine Machine
----@param within? Way to it
+---@param within? WayToInstance
 ---@return ScriptPlace
 local function whole(p, context, machine, within)
   local first, name, vars, scope = p.token, p:name("a variable"), {}, context.checker.scope

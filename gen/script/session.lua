@@ -70,7 +70,7 @@ function session.with_start(commands)
   return all
 end
 
----@param callee Function
+---@param callee Function|Output
 ---@param args any[]
 ---@return string
 function session.show_call(callee, args)
@@ -306,7 +306,7 @@ function Session:observe(expectation)
     cause = instance.cause,
     deadline = self.probes and instance:next_deadline() or nil,
     broken = instance.fault_reason == "invariant" and instance.broken_invariant.text or nil,
-  })
+  }) --[[@as Observation]]
 end
 
 ---Runs commands on the interpreter.

@@ -79,7 +79,9 @@ function wording.event(subject, args, show)
     return param ~= route.index and (show or wording.value)(args[place], param.type) or nil
   end)
   if route.index then
-    name = instances.name(route.member, args[#subject.params]) .. "." .. (route.notice or text.name(route.output.name))
+    name = instances.name(route.member, args[#subject.params] --[[@as integer]])
+      .. "."
+      .. (route.notice or text.name(route.output.name))
   end
   return name .. (parts[1] and "(" .. table.concat(parts, ", ") .. ")" or "")
 end

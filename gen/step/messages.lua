@@ -270,8 +270,8 @@ local function adding(step, subject, params, fill)
       step.plan.recipients[2] and set(get(item, "to"), number_of(step, subject)),
       fill(item),
       set(get(waiting, "end"), NEXT),
-      subject.given and recording.spawning(step, subject, item, PLACE)
-        or not subject.given and recording.message(step, "message", subject, params),
+      subject.given and recording.spawning(step, subject --[[@as PlanSpawning]], item, PLACE)
+        or not subject.given and recording.message(step, "message", subject --[[@as PlanMember]], params),
     },
   }
 end

@@ -200,7 +200,7 @@ end
 function recording.spawning(step, spawning, item, place)
   local noted = note(step, "record_queued_" .. spawning.payload.name, spawning.given[1] and place)
   if noted then
-    noted.value.proc.queued_in = spawning.given[1] and ir.get(item, "args").type
+    noted.value.proc.queued_in = spawning.given[1] and ir.get(item, "args").type or nil
   end
   return noted
 end

@@ -273,8 +273,8 @@ function recorded_members.exchanges(writing, values)
       and names:snippet("if (output->kind == ${kind}) {\n  ${puts}\n}", { kind = names:output(output), puts = puts })
   end)
   local messages = list.map(plan.recipients or {}, function(subject)
-    return subject.given and spawn(writing, subject, values.instance)
-      or not subject.given and messages_to(names, subject, values.instance)
+    return subject.given and spawn(writing, subject --[[@as PlanSpawning]], values.instance)
+      or not subject.given and messages_to(names, subject --[[@as PlanMember]], values.instance)
       or nil
   end)
   local own = { payloads = payloads, has_payloads = payloads ~= "", messages = table.concat(messages) }
