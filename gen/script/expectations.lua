@@ -77,9 +77,8 @@ local function whereabouts(node, seen, parts)
   for place, member in ipairs(node.path) do
     given = given + (member.is_array and 1 or 0)
     local index = member.is_array and parts[node.operands[given]] or 0
-    world, names[place] =
-      world.members[member][index + 1], --[[@as Observation]]
-      instances.name(member, index)
+    world = world.members[member][index + 1] --[[@as Observation]]
+    names[place] = instances.name(member, index)
   end
   return ("%s is %s"):format(table.concat(names, "."), wording.position(world.leaves, world.result))
 end
