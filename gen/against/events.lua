@@ -1,7 +1,6 @@
 -- The events that may wait in an old save, and whether they would still be understood.
 
 local catalogue = require("c.snapshot.catalogue")
-local comparison = require("against.comparison")
 local list = require("base.list")
 local stmt = require("base.stmt")
 local values = require("against.values")

@@ -210,7 +210,10 @@ end
 ---@param more? Stmt[] bindings
 ---@return any
 function members.starting(step, instance, more)
-  return { members.readying(step, instance, more), ir.evaluate(members.call(instance, instance.member.plan.calls.start)) }
+  return {
+    members.readying(step, instance, more),
+    ir.evaluate(members.call(instance, instance.member.plan.calls.start)),
+  }
 end
 
 ---@param instance MemberInstance

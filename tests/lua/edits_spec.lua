@@ -16,6 +16,9 @@ for seed = tonumber(first or 1), tonumber(last or 0) do
 end
 
 local ANSWERS = { void = "", str = 'return "";', bool = "return roll(2) == 0;", enum = "return roll(3);" }
+ANSWERS.ptr = "return 0;"
+local POINTERS = list.words("ptr str")
+local NODE = "#include <stdint.h>\nstruct node { uint8_t n, cells[4]; struct node *next; };\n"
 
 local function glue(compilation)
   local main, by_plan = compilation.unit.main, compilation.output.registry.by_plan
@@ -32,12 +35,14 @@ local function glue(compilation)
         callee.is_hook and plan.name .. "_hook_" .. callee.name or callee.name,
         names:parameters(callee.params, instance),
         index,
-        ANSWERS[callee.type.kind] or "return roll(5);"
+        ANSWERS[callee.type.kind] or ("return (%s){roll(5)};"):format(names:type(callee.type))
       )
     end
   end
   local reads = list.map(main.variables, function(field)
-    return field.type.kind ~= "str" and ("witness(m->%s);"):format(by_plan[main]:path(field)) or nil
+    return not (field.type.is_data or POINTERS[field.type.kind])
+        and ("witness(m->%s);"):format(by_plan[main]:path(field))
+      or nil
   end)
   for _, member in ipairs(main.members) do
     reads[#reads + 1] = ("witness(MACHINE(count_%s)(m));"):format(member.name)
@@ -61,7 +66,7 @@ describe("a save of a random machine, after a random edit,", function()
 
   local function run(text, arguments)
     local compilation = compile.must(text)
-    shell.write(folder .. "/m.h", compilation.output.header)
+    shell.write(folder .. "/m.h", NODE .. compilation.output.header)
     shell.write(folder .. "/" .. compilation.output.stem .. ".h", '#include "m.h"\n')
     shell.write(folder .. "/m.c", compilation.output.source)
     shell.write(folder .. "/glue.h", glue(compilation))

@@ -1,4 +1,4 @@
--- Snapshots of owners and of waiting outputs across edits: what `load` does, `explain_load` tells and `--against` lists.
+-- Saves of owners and their outputs across edits: what `load` does, `explain_load` tells and `--against` lists.
 
 local compare_specs = require("pipeline.comparing")
 local compile = require("support.compile")

@@ -64,6 +64,14 @@ describe("check --against", function()
   for _, case in ipairs({
     { "var coins: u8; state a", "var gold%s: u8; state a", " was coins", "E601 at gold: .*'gold was coins'" },
     { "state a { var n: u8 }", "state b%s { var n: u8 }", " was a", "E602 at b: .*'b was a'" },
+    { "output o; state a", "output p%s; state a", " was o", "E602 at p: .*'p was o'" },
+    { "output o(p: u8); state a", "output o(q%s: u8); state a", " was p", "E601 at q: .*'q was p'" },
+    {
+      "machine g { state a }\nmachine m { member x: g }",
+      "machine g { state a }\nmachine m { member y%s: g }",
+      " was x",
+      "E601 at y: .*'y was x'",
+    },
     { "event e; state a { defer e }", "event f%s; state a { defer f }", " was e", "E602 at f: .*'f was e'" },
     {
       "event e(p: u8); state a { defer e }",
@@ -159,6 +167,8 @@ describe("check --against", function()
     { "enum k { p }; var v: k; state a", "var v: result; state a", "E602 .*holds 'p'" },
     { "var p: u8; var q: u8; state a", "var r was p, q: u8; state a", "E601 at r: .*'p' or 'q'" },
     { "state a { after 1s do {} }", "state a { after 1s -> a }", "E601 .*the row 'after 1s'" },
+    { "output o; state a", "state a", "E601 at m: .*the outputs that wait" },
+    { GUEST:format("member x: g"), GUEST:format("member x: g; state a"), "E602 .*'running', which is gone" },
     { "state a; state b", "state a; final b", "E602 at b: .*has become final" },
     { "state a", "clock us; state a", "E602 at m: .*counts in ms" },
     { "parallel state p { state a; state b }", "state p { state a; state b }", "E602 .*regions" },
@@ -191,6 +201,16 @@ describe("check --against", function()
       "state t() { state y was x }\nmachine m { state v was u = t() }",
     },
     { GUEST:format("state a"), GUEST:format("state a { state b; state c { update once machine g } }") },
+    {
+      "machine g { output o; state a { enter { emit o } } }\nmachine m { state a { update once machine g; defer g.o } }",
+      "machine h was g { output p was o; state a { enter { emit p } } }\n"
+        .. "machine m { state a { update once machine h; defer h.p } }",
+    },
+    {
+      "machine g { var v: u32; state a }\nmachine m { member x: g; after x.v do {} }",
+      "machine g { var w was v: u32; state a }\nmachine m { member y was x: g; after y.w do {} }",
+    },
+    { GUEST:format("state a"), GUEST:format("member x: g[9]; member y: g spawned; output o; state a") },
     { TASKS:format("pay(); wait 1s"), TASKS:format("wait 1s; ship(); pay(); wait 2s") },
   }) do
     it("passes " .. case[2]:gsub("\n", " "), function()

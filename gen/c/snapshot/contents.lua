@@ -23,7 +23,7 @@ local types = require("base.types")
 
 ---@class Contents
 ---@field catalogue Catalogue
----@field keys table<any, integer> of states, fields, triggers, outputs, parameters, statuses, memories, members, remarks
+---@field keys table<any, integer> of all that has a name in a snapshot, and of remarks
 ---@field fields SavedField[] without pointers and hosted machines
 ---@field params SavedParameter[]
 ---@field enums Members[]
@@ -50,11 +50,28 @@ local function by_own_name(item)
   return { item = item, name = item.name, span = item.span, stated = item.was }
 end
 
+---Adds what an owner can name of its members, at every depth.
+---@param subjects Keyed[]
+---@param plan Plan
+---@param seen table<Plan, boolean>
+local function add_words_of_members(subjects, plan, seen)
+  for _, member in ipairs(plan.members) do
+    local theirs = member.plan
+    table.insert(subjects, member)
+    if not seen[theirs] then
+      seen[theirs] = true
+      list.extend(subjects, list.join(theirs.variables, theirs.states, theirs.events))
+      add_words_of_members(subjects, theirs, seen)
+    end
+  end
+end
+
 ---@param plan Plan
 ---@param lasting SavedField[]
 ---@return table<string, string[]> old_words for each word that a row or a leaf may mention
 local function old_words_of(plan, lasting)
-  local subjects, found = list.join(plan.states, plan.histories, plan.events), {}
+  local subjects, found = list.join(plan.states, plan.histories, plan.events, plan.outputs), {}
+  add_words_of_members(subjects, plan, {})
   for _, saved in ipairs(lasting) do
     subjects[#subjects + 1] = saved.field
   end
@@ -67,7 +84,8 @@ local function old_words_of(plan, lasting)
   for _, subject in ipairs(subjects) do
     for _, old in ipairs(subject.was or {}) do
       local word = (subject.key or subject.name):match("[^.]*$")
-      found[word] = list.extend(found[word] or {}, { old.text:match("[^.]*$") })
+      local before, known = old.text:match("[^.]*$"), found[word] or {}
+      found[word] = list.extend(known, { before ~= word and not list.index(known, before) and before or nil })
     end
   end
   return found
