@@ -324,6 +324,11 @@ static const DETENT_ROM detent_saved_field philosopher_saved_fields[] = {
   DETENT_FIELD(0x86428CF8U, philosopher_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, PHILOSOPHER_ST_EATING, DETENT_WHILE_WORKING),
 };
 
+static const DETENT_ROM uint32_t philosopher_saved_outputs[] = {
+  [PHILOSOPHER_OUT_HUNGRY] = 0x9C6EF850U,
+  [PHILOSOPHER_OUT_DONE] = 0xBFED9F2DU,
+};
+
 static const DETENT_ROM detent_schema philosopher_schema = {
   .states = philosopher_saved_states,
   .fields = philosopher_saved_fields,
@@ -349,7 +354,21 @@ static void philosopher_save_field(detent_writer *out, const detent_saved_field 
   detent_save_integer(out, key, type, value);
 }
 
-size_t philosopher_save(const philosopher_t *m, void *buffer, size_t size) {
+static void philosopher_save_outputs(detent_writer *out, const philosopher_t *m) {
+  if (m->outputs.count == 0U) {
+    return;
+  }
+  uint8_t *const list = detent_save_open(out, 0x6C6D2738U);
+  for (unsigned i = 0; i < m->outputs.count; i++) {
+    const philosopher_output_t *const output = &m->outputs.items[i];
+    uint8_t *const group = detent_save_open(out, DETENT_READ(philosopher_saved_outputs[output->kind]));
+    detent_save_close(out, group);
+  }
+  detent_save_close(out, list);
+}
+
+/* An owner saves it without outputs, which wait there only if they will never be heard. */
+static size_t philosopher_save_instance(const philosopher_t *m, void *buffer, size_t size, bool has_outputs) {
   detent_writer out;
   detent_save_begin(&out, 0xB0F3A2FCU, buffer, size);
   detent_save_result(&out, m->result, m->fault_code);
@@ -360,7 +379,14 @@ size_t philosopher_save(const philosopher_t *m, void *buffer, size_t size) {
       philosopher_save_field(&out, field, m);
     }
   }
+  if (has_outputs) {
+    philosopher_save_outputs(&out, m);
+  }
   return detent_save_end(&out, buffer);
+}
+
+size_t philosopher_save(const philosopher_t *m, void *buffer, size_t size) {
+  return philosopher_save_instance(m, buffer, size, true);
 }
 
 static bool philosopher_load_value(const detent_reader *in, const detent_saved_field *field, void *record) {
@@ -387,6 +413,28 @@ static bool philosopher_load_fields(philosopher_t *m, detent_reader *in) {
   return true;
 }
 
+static bool philosopher_load_outputs(philosopher_t *m, detent_reader *in) {
+  const unsigned known = DETENT_LENGTH(philosopher_saved_outputs);
+  detent_reader list;
+  detent_reader group;
+  if (!detent_open_list(in, 0x6C6D2738U, DETENT_OF_RECORDS, &list)) {
+    return false;
+  }
+  for (unsigned i = 0; detent_take(&list); i++) {
+    const unsigned kind = detent_key_index(philosopher_saved_outputs, known, list.key);
+    if (i == 8U || kind == known) {
+      return detent_refuse(&list, kind == known ? DETENT_LOAD_OUTPUT_GONE : DETENT_LOAD_NO_ROOM);
+    }
+    if (!detent_open_group(&list, list.key, &group)) {
+      return false;
+    }
+    philosopher_output_t *const output = &m->outputs.items[i];
+    output->kind = (philosopher_output_kind)kind;
+    m->outputs.count++;
+  }
+  return true;
+}
+
 /* Fills a new instance from a snapshot, and answers whether it can run. */
 static bool philosopher_load_records(philosopher_t *m, detent_reader *in) {
   const bool is_sound = detent_has_clock(in, false) &&
@@ -399,6 +447,7 @@ static bool philosopher_load_records(philosopher_t *m, detent_reader *in) {
          (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_RAISED)) &&
          (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_DEFERRED)) &&
          (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_DELAYED)) &&
+         philosopher_load_outputs(m, in) &&
          philosopher_load_fields(m, in);
   if (!is_sound) {
     return false;
@@ -428,6 +477,26 @@ bool philosopher_load(philosopher_t *m, const void *buffer, size_t size) {
   return true;
 }
 
+/* For an owner whose snapshot lacks this instance: resets all but its pointers, or else activates its first states. */
+static bool philosopher_load_unsaved(philosopher_t *m, bool begins) {
+  uint8_t records[19];
+  detent_writer out = {records, sizeof records, false, false};
+  uint8_t *const active = detent_save_open(&out, DETENT_KEY_ACTIVE);
+  if (begins) {
+    detent_save_record(&out, detent_state_key(&philosopher_schema, PHILOSOPHER_ST_THINKING), DETENT_SAVED_MARK, 0);
+  } else {
+    philosopher_init(m);
+  }
+  detent_save_close(&out, active);
+  detent_loading loading;
+  detent_reader in;
+  if (!detent_open_own(&in, &loading, records, out.next) || !philosopher_load_records(m, &in)) {
+    return false;
+  }
+  philosopher_come_to_rest(m);
+  return true;
+}
+
 static const char *philosopher_name_of_key(uint32_t key) {
   static const DETENT_ROM struct {
     uint32_t key;
@@ -438,6 +507,9 @@ static const char *philosopher_name_of_key(uint32_t key) {
     {0x6188084BU, "thinking:#after thinks_for/period"},
     {0xD85AB4AAU, "thinking:#elapsed"},
     {0x86428CF8U, "eating:#elapsed"},
+    {0x9C6EF850U, "#output hungry"},
+    {0xBFED9F2DU, "#output done"},
+    {0x6C6D2738U, "#outputs"},
     {0x792A16BDU, "thinking"},
     {0xEEDA06A8U, "waiting"},
     {0xF1FE9DDBU, "eating"},
@@ -460,7 +532,9 @@ bool philosopher_explain_load(const void *buffer, size_t size, detent_listener l
       philosopher_open_snapshot(&in, &loading, buffer, size) && philosopher_load_records(&loaded, &in);
   if (loads) {
     uint8_t again[PHILOSOPHER_SNAPSHOT_SIZE];
-    detent_tell_changes(&teller, &in, again, philosopher_save(&loaded, again, sizeof again));
+    const size_t length = philosopher_save_instance(&loaded, again, sizeof again, true);
+    detent_tell_changes(&teller, &in, again, length);
+    detent_tell_of_outputs(&teller, &in, 0x6C6D2738U, again, length);
   } else {
     detent_tell(&teller, loading.refusal, loading.culprit);
   }
@@ -811,6 +885,14 @@ static const DETENT_ROM DETENT_SAVED_STATE(waiter_state_t) waiter_saved_states[]
   [WAITER_NO_STATE] = {0, {WAITER_NO_STATE, WAITER_ST_PAUSED, 0, 0}},
 };
 
+static const DETENT_ROM detent_saved_field waiter_saved_output_params[] = {
+  DETENT_FIELD(0x70507C68U, waiter_output_t, args.served.seat, DETENT_SAVED_UNSIGNED, NULL, WAITER_OUT_SERVED, DETENT_WHILE_ANY),
+};
+
+static const DETENT_ROM uint32_t waiter_saved_outputs[] = {
+  [WAITER_OUT_SERVED] = 0x4759917CU,
+};
+
 static const DETENT_ROM detent_schema waiter_schema = {
   .states = waiter_saved_states,
   .root = WAITER_NO_STATE,
@@ -847,14 +929,89 @@ static bool waiter_load_data(detent_reader *in, unsigned index, void *record, ui
   return detent_load_data(in, &loader, index, record);
 }
 
-size_t waiter_save(const waiter_t *m, void *buffer, size_t size) {
+static void waiter_save_field(detent_writer *out, const detent_saved_field *field, const void *record) {
+  const uint32_t key = DETENT_READ(field->key);
+  const unsigned type = detent_field_type(field);
+  const void *const value = &((const uint8_t *)record)[DETENT_READ(field->offset)];
+  detent_save_integer(out, key, type, value);
+}
+
+static void waiter_save_outputs(detent_writer *out, const waiter_t *m) {
+  if (m->outputs.count == 0U) {
+    return;
+  }
+  uint8_t *const list = detent_save_open(out, 0x6C6D2738U);
+  for (unsigned i = 0; i < m->outputs.count; i++) {
+    const waiter_output_t *const output = &m->outputs.items[i];
+    uint8_t *const group = detent_save_open(out, DETENT_READ(waiter_saved_outputs[output->kind]));
+    for (unsigned param = 0; param < DETENT_LENGTH(waiter_saved_output_params); param++) {
+      if (detent_field_owner(&waiter_saved_output_params[param]) == output->kind) {
+        waiter_save_field(out, &waiter_saved_output_params[param], output);
+      }
+    }
+    detent_save_close(out, group);
+  }
+  detent_save_close(out, list);
+}
+
+/* An owner saves it without outputs, which wait there only if they will never be heard. */
+static size_t waiter_save_instance(const waiter_t *m, void *buffer, size_t size, bool has_outputs) {
   detent_writer out;
   detent_save_begin(&out, 0x7A1DD997U, buffer, size);
   detent_save_result(&out, m->result, m->fault_code);
   detent_save_slots(&out, &waiter_schema, DETENT_KEY_ACTIVE, m->active);
   waiter_save_data(&out, waiter_part_is_in_use, m);
   waiter_save_data(&out, waiter_part_is_waiting, m);
+  if (has_outputs) {
+    waiter_save_outputs(&out, m);
+  }
   return detent_save_end(&out, buffer);
+}
+
+size_t waiter_save(const waiter_t *m, void *buffer, size_t size) {
+  return waiter_save_instance(m, buffer, size, true);
+}
+
+static bool waiter_load_value(const detent_reader *in, const detent_saved_field *field, void *record) {
+  const unsigned type = detent_field_type(field);
+  void *const value = &((uint8_t *)record)[DETENT_READ(field->offset)];
+  return detent_load_whole(in, type, value);
+}
+
+/* A field that the snapshot lacks stays as it is. */
+static bool waiter_load_field(detent_reader *in, const detent_saved_field *field, void *record) {
+  if (!detent_find(in, DETENT_READ(field->key)) || waiter_load_value(in, field, record)) {
+    return true;
+  }
+  return in->loading->refusal == DETENT_LOAD_IMPOSSIBLE && detent_refuse(in, DETENT_LOAD_UNFIT_VALUE);
+}
+
+static bool waiter_load_outputs(waiter_t *m, detent_reader *in) {
+  const unsigned known = DETENT_LENGTH(waiter_saved_outputs);
+  detent_reader list;
+  detent_reader group;
+  if (!detent_open_list(in, 0x6C6D2738U, DETENT_OF_RECORDS, &list)) {
+    return false;
+  }
+  for (unsigned i = 0; detent_take(&list); i++) {
+    const unsigned kind = detent_key_index(waiter_saved_outputs, known, list.key);
+    if (i == 8U || kind == known) {
+      return detent_refuse(&list, kind == known ? DETENT_LOAD_OUTPUT_GONE : DETENT_LOAD_NO_ROOM);
+    }
+    if (!detent_open_group(&list, list.key, &group)) {
+      return false;
+    }
+    waiter_output_t *const output = &m->outputs.items[i];
+    for (unsigned param = 0; param < DETENT_LENGTH(waiter_saved_output_params); param++) {
+      const detent_saved_field *const field = &waiter_saved_output_params[param];
+      if (detent_field_owner(field) == kind && !waiter_load_field(&group, field, output)) {
+        return false;
+      }
+    }
+    output->kind = (waiter_output_kind)kind;
+    m->outputs.count++;
+  }
+  return true;
 }
 
 /* Fills a new instance from a snapshot, and answers whether it can run. */
@@ -868,7 +1025,8 @@ static bool waiter_load_records(waiter_t *m, detent_reader *in, uint8_t *changes
          detent_is_empty(in, DETENT_KEY_REQUESTS) &&
          (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_RAISED)) &&
          (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_DEFERRED)) &&
-         (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_DELAYED));
+         (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_DELAYED)) &&
+         waiter_load_outputs(m, in);
   if (!is_sound) {
     return false;
   }
@@ -903,13 +1061,16 @@ bool waiter_load(waiter_t *m, const void *buffer, size_t size) {
 static const char *waiter_name_of_key(uint32_t key) {
   static const DETENT_ROM struct {
     uint32_t key;
-    char name[11];
+    char name[15];
   } names[] = {
     {0x7A1DD997U, "waiter"},
     {0x182C1925U, "is_in_use"},
     {0x604BEB9DU, "is_waiting"},
+    {0x4759917CU, "#output served"},
+    {0x6C6D2738U, "#outputs"},
     {0x78FBEA67U, "serving"},
     {0x0A1997CBU, "paused"},
+    {0x70507C68U, "seat"},
   };
   for (size_t i = 0; i < DETENT_LENGTH(names); i++) {
     if (DETENT_READ(names[i].key) == key) {
@@ -948,7 +1109,9 @@ bool waiter_explain_load(const void *buffer, size_t size, detent_listener listen
       waiter_open_snapshot(&in, &loading, buffer, size) && waiter_load_records(&loaded, &in, changes);
   if (loads) {
     uint8_t again[WAITER_SNAPSHOT_SIZE];
-    detent_tell_changes(&teller, &in, again, waiter_save(&loaded, again, sizeof again));
+    const size_t length = waiter_save_instance(&loaded, again, sizeof again, true);
+    detent_tell_changes(&teller, &in, again, length);
+    detent_tell_of_outputs(&teller, &in, 0x6C6D2738U, again, length);
     waiter_tell_of_parts(&teller, changes);
   } else {
     detent_tell(&teller, loading.refusal, loading.culprit);
@@ -1494,6 +1657,14 @@ uint8_t philosophers_count_staff(const philosophers_t *m) {
   return (uint8_t)count;
 }
 
+static void philosophers_bind_thinks_for_of_seats(philosophers_t *m, uint8_t index) {
+  m->members.seats[index].vars.thinks_for = (uint16_t)(100 + 50 * (int32_t)index);
+}
+
+static void philosophers_ready_seats(philosophers_t *m, uint8_t index) {
+  m->members.seats[index].vars.thinks_for = (uint16_t)(100 + 50 * (int32_t)index);
+}
+
 static void philosophers_come_to_rest(philosophers_t *m) {
   if (m->active[0] != PHILOSOPHERS_NO_STATE && m->result == DETENT_RUNNING) { m->gate = PHILOSOPHERS_EVENT_COUNT; }
 }
@@ -1569,17 +1740,106 @@ static const DETENT_ROM detent_schema philosophers_schema = {
   .slot_size = sizeof(philosophers_state_t),
 };
 
-size_t philosophers_save(philosophers_t *m, void *buffer, size_t size) {
+static void philosophers_save_member_seats(detent_writer *out, philosophers_t *m, bool has_instances) {
+  uint8_t *const list = detent_save_open(out, 0xC7EF1A2AU);
+  for (unsigned i = 0; has_instances && i < (unsigned)PHILOSOPHERS_SEATS_COUNT; i++) {
+    uint8_t *const group = detent_save_open(out, DETENT_KEY_INSTANCE);
+    detent_save_guest(out, philosopher_save_instance(&m->members.seats[i], out->next, out->room, false));
+    detent_save_close(out, group);
+  }
+  detent_save_close(out, list);
+}
+
+static void philosophers_save_member_staff(detent_writer *out, philosophers_t *m, bool has_instances) {
+  uint8_t *const list = detent_save_open(out, 0xE364A9BAU);
+  for (unsigned i = 0; has_instances && i < 1U; i++) {
+    uint8_t *const group = detent_save_open(out, DETENT_KEY_INSTANCE);
+    detent_save_guest(out, waiter_save_instance(&m->members.staff, out->next, out->room, false));
+    detent_save_close(out, group);
+  }
+  detent_save_close(out, list);
+}
+
+static size_t philosophers_save_instance(philosophers_t *m, void *buffer, size_t size, bool has_instances) {
   detent_writer out;
   detent_save_begin(&out, 0x1E88E71DU, buffer, size);
   detent_save_result(&out, m->result, m->fault_code);
   detent_save_slots(&out, &philosophers_schema, DETENT_KEY_ACTIVE, m->active);
+  philosophers_save_member_seats(&out, m, has_instances);
+  philosophers_save_member_staff(&out, m, has_instances);
   return detent_save_end(&out, buffer);
+}
+
+size_t philosophers_save(philosophers_t *m, void *buffer, size_t size) {
+  return philosophers_save_instance(m, buffer, size, true);
+}
+
+static bool philosophers_load_member_seats(philosophers_t *m, detent_reader *in) {
+  const uint32_t key = 0xC7EF1A2AU;
+  const bool is_stopped = m->result != DETENT_FAULTED && m->active[0] == PHILOSOPHERS_NO_STATE;
+  const bool runs = m->result == DETENT_RUNNING && !is_stopped;
+  detent_reader list;
+  detent_reader saved;
+  detent_loading loading;
+  if (!detent_open_instances(in, key, &list)) {
+    return false;
+  }
+  for (unsigned i = 0; i < (unsigned)PHILOSOPHERS_SEATS_COUNT; i++) {
+    philosopher_t *const instance = &m->members.seats[i];
+    if (!detent_take(&list)) { /* the spec has gained it */
+      if (runs) {
+        philosophers_ready_seats(m, (uint8_t)i);
+        (void)philosopher_load_unsaved(instance, true);
+      }
+    } else if (!philosopher_load(instance, &list.value[4], (size_t)detent_decode(list.value))) {
+      in->loading->instance = list.value;
+      return detent_refuse_member(in, key, DETENT_LOAD_OWNED);
+    } else if (philosopher_state(instance) != PHILOSOPHER_NO_STATE &&
+               philosopher_open_snapshot(&saved, &loading, &list.value[4], (size_t)detent_decode(list.value))) {
+      if (!detent_find(&saved, 0xD41EB318U)) {
+        philosophers_bind_thinks_for_of_seats(m, (uint8_t)i);
+      }
+    }
+    const bool has_started = philosopher_state(instance) != PHILOSOPHER_NO_STATE;
+    if ((is_stopped && has_started) || instance->outputs.count > 0U) {
+      return detent_refuse_member(in, key, DETENT_LOAD_IMPOSSIBLE);
+    }
+    if (runs && !has_started && philosopher_result(instance) != DETENT_FAULTED) {
+      return detent_refuse_member(in, key, DETENT_LOAD_NOT_STARTED);
+    }
+  }
+  return true;
+}
+
+static bool philosophers_load_member_staff(philosophers_t *m, detent_reader *in) {
+  const uint32_t key = 0xE364A9BAU;
+  const bool is_stopped = m->result != DETENT_FAULTED && m->active[0] == PHILOSOPHERS_NO_STATE;
+  const bool runs = m->result == DETENT_RUNNING && !is_stopped;
+  detent_reader list;
+  if (!detent_open_instances(in, key, &list)) {
+    return false;
+  }
+  for (unsigned i = 0; i < 1U; i++) {
+    waiter_t *const instance = &m->members.staff;
+    if (!detent_take(&list)) { /* the spec has gained it */
+    } else if (!waiter_load(instance, &list.value[4], (size_t)detent_decode(list.value))) {
+      in->loading->instance = list.value;
+      return detent_refuse_member(in, key, DETENT_LOAD_OWNED);
+    }
+    const bool has_started = waiter_state(instance) != WAITER_NO_STATE;
+    if ((is_stopped && has_started) || instance->outputs.count > 0U) {
+      return detent_refuse_member(in, key, DETENT_LOAD_IMPOSSIBLE);
+    }
+    if (runs && !has_started && waiter_result(instance) != DETENT_FAULTED) {
+      return detent_refuse_member(in, key, DETENT_LOAD_NOT_STARTED);
+    }
+  }
+  return true;
 }
 
 /* Fills a new instance from a snapshot, and answers whether it can run. */
 static bool philosophers_load_records(philosophers_t *m, detent_reader *in) {
-  return detent_has_clock(in, false) &&
+  const bool is_sound = detent_has_clock(in, false) &&
          detent_load_result(in, &m->result, false, &m->fault_code) &&
          detent_find(in, DETENT_KEY_ACTIVE) &&
          detent_load_marks(in, &philosophers_schema, m->active) &&
@@ -1589,6 +1849,11 @@ static bool philosophers_load_records(philosophers_t *m, detent_reader *in) {
          (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_RAISED)) &&
          (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_DEFERRED)) &&
          (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_DELAYED));
+  if (!is_sound) {
+    return false;
+  }
+  return philosophers_load_member_seats(m, in) &&
+         philosophers_load_member_staff(m, in);
 }
 
 static bool philosophers_open_snapshot(detent_reader *in, detent_loading *loading, const void *buffer, size_t size) {
@@ -1597,25 +1862,31 @@ static bool philosophers_open_snapshot(detent_reader *in, detent_loading *loadin
   return detent_open_snapshot(in, loading, 0x1E88E71DU, buffer, size);
 }
 
-bool philosophers_load(philosophers_t *m, const void *buffer, size_t size) {
-  philosophers_t loaded;
+bool philosophers_load_using(philosophers_t *m, philosophers_t *spare, const void *buffer, size_t size) {
   detent_loading loading;
   detent_reader in;
-  philosophers_init(&loaded);
-  if (!philosophers_open_snapshot(&in, &loading, buffer, size) || !philosophers_load_records(&loaded, &in)) {
+  philosophers_init(spare);
+  if (!philosophers_open_snapshot(&in, &loading, buffer, size) || !philosophers_load_records(spare, &in)) {
     return false;
   }
-  philosophers_come_to_rest(&loaded);
-  detent_copy(m, &loaded, sizeof loaded);
+  philosophers_come_to_rest(spare);
+  detent_copy(m, spare, sizeof *spare);
   return true;
+}
+
+bool philosophers_load(philosophers_t *m, const void *buffer, size_t size) {
+  philosophers_t spare;
+  return philosophers_load_using(m, &spare, buffer, size);
 }
 
 static const char *philosophers_name_of_key(uint32_t key) {
   static const DETENT_ROM struct {
     uint32_t key;
-    char name[13];
+    char name[14];
   } names[] = {
     {0x1E88E71DU, "philosophers"},
+    {0xC7EF1A2AU, "#member seats"},
+    {0xE364A9BAU, "#member staff"},
     {0x147EB74CU, "running"},
   };
   for (size_t i = 0; i < DETENT_LENGTH(names); i++) {
@@ -1631,14 +1902,22 @@ bool philosophers_explain_load(const void *buffer, size_t size, detent_listener 
   detent_loading loading;
   detent_reader in;
   philosophers_t loaded;
+  loading.instance = NULL;
   philosophers_init(&loaded);
   const bool loads =
       philosophers_open_snapshot(&in, &loading, buffer, size) && philosophers_load_records(&loaded, &in);
   if (loads) {
-    uint8_t again[PHILOSOPHERS_SNAPSHOT_SIZE];
-    detent_tell_changes(&teller, &in, again, philosophers_save(&loaded, again, sizeof again));
+    uint8_t again[65]; /* the instances speak for themselves */
+    detent_tell_changes(&teller, &in, again, philosophers_save_instance(&loaded, again, sizeof again, false));
   } else {
     detent_tell(&teller, loading.refusal, loading.culprit);
+  }
+  if (loads) {
+    detent_tell_of_instances(&teller, &in, 0xC7EF1A2AU, (unsigned)PHILOSOPHERS_SEATS_COUNT, philosopher_explain_load);
+    detent_tell_of_instances(&teller, &in, 0xE364A9BAU, 1U, waiter_explain_load);
+  } else {
+    detent_tell_of_refusal(&teller, &loading, 0xC7EF1A2AU, philosopher_explain_load);
+    detent_tell_of_refusal(&teller, &loading, 0xE364A9BAU, waiter_explain_load);
   }
   return loads;
 }

@@ -91,7 +91,7 @@ void philosopher_feed(philosopher_t *m, const philosopher_event *events, size_t 
 void philosopher_tick_all(philosopher_t *machines, size_t count, uint32_t dt);
 
 /* No snapshot of this machine is longer. */
-#define PHILOSOPHER_SNAPSHOT_SIZE 72
+#define PHILOSOPHER_SNAPSHOT_SIZE 153
 
 /* Writes a snapshot and answers its length; 0 if the buffer is too small, or from a hook. */
 size_t philosopher_save(const philosopher_t *m, void *buffer, size_t size);
@@ -206,7 +206,7 @@ void waiter_feed(waiter_t *m, const waiter_event *events, size_t count);
 void waiter_tick_all(waiter_t *machines, size_t count, uint32_t dt);
 
 /* No snapshot of this machine is longer. */
-#define WAITER_SNAPSHOT_SIZE 77
+#define WAITER_SNAPSHOT_SIZE 206
 
 /* Writes a snapshot and answers its length; 0 if the buffer is too small, or from a hook. */
 size_t waiter_save(const waiter_t *m, void *buffer, size_t size);
@@ -359,7 +359,7 @@ size_t philosophers_drain(philosophers_t *m, philosophers_mailbox_t *box);
 void philosophers_hook_count_meal(const philosophers_t *m, uint8_t seat);
 
 /* No snapshot of this machine is longer. */
-#define PHILOSOPHERS_SNAPSHOT_SIZE 47
+#define PHILOSOPHERS_SNAPSHOT_SIZE 556
 
 /* Writes a snapshot and answers its length; 0 if the buffer is too small. Call it only between steps.
    It changes nothing: `m` lacks `const` so that a const hook cannot save half a step. */
@@ -368,6 +368,9 @@ size_t philosophers_save(philosophers_t *m, void *buffer, size_t size);
 /* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
 bool philosophers_load(philosophers_t *m, const void *buffer, size_t size);
+
+/* The same, for an owner that is too large for the stack: it builds the new instance in `spare`, which is not `m`. */
+bool philosophers_load_using(philosophers_t *m, philosophers_t *spare, const void *buffer, size_t size);
 
 /* Answers what `load` would, and tells `listen`, if not null, why it would refuse, or what it would drop or default. */
 bool philosophers_explain_load(const void *buffer, size_t size, detent_listener listen, void *context);

@@ -331,6 +331,11 @@ static const DETENT_ROM detent_saved_field grunt_saved_fields[] = {
   DETENT_FIELD(0xF79FC5FFU, grunt_t, elapsed[0], DETENT_SAVED_UNSIGNED, NULL, GRUNT_ST_DYING, DETENT_WHILE_WORKING),
 };
 
+static const DETENT_ROM uint32_t grunt_saved_outputs[] = {
+  [GRUNT_OUT_SHOUTED] = 0xCD0550AFU,
+  [GRUNT_OUT_ANSWERED] = 0x45F68612U,
+};
+
 static const DETENT_ROM detent_schema grunt_schema = {
   .states = grunt_saved_states,
   .fields = grunt_saved_fields,
@@ -356,7 +361,21 @@ static void grunt_save_field(detent_writer *out, const detent_saved_field *field
   detent_save_integer(out, key, type, value);
 }
 
-size_t grunt_save(const grunt_t *m, void *buffer, size_t size) {
+static void grunt_save_outputs(detent_writer *out, const grunt_t *m) {
+  if (m->outputs.count == 0U) {
+    return;
+  }
+  uint8_t *const list = detent_save_open(out, 0x6C6D2738U);
+  for (unsigned i = 0; i < m->outputs.count; i++) {
+    const grunt_output_t *const output = &m->outputs.items[i];
+    uint8_t *const group = detent_save_open(out, DETENT_READ(grunt_saved_outputs[output->kind]));
+    detent_save_close(out, group);
+  }
+  detent_save_close(out, list);
+}
+
+/* An owner saves it without outputs, which wait there only if they will never be heard. */
+static size_t grunt_save_instance(const grunt_t *m, void *buffer, size_t size, bool has_outputs) {
   detent_writer out;
   detent_save_begin(&out, 0x2F3AEE91U, buffer, size);
   detent_save_result(&out, m->result, m->fault_code);
@@ -367,7 +386,14 @@ size_t grunt_save(const grunt_t *m, void *buffer, size_t size) {
       grunt_save_field(&out, field, m);
     }
   }
+  if (has_outputs) {
+    grunt_save_outputs(&out, m);
+  }
   return detent_save_end(&out, buffer);
+}
+
+size_t grunt_save(const grunt_t *m, void *buffer, size_t size) {
+  return grunt_save_instance(m, buffer, size, true);
 }
 
 /* Makes a configuration of the group last taken from `from`, if it could come about. */
@@ -405,6 +431,28 @@ static bool grunt_load_fields(grunt_t *m, detent_reader *in) {
   return true;
 }
 
+static bool grunt_load_outputs(grunt_t *m, detent_reader *in) {
+  const unsigned known = DETENT_LENGTH(grunt_saved_outputs);
+  detent_reader list;
+  detent_reader group;
+  if (!detent_open_list(in, 0x6C6D2738U, DETENT_OF_RECORDS, &list)) {
+    return false;
+  }
+  for (unsigned i = 0; detent_take(&list); i++) {
+    const unsigned kind = detent_key_index(grunt_saved_outputs, known, list.key);
+    if (i == 8U || kind == known) {
+      return detent_refuse(&list, kind == known ? DETENT_LOAD_OUTPUT_GONE : DETENT_LOAD_NO_ROOM);
+    }
+    if (!detent_open_group(&list, list.key, &group)) {
+      return false;
+    }
+    grunt_output_t *const output = &m->outputs.items[i];
+    output->kind = (grunt_output_kind)kind;
+    m->outputs.count++;
+  }
+  return true;
+}
+
 /* Fills a new instance from a snapshot, and answers whether it can run. */
 static bool grunt_load_records(grunt_t *m, detent_reader *in) {
   return detent_has_clock(in, false) &&
@@ -418,6 +466,7 @@ static bool grunt_load_records(grunt_t *m, detent_reader *in) {
          (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_RAISED)) &&
          (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_DEFERRED)) &&
          (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_DELAYED)) &&
+         grunt_load_outputs(m, in) &&
          grunt_load_fields(m, in);
 }
 
@@ -449,6 +498,9 @@ static const char *grunt_name_of_key(uint32_t key) {
     {0xC99B10C7U, "health"},
     {0x06A2903CU, "fighting:#elapsed"},
     {0xF79FC5FFU, "dying:#elapsed"},
+    {0xCD0550AFU, "#output shouted"},
+    {0x45F68612U, "#output answered"},
+    {0x6C6D2738U, "#outputs"},
     {0x5B55AA06U, "alive"},
     {0x6F2433ABU, "patrolling"},
     {0xED531A17U, "fighting"},
@@ -473,7 +525,9 @@ bool grunt_explain_load(const void *buffer, size_t size, detent_listener listen,
       grunt_open_snapshot(&in, &loading, buffer, size) && grunt_load_records(&loaded, &in);
   if (loads) {
     uint8_t again[GRUNT_SNAPSHOT_SIZE];
-    detent_tell_changes(&teller, &in, again, grunt_save(&loaded, again, sizeof again));
+    const size_t length = grunt_save_instance(&loaded, again, sizeof again, true);
+    detent_tell_changes(&teller, &in, again, length);
+    detent_tell_of_outputs(&teller, &in, 0x6C6D2738U, again, length);
   } else {
     detent_tell(&teller, loading.refusal, loading.culprit);
   }
@@ -953,6 +1007,18 @@ static const DETENT_ROM detent_saved_field squad_saved_fields[] = {
   DETENT_FIELD(0xAD88DF8CU, squad_t, vars.answers, DETENT_SAVED_UNSIGNED, NULL, SQUAD_NO_STATE, DETENT_WHILE_ANY),
 };
 
+static const DETENT_ROM detent_saved_field squad_saved_output_params[] = {
+  DETENT_FIELD(0xC8D632FCU, squad_output_t, args.alarm.place, DETENT_SAVED_UNSIGNED, NULL, SQUAD_OUT_ALARM, DETENT_WHILE_ANY),
+  DETENT_FIELD(0xC8D632FCU, squad_output_t, args.lost.place, DETENT_SAVED_UNSIGNED, NULL, SQUAD_OUT_LOST, DETENT_WHILE_ANY),
+};
+
+static const DETENT_ROM uint32_t squad_saved_outputs[] = {
+  [SQUAD_OUT_ALARM] = 0x0008156EU,
+  [SQUAD_OUT_LOST] = 0x01DCDC0FU,
+  [SQUAD_OUT_OVERCROWDED] = 0x0ADC4B61U,
+  [SQUAD_OUT_WIPED_OUT] = 0x7427BA69U,
+};
+
 static const DETENT_ROM detent_schema squad_schema = {
   .states = squad_saved_states,
   .root = SQUAD_NO_STATE,
@@ -968,7 +1034,35 @@ static void squad_save_field(detent_writer *out, const detent_saved_field *field
   detent_save_integer(out, key, type, value);
 }
 
-size_t squad_save(const squad_t *m, void *buffer, size_t size) {
+static void squad_save_outputs(detent_writer *out, const squad_t *m) {
+  if (m->outputs.count == 0U) {
+    return;
+  }
+  uint8_t *const list = detent_save_open(out, 0x6C6D2738U);
+  for (unsigned i = 0; i < m->outputs.count; i++) {
+    const squad_output_t *const output = &m->outputs.items[i];
+    uint8_t *const group = detent_save_open(out, DETENT_READ(squad_saved_outputs[output->kind]));
+    for (unsigned param = 0; param < DETENT_LENGTH(squad_saved_output_params); param++) {
+      if (detent_field_owner(&squad_saved_output_params[param]) == output->kind) {
+        squad_save_field(out, &squad_saved_output_params[param], output);
+      }
+    }
+    detent_save_close(out, group);
+  }
+  detent_save_close(out, list);
+}
+
+static void squad_save_member_grunts(detent_writer *out, const squad_t *m, bool has_instances) {
+  uint8_t *const list = detent_save_open(out, 0xF5FC3937U);
+  for (unsigned i = 0; has_instances && i < (unsigned)SQUAD_GRUNTS_COUNT; i++) {
+    uint8_t *const group = detent_save_open(out, DETENT_KEY_INSTANCE);
+    detent_save_guest(out, grunt_save_instance(&m->members.grunts[i], out->next, out->room, false));
+    detent_save_close(out, group);
+  }
+  detent_save_close(out, list);
+}
+
+static size_t squad_save_instance(const squad_t *m, void *buffer, size_t size, bool has_instances) {
   detent_writer out;
   detent_save_begin(&out, 0x55BF8BB1U, buffer, size);
   detent_save_result(&out, m->result, m->fault_code);
@@ -976,7 +1070,13 @@ size_t squad_save(const squad_t *m, void *buffer, size_t size) {
   for (unsigned i = 0; i < DETENT_LENGTH(squad_saved_fields); i++) {
     squad_save_field(&out, &squad_saved_fields[i], m);
   }
+  squad_save_outputs(&out, m);
+  squad_save_member_grunts(&out, m, has_instances);
   return detent_save_end(&out, buffer);
+}
+
+size_t squad_save(const squad_t *m, void *buffer, size_t size) {
+  return squad_save_instance(m, buffer, size, true);
 }
 
 static bool squad_load_value(const detent_reader *in, const detent_saved_field *field, void *record) {
@@ -1002,9 +1102,59 @@ static bool squad_load_fields(squad_t *m, detent_reader *in) {
   return true;
 }
 
+static bool squad_load_outputs(squad_t *m, detent_reader *in) {
+  const unsigned known = DETENT_LENGTH(squad_saved_outputs);
+  detent_reader list;
+  detent_reader group;
+  if (!detent_open_list(in, 0x6C6D2738U, DETENT_OF_RECORDS, &list)) {
+    return false;
+  }
+  for (unsigned i = 0; detent_take(&list); i++) {
+    const unsigned kind = detent_key_index(squad_saved_outputs, known, list.key);
+    if (i == 24U || kind == known) {
+      return detent_refuse(&list, kind == known ? DETENT_LOAD_OUTPUT_GONE : DETENT_LOAD_NO_ROOM);
+    }
+    if (!detent_open_group(&list, list.key, &group)) {
+      return false;
+    }
+    squad_output_t *const output = &m->outputs.items[i];
+    for (unsigned param = 0; param < DETENT_LENGTH(squad_saved_output_params); param++) {
+      const detent_saved_field *const field = &squad_saved_output_params[param];
+      if (detent_field_owner(field) == kind && !squad_load_field(&group, field, output)) {
+        return false;
+      }
+    }
+    output->kind = (squad_output_kind)kind;
+    m->outputs.count++;
+  }
+  return true;
+}
+
+static bool squad_load_member_grunts(squad_t *m, detent_reader *in) {
+  const uint32_t key = 0xF5FC3937U;
+  const bool is_stopped = m->result != DETENT_FAULTED && m->active[0] == SQUAD_NO_STATE;
+  detent_reader list;
+  if (!detent_open_instances(in, key, &list)) {
+    return false;
+  }
+  for (unsigned i = 0; i < (unsigned)SQUAD_GRUNTS_COUNT; i++) {
+    grunt_t *const instance = &m->members.grunts[i];
+    if (!detent_take(&list)) { /* the spec has gained it */
+    } else if (!grunt_load(instance, &list.value[4], (size_t)detent_decode(list.value))) {
+      in->loading->instance = list.value;
+      return detent_refuse_member(in, key, DETENT_LOAD_OWNED);
+    }
+    const bool has_started = grunt_state(instance) != GRUNT_NO_STATE;
+    if ((is_stopped && has_started) || instance->outputs.count > 0U) {
+      return detent_refuse_member(in, key, DETENT_LOAD_IMPOSSIBLE);
+    }
+  }
+  return true;
+}
+
 /* Fills a new instance from a snapshot, and answers whether it can run. */
 static bool squad_load_records(squad_t *m, detent_reader *in) {
-  return detent_has_clock(in, false) &&
+  const bool is_sound = detent_has_clock(in, false) &&
          detent_load_result(in, &m->result, false, &m->fault_code) &&
          detent_find(in, DETENT_KEY_ACTIVE) &&
          detent_load_marks(in, &squad_schema, m->active) &&
@@ -1014,7 +1164,12 @@ static bool squad_load_records(squad_t *m, detent_reader *in) {
          (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_RAISED)) &&
          (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_DEFERRED)) &&
          (m->result != DETENT_RUNNING || detent_is_empty(in, DETENT_KEY_DELAYED)) &&
+         squad_load_outputs(m, in) &&
          squad_load_fields(m, in);
+  if (!is_sound) {
+    return false;
+  }
+  return squad_load_member_grunts(m, in);
 }
 
 static bool squad_open_snapshot(detent_reader *in, detent_loading *loading, const void *buffer, size_t size) {
@@ -1023,27 +1178,38 @@ static bool squad_open_snapshot(detent_reader *in, detent_loading *loading, cons
   return detent_open_snapshot(in, loading, 0x55BF8BB1U, buffer, size);
 }
 
-bool squad_load(squad_t *m, const void *buffer, size_t size) {
-  squad_t loaded;
+bool squad_load_using(squad_t *m, squad_t *spare, const void *buffer, size_t size) {
   detent_loading loading;
   detent_reader in;
-  squad_init(&loaded);
-  if (!squad_open_snapshot(&in, &loading, buffer, size) || !squad_load_records(&loaded, &in)) {
+  squad_init(spare);
+  if (!squad_open_snapshot(&in, &loading, buffer, size) || !squad_load_records(spare, &in)) {
     return false;
   }
-  squad_come_to_rest(&loaded);
-  detent_copy(m, &loaded, sizeof loaded);
+  squad_come_to_rest(spare);
+  detent_copy(m, spare, sizeof *spare);
   return true;
+}
+
+bool squad_load(squad_t *m, const void *buffer, size_t size) {
+  squad_t spare;
+  return squad_load_using(m, &spare, buffer, size);
 }
 
 static const char *squad_name_of_key(uint32_t key) {
   static const DETENT_ROM struct {
     uint32_t key;
-    char name[8];
+    char name[20];
   } names[] = {
     {0x55BF8BB1U, "squad"},
     {0xAD88DF8CU, "answers"},
+    {0xF5FC3937U, "#member grunts"},
+    {0x0008156EU, "#output alarm"},
+    {0x01DCDC0FU, "#output lost"},
+    {0x0ADC4B61U, "#output overcrowded"},
+    {0x7427BA69U, "#output wiped_out"},
+    {0x6C6D2738U, "#outputs"},
     {0x147EB74CU, "running"},
+    {0xC8D632FCU, "place"},
   };
   for (size_t i = 0; i < DETENT_LENGTH(names); i++) {
     if (DETENT_READ(names[i].key) == key) {
@@ -1058,14 +1224,22 @@ bool squad_explain_load(const void *buffer, size_t size, detent_listener listen,
   detent_loading loading;
   detent_reader in;
   squad_t loaded;
+  loading.instance = NULL;
   squad_init(&loaded);
   const bool loads =
       squad_open_snapshot(&in, &loading, buffer, size) && squad_load_records(&loaded, &in);
   if (loads) {
-    uint8_t again[SQUAD_SNAPSHOT_SIZE];
-    detent_tell_changes(&teller, &in, again, squad_save(&loaded, again, sizeof again));
+    uint8_t again[431]; /* the instances speak for themselves */
+    const size_t length = squad_save_instance(&loaded, again, sizeof again, false);
+    detent_tell_changes(&teller, &in, again, length);
+    detent_tell_of_outputs(&teller, &in, 0x6C6D2738U, again, length);
   } else {
     detent_tell(&teller, loading.refusal, loading.culprit);
+  }
+  if (loads) {
+    detent_tell_of_instances(&teller, &in, 0xF5FC3937U, (unsigned)SQUAD_GRUNTS_COUNT, grunt_explain_load);
+  } else {
+    detent_tell_of_refusal(&teller, &loading, 0xF5FC3937U, grunt_explain_load);
   }
   return loads;
 }

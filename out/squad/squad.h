@@ -103,7 +103,7 @@ void grunt_feed(grunt_t *m, const grunt_event *events, size_t count);
 void grunt_tick_all(grunt_t *machines, size_t count, uint32_t dt);
 
 /* No snapshot of this machine is longer. */
-#define GRUNT_SNAPSHOT_SIZE 63
+#define GRUNT_SNAPSHOT_SIZE 144
 
 /* Writes a snapshot and answers its length; 0 if the buffer is too small, or from a hook. */
 size_t grunt_save(const grunt_t *m, void *buffer, size_t size);
@@ -266,7 +266,7 @@ void squad_feed(squad_t *m, const squad_event *events, size_t count);
 void squad_tick_all(squad_t *machines, size_t count, uint32_t dt);
 
 /* No snapshot of this machine is longer. */
-#define SQUAD_SNAPSHOT_SIZE 53
+#define SQUAD_SNAPSHOT_SIZE 1871
 
 /* Writes a snapshot and answers its length; 0 if the buffer is too small, or from a hook. */
 size_t squad_save(const squad_t *m, void *buffer, size_t size);
@@ -274,6 +274,9 @@ size_t squad_save(const squad_t *m, void *buffer, size_t size);
 /* Gives an initialised instance the state of a snapshot. It runs no action, and keeps `ptr` and `str` variables.
    False, with the instance untouched, if the snapshot is damaged or does not fit the machine. */
 bool squad_load(squad_t *m, const void *buffer, size_t size);
+
+/* The same, for an owner that is too large for the stack: it builds the new instance in `spare`, which is not `m`. */
+bool squad_load_using(squad_t *m, squad_t *spare, const void *buffer, size_t size);
 
 /* Answers what `load` would, and tells `listen`, if not null, why it would refuse, or what it would drop or default. */
 bool squad_explain_load(const void *buffer, size_t size, detent_listener listen, void *context);

@@ -202,13 +202,17 @@ describe("check --against", function()
     },
     { GUEST:format("state a"), GUEST:format("state a { state b; state c { update once machine g } }") },
     {
-      "machine g { output o; state a { enter { emit o } } }\nmachine m { state a { update once machine g; defer g.o } }",
-      "machine h was g { output p was o; state a { enter { emit p } } }\n"
+      "machine g { output o; enter { emit o }; state a }\nmachine m { state a { update once machine g; defer g.o } }",
+      "machine h was g { output p was o; enter { emit p }; state a }\n"
         .. "machine m { state a { update once machine h; defer h.p } }",
     },
     {
       "machine g { var v: u32; state a }\nmachine m { member x: g; after x.v do {} }",
       "machine g { var w was v: u32; state a }\nmachine m { member y was x: g; after y.w do {} }",
+    },
+    {
+      "event e; var p: str; state a { when p != null do {}; on e -> push b }; state b { on e -> return }",
+      "event e; var q was p: str; state a { when q != null do {}; on e -> push b }; state b { on e -> return }",
     },
     { GUEST:format("state a"), GUEST:format("member x: g[9]; member y: g spawned; output o; state a") },
     { TASKS:format("pay(); wait 1s"), TASKS:format("wait 1s; ship(); pay(); wait 2s") },

@@ -337,7 +337,7 @@ local function add_outputs_and_members(self)
 end
 
 ---@param plan Plan
----@param lasting SavedField[] without pointers
+---@param lasting SavedField[]
 ---@param report Report
 ---@return Contents
 return function(plan, lasting, report)
@@ -351,7 +351,12 @@ return function(plan, lasting, report)
   known:add(catalogue.MACHINES, {
     by_own_name(plan --[[@as Keyed]]),
   })
-  add_fields(self, lasting)
+  add_fields(
+    self,
+    list.filter(lasting, function(saved)
+      return saved.field.hosted or shapes.is_saved(saved.field.type)
+    end)
+  )
   for _, lowered in ipairs(plan.statuses) do
     add_record(self, lowered.status, plan.root, wrapped(by_own_name(lowered.status), "#on "), lowered.status.span)
   end

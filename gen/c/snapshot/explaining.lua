@@ -58,13 +58,14 @@ bool $=explain_load(const void *buffer, size_t size, detent_listener listen, voi
   const bool loads =
       $.open_snapshot(&in, &loading, buffer, size) && $.load_records(&loaded, &in${old}${changes});
   if (loads) {
-    uint8_t again[$^SNAPSHOT_SIZE];
+    @members uint8_t again[${own_size}]; /* the instances speak for themselves */
+    @!members uint8_t again[$^SNAPSHOT_SIZE];
     @if outputs
-    const size_t length = $_save(&loaded, again, sizeof again);
+    const size_t length = ${save};
     detent_tell_changes(&teller, &in, again, length);
     detent_tell_of_outputs(&teller, &in, ${outputs_key}, again, length);
     @else
-    detent_tell_changes(&teller, &in, again, $_save(&loaded, again, sizeof again));
+    detent_tell_changes(&teller, &in, again, ${save});
     @end
     @has_data $.tell_of_parts(&teller, changes);
   } else {
@@ -124,6 +125,8 @@ return function(names)
     width = width,
     names = table.concat(rows, "\n"),
     machine = text.string(names.plan.name),
+    own_size = saved.own_size,
+    save = layout.saving(names, "&loaded, again, sizeof again", { outputs = true, instances = false }),
     reads_old = saved.reads_old,
     outputs_key = names.plan.uses.outputs and layout.key(names, names.plan.own.outputs),
     tell_of_members = members.explaining(names),

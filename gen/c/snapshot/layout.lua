@@ -20,6 +20,7 @@ local types = require("base.types")
 
 ---@class SnapshotLayout: Contents
 ---@field size integer
+---@field own_size integer without the instances of members
 ---@field outputs_size integer the part of that which is for waiting outputs
 ---@field reads_old boolean `load_records` keeps something of the instance that `load` is given
 ---@field keeps boolean that, or `load` keeps a trace sink
@@ -128,11 +129,7 @@ local function most_bytes(names, self)
   }) do
     size = size + (plan.uses[part[1]] and part[2] or 0)
   end
-  for _, member in ipairs(plan.members) do
-    local theirs = layout.of(names:of(member.plan))
-    size = size + GROUP + member.count * (GROUP + theirs.size - theirs.outputs_size)
-  end
-  return size + self.outputs_size
+  return size + #plan.members * GROUP + self.outputs_size
 end
 
 ---@param plan Plan
@@ -175,18 +172,17 @@ end
 ---@return SnapshotLayout
 local function build(names)
   local plan, lasting = names.plan, layout.lasting_fields(names.plan)
-  local self = contents(
-    plan,
-    list.filter(lasting, function(saved)
-      return saved.field.hosted or shapes.is_saved(saved.field.type)
-    end),
-    names.registry.report
-  ) --[[@as SnapshotLayout]]
+  local self = contents(plan, lasting, names.registry.report) --[[@as SnapshotLayout]]
   self.params = list.filter(self.params, function(saved)
     return shapes.is_saved(saved.param.type)
   end)
   self.outputs_size = plan.outputs[1] and GROUP + plan.limits.outputs * (GROUP + largest_payload(self, true)) or 0
-  self.size = most_bytes(names, self)
+  self.own_size = most_bytes(names, self)
+  self.size = self.own_size
+  for _, member in ipairs(plan.members) do
+    local theirs = layout.of(names:of(member.plan))
+    self.size = self.size + member.count * (GROUP + theirs.size - theirs.outputs_size)
+  end
   self.reads_old = list.find(lasting, function(saved)
     return saved.field.hosted or shapes.is_partly_kept(saved.field.type)
   end) ~= nil or list.find(plan.members, function(member)
@@ -224,6 +220,21 @@ function layout.place(names, saved)
   end
   local payload = names:field(saved.event.payload, names.plan.types.output.fields[2].type)
   return names:public("output_t"), ("args.%s.%s"):format(payload, names:member(saved.param, saved.event.params))
+end
+
+---A call that saves a machine, where it may matter whether its outputs and the instances of its members are wanted.
+---@param names Names
+---@param arguments string
+---@param wanted { outputs: boolean, instances: boolean }
+---@return string
+function layout.saving(names, arguments, wanted)
+  local plan = names.plan
+  local flags = list.join(
+    plan.uses.outputs and plan.options.is_member and { tostring(wanted.outputs) },
+    plan.uses.members and { tostring(wanted.instances) }
+  )
+  local name = flags[1] and names:private("save_instance") or names:public("save")
+  return ("%s(%s)"):format(name, table.concat(list.join({ arguments }, flags), ", "))
 end
 
 ---@param names Names

@@ -9,12 +9,11 @@ local shapes = require("c.snapshot.shapes")
 local members = {}
 
 local SAVE = [=[
-static void ${saver}(detent_writer *out, ${const}$_t *m) {
+static void ${saver}(detent_writer *out, ${const}$_t *m, bool has_instances) {
   uint8_t *const list = detent_save_open(out, ${key});
-  for (unsigned i = 0; i < ${count}; i++) {
+  for (unsigned i = 0; has_instances && i < ${count}; i++) {
     uint8_t *const group = detent_save_open(out, DETENT_KEY_INSTANCE);
-    @has_outputs detent_save_guest(out, ${save}(&m->${path}, out->next, out->room, false));
-    @!has_outputs detent_save_guest(out, ${save}(&m->${path}, out->next, out->room));
+    detent_save_guest(out, ${save});
     detent_save_close(out, group);
   }
   detent_save_close(out, list);
@@ -150,9 +149,10 @@ function members.saving(names)
     local theirs, values = names:of(member.plan), values_of(names, member)
     values.saver, values.const =
       names:private("save_member_" .. member.name), names.plan.uses.const_hooks and "" or "const "
-    values.save = values.has_outputs and theirs:private("save_instance") or theirs:public("save")
+    local arguments = ("&m->%s, out->next, out->room"):format(values.path)
+    values.save = layout.saving(theirs, arguments, { outputs = false, instances = true })
     definitions[#definitions + 1] = names:fill(SAVE, values)
-    return values.saver .. "(&out, m);"
+    return values.saver .. "(&out, m, has_instances);"
   end)
   return table.concat(definitions), calls
 end

@@ -58,9 +58,9 @@ static void $.save_messages(detent_writer *out, uint32_t key, const $_message *i
 
 @end
 ${helpers}
-@if is_heard
-/* An owner saves it without outputs, which can wait there only after a fault, and are then never heard. */
-static size_t $.save_instance(${instance}, void *buffer, size_t size, bool has_outputs) {
+@if is_heard members
+@is_heard /* An owner saves it without outputs, which wait there only if they will never be heard. */
+static size_t $.save_instance(${instance}, void *buffer, size_t size${choices}) {
 @else
 size_t $=save(${instance}, void *buffer, size_t size) {
 @end
@@ -149,9 +149,9 @@ size_t $=save(${instance}, void *buffer, size_t size) {
   return detent_save_end(&out, buffer);
 }
 
-@if is_heard
+@if is_heard members
 size_t $=save(${instance}, void *buffer, size_t size) {
-  return $.save_instance(m, buffer, size, true);
+  return ${save_all};
 }
 
 @end
@@ -213,6 +213,8 @@ return function(names)
   local savers, calls = members.saving(names)
   values.helpers, values.save_members = outputs.saving(names) .. savers, calls
   values.is_heard = uses.outputs and plan.options.is_member or false
+  values.choices = (values.is_heard and ", bool has_outputs" or "") .. (uses.members and ", bool has_instances" or "")
+  values.save_all = layout.saving(names, "m, buffer, size", { outputs = true, instances = true })
   values.instance = names:snippet(uses.const_hooks and "$_t *m" or "const $_t *m")
   values.by_kind, values.reads_type = by_kind(layout.of(names).kinds, KINDS)
   return names:fill(SAVE, list.with(layout.of(names).flags, values))
