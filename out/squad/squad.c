@@ -374,7 +374,7 @@ static void grunt_save_outputs(detent_writer *out, const grunt_t *m) {
   detent_save_close(out, list);
 }
 
-/* An owner saves it without outputs, which can wait there only after a fault, and are then never heard. */
+/* An owner saves it without outputs, which wait there only if they will never be heard. */
 static size_t grunt_save_instance(const grunt_t *m, void *buffer, size_t size, bool has_outputs) {
   detent_writer out;
   detent_save_begin(&out, 0x2F3AEE91U, buffer, size);
@@ -525,7 +525,7 @@ bool grunt_explain_load(const void *buffer, size_t size, detent_listener listen,
       grunt_open_snapshot(&in, &loading, buffer, size) && grunt_load_records(&loaded, &in);
   if (loads) {
     uint8_t again[GRUNT_SNAPSHOT_SIZE];
-    const size_t length = grunt_save(&loaded, again, sizeof again);
+    const size_t length = grunt_save_instance(&loaded, again, sizeof again, true);
     detent_tell_changes(&teller, &in, again, length);
     detent_tell_of_outputs(&teller, &in, 0x6C6D2738U, again, length);
   } else {
@@ -1052,9 +1052,9 @@ static void squad_save_outputs(detent_writer *out, const squad_t *m) {
   detent_save_close(out, list);
 }
 
-static void squad_save_member_grunts(detent_writer *out, const squad_t *m) {
+static void squad_save_member_grunts(detent_writer *out, const squad_t *m, bool has_instances) {
   uint8_t *const list = detent_save_open(out, 0xF5FC3937U);
-  for (unsigned i = 0; i < (unsigned)SQUAD_GRUNTS_COUNT; i++) {
+  for (unsigned i = 0; has_instances && i < (unsigned)SQUAD_GRUNTS_COUNT; i++) {
     uint8_t *const group = detent_save_open(out, DETENT_KEY_INSTANCE);
     detent_save_guest(out, grunt_save_instance(&m->members.grunts[i], out->next, out->room, false));
     detent_save_close(out, group);
@@ -1062,7 +1062,7 @@ static void squad_save_member_grunts(detent_writer *out, const squad_t *m) {
   detent_save_close(out, list);
 }
 
-size_t squad_save(const squad_t *m, void *buffer, size_t size) {
+static size_t squad_save_instance(const squad_t *m, void *buffer, size_t size, bool has_instances) {
   detent_writer out;
   detent_save_begin(&out, 0x55BF8BB1U, buffer, size);
   detent_save_result(&out, m->result, m->fault_code);
@@ -1071,8 +1071,12 @@ size_t squad_save(const squad_t *m, void *buffer, size_t size) {
     squad_save_field(&out, &squad_saved_fields[i], m);
   }
   squad_save_outputs(&out, m);
-  squad_save_member_grunts(&out, m);
+  squad_save_member_grunts(&out, m, has_instances);
   return detent_save_end(&out, buffer);
+}
+
+size_t squad_save(const squad_t *m, void *buffer, size_t size) {
+  return squad_save_instance(m, buffer, size, true);
 }
 
 static bool squad_load_value(const detent_reader *in, const detent_saved_field *field, void *record) {
@@ -1225,8 +1229,8 @@ bool squad_explain_load(const void *buffer, size_t size, detent_listener listen,
   const bool loads =
       squad_open_snapshot(&in, &loading, buffer, size) && squad_load_records(&loaded, &in);
   if (loads) {
-    uint8_t again[SQUAD_SNAPSHOT_SIZE];
-    const size_t length = squad_save(&loaded, again, sizeof again);
+    uint8_t again[431]; /* the instances speak for themselves */
+    const size_t length = squad_save_instance(&loaded, again, sizeof again, false);
     detent_tell_changes(&teller, &in, again, length);
     detent_tell_of_outputs(&teller, &in, 0x6C6D2738U, again, length);
   } else {
