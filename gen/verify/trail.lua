@@ -172,7 +172,7 @@ local LINES = {
     local stem = object and object.step ~= self.step and object.holder or root.kind == "variable" and root.label
     if not stem then
       local wholes = self.step.told[root]
-      return told_values.fill(object and object.parts or wholes[#wholes], path, self.chosen)
+      return told_values.fill(object and object.parts or wholes[#wholes] --[[@as table]], path, self.chosen)
     end
     -- A script can point to a struct again only by leaving the pointer as it is.
     local place = stem .. spelt
