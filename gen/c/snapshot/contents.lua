@@ -23,7 +23,7 @@ local types = require("base.types")
 
 ---@class Contents
 ---@field catalogue Catalogue
----@field keys table<any, integer> of states, fields, triggers, parameters, statuses, memories, members and remarks
+---@field keys table<any, integer> of all that has a name in a snapshot, and of remarks
 ---@field fields SavedField[] without pointers and hosted machines
 ---@field params SavedParameter[]
 ---@field enums Members[]
@@ -50,11 +50,28 @@ local function by_own_name(item)
   return { item = item, name = item.name, span = item.span, stated = item.was }
 end
 
+---Adds what an owner can name of its members, at every depth.
+---@param subjects Keyed[]
+---@param plan Plan
+---@param seen table<Plan, boolean>
+local function add_words_of_members(subjects, plan, seen)
+  for _, member in ipairs(plan.members) do
+    local theirs = member.plan
+    table.insert(subjects, member)
+    if not seen[theirs] then
+      seen[theirs] = true
+      list.extend(subjects, list.join(theirs.variables, theirs.states, theirs.events))
+      add_words_of_members(subjects, theirs, seen)
+    end
+  end
+end
+
 ---@param plan Plan
 ---@param lasting SavedField[]
 ---@return table<string, string[]> old_words for each word that a row or a leaf may mention
 local function old_words_of(plan, lasting)
-  local subjects, found = list.join(plan.states, plan.histories, plan.events), {}
+  local subjects, found = list.join(plan.states, plan.histories, plan.events, plan.outputs), {}
+  add_words_of_members(subjects, plan, {})
   for _, saved in ipairs(lasting) do
     subjects[#subjects + 1] = saved.field
   end
@@ -67,7 +84,8 @@ local function old_words_of(plan, lasting)
   for _, subject in ipairs(subjects) do
     for _, old in ipairs(subject.was or {}) do
       local word = (subject.key or subject.name):match("[^.]*$")
-      found[word] = list.extend(found[word] or {}, { old.text:match("[^.]*$") })
+      local before, known = old.text:match("[^.]*$"), found[word] or {}
+      found[word] = list.extend(known, { before ~= word and not list.index(known, before) and before or nil })
     end
   end
   return found
@@ -283,21 +301,43 @@ local function pass_over_legacy(self)
 end
 
 ---@param self ContentsBuilder
+---@param events (Trigger|PlanOutput)[] that have their keys
+---@param of_output? boolean
+local function add_parameters(self, events, of_output)
+  for _, event in ipairs(events) do
+    self.catalogue:add(self.keys[event], list.map(event.params, by_own_name))
+    for _, param in ipairs(event.params) do
+      local members = members_of(self, param.type, param.name)
+      table.insert(self.params, { param = param, event = event, of_output = of_output, members = members })
+    end
+  end
+end
+
+---@param self ContentsBuilder
 local function add_events(self)
   local completions = list.map(self.plan.completions, function(trigger)
     return list.with(owned(trigger.state, { name = "#done" }), { item = trigger, span = trigger.state.span })
   end)
   self.catalogue:add(catalogue.EVENTS, list.join(list.map(self.plan.events, by_own_name), completions))
-  for _, event in ipairs(self.plan.events) do
-    self.catalogue:add(self.keys[event], list.map(event.params, by_own_name))
-    for _, param in ipairs(event.params) do
-      table.insert(self.params, { param = param, event = event, members = members_of(self, param.type, param.name) })
-    end
+  add_parameters(self, self.plan.events)
+end
+
+---@param self ContentsBuilder
+local function add_outputs_and_members(self)
+  local plan = self.plan
+  for _, member in ipairs(plan.members) do
+    add_record(self, member, plan.root, wrapped(by_own_name(member), "#member "), member.span)
+  end
+  for _, output in ipairs(plan.outputs) do
+    add_record(self, output, plan.root, wrapped(by_own_name(output), "#output "), output.span)
+  end
+  if plan.outputs[1] then
+    add_record(self, plan.own.outputs, plan.root, { name = "#outputs" })
   end
 end
 
 ---@param plan Plan
----@param lasting SavedField[] without pointers
+---@param lasting SavedField[]
 ---@param report Report
 ---@return Contents
 return function(plan, lasting, report)
@@ -311,7 +351,12 @@ return function(plan, lasting, report)
   known:add(catalogue.MACHINES, {
     by_own_name(plan --[[@as Keyed]]),
   })
-  add_fields(self, lasting)
+  add_fields(
+    self,
+    list.filter(lasting, function(saved)
+      return saved.field.hosted or shapes.is_saved(saved.field.type)
+    end)
+  )
   for _, lowered in ipairs(plan.statuses) do
     add_record(self, lowered.status, plan.root, wrapped(by_own_name(lowered.status), "#on "), lowered.status.span)
   end
@@ -319,11 +364,13 @@ return function(plan, lasting, report)
     local own = entry.history and wrapped(by_own_name(entry.history), "#memory ") or { name = "#memory" }
     add_record(self, entry, entry.region, own, entry.history and entry.history.span)
   end
+  add_outputs_and_members(self)
   known:add(catalogue.RECORDS, self.records)
   known:add(catalogue.STATES, list.map(plan.states, by_own_name))
   pass_over_legacy(self)
   if plan.uses.queue or plan.uses.defer or plan.uses.delays then
     add_events(self)
   end
+  add_parameters(self, plan.outputs, true)
   return self
 end
