@@ -112,7 +112,7 @@ function members.declare_hosted(scope, name)
   end) and program.hosted(scope, name, "host")
   for _, output in ipairs(child and not checker.machine.guest_routes[child.outputs[1]] and child.outputs or {}) do
     checker.machine.guest_routes[output] =
-      declare_route(scope, list.with(name, { was = child.was }), { output = output, guest = child })
+      declare_route(scope, list.with(name, { was = child and child.was }), { output = output, guest = child })
   end
 end
 

@@ -67,7 +67,7 @@ local function repeated(times, part)
 end
 
 ---What follows from an event, an output, a call of an action, or the delivery of a message or a `spawn`.
----@alias Causes table<Event|Output|Subroutine|Member, any> for a member, its costs by event and "spawn"
+---@alias Causes table<any, any> a Cost for each; for a member, a table of them by event and "spawn"
 
 ---@param block Stmt[]
 ---@param events Causes
@@ -312,7 +312,11 @@ end
 ---@param cost_of Costing
 ---@return MachineCosts
 local function cost_machine(machine, heard, cost_of)
-  local events, discards, root, is_concurrent = list.with(heard), sum(), machine.root, false
+  local events, discards, root, is_concurrent =
+    list.with(heard), --[[@as Causes]]
+    sum(),
+    machine.root,
+    false
   local states = machine_model.all_states(machine)
   for _, state in ipairs(states) do
     is_concurrent = is_concurrent or state.kind == "parallel"

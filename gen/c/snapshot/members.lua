@@ -240,9 +240,11 @@ end
 function members.index_checks(names)
   return listing.lines(names.plan.events, function(event)
     local index = event.route and event.route.index
-    local member = index and names.plan.members[event.route.member.index]
-    return index
-        and member.count <= index.type.max
+    if not index then
+      return nil
+    end
+    local member = names.plan.members[event.route.member.index]
+    return member.count <= index.type.max
         and names:snippet(INDEX_CHECK, {
           event = names:trigger(event),
           path = names:argument_path(event, index),

@@ -124,7 +124,10 @@ function parts.for_params(names, template, of_output)
   return listing.lines(layout.of(names).data, function(saved)
     local is_wanted = saved.param and saved.of_output == of_output
     return is_wanted
-        and names:snippet(template, { event = layout.holder(names, saved), index = parts.index(names, saved) })
+        and names:snippet(template, {
+          event = layout.holder(names, saved --[[@as SavedParameter]]),
+          index = parts.index(names, saved),
+        })
       or nil
   end)
 end
