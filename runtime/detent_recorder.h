@@ -39,6 +39,8 @@ typedef struct {
   uint32_t written; /* since the last checkpoint began */
   uint32_t checkpoint_after;
   uintptr_t pointee; /* the address of the struct that this call last recorded */
+  void (*compare_params)(void *outermost); /* during a call, for the machines inside; NULL if it has no params */
+  void *outermost;
 } detent_recorder;
 
 /* The kinds of record. */

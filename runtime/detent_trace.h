@@ -94,6 +94,13 @@ static inline void detent_trace_lend(detent_trace *guest, const detent_trace *ho
   }
 }
 
+/* Has the outermost machine record what the user's C has written to the table of params. */
+static inline void detent_trace_params(const detent_recorder *recorder) {
+  if (recorder->depth > 0U && recorder->compare_params != NULL) {
+    recorder->compare_params(recorder->outermost);
+  }
+}
+
 /* Whether a call of the API now comes from the user's C, and has a recorder to go to. */
 static inline bool detent_trace_takes_call(const detent_recorder *recorder, uint32_t instance) {
   return recorder != NULL && !recorder->in_machine && (instance == 0U || recorder->depth > 0U);

@@ -308,6 +308,9 @@ function layout.arrange(plan)
   local recorded = list.map(plan.uses.trace and plan.variables or {}, function(field)
     return { name = field.name, type = field.type, namesake = field }
   end)
+  plan.recorded_params = list.map(plan.uses.trace and plan.tunables or {}, function(tunable)
+    return { name = tunable.name, span = tunable.span, type = tunable.type, tunable = tunable }
+  end)
   local fields = list.join(
     plan.hot_fields,
     { plan.marks[1] and plan.marks[1].within },
@@ -317,6 +320,7 @@ function layout.arrange(plan)
     { container("states", apart) },
     plan.cold_fields,
     { container("recorded_vars", recorded) },
+    { container("recorded_params", plan.recorded_params) },
     {
       container(
         "members",

@@ -242,6 +242,7 @@
 ---@field outputs PlanOutput[]
 ---@field tuning Tuning if it uses `tunables`
 ---@field tunables Tunable[] that it and the machines inside it read
+---@field recorded_params Field[] with --trace: those, as they were last recorded
 ---@field members PlanMember[]
 ---@field recipients (PlanMember|PlanSpawning)[] what a message can be for
 ---@field guest_routes table<PlanOutput, Trigger> for the outputs of hosted machines

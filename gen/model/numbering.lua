@@ -6,6 +6,7 @@ local hash = require("base.hash")
 local list = require("base.list")
 local machine_model = require("model.machine")
 local stmt = require("base.stmt")
+local tuning = require("model.tuning")
 local types = require("base.types")
 
 local numbering = {}
@@ -52,6 +53,12 @@ numbering.hosting = remembered(function(machine)
     hosting.count = hosting.count + member.count * numbering.hosting(member.machine).count
   end
   return hosting
+end)
+
+---The machine-level variables and then the params of the whole, numbered from 0.
+---@type fun(machine: Machine): (Variable|Tunable)[]
+numbering.values = remembered(function(machine)
+  return list.join(machine.root.vars, tuning.within(machine))
 end)
 
 ---The structs whose members the machine uses through pointers, numbered from 0.
@@ -102,6 +109,9 @@ numbering.fingerprint = remembered(function(machine)
   parts[#parts + 1] = table.concat(list.map(machine.root.vars, signature))
   for _, struct in ipairs(numbering.pointees(machine)) do
     parts[#parts + 1] = signature({ name = "ptr", type = struct })
+  end
+  for _, tunable in ipairs(tuning.within(machine)) do
+    parts[#parts + 1] = "param " .. signature({ name = tuning.name(machine, tunable), type = tunable.type })
   end
   parts[#parts + 1] = machine.outputs[1] and "outputs " .. table.concat(list.map(machine.outputs, signature))
   for _, member in ipairs(machine.members) do

@@ -5,6 +5,7 @@ local list = require("base.list")
 local pointees = require("script.pointees")
 local scalars = require("model.scalars")
 local text = require("syntax.text")
+local tuning = require("model.tuning")
 local types = require("base.types")
 local value = require("base.value")
 local wording = require("script.wording")
@@ -58,6 +59,9 @@ end
 ---@return string name which for a `set` leads from its `from`, or else from the outermost machine
 ---@return Type
 function commands.subject(record)
+  if record.tunable then
+    return tuning.name(record.of.machine, record.tunable), record.tunable.type
+  end
   local struct, way = record.struct, record.tag and record.of and instances.prefix(record.of, record.from)
   return struct and pointees.key(struct) or (way or "") .. record.var.name, (struct or record.var).type
 end
@@ -66,7 +70,7 @@ end
 ---@param from? Party whose `set` it is to be
 ---@return RecordedCall
 function commands.setting(record, from)
-  local call = { tag = "set", var = record.var, struct = record.struct, value = record.value }
+  local call = { tag = "set", var = record.var, tunable = record.tunable, struct = record.struct, value = record.value }
   call.first, call.values, call.of, call.from = record.first, record.values, record.of, from
   return call --[[@as RecordedCall]]
 end

@@ -10,6 +10,7 @@ local types = require("base.types")
 ---`what` says which other fields a record has. Those of a Happening, and:
 ---outcome, return: outcome; hook: callee; answer: value; written (by C), changed (by the machine), value: var, value;
 ---for an array or a struct, these three have first and values instead, or neither if it is zeroed;
+---for a param, their var is the same as their tunable;
 ---read, stored (through a pointer): struct, first, values, and what `Memory:sifted` adds;
 ---statuses: statuses; active: leaves, and for a member's instance result; checkpoint: time; call: command.
 ---The `origin` of an event is "output" if a member gave it, absent if the owner did, and otherwise "inside".
@@ -182,11 +183,12 @@ end
 ---@return RecordKind
 local function of_variable(what)
   return function(self, machine)
-    local var = self:among(machine.root.vars)
+    local var = self:among(numbering.values(machine))
+    local record = { what = what, var = var, tunable = machine.root.vars[var.index] ~= var and var or nil }
     if not var.type.is_data then
-      return { what = what, var = var, value = self:value(var.type) }
+      record.value = self:value(var.type)
+      return record
     end
-    local record = { what = what, var = var }
     return what == "value" and not self:has_more() and record or self:run(var.type, record)
   end
 end

@@ -5,6 +5,7 @@ local contents = require("recording.contents")
 local expected = require("recording.expected")
 local instances = require("model.instances")
 local list = require("base.list")
+local numbering = require("model.numbering")
 local scalars = require("model.scalars")
 local types = require("base.types")
 local value = require("base.value")
@@ -88,6 +89,9 @@ end
 ---@param earlier ReplayedAnswer[] the hooks of the step that can act
 local function add_deed(self, record, around, earlier)
   local hook = around and around.hook
+  if record.tunable and around then
+    return table.insert(around.deeds, (command_for(self, record, around.hook)))
+  end
   local is_late = not record.command and not (hook and hook.of == record.of)
   if hook and not is_late and not can_act(hook) then
     local what = hook.callee.is_const and "const hook" or "extern"
@@ -206,7 +210,7 @@ local function preparations(self, step)
   )
 end
 
----The values that the host gave the variables of the machine and of its members before it began to record.
+---The values that the host gave the params, and the variables of the machine and of its members, before it began to record.
 ---@param self Replaying
 ---@param step RecordedStep
 ---@return string[]
@@ -223,7 +227,7 @@ local function first_values(self, step)
     end
   end
   for _, party in ipairs(parties) do
-    for _, var in ipairs(party.machine.root.vars) do
+    for _, var in ipairs(party.outer and party.machine.root.vars or numbering.values(party.machine)) do
       scalars.each_change(var.initial.value, values[party][var], var.type, function(number, _, held)
         local last = runs[#runs]
         if last and last.var == var and last.of == party and last.first + #last.values == number then
@@ -231,6 +235,7 @@ local function first_values(self, step)
         else
           runs[#runs + 1] =
             { tag = "set", of = party, var = var, value = held, first = number, values = var.type.is_data and { held } }
+          runs[#runs].tunable = party.machine.root.vars[var.index] ~= var and var or nil
         end
       end)
     end

@@ -7,6 +7,7 @@ local plans = require("ir.plan")
 local recorded_members = require("c.api.recorded_members")
 local recorded_values = require("c.api.recorded_values")
 local text = require("c.text")
+local tuning = require("c.tuning")
 
 local VARIABLE = [=[
 if (${differs} || kind == (unsigned)DETENT_TRACE_VALUE) {
@@ -39,6 +40,7 @@ local ANSWER = [=[
 static void ${name}($_t *m${param}) {
   detent_recorder *const out = m->trace.recorder;
   if (out != NULL) {
+    ${compare_params}
     @has_data+callees_may_act $.record_data(m, DETENT_TRACE_WRITTEN);
     @if callees_may_act+members callees_may_act+is_member
     out->has_compared = false;
@@ -96,6 +98,25 @@ static void $.record_data($_t *m, unsigned kind) {
 }
 
 @end
+@if tunables
+/* Records the params that have changed, of all machines inside too, or for DETENT_TRACE_VALUE all of them. */
+static void $.record_params($_t *m, unsigned kind) {
+  detent_recorder *const out = m->trace.recorder;
+  const ${table} *const params = m->params;
+  @if has_scalar_params
+  detent_scalars changes = {out, 0U, kind, 0U, 0U, false};
+  detent_scalars *const scalars = &changes;
+  @end
+  ${tunings}
+}
+
+@if is_in_whole
+static void $.compare_params(void *outermost) {
+  $.record_params(outermost, DETENT_TRACE_WRITTEN);
+}
+
+@end
+@end
 ${instances}
 /* Records the active states if they have changed, and everything if a checkpoint is due. */
 static void $.record_state($_t *m) {
@@ -111,6 +132,7 @@ static void $.record_state($_t *m) {
   if (is_due) {
     detent_put_checkpoint(out, ${fingerprint});
     @has_data $.record_data(m, DETENT_TRACE_VALUE);
+    @tunables $.record_params(m, DETENT_TRACE_VALUE);
     @members $.record_members(m, DETENT_TRACE_VALUE);
   @parallel } else if (!has_moved) {
   @!parallel } else if (m->recorded_active[0] == m->active[0]) {
@@ -153,6 +175,15 @@ static bool $.open_call($_t *m, unsigned kind, uint32_t number) {
     @end
     return false;
   }
+  @if shares_params
+  if (m->trace.recorder->depth == 0U) {
+    @tunables m->trace.recorder->compare_params = $.compare_params;
+    @tunables m->trace.recorder->outermost = m;
+    @tunables+is_inner $.compare_params(m);
+    @!tunables m->trace.recorder->compare_params = NULL;
+  }
+  @end
+  ${compare_params}
   @has_data $.record_data(m, DETENT_TRACE_WRITTEN);
   @if members
   if (m->trace.recorder->depth == 0U) {
@@ -330,19 +361,60 @@ local function follows_pointers(plan)
 end
 
 ---@param writing RecordedValues
----@param field Field
----@param index integer
+---@param type Type
+---@param values { known: string, now: string, number: integer, instance: string, [string]: any }
 ---@return string
-local function variable(writing, field, index)
-  local names, type = writing.names, field.type
-  local member = names:member(field, "vars")
-  local known, now = "m->recorded_vars." .. member, "m->vars." .. member
-  local values = { known = known, now = now, number = index - 1, instance = instance(names) }
+local function comparison(writing, type, values)
+  local names, known, now = writing.names, values.known, values.now
   if type.is_data then
     return names:snippet(DATA, list.with(values, { compare = writing:compare(type, known, now) }))
   end
   values.differs, values.put = recorded_values.differ(type, now, known), writing:put(type, now)
   return names:snippet(VARIABLE, values)
+end
+
+---@param writing RecordedValues
+---@param field Field
+---@param index integer
+---@return string
+local function variable(writing, field, index)
+  local member = writing.names:member(field, "vars")
+  local values = { known = "m->recorded_vars." .. member, now = "m->vars." .. member, number = index - 1 }
+  return comparison(writing, field.type, list.with(values, { instance = instance(writing.names) }))
+end
+
+---@param fields Field[]
+---@return boolean
+local function has_scalars(fields)
+  return list.find(fields, function(field)
+    return field.type.is_data
+  end) ~= nil
+end
+
+---A param is recorded as a further variable of the outermost machine, also after a hook of a machine inside. An
+---imported machine cannot know whether that has any.
+---@param writing RecordedValues
+---@param values table<string, any> gains what the templates need for params
+local function add_params(writing, values)
+  local names, plan = writing.names, writing.names.plan
+  values.table, values.has_scalar_params =
+    plan.uses.tunables and tuning.keeper(names):public("params_t"), has_scalars(plan.recorded_params)
+  values.tunings = listing.lines(plan.recorded_params, function(field, index)
+    return comparison(writing, field.type, {
+      known = "m->" .. names:path(field),
+      now = "params->" .. tuning.path(names, plan.tuning.field_of[field.tunable]),
+      number = #plan.variables + index - 1,
+      instance = "0U",
+    })
+  end)
+  values.shares_params = values.is_in_whole
+    and list.find(names.registry.plans, function(other)
+        return other.uses.tunables or other.is_imported
+      end)
+      ~= nil
+  values.compare_params = values.is_inner and values.shares_params and "detent_trace_params(m->trace.recorder);"
+    or plan.uses.tunables and names:snippet("$.record_params(m, DETENT_TRACE_WRITTEN);")
+    or ""
 end
 
 ---@param writing RecordedValues
@@ -395,9 +467,8 @@ local function support(names)
   values.variables = listing.lines(plan.variables, function(field, index)
     return variable(writing, field, index)
   end)
-  values.has_scalars = list.find(plan.variables, function(field)
-    return field.type.is_data
-  end) ~= nil
+  values.has_scalars = has_scalars(plan.variables)
+  add_params(writing, values)
   values.follows_pointers = follows_pointers(plan)
   values.counts_calls = plan.pointees[1] ~= nil and values.instance ~= "0U"
   values.arguments = listing.lines(plan.events, function(event)
