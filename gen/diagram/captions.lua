@@ -2,6 +2,7 @@
 -- Nothing here is escaped; that is for each format.
 
 local code = require("model.code")
+local expr = require("base.expr")
 local list = require("base.list")
 local source = require("base.source")
 local types = require("base.types")
@@ -15,7 +16,7 @@ local types = require("base.types")
 local captions = {}
 
 local COLUMNS = 30
-local MOST_LINES = { name = 4, trigger = 5, action = 3, tree = 10, merged = 5 }
+local MOST_LINES = { name = 4, trigger = 5, action = 3, tree = 10, merged = 5, routes = 12 }
 
 ---@param character string
 ---@return string
@@ -139,6 +140,17 @@ function captions.row(row, priority)
   return add(caption, row.continues and "continue" or manner(row.target), 1)
 end
 
+---@param items Caption[]
+---@param most integer
+---@return Caption[]
+local function at_most(items, most)
+  if #items <= most then
+    return items
+  end
+  local shown = table.move(items, 1, most - 1, 1, {})
+  return list.extend(shown, { captions.plain(("and %d more"):format(#items - #shown)) })
+end
+
 ---The rows that share an arrow, each by its label or its trigger, and none twice.
 ---@param rows Row[]
 ---@return Caption[]
@@ -151,11 +163,46 @@ function captions.merged(rows)
     seen[text] = true
     return is_new and add({ lines = {}, row = row }, text, 2, is_labelled) or nil
   end)
-  if #distinct <= MOST_LINES.merged then
-    return distinct
-  end
-  local shown = table.move(distinct, 1, MOST_LINES.merged - 1, 1, {})
-  return list.extend(shown, { captions.plain(("and %d more"):format(#distinct - #shown)) })
+  return at_most(distinct, MOST_LINES.merged)
+end
+
+---The routes that share an arrow.
+---@param routes DrawnRoute[]
+---@return Caption[]
+---@return Row[] rows that they come from
+function captions.routes(routes)
+  local rows, is_listed = {}, {}
+  local items = list.map(routes, function(route)
+    local row = route.row
+    if row and not is_listed[row] then
+      rows[#rows + 1], is_listed[row] = row, true
+    end
+    local guard = row and row.trigger == "on" and not expr.is(row.condition, true) and " if …" or ""
+    local state = route.state.parent and route.state.name .. ": " or ""
+    local text = state .. route.cause .. guard .. (route.effect and " → " .. route.effect or "")
+    return add({ lines = {}, row = row }, text, MOST_LINES.action)
+  end)
+  return at_most(items, MOST_LINES.routes), rows
+end
+
+---@param member Member
+---@return string note that follows its name
+function captions.member(member)
+  local count = member.is_array and ("[%d]"):format(member.count) or ""
+  return member.machine.name .. count .. (member.is_spawned and ", spawned" or "")
+end
+
+---What is listed in the box at an end of routes.
+---@param place RouteEnd
+---@param owner Machine
+---@return Caption[]
+function captions.contents(place, owner)
+  local named = type(place) == "table" and place.machine.members or place ~= "owner" and owner[place] or {}
+  local names = list.map(named, function(each)
+    return not each.route and each.name .. (each.is_array and ("[%d]"):format(each.count) or "") or nil
+  end)
+  local text = (type(place) == "table" and "owns " or "") .. table.concat(names, ", ")
+  return { names[1] and add({ lines = {} }, text, MOST_LINES.trigger) }
 end
 
 ---@param node WorkNode

@@ -62,7 +62,8 @@ end
 ---@return string
 local function box_label(box)
   local name = table.concat(list.map(box.name, escape), "<BR/>")
-  local title = box.state and ('<FONT POINT-SIZE="13"><B>%s</B></FONT>'):format(name) or "<I>" .. name .. "</I>"
+  local title = (box.state or box.member) and ('<FONT POINT-SIZE="13"><B>%s</B></FONT>'):format(name)
+    or "<I>" .. name .. "</I>"
   local align = box.parent and box.children[1] and ' ALIGN="LEFT"' or ""
   local cells = list.join(
     { ("<TD%s>%s</TD>"):format(align, coloured(box.is_context and palette.soft_ink or palette.ink, title)) },
@@ -92,17 +93,16 @@ local function box_attributes(box)
     { box.is_context and "context" or nil },
     { box.is_collapsed and "collapsed" or nil }
   )
-  local is_dashed = box.is_region or box.shape == "proxy"
   return list.join(
     {
       ('id="%s"'):format(box.id or box.key),
       ('class="%s"'):format(table.concat(classes, " ")),
-      ('style="rounded,filled%s"'):format(is_dashed and ",dashed" or ""),
+      ('style="%sfilled%s"'):format(box.member and "" or "rounded,", box.is_dashed and ",dashed" or ""),
       ('color="%s"'):format(colours.border),
       ('fillcolor="%s"'):format(colours.fill),
       "penwidth=" .. (box.is_collapsed and "2.5" or "1"),
     },
-    { SHAPES[box.shape] },
+    { box.member and box.member.is_array and 'shape=box3d, margin="0.14,0.1"' or SHAPES[box.shape] },
     { "label=" .. (box.shape == "history" and "<<B>" .. box.name[1] .. "</B>>" or box_label(box)) }
   )
 end
@@ -141,11 +141,15 @@ local function write_root(out, root, flow)
   for _, child in ipairs(root.children) do
     write_box(out, child, flow)
   end
-  out:line("%s -> %s [style=invis]", root.key, flow.top)
+  local last = root.children[#root.children]
+  for _, top in ipairs({ flow.top, last.shape == "members" and last.children[1].key or nil }) do
+    out:line("%s -> %s [style=invis]", root.key, top)
+  end
 end
 
 local STROKES = {
   initial = "weight=4",
+  route = ('color="%s", arrowhead=vee, arrowtail=vee'):format(palette.route),
   push = ('color="%s", penwidth=1.8, arrowhead=normalnormal, arrowtail=normalnormal'):format(palette.push),
   ["return"] = ('color="%s", style=dashed'):format(palette.push),
 }

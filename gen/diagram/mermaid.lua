@@ -53,8 +53,9 @@ end
 ---@param box Box
 ---@return string
 local function title(box)
-  local name = spell(table.concat(box.name, " "), box.state ~= nil)
-  return (box.state and name or "<i>" .. name .. "</i>") .. (box.note and " <i>(" .. box.note .. ")</i>" or "")
+  local is_named = (box.state or box.member) ~= nil
+  local name = spell(table.concat(box.name, " "), is_named)
+  return (is_named and name or "<i>" .. name .. "</i>") .. (box.note and " <i>(" .. spell(box.note) .. ")</i>" or "")
 end
 
 ---@param box Box
@@ -62,7 +63,7 @@ end
 local function style(box)
   local colours = palette.of(box)
   return ("fill:%s,stroke:%s,color:%s"):format(colours.fill, colours.border, palette.ink)
-    .. ((box.is_region or box.shape == "proxy") and ",stroke-dasharray:5 3" or "")
+    .. (box.is_dashed and ",stroke-dasharray:5 3" or "")
     .. ((box.is_collapsed or box.shape == "final") and ",stroke-width:3px" or "")
 end
 

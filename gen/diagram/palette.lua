@@ -6,6 +6,7 @@ local palette = {
   line = "#616e7c",
   accent = "#b4451f",
   push = "#7048b6",
+  route = "#17808a",
 }
 
 local KINDS = {
@@ -19,7 +20,9 @@ local KINDS = {
 ---@return { fill: string, border: string }
 function palette.of(box)
   local state = box.state
-  if not state or state.history then
+  if box.member then
+    return { fill = "#e2f5f5", border = palette.route }
+  elseif not state or state.history then
     return { fill = "#ffffff", border = palette.line }
   elseif not box.parent or box.is_context then
     return { fill = "#ffffff", border = "#b8c1cc" }

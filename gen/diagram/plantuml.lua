@@ -34,19 +34,24 @@ end
 ---@param box Box
 ---@return string
 local function declaration(box)
-  local colours, name = palette.of(box), spell(table.concat(box.name, " "), box.state ~= nil)
+  local is_named = (box.state or box.member) ~= nil
+  local colours, name = palette.of(box), spell(table.concat(box.name, " "), is_named)
   local is_bold = box.is_collapsed or box.shape == "final"
   return ('state "%s%s" as %s %s ##%s%s'):format(
-    box.state and name or "<i>" .. name .. "</i>",
-    box.note and " <i>(" .. box.note .. ")</i>" or "",
+    is_named and name or "<i>" .. name .. "</i>",
+    box.note and " <i>(" .. spell(box.note) .. ")</i>" or "",
     box.key,
     colours.fill,
-    (box.is_region or box.shape == "proxy") and "[dashed]" or is_bold and "[bold]" or "",
+    box.is_dashed and "[dashed]" or is_bold and "[bold]" or "",
     colours.border:sub(2)
   )
 end
 
-local STROKES = { push = ("[%s,bold]"):format(palette.push), ["return"] = ("[%s,dashed]"):format(palette.push) }
+local STROKES = {
+  route = ("[%s]"):format(palette.route),
+  push = ("[%s,bold]"):format(palette.push),
+  ["return"] = ("[%s,dashed]"):format(palette.push),
+}
 
 ---@param out Writer
 ---@param arrow Arrow

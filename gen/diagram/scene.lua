@@ -6,6 +6,7 @@ local captions = require("diagram.captions")
 local code = require("model.code")
 local list = require("base.list")
 local machine_model = require("model.machine")
+local routes_of = require("diagram.routes")
 local tree = require("base.tree")
 
 ---@class DiagramOptions
@@ -15,7 +16,7 @@ local tree = require("base.tree")
 ---@class Box
 ---@field key string a word that is unique in the scene, whatever the state is called
 ---@field id? string
----@field shape "state"|"final"|"history"|"initial"|"any"|"return"|"proxy"
+---@field shape "state"|"final"|"history"|"initial"|"any"|"return"|"proxy"|"members"|"member"|"port"
 ---@field name string[] its lines
 ---@field note? string
 ---@field captions Caption[]
@@ -24,14 +25,15 @@ local tree = require("base.tree")
 ---@field level integer how many boxes are around it
 ---@field initial_arrows Arrow[] those from its "initial" child
 ---@field state? State
+---@field member? Member
+---@field is_dashed? boolean a region of a parallel state, a proxy, or a member that is spawned
 ---@field is_context? boolean it lies outside the focus
 ---@field is_collapsed? boolean
----@field is_region? boolean a child of a parallel state
 
 ---@class Arrow
 ---@field from Box
 ---@field to Box
----@field kind "move"|"push"|"return"|"initial"
+---@field kind "move"|"push"|"return"|"initial"|"route"
 ---@field rows Row[]
 ---@field captions Caption[]
 ---@field id? string
@@ -66,9 +68,9 @@ end
 ---@param shape "initial"|"any"|"return"|"proxy"
 ---@return Box
 local function marker(scene, parent, shape)
-  local key = parent.key .. "_" .. shape
+  local key, is_proxy = parent.key .. "_" .. shape, shape == "proxy"
   scene.boxes[key] = scene.boxes[key]
-    or add_box(parent, { key = key, shape = shape, name = shape == "proxy" and parent.name or { shape } })
+    or add_box(parent, { key = key, shape = shape, name = is_proxy and parent.name or { shape }, is_dashed = is_proxy })
   return scene.boxes[key]
 end
 
@@ -109,7 +111,7 @@ local function box_of(scene, state)
       state = state,
       is_context = is_context,
       is_collapsed = hidden and hidden > 0,
-      is_region = around and around == state.parent and around.kind == "parallel" and not state.history,
+      is_dashed = around and around == state.parent and around.kind == "parallel" and not state.history,
     })
   end
   return scene.boxes[state]
@@ -229,6 +231,55 @@ local function add_block(scene, rows)
   end
 end
 
+---The members, and the routes between them. Beside states they get a frame of their own.
+---@param scene SceneBuilder
+---@param machine Machine
+local function add_members(scene, machine)
+  local is_whole = scene.focus == machine.root
+  local routes = list.filter(routes_of(machine), function(route)
+    return tree.contains(scene.focus, route.state) or route.row and is_frame(scene, route.state)
+  end)
+  if not (is_whole or routes[1]) then
+    return
+  end
+  local frame = scene.root.children[1]
+      and add_box(scene.root, { key = "members", shape = "members", name = { "members" } })
+    or scene.root
+  local boxes, between = {}, {}
+  local function box_at(place)
+    if not boxes[place] then
+      boxes[place] = add_box(frame, type(place) == "table" and {
+        key = "m" .. place.index,
+        id = "member-" .. place.index,
+        shape = "member",
+        name = captions.name(place.name),
+        note = captions.member(place),
+        member = place,
+        is_dashed = place.is_spawned,
+      } or { key = place, shape = "port", name = place == "owner" and scene.root.name or { place } })
+      boxes[place].captions = captions.contents(place, machine)
+    end
+    return boxes[place]
+  end
+  for _, place in ipairs(is_whole and list.join({ "events" }, machine.members, { "outputs" }) or {}) do
+    if type(place) == "table" or captions.contents(place, machine)[1] then
+      box_at(place)
+    end
+  end
+  for _, route in ipairs(routes) do
+    local from, to = box_at(route.from), box_at(route.to)
+    local key = from.key .. "_" .. to.key
+    if not between[key] then
+      between[key] = { from = from, to = to, kind = "route", id = "route-" .. key, routes = {} }
+      add_arrow(scene, between[key])
+    end
+    table.insert(between[key].routes, route)
+  end
+  for _, arrow in pairs(between) do
+    arrow.captions, arrow.rows = captions.routes(arrow.routes)
+  end
+end
+
 ---@param scene SceneBuilder
 ---@param row Row
 ---@return string
@@ -261,7 +312,9 @@ end
 ---@return Scene
 return function(machine, options)
   options = options or {}
-  local focus, states = options.focus or machine.root, machine_model.all_states(machine)
+  local is_stateless = machine.states[1] and machine.states[1].is_implied
+  local focus = not is_stateless and options.focus or machine.root
+  local states = is_stateless and { machine.root } or machine_model.all_states(machine)
   local deepest = focus.depth + (options.depth or math.huge)
   local scene = { clock = machine.clock, focus = focus, deepest = deepest, boxes = {}, shared = {}, uses = {} }
   scene.root, scene.arrows = box_of(scene, machine.root), {}
@@ -273,7 +326,7 @@ return function(machine, options)
     box.captions = box.is_context and {} or captions.facts(state, machine.clock)
   end
   for _, state in ipairs(drawn) do
-    if state.depth < deepest then
+    if state.depth < deepest and not is_stateless then
       add_defaults(scene, state)
       for _, history in ipairs(tree.contains(focus, state) and state.histories or {}) do
         box_of(scene, history)
@@ -291,5 +344,12 @@ return function(machine, options)
     name_captions(scene, arrow.captions, arrow.rows[1])
   end
   name_rows_within(scene, scene.root)
+  local of_states = #scene.arrows
+  if machine.members[1] then
+    add_members(scene, machine)
+  end
+  for place = of_states + 1, #scene.arrows do
+    name_captions(scene, scene.arrows[place].captions)
+  end
   return scene
 end

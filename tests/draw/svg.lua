@@ -38,6 +38,12 @@ describe("the SVG", function()
     end)
   end
 
+  it("has one element for each member and row of an owner", function()
+    local ids, texts = picture("tests/cases/members.hsm")
+    assert.same({ 1, 1, 1, 1 }, { ids["member-1"], ids["member-2"], ids["row-4"], ids["row-4-2"] })
+    assert.is_true(texts["bell[3]"] and texts["single → [at].ring"])
+  end)
+
   it("keeps the ids of rows that share an arrow", function()
     local ids = picture("specs/player/player.hsm --depth 1")
     assert.same({ 1, 1, 1 }, { ids["row-4"], ids["row-5"], ids["row-6"] })

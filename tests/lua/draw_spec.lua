@@ -117,6 +117,67 @@ describe("a scene", function()
   end)
 end)
 
+describe("the scene of an owner", function()
+  local squad, tower =
+    machine_of(shell.read("specs/squad/squad.hsm")), machine_of(shell.read("tests/cases/members.hsm"))
+  local plant = machine_of([[
+    machine valve { event open; output opened; state shut { on open do { emit opened } } }
+    machine line { event run; output ran; member valves: valve[2]; on run do { emit ran } }
+    machine plant {
+      event go, again
+      member main: line
+      member idle: valve
+      action kick() { send main.run; send main.run }
+      action kick_hard() { kick() }
+      state off { on go do { raise again } -> busy }
+      state busy {
+        enter { kick_hard() }
+        on again do { kick() }
+        every 1s do { kick() }
+        on main.ran -> off
+      }
+    }]])
+
+  it("without states has its members and routes alone", function()
+    assert.equal("squad { events, grunts (grunt[20], spawned), outputs, squad }", outline(new_scene(squad).root))
+    assert.same({
+      "events > grunts: wave → spawn / noise → [place].spotted / blast → hit (each)",
+      "grunts > outputs: shouted → alarm / full → overcrowded / ended → lost / ended → wiped_out",
+      "grunts > grunts: shouted → alert (each)",
+      "grunts > squad: answered",
+    }, arrows(squad))
+  end)
+
+  it("with states has them in a frame beside those", function()
+    assert.equal(
+      "tower { still, wound, initial, members { events, bells (bell[3]), spare (bell), outputs, tower } }",
+      outline(new_scene(tower).root)
+    )
+    contains(table.concat(arrows(tower), "\n"), "bells > tower: hung / ended / faulted if …\n")
+    contains(table.concat(arrows(tower), "\n"), "bells > spare: rang → ring / tolled → ring\n")
+  end)
+
+  it("follows actions, and gives the owner what it does of itself", function()
+    local drawn = table.concat(arrows(plant), "\n")
+    contains(drawn, "plant > main: busy: enter → run / busy: again → run / busy: every 1s → run\n")
+    contains(drawn, "main > plant: busy: ran")
+    assert.equal("owns valves[2]", words(new_scene(plant).root.children[4].children[2].captions))
+  end)
+
+  it("keeps the routes of the focus, and the members that they reach", function()
+    contains(outline(new_scene(plant, { focus = plant.named.state.busy }).root), "members { plant, main (line) }")
+    assert.not_matches("members", outline(new_scene(plant, { focus = plant.named.state.off }).root))
+  end)
+
+  for _, format in ipairs(FORMATS) do
+    it("is written in " .. format, function()
+      local text = require("diagram." .. format)(squad)
+      assert.matches("grunts.*20.*, spawned.*shouted %S+ alarm", text)
+      assert.not_matches("running", text)
+    end)
+  end
+end)
+
 describe("a diagram", function()
   it("of a random machine names every row, and has no cycle to rank", function()
     for seed = 1, 15 do

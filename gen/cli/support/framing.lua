@@ -31,9 +31,11 @@ end
 local function find_focus(machine, name, program)
   local state = machine.named.state[name] or name == machine.name and machine.root
   if not state then
-    local other = list.find(program.machines, function(each)
-      return each.named.state[name]
-    end)
+    local member = machine.named.member[name]
+    local other = member and member.machine
+      or list.find(program.machines, function(each)
+        return each.named.state[name]
+      end)
     local fix = other and ("it is in '--machine %s'"):format(other.name) or suggest(name, machine.named.state)
     system.refuse("'%s' has no state '%s'%s", machine.name, name, fix and "; " .. fix or "")
   end
