@@ -1,7 +1,9 @@
 # `make view` clicks through the page of `detent view` in headless Chromium, and leaves screenshots in $(BUILD)/view.
-# `make view-bench` measures a run of 100,000 steps.
+# `make view-bench` measures a run of 100,000 steps, and one of 1,000 instances.
 
-.PHONY: view view-bench
+VIEW_TESTS := $(patsubst tests/view/%_spec.lua,view-%,$(wildcard tests/view/*_spec.lua))
+
+.PHONY: view view-bench $(VIEW_TESTS)
 CI_TARGETS += view
 
 $(eval $(call detent_rules,tests/view/kiln.hsm,$(BUILD)/view,--trace))
@@ -14,8 +16,10 @@ lint-tidy-tests/view/target/record.c: $(BUILD)/view/kiln.h
 $(BUILD)/view/kiln.dump: $(BUILD)/view/record
 	@$< >$@
 
-view: $(BUILD)/view/kiln.dump
-	@printf 'tests/view/page_spec.lua: '; VIEW_FOLDER=$(abspath $(BUILD)/view) $(BUSTED) tests/view/page_spec.lua
+view: $(VIEW_TESTS)
+
+$(VIEW_TESTS): view-%: $(BUILD)/view/kiln.dump
+	@printf 'tests/view/$*_spec.lua: '; VIEW_FOLDER=$(abspath $(BUILD)/view) $(BUSTED) tests/view/$*_spec.lua
 
 view-bench:
 	@LUA_PATH="tests/lua/?.lua;;" lua5.4 tests/view/bench.lua

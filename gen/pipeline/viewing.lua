@@ -1,13 +1,16 @@
--- The page of `detent view`: a machine's diagram, and perhaps a script's run or a target's.
+-- The page of `detent view`: the diagrams of a machine and of those inside it, and perhaps a run.
 
 local dot = require("diagram.dot")
+local list = require("base.list")
+local outline = require("view.outline")
 local page = require("view.page")
 local phrase = require("explain.phrase")
 local read_script = require("pipeline.script")
 local recording = require("recording")
 local session = require("script.session")
 local source = require("base.source")
-local timelines = require("pipeline.timelines")
+local timeline_of_recording = require("pipeline.timelines.recorded")
+local timeline_of_script = require("pipeline.timelines.played")
 
 ---@class ViewedRun
 ---@field timeline? Timeline absent if there is a problem, or the script has errors
@@ -27,13 +30,17 @@ function viewing.read_run(path, bytes, machine, report)
     if not (steps and steps[1]) then
       return { problem = problem or "nothing was recorded in it" }
     end
-    return { timeline = timelines.of_recording(machine, steps, path) }
+    local timeline, add = timeline_of_recording(machine, path)
+    for _, step in ipairs(steps) do
+      add(step)
+    end
+    return { timeline = timeline }
   end
   local commands = read_script(source.new(path, bytes), machine, report)
   if report.errors > 0 then
     return {}
   end
-  local timeline, failed, first_break = timelines.of_script(machine, session.with_start(commands), path)
+  local timeline, failed, first_break = timeline_of_script(machine, session.with_start(commands), path)
   local failures = { failed > 0 and phrase.count(failed, "expectation") .. " failed" or nil }
   failures[#failures + 1] = first_break and ("the invariant '%s' is broken"):format(first_break.text)
   return { timeline = timeline, failures = failures }
@@ -45,8 +52,10 @@ end
 ---@param tools { lay_out: (fun(dot: string): string), asset: (fun(name: string): string), dkjson: any }
 ---@return string html
 function viewing.page(machine, options, timeline, tools)
-  local svg = tools.lay_out(dot(machine, options))
-  return page.write({ machine = machine, svg = svg, timeline = timeline, asset = tools.asset, dkjson = tools.dkjson })
+  local svgs = list.map(outline.machines(machine), function(each)
+    return tools.lay_out(dot(each, each == machine and options or nil))
+  end)
+  return page.write({ machine = machine, svgs = svgs, timeline = timeline, asset = tools.asset, dkjson = tools.dkjson })
 end
 
 return viewing

@@ -1,4 +1,4 @@
--- Puts the steps of a recording into lines for people to read.
+-- Puts the steps of a recording into lines for people to read, in the listing and in the viewer.
 
 local commands = require("recording.commands")
 local instances = require("model.instances")
@@ -7,6 +7,14 @@ local text = require("syntax.text")
 local types = require("base.types")
 local value = require("base.value")
 local wording = require("script.wording")
+
+---One thing that happened in a step.
+---@class ListedLine
+---@field record? TraceRecord
+---@field depth integer how many events, hooks and calls are open around it
+---@field verb? string absent from an assignment and from a call of the machine
+---@field text string
+---@field answer? string what the event, the hook or the call came to
 
 local lines = {}
 
@@ -19,63 +27,68 @@ local function name_of(state)
 end
 
 ---@param record TraceRecord
----@return string
+---@return string verb
+---@return string text
 local function of_state(record)
-  return record.what .. " " .. name_of(record.state)
+  return record.what, name_of(record.state)
 end
 
----The kinds that are missing here have no line of their own.
----@type table<string, fun(record: TraceRecord): string?>
+---@param verb? string
+---@return fun(record: TraceRecord): string?, string
+local function of_change(verb)
+  return function(record)
+    return verb, commands.changes(record)
+  end
+end
+
+---Each answers a verb and a text. The kinds that are missing here have no line of their own.
+---@type table<string, fun(record: TraceRecord): string?, string?>
 local LINES = {
   enter = of_state,
   exit = of_state,
   discard = of_state,
-  changed = commands.changes,
-  stored = commands.changes,
-  written = function(record)
-    return "set " .. commands.changes(record)
-  end,
-  read = function(record)
-    return "found " .. commands.changes(record)
-  end,
+  changed = of_change(),
+  stored = of_change(),
+  written = of_change("set"),
+  read = of_change("found"),
   row = function(record)
     local row = record.row
     local owner = (row.owner.parent and name_of(row.owner) or record.of.machine.name) .. (row.is_any and ", any" or "")
     local label = row.label and value.quote(row.label) .. ": " or ""
-    return ("row %s: %s%s%s"):format(owner, label, row.text, row.causes[2] and ", because " .. record.cause or "")
+    return "row", ("%s: %s%s%s"):format(owner, label, row.text, row.causes[2] and ", because " .. record.cause or "")
   end,
   event = function(record)
-    return "event " .. wording.event(record.event, record.args)
+    return "event", wording.event(record.event, record.args)
   end,
   emit = function(record)
-    return "emit " .. wording.event(record.output, record.args)
+    return "emit", wording.event(record.output, record.args)
   end,
   message = function(record)
-    return (record.message.spawning and "spawn " or "send ") .. wording.message(record.message, wording.value)
+    return record.message.spawning and "spawn" or "send", wording.message(record.message, wording.value)
   end,
   dropped = function(record)
-    return ("dropped %s: it is not running"):format(wording.message(record.message, wording.value))
+    return "dropped", wording.message(record.message, wording.value) .. ": it is not running"
   end,
   spawned = function(record)
-    return "spawned " .. instances.name(record.member, record.index)
+    return "spawned", instances.name(record.member, record.index)
   end,
   active = function(record)
-    return record.of.outer and "now " .. wording.position(record.leaves, record.result)
+    return "now", record.of.outer and wording.position(record.leaves, record.result)
   end,
   fault = function(record)
-    return "fault: " .. record.reason
+    return "fault", record.reason
   end,
   hook = function(record)
-    return "call " .. record.callee.name
+    return "call", record.callee.name
   end,
   call = function(record)
-    return commands.brief(record.command, record.of.machine)
+    return nil, commands.brief(record.command, record.of.machine)
   end,
   statuses = function(record)
     local on = list.filter(record.of.machine.statuses, function(status)
       return record.statuses[status]
     end)
-    return "statuses: " .. (on[1] and table.concat(list.names(on), ", ") or "none")
+    return "statuses", on[1] and table.concat(list.names(on), ", ") or "none"
   end,
 }
 
@@ -85,12 +98,12 @@ local ANSWERING = list.words("send input request")
 ---What a record that closes another adds to that one's line.
 ---@param record TraceRecord
 ---@param opening TraceRecord
----@return string
+---@return string?
 local function conclusion(record, opening)
   if record.callee then
-    return record.callee.type ~= types.void and " -> " .. wording.value(record.value, record.callee.type) or ""
+    return record.callee.type ~= types.void and wording.value(record.value, record.callee.type) or nil
   end
-  return (opening.event or ANSWERING[opening.command.tag]) and " -> " .. record.outcome or ""
+  return (opening.event or ANSWERING[opening.command.tag]) and record.outcome or nil
 end
 
 ---@param party Party
@@ -103,25 +116,25 @@ local function label_of(party)
 end
 
 ---@param step RecordedStep
----@return string[]
+---@return ListedLine[]
 local function details(step)
   local found, open = {}, {}
   for _, record in ipairs(step.records) do
-    local line = LINES[record.what] and LINES[record.what](record)
     if record.what == "checkpoint" then
       break
     elseif CLOSES[record.what] and open[1] then
       local opening = table.remove(open)
-      found[opening.line] = found[opening.line] .. conclusion(record, opening.record)
-    elseif line then
-      found[#found + 1] = ("  "):rep(math.min(#open, 20)) .. label_of(record.of) .. line
-      open[#open + 1] = OPENS[record.what] and { line = #found, record = record } or nil
+      opening.answer = conclusion(record, opening.record)
+    elseif LINES[record.what] then
+      local verb, said = LINES[record.what](record)
+      found[#found + 1] = said and { record = record, depth = #open, verb = verb, text = said }
+      open[#open + 1] = OPENS[record.what] and found[#found] or nil
     end
   end
-  local last = open[#open]
   if step.is_unfinished then
-    local is_in_hook = last and last.record.callee
-    found[#found + 1] = "!! the recording ends inside " .. (is_in_hook and last.record.callee.name or "this call")
+    local hook = open[1] and open[#open].record.callee
+    found[#found + 1] =
+      { depth = 0, verb = "lost", text = "the recording ends inside " .. (hook and hook.name or "this call") }
   end
   return found
 end
@@ -137,7 +150,28 @@ local function position(step, before)
   end
   local is_same = before and before.leaves == step.leaves and before.result == step.result
   local now = not is_same and shown(step)
-  return now and now ~= (before and shown(before) or not before and "no state") and "now in " .. now or nil
+  return now and now ~= (before and shown(before) or not before and "no state") and "in " .. now or nil
+end
+
+---@param step RecordedStep
+---@param before? RecordedStep
+---@return ListedLine[]
+function lines.of_step(step, before)
+  local found, news = details(step), position(step, before)
+  found[#found + 1] = news and { depth = 0, verb = "now", text = news }
+  return found
+end
+
+local OPENINGS = { fault = "fault: ", statuses = "statuses: ", lost = "!! " }
+
+---@param line ListedLine
+---@return string
+local function spell(line)
+  return ("  "):rep(math.min(line.depth, 20))
+    .. (line.record and label_of(line.record.of) or "")
+    .. (OPENINGS[line.verb] or line.verb and line.verb .. " " or "")
+    .. line.text
+    .. (line.answer and " -> " .. line.answer or "")
 end
 
 ---@param steps RecordedStep[]
@@ -157,7 +191,7 @@ function lines.write(steps, machine, shows_all)
     repeats = 0
   end
   for index, step in ipairs(steps) do
-    local inner = list.join(details(step), { position(step, steps[index - 1]) })
+    local inner = list.map(lines.of_step(step, steps[index - 1]), spell)
     local whole = step.command and step.command.tag == "tick" and step.text .. table.concat(inner, "\n")
     if whole and whole == previous and not shows_all then
       repeats = repeats + 1

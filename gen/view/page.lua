@@ -6,52 +6,51 @@ local outline = require("view.outline")
 local source = require("base.source")
 local template = require("base.template")
 
-local STYLES = { "theme", "layout", "panels", "diagram" }
--- They share one scope, and `main` starts the page.
-local SCRIPTS = {
-  "dom",
-  "machine",
-  "run",
-  "camera",
-  "diagram",
-  "rows",
-  "source",
-  "story",
-  "values",
-  "steps",
-  "scrubber",
-  "player",
-  "main",
-}
-
+local STYLES = { "theme.css", "layout.css", "panels.css", "diagram.css", "sequence.css" }
 local page = {}
 
 ---@class PageParts
 ---@field machine Machine
----@field svg string the diagram, with ids `state-INDEX` and `row-INDEX`
+---@field svgs string[] the diagram of each of `outline.machines`, with ids `state-INDEX` and `row-INDEX`
 ---@field timeline? Timeline
 ---@field asset fun(name: string): string reads a file of view/assets
 ---@field dkjson any the library
 
+---The page is one file, so its modules become one, each after those that it imports.
+---@param name string
+---@param asset fun(name: string): string
+---@param is_bundled table<string, boolean>
+---@return string
+local function bundle(name, asset, is_bundled)
+  if is_bundled[name] then
+    return ""
+  end
+  is_bundled[name] = true
+  local before = {}
+  local own = asset(name):gsub('\nimport %b{} from "%./([%w.]+)";', function(imported)
+    before[#before + 1] = bundle(imported, asset, is_bundled)
+    return ""
+  end)
+  return table.concat(before) .. own:gsub("\nexport ", "\n") .. "\n"
+end
+
 ---@param parts PageParts
 ---@return string html
 function page.write(parts)
-  local function bundle(names, ending)
-    return table.concat(
-      list.map(names, function(name)
-        return parts.asset(name .. ending)
-      end),
-      "\n"
-    )
-  end
-  local data = { machine = outline.of(parts.machine), run = parts.timeline and parts.timeline.data }
+  local timeline, spec = parts.timeline, outline.of(parts.machine)
+  local data = { spec = spec, origin = timeline and timeline.origin, batch = timeline and timeline:take() }
+  local pictures = list.map(parts.svgs, function(svg)
+    return '<template class="picture">' .. source.repaired(svg:sub(svg:find("<svg", 1, true) or 1)) .. "</template>"
+  end)
   return template(parts.asset("page.html"), {
-    style = bundle(STYLES, ".css"),
-    script = bundle(SCRIPTS, ".js"),
-    svg = source.repaired(parts.svg:sub(parts.svg:find("<svg", 1, true) or 1)),
+    style = table.concat(list.map(STYLES, parts.asset), "\n"),
+    script = bundle("main.js", parts.asset, {}),
+    pictures = table.concat(pictures, "\n"),
     -- A "<" could end the <script> element around the data.
     data = (json.encode(data, parts.dkjson):gsub("<", "\\u003c")),
-    has_run = parts.timeline ~= nil,
+    has_run = timeline ~= nil,
+    has_inner = spec.machines[2] ~= nil,
+    has_messages = timeline ~= nil and timeline.has_messages,
   })
 end
 

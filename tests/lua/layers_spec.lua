@@ -20,7 +20,7 @@ local FOLDERS = {
   c = { layer = 2, uses = "ir" },
   package = { layer = 2, uses = "" },
   script = { layer = 3, uses = "syntax model interp" },
-  view = { layer = 3, uses = "diagram" },
+  view = { layer = 3, uses = "model" },
   verify = { layer = 3, uses = "syntax model ir lower step opt interp c" },
   against = { layer = 3, uses = "syntax ir c" },
   driver = { layer = 4, uses = "syntax ir c script" },

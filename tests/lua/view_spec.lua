@@ -11,7 +11,7 @@ local recording = require("recording")
 local session = require("script.session")
 local shell = require("support.shell")
 local source = require("base.source")
-local timelines = require("pipeline.timelines")
+local timeline_of_script = require("pipeline.timelines.played")
 
 local function machine_of(text, files)
   return compile.must(text, { stop_after = "check", files = files }).program.main
@@ -23,8 +23,8 @@ local function html_of(machine, script, path)
   assert(report.errors == 0, compile.rendered(report))
   return page.write({
     machine = machine,
-    svg = "<svg></svg>",
-    timeline = script and timelines.of_script(machine, commands, path or "test.run"),
+    svgs = { "<svg></svg>" },
+    timeline = script and timeline_of_script(machine, commands, path or "test.run"),
     dkjson = dkjson,
     asset = function(name)
       return shell.read("gen/view/assets/" .. name)
@@ -37,8 +37,9 @@ local function data_of(html)
 end
 
 local function story_of(run, step)
-  return list.map(run.stories[run.steps.story[step] + 1], function(place)
-    return run.notes[place + 1]
+  local story = run.stories[run.steps.story[step] + 1]
+  return list.map(story, function(place, at)
+    return at % 2 == 0 and list.with(run.notes[place + 1], { of = story[at - 1] > 0 and story[at - 1] or nil }) or nil
   end)
 end
 
@@ -78,18 +79,21 @@ describe("the viewer's data", function()
   it("is the same for the same input", function()
     local script = "send bump(1)\nsend rest\nexpect count == 2"
     assert.equal(html_of(machine_of(COUNTER), script), html_of(machine_of(COUNTER), script))
-    assert.matches('{"machine":{"clock":"ms","files":[{"path":', html_of(machine_of(COUNTER)), 1, true)
+    assert.matches('{"spec":{"clock":"ms","files":[{"path":', html_of(machine_of(COUNTER)), 1, true)
   end)
 
   it("has one row for all the events of a row, and its notes point to that one", function()
     local data = data_of(html_of(machine_of(COUNTER), "send jump(7)"))
-    local rows = data.machine.states[2].rows
+    local rows = data.spec.machines[1].states[2].rows
     assert.equal(3, #rows)
-    assert.same({ what = "fire", row = rows[1].id, detail = "by == 7 is true (by = 7)" }, story_of(data.run, 2)[1])
+    assert.same(
+      { what = "fire", machine = 0, scan = "on jump", row = rows[1].id, detail = "by == 7 is true (by = 7)" },
+      story_of(data.batch, 2)[1]
+    )
   end)
 
   it("keeps only what each step changed, with wide numbers whole", function()
-    local run = data_of(html_of(machine_of(COUNTER), "tick 5ms\nsend bump(0xFFFFFFFFFFFFFFFF)\nsend rest")).run
+    local run = data_of(html_of(machine_of(COUNTER), "tick 5ms\nsend bump(0xFFFFFFFFFFFFFFFF)\nsend rest")).batch
     assert.same({ 4, 0, 1, 3 }, run.steps.changeCount)
     assert.same({ 0, 5, 0, 0 }, run.steps.wait)
     assert.equal("18446744073709551615", run.texts[run.steps.changes[10] + 1])
@@ -101,24 +105,24 @@ describe("the viewer's data", function()
   end)
 
   it("gives an expectation to the step before it", function()
-    local run = data_of(html_of(machine_of(COUNTER), "expect count == 0\nexpect active asleep\ntick")).run
+    local run = data_of(html_of(machine_of(COUNTER), "expect count == 0\nexpect active asleep\ntick")).batch
     local failure = "Line 2: expected active asleep, but found awake"
     assert.equal(2, #run.steps.text)
     assert.same({
-      { what = "enter", state = 1 },
+      { what = "enter", machine = 0, state = 1 },
       { what = "met", text = "expect count == 0" },
       { what = "failed", text = "expect active asleep", detail = failure },
     }, story_of(run, 1))
   end)
 
-  it("does not take a hosted machine's states and rows for the host's", function()
+  it("gives a hosted machine its own states and rows", function()
     local machine = machine_of([[
       machine inner { event go; state a { on go -> b }; state b }
       machine outer { event go; state host { update once machine inner } }]])
-    local notes = story_of(data_of(html_of(machine, "send go")).run, 2)
+    local notes = story_of(data_of(html_of(machine, "send go")).batch, 2)
     assert.equal(3, #notes)
     for _, note in ipairs(notes) do
-      assert.same({ "inner" }, { note.guest, note.state, note.row })
+      assert.same({ 1, 1, true }, { note.of, note.machine, (note.state or note.row) ~= nil })
     end
   end)
 
@@ -148,8 +152,8 @@ describe("the viewer's data", function()
   it("has the source of imports", function()
     local part = "state leaf() {\n  after 1s\n}\n"
     local machine = machine_of('import "part"\nmachine m { state a = leaf() }', { ["part.hsm"] = part })
-    local outline = data_of(html_of(machine)).machine
-    local place = outline.states[2].rows[1].place
+    local outline = data_of(html_of(machine)).spec
+    local place = outline.machines[1].states[2].rows[1].place
     assert.same({ part, 2 }, { outline.files[place.file + 1].text, place.first })
   end)
 
@@ -160,9 +164,9 @@ describe("the viewer's data", function()
     assert.is_number(utf8.len(html))
     assert.equal(2, select(2, html:lower():gsub("</script", "")))
     assert.equal(1, select(2, html:gsub("<!%-%-", "")))
-    assert.equal("</script>", data.machine.states[2].name)
-    assert.equal("<!--<script>?${svg}", data.machine.states[2].rows[1].label)
-    assert.equal("</SCRIPT>?.run", data.run.path)
+    assert.equal("</script>", data.spec.machines[1].states[2].name)
+    assert.equal("<!--<script>?${svg}", data.spec.machines[1].states[2].rows[1].label)
+    assert.equal("</SCRIPT>?.run", data.origin.path)
   end)
 end)
 

@@ -1,6 +1,6 @@
 # The parts of `make lint`. They cover all hand-written code, and nothing in out/.
 
-# Debian has neither StyLua nor the Lua language server; .ci/run installs them here if they are not on the PATH.
+# Debian lacks StyLua, Biome and the Lua language server; .ci/run installs them here if they are not on the PATH.
 TOOLS := $(BUILD)/tools
 tool = PATH="$$PATH:$(CURDIR)/$(TOOLS)/node_modules/.bin:$(CURDIR)/$(TOOLS)/luals/bin"; \
   command -v $1 >/dev/null || { echo "$1 is missing; '.ci/run tools' installs it" >&2; exit 1; }; $1
@@ -11,7 +11,7 @@ C_CODE := $(sort $(shell find runtime specs tests -name '*.[ch]' -o -name '*.cpp
 TIDIED := $(filter %.c,$(C_CODE))
 # The analyser would otherwise spend minutes on the paths through the generated loops.
 TIDY := clang-tidy --quiet $(addprefix --extra-arg=,-Xclang -analyzer-config -Xclang max-nodes=10000)
-LINT_TARGETS += lint-types lint-luacheck lint-stylua lint-format lint-specs lint-tidy
+LINT_TARGETS += lint-types lint-luacheck lint-stylua lint-javascript lint-format lint-specs lint-tidy
 
 .PHONY: lint $(LINT_TARGETS) $(TIDIED:%=lint-tidy-%) $(EXAMPLES:%=lint-runtime-%)
 lint:
@@ -22,6 +22,9 @@ lint-luacheck:
 
 lint-stylua:
 	@$(call tool,stylua) --check $(LUA_CODE)
+
+lint-javascript:
+	@$(call tool,biome) lint --config-path .biome.json --error-on-warnings
 
 lint-types:
 	@mkdir -p $(BUILD)

@@ -31,7 +31,7 @@ function Browser.start()
     self:call(domain .. ".enable")
   end
   self:call("Emulation.setFocusEmulationEnabled", { enabled = true })
-  self:resize(1440, 900)
+  self:resize(1366, 768)
   return self
 end
 

@@ -1,5 +1,10 @@
-// Marks states and rows in the picture that Graphviz drew.
+// Marks states and rows in the pictures that Graphviz drew, and shows one of them at a time.
 
+import { Camera } from "./camera.js";
+import { byId, element } from "./dom.js";
+import { upwards } from "./machine.js";
+
+const LABEL_MARGIN = 3;
 const DARK_PANEL = [0x17, 0x1b, 0x21];
 
 /** The colour with its lightness turned over, between the dark theme's panel and ink. */
@@ -26,46 +31,102 @@ function darkStyle(svg) {
 /** An arrow may stand for several rows, and then its classes name them. */
 function subjectsOf(shape, machine) {
   const found = [shape.id, ...shape.classList].map((name) => {
-    const [, kind, id] = name.match(/^(state|row)-(\d+)/) ?? [];
-    return kind === "state" ? machine.states[id] : machine.rows.get(Number(id));
+    const [, kind, id] = name.match(/^(state|row|member)-(\d+)/) ?? [];
+    return { state: machine.states[id], row: machine.rows.get(Number(id)), member: machine.members[id - 1] }[kind];
   });
   return new Set(found.filter(Boolean));
 }
 
-class Diagram {
-  constructor(machine, choose) {
-    const frame = byId("diagram");
-    this.shapes = new Map();
-    this.marked = new Map();
-    const subjects = new Map();
-    for (const shape of frame.querySelectorAll("g[id]")) {
+/** Narrows each line that overflows its box, as it does if the browser's font is wider than the one Graphviz measured. */
+function fitLabels(svg) {
+  const overflows = [];
+  for (const shape of svg.querySelectorAll(".node, .cluster")) {
+    const outlines = [...shape.querySelectorAll(":scope > :is(path, polygon, ellipse)")].map((each) => each.getBBox());
+    // A final state has two outlines, and the inner one comes first.
+    const right = outlines[0]?.x + outlines[0]?.width - LABEL_MARGIN;
+    for (const text of shape.querySelectorAll("text")) {
+      const { x, width } = text.getBBox();
+      if (x + width > right && right > x) overflows.push([text, right - x]);
+    }
+  }
+  for (const [text, room] of overflows) {
+    text.setAttribute("textLength", room);
+    text.setAttribute("lengthAdjust", "spacingAndGlyphs");
+  }
+}
+
+/** One machine's picture, and which of its shapes stand for what. */
+class Picture {
+  constructor(machine, template) {
+    this.svg = document.adoptNode(template.content.querySelector("svg"));
+    Object.assign(this, { shapes: new Map(), subjects: new Map(), marked: new Map() });
+    for (const shape of this.svg.querySelectorAll("g[id]")) {
       for (const subject of subjectsOf(shape, machine)) {
-        if (!subjects.has(shape)) subjects.set(shape, subject);
+        if (!this.subjects.has(shape)) this.subjects.set(shape, subject);
         this.shapes.set(subject, [...(this.shapes.get(subject) ?? []), shape]);
-        shape.classList.add(subject.owner ? "is-row" : "is-state");
+        shape.classList.add(subject.owner ? "is-row" : subject.count ? "is-member" : "is-state");
       }
     }
-    document.head.append(darkStyle(frame));
-    frame.querySelector("svg").setAttribute("aria-hidden", "true");
+    document.head.append(darkStyle(this.svg));
+    this.svg.setAttribute("aria-hidden", "true");
+  }
+}
+
+export class Diagram {
+  constructor(spec, choose, chooseMember) {
+    Object.assign(this, { templates: document.querySelectorAll("template.picture"), pictures: new Map() });
+    const { width, height } = this.pictureOf(spec.machines[0]).svg.viewBox.baseVal;
+    this.isTall = height > 0.9 * width;
+    const frame = byId("diagram");
     this.camera = new Camera(frame, (target) => {
-      const subject = subjects.get(target.closest(".is-state, .is-row"));
-      if (subject) choose(subject);
+      const shape = target.closest(".is-state, .is-row, .is-member");
+      if (shape) (shape.matches(".is-member") ? chooseMember : choose)(this.picture.subjects.get(shape));
     });
+    new ResizeObserver(() => this.fitLabelsOnce()).observe(frame);
   }
 
-  /** Gives a class to exactly these states or rows. */
+  pictureOf(machine) {
+    if (!this.pictures.has(machine)) this.pictures.set(machine, new Picture(machine, this.templates[machine.id]));
+    return this.pictures.get(machine);
+  }
+
+  show(machine) {
+    if (this.picture === this.pictureOf(machine)) return;
+    this.picture = this.pictureOf(machine);
+    this.camera.load(this.picture.svg);
+    this.fitLabelsOnce();
+  }
+
+  /** Text can be measured only while it is shown. */
+  fitLabelsOnce() {
+    if (this.picture.hasFittedLabels || this.camera.isHidden()) return;
+    this.picture.hasFittedLabels = true;
+    fitLabels(this.picture.svg);
+  }
+
+  /** Gives a class to exactly these states, rows or members. */
   mark(name, subjects) {
-    const shapes = new Set(subjects.flatMap((subject) => this.shapes.get(subject) ?? []));
-    for (const shape of this.marked.get(name) ?? []) {
+    const { marked } = this.picture;
+    const shapes = new Set([...new Set(subjects)].flatMap((subject) => this.picture.shapes.get(subject) ?? []));
+    for (const shape of marked.get(name) ?? []) {
       if (!shapes.has(shape)) shape.classList.remove(name);
     }
     for (const shape of shapes) shape.classList.toggle(name, true);
-    this.marked.set(name, shapes);
+    marked.set(name, shapes);
   }
 
-  /** `--depth` and `--focus` leave states out, and then the nearest one that is drawn stands in. */
-  reveal(state) {
-    const drawn = upwards(state).find((each) => this.shapes.has(each));
-    if (drawn) this.camera.reveal(this.shapes.get(drawn)[0]);
+  /**
+   * `--depth` and `--focus` leave states out, and then the nearest one that is drawn stands in. An owner may have none,
+   * and then the route of the row that fired does, or its members.
+   */
+  reveal(state, row) {
+    const { shapes } = this.picture;
+    const [root, ...inner] = upwards(state).reverse();
+    const drawn = [inner.findLast((each) => shapes.has(each)), row, ...state.machine.members];
+    const nodes = drawn.filter((each) => shapes.has(each)).map((each) => {
+      const own = shapes.get(each);
+      return own.map((shape) => shape.closest(".route")).find(Boolean) ?? own[0];
+    });
+    this.camera.watch(nodes.length > 0 ? nodes : shapes.get(root));
   }
 }

@@ -1,16 +1,16 @@
 // Making elements. Strings only ever become text nodes, so nothing from a spec is read as markup.
 
-const byId = (id) => document.getElementById(id);
+export const byId = (id) => document.getElementById(id);
 
 /** `kind` is a tag with classes, as in "span.tag.good". Children that are null, false or "" are left out. */
-function element(kind, ...children) {
+export function element(kind, ...children) {
   const [tag, ...classes] = kind.split(".").filter(Boolean);
   const node = document.createElement(tag);
   if (classes.length > 0) node.className = classes.join(" ");
   return fill(node, children);
 }
 
-function fill(node, children) {
+export function fill(node, children) {
   node.replaceChildren();
   for (const child of children.flat(2)) {
     if (child) node.append(child);
@@ -18,14 +18,14 @@ function fill(node, children) {
   return node;
 }
 
-function button(kind, onClick, ...children) {
+export function button(kind, onClick, ...children) {
   const node = element(`button.${kind}`, ...children);
   node.addEventListener("click", onClick);
   return node;
 }
 
 /** Like `fill`, but the keyboard's focus stays in the panel if its element is replaced. */
-function refill(node, children) {
+export function refill(node, children) {
   const buttons = () => [...node.querySelectorAll("button")];
   const focused = node.contains(document.activeElement) ? buttons().indexOf(document.activeElement) : -1;
   fill(node, children);
@@ -33,7 +33,7 @@ function refill(node, children) {
 }
 
 /** Scrolls only the panel; `scrollIntoView` would move the whole page in the narrow layout. */
-function reveal(panel, node) {
+export function reveal(panel, node) {
   const top = node.getBoundingClientRect().top - panel.getBoundingClientRect().top;
   const margin = 24;
   if (top < margin || top + node.offsetHeight > panel.clientHeight - margin) {
@@ -41,12 +41,18 @@ function reveal(panel, node) {
   }
 }
 
-function edit(field) {
+/** Gives an element that may be cut off its own text as a tooltip. */
+export function titled(node) {
+  node.title = node.textContent;
+  return node;
+}
+
+export function edit(field) {
   field.focus();
   field.select();
 }
 
-const clamp = (number, low, high) => Math.max(low, Math.min(high, number));
+export const clamp = (number, low, high) => Math.max(low, Math.min(high, number));
 const numberFormat = new Intl.NumberFormat("en", { maximumFractionDigits: 6 });
-const showNumber = (number) => numberFormat.format(number);
-const counted = (count, noun) => `${showNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const showNumber = (number) => numberFormat.format(number);
+export const counted = (count, noun) => `${showNumber(count)} ${noun}${count === 1 ? "" : "s"}`;

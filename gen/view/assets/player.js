@@ -1,80 +1,126 @@
 // Holds the current step, and the controls that move it.
 
+import { byId, clamp, counted, edit, showNumber } from "./dom.js";
+import { countBefore, extend, stepAmong } from "./run.js";
+import { Scrubber } from "./scrubber.js";
+import { findSteps } from "./search.js";
+import { StepList } from "./steps.js";
+
 const PLAY_INTERVAL = 600;
 // The address and the screen reader hear of a step once the user has stopped on it.
 const SETTLE_DELAY = 250;
 
-class Player {
-  constructor(run, onMoment) {
-    this.run = run;
-    this.onMoment = onMoment;
-    this.landmarks = { fired: run.select("fired"), problem: run.select("problem") };
-    this.list = new StepList(run, (step) => this.goTo(step));
-    this.list.list(run.select("all"));
-    this.scrubber = new Scrubber(run, this.landmarks, (step) => this.goTo(step));
-    for (const [id, distance] of Object.entries({ first: -Infinity, previous: -1, next: 1, last: Infinity })) {
-      byId(id).addEventListener("click", () => this.move(distance));
+export class Player {
+  /** `page` shows a moment, and has the instance that is shown. */
+  constructor(run, page) {
+    Object.assign(this, { run, page, known: 0, landmarks: { fired: [], problem: [] } });
+    this.list = new StepList(run, (step) => this.goTo(step), (step) => this.jumpTo(step));
+    this.scrubber = new Scrubber(this);
+    for (const [id, key] of Object.entries({ first: "Home", previous: "k", next: "j", last: "End", play: " " })) {
+      byId(id).addEventListener("click", this.shortcuts()[key]);
     }
-    byId("play").addEventListener("click", () => this.togglePlaying());
     for (const id of ["filter", "search"]) byId(id).addEventListener("input", () => this.filter());
     byId("search").addEventListener("keydown", (event) => {
       if (event.key === "Enter") this.cycle(this.list.listed);
     });
+    byId("verdict").addEventListener("click", () => this.cycle(this.landmarks.problem));
     addEventListener("hashchange", () => this.open());
+    this.grow();
+  }
+
+  /** Takes in the steps that the run has gained. */
+  grow() {
+    const { run, known, landmarks, list } = this;
+    for (const [feature, steps] of Object.entries(landmarks)) extend(steps, findSteps(run, { feature }, known));
+    extend(list.listed, findSteps(run, this.query(), known));
+    list.list(list.listed);
+    this.known = run.length;
+    this.scrubber.resize(run.length, landmarks);
     this.showVerdict();
   }
 
   /** Goes to the step that the address names, else to the first problem, else to the first with a story. */
   open() {
-    const named = location.hash.match(/^#step=(\d+)$/);
-    const eventful = this.run.steps.story.findIndex((story) => this.run.stories[story].notes.length > 0);
-    this.goTo(named ? named[1] - 1 : this.landmarks.problem[0] ?? eventful);
+    const named = location.hash.match(/^#step=(.*)/);
+    const { steps, stories } = this.run;
+    if (named) this.goToNamed(named[1]);
+    else this.goTo(this.landmarks.problem[0] ?? steps.story.findIndex((story) => stories[story].packed.length > 0));
   }
 
-  goTo(step) {
+  /** Goes to the step that the user has written, or says that there is none. */
+  goToNamed(text, isJump) {
+    const step = clamp(Math.round(Number(text)) || 1, 1, this.run.length) - 1;
+    if (isJump) this.jumpTo(step);
+    else this.goTo(step);
+    const notice = byId("notice");
+    notice.hidden = Number(text) === step + 1;
+    notice.textContent = `There is no step ${text.slice(0, 20)}; the run has ${showNumber(this.run.length)}`;
+  }
+
+  goTo(step, isUnasked) {
     this.step = clamp(step, 0, this.run.length - 1);
     const moment = this.run.moment(this.step);
-    this.scrubber.show(moment);
+    byId("notice").hidden = true;
+    this.scrubber.show(moment, isUnasked);
     this.list.show(this.step);
-    this.onMoment(moment);
+    this.page.showMoment(moment);
     clearTimeout(this.settling);
     this.settling = setTimeout(() => this.settle(moment), SETTLE_DELAY);
   }
 
+  /** Lets the browser's Back return to the current step. */
+  leaveTrail(next = this.step) {
+    history.replaceState(null, "", `#step=${this.step + 1}`);
+    history.pushState(null, "", `#step=${next + 1}`);
+  }
+
+  jumpTo(step) {
+    if (step !== this.step) this.leaveTrail(step);
+    this.goTo(step);
+  }
+
   settle({ step, text, outcome, fired, problem, after }) {
+    const { instance } = this.page;
+    const leaves = after.leaves(instance).map((state) => state.name);
     history.replaceState(null, "", `#step=${step + 1}`);
     byId("announcer").textContent = [
       `Step ${step + 1}: ${text}`,
       outcome,
       fired && `Fired ${fired.row.label ?? fired.row.text}`,
       problem && `${problem.what}: ${problem.text}`,
-      `Active: ${this.run.leaves(after).map((state) => state.name).join(", ") || "nothing"}`,
+      `Active${instance.outer ? ` in ${instance.name}` : ""}: ${leaves.join(", ") || "nothing"}`,
     ].filter(Boolean).join(". ");
   }
 
-  move(distance, steps = this.list.listed) {
-    this.goTo(stepAmong(steps, this.step, distance));
+  away(distance, steps = this.list.listed) {
+    return stepAmong(steps, this.step, distance);
   }
 
   /** Goes to the next of these steps, and from the last to the first. */
   cycle(steps) {
-    this.goTo(steps[countBefore(steps, this.step + 1)] ?? steps[0] ?? this.step);
+    this.jumpTo(steps[countBefore(steps, this.step + 1)] ?? steps[0] ?? this.step);
+  }
+
+  query() {
+    return { feature: byId("filter").value, words: byId("search").value, instance: this.page.instance };
   }
 
   filter() {
-    this.list.list(this.run.select(byId("filter").value, byId("search").value));
+    const query = this.query();
+    if (query.feature === "instance") this.page.picker.setFollowing(false);
+    this.list.list(findSteps(this.run, query));
     this.list.show(this.step);
   }
 
   togglePlaying() {
-    const isAtEnd = () => stepAmong(this.list.listed, this.step, 1) === this.step;
+    const isAtEnd = () => this.away(1) === this.step;
     if (this.playing) {
       clearInterval(this.playing);
       this.playing = null;
     } else {
-      if (isAtEnd()) this.move(-Infinity);
+      if (isAtEnd()) this.goTo(this.away(-Infinity));
       this.playing = setInterval(() => {
-        this.move(1);
+        this.goTo(this.away(1), true);
         if (isAtEnd()) this.togglePlaying();
       }, PLAY_INTERVAL);
     }
@@ -82,37 +128,34 @@ class Player {
   }
 
   showVerdict() {
-    const { met = 0, failed = 0, fault, lost } = this.run.tally();
+    const { met = 0, failed = 0, broken, fault, lost } = this.run.tally;
     const problems = [
       failed && `${showNumber(failed)} of ${counted(met + failed, "expectation")} failed`,
+      broken && counted(broken, "broken invariant"),
       fault && counted(fault, "fault"),
       lost && `records lost in ${counted(lost, "place")}`,
-    ].filter(Boolean);
-    const verdict = byId("verdict");
-    if (problems.length > 0) {
-      verdict.textContent = problems.join(", ");
-      verdict.title = "Go to the next problem (N)";
-      verdict.classList.add("problem");
-      verdict.hidden = false;
-      verdict.addEventListener("click", () => this.cycle(this.landmarks.problem));
-    } else if (met > 0) {
-      verdict.replaceWith(element("span.tag.good", `${counted(met, "expectation")} met`));
+    ].filter(Boolean).join(", ");
+    const success = !problems && met > 0 ? `${counted(met, "expectation")} met` : "";
+    for (const [id, text] of Object.entries({ verdict: problems, success })) {
+      Object.assign(byId(id), { textContent: text, hidden: !text });
     }
   }
 
   shortcuts() {
     const { fired, problem } = this.landmarks;
+    const step = (...way) => () => this.goTo(this.away(...way));
+    const jump = (...way) => () => this.jumpTo(this.away(...way));
     return {
-      ArrowLeft: () => this.move(-1),
-      ArrowRight: () => this.move(1),
-      k: () => this.move(-1),
-      j: () => this.move(1),
-      Home: () => this.move(-Infinity),
-      End: () => this.move(Infinity),
-      "[": () => this.move(-1, fired),
-      "]": () => this.move(1, fired),
-      p: () => this.move(-1, problem),
-      n: () => this.move(1, problem),
+      ArrowLeft: step(-1),
+      ArrowRight: step(1),
+      k: step(-1),
+      j: step(1),
+      Home: jump(-Infinity),
+      End: jump(Infinity),
+      "[": step(-1, fired),
+      "]": step(1, fired),
+      p: jump(-1, problem),
+      n: jump(1, problem),
       " ": () => this.togglePlaying(),
       g: () => edit(byId("step-number")),
       "/": () => edit(byId("search")),

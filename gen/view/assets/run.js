@@ -1,48 +1,127 @@
-// Reads the recorded run. Steps hold only the cells that they changed, so a moment is rebuilt from a keyframe.
+// Holds the run, which arrives in batches of steps. A step has only the cells that it changed, so a moment is rebuilt
+// from a keyframe.
 
-const PROBLEMS = new Set(["failed", "broken", "fault", "lost"]);
+import { clamp } from "./dom.js";
+import { leavesOf } from "./machine.js";
+
+export const PROBLEMS = new Set(["failed", "broken", "fault", "lost"]);
+export const isEntry = (note) => note.what === "enter" || note.what === "wake";
 
 /** Puts the lines of an array or a struct as they are declared. */
 function byOrder(a, b) {
   return a.order.map((place, depth) => place - (b.order[depth] ?? 0)).find(Boolean) ?? a.order.length - b.order.length;
 }
 
-class Run {
-  constructor(data, machine) {
-    Object.assign(this, data);
-    this.machine = machine;
-    this.length = this.steps.text.length;
-    for (const note of this.notes) {
-      note.state = machine.states[note.state];
-      note.row = machine.rows.get(note.row);
-    }
-    this.stories = this.stories.map((ids) => {
-      const notes = ids.map((id) => this.notes[id]);
-      const problem = notes.find((note) => PROBLEMS.has(note.what) && !note.guest);
-      return { notes, problem, fired: notes.find((note) => note.row && note.what === "fire") };
-    });
+/** Spread arguments would overflow the stack. */
+export function extend(list, more) {
+  for (const item of more) list.push(item);
+}
+
+/** The cells after some step, as text. */
+class Cells {
+  constructor(texts, places) {
+    Object.assign(this, { texts, places });
+  }
+
+  text(cell) {
+    return this.texts[this.places[cell]];
+  }
+
+  /** `condition` is "active" or "suspended". */
+  states({ machine, base }, condition) {
+    return machine.states.filter((state) => state.parent && this.text(base + state.id) === condition);
+  }
+
+  /** Empty while its host is not active. */
+  result({ machine, base }) {
+    return this.text(base + machine.result.offset);
+  }
+
+  leaves(instance) {
+    return leavesOf(this.states(instance, "active"));
+  }
+}
+
+export class Run {
+  constructor(spec, origin) {
+    Object.assign(this, origin, { spec, length: 0, texts: [], notes: [], stories: [], talks: [], instances: [] });
+    this.steps = { text: [], outcome: [], line: [], story: [], talk: [], changes: [] };
+    this.times = [];
+    /** For each step and the end, where its changes begin, and how many messages came before it. */
+    this.starts = [0];
+    this.messagesBefore = [0];
     this.linesOf = new Map();
-    for (const line of this.lines.sort(byOrder)) {
+    this.latest = new Uint32Array(0);
+    this.keyframes = [{ step: 0, cells: this.latest }];
+    /** How many notes of each kind the whole run has. */
+    this.tally = {};
+  }
+
+  append(batch) {
+    const { machines } = this.spec;
+    extend(this.texts, batch.texts);
+    extend(this.talks, batch.talks);
+    for (const fields of batch.instances) this.addInstance(fields);
+    for (const note of batch.notes) {
+      const machine = machines[note.machine];
+      this.notes.push({ ...note, state: machine?.states[note.state], row: machine?.rows.get(note.row) });
+    }
+    extend(this.stories, batch.stories.map((packed) => this.digest(packed)));
+    for (const line of batch.lines) {
       if (!this.linesOf.has(line.of)) this.linesOf.set(line.of, []);
       this.linesOf.get(line.of).push(line);
     }
-    this.index();
+    for (const cell of new Set(batch.lines.map((line) => line.of))) this.linesOf.get(cell).sort(byOrder);
+    for (const [name, column] of Object.entries(this.steps)) extend(column, batch.steps[name]);
+    this.latest = widened(this.latest, batch.cellCount);
+    batch.steps.wait.forEach((wait, place) => {
+      this.addStep(wait, batch.steps.changeCount[place]);
+    });
+  }
+
+  addInstance(fields) {
+    const outer = this.instances[fields.outer];
+    const instance = { ...fields, id: this.instances.length, machine: this.spec.machines[fields.machine], outer };
+    instance.member = outer?.machine.members[fields.member];
+    instance.host = outer?.machine.states[fields.host];
+    instance.inner = [];
+    outer?.inner.push(instance);
+    this.instances.push(instance);
+  }
+
+  /** What lists need to know of a story. `packed` has an instance and a note for each of its lines. */
+  digest(packed) {
+    const story = { packed, counts: {} };
+    for (let at = 0; at < packed.length; at += 2) {
+      const note = this.notes[packed[at + 1]];
+      // The fault of a hosted machine is its host's too.
+      const isRepeated = note.what === "fault" && this.instances[packed[at]].host;
+      story.counts[note.what] = (story.counts[note.what] ?? 0) + (isRepeated ? 0 : 1);
+      if (PROBLEMS.has(note.what)) story.problem ??= this.noteAt(packed, at);
+      if (note.what === "fire") story.fired ??= this.noteAt(packed, at);
+      if (isEntry(note) && (!story.entered || story.entered.instance.id === packed[at])) {
+        story.entered = this.noteAt(packed, at);
+      }
+    }
+    return story;
+  }
+
+  noteAt(packed, at) {
+    return { ...this.notes[packed[at + 1]], instance: this.instances[packed[at]] };
   }
 
   /** A keyframe is taken once there have been as many changes as it has cells, so keyframes never outweigh changes. */
-  index() {
-    const cells = new Uint32Array(this.cellCount);
-    this.times = new Float64Array(this.length);
-    this.starts = new Uint32Array(this.length + 1);
-    this.keyframes = [{ step: 0, cells: cells.slice() }];
-    for (let step = 0; step < this.length; step++) {
-      this.times[step] = (this.times[step - 1] ?? 0) + this.steps.wait[step];
-      this.starts[step + 1] = this.starts[step] + 2 * this.steps.changeCount[step];
-      this.apply(cells, step, step + 1);
-      if (this.starts[step + 1] - this.starts[this.keyframes.at(-1).step] >= 2 * Math.max(this.cellCount, 512)) {
-        this.keyframes.push({ step: step + 1, cells: cells.slice() });
-      }
+  addStep(wait, changeCount) {
+    const step = this.length++;
+    this.times.push((this.times.at(-1) ?? 0) + wait);
+    this.starts.push(this.starts[step] + 2 * changeCount);
+    this.messagesBefore.push(this.messagesBefore[step] + this.talks[this.steps.talk[step]].length / 3);
+    this.apply(this.latest, step, step + 1);
+    if (this.starts[step + 1] - this.starts[this.keyframes.at(-1).step] >= 2 * Math.max(this.latest.length, 512)) {
+      this.keyframes.push({ step: step + 1, cells: this.latest.slice() });
     }
+    const { counts } = this.story(step);
+    for (const what in counts) this.tally[what] = (this.tally[what] ?? 0) + counts[what];
   }
 
   apply(cells, from, until) {
@@ -61,54 +140,35 @@ class Run {
     return { ...facts, time: this.times[step], ...this.story(step) };
   }
 
-  /** The summary, and the text of any cell before and after the step. */
+  /** The summary, the notes, and the cells before and after the step. */
   moment(step) {
     const keyframe = this.keyframes.findLast((each) => each.step <= step);
-    const before = keyframe.cells.slice();
+    const before = widened(keyframe.cells, this.latest.length);
     this.apply(before, keyframe.step, step);
     const after = before.slice();
     this.apply(after, step, step + 1);
-    const reader = (cells) => (cell) => this.texts[cells[cell]];
-    return { ...this.summary(step), before: reader(before), after: reader(after) };
+    const { packed } = this.story(step);
+    const notes = Array.from({ length: packed.length / 2 }, (_, place) => this.noteAt(packed, 2 * place));
+    return { ...this.summary(step), notes, before: new Cells(this.texts, before), after: new Cells(this.texts, after) };
   }
 
-  /** The active states that have no active child, given `before` or `after` of a moment. */
-  leaves(read) {
-    const active = this.machine.states.filter((state) => read(state.id) === "active");
-    const parents = new Set(active.map((state) => state.parent));
-    return active.filter((state) => !parents.has(state));
-  }
-
-  /** The steps whose story has this ("fired", "problem" or "all") and that mention these words. */
-  select(feature, words = "") {
-    const wanted = words.trim().toLowerCase();
-    const mentions = (text) => text?.toLowerCase().includes(wanted);
-    const inNote = ({ what, text, state, row }) =>
-      what !== "skip" && [text, state?.name, row?.label, row?.text].some(mentions);
-    const texts = wanted && this.texts.map(mentions);
-    const notes = wanted && new Set(this.notes.filter(inNote));
-    const stories = wanted && this.stories.map((story) => story.notes.some((note) => notes.has(note)));
-    const { text, outcome, story } = this.steps;
-    const found = [];
-    for (let step = 0; step < this.length; step++) {
-      const isMentioned = !wanted || texts[text[step]] || texts[outcome[step]] || stories[story[step]];
-      if (isMentioned && (feature === "all" || this.story(step)[feature])) found.push(step);
-    }
-    return found;
-  }
-
-  /** How many notes of each kind the whole run has. */
-  tally() {
-    const counts = {};
-    for (let step = 0; step < this.length; step++) {
-      for (const { what, guest } of this.story(step).notes) counts[what] = (counts[what] ?? 0) + (guest ? 0 : 1);
-    }
-    return counts;
+  /** One of all the run's messages. Where `from` or `to` is undefined, it is the program outside. */
+  message(number) {
+    const step = countBefore(this.messagesBefore, number + 1) - 1;
+    const place = number - this.messagesBefore[step];
+    const [from, to, note] = this.talks[this.steps.talk[step]].slice(3 * place, 3 * place + 3);
+    return { ...this.notes[note], step, isFirst: place === 0, from: this.instances[from], to: this.instances[to] };
   }
 }
 
+function widened(cells, length) {
+  const copy = new Uint32Array(length);
+  copy.set(cells);
+  return copy;
+}
+
 /** How many of the sorted `steps` come before `step`. */
-function countBefore(steps, step) {
+export function countBefore(steps, step) {
   let low = 0;
   for (let high = steps.length; low < high; ) {
     const middle = (low + high) >> 1;
@@ -119,7 +179,7 @@ function countBefore(steps, step) {
 }
 
 /** The one of the sorted `steps` that is `distance` of them away from `step`, or the last on the way. */
-function stepAmong(steps, step, distance) {
+export function stepAmong(steps, step, distance) {
   const place = distance > 0 ? countBefore(steps, step + 1) - 1 + distance : countBefore(steps, step) + distance;
   const found = steps[clamp(place, 0, steps.length - 1)];
   return (found - step) * distance > 0 ? found : step;

@@ -1,19 +1,29 @@
-// The slider over the whole run, with marks where rows fired and where something went wrong.
+// The slider over the whole run, with marks where rows fired and where something went wrong, and the step's number.
+
+import { byId, element, fill, showNumber } from "./dom.js";
 
 const MOST_MARKS = 500;
 
-class Scrubber {
+export class Scrubber {
+  constructor(player) {
+    this.slider = byId("scrubber");
+    this.number = byId("step-number");
+    // A whole drag is one jump.
+    this.slider.addEventListener("pointerdown", () => player.leaveTrail());
+    this.slider.addEventListener("input", () => player.goTo(this.slider.valueAsNumber - 1));
+    this.number.addEventListener("change", () => player.goToNamed(this.number.value || this.slider.value, true));
+    this.number.addEventListener("blur", () => {
+      this.number.value = this.slider.value;
+    });
+  }
+
   /** `landmarks` has the steps to mark, by class. */
-  constructor(run, landmarks, goTo) {
-    this.fields = [byId("scrubber"), byId("step-number")];
-    for (const field of this.fields) field.max = run.length;
-    const [slider, number] = this.fields;
-    slider.addEventListener("input", () => goTo(slider.valueAsNumber - 1));
-    number.addEventListener("change", () => goTo(Math.round(number.valueAsNumber || slider.valueAsNumber) - 1));
-    byId("step-count").textContent = `of ${showNumber(run.length)}`;
-    document.body.style.setProperty("--digits", String(run.length).length);
+  resize(length, landmarks) {
+    this.slider.max = this.number.max = length;
+    byId("step-count").textContent = `of ${showNumber(length)}`;
+    document.body.style.setProperty("--digits", String(length).length);
     fill(byId("marks"), Object.entries(landmarks).map(([kind, steps]) => {
-      const places = new Set(steps.map((step) => Math.round((MOST_MARKS * step) / Math.max(run.length - 1, 1))));
+      const places = new Set(steps.map((step) => Math.round((MOST_MARKS * step) / Math.max(length - 1, 1))));
       return [...places].map((place) => {
         const mark = element(`i.${kind}`);
         mark.style.left = `${(100 * place) / MOST_MARKS}%`;
@@ -22,8 +32,10 @@ class Scrubber {
     }));
   }
 
-  show(moment) {
-    for (const field of this.fields) field.value = moment.step + 1;
-    this.fields[0].setAttribute("aria-valuetext", `${moment.step + 1}: ${moment.text}`);
+  /** A step that comes by itself leaves alone a number that is being typed. */
+  show(moment, isUnasked) {
+    this.slider.value = moment.step + 1;
+    if (!(isUnasked && document.activeElement === this.number)) this.number.value = moment.step + 1;
+    this.slider.setAttribute("aria-valuetext", `${moment.step + 1}: ${moment.text}`);
   }
 }

@@ -1,12 +1,15 @@
 // Shows the lines of the spec that a state or a row came from.
 
+import { byId, clamp, element, fill, reveal } from "./dom.js";
+
 // Of a longer file, only this many lines around the place are on the page.
 const MOST_LINES = 1500;
 
-const KEYWORDS = `after always and any applies authority blocks cancel clock condition const deep defer discard do else
-  enter enum event every exit exposes extern final finish history hook host if import include initial input
-  invariant iteration limit machine map not on once or parallel push raise random rank reenter repeat request restart resumable
-  resume return state status tree update utilitarian utility var when`.split(/\s+/);
+const KEYWORDS = `action after always and any applies authority blocks cancel clock condition const deep defer discard do
+  else emit enter enum event every exit exposes extern final finish for function history hook host if import include
+  initial input invariant iteration limit machine map member not on once or output parallel push raise random rank
+  reachable reenter repeat request restart resumable resume return send spawn spawned state status struct tree update
+  utilitarian utility var when`.split(/\s+/);
 
 const TOKEN = new RegExp([
   String.raw`(?<comment>//.*|/\*[^]*?\*/)`,
@@ -32,9 +35,9 @@ function colouredLines(file) {
   return lines;
 }
 
-class SourceView {
-  constructor(machine) {
-    this.files = machine.files;
+export class SourceView {
+  constructor(files) {
+    this.files = files;
     this.panel = byId("source");
   }
 

@@ -1,15 +1,18 @@
 // Shows the active states, the variables and the statuses after a step, and marks what the step changed.
 
+import { button, byId, clamp, counted, element, fill, refill, reveal, showNumber, titled } from "./dom.js";
+
 const GROUPS = [["status", "Statuses"], ["variable", "Variables"], ["machine", "Machine"]];
 const NOT_IN_A_TRACE = "The variables of states, suspended states, and rows that were passed over.";
 
 // Of an array or a struct with more lines than this, only the changed ones are shown until the reader asks for all.
 const MOST_PART_LINES = 12;
+const MOST_INSTANCES = 8;
 const unfolded = new Set();
 
 /** A field, or a few elements. Those that the step changed are marked. */
 function showLine(moment, line, isChanged) {
-  const [before, after] = [moment.before, moment.after].map((read) => read(line.cell).split("\t").filter(Boolean));
+  const [before, after] = [moment.before, moment.after].map((cells) => cells.text(line.cell).split("\t").filter(Boolean));
   const parts = after.length > 0 ? after : before.map(() => "0");
   const isNew = (text, place) => isChanged && (before[place] ? before[place] !== text : !/^(0|0\.0|\?)$/.test(text));
   const was = isChanged && before.length === 1 && element("span.muted", element("code", `${before[0]} → `));
@@ -19,15 +22,16 @@ function showLine(moment, line, isChanged) {
     element("dd", was, element("code", shown)));
 }
 
-function showLines(run, moment, value, redraw) {
-  const isChanged = ({ cell }) => moment.step > 0 && moment.before(cell) !== moment.after(cell);
+function showLines(run, moment, heading, redraw) {
+  const isChanged = ({ cell }) => moment.step > 0 && moment.before.text(cell) !== moment.after.text(cell);
   // A line that has gone was zeroed, unless the heading has changed too.
-  const isZeroed = (line) => isChanged(line) && !isChanged(value) && moment.after(value.cell).includes(", zero ");
-  const all = (run.linesOf.get(value.cell) ?? []).filter((line) => moment.after(line.cell) || isZeroed(line));
+  const isZeroed = (line) =>
+    isChanged(line) && !isChanged({ cell: heading }) && moment.after.text(heading).includes(", zero ");
+  const all = (run.linesOf.get(heading) ?? []).filter((line) => moment.after.text(line.cell) || isZeroed(line));
   const isLong = all.length > MOST_PART_LINES;
-  const isFolded = isLong && !unfolded.has(value);
+  const isFolded = isLong && !unfolded.has(heading);
   const toggle = () => {
-    if (!unfolded.delete(value)) unfolded.add(value);
+    if (!unfolded.delete(heading)) unfolded.add(heading);
     redraw();
   };
   const shown = isFolded ? all.filter(isChanged).slice(0, MOST_PART_LINES) : all;
@@ -38,42 +42,94 @@ function showLines(run, moment, value, redraw) {
   ];
 }
 
-function showValue(run, moment, value, redraw) {
+function showValue(run, moment, instance, value, redraw) {
   const absent = value.group === "status" ? "off" : "";
-  const [before, after] = [moment.before, moment.after].map((read) => read(value.cell) || absent);
+  const cell = instance.base + value.offset;
+  const [before, after] = [moment.before, moment.after].map((cells) => cells.text(cell) || absent);
   if (!after || (before === "off" && after === "off")) return null;
   const isChanged = moment.step > 0 && before !== after;
-  const owner = value.owner > 0 && element("span.muted", `${run.machine.states[value.owner].name}.`);
-  const was = isChanged && before && element("span.muted", element("code", `${before} → `));
-  const own = element(isChanged ? "div.value.changed" : "div.value",
-    element("dt", element("code", owner, value.name)),
-    element("dd", was, element("code", after)));
-  return [own, ...showLines(run, moment, value, redraw)];
+  const owner = value.owner > 0 && element("span.muted", `${instance.machine.states[value.owner].name}.`);
+  const own = showPair(element("code", owner, value.name), isChanged && before, after, isChanged);
+  return element("dl", own, showLines(run, moment, cell, redraw));
 }
 
-function showValues(run, moment, choose) {
+function showPair(name, before, after, isChanged) {
+  const was = before && element("span.muted", element("code", `${before} → `));
+  return element(isChanged ? "div.value.changed" : "div.value",
+    element("dt", name),
+    element("dd", was, element("code", after)));
+}
+
+/** Where an instance is: its leaves, or else how it ended. */
+function position(cells, instance) {
+  const result = cells.result(instance);
+  const leaves = cells.leaves(instance).map((state) => state.name).join(", ");
+  return result === "faulted" ? result : leaves || (result === "unknown" ? result : "not running");
+}
+
+/** The instances of a member or a hosted machine. Of many, it counts where they are, and lists some that moved. */
+function showInner(moment, instances, choose) {
+  const places = instances.map((instance) => {
+    const [before, after] = [moment.before, moment.after].map((cells) => position(cells, instance));
+    return { instance, before, after, isChanged: moment.step > 0 && before !== after };
+  });
+  const { member } = instances[0];
+  const isMany = member?.count > MOST_INSTANCES;
+  const counts = new Map();
+  for (const { after } of isMany ? places : []) counts.set(after, (counts.get(after) ?? 0) + 1);
+  const tally = [...counts].map(([place, count]) => `${showNumber(count)} ${place}`).join("; ");
+  const listed = isMany ? places.filter((place) => place.isChanged).slice(0, MOST_INSTANCES) : places;
+  return [
+    isMany && element("dl", showPair(element("code", member.name), "", tally)),
+    ...listed.map(({ instance, before, after, isChanged }) => {
+      const name = button("link", () => choose(null, instance), element("code", instance.name.split("/").at(-1)));
+      return element("dl.inner", showPair(name, isChanged && before, after, isChanged));
+    }),
+  ];
+}
+
+/** If scrolling cannot show all that has changed, that goes to the top. */
+function revealChanges(panel) {
+  panel.classList.remove("changes-first");
+  const changed = [...panel.querySelectorAll(".changed")];
+  if (changed.length === 0) return;
+  const [top, bottom] = [changed[0].offsetTop, changed.at(-1).offsetTop + changed.at(-1).offsetHeight];
+  if (bottom - top <= panel.clientHeight) {
+    panel.scrollTop = clamp(panel.scrollTop, bottom - panel.clientHeight, top);
+  } else {
+    panel.classList.add("changes-first");
+    panel.scrollTop = 0;
+    reveal(panel, panel.querySelector("dl:not(.inner) .changed") ?? changed[0]);
+  }
+}
+
+export function showValues(run, moment, instance, choose) {
   const chips = (states, tone) =>
-    element("p.states", states.map((state) => button(`tag.${tone}`, () => choose(state), state.name)));
-  const leaves = run.leaves(moment.after).filter((state) => state.parent);
-  const suspended = run.machine.states.filter((state) => moment.after(state.id) === "suspended");
-  const redraw = () => showValues(run, moment, choose);
-  const nothing = run.kind === "trace" ? "None is known." : "Nothing.";
+    element("p.states", states.map((state) => titled(button(`tag.${tone}`, () => choose(state), state.name))));
+  const leaves = moment.after.leaves(instance);
+  const suspended = moment.after.states(instance, "suspended");
+  const redraw = () => showValues(run, moment, instance, choose);
+  const nothing = position(moment.after, instance) === "unknown" ? "None is known." : "Nothing.";
   const parts = [
     element("h3", "Active"),
     leaves.length > 0 ? chips(leaves, "good") : element("p.empty", nothing),
     suspended.length > 0 && [element("h3", "Suspended"), chips(suspended, "")],
   ];
   for (const [group, title] of GROUPS) {
-    const members = run.values.filter((value) => value.group === group);
-    const shown = members.map((value) => showValue(run, moment, value, redraw)).filter(Boolean);
-    if (shown.length > 0) parts.push(element("h3", title), element("dl", shown));
-    else if (group === "status" && members.length > 0) {
-      parts.push(element("h3", title), element("p.empty", "None is on."));
-    }
+    const values = instance.machine.values.filter((value) => value.group === group);
+    const shown = values.map((value) => showValue(run, moment, instance, value, redraw)).filter(Boolean);
+    if (shown.length > 0) parts.push(element("h3", title), shown);
+    else if (group === "status" && values.length > 0) parts.push(element("h3", title), element("p.empty", "None is on."));
   }
+  const holders = new Map();
+  for (const inner of instance.inner) {
+    const holder = inner.member ?? inner.host;
+    if (!holders.has(holder)) holders.set(holder, []);
+    holders.get(holder).push(inner);
+  }
+  if (holders.size > 0) parts.push(element("h3", "Inside"), [...holders.values()].map((all) => showInner(moment, all, choose)));
   if (run.kind === "trace") parts.push(element("h3", "Not in a trace"), element("p.empty", NOT_IN_A_TRACE));
-  const panel = byId("values");
-  refill(panel, parts);
-  const changed = panel.querySelector(".part.changed");
-  if (changed) reveal(panel, changed);
+  titled(fill(byId("values-of"), [run.instances.length > 1 && instance.name]));
+  refill(byId("values"), parts);
+  revealChanges(byId("values"));
 }
