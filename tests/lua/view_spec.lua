@@ -126,6 +126,18 @@ describe("the viewer's data", function()
     end
   end)
 
+  it("shows what a script or a stub sets in a member that stands still", function()
+    local machine = machine_of([[
+      machine cell { var n: u8; state a }
+      machine pack { event go; hook poke(); member cells: cell[2]; on go do { poke() } }]])
+    local run = data_of(
+      html_of(machine, "set cells[0].n = 5\nstub poke = { set cells[1].n = 7 }\nsend go\nset cells[1].n = 9")
+    ).batch
+    local changes = run.steps.changes
+    assert.same({ 1, 1 }, { table.unpack(run.steps.changeCount, 4) })
+    assert.same({ "7", "9" }, { run.texts[changes[#changes - 2] + 1], run.texts[changes[#changes] + 1] })
+  end)
+
   it("blames a status only if the recording tells which", function()
     local SPEC = "machine m { event e; host status busy blocks e; host status locked blocks e; state a { on e } }"
     local folder = shell.scratch()

@@ -78,7 +78,7 @@ function Browser:value(format, ...)
   local scope = "(($, $$) => (%s))((s) => document.querySelector(s), (s) => [...document.querySelectorAll(s)])"
   local expression = scope:format(select("#", ...) > 0 and format:format(...) or format)
   local answer = self:call("Runtime.evaluate", { expression = expression, returnByValue = true, awaitPromise = true })
-  assert(not answer.exceptionDetails, answer.result.description)
+  assert(not answer.exceptionDetails, answer.exceptionDetails and dkjson.encode(answer.exceptionDetails))
   return answer.result.value
 end
 

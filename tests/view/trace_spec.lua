@@ -81,7 +81,12 @@ describe("the page of a trace", function()
     browser:pick("#instance", "cranes[1] ")
     assert.same({ "lifting" }, browser:states_marked("active"))
     assert.matches("bonus 8", browser:text("#values"))
-    assert.matches("lamps[1] dark → lit winch not running → winding", browser:text("#values"), 1, true)
+    assert.matches(
+      "winch not running → winding lamps[0] dark lamps[1] dark → lit",
+      browser:text("#values"),
+      1,
+      true
+    )
     browser:photograph("trace-member")
     browser:pick("#instance", "cranes[1]/winch")
     assert.same({ "winding" }, browser:states_marked("active"))

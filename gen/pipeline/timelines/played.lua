@@ -19,6 +19,7 @@ local types = require("base.types")
 ---@field host? State
 ---@field instance? Interpreter absent while it is not there
 ---@field active? table its set of active states, which the interpreter replaces to forget them all
+---@field values table<any, Value>
 ---@field cells Cells
 ---@field is_volatile? boolean
 
@@ -169,54 +170,74 @@ end
 local function watch(parties)
   local of_party = {}
   return list.map(parties, function(party)
-    of_party[party] =
-      { party = party, outer = of_party[party.outer], host = not party.member and party.hosts[#party.hosts] }
+    of_party[party] = {
+      party = party,
+      values = {},
+      outer = of_party[party.outer],
+      host = not party.member and party.hosts[#party.hosts],
+    }
     return of_party[party]
   end)
+end
+
+---@param outermost Party
+---@param chapter Chapter
+---@return table<Party, boolean> acted the instances that did anything, and those around them
+---@return boolean may_have_set the command or a stub may have set a variable of any other
+local function actors_in(outermost, chapter)
+  local acted, may_have_set = { [outermost] = true }, chapter.command.tag == "set"
+  for _, happening in ipairs(chapter.happenings) do
+    local party, inner = unwrapped(outermost, happening) ---@type Party?, Happening
+    may_have_set = may_have_set or inner.what == "call"
+    while party and not acted[party] and inner.what ~= "unarmed" do
+      acted[party], party = true, party.outer
+    end
+  end
+  return acted, may_have_set
+end
+
+---@param watched Watched
+---@return boolean
+local function has_other_values(watched)
+  for var, held in pairs(watched.values) do
+    if watched.instance.values[var] ~= held then
+      return true
+    end
+  end
+  return false
+end
+
+---@param watched Watched that is inside another
+---@return Interpreter? instance if it is there now
+local function find_instance(watched)
+  local party, outer, host = watched.party, watched.outer, watched.host
+  local around = outer.instance
+  if around and host then
+    return (around.active[host] or outer.cells[host]) and around.activations[host].child or nil
+  end
+  return around and around.members[party.member][party.index + 1]
 end
 
 ---Shows the instances that may have changed, since reading one costs far more than asking that.
 ---@param timeline Timeline
 ---@param all Watched[]
 ---@param outermost Interpreter
----@param acted table<Party, boolean>
-local function show_changes(timeline, all, outermost, acted)
+---@param chapter Chapter
+local function show_changes(timeline, all, outermost, chapter)
+  local acted, may_have_set = actors_in(timeline.outermost, chapter)
   for _, watched in ipairs(all) do
-    local party, outer, host = watched.party, watched.outer, watched.host
-    local around, instance = outer and outer.instance, not outer and outermost or nil
-    if around and host then
-      instance = (around.active[host] or outer.cells[host]) and around.activations[host].child or nil
-    elseif around then
-      instance = around.members[party.member][party.index + 1]
-    end
+    local instance = not watched.outer and outermost or find_instance(watched)
     local active = instance and instance.active
-    if watched.is_volatile or acted[party] or instance ~= watched.instance or active ~= watched.active then
+    local is_replaced = instance ~= watched.instance or active ~= watched.active
+    if is_replaced or watched.is_volatile or acted[watched.party] or may_have_set and has_other_values(watched) then
       watched.instance, watched.active, watched.cells, watched.is_volatile = instance, active, {}, false
+      watched.values = instance and watched.outer and list.with(instance.values) or {}
       if instance then
         watched.cells, watched.is_volatile = read_instance(instance)
       end
-      timeline:show(party, watched.cells)
+      timeline:show(watched.party, watched.cells)
     end
   end
-end
-
----The instances that a command set or that did anything, and those around them.
----@param outermost Party
----@param chapter Chapter
----@return table<Party, boolean>
-local function actors_in(outermost, chapter)
-  local acted, target = { [outermost] = true }, outermost
-  for _, step in ipairs(chapter.command.within or {}) do
-    target = instances.inside(target, step.member, step.index)
-    acted[target] = true
-  end
-  for _, happening in ipairs(chapter.happenings) do
-    local party, inner = unwrapped(outermost, happening) ---@type Party?, Happening
-    while party and not acted[party] and inner.what ~= "unarmed" do
-      acted[party], party = true, party.outer
-    end
-  end
-  return acted
 end
 
 ---Each command is a step, and an expectation belongs to the step before it.
@@ -234,7 +255,7 @@ return function(machine, commands, path)
       failed = failed + (judge(timeline, command, run.session:observe(command)) and 0 or 1)
     else
       local chapter = run:perform(command)
-      show_changes(timeline, watched, run.session.instance, actors_in(timeline.outermost, chapter))
+      show_changes(timeline, watched, run.session.instance, chapter)
       tell_chapter(timeline, chapter, watched)
       local time = step.time + (command.tag == "tick" and command.value or 0)
       local line = command.span and command.span.source:position(command.span.from)

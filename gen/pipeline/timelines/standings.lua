@@ -222,6 +222,7 @@ function Standings:add(step, timeline)
   for _, record in ipairs(list.join({ command }, step.records)) do
     follow(self, record)
   end
+  outermost.active = step.leaves and with_ancestors(step.leaves)
   outermost.result, self.stale[0] = step.result, outermost
   for _, standing in ipairs(self.has_new_structs and self.pointing or {}) do
     self.stale[standing.party.number] = standing

@@ -101,7 +101,8 @@ export class Camera {
     const frame = this.frame.getBoundingClientRect();
     const box = nodes.map((node) => node.getBoundingClientRect()).reduce((kept, more) => {
       const [left, top] = [Math.min(kept.left, more.left), Math.min(kept.top, more.top)];
-      const both = new DOMRect(left, top, Math.max(kept.right, more.right) - left, Math.max(kept.bottom, more.bottom) - top);
+      const [right, bottom] = [Math.max(kept.right, more.right), Math.max(kept.bottom, more.bottom)];
+      const both = new DOMRect(left, top, right - left, bottom - top);
       return both.width <= frame.width - 2 * MARGIN && both.height <= frame.height - 2 * MARGIN ? both : kept;
     });
     // Of an element that is larger than the frame, the top left has its name.

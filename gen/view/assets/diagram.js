@@ -37,21 +37,24 @@ function subjectsOf(shape, machine) {
   return new Set(found.filter(Boolean));
 }
 
-/** Narrows each line that overflows its box, as it does if the browser's font is wider than the one Graphviz measured. */
+/** Narrows the lines that overflow their boxes, as they do in a wider font than the one that Graphviz measured. */
 function fitLabels(svg) {
   const overflows = [];
   for (const shape of svg.querySelectorAll(".node, .cluster")) {
-    const outlines = [...shape.querySelectorAll(":scope > :is(path, polygon, ellipse)")].map((each) => each.getBBox());
     // A final state has two outlines, and the inner one comes first.
-    const right = outlines[0]?.x + outlines[0]?.width - LABEL_MARGIN;
-    for (const text of shape.querySelectorAll("text")) {
+    const outline = shape.querySelector(":scope > :is(path, polygon, ellipse)")?.getBBox();
+    for (const text of outline ? shape.querySelectorAll("text") : []) {
       const { x, width } = text.getBBox();
-      if (x + width > right && right > x) overflows.push([text, right - x]);
+      const room = outline.x + outline.width - LABEL_MARGIN - x;
+      if (room > 0 && room < width) overflows.push({ text, width, factor: room / width });
     }
   }
-  for (const [text, room] of overflows) {
-    text.setAttribute("textLength", room);
-    text.setAttribute("lengthAdjust", "spacingAndGlyphs");
+  // The label of an arrow has no box, so it goes by the lines that have one.
+  const factor = overflows.map((each) => each.factor).sort((a, b) => a - b)[overflows.length >> 2];
+  const beside = [...(factor ? svg.querySelectorAll(".edge text") : [])];
+  for (const each of [...overflows, ...beside.map((text) => ({ text, width: text.getBBox().width, factor }))]) {
+    each.text.setAttribute("textLength", each.width * each.factor);
+    each.text.setAttribute("lengthAdjust", "spacingAndGlyphs");
   }
 }
 

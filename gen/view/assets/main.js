@@ -5,11 +5,12 @@ import { Page } from "./page.js";
 import { startTheme, toggleTheme } from "./theme.js";
 
 const ZOOM_STEP = 1.3;
+const PRESSED_BY_SPACE = 'button, input[type="checkbox"]';
 
 /** Whether the focused control has its own use for the key. */
 function isForControl({ target, key }) {
   if (target.matches('input[type="range"]')) return /^(Arrow|Home|End)/.test(key);
-  if (target.matches('button, input[type="checkbox"]')) return key === " ";
+  if (target.matches(PRESSED_BY_SPACE)) return key === " ";
   return target.matches("input, select") || (target.id === "source" && /^(Home|End| )/.test(key));
 }
 
@@ -35,7 +36,7 @@ function start() {
   }
   // A button keeps the focus, and with it the space bar, only if the keyboard pressed it.
   addEventListener("click", (event) => {
-    if (event.detail > 0 && document.activeElement.matches('button, input[type="checkbox"]')) document.activeElement.blur();
+    if (event.detail > 0 && document.activeElement.matches(PRESSED_BY_SPACE)) document.activeElement.blur();
   });
   addEventListener("keydown", (event) => {
     const isBrowsers = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");

@@ -24,7 +24,7 @@ export class Player {
       if (event.key === "Enter") this.cycle(this.list.listed);
     });
     byId("verdict").addEventListener("click", () => this.cycle(this.landmarks.problem));
-    addEventListener("hashchange", () => this.open());
+    addEventListener("popstate", () => this.open());
     this.grow();
   }
 
@@ -68,9 +68,14 @@ export class Player {
     this.settling = setTimeout(() => this.settle(moment), SETTLE_DELAY);
   }
 
+  nameStep() {
+    const hash = `#step=${this.step + 1}`;
+    if (location.hash !== hash) history.replaceState(null, "", hash);
+  }
+
   /** Lets the browser's Back return to the current step. */
   leaveTrail(next = this.step) {
-    history.replaceState(null, "", `#step=${this.step + 1}`);
+    this.nameStep();
     history.pushState(null, "", `#step=${next + 1}`);
   }
 
@@ -82,7 +87,7 @@ export class Player {
   settle({ step, text, outcome, fired, problem, after }) {
     const { instance } = this.page;
     const leaves = after.leaves(instance).map((state) => state.name);
-    history.replaceState(null, "", `#step=${step + 1}`);
+    this.nameStep();
     byId("announcer").textContent = [
       `Step ${step + 1}: ${text}`,
       outcome,

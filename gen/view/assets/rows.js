@@ -82,7 +82,8 @@ export class RowList {
     const item = (subject, index, content) => {
       const own = [...(notesByRow.get(subject)?.values() ?? [])];
       const fired = own.find((note) => note.what === "fire");
-      const marks = own.filter((note, place) => place < MOST_MARKS_OF_A_ROW || note === fired).map((note) => note.what === "fire"
+      const told = own.filter((note, place) => place < MOST_MARKS_OF_A_ROW || note === fired);
+      const marks = told.map((note) => note.what === "fire"
         ? element("span.mark.fired", element("b", "Fired. "), explainRow(note))
         : element("span.mark", `Passed over: ${explainRow(note)}`));
       const loss = !fired && untried.has(subject) && element("span.mark", explainLoss(subject, untried.get(subject)));

@@ -71,7 +71,8 @@ export class Sequence {
     }
     const empty = element("p.empty", "No message passes in this run.");
     fill(this.heading, this.strip.length > 0 ? lanes.map((lane) => this.laneHeading(lane)) : [empty]);
-    return messages.map((message) => this.item(message, (end) => GUTTER + (lanes.indexOf(end ?? OUTSIDE) + 0.5) * width));
+    const middleOf = (instance) => GUTTER + (lanes.indexOf(instance ?? OUTSIDE) + 0.5) * width;
+    return messages.map((message) => this.item(message, middleOf));
   }
 
   laneHeading(lane) {

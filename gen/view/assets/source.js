@@ -5,8 +5,8 @@ import { byId, clamp, element, fill, reveal } from "./dom.js";
 // Of a longer file, only this many lines around the place are on the page.
 const MOST_LINES = 1500;
 
-const KEYWORDS = `action after always and any applies authority blocks cancel clock condition const deep defer discard do
-  else emit enter enum event every exit exposes extern final finish for function history hook host if import include
+const KEYWORDS = `action after always and any applies authority blocks cancel clock condition const deep defer discard
+  do else emit enter enum event every exit exposes extern final finish for function history hook host if import include
   initial input invariant iteration limit machine map member not on once or output parallel push raise random rank
   reachable reenter repeat request restart resumable resume return send spawn spawned state status struct tree update
   utilitarian utility var when`.split(/\s+/);

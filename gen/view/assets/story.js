@@ -11,6 +11,7 @@ const NOTES_AT_ONCE = 150;
 
 function showNote(note, current, choose) {
   const { instance, row, state } = note;
+  const subject = row ?? state;
   const tone = PROBLEMS.has(note.what) ? "problem" : (TONES[note.what] ?? "");
   const whose = instance.outer && button("link.whose", () => choose(null, instance), instance.name);
   const body = row ? showRow(row) : element("code", state?.name ?? note.text);
@@ -18,7 +19,7 @@ function showNote(note, current, choose) {
   const detail = row ? explainRow(note) : note.detail;
   const item = element(`li.note.${tone}.${instance.outer && instance === current ? "current" : ""}`,
     element("span.verb", note.what),
-    element("span.body", whose, row || state ? button("link", () => choose(row ?? state, instance), body) : body, answer),
+    element("span.body", whose, subject ? button("link", () => choose(subject, instance), body) : body, answer),
     detail && element("span.detail", detail));
   item.style.setProperty("--depth", Math.min(note.depth ?? 0, 6));
   return item;

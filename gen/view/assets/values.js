@@ -12,7 +12,8 @@ const unfolded = new Set();
 
 /** A field, or a few elements. Those that the step changed are marked. */
 function showLine(moment, line, isChanged) {
-  const [before, after] = [moment.before, moment.after].map((cells) => cells.text(line.cell).split("\t").filter(Boolean));
+  const partsIn = (cells) => cells.text(line.cell).split("\t").filter(Boolean);
+  const [before, after] = [moment.before, moment.after].map(partsIn);
   const parts = after.length > 0 ? after : before.map(() => "0");
   const isNew = (text, place) => isChanged && (before[place] ? before[place] !== text : !/^(0|0\.0|\?)$/.test(text));
   const was = isChanged && before.length === 1 && element("span.muted", element("code", `${before[0]} → `));
@@ -119,7 +120,9 @@ export function showValues(run, moment, instance, choose) {
     const values = instance.machine.values.filter((value) => value.group === group);
     const shown = values.map((value) => showValue(run, moment, instance, value, redraw)).filter(Boolean);
     if (shown.length > 0) parts.push(element("h3", title), shown);
-    else if (group === "status" && values.length > 0) parts.push(element("h3", title), element("p.empty", "None is on."));
+    else if (group === "status" && values.length > 0) {
+      parts.push(element("h3", title), element("p.empty", "None is on."));
+    }
   }
   const holders = new Map();
   for (const inner of instance.inner) {
@@ -127,7 +130,8 @@ export function showValues(run, moment, instance, choose) {
     if (!holders.has(holder)) holders.set(holder, []);
     holders.get(holder).push(inner);
   }
-  if (holders.size > 0) parts.push(element("h3", "Inside"), [...holders.values()].map((all) => showInner(moment, all, choose)));
+  if (holders.size > 0) parts.push(element("h3", "Inside"));
+  for (const all of holders.values()) parts.push(showInner(moment, all, choose));
   if (run.kind === "trace") parts.push(element("h3", "Not in a trace"), element("p.empty", NOT_IN_A_TRACE));
   titled(fill(byId("values-of"), [run.instances.length > 1 && instance.name]));
   refill(byId("values"), parts);
