@@ -367,7 +367,7 @@ static void philosopher_save_outputs(detent_writer *out, const philosopher_t *m)
   detent_save_close(out, list);
 }
 
-/* An owner saves it without outputs, which can wait there only after a fault, and are then never heard. */
+/* An owner saves it without outputs, which wait there only if they will never be heard. */
 static size_t philosopher_save_instance(const philosopher_t *m, void *buffer, size_t size, bool has_outputs) {
   detent_writer out;
   detent_save_begin(&out, 0xB0F3A2FCU, buffer, size);
@@ -532,7 +532,7 @@ bool philosopher_explain_load(const void *buffer, size_t size, detent_listener l
       philosopher_open_snapshot(&in, &loading, buffer, size) && philosopher_load_records(&loaded, &in);
   if (loads) {
     uint8_t again[PHILOSOPHER_SNAPSHOT_SIZE];
-    const size_t length = philosopher_save(&loaded, again, sizeof again);
+    const size_t length = philosopher_save_instance(&loaded, again, sizeof again, true);
     detent_tell_changes(&teller, &in, again, length);
     detent_tell_of_outputs(&teller, &in, 0x6C6D2738U, again, length);
   } else {
@@ -954,7 +954,7 @@ static void waiter_save_outputs(detent_writer *out, const waiter_t *m) {
   detent_save_close(out, list);
 }
 
-/* An owner saves it without outputs, which can wait there only after a fault, and are then never heard. */
+/* An owner saves it without outputs, which wait there only if they will never be heard. */
 static size_t waiter_save_instance(const waiter_t *m, void *buffer, size_t size, bool has_outputs) {
   detent_writer out;
   detent_save_begin(&out, 0x7A1DD997U, buffer, size);
@@ -1109,7 +1109,7 @@ bool waiter_explain_load(const void *buffer, size_t size, detent_listener listen
       waiter_open_snapshot(&in, &loading, buffer, size) && waiter_load_records(&loaded, &in, changes);
   if (loads) {
     uint8_t again[WAITER_SNAPSHOT_SIZE];
-    const size_t length = waiter_save(&loaded, again, sizeof again);
+    const size_t length = waiter_save_instance(&loaded, again, sizeof again, true);
     detent_tell_changes(&teller, &in, again, length);
     detent_tell_of_outputs(&teller, &in, 0x6C6D2738U, again, length);
     waiter_tell_of_parts(&teller, changes);
@@ -1740,9 +1740,9 @@ static const DETENT_ROM detent_schema philosophers_schema = {
   .slot_size = sizeof(philosophers_state_t),
 };
 
-static void philosophers_save_member_seats(detent_writer *out, philosophers_t *m) {
+static void philosophers_save_member_seats(detent_writer *out, philosophers_t *m, bool has_instances) {
   uint8_t *const list = detent_save_open(out, 0xC7EF1A2AU);
-  for (unsigned i = 0; i < (unsigned)PHILOSOPHERS_SEATS_COUNT; i++) {
+  for (unsigned i = 0; has_instances && i < (unsigned)PHILOSOPHERS_SEATS_COUNT; i++) {
     uint8_t *const group = detent_save_open(out, DETENT_KEY_INSTANCE);
     detent_save_guest(out, philosopher_save_instance(&m->members.seats[i], out->next, out->room, false));
     detent_save_close(out, group);
@@ -1750,9 +1750,9 @@ static void philosophers_save_member_seats(detent_writer *out, philosophers_t *m
   detent_save_close(out, list);
 }
 
-static void philosophers_save_member_staff(detent_writer *out, philosophers_t *m) {
+static void philosophers_save_member_staff(detent_writer *out, philosophers_t *m, bool has_instances) {
   uint8_t *const list = detent_save_open(out, 0xE364A9BAU);
-  for (unsigned i = 0; i < 1U; i++) {
+  for (unsigned i = 0; has_instances && i < 1U; i++) {
     uint8_t *const group = detent_save_open(out, DETENT_KEY_INSTANCE);
     detent_save_guest(out, waiter_save_instance(&m->members.staff, out->next, out->room, false));
     detent_save_close(out, group);
@@ -1760,14 +1760,18 @@ static void philosophers_save_member_staff(detent_writer *out, philosophers_t *m
   detent_save_close(out, list);
 }
 
-size_t philosophers_save(philosophers_t *m, void *buffer, size_t size) {
+static size_t philosophers_save_instance(philosophers_t *m, void *buffer, size_t size, bool has_instances) {
   detent_writer out;
   detent_save_begin(&out, 0x1E88E71DU, buffer, size);
   detent_save_result(&out, m->result, m->fault_code);
   detent_save_slots(&out, &philosophers_schema, DETENT_KEY_ACTIVE, m->active);
-  philosophers_save_member_seats(&out, m);
-  philosophers_save_member_staff(&out, m);
+  philosophers_save_member_seats(&out, m, has_instances);
+  philosophers_save_member_staff(&out, m, has_instances);
   return detent_save_end(&out, buffer);
+}
+
+size_t philosophers_save(philosophers_t *m, void *buffer, size_t size) {
+  return philosophers_save_instance(m, buffer, size, true);
 }
 
 static bool philosophers_load_member_seats(philosophers_t *m, detent_reader *in) {
@@ -1903,8 +1907,8 @@ bool philosophers_explain_load(const void *buffer, size_t size, detent_listener 
   const bool loads =
       philosophers_open_snapshot(&in, &loading, buffer, size) && philosophers_load_records(&loaded, &in);
   if (loads) {
-    uint8_t again[PHILOSOPHERS_SNAPSHOT_SIZE];
-    detent_tell_changes(&teller, &in, again, philosophers_save(&loaded, again, sizeof again));
+    uint8_t again[65]; /* the instances speak for themselves */
+    detent_tell_changes(&teller, &in, again, philosophers_save_instance(&loaded, again, sizeof again, false));
   } else {
     detent_tell(&teller, loading.refusal, loading.culprit);
   }
