@@ -11,7 +11,7 @@ dist: dist-source dist-executable
 
 # By name and not through git, so that an unpacked tarball makes the same tarball.
 DISTRIBUTED := Makefile README.md docs gen out runtime specs tests \
-  $(wildcard .busted .ci .clang-format .clang-tidy .gitignore .luacheckrc .stylua.toml)
+  $(wildcard .biome.json .busted .ci .clang-format .clang-tidy .gitignore .luacheckrc .stylua.toml)
 # Every file gets this time. It is the start of 2000, because some tools take zero for no time at all.
 SOURCE_DATE_EPOCH ?= 946684800
 

@@ -21,13 +21,14 @@ local sheets = require("view.sheets")
 ---@field answer? string what the event or the call came to
 ---@field depth? integer how many events and calls are open around it
 
----@alias Cells table<any, string|Sheet> of each state, variable and status, and of "result", "authority" and "time"
+---By state, variable and status, and for "result", "authority" and "time".
+---@alias InstanceCells table<any, string|Sheet|nil>
 
 ---@class ShownInstance
 ---@field machine integer
 ---@field base integer its first cell
 ---@field offsets table<any, integer>
----@field held Cells as last shown
+---@field held InstanceCells as last shown
 ---@field lines table<Variable, table<string, integer>> the cells of each variable's lines, by name
 ---@field event? Event that it was last offered in the open step
 
@@ -227,7 +228,7 @@ end
 
 ---Says how an instance stands after the open step. One that is not mentioned stays as it was.
 ---@param party Party
----@param held Cells
+---@param held InstanceCells
 function Timeline:show(party, held)
   local shown, with_lines = self.shown[party.number], {}
   local function compare(subject)

@@ -20,7 +20,7 @@ local types = require("base.types")
 ---@field instance? Interpreter absent while it is not there
 ---@field active? table its set of active states, which the interpreter replaces to forget them all
 ---@field values table<any, Value>
----@field cells Cells
+---@field cells InstanceCells
 ---@field is_volatile? boolean
 
 local ABOUT_A_STATE = list.words("enter exit discard suspend wake")
@@ -135,7 +135,7 @@ local function judge(timeline, command, seen)
 end
 
 ---@param instance Interpreter
----@return Cells
+---@return InstanceCells
 ---@return boolean is_volatile it can change with no happening of its own, by time or behind a pointer
 local function read_instance(instance)
   local machine, authority, is_volatile = instance.machine, instance.authority, false

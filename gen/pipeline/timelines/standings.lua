@@ -176,7 +176,7 @@ end
 
 ---@param self Standings
 ---@param standing Standing
----@return Cells
+---@return InstanceCells
 local function read(self, standing)
   local party, result, active = standing.party, standing.result, standing.active
   if standing.is_gone then
