@@ -50,12 +50,6 @@ local function new_parser()
   return parser
 end
 
----@param problem any
----@return any
-local function with_traceback(problem)
-  return type(problem) == "string" and os.getenv("DETENT_DEBUG") and debug.traceback(problem, 2) or problem
-end
-
 ---@param arguments string[]
 ---@return integer status
 return function(arguments)
@@ -67,7 +61,7 @@ return function(arguments)
     local args = parser:parse(arguments)
     command = args.command
     return require("cli." .. args.command).run(args, parser)
-  end, with_traceback)
+  end, system.with_traceback)
   system.clean_up()
   if ok then
     return outcome

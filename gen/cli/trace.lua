@@ -5,17 +5,19 @@ local files = require("cli.support.files")
 local machines = require("pipeline.machines")
 local spec = require("cli.support.spec")
 local system = require("cli.support.system")
+local watching = require("cli.support.watching")
 
 ---@type Subcommand
 local trace = {
   summary = "Read what a target recorded, or turn it into a script.",
   description = "Prints the recording of a machine that was built with --trace, and says where records were lost. "
-    .. "With --script, writes a script that replays the run and expects what the target did.",
+    .. "With --script, writes a script that replays the run and expects what the target did. "
+    .. "With --follow, prints each call of a running program as it arrives; that needs luv.",
 }
 
 function trace.configure(command)
   command:argument("spec", "The spec that the target was built from.")
-  command:argument("dump", "The ring's bytes, memory that holds the ring, or all that a callback was given.")
+  command:argument("dump", "The ring's bytes, memory that holds the ring, or all that a callback or a link gave.")
   spec.add_machine_option(command, "The machine that was recorded, if not the last one in the file.")
   command
     :option(
@@ -29,6 +31,8 @@ function trace.configure(command)
     :argname("<n>")
   command:flag("--all", "Print every call, instead of counting those that repeat, and all of a long diagram.")
   command:option("-o --output", "The file to write, instead of standard output."):argname("<file>")
+  command:flag("--follow", "Keep reading. The dump is then " .. watching.SOURCES .. ".")
+  watching.add_options(command)
   spec.add_reading_options(command)
 end
 
@@ -39,15 +43,21 @@ function trace.run(args)
     system.refuse("--run needs --script, and a whole number from 1")
   elseif args.script and args.format then
     system.refuse("give --script or --format, not both")
+  elseif args.follow and (args.script or path or args.format and args.format ~= "listing") then
+    system.refuse("--follow only prints a listing; --save keeps the run for a script or a diagram")
   end
+  local wish = watching.wish(args, args.follow and args.dump, "--follow")
   local compilation = spec.model(args)
   if not compilation then
     return 1
   end
   local machine = spec.machine(args, compilation.program)
-  local steps, problem = tracing.decode(files.read_argument(args.dump), machine)
+  if wish then
+    return require("cli.live.follow")(wish, args.machine and { machine } or compilation.program.machines, args)
+  end
+  local steps, problem = tracing.decode(files.read_argument(args.dump), machine, args.instance)
   if not steps then
-    local may_be_other = not args.machine and machines.outermost(compilation.program)[2]
+    local may_be_other = not args.machine and machines.outermost(compilation.program)[2] and not problem:find("instance")
     system.fail("cannot read '%s': %s%s", args.dump, problem, may_be_other and "; --machine picks another" or "")
   end
   ---@cast steps -nil

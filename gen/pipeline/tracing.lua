@@ -4,6 +4,7 @@ local diagnostic = require("base.diagnostic")
 local diagrams = require("diagram.sequence")
 local drawing = require("pipeline.drawing")
 local expectations = require("script.expectations")
+local frames = require("recording.frames")
 local lines = require("recording.lines")
 local read_script = require("pipeline.script")
 local recording = require("recording")
@@ -17,6 +18,12 @@ local source = require("base.source")
 ---@field doubt? string an invariant that the script breaks, perhaps only for want of what the target did not read
 
 local tracing = { decode = recording.decode }
+
+---@param bytes string the first of a source
+---@return boolean
+function tracing.is_ring(bytes)
+  return frames.find_ring(bytes) == 1
+end
 
 ---@param steps RecordedStep[]
 ---@param machine Machine

@@ -1,209 +1,83 @@
--- Decodes what a machine built with --trace recorded into steps: one for each call from outside, for each variable
--- that the host wrote between calls, and for each gap. Nothing here runs the machine.
+-- Decodes a whole dump of what a machine built with --trace recorded: a ring, a callback's bytes, or a link's.
 
-local commands = require("recording.commands")
+local channels = require("recording.channels")
+local decoder = require("recording.decoder")
 local frames = require("recording.frames")
-local instances = require("model.instances")
 local limits = require("base.limits")
 local list = require("base.list")
-local new_memory = require("recording.memory").new
+local notices = require("link.notices")
 local numbering = require("model.numbering")
-local records = require("recording.records")
-
----How the machine stood after a step, as far as the recording tells. After a gap, each part is missing until it
----changes or a checkpoint repeats it. Steps share these tables while they stay the same.
----@class RecordedState
----@field leaves? State[] in document order; suspended states are not among them
----@field values table<Variable, Value> of machine-level variables, but not of arrays and structs, which would make
----a long recording too large. A `ptr` is a numbered struct, or else its address
----@field statuses? table<Status, true> those that are on
----@field result? integer
-
----@class RecordedStep: RecordedState
----@field text string as a script would say it
----@field time integer clock units after it, since recording began
----@field is_time_unsure? boolean ticks may have been lost before it, and no checkpoint makes up for that
----@field outcome? Outcome|"refused" of a send, an input or a request
----@field lost? string it is a gap, for this reason
----@field is_unfinished? boolean the recording ends inside it
----@field happenings Happening[] of the outermost machine: enter, exit, discard, row, event, blocked and fault
----@field records TraceRecord[] those and the rest: hooks, their answers, variables, and the other machines
----@field outermost Party of the whole recording
----@field command? RecordedCall
----@field memory RecordedMemory of the whole recording
-
----@class Decoding
----@field outermost Party
----@field steps RecordedStep[]
----@field state RecordedState
----@field memory RecordedMemory
----@field time integer
----@field unsure_from? integer the first step whose time waits for a checkpoint
 
 local recording = {}
 
 -- A file is read only this far.
 local MOST_BYTES = 2 * limits.file_bytes
 
-local HAPPENINGS = list.words("enter exit discard row event fault")
-local ANSWERING = list.words("send input request")
-
 ---Whether the bytes are a recording rather than text, such as a script.
 recording.is_dump = frames.is_dump
 
----@param self Decoding
----@param step table
-local function add(self, step)
-  local state = self.state
-  step.happenings, step.records, step.time = step.happenings or {}, step.records or {}, self.time
-  step.leaves, step.values, step.statuses, step.result = state.leaves, state.values, state.statuses, state.result
-  step.is_time_unsure, step.memory, step.outermost = self.unsure_from and true, self.memory, self.outermost
-  self.steps[#self.steps + 1] = step
-end
-
----@param self Decoding
----@param reason string
-local function add_gap(self, reason)
-  local last = self.steps[#self.steps]
-  self.state, self.unsure_from = { values = {} }, nil
-  self.memory:forget()
-  if not (last and last.lost == reason) then
-    add(self, { text = "records lost: " .. reason, lost = reason })
-  end
-  self.unsure_from = #self.steps + 1
-end
-
----@param self Decoding
----@param time integer
-local function set_clock(self, time)
-  for index = self.unsure_from or #self.steps + 1, #self.steps do
-    local step = self.steps[index]
-    step.time, step.is_time_unsure = step.time + time - self.time, nil
-  end
-  self.time, self.unsure_from = time, nil
-end
-
----@param self Decoding
----@param step table
----@param event Event
-local function add_blocked(self, step, event)
-  local known = self.state.statuses
-  local status = known and list.find(event.blockers, function(each)
-    return known[each]
-  end)
-  -- After a gap, the recording may not tell which of several it was.
-  status = status or not event.blockers[2] and event.blockers[1] or nil
-  table.insert(step.happenings, { what = "blocked", event = event, status = status })
-end
-
----Takes in a record of the outermost machine.
----@param self Decoding
----@param step table
----@param record TraceRecord
-local function follow(self, step, record)
-  local state, last = self.state, step.happenings[#step.happenings]
-  if HAPPENINGS[record.what] then
-    table.insert(step.happenings, record)
-  elseif record.var and record.var.type.is_data then
-    return
-  elseif record.var and state.values[record.var] ~= record.value or record.what == "changed" then
-    state.values = list.with(state.values, { [record.var] = record.value })
-  elseif record.what == "outcome" and record.outcome == "blocked" and last and last.event then
-    add_blocked(self, step, last.event)
-  elseif record.what == "checkpoint" then
-    if record.time ~= self.time and not self.unsure_from then
-      add_gap(self, "the checkpoint of the next call shows that ticks are missing")
-    end
-    return set_clock(self, record.time)
-  end
-  state.leaves, state.statuses = record.leaves or state.leaves, record.statuses or state.statuses
-end
-
----@param self Decoding
----@param command RecordedCall
----@return table step
-local function open_step(self, command)
-  local event = command.event
-      and not command.member
-      and { what = "event", event = command.event, args = command.values }
-    or nil
-  if command.tag == "begin" then
-    self.state, self.time, self.unsure_from = { values = {} }, 0, nil
-    self.memory:forget()
-  end
-  self.time = self.time + (command.tag == "tick" and command.value or 0)
-  local text = commands.brief(command, self.outermost.machine)
-  return { text = text, command = command, happenings = { event }, records = {} }
-end
-
----@param self Decoding
----@param found TraceRecord[]
----@param ending? integer
-local function add_frame(self, found, ending)
-  local step
-  for _, record in ipairs(self.memory:sifted(found)) do
-    if step then
-      table.insert(step.records, record)
-      if not record.of.outer then
-        follow(self, step, record)
+---@param bytes string of a link
+---@param wanted integer the machine's fingerprint
+---@param name? string
+---@return Dump? dump of the instance with that name, or else of the machine's only one
+---@return string? problem
+local function read_channel(bytes, wanted, name)
+  local dumps, all, fitting = {}, {}, {}
+  local receiver = channels.receiver({
+    named = function(channel)
+      dumps[channel.name] = dumps[channel.name] or { frames = {}, fingerprints = {} }
+      all[channel.name], fitting[channel.name] = true, fitting[channel.name] or channel.fingerprint == wanted or nil
+    end,
+    frame = function(channel, frame)
+      if dumps[channel.name] and (dumps[channel.name].frames[1] or not frame.lost) then
+        table.insert(dumps[channel.name].frames, frame)
       end
-    elseif record.what == "written" then
-      self.state.values = (record.values or record.of.outer) and self.state.values
-        or list.with(self.state.values, { [record.var] = record.value })
-      add(self, open_step(self, commands.setting(record)))
-    else
-      step = open_step(self, record.command)
-    end
+    end,
+  })
+  receiver:feed(bytes)
+  receiver:finish()
+  local names = list.sorted_keys(not name and next(fitting) and fitting or all)
+  if name and not dumps[name] then
+    return nil, ("it has no instance '%s', only %s"):format(name, channels.listed(names))
+  elseif not name and names[2] and next(fitting) then
+    return nil, ("it has %d instances, %s; --instance picks one"):format(#names, channels.listed(names))
   end
-  if not step then
-    return add_gap(self, "the recording ends inside a call")
-  elseif ending then
-    step.outcome, self.state.result =
-      ANSWERING[step.command.tag] and records.OUTCOMES[ending & 7] or nil, ending >> 3 & 3
-  end
-  if step.outcome == "blocked" and step.command.event and not step.command.member then
-    add_blocked(self, step, step.command.event)
-  end
-  step.is_unfinished = not ending or nil
-  add(self, step)
+  return frames.identified(dumps[name or names[1]] or { frames = {}, fingerprints = {} })
 end
 
 ---@param bytes string
 ---@param machine Machine
+---@param instance? string its name on a link
 ---@return RecordedStep[]? steps
 ---@return string? problem a clause, to follow "cannot read FILE: "
-function recording.decode(bytes, machine)
+function recording.decode(bytes, machine, instance)
+  local wanted, dump, problem = numbering.fingerprint(machine), nil, nil
   if #bytes > MOST_BYTES then
-    return nil, ("it has more than %d MB; split it"):format(MOST_BYTES >> 20)
+    problem = ("it has more than %d MB; split it"):format(MOST_BYTES >> 20)
+  elseif not frames.find_ring(bytes) and notices.are_in(bytes) then
+    dump, problem = read_channel(bytes, wanted, instance)
+  elseif instance and frames.is_dump(bytes) then
+    problem = "it is not from a link, so its one instance has no name; leave out --instance"
+  else
+    dump, problem = frames.read(bytes)
   end
-  local dump, problem = frames.read(bytes)
   if not dump then
     return nil, problem
   end
-  local wanted = numbering.fingerprint(machine)
   for _, fingerprint in ipairs(dump.fingerprints) do
     if fingerprint ~= wanted then
       local message = "it was recorded by another machine, or another version of '%s' (fingerprint %08x, not %08x)"
       return nil, message:format(machine.name, fingerprint, wanted)
     end
   end
-  ---@type Decoding
-  local self =
-    { outermost = instances.outermost(machine), steps = {}, state = { values = {} }, time = 0, memory = new_memory() }
-  local parties = { [0] = self.outermost }
+  local steps = {}
+  local decoding = decoder.new(machine, function(step)
+    steps[#steps + 1] = step
+  end)
   for _, frame in ipairs(dump.frames) do
-    local found, is_whole = records.read(frame.bytes or "", parties, self.memory)
-    if frame.lost or frame.ending and not is_whole then
-      add_gap(self, frame.lost or "the records of a call make no sense")
-    else
-      local first = found[1] and found[1].command
-      if not self.steps[1] and not (first and first.tag == "begin") then
-        add_gap(self, "the dump begins after the recording did")
-      end
-      add_frame(self, found, frame.ending)
-    end
+    decoding:add(frame)
   end
-  return self.steps
+  return steps
 end
 
 return recording

@@ -197,40 +197,60 @@ local function spell(line)
     .. (line.answer and " -> " .. line.answer or "")
 end
 
----@param steps RecordedStep[]
+---Prints steps as they come.
+---@class Listing
+---@field add fun(step: RecordedStep)
+---@field flush fun() tells of the equal ticks that have been counted so far
+
 ---@param machine Machine
 ---@param shows_all? boolean also each tick of a run of equal ones
----@return string
-function lines.write(steps, machine, shows_all)
-  local found, previous, repeats = {}, nil, 0
-  local function add(step, line)
+---@param put fun(line: string)
+---@return Listing
+function lines.listing(machine, shows_all, put)
+  local before, previous, repeats = nil, nil, 0
+  local function add_line(step, line)
     local time = step and ("%s%d%s"):format(step.is_time_unsure and "~" or "", step.time, machine.clock) or ""
-    found[#found + 1] = ("%" .. TIME_WIDTH .. "s  %s\n"):format(time, line)
+    put(("%" .. TIME_WIDTH .. "s  %s\n"):format(time, line))
   end
-  local function end_repeats(last)
+  local function flush()
     if repeats > 0 then
-      add(last, ("the same, %s"):format(repeats == 1 and "once more" or repeats .. " more times"))
+      add_line(before, ("the same, %s"):format(repeats == 1 and "once more" or repeats .. " more times"))
     end
     repeats = 0
   end
-  for index, step in ipairs(steps) do
-    local inner = list.map(lines.of_step(step, steps[index - 1]), spell)
+  local function add(step)
+    local inner = list.map(lines.of_step(step, before), spell)
     local whole = step.command and step.command.tag == "tick" and step.text .. table.concat(inner, "\n")
     if whole and whole == previous and not shows_all then
       repeats = repeats + 1
     else
-      end_repeats(steps[index - 1])
-      add(
+      flush()
+      add_line(
         not step.lost and step,
         step.lost and "!! " .. step.text or step.text .. (step.outcome and " -> " .. step.outcome or "")
       )
       for _, line in ipairs(inner) do
-        add(nil, "  " .. line)
+        add_line(nil, "  " .. line)
       end
     end
-    previous = whole
+    before, previous = step, whole
   end
-  end_repeats(steps[#steps])
+  return { add = add, flush = flush }
+end
+
+---@param steps RecordedStep[]
+---@param machine Machine
+---@param shows_all? boolean
+---@return string
+function lines.write(steps, machine, shows_all)
+  local found = {}
+  local listing = lines.listing(machine, shows_all, function(line)
+    found[#found + 1] = line
+  end)
+  for _, step in ipairs(steps) do
+    listing.add(step)
+  end
+  listing.flush()
   return table.concat(found)
 end
 

@@ -7,6 +7,7 @@ local value = require("base.value")
 
 ---@class RecordedMemory
 ---@field by_address table<integer, Pointee[]> one for each type as which it was pointed to
+---@field count integer of the structs in there
 ---@field counts table<string, integer> by the name of a type
 ---@field known table<Pointee, table<integer, Value>> the scalars that the machine last read or stored
 local Memory = {}
@@ -18,7 +19,7 @@ local HANDS_OVER = list.words("hook answer call return")
 
 ---@return RecordedMemory
 function memory.new()
-  return setmetatable({ by_address = {}, counts = {}, known = {} }, Memory)
+  return setmetatable({ by_address = {}, count = 0, counts = {}, known = {} }, Memory)
 end
 
 ---@param type Type
@@ -27,7 +28,7 @@ end
 function Memory:struct(type, address)
   local there = self.by_address[address] or {}
   if not there[type] then
-    self.counts[type.name] = (self.counts[type.name] or 0) + 1
+    self.count, self.counts[type.name] = self.count + 1, (self.counts[type.name] or 0) + 1
     there[type] = { type = type, number = self.counts[type.name] }
     self.by_address[address], there[#there + 1] = there, there[type]
   end
@@ -46,6 +47,11 @@ end
 
 function Memory:forget()
   self.known = {}
+end
+
+---For a run without end. A struct that is met again then gets a new number.
+function Memory:forget_addresses()
+  self.by_address, self.count, self.known = {}, 0, {}
 end
 
 ---Adds a scalar to the last record if it continues that one's run, and else as a record of its own.

@@ -25,7 +25,7 @@ local FOLDERS = {
   against = { layer = 3, uses = "syntax ir c" },
   driver = { layer = 4, uses = "syntax ir c script" },
   explain = { layer = 4, uses = "syntax model interp script" },
-  recording = { layer = 4, uses = "syntax model script" },
+  recording = { layer = 4, uses = "syntax model script link" },
   results = { layer = 5, uses = "script explain" },
   pipeline = {
     layer = 6,

@@ -35,15 +35,19 @@ function system.tell(severity, message)
   io.stderr:write("detent: ", severity, ": ", message, "\n")
 end
 
+---@param problem any
+---@return any
+function system.with_traceback(problem)
+  return type(problem) == "string" and os.getenv("DETENT_DEBUG") and debug.traceback(problem, 2) or problem
+end
+
 ---Runs a step that may `fail`, without giving up.
 ---@param step function
 ---@param ... any
 ---@return any answer nil if it failed
 ---@return string? why_not
 function system.attempt(step, ...)
-  local ok, outcome = xpcall(step, function(problem)
-    return os.getenv("DETENT_DEBUG") and debug.traceback(problem, 2) or problem
-  end, ...)
+  local ok, outcome = xpcall(step, system.with_traceback, ...)
   if ok then
     return outcome
   elseif type(outcome) == "table" and outcome.status == 1 then
