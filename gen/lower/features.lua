@@ -141,6 +141,7 @@ return function(machine, options, plan_of, bounds)
   for _, part in ipairs(parts) do
     uses[part] = not options.parts or options.parts[part]
   end
+  uses.variables = uses.variables and uses.trace
   survey_states(machine, uses, plan_of)
   survey_rows(machine, uses)
   survey_declarations(machine, uses, bounds)

@@ -22,6 +22,7 @@ local FOLDERS = {
   script = { layer = 3, uses = "syntax model interp" },
   view = { layer = 3, uses = "diagram" },
   verify = { layer = 3, uses = "syntax model ir lower step opt interp c" },
+  link = { layer = 3, uses = "model" },
   against = { layer = 3, uses = "syntax ir c" },
   driver = { layer = 4, uses = "syntax ir c script" },
   explain = { layer = 4, uses = "syntax model interp script" },
@@ -30,7 +31,7 @@ local FOLDERS = {
   pipeline = {
     layer = 6,
     uses = "syntax model ir check format scxml lint lower step opt interp diagram c script view verify"
-      .. " against driver explain recording results",
+      .. " against link driver explain recording results",
   },
   lsp = { layer = 7, uses = "pipeline syntax model" },
   cli = { layer = 8, uses = "pipeline lsp" },

@@ -25,4 +25,5 @@ return {
   require("c.api.hooks"),
   require("c.api.crowd"),
   require("c.api.snapshot"),
+  require("c.api.variables"),
 }

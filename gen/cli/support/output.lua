@@ -50,8 +50,12 @@ end
 ---@return FileContent[]
 function output.runtime(generated, folder, options)
   local found = {}
-  local pending =
-    list.join(list.sorted_keys(generated.registry.includes), options.hooks == "table" and { "detent_loader.h" })
+  local includes = generated.registry.includes
+  local pending = list.join(
+    list.sorted_keys(includes),
+    options.hooks == "table" and { "detent_loader.h" },
+    includes["detent_variables.h"] and { "detent_socket.h" }
+  )
   for _, name in ipairs(pending) do
     if not found[name] then
       found[name] = shipped.read("runtime/" .. name)
