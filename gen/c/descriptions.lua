@@ -58,7 +58,10 @@ function Descriptions:define(name, written, kind, more)
   local all = list.join({ ".name = " .. text.string(written), ".kind = DETENT_KIND_" .. kind }, more)
   local head = ("static const detent_type %s = "):format(name)
   local line = ("%s{%s};\n"):format(head, table.concat(all, ", "))
-  table.insert(self.definitions, #line <= WIDEST_LINE and line or ("%s{\n  %s,\n};\n"):format(head, table.concat(all, ",\n  ")))
+  table.insert(
+    self.definitions,
+    #line <= WIDEST_LINE and line or ("%s{\n  %s,\n};\n"):format(head, table.concat(all, ",\n  "))
+  )
   return "&" .. name
 end
 

@@ -102,7 +102,8 @@ local function definitions(names)
     end
   end
   local sending = is_outermost and errands(described)
-  local table_name = parts[1] and described:table(names:private("parts"), "detent_described_part", listing.lines(parts, tostring))
+  local table_name = parts[1]
+    and described:table(names:private("parts"), "detent_described_part", listing.lines(parts, tostring))
   local more = list.join(
     table_name and { (".count = %dU, .parts = %s"):format(#parts, table_name) },
     has_states and { ".is_active = " .. names:private("is_active") },
