@@ -48,6 +48,7 @@ function tunables.declare(scope, node, constant)
   local tunable = {
     name = node.name.text,
     span = node.name.span,
+    written = { source = node.name.span.source, from = node.name.span.from, to = (node.range or node.type).span.to },
     index = known.count,
     type = initial.type,
     initial = initial,

@@ -76,6 +76,7 @@ local stmt = require("base.stmt")
 ---@field domain? Domain
 ---@field owner? Machine none if it stands in a file
 ---@field clock string
+---@field written Span its name, type and range
 ---@field is_duration boolean its default is written as one
 
 ---@class Output: Named

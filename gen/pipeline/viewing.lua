@@ -1,7 +1,9 @@
 -- The page of `detent view`: the diagrams of a machine and of those inside it, and perhaps a run.
 
+local controls = require("pipeline.live.controls")
 local dot = require("diagram.dot")
 local list = require("base.list")
+local numbering = require("model.numbering")
 local outline = require("view.outline")
 local page = require("view.page")
 local phrase = require("explain.phrase")
@@ -23,10 +25,11 @@ local viewing = { is_page = page.is_ours }
 ---@param bytes string a script or a dump
 ---@param machine Machine
 ---@param report Report for a script's errors
+---@param instance? string its name, in the dump of a link
 ---@return ViewedRun
-function viewing.read_run(path, bytes, machine, report)
+function viewing.read_run(path, bytes, machine, report, instance)
   if recording.is_dump(bytes) then
-    local steps, problem = recording.decode(bytes, machine)
+    local steps, problem = recording.decode(bytes, machine, instance)
     if not (steps and steps[1]) then
       return { problem = problem or "nothing was recorded in it" }
     end
@@ -35,6 +38,8 @@ function viewing.read_run(path, bytes, machine, report)
       add(step)
     end
     return { timeline = timeline }
+  elseif instance then
+    return { problem = "it is no recording, so leave out --instance" }
   end
   local commands = read_script(source.new(path, bytes), machine, report)
   if report.errors > 0 then
@@ -46,16 +51,33 @@ function viewing.read_run(path, bytes, machine, report)
   return { timeline = timeline, failures = failures }
 end
 
+---@alias PageTools { lay_out: (fun(dot: string): string), asset: (fun(name: string): string), dkjson: any }
+
 ---@param machine Machine
----@param options DiagramOptions
+---@param options? DiagramOptions
 ---@param timeline? Timeline
----@param tools { lay_out: (fun(dot: string): string), asset: (fun(name: string): string), dkjson: any }
+---@param tools PageTools
+---@param live? table
 ---@return string html
-function viewing.page(machine, options, timeline, tools)
+function viewing.page(machine, options, timeline, tools, live)
   local svgs = list.map(outline.machines(machine), function(each)
     return tools.lay_out(dot(each, each == machine and options or nil))
   end)
-  return page.write({ machine = machine, svgs = svgs, timeline = timeline, asset = tools.asset, dkjson = tools.dkjson })
+  local parts = { machine = machine, svgs = svgs, timeline = timeline, live = live }
+  parts.asset, parts.dkjson = tools.asset, tools.dkjson
+  return page.write(parts)
+end
+
+---A page that has no steps yet, and asks its server for them.
+---@param machine Machine
+---@param options? DiagramOptions
+---@param origin string the source's name
+---@param tools PageTools
+---@return string html
+function viewing.live_page(machine, options, origin, tools)
+  local timeline = timeline_of_recording(machine, origin)
+  local live = { machine = numbering.fingerprint(machine), controls = controls.of(machine, timeline.parties) }
+  return viewing.page(machine, options, timeline, tools, live)
 end
 
 return viewing

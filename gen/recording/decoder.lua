@@ -22,6 +22,7 @@ local records = require("recording.records")
 ---@field is_time_unsure? boolean ticks may have been lost before it, and no checkpoint makes up for that
 ---@field outcome? Outcome|"refused" of a send, an input or a request
 ---@field lost? string it is a gap, for this reason
+---@field is_joining? boolean the gap is only the time before someone began to watch
 ---@field is_unfinished? boolean the recording ends inside it
 ---@field happenings Happening[] of the outermost machine: enter, exit, discard, row, event, blocked and fault
 ---@field records TraceRecord[] those and the rest: hooks, their answers, variables, and the other machines
@@ -66,11 +67,11 @@ end
 ---@param self Decoder
 ---@param reason string
 local function add_gap(self, reason)
-  local last = self.last
+  local last, is_joining = self.last, reason == decoder.JOINED or nil
   self.state, self.unsure = { values = {} }, nil
   self.memory:forget()
   if not (last and last.lost == reason) then
-    add(self, { text = "records lost: " .. reason, lost = reason })
+    add(self, { text = is_joining and reason or "records lost: " .. reason, lost = reason, is_joining = is_joining })
   end
   self.unsure = {}
 end

@@ -3,10 +3,11 @@
 
 local list = require("base.list")
 local machine_model = require("model.machine")
+local tuning = require("model.tuning")
 
 ---The cells that each instance of a machine has. The first are the states', by index.
 ---@class CellLayout
----@field offsets table<any, integer> by state, variable and status, and for "result", "authority" and "time"
+---@field offsets table<any, integer> by state, variable, param and status, and for "result", "authority" and "time"
 ---@field values table[] what the page is told of those that are no states
 ---@field count integer
 
@@ -32,8 +33,9 @@ function outline.machines(outermost)
 end
 
 ---@param machine Machine
+---@param outermost Machine which has the params of all
 ---@return CellLayout
-function outline.cells(machine)
+function outline.cells(machine, outermost)
   local states, offsets, values = machine_model.all_states(machine), {}, {}
   local function add(subject, fields)
     offsets[subject] = #states + #values
@@ -44,6 +46,9 @@ function outline.cells(machine)
     for _, var in ipairs(state.vars) do
       add(var, { group = "variable", name = var.name, owner = state.index })
     end
+  end
+  for _, tunable in ipairs(machine == outermost and tuning.within(machine) or {}) do
+    add(tunable, { group = "param", name = tuning.name(machine, tunable) })
   end
   for _, status in ipairs(machine.statuses) do
     add(status, { group = "status", name = status.name })
@@ -128,7 +133,8 @@ function outline.of(outermost)
     local members = list.map(machine.members, function(member)
       return { name = member.name, count = member.count, machine = machine_places[member.machine] - 1 }
     end)
-    return { name = machine.name, states = states, members = members, values = outline.cells(machine).values }
+    local values = outline.cells(machine, outermost).values
+    return { name = machine.name, states = states, members = members, values = values }
   end)
   return { clock = outermost.clock, machines = described, files = files }
 end

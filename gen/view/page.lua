@@ -13,6 +13,7 @@ local page = {}
 ---@field machine Machine
 ---@field svgs string[] the diagram of each of `outline.machines`, with ids `state-INDEX` and `row-INDEX`
 ---@field timeline? Timeline
+---@field live? table what the page needs to follow a program, and to change it
 ---@field asset fun(name: string): string reads a file of view/assets
 ---@field dkjson any the library
 
@@ -39,16 +40,19 @@ end
 function page.write(parts)
   local timeline, spec = parts.timeline, outline.of(parts.machine)
   local data = { spec = spec, origin = timeline and timeline.origin, batch = timeline and timeline:take() }
+  data.live = parts.live
   local pictures = list.map(parts.svgs, function(svg)
     return '<template class="picture">' .. source.repaired(svg:sub(svg:find("<svg", 1, true) or 1)) .. "</template>"
   end)
   return template(parts.asset("page.html"), {
-    style = table.concat(list.map(STYLES, parts.asset), "\n"),
-    script = bundle("main.js", parts.asset, {}),
+    style = table.concat(list.map(list.join(STYLES, { parts.live and "live.css" }), parts.asset), "\n"),
+    script = bundle(parts.live and "live.js" or "main.js", parts.asset, {}),
     pictures = table.concat(pictures, "\n"),
     -- A "<" could end the <script> element around the data.
     data = (json.encode(data, parts.dkjson):gsub("<", "\\u003c")),
     has_run = timeline ~= nil,
+    is_live = parts.live ~= nil,
+    connections = parts.live and "; connect-src 'self'" or "",
     has_inner = spec.machines[2] ~= nil,
     has_messages = timeline ~= nil and timeline.has_messages,
   })

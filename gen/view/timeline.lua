@@ -41,7 +41,9 @@ local sheets = require("view.sheets")
 ---@field has_messages boolean
 ---@field batch table what the page has yet to be given
 ---@field places table<Shelf, table<string, integer>> where each item is on its shelf
----@field counts table<Shelf|"cells", integer>
+---@field counts table<Shelf|"cells"|"steps", integer>
+---@field weight integer about the bytes that the page has for those
+---@field cells table<integer, string> as they stand after the last step
 ---@field shown table<integer, ShownInstance> by the number of a party
 ---@field story integer[] of the open step: an instance and a note for each line
 ---@field talk integer[] of the open step: a sender, a receiver and a note for each message
@@ -55,6 +57,7 @@ Timeline.__index = Timeline
 local timeline = {}
 
 local OUTSIDE = -1
+local ITEM_WEIGHT, CHANGE_WEIGHT = 64, 16
 
 ---@return table
 local function empty_batch()
@@ -74,6 +77,7 @@ local function intern(self, shelf, key, item)
   local places = self.places[shelf]
   if not places[key] then
     places[key], self.counts[shelf] = self.counts[shelf], self.counts[shelf] + 1
+    self.weight = self.weight + ITEM_WEIGHT + #key
     table.insert(self.batch[shelf], item or key)
   end
   return places[key]
@@ -101,7 +105,7 @@ end
 local function introduce(self)
   local machines, counts = {}, self.counts
   for place, machine in ipairs(outline.machines(self.outermost.machine)) do
-    machines[machine] = list.with(outline.cells(machine), { place = place - 1 })
+    machines[machine] = list.with(outline.cells(machine, self.outermost.machine), { place = place - 1 })
   end
   for _, party in ipairs(self.parties) do
     local machine, holder = machines[party.machine], party.hosts[#party.hosts]
@@ -118,17 +122,24 @@ local function introduce(self)
   end
 end
 
+---Empties the shelves, between two batches. The next step then has every cell, and needs none of the earlier steps.
+function Timeline:renew()
+  self.places = { texts = {}, notes = {}, stories = {}, talks = {} }
+  self.counts = { texts = 0, notes = 0, stories = 0, talks = 0, steps = 0, cells = self.counts.cells }
+  self.weight, self.changed = 0, list.with(self.cells)
+  intern(self, "texts", "")
+end
+
 ---@param machine Machine
 ---@param origin { kind: "script"|"trace", path: string }
 ---@return Timeline
 function timeline.new(machine, origin)
   local self = setmetatable({ origin = origin, batch = empty_batch(), shown = {}, time = 0 }, Timeline)
   self.outermost, self.has_messages = instances.outermost(machine), outline.has_messages(machine)
-  self.places = { texts = {}, notes = {}, stories = {}, talks = {} }
-  self.counts = { texts = 0, notes = 0, stories = 0, talks = 0, cells = 0 }
+  self.counts, self.cells = { cells = 0 }, {}
   self.story, self.talk, self.changed, self.offered, self.skips = json.integers(), json.integers(), {}, {}, {}
   self.parties = parties_in(self.outermost)
-  intern(self, "texts", "")
+  self:renew()
   introduce(self)
   return self
 end
@@ -235,7 +246,7 @@ function Timeline:show(party, held)
     local text, sheet = parted(held[subject])
     local before, earlier = parted(shown.held[subject])
     local cell = shown.base + shown.offsets[subject]
-    self.changed[cell] = text ~= before and text or nil
+    self.changed[cell] = text ~= before and text or self.changed[cell]
     with_lines[cell] = (sheet or earlier) and { subject, sheet, earlier }
   end
   for subject, now in pairs(held) do
@@ -260,6 +271,7 @@ end
 function Timeline:close(step)
   local steps, cells = self.batch.steps, list.sorted_keys(self.changed)
   for _, cell in ipairs(cells) do
+    self.cells[cell] = self.changed[cell] ~= "" and self.changed[cell] or nil
     table.insert(steps.changes, cell)
     table.insert(steps.changes, intern(self, "texts", self.changed[cell]))
   end
@@ -274,7 +286,7 @@ function Timeline:close(step)
     shown.event = nil
   end
   self.story, self.talk, self.changed, self.offered, self.skips = json.integers(), json.integers(), {}, {}, {}
-  self.time = step.time
+  self.time, self.counts.steps, self.weight = step.time, self.counts.steps + 1, self.weight + CHANGE_WEIGHT * #cells
 end
 
 ---Hands over the steps that were closed since the last batch. No step may be open.

@@ -32,4 +32,13 @@ function cells.of(held, type, known)
   return phrase.value(held, type)
 end
 
+---@param held any
+---@param tunable Tunable
+---@param machine Machine
+---@return string|Sheet
+function cells.of_param(held, tunable, machine)
+  local is_duration = tunable.is_duration and math.type(held) == "integer" and held >= 0
+  return is_duration and phrase.duration(held, machine) or cells.of(held, tunable.type)
+end
+
 return cells

@@ -1,5 +1,6 @@
 -- Fills the viewer's timeline from a script, which the interpreter plays.
 
+local cell_of_param = require("pipeline.timelines.cells").of_param
 local cells_of = require("pipeline.timelines.cells").of
 local exchanges = require("script.exchanges")
 local expectations = require("script.expectations")
@@ -234,6 +235,9 @@ local function show_changes(timeline, all, outermost, chapter)
       watched.values = instance and watched.outer and list.with(instance.values) or {}
       if instance then
         watched.cells, watched.is_volatile = read_instance(instance)
+      end
+      for tunable, held in pairs(not watched.outer and outermost.params or {}) do
+        watched.cells[tunable] = cell_of_param(held, tunable, outermost.machine)
       end
       timeline:show(watched.party, watched.cells)
     end

@@ -46,7 +46,9 @@ local function tell_step(timeline, step, before)
     end
     timeline:note(party, note)
   end
-  if step.lost or blames[1] then
+  if step.is_joining then
+    timeline:note(outermost, { what = "joined", text = "what came before is not known" })
+  elseif step.lost or blames[1] then
     timeline:note(outermost, { what = step.lost and "lost" or "blocked", text = step.lost or blames[1].text })
   end
   for _, exchange in ipairs(timeline.has_messages and exchanges.of_call(outermost, command, step.records) or {}) do
@@ -58,6 +60,7 @@ end
 ---@param path string
 ---@return Timeline timeline without steps
 ---@return fun(step: RecordedStep) add the next step
+---@return Standings
 return function(machine, path)
   local timeline = new_timeline(machine, { kind = "trace", path = path })
   local standings, before = new_standings(timeline.parties), nil
@@ -67,5 +70,6 @@ return function(machine, path)
       standings:add(step, timeline)
       timeline:close(step)
       before = step
-    end
+    end,
+    standings
 end

@@ -7,6 +7,7 @@ local list = require("base.list")
 local numbering = require("model.numbering")
 local session = require("script.session")
 local tree = require("base.tree")
+local tuning = require("model.tuning")
 local types = require("base.types")
 local value = require("base.value")
 
@@ -33,6 +34,8 @@ local Standings = {}
 Standings.__index = Standings
 
 local RUNNING = types.results.running
+-- A run without end may point to ever more structs.
+local FORGETFUL = { __mode = "k" }
 
 ---@param self Standings
 ---@param standing Standing
@@ -202,10 +205,24 @@ local function read(self, standing)
       or known == nil and "unknown"
       or cells.of(known, var.type, self.structs)
   end
+  for _, tunable in ipairs(not party.outer and tuning.within(party.machine) or {}) do
+    local known = self:param(tunable)
+    held[tunable] = known == nil and "unknown" or cells.of_param(known, tunable, party.machine)
+  end
   for _, status in ipairs(party.machine.statuses) do
     held[status] = not standing.statuses and "unknown" or standing.statuses[status] and "on" or nil
   end
   return held
+end
+
+---@param tunable Tunable
+---@return any held nil unless all of it is known
+function Standings:param(tunable)
+  local outermost = self.by_number[0]
+  if tunable.type.is_data and not outermost.is_whole[tunable] then
+    return nil
+  end
+  return outermost.values[tunable]
 end
 
 ---Takes in a step, and shows the timeline each instance that it may have changed.
@@ -214,7 +231,7 @@ end
 function Standings:add(step, timeline)
   local outermost, command = self.by_number[0], step.command
   if not command or command.tag == "begin" or command.tag == "load" then
-    self.structs = {}
+    self.structs = setmetatable({}, FORGETFUL)
     reset(self, outermost, command and command.is_fresh and "zero" or "unknown")
   elseif command.tag == "start" and outermost.result ~= RUNNING or command.tag == "stop" then
     outermost.pushed = {}
@@ -238,7 +255,8 @@ end
 ---@param parties Party[] each after the one around it
 ---@return Standings
 return function(parties)
-  local self = setmetatable({ by_number = {}, pointing = {}, structs = {}, stale = {} }, Standings)
+  local self = setmetatable({ by_number = {}, pointing = {}, stale = {} }, Standings)
+  self.structs = setmetatable({}, FORGETFUL)
   for _, party in ipairs(parties) do
     local standing = { party = party, inner = {} }
     self.by_number[party.number] = standing

@@ -4,7 +4,6 @@ import { Diagram } from "./diagram.js";
 import { byId, counted, titled } from "./dom.js";
 import { Spec, upwards } from "./machine.js";
 import { InstancePicker, moverIn } from "./picker.js";
-import { Player } from "./player.js";
 import { RowList } from "./rows.js";
 import { isEntry, Run } from "./run.js";
 import { Sequence } from "./sequence.js";
@@ -13,7 +12,7 @@ import { showStory } from "./story.js";
 import { showValues } from "./values.js";
 
 export class Page {
-  constructor({ spec, origin, batch }) {
+  constructor({ spec, origin, batch }, KindOfPlayer) {
     this.spec = new Spec(spec);
     this.run = origin && new Run(this.spec, origin);
     this.run?.append(batch);
@@ -35,15 +34,15 @@ export class Page {
       this.player.jumpTo(step);
       this.chooseInstance(instance);
     });
-    byId("follow")?.addEventListener("change", () => this.showMoment(this.moment));
-    this.player = new Player(this.run, this);
+    byId("follow")?.addEventListener("change", () => this.moment && this.showMoment(this.moment));
+    this.player = new KindOfPlayer(this.run, this);
     this.player.open();
   }
 
-  /** Adds a batch of steps to the run, and stays on the current one. */
-  append(batch) {
-    this.run.append(batch);
-    for (const panel of [this.player, this.sequence]) panel?.grow();
+  /** Shows another run of the same instances, or the steps that this one has gained. */
+  showRun(run) {
+    this.run = run;
+    for (const panel of [this.player, this.sequence]) panel?.grow(run);
   }
 
   showTitle() {
@@ -87,13 +86,22 @@ export class Page {
     const notes = moment.notes.filter((note) => note.instance === instance);
     const fired = notes.filter((note) => note.what === "fire").map((note) => note.row);
     const moved = moment.notes.filter((note) => note.what === "fire" && note.instance.outer === instance);
-    for (const condition of ["active", "suspended"]) diagram.mark(condition, moment.after.states(instance, condition));
     diagram.mark("fired", [...fired, ...new Set(moved.map((note) => note.instance.member))]);
-    showValues(this.run, moment, instance, this.choose);
+    this.showStanding();
     this.sequence?.show(moment.step, instance);
     this.leaf = this.leafToWatch(notes, fired[0]);
     this.select(fired[0] ? this.leafUnder(fired[0].owner) : this.leaf, fired[0]);
     diagram.reveal(this.leaf, fired[0]);
+  }
+
+  /** While a program is followed, `now` may be later than the moment whose story is told. */
+  showStanding() {
+    const { instance, now } = this;
+    const moment = now ?? this.moment;
+    for (const condition of ["active", "suspended"]) {
+      this.diagram.mark(condition, moment.after.states(instance, condition));
+    }
+    showValues(this.run, moment, instance, this.choose, Boolean(now));
   }
 
   /** The leaf that the step entered, else one whose row fired, else the one that was watched before. */
@@ -113,6 +121,7 @@ export class Page {
   chooseInstance(instance) {
     this.setInstance(instance);
     if (this.moment) showStory(this.run, this.moment, instance, this.choose, true);
+    this.onInstance?.(instance);
   }
 
   /** Shows the instance of a member that moved, or its first. */

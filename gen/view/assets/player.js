@@ -24,19 +24,27 @@ export class Player {
       if (event.key === "Enter") this.cycle(this.list.listed);
     });
     byId("verdict").addEventListener("click", () => this.cycle(this.landmarks.problem));
-    addEventListener("popstate", () => this.open());
-    this.grow();
+    this.watchAddress();
+    this.grow(run);
   }
 
-  /** Takes in the steps that the run has gained. */
-  grow() {
-    const { run, known, landmarks, list } = this;
+  /** Takes in the steps that the run has gained, or another run. */
+  grow(run) {
+    const { landmarks, list } = this;
+    const known = run === this.run ? this.known : 0;
+    if (known === 0) for (const steps of [list.listed, ...Object.values(landmarks)]) steps.length = 0;
+    this.run = list.run = run;
     for (const [feature, steps] of Object.entries(landmarks)) extend(steps, findSteps(run, { feature }, known));
     extend(list.listed, findSteps(run, this.query(), known));
     list.list(list.listed);
     this.known = run.length;
-    this.scrubber.resize(run.length, landmarks);
+    this.scrubber.resize(run);
+    this.showMarks();
     this.showVerdict();
+  }
+
+  showMarks() {
+    this.scrubber.mark(this.run.length, this.landmarks);
   }
 
   /** Goes to the step that the address names, else to the first problem, else to the first with a story. */
@@ -49,23 +57,29 @@ export class Player {
 
   /** Goes to the step that the user has written, or says that there is none. */
   goToNamed(text, isJump) {
-    const step = clamp(Math.round(Number(text)) || 1, 1, this.run.length) - 1;
+    const [first, last] = [0, this.run.length - 1].map((step) => this.run.numberOf(step));
+    const step = clamp(Math.round(Number(text)) || first, first, last) - first;
     if (isJump) this.jumpTo(step);
     else this.goTo(step);
     const notice = byId("notice");
-    notice.hidden = Number(text) === step + 1;
-    notice.textContent = `There is no step ${text.slice(0, 20)}; the run has ${showNumber(this.run.length)}`;
+    notice.hidden = Number(text) === first + step;
+    const held = first > 1 ? `the page has ${showNumber(first)} to` : "the run has";
+    notice.textContent = `There is no step ${text.slice(0, 20)}; ${held} ${showNumber(last)}`;
   }
 
   goTo(step, isUnasked) {
     this.step = clamp(step, 0, this.run.length - 1);
     const moment = this.run.moment(this.step);
     byId("notice").hidden = true;
-    this.scrubber.show(moment, isUnasked);
+    this.scrubber.show(moment, this.run.numberOf(this.step), isUnasked);
     this.list.show(this.step);
     this.page.showMoment(moment);
     clearTimeout(this.settling);
     this.settling = setTimeout(() => this.settle(moment), SETTLE_DELAY);
+  }
+
+  watchAddress() {
+    addEventListener("popstate", () => this.open());
   }
 
   nameStep() {
@@ -89,7 +103,7 @@ export class Player {
     const leaves = after.leaves(instance).map((state) => state.name);
     this.nameStep();
     byId("announcer").textContent = [
-      `Step ${step + 1}: ${text}`,
+      `Step ${this.run.numberOf(step)}: ${text}`,
       outcome,
       fired && `Fired ${fired.row.label ?? fired.row.text}`,
       problem && `${problem.what}: ${problem.text}`,

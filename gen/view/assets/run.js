@@ -47,6 +47,8 @@ export class Run {
     Object.assign(this, origin, { spec, length: 0, texts: [], notes: [], stories: [], talks: [], instances: [] });
     this.steps = { text: [], outcome: [], line: [], story: [], talk: [], changes: [] };
     this.times = [];
+    /** Of a run whose start is no longer kept: how many steps came before it, and their time. */
+    this.earlier = { count: 0, time: 0 };
     /** For each step and the end, where its changes begin, and how many messages came before it. */
     this.starts = [0];
     this.messagesBefore = [0];
@@ -55,6 +57,19 @@ export class Run {
     this.keyframes = [{ step: 0, cells: this.latest }];
     /** How many notes of each kind the whole run has. */
     this.tally = {};
+  }
+
+  /** An empty run that goes on where this one now ends. */
+  sequel() {
+    const { spec, kind, path, instances, linesOf, earlier } = this;
+    const run = Object.assign(new Run(spec, { kind, path }), { instances, linesOf });
+    run.earlier = { count: earlier.count + this.length, time: this.times.at(-1) ?? earlier.time };
+    return run;
+  }
+
+  /** What the reader calls a step. */
+  numberOf(step) {
+    return this.earlier.count + step + 1;
   }
 
   append(batch) {
@@ -113,7 +128,7 @@ export class Run {
   /** A keyframe is taken once there have been as many changes as it has cells, so keyframes never outweigh changes. */
   addStep(wait, changeCount) {
     const step = this.length++;
-    this.times.push((this.times.at(-1) ?? 0) + wait);
+    this.times.push((this.times.at(-1) ?? this.earlier.time) + wait);
     this.starts.push(this.starts[step] + 2 * changeCount);
     this.messagesBefore.push(this.messagesBefore[step] + this.talks[this.steps.talk[step]].length / 3);
     this.apply(this.latest, step, step + 1);

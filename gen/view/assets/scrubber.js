@@ -11,17 +11,22 @@ export class Scrubber {
     // A whole drag is one jump.
     this.slider.addEventListener("pointerdown", () => player.leaveTrail());
     this.slider.addEventListener("input", () => player.goTo(this.slider.valueAsNumber - 1));
-    this.number.addEventListener("change", () => player.goToNamed(this.number.value || this.slider.value, true));
+    this.number.addEventListener("change", () => player.goToNamed(this.number.value || this.shown, true));
     this.number.addEventListener("blur", () => {
-      this.number.value = this.slider.value;
+      this.number.value = this.shown;
     });
   }
 
+  resize(run) {
+    const last = run.numberOf(run.length - 1);
+    this.slider.max = run.length;
+    Object.assign(this.number, { min: run.numberOf(0), max: last });
+    byId("step-count").textContent = `of ${showNumber(last)}`;
+    document.body.style.setProperty("--digits", String(last).length);
+  }
+
   /** `landmarks` has the steps to mark, by class. */
-  resize(length, landmarks) {
-    this.slider.max = this.number.max = length;
-    byId("step-count").textContent = `of ${showNumber(length)}`;
-    document.body.style.setProperty("--digits", String(length).length);
+  mark(length, landmarks) {
     fill(byId("marks"), Object.entries(landmarks).map(([kind, steps]) => {
       const places = new Set(steps.map((step) => Math.round((MOST_MARKS * step) / Math.max(length - 1, 1))));
       return [...places].map((place) => {
@@ -33,9 +38,10 @@ export class Scrubber {
   }
 
   /** A step that comes by itself leaves alone a number that is being typed. */
-  show(moment, isUnasked) {
+  show(moment, number, isUnasked) {
+    this.shown = String(number);
     this.slider.value = moment.step + 1;
-    if (!(isUnasked && document.activeElement === this.number)) this.number.value = moment.step + 1;
-    this.slider.setAttribute("aria-valuetext", `${moment.step + 1}: ${moment.text}`);
+    if (!(isUnasked && document.activeElement === this.number)) this.number.value = number;
+    this.slider.setAttribute("aria-valuetext", `${number}: ${moment.text}`);
   }
 }

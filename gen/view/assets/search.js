@@ -13,7 +13,7 @@ function remembered(test) {
 }
 
 /** Whether a story has a line for which `test`, given its instance and its note, holds. */
-function anyLine({ packed }, test) {
+export function anyLine({ packed }, test) {
   for (let at = 0; at < packed.length; at += 2) {
     if (test(packed[at], packed[at + 1])) return true;
   }

@@ -19,11 +19,12 @@ export class Sequence {
     this.strip = new Strip(this.panel, (first, end) => this.items(first, end), this.heading);
     byId("show-states").addEventListener("click", () => this.setOpen(false));
     byId("show-messages").addEventListener("click", () => this.setOpen(true));
-    this.grow();
+    this.grow(run);
   }
 
-  /** Takes in the steps that the run has gained. */
-  grow() {
+  /** Takes in the steps that the run has gained, or another run. */
+  grow(run) {
+    if (run !== this.run) Object.assign(this, { run, talksSeen: 0, step: undefined });
     const { talks, instances, messagesBefore } = this.run;
     for (; this.talksSeen < talks.length; this.talksSeen++) {
       talks[this.talksSeen].forEach((id, at) => {
@@ -49,7 +50,7 @@ export class Sequence {
   /** Of a step with more messages than fit, it shows those around the instance's first. */
   show(step, instance) {
     Object.assign(this, { step, instance });
-    if (this.panel.hidden) return;
+    if (this.panel.hidden || step === undefined) return;
     const { messagesBefore, talks, steps } = this.run;
     const own = talks[steps.talk[step]].findIndex((id, at) => at % 3 < 2 && id === instance.id);
     const first = messagesBefore[step];
@@ -90,8 +91,8 @@ export class Sequence {
     arrow.style.left = `${Math.min(start, end)}px`;
     arrow.style.width = `${Math.abs(end - start)}px`;
     const kind = `div.exchange.${step === this.step ? "current" : ""}.${isFirst ? "first" : ""}`;
-    const item = element(kind, isFirst && element("span.number", String(step + 1)), arrow);
-    item.title = `Step ${step + 1}: ${(from ?? OUTSIDE).name} → ${(to ?? OUTSIDE).name}: ${words}`;
+    const item = element(kind, isFirst && element("span.number", String(this.run.numberOf(step))), arrow);
+    item.title = `Step ${this.run.numberOf(step)}: ${(from ?? OUTSIDE).name} → ${(to ?? OUTSIDE).name}: ${words}`;
     item.setAttribute("role", "img");
     item.addEventListener("click", () => this.pick(step, what === "output" || what === "notice" ? from : to));
     return item;

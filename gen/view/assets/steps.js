@@ -52,7 +52,7 @@ export class StepList {
   item(step, place) {
     const summary = this.run.summary(step);
     const { tone, text } = stepTag(this.run, summary);
-    const number = element("span.number", String(step + 1));
+    const number = element("span.number", String(this.run.numberOf(step)));
     const tag = text && titled(element(`span.tag.${tone}`, text));
     const item = element("div.step", number, titled(element("code", summary.text)), tag);
     item.id = `step-${step}`;

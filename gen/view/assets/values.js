@@ -2,7 +2,7 @@
 
 import { button, byId, clamp, counted, element, fill, refill, reveal, showNumber, titled } from "./dom.js";
 
-const GROUPS = [["status", "Statuses"], ["variable", "Variables"], ["machine", "Machine"]];
+const GROUPS = [["status", "Statuses"], ["variable", "Variables"], ["param", "Params"], ["machine", "Machine"]];
 const NOT_IN_A_TRACE = "The variables of states, suspended states, and rows that were passed over.";
 
 // Of an array or a struct with more lines than this, only the changed ones are shown until the reader asks for all.
@@ -91,7 +91,6 @@ function showInner(moment, instances, choose) {
 
 /** If scrolling cannot show all that has changed, that goes to the top. */
 function revealChanges(panel) {
-  panel.classList.remove("changes-first");
   const changed = [...panel.querySelectorAll(".changed")];
   if (changed.length === 0) return;
   const [top, bottom] = [changed[0].offsetTop, changed.at(-1).offsetTop + changed.at(-1).offsetHeight];
@@ -104,12 +103,13 @@ function revealChanges(panel) {
   }
 }
 
-export function showValues(run, moment, instance, choose) {
+/** With `isSteady` it neither scrolls nor reorders, as for values that change many times a second. */
+export function showValues(run, moment, instance, choose, isSteady) {
   const chips = (states, tone) =>
     element("p.states", states.map((state) => titled(button(`tag.${tone}`, () => choose(state), state.name))));
   const leaves = moment.after.leaves(instance);
   const suspended = moment.after.states(instance, "suspended");
-  const redraw = () => showValues(run, moment, instance, choose);
+  const redraw = () => showValues(run, moment, instance, choose, isSteady);
   const nothing = position(moment.after, instance) === "unknown" ? "None is known." : "Nothing.";
   const parts = [
     element("h3", "Active"),
@@ -135,5 +135,6 @@ export function showValues(run, moment, instance, choose) {
   if (run.kind === "trace") parts.push(element("h3", "Not in a trace"), element("p.empty", NOT_IN_A_TRACE));
   titled(fill(byId("values-of"), [run.instances.length > 1 && instance.name]));
   refill(byId("values"), parts);
-  revealChanges(byId("values"));
+  byId("values").classList.remove("changes-first");
+  if (!isSteady) revealChanges(byId("values"));
 }
