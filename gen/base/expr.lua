@@ -30,7 +30,7 @@ local value = require("base.value")
 ---@field allowed? Domain checked: the numbers that pass
 ---@field against Type checked: the array, the enum or the pointer
 ---@field site { span: Span } checked: is the same in each copy of the node
----@field path Member[]|PlanMember[] from the machine down
+---@field path any[] Members or PlanMembers, from the machine down
 ---@field inner? any a Variable or a State of the last of those, or in the plan a Field or a Node
 ---@field low? number an integer is known to be no less, whatever its form shows
 ---@field high? number and no more

@@ -30,9 +30,9 @@ local union = require("base.union")
 ---@field rule Rule
 ---@field facts? Fact[] assign: what the verifier knows to hold there
 ---@field inner any host: the Field of the hosted machine that "bind" sets; message: the member's event
----@field output Output
+---@field output any an Output of the model, or a PlanOutput
 ---@field owned any a Member of the model, or a PlanMember
----@field spawning Spawning
+---@field spawning any likewise
 
 local stmt = {}
 

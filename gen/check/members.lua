@@ -123,7 +123,9 @@ end
 local function binding_scope(scope, member)
   local outer, inside = scope:value("index"), scope:inner()
   local is_built_in = not outer or outer.kind == "parameter" and outer.subject.is_built_in
-  inside.values.index = is_built_in and { kind = "local", subject = member.number, span = member.span } or nil
+  if is_built_in then
+    inside.values.index = { kind = "local", subject = member.number, span = member.span } --[[@as Meaning]]
+  end
   return inside
 end
 
@@ -243,7 +245,7 @@ function members.finish(machine)
   machine.limits.messages = machine.limits.messages or math.min(16 + instances, limits.capacity)
   machine.limits.exchanges = machine.limits.steps * (instances + 1) + machine.limits.messages
   for _, row in ipairs(machine.rows) do
-    has_wildcard = has_wildcard or row.wildcard
+    has_wildcard = has_wildcard or row.wildcard == true
     for _, event in ipairs(row.events) do
       (event.route or {}).is_taken = true
     end

@@ -11,6 +11,7 @@ local owned = {}
 ---The way to one instance, or to all those of an array.
 ---@class Owned
 ---@field path Member[]
+---@field names Name[] as they are written
 ---@field indices table<integer, Ast> by place in the path
 ---@field is_all? boolean the last member is an array, and has no index
 

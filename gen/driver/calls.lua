@@ -120,17 +120,16 @@ local function tellings(names, values)
   -- The typed sends come after the plain one, and have to be tried first.
   return listing.lines(list.reversed(names.plan.roots), function(proc)
     local member = proc.params[1] and proc.member
-    local call = member and ("%s(m%s"):format(names:proc(proc), member.is_array and ", index" or "")
-    if member and proc.sent then
+    if not member then
+      return nil
+    end
+    local call = ("%s(m%s"):format(names:proc(proc), member.is_array and ", index" or "")
+    if proc.sent then
       local form = "if (number == %d && event == %d && count > 0) { %s }"
       return form:format(member.index - 1, proc.sent.index - 1, typed_send(names, values, proc.sent, call))
     end
-    return call
-      and ("if (number == %d) { return %s, (%s)event); }"):format(
-        member.index - 1,
-        call,
-        names:type(member.plan.types.event)
-      )
+    local form = "if (number == %d) { return %s, (%s)event); }"
+    return form:format(member.index - 1, call, names:type(member.plan.types.event))
   end)
 end
 

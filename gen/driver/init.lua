@@ -375,7 +375,8 @@ local function output_arguments(names, values)
   local union = names.plan.types.output.fields[2]
   return listing.lines(names.plan.outputs, function(output)
     local puts = list.map(output.params, function(param)
-      local payload, field = names:field(output.payload, union.type), names:field(param, output.payload.type)
+      local payload, field =
+        names:field(output.payload, union.type), names:field(param --[[@as Field]], output.payload.type)
       return values:put(param.type, ("output.args.%s.%s"):format(payload, field))
     end)
     return puts[1] and ("if (output.kind == %s) { %s }"):format(names:output(output), table.concat(puts, " "))

@@ -73,7 +73,7 @@ function leave.one(self, state)
   end
   execute(self, state.exit)
   if not state.parent then
-    members.stop(self)
+    members.stop(self --[[@as Interpreter]])
   end
   remember(self, state)
   deactivate(self, state)

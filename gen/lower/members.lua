@@ -30,7 +30,7 @@ function members.declare(lowering)
       is_array = member.is_array,
       is_spawned = member.is_spawned,
       is_random = member.machine.is_random,
-      number = locals.new(lowering.read_of):declare(member.number),
+      number = locals.new(lowering.read_of):declare(member.number --[[@as Local]]),
       routes = routes,
       recorded_offset = numbering.hosting(machine).offsets[member],
       recorded_stride = numbering.hosting(member.machine).count,

@@ -51,7 +51,7 @@ function states.lower_blocks(lowering, state, node)
   end
   local is_owner = not node.parent and lowering.plan.uses.members
   enter[#enter + 1] = is_owner and stmt.new.members("start") or nil
-  list.extend(lowering:parts(node).deadlines, is_owner and { expr.new.soonest_of_members(types.u32) })
+  list.extend(lowering:parts(node).deadlines, { is_owner and expr.new.soonest_of_members(types.u32) or nil })
   list.extend(enter, lowering:block(state.enter, "on_enter_" .. node.name))
   return {
     enter = enter,

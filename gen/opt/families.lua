@@ -8,7 +8,7 @@ local shapes = require("opt.shapes")
 local types = require("base.types")
 local walk = require("ir.walk")
 
----@alias Member { proc: Procedure, number: Expr, constants: integer[] }
+---@alias Relative { proc: Procedure, number: Expr, constants: integer[] }
 
 -- Reading an operand from a table takes about as much code as this many nodes of an expression.
 local OPERAND_COST, MOST_FAMILIES, LONGEST_CHAIN = 3, 12, 12
@@ -21,7 +21,7 @@ local function may_vary(constant)
   return not constant.symbol and type.kind == "int" and type.bits <= 32 and types.builtin[type.name] == type
 end
 
----@param members Member[] of one shape
+---@param members Relative[] of one shape
 ---@return Procedure? family nil if it would save nothing
 local function family_of(members)
   local first, fields, columns, declared, by_values, is_taken = members[1].proc, {}, {}, {}, {}, {}

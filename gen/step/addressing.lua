@@ -73,7 +73,7 @@ local function publish_sends(step, member)
   local event, name = ir.variable("event", theirs.types.event), "send_to_" .. member.name
   local zeros = theirs.types.args and ir.look_up({ name = "no_args", type = theirs.types.args, entries = {} })
   local is_unknown = ir.ge(event, members.theirs(member, context.count("EVENT", theirs.events)))
-  local sending = ir.call(submit, table.unpack(ir.block(index, event, zeros)))
+  local sending = ir.call(submit, table.unpack(list.join({ index }, { event, zeros })))
   local body = { when(is_unknown, answer(outcomes.refused)), answer(sending) }
   calls.publish(step, { name = name, member = member, params = ir.block(index, event), type = ir.OUTCOME, body = body })
   for _, trigger in ipairs(theirs.events) do
@@ -81,7 +81,7 @@ local function publish_sends(step, member)
       return ir.parameter(param, trigger.params)
     end)
     if params[1] then
-      sending = ir.call(submit, table.unpack(ir.block(index, messages.contents(member, trigger, params))))
+      sending = ir.call(submit, table.unpack(list.join({ index }, messages.contents(member, trigger, params))))
       local fields = { name = name .. "_" .. trigger.name, member = member, type = ir.OUTCOME, body = answer(sending) }
       calls.publish(step, list.with(fields, { params = ir.block(index, params), sent = trigger }))
     end

@@ -119,7 +119,7 @@ function calls.publish(step, fields, wrapping)
     end,
   })
   if key == "tick" and plan.options.is_one_of_many and not (step.uses.compact or messages.can_tick_together(plan)) then
-    proc.is_inline, proc.is_handler, proc.comment = true, nil, "Its owner has this in a loop."
+    proc.is_inline, proc.is_handler, proc.comments = true, nil, { "Its owner has this in a loop." }
     step:offer("tick", proc)
     proc = around(step, proc, "one_", ir.evaluate)
   end

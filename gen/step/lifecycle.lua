@@ -66,13 +66,10 @@ local function publish_init(step)
   local memory = step.m.memory and fill_with_none(step, step.m.memory, "region")
   local recorded = step.plan.options.is_member and step.m.recorded_active
   local unrecorded = recorded and fill_with_none(step, recorded, "slot")
-  calls.publish(
-    step,
-    {
-      name = "init",
-      body = { ir.evaluate(zero), defaults, memory, unrecorded, members.init_all(step), ir.run(forget(step)) },
-    }
-  )
+  calls.publish(step, {
+    name = "init",
+    body = { ir.evaluate(zero), defaults, memory, unrecorded, members.init_all(step), ir.run(forget(step)) },
+  })
 end
 
 local leave_all = helper("leave_all", function(step)

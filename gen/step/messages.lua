@@ -328,7 +328,7 @@ function messages.queue_spawning(step, spawning)
 end
 
 ---@param step Step
----@param subject PlanMember|PlanSpawning
+---@param subject any a PlanMember or a PlanSpawning
 ---@param item Expr in the ring's spare place, which no message that is sent meanwhile can take
 ---@return any
 local function delivering(step, subject, item)

@@ -179,7 +179,7 @@ end
 ---@param take fun(output: PlanOutput, values: Expr[]): any
 ---@return Stmt[]
 function queues.take_outputs(field, outputs, goes_on, take)
-  local theirs, i = field.hosted, ir.variable("i") --[[@as Plan]]
+  local theirs, i = assert(field.hosted), ir.variable("i")
   local item = get(outputs, "items", i)
   local arms = list.map(theirs.outputs, function(output)
     local body = ir.block(take(

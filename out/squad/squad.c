@@ -192,6 +192,7 @@ static DETENT_INLINE detent_outcome grunt_try_tick(grunt_t *m) {
   return DETENT_IGNORED;
 }
 
+/* Its owner has this in a loop. */
 static DETENT_INLINE void grunt_one_tick(grunt_t *m, uint32_t dt) {
   if (DETENT_SELDOM(m->gate == 0)) { return; }
   detent_time_pass(&m->elapsed[0], dt);
