@@ -11,7 +11,7 @@
 #error "this file and detent.h are from different releases of Detent; build every spec again"
 #endif
 
-/* What a full ring does. Only a recording that still has its beginning can be replayed. */
+/* What a full ring does. */
 typedef uint8_t detent_keep;
 enum { DETENT_KEEP_NEWEST, DETENT_KEEP_OLDEST };
 
@@ -38,7 +38,7 @@ typedef struct {
   uint32_t time_high;
   uint32_t written; /* since the last checkpoint began */
   uint32_t checkpoint_after;
-  uintptr_t pointee; /* the address of the struct that this call last recorded */
+  uintptr_t pointee;                       /* the address of the struct that this call last recorded */
   void (*compare_params)(void *outermost); /* during a call, for the machines inside; NULL if it has no params */
   void *outermost;
 } detent_recorder;
@@ -83,14 +83,40 @@ enum {
   DETENT_TRACE_HANDOVER,
   DETENT_TRACE_POSITION,
   DETENT_TRACE_CALL_SEND_TO,
-  DETENT_TRACE_CALL_TAKE
+  DETENT_TRACE_CALL_TAKE,
+  DETENT_TRACE_CALL_CHECKPOINT,
+  DETENT_TRACE_WHOLE,
+  DETENT_TRACE_REST
 };
 
-#define DETENT_RECORDING_VERSION 1U
+/* The first numbers of the pieces in DETENT_TRACE_REST. The others are the machine's own. */
+enum {
+  DETENT_PIECE_SEED,
+  DETENT_PIECE_AUTHORITY,
+  DETENT_PIECE_REMEMBER,
+  DETENT_PIECE_PUSHED,
+  DETENT_PIECE_DEFERRED,
+  DETENT_PIECE_DELAYED,
+  DETENT_PIECE_REQUEST,
+  DETENT_PIECE_OUTPUT
+};
+
+#define DETENT_RECORDING_VERSION 2U
+
+/* A replay can start at a whole checkpoint. Brief ones take less flash, and less of a ring. */
+#ifdef DETENT_BRIEF_CHECKPOINTS
+#define DETENT_HAS_WHOLE_CHECKPOINTS false
+#else
+#define DETENT_HAS_WHOLE_CHECKPOINTS true
+#endif
+
+/* In `written`, it makes a checkpoint due. */
+#define DETENT_CHECKPOINT_IS_WANTED UINT32_C(0x80000000)
 
 /* Where a ring's header keeps what. Its words are little-endian. */
 #define DETENT_RING_VERSION 4U
-#define DETENT_RING_FLAGS 5U /* the detent_keep, plus DETENT_RING_IS_FULL */
+#define DETENT_RING_FLAGS 5U  /* the detent_keep, plus DETENT_RING_IS_FULL */
+#define DETENT_RING_NEEDED 6U /* two bytes: the capacity that the last whole checkpoint calls for, over 64 */
 #define DETENT_RING_FINGERPRINT 8U
 #define DETENT_RING_CAPACITY 12U
 #define DETENT_RING_NEXT 16U
@@ -165,6 +191,11 @@ static inline bool detent_recorder_init_ring(detent_recorder *recorder, void *me
   detent_recorder_init_callback(recorder, detent_ring_append, ring);
   recorder->ring = ring;
   return true;
+}
+
+/* Has the call that is running, or else the next, end with a checkpoint. The output may ask, if it has lost bytes. */
+static inline void detent_recorder_want_checkpoint(detent_recorder *recorder) {
+  recorder->written |= DETENT_CHECKPOINT_IS_WANTED;
 }
 
 /* The rest is for generated code. */
@@ -361,16 +392,50 @@ static inline void detent_put_checkpoint(detent_recorder *recorder, uint32_t fin
   detent_put_done(recorder);
 }
 
-/* Checkpoints take about an eighth of a recording. */
-static inline void detent_put_checkpoint_done(detent_recorder *recorder) {
+/* Whether this checkpoint is to be whole, and if so says that. A ring that one has proved too large for gets no more.
+ */
+static inline bool detent_put_whole(detent_recorder *recorder, uint32_t fingerprint) {
+  const uint8_t *const ring = recorder->ring;
+  if (!DETENT_HAS_WHOLE_CHECKPOINTS || (ring != NULL && (detent_ring_word(ring, DETENT_RING_VERSION) >> 16U) * 64U >
+                                                            detent_ring_word(ring, DETENT_RING_CAPACITY))) {
+    return false;
+  }
+  detent_put_start(recorder, 0U, DETENT_TRACE_WHOLE, fingerprint);
+  return true;
+}
+
+/* A number in the rest of a whole checkpoint, unless it is 0. */
+static inline void detent_put_piece(detent_recorder *recorder, uint32_t piece, uint32_t number) {
+  if (number != 0U) {
+    detent_put_u32(recorder, piece);
+    detent_put_u32(recorder, number);
+  }
+}
+
+/* Checkpoints take about an eighth of a recording. A ring that wraps gets a whole one in each quarter, as long as they
+   take no more than half. */
+static inline void detent_put_checkpoint_done(detent_recorder *recorder, bool is_whole) {
+  uint8_t *const ring = recorder->ring;
+  if (is_whole) {
+    detent_put_done(recorder);
+  }
   recorder->checkpoint_after = recorder->written * 8U;
+  if (is_whole && ring != NULL && ring[DETENT_RING_FLAGS] == (uint8_t)DETENT_KEEP_NEWEST) {
+    const uint32_t size = recorder->checkpoint_after / 8U;
+    const uint32_t quarter = detent_ring_word(ring, DETENT_RING_CAPACITY) / 4U;
+    const uint32_t needed = size < UINT32_C(0xFFFF0) ? (size + 15U) / 16U : UINT32_C(0xFFFF);
+    ring[DETENT_RING_NEEDED] = (uint8_t)needed;
+    ring[DETENT_RING_NEEDED + 1U] = (uint8_t)(needed >> 8U);
+    if (size <= quarter && recorder->checkpoint_after > quarter) {
+      recorder->checkpoint_after = 2U * size > quarter ? 2U * size : quarter;
+    }
+  }
 }
 
 static inline void detent_recorder_begin(detent_recorder *recorder, uint32_t fingerprint) {
   recorder->time_low = 0;
   recorder->time_high = 0;
   recorder->written = 0;
-  recorder->checkpoint_after = 0;
   recorder->checksum = 1;
   recorder->depth = 0;
   recorder->in_machine = false;

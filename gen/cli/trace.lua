@@ -25,7 +25,7 @@ function trace.configure(command)
     :choices({ "listing", "sequence", "mermaid", "plantuml" })
   command:flag("--script", "Write a script for 'detent run' instead.")
   command
-    :option("--run", "Replay this run, from 1, of a dump that spans resets; the default is the last.")
+    :option("--run", "Replay this run, from 1, of a dump that spans resets or gaps; the default is the last.")
     :argname("<n>")
   command:flag("--all", "Print every call, instead of counting those that repeat, and all of a long diagram.")
   command:option("-o --output", "The file to write, instead of standard output."):argname("<file>")

@@ -8,6 +8,7 @@ local list = require("base.list")
 local listing = require("c.listing")
 local params = require("driver.params")
 local plans = require("ir.plan")
+local restore = require("driver.restore")
 local write_probes = require("driver.probes")
 local write_reload = require("driver.reload")
 local write_routes = require("driver.routes")
@@ -158,6 +159,7 @@ static void driver_record(void *context, detent_record record) {
 }
 
 static FILE *driver_dump;
+static detent_recorder driver_recorder;
 
 static void driver_write(void *context, const uint8_t *bytes, size_t count) {
   fwrite(bytes, 1, count, context);
@@ -203,6 +205,8 @@ static void driver_observe(const $_t *m) {
 
 ${reload}
 
+${restore}
+
 static void driver_init($_t *m) {
   $_init(m);
   @tunables driver_params = *(const ${params_type} *)$_default_params();
@@ -215,9 +219,8 @@ static void driver_init($_t *m) {
   @end
   @if trace
   if (driver_dump != NULL) {
-    static detent_recorder recorder;
-    detent_recorder_init_callback(&recorder, driver_write, driver_dump);
-    $_record_to(m, &recorder);
+    detent_recorder_init_callback(&driver_recorder, driver_write, driver_dump);
+    $_record_to(m, &driver_recorder);
   }
   @end
 }
@@ -235,7 +238,7 @@ static void driver_run($_t *m, const char *command, uint64_t number) {
     driver_set_numbered();
   @if snapshots
   } else if (strcmp(command, "reload") == 0) {
-    driver_reload(m);
+    driver_reload(m, command);
   @end
   @if outputs
   } else if (strcmp(command, "keep") == 0) {
@@ -251,6 +254,12 @@ static void driver_run($_t *m, const char *command, uint64_t number) {
     puts("begin 0");
     if (strcmp(command, "init") == 0) {
       driver_init(m);
+    @if snapshots
+    } else if (strcmp(command, "restore") == 0) {
+      driver_init(m);
+      driver_restore_${name}(m);
+      driver_reload(m, command);
+    @end
     } else if (strcmp(command, "tick") == 0) {
       driver_tick(m, (uint32_t)number);
     } else if (strcmp(command, "send") == 0 || strcmp(command, "tell") == 0 || strcmp(command, "input") == 0) {
@@ -274,7 +283,7 @@ static void driver_run($_t *m, const char *command, uint64_t number) {
   }
 }
 
-@trace /* Given a file's name, it records the run there. */
+@trace /* Given a file's name, it records the run there; given a second argument, with a checkpoint in each call. */
 int main(int count, char **arguments) {
   $_t *const m = &driver_machine;
   @trace driver_dump = count > 1 ? fopen(arguments[1], "wb") : NULL;
@@ -282,6 +291,11 @@ int main(int count, char **arguments) {
   driver_read_all();
   driver_init(m);
   for (char command[16]; driver_read_command(command);) {
+    @if trace
+    if (count > 2) {
+      detent_recorder_want_checkpoint(&driver_recorder);
+    }
+    @end
     driver_run(m, command, driver_read().bits);
   }
   return 0;
@@ -425,6 +439,9 @@ return function(unit, output)
     routes = write_routes(unit, output.registry),
     probes = unit.options.probes and write_probes(unit, output.registry) or "",
     reload = plan.uses.snapshots and write_reload(unit, output.registry) or "",
+    restore = listing.lines(plan.uses.snapshots and unit.plans or {}, function(each)
+      return restore.write(names:of(each), values)
+    end),
     looks = listing.lines(unit.plans, function(each)
       return (each == plan or each.options.is_member) and look(names:of(each), values) or nil
     end),

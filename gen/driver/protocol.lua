@@ -3,6 +3,7 @@
 
 local list = require("base.list")
 local pointees = require("script.pointees")
+local restore = require("driver.restore")
 local session = require("script.session")
 local text = require("syntax.text")
 local types = require("base.types")
@@ -125,6 +126,10 @@ end
 function protocol.encode(unit, commands)
   local _, stubs = protocol.functions(unit.plans)
   return table.concat(list.map(commands, function(command)
+    if command.situation then
+      local params = table.concat(list.map(command.situation.params, line_of))
+      return ("restore 0 %s\n%s"):format(restore.words(unit.main, command.situation), params)
+    end
     return command.tag == "stub" and stub_lines(command, stubs) or line_of(command)
   end))
 end

@@ -45,7 +45,7 @@ void driver_carry_${name}($_t *to, const $_t *from) {
 ]=]
 
 local RELOAD = [=[
-static void driver_reload($_t *m) {
+static void driver_reload($_t *m, const char *command) {
   static unsigned char saved[$^SNAPSHOT_SIZE], again[$^SNAPSHOT_SIZE];
   static $_t fresh;
   @members static $_t spare;
@@ -55,7 +55,7 @@ static void driver_reload($_t *m) {
   @tunables $_set_params(&fresh, m->params);
   @members if (size == 0 || !$_load_using(&fresh, &spare, saved, size)) {
   @!members if (size == 0 || !$_load(&fresh, saved, size)) {
-    fputs(size == 0 ? "reload: the machine could not be saved\n" : "reload: the snapshot was refused\n", stderr);
+    fprintf(stderr, "%s: %s\n", command, size == 0 ? "the machine could not be saved" : "the snapshot was refused");
     exit(1);
   }
   if ($_save(&fresh, again, sizeof again) != size || memcmp(saved, again, size) != 0) {

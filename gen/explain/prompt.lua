@@ -117,7 +117,7 @@ end
 
 ---@param command Command
 function Prompt:perform(command)
-  local may_be_early = session.SETTINGS[command.tag] or command.tag == "start" or command.tag == "init"
+  local may_be_early = session.SETTINGS[command.tag] or session.OPENINGS[command.tag]
   local is_before_start = may_be_early and self:has_only_settings()
   table.insert(self.commands, command)
   if command.tag == "expect" then
@@ -146,7 +146,7 @@ end
 ---@return string[]
 function Prompt:history()
   return list.map(self.commands, function(command)
-    return command.text
+    return command.source or command.text
   end)
 end
 
@@ -212,7 +212,7 @@ end
 
 local ALIASES = { ["?"] = "help", status = "vars", exit = "quit", q = "quit" }
 local SCRIPT_COMMANDS = list.words(
-  "set stub send input tick request apply clear authority seed fault init start stop reload keep take expect"
+  "set stub send input tick request apply clear authority seed fault init start stop restore reload keep take expect"
 )
 
 ---What someone who starts a line with this word may have meant.
@@ -234,13 +234,14 @@ function Prompt:guess(word, line)
 end
 
 ---Takes one line. A line with a mistake does nothing.
----A stub goes on after a comma or inside a block, until an empty line.
+---A stub or a `restore` goes on after a comma or inside a block, until an empty line.
 ---@param typed string
 function Prompt:take(typed)
   local whole = (self.pending and self.pending .. "\n" or "") .. typed
   local code = whole:gsub("\\.", ""):gsub('"[^"\n]*"', ""):gsub("//[^\n]*", "")
   local is_open = code:find(",%s*$") or code:gsub("%b{}", ""):find("{")
-  self.pending = is_open and code:find("^%s*stub%s") and typed:find("%S") and whole or nil
+  self.pending = is_open and (code:find("^%s*stub%s") or code:find("^%s*restore[%s{]")) and typed:find("%S") and whole
+    or nil
   if self.pending then
     return
   end

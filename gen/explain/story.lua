@@ -5,12 +5,14 @@ local narration = require("explain.narration")
 local phrase = require("explain.phrase")
 local session = require("script.session")
 local types = require("base.types")
+local wording = require("script.wording")
 
 ---What one command did.
 ---@class Chapter
 ---@field command Command
 ---@field happenings Happening[]
 ---@field was_running boolean
+---@field position? string where a `restore` has put the machine
 ---@field ending? integer the result that the machine came to
 ---@field outcome? string of a send or an input
 
@@ -40,11 +42,14 @@ function Story:perform(command)
   self.happenings = {}
   self.session:perform(command)
   local instance = self.session.instance
-  local has_ended = (was_running or command.tag == "start") and instance.result ~= types.results.running
+  local is_restored = command.tag == "restore"
+  local has_ended = (was_running and not is_restored or command.tag == "start")
+    and instance.result ~= types.results.running
   return {
     command = command,
     happenings = self.happenings,
     was_running = was_running,
+    position = is_restored and wording.position(instance:leaves(), instance.result) or nil,
     ending = has_ended and instance.result or nil,
     outcome = (command.tag == "send" or command.tag == "input") and self.session.outcome or nil,
   }
@@ -66,6 +71,7 @@ function story.sentences(chapter, machine)
     return list.join({ { verb = "ignored", text = why_ignored } }, narration.sentences(breaches, machine))
   end
   local sentences = narration.sentences(chapter.happenings, machine)
+  sentences[#sentences + 1] = chapter.position and { verb = "now", text = chapter.position }
   if chapter.outcome == "full" and not chapter.command.member then
     sentences[#sentences + 1] = { verb = "full", text = "there is no room to defer it, so it is dropped" }
   end

@@ -11,6 +11,7 @@ local list = require("base.list")
 local members = require("interp.members")
 local move = require("interp.move")
 local places = require("interp.places")
+local restore = require("interp.restore")
 local tick = require("interp.tick")
 local tuning = require("model.tuning")
 local types = require("base.types")
@@ -230,7 +231,7 @@ function Interpreter:can(event)
   end) ~= nil
 end
 
-Interpreter.next_deadline = deadline
+Interpreter.next_deadline, Interpreter.restore = deadline, restore
 
 ---@param machine Machine
 ---@param environment Environment

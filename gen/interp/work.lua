@@ -95,6 +95,20 @@ function work.hear(self, child)
   end
 end
 
+---@param self Interpreter
+---@param state State that hosts a machine
+---@return Interpreter
+function work.new_guest(self, state)
+  local hosted = state.work.machine --[[@as Machine]]
+  return self.spawn(hosted, {
+    call = self.environment.call,
+    params = self.params,
+    observe = function(happening)
+      self:observe({ what = "hosted", state = state, machine = hosted, happening = happening })
+    end,
+  })
+end
+
 ---Begins a pass of the state's work.
 ---@param self Interpreter
 ---@param state State
@@ -105,13 +119,7 @@ function work.begin(self, state, time)
   if not hosted then
     return
   end
-  local child = self.spawn(hosted, {
-    call = self.environment.call,
-    params = self.params,
-    observe = function(happening)
-      self:observe({ what = "hosted", state = state, machine = hosted, happening = happening })
-    end,
-  })
+  local child = work.new_guest(self, state)
   activation.child = child
   for _, binding in ipairs(state.work.bindings) do
     child.values[binding.var] = evaluate(self, binding.value)

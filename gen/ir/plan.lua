@@ -45,6 +45,7 @@
 ---@field shared_in? "elapsed"|"fresh" the array in which it has its `storage`
 ---@field storage? Field the place that it shares with states that are never active with its owner
 ---@field is_moot_at_fault? boolean nothing depends on its value once the machine has faulted
+---@field piece? Piece of the model that it holds, with --trace and for `detent run`
 ---@field tunable? Tunable that it holds, in a table of params
 ---@field namesake? Field whose name it has in C
 ---@field most? integer that it holds, in a table
@@ -222,6 +223,7 @@
 ---@class Plan: Named
 ---@field reads_members? boolean it reads a variable of a member
 ---@field fingerprint? integer with --trace: ties a recording to the spec
+---@field pieces_fingerprint? integer and the rest of a checkpoint
 ---@field pointees Type[] with --trace: the structs that it uses through pointers, as a recording numbers them
 ---@field batch? Batch
 ---@field options BuildOptions

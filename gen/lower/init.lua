@@ -3,6 +3,7 @@
 local context = require("lower.context")
 local features = require("lower.features")
 local find_bounds = require("lower.bounds")
+local label_pieces = require("lower.pieces")
 local lay_out_tunings = require("lower.tuning")
 local layout = require("ir.layout")
 local list = require("base.list")
@@ -128,6 +129,9 @@ local function lower_machine(machine, options, plan_of, params)
   local branches = plans.pushed_branches(plan)
   for _, state in ipairs(all) do
     states.assemble(lowering, node_of[state], blocks[state], branches[node_of[state]])
+  end
+  if uses.trace or options.stubs then
+    label_pieces(lowering)
   end
   layout.share_clocks(plan)
   layout.arrange(plan)

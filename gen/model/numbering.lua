@@ -11,16 +11,18 @@ local types = require("base.types")
 
 local numbering = {}
 
----@generic T
----@param compute fun(machine: Machine): T
----@return fun(machine: Machine): T
-local function remembered(compute)
+---@generic K, T
+---@param compute fun(key: K): T
+---@return fun(key: K): T
+function numbering.remembered(compute)
   local known = setmetatable({}, { __mode = "k" })
-  return function(machine)
-    known[machine] = known[machine] or compute(machine)
-    return known[machine]
+  return function(key)
+    known[key] = known[key] or compute(key)
+    return known[key]
   end
 end
+
+local remembered = numbering.remembered
 
 ---The rows, numbered from 1.
 ---@type fun(machine: Machine): Row[]
@@ -85,7 +87,7 @@ end)
 
 ---Describes what has a name and perhaps a type. Each struct is described once, since they may lead in circles.
 ---@return fun(subject: { name: string, type?: Type, params?: Parameter[] }): string
-local function new_signer()
+function numbering.new_signer()
   local is_described = {}
   local function signature(subject)
     local type = subject.type or {}
@@ -102,7 +104,7 @@ end
 ---A hash of all that a recording refers to by number. Comments, layout and build options leave it alone.
 ---@type fun(machine: Machine): integer
 numbering.fingerprint = remembered(function(machine)
-  local parts, signature = { machine.name, machine.clock, machine.carries and "carry" or nil }, new_signer()
+  local parts, signature = { machine.name, machine.clock, machine.carries and "carry" or nil }, numbering.new_signer()
   for _, kind in ipairs({ "events", "inputs", "statuses", "authorities", "functions" }) do
     parts[#parts + 1] = table.concat(list.map(machine[kind], signature))
   end

@@ -1,5 +1,6 @@
 -- Plays scripts on one checked spec: on the interpreter or, given a way to build it, on the generated C.
 
+local configurations = require("script.configurations")
 local diagnostic = require("base.diagnostic")
 local expectations = require("script.expectations")
 local explain = require("explain")
@@ -9,6 +10,7 @@ local machines = require("pipeline.machines")
 local pipeline = require("pipeline")
 local read_script = require("pipeline.script")
 local session = require("script.session")
+local types = require("base.types")
 
 ---Makes a program of generated C and a file with `main`. Its answer runs the program, from input to output.
 ---@alias ProgramBuilder fun(generated: Output, main: string): fun(input: string): string
@@ -73,6 +75,27 @@ local function has_command(commands, tag)
   return false
 end
 
+---@param commands Command[]
+---@param matches fun(situation: Situation): boolean
+---@return boolean
+local function restores(commands, matches)
+  return list.find(commands, function(command)
+    return command.situation and configurations.has_any(command.situation, matches)
+  end) ~= nil
+end
+
+---@param situation Situation
+---@return boolean
+local function has_requests(situation)
+  return situation.requests[1] ~= nil
+end
+
+---@param situation Situation
+---@return boolean
+local function has_faulted(situation)
+  return situation.result == types.results.faulted
+end
+
 ---Whether the generated C has to be built with tracing to answer these commands.
 ---@param commands Command[]
 ---@return boolean
@@ -115,9 +138,9 @@ function Playback:play(script)
     -- Only what the script needs is added, so that it tests the C that would be shipped.
     local driver, errors = self:build({
       trace = needs_trace(commands),
-      requests = has_command(commands, "request"),
-      faults = has_command(commands, "fault"),
-      snapshots = has_command(commands, "reload"),
+      requests = has_command(commands, "request") or restores(commands, has_requests),
+      faults = has_command(commands, "fault") or restores(commands, has_faulted),
+      snapshots = has_command(commands, "reload") or has_command(commands, "restore"),
       invariants = true,
     })
     if not driver then

@@ -110,18 +110,20 @@ function commands.changes(record)
   return table.concat(all, ", ", 1, math.min(#all, MOST_IN_BRIEF)) .. rest
 end
 
----A send without arguments gives zeros, which an enum may have no member for.
----@param call RecordedCall
----@return boolean
-local function needs_bare_send(call)
+---Without arguments it gets zeros, which an enum may have no member for.
+---@param event Event|Output
+---@param args Value[]
+---@param show ShowValue
+---@return string
+function commands.event(event, args, show)
   local has_no_literal = false
-  for place, param in ipairs(call.event.params) do
-    if not value.is_same(call.values[place], value.blank(param.type), param.type) then
-      return false
+  for place, param in ipairs(event.params) do
+    if show == wording.value or not value.is_same(args[place], value.blank(param.type), param.type) then
+      return wording.event(event, args, show)
     end
     has_no_literal = has_no_literal or not value.is_same(value.blank(param.type), value.zero(param.type), param.type)
   end
-  return has_no_literal
+  return has_no_literal and text.name(event.name) or wording.event(event, args, show)
 end
 
 ---@param call RecordedCall
@@ -134,10 +136,7 @@ function commands.text(call, machine, show, separator)
     return "set " .. table.concat(commands.assignments(call, show), (separator or "\n") .. "set ")
   elseif call.tag == "send" then
     local recipient = call.member and instances.name(call.member, call.index) .. "." or ""
-    local is_bare = show ~= wording.value and needs_bare_send(call)
-    return "send "
-      .. recipient
-      .. (is_bare and text.name(call.event.name) or wording.event(call.event, call.values, show))
+    return "send " .. recipient .. commands.event(call.event, call.values, show)
   elseif call.tag == "tick" then
     return call.value == 0 and "tick" or ("tick %d%s"):format(call.value, machine.clock)
   elseif call.tag == "begin" then

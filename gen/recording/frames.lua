@@ -10,11 +10,12 @@
 ---@class Dump
 ---@field frames Frame[]
 ---@field fingerprints integer[] of the ring and of each checkpoint that is sound
+---@field needed? integer the size that its ring should have had, if that was too small for whole checkpoints
 
 local frames = {}
 
-local VERSION = 1
-local RING, RING_LAYOUT, RING_HEADER = "\xFDDTR", "<c4BBxxI4I4I4I4", 24
+local VERSIONS = { true, true }
+local RING, RING_LAYOUT, RING_HEADER = "\xFDDTR", "<c4BBI2I4I4I4I4", 24
 local IS_FULL = 2
 local END, BEGIN = "\x8F([\0-\127])([\0-\127])([\0-\127])([\0-\127])", "\x90"
 
@@ -61,7 +62,7 @@ end
 ---@param version integer
 ---@return string
 local function unknown_version(version)
-  return ("it has format %d, and this Detent reads format %d"):format(version, VERSION)
+  return ("it has format %d, and this Detent reads formats up to %d"):format(version, #VERSIONS)
 end
 
 ---Adds the frames of bytes that were written one after another.
@@ -115,8 +116,8 @@ local function unroll(dump, bytes)
   if #bytes < RING_HEADER then
     return "it ends inside the ring's header"
   end
-  local _, version, flags, fingerprint, capacity, next_byte, laps = RING_LAYOUT:unpack(bytes)
-  if version ~= VERSION then
+  local _, version, flags, needed, fingerprint, capacity, next_byte, laps = RING_LAYOUT:unpack(bytes)
+  if not VERSIONS[version] then
     return unknown_version(version)
   elseif next_byte > capacity then
     return "the ring's header is damaged"
@@ -131,6 +132,7 @@ local function unroll(dump, bytes)
     local overwritten = (laps - 1.0) * capacity + next_byte
     found[1] = overwritten > 0 and { lost = ("the ring wrapped around, over %.0f bytes"):format(overwritten) } or nil
   end
+  dump.needed = needed * 64 > capacity and needed * 64 + RING_HEADER or nil
   local is_wrapped, is_full = found[1] ~= nil, flags & IS_FULL ~= 0
   if laps > 0 and #data < capacity then
     split(dump, older, is_wrapped, true)
@@ -163,7 +165,7 @@ function frames.read(bytes)
   end
   for _, frame in ipairs(dump.frames) do
     local at = frame.ending and frame.bytes:match(frames.CHECKPOINT .. "()")
-    if at and frame.bytes:byte(at) ~= VERSION then
+    if at and not VERSIONS[frame.bytes:byte(at)] then
       return nil, unknown_version(frame.bytes:byte(at) or 0)
     end
     dump.fingerprints[#dump.fingerprints + 1] = at and frames.number(frame.bytes, at + 1)

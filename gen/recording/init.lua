@@ -25,6 +25,7 @@ local records = require("recording.records")
 ---@field is_time_unsure? boolean ticks may have been lost before it, and no checkpoint makes up for that
 ---@field outcome? Outcome|"refused" of a send, an input or a request
 ---@field lost? string it is a gap, for this reason
+---@field ring_needed? integer in the first: the size that a ring which was too small for whole checkpoints should have
 ---@field is_unfinished? boolean the recording ends inside it
 ---@field happenings Happening[] of the outermost machine: enter, exit, discard, row, event, blocked and fault
 ---@field records TraceRecord[] those and the rest: hooks, their answers, variables, and the other machines
@@ -202,6 +203,9 @@ function recording.decode(bytes, machine)
       end
       add_frame(self, found, frame.ending)
     end
+  end
+  if self.steps[1] then
+    self.steps[1].ring_needed = dump.needed
   end
   return self.steps
 end

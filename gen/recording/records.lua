@@ -4,6 +4,7 @@ local frames = require("recording.frames")
 local instances = require("model.instances")
 local list = require("base.list")
 local numbering = require("model.numbering")
+local pieces = require("model.pieces")
 local scalars = require("model.scalars")
 local types = require("base.types")
 
@@ -12,13 +13,14 @@ local types = require("base.types")
 ---for an array or a struct, these three have first and values instead, or neither if it is zeroed;
 ---for a param, their var is the same as their tunable;
 ---read, stored (through a pointer): struct, first, values, and what `Memory:sifted` adds;
----statuses: statuses; active: leaves, and for a member's instance result; checkpoint: time; call: command.
+---statuses: statuses; active: leaves, and for a member's instance result; checkpoint: time; call: command;
+---whole (the checkpoint is): fingerprint; rest: bytes, for `records.rest`.
 ---The `origin` of an event is "output" if a member gave it, absent if the owner did, and otherwise "inside".
 ---@class TraceRecord: Happening
 ---@field of Party
 ---@field depth integer how many calls and hooks are open around it
 
----A call of the C API: a script's command, or one of "begin" (is_fresh), "load" and "refused" (name).
+---A call of the C API: a script's command, or one of "begin" (is_fresh), "load", "checkpoint" and "refused" (name).
 ---@class RecordedCall: Command
 ---@field first? integer of a `set` that gives a run of scalars its `values`
 ---@field of? Party that has the variable of a `set`
@@ -340,6 +342,15 @@ local KINDS = {
     local output, args = self:message(machine.outputs)
     return { what = "call", command = { tag = "take", output = output, values = args } }
   end,
+  [73] = call("checkpoint"),
+  [74] = function(self)
+    return { what = "whole", fingerprint = self:number() }
+  end,
+  [75] = function(self)
+    local bytes = self.bytes:match("^[\0-\127]*", self.position)
+    self.position = self.position + #bytes
+    return { what = "rest", bytes = bytes }
+  end,
 }
 
 local OPENED_BY = { answer = "hook", ["return"] = "call" }
@@ -367,6 +378,20 @@ function Reader:record(parties)
   return record
 end
 
+---@param read fun() is called while there are bytes left
+---@return boolean is_sound
+function Reader:to_end(read)
+  local ok, problem = pcall(function()
+    while self.position <= #self.bytes do
+      read()
+    end
+  end)
+  if not ok and problem ~= MALFORMED then
+    error(problem, 0)
+  end
+  return ok
+end
+
 ---@param bytes string of a frame
 ---@param parties table<integer, Party> by number; it has the outermost, and gains those that are met
 ---@param memory RecordedMemory
@@ -374,16 +399,74 @@ end
 ---@return boolean is_whole
 function records.read(bytes, parties, memory)
   local reader, found = setmetatable({ bytes = bytes, position = 1, open = {}, memory = memory }, Reader), {}
-  local ok, problem = pcall(function()
-    while reader.position <= #bytes do
-      local record = reader:record(parties)
-      found[#found + 1] = record.what ~= "handover" and record or nil
-    end
+  local ok = reader:to_end(function()
+    local record = reader:record(parties)
+    found[#found + 1] = record.what ~= "handover" and record or nil
   end)
-  if not ok and problem ~= MALFORMED then
-    error(problem, 0)
-  end
   return found, ok and #reader.open == 1
+end
+
+---One piece of the rest of a checkpoint. Its kind says which of the other fields it has.
+---@class RecordedPiece
+---@field piece Piece
+---@field [string] any
+
+---Those that are more than a value of the piece's type.
+---@type table<string, fun(self: RecordReader, machine: Machine, piece: Piece): table>
+local PIECES = {
+  seed = function(self)
+    return { value = self:number() }
+  end,
+  authority = function(self, machine)
+    return { value = self:among(machine.authorities) }
+  end,
+  remember = function(self, machine)
+    return { history = machine.histories[self:number()], state = self:among(machine.states) }
+  end,
+  pushed = function(self, machine)
+    local branch, states = self:among(machine.states), {}
+    for _ = 1, self:number() do
+      states[#states + 1] = machine.states[self:number() + 1]
+    end
+    return { state = branch, states = states }
+  end,
+  deferred = function(self, machine)
+    local event, args = self:message(machine.events)
+    return { value = event, args = args }
+  end,
+  delayed = function(self, machine)
+    local left, event, args = self:number(), self:message(machine.events)
+    return { left = left, value = event, args = args }
+  end,
+  request = function(self, machine)
+    return { state = self:among(machine.states), how = HOWS[self:number()] }
+  end,
+  output = function(self, machine)
+    local output, args = self:message(machine.outputs)
+    return { value = output, args = args }
+  end,
+  work = function(self)
+    return { value = self:number() & 3 }
+  end,
+  running = function(self, _, piece)
+    return { value = needed(pieces.leaves(piece.subject)[self:number()]) }
+  end,
+}
+
+---Only a replay needs these, so a listing does not spend time on them.
+---@param record TraceRecord
+---@param memory RecordedMemory
+---@return RecordedPiece[]? found nil if they make no sense
+function records.rest(record, memory)
+  local reader, machine, found =
+    setmetatable({ bytes = record.bytes, position = 1, memory = memory }, Reader), record.of.machine, {}
+  local ok = reader:to_end(function()
+    local piece = needed(pieces.of(machine).all[reader:number()])
+    local read = PIECES[piece.kind]
+    found[#found + 1] =
+      list.with(read and read(reader, machine, piece) or { value = reader:value(piece.type) }, { piece = piece })
+  end)
+  return ok and found or nil
 end
 
 return records

@@ -1,12 +1,12 @@
 -- Turns the steps of a recording into a script that gives the machine the same inputs, and expects what it did.
 
+local checkpoints = require("recording.checkpoints")
 local commands = require("recording.commands")
-local contents = require("recording.contents")
 local expected = require("recording.expected")
 local instances = require("model.instances")
 local list = require("base.list")
-local numbering = require("model.numbering")
-local scalars = require("model.scalars")
+local pieces = require("model.pieces")
+local runs = require("recording.runs")
 local types = require("base.types")
 local value = require("base.value")
 local with_guests = require("script.guests")
@@ -210,59 +210,45 @@ local function preparations(self, step)
   )
 end
 
----The values that the host gave the params, and the variables of the machine and of its members, before it began to record.
 ---@param self Replaying
----@param step RecordedStep
+---@param calls RecordedCall[]
 ---@return string[]
-local function first_values(self, step)
-  local parties, values, runs = {}, {}, {}
-  for _, record in ipairs(step.records) do
-    if record.what == "value" then
-      local party = record.of
-      parties[#parties + 1], values[party] = not values[party] and party or nil, values[party] or {}
-      contents.follow(values[party], record, party)
-      if not record.var.type.is_data then
-        values[party][record.var] = record.value
-      end
-    end
-  end
-  for _, party in ipairs(parties) do
-    for _, var in ipairs(party.outer and party.machine.root.vars or numbering.values(party.machine)) do
-      scalars.each_change(var.initial.value, values[party][var], var.type, function(number, _, held)
-        local last = runs[#runs]
-        if last and last.var == var and last.of == party and last.first + #last.values == number then
-          last.values[#last.values + 1] = held
-        else
-          runs[#runs + 1] =
-            { tag = "set", of = party, var = var, value = held, first = number, values = var.type.is_data and { held } }
-          runs[#runs].tunable = party.machine.root.vars[var.index] ~= var and var or nil
-        end
-      end)
-    end
-  end
-  return list.map(runs, function(run)
-    return commands.text(run, self.machine, self.literal)
+local function spelt(self, calls)
+  return list.map(calls, function(call)
+    return commands.text(call, self.machine, self.literal)
   end)
 end
 
 ---@param self Replaying
----@param step RecordedStep
----@param is_first boolean
+---@param step RecordedStep that ends with a whole checkpoint
 ---@return string[]
-local function lines_of(self, step, is_first)
+local function restoring(self, step)
+  if assert(checkpoints.whole_in(step)).fingerprint ~= pieces.fingerprint(self.machine) then
+    give_up("the variables or the work of its states are not those of this spec")
+  end
+  return checkpoints.restore(step, self.literal) or give_up("a checkpoint makes no sense")
+end
+
+---@param self Replaying
+---@param step RecordedStep
+---@return string[]
+local function lines_of(self, step)
   local call = step.command
   if not call then
     give_up("records were lost: %s", step.lost)
   end
   ---@cast call RecordedCall
-  if is_first then
-    return first_values(self, step)
+  if call.tag == "load" and checkpoints.whole_in(step) then
+    return list.join({ "// A snapshot was loaded." }, restoring(self, step))
   elseif call.tag == "begin" or call.tag == "load" then
     give_up(
-      call.tag == "load" and "a snapshot was loaded, and scripts cannot hold one" or "the recording was interrupted"
+      call.tag == "load" and "a snapshot was loaded, and no whole checkpoint tells what it held"
+        or "the recording was interrupted"
     )
   elseif call.tag == "refused" then
     return { "// " .. step.text }
+  elseif call.tag == "checkpoint" then
+    return {}
   elseif call.tag == "take" then
     return self.keeps_outputs and { "take", expected.outputs({ { output = call.output, args = call.values } }) } or {}
   end
@@ -271,14 +257,6 @@ local function lines_of(self, step, is_first)
     return list.join({ "// The recording ends inside this call." }, found)
   end
   return SETTINGS[call.tag] and found or list.join(found, expected.after(step, self.known, self.keeps_outputs))
-end
-
----@param steps RecordedStep[]
----@return integer[] firsts of the runs that were recorded from `init` on
-local function beginnings(steps)
-  return list.map(steps, function(step, index)
-    return step.command and step.command.is_fresh and not step.is_unfinished and index or nil
-  end)
 end
 
 ---Whether it matters when the target took its outputs: they overflowed, or a hook made room.
@@ -297,54 +275,100 @@ local function depends_on_taking(steps, first, last)
   return false
 end
 
+---@param write fun(...: any): string[]
+---@param ... any
+---@return string[]? lines
+---@return string? why_not
+local function if_sayable(write, ...)
+  local ok, lines = pcall(write, ...)
+  if not ok and getmetatable(lines) ~= UNSAYABLE then
+    error(lines, 0)
+  end
+  return ok and lines or nil, not ok and lines.reason or nil
+end
+
+---@param self Replaying
+---@param steps RecordedStep[]
+---@param index integer
+---@return string[]
+local function opening_at(self, steps, index)
+  local step = steps[index]
+  if step.command.is_fresh then
+    return spelt(self, runs.first_values(step))
+  end
+  local time = ("// The checkpoint at %d%s."):format(step.time, self.machine.clock)
+  return list.join({ time }, restoring(self, step), spelt(self, runs.first_findings(steps, index)))
+end
+
+---Begins at the first checkpoint of a run that a script can say.
+---@param self Replaying
+---@param steps RecordedStep[]
+---@param first integer
+---@param after integer
+---@return integer index
+---@return string[]? lines
+---@return string? why_not
+local function opening(self, steps, first, after)
+  local lines, why_not = if_sayable(opening_at, self, steps, first)
+  for index = first + 1, lines and 0 or after - 1 do
+    if not steps[index].command then
+      break
+    end
+    lines = checkpoints.whole_in(steps[index]) and if_sayable(opening_at, self, steps, index)
+    if lines then
+      return index, lines
+    end
+  end
+  return first, lines, why_not
+end
+
+---@param step RecordedStep
+---@return boolean
+local function breaks_invariant(step)
+  return list.find(step.happenings, function(happening)
+    return happening.reason == "invariant"
+  end) ~= nil
+end
+
 ---@param steps RecordedStep[]
 ---@param machine Machine
 ---@param run? integer from 1; the last if absent
 ---@return Replay? replay
 ---@return string? why_not
 function replay.write(steps, machine, run)
-  local firsts = beginnings(steps)
+  local firsts = runs.beginnings(steps)
   local first, after = firsts[run or #firsts], run and firsts[run + 1] or #steps + 1
-  if firsts[1] and not first then
-    return nil, ("there is no run %d; it has %d"):format(run, #firsts)
+  if not first then
+    return nil, firsts[1] and ("there is no run %d; it has %d"):format(run, #firsts) or runs.why_none(steps[1])
   end
-  if not first and steps[1] and steps[1].command and not steps[1].is_unfinished then
-    return nil, "the recording began after the machine had run; call record_to between init and start"
-  elseif not first then
-    local advice = "record into a larger ring, with DETENT_KEEP_OLDEST, or through a callback"
-    return nil,
-      ("the start of the run is lost (%s); %s"):format(steps[1] and steps[1].lost or "it is cut short", advice)
-  end
-  local self = { machine = machine, is_shared = shared_names(machine), repeating = {}, known = steps[first] }
+  local self = { machine = machine, is_shared = shared_names(machine), repeating = {} }
   self.literal, self.keeps_outputs = literals(steps[first].memory), depends_on_taking(steps, first, after - 1)
-  local found, shortfall, opening, halts = {}, nil, nil, false
-  for index = first, after - 1 do
+  local start, found, why_not = opening(self, steps, first, after)
+  if not found then
+    return nil, ("no script can start from its checkpoints: %s"):format(why_not)
+  end
+  self.known = steps[start]
+  local shortfall, first_run, halts = nil, not self.known.command.is_fresh and "restore", false
+  for index = start + 1, after - 1 do
     local step = steps[index]
-    local ok, lines = pcall(lines_of, self, step, index == first)
-    if not ok and getmetatable(lines) ~= UNSAYABLE then
-      error(lines, 0)
-    elseif not ok then
-      shortfall = ("at %d%s, %s"):format(step.time, machine.clock, lines.reason --[[@as string]])
+    local lines, reason = if_sayable(lines_of, self, step)
+    if not lines then
+      shortfall = ("at %d%s, %s"):format(step.time, machine.clock, reason)
       found[#found + 1] = "// The replay ends early: " .. shortfall .. "."
       break
     end
     local tag = step.command.tag
-    opening = opening or not (SETTINGS[tag] or tag == "begin" or tag == "refused") and tag
-    halts = halts
-      or list.index(
-          list.map(step.happenings, function(happening)
-            return happening.reason
-          end),
-          "invariant"
-        )
-        ~= nil
-    self.known = step
+    first_run = first_run or not (SETTINGS[tag] or tag == "checkpoint" or tag == "refused") and tag
+    halts, self.known = halts or breaks_invariant(step), step
     list.extend(found, lines)
   end
   -- Without `init`, a script starts the machine by itself.
-  local head = BANNER .. (opening == "start" and "" or "init\n") .. (self.keeps_outputs and "keep outputs\n" or "")
+  local init = (first_run == "start" or first_run == "restore") and "" or "init\n"
   return {
-    script = head .. table.concat(list.join(found, { "" }), "\n"),
+    script = BANNER .. init .. (self.keeps_outputs and "keep outputs\n" or "") .. table.concat(
+      list.join(found, { "" }),
+      "\n"
+    ),
     shortfall = shortfall,
     runs = #firsts,
     halts = halts,

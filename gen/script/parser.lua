@@ -6,8 +6,10 @@ local list = require("base.list")
 local machine_model = require("model.machine")
 local members = require("syntax.members")
 local numbering = require("model.numbering")
+local operands = require("script.operands")
 local pointees = require("script.pointees")
 local read_place = require("script.places")
+local read_situation = require("script.situations")
 local statements = require("syntax.statements")
 local suggest = require("base.suggest")
 local text = require("syntax.text")
@@ -15,11 +17,13 @@ local tuning = require("model.tuning")
 local types = require("base.types")
 local with_guests = require("script.guests")
 
+local arguments, constant, named, one_of = operands.arguments, operands.constant, operands.named, operands.one_of
+
 ---One line of a script. By tag:
 ---set: var, tunable or struct, path, type, value, within?; stub: callee, callers, values, blocks;
 ---send: event, values, member?, index?; input: subject;
 ---tick, seed, fault: value; request: subject, how; apply, clear, authority: subject; init, start, stop, reload;
----keep, take;
+---keep, take; restore: situation, source;
 ---expect: what, and wanted, or condition and structs.
 ---@class Command
 ---@field tag string
@@ -38,6 +42,8 @@ local with_guests = require("script.guests")
 ---@field callee Function
 ---@field callers Machine[] that have the function; the blocks are for the first
 ---@field blocks table<integer, Command[]> what the hook does before each answer
+---@field situation Situation
+---@field source? string all that is written, where `text` is only its heading
 ---@field event Event
 ---@field subject any
 ---@field how? How
@@ -57,39 +63,8 @@ local with_guests = require("script.guests")
 ---@type table<string, fun(p: Cursor, context: ScriptContext): table?>
 local COMMANDS = {}
 
----@param p Cursor
----@param context ScriptContext
----@param node Ast
----@param type Type
----@return any
-local function constant_of(p, context, node, type)
-  local word = p.source.text:sub(node.span.from, node.span.to)
-  local is_member = type.kind == "enum" and type ~= types.result and list.index(type.members, word)
-  if is_member and not context.checker.scope:value(word) then
-    local fix = ("did you mean '%s.%s'?"):format(type.name, word)
-    p:fail("unknown-name", node.span, ("unknown name '%s'"):format(word), fix)
-  end
-  return context.checker.constant(node, type).value
-end
-
 ---@type fun(p: Cursor, context: ScriptContext, opening: Token?): Command[]
 local read_commands
-
----@param p Cursor
----@param context ScriptContext
----@param type Type
----@return any
-local function constant(p, context, type)
-  return constant_of(p, context, expressions.expression(p), type)
-end
-
----@param p Cursor
----@param context ScriptContext
----@param kind "state"|"event"|"input"|"output"|"status"|"authority"
----@return any
-local function named(p, context, kind)
-  return context.checker.scope:find(kind, p:free_name("the name of the " .. kind))
-end
 
 function COMMANDS.set(p, context)
   local place = read_place(p, context)
@@ -172,27 +147,6 @@ function COMMANDS.stub(p, context)
   return callee and { callee = callee, callers = callers, values = values, blocks = blocks }
 end
 
----@param p Cursor
----@param context ScriptContext
----@param first Token
----@param event? Event|Output
----@return any[] values none if no arguments are written
-local function arguments(p, context, first, event)
-  local params, has_arguments, values = event and event.params or {}, p:at("("), {}
-  if has_arguments then
-    p:parenthesised(function()
-      local param = params[#values + 1]
-      values[#values + 1] = constant(p, context, param and param.type or types.error) or false
-      return true
-    end, "an argument")
-  end
-  if event and has_arguments and #values ~= #params then
-    local wanted = #params == 1 and "1 argument" or #params .. " arguments"
-    p:fail("argument-count", p:span_from(first), ("'%s' takes %s, not %d"):format(event.name, wanted, #values))
-  end
-  return values
-end
-
 function COMMANDS.send(p, context)
   local first, after, known = p.token, p:peek(1), context.machine.named
   local own = after.kind == "." and known.event[first.text .. "." .. p:peek(2).text]
@@ -238,12 +192,8 @@ COMMANDS.stop = COMMANDS.start
 COMMANDS.init = COMMANDS.start
 COMMANDS.reload = COMMANDS.start
 
----@param p Cursor
----@param words string
----@return string
-local function one_of(p, words)
-  return p:accept_any(list.words(words))
-    or p:unexpected("one of: " .. words:gsub(" ", ", "), suggest(p.token.text, list.words(words)))
+function COMMANDS.restore(p, context)
+  return { situation = read_situation(p, context) }
 end
 
 function COMMANDS.take(p, context)
@@ -316,7 +266,7 @@ function COMMANDS.expect(p, context)
   return { what = "condition", condition = condition, structs = pointees.named_in(condition) }
 end
 
-local NOT_IN_HOOKS = list.words("stub expect init reload keep")
+local NOT_IN_HOOKS = list.words("stub expect init restore reload keep")
 
 function read_commands(p, context, opening)
   return p:items(function()
@@ -336,6 +286,9 @@ function read_commands(p, context, opening)
     if command then
       command.tag, command.span, command.is_for_host = first.text, p:span_from(start), is_for_host
       command.text = command.span.source.text:sub(command.span.from, command.span.to)
+      if command.situation then
+        command.text, command.source = "restore", command.text
+      end
     end
     return command
   end, opening)

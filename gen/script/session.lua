@@ -55,6 +55,9 @@ local session = {}
 ---The commands that may come before the start, and that run nothing.
 session.SETTINGS = list.words("set stub seed authority reload keep")
 
+---The commands that take the place of the implied start.
+session.OPENINGS = list.words("start init restore")
+
 ---Inserts the start where it happens by itself.
 ---@param commands Command[]
 ---@return Command[]
@@ -64,7 +67,7 @@ function session.with_start(commands)
     position = position + 1
   end
   local all = list.join(commands)
-  if not (commands[position] and (commands[position].tag == "start" or commands[position].tag == "init")) then
+  if not (commands[position] and session.OPENINGS[commands[position].tag]) then
     table.insert(all, position, { tag = "start", text = "start" })
   end
   return all
@@ -179,6 +182,12 @@ PERFORM = union.cases("command", {
   init = function(self, instance)
     self.instance = interp.new(instance.machine, instance.environment)
   end,
+  restore = function(self, instance, command)
+    self.instance = interp.new(instance.machine, instance.environment)
+    self.instance:restore(command.situation, function(held, type)
+      return pointees.made(held, type, self.structs)
+    end)
+  end,
   fault = function(_, instance, command)
     instance:report_fault("code " .. command.value)
   end,
@@ -260,7 +269,7 @@ function Session:perform(command)
   self.world = nil
   PERFORM[command.tag](self, self.instance, command)
   self.emitted = (session.SETTINGS[command.tag] or self.keeps_outputs) and self.emitted or self.instance:take_outputs()
-  if command.tag == "stop" or command.tag == "init" then
+  if command.tag == "stop" or command.tag == "init" or command.tag == "restore" then
     self.breaches = {}
   elseif COMING_TO_REST[command.tag] and machine_model.has_invariants(self.instance.machine) then
     self:check_invariants()
@@ -329,6 +338,17 @@ function session.run(machine, commands, halts, probes, keep)
     self:perform(command)
   end)
   return observations, self.first_break
+end
+
+---An instance with all that a situation leaves out filled in. Its values are still the script's, so it cannot run.
+---@param situation Situation
+---@return Interpreter
+function session.sketch(situation)
+  local instance = interp.new(situation.machine, { call = error })
+  instance:restore(situation, function(held)
+    return held
+  end)
+  return instance
 end
 
 ---The commands up to the one that broke an invariant, which ends a script.

@@ -55,7 +55,7 @@ static void $.compare_members($_t *m) {
 }
 
 @end
-@if is_member
+@if is_inner
 static void $.record_position($_t *m, bool is_due) {
   detent_recorder *const out = m->trace.recorder;
   bool has_moved = false;
@@ -74,7 +74,7 @@ static void $.record_position($_t *m, bool is_due) {
   }
 }
 
-/* For its owner: records what has changed, or for DETENT_TRACE_VALUE everything. */
+/* For its owner or its host: records what has changed, or for DETENT_TRACE_VALUE everything. */
 static void $.record_whole($_t *m, unsigned kind) {
   @has_data $.record_data(m, kind);
   $.record_position(m, kind == (unsigned)DETENT_TRACE_VALUE);
@@ -126,7 +126,7 @@ static void ${name}($_t *m${param}) {
 
 ]=]
 
-local EXCHANGES = [=[
+local OUTPUT = [=[
 @if outputs
 static void $.put_output(detent_recorder *out, const $_output_t *output) {
   @!has_payloads (void)output;
@@ -134,6 +134,11 @@ static void $.put_output(detent_recorder *out, const $_output_t *output) {
   detent_put_done(out);
 }
 
+@end
+]=]
+
+local EXCHANGES = [=[
+@if outputs
 @if emits
 static void $.record_emit($_t *m, const $_output_t *output) {
   if (m->trace.recorder != NULL) {
@@ -260,11 +265,9 @@ local function spawn(writing, spawning, instance)
     })
 end
 
----The functions that record what passes between machines.
 ---@param writing RecordedValues
----@param values table<string, any> those of the machine's own recording
 ---@return string
-function recorded_members.exchanges(writing, values)
+function recorded_members.put_output(writing)
   local names, plan = writing.names, writing.names.plan
   local payloads = listing.lines(plan.outputs, function(output)
     local puts = output.payload
@@ -272,12 +275,21 @@ function recorded_members.exchanges(writing, values)
     return puts
       and names:snippet("if (output->kind == ${kind}) {\n  ${puts}\n}", { kind = names:output(output), puts = puts })
   end)
+  return names:fill(OUTPUT, { payloads = payloads, has_payloads = payloads ~= "" })
+end
+
+---The functions that record what passes between machines.
+---@param writing RecordedValues
+---@param values table<string, any> those of the machine's own recording
+---@return string
+function recorded_members.exchanges(writing, values)
+  local names, plan = writing.names, writing.names.plan
   local messages = list.map(plan.recipients or {}, function(subject)
     return subject.given and spawn(writing, subject --[[@as PlanSpawning]], values.instance)
       or not subject.given and messages_to(names, subject --[[@as PlanMember]], values.instance)
       or nil
   end)
-  local own = { payloads = payloads, has_payloads = payloads ~= "", messages = table.concat(messages) }
+  local own = { messages = table.concat(messages) }
   own.emits, own.spawns = names.templates.record_emit ~= nil, names.templates.record_spawned ~= nil
   own.hands_over, own.follows_guests = names.templates.record_handover ~= nil, names.templates.record_guest_done ~= nil
   return names:fill(EXCHANGES, list.with(values, own))

@@ -5,6 +5,7 @@ local list = require("base.list")
 local listing = require("c.listing")
 local plans = require("ir.plan")
 local recorded_members = require("c.api.recorded_members")
+local recorded_rest = require("c.api.recorded_rest")
 local recorded_values = require("c.api.recorded_values")
 local text = require("c.text")
 local tuning = require("c.tuning")
@@ -118,6 +119,19 @@ static void $.compare_params(void *outermost) {
 @end
 @end
 ${instances}
+@if params
+@if is_member
+static void $.record_arguments(detent_recorder *out, unsigned event, $_args args) {
+@else
+static void $.record_arguments($_t *m, unsigned event, $_args args) {
+  detent_recorder *const out = m->trace.recorder;
+@end
+  ${arguments}
+}
+
+@end
+${put_output}
+${rest}
 /* Records the active states if they have changed, and everything if a checkpoint is due. */
 static void $.record_state($_t *m) {
   detent_recorder *const out = m->trace.recorder;
@@ -153,7 +167,13 @@ static void $.record_state($_t *m) {
   @end
   detent_put_done(out);
   if (is_due) {
-    detent_put_checkpoint_done(out);
+    const bool is_whole = detent_put_whole(out, ${pieces_fingerprint});
+    @if has_rest
+    if (is_whole) {
+      $.record_rest(m);
+    }
+    @end
+    detent_put_checkpoint_done(out, is_whole);
   }
 }
 
@@ -245,17 +265,6 @@ static void $.record_afresh($_t *m, unsigned kind, uint32_t number) {
   }
 }
 
-@if params
-@if is_member
-static void $.record_arguments(detent_recorder *out, unsigned event, $_args args) {
-@else
-static void $.record_arguments($_t *m, unsigned event, $_args args) {
-  detent_recorder *const out = m->trace.recorder;
-@end
-  ${arguments}
-}
-
-@end
 @if events
 /* Records an event that comes from inside, or from the machine's host. */
 static void $.record_event($_t *m, unsigned event${param}) {
@@ -327,12 +336,21 @@ void $=record_to($_t *m, detent_recorder *recorder) {
     @end
   }
 }
+
+void $=record_checkpoint($_t *m) {
+  detent_recorder *const out = m->trace.recorder;
+  if (detent_trace_takes_call(out, ${instance}) && out->depth == 0U) {
+    const bool is_recorded = $.record_call(m, DETENT_TRACE_CALL_CHECKPOINT, 0U);
+    detent_recorder_want_checkpoint(out);
+    $.record_end(m, is_recorded, DETENT_IGNORED);
+  }
+}
 ]=]
 
----@param names Names
+---@param hash? integer
 ---@return string
-local function fingerprint(names)
-  return ("UINT32_C(0x%08X)"):format(names.plan.fingerprint)
+local function literal(hash)
+  return ("UINT32_C(0x%08X)"):format(hash)
 end
 
 ---@param names Names
@@ -448,7 +466,8 @@ end
 ---@return string
 local function support(names)
   local plan, uses = names.plan, names.plan.uses
-  local values = { slots = plan.root.width, fingerprint = fingerprint(names), instance = instance(names) }
+  local values = { slots = plan.root.width, fingerprint = literal(plan.fingerprint), instance = instance(names) }
+  values.pieces_fingerprint, values.has_rest = literal(plan.pieces_fingerprint), recorded_rest.has_any(plan)
   values.has_rows, values.has_fault = names.templates.trace_row ~= nil, names.templates.record_fault ~= nil
   values.is_inner, values.is_member = values.instance ~= "0U", plan.options.is_member or false
   values.is_in_whole, values.machine = values.is_inner or uses.hosts or uses.members, text.string(plan.name)
@@ -483,6 +502,7 @@ local function support(names)
       or proc.pointed_to and of_value(writing, POINTEE, named, proc.pointed_to, "value")
   end)
   values.instances = recorded_members.instances(names, values)
+  values.put_output, values.rest = recorded_members.put_output(writing), recorded_rest.write(writing, values)
   values.exchanges = recorded_members.exchanges(writing, values)
   local filled = names:fill(SUPPORT, values)
   return table.concat(list.join(writing.functions, { filled }), "\n")
@@ -493,14 +513,17 @@ return {
   needs = "trace",
 
   declarations = [=[
-/* Records all that the instance is told and does, for `detent trace`, until it is given NULL. A recording can be
-   replayed if this comes before the start. The recorder must stay in place, and serve no other instance. */
+/* Records all that the instance is told and does, for `detent trace`, until it is given NULL. The recorder must stay
+   in place, and serve no other instance. */
 void $_record_to($_t *m, detent_recorder *recorder);
+
+/* Between calls, records a checkpoint, from which a reader who joins now learns all of the instance's state. */
+void $_record_checkpoint($_t *m);
 ]=],
 
   support = support,
 
   definitions = function(names)
-    return names:fill(DEFINITIONS, { fingerprint = fingerprint(names) })
+    return names:fill(DEFINITIONS, { fingerprint = literal(names.plan.fingerprint), instance = instance(names) })
   end,
 }

@@ -1,7 +1,7 @@
 -- Names everything that a snapshot of a machine may hold. Both the generated C and `check --against` go by this.
 
 local catalogue = require("c.snapshot.catalogue")
-local identity = require("c.snapshot.identity")
+local identity = require("base.identity")
 local list = require("base.list")
 local shapes = require("c.snapshot.shapes")
 local types = require("base.types")

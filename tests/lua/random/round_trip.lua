@@ -1,4 +1,5 @@
--- Records random machines in C, turns each recording into a script, and plays that on the interpreter and the C.
+-- Records random machines in C, turns each recording and its later parts into scripts, and plays those on the
+-- interpreter and the C.
 -- From the command line: lua5.4 tests/lua/random/round_trip.lua FIRST COUNT [TEXT THAT THE SPEC MUST HAVE]
 
 package.path = "gen/?.lua;gen/?/init.lua;tests/lua/?.lua;" .. package.path
@@ -75,7 +76,7 @@ local function judge(commands, observations, who)
   local report = diagnostic.report()
   local met = expectations.judge_all(commands, observations, report)
   assert(report.errors == 0, who .. ": " .. compile.rendered(report):sub(1, 600))
-  assert(met > 0 or commands[1].tag == "init", "the script expects nothing")
+  assert(met > 0 or commands[1].tag ~= "start", "the script expects nothing")
 end
 
 --- The rows that fired in any instance, and the messages between instances.
@@ -109,9 +110,11 @@ local function round_trip(seed)
     return cc.runner(program)
   end)
   files.write_scratch(program .. ".in", protocol.encode(compilation.unit, commands))
-  assert(select(2, system.capture(("%s %s.dump <%s.in"):format(program, program, program))))
-
-  local steps = assert(recording.decode(files.read(program .. ".dump"), machine))
+  local function record(more)
+    assert(select(2, system.capture(("%s %s.dump %s <%s.in"):format(program, program, more, program))))
+    return assert(files.read(program .. ".dump"))
+  end
+  local steps, dense = assert(recording.decode(record(""), machine)), record("checkpoints")
   local written = assert(replay.write(steps, machine))
   if written.shortfall and written.shortfall:find("0 is no member of the enum") then
     return -- a hook without a stub has answered zeros, which no script can say
@@ -121,6 +124,18 @@ local function round_trip(seed)
   local replayed = read(written.script, machine)
   judge(replayed, session.run(machine, replayed), "interpreter")
   judge(replayed, driver(replayed), "compiled")
+
+  -- So does what is left when the oldest bytes are lost.
+  for tenths = 1, 9 do
+    local tail = recording.decode(dense:sub(#dense * tenths // 10), machine)
+    local resumed = tail and assert(replay.write(tail, machine))
+    if resumed then
+      assert(not resumed.shortfall, resumed.shortfall)
+      local again = read(resumed.script, machine)
+      judge(again, session.run(machine, again), ("interpreter, from %d tenths"):format(tenths))
+      judge(again, driver(again), ("compiled, from %d tenths"):format(tenths))
+    end
+  end
 
   -- The same rows fire for the same causes in the first script, the recording and the replay.
   local recorded = {}

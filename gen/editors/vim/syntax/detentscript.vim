@@ -14,7 +14,7 @@ syntax match detentscriptField /\.\h\w*/
 
 let s:start = '\%(\%(^\|[{;]\)\s*\)\@<='
 execute 'syntax match detentscriptCommand /' . s:start
-      \ . '\%(host\%(\s\+\h\w*\)\=\|set\|stub\|send\|input\|tick\|seed\|fault\|apply\|clear\|authority\|init\|start\|stop\|reload\|keep\%(\s\+outputs\)\=\|take\)\>/'
+      \ . '\%(host\%(\s\+\h\w*\)\=\|set\|stub\|send\|input\|tick\|seed\|fault\|apply\|clear\|authority\|init\|start\|stop\|restore\|reload\|keep\%(\s\+outputs\)\=\|take\)\>/'
 execute 'syntax match detentscriptCommand /' . s:start
       \ . 'request\>\%(\s\+\%(restart\|resume\|utilize\|randomize\)\ze\s\+["[:alpha:]_]\)\=/'
 execute 'syntax match detentscriptCommand /' . s:start . 'expect\>/ skipwhite nextgroup=detentscriptSubject'

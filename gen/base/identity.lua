@@ -1,5 +1,5 @@
--- What a snapshot calls the rows of a state and the leaves of a tree: the label, or else the shortest description that
--- fits no other. A place counts only among those that are the same in every word.
+-- What snapshots and scripts call the rows of a state and the leaves of a tree: the label, or else the shortest
+-- description that fits no other. A place counts only among those that are the same in every word.
 
 local hash = require("base.hash")
 local limits = require("base.limits")
@@ -38,7 +38,7 @@ local function choose(forms, labels)
   end)
 end
 
----@param rows RowInfo[] those of one state that have fields
+---@param rows { label_name: Name?, trigger_text: string, text: string }[] those of one state that have fields
 ---@return Identity[]
 function identity.of_rows(rows)
   local labels = {}
