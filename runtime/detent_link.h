@@ -36,8 +36,9 @@ struct detent_link {
   uint8_t *buffer;
   size_t size;
   size_t first;
-  size_t ready;   /* bytes of whole calls, from `first` on */
-  size_t pending; /* and after them, of calls that have not returned */
+  size_t ready;     /* bytes of whole calls, from `first` on */
+  size_t pending;   /* and after them, of calls that have not returned */
+  size_t call_size; /* of those calls, with what was dropped */
   size_t until_naming;
   detent_channel *channels; /* by number */
   const detent_channel *speaker;
@@ -55,7 +56,6 @@ static inline void detent_link_put(detent_link *link, unsigned byte) {
   const size_t used = link->ready + link->pending;
   if (!link->is_dropping && used == link->size) {
     link->is_dropping = true;
-    link->is_too_small = link->ready <= link->size / 4U;
     link->pending = 0;
   }
   if (!link->is_dropping) {
@@ -122,6 +122,7 @@ static inline void detent_link_catch_up(detent_link *link) {
     link->is_dropping = false;
     link->until_naming = 0;
     detent_link_open_notice(link, 'L', link->is_too_small ? 1U : 0U);
+    link->is_too_small = false;
     detent_link_close_notice(link);
     for (detent_channel *each = link->channels; each != NULL; each = each->next) {
       detent_recorder_want_checkpoint(&each->recorder);
@@ -143,6 +144,7 @@ static inline void detent_link_carry(void *context, const uint8_t *bytes, size_t
   if (begins_call) {
     if (link->open_calls == 0U) {
       detent_link_catch_up(link);
+      link->call_size = 0;
     }
     channel->is_in_call = true;
     link->open_calls++;
@@ -155,6 +157,8 @@ static inline void detent_link_carry(void *context, const uint8_t *bytes, size_t
   for (size_t i = 0; i < count; i++) {
     detent_link_put(link, bytes[i]);
   }
+  link->call_size += count;
+  link->is_too_small = link->is_too_small || (link->is_dropping && link->call_size > link->size / 2U);
   if (bytes[0] == 0x80U + DETENT_TRACE_END) {
     channel->is_in_call = false;
     link->open_calls--;
@@ -162,7 +166,7 @@ static inline void detent_link_carry(void *context, const uint8_t *bytes, size_t
   }
 }
 
-/* `size` bytes of the caller's hold what has yet to be sent: at least a call and a checkpoint of the largest instance.
+/* `size` bytes of the caller's hold what has yet to be sent: at least twice a call with a checkpoint.
  */
 static inline void detent_link_init(detent_link *link, void *memory, size_t size) {
   for (size_t i = 0; i < sizeof *link; i++) {

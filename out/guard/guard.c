@@ -44,6 +44,40 @@ static void search_record_data(search_t *m, unsigned kind) {
   }
 }
 
+static void search_record_position(search_t *m, bool is_due) {
+  detent_recorder *const out = m->trace.recorder;
+  bool has_moved = false;
+  for (unsigned slot = 0; slot < 1U; slot++) {
+    has_moved = has_moved || m->recorded_active[slot] != m->active[slot];
+    m->recorded_active[slot] = (search_state_t)m->active[slot];
+  }
+  if (has_moved || is_due) {
+    detent_put_start(out, m->trace.instance, DETENT_TRACE_POSITION, search_result(m));
+    for (unsigned slot = 0; slot < 1U; slot++) {
+      if (search_is(m, m->recorded_active[slot])) {
+        detent_put_u32(out, m->recorded_active[slot]);
+      }
+    }
+    detent_put_done(out);
+  }
+}
+
+/* For its owner or its host: records what has changed, or for DETENT_TRACE_VALUE everything. */
+static void search_record_whole(search_t *m, unsigned kind) {
+  search_record_data(m, kind);
+  search_record_position(m, kind == (unsigned)DETENT_TRACE_VALUE);
+}
+
+/* Records what a replay needs to go on from a checkpoint. */
+static void search_record_rest(search_t *m) {
+  detent_recorder *const out = m->trace.recorder;
+  detent_put_kind(out, m->trace.instance, DETENT_TRACE_REST);
+  if (search_is(m, SEARCH_ST_SEARCHING)) {
+    detent_put_piece(out, 12U, m->elapsed[0]);
+  }
+  detent_put_done(out);
+}
+
 /* Records the active states if they have changed, and everything if a checkpoint is due. */
 static void search_record_state(search_t *m) {
   detent_recorder *const out = m->trace.recorder;
@@ -61,7 +95,11 @@ static void search_record_state(search_t *m) {
   }
   detent_put_done(out);
   if (is_due) {
-    detent_put_checkpoint_done(out);
+    const bool is_whole = detent_put_whole(out, UINT32_C(0x11B9A05D));
+    if (is_whole) {
+      search_record_rest(m);
+    }
+    detent_put_checkpoint_done(out, is_whole);
   }
 }
 
@@ -431,6 +469,15 @@ void search_record_to(search_t *m, detent_recorder *recorder) {
   }
 }
 
+void search_record_checkpoint(search_t *m) {
+  detent_recorder *const out = m->trace.recorder;
+  if (detent_trace_takes_call(out, m->trace.instance) && out->depth == 0U) {
+    const bool is_recorded = search_record_call(m, DETENT_TRACE_CALL_CHECKPOINT, 0U);
+    detent_recorder_want_checkpoint(out);
+    search_record_end(m, is_recorded, DETENT_IGNORED);
+  }
+}
+
 static const DETENT_ROM detent_saved_row search_saved_rows[] = {
   {1, 0x7B135CD4U, 0x5DA261FDU, 1000U}, /* searching:#every 1s/clock */
 };
@@ -613,6 +660,28 @@ bool search_explain_load(const void *buffer, size_t size, detent_listener listen
   return loads;
 }
 
+#ifdef DETENT_VARIABLES
+static const detent_type search_type_u8 = {
+  .name = "u8",
+  .kind = DETENT_KIND_INTEGER,
+  .scalars = 1U,
+};
+
+static const detent_described_part search_parts[] = {
+  {DETENT_PART("spots", &search_type_u8, search_t, vars.spots)},
+};
+
+static const detent_type search_description = {
+  .name = "search",
+  .kind = DETENT_KIND_MACHINE,
+  .count = 1U, .parts = search_parts,
+};
+
+detent_variable search_variables(const search_t *m) {
+  return (detent_variable){.name = "search", .type = &search_description, .place = m, .size = sizeof *m};
+}
+#endif
+
 enum {
   guard_no_row_yet,
   guard_row_root_any_when,
@@ -685,6 +754,50 @@ static void guard_record_data(guard_t *m, unsigned kind) {
   }
 }
 
+static void guard_record_arguments(guard_t *m, unsigned event, guard_args args) {
+  detent_recorder *const out = m->trace.recorder;
+  if (event == GUARD_EV_HIT) {
+    detent_put_i32(out, args.hit.damage);
+  }
+}
+
+/* Records what a replay needs to go on from a checkpoint. */
+static void guard_record_rest(guard_t *m) {
+  detent_recorder *const out = m->trace.recorder;
+  detent_put_kind(out, 0U, DETENT_TRACE_REST);
+  detent_put_piece(out, DETENT_PIECE_AUTHORITY, m->authority);
+  if (m->result != DETENT_FAULTED) {
+    if (guard_is(m, GUARD_ST_PATROLLING)) {
+      detent_put_piece(out, 13U, m->in.patrolling.work);
+      detent_put_piece(out, 14U, m->in.patrolling.running);
+    }
+    if (guard_is(m, GUARD_ST_INVESTIGATING)) {
+      detent_put_piece(out, 24U, m->in.investigating.work);
+      detent_put_piece(out, 25U, m->in.investigating.hosted_time);
+    }
+    if (guard_is(m, GUARD_ST_CHASING)) {
+      detent_put_piece(out, 32U, m->in.chasing.work);
+      detent_put_piece(out, 33U, m->in.chasing.running);
+      detent_put_piece(out, 34U, m->in.chasing.wait_left);
+    }
+    if (guard_is(m, GUARD_ST_ALARM)) {
+      detent_put_piece(out, 41U, m->in.alarm.work);
+    }
+    if (guard_is(m, GUARD_ST_ESCORTING)) {
+      detent_put_piece(out, 48U, m->in.escorting.work);
+      detent_put_piece(out, 49U, m->in.escorting.running);
+    }
+  }
+  detent_put_done(out);
+  if (m->result != DETENT_FAULTED) {
+    if (guard_is(m, GUARD_ST_INVESTIGATING)) {
+      detent_trace_lend(&m->in.investigating.hosted.trace, &m->trace, 1U);
+      search_record_whole(&m->in.investigating.hosted, DETENT_TRACE_VALUE);
+      search_record_rest(&m->in.investigating.hosted);
+    }
+  }
+}
+
 /* Records the active states if they have changed, and everything if a checkpoint is due. */
 static void guard_record_state(guard_t *m) {
   detent_recorder *const out = m->trace.recorder;
@@ -702,7 +815,11 @@ static void guard_record_state(guard_t *m) {
   }
   detent_put_done(out);
   if (is_due) {
-    detent_put_checkpoint_done(out);
+    const bool is_whole = detent_put_whole(out, UINT32_C(0x5D439D06));
+    if (is_whole) {
+      guard_record_rest(m);
+    }
+    detent_put_checkpoint_done(out, is_whole);
   }
 }
 
@@ -752,13 +869,6 @@ static void guard_record_afresh(guard_t *m, unsigned kind, uint32_t number) {
     detent_put_done(out);
     out->checkpoint_after = 0;
     guard_close_call(m, DETENT_IGNORED);
-  }
-}
-
-static void guard_record_arguments(guard_t *m, unsigned event, guard_args args) {
-  detent_recorder *const out = m->trace.recorder;
-  if (event == GUARD_EV_HIT) {
-    detent_put_i32(out, args.hit.damage);
   }
 }
 
@@ -1641,6 +1751,15 @@ void guard_record_to(guard_t *m, detent_recorder *recorder) {
   }
 }
 
+void guard_record_checkpoint(guard_t *m) {
+  detent_recorder *const out = m->trace.recorder;
+  if (detent_trace_takes_call(out, 0U) && out->depth == 0U) {
+    const bool is_recorded = guard_record_call(m, DETENT_TRACE_CALL_CHECKPOINT, 0U);
+    detent_recorder_want_checkpoint(out);
+    guard_record_end(m, is_recorded, DETENT_IGNORED);
+  }
+}
+
 static const DETENT_ROM uint32_t guard_saved_members_of_authority[] = {
   2,
   0x40AC3DD2U, /* server */
@@ -1946,3 +2065,66 @@ bool guard_explain_load(const void *buffer, size_t size, detent_listener listen,
   }
   return loads;
 }
+
+#ifdef DETENT_VARIABLES
+static bool guard_is_active(const void *m, uint32_t state) {
+  return guard_is(m, (guard_state_t)state);
+}
+
+static const detent_type guard_type_bool = {
+  .name = "bool",
+  .kind = DETENT_KIND_BOOL,
+  .scalars = 1U,
+};
+
+static const detent_type guard_type_i32 = {
+  .name = "i32",
+  .kind = DETENT_KIND_INTEGER,
+  .is_signed = true,
+  .scalars = 1U,
+};
+
+static const detent_described_part guard_parts[] = {
+  {DETENT_PART("noise_heard", &guard_type_bool, guard_t, vars.noise_heard)},
+  {DETENT_PART("at_post", &guard_type_bool, guard_t, vars.at_post)},
+  {DETENT_PART("alarm_ready", &guard_type_bool, guard_t, vars.alarm_ready)},
+  {DETENT_PART("intruder_visible", &guard_type_bool, guard_t, vars.intruder_visible)},
+  {DETENT_PART("health", &guard_type_i32, guard_t, vars.health)},
+  {DETENT_PART("search", &search_description, guard_t, in.investigating.hosted), .home = DETENT_OF_STATE, .state = GUARD_ST_INVESTIGATING, .state_name = "investigating"},
+};
+
+static const detent_type guard_description = {
+  .name = "guard",
+  .kind = DETENT_KIND_MACHINE,
+  .count = 6U, .parts = guard_parts,
+  .is_active = guard_is_active,
+};
+
+detent_variable guard_variables(const guard_t *m) {
+  return (detent_variable){.name = "guard", .type = &guard_description, .place = m, .size = sizeof *m};
+}
+
+static void guard_remote_record_to(void *m, detent_recorder *recorder) {
+  guard_record_to(m, recorder);
+}
+
+static void guard_remote_checkpoint(void *m) {
+  guard_record_checkpoint(m);
+}
+
+static bool guard_remote_send(void *m, const detent_errand *errand) {
+  if (errand->member == 0U && errand->event == GUARD_EV_HIT) {
+    int32_t argument_1;
+    return errand->read(errand->context, &guard_type_i32, &argument_1, sizeof argument_1) &&
+           guard_send_hit(m, argument_1) != DETENT_REFUSED;
+  }
+  if (errand->member == 0U && errand->event < 5U) {
+    return guard_send(m, (guard_event)errand->event) != DETENT_REFUSED;
+  }
+  return false;
+}
+
+detent_remote guard_remote(guard_t *m) {
+  return (detent_remote){m, &guard_description, UINT32_C(0x3E434367), guard_remote_record_to, guard_remote_checkpoint, guard_remote_send};
+}
+#endif

@@ -4,6 +4,7 @@
 
 #include "detent.h"
 #include "detent_trace.h"
+#include "detent_variables.h"
 #if DETENT_ABI != 2
 #error "this file and detent.h are from different releases of Detent; build every spec again"
 #endif
@@ -80,9 +81,12 @@ const char *search_action(const search_t *m);
 /* Has `sink` called with a record of each thing that the machine does. */
 void search_trace_to(search_t *m, detent_trace_sink trace_sink, void *context);
 
-/* Records all that the instance is told and does, for `detent trace`, until it is given NULL. A recording can be
-   replayed if this comes before the start. The recorder must stay in place, and serve no other instance. */
+/* Records all that the instance is told and does, for `detent trace`, until it is given NULL. The recorder must stay
+   in place, and serve no other instance. */
 void search_record_to(search_t *m, detent_recorder *recorder);
+
+/* Between calls, records a checkpoint, from which a reader who joins now learns all of the instance's state. */
+void search_record_checkpoint(search_t *m);
 
 /* Hooks, for you to define. */
 void search_hook_stop_searching(const search_t *m);
@@ -100,6 +104,9 @@ bool search_load(search_t *m, const void *buffer, size_t size);
 
 /* Answers what `load` would, and tells `listen`, if not null, why it would refuse, or what it would drop or default. */
 bool search_explain_load(const void *buffer, size_t size, detent_listener listen, void *context);
+
+/* The instance as a variable, whose parts detent_next_part gives. */
+detent_variable search_variables(const search_t *m);
 
 #elif DETENT_MACHINE_search != 16
 #error "the machine search was built twice, with different options"
@@ -249,9 +256,12 @@ void guard_trace_to(guard_t *m, detent_trace_sink trace_sink, void *context);
 /* In its place, has one called for this machine and for all that it hosts or owns. */
 void guard_trace_all_to(guard_t *m, detent_whole_sink trace_sink, void *context);
 
-/* Records all that the instance is told and does, for `detent trace`, until it is given NULL. A recording can be
-   replayed if this comes before the start. The recorder must stay in place, and serve no other instance. */
+/* Records all that the instance is told and does, for `detent trace`, until it is given NULL. The recorder must stay
+   in place, and serve no other instance. */
 void guard_record_to(guard_t *m, detent_recorder *recorder);
+
+/* Between calls, records a checkpoint, from which a reader who joins now learns all of the instance's state. */
+void guard_record_checkpoint(guard_t *m);
 
 /* Hooks, for you to define. */
 detent_result guard_hook_walk_to_post(const guard_t *m);
@@ -274,6 +284,12 @@ bool guard_load(guard_t *m, const void *buffer, size_t size);
 
 /* Answers what `load` would, and tells `listen`, if not null, why it would refuse, or what it would drop or default. */
 bool guard_explain_load(const void *buffer, size_t size, detent_listener listen, void *context);
+
+/* The instance as a variable, whose parts detent_next_part gives. */
+detent_variable guard_variables(const guard_t *m);
+
+/* For detent_link_add. */
+detent_remote guard_remote(guard_t *m);
 
 #elif DETENT_MACHINE_guard != 18
 #error "the machine guard was built twice, with different options"

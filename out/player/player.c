@@ -96,6 +96,30 @@ static void player_record_data(player_t *m, unsigned kind) {
   }
 }
 
+static void player_record_arguments(player_t *m, unsigned event, player_args args) {
+  detent_recorder *const out = m->trace.recorder;
+  if (event == PLAYER_EV_FALL) {
+    detent_put_u32(out, args.fall.onto);
+  }
+  if (event == PLAYER_EV_INTERACT) {
+    detent_put_u32(out, args.interact.with);
+  }
+}
+
+/* Records what a replay needs to go on from a checkpoint. */
+static void player_record_rest(player_t *m) {
+  detent_recorder *const out = m->trace.recorder;
+  detent_put_kind(out, 0U, DETENT_TRACE_REST);
+  detent_put_piece(out, 8U, m->states.root.blinded_left);
+  detent_put_piece(out, 10U, m->states.root.attacking_left);
+  if (m->result != DETENT_FAULTED) {
+    if (player_is(m, PLAYER_ST_CONTROLLED_FALL)) {
+      detent_put_piece(out, 14U, m->elapsed[0]);
+    }
+  }
+  detent_put_done(out);
+}
+
 /* Records the active states if they have changed, and everything if a checkpoint is due. */
 static void player_record_state(player_t *m) {
   detent_recorder *const out = m->trace.recorder;
@@ -113,7 +137,11 @@ static void player_record_state(player_t *m) {
   }
   detent_put_done(out);
   if (is_due) {
-    detent_put_checkpoint_done(out);
+    const bool is_whole = detent_put_whole(out, UINT32_C(0x8102314E));
+    if (is_whole) {
+      player_record_rest(m);
+    }
+    detent_put_checkpoint_done(out, is_whole);
   }
 }
 
@@ -161,16 +189,6 @@ static void player_record_afresh(player_t *m, unsigned kind, uint32_t number) {
     detent_put_done(out);
     out->checkpoint_after = 0;
     player_close_call(m, DETENT_IGNORED);
-  }
-}
-
-static void player_record_arguments(player_t *m, unsigned event, player_args args) {
-  detent_recorder *const out = m->trace.recorder;
-  if (event == PLAYER_EV_FALL) {
-    detent_put_u32(out, args.fall.onto);
-  }
-  if (event == PLAYER_EV_INTERACT) {
-    detent_put_u32(out, args.interact.with);
   }
 }
 
@@ -1397,6 +1415,15 @@ void player_record_to(player_t *m, detent_recorder *recorder) {
   }
 }
 
+void player_record_checkpoint(player_t *m) {
+  detent_recorder *const out = m->trace.recorder;
+  if (detent_trace_takes_call(out, 0U) && out->depth == 0U) {
+    const bool is_recorded = player_record_call(m, DETENT_TRACE_CALL_CHECKPOINT, 0U);
+    detent_recorder_want_checkpoint(out);
+    player_record_end(m, is_recorded, DETENT_IGNORED);
+  }
+}
+
 static const DETENT_ROM DETENT_SAVED_STATE(player_state_t) player_saved_states[] = {
   [PLAYER_ST_IDLE] = {0xC301CF93U, {PLAYER_NO_STATE, PLAYER_ST_IDLE, 0, 0}},
   [PLAYER_ST_CONTROLLED_FALL] = {0x043A2CE1U, {PLAYER_NO_STATE, PLAYER_ST_CONTROLLED_FALL, 0, 0}},
@@ -1633,3 +1660,89 @@ bool player_explain_load(const void *buffer, size_t size, detent_listener listen
   }
   return loads;
 }
+
+#ifdef DETENT_VARIABLES
+static const detent_type player_type_u8 = {
+  .name = "u8",
+  .kind = DETENT_KIND_INTEGER,
+  .scalars = 1U,
+};
+
+static const detent_type player_type_bool = {
+  .name = "bool",
+  .kind = DETENT_KIND_BOOL,
+  .scalars = 1U,
+};
+
+static const detent_enum_member player_surface_members[] = {
+  {"air", INT64_C(0)},
+  {"ground", INT64_C(1)},
+  {"rail", INT64_C(2)},
+};
+
+static const detent_type player_type_surface = {
+  .name = "surface",
+  .kind = DETENT_KIND_ENUM,
+  .count = 3U, .members = player_surface_members,
+  .scalars = 1U,
+};
+
+static const detent_enum_member player_thing_members[] = {
+  {"object", INT64_C(0)},
+  {"station", INT64_C(1)},
+  {"mount", INT64_C(2)},
+};
+
+static const detent_type player_type_thing = {
+  .name = "thing",
+  .kind = DETENT_KIND_ENUM,
+  .count = 3U, .members = player_thing_members,
+  .scalars = 1U,
+};
+
+static const detent_described_part player_parts[] = {
+  {DETENT_PART("stamina", &player_type_u8, player_t, vars.stamina)},
+  {DETENT_PART("on_ground", &player_type_bool, player_t, vars.on_ground)},
+  {DETENT_PART("sprint_held", &player_type_bool, player_t, vars.sprint_held)},
+  {DETENT_PART("crouch_held", &player_type_bool, player_t, vars.crouch_held)},
+};
+
+static const detent_type player_description = {
+  .name = "player",
+  .kind = DETENT_KIND_MACHINE,
+  .count = 4U, .parts = player_parts,
+};
+
+detent_variable player_variables(const player_t *m) {
+  return (detent_variable){.name = "player", .type = &player_description, .place = m, .size = sizeof *m};
+}
+
+static void player_remote_record_to(void *m, detent_recorder *recorder) {
+  player_record_to(m, recorder);
+}
+
+static void player_remote_checkpoint(void *m) {
+  player_record_checkpoint(m);
+}
+
+static bool player_remote_send(void *m, const detent_errand *errand) {
+  if (errand->member == 0U && errand->event == PLAYER_EV_FALL) {
+    player_surface_t argument_1;
+    return errand->read(errand->context, &player_type_surface, &argument_1, sizeof argument_1) &&
+           player_send_fall(m, argument_1) != DETENT_REFUSED;
+  }
+  if (errand->member == 0U && errand->event == PLAYER_EV_INTERACT) {
+    player_thing_t argument_1;
+    return errand->read(errand->context, &player_type_thing, &argument_1, sizeof argument_1) &&
+           player_send_interact(m, argument_1) != DETENT_REFUSED;
+  }
+  if (errand->member == 0U && errand->event < 16U) {
+    return player_send(m, (player_event)errand->event) != DETENT_REFUSED;
+  }
+  return false;
+}
+
+detent_remote player_remote(player_t *m) {
+  return (detent_remote){m, &player_description, UINT32_C(0x4C5FDD30), player_remote_record_to, player_remote_checkpoint, player_remote_send};
+}
+#endif

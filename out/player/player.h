@@ -4,6 +4,7 @@
 
 #include "detent.h"
 #include "detent_trace.h"
+#include "detent_variables.h"
 #if DETENT_ABI != 2
 #error "this file and detent.h are from different releases of Detent; build every spec again"
 #endif
@@ -164,9 +165,12 @@ const char *player_action(const player_t *m);
 /* Has `sink` called with a record of each thing that the machine does. */
 void player_trace_to(player_t *m, detent_trace_sink trace_sink, void *context);
 
-/* Records all that the instance is told and does, for `detent trace`, until it is given NULL. A recording can be
-   replayed if this comes before the start. The recorder must stay in place, and serve no other instance. */
+/* Records all that the instance is told and does, for `detent trace`, until it is given NULL. The recorder must stay
+   in place, and serve no other instance. */
 void player_record_to(player_t *m, detent_recorder *recorder);
+
+/* Between calls, records a checkpoint, from which a reader who joins now learns all of the instance's state. */
+void player_record_checkpoint(player_t *m);
 
 /* No snapshot of this machine is longer. */
 #define PLAYER_SNAPSHOT_SIZE 123
@@ -180,6 +184,12 @@ bool player_load(player_t *m, const void *buffer, size_t size);
 
 /* Answers what `load` would, and tells `listen`, if not null, why it would refuse, or what it would drop or default. */
 bool player_explain_load(const void *buffer, size_t size, detent_listener listen, void *context);
+
+/* The instance as a variable, whose parts detent_next_part gives. */
+detent_variable player_variables(const player_t *m);
+
+/* For detent_link_add. */
+detent_remote player_remote(player_t *m);
 
 #ifdef __cplusplus
 }
