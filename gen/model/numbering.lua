@@ -6,20 +6,23 @@ local hash = require("base.hash")
 local list = require("base.list")
 local machine_model = require("model.machine")
 local stmt = require("base.stmt")
+local tuning = require("model.tuning")
 local types = require("base.types")
 
 local numbering = {}
 
----@generic T
----@param compute fun(machine: Machine): T
----@return fun(machine: Machine): T
-local function remembered(compute)
+---@generic K, T
+---@param compute fun(key: K): T
+---@return fun(key: K): T
+function numbering.remembered(compute)
   local known = setmetatable({}, { __mode = "k" })
-  return function(machine)
-    known[machine] = known[machine] or compute(machine)
-    return known[machine]
+  return function(key)
+    known[key] = known[key] or compute(key)
+    return known[key]
   end
 end
+
+local remembered = numbering.remembered
 
 ---The rows, numbered from 1.
 ---@type fun(machine: Machine): Row[]
@@ -54,6 +57,12 @@ numbering.hosting = remembered(function(machine)
   return hosting
 end)
 
+---The machine-level variables and then the params of the whole, numbered from 0.
+---@type fun(machine: Machine): (Variable|Tunable)[]
+numbering.values = remembered(function(machine)
+  return list.join(machine.root.vars, tuning.within(machine))
+end)
+
 ---The structs whose members the machine uses through pointers, numbered from 0.
 ---@type fun(machine: Machine): Type[]
 numbering.pointees = remembered(function(machine)
@@ -78,7 +87,7 @@ end)
 
 ---Describes what has a name and perhaps a type. Each struct is described once, since they may lead in circles.
 ---@return fun(subject: { name: string, type?: Type, params?: Parameter[] }): string
-local function new_signer()
+function numbering.new_signer()
   local is_described = {}
   local function signature(subject)
     local type = subject.type or {}
@@ -95,13 +104,16 @@ end
 ---A hash of all that a recording refers to by number. Comments, layout and build options leave it alone.
 ---@type fun(machine: Machine): integer
 numbering.fingerprint = remembered(function(machine)
-  local parts, signature = { machine.name, machine.clock, machine.carries and "carry" or nil }, new_signer()
+  local parts, signature = { machine.name, machine.clock, machine.carries and "carry" or nil }, numbering.new_signer()
   for _, kind in ipairs({ "events", "inputs", "statuses", "authorities", "functions" }) do
     parts[#parts + 1] = table.concat(list.map(machine[kind], signature))
   end
   parts[#parts + 1] = table.concat(list.map(machine.root.vars, signature))
   for _, struct in ipairs(numbering.pointees(machine)) do
     parts[#parts + 1] = signature({ name = "ptr", type = struct })
+  end
+  for _, tunable in ipairs(tuning.within(machine)) do
+    parts[#parts + 1] = "param " .. signature({ name = tuning.name(machine, tunable), type = tunable.type })
   end
   parts[#parts + 1] = machine.outputs[1] and "outputs " .. table.concat(list.map(machine.outputs, signature))
   for _, member in ipairs(machine.members) do

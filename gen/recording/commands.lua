@@ -5,6 +5,7 @@ local list = require("base.list")
 local pointees = require("script.pointees")
 local scalars = require("model.scalars")
 local text = require("syntax.text")
+local tuning = require("model.tuning")
 local types = require("base.types")
 local value = require("base.value")
 local wording = require("script.wording")
@@ -58,6 +59,9 @@ end
 ---@return string name which for a `set` leads from its `from`, or else from the outermost machine
 ---@return Type
 function commands.subject(record)
+  if record.tunable then
+    return tuning.name(record.of.machine, record.tunable), record.tunable.type
+  end
   local struct, way = record.struct, record.tag and record.of and instances.prefix(record.of, record.from)
   return struct and pointees.key(struct) or (way or "") .. record.var.name, (struct or record.var).type
 end
@@ -66,7 +70,7 @@ end
 ---@param from? Party whose `set` it is to be
 ---@return RecordedCall
 function commands.setting(record, from)
-  local call = { tag = "set", var = record.var, struct = record.struct, value = record.value }
+  local call = { tag = "set", var = record.var, tunable = record.tunable, struct = record.struct, value = record.value }
   call.first, call.values, call.of, call.from = record.first, record.values, record.of, from
   return call --[[@as RecordedCall]]
 end
@@ -106,18 +110,20 @@ function commands.changes(record)
   return table.concat(all, ", ", 1, math.min(#all, MOST_IN_BRIEF)) .. rest
 end
 
----A send without arguments gives zeros, which an enum may have no member for.
----@param call RecordedCall
----@return boolean
-local function needs_bare_send(call)
+---Without arguments it gets zeros, which an enum may have no member for.
+---@param event Event|Output
+---@param args Value[]
+---@param show ShowValue
+---@return string
+function commands.event(event, args, show)
   local has_no_literal = false
-  for place, param in ipairs(call.event.params) do
-    if not value.is_same(call.values[place], value.blank(param.type), param.type) then
-      return false
+  for place, param in ipairs(event.params) do
+    if show == wording.value or not value.is_same(args[place], value.blank(param.type), param.type) then
+      return wording.event(event, args, show)
     end
     has_no_literal = has_no_literal or not value.is_same(value.blank(param.type), value.zero(param.type), param.type)
   end
-  return has_no_literal
+  return has_no_literal and text.name(event.name) or wording.event(event, args, show)
 end
 
 ---@param call RecordedCall
@@ -130,10 +136,7 @@ function commands.text(call, machine, show, separator)
     return "set " .. table.concat(commands.assignments(call, show), (separator or "\n") .. "set ")
   elseif call.tag == "send" then
     local recipient = call.member and instances.name(call.member, call.index) .. "." or ""
-    local is_bare = show ~= wording.value and needs_bare_send(call)
-    return "send "
-      .. recipient
-      .. (is_bare and text.name(call.event.name) or wording.event(call.event, call.values, show))
+    return "send " .. recipient .. commands.event(call.event, call.values, show)
   elseif call.tag == "tick" then
     return call.value == 0 and "tick" or ("tick %d%s"):format(call.value, machine.clock)
   elseif call.tag == "begin" then

@@ -5,8 +5,10 @@ local list = require("base.list")
 local listing = require("c.listing")
 local plans = require("ir.plan")
 local recorded_members = require("c.api.recorded_members")
+local recorded_rest = require("c.api.recorded_rest")
 local recorded_values = require("c.api.recorded_values")
 local text = require("c.text")
+local tuning = require("c.tuning")
 
 local VARIABLE = [=[
 if (${differs} || kind == (unsigned)DETENT_TRACE_VALUE) {
@@ -39,6 +41,7 @@ local ANSWER = [=[
 static void ${name}($_t *m${param}) {
   detent_recorder *const out = m->trace.recorder;
   if (out != NULL) {
+    ${compare_params}
     @has_data+callees_may_act $.record_data(m, DETENT_TRACE_WRITTEN);
     @if callees_may_act+members callees_may_act+is_member
     out->has_compared = false;
@@ -96,7 +99,39 @@ static void $.record_data($_t *m, unsigned kind) {
 }
 
 @end
+@if tunables
+/* Records the params that have changed, of all machines inside too, or for DETENT_TRACE_VALUE all of them. */
+static void $.record_params($_t *m, unsigned kind) {
+  detent_recorder *const out = m->trace.recorder;
+  const ${table} *const params = m->params;
+  @if has_scalar_params
+  detent_scalars changes = {out, 0U, kind, 0U, 0U, false};
+  detent_scalars *const scalars = &changes;
+  @end
+  ${tunings}
+}
+
+@if is_in_whole
+static void $.compare_params(void *outermost) {
+  $.record_params(outermost, DETENT_TRACE_WRITTEN);
+}
+
+@end
+@end
 ${instances}
+@if params
+@if is_member
+static void $.record_arguments(detent_recorder *out, unsigned event, $_args args) {
+@else
+static void $.record_arguments($_t *m, unsigned event, $_args args) {
+  detent_recorder *const out = m->trace.recorder;
+@end
+  ${arguments}
+}
+
+@end
+${put_output}
+${rest}
 /* Records the active states if they have changed, and everything if a checkpoint is due. */
 static void $.record_state($_t *m) {
   detent_recorder *const out = m->trace.recorder;
@@ -111,6 +146,7 @@ static void $.record_state($_t *m) {
   if (is_due) {
     detent_put_checkpoint(out, ${fingerprint});
     @has_data $.record_data(m, DETENT_TRACE_VALUE);
+    @tunables $.record_params(m, DETENT_TRACE_VALUE);
     @members $.record_members(m, DETENT_TRACE_VALUE);
   @parallel } else if (!has_moved) {
   @!parallel } else if (m->recorded_active[0] == m->active[0]) {
@@ -131,7 +167,13 @@ static void $.record_state($_t *m) {
   @end
   detent_put_done(out);
   if (is_due) {
-    detent_put_checkpoint_done(out);
+    const bool is_whole = detent_put_whole(out, ${pieces_fingerprint});
+    @if has_rest
+    if (is_whole) {
+      $.record_rest(m);
+    }
+    @end
+    detent_put_checkpoint_done(out, is_whole);
   }
 }
 
@@ -153,6 +195,15 @@ static bool $.open_call($_t *m, unsigned kind, uint32_t number) {
     @end
     return false;
   }
+  @if shares_params
+  if (m->trace.recorder->depth == 0U) {
+    @tunables m->trace.recorder->compare_params = $.compare_params;
+    @tunables m->trace.recorder->outermost = m;
+    @tunables+is_inner $.compare_params(m);
+    @!tunables m->trace.recorder->compare_params = NULL;
+  }
+  @end
+  ${compare_params}
   @has_data $.record_data(m, DETENT_TRACE_WRITTEN);
   @if members
   if (m->trace.recorder->depth == 0U) {
@@ -214,17 +265,6 @@ static void $.record_afresh($_t *m, unsigned kind, uint32_t number) {
   }
 }
 
-@if params
-@if is_member
-static void $.record_arguments(detent_recorder *out, unsigned event, $_args args) {
-@else
-static void $.record_arguments($_t *m, unsigned event, $_args args) {
-  detent_recorder *const out = m->trace.recorder;
-@end
-  ${arguments}
-}
-
-@end
 @if events
 /* Records an event that comes from inside, or from the machine's host. */
 static void $.record_event($_t *m, unsigned event${param}) {
@@ -296,12 +336,21 @@ void $=record_to($_t *m, detent_recorder *recorder) {
     @end
   }
 }
+
+void $=record_checkpoint($_t *m) {
+  detent_recorder *const out = m->trace.recorder;
+  if (detent_trace_takes_call(out, ${instance}) && out->depth == 0U) {
+    const bool is_recorded = $.record_call(m, DETENT_TRACE_CALL_CHECKPOINT, 0U);
+    detent_recorder_want_checkpoint(out);
+    $.record_end(m, is_recorded, DETENT_IGNORED);
+  }
+}
 ]=]
 
----@param names Names
+---@param hash? integer
 ---@return string
-local function fingerprint(names)
-  return ("UINT32_C(0x%08X)"):format(names.plan.fingerprint)
+local function literal(hash)
+  return ("UINT32_C(0x%08X)"):format(hash)
 end
 
 ---@param names Names
@@ -330,19 +379,60 @@ local function follows_pointers(plan)
 end
 
 ---@param writing RecordedValues
----@param field Field
----@param index integer
+---@param type Type
+---@param values { known: string, now: string, number: integer, instance: string, [string]: any }
 ---@return string
-local function variable(writing, field, index)
-  local names, type = writing.names, field.type
-  local member = names:member(field, "vars")
-  local known, now = "m->recorded_vars." .. member, "m->vars." .. member
-  local values = { known = known, now = now, number = index - 1, instance = instance(names) }
+local function comparison(writing, type, values)
+  local names, known, now = writing.names, values.known, values.now
   if type.is_data then
     return names:snippet(DATA, list.with(values, { compare = writing:compare(type, known, now) }))
   end
   values.differs, values.put = recorded_values.differ(type, now, known), writing:put(type, now)
   return names:snippet(VARIABLE, values)
+end
+
+---@param writing RecordedValues
+---@param field Field
+---@param index integer
+---@return string
+local function variable(writing, field, index)
+  local member = writing.names:member(field, "vars")
+  local values = { known = "m->recorded_vars." .. member, now = "m->vars." .. member, number = index - 1 }
+  return comparison(writing, field.type, list.with(values, { instance = instance(writing.names) }))
+end
+
+---@param fields Field[]
+---@return boolean
+local function has_scalars(fields)
+  return list.find(fields, function(field)
+    return field.type.is_data
+  end) ~= nil
+end
+
+---A param is recorded as a further variable of the outermost machine, also after a hook of a machine inside. An
+---imported machine cannot know whether that has any.
+---@param writing RecordedValues
+---@param values table<string, any> gains what the templates need for params
+local function add_params(writing, values)
+  local names, plan = writing.names, writing.names.plan
+  values.table, values.has_scalar_params =
+    plan.uses.tunables and tuning.keeper(names):public("params_t"), has_scalars(plan.recorded_params)
+  values.tunings = listing.lines(plan.recorded_params, function(field, index)
+    return comparison(writing, field.type, {
+      known = "m->" .. names:path(field),
+      now = "params->" .. tuning.path(names, plan.tuning.field_of[field.tunable]),
+      number = #plan.variables + index - 1,
+      instance = "0U",
+    })
+  end)
+  values.shares_params = values.is_in_whole
+    and list.find(names.registry.plans, function(other)
+        return other.uses.tunables or other.is_imported
+      end)
+      ~= nil
+  values.compare_params = values.is_inner and values.shares_params and "detent_trace_params(m->trace.recorder);"
+    or plan.uses.tunables and names:snippet("$.record_params(m, DETENT_TRACE_WRITTEN);")
+    or ""
 end
 
 ---@param writing RecordedValues
@@ -376,7 +466,8 @@ end
 ---@return string
 local function support(names)
   local plan, uses = names.plan, names.plan.uses
-  local values = { slots = plan.root.width, fingerprint = fingerprint(names), instance = instance(names) }
+  local values = { slots = plan.root.width, fingerprint = literal(plan.fingerprint), instance = instance(names) }
+  values.pieces_fingerprint, values.has_rest = literal(plan.pieces_fingerprint), recorded_rest.has_any(plan)
   values.has_rows, values.has_fault = names.templates.trace_row ~= nil, names.templates.record_fault ~= nil
   values.is_inner, values.is_member = values.instance ~= "0U", plan.options.is_member or false
   values.is_in_whole, values.machine = values.is_inner or uses.hosts or uses.members, text.string(plan.name)
@@ -395,9 +486,8 @@ local function support(names)
   values.variables = listing.lines(plan.variables, function(field, index)
     return variable(writing, field, index)
   end)
-  values.has_scalars = list.find(plan.variables, function(field)
-    return field.type.is_data
-  end) ~= nil
+  values.has_scalars = has_scalars(plan.variables)
+  add_params(writing, values)
   values.follows_pointers = follows_pointers(plan)
   values.counts_calls = plan.pointees[1] ~= nil and values.instance ~= "0U"
   values.arguments = listing.lines(plan.events, function(event)
@@ -412,6 +502,7 @@ local function support(names)
       or proc.pointed_to and of_value(writing, POINTEE, named, proc.pointed_to, "value")
   end)
   values.instances = recorded_members.instances(names, values)
+  values.put_output, values.rest = recorded_members.put_output(writing), recorded_rest.write(writing, values)
   values.exchanges = recorded_members.exchanges(writing, values)
   local filled = names:fill(SUPPORT, values)
   return table.concat(list.join(writing.functions, { filled }), "\n")
@@ -422,14 +513,17 @@ return {
   needs = "trace",
 
   declarations = [=[
-/* Records all that the instance is told and does, for `detent trace`, until it is given NULL. A recording can be
-   replayed if this comes before the start. The recorder must stay in place, and serve no other instance. */
+/* Records all that the instance is told and does, for `detent trace`, until it is given NULL. The recorder must stay
+   in place, and serve no other instance. */
 void $_record_to($_t *m, detent_recorder *recorder);
+
+/* Between calls, records a checkpoint, from which a reader who joins now learns all of the instance's state. */
+void $_record_checkpoint($_t *m);
 ]=],
 
   support = support,
 
   definitions = function(names)
-    return names:fill(DEFINITIONS, { fingerprint = fingerprint(names) })
+    return names:fill(DEFINITIONS, { fingerprint = literal(names.plan.fingerprint), instance = instance(names) })
   end,
 }
