@@ -57,6 +57,7 @@ return {
   ["expectation"] = "E502",
   ["broken-invariant"] = "E503",
   ["possible-fault"] = "E504",
+  ["never-reached"] = "E505",
 
   -- Snapshots
   ["save-loses"] = "E601",
@@ -83,4 +84,5 @@ return {
   ["computed-in-f64"] = "W018",
   ["never-sleeps"] = "W019",
   ["unused-output"] = "W020",
+  ["deadlock"] = "W021",
 }

@@ -13,8 +13,8 @@ local system = require("cli.support.system")
 local verify = {
   summary = "Prove a spec's invariants, or find the steps that break one.",
   description = "Has the model checker SPIN explore every order of events, inputs and ticks, on each machine that "
-    .. "no other hosts, with every answer of a hook and every random choice. It looks for broken invariants and "
-    .. "faults, and warns of states that no run enters or leaves. "
+    .. "no other hosts or owns, with every answer of a hook and every random choice. It looks for broken invariants, "
+    .. "faults and each 'reachable', and warns of deadlocks and of states that no run enters or leaves. "
     .. "Exit status: 0 proved, 1 a failure was found, 3 not proved.",
 }
 
@@ -25,8 +25,10 @@ local COUNTEREXAMPLE = {
   objection = "is not a counterexample that Detent wrote",
   is_sealed = true,
   is_ours = function(content)
-    local banner = require("pipeline.counterexample").BANNER:match("[^\n]*")
-    return content:sub(1, #banner) == banner
+    local counterexample = require("pipeline.counterexample")
+    return list.find({ counterexample.BANNER, counterexample.BANNER_OF_RUNS }, function(banner)
+      return content:sub(1, #banner - 1) == banner:sub(1, -2)
+    end) ~= nil
   end,
 }
 
@@ -34,7 +36,7 @@ function verify.configure(command)
   spec.add_arguments(command)
   spec.add_machine_option(command, "Verify only this machine.")
   command
-    :option("-o --output", "Write the steps to a failure to this script, instead of printing them.")
+    :option("-o --output", "Write the steps to a failure, to a deadlock or to each 'reachable' to this script.")
     :argname("<file>")
   command
     :option("--host", "The host writes this variable, or applies and clears this status.")
@@ -88,30 +90,30 @@ local function translator(args, machine, settings)
 end
 
 ---@param args table
----@param machine Machine
----@param settings HostSettings
+---@param finding Finding without its verdict
 ---@param seconds number
 ---@return Verdict
-local function decide(args, machine, settings, seconds)
-  local account, started = require("verify.account"), os.time()
+local function decide(args, finding, seconds)
+  local machine, words, started = finding.machine, require("verify.words"), os.time()
   local next_report = started + QUIET_SECONDS
   local spin = with_tools(require("cli.support.spin").new, args.memory, function(states, megabytes)
     if os.time() >= next_report then
       next_report = os.time() + SECONDS_BETWEEN_REPORTS
       local format = "detent: searching '%s': %d s, %s, %d MB\n"
-      io.stderr:write(format:format(machine.name, os.time() - started, account.counted(states, "state"), megabytes))
+      io.stderr:write(format:format(machine.name, os.time() - started, words.counted(states, "state"), megabytes))
     end
   end)
   local function seconds_left()
     return started + seconds - os.time()
   end
   return require("verify.strategy").decide({
-    translate = translator(args, machine, settings),
+    translate = translator(args, machine, finding.settings),
+    minds_deadlocks = finding.minds_deadlocks,
     seconds_left = seconds_left,
     replay = require("pipeline.counterexample").replay,
     search = function(attempt)
       return with_tools(spin.search, spin, attempt, function()
-        return math.max(math.min(attempt.seconds, seconds_left()), 1)
+        return math.max(math.min(attempt.seconds, attempt.goal and math.huge or seconds_left()), 1)
       end)
     end,
   })
@@ -121,7 +123,11 @@ end
 ---@field machine Machine
 ---@field title string
 ---@field settings HostSettings
+---@field minds_deadlocks boolean
 ---@field verdict Verdict
+---@field report Report
+---@field subject? "failure"|"deadlock"|"reachables" what its script leads to
+---@field script string
 
 ---@param args table
 ---@return string command that plays the counterexample
@@ -133,47 +139,72 @@ local function run_command(args)
   return table.concat(list.extend(words, { shell.path(args.spec), shell.path(args.output) }), " ")
 end
 
+-- Of which run the script is kept, if there are several.
+local URGENCY = { reachables = 1, deadlock = 2, failure = 3 }
+
+---Gives a finding its diagnostics, and the script that it has to offer.
 ---@param args table
----@param finding Finding
----@param program Program
----@param is_kept boolean only one script can be
----@param say fun(line: string)
-local function show_failure(args, finding, program, is_kept, say)
-  local counterexample, machine = require("pipeline.counterexample"), finding.machine
-  local found, report = assert(finding.verdict.counterexample), diagnostic.report()
-  local banner = counterexample.BANNER
-  local script = banner .. machines.comment(program, machine) .. found.script:sub(#banner + 1)
-  counterexample.explain(source.new(is_kept and args.output or "script", script), machine, report)
-  spec.show(report, args)
-  local when = found.steps > 0 and "after " .. require("verify.account").counted(found.steps, "step") or "at the start"
-  local advice = "'-o FILE.run' saves the script"
-  if not is_kept then
-    advice = ("--machine %s gives its script"):format(shell.word(machine.name))
-  elseif args.output then
-    destination.write(args.output, script, COUNTEREXAMPLE)
-    advice = "to see it: " .. run_command(args)
-  else
-    system.print(script)
+---@param finding Finding is changed
+---@param compilation Compilation
+local function examine(args, finding, compilation)
+  local counterexample, verdict, report = require("pipeline.counterexample"), finding.verdict, diagnostic.report()
+  local naming = machines.comment(compilation.program, finding.machine)
+  local found = verdict.counterexample or verdict.ways[require("verify.goals").DEADLOCK]
+  finding.report = report
+  if found then
+    finding.script = counterexample.BANNER .. naming .. found.script
+    counterexample.explain(source.new(args.output or "script", finding.script), finding.machine, report)
+    compilation.policy:apply(report)
+    finding.subject = verdict.counterexample and "failure" or report.items[1] and "deadlock" or nil
   end
-  say(("%s: fails %s; %s\n"):format(finding.title, when, advice))
+  local reaching = not finding.subject and require("pipeline.ways").to_reachables(verdict)
+  if reaching then
+    finding.subject, finding.script = "reachables", counterexample.BANNER_OF_RUNS .. naming .. reaching
+  end
+  if verdict.outcome == "proved" then
+    local more = diagnostic.report()
+    require("verify.account").warn(verdict, more)
+    compilation.policy:apply(more)
+    report.items, report.errors = list.join(report.items, more.items), report.errors + more.errors
+  end
 end
 
+---Writes or prints the script, if it is the one that is kept.
 ---@param args table
----@param finding Finding that is no failure
----@param policy WarningPolicy
----@param say fun(line: string)
----@return integer status
-local function show_verdict(args, finding, policy, say)
-  local verdict, account, report = finding.verdict, require("verify.account"), diagnostic.report()
-  if verdict.outcome == "proved" then
-    account.warn(verdict, report)
-    policy:apply(report)
-    spec.show(report, args)
+---@param finding Finding that has a script
+---@param is_kept boolean
+---@return string advice
+local function hand_over(args, finding, is_kept)
+  if not is_kept then
+    return ("--machine %s gives its script"):format(shell.word(finding.machine.name))
+  elseif args.output then
+    destination.write(args.output, finding.script, COUNTEREXAMPLE)
+    return "to see it: " .. run_command(args)
+  elseif finding.subject ~= "reachables" then
+    system.print(finding.script)
   end
-  local lines = report.errors > 0 and { "no invariant breaks and nothing faults, but a warning was denied" }
-    or account.lines(verdict, finding.settings)
-  say(("%s: %s\n"):format(finding.title, table.concat(lines, "\n")))
-  return report.errors > 0 and 1 or verdict.outcome == "proved" and 0 or UNDECIDED
+  return "'-o FILE.run' saves the script"
+end
+
+---@param finding Finding
+---@param advice? string about its script
+---@return string[] lines
+---@return integer status
+local function verdict_of(finding, advice)
+  local verdict, account, has_errors = finding.verdict, require("verify.account"), finding.report.errors > 0
+  if verdict.counterexample then
+    return { ("fails %s; %s"):format(account.when(verdict.counterexample), advice) }, 1
+  end
+  local has_deadlock = finding.subject == "deadlock"
+  if has_errors and not (has_deadlock or account.refuted(verdict)[1]) then
+    return { "no invariant breaks and nothing faults, but a warning was denied" }, 1
+  end
+  local lines = account.lines(verdict, finding.settings, has_deadlock and "shown" or finding.minds_deadlocks and "sought" or "allowed")
+  if advice then
+    table.insert(lines, 2, account.line("script", advice))
+  end
+  local is_decided = verdict.outcome == "proved" and not require("verify.strategy").undecided(verdict)[1]
+  return lines, has_errors and 1 or is_decided and 0 or UNDECIDED
 end
 
 ---@param args table
@@ -181,21 +212,19 @@ end
 ---@param compilation Compilation
 ---@return integer status
 local function show(args, findings, compilation)
-  local function has_failed(finding)
-    return finding.verdict.counterexample
+  local kept, status = nil, 0
+  for _, finding in ipairs(findings) do
+    examine(args, finding, compilation)
+    kept = finding.subject and URGENCY[finding.subject] >= URGENCY[(kept or finding).subject] and finding or kept
   end
-  local kept, status = list.find(list.reversed(findings), has_failed), 0
   -- A script has standard output to itself.
-  local say = kept and not args.output and function(line)
+  local say = kept and kept.subject ~= "reachables" and not args.output and function(line)
     io.stderr:write(line)
   end or system.print
   for _, finding in ipairs(findings) do
-    local own = 1
-    if has_failed(finding) then
-      show_failure(args, finding, compilation.program, finding == kept, say)
-    else
-      own = show_verdict(args, finding, compilation.policy, say)
-    end
+    spec.show(finding.report, args)
+    local lines, own = verdict_of(finding, finding.subject and hand_over(args, finding, finding == kept))
+    say(("%s: %s\n"):format(finding.title, table.concat(lines, "\n")))
     status = (status == 1 or own == 1) and 1 or math.max(status, own)
   end
   return status
@@ -235,7 +264,8 @@ function verify.run(args)
   local findings = list.map(chosen, function(machine, index)
     local finding = { machine = machine, settings = settings[machine] }
     finding.title = is_named and ("%s: machine %s"):format(args.spec, machine.name) or args.spec
-    finding.verdict = decide(args, machine, finding.settings, (deadline - os.time()) / (#chosen - index + 1))
+    finding.minds_deadlocks = compilation.policy:level("deadlock") ~= "allow"
+    finding.verdict = decide(args, finding, (deadline - os.time()) / (#chosen - index + 1))
     return finding
   end)
   return show(args, findings, compilation)

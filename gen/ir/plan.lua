@@ -89,7 +89,7 @@
 ---@field number? integer of a history, from 1
 ---@field fields Field[]
 ---@field procs NodeProcedures
----@field invariants { text: string, holds: Procedure }[] only with --invariants
+---@field invariants { text: string, holds: Procedure, reachable: Invariant? }[] only with --invariants
 ---@field any_rules Rule[]
 ---@field rules Rule[]
 

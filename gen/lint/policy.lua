@@ -23,8 +23,8 @@ for name, code in pairs(codes) do
   end
 end
 
--- These speak of cost, not of meaning, and came after 1.0.0: a build that denies all warnings must still pass.
-local DENIED_ONLY_BY_NAME = list.words("computed-in-f64 never-sleeps")
+-- These came after 1.0.0 and can be said of its specs: a build that denies all warnings must still pass.
+local DENIED_ONLY_BY_NAME = list.words("computed-in-f64 never-sleeps deadlock")
 -- These are right only for some programs, such as those that sleep between ticks.
 local SHOWN_ONLY_ON_REQUEST = list.words("never-sleeps")
 

@@ -133,7 +133,8 @@ return function(machine, options, plan_of, bounds)
     trace = options.trace,
     crowd = options.crowd,
     compact = options.opt == "size",
-    invariants = options.invariants and machine_model.has_invariants(machine),
+    invariants = options.invariants and machine_model.has_invariants(machine)
+      or options.is_searched and machine_model.has_reachables(machine),
   } ---@type table<string, any>
   for _, part in ipairs(parts) do
     uses[part] = not options.parts or options.parts[part]

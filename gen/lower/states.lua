@@ -60,15 +60,17 @@ function states.lower_blocks(lowering, state, node)
   }
 end
 
----With --invariants: turns each invariant into a query.
+---With --invariants: turns each invariant into a query, and for the verifier each `reachable` too.
 ---@param lowering Lowering
 ---@param state State
 ---@param node Node
 function states.lower_invariants(lowering, state, node)
-  for index, invariant in ipairs(lowering.plan.uses.invariants and state.invariants or {}) do
+  local asked = lowering.plan.options.is_searched and list.join(state.invariants, state.reachables) or state.invariants
+  for index, invariant in ipairs(lowering.plan.uses.invariants and asked or {}) do
     local condition = subroutines.for_query(lowering, lowering.expr(invariant.condition))
     local holds = lowering:answering("invariant_" .. node.name, condition, true)
     node.invariants[index] = { text = invariant.text, holds = holds }
+    node.invariants[index].reachable = index > #state.invariants and invariant or nil
   end
 end
 

@@ -226,6 +226,7 @@ local stmt = require("base.stmt")
 ---@field has_checks? boolean it has an index, a pointer or a cast that the language tests
 ---@field is_imported boolean
 ---@field has_invariants? boolean the answer of `has_invariants`, once it has been asked
+---@field has_reachables? boolean likewise
 ---@field reads table<Named, boolean> the variables, statuses and callees that expressions name, even if folded away
 ---@field named table<"state"|"event"|"input"|"output"|"member"|"status"|"authority"|"function", table<string, any>>
 ---@field scope any for checking a script's expressions
@@ -370,6 +371,20 @@ function machine.has_invariants(subject)
     ) ~= nil
   end
   return subject.has_invariants
+end
+
+---Likewise for `reachable`.
+---@param subject Machine
+---@return boolean
+function machine.has_reachables(subject)
+  if subject.has_reachables == nil then
+    subject.has_reachables = (
+      list.find(machine.all_states(subject), function(state)
+        return state.reachables[1]
+      end) or list.find(machine.inner_machines(subject), machine.has_reachables)
+    ) ~= nil
+  end
+  return subject.has_reachables
 end
 
 ---Visits the machine's blocks and the expressions outside them, but not the bodies of actions and functions.

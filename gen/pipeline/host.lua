@@ -10,16 +10,27 @@ local suggest = require("base.suggest")
 ---@param machine Machine
 ---@param prefix string
 ---@param found table<string, any>
----@return table<string, any> found the functions of the machine, and as MACHINE.NAME those of its guests
+---@return table<string, any> found the functions of the machine, and as MACHINE.NAME those of the machines inside it
 local function functions_of(machine, prefix, found)
   for _, callee in ipairs(machine.functions) do
     found[prefix .. callee.name] = callee
   end
-  for _, state in ipairs(machine_model.all_states(machine)) do
-    local guest = state.work and state.work.machine
-    if guest then
-      functions_of(guest, guest.name .. ".", found)
-    end
+  for _, inner in ipairs(machine_model.inner_machines(machine)) do
+    functions_of(inner, inner.name .. ".", found)
+  end
+  return found
+end
+
+---@param machine Machine
+---@param prefix string
+---@param found table<string, any>
+---@return table<string, any> found the variables of the machine, and as MACHINE.NAME those of its members
+local function variables_of(machine, prefix, found)
+  for _, var in ipairs(machine.root.vars) do
+    found[prefix .. var.name] = var
+  end
+  for _, member in ipairs(machine.members) do
+    variables_of(member.machine, member.machine.name .. ".", found)
   end
   return found
 end
@@ -49,9 +60,9 @@ end
 ---@param setting string NAME=RANGE
 ---@return string? complaint
 local function set_range(machine, setting)
-  local known, report = by_name(machine.root.vars, functions_of(machine, "", {})), diagnostic.report()
+  local known, report = variables_of(machine, "", functions_of(machine, "", {})), diagnostic.report()
   for _, event in ipairs(machine.events) do
-    by_name(event.params, known, event.name .. ".")
+    by_name(not event.route and event.params or {}, known, event.name .. ".")
   end
   local name, range = setting:match("^%s*(.-)%s*=(.*)$")
   local subject = known[name]
@@ -64,7 +75,7 @@ local function set_range(machine, setting)
   if not domain then
     return ("--range %s: %s"):format(setting, report.items[1].message)
   end
-  subject.domain, subject.is_host = domain, list.index(machine.root.vars, subject) and true
+  subject.domain, subject.is_host = domain, subject.initial and true
   return nil
 end
 
@@ -72,7 +83,7 @@ end
 ---@param name string
 ---@return string? complaint
 local function set_host(machine, name)
-  local writable = by_name(machine.root.vars, by_name(machine.statuses, {}))
+  local writable = variables_of(machine, "", by_name(machine.statuses, {}))
   if not writable[name] then
     return unknown("host", name, "machine-level variable or status", writable)
   end

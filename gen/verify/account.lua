@@ -1,182 +1,26 @@
--- Puts a verdict into words: what was proved or why not, what was assumed, and the states that no run uses.
+-- Puts a verdict into words: what was proved or why not, what came of the goals, and the states that no run uses.
 
+local assumptions = require("verify.assumptions")
 local blurring = require("verify.blurring")
-local domain = require("base.domain")
-local flow = require("verify.flow")
+local goals = require("verify.goals")
 local list = require("base.list")
 local machine_model = require("model.machine")
 local quantities = require("verify.quantities")
 local shell = require("base.shell")
 local strategy = require("verify.strategy")
 local types = require("base.types")
-local value = require("base.value")
-local values = require("verify.values")
+local words = require("verify.words")
+
+local counted, label, listed = words.counted, words.label, words.listed
 
 local account = {}
-
----@param words string[]
----@return string "a, b and c"
-local function listed(words)
-  return words[2] and table.concat(words, ", ", 1, #words - 1) .. " and " .. words[#words] or words[1]
-end
-
----@param quantity Quantity
----@return string
-local function label(quantity)
-  return quantity.label
-end
-
----@param number integer
----@param noun string
----@return string
-local function counted(number, noun)
-  local digits = tostring(number):reverse():gsub("(%d%d%d)%f[%d]", "%1,"):reverse()
-  return ("%s %s%s"):format(digits, noun, number == 1 and "" or "s")
-end
-account.counted = counted
-
----@param machine Machine
----@return table<Status, boolean>
-local function applied_by_spec(machine)
-  local is_applied = {}
-  machine_model.each_stmt(machine, function(node)
-    is_applied[node.tag == "apply" and node.status] = true
-  end)
-  for _, event in ipairs(machine.events) do
-    for _, status in ipairs(event.applies) do
-      is_applied[status] = true
-    end
-  end
-  return is_applied
-end
-
----@param translation Translation
----@return string[] names of the variables and statuses that hosted machines leave to their host
-local function of_guests(translation)
-  local names = {}
-  for _, machine in ipairs(translation.machines) do
-    for _, part in ipairs(machine ~= translation.machine and list.join(machine.root.vars, machine.statuses) or {}) do
-      names[#names + 1] = part.is_host and machine.name .. "." .. part.name or nil
-    end
-  end
-  return names
-end
-
----What is assumed of pointers to structs.
----@param translation Translation
----@return string[]
-local function of_pointers(translation)
-  local known, found = translation.quantities, {}
-  for _, pointer in ipairs(translation.lent) do
-    local name, struct = pointer.label, pointer.type.target.name
-    local format = "the host %s %s to its own %s before the start, and leaves it so; otherwise pass --host %s"
-    local may_be_null = values.of_pointer(known, pointer)
-    found[#found + 1] = format:format(may_be_null and "may point" or "points", name, struct, name)
-    local owned = list.map(flow.written_through(known, pointer), function(leaf)
-      return name .. leaf.label:sub(#struct + 1)
-    end)
-    found[#found + 1] = owned[1] and ("after the start, the host does not write %s between calls"):format(listed(owned))
-  end
-  return list.extend(found, known.has_pointees and {
-    "a struct that a pointer leads to is no part of the instance, or of another such struct",
-    "during a call, C changes such a struct only if it is passed a pointer, and is no const hook",
-  } or nil)
-end
-
----@param translation Translation
----@param settings HostSettings
----@return string[]
-local function assumptions(translation, settings)
-  local machine, found = translation.machine, {}
-  local function assume(is_needed, format, ...)
-    found[#found + 1] = is_needed and format:format(...) or nil
-  end
-  local function relevant(suits)
-    return list.filter(translation.quantities.all, function(quantity)
-      return quantity.is_relevant and not quantity.type.is_data and suits(quantity)
-    end)
-  end
-  for _, field in ipairs(translation.fixed) do
-    local held = field.type.is_data and "as it starts" or value.show(field.initial.value, field.type)
-    assume(true, "%s stays %s; if the host writes it, declare it 'host var' or pass --host", field.name, held)
-  end
-  local own = relevant(function(quantity)
-    local is_variable = quantity.kind == "variable" and quantity.subject.role == "variable"
-    return is_variable and quantity.plan == translation.main and not (quantity.is_input or quantity.is_lent)
-  end)
-  assume(own[1], "only the spec writes %s", listed(list.map(own, label)))
-  list.extend(found, of_pointers(translation))
-  local is_applied, spec_statuses = applied_by_spec(machine), {}
-  for _, status in ipairs(machine.statuses) do
-    local format = "%s is never applied; if the host applies it, declare it 'host status' or pass --host"
-    assume(not (status.is_host or is_applied[status]), format, status.name)
-    spec_statuses[#spec_statuses + 1] = is_applied[status] and not status.is_host and status.name or nil
-  end
-  assume(spec_statuses[1], "only the spec applies and clears %s", listed(spec_statuses))
-  local inner = of_guests(translation)
-  assume(
-    translation.machines[2],
-    "the host does not reach into a hosted machine%s",
-    inner[1] and ", for " .. listed(inner) or ""
-  )
-  for _, quantity in ipairs(translation.quantities.all) do
-    if quantity.is_relevant and quantity.domain and quantity.kind ~= "draw" then
-      assume(true, "%s is in %s", quantity.label, domain.show(quantity.domain, quantity.type))
-    end
-  end
-  local floats = relevant(function(quantity)
-    return quantity.is_input and quantity.type.kind == "float" and not quantity.domain
-  end)
-  assume(
-    floats[1],
-    "the float%s %s never NaN",
-    floats[2] and "s" or "",
-    floats[1] and listed(list.map(floats, label)) .. (floats[2] and " are" or " is")
-  )
-  local enums = relevant(function(quantity)
-    return quantity.is_input and quantity.whole and quantity.type.kind == "enum"
-  end)
-  assume(enums[1], "the host puts only an enum's members in %s", listed(list.map(enums, label)))
-  local internal = list.filter(machine.events, function(event)
-    return settings.internal[event]
-  end)
-  assume(internal[1], "the host never sends %s", listed(list.names(internal)))
-  local hooks_can_act = list.find(translation.plans, function(plan)
-    return plan.uses.reentrant
-  end)
-  local has_tasks = relevant(function(quantity)
-    return quantity.never_faults
-  end)[1]
-  assume(hooks_can_act, "hooks only answer: they do not act on the machine")
-  local has_periods = relevant(function(quantity)
-    return quantities.timer_kind(quantity.subject) == "periodic"
-  end)[1]
-  local longest = machine.clock == "us" and "71 minutes" or "49 days"
-  assume(has_periods, "no 'every' row falls behind by %s, less its period", longest)
-  assume(has_tasks, "no task answers 'faulted'")
-  assume(machine.takes_requests and not settings.requests, "the host requests no state; if it does, pass --requests")
-  assume(
-    true,
-    "the host starts the machine once, and does not %s",
-    (settings.requests or machine.takes_requests) and "stop it, fault it or load a snapshot"
-      or "stop it, fault it, load a snapshot or request a state"
-  )
-  local is_limited = settings.requests and translation.most_requests < machine.limits.requests
-  assume(settings.requests and not is_limited, "the host makes a request only when there is room for it")
-  assume(
-    is_limited,
-    "the host makes no request while %s",
-    counted(translation.most_requests, "is waiting"):gsub("is waitings", "are waiting")
-  )
-  return found
-end
 
 local DEFERRED = {
   unordered = "deferred events may come back in any order",
   pooled = "deferred events may come back in any order, and any that is ever deferred may be among them",
 }
 
-local ON_THE_WAY = list.words("binding local result")
+local ON_THE_WAY = list.words("binding local output result")
 
 ---@param attempt Attempt that proved the machine
 ---@return string[]
@@ -221,6 +65,8 @@ local function range_advice(quantity)
   )
 end
 
+local FEW_INSTANCES = 3
+
 local BOUNDS = {
   time = { "the search reached its bound on time", "allow more with --timeout" },
   memory = { "the search reached its bound on memory", "allow more with --memory" },
@@ -258,6 +104,12 @@ local function obstacles(verdict)
         or not quantity.is_input and ("keep %s within bounds: it takes very many values"):format(quantity.label)
         or nil
     end
+    for _, machine in ipairs(result.bound ~= "waiting" and translation.machines or {}) do
+      for _, member in ipairs(machine.members) do
+        local format = "verify it with fewer than %d instances of %s: their states multiply"
+        advice[#advice + 1] = member.count > FEW_INSTANCES and format:format(member.count, member.name) or nil
+      end
+    end
     local uses = translation.main.uses
     advice[#advice + 1] = (uses.defer or uses.delays)
         and result.bound ~= "waiting"
@@ -272,62 +124,126 @@ local function obstacles(verdict)
 end
 
 ---@param heading string
+---@param item string
+---@return string
+function account.line(heading, item)
+  return ("  %-14s%s"):format(heading .. ":", item)
+end
+
+---@param heading string
 ---@param items string[]
 ---@return string[]
 local function section(heading, items)
   return list.map(items, function(item)
-    return ("  %-14s%s"):format(heading .. ":", item)
+    return account.line(heading, item)
   end)
 end
 
----Each invariant, with the state or the hosted machine that it belongs to.
+---Each invariant or each `reachable`, with the state or the inner machine that it belongs to.
 ---@param translation Translation
+---@param word "invariant"|"reachable"
 ---@return string[]
-local function invariant_lines(translation)
+local function claims(translation, word)
   local lines = {}
   for _, machine in ipairs(list.reversed(translation.machines)) do
     for _, state in ipairs(machine_model.all_states(machine)) do
       local owners = list.join(machine ~= translation.machine and { machine.name }, state.parent and { state.name })
       local place = owners[1] and ("in %s, "):format(table.concat(owners, " > ")) or ""
-      for _, invariant in ipairs(state.invariants) do
-        lines[#lines + 1] = place .. "invariant " .. invariant.text
+      for _, claim in ipairs(state[word .. "s"]) do
+        lines[#lines + 1] = ("%s%s %s"):format(place, word, claim.text)
       end
     end
   end
   return lines
 end
 
+---@param way Counterexample
+---@return string
+function account.when(way)
+  return way.steps > 0 and "after " .. counted(way.steps, "step") or "at the start"
+end
+
+---@param verdict Verdict
+---@param goal integer
+---@return string
+local function why_undecided(verdict, goal)
+  return verdict.is_glimpsed[goal] and "a search came to it, but by no run that a script replays"
+    or verdict.outcome ~= "proved" and "no search was complete"
+    or #approximations(verdict.attempt) > 0 and "the search was approximate"
+    or "too much can happen without a row firing"
+end
+
+---@param verdict Verdict
+---@param minds_deadlocks boolean
+---@return string[]
+local function goal_lines(verdict, minds_deadlocks)
+  local lines, deadlock = {}, verdict.ways[goals.DEADLOCK]
+  for goal, claim in ipairs(claims(verdict.attempt.translation, "reachable")) do
+    local way = verdict.ways[goal]
+    local outcome = way and ", " .. account.when(way) or way == nil and ": " .. why_undecided(verdict, goal) or ""
+    list.extend(lines, section(way and "reached" or way == nil and "not decided" or "never", { claim .. outcome }))
+  end
+  local is_open = minds_deadlocks and deadlock == nil
+  return list.join(
+    lines,
+    section("holds", { deadlock == false and "no run ends in a deadlock" or nil }),
+    section("not decided", { is_open and "deadlock: " .. why_undecided(verdict, goals.DEADLOCK) or nil })
+  )
+end
+
+---@param verdict Verdict
+---@return Invariant[] reachables that no run reaches
+function account.refuted(verdict)
+  return list.map(verdict.attempt.translation.reachables, function(reachable, goal)
+    return verdict.ways[goal] == false and reachable or nil
+  end)
+end
+
 ---@param verdict Verdict that is no failure
 ---@param settings HostSettings
+---@param deadlocks "shown"|"sought"|"allowed" whether one is to be told of, and if not, whether that is for lack of one
 ---@return string[] lines the first of which is the verdict
-function account.lines(verdict, settings)
+function account.lines(verdict, settings, deadlocks)
   local translation, states = verdict.attempt.translation, counted(verdict.result.states, "state")
-  local assumed = section("assumed", assumptions(translation, settings))
+  local assumed, of_goals = section("assumed", assumptions(translation, settings)), goal_lines(verdict, deadlocks == "sought")
+  local deadlock = deadlocks == "shown" and "can deadlock " .. account.when(verdict.ways[goals.DEADLOCK] --[[@as Counterexample]])
   if verdict.outcome == "undecided" then
     local reasons, advice = obstacles(verdict)
-    local headline = ("not proved, though no failure was found in %s"):format(states)
-    return list.join({ headline }, section("because", reasons), section("try", advice), assumed)
+    local headline = ("%snot proved, though no failure was found in %s"):format(deadlock and deadlock .. "; " or "", states)
+    return list.join({ headline }, section("because", reasons), section("try", advice), of_goals, assumed)
   end
-  local invariants = invariant_lines(translation)
+  local invariants = claims(translation, "invariant")
   local claim = invariants[2] and #invariants .. " invariants hold and the machine never faults"
     or invariants[1] and "the invariant holds and the machine never faults"
     or "the machine never faults; it has no invariants"
+  local flaws = list.join(
+    account.refuted(verdict)[1] and { "fails: no run comes to a 'reachable'" },
+    { deadlock or nil },
+    strategy.undecided(verdict)[1] and { "not proved: a 'reachable' is not decided" }
+  )
+  local opening = flaws[1] and table.concat(flaws, "; ") .. ", though" or "proved:"
   return list.join(
-    { ("proved: %s (a complete search of %s)"):format(claim, states) },
+    { ("%s %s (a complete search of %s)"):format(opening, claim, states) },
     section("holds", invariants),
+    of_goals,
     assumed,
     section("approximated", approximations(verdict.attempt))
   )
 end
 
----Warns of the states that no run enters, and of those that none leaves.
+---Reports each `reachable` that no run reaches, the states that none enters, and those that none leaves.
 ---@param verdict Verdict a proof
 ---@param report Report
 function account.warn(verdict, report)
   local translation, result = verdict.attempt.translation, verdict.result
   local numbers, has_choice = translation.state_numbers, {}
+  for _, reachable in ipairs(account.refuted(verdict)) do
+    report
+      :add("never-reached", reachable.span, "no run comes to rest with '%s' true", reachable.text)
+      :help("check the rows that should lead there, and what was assumed of the host")
+  end
   for _, machine in ipairs(translation.machines) do
-    -- A hosted machine is left with its host, and a machine without moves is meant to stay put.
+    -- A hosted machine or a member is left with the machine around it, and a machine without moves is meant to stay put.
     local should_move = machine == translation.machine
       and list.find(machine.rows, function(row)
         return row.target

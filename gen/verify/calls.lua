@@ -5,7 +5,7 @@ local text = require("syntax.text")
 
 ---@class Call
 ---@field number integer from 1
----@field tag "start"|"authority"|"send"|"input"|"tick"|"apply"|"clear"|"request"
+---@field tag "start"|"wait"|"authority"|"send"|"input"|"tick"|"apply"|"clear"|"request"
 ---@field subject? any
 ---@field name string in Promela
 ---@field command string without arguments
@@ -25,13 +25,14 @@ return function(machine, settings)
     while taken[name] do
       name = name .. "_"
     end
-    local command = subject and tag .. " " .. text.name(subject.name) or tag
+    local command = subject and tag .. " " .. text.name(subject.name) or tag == "wait" and "tick" or tag
     taken[name] = true
     calls[#calls + 1] = { number = #calls + 1, tag = tag, subject = subject, name = name, command = command }
   end
   add("start")
+  add("wait") -- see support/deadlock.h
   for _, event in ipairs(machine.events) do
-    if not settings.internal[event] then
+    if not (settings.internal[event] or event.route) then
       add("send", event)
     end
   end

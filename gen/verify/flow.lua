@@ -5,6 +5,7 @@ local domain = require("base.domain")
 local expr = require("base.expr")
 local forms = require("verify.forms")
 local list = require("base.list")
+local plans = require("ir.plan")
 local quantities = require("verify.quantities")
 local types = require("base.types")
 
@@ -77,7 +78,7 @@ function Flow:locate(node, is_read)
     self:store(pointer, outer)
     return pointer
   elseif node.tag == "element" then
-    local first, last = forms.indices(node)
+    local first, last = forms.indices(node.operands[2], outer.type.count)
     self:use(node.operands[2])
     if is_read then
       self:need_elements(self.quantities:read_by(outer, self.plan) --[[@as Quantity]], { low = first, high = last })
@@ -102,6 +103,8 @@ function Flow:reach(node)
       self:store(holder, operand)
     elseif node.callee then
       self:discard(operand)
+    elseif node.path then
+      self:use(operand)
     elseif node.roll and operand.tag ~= "draw" then
       self:use(operand)
       table.insert(self.stores, { quantity = quantity, value = operand, plan = self.plan })
@@ -262,8 +265,8 @@ function Flow:statement(node)
   elseif node.tag == "host" and node.op == "bind" then
     return self:store(self.quantities:of(node.inner, "variable", node.var.hosted), node.args[1])
   end
-  for index, param in ipairs(node.tag == "raise" and node.event.params or {}) do
-    self:store(self.quantities:of(param, "parameter", self.plan), node.args[index])
+  for index, taker in ipairs(self.quantities:takers(node, self.plan)) do
+    self:store(taker, node.args[index])
   end
   if node.value or node.delay then
     self:use(node.value or node.delay)
@@ -285,15 +288,31 @@ end
 function Flow:offers()
   local by_name = {}
   for _, event in ipairs(self.plan.events) do
-    by_name[event.name] = event
+    by_name[event.name] = not event.route and event or nil
   end
   for _, field in ipairs(self.plan.hosted) do
     for _, event in ipairs(field.hosted.events) do
-      for index, param in ipairs(by_name[event.name] and by_name[event.name].params or {}) do
+      for index, param in ipairs(not event.route and by_name[event.name] and by_name[event.name].params or {}) do
         self:store(
           self.quantities:of(event.params[index], "parameter", field.hosted),
           expr.new.param(param.type, param)
         )
+      end
+    end
+  end
+end
+
+---So does an output, to the event as which a host or an owner hears it.
+function Flow:routes()
+  for _, field in ipairs(plans.inner_fields(self.plan)) do
+    for _, event in ipairs(self.plan.events) do
+      local output = event.route and event.route.output
+      local theirs = output and field.hosted.outputs[output.index]
+      for index, param in ipairs(theirs and theirs.params == output.params and output.params or {}) do
+        local heard = self.quantities:of(event.params[index], "parameter", self.plan)
+        if heard.is_relevant then
+          self:copy(self.quantities:of(param, "output", field.hosted), heard)
+        end
       end
     end
   end
@@ -330,18 +349,19 @@ end
 
 ---Fills in the quantities.
 ---@param known Quantities
----@param plans Plan[]
+---@param all Plan[]
 ---@param approximated table<string, boolean> by the keys of quantities; what is computed from them follows
-function flow.analyse(known, plans, approximated)
+function flow.analyse(known, all, approximated)
   local self = setmetatable({ quantities = known }, Flow)
   repeat
     self.has_changed, self.stores = false, {}
     for _, quantity in ipairs(known.all) do
       quantity.cuts, quantity.copies = {}, {}
     end
-    for _, plan in ipairs(plans) do
+    for _, plan in ipairs(all) do
       self.plan = plan
       self:offers()
+      self:routes()
       local is_kept = {}
       for _, block in ipairs(blocks.of(plan)) do
         is_kept[block] = self:block(block)

@@ -23,6 +23,12 @@ function forms.call(name, type, ...)
   return ir.native("detent_" .. name, type, operands, type == types.void and effects.CHANGES or nil)
 end
 
+---@param place Expr a variable of the host's, which keeps what it holds for the rest of the call
+---@return Stmt
+function forms.settle(place)
+  return ir.evaluate(forms.call("settle", types.void, ir.address(place)))
+end
+
 local MIRRORED = { ["<"] = ">", [">"] = "<", ["<="] = ">=", [">="] = "<=", ["=="] = "==", ["!="] = "!=" }
 
 ---A comparison, turned so that the operand that `suits` is on the left.
@@ -117,11 +123,12 @@ function forms.holder(known, quantity, node, index)
   return is_picked and quantity or nil
 end
 
----@param node Expr an element
----@return integer first of the indices that it may have
+---@param index Expr
+---@param count integer of the elements or the instances
+---@return integer first of those that it may pick
 ---@return integer last
-function forms.indices(node)
-  local index, last = node.operands[2], node.operands[1].type.count - 1
+function forms.indices(index, count)
+  local last = count - 1
   while forms.is_prefixed(index) do
     index = index.operands[2]
   end

@@ -11,6 +11,7 @@ local text = require("c.text")
 local union = require("base.union")
 local value = require("base.value")
 local values = require("verify.values")
+local write_instances = require("verify.instances")
 
 local HEAD_BYTES = 9 -- DETENT_HEAD in search.h
 local MOST_TIMERS = 1024 -- that run at once; a zone grows with their square
@@ -28,6 +29,8 @@ local HARNESS = [=[
 #define DETENT_SLOTS ${slots}
 #define DETENT_PARENTS ${parents}
 #define DETENT_QUANTITIES ${quantities}
+#define DETENT_CALLS ${named_calls}
+#define DETENT_GOALS ${goals}
 #define DETENT_TIMERS ${timers}
 #define DETENT_OBJECT_WORDS ${object_words}
 #define DETENT_APPROXIMATES ${approximates}
@@ -43,9 +46,14 @@ local HARNESS = [=[
 #include "parts.h"
 #include "numbers.h"
 #include "visits.h"
+#include "goals.h"
 #include "points.h"
 #include "bag.h"
 #include "pool.h"
+
+${instances}
+#define DETENT_SURVEY detent_survey_${name}
+#define DETENT_LOCATE detent_locate_${name}
 
 ${helpers}
 
@@ -103,16 +111,21 @@ static ${type} detent_input_${id}(void) {
 
 @end
 @if input
-static ${type} detent_input_${id}(void) {
+@is_host static ${type} detent_input_${id}(const void *place) {
+@!is_host static ${type} detent_input_${id}(void) {
   static ${type} const values[] = {${values}};
   @if is_host
-  @may_stray const bool may_stay = !detent_allows_${id}(${variable});
+  ${type} *const variable = (void *)place;
+  @may_stray const bool may_stay = !detent_allows_${id}(*variable);
   @!may_stray const bool may_stay = false;
-  if (!detent_is_settled[${id}] && !(may_stay && detent_either())) {
-    ${variable} = values[detent_pick(${id}, ${count})];
+  if (!detent_is_settled[detent_offset(place)] && !(may_stay && detent_either())) {
+    if (detent_is_telling) {
+      DETENT_LOCATE(&detent_machine, place);
+    }
+    *variable = values[detent_pick(${id}, ${count})];
   }
-  detent_settle(${id});
-  return ${variable};
+  detent_settle(place);
+  return *variable;
   @else
   return values[detent_pick(${id}, ${count})];
   @end
@@ -206,7 +219,6 @@ local function leaf_helpers(known, names, quantity, roles)
     is_host = is_host,
     may_stray = quantities.may_stray(quantity),
     allowed = allowed[1] and table.concat(allowed, " || ") or "value == value",
-    variable = is_host and "detent_machine." .. names:path(quantity.subject),
     values = is_input and table.concat(literals(names, quantity.values, quantity.type), ", "),
     count = is_input and #quantity.values,
     classes = roles.any and table.concat(literals(names, values.after_computing(quantity), quantity.type), ", "),
@@ -251,6 +263,7 @@ local BODIES = union.cases("call", {
   start = "$_start(m);\n",
   input = "(void)$_input(m, ${index});\n",
   tick = "$_tick(m, detent_tick_length());\n",
+  wait = "$_tick(m, detent_tick_of(detent_wait));\n",
   apply = "$_apply(m, ${index});\n",
   clear = "$_clear(m, ${index});\n",
   authority = "$_set_authority(m, ${index});\n",
@@ -352,6 +365,9 @@ return function(translation, registry)
     timers = math.min(packed.timers, MOST_TIMERS),
     time_samples = table.concat(translation.time_samples, ", "),
     tick_samples = table.concat(translation.tick_samples, ", "),
+    named_calls = math.min(#translation.calls, promela.MOST_NAMED),
+    goals = #translation.reachables + 1,
+    instances = write_instances(translation, registry),
     transfers = packed.code,
     helpers = helpers(translation, names),
     approximates = translation.is_loose and 1 or 0,

@@ -8,6 +8,7 @@ local c = require("c")
 local diagnostic = require("base.diagnostic")
 local expr = require("base.expr")
 local flow = require("verify.flow")
+local goals = require("verify.goals")
 local list = require("base.list")
 local list_calls = require("verify.calls")
 local lower = require("lower")
@@ -35,7 +36,7 @@ local write_harness = require("verify.harness")
 
 ---@class Translation
 ---@field machine Machine
----@field machines Machine[] the main one and those that it hosts, each after its guests
+---@field machines Machine[] the main one and those that it hosts or owns, each after those inside it
 ---@field plans Plan[] in the same order
 ---@field main Plan
 ---@field quantities Quantities
@@ -45,6 +46,7 @@ local write_harness = require("verify.harness")
 ---@field lent Quantity[] the relevant pointers that the host sets before the start
 ---@field fixed Field[] the main machine's variables that are read but never written
 ---@field invariants Invariant[]
+---@field reachables Invariant[]
 ---@field state_numbers table<State, integer>
 ---@field parents integer[] for each of those numbers from 0 on; a root follows its states, and is its own parent
 ---@field most_requests integer that the host lets wait
@@ -65,10 +67,10 @@ local verify = {}
 ---@param machine Machine
 ---@param found Machine[]
 ---@return Machine[] found
-local function with_guests(machine, found)
-  for _, state in ipairs(machine_model.all_states(machine)) do
-    if state.work and state.work.machine and not list.index(found, state.work.machine) then
-      with_guests(state.work.machine, found)
+local function with_inner(machine, found)
+  for _, inner in ipairs(machine_model.inner_machines(machine)) do
+    if not list.index(found, inner) then
+      with_inner(inner, found)
     end
   end
   return list.extend(found, { machine })
@@ -84,6 +86,26 @@ local function strip(plan, number)
   -- The spec's own name might clash with one of SPIN's.
   plan.name, plan.is_imported = "machine" .. number, false
   plan.uses.snapshots = false
+  plan.uses.tick_all = plan.uses.tick_all and not plan.options.is_member
+end
+
+---Makes inputs of the variables that the host writes. It can reach a member's, but not those inside a hosted machine.
+---@param translation Translation
+local function find_host_variables(translation)
+  local is_hosted = {}
+  for index = #translation.plans, 1, -1 do
+    local plan = translation.plans[index]
+    for _, field in ipairs(is_hosted[plan] and plans.inner_fields(plan) or plan.hosted) do
+      is_hosted[field.hosted] = true
+    end
+    for place, var in ipairs(not is_hosted[plan] and translation.machines[index].root.vars or {}) do
+      local quantity = translation.quantities:of(plan.variables[place], "variable", plan)
+      local is_lazy = var.type.is_data or var.type.target ~= nil
+      if var.is_host and (plan == translation.main or not is_lazy) then
+        quantity.is_input, quantity.domain, quantity.is_lazy = true, var.domain, is_lazy
+      end
+    end
+  end
 end
 
 ---Turns the machine-level variables that nothing writes into constants. A pointer to a struct would be of no use if it
@@ -109,6 +131,7 @@ local function fold_fixed(translation)
       stmt.each(block, function(node)
         local root, is_pointed_to = expr.root_of(node.target or expr.TRUE)
         is_written[node.inner or node.var or not is_pointed_to and root.var or false] = true
+        list.fill(is_written, list.places(node.spawning and node.spawning.given or {}))
       end)
     end
   end
@@ -189,21 +212,22 @@ local function survey_constants(translation)
   translation.time_samples, translation.tick_samples = list.sorted_keys(times), list.sorted_keys(ticks)
 end
 
----Numbers the states and the invariants, and has each visit noted.
+---Numbers the states, the invariants and each `reachable`.
 ---@param translation Translation
 local function number_parts(translation)
   local numbers, parents = translation.state_numbers, translation.parents
   for index = #translation.plans, 1, -1 do
-    local plan, machine, first = translation.plans[index], translation.machines[index], #parents
-    local root = first + #machine.states
-    list.extend(translation.invariants, machine.root.invariants)
-    for _, state in ipairs(machine.states) do
+    local machine = translation.machines[index]
+    numbers[machine.root] = #parents + #machine.states
+    for _, state in ipairs(machine_model.all_states(machine)) do
       list.extend(translation.invariants, state.invariants)
-      numbers[state] = #parents
-      table.insert(parents, numbers[state.parent] or root)
+      list.extend(translation.reachables, state.reachables)
     end
-    table.insert(parents, root)
-    note_visits(plan, first, plan == translation.main)
+    for _, state in ipairs(machine.states) do
+      numbers[state] = #parents
+      table.insert(parents, numbers[state.parent])
+    end
+    table.insert(parents, numbers[machine.root])
   end
 end
 
@@ -224,7 +248,7 @@ end
 ---@param build? "speed"|"size" as for `--opt`
 ---@return Translation
 function verify.translate(machine, settings, precision, build)
-  local machines, titles = with_guests(machine, {}), {}
+  local machines, titles = with_inner(machine, {}), {}
   local options = { opt = build, stubs = true, invariants = true, requests = settings.requests, is_searched = true }
   local unit = lower({ machines = machines, main = machine, includes = {} }, options)
   for number, plan in ipairs(unit.plans) do
@@ -233,17 +257,14 @@ function verify.translate(machine, settings, precision, build)
     prepare(plan)
   end
   local known = quantities.new(unit.main, titles)
-  for index, var in ipairs(machine.root.vars) do
-    local quantity = known:of(unit.main.variables[index], "variable", unit.main)
-    quantity.is_input, quantity.domain = var.is_host, var.is_host and var.domain or nil
-    quantity.is_lazy = var.is_host and (var.type.is_data or var.type.target ~= nil)
-  end
   ---@type Translation
   local translation =
     { machine = machine, machines = machines, plans = unit.plans, main = unit.main, quantities = known }
   translation.helpers, translation.invariants, translation.state_numbers, translation.parents = {}, {}, {}, {}
   translation.calls, translation.most_requests = list_calls(machine, settings), most_requests(machine)
-  translation.memory = {}
+  translation.memory, translation.reachables = {}, {}
+  number_parts(translation)
+  find_host_variables(translation)
   known.has_lots = list.find(unit.plans, function(plan)
     return plan.uses.random and (plan.uses.scores or plan.uses.scores_anywhere or plan.uses.requests)
   end) ~= nil
@@ -270,14 +291,15 @@ function verify.translate(machine, settings, precision, build)
   for _, plan in ipairs(unit.plans) do
     rewrite.plan(known, plan, translation.helpers)
     translation.memory[plan] = memory_read(plan)
+    goals.prepare(plan, translation.reachables)
     translation.has_timers = translation.has_timers or plan.uses.delays
   end
   add_steps(unit)
   opt.run(unit)
-  for _, plan in ipairs(unit.plans) do
+  for index, plan in ipairs(unit.plans) do
     replace_operations(plan, known)
+    note_visits(plan, translation.state_numbers[machines[index].root] - #plan.states, plan == unit.main)
   end
-  number_parts(translation)
   translation.report = diagnostic.report()
   local output = c.emit(unit, "machine", translation.report)
   if output then

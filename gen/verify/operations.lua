@@ -37,7 +37,8 @@ local function own_version(self, node)
   elseif node.name == "detent_draw" and self.quantities.has_lots then
     return forms.call("generator", node.type, table.unpack(node.operands))
   elseif guest and node.proc == guest.hosted.calls.seed then
-    local ours, theirs = expr.read(self.plan.own.random), guests.member(guest, guest.hosted.own.random)
+    local instance = node.has_instance and node.operands[1].operands[1] or nil
+    local ours, theirs = expr.read(self.plan.own.random), guests.member(guest, guest.hosted.own.random, instance)
     return forms.call("spawn", types.void, ir.address(ours), ir.address(theirs))
   elseif node.operation and node.operation.name == "recall" then
     local place, budget, test = node.operation.place, node.operation.budget, list.with(node, { operation = false })
@@ -64,6 +65,14 @@ local function replaced(self, original)
   return operands and list.with(node, { operands = operands }) or node
 end
 
+---@param known Quantities
+---@param field? Field
+---@return any
+local function is_written_by_host(known, field)
+  local quantity = known.by_subject[field or false]
+  return quantity and quantity.kind == "variable" and quantity.is_input and quantity.is_relevant
+end
+
 ---@param plan Plan that `opt` has finished with; it is changed
 ---@param known Quantities
 return function(plan, known)
@@ -78,8 +87,16 @@ return function(plan, known)
         and list.map(node.branches, function(branch)
           return { condition = replaced(self, branch.condition), body = branch.body }
         end)
-      return { list.with(node, { value = given, target = target, branches = branches }) }
+      local binds = target and target.guest and is_written_by_host(known, target.field)
+      return ir.block(
+        list.with(node, { value = given, target = target, branches = branches }),
+        binds and forms.settle(target)
+      )
     end)
+    -- The host cannot write a member between its spawning and its start.
+    for _, field in ipairs(proc == plan.calls.init and plan.options.is_member and plan.variables or {}) do
+      body[#body + 1] = is_written_by_host(known, field) and forms.settle(expr.read(field)) or nil
+    end
     proc.body = ir.block(self.has_recall and ir.declare(CONTEXT, 0), body)
     has_any_recall = self.has_recall or has_any_recall
   end

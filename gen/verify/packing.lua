@@ -6,7 +6,6 @@ local flow = require("verify.flow")
 local ir = require("ir")
 local list = require("base.list")
 local parts_of = require("verify.parts")
-local plans = require("ir.plan")
 local quantities = require("verify.quantities")
 local types = require("base.types")
 local values = require("verify.values")
@@ -189,6 +188,14 @@ function Packer:state(node)
   return joined({ fields, joined(inner, node.kind ~= "parallel" and not plan.uses.push) })
 end
 
+---@param member PlanMember
+---@return Packed
+function Packer:member(member)
+  local guest, place = self.guests[member.plan], self.names:path(member.field) .. (member.is_array and "[i]" or "")
+  local one = packed(("detent_transfer_%s(&m->%s);"):format(member.plan.name, place), guest.bytes, guest.timers)
+  return member.is_array and under(("for (size_t i = 0; i < %d; i++)"):format(member.count), one, member.count) or one
+end
+
 ---@param item string a message
 ---@return Packed
 function Packer:message(item)
@@ -222,7 +229,7 @@ end
 
 local BOOKKEEPING = { "active", "gate", "pending", "result", "authority", "statuses", "moved", "recalling" }
 
----The raised events need no room: none is waiting in a machine that is at rest and still runs.
+---Raised events, messages and outputs need no room: at rest, all that will ever be delivered or taken has been.
 ---@return Packed
 function Packer:instance()
   local plan = self.names.plan
@@ -235,6 +242,14 @@ function Packer:instance()
     parts[#parts + 1] = is_used and make() or nil
   end
   parts[#parts + 1] = uses.queue and packed("assert(m->queue.count == 0 || m->result != DETENT_RUNNING);") or nil
+  for _, field in ipairs(plan.variables) do
+    parts[#parts + 1] = self:field(field)
+  end
+  for _, member in ipairs(plan.members) do
+    parts[#parts + 1] = self:member(member)
+  end
+  -- An owner may outlive a member's fault, and can read no more of it than this.
+  parts[#parts + 1] = uses.faults and under("if (m->result == DETENT_FAULTED)", packed("return;")) or nil
   for _, entry in ipairs(self.translation.memory[plan]) do
     parts[#parts + 1] = kept(("memory[%d]"):format(entry.index - 1), state)
   end
@@ -252,9 +267,9 @@ function Packer:instance()
     local left = packed("detent_keep_timer(&m->delayed.left[i], DETENT_DELAY, 0);", 0, 1)
     return queue("delayed", limits.queue, joined({ self:message("delayed.items[i]"), left }))
   end)
-  for _, node in ipairs(plans.nodes(plan)) do
-    for _, field in ipairs(node.parent and node.fields or plan.variables) do
-      parts[#parts + 1] = (field.outlives_state or not node.parent) and self:field(field) or nil
+  for _, node in ipairs(plan.states) do
+    for _, field in ipairs(node.fields) do
+      parts[#parts + 1] = field.outlives_state and self:field(field) or nil
     end
   end
   parts[#parts + 1] = self:state(plan.root)

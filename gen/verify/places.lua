@@ -1,5 +1,5 @@
--- Rewrites the reads and writes of elements and members. A part of the host's data gets its value when a call first
--- reads it: see support/parts.h.
+-- Rewrites the reads and writes of elements, of members of structs, and of instances. A part of the host's data gets
+-- its value when a call first reads it: see support/parts.h.
 
 local approximation = require("verify.approximation")
 local expr = require("base.expr")
@@ -12,15 +12,28 @@ local types = require("base.types")
 local places = {}
 
 ---@param rewriter Rewriter
----@param node Expr an element
+---@param index Expr
+---@param count integer of the elements or the instances
 ---@return Expr
-local function index_of(rewriter, node)
-  local index, count = node.operands[2], node.operands[1].type.count
+function places.index(rewriter, index, count)
   if index.tag == "const" then
     return index
   end
-  local number = approximation.number(rewriter, index, forms.indices(node))
+  local number = approximation.number(rewriter, index, forms.indices(index, count))
   return forms.call("within", types.u32, expr.cast(number, types.u64), count)
+end
+
+---@param rewriter Rewriter
+---@param node Expr that reads an instance of a member
+---@return Expr
+function places.owned(rewriter, node)
+  local arrays = list.filter(node.path, function(member)
+    return member.is_array
+  end)
+  local indices = list.map(node.operands, function(index, place)
+    return places.index(rewriter, index, arrays[place].count)
+  end)
+  return list.with(node, { operands = indices })
 end
 
 ---@param rewriter Rewriter
@@ -33,7 +46,8 @@ local function located(rewriter, node)
   local outer = node.operands[1]
   outer = outer.type.target and rewriter:stored(rewriter.quantities:pointer_in(node, rewriter.plan), outer)
     or located(rewriter, outer)
-  return list.with(node, { operands = { outer, node.tag == "element" and index_of(rewriter, node) or nil } })
+  local index = node.tag == "element" and places.index(rewriter, node.operands[2], node.operands[1].type.count)
+  return list.with(node, { operands = { outer, index or nil } })
 end
 
 ---@param rewriter Rewriter

@@ -1,5 +1,6 @@
 -- The places that hold a value while a machine runs, and what the search knows about each. That of a struct has one
 -- for each member, and that of an array one for all its elements; they are made when something asks for them.
+-- All instances of a machine share its quantities.
 
 local list = require("base.list")
 local range = require("base.range")
@@ -10,8 +11,9 @@ local types = require("base.types")
 ---@field op string with the quantity on its left
 ---@field constant Expr
 
----A "binding" is any value on its way, a "pointee" every struct of one type that a pointer leads to.
----@alias QuantityKind "variable"|"parameter"|"answer"|"binding"|"local"|"result"|"pointee"|"draw"
+---A "binding" is any value on its way, an "output" a parameter of one, and a "pointee" every struct of one type that
+---a pointer leads to.
+---@alias QuantityKind "variable"|"parameter"|"output"|"answer"|"binding"|"local"|"result"|"pointee"|"draw"
 
 ---@class Quantity
 ---@field id integer from 0
@@ -174,13 +176,26 @@ function Quantities:of(subject, kind, plan)
     local label = (plan == self.main and "" or self.titles[plan] .. ".") .. label_of(subject, kind)
     local quantity = { subject = subject, plan = plan, type = subject.type, label = label }
     quantity.kind, quantity.key = quantities.timer_kind(subject) and "time" or kind, kind .. " " .. label
-    quantity.is_input = kind == "answer" or kind == "draw" or kind == "parameter" and plan == self.main
+    local is_sent = kind == "parameter" and plan == self.main and not subject.owner.route
+    quantity.is_input = kind == "answer" or kind == "draw" or is_sent
     quantity.domain = quantity.is_input and subject.domain or nil
     quantity.is_relevant = kind == "binding" and not subject.type.is_data
       or kind == "variable" and subject.role ~= "variable" and subject.key ~= "#elapsed" and subject.key ~= "#dt"
     self.by_subject[subject] = self:add(quantity)
   end
   return self.by_subject[subject]
+end
+
+---What takes the arguments of a statement that raises, emits, sends or spawns.
+---@param node Stmt
+---@param plan Plan
+---@return Quantity[]
+function Quantities:takers(node, plan)
+  local subject = node.tag == "raise" and node.event or node.tag == "message" and node.inner or node.output
+  local kind = node.spawning and "variable" or node.output and "output" or "parameter"
+  return list.map(node.spawning and node.spawning.given or subject and subject.params or {}, function(taker)
+    return self:of(taker, kind, node.owned and node.owned.plan or plan)
+  end)
 end
 
 ---@param whole Quantity
@@ -234,6 +249,9 @@ end
 local READS = {
   var = function(self, node, plan)
     return self:of(node.var, "variable", plan)
+  end,
+  owned_var = function(self, node)
+    return self:of(node.inner, "variable", node.path[#node.path].plan)
   end,
   param = function(self, node, plan)
     return self:of(node.param, "parameter", plan)

@@ -137,10 +137,11 @@ function Rewriter:read(node)
     local answer = bare_call(node.callee)
     answer = forms.changes_pointees(self.quantities, node) and followed(FORGETTING, answer) or answer
     return self:instead_of(forms.each_of(node.operands), answer)
-  elseif node.operands then
+  elseif node.operands and not node.path then
     return node.subroutine and self:invoke(node) or node.roll and self:roll(quantity, node) or self:data(quantity, node)
   end
-  return quantity.is_input and quantity.kind ~= "parameter" and self:helper(quantity, "input") or node
+  local place = node.path and places.owned(self, node) or node
+  return quantity.is_input and quantity.kind == "variable" and self:helper(quantity, "input", ir.address(place)) or place
 end
 
 ---@param type Type a bool or an enum
@@ -179,6 +180,8 @@ function Rewriter:value(node)
     return quantity.origins[1] and self:helper(quantity, "use", self:read(node)) or self:read(node)
   elseif forms.is_prefixed(node) then
     return self:prefixed(node, self:value(node.operands[2]))
+  elseif node.path then
+    return places.owned(self, node)
   elseif node.tag == "blurred" then
     return self:instead_of(node, any_of(node.type))
   elseif node.tag == "perform" then
@@ -267,7 +270,7 @@ function Rewriter:assign(node)
   if task and not task.domain then
     task.never_faults, assigned = true, call("unless_faulted", types.result, assigned)
   end
-  local settles = quantity.is_input and stmt.new.evaluate(call("settle", types.void, quantity.id)) or nil
+  local settles = quantity.is_input and forms.settle(expr.read(node.var)) or nil
   local reorders = list.map(order.changes(self.quantities, node), function(change)
     return stmt.new.evaluate(call("reorder", types.void, table.unpack(change)))
   end)
@@ -341,13 +344,15 @@ function Rewriter:statement(node)
     return list.join(self:discarded(node.value), idle and { idle })
   elseif node.tag == "host" and node.op == "bind" then
     local quantity = self.quantities:of(node.inner, "variable", node.var.hosted)
-    return quantity.is_relevant and { list.with(node, { args = { self:stored(quantity, node.args[1]) } }) }
+    return (quantity.is_relevant or node.owned)
+        and { list.with(node, { args = { self:stored(quantity, node.args[1]) } }) }
       or self:discarded(node.args[1])
-  elseif node.tag == "raise" then
-    local args = list.map(node.args, function(argument, index)
-      return self:stored(self.quantities:of(node.event.params[index], "parameter", self.plan), argument)
+  elseif node.tag == "raise" or node.output or node.owned then
+    local args = list.map(self.quantities:takers(node, self.plan), function(taker, index)
+      return self:stored(taker, node.args[index])
     end)
-    return { stmt.new.raise(node.event, args, node.delay and self:term(node.delay)) }
+    local index = node.value and places.index(self, node.value, node.owned.count)
+    return { list.with(node, { args = args, value = index, delay = node.delay and self:term(node.delay) }) }
   elseif node.value and self:is_unknown(node.value) then
     -- Only a utility can be: ranks have been dealt with.
     return { stmt.new.answer(self:instead_of(node.value, call("unknown_score", types.f32))) }

@@ -1,8 +1,10 @@
 -- Decides which searches to run. The first follows the machine exactly. If that is too large, or has to sample an
 -- input, others follow it loosely: they allow runs that it cannot make, so they can still prove it. A failure counts
--- only once it has been replayed, and a proof only from a complete search that sampled nothing.
+-- only once it has been replayed, and a proof only from a complete search that sampled nothing. A search that
+-- comes by a goal is run again, to get the way there.
 
 local blurring = require("verify.blurring")
+local goals = require("verify.goals")
 local list = require("base.list")
 
 ---@class Attempt
@@ -12,6 +14,8 @@ local list = require("base.list")
 ---@field deferred? "few"|"unordered"|"pooled" how it follows deferred events, if not as they are
 ---@field is_unaliased? boolean each pointer from outside leads to a new struct, as in a script; it proves nothing
 ---@field is_deep? boolean depth first, which needs less memory but finds longer counterexamples
+---@field seeks_deadlocks? boolean
+---@field goal? integer it fails there, and nowhere else
 ---@field seconds number
 ---@field most_states? integer makes it a quick one, which also gets only a few seconds of work
 
@@ -27,12 +31,15 @@ local list = require("base.list")
 ---@field sampled table<integer, boolean> by the ids of quantities
 ---@field variety table<integer, integer> about how many values a variable had
 ---@field grows table<integer, boolean> whether it still took new ones late in the search
+---@field reached table<integer, boolean> by the numbers of goals
+---@field is_live? boolean a row can still fire from each state that it met
 ---@field told? string[] the failing run, if it can be told
 
 ---@class Searcher
 ---@field translate fun(precision: Precision): Translation
 ---@field search fun(attempt: Attempt): SearchResult
----@field replay fun(translation: Translation, told: string[]): Counterexample?
+---@field replay fun(translation: Translation, told: string[], goal: integer?): Counterexample?
+---@field minds_deadlocks? boolean
 ---@field seconds_left fun(): number
 
 ---@class Verdict
@@ -40,6 +47,8 @@ local list = require("base.list")
 ---@field attempt Attempt that proved it; otherwise the most exact one
 ---@field result SearchResult of that attempt
 ---@field counterexample? Counterexample
+---@field ways table<integer, Counterexample|false> to each goal; false if there is none, and nil if that is not decided
+---@field is_glimpsed table<integer, boolean> the goals that some search came by
 
 local strategy = {}
 
@@ -183,7 +192,7 @@ end
 ---@return Counterexample?
 local function try(searcher, attempt)
   local result = searcher.search(attempt)
-  local found = result.told and searcher.replay(attempt.translation, result.told) or nil
+  local found = result.told and searcher.replay(attempt.translation, result.told, attempt.goal) or nil
   if found and attempt.is_deep and found.steps > LONG_RUN then
     local shortening = { is_deep = false, deferred = "few", seconds = SHORTENING_SECONDS }
     local _, other = try(searcher, list.with(attempt, shortening))
@@ -200,6 +209,40 @@ local DEEP_ORDER = { pooled = 1, few = 2, unordered = 3 }
 ---@return boolean
 local function goes_before(planned, attempt)
   return not attempt.deferred or (DEEP_ORDER[planned.deferred] or math.huge) < DEEP_ORDER[attempt.deferred]
+end
+
+---Only a search that follows all data as it is can tell that nothing will happen.
+---@param attempt Attempt
+---@return boolean
+local function can_see_deadlocks(attempt)
+  return not (attempt.translation.is_loose or attempt.is_unaliased) and (attempt.deferred or "few") == "few"
+end
+
+---Decides what a search lets be decided of the goals.
+---@param searcher Searcher
+---@param verdict Verdict is changed
+---@param attempt Attempt
+---@param result SearchResult
+---@param is_proof boolean
+local function follow_goals(searcher, verdict, attempt, result, is_proof)
+  for goal = goals.DEADLOCK, #attempt.translation.reachables do
+    local is_seen_well = goal ~= goals.DEADLOCK or result.is_live and attempt.time == "exact"
+    if verdict.ways[goal] == nil and result.reached[goal] then
+      local again = list.with(attempt, { goal = goal, most_states = false, seconds = 2 * attempt.seconds })
+      again.seeks_deadlocks, verdict.is_glimpsed[goal] = goal == goals.DEADLOCK, true
+      verdict.ways[goal] = attempt.deferred ~= "pooled" and select(2, try(searcher, again)) or nil
+    elseif verdict.ways[goal] == nil and is_proof and is_seen_well then
+      verdict.ways[goal] = false
+    end
+  end
+end
+
+---@param verdict Verdict
+---@return Invariant[] reachables of which it is not known whether a run reaches them
+function strategy.undecided(verdict)
+  return list.map(verdict.attempt.translation.reachables, function(reachable, goal)
+    return verdict.ways[goal] == nil and reachable or nil
+  end)
 end
 
 ---@param searcher Searcher
@@ -224,7 +267,7 @@ function strategy.decide(searcher)
     end
   end
   plan({ precision = strategy.EXACT, time = "exact" })
-  local verdict, whole_time = nil, searcher.seconds_left()
+  local verdict, whole_time = { outcome = "undecided", ways = {}, is_glimpsed = {} }, searcher.seconds_left()
   repeat
     -- Quick attempts beget more, which must leave half of the time to the deep ones.
     local is_late = deep[1] and searcher.seconds_left() < whole_time / 2
@@ -235,20 +278,24 @@ function strategy.decide(searcher)
     attempt.translation = translations[key]
     attempt.seconds = (deep[1] or not attempt.is_deep) and left / 2 or left
     attempt.most_states = not attempt.is_deep and QUICK_STATES or nil
+    attempt.seeks_deadlocks = searcher.minds_deadlocks and verdict.ways[goals.DEADLOCK] == nil and can_see_deadlocks(attempt)
     local result, counterexample = try(searcher, attempt)
     local has_sampled = attempt.time == "sampled" or attempt.is_unaliased or next(result.sampled)
     local is_proof = result.outcome == "complete" and not has_sampled
-    if counterexample or is_proof then
-      local outcome = is_proof and "proved" or "failed"
-      return { outcome = outcome, attempt = attempt, result = result, counterexample = counterexample }
-    elseif strategy.is_exact(attempt) then
-      verdict = { outcome = "undecided", attempt = attempt, result = result }
+    if counterexample then
+      return list.with(verdict, { outcome = "failed", attempt = attempt, result = result, counterexample = counterexample })
+    elseif is_proof or strategy.is_exact(attempt) and verdict.outcome ~= "proved" then
+      verdict.outcome, verdict.attempt, verdict.result = is_proof and "proved" or "undecided", attempt, result
+    end
+    follow_goals(searcher, verdict, attempt, result, is_proof)
+    if verdict.outcome == "proved" and not strategy.undecided(verdict)[1] then
+      return verdict
     end
     for _, changes in ipairs(list.reversed(successors(attempt, result))) do
       plan(list.with(attempt, changes))
     end
   until not (quick[1] or deep[1]) or searcher.seconds_left() <= 0
-  return verdict --[[@as Verdict]]
+  return verdict
 end
 
 return strategy

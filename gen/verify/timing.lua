@@ -70,11 +70,21 @@ end
 
 ---@param form table<integer, integer>
 ---@param moments integer[]
----@return boolean has_moved whether a moment had to be put off to meet the constraint
-local function meet(form, moments)
-  local sum, latest = 0, nil
+---@return integer
+local function value_of(form, moments)
+  local sum = 0
   for moment, factor in pairs(form) do
     sum = sum + factor * moments[moment]
+  end
+  return sum
+end
+
+---@param form table<integer, integer>
+---@param moments integer[]
+---@return boolean has_moved whether a moment had to be put off to meet the constraint
+local function meet(form, moments)
+  local sum, latest = value_of(form, moments), nil
+  for moment, factor in pairs(form) do
     latest = moment > 0 and factor > 0 and math.max(latest or 0, moment) or latest
   end
   if sum < 0 and latest then
@@ -84,6 +94,7 @@ local function meet(form, moments)
 end
 
 ---@return integer[] lengths of the ticks; if no lengths meet the constraints, some that the replay will refute
+---@return boolean is_met
 function Timing:solve()
   local moments, lengths = { [0] = 1 }, {}
   for tick = 1, self.ticks do
@@ -101,7 +112,9 @@ function Timing:solve()
   for tick = 1, self.ticks do
     lengths[tick] = math.max(0, math.min(moments[tick] - (tick > 1 and moments[tick - 1] or 0), LONGEST_TICK))
   end
-  return lengths
+  return lengths, not list.find(self.constraints, function(form)
+    return value_of(form --[[@as table]], moments) < 0
+  end)
 end
 
 ---@return Timing

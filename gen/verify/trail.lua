@@ -1,7 +1,8 @@
--- Turns what the search tells of a failing run into the lines of a script.
+-- Turns what the search tells of a run into the lines of a script.
 
 local domain = require("base.domain")
 local find_seed = require("verify.seeds")
+local instances = require("model.instances")
 local list = require("base.list")
 local new_timing = require("verify.timing")
 local quantities = require("verify.quantities")
@@ -37,7 +38,14 @@ local values = require("verify.values")
 ---@field kept Object[] and in the next
 ---@field pointing table<string, table> the struct that each place was last set to point to
 ---@field chosen any the value of the part that is named next
+---@field within? { machine: Machine, prefix: string } the instance whose variable is named next
+---@field awaiting integer[] the numbers of the states that wait in a deadlock
 ---@field has_no_script? boolean
+
+---@class Trail
+---@field steps string[][] for each call, the settings that it needs and then its command
+---@field awaiting integer[]
+---@field is_faithful boolean lengths of ticks and seeds have been found with which each call goes as it was told
 
 local trail = {}
 
@@ -79,6 +87,7 @@ end
 ---@param lengths integer[]
 ---@param show_duration fun(time: integer): string
 ---@return string[]
+---@return boolean has_seed if it needs one
 local function lines_of(translation, step, lengths, show_duration)
   local lines = list.map(step.order, function(quantity)
     if quantity.kind == "answer" then
@@ -96,7 +105,7 @@ local function lines_of(translation, step, lengths, show_duration)
     or step.request
     or length > 0 and " " .. show_duration(length)
     or ""
-  return list.join(lines, { seed and "seed " .. seed or nil }, { step.call.command .. rest })
+  return list.join(lines, { seed and "seed " .. seed or nil }, { step.call.command .. rest }), seed ~= nil or not step.draws[1]
 end
 
 ---@param self TrailReading
@@ -106,6 +115,9 @@ local function give(self, quantity, chosen)
   local step = self.step
   if quantity.whole or quantity.is_lazy then
     self.chosen = chosen
+  elseif self.within then
+    local place = self.within.prefix .. quantity.subject.key
+    step.settings[#step.settings + 1], self.within = { place = place, value = chosen, type = quantity.type }, nil
   else
     step.order[#step.order + 1] = not step.told[quantity] and quantity or nil
     step.told[quantity] = list.extend(step.told[quantity] or {}, { chosen })
@@ -146,6 +158,14 @@ local LINES = {
   value = function(self, id, place)
     local quantity = self.translation.quantities.all[id + 1]
     give(self, quantity, quantity.values[place + 1])
+  end,
+  within = function(self, number, index)
+    local outer = self.within or { machine = self.translation.machine, prefix = "" }
+    local member = outer.machine.members[number]
+    self.within = { machine = member.machine, prefix = outer.prefix .. instances.name(member, index) .. "." }
+  end,
+  awaits = function(self, state)
+    table.insert(self.awaiting, state)
   end,
   whole = function(self, id)
     give(self, self.translation.quantities.all[id + 1], {})
@@ -221,6 +241,7 @@ local LINES = {
 ---@return TrailReading
 local function read(translation, told)
   local self = { translation = translation, steps = {}, timing = new_timing(), guests = {}, kept = {}, pointing = {} }
+  self.awaiting = {}
   for _, line in ipairs(told) do
     local words = {}
     for word in line:gmatch("%S+") do
@@ -255,19 +276,48 @@ function trail.opening(translation)
   return lines
 end
 
+---The stubs that undo all others.
+---@param translation Translation
+---@param is_stubbed table<Function, boolean>
+---@return string[]
+function trail.unstubbing(translation, is_stubbed)
+  local lines = {}
+  for _, machine in ipairs(translation.machines) do
+    for _, callee in ipairs(machine.functions) do
+      local zero = callee.type.is_data and {} or is_stubbed[callee] and value.zero(callee.type)
+      lines[#lines + 1] = is_stubbed[callee] and stub(translation, machine.name, callee, { zero }) or nil
+    end
+  end
+  return lines
+end
+
+---Each event and input that the host may send, with its plainest arguments.
+---@param translation Translation
+---@return string[]
+function trail.plain_sends(translation)
+  return list.map(translation.calls, function(call)
+    return call.tag == "input" and call.command
+      or call.tag == "send" and call.command .. arguments(translation, { call = call, told = {} } --[[@as TrailStep]])
+      or nil
+  end)
+end
+
 ---@param translation Translation
 ---@param told string[] the search's lines, without their prefix
 ---@param show_duration fun(time: integer): string
----@return string[][]? steps for each call, the settings that it needs and then its command
-function trail.steps(translation, told, show_duration)
+---@return Trail?
+function trail.follow(translation, told, show_duration)
   local reading = read(translation, told)
   if reading.has_no_script then
     return nil
   end
-  local lengths = reading.timing:solve()
-  return list.map(reading.steps, function(step)
-    return lines_of(translation, step, lengths, show_duration)
+  local lengths, is_faithful = reading.timing:solve()
+  local steps = list.map(reading.steps, function(step)
+    local lines, has_seed = lines_of(translation, step, lengths, show_duration)
+    is_faithful = is_faithful and has_seed
+    return lines
   end)
+  return { steps = steps, awaiting = reading.awaiting, is_faithful = is_faithful }
 end
 
 return trail

@@ -20,7 +20,8 @@ Spin.__index = Spin
 local spin = {}
 
 local SUPPORT =
-  list.words("bag calls covering numbers oracle order packing parts points pool resting search visits zones")
+  list.words([[bag calls covering deadlock goals numbers oracle order packing parts points pool resting running search
+  visits zones]])
 local TIME_MODES, DEFERRED_MODES = { exact = 0, free = 1, sampled = 2 }, { few = 1, unordered = 2, pooled = 3 }
 -- SPIN's C and ours need POSIX, and are not for the user's warnings. These come after any flags in CC, and so win.
 local DIALECT = "-w -std=gnu99"
@@ -123,7 +124,7 @@ end
 ---@param told string[]
 ---@return SearchResult
 local function statistics(told)
-  local result = { entered = {}, left = {}, sampled = {}, variety = {}, grows = {}, states = 0 }
+  local result = { entered = {}, left = {}, sampled = {}, variety = {}, grows = {}, reached = {}, states = 0 }
   for _, line in ipairs(told) do
     local what, subject, first, second, third = line:match("^(%l+) (%S+) ?(%d*) ?(%d*) ?(%d*)")
     local number = tonumber(subject) or 0
@@ -132,6 +133,10 @@ local function statistics(told)
     elseif what == "quantity" then
       result.sampled[number], result.variety[number] = first == "1" or nil, tonumber(second)
       result.grows[number] = third == "1"
+    elseif what == "goal" then
+      result.reached[number] = first == "1" or nil
+    elseif what == "live" then
+      result.is_live = number == 1
     elseif what == "states" then
       result.states = number
     elseif what == "omissions" then
@@ -153,10 +158,12 @@ function Spin:search(attempt, seconds)
   local megabytes = self.megabytes
   local depth = attempt.is_deep and math.min((megabytes << 20) // BYTES_PER_DEPTH, 1 << 30) or 1 << 30
   local slots = math.min(attempt.is_deep and 24 or 18, math.floor(math.log(megabytes, 2)) + 13)
-  local modes = ("DETENT_TIME=%d DETENT_DEFERRED=%d DETENT_UNALIASED=%d"):format(
+  local modes = ("DETENT_TIME=%d DETENT_DEFERRED=%d DETENT_UNALIASED=%d DETENT_DEADLOCKS=%d DETENT_GOAL=%d"):format(
     TIME_MODES[attempt.time],
     DEFERRED_MODES[attempt.deferred] or 0,
-    attempt.is_unaliased and 1 or 0
+    attempt.is_unaliased and 1 or 0,
+    attempt.seeks_deadlocks and 1 or 0,
+    attempt.goal or -1
   )
   local pan = ("%s ./pan -n -E -w%d"):format(modes, slots)
   local bounds = ("DETENT_SECONDS=%d DETENT_MEGABYTES=%d "):format(math.ceil(seconds()), megabytes)
@@ -186,10 +193,11 @@ function Spin:search(attempt, seconds)
       attempt.precision.blurs and { "long arrays" },
       attempt.deferred and { attempt.deferred .. " deferred events" }
     )
+    local goal = attempt.goal and (", for goal %d"):format(attempt.goal) or ""
     local approximated = table.concat(loose, ", ")
-    local format = "detent: %s time, %s first, approximating {%s}: %s after %d states\n"
+    local format = "detent: %s time, %s first, approximating {%s}%s: %s after %d states\n"
     io.stderr:write(
-      format:format(attempt.time, attempt.is_deep and "depth" or "breadth", approximated, result.outcome, result.states)
+      format:format(attempt.time, attempt.is_deep and "depth" or "breadth", approximated, goal, result.outcome, result.states)
     )
   end
   return result

@@ -5,5 +5,5 @@
 int detent_outcomes(const unsigned char *instance, int call);
 
 /* Replaces the instance with one of those outcomes. Answers the number of an invariant that is broken there,
-   -1 after a fault, or else 0. */
+   -1 after a fault, -2 at what the search was sent for, or else 0. */
 int detent_take(unsigned char *instance, int call, int outcome);

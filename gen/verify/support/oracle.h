@@ -121,7 +121,7 @@ static long detent_offset(const void *member) {
   return (long)((const char *)member - (const char *)&detent_machine);
 }
 
-/* A hosted machine is seeded with its host's next number. */
+/* A hosted machine or a member is seeded with the next number of the machine around it. */
 static void detent_spawn(const uint32_t *generator, const uint32_t *guest) {
   DETENT_TELL("spawn %ld %ld\n", detent_offset(generator), detent_offset(guest));
 }
@@ -191,8 +191,8 @@ static unsigned detent_any_lot(const uint32_t *generator, const float *weights, 
 }
 
 /* The host may have written any of its variables before a call. Which value is chosen when the run first reads it. */
-static bool detent_is_settled[DETENT_QUANTITIES];
+static bool detent_is_settled[sizeof detent_machine];
 
-static void detent_settle(unsigned quantity) {
-  detent_is_settled[quantity] = true;
+static void detent_settle(const void *variable) {
+  detent_is_settled[detent_offset(variable)] = true;
 }

@@ -55,6 +55,9 @@ static void detent_keep_timer(uint32_t *member, int kind, int64_t top) {
   } else if (detent_time.timer_count == DETENT_TIMERS) {
     detent_give_up("timers");
   } else {
+    if (detent_time.is_patient && kind == DETENT_CLOCK && detent_lowest(detent_time.terms[*member]) >= UINT32_MAX) {
+      top = UINT32_MAX;
+    }
     detent_time.timers[++detent_time.timer_count] = (detent_timer){*member, kind, top};
     DETENT_TELL("keep %" PRIu32 "\n", *member);
   }

@@ -60,6 +60,7 @@ static void detent_load_zone(uint32_t number) {
   }
   detent_time.unknowns = DETENT_BEFORE + side;
   detent_time.term_count = 1;
+  detent_time.has_split = false;
 }
 
 /* The next timer of the zone that was loaded. A countdown is stored negated, so that it rises as a clock does. */

@@ -4,6 +4,8 @@
 
 #include "calls.h"
 #include "covering.h"
+#include "running.h"
+#include "deadlock.h"
 
 extern double nstates, memcnt; /* of SPIN's search */
 
@@ -32,7 +34,8 @@ static double detent_seconds(void) {
 static void detent_mind_bounds(void) {
   const double now = detent_seconds();
   const double bytes = memcnt + 8.0 * (double)(detent_zones.length + detent_zones.count) +
-                       ((double)detent_latest.room + (double)detent_covers.room) * (DETENT_STATE_SIZE + 8);
+                       ((double)detent_latest.room + (double)detent_covers.room) * (DETENT_STATE_SIZE + 8) +
+                       (double)detent_quiets.room * sizeof(detent_quiet);
   if (now - detent_search.reported >= 0.5) {
     detent_search.reported = now;
     if (printf("detent: progress %.0f %.0f\n", nstates, bytes / 1048576.0) < 0 || fflush(stdout) != 0) {
@@ -52,6 +55,10 @@ static void detent_report(void) {
   printf("\ndetent: states %.0f\n", nstates);
   printf("detent: omissions %d\n", detent_has_left_out);
   printf("detent: aliases %d\n", detent_has_aliases);
+  printf("detent: live %d\n", detent_quiets.is_wanted && !detent_quiets.is_unsure);
+  for (unsigned goal = 0; goal < DETENT_GOALS; goal++) {
+    printf("detent: goal %u %d\n", goal, detent_reached[goal]);
+  }
   for (unsigned state = 0; state < DETENT_STATES; state++) {
     printf("detent: state %u %d %d\n", state, detent_entered[state], detent_left[state]);
   }
@@ -70,6 +77,8 @@ static void detent_begin_search(void) {
   detent_time.mode = (int)detent_setting("DETENT_TIME", DETENT_EXACT_TIME);
   detent_deferring = (int)detent_setting("DETENT_DEFERRED", DETENT_IN_ORDER);
   detent_is_unaliased = detent_setting("DETENT_UNALIASED", 0) != 0;
+  detent_goal = (int)detent_setting("DETENT_GOAL", DETENT_NO_GOAL);
+  detent_quiets.is_wanted = detent_setting("DETENT_DEADLOCKS", 0) != 0;
   detent_shares_constants = detent_deferring == DETENT_POOLED;
   detent_search.seconds = detent_setting("DETENT_SECONDS", 1e9);
   detent_search.megabytes = detent_setting("DETENT_MEGABYTES", 1e9);
@@ -78,50 +87,6 @@ static void detent_begin_search(void) {
   detent_search.is_replay = detent_setting("DETENT_REPLAY", 0) != 0;
   detent_search.started = detent_search.reported = detent_seconds();
   atexit(detent_report);
-}
-
-/* A state is the number of its zone, that of its round, a byte that is 0 for a new instance, and the instance. */
-enum { DETENT_ROUND = sizeof(uint32_t), DETENT_IS_USED = 2 * sizeof(uint32_t), DETENT_HEAD };
-
-enum { DETENT_ABANDONED = -2 };
-
-/* At the bounds. One run with many timers may take long. */
-enum { DETENT_RUNS_BETWEEN_LOOKS = DETENT_TIMERS > 64 ? 4 : 256 };
-
-/* Runs the call once, with the oracle's choices. Answers as detent_take does, or DETENT_ABANDONED. */
-static int detent_run(const unsigned char *from, int call, unsigned char *to) {
-  if (setjmp(detent_abandoned) != 0) {
-    return DETENT_ABANDONED;
-  }
-  if (++detent_runs % DETENT_RUNS_BETWEEN_LOOKS == 0) {
-    detent_mind_bounds();
-  }
-  detent_load_zone(detent_zone_in(from));
-  detent_oracle.depth = detent_recalls = 0;
-  detent_has_unknown_score = false;
-  memset(detent_is_settled, 0, sizeof detent_is_settled);
-  detent_reset_sides();
-  detent_reset_parts();
-  DETENT_INIT(&detent_machine);
-  detent_packing.at = (unsigned char *)from + DETENT_HEAD;
-  detent_packing.is_loading = true;
-  if (from[DETENT_IS_USED] != 0) {
-    detent_transfer(&detent_machine);
-  }
-  const int failure = detent_perform(&detent_machine, call, from[DETENT_IS_USED] == 0);
-  memset(to, 0, DETENT_STATE_SIZE);
-  if (failure == 0) {
-    detent_packing.at = to + DETENT_HEAD;
-    detent_packing.is_loading = false;
-    detent_time.timer_count = 0;
-    detent_transfer(&detent_machine);
-    assert(detent_packing.at <= to + DETENT_STATE_SIZE);
-    const uint32_t zone = detent_store_zone();
-    memcpy(to, &zone, sizeof zone);
-    memcpy(to + DETENT_ROUND, &detent_round, sizeof detent_round);
-    to[DETENT_IS_USED] = 1;
-  }
-  return failure;
 }
 
 static int *detent_place_among_outcomes(const unsigned char *state) {
@@ -162,8 +127,12 @@ int detent_outcomes(const unsigned char *instance, int call) {
   detent_latest.count = detent_latest.failure = 0;
   memcpy(detent_latest.from, instance, DETENT_STATE_SIZE);
   detent_make_room(16);
-  detent_oracle.length = 0;
-  detent_forget_points();
+  if (call == DETENT_WAIT_CALL) {
+    detent_latest.failure = DETENT_SOUGHT;
+    memset(detent_latest.states[0], 0, DETENT_STATE_SIZE);
+    return detent_latest.count = detent_seeks_deadlock(instance) ? 1 : 0;
+  }
+  detent_begin_call();
   do {
     if (detent_is_outdated(instance)) {
       break;
@@ -173,7 +142,7 @@ int detent_outcomes(const unsigned char *instance, int call) {
     }
     unsigned char *const state = detent_latest.states[detent_latest.count];
     const int answer = detent_run(instance, call, state);
-    if (answer == DETENT_ABANDONED) {
+    if (answer == DETENT_ABANDONED || (detent_goal != DETENT_NO_GOAL && answer != 0 && answer != DETENT_SOUGHT)) {
       continue;
     }
     detent_latest.failure = answer;
@@ -194,25 +163,13 @@ int detent_outcomes(const unsigned char *instance, int call) {
   return detent_latest.count;
 }
 
-/* Finds choices that lead to the outcome, and tells them. */
-static void detent_tell(const unsigned char *instance, int call, const unsigned char *wanted) {
-  unsigned char state[DETENT_STATE_SIZE];
-  detent_oracle.length = 0;
-  detent_forget_points();
-  while ((detent_run(instance, call, state) != detent_latest.failure || memcmp(state, wanted, sizeof state) != 0) &&
-         detent_choose_again()) {
-  }
-  printf("\n");
-  detent_is_telling = true;
-  (void)detent_run(instance, call, state);
-  detent_is_telling = false;
-}
-
 int detent_take(unsigned char *instance, int call, int outcome) {
   (void)detent_outcomes(instance, call);
   outcome = detent_is_outdated(instance) ? 0 : outcome;
-  if (detent_search.is_replay) {
-    detent_tell(instance, call, detent_latest.states[outcome]);
+  if (detent_search.is_replay && call == DETENT_WAIT_CALL) {
+    detent_tell_deadlock(instance);
+  } else if (detent_search.is_replay) {
+    detent_tell(instance, call, detent_latest.failure, detent_latest.states[outcome]);
   }
   memcpy(instance, detent_latest.states[outcome], DETENT_STATE_SIZE);
   if (!detent_search.is_replay) {

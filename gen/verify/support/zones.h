@@ -31,6 +31,8 @@ static struct {
   uint32_t term_count;
   detent_timer timers[DETENT_TIMERS + 1];
   int timer_count;
+  bool has_split;  /* this run holds only for some of the times that it began with */
+  bool is_patient; /* a clock that has stopped at its largest value is known to have */
 } detent_time;
 
 static int64_t detent_plus(int64_t a, int64_t b) {
@@ -154,8 +156,9 @@ static bool detent_reaches(uint32_t time, int64_t least) {
   if (least > UINT32_MAX) {
     return false; /* times saturate */
   }
-  const bool holds = detent_lowest(term) >= least || (detent_highest(term) >= least && detent_either());
-  return detent_settle_time(time, least, holds);
+  const bool is_open = detent_lowest(term) < least && detent_highest(term) >= least;
+  detent_time.has_split |= is_open;
+  return detent_settle_time(time, least, is_open ? detent_either() : detent_lowest(term) >= least);
 }
 
 /* Whether the time lies on one of the `sides` of a number. */
@@ -196,9 +199,10 @@ static uint32_t detent_trim(uint32_t clock, int64_t period) {
   return detent_time_between(period, 2 * period - 1);
 }
 
+static const int64_t detent_times[] = {DETENT_TIME_SAMPLES}; /* rising, up to the largest */
+
 /* A time that the machine computes with has to be one number. */
 static uint32_t detent_time_value(uint32_t time, unsigned quantity) {
-  static const int64_t samples[] = {DETENT_TIME_SAMPLES};
   const int64_t low = detent_least(detent_lowest(detent_time.terms[time]), UINT32_MAX);
   const int64_t high = detent_least(detent_highest(detent_time.terms[time]), UINT32_MAX);
   int64_t value = low;
@@ -206,8 +210,8 @@ static uint32_t detent_time_value(uint32_t time, unsigned quantity) {
     value += detent_choose((uint32_t)(high - low + 1));
   } else {
     detent_sampled[quantity] = true;
-    for (size_t i = 0; i < sizeof samples / sizeof samples[0] && value == low; i++) {
-      value = (samples[i] > low && samples[i] <= high && detent_either()) ? samples[i] : low;
+    for (size_t i = 0; i < sizeof detent_times / sizeof detent_times[0] && value == low; i++) {
+      value = (detent_times[i] > low && detent_times[i] <= high && detent_either()) ? detent_times[i] : low;
     }
   }
   if (value < UINT32_MAX) {
@@ -217,14 +221,20 @@ static uint32_t detent_time_value(uint32_t time, unsigned quantity) {
   return (uint32_t)value;
 }
 
-static uint32_t detent_tick_length(void) {
-  static const int64_t lengths[] = {DETENT_TICK_SAMPLES};
+enum { DETENT_ANY_LENGTH = -1 };
+
+static uint32_t detent_tick_of(int64_t length) {
   const uint32_t made = detent_new_term((detent_term){DETENT_BEFORE, DETENT_NOW, 0});
   DETENT_TELL("time %" PRIu32 " tick\n", made);
-  if (detent_time.mode == DETENT_SAMPLED_TIME) {
-    const int64_t length = lengths[detent_choose(sizeof lengths / sizeof lengths[0])];
+  if (length != DETENT_ANY_LENGTH) {
     (void)detent_settle_time(made, length, true);
     (void)detent_settle_time(made, length + 1, false);
   }
   return made;
+}
+
+static uint32_t detent_tick_length(void) {
+  static const int64_t lengths[] = {DETENT_TICK_SAMPLES};
+  const bool is_sampled = detent_time.mode == DETENT_SAMPLED_TIME;
+  return detent_tick_of(is_sampled ? lengths[detent_choose(sizeof lengths / sizeof lengths[0])] : DETENT_ANY_LENGTH);
 }
