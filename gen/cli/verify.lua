@@ -19,6 +19,7 @@ local verify = {
 }
 
 local QUIET_SECONDS, SECONDS_BETWEEN_REPORTS, UNDECIDED = 2, 3, 3
+local SHARE_OF_DEADLOCKS = 0.25 -- of an owner's time, if an approximate search has proved all else
 
 ---@type FileKind
 local COUNTEREXAMPLE = {
@@ -108,7 +109,10 @@ local function decide(args, finding, seconds)
   end
   return require("verify.strategy").decide({
     translate = translator(args, machine, finding.settings),
-    minds_deadlocks = finding.minds_deadlocks,
+    minds_deadlocks = finding.deadlocks ~= "allow",
+    persistence = finding.deadlocks == "deny" and seconds
+      or not finding.deadlocks and machine.members[1] and seconds * SHARE_OF_DEADLOCKS
+      or nil,
     seconds_left = seconds_left,
     replay = require("pipeline.counterexample").replay,
     search = function(attempt)
@@ -123,7 +127,7 @@ end
 ---@field machine Machine
 ---@field title string
 ---@field settings HostSettings
----@field minds_deadlocks boolean
+---@field deadlocks? "allow"|"deny" what the command line says of them
 ---@field verdict Verdict
 ---@field report Report
 ---@field subject? "failure"|"deadlock"|"reachables" what its script leads to
@@ -199,7 +203,7 @@ local function verdict_of(finding, advice)
   if has_errors and not (has_deadlock or account.refuted(verdict)[1]) then
     return { "no invariant breaks and nothing faults, but a warning was denied" }, 1
   end
-  local lines = account.lines(verdict, finding.settings, has_deadlock and "shown" or finding.minds_deadlocks and "sought" or "allowed")
+  local lines = account.lines(verdict, finding.settings, has_deadlock and "shown" or finding.deadlocks ~= "allow" and "sought" or "allowed")
   if advice then
     table.insert(lines, 2, account.line("script", advice))
   end
@@ -264,7 +268,7 @@ function verify.run(args)
   local findings = list.map(chosen, function(machine, index)
     local finding = { machine = machine, settings = settings[machine] }
     finding.title = is_named and ("%s: machine %s"):format(args.spec, machine.name) or args.spec
-    finding.minds_deadlocks = compilation.policy:level("deadlock") ~= "allow"
+    finding.deadlocks = compilation.policy:level("deadlock")
     finding.verdict = decide(args, finding, (deadline - os.time()) / (#chosen - index + 1))
     return finding
   end)

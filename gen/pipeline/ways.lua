@@ -14,7 +14,7 @@ local types = require("base.types")
 
 local ways = {}
 
-local MOST_NAMED = 12 -- of the states that wait in a deadlock
+local MOST_NAMED, MOST_LINES = 12, 24 -- of the rows that wait in a deadlock, and of the steps that lead there
 
 ---An active state of some instance.
 ---@class Standing
@@ -173,10 +173,18 @@ local function grouped(waiting)
   end)
 end
 
+---@param lines string[]
+---@param most integer
+---@param ending string says how many are left out
+---@return string[]
+local function cut_short(lines, most, ending)
+  return lines[most + 1] and list.extend(table.move(lines, 1, most, 1, {}), { ending:format(#lines - most) }) or lines
+end
+
 ---@param instance Interpreter in a deadlock
----@param details string[]
+---@param steps string[] that led there
 ---@param report Report
-function ways.report_deadlock(instance, details, report)
+function ways.report_deadlock(instance, steps, report)
   local groups, lines = grouped(awaiting(instance)), {}
   for _, group in ipairs(groups) do
     for _, row in ipairs(moves_of(group.state)) do
@@ -184,14 +192,17 @@ function ways.report_deadlock(instance, details, report)
       lines[#lines + 1] = ("      %s%s  [%s]"):format(whose, phrase.row_and_owner(row), phrase.place(row.span))
     end
   end
-  local more = lines[MOST_NAMED + 1] and { ("      (and %d more)"):format(#lines - MOST_NAMED) }
   local first = list.find(groups, function(group)
     return group.state.parent and not group.state.children[1]
   end) or groups[#groups]
   local where = first.state.parent and (" in '%s'"):format(first.state.name) or ""
   local format = "the machine can deadlock: %s waits%s, and no row can fire again"
   local warning = report:add("deadlock", first.state.span, format, first.name or "it", where)
-  warning.details = list.join({ "= rows that wait for ever:" }, table.move(lines, 1, MOST_NAMED, 1, {}), more, details)
+  warning.details = list.join(
+    { "= rows that wait for ever:" },
+    cut_short(lines, MOST_NAMED, "      (and %d more)"),
+    cut_short(steps, MOST_LINES, "      (and %d more lines; 'detent run --explain' shows all)")
+  )
 end
 
 return ways

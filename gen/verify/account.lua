@@ -46,7 +46,7 @@ end
 ---@param quantity Quantity an input
 ---@return string
 local function range_advice(quantity)
-  local range = quantity.type.kind == "float" and "{0.0, 0.5, 1.0}" or "0..100"
+  local range = quantity.type.kind == "float" and "{0.0, 0.5, 1.0}" or quantity.domain and "0..9" or "0..100"
   local name = quantity.label:gsub("%(%)$", "")
   if quantity.kind == "time" then
     return ("compare '%s' with a duration, instead of computing with it"):format(quantity.subject.name)
@@ -183,10 +183,12 @@ local function goal_lines(verdict, minds_deadlocks)
     local outcome = way and ", " .. account.when(way) or way == nil and ": " .. why_undecided(verdict, goal) or ""
     list.extend(lines, section(way and "reached" or way == nil and "not decided" or "never", { claim .. outcome }))
   end
+  local ready = goals.ever_ready(verdict.attempt.translation)
+  local if_only = ready and (", if only since '%s' can always fire"):format(ready.trigger_text) or ""
   local is_open = minds_deadlocks and deadlock == nil
   return list.join(
+    section("holds", { deadlock == false and "no run ends in a deadlock" .. if_only or nil }),
     lines,
-    section("holds", { deadlock == false and "no run ends in a deadlock" or nil }),
     section("not decided", { is_open and "deadlock: " .. why_undecided(verdict, goals.DEADLOCK) or nil })
   )
 end

@@ -5,6 +5,7 @@ local forms = require("verify.forms")
 local ir = require("ir")
 local layout = require("ir.layout")
 local list = require("base.list")
+local machine_model = require("model.machine")
 local plans = require("ir.plan")
 local stmt = require("base.stmt")
 local types = require("base.types")
@@ -14,11 +15,33 @@ local goals = {}
 ---The number of a goal that is no `reachable`. Those count from 1.
 goals.DEADLOCK = 0
 
+---A row of the machine itself that takes an event of the host's in any state. With one, no search is needed to rule
+---out a deadlock.
+---@param translation Translation
+---@return Row?
+function goals.ever_ready(translation)
+  local machine, is_sure = translation.machine, {}
+  for _, call in ipairs(translation.calls) do
+    is_sure[call.subject or false] = call.tag == "send" and not call.subject.blockers[1]
+  end
+  for _, state in ipairs(machine_model.all_states(machine)) do
+    local guest = state.work and state.work.machine
+    for _, event in ipairs(list.join(state.defers, guest and guest.events)) do
+      is_sure[machine.named.event[event.name] or false] = false
+    end
+  end
+  return list.find(machine_model.rows_of(machine.root), function(row)
+    return not machine_model.may_hold_back(row) and list.find(row.events, function(event)
+      return is_sure[event]
+    end)
+  end)
+end
+
 ---Has each row that fires leave a mark. It is a plain assignment, so that the passes can do with it what they do.
 ---@param plan Plan is changed
 local function mark_rows(plan)
-  local fired = { name = "fired", key = "#fired", type = types.u8, role = "machine", is_transient = true }
-  plan.own.fired, plan.hot_fields[#plan.hot_fields + 1] = fired, fired
+  local fired = { name = "fired", key = "#fired", type = types.u8, role = "internal", owner = plan.root }
+  plan.own.fired, plan.root.fields[#plan.root.fields + 1] = fired, fired
   layout.arrange(plan)
   local mark = stmt.new.assign(fired, expr.new.const(fired.type, 1))
   for _, rule in ipairs(plan.rules) do

@@ -7,7 +7,7 @@ local plans = require("ir.plan")
 
 local FUNCTIONS = [=[
 static void detent_survey_${name}(const $_t *m) {
-  detent_sees(m->active, sizeof m->active, $_result(m), m->fired);
+  detent_sees(m->active, sizeof m->active, $_result(m), m->${fired});
   if ($_result(m) != DETENT_RUNNING || m->active[0] == $^NO_STATE) {
     return;
   }
@@ -68,6 +68,7 @@ return function(translation, registry)
     end
     return names:fill(FUNCTIONS, {
       name = plan.name,
+      fired = names:path(plan.own.fired),
       states = listing.lines(plans.nodes(plan), function(node)
         return while_active(names, node, translation.state_numbers[node.parent and machine.states[node.index] or machine.root])
       end),

@@ -37,7 +37,8 @@ local function own_version(self, node)
   elseif node.name == "detent_draw" and self.quantities.has_lots then
     return forms.call("generator", node.type, table.unpack(node.operands))
   elseif guest and node.proc == guest.hosted.calls.seed then
-    local instance = node.has_instance and node.operands[1].operands[1] or nil
+    local given = node.has_instance and node.operands[1] or nil -- an address, or a local that holds one
+    local instance = given and given.tag == "address" and given.operands[1] or given
     local ours, theirs = expr.read(self.plan.own.random), guests.member(guest, guest.hosted.own.random, instance)
     return forms.call("spawn", types.void, ir.address(ours), ir.address(theirs))
   elseif node.operation and node.operation.name == "recall" then

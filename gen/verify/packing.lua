@@ -155,7 +155,7 @@ function Packer:field(field)
   if field.hosted then
     local guest = self.guests[field.hosted]
     return packed(("detent_transfer_%s(&m->%s);"):format(field.hosted.name, member), guest.bytes, guest.timers)
-  elseif not (quantity and quantity.is_relevant) or is_per_tick then
+  elseif not (quantity and quantity.is_relevant) or is_per_tick or field == plan.own.fired then
     return packed("")
   elseif quantity.is_input then
     return self:host_variable(quantity, member)

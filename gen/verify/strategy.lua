@@ -40,6 +40,7 @@ local list = require("base.list")
 ---@field search fun(attempt: Attempt): SearchResult
 ---@field replay fun(translation: Translation, told: string[], goal: integer?): Counterexample?
 ---@field minds_deadlocks? boolean
+---@field persistence? number how many more seconds deadlock is worth, once all else has been decided
 ---@field seconds_left fun(): number
 
 ---@class Verdict
@@ -277,6 +278,11 @@ function strategy.decide(searcher)
     local left = searcher.seconds_left()
     attempt.translation = translations[key]
     attempt.seconds = (deep[1] or not attempt.is_deep) and left / 2 or left
+    if verdict.outcome == "proved" and not strategy.undecided(verdict)[1] then
+      attempt.seconds = math.min(attempt.seconds, searcher.persistence)
+    elseif searcher.minds_deadlocks and goals.ever_ready(attempt.translation) then
+      verdict.ways[goals.DEADLOCK] = false
+    end
     attempt.most_states = not attempt.is_deep and QUICK_STATES or nil
     attempt.seeks_deadlocks = searcher.minds_deadlocks and verdict.ways[goals.DEADLOCK] == nil and can_see_deadlocks(attempt)
     local result, counterexample = try(searcher, attempt)
@@ -288,11 +294,13 @@ function strategy.decide(searcher)
       verdict.outcome, verdict.attempt, verdict.result = is_proof and "proved" or "undecided", attempt, result
     end
     follow_goals(searcher, verdict, attempt, result, is_proof)
-    if verdict.outcome == "proved" and not strategy.undecided(verdict)[1] then
-      return verdict
-    end
+    local is_open = strategy.undecided(verdict)[1] or searcher.persistence and verdict.ways[goals.DEADLOCK] == nil
     for _, changes in ipairs(list.reversed(successors(attempt, result))) do
       plan(list.with(attempt, changes))
+    end
+    if verdict.outcome == "proved" then
+      -- Looser searches could add nothing.
+      quick, deep = {}, list.filter(is_open and deep or {}, strategy.is_exact)
     end
   until not (quick[1] or deep[1]) or searcher.seconds_left() <= 0
   return verdict

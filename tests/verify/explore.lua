@@ -51,7 +51,7 @@ local function describe(subject, of_model)
   return "{" .. table.concat(parts, ",") .. "}"
 end
 
---- Drops what is left of states that are neither active nor suspended, and the arguments of past events.
+--- Drops what is left of states that are neither active nor suspended, the arguments of past events, and outputs.
 local function sweep(machine)
   local function is_live(state)
     return machine.active[state]
@@ -65,6 +65,12 @@ local function sweep(machine)
       sweep(activation.child)
     end
   end
+  for _, children in pairs(machine.members) do
+    for _, child in ipairs(children) do
+      sweep(child)
+    end
+  end
+  machine:take_outputs()
   for holder in pairs(machine.values) do
     if not holder.initial then
       machine.values[holder] = nil
@@ -135,6 +141,59 @@ local function write_variables(running, choose)
       running.values[var] = any_value(var, choose)
     end
   end
+  for _, member in ipairs(running.machine.members) do
+    for _, child in ipairs(running.members[member]) do
+      write_variables(child, choose)
+    end
+  end
+end
+
+--- Visits the active states of the machine and of all inside it, as far as `counts` lets it in.
+local function each_active(running, counts, visit, member)
+  local states = counts(running, member) and running:active_states() or {}
+  for _, state in ipairs(states) do
+    visit(state, running)
+    if running.activations[state].child then
+      each_active(running.activations[state].child, counts, visit)
+    end
+  end
+  for _, own in ipairs(states[1] and running.machine.members or {}) do
+    for _, child in ipairs(running.members[own]) do
+      each_active(child, counts, visit, own)
+    end
+  end
+end
+
+local function is_looked_at(running, member)
+  return running:is_running() or running.result ~= types.results.faulted and not (member and member.is_spawned)
+end
+
+--- Answers the states of the machines that run, and whether one of them has a row with a target.
+local function position(running)
+  local names, awaits = {}, false
+  each_active(running, running.is_running, function(state)
+    names[#names + 1] = tostring(state)
+    for _, row in ipairs(machine_model.rows_of(state)) do
+      awaits = awaits or row.target ~= nil
+    end
+  end)
+  return table.concat(names), awaits
+end
+
+--- Whether some rest that awaits has no way to a call in which something happens.
+local function has_deadlock(rests)
+  local live = list.filter(rests, function(rest)
+    return rest.is_live or not rest.is_explored
+  end)
+  local is_listed = list.places(live)
+  for _, rest in ipairs(live) do
+    for earlier in pairs(rest.led_to_by) do
+      live[#live + 1], is_listed[earlier] = not is_listed[earlier] and earlier or nil, true
+    end
+  end
+  return list.find(rests, function(rest)
+    return rest.awaits and not is_listed[rest]
+  end) ~= nil
 end
 
 --- The host points these at structs of its own before the start, since the spec never assigns them.
@@ -155,7 +214,7 @@ local function any_call(running, choose, ticks)
   write_variables(running, choose)
   if kind == "tick" then
     running:tick(choose(ticks or TICKS))
-  elseif kind == "events" and subject then
+  elseif kind == "events" and subject and not subject.route then
     local args = {}
     for index, param in ipairs(subject.params) do
       args[index] = any_value(param, choose)
@@ -188,9 +247,11 @@ local function start(running, choose)
 end
 
 --- Answers the states that are `entered`, the texts of the invariants that are `broken`, whether the machine `faults`,
---- the `last` new instance that a checked call led to, and whether the search `is_complete` within so many calls.
+--- the `last` new instance that a checked call led to, whether it surely `deadlocks`, each `reachable` that is `reached`
+--- by its place in the text, and whether the search `is_complete` within so many calls.
 return function(machine, most_calls, ticks)
-  local found, choose = { entered = {}, broken = {}, is_complete = true }, nil
+  local found, choose = { entered = {}, broken = {}, reached = {}, is_complete = true }, nil
+  local rests, has_fired = { { led_to_by = {} } }, false
   local of_model, seen, draw = number_parts(machine, { count = 0 }), {}, instance.methods.draw
   local waiting = {
     interp.new(machine, {
@@ -198,7 +259,10 @@ return function(machine, most_calls, ticks)
         return any_value(callee, choose)
       end,
       observe = function(happening)
-        happening = happening.happening or happening
+        while happening.happening do
+          happening = happening.happening
+        end
+        has_fired = has_fired or happening.what == "row"
         found.entered[happening.what == "enter" and happening.state] = true
       end,
     }),
@@ -209,24 +273,34 @@ return function(machine, most_calls, ticks)
   for index, from in ipairs(waiting) do
     each_way(function(chooser)
       local running = copy(from, of_model)
-      choose, most_calls = chooser, most_calls - 1
+      choose, most_calls, has_fired = chooser, most_calls - 1, false
       local is_checked = (index == 1 and start or any_call)(running, choose, ticks)
       found.faults = found.faults or running.result == types.results.faulted
       for _, breach in ipairs(is_checked and invariants.broken(running) or {}) do
         found.broken[breach.invariant.text] = true
       end
+      each_active(running, is_looked_at, function(state, whose)
+        for _, reachable in ipairs(is_checked and state.reachables or {}) do
+          found.reached[reachable.span.from] = found.reached[reachable.span.from] or interp.look(whose, reachable.condition)
+        end
+      end)
       sweep(running)
-      local key = describe(running, of_model)
+      local key, place, awaits = describe(running, of_model), position(running)
       if not seen[key] then
-        waiting[#waiting + 1], seen[key], found.last = running, true, is_checked and running or found.last
+        seen[key] = { place = place, awaits = awaits, led_to_by = {} }
+        waiting[#waiting + 1], rests[#rests + 1], found.last = running, seen[key], is_checked and running or found.last
       end
+      rests[index].is_live = rests[index].is_live or has_fired or place ~= rests[index].place
+      seen[key].led_to_by[rests[index]] = true
       return most_calls > 0 and not found.faults
     end)
     if most_calls <= 0 or found.faults then
       found.is_complete = false
       break
     end
+    rests[index].is_explored = true
   end
+  found.deadlocks = not has_sampled and has_deadlock(rests)
   instance.methods.draw, found.is_complete, has_sampled = draw, found.is_complete and not has_sampled, false
   return found
 end

@@ -8,6 +8,7 @@ parser:argument("count", "How many machines.", "1"):convert(math.tointeger)
 parser:option("--seeds", "These seeds instead."):args("+"):convert(math.tointeger)
 parser:option("--opt", "The build to search.", "speed"):choices({ "speed", "size" })
 parser:flag("--data", "Machines with arrays, structs and procedures, and few states.")
+parser:flag("--members", "Small owners, whose members talk and often deadlock.")
 parser:flag("--show", "Print each spec, and what came of it.")
 local args = parser:parse()
 
@@ -15,7 +16,11 @@ local compile = require("support.compile")
 local counterexample = require("pipeline.counterexample")
 local data_machine = dofile("tests/verify/data_machine.lua")
 local explore = dofile("tests/verify/explore.lua")
+local goals = require("verify.goals")
+local instances = require("model.instances")
 local list = require("base.list")
+local machine_model = require("model.machine")
+local member_machine = dofile("tests/verify/member_machine.lua")
 local random_machine = require("random.machine")
 local strategy = require("verify.strategy")
 local system = require("cli.support.system")
@@ -45,7 +50,13 @@ local function small_spec(seed)
   text = text:gsub("1e300?", "3.0")
   local head, tail = text:match("^(.*machine subject {)(.*)$")
   tail = seed % 3 == 0 and tail:gsub("status z1", "host %0"):gsub("var (v%d: bool)", "host var %1", 1) or tail
-  return head .. tail
+  -- A state to be in, and one to have left.
+  local states = {}
+  for name in tail:gmatch("state ([%w_]+)") do
+    states[#states + 1] = name
+  end
+  local form, last = "  reachable in(%s)\n  reachable in(%s) and not in(%s)\n}\n", states[#states]
+  return head .. (last and tail:gsub("}\n$", form:format(last, states[seed % #states + 1], states[1])) or tail)
 end
 
 local function patiently()
@@ -57,17 +68,19 @@ local function checked(text)
 end
 
 --- A machine that is too large for the interpreter gets a single attempt.
-local function decide(machine, is_small)
+local function decide(machine, is_small, minds_deadlocks)
   local attempts, exact = is_small and 8 or 1, verify.translate(machine, SETTINGS, strategy.EXACT, args.opt)
   local verdict = strategy.decide({
     translate = function(precision)
       return precision == strategy.EXACT and exact or verify.translate(machine, SETTINGS, precision, args.opt)
     end,
     search = function(attempt)
-      attempts, attempt.most_states = attempts - 1, is_small and attempt.most_states or FEW_STATES
+      attempts = attempts - (attempt.goal and 0 or 1)
+      attempt.most_states = is_small and attempt.most_states or FEW_STATES
       return spin:search(attempt, patiently)
     end,
     replay = counterexample.replay,
+    minds_deadlocks = minds_deadlocks,
     seconds_left = function()
       return attempts
     end,
@@ -100,17 +113,16 @@ local function blind_search(machine, translation, with_data)
   end
 end
 
-local function keeping_invariants(text, is_kept)
-  local machine = checked(text)
-  local function filter(state)
-    state.invariants = list.filter(state.invariants, is_kept)
-    local guest = state.work and state.work.machine
-    for _, inner in ipairs(list.join(state.children, { guest and guest.root })) do
-      filter(inner)
+local function keeping_invariants(text, is_kept, keeps_reachables)
+  local function filter(machine)
+    for _, state in ipairs(machine_model.all_states(machine)) do
+      state.invariants = list.filter(state.invariants, is_kept)
+      state.reachables = keeps_reachables and state.reachables or {}
     end
+    list.map(machine_model.inner_machines(machine), filter)
+    return machine
   end
-  filter(machine.root)
-  return machine
+  return filter(checked(text))
 end
 
 local function is_spelt_exactly(type)
@@ -124,26 +136,37 @@ local function is_spelt_exactly(type)
   )
 end
 
---- A spec whose only invariant says that the machine is never as it is in this instance.
-local function denying(text, instance)
-  local facts = list.map(instance:leaves(), function(state)
-    return ("in(%s)"):format(state.name)
+--- The states and the variables of an instance and of its members, as conditions.
+local function facts_of(instance, prefix)
+  local facts = list.map(instance:is_running() and instance:leaves() or {}, function(state)
+    return not state.is_implied and ("in(%s%s)"):format(prefix, state.name) or nil
   end)
   for _, var in ipairs(instance.machine.root.vars) do
     local is_plain = is_spelt_exactly(var.type) and instance.values[var] ~= math.mininteger
-    facts[#facts + 1] = is_plain and ("%s == %s"):format(var.name, value.show(instance.values[var], var.type)) or nil
+    facts[#facts + 1] = is_plain and ("%s%s == %s"):format(prefix, var.name, value.show(instance.values[var], var.type)) or nil
   end
+  for _, member in ipairs(instance.machine.members) do
+    for place, child in ipairs(instance.members[member]) do
+      list.extend(facts, facts_of(child, prefix .. instances.name(member, place - 1) .. "."))
+    end
+  end
+  return facts
+end
+
+--- A spec whose only invariant says that the machine is never as it is in this instance.
+local function denying(text, instance)
+  local facts = list.join({ "true" }, facts_of(instance, ""))
   for _, status in ipairs(instance.machine.statuses) do
     facts[#facts + 1] = (instance.statuses[status] and "" or "not ") .. status.name
   end
-  local bare = text:gsub("\n%s*invariant [^\n]*", "")
+  local bare = text:gsub("\n%s*invariant [^\n]*", ""):gsub("\n%s*reachable [^\n]*", "")
   return bare:gsub("}\n$", ("  invariant not (%s)\n}\n"):format(table.concat(facts, " and ")))
 end
 
 local function entered_by(verdict)
   local names = {}
   for state, number in pairs(verdict.attempt.translation.state_numbers) do
-    names[state.span.from .. state.name] = verdict.result.entered[number] or nil
+    names[state.span.from .. state.name] = state.parent and verdict.result.entered[number] or nil
   end
   return names
 end
@@ -165,14 +188,33 @@ local function compare_states(found, verdict)
   end
 end
 
+local function compare_goals(found, verdict)
+  local is_exact = found.is_complete and strategy.is_exact(verdict.attempt)
+  for goal = goals.DEADLOCK, #verdict.attempt.translation.reachables do
+    local reachable, way = verdict.attempt.translation.reachables[goal], verdict.ways[goal]
+    local name, is_found = reachable and reachable.text or "a deadlock", found.deadlocks
+    if reachable then
+      is_found = found.reached[reachable.span.from]
+    end
+    if way == nil and is_exact then
+      return "the verifier does not decide " .. name
+    elseif way == false and is_found then
+      return "only the interpreter comes to " .. name
+    elseif way and not is_found and found.is_complete then
+      return ("only the verifier comes to %s\n%s"):format(name, way.script)
+    end
+  end
+end
+
 --- Answers what is wrong, or else nil and how far the comparison went.
 local function compare(text, seed)
-  local found = explore(checked(text), args.data and 4 * MOST_CALLS or MOST_CALLS, args.data and { 0 })
+  local found = explore(checked(text), (args.data or args.members) and 4 * MOST_CALLS or MOST_CALLS, args.data and { 0 })
   local verdict = decide(
     keeping_invariants(text, function(invariant)
       return not found.broken[invariant.text]
-    end),
-    found.is_complete or found.faults
+    end, true),
+    found.is_complete or found.faults,
+    true
   )
   if found.faults then
     return verdict.outcome ~= "failed" and "the interpreter faults, and the verifier says " .. verdict.outcome or nil,
@@ -183,7 +225,7 @@ local function compare(text, seed)
   elseif verdict.outcome == "failed" then
     return nil, "failure beyond the interpreter's reach"
   end
-  local problem = verdict.outcome == "proved" and compare_states(found, verdict)
+  local problem = verdict.outcome == "proved" and compare_states(found, verdict) or compare_goals(found, verdict)
   local wrong = list.map(list.sorted_keys(found.broken), function(broken)
     return keeping_invariants(text, function(invariant)
       return invariant.text == broken
@@ -198,7 +240,7 @@ local function compare(text, seed)
     local blind = blind_search(machine, exact, (args.data or seed % 2 == 0) and machine == wrong[#wrong])
     problem = problem or blind and "a search with " .. blind .. " misses a state of the interpreter"
   end
-  return problem or nil, found.is_complete and "complete" or "partial"
+  return problem or nil, (found.is_complete and "complete" or "partial") .. (verdict.ways[goals.DEADLOCK] and " with a deadlock" or "")
 end
 
 local failed, tally, seeds = 0, {}, args.seeds or {}
@@ -206,7 +248,7 @@ for index = 1, args.seeds and 0 or args.count do
   seeds[index] = args.first + index - 1
 end
 for _, seed in ipairs(seeds) do
-  local text = (args.data and data_machine or small_spec)(seed)
+  local text = (args.data and data_machine or args.members and member_machine or small_spec)(seed)
   local ok, problem, extent = xpcall(compare, debug.traceback, text, seed)
   if problem then
     failed = failed + 1
