@@ -9,7 +9,7 @@ CI_TARGETS += verify-verdicts verify-examples verify-random
 verify: verify-verdicts verify-examples verify-random
 
 verify-verdicts:
-	@$(BUSTED) tests/verify/verdicts.lua tests/verify/planted.lua
+	@$(BUSTED) tests/verify/verdicts.lua tests/verify/members.lua tests/verify/goals.lua tests/verify/planted.lua
 
 # The states of twenty guards are too many, so the squad is proved with three.
 verify-examples:

@@ -147,17 +147,17 @@ end
 local URGENCY = { reachables = 1, deadlock = 2, failure = 3 }
 
 ---Gives a finding its diagnostics, and the script that it has to offer.
----@param args table
 ---@param finding Finding is changed
 ---@param compilation Compilation
-local function examine(args, finding, compilation)
+---@param path string that the diagnostics give the script
+local function examine(finding, compilation, path)
   local counterexample, verdict, report = require("pipeline.counterexample"), finding.verdict, diagnostic.report()
   local naming = machines.comment(compilation.program, finding.machine)
   local found = verdict.counterexample or verdict.ways[require("verify.goals").DEADLOCK]
   finding.report = report
   if found then
     finding.script = counterexample.BANNER .. naming .. found.script
-    counterexample.explain(source.new(args.output or "script", finding.script), finding.machine, report)
+    counterexample.explain(source.new(path, finding.script), finding.machine, report)
     compilation.policy:apply(report)
     finding.subject = verdict.counterexample and "failure" or report.items[1] and "deadlock" or nil
   end
@@ -203,7 +203,11 @@ local function verdict_of(finding, advice)
   if has_errors and not (has_deadlock or account.refuted(verdict)[1]) then
     return { "no invariant breaks and nothing faults, but a warning was denied" }, 1
   end
-  local lines = account.lines(verdict, finding.settings, has_deadlock and "shown" or finding.deadlocks ~= "allow" and "sought" or "allowed")
+  local lines = account.lines(
+    verdict,
+    finding.settings,
+    has_deadlock and "shown" or finding.deadlocks ~= "allow" and "sought" or "allowed"
+  )
   if advice then
     table.insert(lines, 2, account.line("script", advice))
   end
@@ -217,14 +221,21 @@ end
 ---@return integer status
 local function show(args, findings, compilation)
   local kept, status = nil, 0
+  local last_failing = list.find(list.reversed(findings), function(finding)
+    return finding.verdict.counterexample
+  end)
   for _, finding in ipairs(findings) do
-    examine(args, finding, compilation)
+    examine(finding, compilation, finding == last_failing and args.output or "script")
     kept = finding.subject and URGENCY[finding.subject] >= URGENCY[(kept or finding).subject] and finding or kept
   end
   -- A script has standard output to itself.
-  local say = kept and kept.subject ~= "reachables" and not args.output and function(line)
-    io.stderr:write(line)
-  end or system.print
+  local say = kept
+      and kept.subject ~= "reachables"
+      and not args.output
+      and function(line)
+        io.stderr:write(line)
+      end
+    or system.print
   for _, finding in ipairs(findings) do
     spec.show(finding.report, args)
     local lines, own = verdict_of(finding, finding.subject and hand_over(args, finding, finding == kept))

@@ -176,16 +176,19 @@ end
 ---@return Replayer? replayer nil if no script can say it
 function replayer.new(translation, told)
   local machine = translation.machine
-  local read, followed = line_reader(machine), trail.follow(translation, told, function(time)
-    return phrase.duration(time, machine)
-  end)
+  local read, followed =
+    line_reader(machine), trail.follow(translation, told, function(time)
+      return phrase.duration(time, machine)
+    end)
   if not followed then
     return nil
   end
-  local self = { machine = machine, trail = followed, read = read, opening = list.map(trail.opening(translation), read) }
-  self.budget, self.groups = SHORTENING_BUDGET + #followed.steps, list.map(followed.steps, function(lines)
-    return list.map(lines, read)
-  end)
+  local self =
+    { machine = machine, trail = followed, read = read, opening = list.map(trail.opening(translation), read) }
+  self.budget, self.groups =
+    SHORTENING_BUDGET + #followed.steps, list.map(followed.steps, function(lines)
+      return list.map(lines, read)
+    end)
   return setmetatable(self, Replayer)
 end
 

@@ -106,7 +106,8 @@ local function to_deadlock(replaying, translation)
     playing:perform(replaying.read(line))
   end
   playing.steps = steps
-  local is_same = replaying.trail.is_faithful and table.concat(numbers, " ") == table.concat(replaying.trail.awaiting, " ")
+  local is_same = replaying.trail.is_faithful
+    and table.concat(numbers, " ") == table.concat(replaying.trail.awaiting, " ")
   if not is_same or rows > fired or replayer.has_failed(playing) then
     return nil
   end
@@ -195,9 +196,12 @@ function ways.report_deadlock(instance, steps, report)
   local first = list.find(groups, function(group)
     return group.state.parent and not group.state.children[1]
   end) or groups[#groups]
-  local where = first.state.parent and (" in '%s'"):format(first.state.name) or ""
-  local format = "the machine can deadlock: %s waits%s, and no row can fire again"
-  local warning = report:add("deadlock", first.state.span, format, first.name or "it", where)
+  local where = list.join(
+    first.name and { ", with " .. first.name },
+    first.state.parent and { (" in '%s'"):format(first.state.name) }
+  )
+  local format = "the machine can deadlock: no row can fire again%s"
+  local warning = report:add("deadlock", first.state.span, format, table.concat(where))
   warning.details = list.join(
     { "= rows that wait for ever:" },
     cut_short(lines, MOST_NAMED, "      (and %d more)"),

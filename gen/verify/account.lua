@@ -203,15 +203,20 @@ end
 
 ---@param verdict Verdict that is no failure
 ---@param settings HostSettings
----@param deadlocks "shown"|"sought"|"allowed" whether one is to be told of, and if not, whether that is for lack of one
+---@param deadlocks "shown"|"sought"|"allowed" whether one is told of, and if not, whether one was looked for
 ---@return string[] lines the first of which is the verdict
 function account.lines(verdict, settings, deadlocks)
   local translation, states = verdict.attempt.translation, counted(verdict.result.states, "state")
-  local assumed, of_goals = section("assumed", assumptions(translation, settings)), goal_lines(verdict, deadlocks == "sought")
-  local deadlock = deadlocks == "shown" and "can deadlock " .. account.when(verdict.ways[goals.DEADLOCK] --[[@as Counterexample]])
+  local assumed, of_goals =
+    section("assumed", assumptions(translation, settings)), goal_lines(verdict, deadlocks == "sought")
+  local deadlock = deadlocks == "shown"
+    and "can deadlock " .. account.when(verdict.ways[goals.DEADLOCK] --[[@as Counterexample]])
   if verdict.outcome == "undecided" then
     local reasons, advice = obstacles(verdict)
-    local headline = ("%snot proved, though no failure was found in %s"):format(deadlock and deadlock .. "; " or "", states)
+    local headline = ("%snot proved, though no failure was found in %s"):format(
+      deadlock and deadlock .. "; " or "",
+      states
+    )
     return list.join({ headline }, section("because", reasons), section("try", advice), of_goals, assumed)
   end
   local invariants = claims(translation, "invariant")

@@ -42,9 +42,17 @@ local function of_inner_machines(translation)
   end
   local clauses = list.join(
     has_guests and { "does not reach into a hosted machine" },
-    has_members and { "sends members no events of its own", has_inputs and "writes only their 'host var's" or "writes nothing in them" }
+    has_members
+      and {
+        "sends members no events of its own",
+        has_inputs and "writes only their 'host var's" or "writes nothing in them",
+      }
   )
-  return clauses[1] and ("the host %s%s"):format(listed(clauses), unwritten[1] and (has_members and ", not even " or ", for ") .. listed(unwritten) or "")
+  return clauses[1]
+    and ("the host %s%s"):format(
+      listed(clauses),
+      unwritten[1] and (has_members and ", not even " or ", for ") .. listed(unwritten) or ""
+    )
 end
 
 ---What is assumed of pointers to structs.

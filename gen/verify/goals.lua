@@ -1,4 +1,4 @@
--- What a search looks for besides failures: a deadlock, and each `reachable`. The plans are changed so that it can tell.
+-- What a search looks for besides failures: a deadlock, and each `reachable`. The plans are changed to tell it.
 
 local expr = require("base.expr")
 local forms = require("verify.forms")
@@ -31,9 +31,10 @@ function goals.ever_ready(translation)
     end
   end
   return list.find(machine_model.rows_of(machine.root), function(row)
-    return not machine_model.may_hold_back(row) and list.find(row.events, function(event)
-      return is_sure[event]
-    end)
+    return not machine_model.may_hold_back(row)
+      and list.find(row.events, function(event)
+        return is_sure[event]
+      end)
   end)
 end
 

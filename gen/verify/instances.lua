@@ -46,7 +46,8 @@ local function while_active(names, node, number)
   end)
   local statements = { has_target and ("detent_awaits(%d);"):format(number) or nil }
   for _, field in ipairs(node.fields) do
-    statements[#statements + 1] = field.hosted and ("detent_survey_%s(&m->%s);"):format(field.hosted.name, names:path(field))
+    statements[#statements + 1] = field.hosted
+      and ("detent_survey_%s(&m->%s);"):format(field.hosted.name, names:path(field))
   end
   local body = table.concat(statements, " ")
   local test = node.parent and ("m->active[%d] - %dU <= %dU"):format(node.slot, node.index - 1, node.last - node.index)
@@ -70,7 +71,11 @@ return function(translation, registry)
       name = plan.name,
       fired = names:path(plan.own.fired),
       states = listing.lines(plans.nodes(plan), function(node)
-        return while_active(names, node, translation.state_numbers[node.parent and machine.states[node.index] or machine.root])
+        return while_active(
+          names,
+          node,
+          translation.state_numbers[node.parent and machine.states[node.index] or machine.root]
+        )
       end),
       surveys = for_members(SURVEY),
       searches = for_members(SEARCH),

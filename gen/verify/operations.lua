@@ -3,9 +3,9 @@
 
 local expr = require("base.expr")
 local forms = require("verify.forms")
-local guests = require("step.guests")
 local ir = require("ir")
 local list = require("base.list")
+local plans = require("ir.plan")
 local types = require("base.types")
 local value = require("base.value")
 local walk = require("ir.walk")
@@ -27,20 +27,14 @@ local CONTEXT = list.with(ir.variable("context", types.u32), { is_variable = tru
 ---@return Expr?
 local function own_version(self, node)
   local name = node.tag == "native" and NATIVES[node.name] or node.tag == "saturating" and SATURATING[node.op]
-  local guest = node.tag == "invoke" and node.guest
   if name then
     return forms.call(name, node.type, table.unpack(node.operands))
   elseif node.tag == "call" then
     local answer = self.quantities:of(node.callee, "answer", self.plan)
     local unused = node.type.is_data and expr.new.const(node.type, value.zero(node.type)) or ir.value(0)
     return answer.is_relevant and forms.call("input_" .. answer.id, node.type) or unused
-  elseif node.name == "detent_draw" and self.quantities.has_lots then
+  elseif node.name == "detent_draw" and (self.quantities.has_lots or plans.inner_fields(self.plan)[1]) then
     return forms.call("generator", node.type, table.unpack(node.operands))
-  elseif guest and node.proc == guest.hosted.calls.seed then
-    local given = node.has_instance and node.operands[1] or nil -- an address, or a local that holds one
-    local instance = given and given.tag == "address" and given.operands[1] or given
-    local ours, theirs = expr.read(self.plan.own.random), guests.member(guest, guest.hosted.own.random, instance)
-    return forms.call("spawn", types.void, ir.address(ours), ir.address(theirs))
   elseif node.operation and node.operation.name == "recall" then
     local place, budget, test = node.operation.place, node.operation.budget, list.with(node, { operation = false })
     local operands = { ir.INSTANCE, ir.address(assert(place)), ir.address(CONTEXT), budget and ir.address(budget) or 0 }
@@ -79,6 +73,10 @@ end
 return function(plan, known)
   local self = { plan = plan, quantities = known } ---@type Replacing
   local is_recalling, has_any_recall, defers = false, false, false
+  local seed = plan.calls.seed
+  if seed then
+    seed.body = { ir.evaluate(forms.call("spawn", types.void, seed.params[1], ir.address(expr.read(plan.own.random)))) }
+  end
   for _, proc in ipairs((walk.reachable(plan))) do
     self.has_recall, defers = false, defers or proc.name == "defer"
     local body = walk.rewrite(proc.body, function(node)

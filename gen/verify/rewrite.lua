@@ -141,7 +141,8 @@ function Rewriter:read(node)
     return node.subroutine and self:invoke(node) or node.roll and self:roll(quantity, node) or self:data(quantity, node)
   end
   local place = node.path and places.owned(self, node) or node
-  return quantity.is_input and quantity.kind == "variable" and self:helper(quantity, "input", ir.address(place)) or place
+  return quantity.is_input and quantity.kind == "variable" and self:helper(quantity, "input", ir.address(place))
+    or place
 end
 
 ---@param type Type a bool or an enum

@@ -284,12 +284,17 @@ function strategy.decide(searcher)
       verdict.ways[goals.DEADLOCK] = false
     end
     attempt.most_states = not attempt.is_deep and QUICK_STATES or nil
-    attempt.seeks_deadlocks = searcher.minds_deadlocks and verdict.ways[goals.DEADLOCK] == nil and can_see_deadlocks(attempt)
+    attempt.seeks_deadlocks = searcher.minds_deadlocks
+      and verdict.ways[goals.DEADLOCK] == nil
+      and can_see_deadlocks(attempt)
     local result, counterexample = try(searcher, attempt)
     local has_sampled = attempt.time == "sampled" or attempt.is_unaliased or next(result.sampled)
     local is_proof = result.outcome == "complete" and not has_sampled
     if counterexample then
-      return list.with(verdict, { outcome = "failed", attempt = attempt, result = result, counterexample = counterexample })
+      return list.with(
+        verdict,
+        { outcome = "failed", attempt = attempt, result = result, counterexample = counterexample }
+      )
     elseif is_proof or strategy.is_exact(attempt) and verdict.outcome ~= "proved" then
       verdict.outcome, verdict.attempt, verdict.result = is_proof and "proved" or "undecided", attempt, result
     end

@@ -112,9 +112,10 @@ function Timing:solve()
   for tick = 1, self.ticks do
     lengths[tick] = math.max(0, math.min(moments[tick] - (tick > 1 and moments[tick - 1] or 0), LONGEST_TICK))
   end
-  return lengths, not list.find(self.constraints, function(form)
-    return value_of(form --[[@as table]], moments) < 0
-  end)
+  return lengths,
+    not list.find(self.constraints, function(form)
+      return value_of(form --[[@as table]], moments) < 0
+    end)
 end
 
 ---@return Timing

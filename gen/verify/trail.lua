@@ -105,7 +105,8 @@ local function lines_of(translation, step, lengths, show_duration)
     or step.request
     or length > 0 and " " .. show_duration(length)
     or ""
-  return list.join(lines, { seed and "seed " .. seed or nil }, { step.call.command .. rest }), seed ~= nil or not step.draws[1]
+  return list.join(lines, { seed and "seed " .. seed or nil }, { step.call.command .. rest }),
+    seed ~= nil or not step.draws[1]
 end
 
 ---@param self TrailReading
@@ -297,7 +298,8 @@ end
 function trail.plain_sends(translation)
   return list.map(translation.calls, function(call)
     return call.tag == "input" and call.command
-      or call.tag == "send" and call.command .. arguments(translation, { call = call, told = {} } --[[@as TrailStep]])
+      or call.tag == "send"
+        and call.command .. arguments(translation, { call = call, told = {} } --[[@as TrailStep]])
       or nil
   end)
 end

@@ -58,6 +58,13 @@ describe("the manual", function()
     assert.matches("proved.*900%.%.3000", here:must(shown("What is explored", "sh")))
   end)
 
+  it("finds the deadlock in the workshop", function()
+    local shown = manual.page("docs/verification.md")
+    here:write("workshop.hsm", shown("Deadlocks", "hsm"))
+    here:replay(shown("Deadlocks", "console"))
+    here:must("detent run workshop.hsm stuck.run")
+  end)
+
   it("draws the examples", function()
     local shown = manual.page("docs/diagrams.md")
     here:must(shown("Diagrams", "sh") .. shown("Large machines", "sh"))

@@ -247,8 +247,8 @@ local function start(running, choose)
 end
 
 --- Answers the states that are `entered`, the texts of the invariants that are `broken`, whether the machine `faults`,
---- the `last` new instance that a checked call led to, whether it surely `deadlocks`, each `reachable` that is `reached`
---- by its place in the text, and whether the search `is_complete` within so many calls.
+--- the `last` new instance that a checked call led to, whether it surely `deadlocks`, each `reachable` that is
+--- `reached` by its place in the text, and whether the search `is_complete` within so many calls.
 return function(machine, most_calls, ticks)
   local found, choose = { entered = {}, broken = {}, reached = {}, is_complete = true }, nil
   local rests, has_fired = { { led_to_by = {} } }, false
@@ -281,7 +281,8 @@ return function(machine, most_calls, ticks)
       end
       each_active(running, is_looked_at, function(state, whose)
         for _, reachable in ipairs(is_checked and state.reachables or {}) do
-          found.reached[reachable.span.from] = found.reached[reachable.span.from] or interp.look(whose, reachable.condition)
+          found.reached[reachable.span.from] = found.reached[reachable.span.from]
+            or interp.look(whose, reachable.condition)
         end
       end)
       sweep(running)

@@ -69,7 +69,8 @@ local GRAMMAR = {
   cause = "on nudge|on nudge if $query|on poke|after $timems|after $timems|after $timems if $query|when h and k == 1",
   query = "k == 1|k != 2|h|ask()|kept.n == 1|elapsed < 2|elapsed > 2",
   place = "a|b|b|c|c|z",
-  deed = "k = u8((k + 1) % 3)|emit said(k)|emit said(1)|emit hummed|emit shown(kept)|k = u8(2 / k)|k = u8(random(0, 1))",
+  deed = "k = u8((k + 1) % 3)|emit said(k)|emit said(1)|emit hummed|emit shown(kept)|k = u8(2 / k)|"
+    .. "k = u8(random(0, 1))",
   extra = "|||||defer nudge|enter { emit hummed }|update once machine bell; on bell.rang do { emit said(n) }",
   room = "2|4|8|8|8",
   binding = "|(k = index)|(k = x)|(h = index == 1)",

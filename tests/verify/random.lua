@@ -143,7 +143,8 @@ local function facts_of(instance, prefix)
   end)
   for _, var in ipairs(instance.machine.root.vars) do
     local is_plain = is_spelt_exactly(var.type) and instance.values[var] ~= math.mininteger
-    facts[#facts + 1] = is_plain and ("%s%s == %s"):format(prefix, var.name, value.show(instance.values[var], var.type)) or nil
+    facts[#facts + 1] = is_plain and ("%s%s == %s"):format(prefix, var.name, value.show(instance.values[var], var.type))
+      or nil
   end
   for _, member in ipairs(instance.machine.members) do
     for place, child in ipairs(instance.members[member]) do
@@ -208,7 +209,8 @@ end
 
 --- Answers what is wrong, or else nil and how far the comparison went.
 local function compare(text, seed)
-  local found = explore(checked(text), (args.data or args.members) and 4 * MOST_CALLS or MOST_CALLS, args.data and { 0 })
+  local found =
+    explore(checked(text), (args.data or args.members) and 4 * MOST_CALLS or MOST_CALLS, args.data and { 0 })
   local verdict = decide(
     keeping_invariants(text, function(invariant)
       return not found.broken[invariant.text]
@@ -240,7 +242,8 @@ local function compare(text, seed)
     local blind = blind_search(machine, exact, (args.data or seed % 2 == 0) and machine == wrong[#wrong])
     problem = problem or blind and "a search with " .. blind .. " misses a state of the interpreter"
   end
-  return problem or nil, (found.is_complete and "complete" or "partial") .. (verdict.ways[goals.DEADLOCK] and " with a deadlock" or "")
+  return problem or nil,
+    (found.is_complete and "complete" or "partial") .. (verdict.ways[goals.DEADLOCK] and " with a deadlock" or "")
 end
 
 local failed, tally, seeds = 0, {}, args.seeds or {}

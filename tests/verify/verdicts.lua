@@ -1,12 +1,10 @@
 -- Each kind of verdict, through the command line and SPIN.
 
+local commands = dofile("tests/verify/commands.lua")
 local shell = require("support.shell")
 
+local detent, verify, fails = commands.detent, commands.verify, commands.fails
 local folder
-
-local function detent(arguments, setting)
-  return shell.run("cd %s && %s %s %s", shell.quote(folder), setting or "", shell.DETENT, arguments)
-end
 
 --- Runs one search of a spec, with some variables approximated, and answers how it ends.
 local function search(spec, approximated, deferred)
@@ -28,32 +26,11 @@ local function search(spec, approximated, deferred)
   return result.outcome
 end
 
-local function verify(spec, options, wanted_status, ...)
-  shell.write(folder .. "/a.hsm", spec)
-  local status, output = detent("verify a.hsm -o a.run --timeout 600 " .. options)
-  assert.equal(wanted_status, status, output)
-  for _, wanted in ipairs({ ... }) do
-    assert.matches(wanted, output, 1, true)
-  end
-  return output
-end
-
---- Answers the script, which has to fail on the interpreter.
-local function fails(spec, options, ...)
-  assert.is_nil(verify(spec, options, 1, ...):find("proved"))
-  local status, output = detent("run a.hsm a.run")
-  assert.equal(1, status, output)
-  assert.matches("%[E50[23]%]", output)
-  return shell.read(folder .. "/a.run")
-end
-
 describe("detent verify", function()
   before_each(function()
-    folder = shell.scratch()
+    folder = commands.open()
   end)
-  after_each(function()
-    shell.remove(folder)
-  end)
+  after_each(commands.close)
 
   it("follows short timers side by side, whose clocks a minimal build would narrow", function()
     local spec = [[parallel machine m { invariant not (in(second) and in(waiting))
@@ -277,10 +254,10 @@ describe("detent verify", function()
       [[machine pump { var level: u8; event fill; invariant level == 0; state a { on fill do { level += 1 } } }
       machine bulb { event fill; state a { on fill -> b }; state b { invariant false } }
       machine lamp { var dim: bool; invariant not dim; state a { update once machine bulb } }]]
-    local output = verify(spec, "", 1, "a.hsm: machine pump: fails after 1 step", "a.hsm: machine lamp: proved")
+    local output = verify(spec, "", 1, "a.hsm: machine pump: fails after 1 step", "a.hsm: machine lamp: can deadlock")
     assert.is_nil(output:find("a.hsm: machine bulb"))
     assert.matches("'level == 0' is broken", select(2, detent("run a.hsm a.run")))
-    verify(spec, "--internal fill", 0, "machine pump: proved", "machine lamp: proved")
+    verify(spec, "--internal fill --allow deadlock", 0, "machine pump: proved", "machine lamp: proved")
     verify(spec, "--machine bulb", 1, "machine bulb: fails")
     verify(spec, "--machine lump", 2, "there is no machine 'lump'")
     verify(spec, "--host dum", 2, "did you mean 'dim'?")
@@ -337,7 +314,7 @@ describe("detent verify", function()
       local spec = [[machine m { var n: u8; event go, later; invariant n <= %d
         state a { defer later; "%s": on go if n < 2 do { n += 1 } -> b }
         state b { "if (recalled < m->deferred.count) { $_t ${name} @end": on go -> a } }]]
-      verify(spec:format(2, label), "--opt " .. build, 0, "proved")
+      verify(spec:format(2, label), "--allow deadlock --opt " .. build, 0, "proved")
       fails(spec:format(1, label), "--opt " .. build)
     end)
   end
@@ -408,7 +385,10 @@ describe("detent verify", function()
 
     it("proves a framer, whatever its payload and its checksum, and finds its bound off by one", function()
       verify(FRAMER:format(0), "", 0, "the host points rx to its own frame", "the host does not write rx.size between")
-      assert.matches("^[^\n]*\nset rx = frame%(%)\n.*\nsend byte%(33%)\n", fails(FRAMER:format(1), "", "is out of range"))
+      assert.matches(
+        "^[^\n]*\nset rx = frame%(%)\n.*\nsend byte%(33%)\n",
+        fails(FRAMER:format(1), "", "is out of range")
+      )
     end)
 
     it("follows arrays exactly through actions and locals", function()

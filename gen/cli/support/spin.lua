@@ -197,7 +197,14 @@ function Spin:search(attempt, seconds)
     local approximated = table.concat(loose, ", ")
     local format = "detent: %s time, %s first, approximating {%s}%s: %s after %d states\n"
     io.stderr:write(
-      format:format(attempt.time, attempt.is_deep and "depth" or "breadth", approximated, goal, result.outcome, result.states)
+      format:format(
+        attempt.time,
+        attempt.is_deep and "depth" or "breadth",
+        approximated,
+        goal,
+        result.outcome,
+        result.states
+      )
     )
   end
   return result

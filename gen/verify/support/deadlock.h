@@ -40,7 +40,8 @@ static uint32_t detent_quiet_of(const unsigned char *state) {
   if (detent_quiets.count + 1 >= detent_quiets.room) {
     const size_t room = detent_quiets.room = detent_quiets.room > 0 ? 2 * detent_quiets.room : 256;
     detent_quiets.entries = detent_resize(detent_quiets.entries, room * sizeof(detent_quiet));
-    detent_quiets.buckets = memset(detent_resize(detent_quiets.buckets, room * sizeof(uint32_t)), 0, room * sizeof(uint32_t));
+    detent_quiets.buckets =
+        memset(detent_resize(detent_quiets.buckets, room * sizeof(uint32_t)), 0, room * sizeof(uint32_t));
     for (uint32_t entry = 1; entry <= detent_quiets.count; entry++) {
       detent_link_quiet(entry);
     }
@@ -76,7 +77,8 @@ static bool detent_has_moved_on(int answer, uint64_t shape) {
 
 /* Tries each call from an entry, and lists the states that are met after the `last`. */
 static detent_prospect detent_try_calls(uint32_t entry, uint64_t shape, uint32_t *last, uint32_t *met) {
-  unsigned char from[DETENT_STATE_SIZE], to[DETENT_STATE_SIZE], *const lucky = &detent_quiets.lucky[shape % DETENT_SHAPES];
+  unsigned char from[DETENT_STATE_SIZE],
+      to[DETENT_STATE_SIZE], *const lucky = &detent_quiets.lucky[shape % DETENT_SHAPES];
   detent_prospect prospect = DETENT_DEAD;
   memcpy(from, detent_quiets.entries[entry].state, sizeof from);
   for (int turn = 0; turn < DETENT_CALLS - DETENT_WAIT_CALL; turn++) {
@@ -132,7 +134,8 @@ static detent_prospect detent_inquire(const unsigned char *state, uint64_t shape
   detent_quiets.entries[first].parent = detent_quiets.entries[first].following = 0;
   (void)detent_swap_doubts(sampled, &has_left_out);
   detent_prospect prospect = DETENT_OPEN;
-  while (entry != 0 && met < DETENT_MOST_QUIET && (prospect = detent_try_calls(entry, shape, &last, &met)) != DETENT_LIVE) {
+  while (entry != 0 && met < DETENT_MOST_QUIET &&
+         (prospect = detent_try_calls(entry, shape, &last, &met)) != DETENT_LIVE) {
     is_sure &= prospect == DETENT_DEAD;
     entry = detent_quiets.entries[entry].following;
   }
@@ -160,7 +163,7 @@ static detent_prospect detent_after_waiting(const unsigned char *state, uint64_t
   static struct {
     unsigned char state[DETENT_STATE_SIZE];
     bool is_for_all; /* the times that the state stands for */
-  } *rests;
+  } * rests;
   static size_t room;
   size_t count = 0;
   detent_wait = length;

@@ -122,8 +122,8 @@ static long detent_offset(const void *member) {
 }
 
 /* A hosted machine or a member is seeded with the next number of the machine around it. */
-static void detent_spawn(const uint32_t *generator, const uint32_t *guest) {
-  DETENT_TELL("spawn %ld %ld\n", detent_offset(generator), detent_offset(guest));
+static void detent_spawn(uint32_t generator, const uint32_t *guest) {
+  DETENT_TELL("spawn %" PRIu32 " %ld\n", generator, detent_offset(guest));
 }
 
 enum { DETENT_LOTS = 1 << 24 }; /* a draw is one of so many fractions */
