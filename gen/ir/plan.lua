@@ -165,6 +165,9 @@
 ---@field payload Field its member of a message's union
 ---@field recorded_offset integer in a recording, from the owner's number to its first instance's
 ---@field recorded_stride integer and from that to the next
+---@field starts_quietly boolean it starts with its owner, and that runs no action, so `load` can begin an instance
+---@field ready? Procedure for `load`: gives an instance that it begins what a start would
+---@field rebinds { field: Field, proc: Procedure }[] for `load`: each repeats a binding that needs no call
 
 ---@class PlanStatus
 ---@field status Status
@@ -208,6 +211,7 @@
 ---@alias Gate { halt: Procedure?, finish: Procedure?, close: Stmt?, has_more: Expr? }
 
 ---@class Plan: Named
+---@field reads_members? boolean it reads a variable of a member
 ---@field fingerprint? integer with --trace: ties a recording to the spec
 ---@field pointees Type[] with --trace: the structs that it uses through pointers, as a recording numbers them
 ---@field batch? Batch

@@ -64,9 +64,14 @@ local function publish_init(step)
     return not is_zero(field, field.initial) and set(expr.read(field), data.source(step, field.initial)) or nil
   end)
   local memory = step.m.memory and fill_with_none(step, step.m.memory, "region")
+  local recorded = step.plan.options.is_member and step.m.recorded_active
+  local unrecorded = recorded and fill_with_none(step, recorded, "slot")
   calls.publish(
     step,
-    { name = "init", body = { ir.evaluate(zero), defaults, memory, members.init_all(step), ir.run(forget(step)) } }
+    {
+      name = "init",
+      body = { ir.evaluate(zero), defaults, memory, unrecorded, members.init_all(step), ir.run(forget(step)) },
+    }
   )
 end
 
@@ -157,6 +162,30 @@ local function default_of(field, has_stack)
   return body
 end
 
+---@param step Step
+---@param member PlanMember
+local function prepare_loading_of(step, member)
+  local function offer(name, body)
+    local proc = members.preparing(step, member, name .. member.name, body)
+    proc.rank, step.plan.roots[#step.plan.roots + 1] = context.RANKS.last, proc
+    return proc
+  end
+  member.rebinds = list.map(member.bindings, function(binding)
+    local function bind(instance)
+      return members.bind(step, instance, { binding })
+    end
+    return expr.is_pure(binding.value)
+        and { field = binding.field, proc = offer("bind_" .. binding.field.name .. "_of_", bind) }
+      or nil
+  end)
+  local takes_any = member.bindings[1] or member.is_random or member.plan.authorities[1] and step.plan.authorities[1]
+  if member.starts_quietly and takes_any then
+    member.ready = offer("ready_", function(instance)
+      return members.readying(step, instance)
+    end)
+  end
+end
+
 ---This comes first, while the states' procedures are still as lowering left them.
 ---@param step Step
 function lifecycle.prepare_loading(step)
@@ -170,6 +199,9 @@ function lifecycle.prepare_loading(step)
         table.insert(step.plan.roots, field.default)
       end
     end
+  end
+  for _, member in ipairs(step.plan.members) do
+    prepare_loading_of(step, member)
   end
   if step.m.gate or step.m.started then
     local runs = ir.all(ir.ne(step:active(0), step.none), step:goes_on())

@@ -33,7 +33,8 @@ local function of_inner_machines(translation)
   for index, machine in ipairs(translation.machines) do
     local plan = translation.plans[index]
     has_guests, has_members = has_guests or plan.hosted[1] ~= nil, has_members or plan.members[1] ~= nil
-    for place, part in ipairs(machine ~= translation.machine and list.join(machine.root.vars, machine.statuses) or {}) do
+    local parts = machine ~= translation.machine and list.join(machine.root.vars, machine.statuses) or {}
+    for place, part in ipairs(parts) do
       local quantity = translation.quantities.by_subject[plan.variables[place] or false]
       local is_input = quantity and quantity.is_input
       unwritten[#unwritten + 1] = part.is_host and not is_input and machine.name .. "." .. part.name or nil
