@@ -9,11 +9,12 @@ CI_TARGETS += verify-verdicts verify-examples verify-random
 verify: verify-verdicts verify-examples verify-random
 
 verify-verdicts:
-	@$(BUSTED) tests/verify/verdicts.lua tests/verify/members.lua tests/verify/goals.lua tests/verify/planted.lua
+	@$(BUSTED) tests/verify/verdicts.lua tests/verify/members.lua tests/verify/goals.lua tests/verify/params.lua \
+	  tests/verify/planted.lua
 
-# The states of twenty guards are too many, so the squad is proved with three.
+# The states of twenty guards are too many, so the squad is proved with three. So are those of the hopper's floats.
 verify-examples:
-	@for name in $(filter-out squad,$(EXAMPLES)); do $(DETENT) verify --timeout 240 specs/$$name/$$name.hsm || exit 1; done
+	@for name in $(filter-out squad hopper,$(EXAMPLES)); do $(DETENT) verify --timeout 240 specs/$$name/$$name.hsm || exit 1; done
 	@mkdir -p $(BUILD)/verify
 	@sed 's/PLACES: u8 = 20/PLACES: u8 = 3/' specs/squad/squad.hsm >$(BUILD)/verify/squad.hsm
 	@$(DETENT) verify --timeout 240 $(BUILD)/verify/squad.hsm

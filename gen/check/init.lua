@@ -307,9 +307,10 @@ end
 ---@param source Source holds the range alone
 ---@param type Type
 ---@param report Report
+---@param is_tuned? boolean it is a param's
 ---@return Domain? domain nil once an error is reported
-function check.range(machine, source, type, report)
-  return ranges.read(script_scope(machine, report), source, type)
+function check.range(machine, source, type, report, is_tuned)
+  return ranges.read(script_scope(machine, report), source, type, is_tuned)
 end
 
 ---What a script needs of the checker.

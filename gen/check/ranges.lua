@@ -108,15 +108,16 @@ end
 ---@param scope Scope
 ---@param source Source
 ---@param type Type
+---@param is_tuned? boolean
 ---@return Domain?
-function ranges.read(scope, source, type)
+function ranges.read(scope, source, type, is_tuned)
   local report = scope.checker.report
   local errors, p = report.errors, cursor.new(source, report)
   local range = p:item(function()
     local found = syntax.range(p)
     return p.token.kind == "end" and found or p:unexpected("the end of the range")
   end)
-  return report.errors == errors and checked(scope, range, type) or nil
+  return report.errors == errors and checked(scope, range, type, is_tuned) or nil
 end
 
 return ranges

@@ -46,7 +46,8 @@
 ---@field storage? Field the place that it shares with states that are never active with its owner
 ---@field is_moot_at_fault? boolean nothing depends on its value once the machine has faulted
 ---@field piece? Piece of the model that it holds, with --trace and for `detent run`
----@field tunable? Tunable that it holds, in a table of params
+---@field tunable? Tunable that it holds, in a table of params or for the verifier
+---@field label? string what the verifier then calls it
 ---@field namesake? Field whose name it has in C
 ---@field most? integer that it holds, in a table
 ---@field bits? integer in a table whose entries are packed
@@ -243,6 +244,8 @@
 ---@field wildcard Trigger
 ---@field outputs PlanOutput[]
 ---@field tuning Tuning if it uses `tunables`
+---@field held_params table<Tunable, Field> for the verifier: see lower.searched_params
+---@field given_params table<Tunable, Field> likewise
 ---@field tunables Tunable[] that it and the machines inside it read
 ---@field recorded_params Field[] with --trace: those, as they were last recorded
 ---@field members PlanMember[]

@@ -31,7 +31,7 @@ local types = require("base.types")
 ---@field plan Plan
 ---@field plan_of table<Machine, Plan>
 ---@field node_of table<State, Node>
----@field read_of table<Variable|Local, Expr> the node that all its reads share
+---@field read_of table<Variable|Local|Tunable, Expr> the node that all its reads share
 ---@field member_of table<Member, PlanMember>
 ---@field bounds Bounds
 ---@field procs_of table<Subroutine|Procedure, Procedure> see lower.subroutines
@@ -63,6 +63,8 @@ function context.new(fields)
       return subroutines.call(self, node)
     elseif node.path then
       return members.reading(self, node)
+    elseif node.tunable and self.plan.options.is_searched then
+      return self.read_of[node.tunable]
     elseif node.tunable then
       local field = self.plan.tuning.field_of[node.tunable]
       return list.with(node, { field = field, operands = { expr.read(self.plan.own.params) } })

@@ -128,7 +128,7 @@ return function(machine, options, plan_of, bounds)
     data = machine.structs[1] or machine.subroutines[1] or machine.has_checks,
     outputs = #machine.outputs > 0,
     members = #machine.members > 0,
-    tunables = tuning.within(machine)[1],
+    tunables = tuning.within(machine)[1] and not options.is_searched,
     history = #machine.histories > 0,
     posts = machine.limits.posts and #machine.events > 0,
     requests = machine.takes_requests or options.requests,

@@ -15,6 +15,7 @@ local nodes = require("lower.nodes")
 local numbering = require("model.numbering")
 local plans = require("ir.plan")
 local rules = require("lower.rules")
+local searched_params = require("lower.searched_params")
 local states = require("lower.states")
 local tuning = require("model.tuning")
 
@@ -36,6 +37,7 @@ end
 local function new_plan(machine, options, uses)
   ---@type table<string, any>
   local plan = { options = options, uses = uses, own = {}, status_of = {}, guest_routes = {} }
+  plan.held_params, plan.given_params = {}, {}
   for field in FROM_THE_MODEL:gmatch("%S+") do
     plan[field] = machine[field]
   end
@@ -117,6 +119,9 @@ local function lower_machine(machine, options, plan_of, params)
   collect_maps(lowering, machine.root)
   for _, state in ipairs(all) do
     states.declare_variables(lowering, state, node_of[state])
+  end
+  if options.is_searched then
+    searched_params.declare(lowering)
   end
   lower_statuses(lowering)
   members.lower_bindings(lowering)

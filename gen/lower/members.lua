@@ -3,6 +3,7 @@
 local list = require("base.list")
 local locals = require("lower.locals")
 local numbering = require("model.numbering")
+local searched_params = require("lower.searched_params")
 local starts_quietly = require("lower.quiet_start")
 
 local members = {}
@@ -53,7 +54,8 @@ function members.lower_bindings(lowering)
     local function lower(binding)
       return { field = lowered.plan.variables[binding.var.index], value = lowering.expr(binding.value) }
     end
-    lowered.bindings = list.map(member.bindings, lower)
+    lowered.bindings =
+      list.join(searched_params.bindings(lowering.plan, lowered.plan), list.map(member.bindings, lower))
     lowered.starts_quietly = starts_quietly(member, lowered)
     for index, spawning in ipairs(member.spawnings) do
       lowered.spawnings[index].late = list.map(spawning.late, lower)

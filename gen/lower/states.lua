@@ -5,6 +5,7 @@ local context = require("lower.context")
 local deadlines = require("lower.deadlines")
 local expr = require("base.expr")
 local list = require("base.list")
+local searched_params = require("lower.searched_params")
 local stmt = require("base.stmt")
 local subroutines = require("lower.subroutines")
 local types = require("base.types")
@@ -31,7 +32,7 @@ end
 ---@param node Node
 ---@return table<string, Stmt[]>
 function states.lower_blocks(lowering, state, node)
-  local enter = {}
+  local enter = not node.parent and searched_params.take(lowering.plan) or {}
   for _, var in ipairs(state.vars) do
     local field = lowering.read_of[var].var
     field.initial = lowering.expr(var.initial)

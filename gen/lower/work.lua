@@ -6,6 +6,7 @@ local expr = require("base.expr")
 local list = require("base.list")
 local machine_model = require("model.machine")
 local numbering = require("model.numbering")
+local searched_params = require("lower.searched_params")
 local stmt = require("base.stmt")
 local types = require("base.types")
 local union = require("base.union")
@@ -141,10 +142,11 @@ local function start_hosted(lowering, work, child)
   local authority = lowering.plan.own.authority
   local body = { stmt.new.host("init", child, {}) }
   body[2] = hosted.uses.tunables and stmt.new.host("set_params", child, { expr.read(lowering.plan.own.params) }) or nil
-  for _, binding in ipairs(work.bindings) do
-    local bind = stmt.new.host("bind", child, { lowering.expr(binding.value) })
-    bind.inner = hosted.variables[binding.var.index]
-    body[#body + 1] = bind
+  local bindings = list.map(work.bindings, function(binding)
+    return { field = hosted.variables[binding.var.index], value = lowering.expr(binding.value) }
+  end)
+  for _, binding in ipairs(list.join(searched_params.bindings(lowering.plan, hosted), bindings)) do
+    body[#body + 1] = list.with(stmt.new.host("bind", child, { binding.value }), { inner = binding.field })
   end
   for _, ours in ipairs(lowering.machine.authorities) do
     local theirs = work.machine.named.authority[ours.name]

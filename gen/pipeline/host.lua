@@ -6,6 +6,7 @@ local list = require("base.list")
 local machine_model = require("model.machine")
 local source = require("base.source")
 local suggest = require("base.suggest")
+local tuning = require("model.tuning")
 
 ---@param machine Machine
 ---@param prefix string
@@ -64,14 +65,18 @@ local function set_range(machine, setting)
   for _, event in ipairs(machine.events) do
     by_name(not event.route and event.params or {}, known, event.name .. ".")
   end
+  for _, tunable in ipairs(tuning.within(machine)) do
+    known[tuning.name(machine, tunable)] = tunable
+  end
   local name, range = setting:match("^%s*(.-)%s*=(.*)$")
   local subject = known[name]
   if not name then
     return ("--range takes NAME=RANGE, as in speed=0..10, not '%s'"):format(setting)
   elseif not subject then
-    return unknown("range", name, "variable, hook or EVENT.PARAMETER", known)
+    return unknown("range", name, "variable, param, hook or EVENT.PARAMETER", known)
   end
-  local domain = check.range(machine, source.new("--range", range), subject.type, report)
+  local is_tuned = list.index(tuning.within(machine), subject) ~= nil
+  local domain = check.range(machine, source.new("--range", range), subject.type, report, is_tuned)
   if not domain then
     return ("--range %s: %s"):format(setting, report.items[1].message)
   end

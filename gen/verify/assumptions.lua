@@ -5,6 +5,7 @@ local flow = require("verify.flow")
 local list = require("base.list")
 local machine_model = require("model.machine")
 local quantities = require("verify.quantities")
+local tuning = require("model.tuning")
 local value = require("base.value")
 local values = require("verify.values")
 local words = require("verify.words")
@@ -41,14 +42,10 @@ local function of_inner_machines(translation)
       has_inputs = has_inputs or is_input
     end
   end
-  local clauses = list.join(
-    has_guests and { "does not reach into a hosted machine" },
-    has_members
-      and {
-        "sends members no events of its own",
-        has_inputs and "writes only their 'host var's" or "writes nothing in them",
-      }
-  )
+  local clauses = list.join(has_guests and { "does not reach into a hosted machine" }, has_members and {
+    "sends members no events of its own",
+    has_inputs and "writes only their 'host var's" or "writes nothing in them",
+  })
   return clauses[1]
     and ("the host %s%s"):format(
       listed(clauses),
@@ -94,8 +91,16 @@ return function(translation, settings)
     local held = field.type.is_data and "as it starts" or value.show(field.initial.value, field.type)
     assume(true, "%s stays %s; if the host writes it, declare it 'host var' or pass --host", field.name, held)
   end
+  for _, tunable in ipairs(tuning.within(machine)) do
+    local held = tunable.type.is_data and "its default" or value.show(tunable.initial.value, tunable.type)
+    local fix = tunable.type.is_data and "" or "; to try other values, give it a range"
+    assume(not tunable.domain, "the param %s is %s%s", tuning.name(machine, tunable), held, fix)
+  end
+  assume(next(translation.main.given_params), "no param changes after the start")
   local own = relevant(function(quantity)
-    local is_variable = quantity.kind == "variable" and quantity.subject.role == "variable"
+    local is_variable = quantity.kind == "variable"
+      and quantity.subject.role == "variable"
+      and not quantity.subject.tunable
     return is_variable and quantity.plan == translation.main and not (quantity.is_input or quantity.is_lent)
   end)
   assume(own[1], "only the spec writes %s", listed(list.map(own, label)))

@@ -106,6 +106,12 @@ local function find_host_variables(translation)
       end
     end
   end
+  for _, tunable in ipairs(translation.main.tunables) do
+    if tunable.domain then
+      local quantity = translation.quantities:of(translation.main.given_params[tunable], "variable", translation.main)
+      quantity.is_input, quantity.domain = true, tunable.domain
+    end
+  end
 end
 
 ---Turns the machine-level variables that nothing writes into constants. A pointer to a struct would be of no use if it
@@ -177,7 +183,7 @@ local function survey_constants(translation)
   local function note_duration(root)
     if root then
       expr.each(root, function(node)
-        local initial = node.tag == "var" and node.var.initial or node
+        local initial = node.tag == "var" and node.var.initial or node.tunable and node.tunable.initial or node
         if initial.tag == "const" and initial.type.kind == "int" and initial.value > 0 then
           local duration = math.min(initial.value, 0xFFFFFFFF)
           ticks[duration], grain, longest.duration = true, gcd(grain, duration), math.max(longest.duration, duration)
@@ -187,7 +193,7 @@ local function survey_constants(translation)
   end
   for _, machine in ipairs(list.reversed(translation.machines)) do
     machine_model.each_expr(machine, function(node)
-      note(node)
+      note(node.tunable and node.tunable.initial or node)
       local is_timed = node.tag == "binary"
         and list.find(node.operands, function(operand)
           local tag = quantities.uncast(operand).tag

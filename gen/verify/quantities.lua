@@ -153,7 +153,7 @@ local function label_of(subject, kind)
     return subject.name .. "()"
   end
   local is_owned = owner and (kind == "parameter" or kind == "variable" and owner.parent)
-  return is_owned and owner.name .. "." .. subject.name or subject.name
+  return is_owned and owner.name .. "." .. subject.name or subject.tunable and subject.label or subject.name
 end
 
 ---@param quantity table with its kind, label, subject, plan and type

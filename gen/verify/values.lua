@@ -295,7 +295,12 @@ function values.choose(quantity, budget, hints)
     if type.kind == "float" and not range then
       list.extend(quantity.values, { 0.5, -0.5, 1e6, -1e6 })
     end
-    quantity.samples = not range and type.kind ~= "bool" and quantity.values or {}
+    local has_gaps = not range
+      or type.kind == "float"
+        and list.find(range, function(interval)
+          return interval.low ~= interval.high
+        end)
+    quantity.samples = has_gaps and type.kind ~= "bool" and quantity.values or {}
   end
   for _, holder in ipairs(quantity.samples[1] ~= nil and flow.holders(quantity) or {}) do
     table.insert(holder.origins, quantity)

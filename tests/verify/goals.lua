@@ -60,8 +60,7 @@ describe("detent verify", function()
   end)
 
   it("writes one script with a run to each reachable", function()
-    local spec =
-      [[machine cell { event poke; hook is_hot(): bool
+    local spec = [[machine cell { event poke; hook is_hot(): bool
         state a { on poke if is_hot() -> b }; state b { reachable true } }
       machine m { var n: u8; event go; member cells: cell[2]; on go do { send cells.poke; if n < 3 { n += 1 } }
         reachable in(cells[1].b) and in(cells[0].a); reachable n == 3 and in(cells[1].a) }]]
