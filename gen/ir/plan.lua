@@ -45,7 +45,9 @@
 ---@field shared_in? "elapsed"|"fresh" the array in which it has its `storage`
 ---@field storage? Field the place that it shares with states that are never active with its owner
 ---@field is_moot_at_fault? boolean nothing depends on its value once the machine has faulted
----@field tunable? Tunable that it holds, in a table of params
+---@field piece? Piece of the model that it holds, with --trace and for `detent run`
+---@field tunable? Tunable that it holds, in a table of params or for the verifier
+---@field label? string what the verifier then calls it
 ---@field namesake? Field whose name it has in C
 ---@field most? integer that it holds, in a table
 ---@field bits? integer in a table whose entries are packed
@@ -90,7 +92,7 @@
 ---@field number? integer of a history, from 1
 ---@field fields Field[]
 ---@field procs NodeProcedures
----@field invariants { text: string, holds: Procedure }[] only with --invariants
+---@field invariants { text: string, holds: Procedure, reachable: Invariant? }[] only with --invariants
 ---@field any_rules Rule[]
 ---@field rules Rule[]
 
@@ -222,6 +224,7 @@
 ---@class Plan: Named
 ---@field reads_members? boolean it reads a variable of a member
 ---@field fingerprint? integer with --trace: ties a recording to the spec
+---@field pieces_fingerprint? integer and the rest of a checkpoint
 ---@field pointees Type[] with --trace: the structs that it uses through pointers, as a recording numbers them
 ---@field batch? Batch
 ---@field options BuildOptions
@@ -241,6 +244,8 @@
 ---@field wildcard Trigger
 ---@field outputs PlanOutput[]
 ---@field tuning Tuning if it uses `tunables`
+---@field held_params table<Tunable, Field> for the verifier: see lower.searched_params
+---@field given_params table<Tunable, Field> likewise
 ---@field tunables Tunable[] that it and the machines inside it read
 ---@field recorded_params Field[] with --trace: those, as they were last recorded
 ---@field members PlanMember[]

@@ -3,6 +3,7 @@
 local context = require("lower.context")
 local features = require("lower.features")
 local find_bounds = require("lower.bounds")
+local label_pieces = require("lower.pieces")
 local lay_out_tunings = require("lower.tuning")
 local layout = require("ir.layout")
 local list = require("base.list")
@@ -14,6 +15,7 @@ local nodes = require("lower.nodes")
 local numbering = require("model.numbering")
 local plans = require("ir.plan")
 local rules = require("lower.rules")
+local searched_params = require("lower.searched_params")
 local states = require("lower.states")
 local tuning = require("model.tuning")
 
@@ -35,6 +37,7 @@ end
 local function new_plan(machine, options, uses)
   ---@type table<string, any>
   local plan = { options = options, uses = uses, own = {}, status_of = {}, guest_routes = {} }
+  plan.held_params, plan.given_params = {}, {}
   for field in FROM_THE_MODEL:gmatch("%S+") do
     plan[field] = machine[field]
   end
@@ -117,6 +120,9 @@ local function lower_machine(machine, options, plan_of, params)
   for _, state in ipairs(all) do
     states.declare_variables(lowering, state, node_of[state])
   end
+  if options.is_searched then
+    searched_params.declare(lowering)
+  end
   lower_statuses(lowering)
   members.lower_bindings(lowering)
   for _, state in ipairs(all) do
@@ -128,6 +134,9 @@ local function lower_machine(machine, options, plan_of, params)
   local branches = plans.pushed_branches(plan)
   for _, state in ipairs(all) do
     states.assemble(lowering, node_of[state], blocks[state], branches[node_of[state]])
+  end
+  if uses.trace or options.stubs then
+    label_pieces(lowering)
   end
   layout.share_clocks(plan)
   layout.arrange(plan)

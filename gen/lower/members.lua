@@ -3,6 +3,7 @@
 local list = require("base.list")
 local locals = require("lower.locals")
 local numbering = require("model.numbering")
+local searched_params = require("lower.searched_params")
 local starts_quietly = require("lower.quiet_start")
 
 local members = {}
@@ -30,7 +31,7 @@ function members.declare(lowering)
       is_array = member.is_array,
       is_spawned = member.is_spawned,
       is_random = member.machine.is_random,
-      number = locals.new(lowering.read_of):declare(member.number),
+      number = locals.new(lowering.read_of):declare(member.number --[[@as Local]]),
       routes = routes,
       recorded_offset = numbering.hosting(machine).offsets[member],
       recorded_stride = numbering.hosting(member.machine).count,
@@ -53,7 +54,8 @@ function members.lower_bindings(lowering)
     local function lower(binding)
       return { field = lowered.plan.variables[binding.var.index], value = lowering.expr(binding.value) }
     end
-    lowered.bindings = list.map(member.bindings, lower)
+    lowered.bindings =
+      list.join(searched_params.bindings(lowering.plan, lowered.plan), list.map(member.bindings, lower))
     lowered.starts_quietly = starts_quietly(member, lowered)
     for index, spawning in ipairs(member.spawnings) do
       lowered.spawnings[index].late = list.map(spawning.late, lower)

@@ -23,6 +23,7 @@ local records = require("recording.records")
 ---@field outcome? Outcome|"refused" of a send, an input or a request
 ---@field lost? string it is a gap, for this reason
 ---@field is_joining? boolean the gap is only the time before someone began to watch
+---@field ring_needed? integer in the first: the size that a ring which was too small for whole checkpoints should have
 ---@field is_unfinished? boolean the recording ends inside it
 ---@field happenings Happening[] of the outermost machine: enter, exit, discard, row, event, blocked and fault
 ---@field records TraceRecord[] those and the rest: hooks, their answers, variables, and the other machines

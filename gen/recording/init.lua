@@ -77,6 +77,9 @@ function recording.decode(bytes, machine, instance)
   for _, frame in ipairs(dump.frames) do
     decoding:add(frame)
   end
+  if steps[1] then
+    steps[1].ring_needed = dump.needed
+  end
   return steps
 end
 

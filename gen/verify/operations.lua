@@ -3,9 +3,9 @@
 
 local expr = require("base.expr")
 local forms = require("verify.forms")
-local guests = require("step.guests")
 local ir = require("ir")
 local list = require("base.list")
+local plans = require("ir.plan")
 local types = require("base.types")
 local value = require("base.value")
 local walk = require("ir.walk")
@@ -27,18 +27,14 @@ local CONTEXT = list.with(ir.variable("context", types.u32), { is_variable = tru
 ---@return Expr?
 local function own_version(self, node)
   local name = node.tag == "native" and NATIVES[node.name] or node.tag == "saturating" and SATURATING[node.op]
-  local guest = node.tag == "invoke" and node.guest
   if name then
     return forms.call(name, node.type, table.unpack(node.operands))
   elseif node.tag == "call" then
     local answer = self.quantities:of(node.callee, "answer", self.plan)
     local unused = node.type.is_data and expr.new.const(node.type, value.zero(node.type)) or ir.value(0)
     return answer.is_relevant and forms.call("input_" .. answer.id, node.type) or unused
-  elseif node.name == "detent_draw" and self.quantities.has_lots then
+  elseif node.name == "detent_draw" and (self.quantities.has_lots or plans.inner_fields(self.plan)[1]) then
     return forms.call("generator", node.type, table.unpack(node.operands))
-  elseif guest and node.proc == guest.hosted.calls.seed then
-    local ours, theirs = expr.read(self.plan.own.random), guests.member(guest, guest.hosted.own.random)
-    return forms.call("spawn", types.void, ir.address(ours), ir.address(theirs))
   elseif node.operation and node.operation.name == "recall" then
     local place, budget, test = node.operation.place, node.operation.budget, list.with(node, { operation = false })
     local operands = { ir.INSTANCE, ir.address(assert(place)), ir.address(CONTEXT), budget and ir.address(budget) or 0 }
@@ -64,11 +60,23 @@ local function replaced(self, original)
   return operands and list.with(node, { operands = operands }) or node
 end
 
+---@param known Quantities
+---@param field? Field
+---@return any
+local function is_written_by_host(known, field)
+  local quantity = known.by_subject[field or false]
+  return quantity and quantity.kind == "variable" and quantity.is_input and quantity.is_relevant
+end
+
 ---@param plan Plan that `opt` has finished with; it is changed
 ---@param known Quantities
 return function(plan, known)
   local self = { plan = plan, quantities = known } ---@type Replacing
   local is_recalling, has_any_recall, defers = false, false, false
+  local seed = plan.calls.seed
+  if seed then
+    seed.body = { ir.evaluate(forms.call("spawn", types.void, seed.params[1], ir.address(expr.read(plan.own.random)))) }
+  end
   for _, proc in ipairs((walk.reachable(plan))) do
     self.has_recall, defers = false, defers or proc.name == "defer"
     local body = walk.rewrite(proc.body, function(node)
@@ -78,8 +86,16 @@ return function(plan, known)
         and list.map(node.branches, function(branch)
           return { condition = replaced(self, branch.condition), body = branch.body }
         end)
-      return { list.with(node, { value = given, target = target, branches = branches }) }
+      local binds = target and target.guest and is_written_by_host(known, target.field)
+      return ir.block(
+        list.with(node, { value = given, target = target, branches = branches }),
+        binds and forms.settle(target)
+      )
     end)
+    -- The host cannot write a member between its spawning and its start.
+    for _, field in ipairs(proc == plan.calls.init and plan.options.is_member and plan.variables or {}) do
+      body[#body + 1] = is_written_by_host(known, field) and forms.settle(expr.read(field)) or nil
+    end
     proc.body = ir.block(self.has_recall and ir.declare(CONTEXT, 0), body)
     has_any_recall = self.has_recall or has_any_recall
   end
