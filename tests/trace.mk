@@ -2,3 +2,4 @@
 TIDY_FLAGS_tests/trace/pump.hsm := --trace
 TIDY_FLAGS_tests/trace/framer.hsm := --minimal --trace
 TIDY_FLAGS_tests/trace/yard.hsm := --trace
+TIDY_FLAGS_tests/trace/rover.hsm := --minimal --trace

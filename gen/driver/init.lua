@@ -254,7 +254,7 @@ static void driver_run($_t *m, const char *command, uint64_t number) {
     puts("begin 0");
     if (strcmp(command, "init") == 0) {
       driver_init(m);
-    @if snapshots
+    @if restores
     } else if (strcmp(command, "restore") == 0) {
       driver_init(m);
       driver_restore_${name}(m);
@@ -439,7 +439,8 @@ return function(unit, output)
     routes = write_routes(unit, output.registry),
     probes = unit.options.probes and write_probes(unit, output.registry) or "",
     reload = plan.uses.snapshots and write_reload(unit, output.registry) or "",
-    restore = listing.lines(plan.uses.snapshots and unit.plans or {}, function(each)
+    restores = unit.options.restores or false,
+    restore = listing.lines(unit.options.restores and unit.plans or {}, function(each)
       return restore.write(names:of(each), values)
     end),
     looks = listing.lines(unit.plans, function(each)

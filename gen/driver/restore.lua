@@ -5,7 +5,6 @@ local layout = require("c.snapshot.layout")
 local list = require("base.list")
 local listing = require("c.listing")
 local session = require("script.session")
-local types = require("base.types")
 local words = require("driver.words")
 
 ---A place in the instance, or in each item `i` of a list.
@@ -109,6 +108,17 @@ local function add_slots(plan, active, slots, first)
   end
 end
 
+---@param type Type a record
+---@param path string such as ".items[i].event"
+---@return Type
+local function type_at(type, path)
+  for name in path:gmatch("%.(%a+)") do
+    type = type.fields[list.index(list.names(type.fields), name)].type
+    type = type.element or type
+  end
+  return type
+end
+
 ---@alias AddPlace fun(type: Type?, path: string|function, read: function): RestoredPlace
 
 ---@param plan Plan
@@ -125,11 +135,11 @@ local function add_lists(plan, add)
   end
   local function add_list(name, parts)
     if plan.own[name] then
-      add(types.u32, name .. ".count", function(instance)
+      add(type_at(plan.own[name].type, ".count"), name .. ".count", function(instance)
         return { [0] = #instance[name] }
       end)
       for _, path in ipairs(list.sorted_keys(parts)) do
-        each(name, types.u32, name .. path, parts[path])
+        each(name, type_at(plan.own[name].type, path), name .. path, parts[path])
       end
     end
   end
@@ -178,13 +188,13 @@ end
 ---@param add AddPlace
 local function add_states(plan, add)
   local width = plan.root.width
-  add(types.u32, "active[i]", function(instance)
+  add(plan.own.active.type.element, "active[i]", function(instance)
     local slots = {}
     add_slots(plan, instance.active, slots, 0)
     return slots
   end)
   if plan.own.stack then
-    add(types.u32, ("stack.items[i / %d].active[i %% %d]"):format(width, width), function(instance)
+    add(plan.types.state, ("stack.items[i / %d].active[i %% %d]"):format(width, width), function(instance)
       local slots = {}
       for place, entry in ipairs(instance.stack) do
         add_slots(plan, entry.suspended, slots, (place - 1) * width)
@@ -193,7 +203,7 @@ local function add_states(plan, add)
     end)
   end
   if plan.own.memory then
-    add(types.u32, "memory[i]", function(instance)
+    add(plan.types.state, "memory[i]", function(instance)
       local machine, found = instance.machine, {}
       for place, entry in ipairs(plan.memory) do
         local memory = not entry.history and instance.memory

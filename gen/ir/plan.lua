@@ -8,6 +8,7 @@
 ---@field trace? boolean
 ---@field requests? boolean
 ---@field faults? boolean for `detent run`: adds the `fault` call, even if nothing else can fault
+---@field restores? boolean for `detent run`: the driver can carry out a `restore`
 ---@field crowd? boolean
 ---@field invariants? boolean
 ---@field is_guest? boolean set by lowering, for a machine that is only hosted
@@ -45,7 +46,7 @@
 ---@field shared_in? "elapsed"|"fresh" the array in which it has its `storage`
 ---@field storage? Field the place that it shares with states that are never active with its owner
 ---@field is_moot_at_fault? boolean nothing depends on its value once the machine has faulted
----@field piece? Piece of the model that it holds, with --trace and for `detent run`
+---@field piece? Piece of the model that it holds, with --trace or `restores`
 ---@field tunable? Tunable that it holds, in a table of params
 ---@field namesake? Field whose name it has in C
 ---@field most? integer that it holds, in a table

@@ -130,7 +130,7 @@ local function lower_machine(machine, options, plan_of, params)
   for _, state in ipairs(all) do
     states.assemble(lowering, node_of[state], blocks[state], branches[node_of[state]])
   end
-  if uses.trace or options.stubs then
+  if uses.trace or options.restores then
     label_pieces(lowering)
   end
   layout.share_clocks(plan)

@@ -106,16 +106,17 @@ local function needs_trace(commands)
 end
 
 ---Builds the C once for all scripts that need the same of it.
----@param needs { trace: boolean, requests: boolean, faults: boolean, snapshots: boolean, invariants: boolean }
+---@param needs table<"trace"|"requests"|"faults"|"snapshots"|"restores"|"invariants", boolean>
 ---@return Driver? driver nil if the compilation failed
 ---@return Report report
 function Playback:build(needs)
   local options =
     list.with(self.toolchain.options, { stubs = true, invariants = needs.invariants, faults = needs.faults })
   options.trace, options.requests = options.trace or needs.trace, options.requests or needs.requests
-  local snapshots = not options.parts or options.parts.snapshots or needs.snapshots
+  local snapshots = not options.parts or options.parts.snapshots or needs.snapshots or needs.restores
   options.parts = options.parts and list.with(options.parts, { snapshots = snapshots })
   local key = ("%s %s %s %s %s"):format(options.trace, options.requests, options.faults, snapshots, options.invariants)
+  options.restores, key = needs.restores, key .. (needs.restores and " restores" or "")
   if not self.builds[key] then
     local compilation =
       pipeline.resume(machines.centred_on(self.checked, self.machine), { options = options, stem = "machine" })
@@ -140,7 +141,8 @@ function Playback:play(script)
       trace = needs_trace(commands),
       requests = has_command(commands, "request") or restores(commands, has_requests),
       faults = has_command(commands, "fault") or restores(commands, has_faulted),
-      snapshots = has_command(commands, "reload") or has_command(commands, "restore"),
+      snapshots = has_command(commands, "reload"),
+      restores = has_command(commands, "restore"),
       invariants = true,
     })
     if not driver then
@@ -183,7 +185,8 @@ function Playback:converse(console)
   end
   if self.toolchain then
     -- The prompt goes on after a broken invariant, so its C must not stop at one.
-    local needs = { trace = true, requests = true, faults = true, snapshots = true, invariants = false }
+    local needs =
+      { trace = true, requests = true, faults = true, snapshots = true, restores = true, invariants = false }
     local driver, errors = self:build(needs)
     if not driver then
       return nil, errors

@@ -177,6 +177,12 @@ function OF_MACHINES.pushed(self)
     return later and (later.suspended[branch] or tree.contains(branch, later.top))
       or not later and situation.active[branch]
   end)
+  check_later(self, ("'%s' cannot be suspended and also active, or suspended twice"):format(top.name), function()
+    return not situation.active[top]
+      and not list.find({ table.unpack(situation.stack, place + 1) }, function(later)
+        return tree.contains(top, later.top)
+      end)
+  end)
 end
 
 ---@param self SituationReading
@@ -266,7 +272,7 @@ end
 function OF_MACHINES.state(self)
   local situation, state = self.situation, real_state(self)
   if not state then
-    return self.p:skip_item(self.p.position)
+    return self.p:at("{") and self.p:skip_item(self.p.position)
   end
   local outlives = list.find(state.vars, function(var)
     return var.outlives_state

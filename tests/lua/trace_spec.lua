@@ -90,9 +90,9 @@ describe("a recording", function()
     end
   end)
 
-  it("keeps the true times and the end when the ring wraps, but cannot be replayed", function()
+  it("keeps the true times and the end when the ring wraps, and replays that", function()
     local whole = decode(stream)
-    for size = 500, 504 do
+    for size = 900, 904 do
       local steps = decode(record("plain", "newest", size, "size"))
       assert.matches("the ring wrapped around", steps[1].lost)
       assert.is_true(#steps > 10)
@@ -101,7 +101,8 @@ describe("a recording", function()
         assert.same({ same.text, same.time }, { steps[index].text, steps[index].time })
       end
     end
-    local status, said = trace(record("plain", "newest", 500), "--script")
+    assert.equal(0, (trace(record("plain", "newest", 900), "--script")))
+    local status, said = trace(record("plain", "newest", 300), "--script")
     assert.equal(1, status)
     has(said, "the start of the run is lost (the ring wrapped around")
   end)
@@ -124,10 +125,17 @@ describe("a recording", function()
     has(select(2, replay.write(decode(stream), machine, 2)), "there is no run 2; it has 1")
   end)
 
+  it("goes on after a load, and starts on a machine that has already run", function()
+    for scene, part in pairs({ load = "// A snapshot was loaded.\nrestore {", late = "at 0ms.\nrestore {" }) do
+      local status, said = trace(record(scene), "--script")
+      assert.equal(0, status)
+      has(said, part)
+      has(said, "expect result faulted\n")
+    end
+  end)
+
   it("says what a script cannot replay", function()
-    has(replay.write(decode(record("load")), machine).shortfall, "a snapshot was loaded")
     has(replay.write(decode(record("meddle")), machine).shortfall, "during the extern 'pump_clock'")
-    has(select(2, replay.write(decode(record("late")), machine)), "the recording began after the machine had run")
     local status, said = trace(record("unseen"), "--script")
     assert.equal(1, status)
     assert.matches("does not replay what the target did: at line %d+ it expected outcome ignored", said)
@@ -149,7 +157,7 @@ describe("a recording", function()
       [""] = "it is empty",
       ["tick\n"] = "it is not a recording",
       [ring:sub(1, 10)] = "ends inside the ring's header",
-      [ring:sub(1, 4) .. "\2" .. ring:sub(6)] = "it has format 2",
+      [ring:sub(1, 4) .. "\3" .. ring:sub(6)] = "it has format 3",
     }) do
       has(select(2, recording.decode(bytes, machine)), reason)
     end

@@ -99,6 +99,7 @@ local function round_trip(seed)
     return
   end
   local options = { trace = true, stubs = true, opt = seed % 2 == 0 and "size" or "speed", crowd = seed % 5 == 0 }
+  options.restores = true
   options.hooks = seed % 3 == 0 and "table" or "link"
   options.requests = table.concat(script, "\n"):find("request") ~= nil
   local compilation = compile.must(random_machine.text(outline), { options = options })
