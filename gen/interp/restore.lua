@@ -101,7 +101,7 @@ function restore(self, situation, made)
   end
   self.result, self.random, self.authority =
     situation.result, situation.seed or 0, situation.authority or self.authority
-  self.fault_reason = self.result == types.results.faulted and "restored" or nil
+  self.fault_reason = self.result == types.results.faulted and "before the restore" or nil
   self.active, self.statuses, self.memory =
     list.with(situation.active), list.with(situation.statuses), list.with(situation.memory)
   self.histories, self.requests = list.with(situation.histories), list.join(situation.requests)

@@ -242,8 +242,7 @@ local function lines_of(self, step)
     return list.join({ "// A snapshot was loaded." }, restoring(self, step))
   elseif call.tag == "begin" or call.tag == "load" then
     give_up(
-      call.tag == "load" and "a snapshot was loaded, and no whole checkpoint tells what it held"
-        or "the recording was interrupted"
+      call.tag == "load" and "a snapshot was loaded, and scripts cannot hold one" or "the recording was interrupted"
     )
   elseif call.tag == "refused" then
     return { "// " .. step.text }

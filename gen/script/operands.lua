@@ -4,6 +4,7 @@ local expressions = require("syntax.expressions")
 local list = require("base.list")
 local suggest = require("base.suggest")
 local types = require("base.types")
+local with_guests = require("script.guests")
 
 local operands = {}
 
@@ -20,6 +21,27 @@ function operands.constant(p, context, type)
     p:fail("unknown-name", node.span, ("unknown name '%s'"):format(word), fix)
   end
   return context.checker.constant(node, type).value
+end
+
+---Reads `= VALUE`. An enum or a struct that only a machine inside has is spelt as that machine does.
+---@param p Cursor
+---@param context ScriptContext
+---@param place ScriptPlace
+---@return any
+function operands.assigned(p, context, place)
+  p:expect("=")
+  local type, machine, within = types.innermost(place.type), context.machine, place.within
+  local holder = within and within[#within].member.machine
+    or place.tunable
+      and list.find(with_guests(machine), function(each)
+        return list.index(each.tunables, place.tunable)
+      end)
+  local is_foreign = (type.members or type.fields) and not list.index(list.join(machine.enums, machine.structs), type)
+  return operands.constant(
+    p,
+    holder and is_foreign and { machine = holder, checker = context.checker.of(holder) } or context,
+    place.type
+  )
 end
 
 ---@param p Cursor

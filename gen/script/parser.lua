@@ -68,8 +68,7 @@ local read_commands
 
 function COMMANDS.set(p, context)
   local place = read_place(p, context)
-  p:expect("=")
-  local value = constant(p, context, place.type)
+  local value = operands.assigned(p, context, place)
   return place.type ~= types.error and list.with(place, { value = value }) or nil
 end
 

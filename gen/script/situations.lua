@@ -109,8 +109,7 @@ function OF_MACHINES.set(self)
   if place.path[1] or place.within or place.struct then
     refuse(self, "this block sets only whole variables and params", "put the line after it")
   end
-  p:expect("=")
-  local held = constant(p, self.context, place.type)
+  local held = operands.assigned(p, self.context, place)
   if place.tunable then
     table.insert(self.outermost.params, { tunable = place.tunable, value = held })
   elseif place.var then

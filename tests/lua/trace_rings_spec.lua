@@ -43,7 +43,7 @@ describe("a recording of the rover", function()
   it("has the changes of params, wherever C makes them", function()
     local stream = record(900, 0)
     local listing, script = tracing.show(recording.decode(stream, machine), machine, "listing"), replay(stream).script
-    has(listing, "0ms  set patience = 500\n       0ms  start\n")
+    has(listing, "0ms  set patience = 500\n       0ms  set drill.tip = bit.pointed\n       0ms  start\n")
     has(listing, "ms  set shift = gear.high\n")
     has(listing, "ms  set hauled = 1000\n")
     assert.matches("call rover_rock %-> 1\n +set drill.bite = %d\n", listing)

@@ -66,6 +66,7 @@ int main(int count, char **arguments) {
   }
   tuning = *rover_default_params();
   tuning.patience = 500;
+  tuning.drill.tip = DRILL_BIT_POINTED;
   rover_init(&m);
   m.vars.hold = &hold;
   rover_record_to(&m, &recorder);
