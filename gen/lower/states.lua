@@ -5,6 +5,7 @@ local context = require("lower.context")
 local deadlines = require("lower.deadlines")
 local expr = require("base.expr")
 local list = require("base.list")
+local searched_params = require("lower.searched_params")
 local stmt = require("base.stmt")
 local subroutines = require("lower.subroutines")
 local types = require("base.types")
@@ -31,7 +32,7 @@ end
 ---@param node Node
 ---@return table<string, Stmt[]>
 function states.lower_blocks(lowering, state, node)
-  local enter = {}
+  local enter = not node.parent and searched_params.take(lowering.plan) or {}
   for _, var in ipairs(state.vars) do
     local field = lowering.read_of[var].var
     field.initial = lowering.expr(var.initial)
@@ -51,7 +52,7 @@ function states.lower_blocks(lowering, state, node)
   end
   local is_owner = not node.parent and lowering.plan.uses.members
   enter[#enter + 1] = is_owner and stmt.new.members("start") or nil
-  list.extend(lowering:parts(node).deadlines, is_owner and { expr.new.soonest_of_members(types.u32) })
+  list.extend(lowering:parts(node).deadlines, { is_owner and expr.new.soonest_of_members(types.u32) or nil })
   list.extend(enter, lowering:block(state.enter, "on_enter_" .. node.name))
   return {
     enter = enter,
@@ -60,15 +61,17 @@ function states.lower_blocks(lowering, state, node)
   }
 end
 
----With --invariants: turns each invariant into a query.
+---With --invariants: turns each invariant into a query, and for the verifier each `reachable` too.
 ---@param lowering Lowering
 ---@param state State
 ---@param node Node
 function states.lower_invariants(lowering, state, node)
-  for index, invariant in ipairs(lowering.plan.uses.invariants and state.invariants or {}) do
+  local asked = lowering.plan.options.is_searched and list.join(state.invariants, state.reachables) or state.invariants
+  for index, invariant in ipairs(lowering.plan.uses.invariants and asked or {}) do
     local condition = subroutines.for_query(lowering, lowering.expr(invariant.condition))
     local holds = lowering:answering("invariant_" .. node.name, condition, true)
     node.invariants[index] = { text = invariant.text, holds = holds }
+    node.invariants[index].reachable = index > #state.invariants and invariant or nil
   end
 end
 
