@@ -109,8 +109,7 @@ function OF_MACHINES.set(self)
   if place.path[1] or place.within or place.struct then
     refuse(self, "this block sets only whole variables and params", "put the line after it")
   end
-  p:expect("=")
-  local held = constant(p, self.context, place.type)
+  local held = operands.assigned(p, self.context, place)
   if place.tunable then
     table.insert(self.outermost.params, { tunable = place.tunable, value = held })
   elseif place.var then
@@ -176,6 +175,12 @@ function OF_MACHINES.pushed(self)
     local later = situation.stack[place + 1]
     return later and (later.suspended[branch] or tree.contains(branch, later.top))
       or not later and situation.active[branch]
+  end)
+  check_later(self, ("'%s' cannot be suspended and also active, or suspended twice"):format(top.name), function()
+    return not situation.active[top]
+      and not list.find({ table.unpack(situation.stack, place + 1) }, function(later)
+        return tree.contains(top, later.top)
+      end)
   end)
 end
 
@@ -266,7 +271,7 @@ end
 function OF_MACHINES.state(self)
   local situation, state = self.situation, real_state(self)
   if not state then
-    return self.p:skip_item(self.p.position)
+    return self.p:at("{") and self.p:skip_item(self.p.position)
   end
   local outlives = list.find(state.vars, function(var)
     return var.outlives_state

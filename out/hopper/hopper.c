@@ -386,6 +386,7 @@ static DETENT_HANDLER void rock_untraced_tick(rock_t *m, uint32_t dt) {
   (void)rock_try_tick(m);
 }
 
+/* Its owner has this in a loop. */
 static DETENT_INLINE void rock_one_tick(rock_t *m, uint32_t dt) {
   const bool is_recorded = rock_record_call(m, DETENT_TRACE_CALL_TICK, dt);
   rock_untraced_tick(m, dt);
