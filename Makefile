@@ -12,9 +12,10 @@ PACKAGES_generate := lua5.4 lua-lpeg lua-argparse
 PACKAGES_install := $(PACKAGES_generate)
 PACKAGES_uninstall := $(PACKAGES_generate)
 PACKAGES_demo := $(PACKAGES_generate) gcc libc6-dev
-PACKAGES_test := $(PACKAGES_demo) g++ clang libcriterion-dev lua-busted lua-expat lua-dkjson
+PACKAGES_test := $(PACKAGES_demo) g++ clang libcriterion-dev lua-busted lua-expat lua-dkjson lua-luv
 PACKAGES_lint := $(PACKAGES_demo) libcriterion-dev liblua5.4-dev lua-check clang-format clang-tidy
-PACKAGES_dist := $(PACKAGES_demo) liblua5.4-dev lua-lpeg-dev lua-expat-dev libexpat1-dev lua-dkjson
+PACKAGES_dist := $(PACKAGES_demo) liblua5.4-dev lua-lpeg-dev lua-expat-dev libexpat1-dev lua-dkjson lua-luv-dev \
+  libuv1-dev
 PACKAGES_size := $(PACKAGES_generate) gcc-arm-none-eabi libnewlib-arm-none-eabi
 PACKAGES_soak := $(PACKAGES_test) libclang-rt-dev
 PACKAGES_warnings := $(PACKAGES_demo) clang
@@ -28,7 +29,8 @@ PACKAGES_lsp := $(PACKAGES_generate) lua-dkjson neovim
 PACKAGES_manual := $(PACKAGES_test) $(PACKAGES_size) graphviz spin
 PACKAGES_package := $(PACKAGES_dist) lua-busted lua-expat git luarocks pkgconf mandoc zsh fish graphviz spin
 PACKAGES_verify := $(PACKAGES_demo) lua-busted lua-expat spin
-PACKAGES_view := $(PACKAGES_demo) lua-busted lua-dkjson graphviz chromium
+PACKAGES_view := $(PACKAGES_demo) lua-busted lua-dkjson lua-luv graphviz chromium
+PACKAGES_watch := $(PACKAGES_demo) lua-dkjson lua-luv graphviz
 PACKAGES_ci := gcc-avr avr-libc simavr \
   $(foreach goal,building draw editors firmware fuzz lint lsp manual package verify view,$(PACKAGES_$(goal)))
 
@@ -51,6 +53,8 @@ PROBE_libexpat1-dev = $(call has_archive,libexpat.a)
 PROBE_liblua5.4-dev = $(call has_archive,liblua5.4.a)
 PROBE_lua-expat-dev = $(call has_archive,liblua5.4-expat.a)
 PROBE_lua-lpeg-dev = $(call has_archive,liblua5.4-lpeg.a)
+PROBE_lua-luv-dev = $(call has_archive,liblua5.4-luv.a)
+PROBE_libuv1-dev = $(call has_archive,libuv_a.a)
 PROBE_lua-argparse = $(call lua_has,argparse)
 PROBE_lua-busted = command -v busted && $(call lua_has,busted.core)
 PROBE_lua-check = command -v luacheck
@@ -58,6 +62,7 @@ PROBE_lua-dkjson = $(call lua_has,dkjson)
 PROBE_lua-expat = $(call lua_has,lxp)
 PROBE_lua5.4 = command -v $(LUA)
 PROBE_lua-lpeg = $(call lua_has,lpeg)
+PROBE_lua-luv = $(call lua_has,luv)
 PROBE_ninja-build = command -v ninja
 
 # `test-c` needs what `test` does, and a goal with no list of its own what `demo` does.

@@ -8,8 +8,8 @@ source = { url = "file://detent-dev.tar.gz" }
 description = {
   summary = "Compiles hierarchical state machines to C",
   detailed = [[
-Reads a .hsm spec and writes freestanding C99. Reading SCXML also needs the rock luaexpat, and the viewer and the
-language server need dkjson.]],
+Reads a .hsm spec and writes freestanding C99. Reading SCXML also needs the rock luaexpat, the viewer and the
+language server need dkjson, and watching a running program needs luv.]],
 }
 supported_platforms = { "unix" }
 dependencies = { "lua >= 5.4, < 5.5", "lpeg >= 1.0", "argparse >= 0.7" }

@@ -30,13 +30,14 @@ dist-source:
 
 # These name Debian's places. The C library stays shared: its licence asks more of those who link it in.
 LUA_CFLAGS ?= -isystem /usr/include/lua5.4
-LUA_LIBS ?= -Wl,-Bstatic -llua5.4-lpeg -llua5.4-expat -lexpat -llua5.4 -Wl,-Bdynamic -lm -ldl
+LUA_LIBS ?= -Wl,-Bstatic -llua5.4-lpeg -llua5.4-expat -lexpat -llua5.4-luv -luv_a -llua5.4 -Wl,-Bdynamic -lm -ldl \
+  -pthread
 NOTICES ?= $(patsubst %,/usr/share/doc/%/copyright,liblua5.4-dev lua-lpeg-dev lua-argparse lua-expat-dev libexpat1-dev \
-  lua-dkjson)
+  lua-dkjson lua-luv-dev libuv1-dev)
 
 dist-executable:
 	@mkdir -p $(DIST) $(SINGLE)
-	@{ echo "This program contains Lua, LPeg, argparse, LuaExpat, Expat and dkjson. Their notices follow."; \
+	@{ echo "This program contains Lua, LPeg, argparse, LuaExpat, Expat, dkjson, luv and libuv. Their notices follow."; \
 	  for notice in $(NOTICES); do printf '\n==== %s ====\n\n' "$$(basename "$${notice%/copyright}")"; \
 	  cat "$$notice" || exit 1; done; } >$(SINGLE)/notices
 	@$(LUA) gen/package/single/bundle.lua $(SINGLE)/notices >$(SINGLE)/bundle.c

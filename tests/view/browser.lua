@@ -93,7 +93,7 @@ end
 
 function Browser:open(path)
   self.is_loaded, self.requests = false, {}
-  if self:call("Page.navigate", { url = "file://" .. path }).loaderId then
+  if self:call("Page.navigate", { url = path:find("^/") and "file://" .. path or path }).loaderId then
     while not self.is_loaded do
       self:receive()
     end

@@ -96,25 +96,21 @@ describe("the page of a trace", function()
     browser:photograph("trace-sequence")
   end)
 
-  it("takes further steps one at a time, and is then as if it had been written with them", function()
-    local dump = open("yard", "plain")
-    local whole, html = browser:value(AS_LISTING), shell.read(Viewer.FOLDER .. "/yard-plain.html")
-    local values = browser:text("#values")
-    local machine =
-      require("support.compile").must(shell.read("tests/trace/yard.hsm"), { stop_after = "check" }).program.main
-    local timeline, add = require("pipeline.timelines.recorded")(machine, dump)
-    for place, step in ipairs(require("recording").decode(shell.read(dump), machine)) do
-      add(step)
-      local batch = require("base.json").encode(timeline:take(), require("dkjson"))
-      if place == 1 then
-        local opening = html:gsub('"batch":%b{}', { [html:match('"batch":%b{}')] = '"batch":' .. batch })
-        browser:open(Viewer.file("growing.html", opening))
-      else
-        browser:value('dispatchEvent(new CustomEvent("steps", { detail: %s }))', batch)
-      end
-      assert.equal("of " .. place, browser:text("#step-count"))
+  it("is the same when it follows the recording as that grows", function()
+    local bytes = shell.read(open("yard", "plain"))
+    local whole, values, count = browser:value(AS_LISTING), browser:text("#values"), browser:text("#step-count")
+    local growing = folder .. "/growing"
+    local server <close> = Viewer.serve("tests/trace/yard.hsm", "--live", growing)
+    browser:open(server.address)
+    local file <close> = assert(io.open(growing, "wb"))
+    for piece in bytes:gmatch("..?" .. (".?"):rep(99)) do
+      assert(file:write(piece):flush())
+      browser:next_frame()
     end
+    browser:await(('$("#step-count").textContent === %q'):format(count))
+    browser:press("f")
     assert.same(whole, browser:value(AS_LISTING))
     assert.equal(values, browser:text("#values"))
+    assert.is_true(browser:value('$("#controls-panel").hidden'))
   end)
 end)

@@ -1,6 +1,7 @@
 -- The page of `detent view` as its tests write, read and use it.
 
 local Browser = dofile("tests/view/browser.lua")
+local background = require("support.background")
 local shell = require("support.shell")
 
 local Viewer = setmetatable({}, { __index = Browser })
@@ -24,6 +25,13 @@ function Viewer.page(name, ...)
   end
   shell.must("%s view %s -o %s", shell.DETENT, table.concat(words, " "), shell.quote(path))
   return path
+end
+
+--- Starts `detent view` with these arguments, and answers the process, with the `address` that it serves.
+function Viewer.serve(...)
+  local server = background("gen/detent", "view", ...)
+  server.address = server:await("http://%S+")
+  return server
 end
 
 function Viewer:take_errors()

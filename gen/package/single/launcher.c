@@ -16,6 +16,7 @@ enum { STATUS_FAILED = 1, STATUS_INTERRUPTED = 130 };
 
 int luaopen_lpeg(lua_State *lua);
 int luaopen_lxp(lua_State *lua);
+int luaopen_luv(lua_State *lua);
 
 static lua_State *running;
 static volatile sig_atomic_t was_interrupted;
@@ -51,6 +52,8 @@ static void open_libraries(lua_State *lua) {
   lua_setfield(lua, -2, "lpeg");
   lua_pushcfunction(lua, luaopen_lxp);
   lua_setfield(lua, -2, "lxp");
+  lua_pushcfunction(lua, luaopen_luv);
+  lua_setfield(lua, -2, "luv");
   lua_pop(lua, 1);
 }
 

@@ -76,26 +76,30 @@ export class Follower extends Player {
   setFollowing(isOn) {
     if (isOn === this.isFollowing) return;
     Object.assign(this, { isFollowing: isOn, told: null });
-    this.page.now = null;
     byId("play").setAttribute("aria-pressed", isOn);
     byId("play").setAttribute("aria-label", "Follow the program");
     byId("now").disabled = isOn;
     byId("notice").hidden = true;
-    byId("values-heading").textContent = isOn ? "Now" : "After this step";
-    byId("story-heading").textContent = isOn ? "What last happened" : "What happened";
+    this.showHeadings(isOn ? "Now" : "When paused", "What last happened");
     clearTimeout(this.settling);
     this.drawSoon();
+  }
+
+  showHeadings(values, story) {
+    byId("values-heading").textContent = values;
+    byId("story-heading").textContent = story;
   }
 
   goTo(step, isUnasked) {
     if (this.run.length === 0) return;
     this.setFollowing(false);
+    this.page.now = null;
+    this.showHeadings("After this step", "What happened");
     super.goTo(step, isUnasked);
   }
 
   togglePlaying() {
-    if (this.isFollowing) this.goTo(this.step);
-    else this.setFollowing(true);
+    this.setFollowing(!this.isFollowing);
   }
 
   showMarks() {
