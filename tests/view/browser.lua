@@ -11,18 +11,18 @@ local FLAGS = "--headless --disable-gpu --disable-quic --no-first-run --disable-
 
 -- The limit ends a browser that hangs; reading from it then fails the test.
 local LAUNCH =
-  "cd %s && exec timeout 300 chromium %s --user-data-dir=profile about:blank 3<commands 4>answers >log 2>&1"
+  "cd %s && exec timeout %d chromium %s --user-data-dir=profile about:blank 3<commands 4>answers >log 2>&1"
 
 local KEY_CODES = { Backspace = 8, Enter = 13, Escape = 27, End = 35, Home = 36, ArrowLeft = 37, ArrowUp = 38 }
 KEY_CODES.ArrowRight, KEY_CODES.ArrowDown = 39, 40
 
-function Browser.start()
+function Browser.start(seconds)
   local folder = shell.scratch()
   shell.must("cd %s && mkfifo commands answers", shell.quote(folder))
   -- Chromium refuses to start as root with its sandbox on.
   local flags = FLAGS .. (shell.must("id -u") == "0\n" and " --no-sandbox" or "")
   local self = setmetatable({ folder = folder, count = 0, errors = {}, requests = {} }, Browser)
-  self.process = assert(io.popen(LAUNCH:format(shell.quote(folder), flags), "w"))
+  self.process = assert(io.popen(LAUNCH:format(shell.quote(folder), seconds or 300, flags), "w"))
   self.commands = assert(io.open(folder .. "/commands", "wb"))
   self.answers = assert(io.open(folder .. "/answers", "rb"))
   local target = self:call("Target.createTarget", { url = "about:blank" })

@@ -131,7 +131,7 @@ describe("the page of a running game", function()
   end)
 
   it("says when the game has gone, and what was kept of it replays", function()
-    await_text("#presence", "Live")
+    await_value("best", " >= 77")
     game:finish("sigterm")
     await_text("#presence", "The program has gone")
     assert.is_true(browser:value('$("#params").disabled && $("#orders").disabled && !$("#copy").disabled'))

@@ -8,8 +8,8 @@ local Viewer = setmetatable({}, { __index = Browser })
 Viewer.__index = Viewer
 Viewer.FOLDER = assert(os.getenv("VIEW_FOLDER"), "run this through 'make view'")
 
-function Viewer.start()
-  return setmetatable(Browser.start(), Viewer)
+function Viewer.start(seconds)
+  return setmetatable(Browser.start(seconds), Viewer)
 end
 
 --- Writes a file into the folder that is kept, and answers its path.

@@ -131,8 +131,10 @@ export class Controls {
     document.querySelector("main").classList.toggle("has-controls", !panel.hidden);
     byId("orders").disabled = Boolean(objection);
     byId("params").disabled = !tunes;
-    const untuned = !tunes && this.params.length > 0 && "the program has not given its table of params";
-    if (objection || untuned || byId("answer").className === "") this.tell("", objection || untuned || "");
+    const untuned = !tunes && this.params.length > 0;
+    const limit = objection ? `No commands now: ${objection}` : untuned ? "The program has not offered its params" : "";
+    if (limit !== this.limit) this.tell("", limit);
+    this.limit = limit;
   }
 
   showParams(settings) {
@@ -141,9 +143,8 @@ export class Controls {
     });
     const tuned = settings.filter((setting) => setting.line);
     const places = [...new Set(tuned.map((setting) => setting.place))];
-    const isScattered = new Set(settings.map((setting) => setting.place)).size > 1 && places.length > 1;
     byId("tuned").textContent = places.flatMap((place) => [
-      ...(isScattered ? [`// ${place}`] : []),
+      ...(places.length > 1 ? [`// ${place}`] : []),
       ...tuned.filter((setting) => setting.place === place).map((setting) => setting.line),
     ]).map((line) => `${line}\n`).join("");
     byId("copy").disabled = tuned.length === 0;

@@ -1,6 +1,6 @@
 // The player of a running program: it stays at now until the reader pauses or goes to a step.
 
-import { byId } from "./dom.js";
+import { byId, reveal } from "./dom.js";
 import { Player } from "./player.js";
 import { anyLine } from "./search.js";
 
@@ -56,9 +56,17 @@ export class Follower extends Player {
     this.scrubber.show(page.now, this.run.numberOf(this.step), true);
     const step = this.lastNews();
     if (this.told?.step === step && this.told.instance === page.instance) page.showStanding();
-    else page.showMoment(this.run.moment(step));
+    else this.tell(step);
     this.told = { step, instance: page.instance };
     this.list.show(this.list.listed.at(-1) ?? this.step);
+  }
+
+  /** Opens the story on the row that it is told for. */
+  tell(step) {
+    const story = byId("story");
+    this.page.showMoment(this.run.moment(step));
+    const row = story.querySelector(this.page.instance.outer ? ".fired.current" : ".fired:not(:has(.whose))");
+    if (row && !story.querySelector(".problem")) reveal(story.parentNode, row);
   }
 
   /** The last step that is worth telling, since the next tick would wipe it out before anyone had read it. */

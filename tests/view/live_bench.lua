@@ -1,0 +1,110 @@
+-- Measures how the page of `detent view --live` follows specs/hopper: how soon it shows a call, and what an hour of
+-- the game, played as fast as the page takes it, does to the memory of the server and of the page. It needs Linux.
+
+local Viewer = dofile("tests/view/viewer.lua")
+local await = require("support.await")
+local background = require("support.background")
+local shell = require("support.shell")
+local uv = require("luv")
+
+local SPEC, GAME = "specs/hopper/hopper.hsm", Viewer.FOLDER .. "/../hopper/hopper"
+local HOUR, SAMPLES = 60 * 60 * 60, 200
+
+-- From a change of a field until the frame that shows the game's new value has been drawn.
+local ROUND_TRIP = [[new Promise((done) => {
+  const [input, began] = [$('.param[data-name="pace"] input'), performance.now()];
+  const isShown = () => $$("#values dd > code").some((code) => code.textContent === input.value);
+  const observer = new MutationObserver(() => isShown() && setTimeout(() => done(performance.now() - began)) && observer.disconnect());
+  observer.observe($("#values"), { childList: true });
+  input.value = "%.3f".replace(/(\.\d+?)0+$/, "$1");
+  input.dispatchEvent(new Event("change"));
+})]]
+
+local function resident(process)
+  return shell.read(("/proc/%d/status"):format(process.pid)):match("VmRSS:%s*(%d+)") / 1024
+end
+
+local function processor_seconds(process)
+  local fields = {}
+  for field in shell.read(("/proc/%d/stat"):format(process.pid)):match(".*%) (.*)"):gmatch("%S+") do
+    fields[#fields + 1] = field
+  end
+  return (fields[12] + fields[13]) / 100
+end
+
+local function heap(browser)
+  browser:call("HeapProfiler.collectGarbage")
+  return browser:call("Runtime.getHeapUsage").usedSize / 2 ^ 20
+end
+
+local function steps_shown(browser)
+  return browser:value('Number($("#step-number").max)')
+end
+
+local function measure_latency(browser)
+  local game <close> = background(GAME, "--port", "0")
+  local server <close> = Viewer.serve(SPEC, "--live", "tcp:" .. game:await("port (%d+)%."))
+  browser:open(server.address)
+  browser:await('$("#step-number").max > 60')
+  local times, began, spent = {}, uv.hrtime(), processor_seconds(server)
+  for sample = 1, SAMPLES do
+    uv.sleep(sample * 7 % 50)
+    times[sample] = browser:value(ROUND_TRIP, 10 + sample / 8)
+  end
+  table.sort(times)
+  local share = 100 * (processor_seconds(server) - spent) / ((uv.hrtime() - began) / 1e9)
+  local report = "to the game and back onto the screen: median %.0f ms, 95%% within %.0f ms, at most %.0f ms"
+  print(report:format(times[SAMPLES // 2], times[SAMPLES * 95 // 100], times[SAMPLES]))
+  print(("the server meanwhile takes %.0f%% of a core"):format(share))
+end
+
+local function record_an_hour(path)
+  local game <close> = background(GAME, "--port", "0", "--fast", "--frames", tostring(HOUR))
+  local socket, file <close> = uv.new_tcp(), assert(io.open(path, "wb"))
+  socket:connect("127.0.0.1", tonumber(game:await("port (%d+)%.")), function()
+    socket:read_start(function(_, bytes)
+      return bytes and file:write(bytes) or socket:close()
+    end)
+  end)
+  await(function()
+    return socket:is_closing()
+  end)
+end
+
+-- The game's bytes come through a file, which is written only a little ahead of the page, so that it skips nothing.
+local function measure_hour(browser)
+  local path = Viewer.FOLDER .. "/hour.link"
+  record_an_hour(path)
+  local bytes, file <close> = shell.read(path), assert(io.open(path, "wb"))
+  local server <close> = Viewer.serve(SPEC, "--live", path)
+  browser:open(server.address)
+  -- A second page never reads.
+  local stalled, port, token = uv.new_tcp(), server.address:match(":(%d+)(/.*)")
+  local machine = browser:value('JSON.parse($("#data").textContent).live.machine')
+  stalled:connect("127.0.0.1", tonumber(port), function()
+    stalled:write(("GET %snews?machine=%d HTTP/1.1\r\nHost: 127.0.0.1:%s\r\n\r\n"):format(token, machine, port))
+  end)
+  local began, pieces = uv.hrtime(), 360
+  print("minute   steps   server MB   page MB")
+  for piece = 1, pieces do
+    assert(file:write(bytes:sub(#bytes * (piece - 1) // pieces + 1, #bytes * piece // pieces)):flush())
+    uv.run("nowait")
+    browser:await(('$("#step-number").max > %d'):format(HOUR * (piece - 2) // pieces))
+    if piece % 60 == 0 then
+      print(("%6d %7d %11.0f %9.0f"):format(piece // 6, steps_shown(browser), resident(server), heap(browser)))
+    end
+  end
+  browser:await(('$("#step-number").max >= %d'):format(HOUR))
+  local report = "the hour took %.0f s, of which the server worked %.0f s; it is %.1f MB of recording"
+  print(report:format((uv.hrtime() - began) / 1e9, processor_seconds(server), #bytes / 2 ^ 20))
+  assert(browser:value('$("#verdict").hidden'), "records were lost")
+  stalled:close()
+  os.remove(path)
+end
+
+local browser = Viewer.start(1200)
+measure_latency(browser)
+browser:take_errors()
+measure_hour(browser)
+browser:stop()
+os.exit(0)
