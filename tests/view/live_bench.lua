@@ -1,5 +1,6 @@
 -- Measures how the page of `detent view --live` follows specs/hopper: how soon it shows a call, and what an hour of
 -- the game, played as fast as the page takes it, does to the memory of the server and of the page. It needs Linux.
+-- With the argument `latency` it leaves out the hour.
 
 local Viewer = dofile("tests/view/viewer.lua")
 local await = require("support.await")
@@ -105,6 +106,8 @@ end
 local browser = Viewer.start(1200)
 measure_latency(browser)
 browser:take_errors()
-measure_hour(browser)
+if arg[1] ~= "latency" then
+  measure_hour(browser)
+end
 browser:stop()
 os.exit(0)

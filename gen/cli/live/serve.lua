@@ -23,7 +23,7 @@ local system = require("cli.support.system")
 ---@field reader_count integer
 
 local MOST_READERS = 16
-local NEWS_INTERVAL, TIME_TO_ANSWER = 15, 3000 -- milliseconds
+local NEWS_INTERVAL, TIME_TO_ANSWER = 10, 3000 -- milliseconds
 
 ---@param self Server
 local function wake_readers(self)

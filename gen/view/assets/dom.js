@@ -32,6 +32,17 @@ export function refill(node, children) {
   if (focused >= 0) (buttons()[focused] ?? buttons().at(-1))?.focus({ preventScroll: true });
 }
 
+/** Like `refill`, but a child that would look the same stays, which spares the browser its layout. */
+export function update(node, children) {
+  const fresh = children.flat(2).filter(Boolean);
+  if (fresh.length !== node.children.length || node.contains(document.activeElement)) refill(node, fresh);
+  else {
+    fresh.forEach((child, place) => {
+      if (!child.isEqualNode(node.children[place])) node.children[place].replaceWith(child);
+    });
+  }
+}
+
 /** Scrolls only the panel; `scrollIntoView` would move the whole page in the narrow layout. */
 export function reveal(panel, node) {
   const top = node.getBoundingClientRect().top - panel.getBoundingClientRect().top;

@@ -57,8 +57,9 @@ export class Follower extends Player {
     const step = this.lastNews();
     if (this.told?.step === step && this.told.instance === page.instance) page.showStanding();
     else this.tell(step);
+    const listed = this.list.listed.at(-1);
+    if (!this.told || listed !== this.list.current) this.list.show(listed);
     this.told = { step, instance: page.instance };
-    this.list.show(this.list.listed.at(-1) ?? this.step);
   }
 
   /** Opens the story on the row that it is told for. */
@@ -104,6 +105,12 @@ export class Follower extends Player {
     this.page.now = null;
     this.showHeadings("After this step", "What happened");
     super.goTo(step, isUnasked);
+  }
+
+  filter() {
+    super.filter();
+    this.told = null;
+    this.drawSoon();
   }
 
   togglePlaying() {

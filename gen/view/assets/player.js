@@ -35,8 +35,9 @@ export class Player {
     if (known === 0) for (const steps of [list.listed, ...Object.values(landmarks)]) steps.length = 0;
     this.run = list.run = run;
     for (const [feature, steps] of Object.entries(landmarks)) extend(steps, findSteps(run, { feature }, known));
-    extend(list.listed, findSteps(run, this.query(), known));
-    list.list(list.listed);
+    const found = findSteps(run, this.query(), known);
+    extend(list.listed, found);
+    if (known === 0 || found.length > 0) list.list(list.listed);
     this.known = run.length;
     this.scrubber.resize(run);
     this.showMarks();

@@ -1,6 +1,6 @@
 // Shows the active states, the variables and the statuses after a step, and marks what the step changed.
 
-import { button, byId, clamp, counted, element, fill, refill, reveal, showNumber, titled } from "./dom.js";
+import { button, byId, clamp, counted, element, fill, reveal, showNumber, titled, update } from "./dom.js";
 
 const GROUPS = [["status", "Statuses"], ["variable", "Variables"], ["param", "Params"], ["machine", "Machine"]];
 const NOT_IN_A_TRACE = "The variables of states, suspended states, and rows that were passed over.";
@@ -9,6 +9,8 @@ const NOT_IN_A_TRACE = "The variables of states, suspended states, and rows that
 const MOST_PART_LINES = 12;
 const MOST_INSTANCES = 8;
 const unfolded = new Set();
+/** Shows the last moment again. A button may outlast the moment for which it was made. */
+let redraw;
 
 /** A field, or a few elements. Those that the step changed are marked. */
 function showLine(moment, line, isChanged) {
@@ -23,7 +25,7 @@ function showLine(moment, line, isChanged) {
     element("dd", was, element("code", shown)));
 }
 
-function showLines(run, moment, heading, redraw) {
+function showLines(run, moment, heading) {
   const isChanged = ({ cell }) => moment.step > 0 && moment.before.text(cell) !== moment.after.text(cell);
   // A line that has gone was zeroed, unless the heading has changed too.
   const isZeroed = (line) =>
@@ -43,7 +45,7 @@ function showLines(run, moment, heading, redraw) {
   ];
 }
 
-function showValue(run, moment, instance, value, redraw) {
+function showValue(run, moment, instance, value) {
   const absent = value.group === "status" ? "off" : "";
   const cell = instance.base + value.offset;
   const [before, after] = [moment.before, moment.after].map((cells) => cells.text(cell) || absent);
@@ -51,7 +53,7 @@ function showValue(run, moment, instance, value, redraw) {
   const isChanged = moment.step > 0 && before !== after;
   const owner = value.owner > 0 && element("span.muted", `${instance.machine.states[value.owner].name}.`);
   const own = showPair(element("code", owner, value.name), isChanged && before, after, isChanged);
-  return element("dl", own, showLines(run, moment, cell, redraw));
+  return element("dl", own, showLines(run, moment, cell));
 }
 
 function showPair(name, before, after, isChanged) {
@@ -109,7 +111,7 @@ export function showValues(run, moment, instance, choose, isSteady) {
     element("p.states", states.map((state) => titled(button(`tag.${tone}`, () => choose(state), state.name))));
   const leaves = moment.after.leaves(instance);
   const suspended = moment.after.states(instance, "suspended");
-  const redraw = () => showValues(run, moment, instance, choose, isSteady);
+  redraw = () => showValues(run, moment, instance, choose, isSteady);
   const nothing = position(moment.after, instance) === "unknown" ? "None is known." : "Nothing.";
   const parts = [
     element("h3", "Active"),
@@ -118,7 +120,7 @@ export function showValues(run, moment, instance, choose, isSteady) {
   ];
   for (const [group, title] of GROUPS) {
     const values = instance.machine.values.filter((value) => value.group === group);
-    const shown = values.map((value) => showValue(run, moment, instance, value, redraw)).filter(Boolean);
+    const shown = values.map((value) => showValue(run, moment, instance, value)).filter(Boolean);
     if (shown.length > 0) parts.push(element("h3", title), shown);
     else if (group === "status" && values.length > 0) {
       parts.push(element("h3", title), element("p.empty", "None is on."));
@@ -134,7 +136,7 @@ export function showValues(run, moment, instance, choose, isSteady) {
   for (const all of holders.values()) parts.push(showInner(moment, all, choose));
   if (run.kind === "trace") parts.push(element("h3", "Not in a trace"), element("p.empty", NOT_IN_A_TRACE));
   titled(fill(byId("values-of"), [run.instances.length > 1 && instance.name]));
-  refill(byId("values"), parts);
+  update(byId("values"), parts);
   byId("values").classList.remove("changes-first");
   if (!isSteady) revealChanges(byId("values"));
 }
