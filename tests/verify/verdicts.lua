@@ -408,7 +408,10 @@ describe("detent verify", function()
 
     it("proves a framer, whatever its payload and its checksum, and finds its bound off by one", function()
       verify(FRAMER:format(0), "", 0, "the host points rx to its own frame", "the host does not write rx.size between")
-      assert.matches("^[^\n]*\nset rx = frame%(%)\n.*\nsend byte%(33%)\n", fails(FRAMER:format(1), "", "fault: index"))
+      assert.matches(
+        "^[^\n]*\nset rx = frame%(%)\n.*\nsend byte%(33%)\n",
+        fails(FRAMER:format(1), "", "is out of range")
+      )
     end)
 
     it("follows arrays exactly through actions and locals", function()
@@ -426,7 +429,7 @@ describe("detent verify", function()
       local spec = [[enum e { a = -5, b = 70000, c }
         machine m { var v: e; event set(n: i32), put(w: e); invariant v != e.c
           state s { on set if %s do { v = e(n) }; on put if %s do { v = w } } }]]
-      assert.matches("send set%(70002%)", fails(spec:format("n == -5 or n == 70002", "false"), "", "fault: cast"))
+      assert.matches("send set%(70002%)", fails(spec:format("n == -5 or n == 70002", "false"), "", "is no member"))
       assert.matches("send put%(e.c%)", fails(spec:format("n == -5 or n == 70000", "true"), ""))
     end)
 
@@ -447,8 +450,8 @@ describe("detent verify", function()
       local spec = [[struct s { n: u8, items: u8[4] }
         machine m { var last: ptr s; event got(p: ptr s), go
           state a { on got if %s p.n < 4 do { last = p } -> b }; state b { on go do { last.items[last.n] = 1 } } }]]
-      assert.matches("send got(null)", fails(spec:format(""), "", "can fault: p is null"), 1, true)
-      assert.matches("\nset last.n = %d+\nsend go", fails(spec:format("p != null and"), "", "fault: index"))
+      assert.matches("send got(null)", fails(spec:format(""), "", "p is null"), 1, true)
+      assert.matches("\nset last.n = %d+\nsend go", fails(spec:format("p != null and"), "", "is out of range"))
     end)
 
     it("proves nothing that two pointers to one struct, or C that is given one, could break", function()
