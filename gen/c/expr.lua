@@ -183,7 +183,9 @@ function emit.place(body, node)
   local outer, index = node.operands[1], node.operands[2]
   if outer.type.target then
     local pointer = emit.value(body, outer)
-    local is_bare = not pointer.op and outer.tag ~= "cast"
+    -- The verifier finds pointers that stay null, whose members lie behind a test that always fails.
+    pointer = outer.tag == "const" and { text = ("(%s)NULL"):format(body.names:type(outer.type)) } or pointer
+    local is_bare = not pointer.op and outer.tag ~= "cast" and outer.tag ~= "const"
     return (is_bare and "%s->%s" or "(%s)->%s"):format(pointer.text, body.names:field(node.field, outer.type.target))
   end
   local base, is_in_rom = emit.place(body, outer)

@@ -107,7 +107,7 @@ local LONGEST_LINE = 120 -- for a branch that stands on one
 ---@param block Stmt[]
 ---@return string? line if the block is one simple statement, perhaps with a return after it
 local function on_one_line(body, condition, block)
-  local is_short = block[1] and (not block[2] or block[2].tag == "answer")
+  local is_short = block[1] and (not block[2] or block[2].tag == "answer" and not block[3])
   if not is_short or block[1].branches or block[1].body or block[1].span and body.names.plan.options.lines then
     return nil
   end

@@ -178,6 +178,13 @@ describe("generated C", function()
     assert.not_matches("static [^\n]*door_raise", output.source)
   end)
 
+  it("has a branch with a loop after its return on several lines", function()
+    local spec = [[machine m { var x: u8; var a: u8[2]; var b: u8[2]; event e
+      action g() { if x > 1 { x = 0; return; a = b } }
+      state s { on e do { g(); g() } } }]]
+    assert.matches("{\n +m%->vars.x = 0;\n +return;\n", compile.must(spec).output.source)
+  end)
+
   it("has no switch in its runtime", function()
     assert.equal(1, (shell.run("grep -w switch runtime/*.h")))
   end)
