@@ -41,14 +41,10 @@ local function of_inner_machines(translation)
       has_inputs = has_inputs or is_input
     end
   end
-  local clauses = list.join(
-    has_guests and { "does not reach into a hosted machine" },
-    has_members
-      and {
-        "sends members no events of its own",
-        has_inputs and "writes only their 'host var's" or "writes nothing in them",
-      }
-  )
+  local clauses = list.join(has_guests and { "does not reach into a hosted machine" }, has_members and {
+    "sends members no events of its own",
+    has_inputs and "writes only their 'host var's" or "writes nothing in them",
+  })
   return clauses[1]
     and ("the host %s%s"):format(
       listed(clauses),

@@ -83,6 +83,7 @@ static int detent_perform($_t *m, int call, bool is_new) {
   for (unsigned slot = 0; slot < DETENT_SLOTS; slot++) {
     detent_leaves[slot] = m->active[slot];
   }
+  detent_sent = DETENT_IGNORED;
   detent_calls[call](m);
   for (unsigned slot = 0; slot < DETENT_SLOTS; slot++) {
     detent_rests(slot, $_result(m) == DETENT_RUNNING ? m->active[slot] : $^NO_STATE);
@@ -247,7 +248,7 @@ local TYPED_SEND = [=[
   @skips return;
 @skips }
 ${arguments}
-(void)${send}(m, ${names});
+detent_sent = ${send}(m, ${names});
 ]=]
 
 local REQUEST = [=[
@@ -261,7 +262,7 @@ if (m->requests.count < ${most}) {
 ---@type table<string, string|fun(translation: Translation, names: Names, call: Call): string>
 local BODIES = union.cases("call", {
   start = "$_start(m);\n",
-  input = "(void)$_input(m, ${index});\n",
+  input = "detent_sent = $_input(m, ${index});\n",
   tick = "$_tick(m, detent_tick_length());\n",
   wait = "$_tick(m, detent_tick_of(detent_wait));\n",
   apply = "$_apply(m, ${index});\n",
@@ -271,7 +272,7 @@ local BODIES = union.cases("call", {
   send = function(translation, names, call)
     local event = names.plan.events[call.subject.index]
     if not event.params[1] then
-      return names:fill("(void)$_send(m, ${event});\n", { event = names:trigger(event) })
+      return names:fill("detent_sent = $_send(m, ${event});\n", { event = names:trigger(event) })
     end
     local arguments = listing.lines(event.params, function(param, index)
       local quantity = translation.quantities:of(param, "parameter", names.plan)

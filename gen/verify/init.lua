@@ -109,13 +109,13 @@ local function find_host_variables(translation)
 end
 
 ---Turns the machine-level variables that nothing writes into constants. A pointer to a struct would be of no use if it
----stayed null, so that is taken to be the host's to set.
+---stayed null, so the main machine's is taken to be the host's to set.
 ---@param translation Translation
 local function fold_fixed(translation)
   local is_written, is_read = {}, {}
   local function fold(node)
     local field, operands = node.tag == "var" and node.var, node.operands or {}
-    if field and field.role == "variable" and not field.owner.parent and not is_written[field] then
+    if field and plans.is_machine_variable(field) and not (is_written[field] or field.type.target) then
       is_read[field] = true
       return field.initial
     elseif operands[1] and operands[1].tag == "const" then
@@ -138,7 +138,6 @@ local function fold_fixed(translation)
   for _, field in ipairs(translation.main.variables) do
     local quantity = translation.quantities:of(field, "variable", translation.main)
     quantity.is_lent = field.type.target and not is_written[field]
-    is_written[field] = is_written[field] or quantity.is_lent
   end
   for _, plan in ipairs(translation.plans) do
     blocks.replace(plan, function(block)

@@ -40,6 +40,12 @@ describe("detent verify", function()
     assert.matches("^start\ntick\ntick\ntick\n//", deadlocks(spec:format(2), ""))
   end)
 
+  it("finds a deadlock in which any number of events are deferred", function()
+    local spec = [[machine m { event go, done, a, b, c, d, e, f; limit queue 16
+      state idle { on go -> busy; on a, b, c, d, e, f -> idle }; state busy { defer a, b, c, d, e, f; on done -> idle } }]]
+    assert.matches("^start\nsend go\n//", deadlocks(spec, "--internal done"))
+  end)
+
   it("takes neither an end nor a state without a way out for a deadlock", function()
     local spec = "machine m { event go, end; on go if false -> a; state a { on end -> z }; final z }"
     verify(spec, "--allow warnings --deny deadlock", 0, "proved", FREE)
@@ -60,8 +66,7 @@ describe("detent verify", function()
   end)
 
   it("writes one script with a run to each reachable", function()
-    local spec =
-      [[machine cell { event poke; hook is_hot(): bool
+    local spec = [[machine cell { event poke; hook is_hot(): bool
         state a { on poke if is_hot() -> b }; state b { reachable true } }
       machine m { var n: u8; event go; member cells: cell[2]; on go do { send cells.poke; if n < 3 { n += 1 } }
         reachable in(cells[1].b) and in(cells[0].a); reachable n == 3 and in(cells[1].a) }]]

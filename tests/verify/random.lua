@@ -33,6 +33,10 @@ local SETTINGS = { internal = {} }
 
 local spin = require("cli.support.spin").new(1024, function() end)
 
+local function checked(text)
+  return compile.must(text, { stop_after = "check" }).program.main
+end
+
 --- A random spec, with short times, few values from outside, and a host that writes and applies a little.
 local function small_spec(seed)
   local text = random_machine.text((random_machine.generate(seed, nil, true)))
@@ -45,26 +49,19 @@ local function small_spec(seed)
     return (clock == "elapsed" or clock == "dt") and clock .. " > " .. time % 4
   end)
   text = text:gsub(" & 15", " & 3"):gsub("\n%s*log = [^\n]*", ""):gsub("(p%d: [iu]%d+)", "%1 in 0..2")
+  text = text:gsub("(output %w+%(p1: %w+) in 0%.%.2", "%1")
   text = text:gsub("(_f%d%b(): [iu]%d+)", "%1 in {0, 3}"):gsub("(_f%d%b(): f%d+)", "%1 in {0.0, 2.5}")
   -- Beside such a weight, no seed that can be found draws another child.
   text = text:gsub("1e300?", "3.0")
   local head, tail = text:match("^(.*machine subject {)(.*)$")
   tail = seed % 3 == 0 and tail:gsub("status z1", "host %0"):gsub("var (v%d: bool)", "host var %1", 1) or tail
-  -- A state to be in, and one to have left.
-  local states = {}
-  for name in tail:gmatch("state ([%w_]+)") do
-    states[#states + 1] = name
-  end
-  local form, last = "  reachable in(%s)\n  reachable in(%s) and not in(%s)\n}\n", states[#states]
-  return head .. (last and tail:gsub("}\n$", form:format(last, states[seed % #states + 1], states[1])) or tail)
+  local states = list.names(checked(head .. tail).states)
+  local form = '  reachable in("%s")\n  reachable in("%s") and not in("%s")\n}\n'
+  return head .. tail:gsub("}\n$", form:format(states[#states], states[seed % #states + 1], states[1]))
 end
 
 local function patiently()
   return 20
-end
-
-local function checked(text)
-  return compile.must(text, { stop_after = "check" }).program.main
 end
 
 --- A machine that is too large for the interpreter gets a single attempt.

@@ -5,7 +5,8 @@
    alike. A move without a row, such as a request makes, and an end count as a firing. */
 
 enum { DETENT_START_CALL = 1, DETENT_WAIT_CALL };
-enum { DETENT_MOST_QUIET = 1 << 17, DETENT_SHAPES = 1 << 12 };
+/* Deadlock is given up once it has taken so many runs, and so many more for each of the search itself. */
+enum { DETENT_FREE_RUNS = 1 << 18, DETENT_RUNS_FOR_EACH = 4, DETENT_SHAPES = 1 << 12 };
 
 typedef enum { DETENT_OPEN, DETENT_LIVE, DETENT_DEAD, DETENT_UNSURE } detent_prospect;
 
@@ -21,6 +22,7 @@ static struct {
   detent_quiet *entries;
   uint32_t *buckets;
   uint32_t count, room, inquiry;
+  uint64_t runs, last_run;            /* that it has taken, and after which it gives up */
   unsigned char lucky[DETENT_SHAPES]; /* the call that last fired a row in such active states */
   bool is_wanted, is_unsure;          /* of the whole search */
 } detent_quiets;
@@ -76,7 +78,7 @@ static bool detent_has_moved_on(int answer, uint64_t shape) {
 }
 
 /* Tries each call from an entry, and lists the states that are met after the `last`. */
-static detent_prospect detent_try_calls(uint32_t entry, uint64_t shape, uint32_t *last, uint32_t *met) {
+static detent_prospect detent_try_calls(uint32_t entry, uint64_t shape, uint32_t *last) {
   unsigned char from[DETENT_STATE_SIZE],
       to[DETENT_STATE_SIZE], *const lucky = &detent_quiets.lucky[shape % DETENT_SHAPES];
   detent_prospect prospect = DETENT_DEAD;
@@ -89,7 +91,9 @@ static detent_prospect detent_try_calls(uint32_t entry, uint64_t shape, uint32_t
       if (answer == DETENT_ABANDONED) {
         continue;
       }
-      const uint32_t found = detent_has_moved_on(answer, shape) ? 0 : detent_quiet_of(to);
+      /* A deferred event comes back only after a move, so until then it is as good as ignored. */
+      const unsigned char *const rest = detent_sent == DETENT_DEFERRED ? from : to;
+      const uint32_t found = detent_has_moved_on(answer, shape) ? 0 : detent_quiet_of(rest);
       detent_quiet *const next = &detent_quiets.entries[found];
       if (found == 0 || next->prospect == DETENT_LIVE) {
         *lucky = (unsigned char)place;
@@ -101,7 +105,6 @@ static detent_prospect detent_try_calls(uint32_t entry, uint64_t shape, uint32_t
         next->parent = entry;
         next->following = 0;
         *last = detent_quiets.entries[*last].following = found;
-        ++*met;
       }
     } while (detent_choose_again());
   }
@@ -129,13 +132,13 @@ static detent_prospect detent_inquire(const unsigned char *state, uint64_t shape
     return detent_quiets.entries[first].prospect;
   }
   bool sampled[DETENT_QUANTITIES] = {false}, has_left_out = false, is_sure = true;
-  uint32_t entry = first, last = first, met = 1;
+  uint32_t entry = first, last = first;
   detent_quiets.entries[first].inquiry = ++detent_quiets.inquiry;
   detent_quiets.entries[first].parent = detent_quiets.entries[first].following = 0;
   (void)detent_swap_doubts(sampled, &has_left_out);
   detent_prospect prospect = DETENT_OPEN;
-  while (entry != 0 && met < DETENT_MOST_QUIET &&
-         (prospect = detent_try_calls(entry, shape, &last, &met)) != DETENT_LIVE) {
+  while (entry != 0 && detent_runs < detent_quiets.last_run &&
+         (prospect = detent_try_calls(entry, shape, &last)) != DETENT_LIVE) {
     is_sure &= prospect == DETENT_DEAD;
     entry = detent_quiets.entries[entry].following;
   }
@@ -183,8 +186,8 @@ static detent_prospect detent_after_waiting(const unsigned char *state, uint64_t
     } else if (rests[count].is_for_all && length == UINT32_MAX) {
       return DETENT_LIVE;
     }
-  } while (count < DETENT_MOST_QUIET && detent_choose_again());
-  detent_prospect worst = count < DETENT_MOST_QUIET ? DETENT_LIVE : DETENT_OPEN;
+  } while (detent_runs < detent_quiets.last_run && detent_choose_again());
+  detent_prospect worst = detent_runs < detent_quiets.last_run ? DETENT_LIVE : DETENT_OPEN;
   for (size_t rest = 0; rest < count && worst != DETENT_OPEN; rest++) {
     const detent_prospect prospect = detent_inquire(rests[rest].state, shape);
     if (prospect == DETENT_DEAD || (prospect == DETENT_LIVE && rests[rest].is_for_all)) {
@@ -201,6 +204,9 @@ static bool detent_seeks_deadlock(const unsigned char *state) {
   if (!detent_quiets.is_wanted) {
     return false;
   }
+  const uint64_t own_runs = detent_runs - detent_quiets.runs;
+  const uint64_t allowed = DETENT_FREE_RUNS + DETENT_RUNS_FOR_EACH * own_runs;
+  detent_quiets.last_run = own_runs + allowed;
   detent_load(state);
   const detent_sight sight = detent_survey();
   const int mode = detent_time.mode;
@@ -210,6 +216,7 @@ static bool detent_seeks_deadlock(const unsigned char *state) {
   const detent_prospect prospect = sight.awaits ? detent_after_waiting(state, sight.shape, longest) : DETENT_LIVE;
   const bool is_sought = prospect == DETENT_DEAD && detent_goal == DETENT_DEADLOCK;
   for (size_t next = 0; is_sought; next++) {
+    detent_quiets.last_run = detent_runs + allowed;
     if (detent_after_waiting(state, sight.shape, next > 0 ? detent_times[next - 1] : 0) == DETENT_DEAD) {
       break;
     }
@@ -218,6 +225,7 @@ static bool detent_seeks_deadlock(const unsigned char *state) {
   detent_time.is_patient = is_sought;
   detent_reached[DETENT_DEADLOCK] |= prospect == DETENT_DEAD;
   detent_quiets.is_unsure |= prospect != DETENT_LIVE;
+  detent_quiets.runs = detent_runs - own_runs;
   detent_quiets.is_wanted = prospect == DETENT_LIVE || prospect == DETENT_UNSURE;
   return is_sought;
 }

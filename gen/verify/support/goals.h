@@ -14,7 +14,8 @@ static bool detent_may_reach(unsigned goal, bool is_reached) {
   return true;
 }
 
-static int64_t detent_wait; /* the length of the tick in the call WAIT */
+static int64_t detent_wait;        /* the length of the tick in the call WAIT */
+static detent_outcome detent_sent; /* what became of the host's event, in this run */
 
 /* What is seen of the machine and all those inside it. */
 typedef struct {
