@@ -203,7 +203,7 @@ end
 
 ---@param verdict Verdict that is no failure
 ---@param settings HostSettings
----@param deadlocks "shown"|"sought"|"allowed" whether one is told of, and if not, whether one was looked for
+---@param deadlocks "shown"|"sought"|"allowed" whether one is told of or, if not, was looked for
 ---@return string[] lines the first of which is the verdict
 function account.lines(verdict, settings, deadlocks)
   local translation, states = verdict.attempt.translation, counted(verdict.result.states, "state")
@@ -250,7 +250,7 @@ function account.warn(verdict, report)
       :help("check the rows that should lead there, and what was assumed of the host")
   end
   for _, machine in ipairs(translation.machines) do
-    -- A hosted machine or a member is left with the machine around it, and a machine without moves is meant to stay put.
+    -- An inner machine is left with the one around it, and a machine without moves is meant to stay put.
     local should_move = machine == translation.machine
       and list.find(machine.rows, function(row)
         return row.target

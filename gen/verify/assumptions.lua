@@ -38,7 +38,7 @@ local function of_inner_machines(translation)
       local quantity = translation.quantities.by_subject[plan.variables[place] or false]
       local is_input = quantity and quantity.is_input
       unwritten[#unwritten + 1] = part.is_host and not is_input and machine.name .. "." .. part.name or nil
-      has_inputs = has_inputs or is_input
+      has_inputs = has_inputs or is_input == true
     end
   end
   local clauses = list.join(has_guests and { "does not reach into a hosted machine" }, has_members and {

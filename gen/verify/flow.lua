@@ -308,7 +308,7 @@ function Flow:routes()
     for _, event in ipairs(self.plan.events) do
       local output = event.route and event.route.output
       local theirs = output and field.hosted.outputs[output.index]
-      for index, param in ipairs(theirs and theirs.params == output.params and output.params or {}) do
+      for index, param in ipairs(output and theirs and theirs.params == output.params and output.params or {}) do
         local heard = self.quantities:of(event.params[index], "parameter", self.plan)
         if heard.is_relevant then
           self:copy(self.quantities:of(param, "output", field.hosted), heard)

@@ -42,7 +42,8 @@ describe("detent verify", function()
 
   it("finds a deadlock in which any number of events are deferred", function()
     local spec = [[machine m { event go, done, a, b, c, d, e, f; limit queue 16
-      state idle { on go -> busy; on a, b, c, d, e, f -> idle }; state busy { defer a, b, c, d, e, f; on done -> idle } }]]
+      state idle { on go -> busy; on a, b, c, d, e, f -> idle }
+      state busy { defer a, b, c, d, e, f; on done -> idle } }]]
     assert.matches("^start\nsend go\n//", deadlocks(spec, "--internal done"))
   end)
 
