@@ -17,7 +17,7 @@ local ways = {}
 local MOST_NAMED, MOST_LINES = 12, 24 -- of the rows that wait in a deadlock, and of the steps that lead there
 
 ---An active state of some instance.
----@class Standing
+---@class ActiveState
 ---@field state State
 ---@field instance Interpreter
 ---@field party Party
@@ -26,8 +26,8 @@ local MOST_NAMED, MOST_LINES = 12, 24 -- of the rows that wait in a deadlock, an
 ---@param instance Interpreter
 ---@param counts fun(instance: Interpreter, member: Member?): boolean
 ---@param party? Party
----@param found? Standing[]
----@return Standing[] found
+---@param found? ActiveState[]
+---@return ActiveState[] found
 local function standings(instance, counts, party, found)
   party, found = party or instances.outermost(instance.machine), found or {}
   local states = counts(instance, party.member) and instance:active_states() or {}
@@ -53,7 +53,7 @@ local function moves_of(state)
 end
 
 ---@param instance Interpreter
----@return Standing[] those of machines that run, with a row that has a target
+---@return ActiveState[] those of machines that run, with a row that has a target
 local function awaiting(instance)
   return list.filter(standings(instance, instance.is_running), function(standing)
     return moves_of(standing.state)[1]
@@ -156,7 +156,7 @@ function ways.to_reachables(verdict)
 end
 
 ---Puts together the instances of a member that wait in the same state.
----@param waiting Standing[]
+---@param waiting ActiveState[]
 ---@return { state: State, name: string? }[]
 local function grouped(waiting)
   local groups, by_key = {}, {}
