@@ -1,4 +1,5 @@
-/* Puts two rigs on a link, reads commands from standard input, and writes the link's bytes to descriptor 9. */
+/* Puts two rigs and a lamp on a link, reads commands from standard input, and writes the link's bytes to descriptor 9.
+ */
 #define _POSIX_C_SOURCE 200809L
 
 #include <unistd.h>
@@ -8,7 +9,8 @@
 
 int main(void) {
   static rig_t rigs[2];
-  static detent_channel channels[2];
+  static lamp_t lamp;
+  static detent_channel channels[3];
   static detent_link link;
   static uint8_t unsent[8192];
   rig_params_t tuning = *rig_default_params();
@@ -19,6 +21,9 @@ int main(void) {
     detent_link_add(&link, &channels[i], rig_remote(&rigs[i]), i == 0 ? "left" : "</script><b>");
     rig_start(&rigs[i]);
   }
+  lamp_init(&lamp);
+  detent_link_add(&link, &channels[2], lamp_remote(&lamp), "spare");
+  lamp_start(&lamp);
   detent_link_accept(&channels[0], &tuning);
   for (;;) {
     const uint8_t *bytes = NULL;

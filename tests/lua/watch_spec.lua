@@ -74,7 +74,7 @@ describe("a stream", function()
   end)
 
   it("names each instance in its lines, and says where the program dropped calls", function()
-    has(listed(overflowed, 100, {}), "left          1ms  tick 1ms", "!! records lost: the program's buffer was full")
+    has(listed(overflowed, 100, {}), "left         1ms  tick 1ms", "!! records lost: the program's buffer was full")
     assert.matches("räts%? +0ms  start\n", (listed(plain, 100, {})))
   end)
 
@@ -120,7 +120,7 @@ describe("the news for a page", function()
 
   it("comes in stretches that stand alone, and a late or a stalled page gets only the recent past", function()
     local gallery = new_gallery({ rig }, "test")
-    local eager, stalled, count = gallery:feed(FINGERPRINT, "left"), gallery:feed(FINGERPRINT, "left"), 0
+    local eager, stalled, count = gallery:feed(FINGERPRINT, "räts?"), gallery:feed(FINGERPRINT, "räts?"), 0
     gallery.watch:feed(plain)
     drain(stalled)
     local last
@@ -131,7 +131,7 @@ describe("the news for a page", function()
       local found = drain(eager)
       count, last = count + found.steps, found.stretches > 1 and found or last
     end
-    assert.equal(#recording.decode(plain, rig, "left") + 40 * #recording.decode(busy, rig, "left"), count)
+    assert.equal(#recording.decode(plain, rig, "räts?") + 40 * #recording.decode(busy, rig, "räts?"), count)
     assert.equal(2, last.texts['"rig"'])
     assert.is_nil(stalled.last)
     assert.truthy(drain(stalled).texts["records lost: the page fell behind"])
@@ -165,7 +165,10 @@ describe("trace --follow", function()
     follower:await("send go.*tick 1ms")
     assert.equal(0, follower:finish("sigint"))
     assert.equal(busy .. plain .. busy, shell.read(kept))
-    has(select(2, detent("trace %s %s --follow --save %s", SPEC, path, kept)), "is already there, so it is not replaced")
+    has(
+      select(2, detent("trace %s %s --follow --save %s", SPEC, path, kept)),
+      "is already there, so it is not replaced"
+    )
   end)
 
   it("reads a pipe to its end, and a FIFO from one writer after another", function()
@@ -250,7 +253,12 @@ describe("view --live, on a serial device,", function()
     return tonumber(status), body
   end
   local function head(line, host, origin)
-    return ("%s HTTP/1.1\r\nHost: %s:%d\r\n%s"):format(line, host or "127.0.0.1", port, origin and "Origin: " .. origin .. "\r\n" or "")
+    return ("%s HTTP/1.1\r\nHost: %s:%d\r\n%s"):format(
+      line,
+      host or "127.0.0.1",
+      port,
+      origin and "Origin: " .. origin .. "\r\n" or ""
+    )
   end
   local function post(line, instance, origin)
     local opening = head(("POST /%s/command?instance=%s"):format(token, instance or "left"), nil, origin)
@@ -262,7 +270,7 @@ describe("view --live, on a serial device,", function()
 
   setup(function()
     -- Graphviz is no part of this.
-    shell.must("cd %s && printf '#!/bin/sh\\necho \"<svg/>\"\\n' >dot && chmod +x dot", folder)
+    shell.must("cd %s && printf '#!/bin/sh\\necho \"<svg></svg>\"\\n' >dot && chmod +x dot", folder)
     device = background(folder .. "/pty", folder .. "/relay")
     local path = "PATH=" .. folder .. ":" .. os.getenv("PATH")
     server = background("env", path, "gen/detent", "view", SPEC, "--live", device:await("(/%S+)\n"), "--baud", "57600")
@@ -285,7 +293,8 @@ describe("view --live, on a serial device,", function()
     end
     await_news('"tunes":true')
     await_news('"name":"</script><b>"')
-    for _, line in ipairs({ "set gravity = 45", "set arm.reach = 13", "send arms[1].turn(10)", "set spots[1].x = -3" }) do
+    local lines = { "set gravity = 45", "set arm.reach = 13", "send arms[1].turn(10)", "set spots[1].x = -3" }
+    for _, line in ipairs(lines) do
       assert.is_nil(problem_with(line))
     end
     await_news('"line":"param gravity: f32 in 0..100 = 45.0"')

@@ -90,7 +90,8 @@ class Live {
 
   async post(line) {
     try {
-      const response = await fetch(`command${query({ instance: this.status.instance })}`, { method: "POST", body: line });
+      const { instance } = this.status;
+      const response = await fetch(`command${query({ instance })}`, { method: "POST", body: line });
       return response.ok ? await response.json() : { problem: (await response.text()).trim() };
     } catch {
       return { problem: ENDED };

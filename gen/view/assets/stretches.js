@@ -5,7 +5,8 @@ const SHELVES = ["texts", "notes", "stories", "talks"];
 
 /** A batch for a run whose shelves had `sizes` when the stretch began. What the runs share is left out. */
 function shifted(batch, sizes) {
-  const add = (numbers, size, period = 1) => numbers.map((each, at) => (at % period === period - 1 ? each + size : each));
+  const add = (numbers, size, period = 1) =>
+    numbers.map((each, at) => (at % period === period - 1 ? each + size : each));
   const { text, outcome, story, talk, changes } = batch.steps;
   return {
     ...batch,

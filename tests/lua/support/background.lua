@@ -9,7 +9,8 @@ Process.__index = Process
 --- Waits for a pattern in its output and errors, after the last that was waited for, and answers the match.
 function Process:await(pattern)
   local last = await(function()
-    return (select(2, self.output:find(pattern, self.seen + 1)))
+    local _, to = self.output:find(pattern, self.seen + 1)
+    return to or self.open == 0 and error(("it ended without %s:\n%s"):format(pattern, self.output:sub(-2000)))
   end, function()
     return pattern .. " in:\n" .. self.output:sub(-2000)
   end)
@@ -36,10 +37,14 @@ end
 
 return function(program, ...)
   local self, pipes = setmetatable({ output = "", seen = 0, open = 2 }, Process), { uv.new_pipe(), uv.new_pipe() }
-  self.handle, self.pid = uv.spawn(program, { args = { ... }, stdio = { nil, pipes[1], pipes[2] } }, function(code, signal)
-    self.status = signal > 0 and 128 + signal or code
-    self.handle:close()
-  end)
+  self.handle, self.pid = uv.spawn(
+    program,
+    { args = { ... }, stdio = { nil, pipes[1], pipes[2] } },
+    function(code, signal)
+      self.status = signal > 0 and 128 + signal or code
+      self.handle:close()
+    end
+  )
   assert(self.handle, self.pid)
   for _, pipe in ipairs(pipes) do
     pipe:read_start(function(_, bytes)
