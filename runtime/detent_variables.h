@@ -159,7 +159,7 @@ static inline const char *detent_text_of(const detent_variable *variable) {
 
 /* The rest is for detent_link.h and generated code. */
 
-#define DETENT_PART(text, description, holder, path)                                                                   \
+#define DETENT_DESCRIBED(text, description, holder, path)                                                              \
   .name = (text), .type = (description), .offset = offsetof(holder, path), .size = sizeof(((holder *)NULL)->path)
 
 /* An event that is to be sent, to the machine or to its member of that number, from 1. */

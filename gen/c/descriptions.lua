@@ -72,7 +72,7 @@ end
 ---@param more? string
 ---@return string entry of a table of parts
 function descriptions.part(name, description, holder, path, more)
-  return ("{DETENT_PART(%s, %s, %s, %s)%s},"):format(text.string(name), description, holder, path, more or "")
+  return ("{DETENT_DESCRIBED(%s, %s, %s, %s)%s},"):format(text.string(name), description, holder, path, more or "")
 end
 
 ---@param type Type

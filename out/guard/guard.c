@@ -668,7 +668,7 @@ static const detent_type search_type_u8 = {
 };
 
 static const detent_described_part search_parts[] = {
-  {DETENT_PART("spots", &search_type_u8, search_t, vars.spots)},
+  {DETENT_DESCRIBED("spots", &search_type_u8, search_t, vars.spots)},
 };
 
 static const detent_type search_description = {
@@ -2085,12 +2085,12 @@ static const detent_type guard_type_i32 = {
 };
 
 static const detent_described_part guard_parts[] = {
-  {DETENT_PART("noise_heard", &guard_type_bool, guard_t, vars.noise_heard)},
-  {DETENT_PART("at_post", &guard_type_bool, guard_t, vars.at_post)},
-  {DETENT_PART("alarm_ready", &guard_type_bool, guard_t, vars.alarm_ready)},
-  {DETENT_PART("intruder_visible", &guard_type_bool, guard_t, vars.intruder_visible)},
-  {DETENT_PART("health", &guard_type_i32, guard_t, vars.health)},
-  {DETENT_PART("search", &search_description, guard_t, in.investigating.hosted), .home = DETENT_OF_STATE, .state = GUARD_ST_INVESTIGATING, .state_name = "investigating"},
+  {DETENT_DESCRIBED("noise_heard", &guard_type_bool, guard_t, vars.noise_heard)},
+  {DETENT_DESCRIBED("at_post", &guard_type_bool, guard_t, vars.at_post)},
+  {DETENT_DESCRIBED("alarm_ready", &guard_type_bool, guard_t, vars.alarm_ready)},
+  {DETENT_DESCRIBED("intruder_visible", &guard_type_bool, guard_t, vars.intruder_visible)},
+  {DETENT_DESCRIBED("health", &guard_type_i32, guard_t, vars.health)},
+  {DETENT_DESCRIBED("search", &search_description, guard_t, in.investigating.hosted), .home = DETENT_OF_STATE, .state = GUARD_ST_INVESTIGATING, .state_name = "investigating"},
 };
 
 static const detent_type guard_description = {

@@ -386,6 +386,7 @@ static DETENT_HANDLER void rock_untraced_tick(rock_t *m, uint32_t dt) {
   (void)rock_try_tick(m);
 }
 
+/* Its owner has this in a loop. */
 static DETENT_INLINE void rock_one_tick(rock_t *m, uint32_t dt) {
   const bool is_recorded = rock_record_call(m, DETENT_TRACE_CALL_TICK, dt);
   rock_untraced_tick(m, dt);
@@ -765,7 +766,7 @@ static const detent_type rock_type_f32 = {
 };
 
 static const detent_described_part rock_parts[] = {
-  {DETENT_PART("x", &rock_type_f32, rock_t, vars.x)},
+  {DETENT_DESCRIBED("x", &rock_type_f32, rock_t, vars.x)},
 };
 
 static const detent_type rock_description = {
@@ -2426,16 +2427,16 @@ static const detent_type hopper_type_u8 = {
 };
 
 static const detent_described_part hopper_parts[] = {
-  {DETENT_PART("gravity", &hopper_type_f32, hopper_params_t, gravity), .home = DETENT_OF_PARAMS},
-  {DETENT_PART("jump_speed", &hopper_type_f32, hopper_params_t, jump_speed), .home = DETENT_OF_PARAMS},
-  {DETENT_PART("gap", &hopper_type_u32, hopper_params_t, gap), .home = DETENT_OF_PARAMS},
-  {DETENT_PART("plays_itself", &hopper_type_bool, hopper_params_t, plays_itself), .home = DETENT_OF_PARAMS},
-  {DETENT_PART("pace", &hopper_type_f32, hopper_params_t, pace), .home = DETENT_OF_PARAMS},
-  {DETENT_PART("height", &hopper_type_f32, hopper_t, vars.height)},
-  {DETENT_PART("score", &hopper_type_u32, hopper_t, vars.score)},
-  {DETENT_PART("best", &hopper_type_u32, hopper_t, vars.best)},
-  {DETENT_PART("rocks", &hopper_type_rock_8, hopper_t, members.rocks)},
-  {DETENT_PART("speed", &hopper_type_f32, hopper_t, in.playing.in.airborne.speed), .home = DETENT_OF_STATE, .state = HOPPER_ST_AIRBORNE, .state_name = "airborne"},
+  {DETENT_DESCRIBED("gravity", &hopper_type_f32, hopper_params_t, gravity), .home = DETENT_OF_PARAMS},
+  {DETENT_DESCRIBED("jump_speed", &hopper_type_f32, hopper_params_t, jump_speed), .home = DETENT_OF_PARAMS},
+  {DETENT_DESCRIBED("gap", &hopper_type_u32, hopper_params_t, gap), .home = DETENT_OF_PARAMS},
+  {DETENT_DESCRIBED("plays_itself", &hopper_type_bool, hopper_params_t, plays_itself), .home = DETENT_OF_PARAMS},
+  {DETENT_DESCRIBED("pace", &hopper_type_f32, hopper_params_t, pace), .home = DETENT_OF_PARAMS},
+  {DETENT_DESCRIBED("height", &hopper_type_f32, hopper_t, vars.height)},
+  {DETENT_DESCRIBED("score", &hopper_type_u32, hopper_t, vars.score)},
+  {DETENT_DESCRIBED("best", &hopper_type_u32, hopper_t, vars.best)},
+  {DETENT_DESCRIBED("rocks", &hopper_type_rock_8, hopper_t, members.rocks)},
+  {DETENT_DESCRIBED("speed", &hopper_type_f32, hopper_t, in.playing.in.airborne.speed), .home = DETENT_OF_STATE, .state = HOPPER_ST_AIRBORNE, .state_name = "airborne"},
 };
 
 static const detent_type hopper_description = {

@@ -1701,10 +1701,10 @@ static const detent_type player_type_thing = {
 };
 
 static const detent_described_part player_parts[] = {
-  {DETENT_PART("stamina", &player_type_u8, player_t, vars.stamina)},
-  {DETENT_PART("on_ground", &player_type_bool, player_t, vars.on_ground)},
-  {DETENT_PART("sprint_held", &player_type_bool, player_t, vars.sprint_held)},
-  {DETENT_PART("crouch_held", &player_type_bool, player_t, vars.crouch_held)},
+  {DETENT_DESCRIBED("stamina", &player_type_u8, player_t, vars.stamina)},
+  {DETENT_DESCRIBED("on_ground", &player_type_bool, player_t, vars.on_ground)},
+  {DETENT_DESCRIBED("sprint_held", &player_type_bool, player_t, vars.sprint_held)},
+  {DETENT_DESCRIBED("crouch_held", &player_type_bool, player_t, vars.crouch_held)},
 };
 
 static const detent_type player_description = {

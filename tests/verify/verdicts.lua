@@ -427,11 +427,7 @@ describe("detent verify", function()
       local spec = [[struct s { n: u8, items: u8[4] }
         machine m { var last: ptr s; event got(p: ptr s), go
           state a { on got if %s p.n < 4 do { last = p } -> b }; state b { on go do { last.items[last.n] = 1 } } }]]
-<<<<<<< HEAD
-      assert.matches("send got(null)", fails(spec:format(""), "", "can fault: p is null"), 1, true)
-=======
       assert.matches("send got(null)", fails(spec:format(""), "", "p is null"), 1, true)
->>>>>>> members
       assert.matches("\nset last.n = %d+\nsend go", fails(spec:format("p != null and"), "", "is out of range"))
     end)
 
