@@ -283,7 +283,7 @@ local function if_sayable(write, ...)
   if not ok and getmetatable(lines) ~= UNSAYABLE then
     error(lines, 0)
   end
-  return ok and lines or nil, not ok and lines.reason or nil
+  return ok and lines or nil, not ok and (lines --[[@as table]]).reason or nil
 end
 
 ---@param self Replaying

@@ -46,7 +46,7 @@ end
 
 ---@param p Cursor
 ---@param context ScriptContext
----@param kind "state"|"event"|"input"|"output"|"status"|"authority"|"member"
+---@param kind "state"|"event"|"input"|"output"|"status"|"authority"
 ---@return any
 function operands.named(p, context, kind)
   return context.checker.scope:find(kind, p:free_name("the name of the " .. kind))

@@ -22,8 +22,13 @@ local constant, named = operands.constant, operands.named
 ---@field first Token of the line
 ---@field checks fun()[] for when all is read
 
----@type table<string, fun(self: SituationReading)>
-local OF_MACHINES, OF_STATES = {}, {}
+---@alias SituationLine fun(reading: SituationReading)
+
+---@type table<string, SituationLine>
+local OF_MACHINES = {}
+
+---@type table<string, SituationLine>
+local OF_STATES = {}
 
 ---@type fun(self: SituationReading, machine: Machine): Situation
 local read_instance
@@ -247,7 +252,7 @@ function OF_MACHINES.member(self)
 end
 
 ---@param self SituationReading
----@param own table<string, fun(self: SituationReading)>
+---@param own table<string, SituationLine>
 local function read_block(self, own)
   local p = self.p
   p:items(function()
@@ -271,7 +276,8 @@ end
 function OF_MACHINES.state(self)
   local situation, state = self.situation, real_state(self)
   if not state then
-    return self.p:at("{") and self.p:skip_item(self.p.position)
+    self.p:skip_item(self.p.position - 1)
+    return
   end
   local outlives = list.find(state.vars, function(var)
     return var.outlives_state
@@ -304,8 +310,10 @@ end
 ---@return any
 local function described(self, what)
   local p, known = self.p, pieces.naming(self.state)[what].named
-  local token = p.token.kind == "string" and p:continues() and p:take() or p:unexpected(("a %s in quotes"):format(what))
-  local names = list.sorted_keys(known)
+  if p.token.kind ~= "string" or not p:continues() then
+    p:unexpected(("a %s in quotes"):format(what))
+  end
+  local token, names = p:take(), list.sorted_keys(known)
   local fix = names[1] and ('it has "%s"'):format(table.concat(names, '", "', 1, math.min(#names, 6)))
     or "remove the line"
   return known[token.value] or p:fail("unknown-name", token, ("'%s' has no such %s"):format(self.state.name, what), fix)

@@ -2,6 +2,7 @@
 
 local compile = require("support.compile")
 local has = require("support.has")
+local manual = require("support.manual")
 local playback = require("pipeline.playback")
 local recording = require("recording")
 local shell = require("support.shell")
@@ -120,6 +121,12 @@ describe("restore", function()
     local played = playback.new(compilation or checked()):play(source.new("test.run", script))
     return played.report.errors > 0 and compile.rendered(played.report) or played.summary
   end
+
+  it("does as the manual shows", function()
+    local shown = manual.page("docs/testing.md")
+    local door = compile.must(shown("Testing", "hsm"), { stop_after = "check" })
+    assert.equal("1 of 1 expectations met", play(shown("Starting in the middle", "run"), door))
+  end)
 
   it("fills in what a later spec has gained", function()
     local later = checked(
