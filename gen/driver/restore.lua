@@ -80,7 +80,7 @@ local PIECES = {
 ---@param field Field
 ---@return any value nil if its state is not there
 local function held_in(instance, field)
-  local piece = field.piece --[[@as Piece]]
+  local piece = field.piece --[[@as HeldPiece]]
   local subject, activation = piece.subject, instance.activations[piece.state]
   if piece.kind == "left" or piece.kind == "limited" then
     local left = instance:time_left(subject)
@@ -323,7 +323,7 @@ function restore.write(names, values)
   local cases = listing.lines(places_of(names.plan), function(place, number)
     local path = "m->" .. (type(place.path) == "string" and place.path or place.path(names))
     local theirs = place.inner and names:of(place.inner)
-    local init = place.is_guest and ("%s(&%s); "):format(theirs:public("init"), path) or ""
+    local init = theirs and place.is_guest and ("%s(&%s); "):format(theirs:public("init"), path) or ""
     local code = theirs and ("%sdriver_restore_%s(&%s);"):format(init, theirs.plan.name, path)
       or values:get(names, place.type, path, "value")
     return ("case %d: %s break;"):format(number, code)

@@ -46,7 +46,7 @@
 ---@field shared_in? "elapsed"|"fresh" the array in which it has its `storage`
 ---@field storage? Field the place that it shares with states that are never active with its owner
 ---@field is_moot_at_fault? boolean nothing depends on its value once the machine has faulted
----@field piece? Piece of the model that it holds, with --trace or `restores`
+---@field piece? HeldPiece of the model that it holds, with --trace or `restores`
 ---@field tunable? Tunable that it holds, in a table of params or for the verifier
 ---@field label? string what the verifier then calls it
 ---@field namesake? Field whose name it has in C

@@ -58,7 +58,7 @@ numbering.hosting = remembered(function(machine)
 end)
 
 ---The machine-level variables and then the params of the whole, numbered from 0.
----@type fun(machine: Machine): (Variable|Tunable)[]
+---@type fun(machine: Machine): any[]
 numbering.values = remembered(function(machine)
   return list.join(machine.root.vars, tuning.within(machine))
 end)

@@ -11,16 +11,16 @@ local types = require("base.types")
 ---The kinds, by subject:
 ---  a status: left, limited                  a state: elapsed, fresh, work, running, wait, owed
 ---  a variable of a state: set               a row: period, clock, fired, answered, ran
----@class Piece
+---@class HeldPiece
 ---@field number integer
 ---@field kind string
 ---@field subject any
 ---@field state? State that holds it, if it is no status's
 ---@field type? Type
 
----@class Pieces
----@field all table<integer, Piece> by number
----@field of table<any, table<string, Piece>> by subject and kind
+---@class HeldPieces
+---@field all table<integer, HeldPiece> by number
+---@field of table<any, table<string, HeldPiece>> by subject and kind
 ---@field count integer
 
 local pieces = {}
@@ -47,7 +47,7 @@ local function is_for_ticks(row)
   return row.duration ~= nil or row.trigger == "when" or row.results ~= nil and row.owner.work ~= nil
 end
 
----@type fun(machine: Machine): Pieces
+---@type fun(machine: Machine): HeldPieces
 pieces.of = remembered(function(machine)
   local found = { all = {}, of = {}, count = 0 }
   local function add(applies, kind, subject, type, state)

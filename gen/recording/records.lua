@@ -408,11 +408,11 @@ end
 
 ---One piece of the rest of a checkpoint. Its kind says which of the other fields it has.
 ---@class RecordedPiece
----@field piece Piece
+---@field piece HeldPiece
 ---@field [string] any
 
 ---Those that are more than a value of the piece's type.
----@type table<string, fun(self: RecordReader, machine: Machine, piece: Piece): table>
+---@type table<string, fun(self: RecordReader, machine: Machine, piece: HeldPiece): table>
 local PIECES = {
   seed = function(self)
     return { value = self:number() }

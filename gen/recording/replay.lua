@@ -226,7 +226,7 @@ local function restoring(self, step)
   if assert(checkpoints.whole_in(step)).fingerprint ~= pieces.fingerprint(self.machine) then
     give_up("the variables or the work of its states are not those of this spec")
   end
-  return checkpoints.restore(step, self.literal) or give_up("a checkpoint makes no sense")
+  return checkpoints.restore(step, self.literal) or { give_up("a checkpoint makes no sense") }
 end
 
 ---@param self Replaying

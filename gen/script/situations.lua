@@ -30,129 +30,129 @@ local OF_MACHINES = {}
 ---@type table<string, SituationLine>
 local OF_STATES = {}
 
----@type fun(self: SituationReading, machine: Machine): Situation
+---@type fun(reading: SituationReading, machine: Machine): Situation
 local read_instance
 
----@param self SituationReading
+---@param reading SituationReading
 ---@param message string
 ---@param fix? string
-local function refuse(self, message, fix)
-  self.p:fail("bad-command", self.p:span_from(self.first), message, fix)
+local function refuse(reading, message, fix)
+  reading.p:fail("bad-command", reading.p:span_from(reading.first), message, fix)
 end
 
----@param self SituationReading
+---@param reading SituationReading
 ---@param message string
 ---@param holds fun(): any
-local function check_later(self, message, holds)
-  local span = self.p:span_from(self.first)
-  table.insert(self.checks, function()
-    return holds() or self.p.report:add("bad-command", span, "%s", message)
+local function check_later(reading, message, holds)
+  local span = reading.p:span_from(reading.first)
+  table.insert(reading.checks, function()
+    return holds() or reading.p.report:add("bad-command", span, "%s", message)
   end)
 end
 
----@param self SituationReading
+---@param reading SituationReading
 ---@return State?
-local function real_state(self)
-  return self.context.checker.scope:find_real_state(self.p:free_name("a state"))
+local function real_state(reading)
+  return reading.context.checker.scope:find_real_state(reading.p:free_name("a state"))
 end
 
 ---Reads states up to the end of the line.
----@param self SituationReading
+---@param reading SituationReading
 ---@return State[]
-local function states(self)
+local function states(reading)
   local found = {}
   repeat
-    found[#found + 1] = real_state(self)
-  until self.p:at_item_end()
+    found[#found + 1] = real_state(reading)
+  until reading.p:at_item_end()
   return found
 end
 
----@param self SituationReading
+---@param reading SituationReading
 ---@param active table<State, State|true>
 ---@param state State
-local function activate(self, active, state)
+local function activate(reading, active, state)
   local rival = configurations.add(active, state)
   if rival then
-    refuse(self, ("'%s' cannot be active together with '%s'"):format(state.name, rival.name))
+    refuse(reading, ("'%s' cannot be active together with '%s'"):format(state.name, rival.name))
   end
 end
 
 ---Adds to one of the machine's bounded lists.
----@param self SituationReading
+---@param reading SituationReading
 ---@param name string
 ---@param limit string
 ---@param item table
-local function append(self, name, limit, item)
-  local items, most = self.situation[name], self.situation.machine.limits[limit]
+local function append(reading, name, limit, item)
+  local items, most = reading.situation[name], reading.situation.machine.limits[limit]
   if #items >= most then
-    refuse(self, ("there is no room for this with 'limit %s %d'"):format(limit, most))
+    refuse(reading, ("there is no room for this with 'limit %s %d'"):format(limit, most))
   end
   table.insert(items, item)
 end
 
-function OF_MACHINES.active(self)
-  for _, state in ipairs(self.p:at_item_end() and { self.situation.machine.root } or states(self)) do
-    activate(self, self.situation.active, state)
+function OF_MACHINES.active(reading)
+  for _, state in ipairs(reading.p:at_item_end() and { reading.situation.machine.root } or states(reading)) do
+    activate(reading, reading.situation.active, state)
   end
 end
 
-function OF_MACHINES.result(self)
-  self.situation.result = types.results[operands.one_of(self.p, "running success failure faulted")]
+function OF_MACHINES.result(reading)
+  reading.situation.result = types.results[operands.one_of(reading.p, "running success failure faulted")]
 end
 
-function OF_MACHINES.seed(self)
-  self.situation.seed = constant(self.p, self.context, types.u32)
+function OF_MACHINES.seed(reading)
+  reading.situation.seed = constant(reading.p, reading.context, types.u32)
 end
 
-function OF_MACHINES.authority(self)
-  self.situation.authority = named(self.p, self.context, "authority")
+function OF_MACHINES.authority(reading)
+  reading.situation.authority = named(reading.p, reading.context, "authority")
 end
 
-function OF_MACHINES.set(self)
-  local p = self.p
-  local place = read_place(p, self.context)
+function OF_MACHINES.set(reading)
+  local p = reading.p
+  local place = read_place(p, reading.context)
   if place.path[1] or place.within or place.struct then
-    refuse(self, "this block sets only whole variables and params", "put the line after it")
+    refuse(reading, "this block sets only whole variables and params", "put the line after it")
   end
-  local held = operands.assigned(p, self.context, place)
+  local held = operands.assigned(p, reading.context, place)
   if place.tunable then
-    table.insert(self.outermost.params, { tunable = place.tunable, value = held })
+    table.insert(reading.outermost.params, { tunable = place.tunable, value = held })
   elseif place.var then
-    self.situation.held.set[place.var] = held
+    reading.situation.held.set[place.var] = held
   end
 end
 
-function OF_MACHINES.status(self)
-  local status = named(self.p, self.context, "status")
-  local left = self.p:accept("for") and constant(self.p, self.context, types.u32)
+function OF_MACHINES.status(reading)
+  local status = named(reading.p, reading.context, "status")
+  local left = reading.p:accept("for") and constant(reading.p, reading.context, types.u32)
   if status and status.duration and not left then
-    refuse(self, ("'%s' lasts for a time"):format(status.name), "say how much is left, as in 'for 500ms'")
+    refuse(reading, ("'%s' lasts for a time"):format(status.name), "say how much is left, as in 'for 500ms'")
   elseif status then
-    self.situation.statuses[status] = status.is_timed and left or true
+    reading.situation.statuses[status] = status.is_timed and left or true
   end
 end
 
-function OF_MACHINES.remember(self)
-  for _, state in ipairs(states(self)) do
-    self.situation.memory[state.parent] = state
+function OF_MACHINES.remember(reading)
+  for _, state in ipairs(states(reading)) do
+    reading.situation.memory[state.parent] = state
   end
 end
 
-function OF_MACHINES.history(self)
-  local history = named(self.p, self.context, "state")
-  self.p:expect("remembers")
-  local children = states(self)
+function OF_MACHINES.history(reading)
+  local history = named(reading.p, reading.context, "state")
+  reading.p:expect("remembers")
+  local children = states(reading)
   if history and not history.history then
-    refuse(self, ("'%s' is not a history"):format(history.name))
+    refuse(reading, ("'%s' is not a history"):format(history.name))
   elseif history then
-    self.situation.histories[history] = configurations.remembering(history, children)
+    reading.situation.histories[history] = configurations.remembering(history, children)
   end
 end
 
-function OF_MACHINES.pushed(self)
-  local situation, target = self.situation, real_state(self)
-  self.p:expect("over")
-  local leaves, suspended = states(self), {}
+function OF_MACHINES.pushed(reading)
+  local situation, target = reading.situation, real_state(reading)
+  reading.p:expect("over")
+  local leaves, suspended = states(reading), {}
   if not (target and leaves[1]) then
     return
   end
@@ -164,24 +164,24 @@ function OF_MACHINES.pushed(self)
     return state.kind == "parallel"
   end)
   if not is_pushed or is_in_parallel or domain == target or domain == leaves[1] then
-    refuse(self, ("no push of '%s' can suspend '%s'"):format(target.name, leaves[1].name))
+    refuse(reading, ("no push of '%s' can suspend '%s'"):format(target.name, leaves[1].name))
   end
   local branch, top = tree.child_toward(domain, target), tree.child_toward(domain, leaves[1])
   for _, leaf in ipairs(leaves) do
-    activate(self, suspended, leaf)
+    activate(reading, suspended, leaf)
   end
   configurations.descend(suspended, top)
   for _, outer in ipairs(tree.upwards(domain)) do
     suspended[outer] = nil
   end
-  append(self, "stack", "stack", { branch = branch, top = top, suspended = suspended })
+  append(reading, "stack", "stack", { branch = branch, top = top, suspended = suspended })
   local place = #situation.stack
-  check_later(self, ("'%s' must be active, or suspended by the next push"):format(branch.name), function()
+  check_later(reading, ("'%s' must be active, or suspended by the next push"):format(branch.name), function()
     local later = situation.stack[place + 1]
     return later and (later.suspended[branch] or tree.contains(branch, later.top))
       or not later and situation.active[branch]
   end)
-  check_later(self, ("'%s' cannot be suspended and also active, or suspended twice"):format(top.name), function()
+  check_later(reading, ("'%s' cannot be suspended and also active, or suspended twice"):format(top.name), function()
     return not situation.active[top]
       and not list.find({ table.unpack(situation.stack, place + 1) }, function(later)
         return tree.contains(top, later.top)
@@ -189,72 +189,72 @@ function OF_MACHINES.pushed(self)
   end)
 end
 
----@param self SituationReading
+---@param reading SituationReading
 ---@param kind "event"|"output"
 ---@return table? message
-local function message_of(self, kind)
-  local first, subject = self.p.token, named(self.p, self.context, kind)
-  local args = operands.arguments(self.p, self.context, first, subject)
+local function message_of(reading, kind)
+  local first, subject = reading.p.token, named(reading.p, reading.context, kind)
+  local args = operands.arguments(reading.p, reading.context, first, subject)
   return subject and { [kind] = subject, args = args }
 end
 
-function OF_MACHINES.deferred(self)
-  local message = message_of(self, "event")
-  local defers = list.find(machine_model.all_states(self.situation.machine), function(state)
+function OF_MACHINES.deferred(reading)
+  local message = message_of(reading, "event")
+  local defers = list.find(machine_model.all_states(reading.situation.machine), function(state)
     return state.defers[1]
   end)
   if not defers then
-    refuse(self, "no state defers an event")
+    refuse(reading, "no state defers an event")
   elseif message then
-    append(self, "deferred", "queue", message)
+    append(reading, "deferred", "queue", message)
   end
 end
 
-function OF_MACHINES.delayed(self)
-  local message, delays, waiting = message_of(self, "event"), false, self.situation.delayed
-  self.p:expect("after")
-  local left = constant(self.p, self.context, types.u32) or 0
-  machine_model.each_stmt(self.situation.machine, function(node)
+function OF_MACHINES.delayed(reading)
+  local message, delays, waiting = message_of(reading, "event"), false, reading.situation.delayed
+  reading.p:expect("after")
+  local left = constant(reading.p, reading.context, types.u32) or 0
+  machine_model.each_stmt(reading.situation.machine, function(node)
     delays = delays or node.tag == "raise" and node.delay ~= nil
   end)
   if not delays then
-    refuse(self, "nothing raises an event after a delay")
+    refuse(reading, "nothing raises an event after a delay")
   elseif waiting[1] and waiting[#waiting].left > left then
-    refuse(self, "this is due before the delayed event above it", "put the soonest first")
+    refuse(reading, "this is due before the delayed event above it", "put the soonest first")
   elseif message then
-    append(self, "delayed", "queue", list.with(message, { left = left }))
+    append(reading, "delayed", "queue", list.with(message, { left = left }))
   end
 end
 
-function OF_MACHINES.request(self)
-  local how = self.p:accept_modifier(statements.HOWS)
-  append(self, "requests", "requests", { how = how, state = real_state(self) })
+function OF_MACHINES.request(reading)
+  local how = reading.p:accept_modifier(statements.HOWS)
+  append(reading, "requests", "requests", { how = how, state = real_state(reading) })
 end
 
-function OF_MACHINES.output(self)
-  append(self, "outputs", "outputs", message_of(self, "output") or {})
+function OF_MACHINES.output(reading)
+  append(reading, "outputs", "outputs", message_of(reading, "output") or {})
 end
 
-function OF_MACHINES.member(self)
-  local p, members = self.p, self.situation.machine.named.member
+function OF_MACHINES.member(reading)
+  local p, members = reading.p, reading.situation.machine.named.member
   local name = p:name("a member")
   local member = members[name.text]
     or p:fail("unknown-name", name.span, ("unknown member '%s'"):format(name.text), suggest(name.text, members))
   local index = member.is_array
       and p:between("[", "]", function()
-        return constant(p, self.context, types.u32)
+        return constant(p, reading.context, types.u32)
       end)
     or 0
   if index >= member.count then
-    refuse(self, ("'%s' has no instance %d"):format(member.name, index))
+    refuse(reading, ("'%s' has no instance %d"):format(member.name, index))
   end
-  self.situation.members[member][index] = read_instance(self, member.machine)
+  reading.situation.members[member][index] = read_instance(reading, member.machine)
 end
 
----@param self SituationReading
+---@param reading SituationReading
 ---@param own table<string, SituationLine>
-local function read_block(self, own)
-  local p = self.p
+local function read_block(reading, own)
+  local p = reading.p
   p:items(function()
     local first = p.token
     local read = own[first.text] or OF_STATES[first.text]
@@ -269,94 +269,98 @@ local function read_block(self, own)
       )
     end
     p:take()
-    read(list.with(self, { first = first }))
+    read(list.with(reading, { first = first }))
+    return true
   end, p:open_brace())
 end
 
-function OF_MACHINES.state(self)
-  local situation, state = self.situation, real_state(self)
+function OF_MACHINES.state(reading)
+  local situation, state = reading.situation, real_state(reading)
   if not state then
-    self.p:skip_item(self.p.position - 1)
+    reading.p:skip_item(reading.p.position - 1)
     return
   end
   local outlives = list.find(state.vars, function(var)
     return var.outlives_state
   end)
-  check_later(self, ("'%s' is neither active nor suspended"):format(state.name), function()
+  check_later(reading, ("'%s' is neither active nor suspended"):format(state.name), function()
     return outlives or configurations.is_live(situation, state)
   end)
-  read_block(list.with(self, { state = state }), {})
+  read_block(list.with(reading, { state = state }), {})
 end
 
-function OF_STATES.set(self)
-  local p, vars = self.p, {}
-  for _, var in ipairs(self.state.vars) do
+function OF_STATES.set(reading)
+  local p, vars = reading.p, {}
+  for _, var in ipairs(reading.state.vars) do
     vars[var.name] = var
   end
   local name = p:free_name("a variable")
   local var = vars[name.text]
-    or p:fail(
-      "unknown-name",
-      name.span,
-      ("'%s' has no variable '%s'"):format(self.state.name, name.text),
-      suggest(name.text, vars)
-    )
+  if not var then
+    local message = ("'%s' has no variable '%s'"):format(reading.state.name, name.text)
+    p:fail("unknown-name", name.span, message, suggest(name.text, vars))
+  end
   p:expect("=")
-  self.situation.held.set[var] = constant(p, self.context, var.type)
+  reading.situation.held.set[var] = constant(p, reading.context, var.type)
 end
 
----@param self SituationReading
+---@param reading SituationReading
 ---@param what "row"|"leaf"
 ---@return any
-local function described(self, what)
-  local p, known = self.p, pieces.naming(self.state)[what].named
+local function described(reading, what)
+  local p, known = reading.p, pieces.naming(reading.state)[what].named
   if p.token.kind ~= "string" or not p:continues() then
     p:unexpected(("a %s in quotes"):format(what))
   end
   local token, names = p:take(), list.sorted_keys(known)
   local fix = names[1] and ('it has "%s"'):format(table.concat(names, '", "', 1, math.min(#names, 6)))
     or "remove the line"
-  return known[token.value] or p:fail("unknown-name", token, ("'%s' has no such %s"):format(self.state.name, what), fix)
+  return known[token.value]
+    or p:fail("unknown-name", token, ("'%s' has no such %s"):format(reading.state.name, what), fix)
 end
 
 ---How each piece of a state or a row is read.
 local VALUES = {
-  work = function(self)
-    return types.results[operands.one_of(self.p, "running success failure")]
+  work = function(reading)
+    return types.results[operands.one_of(reading.p, "running success failure")]
   end,
-  running = function(self)
-    return described(self, "leaf")
+  running = function(reading)
+    return described(reading, "leaf")
   end,
 }
 
 for kind in ("elapsed fresh work running wait owed period clock fired answered ran"):gmatch("%S+") do
-  OF_STATES[kind] = function(self)
+  OF_STATES[kind] = function(reading)
     local is_of_row = list.words("period clock fired answered ran")[kind]
-    local subject = is_of_row and described(self, "row") or self.state
-    local piece = pieces.of(self.situation.machine).of[subject][kind]
+    local subject = is_of_row and described(reading, "row") or reading.state
+    local piece = pieces.of(reading.situation.machine).of[subject][kind]
     if not piece then
-      refuse(self, ("'%s' means nothing for this %s"):format(kind, is_of_row and "row" or "state"), "remove the line")
+      refuse(
+        reading,
+        ("'%s' means nothing for this %s"):format(kind, is_of_row and "row" or "state"),
+        "remove the line"
+      )
     end
-    self.situation.held[kind][subject] = VALUES[kind] and VALUES[kind](self)
+    reading.situation.held[kind][subject] = VALUES[kind] and VALUES[kind](reading)
       or piece.type == types.bool
-      or constant(self.p, self.context, piece.type)
+      or constant(reading.p, reading.context, piece.type)
   end
 end
 
-function OF_STATES.hosts(self)
-  local hosted = self.state.work and self.state.work.machine
+function OF_STATES.hosts(reading)
+  local hosted = reading.state.work and reading.state.work.machine
   if not hosted then
-    refuse(self, ("'%s' hosts no machine"):format(self.state.name))
+    refuse(reading, ("'%s' hosts no machine"):format(reading.state.name))
   end
-  self.situation.guests[self.state] = read_instance(self, hosted --[[@as Machine]])
+  reading.situation.guests[reading.state] = read_instance(reading, hosted --[[@as Machine]])
 end
 
-function read_instance(self, machine)
+function read_instance(reading, machine)
   local situation = configurations.blank(machine)
-  local context = { machine = machine, checker = self.context.checker.of(machine) }
+  local context = { machine = machine, checker = reading.context.checker.of(machine) }
   local own =
-    { situation = situation, context = context, state = machine.root, outermost = self.outermost or situation }
-  read_block(list.with(self, own), OF_MACHINES)
+    { situation = situation, context = context, state = machine.root, outermost = reading.outermost or situation }
+  read_block(list.with(reading, own), OF_MACHINES)
   return situation
 end
 
@@ -364,10 +368,10 @@ end
 ---@param context ScriptContext
 ---@return Situation
 return function(p, context)
-  local self = { p = p, context = context, checks = {} }
-  local situation = read_instance(self --[[@as SituationReading]], context.machine)
+  local reading = { p = p, context = context, checks = {} }
+  local situation = read_instance(reading --[[@as SituationReading]], context.machine)
   configurations.complete(situation)
-  for _, check in ipairs(self.checks) do
+  for _, check in ipairs(reading.checks) do
     check()
   end
   return situation

@@ -164,7 +164,7 @@ describe("restore", function()
       ["active east; pushed sheltering over west"] = "'sheltering' must be active",
       ["active east; pushed roaming over west"] = "no push of 'roaming' can suspend 'west'",
       ["active sheltering; pushed sheltering over west parked"] = "cannot be active together",
-      ["active sheltering; pushed east over west; pushed sheltering over east; pushed east over west"] = "must be active",
+      ["active east; pushed sheltering over west; pushed east over sheltering"] = "suspended and also active",
       ["delayed ping after 2s; delayed ping after 1s"] = "put the soonest first",
       [("deferred dig; "):rep(100)] = "there is no room for this with 'limit queue",
       ["status dusty"] = "say how much is left",

@@ -149,9 +149,7 @@ end
 ---@param field Field
 ---@return string
 local function piece(writing, field)
-  local own, code =
-    field.piece, --[[@as Piece]]
-    "m->" .. writing.names:path(field)
+  local own, code = assert(field.piece), "m->" .. writing.names:path(field)
   if own.kind == "set" or own.kind == "period" or own.type.bits == 64 then
     return ("detent_put_u32(out, %dU);\n%s"):format(own.number, writing:put(own.type, code))
   end
