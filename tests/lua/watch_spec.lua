@@ -165,7 +165,10 @@ describe("trace --follow", function()
     follower:await("send go.*tick 1ms")
     assert.equal(0, follower:finish("sigint"))
     assert.equal(busy .. plain .. busy, shell.read(kept))
-    has(select(2, detent("trace %s %s --follow --save %s", SPEC, path, kept)), "is already there, so it is not replaced")
+    has(
+      select(2, detent("trace %s %s --follow --save %s", SPEC, path, kept)),
+      "is already there, so it is not replaced"
+    )
   end)
 
   it("reads a pipe to its end, and a FIFO from one writer after another", function()
@@ -250,7 +253,12 @@ describe("view --live, on a serial device,", function()
     return tonumber(status), body
   end
   local function head(line, host, origin)
-    return ("%s HTTP/1.1\r\nHost: %s:%d\r\n%s"):format(line, host or "127.0.0.1", port, origin and "Origin: " .. origin .. "\r\n" or "")
+    return ("%s HTTP/1.1\r\nHost: %s:%d\r\n%s"):format(
+      line,
+      host or "127.0.0.1",
+      port,
+      origin and "Origin: " .. origin .. "\r\n" or ""
+    )
   end
   local function post(line, instance, origin)
     local opening = head(("POST /%s/command?instance=%s"):format(token, instance or "left"), nil, origin)

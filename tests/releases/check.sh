@@ -68,6 +68,13 @@ view() {
   lua5.4 "$root/tests/releases/steps.lua" "$scratch/page.html"
 }
 
+# The rest of a step's story is that of the listing, which is checked by itself; the page of 1.0.0 told another.
+lasting_part() {
+  grep -E '^([0-9]|  (\[[a-z_]+\] )?(exit|enter|discard) |  (fire|now) )' "$1" |
+    sed -E -e "/^  now /s/ (result|authority|time|${spec%.hsm}) = [^,]*//g" -e '/^  now/s/,+/,/g' \
+      -e '/^  now/{s/now,/now/;s/,$//;/^  now$/d;}'
+}
+
 # The script that replays a dump, or the fact that none can.
 replay() {
   "$detent" trace "$spec" "$1" --script 2>"$scratch/said" || echo "// no replay: exit status $?"
@@ -76,7 +83,9 @@ replay() {
 check_recording() {
   prints "$1.txt" "$detent" trace "$spec" "$1.trace"
   prints "$1.run" replay "$1.trace"
-  prints "$1.steps" view "$1.trace"
+  [ -e "$1.steps" ] || prints "$1.steps" view "$1.trace"
+  lasting_part "$1.steps" >"$scratch/steps"
+  prints "$scratch/steps" view "$1.trace"
 }
 
 check_program speed speed

@@ -10,8 +10,7 @@ local FLAGS = "--headless --disable-gpu --disable-quic --no-first-run --disable-
   .. "--disable-component-update --disable-sync --remote-debugging-pipe"
 
 -- The limit ends a browser that hangs; reading from it then fails the test.
-local LAUNCH =
-  "cd %s && exec timeout %d chromium %s --user-data-dir=profile about:blank 3<commands 4>answers >log 2>&1"
+local LAUNCH = "cd %s && exec timeout %d chromium %s --user-data-dir=profile about:blank 3<commands 4>answers >log 2>&1"
 
 local KEY_CODES = { Backspace = 8, Enter = 13, Escape = 27, End = 35, Home = 36, ArrowLeft = 37, ArrowUp = 38 }
 KEY_CODES.ArrowRight, KEY_CODES.ArrowDown = 39, 40

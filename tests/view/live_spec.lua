@@ -5,7 +5,8 @@ local background = require("support.background")
 local shell = require("support.shell")
 
 local SPEC, GAME = "specs/hopper/hopper.hsm", Viewer.FOLDER .. "/../hopper/hopper"
-local VALUE = '$$("#values .value").find((each) => each.querySelector("dt").textContent === %q)?.querySelector("dd > code").textContent'
+local VALUE =
+  '$$("#values .value").find((each) => each.querySelector("dt").textContent === %q)?.querySelector("dd > code").textContent'
 
 describe("the page of a running game", function()
   local browser, game, server, port, saved
@@ -153,7 +154,10 @@ describe("the page of a running game", function()
   end)
 
   it("is refused to a wrong token, to another name for this computer, and to another site", function()
-    for _, address in ipairs({ server.address:gsub("%x/$", "x/"), (server.address:gsub("127.0.0.1", "other.localhost")) }) do
+    for _, address in ipairs({
+      server.address:gsub("%x/$", "x/"),
+      (server.address:gsub("127.0.0.1", "other.localhost")),
+    }) do
       browser:open(address)
       assert.matches("Open the whole address", browser:text("body"))
     end

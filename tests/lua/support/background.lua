@@ -36,10 +36,14 @@ end
 
 return function(program, ...)
   local self, pipes = setmetatable({ output = "", seen = 0, open = 2 }, Process), { uv.new_pipe(), uv.new_pipe() }
-  self.handle, self.pid = uv.spawn(program, { args = { ... }, stdio = { nil, pipes[1], pipes[2] } }, function(code, signal)
-    self.status = signal > 0 and 128 + signal or code
-    self.handle:close()
-  end)
+  self.handle, self.pid = uv.spawn(
+    program,
+    { args = { ... }, stdio = { nil, pipes[1], pipes[2] } },
+    function(code, signal)
+      self.status = signal > 0 and 128 + signal or code
+      self.handle:close()
+    end
+  )
   assert(self.handle, self.pid)
   for _, pipe in ipairs(pipes) do
     pipe:read_start(function(_, bytes)
