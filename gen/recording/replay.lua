@@ -226,7 +226,7 @@ local function restoring(self, step)
   if assert(checkpoints.whole_in(step)).fingerprint ~= pieces.fingerprint(self.machine) then
     give_up("the variables or the work of its states are not those of this spec")
   end
-  return checkpoints.restore(step, self.literal) or give_up("a checkpoint makes no sense")
+  return checkpoints.restore(step, self.literal) or { give_up("a checkpoint makes no sense") }
 end
 
 ---@param self Replaying
@@ -283,7 +283,7 @@ local function if_sayable(write, ...)
   if not ok and getmetatable(lines) ~= UNSAYABLE then
     error(lines, 0)
   end
-  return ok and lines or nil, not ok and lines.reason or nil
+  return ok and lines or nil, not ok and (lines --[[@as table]]).reason or nil
 end
 
 ---@param self Replaying

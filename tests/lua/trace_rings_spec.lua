@@ -2,6 +2,7 @@
 
 local compile = require("support.compile")
 local has = require("support.has")
+local manual = require("support.manual")
 local playback = require("pipeline.playback")
 local recording = require("recording")
 local shell = require("support.shell")
@@ -121,6 +122,12 @@ describe("restore", function()
     return played.report.errors > 0 and compile.rendered(played.report) or played.summary
   end
 
+  it("does as the manual shows", function()
+    local shown = manual.page("docs/testing.md")
+    local door = compile.must(shown("Testing", "hsm"), { stop_after = "check" })
+    assert.equal("1 of 1 expectations met", play(shown("Starting in the middle", "run"), door))
+  end)
+
   it("fills in what a later spec has gained", function()
     local later = checked(
       "    state digging {",
@@ -157,7 +164,7 @@ describe("restore", function()
       ["active east; pushed sheltering over west"] = "'sheltering' must be active",
       ["active east; pushed roaming over west"] = "no push of 'roaming' can suspend 'west'",
       ["active sheltering; pushed sheltering over west parked"] = "cannot be active together",
-      ["active sheltering; pushed east over west; pushed sheltering over east; pushed east over west"] = "must be active",
+      ["active east; pushed sheltering over west; pushed east over sheltering"] = "suspended and also active",
       ["delayed ping after 2s; delayed ping after 1s"] = "put the soonest first",
       [("deferred dig; "):rep(100)] = "there is no room for this with 'limit queue",
       ["status dusty"] = "say how much is left",
