@@ -85,4 +85,6 @@ return {
   ["never-sleeps"] = "W019",
   ["unused-output"] = "W020",
   ["deadlock"] = "W021",
+  ["loop-overrun"] = "W023",
+  ["ambiguous-index"] = "W024",
 }

@@ -139,8 +139,11 @@ end
 ---@param scope Scope
 ---@param items Ast[]
 function declarations.declare(scope, items)
-  local settings, unfinished = {}, {}
+  local settings, unfinished, variables = {}, {}, {}
   for _, item in ipairs(items) do
+    if item.tag == "var" then
+      variables[item.name.text] = item
+    end
     for _, node in ipairs((item.tag == "events" or item.tag == "outputs") and item.items or { item }) do
       unfinished[#unfinished + 1] = DECLARE[node.tag] and DECLARE[node.tag](scope, node, settings)
     end
@@ -148,7 +151,7 @@ function declarations.declare(scope, items)
   -- Members come once the clock is known, and their outputs after the machine's own events.
   for _, node in ipairs(items) do
     if node.tag == "owns" then
-      members.declare(scope, node)
+      members.declare(scope, node, variables)
     end
   end
   for _, finish in ipairs(unfinished) do

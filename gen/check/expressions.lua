@@ -116,21 +116,6 @@ function expressions.arguments(scope, name, args, params)
   end)
 end
 
----The arguments of an event or an output, which are zeros if none are written.
----@param scope Scope
----@param name Name
----@param args? Ast[]
----@param event Event|Output
----@return Expr[]?
-function expressions.event_arguments(scope, name, args, event)
-  if args then
-    return expressions.arguments(scope, name, args, event.params)
-  end
-  return list.map(event.params, function(param)
-    return new.const(param.type, value.zero(param.type))
-  end)
-end
-
 function CHECK.integer(_, node)
   local is_unsigned, is_long = node.suffix:find("u"), node.suffix:find("l")
   local type = types.int_literal

@@ -45,14 +45,16 @@ end
 
 ---@param scope Scope
 ---@param node Ast
+---@param variables table<string, Ast>
 ---@return integer?
-local function count_of(scope, node)
-  local count = not node.count and 1 or datatypes.whole_number(scope, node.count, "the number of instances")
+local function count_of(scope, node, variables)
+  local early = scope:inner({ variables = variables })
+  local count = not node.count and 1 or datatypes.whole_number(early, node.count, "the number of instances")
   if count and (count < 1 or count > limits.guests) then
     scope:error(
       count < 1 and "out-of-range" or "too-large",
       node.count.span,
-      "a member has from 1 to at most %d instances",
+      "a member has from 1 to %d instances",
       limits.guests
     )
     return nil
@@ -62,9 +64,10 @@ end
 
 ---@param scope Scope the machine's own
 ---@param node Ast
-function members.declare(scope, node)
+---@param variables table<string, Ast> the machine's, by name
+function members.declare(scope, node, variables)
   local machine, meaning = scope.checker.machine, { kind = "member", node = node, span = node.name.span }
-  local child, count = scope.checker.program.hosted(scope, node.machine, "own"), count_of(scope, node)
+  local child, count = scope.checker.program.hosted(scope, node.machine, "own"), count_of(scope, node, variables)
   if not (scope:declare(scope.values, "a value", node.name, meaning) and child and count) then
     return
   end
@@ -148,7 +151,18 @@ function members.find(scope, name)
     scope:refer(name, meaning.span)
     return meaning.subject
   end
-  scope:unknown("member", name, scope.checker.machine.named.member)
+  local machine = scope.checker.machine
+  local instance = list.find(machine.members, function(member)
+    return member.machine.name == name.text
+  end)
+  if instance or scope.checker.program.machines[name.text] then
+    scope:error("unknown-name", name.span, "'%s' is a machine, not a member of '%s'", name.text, machine.name):help(
+      instance and ("did you mean '%s'?"):format(instance.name)
+        or "only an owner sends; a member can 'emit', and a hosted machine is given its host's events of the same name"
+    )
+  else
+    scope:unknown("member", name, machine.named.member)
+  end
   return nil
 end
 
@@ -177,7 +191,7 @@ members.STATEMENTS = {}
 
 function members.STATEMENTS.emit(scope, node)
   local output = scope:find("output", node.name)
-  local args = output and expressions.event_arguments(scope, node.name, node.args, output)
+  local args = output and expressions.arguments(scope, node.name, node.args or {}, output.params)
   return args and stmt.new.emit(output, args)
 end
 
@@ -185,8 +199,25 @@ function members.STATEMENTS.send(scope, node)
   local member = members.find(scope, node.name)
   local index = member and node.index and conversions.instance_number(scope, member, node.index)
   local event = member and members.event_of(scope, member, node.member)
-  local args = event and expressions.event_arguments(scope, node.member, node.args, event)
+  local args = event and expressions.arguments(scope, node.member, node.args or {}, event.params)
   return args and list.with(stmt.new.message(member, event, args), { value = index or nil })
+end
+
+---Warns where the `index` of a new instance hides that of the instance whose output the row takes.
+---@param scope Scope
+---@param member Member
+---@param span Span of the `spawn`
+local function note_hidden_index(scope, member, span)
+  local outer = scope:value("index")
+  local event = list.find(outer and outer.events or {}, function(each)
+    return (each.route or {}).member ~= member
+  end)
+  if event then
+    local format = "'index' here is that of the new instance of '%s', not of the one that said '%s'"
+    scope
+      :error("ambiguous-index", span, format, member.name, event.name)
+      :help("copy the row's to a 'var' first, or bind the new one's where the member is declared")
+  end
 end
 
 function members.STATEMENTS.spawn(scope, node)
@@ -224,6 +255,8 @@ function members.STATEMENTS.spawn(scope, node)
           subject and subject.name or gone.tag
         )
         :help("bind the two to variables of their own")
+    elseif is_late then
+      note_hidden_index(scope, member, node.span)
     end
     if is_late or binding.value.tag == "const" then
       table.insert(spawning.late, binding)

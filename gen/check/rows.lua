@@ -234,6 +234,9 @@ return function(scope, node, state, is_any)
   if not check_cadence(scope, row, node) then
     return
   end
+  if node.names and not (row.events[1] or row.results) then
+    scope = scope:inner({ lacks_parameters = true })
+  end
   scope = with_parameters(scope, row):with_dt(is_of_ticks(row) or nil)
   row.continues = node.continues
   set_causes(row, causes_of(scope, node, row))

@@ -62,6 +62,8 @@ local suggest = require("base.suggest")
 ---@field parent? Scope
 ---@field values table<string, Meaning>
 ---@field unshared? table<string, string> in a row: why each parameter that its events do not share is left out
+---@field lacks_parameters? boolean in a row whose event is unknown, so that any name may be one of its parameters
+---@field variables? table<string, Ast> in the count of a member: those of the machine, which are declared later
 ---@field level integer how many scopes lie around it
 ---@field seen? { edition: integer?, values: table<string, Meaning|false> } what was found in the scopes around it
 ---@field renamer? Scope the closest around it that has `aliases` or a `prefix`
@@ -308,6 +310,13 @@ function Scope:unknown_value(what, name, ...)
         :error("unknown-name", name.span, "the parameter '%s' cannot be used here: %s", name.text, reason)
         :help("a row sees the parameters that all its events have, with one type; write a row for each event")
       return
+    elseif layer.variables and layer.variables[name.text] then
+      self
+        :error("not-constant", name.span, "the number of instances cannot depend on the variable '%s'", name.text)
+        :help("declare a 'const'; a 'spawned' member has as many running as you start")
+      return
+    elseif layer.lacks_parameters and what == "name" then
+      return
     end
     layers[#layers + 1], layer = layer.values, layer.parent
   end
@@ -317,6 +326,12 @@ function Scope:unknown_value(what, name, ...)
       :help("read it in 'update' or in a row that only ticks try, such as 'when', and keep it in a variable")
   elseif name.text == "dt" and what == "variable" then
     self:error("not-assignable", name.span, "'dt' is the length of a tick, and cannot be assigned")
+  elseif name.text == "index" and what == "name" and self.checker.machine.members[1] then
+    self
+      :error("unknown-name", name.span, "unknown name 'index'")
+      :help(
+        "it is known in a member's bindings, and in a row on an output of an array's instance; pass it to an action"
+      )
   elseif self.spellings and enum_with(self, name.text) then
     self
       :error("unknown-name", name.span, "unknown %s '%s'", what, name.text)
@@ -356,6 +371,15 @@ function Scope:qualify(kind, name)
   return qualified
 end
 
+---Whether a member of this name has earned an error, which leaves its outputs unknown.
+---@param self Scope
+---@param name? string
+---@return boolean
+local function is_refused_member(self, name)
+  local meaning = self.checker.top.values[name]
+  return meaning ~= nil and meaning.kind == "member" and not meaning.subject
+end
+
 ---Finds a state, event, input, status or authority, and reports it if there is none.
 ---@param kind "state"|"event"|"input"|"output"|"status"|"authority"
 ---@param name Name
@@ -371,11 +395,15 @@ function Scope:find(kind, name)
     self
       :error("unknown-name", name.span, "'%s' is an event of '%s', not one of its outputs", rest, member.machine.name)
       :help(("the owner sends it: 'send %s'"):format(qualified.text))
+  elseif member and rest == "full" then
+    self
+      :error("unknown-name", name.span, "'%s' starts with its owner, so it is never 'full'", member.name)
+      :help("end its declaration with 'spawned'")
   elseif member then
     local known =
       list.with(member.machine.named.output, { ended = true, faulted = true, full = member.is_spawned or nil })
     self:unknown(("output of '%s',"):format(member.machine.name), { text = rest, span = name.span }, known)
-  elseif not found then
+  elseif not found and not (kind == "event" and is_refused_member(self, owner)) then
     self:unknown(kind, qualified, named)
   end
   return found

@@ -138,9 +138,23 @@ function CHECK.branch(scope, node)
   return new.branch(branches, statements.block(scope, node.otherwise))
 end
 
+---The arguments of a raised event, which are zeros if none are written.
+---@param scope Scope
+---@param node Ast
+---@param event Event
+---@return Expr[]?
+local function raised_with(scope, node, event)
+  if node.args then
+    return expressions.arguments(scope, node.name, node.args, event.params)
+  end
+  return list.map(event.params, function(param)
+    return expr.new.const(param.type, value.zero(param.type))
+  end)
+end
+
 function CHECK.raise(scope, node)
   local event = scope:find_own_event(node.name)
-  local args = event and expressions.event_arguments(scope, node.name, node.args, event)
+  local args = event and raised_with(scope, node, event)
   local delay = node.delay and expressions.duration(scope, node.delay)
   return args and new.raise(event, args, delay)
 end

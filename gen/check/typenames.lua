@@ -62,6 +62,10 @@ local function named(scope, name)
     scope:error("other-notation", name.span, "'%s' is not a type here", name.text):help(("write '%s'"):format(ours))
   elseif name.text == "void" then
     scope:error("other-notation", name.span, "'void' is not a type here"):help("leave out the colon and the type")
+  elseif scope.checker.program.machines[name.text] then
+    scope
+      :error("unknown-name", name.span, "'%s' is a machine, not a type", name.text)
+      :help(("to own an instance, write 'member NAME: %s'"):format(name.text))
   else
     scope:unknown("type", name --[[@as Name]], types.builtin, scope.checker.types)
   end

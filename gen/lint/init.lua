@@ -32,6 +32,7 @@ local RULES = {
   "fraction-cut-off",
   "computed-in-f64",
   "never-sleeps",
+  "loop-overrun",
 }
 
 ---A template is judged once for each use, and reported only if no use makes sense of it.

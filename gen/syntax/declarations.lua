@@ -99,7 +99,8 @@ end
 ---@return table
 local function typed_name(p, what)
   local name = renames.declared(p, p.name, "a name for the " .. what)
-  p:expect(":", ("a %s is declared with 'name: type = value'"):format(what))
+  local form = p:at("[") and "an array is declared with 'name: u8[16]'"
+  p:expect(":", form or ("a %s is declared with 'name: type = value'"):format(what))
   return { name = name, type = expressions.type(p) }
 end
 
@@ -139,6 +140,9 @@ function ITEMS.param(p)
   renames.refuse(p, fields.name, "a param")
   fields.range = range(p)
   fields.value = expressions.definition(p)
+  if p:at("in") then
+    p:unexpected("the end of the param", "the range comes first: 'param name: type in 0..10 = value'")
+  end
   return fields, "tunable"
 end
 

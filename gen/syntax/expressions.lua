@@ -199,7 +199,11 @@ local function operand(p)
   elseif first.kind == "[" then
     return p:node("array", first, { args = in_brackets(p, elements) })
   elseif first.kind ~= "name" then
-    p:unexpected("a value")
+    local is_initialiser = first.kind == "{" and p:peek(-1).kind == "="
+    p:unexpected(
+      "a value",
+      is_initialiser and "an array is written [1, 2], and a struct with its name: vec(1, 2)" or nil
+    )
   end
   return expressions.parts(p, first, word(p))
 end

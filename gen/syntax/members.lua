@@ -30,6 +30,9 @@ function members.declaration(p)
   fields.count = p:at("[") and expressions.subscript(p) or nil
   fields.bindings = members.bindings(p)
   fields.is_spawned = p:accept("spawned") and true
+  if p:at("[") or p:at("(") then
+    p:unexpected("the end of the member", "it is written 'member name: machine[5](variable = value) spawned'")
+  end
   return fields, "owns"
 end
 
@@ -39,10 +42,8 @@ end
 function members.address(p)
   local name = p:name("a member")
   local index = p:at("[") and expressions.subscript(p) or nil
-  p:expect(
-    ".",
-    ("a message is written 'send MEMBER.EVENT'; for the machine's own event, write 'raise %s'"):format(name.text)
-  )
+  local own = not (index or p:at("to")) and ("; for the machine's own event, write 'raise %s'"):format(name.text)
+  p:expect(".", "a message is written 'send MEMBER.EVENT'" .. (own or ""))
   return { name = name, index = index, member = p:free_name("an event of the member") }
 end
 
@@ -55,10 +56,22 @@ members.STATEMENTS = {
   send = function(p)
     local fields = members.address(p) --[[@as table]]
     fields.args = p:at("(") and expressions.arguments(p) or nil
+    if p:at("after") then
+      p:fail(
+        "other-notation",
+        p.token,
+        "a message cannot be delayed",
+        "'raise' an event 'after' that time, and send from its row"
+      )
+    end
     return fields
   end,
   spawn = function(p)
-    return { name = p:name("a member"), bindings = members.bindings(p) }
+    local name = p:name("a member")
+    if p:at("[") then
+      p:fail("other-notation", p.token, "'spawn' starts the lowest free instance", "leave out the index")
+    end
+    return { name = name, bindings = members.bindings(p) }
   end,
 }
 

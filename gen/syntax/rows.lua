@@ -46,6 +46,18 @@ local function when_condition(p, keyword)
   return condition
 end
 
+---Refuses `on seats[0].hungry`, which is otherwise taken for a condition in UML's brackets.
+---@param p Cursor
+---@param name Name
+local function refuse_instance(p, name)
+  local bracket = p.token
+  local index = p:at("[") and p:peek(2).kind == "]" and p:peek(3).kind == "." and p:peek(1)
+  if index then
+    local fix = ("write 'on %s.%s if index == %s'"):format(name.text, p:peek(4).text or "OUTPUT", index.text)
+    p:fail("other-notation", bracket, "a row takes an output from every instance", fix)
+  end
+end
+
 ---@param p Cursor
 ---@param first Token
 ---@param label? Name
@@ -60,6 +72,8 @@ function rows.row(p, first, label)
     row.names = not p:accept("*") and p:commas(p.free_name, "an event") or nil
     if p:at("(") then
       p:unexpected("'if', 'do' or '->'", "a row sees its event's parameters by their declared names; drop the list")
+    elseif row.names then
+      refuse_instance(p, row.names[#row.names])
     end
   elseif row.trigger == "when" then
     row.value = when_condition(p, keyword)

@@ -70,6 +70,23 @@ local function branch(p)
   return p:node("branch", first, { branches = branches, otherwise = otherwise })
 end
 
+local ONLY_LOOP = "the only loop is 'for i in 0..7 { ... }'"
+local ALL_TURNS = "a loop runs all its turns: use an 'if', or put it in an action or a function and 'return'"
+local FROM_C = { ["while"] = ONLY_LOOP, ["break"] = ALL_TURNS, continue = ALL_TURNS }
+
+---@param p Cursor after a place that nothing assigns
+---@param place Ast
+---@return string? fix
+local function meant_by(p, place)
+  local sign, written = p.token.kind, text.of(place)
+  if (sign == "+" or sign == "-") and p:peek(1).kind == sign then
+    return ("write '%s %s= 1'"):format(written, sign)
+  elseif place.tag == "member" and sign == "(" then
+    return ("a member is given an event with 'send %s(...)'"):format(written)
+  end
+  return place.name and (FROM_C[written] or suggest(written, KEYWORDS))
+end
+
 ---@param p Cursor
 ---@return Ast
 local function statement(p)
@@ -95,10 +112,10 @@ local function statement(p)
   local place = expressions.parts(p, first, { tag = "name", span = name.span, name = name })
   local op = p:accept_any(ASSIGNMENTS)
   if not op then
-    local sign, written = p.token.kind, text.of(place)
-    local step = (sign == "+" or sign == "-") and p:peek(1).kind == sign
-    local fix = step and ("write '%s %s= 1'"):format(written, sign) or suggest(name.text, KEYWORDS)
-    p:unexpected((place.name and "'=' or '(' after '%s'" or "'=' after '%s'"):format(written), fix)
+    p:unexpected(
+      (place.name and "'=' or '(' after '%s'" or "'=' after '%s'"):format(text.of(place)),
+      meant_by(p, place)
+    )
   end
   p:carry_on()
   local value = expressions.expression(p)

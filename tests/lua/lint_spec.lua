@@ -84,6 +84,17 @@ local CASES = {
     { 0, "state a { always if n < 3 do { n += 1 } -> a }" },
     { 0, "state a { always if n > 3 -> z; always do { n += 1 } -> a }; state z" },
   },
+  ["loop-overrun"] = {
+    { 1, "var a: u8[4]; state s { enter { for i in 0..len(a) { a[i] = 1 } } }" },
+    { 1, "var a: u8[4]; function g(): u8 { for i in u..9 { if a[i] == 0 { return i } }; return 0 }; state s" },
+    { 1, "member y: bell[2]; enter { for i in 0..2 { u = y[i].pitch } }", BELL },
+    { 0, "var a: u8[4]; state s { enter { for i in 0..len(a) - 1 { a[i] = 1 } } }" },
+    { 0, "var a: u8[4]; state s { enter { for i in 1..4 { a[i - 1] = 1 } } }" },
+    { 0, "var a: u8[4]; state s { enter { for i in 0..u { a[i] = 1 }; for i in 5..4 { a[i] = 1 } } }" },
+    { 0, "var a: u8[4]; state s { enter { for i in 0..7 { if i < 4 { a[i] = 1 } } } }" },
+    { 0, "var a: u8[4]; state s { enter { for i in 0..7 { u = i < 4 ? a[i] : 0 } } }" },
+    { 0, "var a: u8[4]; state s { enter { for i in 0..7 { b = i < 4 and a[i] == 0 } } }" },
+  },
   ["unused-output"] = {
     { 1, "output o; state a" },
     { 0, "output o; action g() { emit o }; state a" },

@@ -22,6 +22,26 @@ local MISTAKES = {
   { doing("send one.hungry(1)"), "unknown-name", "is an output.*on one.hungry" },
   { doing("send e"), "syntax", "raise e" },
   { doing("send one.eat(1, 2)"), "argument-count", "eat" },
+  { doing("send one.eat"), "argument-count", "takes 1 argument, not 0" },
+  { owner("output p(n: u8); on e do { emit p }"), "argument-count", "takes 1 argument, not 0" },
+  { doing("send seat.eat(1)"), "unknown-name", "a machine, not a member.*did you mean 'one'" },
+  { "machine a { event e; state s { enter { send b.e } } }\nmachine b { member x: a }", "unknown-name", "can 'emit'" },
+  { doing("send eat to one"), "syntax", "MEMBER.EVENT'$" },
+  { doing("send one.eat(1) after 1s"), "other-notation", "cannot be delayed.*'raise'" },
+  { doing("all[0].eat(1)"), "syntax", "send all%[0%].eat" },
+  { doing("spawn all[1]"), "other-notation", "lowest free" },
+  { doing("send all[index].eat(1)"), "unknown-name", "index.*in a row on an output" },
+  { owner("on all[2].hungry"), "other-notation", "on all.hungry if index == 2" },
+  { owner("on all.hungri do { send all[index].eat(id) }"), "unknown-name", "hungri" },
+  { owner("member more: seat[0]; on more.hungry if more[index].id == 0"), "out-of-range", "from 1 to 10000" },
+  { owner("member more: seat[n]"), "not-constant", "the variable 'n'.*'const'" },
+  { owner("member more: seat[2] spawned (id = 1)"), "syntax", "value%) spawned" },
+  { owner("var more: seat"), "unknown-name", "member NAME: seat" },
+  {
+    owner("member more: seat[2] spawned; on all.hungry do { spawn more(id = index) }"),
+    "ambiguous-index",
+    "new instance of 'more'.*'all.hungry'",
+  },
   { doing("send one.eat(true)"), "type-mismatch", "bool" },
   { doing("send one[0].eat(1)"), "type-mismatch", "one" },
   { doing("send all[4].eat(1)"), "out-of-range", "from 0 to 3" },
@@ -35,7 +55,7 @@ local MISTAKES = {
   { doing("n = one.bites"), "unknown-name", "bites" },
   { owner("on one.hungri"), "unknown-name", "output of .seat.*hungry" },
   { owner("on nobody.hungry"), "unknown-name", "nobody" },
-  { owner("on all.full"), "unknown-name", "full" },
+  { owner("on all.full"), "unknown-name", "never 'full'.*'spawned'" },
   { owner("on one.hungry if index == 0"), "unknown-name", "index" },
   { owner("when in(one.busy)"), "unknown-name", "busy" },
   { owner("function f(): u8 { send one.eat(1); return 0 }"), "function-acts", "'send'" },
@@ -59,6 +79,15 @@ describe("a mistake with members", function()
       assert.matches(case[3], report.items[1].message .. " " .. (report.items[1].fix or ""))
     end)
   end
+end)
+
+describe("the index in a spawn", function()
+  it("earns no warning where it has one reading", function()
+    local rows =
+      "on more.ended do { spawn more(id = index) }; on all.hungry do { var from: u8 = index; spawn more(id = from) }"
+    local report = compile.run(owner("member more: seat[2] spawned\n" .. rows), { stop_after = "check" }).report
+    assert.same({}, report.items)
+  end)
 end)
 
 describe("the words of members", function()
