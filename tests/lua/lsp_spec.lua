@@ -406,7 +406,7 @@ describe("completion", function()
 
   it("offers the keywords that fit", function()
     assert.matches("import include machine", offered(client_for("§"), true))
-    assert.matches(" event input ", offered(client_for("machine m {\n  ev§"), true))
+    assert.matches(" event output member input ", offered(client_for("machine m {\n  ev§"), true))
     assert.equal("on when", offered(client_for("machine m { any { § } }"), true))
     assert.equal("if do continue", offered(client_for("machine m { on e § }"), true))
     assert.equal("for", offered(client_for("machine m { enter { apply s § } }"), true))

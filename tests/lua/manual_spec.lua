@@ -62,6 +62,14 @@ describe("the manual", function()
     here:replay(shown("The report", "console"))
   end)
 
+  it("tunes a hero's params", function()
+    local shown = manual.page("docs/params.md")
+    here:write("hero.hsm", shown("Params", "hsm"))
+    here:must("detent build hero.hsm -o build")
+    local fall = 'hero_start(&m); hero_tick(&m, 100); hero_tick(&m, 1000); printf("%g", (double)m.vars.speed);'
+    assert.equal("45", run_c(('#include "hero.h"\nint main(void) {\n%s%s}\n'):format(shown("Params", "c"), fall)))
+  end)
+
   it("runs a station of members", function()
     local shown = manual.page("docs/members.md")
     here:write("station.hsm", shown("Members", "hsm"))

@@ -6,7 +6,7 @@ local survey = require("lint.survey")
 
 ---Whether the loop's variable is read as anything but a whole index.
 ---@param node Expr
----@param variable Local
+---@param variable? Local
 ---@return boolean
 local function computes_with(node, variable)
   if node.tag == "checked" and node.operands[1].variable == variable then
