@@ -136,6 +136,7 @@ help:
 	  "Try" \
 	  "  demo                generate, compile and play the player example" \
 	  "  play                play the terminal game" \
+	  "  watch               run a small game in the terminal, and watch and tune it in a browser" \
 	  "  examples            build every example, as $(BUILD)/NAME/NAME" \
 	  "  firmware            cross-compile the thermostat and the philosophers, and run them under QEMU" \
 	  "  deps GOAL           first install the Debian packages that GOAL lacks, as root or through sudo" \
@@ -167,6 +168,7 @@ help:
 	  "  size                the flash that two machines take on a Cortex-M0" \
 	  "  bench-scale         the time that the compiler takes" \
 	  "  view-bench          the viewer on a long run" \
+	  "  view-live-bench     the viewer on a running game, for an hour at speed" \
 	  "  lsp-bench           the language server on large specs"
 
 clean:

@@ -33,7 +33,7 @@ LUA_CFLAGS ?= -isystem /usr/include/lua5.4
 LUA_LIBS ?= -Wl,-Bstatic -llua5.4-lpeg -llua5.4-expat -lexpat -llua5.4-luv -luv_a -llua5.4 -Wl,-Bdynamic -lm -ldl \
   -pthread
 NOTICES ?= $(patsubst %,/usr/share/doc/%/copyright,liblua5.4-dev lua-lpeg-dev lua-argparse lua-expat-dev libexpat1-dev \
-  lua-dkjson lua-luv-dev libuv1-dev)
+  lua-dkjson lua-luv-dev libuv1-dev) /usr/share/common-licenses/Apache-2.0
 
 dist-executable:
 	@mkdir -p $(DIST) $(SINGLE)

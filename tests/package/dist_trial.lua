@@ -24,6 +24,7 @@ local USES = {
   { "run", "detent run lamp/lamp.hsm lamp/lamp.run --compiled" },
   { "test", "detent test lamp --junit results.xml" },
   { "trace", "detent trace ../door.hsm ../door.trace" },
+  { "trace", "detent trace ../door.hsm - --follow </dev/null 2>&1 | grep 'no checkpoint'" },
   { "draw", "detent draw ../door.hsm -o door.dot" },
   { "view", "detent view ../door.hsm -o door.html" },
   { "verify", "detent verify ../door.hsm | sed 's/[0-9.]* s\\b//'" },
@@ -130,7 +131,7 @@ describe("make dist", function()
     user:fails(2, "alone/detent bild", "unknown command 'bild'")
     assert.equal("detent " .. version .. "\n", without_lua("detent --version"))
     local notices = without_lua("detent --licenses")
-    for _, library in ipairs({ "liblua5.4", "lpeg", "argparse", "lua%-expat", "libexpat", "dkjson" }) do
+    for _, library in ipairs({ "liblua5.4", "lpeg", "argparse", "lua%-expat", "libexpat", "dkjson", "luv", "libuv" }) do
       assert.matches("Permission is hereby granted", (notices .. "\n==== "):match("==== %S*" .. library .. ".-\n==== "))
     end
   end)

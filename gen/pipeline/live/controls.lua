@@ -85,7 +85,7 @@ end
 ---@return table field
 local function param_field(tunable, machine)
   local field, range, type = field_of(tunable, tuning.name(machine, tunable)), tunable.domain, tunable.type
-  field.type, field.unit = signature(tunable), tunable.is_duration and machine.clock or nil
+  field.type, field.unit = signature(tunable), tunable.is_duration and type.kind == "int" and machine.clock or nil
   -- A slider's numbers are doubles.
   local function is_exact(number)
     return math.abs(number + 0.0) < 2 ^ 53 and (number >= 0 or type ~= types.u64)

@@ -37,8 +37,8 @@ end
 ---@param machine Machine
 ---@return string|Sheet
 function cells.of_param(held, tunable, machine)
-  local is_duration = tunable.is_duration and math.type(held) == "integer" and held >= 0
-  return is_duration and phrase.duration(held, machine) or cells.of(held, tunable.type)
+  local units = tunable.is_duration and math.tointeger(held)
+  return units and units >= 0 and phrase.duration(units, machine) or cells.of(held, tunable.type)
 end
 
 return cells

@@ -7,9 +7,9 @@ const MOST_LINES = 1500;
 
 const KEYWORDS = `action after always and any applies authority blocks cancel clock condition const deep defer discard
   do else emit enter enum event every exit exposes extern final finish for function history hook host if import include
-  initial input invariant iteration limit machine map member not on once or output parallel push raise random rank
-  reachable reenter repeat request restart resumable resume return send spawn spawned state status struct tree update
-  utilitarian utility var when`.split(/\s+/);
+  initial input invariant iteration limit machine map member not on once or output parallel param push raise random
+  rank reachable reenter repeat request restart resumable resume return send spawn spawned state status struct tree
+  update utilitarian utility var when`.split(/\s+/);
 
 const TOKEN = new RegExp([
   String.raw`(?<comment>//.*|/\*[^]*?\*/)`,
