@@ -74,43 +74,43 @@ local function close(self, number)
   end
 end
 
----@type table<string, fun(self: Receiver, notice: Notice)>
+---@type table<string, fun(receiver: Receiver, notice: Notice)>
 local HEAR = {}
 
-function HEAR.records(self, notice)
-  channel_of(self, notice.channel).cutter:feed(notice.bytes)
+function HEAR.records(receiver, notice)
+  channel_of(receiver, notice.channel).cutter:feed(notice.bytes)
 end
 
-function HEAR.named(self, notice)
-  local known = self.open[notice.channel]
+function HEAR.named(receiver, notice)
+  local known = receiver.open[notice.channel]
   if not (known and known.given == notice.name and known.fingerprint == notice.fingerprint) then
-    close(self, notice.channel)
-    local channel, name = channel_of(self, notice.channel), notice.name
-    channel.name = (name == "" or self.is_taken[name]) and ("%s#%d"):format(name, notice.channel) or name
-    channel.given, channel.fingerprint, self.is_taken[channel.name] = name, notice.fingerprint, true
+    close(receiver, notice.channel)
+    local channel, name = channel_of(receiver, notice.channel), notice.name
+    channel.name = (name == "" or receiver.is_taken[name]) and ("%s#%d"):format(name, notice.channel) or name
+    channel.given, channel.fingerprint, receiver.is_taken[channel.name] = name, notice.fingerprint, true
   elseif known.accepts == notice.accepts and known.tunes == notice.tunes then
     -- Names are repeated between calls, so a call that is open here was cut short by the end of a connection.
     return known.cutter:finish()
   end
-  local channel = self.open[notice.channel]
+  local channel = receiver.open[notice.channel]
   channel.accepts, channel.tunes = notice.accepts, notice.tunes
-  self.listener.named(channel)
+  receiver.listener.named(channel)
 end
 
-function HEAR.gone(self, notice)
-  close(self, notice.channel)
+function HEAR.gone(receiver, notice)
+  close(receiver, notice.channel)
 end
 
-function HEAR.lost(self, notice)
-  for _, number in ipairs(list.sorted_keys(self.open)) do
-    self.open[number].cutter:finish(true)
-    self.listener.frame(self.open[number], { lost = notice.is_too_small and TOO_SMALL or OVERFLOWED })
+function HEAR.lost(receiver, notice)
+  for _, number in ipairs(list.sorted_keys(receiver.open)) do
+    receiver.open[number].cutter:finish(true)
+    receiver.listener.frame(receiver.open[number], { lost = notice.is_too_small and TOO_SMALL or OVERFLOWED })
   end
 end
 
-function HEAR.answer(self, notice)
-  if self.listener.answer then
-    self.listener.answer(notice.number, notice.problem)
+function HEAR.answer(receiver, notice)
+  if receiver.listener.answer then
+    receiver.listener.answer(notice.number, notice.problem)
   end
 end
 

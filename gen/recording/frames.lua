@@ -30,7 +30,7 @@ local frames = {}
 local VERSIONS = { true, true }
 local RING, RING_LAYOUT, RING_HEADER = "\xFDDTR", "<c4BBI2I4I4I4I4", 24
 local IS_FULL = 2
-local END, END_SIZE, BEGIN = "\x8F[\0-\127][\0-\127][\0-\127][\0-\127]()", 5, "\x90"
+local END, END_SIZE, BEGIN = "\x8F[\0-\127][\0-\127][\0-\127][\0-\127]", 5, "\x90"
 -- A source that never ends a call must not fill the memory.
 local MOST_IN_A_CALL, MOST_PIECES = 16 << 20, 4096
 
@@ -131,14 +131,17 @@ end
 ---@param more string the next bytes, which may end anywhere
 function Cutter:feed(more)
   local bytes, position = self.tail .. more, 1
-  for after in bytes:gmatch(END) do
-    ---@cast after integer
-    local last = bytes:sub(position, after - 1)
+  while true do
+    local _, to = bytes:find(END, position)
+    if not to then
+      break
+    end
+    local last = bytes:sub(position, to)
     if self.size > 0 then
       last, self.held, self.size = table.concat(self.held) .. last, {}, 0
     end
     cut(self, last)
-    position = after
+    position = to + 1
   end
   local tail_from = math.max(position, #bytes - END_SIZE + 2)
   self.tail, self.size = bytes:sub(tail_from), self.size + tail_from - position

@@ -22,7 +22,9 @@ local function keeper(path)
   file:setvbuf("no")
   return function(bytes)
     local _, failure = file:write(bytes)
-    return failure and system.fail("cannot write '%s': %s", path, system.reason(failure))
+    if failure then
+      system.fail("cannot write '%s': %s", path, system.reason(failure))
+    end
   end
 end
 

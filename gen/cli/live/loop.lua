@@ -37,6 +37,7 @@ end
 ---@return any timer to close, if the call is no longer wanted
 function loop.after(milliseconds, callback)
   local timer = uv.new_timer()
+  uv.update_time() -- or the wait would count from the start of this turn
   timer:start(
     milliseconds,
     0,

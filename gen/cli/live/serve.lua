@@ -15,7 +15,7 @@ local system = require("cli.support.system")
 ---@field page_of fun(machine: Machine): string
 ---@field dkjson any
 
----@class Server: Serving
+---@class PageServer: Serving
 ---@field gallery Gallery
 ---@field source LiveSource
 ---@field pages table<Machine, string>
@@ -25,14 +25,14 @@ local system = require("cli.support.system")
 local MOST_READERS = 16
 local NEWS_INTERVAL, TIME_TO_ANSWER = 10, 3000 -- milliseconds
 
----@param self Server
+---@param self PageServer
 local function wake_readers(self)
   for _, wake in pairs(self.readers) do
     wake()
   end
 end
 
----@type table<string, fun(self: Server, request: HttpRequest, reply: HttpReply)>
+---@type table<string, fun(self: PageServer, request: HttpRequest, reply: HttpReply)>
 local ROUTES = {}
 
 ROUTES["GET /"] = function(self, request, reply)
@@ -60,7 +60,6 @@ ROUTES["GET /news"] = function(self, request, reply)
     if news then
       is_busy = true
       reply:write(json.encode(news, self.dkjson) .. "\n", function()
-        loop.uv.update_time()
         loop.after(news.is_behind and 1 or NEWS_INTERVAL, function()
           is_busy = false
           wake()
@@ -125,7 +124,7 @@ end
 ---@param serving Serving
 ---@return integer status
 return function(wish, serving)
-  local self = serving --[[@as Server]]
+  local self = serving --[[@as PageServer]]
   self.gallery, self.readers, self.reader_count = new_gallery(serving.machines, wish.name), {}, 0
   self.pages = { [serving.machine] = serving.page_of(serving.machine) }
   local token, port = ("%016x%016x"):format(("i8i8"):unpack(assert(loop.uv.random(16)))), 0

@@ -67,14 +67,22 @@ end
 local function read_stream(self, stream, can_listen, at_end)
   self.way_back = can_listen and stream or nil
   self:send(self.greeting)
-  stream:read_start(loop.guarded(function(_, bytes)
-    if bytes then
-      return deliver(self, bytes)
+  local read
+  read = loop.guarded(function(_, bytes)
+    if not bytes then
+      self.way_back = nil
+      loop.close(stream)
+      return at_end()
+    elseif #bytes >= CHUNK then
+      -- libuv would go on for megabytes, while the pages wait.
+      stream:read_stop()
+      loop.after(1, function()
+        stream:read_start(read)
+      end)
     end
-    self.way_back = nil
-    loop.close(stream)
-    at_end()
-  end))
+    deliver(self, bytes)
+  end)
+  stream:read_start(read)
 end
 
 ---@param descriptor integer
@@ -138,7 +146,6 @@ local function read_file(self, descriptor)
       miss(self, ("'%s' is empty"):format(path))
     end
     -- With no wait at all, libuv would run nothing else until the file's end.
-    uv.update_time()
     loop.after(#bytes == CHUNK and 1 or POLL, poll)
   end
   poll()
@@ -148,7 +155,8 @@ end
 ---@param self LiveSource
 ---@param descriptor integer
 local function read_device(self, descriptor)
-  local wish, process, problem = self.wish, nil, nil
+  local wish = self.wish
+  local process, problem ---@type any, string
   local settings = { "raw", "-echo", "-iexten", "clocal", wish.baud and tostring(wish.baud) }
   local function configured(status)
     process:close()
