@@ -53,9 +53,6 @@ void on_reset(void) {
 }
 
 BOARD_VECTORS = {
-    [RESET_VECTOR] = on_reset,
-    [HARD_FAULT_VECTOR] = board_restart,
-    [CLOCK_VECTOR] = board_on_clock,
-    [FIRST_TIMER] = on_pause_timer,
-    [SECOND_TIMER] = on_serve_timer,
+    [RESET_VECTOR] = on_reset,      [HARD_FAULT_VECTOR] = board_restart, [CLOCK_VECTOR] = board_on_clock,
+    [FIRST_TIMER] = on_pause_timer, [SECOND_TIMER] = on_serve_timer,
 };
