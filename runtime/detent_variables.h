@@ -118,7 +118,7 @@ static inline int64_t detent_integer_of(const detent_variable *variable) {
   }
   detent_copy_bits(&held, variable->place, size);
   const uint64_t bits = size == 1U ? held.u8 : (size == 2U ? held.u16 : (size == 4U ? held.u32 : held.u64));
-  const uint64_t sign = variable->type->is_signed ? (uint64_t)1U << (8U * size - 1U) : 0U;
+  const uint64_t sign = variable->type->is_signed ? (uint64_t)1U << ((8U * size - 1U) & 63U) : 0U;
   return (int64_t)((bits ^ sign) - sign);
 }
 

@@ -89,6 +89,7 @@ bench-agree: $(BENCHES:%=$(BENCH)/%) $(BENCH)/members/harness
 # The linter finds the headers that these include. It reads the harness with one machine.
 $(addprefix lint-tidy-,$(wildcard tests/bench/real/*/hooks.c)): tests/bench/real/harness.h
 $(addprefix lint-tidy-,$(wildcard tests/bench/framer/*.c)): specs/framer/protocol.h out/framer/framer.h
+lint-tidy-tests/bench/members/harness.c: tests/bench/bench.h
 lint-tidy-tests/bench/real/harness.c: tests/bench/real/npc/steps.h $(BUILD)/tidy/tests/bench/real/npc/machine.h
 
 # Members, beside instances that nobody owns and a queue that is written by hand.

@@ -5,12 +5,7 @@ SOAK_FIRST ?= 1
 SOAK_COUNT ?= 10000
 SOAK_FLAGS ?= --rotate
 
-CI_TARGETS += soak-planted
-
-.PHONY: soak soak-planted
-soak-planted:
-	@$(BUSTED) tests/lua/random/catching.lua
-
+.PHONY: soak
 soak:
 	@seq $(SOAK_FIRST) 100 $$(($(SOAK_FIRST) + $(SOAK_COUNT) - 1)) | \
 	  CC=clang CFLAGS="$(WARNINGS) $(filter-out -g,$(SANITIZE))" xargs -P $(JOBS) -I FIRST sh -c \

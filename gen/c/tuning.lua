@@ -8,9 +8,9 @@ local tuning = {}
 ---@return Names of the machine that declares the table
 function tuning.keeper(names)
   return names:once("keeper", names.plan, function()
-    return names:of(list.find(names.registry.plans, function(plan)
+    return names:of(assert(list.find(names.registry.plans, function(plan)
       return plan.name == names.plan.tuning.keeper
-    end))
+    end)))
   end)
 end
 

@@ -197,7 +197,8 @@ end
 ---@param owner Machine
 ---@return Caption[]
 function captions.contents(place, owner)
-  local named = type(place) == "table" and place.machine.members or place ~= "owner" and owner[place] or {} ---@type any[]
+  ---@type any[]
+  local named = type(place) == "table" and place.machine.members or place ~= "owner" and owner[place] or {}
   local names = list.map(named, function(each)
     return not each.route and each.name .. (each.is_array and ("[%d]"):format(each.count) or "") or nil
   end)

@@ -31,7 +31,7 @@ local types = require("base.types")
 ---@field plan Plan
 ---@field plan_of table<Machine, Plan>
 ---@field node_of table<State, Node>
----@field read_of table<Variable|Local|Tunable, Expr> the node that all its reads share
+---@field read_of table<any, Expr> the node that all its reads share
 ---@field member_of table<Member, PlanMember>
 ---@field bounds Bounds
 ---@field procs_of table<Subroutine|Procedure, Procedure> see lower.subroutines

@@ -95,7 +95,7 @@ end
 ---@param machine Machine
 ---@param options BuildOptions
 ---@param plan_of table<Machine, Plan>
----@param params? Tuning
+---@param params Tuning if it has any
 ---@return Plan
 local function lower_machine(machine, options, plan_of, params)
   local bounds = find_bounds(machine)

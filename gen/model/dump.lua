@@ -7,7 +7,7 @@ local machine = require("model.machine")
 local stmt = require("base.stmt")
 local writer = require("base.writer")
 
----@param subject Variable|Parameter|Function
+---@param subject Variable|Parameter|Function|Tunable
 ---@return string
 local function typed(subject)
   local range = subject.domain and " in " .. domain.show(subject.domain, subject.type) or ""

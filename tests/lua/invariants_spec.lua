@@ -7,7 +7,7 @@ local read_script = require("pipeline.script")
 local session = require("script.session")
 local shell = require("support.shell")
 local source = require("base.source")
-local timelines = require("pipeline.timelines")
+local timeline_of_script = require("pipeline.timelines.played")
 
 local SPEC = [[
 machine valve {
@@ -172,9 +172,9 @@ int main(void) {
 
   it("mark the step in the viewer, which plays on", function()
     local machine, commands = commands_of("send take\nsend other\nsend refill\nexpect n == 1")
-    local timeline, failed, found = timelines.of_script(machine, commands, "a.run")
+    local timeline, failed, found = timeline_of_script(machine, commands, "a.run")
     assert.same({ 0, { step = 2, text = "6 / n > 0" } }, { failed, found })
-    local marks = list.filter(timeline.data.notes, function(note)
+    local marks = list.filter(timeline:take().notes, function(note)
       return note.what == "broken"
     end)
     assert.same({ { what = "broken", text = "invariant 6 / n > 0: n = -1" } }, marks)

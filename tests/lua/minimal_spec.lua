@@ -97,7 +97,7 @@ int main(void) {
   end)
 
   it("names the parts when one is wrong", function()
-    local PARTS = "the parts are snapshots, names, can, feed, tick_all"
+    local PARTS = "the parts are snapshots, names, can, feed, tick_all, variables"
     for _, command in ipairs({ "build -o out", "check", "run", "test" }) do
       local status, output = here:run(("detent %s door.hsm --minimal --with can,name"):format(command))
       assert.equal(2, status)

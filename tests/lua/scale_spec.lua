@@ -37,7 +37,7 @@ local function costs(shape, size)
   return found
 end
 
-describe("eight times the spec costs about eight times as much", function()
+describe("eight times the spec costs about eight times as much #slow", function()
   setup(function()
     compile.must(shapes[1].spec(2)) -- loads the passes
   end)

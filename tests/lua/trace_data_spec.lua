@@ -5,10 +5,18 @@ local compile = require("support.compile")
 local has = require("support.has")
 local recording = require("recording")
 local shell = require("support.shell")
-local timelines = require("pipeline.timelines")
+local timeline_of_recording = require("pipeline.timelines.recorded")
 local tracing = require("pipeline.tracing")
 
 local SPEC = "tests/trace/framer.hsm"
+
+local function viewed(machine, steps)
+  local timeline, add = timeline_of_recording(machine, "dump")
+  for _, step in ipairs(steps) do
+    add(step)
+  end
+  return timeline:take()
+end
 
 local function machine_of(text)
   return compile.must(text, { stop_after = "check" }).program.main
@@ -88,14 +96,14 @@ describe("a recording of data", function()
   it("takes a few bytes for a write to a large buffer, and so does the viewer", function()
     local bytes = record("bytes", "size")
     assert.is_true(#bytes < 4096 * 16)
-    local run = timelines.of_recording(machine, decode(bytes), "dump").data
+    local run = viewed(machine, decode(bytes))
     assert.is_true(#table.concat(run.texts) < 4096 * 48)
     assert.is_true(#run.steps.changes < 4096 * 3)
     has(table.concat(run.texts, "\n"), "\n1\t2\t3\t0\t0\t0\t0\t70\n")
   end)
 
   it("shows the viewer only what is known, after records were lost", function()
-    local run = timelines.of_recording(machine, decode(stream:sub(1, 150) .. stream:sub(170)), "dump").data
+    local run = viewed(machine, decode(stream:sub(1, 150) .. stream:sub(170)))
     has(table.concat(run.texts, "\n"), "u8[4096], unknown where not shown", "\n61\t?\t?\t?\t?\t?\t?\t?\n")
   end)
 
@@ -105,7 +113,7 @@ describe("a recording of data", function()
       for _, bytes in ipairs({ cut, damaged }) do
         local steps = recording.decode(bytes, machine)
         assert.is_string(not steps and "" or tracing.show(steps, machine, "listing"))
-        assert.is_table(not steps and {} or timelines.of_recording(machine, steps, "dump"))
+        assert.is_table(not steps and {} or viewed(machine, steps))
         assert.is_true(not steps or pcall(tracing.replay, steps, machine) and true)
       end
     end

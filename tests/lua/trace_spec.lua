@@ -190,7 +190,7 @@ describe("a recording", function()
     has(told(record("plain", "newest", 1000):sub(1, 700)), "the dump is truncated")
   end)
 
-  it("of a random machine replays on the interpreter and on the C", function()
+  it("of a random machine replays on the interpreter and on the C #slow", function()
     local said = shell.must("CFLAGS=%s lua5.4 tests/lua/random/round_trip.lua 1 8", shell.quote(shell.STRICT))
     assert.equal("8 passed, 0 failed\n", said)
   end)

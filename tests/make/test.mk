@@ -15,7 +15,14 @@ $(EXAMPLES:%=test-fresh-%): test-fresh-%: fresh-%
 	@diff -rq out/$* $(BUILD)/fresh/$* || { echo "out/$* is stale; run 'make generate'" >&2; exit 1; }
 
 $(LUA_TESTS:%=test-lua-%): test-lua-%:
-	@printf 'tests/lua/$*_spec.lua: '; $(BUSTED) tests/lua/$*_spec.lua
+	@printf 'tests/lua/$*_spec.lua: '; $(BUSTED) --exclude-tags=slow tests/lua/$*_spec.lua
+
+# What has the tag #slow is left to `make ci`.
+SLOW_TESTS := $(patsubst tests/lua/%_spec.lua,ci-slow-%,$(shell grep -l ' .slow"' tests/lua/*_spec.lua))
+CI_TARGETS += $(SLOW_TESTS)
+.PHONY: $(SLOW_TESTS)
+$(SLOW_TESTS): ci-slow-%:
+	@printf 'tests/lua/$*_spec.lua: '; $(BUSTED) --tags=slow tests/lua/$*_spec.lua
 
 # Runs script $2 against spec $1, with options $3, on the interpreter and on both back ends, and as a minimal build.
 run_everywhere = for engine in "" "--compiled --opt speed" "--compiled --opt size" "--compiled --minimal"; do \
