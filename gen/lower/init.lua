@@ -101,9 +101,7 @@ local function lower_machine(machine, options, plan_of, params)
   local bounds = find_bounds(machine)
   local uses = features(machine, options, plan_of, bounds)
   local plan = new_plan(machine, options, uses)
-  plan.tuning, plan.tunables =
-    params, --[[@as Tuning]]
-    tuning.within(machine)
+  plan.tuning, plan.tunables = params, tuning.within(machine)
   plan.fingerprint = uses.trace and numbering.fingerprint(machine) or nil
   plan.pointees = uses.trace and numbering.pointees(machine) or {}
   local node_of = nodes.build(machine, plan)
