@@ -45,7 +45,7 @@ end
 
 describe("the params in the page of a script", function()
   it("change with it, and a duration is shown as one", function()
-    local data = data_of(html_of(machine_of("machine m { param gap: u32 = 1500ms\nstate a }"), "set gap = 2000"))
+    local data = data_of(html_of(machine_of("machine m { param gap: u32 = 1500ms\nstate a }"), "start\nset gap = 2000"))
     assert.same({ "param", "gap" }, { data.spec.machines[1].values[1].group, data.spec.machines[1].values[1].name })
     assert.is_true(list.index(data.batch.texts, "1500ms") < list.index(data.batch.texts, "2s"))
   end)
