@@ -1,7 +1,7 @@
 /* Plays a serial device: pty PROGRAM... makes a pseudo-terminal and prints its name. Once someone has made that raw, it
    prints whether the speed is 57600 baud, and becomes the program, with the line as its input and as descriptor 9. */
 #define _DEFAULT_SOURCE
-#define _XOPEN_SOURCE 600
+#define _XOPEN_SOURCE 600 /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 #include <fcntl.h>
 #include <poll.h>
