@@ -2,6 +2,7 @@
 
 local Viewer = dofile("tests/view/viewer.lua")
 local background = require("support.background")
+local manual = require("support.manual")
 local shell = require("support.shell")
 
 local SPEC, GAME = "specs/hopper/hopper.hsm", Viewer.FOLDER .. "/../hopper/hopper"
@@ -174,5 +175,22 @@ describe("the page of a running game", function()
     assert.equal(0, server:finish("sigint"))
     await_text("#presence", "detent view has ended")
     browser:take_errors()
+  end)
+end)
+
+describe("the manual's commands for watching", function()
+  it("start the game, serve its page, and list its calls", function()
+    local shown = manual.page("docs/live.md")
+    local play, view, trace = shown("Watching and tuning", "sh"):match("^(.-)\n(.-)\n(.*)")
+    local function start(line, port)
+      return background("sh", "-c", "exec " .. line:gsub("7650", port):gsub("^detent", "gen/detent"))
+    end
+    local game <close> = start(play, "0")
+    local port = game:await("port (%d+)%.")
+    for line, pattern in pairs({ [view] = "http://127.0.0.1:%d+/%x+/", [trace] = "hopper +%d+ms  tick 16ms" }) do
+      local watcher <close> = start(line, port)
+      watcher:await(pattern)
+      assert.equal(0, watcher:finish("sigint"))
+    end
   end)
 end)
