@@ -6,8 +6,8 @@ local manual = require("support.manual")
 local shell = require("support.shell")
 
 local SPEC, GAME = "specs/hopper/hopper.hsm", Viewer.FOLDER .. "/../hopper/hopper"
-local VALUE =
-  '$$("#values .value").find((each) => each.querySelector("dt").textContent === %q)?.querySelector("dd > code").textContent'
+local VALUE = '$$("#values .value").find((each) => each.querySelector("dt").textContent === %q)'
+  .. '?.querySelector("dd > code").textContent'
 
 describe("the page of a running game", function()
   local browser, game, server, port, saved
