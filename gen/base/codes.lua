@@ -17,6 +17,7 @@ return {
   ["bad-xml"] = "E111",
   ["bad-scxml"] = "E112",
   ["untranslatable"] = "E113",
+  ["bad-diagram"] = "E114",
 
   -- Names
   ["unknown-name"] = "E201",
@@ -85,4 +86,7 @@ return {
   ["never-sleeps"] = "W019",
   ["unused-output"] = "W020",
   ["deadlock"] = "W021",
+  ["foreign-code"] = "W022",
+  ["renamed"] = "W023",
+  ["read-as-name"] = "W024",
 }

@@ -1,4 +1,4 @@
--- How a script's names reach the states and events of a machine that came from SCXML.
+-- How a script's names reach the states and events of a machine that came from another notation.
 
 ---@alias Spellings table<string, table<string, string>> for "state" and "event", the name that each id was given
 

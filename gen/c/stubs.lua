@@ -21,6 +21,24 @@ local function answer(names, callee)
   return emit.literal(names, chosen, callee.type)
 end
 
+local WIDEST_QUOTE = 110
+
+---The code that a hook stands for. A comment would cut a long line short and drop a doubled "?".
+---@param quote string[]
+---@return string[]
+local function quoted(quote)
+  local lines = {}
+  for _, whole in ipairs(quote) do
+    local line, from = whole:gsub("%?%?", "? ?"):gsub("%?%?", "? ?"), 1
+    repeat
+      local piece = line:sub(from, from + WIDEST_QUOTE - 1)
+      piece = from + #piece <= #line and (piece:match("^.*%S.*[ ,;]") or piece:match("^(.+)[^\128-\191]")) or piece
+      lines[#lines + 1], from = piece, from + #piece
+    until from > #line
+  end
+  return lines
+end
+
 ---@param out Writer
 ---@param names Names
 ---@param callee Function
@@ -32,6 +50,9 @@ local function define(out, names, callee)
     out:line("%s;", signature)
   end
   out:open("%s {", signature)
+  for line in text.comment(quoted(callee.quote or {})):gmatch("[^\n]+") do
+    out:line("%s", line)
+  end
   if callee.is_hook then
     out:line("(void)m;")
   end

@@ -357,6 +357,7 @@ function expressions.callee(scope, meaning)
       span = node.name.span,
       is_hook = node.tag == "hook",
       is_const = node.is_const,
+      quote = node.quote,
       params = typenames.parameters(top, node.params),
       type = node.type and typenames.result(top, node.type) or types.void,
     }

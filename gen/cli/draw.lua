@@ -24,7 +24,7 @@ local FORMAT_OF_ENDING = {
 }
 
 function draw.configure(command)
-  command:argument("spec", "The spec, a .hsm or .scxml file.")
+  command:argument("spec", "The spec, a .hsm file, or a chart in SCXML, PlantUML or Mermaid.")
   command
     :option("--format", "Without it, the ending of the output file decides; standard output gets DOT.")
     :choices({ "dot", "svg", "mermaid", "plantuml" })

@@ -4,6 +4,7 @@ local diagnostic = require("base.diagnostic")
 local files = require("cli.support.files")
 local limits = require("base.limits")
 local list = require("base.list")
+local notations = require("base.notations")
 local replacement = require("cli.support.replacement")
 local search = require("cli.support.search")
 local source = require("base.source")
@@ -59,7 +60,7 @@ end
 ---@param args table
 ---@return boolean ok
 local function format_file(path, args)
-  if path:lower():find("%.scxml$") then
+  if notations.of(path) then
     system.fail("'%s' is not a .hsm spec; 'detent import' prints it as one", path)
   end
   local is_piped, report = path == "-", diagnostic.report()

@@ -7,20 +7,20 @@ local system = require("cli.support.system")
 
 ---@type Subcommand
 local import = {
-  summary = "Print an SCXML file as a spec.",
-  description = "Translates a statechart in SCXML to a spec that behaves the same. "
-    .. "What cannot be translated is an error, and then nothing is written.",
+  summary = "Print a chart in SCXML, PlantUML or Mermaid as a spec.",
+  description = "Translates a statechart to a spec that behaves the same. Code that has no translation becomes a hook. "
+    .. "Structure that has none is an error, and then nothing is written.",
 }
 
 function import.configure(command)
-  command:argument("spec", "The statechart, an .scxml file.")
+  command:argument("spec", "The statechart, an .scxml, .puml, .mmd or .md file.")
   command:option("-o --output", "Write the spec to this new file instead of standard output."):argname("<file>")
   spec.add_color_option(command)
 end
 
 function import.run(args)
   local path, reader = destination.of(args), spec.reader(args)
-  local compilation = spec.compile(args, { reader = reader, is_scxml = true, stop_after = "names" })
+  local compilation = spec.compile(args, { reader = reader, is_chart = true, stop_after = "names" })
   if not compilation then
     return 1
   end

@@ -17,7 +17,7 @@ local view = {
 }
 
 function view.configure(command)
-  command:argument("spec", "The spec, a .hsm or .scxml file.")
+  command:argument("spec", "The spec, a .hsm file, or a chart in SCXML, PlantUML or Mermaid.")
   command:argument("run", "A script to play on the interpreter, or a trace that a target recorded."):args("?")
   command:option("-o --output", "The page to write; '-' is standard output."):argname("<file>"):count(1)
   framing.add_options(command)

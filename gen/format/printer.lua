@@ -344,7 +344,7 @@ local KEYWORDS = {
 }
 local STATES = list.words("machine template state final history")
 
----A blank line sets off each state with a body, and parts states from other items.
+---A blank line sets off each state with a body and each hook that quotes code, and parts states from other items.
 ---@param before Ast
 ---@param after Ast
 ---@return boolean
@@ -352,7 +352,8 @@ local function stand_apart(before, after)
   if STATES[before.tag] and STATES[after.tag] then
     return (before.items and before.items[1] or after.items and after.items[1]) ~= nil
   end
-  return STATES[before.tag] or STATES[after.tag] or false
+  local is_quoting = before.quote or after.quote
+  return STATES[before.tag] or STATES[after.tag] or is_quoting ~= nil
 end
 
 ---@param nodes Ast[]
@@ -360,6 +361,13 @@ function Printer:items(nodes)
   for index, node in ipairs(nodes) do
     if index > 1 and stand_apart(nodes[index - 1], node) then
       self.lines[#self.lines + 1] = ""
+    end
+    for _, note in ipairs(node.notes or {}) do
+      -- A note is no directive.
+      self:line(note == "" and "//" or "// " .. note:gsub("^(%s*detent):", "%1 :"))
+    end
+    for _, line in ipairs(node.quote or {}) do
+      self:line(line == "" and "// >" or "// > " .. line)
     end
     local modifier = node.kind or node.deep and "deep" or node.host and "host" or node.is_const and "const"
     modifier = modifier or (node.is_extern or node.tag == "struct" and node.text) and "extern"

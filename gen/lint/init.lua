@@ -12,7 +12,7 @@ local survey = require("lint.survey")
 
 ---@class LintRule
 ---@field check fun(facts: Survey, judge: Judge)
----@field suits_scxml? boolean most do not: a statechart has other habits, and its translation adds rows of its own
+---@field suits_charts? boolean most do not: a statechart has other habits, and its translation adds rows of its own
 
 -- Each is a key of base.codes, and a file in rules/ with "_" for "-".
 local RULES = {
@@ -56,7 +56,7 @@ local function run_rule(name, surveys, policy, report)
     end
   end
   for _, facts in ipairs(surveys) do
-    if rule.suits_scxml or not facts.is_scxml then
+    if rule.suits_charts or not facts.is_chart then
       rule.check(facts, judge)
     end
   end

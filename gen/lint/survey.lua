@@ -14,7 +14,7 @@ local tree = require("base.tree")
 ---@field states State[] the root too
 ---@field is_hosted boolean by a state of another machine
 ---@field is_bound table<Variable, boolean> the variables that an owner or a host gives a value
----@field is_scxml boolean
+---@field is_chart boolean
 ---@field is_open boolean C may request any of its states
 ---@field reached? table<State, boolean> see lint.reach
 
@@ -76,7 +76,7 @@ function survey.all(program, files, has_requests)
   end
   return list.map(program.machines, function(subject)
     local facts = list.with(homes[subject.span], { machine = subject, program = program })
-    facts.states, facts.is_scxml = machine.all_states(subject), facts.file.spellings ~= nil
+    facts.states, facts.is_chart = machine.all_states(subject), facts.file.spellings ~= nil
     facts.is_open = subject.takes_requests or has_requests
     facts.is_hosted, facts.is_bound = is_hosted[subject] or false, is_bound
     return facts

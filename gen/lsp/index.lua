@@ -3,6 +3,7 @@
 
 local analyse = require("pipeline.analysis")
 local list = require("base.list")
+local notations = require("base.notations")
 local symbols = require("lsp.symbols")
 
 ---A name as it is written once, or a part of a dotted one.
@@ -75,7 +76,7 @@ function Index:has_syntax_error()
     return item.severity == "error" and item.span.source == self.file.source and not ABOUT_IMPORTS[item.name]
   end)
   -- A statechart has no lines that could be mended one by one.
-  return found ~= nil and not self.path:lower():find("%.scxml$")
+  return found ~= nil and not notations.of(self.path)
 end
 
 ---@param name Name

@@ -59,6 +59,7 @@ local stmt = require("base.stmt")
 ---@class Function: Named
 ---@field is_hook boolean
 ---@field is_const? boolean a hook that can only read the instance
+---@field quote? string[] the code that a hook stands for
 ---@field params Parameter[]
 ---@field type Type
 ---@field domain? Domain what it may answer

@@ -3,6 +3,7 @@
 local limits = require("base.limits")
 local list = require("base.list")
 local normalise = require("base.path").normalise
+local notations = require("base.notations")
 local parse = require("syntax.parser")
 local source = require("base.source")
 
@@ -23,9 +24,9 @@ end
 ---@param path string
 ---@param reader Reader
 ---@param report Report
----@param is_scxml? boolean
+---@param is_chart? boolean
 ---@return AstFile[] files each after those that it imports
-return function(path, reader, report, is_scxml)
+return function(path, reader, report, is_chart)
   local files, open, depth = {}, {}, 0
   local loaded = {} -- by content, so that a file reached by two paths counts once
   local load
@@ -54,9 +55,13 @@ return function(path, reader, report, is_scxml)
 
   function load(file_path, bytes)
     local key = file_path:match("[^/]*$") .. "\0" .. bytes
-    local file
-    if is_scxml or file_path:lower():find("%.scxml$") then
-      file = require("scxml.import")((reader.need or require)("lxp", "lua-expat"), file_path, bytes, report)
+    local notation, file = notations.of(file_path), nil
+    if is_chart or notation then
+      local charts = require("import")(file_path, bytes, notation, reader, report)
+      file = table.remove(charts)
+      for _, invoked in ipairs(charts) do
+        files[#files + 1], invoked.imported = invoked, {}
+      end
     else
       file = parse(source.new(file_path, bytes), report)
     end

@@ -24,7 +24,7 @@ local policy = require("lint.policy")
 ---@field is_for_report? boolean
 ---@field references? References is told what each name stands for
 ---@field once_lowered? fun(result: Compilation) may drop `files` and `program`, which no later pass needs
----@field is_scxml? boolean whatever the file is called
+---@field is_chart? boolean it is in another notation, whatever the file is called
 
 ---@class Compilation
 ---@field report Report
@@ -42,7 +42,7 @@ local PASSES = {
   {
     name = "parse",
     run = function(job, result)
-      result.files = load_files(job.path, job.reader, result.report, job.is_scxml)
+      result.files = load_files(job.path, job.reader, result.report, job.is_chart)
       result.paths = list.map(result.files, function(file)
         return file.source.path
       end)

@@ -51,12 +51,15 @@ local function with_allowances(text, known)
   )
 end
 
----The spec of a statechart that was read from SCXML.
+---The spec of a statechart that was read from another notation, with those that it invokes.
 ---@param compilation Compilation with its warnings
 ---@return string
 function listings.spec(compilation)
-  local file = compilation.files[1]
-  local text = formatted(file.source.path, require("format.printer").file(file))
+  local file, items = compilation.files[#compilation.files], {}
+  for _, each in ipairs(compilation.files) do
+    list.extend(items, each.items)
+  end
+  local text = formatted(file.source.path, require("format.printer").file(list.with(file, { items = items })))
   local quiet = with_allowances(text, compilation.report)
   return quiet == text and text or formatted(file.source.path, quiet)
 end

@@ -87,6 +87,8 @@
 ---@field machine Name
 ---@field count? Ast
 ---@field is_spawned? boolean
+---@field quote? string[] the code that a hook stands for, from the `// >` comments above it
+---@field notes? string[] of any item that was imported, to be printed as comments
 ---@field suffix string
 ---@field unit "us"|"ms"|"s"
 
@@ -95,7 +97,7 @@
 ---@field source Source
 ---@field items Ast[]
 ---@field comments Token[]
----@field spellings? Spellings of a file that was SCXML
+---@field spellings? Spellings of a file in another notation
 ---@field tokens? Token[] unless the tree was made from another notation
 
 local ast = {}
@@ -114,7 +116,7 @@ local SHAPES = {
   struct = "name params text?", -- its fields, and the C type of an extern one
   ["function"] = "name params type body",
   enum = "name names",
-  hook = "name params type? range? is_const?",
+  hook = "name params type? range? is_const? quote?",
   extern = "name params type? range?",
   condition = "name value params?",
 

@@ -242,6 +242,21 @@ local function belongs(p, node, place)
   return false
 end
 
+---Gives each hook the `// >` comments that stand just before it.
+---@param p Cursor
+---@return fun(node: Ast, after: integer) quote to be called in the order of the file, with the end of the last token
+local function quoter(p)
+  local index = 1
+  return function(node, after)
+    while p.comments[index] and p.comments[index].from < node.span.from do
+      local comment = p.comments[index]
+      local line = comment.from > after and comment.text:match("^// > ?(.*)")
+      node.quote = line and list.extend(node.quote or {}, { line:match("^.*%S") or "" }) or node.quote
+      index = index + 1
+    end
+  end
+end
+
 ---@class OpenList
 ---@field items Ast[]
 ---@field place string
@@ -256,8 +271,16 @@ return function(source, report)
   local p = cursor.new(source, report)
   local file = { source = source, items = {}, comments = p.comments, tokens = p.tokens }
   local open = { { items = file.items, place = "file" } } ---@type OpenList[]
+  local quote = quoter(p)
   local function read_item()
+    local before = p.position - 1
     local node, outer = item(p), open[#open]
+    if node.tag == "hook" then
+      while before > 0 and p.tokens[before].kind == ";" do
+        before = before - 1
+      end
+      quote(node, before > 0 and p.tokens[before].to or 0)
+    end
     if belongs(p, node, outer.place) then
       table.insert(outer.items, node)
     end

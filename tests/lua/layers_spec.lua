@@ -10,7 +10,7 @@ local FOLDERS = {
   ir = { layer = 1, uses = "" },
   check = { layer = 2, uses = "syntax model" },
   format = { layer = 2, uses = "syntax" },
-  scxml = { layer = 2, uses = "syntax" },
+  import = { layer = 2, uses = "syntax" },
   lint = { layer = 2, uses = "model" },
   lower = { layer = 2, uses = "model ir" },
   step = { layer = 2, uses = "model ir" },
@@ -30,7 +30,7 @@ local FOLDERS = {
   results = { layer = 5, uses = "script explain" },
   pipeline = {
     layer = 6,
-    uses = "syntax model ir check format scxml lint lower step opt interp diagram c script view verify"
+    uses = "syntax model ir check format import lint lower step opt interp diagram c script view verify"
       .. " against link driver explain recording results",
   },
   lsp = { layer = 7, uses = "pipeline syntax model" },

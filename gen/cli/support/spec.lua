@@ -14,7 +14,7 @@ local spec = {}
 
 ---@param command any
 function spec.add_arguments(command)
-  command:argument("spec", "The spec, a .hsm or .scxml file.")
+  command:argument("spec", "The spec, a .hsm file, or a chart in SCXML, PlantUML or Mermaid.")
   spec.add_reading_options(command)
   spec.add_warning_options(command)
 end

@@ -3,6 +3,7 @@
 local files = require("cli.support.files")
 local list = require("base.list")
 local normalise = require("base.path").normalise
+local notations = require("base.notations")
 local search = require("cli.support.search")
 local system = require("cli.support.system")
 
@@ -17,8 +18,14 @@ local function with_stem(specs, stem)
   end)
 end
 
+---@param path string
+---@return boolean
+local function holds_machine(path)
+  return notations.holds_machine(files.read_source(path) or "")
+end
+
 ---@param script FoundScript
----@param specs_in fun(folder: string): string[]
+---@param specs_in fun(folder: string): string[], string[] its specs, and its diagrams of machines
 ---@param mains fun(specs: string[]): string[]
 ---@return string? spec
 ---@return string? why_not
@@ -29,8 +36,10 @@ local function spec_of(script, specs_in, mains)
   if named then
     return normalise(named:find("^/") and named or folder .. "/" .. named)
   end
-  local specs = specs_in(folder)
-  local found = with_stem(specs, files.stem(script.path)) or not specs[2] and specs[1] or nil
+  local specs, diagrams = specs_in(folder)
+  local found = with_stem(list.join(specs, diagrams), files.stem(script.path))
+  specs = specs[1] and specs or diagrams
+  found = found or not specs[2] and specs[1] or nil
   if not found and specs[1] then
     local name = system.capture(("CDPATH= cd -- %s && pwd"):format(system.quote(folder))):match("([^/\n]*)\n$")
     found = with_stem(specs, name)
@@ -52,8 +61,11 @@ end
 function suite.find(places, given, mains)
   local scripts, all_specs, is_known, by_folder = {}, {}, {}, {}
   local function specs_in(folder)
-    by_folder[folder] = by_folder[folder] or select(2, search.folder(folder, false))
-    return by_folder[folder]
+    if not by_folder[folder] then
+      local _, specs, _, diagrams = search.folder(folder, false)
+      by_folder[folder] = { specs, list.filter(diagrams, holds_machine) }
+    end
+    return table.unpack(by_folder[folder])
   end
   local function is_new(path)
     local was_known = is_known[path]
@@ -64,7 +76,7 @@ function suite.find(places, given, mains)
     local paths, specs, trouble = { search.tidy(place) }, {}, nil
     if system.is_folder(place) then
       paths, specs, trouble = search.folder(place, true)
-    elseif place:lower():find("%.hsm$") or place:lower():find("%.scxml$") then
+    elseif place:lower():find("%.hsm$") or notations.of(place) then
       system.refuse("'%s' is a spec; give a folder or a script, and name the spec with --spec if need be", place)
     end
     list.extend(all_specs, list.filter(specs, is_new))

@@ -9,7 +9,7 @@ let client;
 
 function holdsSpec(folder) {
   try {
-    return fs.readdirSync(folder).some((name) => /\.(hsm|scxml)$/.test(name));
+    return fs.readdirSync(folder).some((name) => /\.(hsm|scxml|puml|plantuml|mmd)$/.test(name));
   } catch {
     return false;
   }

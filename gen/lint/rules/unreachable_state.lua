@@ -19,6 +19,6 @@ local function check(facts, judge)
 end
 
 ---@type LintRule
-local rule = { check = check, suits_scxml = true }
+local rule = { check = check, suits_charts = true }
 
 return rule

@@ -2,6 +2,7 @@
 
 local diagnostic = require("base.diagnostic")
 local documents = require("lsp.documents")
+local notations = require("base.notations")
 local source = require("base.source")
 
 ---@param server Server
@@ -9,7 +10,7 @@ local source = require("base.source")
 ---@return table[]? edits nil for a spec with a syntax error
 return function(server, params)
   local path = documents.path_in(params)
-  local bytes = not path:lower():find("%.scxml$") and server.workspace:read(path)
+  local bytes = not notations.of(path) and server.workspace:read(path)
   if not bytes then
     return nil
   end

@@ -7,6 +7,7 @@ local diagnostic = require("base.diagnostic")
 local family = require("lsp.family")
 local key_of = require("lsp.index").key
 local list = require("base.list")
+local notations = require("base.notations")
 local rpc = require("lsp.rpc")
 local source = require("base.source")
 local symbols = require("lsp.symbols")
@@ -65,8 +66,8 @@ local function edits_for(occurrences, symbol, new)
   end
   for _, name in ipairs(list.reversed(names)) do
     local path = name.span.source.path
-    if path:lower():find("%.scxml$") then
-      refuse("this name is also in '%s', and SCXML is not edited", path)
+    if notations.of(path) then
+      refuse("this name is also in '%s', and a chart is not edited", path)
     end
     local spelt = symbols.spelling(symbol, renamed[key_of(name.span)])
     edits[path] = list.extend(edits[path] or {}, { { span = name.span, text = spelt } })

@@ -3,7 +3,7 @@
 " Other tools use the ending .run too, so only a file with a spec beside or above it is taken.
 function! s:DetectScript() abort
   for folder in getline(1) =~# '^#' ? [] : [expand('%:p:h'), expand('%:p:h:h')]
-    if isdirectory(folder) && match(readdir(folder), '\C\.\%(hsm\|scxml\)$') >= 0
+    if isdirectory(folder) && match(readdir(folder), '\C\.\%(hsm\|scxml\|puml\|plantuml\|mmd\)$') >= 0
       set filetype=detentscript
       return
     endif

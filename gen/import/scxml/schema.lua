@@ -1,12 +1,12 @@
--- Checks that a document uses only the elements and attributes that can be translated, and drops foreign elements.
+-- Checks that a document uses only what SCXML has, and drops foreign elements that are no actions.
 
 local list = require("base.list")
 local suggest = require("base.suggest")
 
 local NAMESPACE = "http://www.w3.org/2005/07/scxml"
 local XINCLUDE = "^http://www%.w3%.org/200%d/XInclude$"
-local ACTIONS = "raise send cancel assign if log"
-local IN_STATE = "state parallel final history initial transition onentry onexit datamodel"
+local ACTIONS = "raise send cancel assign if log script foreach"
+local IN_STATE = "state parallel final history initial transition onentry onexit datamodel invoke"
 
 ---@param attributes string
 ---@param children? string
@@ -16,20 +16,30 @@ local function shape(attributes, children)
 end
 
 local SHAPES = {
-  scxml = shape("initial name version datamodel binding", "state parallel final initial transition datamodel"),
+  scxml = shape("initial name version datamodel binding", "state parallel final initial transition datamodel script"),
   state = shape("id initial", IN_STATE),
   parallel = shape("id", (IN_STATE:gsub("initial", ""))),
-  final = shape("id", "onentry onexit"),
+  final = shape("id", "onentry onexit donedata"),
+  donedata = shape("", "param content"),
   history = shape("id type", "transition"),
   initial = shape("id", "transition"),
   transition = shape("event cond target type", ACTIONS),
   onentry = shape("", ACTIONS),
   onexit = shape("", ACTIONS),
   datamodel = shape("", "data"),
-  data = shape("id expr"),
+  data = shape("id expr src"),
   assign = shape("location expr"),
   raise = shape("event"),
-  send = shape("event eventexpr target targetexpr type typeexpr id delay delayexpr"),
+  send = shape(
+    "event eventexpr target targetexpr type typeexpr id idlocation delay delayexpr namelist",
+    "param content"
+  ),
+  invoke = shape("type typeexpr src srcexpr id namelist autoforward", "param content finalize"),
+  finalize = shape("", ACTIONS),
+  param = shape("name expr location"),
+  content = shape("expr"),
+  script = shape("src"),
+  foreach = shape("array item index"),
   cancel = shape("sendid sendidexpr"),
   log = shape("label expr"),
   ["if"] = shape("cond", ACTIONS .. " elseif else"),
@@ -37,24 +47,17 @@ local SHAPES = {
   ["else"] = shape(""),
 }
 
-local REQUIRED = { data = "id", assign = "location", raise = "event", ["if"] = "cond", ["elseif"] = "cond" }
+local REQUIRED =
+  { data = "id", param = "name", assign = "location", raise = "event", ["if"] = "cond", ["elseif"] = "cond" }
 local CHOICES = {
-  scxml = { datamodel = "ecmascript null", binding = "early late" },
+  scxml = { binding = "early late" },
+  invoke = { autoforward = "true false" },
   history = { type = "shallow deep" },
   transition = { type = "external internal" },
 }
 
-local NO_PAYLOADS = "imported events carry no data"
-local UNTRANSLATABLE = {
-  script = "write it with <assign> and <if>, or as a hook in the imported spec",
-  invoke = "in the imported spec, a state can host a machine with 'update once machine NAME'",
-  finalize = "it belongs to <invoke>",
-  foreach = "data are integers and booleans, not arrays",
-  donedata = NO_PAYLOADS,
-  param = NO_PAYLOADS,
-  content = NO_PAYLOADS,
-}
-local UNTRANSLATABLE_ATTRIBUTES = list.words("src namelist idlocation")
+-- What these hold is data, foreign code or a chart of its own.
+local OPAQUE = list.words("data assign content script foreach")
 local LAYOUT = list.words("editorinfo layout metadata")
 
 ---@param element Element
@@ -69,8 +72,8 @@ local function check_attributes(element, report)
   local tag, known = element.tag, SHAPES[element.tag].attributes
   for _, key in ipairs(list.sorted_keys(element.attributes)) do
     local attribute, choices = element.attributes[key], CHOICES[tag] and CHOICES[tag][key]
-    if UNTRANSLATABLE_ATTRIBUTES[key] then
-      report:add("untranslatable", attribute.span, "the attribute '%s' cannot be translated", key)
+    if key == "src" and not known[key] then
+      report:add("untranslatable", attribute.span, "the attribute 'src' of <%s> cannot be translated", tag)
     elseif not known[key] then
       element.attributes[key] = nil
       report
@@ -101,21 +104,23 @@ end
 ---@param child Element
 ---@param parent Element
 ---@param report Report
+---@return boolean? is_action so it is kept
 local function pass_over(child, parent, report)
   local tag, allowed = child.tag, SHAPES[parent.tag].children
   if assert(child.namespace):find(XINCLUDE) then
     report
-      :add("untranslatable", child.span, "XInclude's <%s> is not followed: nothing outside the file is read", tag)
+      :add("untranslatable", child.span, "XInclude's <%s> is not followed", tag)
       :help("put the other file's elements here, as 'xmllint --xinclude' does")
-  elseif parent.tag == "data" or parent.tag == "assign" then
-    report:add("untranslatable", child.span, "data are integers and booleans, not XML")
   elseif child.namespace:lower():find("w3%.org.*scxml") then
     report:add("passed-over", child.span, "<%s> is passed over, since SCXML's namespace is %s", tag, NAMESPACE)
+  elseif not LAYOUT[tag] and allowed.raise then
+    return true
   elseif not LAYOUT[tag] and holds_scxml(child) then
     report:add("passed-over", child.span, "<%s> is of another namespace, so the SCXML inside it is passed over", tag)
-  elseif not LAYOUT[tag] and allowed.raise then
-    report:add("passed-over", child.span, "<%s> is of another namespace; if it is an action, it does not run", tag)
+  elseif not LAYOUT[tag] and allowed.param then
+    parent.is_foreign = true
   end
+  return false
 end
 
 ---@param element Element
@@ -125,12 +130,17 @@ local function visit(element, report, all)
   local allowed, kept = SHAPES[element.tag].children, {}
   all[#all + 1] = element
   check_attributes(element, report)
+  if OPAQUE[element.tag] then
+    element.children = list.filter(element.children, function(child)
+      return not LAYOUT[child.tag] or is_scxml(child)
+    end)
+    return
+  end
   for _, child in ipairs(element.children) do
     local tag = child.tag
     if not is_scxml(child) then
-      pass_over(child, element, report)
-    elseif UNTRANSLATABLE[tag] then
-      report:add("untranslatable", child.span, "<%s> cannot be translated", tag):help(UNTRANSLATABLE[tag])
+      child.is_custom = pass_over(child, element, report)
+      kept[#kept + 1] = child.is_custom and child or nil
     elseif not SHAPES[tag] then
       report:add("bad-scxml", child.span, "SCXML has no element <%s>", tag):help(suggest(tag, allowed))
     elseif not allowed[tag] then

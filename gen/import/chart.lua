@@ -1,79 +1,35 @@
--- Translates states, transitions and executable content.
+-- Translates the states and transitions of a chart.
 
 local ast = require("syntax.ast")
-local build = require("scxml.build")
-local limits = require("base.limits")
+local build = require("import.build")
 local list = require("base.list")
-local names = require("scxml.names")
+local names = require("import.names")
 
 local REAL_STATES = list.words("state parallel final")
+local BLOCK_NAMES = { onentry = "_entry", onexit = "_exit" }
 
--- Leaves room for the block that holds the outermost <if>, and for those that a store adds.
-local DEEPEST_IF = limits.block_depth - 4
-
----@class ScxmlChart
----@field document ScxmlDocument
+---@class ChartTranslator
+---@field document Chart
+---@field code ChartCode
 ---@field data DataModel
 ---@field events EventTable
+---@field actions ChartActions
+---@field invocations ChartInvocations
 local Chart = {}
 Chart.__index = Chart
 
----@param element Element
----@param depth integer
----@return Ast[]
-function Chart:branch(element, depth)
-  if depth > DEEPEST_IF then
-    self.document.report:add("too-large", element.span, "<if> may nest at most %d deep", DEEPEST_IF)
-    return {}
-  end
-  local fields, body = { branches = {} }, {}
-  local function open(part)
-    body = {}
-    if fields.otherwise then
-      self.document.report:add("bad-scxml", part.span, "<%s> cannot follow <else>", part.tag)
-    elseif part.tag == "else" then
-      fields.otherwise = body
-    else
-      table.insert(fields.branches, { condition = self.data:condition(part.attributes.cond), body = body })
-    end
-  end
-  open(element)
-  for _, child in ipairs(element.children) do
-    if child.tag == "elseif" or child.tag == "else" then
-      open(child)
-    else
-      list.extend(body, self:action(child, depth))
-    end
-  end
-  return { ast.node("branch", element.span, fields) }
+---@param state Element
+---@param suffix string
+---@return CodePlace
+function Chart:place(state, suffix)
+  local name = self.document.names[state]
+  return { name = name and name:sub(1, 100) .. suffix or suffix:sub(2) }
 end
 
----@param element Element
----@param depth integer
----@return Ast[]
-function Chart:action(element, depth)
-  local tag = element.tag
-  return tag == "if" and self:branch(element, depth + 1)
-    or tag == "assign" and self.data:store(element)
-    or tag == "cancel" and self.events:cancel(element)
-    or tag == "log" and self.data:log(element)
-    or self.events:send(element)
-end
-
----@param element Element
----@return Ast[]? statements nil if there are none
-function Chart:block(element)
-  local body = {}
-  for _, child in ipairs(element.children) do
-    list.extend(body, self:action(child, 0))
-  end
-  return body[1] and body
-end
-
----@param attribute? Name
+---@param ids Name[]
 ---@return Name[]? states nil if there are none
-function Chart:targets(attribute)
-  local targets = list.map(names.split(attribute), function(id)
+function Chart:targets(ids)
+  local targets = list.map(ids, function(id)
     return self.document.resolve(id)
   end)
   return targets[1] and targets
@@ -87,7 +43,7 @@ function Chart:needs_reenter(transition)
   if source.tag ~= "state" or type and type.text == "internal" then
     return false
   end
-  return not list.find(names.split(transition.attributes.target), function(id)
+  return not list.find(transition.targets, function(id)
     local state = self.document.by_id[id.text] ---@type Element?
     repeat
       state = state and state.parent
@@ -99,18 +55,27 @@ end
 ---@param element Element
 ---@return Ast
 function Chart:row(element)
-  local attributes = element.attributes
-  local fields = { trigger = "always" }
-  if names.split(attributes.event)[1] then
-    fields.trigger, fields.names = "on", self.events:expand(attributes.event)
+  local attributes, source = element.attributes, element.parent --[[@as Element]]
+  local fields = { trigger = element.trigger or "always", value = element.duration, continues = element.continues }
+  local descriptors, targets = element.events, self:targets(element.targets)
+  if descriptors[1] then
+    fields.trigger, fields.names = "on", self.events:expand(descriptors)
+  end
+  local cause = descriptors[1] and "_on_" .. descriptors[1].text:gsub("^%*$", "any"):gsub("[.*]+$", "")
+  local place = self:place(source, (cause or targets and "_to_" .. targets[1].text or "_do"):sub(1, 100))
+  place.events = fields.names
+  for _, state in ipairs(element.requires or {}) do
+    fields.guard = build.both(fields.guard, build.named("active", self.document.names[state], element.span))
   end
   if attributes.cond and attributes.cond.text:find("%S") then
-    fields.guard = self.data:condition(attributes.cond)
+    fields.guard = build.both(fields.guard, self.code:condition(attributes.cond, place))
   end
-  fields.body = self:block(element)
-  local targets = self:targets(attributes.target)
+  if fields.trigger == "when" then
+    fields.value, fields.guard = fields.guard or build.literal(true, element.span), nil
+  end
+  fields.body = self.actions:block(element, place)
   fields.target = targets
-    and { names = targets, span = attributes.target.span, mode = self:needs_reenter(element) and "reenter" or nil }
+    and { names = targets, span = targets[1].span, mode = self:needs_reenter(element) and "reenter" or nil }
   return ast.node("row", element.span, fields)
 end
 
@@ -123,7 +88,7 @@ function Chart:default(element)
     return {}
   end
   local attributes = transition and transition.attributes or {}
-  if #element.children ~= 1 or attributes.event or attributes.cond or not names.split(attributes.target)[1] then
+  if #element.children ~= 1 or attributes.event or attributes.cond or not transition.targets[1] then
     report:add(
       "bad-scxml",
       element.span,
@@ -132,7 +97,9 @@ function Chart:default(element)
     )
     return {}
   end
-  return { names = self:targets(attributes.target), body = self:block(transition) }
+  local place = element.tag == "history" and self:place(element, "_default")
+    or self:place(assert(element.parent), "_initial")
+  return { names = self:targets(transition.targets), body = self.actions:block(transition, place) }
 end
 
 ---@param state Element
@@ -165,9 +132,13 @@ end
 function Chart:announce(final)
   local parent = final.parent --[[@as Element]]
   local outer = parent.parent --[[@as Element]]
-  local outer_done = outer.tag == "parallel" and self.events:done(outer) or nil
-  local condition = outer_done and self:is_finished(outer, parent)
-  return list.join({ self.events:done(parent) }, { condition and build.when(condition, { outer_done }) or outer_done })
+  local own, outer_done = self.events:done(parent), outer.tag == "parallel" and self.events:done(outer) or nil
+  local raise = outer_done and self.code:message("raise", outer_done, {}, { name = "" })
+  local condition = raise and self:is_finished(outer, parent)
+  return list.join(
+    self.actions:done(final, own, self:place(final, "_data")),
+    { condition and build.when(condition, { raise }) or raise }
+  )
 end
 
 ---@param element Element
@@ -186,41 +157,42 @@ end
 ---@param element Element a state, or the root
 ---@return Ast[]
 function Chart:items(element)
-  local initials, rows, states = {}, {}, {}
-  local blocks = { onentry = self.data:bind(element, self.document.names[element]), onexit = {} }
-  local first, initial = substates(element)[1], self:targets(element.attributes.initial)
+  local initials, rows, states, deferred = {}, {}, {}, {}
+  local blocks = { onentry = self.data:bind(element), onexit = {} }
+  local first, initial = substates(element)[1], self:targets(element.initial or names.split(element.attributes.initial))
   if initial and not (#initial == 1 and first and initial[1].text == self.document.names[first]) then
-    initials[1] = ast.node("initial", element.attributes.initial.span, { names = initial })
+    initials[1] = ast.node("initial", initial[1].span, { names = initial })
   end
   for _, child in ipairs(element.children) do
     if blocks[child.tag] then
-      list.extend(blocks[child.tag], self:block(child))
+      list.extend(blocks[child.tag], self.actions:block(child, self:place(element, BLOCK_NAMES[child.tag])))
     elseif child.tag == "transition" then
-      table.insert(rows, self:row(child))
+      table.insert(rows, build.noted(self:row(child), child.notes))
+    elseif child.tag == "defer" then
+      deferred[#deferred + 1] = ast.node("defer", child.span, { names = self.events:expand(child.events) })
     elseif child.tag == "initial" and initial then
       self.document.report:add("bad-scxml", child.span, "this state already has an 'initial' attribute")
     elseif child.tag == "initial" then
       local default = self:default(child)
-      initials[#initials + 1] = default.names and ast.node("initial", child.span, default)
-    elseif child.tag ~= "datamodel" then
-      table.insert(states, self:state(child))
+      initials[#initials + 1] = default.names and build.noted(ast.node("initial", child.span, default), child.notes)
+    elseif REAL_STATES[child.tag] or child.tag == "history" then
+      table.insert(states, build.noted(self:state(child), child.notes))
     end
   end
   if element.tag == "final" and element.parent == self.document.root then
     -- SCXML leaves the last state as it halts; a machine that has ended stays in it.
-    blocks.onentry, blocks.onexit = list.join(blocks.onentry, blocks.onexit), {}
+    local result = self.actions:done(element, nil, self:place(element, "_data"))
+    blocks.onentry, blocks.onexit = list.join(blocks.onentry, blocks.onexit, result), {}
   elseif element.tag == "final" then
     list.extend(blocks.onentry, self:announce(element))
   end
   local enter = blocks.onentry[1] and ast.node("enter", element.span, { body = blocks.onentry })
   local exit = blocks.onexit[1] and ast.node("exit", element.span, { body = blocks.onexit })
-  return list.join(initials, { enter }, { exit }, rows, states)
+  return list.join(initials, { enter }, { exit }, self.invocations:items(element), rows, deferred, states)
 end
 
----@param document ScxmlDocument
----@param data DataModel
----@param events EventTable
+---@param parts table a ChartTranslator's fields
 ---@return Ast[] items of the machine
-return function(document, data, events)
-  return setmetatable({ document = document, data = data, events = events }, Chart):items(document.root)
+return function(parts)
+  return setmetatable(list.with(parts), Chart):items(parts.document.root)
 end

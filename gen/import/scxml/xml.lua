@@ -4,16 +4,6 @@ local is_out_of_memory = require("base.exhaustion")
 local limits = require("base.limits")
 local list = require("base.list")
 
----@class Element
----@field tag string without its prefix
----@field namespace? string
----@field span Span of its name
----@field attributes table<string, Name> those in no namespace, each with the span of its value
----@field prefixed table<string, string[]> the names of the others, by namespace
----@field children Element[]
----@field parent? Element
----@field text string[] the pieces of text directly inside it
-
 local SEPARATOR = "\1"
 local MOST_ENTITIES, FREE_EXPANSION = 100, 1024 * 1024
 local DEEPEST = limits.state_depth + limits.block_depth
@@ -83,6 +73,7 @@ return function(lxp, source, report)
       prefixed = {},
       children = {},
       text = {},
+      content = { text = "", span = source:span(math.min(at + #written, #source.text)) },
       parent = open,
     }
     local spans = value_spans(written, at, source)
@@ -110,7 +101,12 @@ return function(lxp, source, report)
     end
   end
 
-  function callbacks.EndElement()
+  function callbacks.EndElement(parser)
+    local inside = open.content.span.from
+    inside = source.text:find("^%s*<!%[CDATA%[", inside) and inside + #"<![CDATA[" or inside
+    open.content, open.text =
+      { text = table.concat(open.text), span = source:span(math.min(inside, #source.text)) }, nil
+    open.last = place(parser) + parser:getcurrentbytecount() - 1
     open, depth = open.parent, depth - 1
   end
 

@@ -16,12 +16,17 @@ local function binding(node, level)
   return own < level and ast.node("group", node.span, { value = node }) or node
 end
 
----@param value integer|boolean
+---@param value number|boolean|string
 ---@param span Span
 ---@return Ast
 function build.literal(value, span)
   if type(value) == "boolean" then
     return ast.node("boolean", span, { value = value })
+  elseif type(value) == "string" then
+    return ast.node("string", span, { value = value })
+  elseif math.type(value) == "float" then
+    local text = tonumber(tostring(value)) == value and tostring(value) or ("%.17e"):format(value)
+    return ast.node("float", span, { text = text, value = value, suffix = "" })
   end
   return ast.node("integer", span, { text = tostring(value), value = value, suffix = "" })
 end
@@ -89,6 +94,30 @@ end
 ---@return Ast
 function build.when(condition, body)
   return ast.node("branch", condition.span, { branches = { { condition = condition, body = body } } })
+end
+
+---@param node Ast
+---@param notes? string[]
+---@return Ast node
+function build.noted(node, notes)
+  node.notes = notes
+  return node
+end
+
+---@param name Name
+---@param type string
+---@return AstParam
+function build.parameter(name, type)
+  return { name = name, type = { text = type, span = name.span } }
+end
+
+---@param name string
+---@param type string
+---@param span Span
+---@param value? Ast
+---@return Ast
+function build.variable(name, type, span, value)
+  return ast.node("var", span, list.with(build.parameter({ text = name, span = span }, type), { value = value }))
 end
 
 return build
