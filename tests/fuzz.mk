@@ -1,9 +1,9 @@
-# `make fuzz`: damaged specs, scripts and SCXML files must never crash or hang the compiler. FUZZ_FIRST and FUZZ_COUNT
+# `make fuzz`: damaged specs, scripts and charts must never crash or hang the compiler. FUZZ_FIRST and FUZZ_COUNT
 # choose the seeds.
 
 FUZZ_FIRST ?= 1
 FUZZ_COUNT ?= 20000
-FUZZ_GOALS := fuzz-spec fuzz-script fuzz-scxml
+FUZZ_GOALS := fuzz-spec fuzz-script fuzz-scxml fuzz-calls fuzz-plantuml fuzz-mermaid
 
 .PHONY: fuzz $(FUZZ_GOALS)
 fuzz:

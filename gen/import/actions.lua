@@ -106,17 +106,18 @@ function Actions:block(element, place)
   return body[1] and body
 end
 
----Raises the event of a final state, with its <donedata>. Where no event can carry those, a hook stands for them.
+---Sends the event of a final state, with its <donedata>. Where no event can carry those, a hook stands for them.
 ---@param final Element
+---@param tag "raise"|"emit"
 ---@param event? Name
 ---@param place CodePlace
 ---@return Ast[]
-function Actions:done(final, event, place)
+function Actions:done(final, tag, event, place)
   local data = markup.children(final, "donedata")[1]
   local arguments = data and event and markup.arguments(data, self.document.report, true)
   return list.join(
     data and not arguments and self.code:foreign(markup.whole(data), place, "no event carries these data"),
-    { event and self.code:message("raise", event, arguments or {}, place) }
+    { event and self.code:message(tag, event, arguments or {}, place) }
   )
 end
 

@@ -82,7 +82,7 @@ end
 ---@return Ast
 function build.assign(name, value)
   local op, left = "=", value.tag == "binary" and value.op:find("^[-+*]$") and value.left
-  if left and left.tag == "name" and left.name.text == name then
+  if left and left.tag == "name" and left.name.text == name and not left.name.is_provisional then
     op, value = value.op .. "=", value.right
   end
   local place = ast.node("name", value.span, { name = { text = name, span = value.span } })

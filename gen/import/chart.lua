@@ -15,6 +15,8 @@ local BLOCK_NAMES = { onentry = "_entry", onexit = "_exit" }
 ---@field events EventTable
 ---@field actions ChartActions
 ---@field invocations ChartInvocations
+---@field entries ChartEntries
+---@field host? ChartHost
 local Chart = {}
 Chart.__index = Chart
 
@@ -76,7 +78,8 @@ function Chart:row(element)
   fields.body = self.actions:block(element, place)
   fields.target = targets
     and { names = targets, span = targets[1].span, mode = self:needs_reenter(element) and "reenter" or nil }
-  return ast.node("row", element.span, fields)
+  self.entries.rows[element] = ast.node("row", element.span, fields)
+  return self.entries.rows[element]
 end
 
 ---The one transition of an <initial> or a <history>.
@@ -136,7 +139,7 @@ function Chart:announce(final)
   local raise = outer_done and self.code:message("raise", outer_done, {}, { name = "" })
   local condition = raise and self:is_finished(outer, parent)
   return list.join(
-    self.actions:done(final, own, self:place(final, "_data")),
+    self.actions:done(final, "raise", own, self:place(final, "_data")),
     { condition and build.when(condition, { raise }) or raise }
   )
 end
@@ -165,7 +168,11 @@ function Chart:items(element)
   end
   for _, child in ipairs(element.children) do
     if blocks[child.tag] then
-      list.extend(blocks[child.tag], self.actions:block(child, self:place(element, BLOCK_NAMES[child.tag])))
+      local place = self:place(element, BLOCK_NAMES[child.tag])
+      place.entry = child.tag == "onentry" and function()
+        return self.entries:of(element)
+      end or nil
+      list.extend(blocks[child.tag], self.actions:block(child, place))
     elseif child.tag == "transition" then
       table.insert(rows, build.noted(self:row(child), child.notes))
     elseif child.tag == "defer" then
@@ -181,7 +188,9 @@ function Chart:items(element)
   end
   if element.tag == "final" and element.parent == self.document.root then
     -- SCXML leaves the last state as it halts; a machine that has ended stays in it.
-    local result = self.actions:done(element, nil, self:place(element, "_data"))
+    local done = self.host and self.host.done
+    local output = done and self.events:output({ text = done, span = element.span }, self.events.PARENT)
+    local result = self.actions:done(element, "emit", output, self:place(element, "_data"))
     blocks.onentry, blocks.onexit = list.join(blocks.onentry, blocks.onexit, result), {}
   elseif element.tag == "final" then
     list.extend(blocks.onentry, self:announce(element))

@@ -71,6 +71,10 @@ local function name_states(document)
         :note(document.by_id[id.text].attributes.id.span, "it is here")
     end
     document.names[state] = id and namer:keep(id.text) or namer:invent("unnamed")
+    if id and document.is_diagram and document.names[state] ~= id.text then
+      local format = "C could not tell the state '%s' from an earlier one, so it is called '%s'"
+      document.report:add("renamed", id.span, format, id.text, document.names[state])
+    end
     if id then
       document.by_id[id.text], document.states[id.text] = state, document.names[state]
     end

@@ -10,6 +10,7 @@ local markup = require("import.scxml.markup")
 local names = require("import.names")
 local new_actions = require("import.actions")
 local new_code = require("import.code")
+local new_entries = require("import.scxml.entries")
 local new_events = require("import.events")
 local new_invocations = require("import.scxml.invocations")
 local new_sends = require("import.scxml.sends")
@@ -40,8 +41,13 @@ local function settings(document, events)
       * #list.filter(document.tagged("final"), function(final)
         return final.parent ~= document.root and not document.is_diagram
       end)
-  local has_eventless = list.find(document.tagged("transition"), function(transition)
-    return not transition.events[1] and not transition.trigger
+  local function is_eventless(element)
+    return element.tag == "transition" and not element.events[1] and not element.trigger
+  end
+  -- In a diagram, only choices that lead to choices can make a long run.
+  local has_eventless = list.find(document.elements, function(element)
+    local target = is_eventless(element) and element.targets[1] and document.by_id[element.targets[1].text]
+    return is_eventless(element) and (not document.is_diagram or target and list.find(target.children, is_eventless))
   end)
   local outputs = events.outputs[1] and ROOM_PER_SENDER * #document.tagged("send") or 0
   return list.join(
@@ -121,8 +127,8 @@ return function(document, host, translate_guest)
   local code, events = new_code(document, list.map(document.tagged("data"), data_model.id_of)), new_events(document)
   local parts = { document = document, code = code, events = events, sends = new_sends(document, events, code) }
   parts.data = data_model.read(document, code, host and host.bound or {})
-  parts.invocations = new_invocations(document, events, code, host)
-  parts.actions = new_actions(parts)
+  parts.host, parts.entries, parts.actions = host, new_entries(document, events), new_actions(parts)
+  parts.invocations = new_invocations(parts)
   survey(parts, name, host, translate_guest)
   behaviour(parts)
   code:find_types()
@@ -136,6 +142,7 @@ return function(document, host, translate_guest)
       settings(document, events),
       code.variables:declarations(defaults),
       parts.data.markers,
+      parts.entries:finish(code),
       events:declarations(code.payloads),
       hooks,
       items

@@ -6,6 +6,7 @@
 ---@field span Span
 ---@field was? Name[] where it is declared: its old names
 ---@field value? Ast of an enum's member
+---@field is_provisional? boolean an importer may still change its text
 
 ---@class TypeName
 ---@field text string

@@ -20,6 +20,7 @@ local tokens = require("import.code.tokens")
 ---@class CodePlace
 ---@field name string for a hook that stands in for it
 ---@field events? Name[] those whose data it may read
+---@field entry? fun(): ChartEntry? the same, for code that runs as a state is entered
 ---@field before? integer only the variables before this one have values
 ---@field depth? integer of the blocks around it
 
@@ -108,7 +109,7 @@ end
 ---@return Ast
 function Code:stand_in(code, place, why, answer)
   local params, args, seen = {}, {}, {}
-  for key, after in code.text:gmatch("_event%.data%.([%a_][%w_]*)([.[(]?)") do
+  for key, after in tokens.dotted(code.text):gmatch("_event%.data%.([%a_][%w_]*)([.[(]?)") do
     if after == "" and not seen[key] and #args < limits.parameters then
       seen[key] = true
       list.extend(args, (self:attempt(code.span, place, function(context)
@@ -119,9 +120,13 @@ function Code:stand_in(code, place, why, answer)
     end
   end
   local hook = { spelling = place.name, params = params, answer = answer, why = why, is_invented = true }
+  local key = code.span.from .. "\0" .. tostring(answer) .. "\0" .. code.text
+  for _, param in ipairs(params) do
+    key = key .. "\0" .. param.label .. " " .. tostring(param.type)
+  end
   hook.quote = self.is_typed and names.lines(code.text) or nil
   return assert(self:attempt(code.span, place, function(context)
-    return { self.hooks:use(code, hook, args, context) }
+    return { self.hooks:use(key, hook, args, context) }
   end))[1]
 end
 

@@ -64,7 +64,7 @@ end
 function Payloads:field(kind, name, key, span)
   local payload = self:of(kind, name)
   if not (payload.by_key[key] or payload.is_fixed) then
-    local spelt = { text = names.identifier(key, "the"), span = span }
+    local spelt = { text = names.identifier(key, "the"), span = span, is_provisional = true }
     if kind == "raise" and not self.names[key] then
       self.names[key], self.named[#self.named + 1] = spelt, spelt
     end
@@ -86,9 +86,10 @@ end
 ---@param context CodeContext
 ---@return Operand
 function Payloads:read(key, context)
-  local events, first = context.place.events, nil
+  local entry = context.place.entry and context.place.entry()
+  local events, first = entry and entry.events or context.place.events, nil
   if not (events and events[1]) then
-    refuse("an event's data can be read only in a transition that names the event")
+    refuse("it is not known which event's data these are")
   end
   for _, event in ipairs(events) do
     local field = self:field("raise", event.text, key, context.span) or refuse("'%s' has no '%s'", event.text, key)
@@ -102,7 +103,13 @@ function Payloads:read(key, context)
       use(self:of("raise", event.text), field)
     end)
   end
-  return { type = first.type, node = ast.node("name", context.span, { name = first.name }), slot = first, label = key }
+  local name = entry and { text = key, span = context.span, is_provisional = true } or first.name
+  if entry then
+    table.insert(context.commits, function()
+      table.insert(entry.entries.kept, { entry = entry, field = first, use = name })
+    end)
+  end
+  return { type = first.type, node = ast.node("name", context.span, { name = name }), slot = first, label = key }
 end
 
 ---A `raise` or an `emit`, which gets its arguments once all parameters are known.

@@ -35,6 +35,10 @@ local tokens = { CHANGING = CHANGING }
 ---@return string kind
 ---@return string text
 local function token_at(code, position)
+  local member = code:match("^_event%.data%[['\"][%a_][%w_]*['\"]%]", position)
+  if member then
+    return "name", member
+  end
   local quote = code:match("^['\"]", position)
   if quote then
     local stop = position - 1
@@ -72,6 +76,12 @@ local function next_token(code, from, dialect)
 end
 
 ---@param code string
+---@return string code with `_event.data.NAME` for `_event.data['NAME']`
+function tokens.dotted(code)
+  return (code:gsub("_event%.data%[(['\"])([%a_][%w_]*)%1%]", "_event.data.%2"))
+end
+
+---@param code string
 ---@param dialect Dialect
 ---@return CodeToken[]
 function tokens.of(code, dialect)
@@ -84,7 +94,7 @@ function tokens.of(code, dialect)
     local meant = dialect.words[text]
     found[#found + 1] = {
       kind = meant and meant:find("^%p") and "sign" or kind,
-      text = meant or text,
+      text = meant or kind == "name" and tokens.dotted(text) or text,
       from = position,
       to = position + #text - 1,
       starts_line = code:sub(after, position):find("\n") ~= nil,

@@ -22,6 +22,7 @@ local names = require("import.names")
 ---@field is_initial? boolean
 ---@field is_of_whole? boolean a history that is written with its state's name
 ---@field is_unnamed? boolean
+---@field is_alias? boolean it stands for the state around it
 
 ---@class Region
 ---@field owner Vertex
@@ -48,6 +49,7 @@ local names = require("import.names")
 ---@field open { region: Region, span: Span }[]
 ---@field namer Namer once all is read
 ---@field name? Name
+---@field spellings? Spellings of a file of StateSmith, to which case means nothing: the first of each name
 local Graph = {}
 Graph.__index = Graph
 
@@ -88,11 +90,21 @@ local function lies_in(region, outer)
   return region ~= nil
 end
 
+---@param kind "state"|"event"
+---@param name Name
+---@return Name
+function Graph:spelt(kind, name)
+  local first = self.spellings and self.spellings[kind] or {}
+  first[name.text:lower()] = first[name.text:lower()] or name.text
+  return { text = first[name.text:lower()], span = name.span }
+end
+
 ---A state lies where it is first named. Saying more of it in a block further in, or opening its own, moves it there.
 ---@param id Name
 ---@param how? "declared"|"opened"|"initial"|"source"
 ---@return Vertex
 function Graph:state(id, how)
+  id = self:spelt("state", id)
   local outer, last = id.text:match("^(.+)%.([^.]+)$")
   local vertex, here = self.by_id[id.text] or outer and self.by_id[outer] and self.by_id[last], self:here()
   if not vertex then
@@ -183,13 +195,36 @@ function Graph:invent(base, parent, span, kind)
   return vertex
 end
 
+---Hands all that is said of StateSmith's `$parent_alias` to the state around it.
+---@param alias Vertex
+---@return boolean is_merged
+function Graph:merge_alias(alias)
+  local owner = assert(alias.region).owner
+  if owner == self.root or owner.is_alias or alias.regions[1] then
+    self.report:add("bad-diagram", alias.span, "'$parent_alias' stands inside a state, and holds none")
+    return false
+  end
+  for _, arrow in ipairs(alias.arrows) do
+    arrow.source, owner.arrows[#owner.arrows + 1] = owner, arrow
+  end
+  for _, arrow in ipairs(alias.incoming) do
+    arrow.target, owner.incoming[#owner.incoming + 1] = owner, arrow
+  end
+  list.extend(owner.texts, alias.texts)
+  list.extend(owner.notes, alias.notes)
+  return true
+end
+
 ---Gives each vertex its parent, and those without a name one. A state with several regions becomes parallel.
 function Graph:close()
   for index = 2, #self.open do
     self.report:add("bad-diagram", self.open[index].span, "this block is not closed")
   end
   self.namer = names.namer(names.letter_key, list.sorted_keys(self.by_id))
-  local written, is_filled = list.join(self.vertices), {}
+  local written, is_filled =
+    list.filter(self.vertices, function(vertex)
+      return not (vertex.is_alias and self:merge_alias(vertex))
+    end), {}
   for _, vertex in ipairs(written) do
     is_filled[vertex.region or false] = true
   end

@@ -57,7 +57,7 @@ local function read_trigger(text, position, label, graph, family)
   after, label.events = position + (is_bracketed and 1 or 0), {}
   repeat
     from, position = text.text:match("^%s*()" .. WORD .. "()", after)
-    label.events[#label.events + 1] = from and names.part(text, from, position - 1)
+    label.events[#label.events + 1] = from and graph:spelt("event", names.part(text, from, position - 1))
     after = from and (is_bracketed or graph.notation == "plantuml") and text.text:match("^%s*,()", position)
   until not after
   if is_bracketed then

@@ -9,15 +9,16 @@ local CAPTIONS = list.words("title header footer legend caption mainframe")
 local ALIGNMENTS = list.words("left right center top bottom")
 
 ---@param lines Name[]
----@param report Report
+---@param graph Graph
 ---@return Name[] lines without comments, and joined where one ends in a backslash
-local function plain_lines(lines, report)
-  local plain, comment, pieces = {}, nil, {}
+local function plain_lines(lines, graph)
+  local report, plain, comment, pieces = graph.report, {}, nil, {}
   for _, line in ipairs(lines) do
     local text = not comment and line.text:find("^'") and "" or (comment and "/'" or "") .. line.text
     local rest = text:gsub("/'.-'/", " ")
     local opening = rest:find("/'", 1, true)
     if text:find("$CONFIG", 1, true) and text:find("/'!", 1, true) then
+      graph.spellings = { state = {}, event = {} }
       report
         :add("passed-over", line.span, "StateSmith's settings are passed over, and with them its expansions and types")
         :help("what the diagram assigns becomes a variable, and every other name a hook")
@@ -104,7 +105,7 @@ return function(lines, graph)
       report:add("bad-diagram", lines[first].span, "this has no '@enduml', so the file may be cut short")
     end
   end
-  local own = plain_lines(table.move(lines, (first or 0) + 1, (last or #lines + 1) - 1, 1, {}), report)
+  local own = plain_lines(table.move(lines, (first or 0) + 1, (last or #lines + 1) - 1, 1, {}), graph)
   -- The lines of a sequence diagram would pass for arrows between states.
   if
     not list.find(own, function(line)

@@ -196,7 +196,9 @@ function Reader:declaration(line)
   local vertex = self.graph:state(id, inside and "opened" or "declared")
   vertex.kind, self.last = kind or vertex.kind, vertex
   vertex.texts[#vertex.texts + 1] = description or nil
-  if title and title.text ~= id.text then
+  if title and title.text:lower() == "$parent_alias" then
+    vertex.is_alias = true
+  elseif title and title.text ~= id.text then
     self:note(title.text, vertex.id)
   end
   if inside then

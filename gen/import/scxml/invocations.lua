@@ -10,6 +10,7 @@ local spellings = require("base.spellings")
 ---@field name string for the machine, if the chart has none
 ---@field bound table<string, boolean> the data that it is given
 ---@field is_taken fun(spelling: string): boolean whether an event of that name would be taken for another's
+---@field done? string the event by which it says that it has ended, if that is heard
 ---@field depth integer
 
 ---@class Invocation
@@ -25,6 +26,7 @@ local spellings = require("base.spellings")
 ---@field document Chart
 ---@field events EventTable
 ---@field code ChartCode
+---@field actions ChartActions
 ---@field host? ChartHost of this chart itself
 ---@field has_several boolean
 ---@field all Invocation[]
@@ -67,8 +69,10 @@ function Invocations:admit(invocation, chart, translate)
       or self.has_several
       or self.host ~= nil and self.host.is_taken(spelling)
   end
+  local done = events:hears("done.invoke." .. invocation.id) and "done.invoke." .. invocation.id or nil
   local depth = self.host and self.host.depth + 1 or 1
-  local guest = translate(chart, { name = invocation.name, bound = bound, is_taken = is_taken, depth = depth })
+  local guest =
+    translate(chart, { name = invocation.name, bound = bound, is_taken = is_taken, depth = depth, done = done })
   invocation.guest, self.guests["#_" .. invocation.id] = guest, guest
   for _, output in ipairs(guest and guest.events.outputs or {}) do
     if output.target == events.PARENT then
@@ -92,10 +96,6 @@ function Invocations:read(element, translate)
       :add("untranslatable", element.span, "a state can run one piece of work, so it can have one <invoke>")
       :help("give each a state of its own, one inside the other")
     return
-  elseif finalize and finalize.children[1] then
-    report
-      :add("untranslatable", finalize.span, "<finalize> cannot be translated")
-      :help("move what it does into the transitions that take those events")
   elseif not arguments then
     report:add("untranslatable", element.span, "each parameter of an <invoke> needs a short name of its own")
   end
@@ -115,6 +115,9 @@ function Invocations:read(element, translate)
     return self:admit(invocation, chart, translate)
   end
   self.events:offer(FAILED, element.span)
+  if finalize and finalize.children[1] then
+    report:add("passed-over", finalize.span, "this runs as the task ends, and not for the events that your C sends")
+  end
   if invocation.is_forwarding then
     report:add("passed-over", attributes.autoforward.span, "a task gets no events; your C sends them, so it has them")
   end
@@ -145,7 +148,7 @@ function Invocations:route()
   local events = self.events
   for _, invocation in ipairs(self.all) do
     local guest, state = invocation.guest, invocation.element.parent --[[@as Element]]
-    if state.tag == "parallel" or markup.children(state, "final")[1] then
+    if not guest and (state.tag == "parallel" or markup.children(state, "final")[1]) then
       for _, result in ipairs({ "success", "failure" }) do
         invocation.outcomes[result] = events.namer:invent(invocation.name .. "_" .. result)
       end
@@ -160,6 +163,15 @@ function Invocations:route()
   end
 end
 
+---What <finalize> does before an event of an invocation is taken.
+---@param invocation Invocation
+---@param event? Name
+---@return Ast[]?
+function Invocations:finalize(invocation, event)
+  local block = markup.children(invocation.element, "finalize")[1]
+  return block and self.actions:block(block, { name = invocation.name .. "_finalize", events = { event } })
+end
+
 ---The rows that pass events between a chart and one that it invokes.
 ---@param invocation Invocation
 ---@param guest TranslatedChart
@@ -170,7 +182,9 @@ function Invocations:relays(invocation, guest)
     local is_ours, event = output.target == events.PARENT, { text = guest.name .. "." .. output.name.text, span = span }
     local next = is_ours and events:named(output.spelling, span)
       or not is_ours and events:output({ text = output.spelling, span = span }, output.target)
-    return next and code:relay(event, code.payloads:keys(event.text), is_ours and "raise" or "emit", next) or nil
+    local row = next and code:relay(event, code.payloads:keys(event.text), is_ours and "raise" or "emit", next)
+    local body = list.join(is_ours and self:finalize(invocation, event), row and row.body)
+    return body[1] and ast.node("row", span, { trigger = "on", names = { event }, body = body }) or nil
   end)
   for _, spelling in ipairs(invocation.is_forwarding and list.sorted_keys(events.by_spelling) or {}) do
     local ours = assert(events:named(spelling, span))
@@ -215,9 +229,11 @@ end
 function Invocations:outcome(invocation, result, spelling)
   local span = invocation.element.span
   local event, exposed = self.events:named(spelling, span), invocation.outcomes[result]
-  local body = event and { self.code:message("raise", event, {}, { name = "" }) }
-  if not (body and exposed) then
-    return { body and ast.node("row", span, { trigger = "finish", result = result, body = body }) }
+  local body = list.join(self:finalize(invocation), { event and self.code:message("raise", event, {}, { name = "" }) })
+  if not body[1] then
+    return {}
+  elseif not exposed then
+    return { ast.node("row", span, { trigger = "finish", result = result, body = body }) }
   end
   return {
     ast.node("exposes", span, { result = result, name = { text = exposed, span = span } }),
@@ -239,18 +255,14 @@ function Invocations:items(state)
   return list.join(
     { work and ast.node("work", span, { mode = "once", work = work }) },
     relays[1] and { ast.node("any", span, { items = relays }) },
-    self:outcome(invocation, "success", "done.invoke." .. invocation.id),
+    not guest and self:outcome(invocation, "success", "done.invoke." .. invocation.id),
     not guest and self:outcome(invocation, "failure", FAILED)
   )
 end
 
----@param document Chart
----@param events EventTable
----@param code ChartCode
----@param host? ChartHost
+---@param parts table the document, events, code, actions and host
 ---@return ChartInvocations
-return function(document, events, code, host)
-  local fields = { document = document, events = events, code = code, host = host }
-  fields.has_several = document.tagged("invoke")[2] ~= nil
-  return setmetatable(list.fill(fields, { all = {}, of = {}, guests = {}, shared = {} }), Invocations)
+return function(parts)
+  local own = { all = {}, of = {}, guests = {}, shared = {}, has_several = parts.document.tagged("invoke")[2] ~= nil }
+  return setmetatable(list.with(parts, own), Invocations)
 end

@@ -58,6 +58,7 @@ local CHOICES = {
 
 -- What these hold is data, foreign code or a chart of its own.
 local OPAQUE = list.words("data assign content script foreach")
+local OF_DRAFTS = list.words("target exit var anchor validate")
 local LAYOUT = list.words("editorinfo layout metadata")
 
 ---@param element Element
@@ -70,6 +71,10 @@ end
 ---@param report Report
 local function check_attributes(element, report)
   local tag, known = element.tag, SHAPES[element.tag].attributes
+  if tag == "assign" and not element.attributes.location then
+    -- Drafts of SCXML had this spelling.
+    element.attributes.location, element.attributes.name = element.attributes.name, nil
+  end
   for _, key in ipairs(list.sorted_keys(element.attributes)) do
     local attribute, choices = element.attributes[key], CHOICES[tag] and CHOICES[tag][key]
     if key == "src" and not known[key] then
@@ -141,6 +146,9 @@ local function visit(element, report, all)
     if not is_scxml(child) then
       child.is_custom = pass_over(child, element, report)
       kept[#kept + 1] = child.is_custom and child or nil
+    elseif not SHAPES[tag] and allowed.raise and not (OF_DRAFTS[tag] or suggest(tag, allowed)) then
+      report:add("read-as-name", child.span, "SCXML has no element <%s>, so it is taken for a custom action", tag)
+      child.is_custom, kept[#kept + 1] = true, child
     elseif not SHAPES[tag] then
       report:add("bad-scxml", child.span, "SCXML has no element <%s>", tag):help(suggest(tag, allowed))
     elseif not allowed[tag] then

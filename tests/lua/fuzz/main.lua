@@ -1,4 +1,4 @@
--- Usage, from the root: lua5.4 tests/lua/fuzz/main.lua spec|script|scxml FIRST COUNT
+-- Usage, from the root: lua5.4 tests/lua/fuzz/main.lua spec|script|scxml|calls|plantuml|mermaid FIRST COUNT
 
 package.path = "gen/?.lua;gen/?/init.lua;tests/lua/?.lua;" .. package.path
 

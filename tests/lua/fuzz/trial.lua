@@ -3,6 +3,7 @@
 local compile = require("support.compile")
 local diagnostic = require("base.diagnostic")
 local expectations = require("script.expectations")
+local listings = require("pipeline.listings")
 local mutate = require("fuzz.mutate")
 local pipeline = require("pipeline")
 local printer = require("format.printer")
@@ -11,7 +12,7 @@ local session = require("script.session")
 local shell = require("support.shell")
 local source = require("base.source")
 
-local trial = { KINDS = { "spec", "script", "scxml" } }
+local trial = { KINDS = { "spec", "script", "scxml", "calls", "plantuml", "mermaid" } }
 
 -- A hang is told by counting Lua's instructions, so the verdict does not depend on the computer.
 local MOST_INSTRUCTIONS = 500000000
@@ -22,7 +23,12 @@ for path in shell.must("LC_ALL=C ls $(find specs tests/cases -name '*.hsm' -o -n
   local spec = path:find("^specs") and path:gsub("([^/]*)/[^/]*$", "%1/%1.hsm") or path:gsub("run$", "hsm")
   samples[#samples + 1] = path:find("%.run$") and { spec = spec, script = path } or nil
 end
-local CHART = shell.read("tests/lua/fuzz/every.scxml")
+local CHARTS = {
+  scxml = { "every.scxml", "send power.on; tick 1500; tick 1" },
+  calls = { "calls.scxml", "stub ready = true; send power(2); tick 3s; send power(1); tick 1" },
+  plantuml = { "every.puml", "send CALL; tick 1; send TURN; tick 3s; tick 1" },
+  mermaid = { "every.md", 'send "paid / waived"; send found; tick 60s' },
+}
 
 local function toss()
   return math.random(2) == 1
@@ -45,8 +51,9 @@ local function build(text, path, script)
   if result.ok then
     local options = { opt = toss() and "speed" or "size", trace = toss(), lines = toss(), crowd = math.random(4) == 1 }
     compile.rendered(pipeline.resume(result, { options = options }).report)
-    local printed = printer.file(result.files[#result.files])
-    compile.must(printed, { path = path:gsub("scxml$", "hsm"), files = texts, stop_after = "check" })
+    local file = result.files[#result.files]
+    local printed = file.spellings and listings.spec(result) or printer.file(file)
+    compile.must(printed, { path = path:gsub("%a+$", "hsm"), files = texts, stop_after = "check" })
     play(result.program.main, script)
   end
   return result.ok
@@ -71,10 +78,13 @@ function PREPARE.script(sample, donor)
     end
 end
 
-function PREPARE.scxml()
-  local text = mutate(CHART, CHART)
-  return text, function()
-    return build(text, "oven.scxml", "send power.on; tick 1500; tick 1")
+for kind, chart in pairs(CHARTS) do
+  local whole = shell.read("tests/lua/fuzz/" .. chart[1])
+  PREPARE[kind] = function()
+    local text = mutate(whole, whole)
+    return text, function()
+      return build(text, chart[1], chart[2])
+    end
   end
 end
 

@@ -1,48 +1,8 @@
-local diagnostic = require("base.diagnostic")
-local expectations = require("script.expectations")
-local pipeline = require("pipeline")
+local charts = require("support.charts")
 local printer = require("format.printer")
-local read_script = require("pipeline.script")
-local session = require("script.session")
 local shell = require("support.shell")
-local source = require("base.source")
 
-local function chart(body, attributes)
-  return ('<scxml xmlns="http://www.w3.org/2005/07/scxml" %s>\n%s</scxml>'):format(attributes or "", body)
-end
-
-local function compile(text, path)
-  local reader = { search = {} }
-  function reader.read()
-    return text
-  end
-  return pipeline.compile({ path = path or "chart.scxml", reader = reader, stop_after = "names" })
-end
-
-local function first_problem(report)
-  local item = report:sorted()[1]
-  return item and ("%d:%d: "):format(item.span.source:position(item.span.from)) .. item.message
-end
-
-local function play(compilation, script)
-  assert.same(nil, first_problem(compilation.report))
-  local machine, report = compilation.program.main, diagnostic.report()
-  local commands = session.with_start(read_script(source.new("test.run", script), machine, report))
-  assert.same(nil, first_problem(report))
-  assert.is_true(expectations.judge_all(commands, session.run(machine, commands), report) > 0)
-  assert.same(nil, first_problem(report))
-end
-
---- Runs the script on the document, and on the spec that is printed for it.
-local function behaves(text, script)
-  local compilation = compile(text)
-  play(compilation, script)
-  play(compile(printer.file(compilation.files[1]), "chart.hsm"), script)
-end
-
-local function refuses(text, wanted)
-  assert.matches(wanted, first_problem(compile(text).report) or "accepted", 1, true)
-end
+local chart, compile, play, behaves, refuses = charts.scxml, charts.compile, charts.play, charts.behaves, charts.says
 
 describe("SCXML transitions", function()
   it("leave their source unless they are internal to a compound state", function()
@@ -127,7 +87,7 @@ describe("SCXML data", function()
     end)
   end
 
-  it("may be logged, but not changed by a log", function()
+  it("may be logged, which is dropped unless it may do something", function()
     local LOGS = '<datamodel><data id="x" expr="1"/></datamodel><state id="a"><onexit><log expr="%s"/></onexit></state>'
     for _, code in ipairs({
       "",
@@ -138,9 +98,10 @@ describe("SCXML data", function()
       behaves(chart(LOGS:format(code)), "expect active a")
     end
     for code in ("x++|x=2|x>>>=1|'\\''+--x+''|delete x|eval('x++')|a[0]()|f?.()|f`x`|`${x++}`"):gmatch("[^|]+") do
-      refuses(chart(LOGS:format(code)), "a value, which only <assign> may do")
+      assert.matches("exit {", charts.spec(chart(LOGS:format(code))), 1, true)
     end
-    refuses(chart(LOGS:format("/'/ + x++ + /'/")), "regular expressions")
+    refuses(chart(LOGS:format("/'/ + x++ + /'/")), "left to the hook 'a_exit'")
+    behaves(chart(LOGS:format("x++"):gsub("onexit", "onentry"), nil), "expect x == 2")
   end)
 
   it("are defined once assigned", function()
@@ -232,7 +193,7 @@ describe("SCXML files", function()
   it("may use prefixes, foreign markup and small entities", function()
     behaves(
       [[<!DOCTYPE s:scxml [<!ENTITY first "a">]><s:scxml xmlns:s="http://www.w3.org/2005/07/scxml" xmlns:e="urn:e">
-        <e:state id="z"><s:script/></e:state><s:state id="&first;" e:id="y"/></s:scxml>]],
+        <e:state id="z"><e:script/></e:state><s:state id="&first;" e:id="y"/></s:scxml>]],
       "expect active a"
     )
   end)
@@ -264,21 +225,16 @@ describe("SCXML files", function()
   it("are refused at the place of the fault", function()
     for body, wanted in pairs({
       ["<state>"] = "2:10: this is not well-formed XML",
-      ["<script/>"] = "2:1: <script> cannot be translated",
-      ["<state><invoke/></state>"] = "2:8: <invoke> cannot be translated",
       ["<stat/>"] = "2:1: SCXML has no element <stat>",
       ['<state taget="a"/>'] = "2:15: <state> has no attribute 'taget'",
       ['<state id="a"/><state id="a"/>'] = "2:27: there is already a state",
       ['<state id="a"><transition target="a zz"/></state>'] = "2:37: unknown state 'zz'",
       ['<state id="a" initial="b"/><state id="b"/>'] = "2:24: 'b' is not inside 'a'",
-      ['<state><transition cond="1 / 2"/></state>'] = "2:26: this expression cannot be translated: '/'",
-      ['<state><transition cond="_event.data"/></state>'] = "'_event.data' is not declared",
-      ['<state><transition cond="1.5"/></state>'] = "1.5 is not",
+      ['<state><transition cond="_event.data"/></state>'] = "2:26: this code is left to the hook 'unnamed_do_guard'",
       ['<state><transition cond="1 /* 2"/></state>'] = "a comment is not closed",
       ["<state><transition cond=\"In('nope')\"/></state>"] = "unknown state 'nope'",
       ['<state><transition cond="In(1)"/></state>'] = "In() takes the id of a state",
       ['<state><transition cond="1 +"/></state>'] = "ends too early",
-      ['<state><onexit><send event="e" target="#_parent"/></onexit></state>'] = "2:40: a machine can send only",
       ['<state><onexit><send event="e" delay="soon"/></onexit></state>'] = "2:39: a delay is",
       ['<datamodel><data id="x" expr="y"/><data id="y" expr="1"/></datamodel><state/>'] = "no value yet",
       [("<state>"):rep(3000)] = "may nest at most",
