@@ -20,7 +20,8 @@ describe("A chart's calls", function()
   it("become hooks, typed by their uses", function()
     has(
       entering(
-        [[<script>show('hi', 1, on); motor.set(1); motor.set(0.5); ok = probe(); if (ok) level = read() * 0.5</script>]],
+        [[<script>show('hi', 1, on); motor.set(1); motor.set(0.5); ok = probe()
+        if (ok) level = read() * 0.5</script>]],
         '<data id="on" expr="true"/><data id="ok"/><data id="level" expr="0"/>'
       ),
       "hook show(text: str, value: i64, on: bool)",
@@ -75,6 +76,15 @@ describe("Foreign code", function()
     local text = entering("<script>x = 1;\nlist[0] = 2; p.q = 3; x *= 5</script>", '<data id="x" expr="0"/>')
     behaves(text, "stub a_entry = { set x = 2 }; start; expect x == 10", "3:1: this code is left to the hook 'a_entry'")
     has(text, "// > list[0] = 2; p.q = 3;\n  hook a_entry()")
+  end)
+
+  it("may give a value to data that have none", function()
+    behaves(
+      chart([[<datamodel><data id="n"/></datamodel><script>var k = 1; n = k</script>
+        <state id="a"><transition cond="n > 0" target="b"/></state><state id="b"/>]]),
+      "stub init = { set n = 1; set n_defined = true }; start; expect active b",
+      "the hook 'init'"
+    )
   end)
 
   it("takes with it the data that no type holds", function()

@@ -42,6 +42,7 @@ function Hooks:use(key, hook, args, context)
   end)
   local call = ast.node("call", context.span, { name = name, args = args })
   table.insert(context.calls, call)
+  context.code.variables:open_all()
   return call
 end
 

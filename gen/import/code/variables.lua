@@ -19,6 +19,7 @@ local refusal = require("import.code.refusal")
 ---@field namer Namer
 ---@field by_id table<string, Datum>
 ---@field order Datum[]
+---@field are_open? boolean
 local Variables = {}
 Variables.__index = Variables
 
@@ -39,6 +40,14 @@ function Variables:allow_undefined(datum)
     local name = self.namer:invent(datum.name .. "_defined")
     self.slots:set(datum, "flag", name)
     datum.flag = name
+  end
+end
+
+---Once a chart has a hook, a variable in which it stores nothing may still get a value.
+function Variables:open_all()
+  for _, datum in ipairs(self.slots.running and not self.are_open and self.order or {}) do
+    self.are_open = true
+    self.slots:set(datum, "is_open", true)
   end
 end
 
