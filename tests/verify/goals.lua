@@ -40,6 +40,13 @@ describe("detent verify", function()
     assert.matches("^start\ntick\ntick\ntick\n//", deadlocks(spec:format(2), ""))
   end)
 
+  it("finds a deadlock in which any number of events are deferred", function()
+    local spec = [[machine m { event go, done, a, b, c, d, e, f; limit queue 16
+      state idle { on go -> busy; on a, b, c, d, e, f -> idle }
+      state busy { defer a, b, c, d, e, f; on done -> idle } }]]
+    assert.matches("^start\nsend go\n//", deadlocks(spec, "--internal done"))
+  end)
+
   it("takes neither an end nor a state without a way out for a deadlock", function()
     local spec = "machine m { event go, end; on go if false -> a; state a { on end -> z }; final z }"
     verify(spec, "--allow warnings --deny deadlock", 0, "proved", FREE)

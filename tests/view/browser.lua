@@ -10,19 +10,18 @@ local FLAGS = "--headless --disable-gpu --disable-quic --no-first-run --disable-
   .. "--disable-component-update --disable-sync --remote-debugging-pipe"
 
 -- The limit ends a browser that hangs; reading from it then fails the test.
-local LAUNCH =
-  "cd %s && exec timeout 300 chromium %s --user-data-dir=profile about:blank 3<commands 4>answers >log 2>&1"
+local LAUNCH = "cd %s && exec timeout %d chromium %s --user-data-dir=profile about:blank 3<commands 4>answers >log 2>&1"
 
 local KEY_CODES = { Backspace = 8, Enter = 13, Escape = 27, End = 35, Home = 36, ArrowLeft = 37, ArrowUp = 38 }
 KEY_CODES.ArrowRight, KEY_CODES.ArrowDown = 39, 40
 
-function Browser.start()
+function Browser.start(seconds)
   local folder = shell.scratch()
   shell.must("cd %s && mkfifo commands answers", shell.quote(folder))
   -- Chromium refuses to start as root with its sandbox on.
   local flags = FLAGS .. (shell.must("id -u") == "0\n" and " --no-sandbox" or "")
   local self = setmetatable({ folder = folder, count = 0, errors = {}, requests = {} }, Browser)
-  self.process = assert(io.popen(LAUNCH:format(shell.quote(folder), flags), "w"))
+  self.process = assert(io.popen(LAUNCH:format(shell.quote(folder), seconds or 300, flags), "w"))
   self.commands = assert(io.open(folder .. "/commands", "wb"))
   self.answers = assert(io.open(folder .. "/answers", "rb"))
   local target = self:call("Target.createTarget", { url = "about:blank" })
@@ -91,12 +90,16 @@ function Browser:next_frame()
   self:value("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
 end
 
+function Browser:await_load()
+  while not self.is_loaded do
+    self:receive()
+  end
+end
+
 function Browser:open(path)
   self.is_loaded, self.requests = false, {}
-  if self:call("Page.navigate", { url = "file://" .. path }).loaderId then
-    while not self.is_loaded do
-      self:receive()
-    end
+  if self:call("Page.navigate", { url = path:find("^/") and "file://" .. path or path }).loaderId then
+    self:await_load()
   end
   self:next_frame()
 end
