@@ -57,7 +57,9 @@ function trace.run(args)
   end
   local steps, problem = tracing.decode(files.read_argument(args.dump), machine, args.instance)
   if not steps then
-    local may_be_other = not args.machine and machines.outermost(compilation.program)[2] and not problem:find("instance")
+    local may_be_other = not args.machine
+      and machines.outermost(compilation.program)[2]
+      and not problem:find("instance")
     system.fail("cannot read '%s': %s%s", args.dump, problem, may_be_other and "; --machine picks another" or "")
   end
   ---@cast steps -nil

@@ -1,6 +1,7 @@
 -- The events and outputs of a chart: which there are, what each is called, and which a descriptor matches.
 
 local ast = require("syntax.ast")
+local limits = require("base.limits")
 local list = require("base.list")
 local names = require("import.names")
 local spellings = require("base.spellings")
@@ -73,7 +74,9 @@ function Events:listen(transition)
   for _, descriptor in ipairs(transition.events) do
     local stem = self:stem(descriptor)
     self.heard[stem] = true
-    if stem ~= "*" and stem:find("*", 1, true) and not self.document.is_diagram then
+    if self.document.is_diagram and #stem > limits.name_bytes then
+      self.document.report:add("too-large", descriptor.span, "a name may have at most %d bytes", limits.name_bytes)
+    elseif stem ~= "*" and stem:find("*", 1, true) and not self.document.is_diagram then
       self.document.report:add("bad-scxml", descriptor.span, "'*' stands alone in a descriptor, or after its last '.'")
     elseif stem ~= "*" then
       self:mention({ text = stem, span = descriptor.span })

@@ -5,7 +5,7 @@ local list = require("base.list")
 local manual = require("support.manual")
 local shell = require("support.shell")
 
-local FILES = { hsm = "a.hsm", xml = "a.scxml", run = "a.run" }
+local FILES = { hsm = "a.hsm", xml = "a.scxml", mermaid = "a.mmd", run = "a.run" }
 
 local entries = {}
 for _, block in ipairs(manual.blocks("docs/diagnostics.md")) do

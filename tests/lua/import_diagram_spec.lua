@@ -153,6 +153,7 @@ describe("A diagram's text", function()
     for _, label in ipairs({ "ok / cancel", "retry / give up (later)", "yes, please", "close()", "1. start", "打开" }) do
       behaves(mmd("[*] --> A\nA --> B : " .. label), ('send "%s"; expect active B'):format(label))
     end
+    behaves(mmd("[*] -->\194\160A\nA --> B : pasted\194\160text"), 'send "pasted text"; expect active B')
     behaves(mmd("[*] --> A\nA --> B : e [ok] / n = 2"), "stub ok = true; send e; expect n == 2")
     behaves(
       mmd("[*] --> A\nA --> B : paid up [ok]"),

@@ -247,7 +247,10 @@ end
 ---@param script Script
 ---@param span Span
 function Code:declare_assigned(script, span)
-  if script.kind == "assign" and not self.variables.by_id[script.text] and script.text:find("^[%a_][%w_]*$") then
+  local is_plain = script.kind == "assign"
+    and #script.text < limits.name_bytes // 2
+    and script.text:find("^[%a_][%w_]*$")
+  if not self.variables.by_id[script.text] and is_plain then
     self.variables:declare(script.text, span).is_open = true
   end
   for _, inner in ipairs(script) do

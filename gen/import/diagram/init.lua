@@ -20,7 +20,7 @@ local function lines_of(source)
     local text, start = source:line(number)
     -- Text that is pasted from a page often has non-breaking spaces.
     return names.trimmed({
-      text = text:gsub("\194\160", "  "),
+      text = text:gsub("\194\160", " "),
       span = source:span(start, start + math.max(#text - 1, 0)),
     })
   end)

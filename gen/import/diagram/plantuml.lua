@@ -4,6 +4,7 @@ local list = require("base.list")
 local names = require("import.names")
 local new_reader = require("import.diagram.statements")
 
+local LONGEST_JOINED = 8000
 local STYLING = list.words("skinparam hide show remove restore scale set allowmixing allow_mixing skin sprite url page")
 local CAPTIONS = list.words("title header footer legend caption mainframe")
 local ALIGNMENTS = list.words("left right center top bottom")
@@ -26,7 +27,11 @@ local function plain_lines(lines, graph)
     comment = opening and (comment and rest == text and comment or line)
     rest = rest:sub(1, opening and opening - 1 or nil)
     pieces[#pieces + 1], pieces.span = rest:match("^(.*)\\$") or rest, pieces.span or line.span
-    if not rest:find("\\$") or #pieces == 100 then
+    pieces.bytes = (pieces.bytes or 0) + #rest
+    if pieces.bytes > LONGEST_JOINED then
+      report:add("too-large", pieces.span, "lines that continue each other may have at most %d bytes", LONGEST_JOINED)
+      pieces = {}
+    elseif not rest:find("\\$") then
       plain[#plain + 1], pieces = names.trimmed({ text = table.concat(pieces), span = pieces.span }), {}
     end
   end
