@@ -12,24 +12,24 @@ local markup = require("import.scxml.markup")
 local Actions = {}
 Actions.__index = Actions
 
----@type table<string, fun(self: ChartActions, element: Element, place: CodePlace): Ast[]>
+---@type table<string, fun(actions: ChartActions, element: Element, place: CodePlace): Ast[]>
 local ACTIONS = {}
 
-ACTIONS["if"] = function(self, element, outer)
+ACTIONS["if"] = function(actions, element, outer)
   local place = list.with(outer, { depth = (outer.depth or 0) + 1 })
-  if place.depth > self.code.DEEPEST_IF then
-    self.document.report:add("too-large", element.span, "<if> may nest at most %d deep", self.code.DEEPEST_IF)
+  if place.depth > actions.code.DEEPEST_IF then
+    actions.document.report:add("too-large", element.span, "<if> may nest at most %d deep", actions.code.DEEPEST_IF)
     return {}
   end
   local fields, body = { branches = {} }, {}
   local function open(part)
     body = {}
     if fields.otherwise then
-      self.document.report:add("bad-scxml", part.span, "<%s> cannot follow <else>", part.tag)
+      actions.document.report:add("bad-scxml", part.span, "<%s> cannot follow <else>", part.tag)
     elseif part.tag == "else" then
       fields.otherwise = body
     else
-      table.insert(fields.branches, { condition = self.code:condition(part.attributes.cond, place), body = body })
+      table.insert(fields.branches, { condition = actions.code:condition(part.attributes.cond, place), body = body })
     end
   end
   open(element)
@@ -37,38 +37,38 @@ ACTIONS["if"] = function(self, element, outer)
     if not child.is_custom and (child.tag == "elseif" or child.tag == "else") then
       open(child)
     else
-      list.extend(body, self:action(child, place))
+      list.extend(body, actions:action(child, place))
     end
   end
   return { ast.node("branch", element.span, fields) }
 end
 
-function ACTIONS.assign(self, element, place)
-  return self.data:store(element, place)
+function ACTIONS.assign(actions, element, place)
+  return actions.data:store(element, place)
 end
 
-function ACTIONS.cancel(self, element, place)
-  return self.sends:cancel(element, place)
+function ACTIONS.cancel(actions, element, place)
+  return actions.sends:cancel(element, place)
 end
 
-function ACTIONS.send(self, element, place)
-  return self.sends:send(element, place)
+function ACTIONS.send(actions, element, place)
+  return actions.sends:send(element, place)
 end
 ACTIONS.raise = ACTIONS.send
 
-function ACTIONS.log(self, element, place)
-  return element.attributes.expr and self.code:log(element.attributes.expr, place) or {}
+function ACTIONS.log(actions, element, place)
+  return element.attributes.expr and actions.code:log(element.attributes.expr, place) or {}
 end
 
-function ACTIONS.script(self, element, place)
+function ACTIONS.script(actions, element, place)
   if element.attributes.src or element.children[1] then
-    return self.code:foreign(markup.whole(element), place, "it is in another file, or is markup")
+    return actions.code:foreign(markup.whole(element), place, "it is in another file, or is markup")
   end
-  return self.code:script(element.content, place)
+  return actions.code:script(element.content, place)
 end
 
-function ACTIONS.foreach(self, element, place)
-  return self.code:foreign(markup.whole(element), place, "<foreach> needs an array")
+function ACTIONS.foreach(actions, element, place)
+  return actions.code:foreign(markup.whole(element), place, "<foreach> needs an array")
 end
 
 ---A hook named after the element is given its attributes, in the order of their names.

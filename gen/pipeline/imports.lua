@@ -55,7 +55,8 @@ return function(path, reader, report, is_chart)
 
   function load(file_path, bytes)
     local key = file_path:match("[^/]*$") .. "\0" .. bytes
-    local notation, file = notations.of(file_path), nil
+    local notation = notations.of(file_path)
+    local file
     if is_chart or notation then
       local charts = require("import")(file_path, bytes, notation, reader, report)
       file = table.remove(charts)

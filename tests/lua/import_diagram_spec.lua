@@ -63,12 +63,12 @@ describe("A diagram's arrows", function()
           A --> B : e [log > 99]
           A : e / #1
           A : Internal: e / #2
-          A : f /
+          A --> A : Internal: f / log += 0u;
           A : g / defer
         }
         P --> Q : e, f
         B --> Q : g]]),
-      "send g; send f; send e; expect log == 12; expect active A; send e; expect active Q"
+      "send g; send f; expect trace; send e; expect log == 12; expect active A; send e; expect active Q"
     )
   end)
 end)
@@ -195,7 +195,7 @@ describe("A diagram's text", function()
         {
         }
         state Empty {}
-        in-use --> Other : e
+        in-use --> Other : e;
         Other --> Empty:::hot : e
         class Other hot]]),
       'expect active "in-use"; send e; send e; expect active Empty'

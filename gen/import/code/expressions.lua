@@ -169,7 +169,9 @@ local VALUES = {}
 function VALUES.number(script, context)
   local text, dialect = script.text, context.dialect
   local is_hexadecimal = text:find("^0[xX]")
-  text = dialect.is_c and not is_hexadecimal and text:match("^(.*%..*)[fF]$") or text
+  if dialect.is_c and #text < 30 then
+    text = not is_hexadecimal and text:match("^(.*%..*)[fF]$") or text:gsub("[uUlL]+$", "")
+  end
   local amount = not text:find("^0%d") and not text:find("^0[xX].*[.pP]") and #text < 18 and tonumber(text)
   if amount and dialect.is_ecmascript then
     amount = math.tointeger(amount) or amount
@@ -178,7 +180,7 @@ function VALUES.number(script, context)
   if not amount or amount == math.huge or is_whole and (amount < 0 or amount > LARGEST[dialect.integer]) then
     refuse("the number %s is not understood, or too large", text:sub(1, 40))
   end
-  return { type = is_whole and "int" or "float", node = build.literal(amount, context.span) }
+  return { type = is_whole and "int" or "float", node = build.literal(assert(amount), context.span) }
 end
 
 function VALUES.string(script, context)

@@ -12,14 +12,14 @@ local refuse = require("import.code.refusal").refuse
 ---@field name Name has its text once all hooks are known
 ---@field spelling string
 ---@field params { label: string?, type: CodeType }[]
----@field answer? CodeType|"result"
+---@field answer? CodeType or "result"
 ---@field quote? string[] the text that it stands for
 ---@field why? string that text has no translation
 ---@field is_invented? boolean the chart does not name it
 ---@field uses Name[]
 
 ---@class ChartHooks
----@field slots Slots
+---@field slots TypeSlots
 ---@field functions table<string, { answer: Slot, params: Slot[] }> by name and number of arguments
 ---@field by_key table<any, ChartHook>
 ---@field used ChartHook[]
@@ -83,7 +83,7 @@ function Hooks:declaration(hook)
     return build.parameter({ text = name, span = span }, self.slots:spelling(param.type))
   end)
   local type = hook.answer and {
-    text = self.slots:spelling(hook.answer --[[@as CodeType]]),
+    text = self.slots:spelling(hook.answer),
     span = span,
   }
   return ast.node("hook", span, { name = hook.name, params = params, type = type, quote = hook.quote })
@@ -118,7 +118,7 @@ function Hooks:declarations(namer, report)
   end)
 end
 
----@param slots Slots
+---@param slots TypeSlots
 ---@return ChartHooks
 return function(slots)
   return setmetatable({ slots = slots, functions = {}, by_key = {}, used = {} }, Hooks)

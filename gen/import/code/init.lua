@@ -27,7 +27,7 @@ local tokens = require("import.code.tokens")
 ---One try at a piece of code.
 ---@class CodeContext
 ---@field code ChartCode
----@field slots Slots
+---@field slots TypeSlots
 ---@field dialect Dialect
 ---@field span Span
 ---@field place CodePlace
@@ -37,7 +37,7 @@ local tokens = require("import.code.tokens")
 ---@class ChartCode
 ---@field document Chart
 ---@field dialect Dialect
----@field slots Slots
+---@field slots TypeSlots
 ---@field namer Namer of variables, hooks and events' parameters
 ---@field variables ChartVariables
 ---@field hooks ChartHooks
@@ -50,7 +50,7 @@ Code.__index = Code
 Code.DEEPEST_IF = limits.block_depth - 4
 
 ---@generic T
----@param job fun(): T
+---@param job fun(): T?
 ---@return T? result nil until the types are known
 function Code:once_typed(job)
   if self.is_typed then

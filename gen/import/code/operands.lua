@@ -26,7 +26,7 @@ end
 
 ---Tells an open slot what a use takes it for.
 ---@param operand Operand
----@param type? CodeType
+---@param type CodeType|nil
 ---@param context CodeContext
 function operands.hint(operand, type, context)
   if operand.slot then

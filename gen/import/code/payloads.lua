@@ -19,7 +19,7 @@ local refuse = require("import.code.refusal").refuse
 ---@field is_fixed? boolean another machine has declared it
 
 ---@class Payloads
----@field slots Slots
+---@field slots TypeSlots
 ---@field of_kind table<string, table<string, Payload>> for "raise" and "emit", by name
 ---@field names table<string, Name> of events' parameters, by key; each has its text once all hooks are named
 ---@field named Name[] the same, in order
@@ -91,7 +91,7 @@ function Payloads:read(key, context)
   if not (events and events[1]) then
     refuse("it is not known which event's data these are")
   end
-  for _, event in ipairs(events) do
+  for _, event in ipairs(assert(events)) do
     local field = self:field("raise", event.text, key, context.span) or refuse("'%s' has no '%s'", event.text, key)
     first = first or field
     self.slots:widen(field, first.type)
@@ -155,7 +155,7 @@ function Payloads:parameters(kind, name)
   return params[1] and params
 end
 
----@param slots Slots
+---@param slots TypeSlots
 ---@return Payloads
 return function(slots)
   local of_kind = { raise = {}, emit = {} }

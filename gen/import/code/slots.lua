@@ -1,6 +1,6 @@
 -- Finds the types of variables, parameters and answers. Each use of one is a job, which runs again when it learns more.
 
----@alias CodeType "int"|"float"|"bool"|"str"
+---@alias CodeType string "int", "float", "bool" or "str"
 
 ---@class Slot
 ---@field type? CodeType
@@ -11,7 +11,7 @@
 ---@field is_fixed? boolean another machine has given it its type
 ---@field readers? function[]
 
----@class Slots
+---@class TypeSlots
 ---@field dialect Dialect
 ---@field waiting function[]
 ---@field is_waiting table<function, boolean>
@@ -29,9 +29,8 @@ function Slots:add(job)
   end
 end
 
----@generic T: Slot
----@param slot T
----@return T slot
+---@param slot Slot
+---@return Slot slot
 function Slots:read(slot)
   local readers = slot.readers or {}
   if self.running and not readers[self.running] then
@@ -109,7 +108,7 @@ function Slots:solve()
 end
 
 ---@param dialect Dialect
----@return Slots
+---@return TypeSlots
 return function(dialect)
   return setmetatable({ dialect = dialect, waiting = {}, is_waiting = {}, undecided = { {}, {}, {} } }, Slots)
 end

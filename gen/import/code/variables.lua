@@ -15,7 +15,7 @@ local refusal = require("import.code.refusal")
 ---@field nan_flag? string the variable that says whether it lacks one because it is NaN
 
 ---@class ChartVariables
----@field slots Slots
+---@field slots TypeSlots
 ---@field namer Namer
 ---@field by_id table<string, Datum>
 ---@field order Datum[]
@@ -118,7 +118,7 @@ function Variables:declarations(defaults)
   return declared
 end
 
----@param slots Slots
+---@param slots TypeSlots
 ---@param namer Namer
 ---@return ChartVariables
 return function(slots, namer)

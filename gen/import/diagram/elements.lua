@@ -5,11 +5,11 @@ local list = require("base.list")
 local rows = require("import.diagram.rows")
 
 ---@class DiagramWriter
----@field graph Graph
+---@field graph DiagramGraph
 ---@field family ChartFamily
 ---@field elements Element[]
 ---@field element_of table<Vertex, Element>
----@field defaults table<Vertex, Arrow|false> the arrow by which each is entered, where that needs no state of its own
+---@field defaults table<Vertex, DiagramArrow|false> the arrow by which each is entered, where that needs no state of its own
 ---@field joining { element: Element, awaited: Vertex[] }[]
 local Writer = {}
 Writer.__index = Writer
@@ -47,7 +47,7 @@ end
 
 ---The arrow to a state's first child. Where `[*]` has to choose, it becomes a state to pass through.
 ---@param vertex Vertex
----@return Arrow|false
+---@return DiagramArrow|false
 function Writer:default(vertex)
   if self.defaults[vertex] == nil then
     local initial = child_of_kind(vertex, "initial")
@@ -169,7 +169,7 @@ function Writer:contents(vertex, element)
   end
 end
 
----@param graph Graph
+---@param graph DiagramGraph
 ---@param family ChartFamily
 ---@return Element[] elements in document order
 return function(graph, family)

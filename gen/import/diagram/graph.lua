@@ -14,8 +14,8 @@ local names = require("import.names")
 ---@field regions Region[] its own
 ---@field parent? Vertex once all is read
 ---@field children Vertex[] once all is read
----@field arrows Arrow[] that leave it
----@field incoming Arrow[]
+---@field arrows DiagramArrow[] that leave it
+---@field incoming DiagramArrow[]
 ---@field texts Name[] its descriptions
 ---@field notes string[]
 ---@field is_declared? boolean
@@ -29,7 +29,7 @@ local names = require("import.names")
 ---@field unnamed table<string, Vertex> by kind
 ---@field vertex? Vertex that stands for it, if it has any states
 
----@class Arrow
+---@class DiagramArrow
 ---@field source Vertex
 ---@field target Vertex
 ---@field span Span
@@ -39,12 +39,12 @@ local names = require("import.names")
 ---@field also? Vertex[] the other targets of a fork
 ---@field requires? Vertex[] the states that a join waits for
 
----@class Graph
+---@class DiagramGraph
 ---@field report Report
 ---@field notation Notation
 ---@field root Vertex
 ---@field vertices Vertex[]
----@field arrows Arrow[]
+---@field arrows DiagramArrow[]
 ---@field by_id table<string, Vertex>
 ---@field open { region: Region, span: Span }[]
 ---@field namer Namer once all is read
@@ -145,7 +145,7 @@ end
 ---@param target Vertex
 ---@param span Span
 ---@param text? Name
----@return Arrow
+---@return DiagramArrow
 function Graph:connect(source, target, span, text)
   local arrow = { source = source, target = target, span = span, text = text, label = {}, notes = {} }
   table.insert(self.arrows, arrow)
@@ -267,7 +267,7 @@ end
 ---@param span Span
 ---@param notation Notation
 ---@param report Report
----@return Graph
+---@return DiagramGraph
 return function(span, notation, report)
   local graph = setmetatable({ report = report, notation = notation, vertices = {}, arrows = {}, by_id = {} }, Graph)
   graph.root = graph:add("", span, "state")

@@ -43,7 +43,7 @@ local function check_lines(lines, report)
 end
 
 ---A history would remember a point that was being passed as its state was left. An exit point can lie outside instead.
----@param graph Graph
+---@param graph DiagramGraph
 local function keep_points_out_of_histories(graph)
   local memory = {}
   for _, vertex in ipairs(graph.vertices) do
@@ -80,7 +80,7 @@ end
 ---@param source Source
 ---@param notation Notation
 ---@param report Report
----@return Graph? graph with all that its lines say, if there are any to read
+---@return DiagramGraph? graph with all that its lines say, if there are any to read
 local function read_graph(source, notation, report)
   local errors, span = report.errors, source:span(1)
   if select(2, source.text:gsub("\n", "\n", MOST_LINES)) == MOST_LINES then
@@ -103,7 +103,7 @@ local function read_graph(source, notation, report)
   return graph
 end
 
----@param graph Graph
+---@param graph DiagramGraph
 ---@param family ChartFamily
 local function read_labels(graph, family)
   for _, arrow in ipairs(graph.arrows) do
@@ -118,6 +118,7 @@ end
 return function(source, notation, family)
   local report, errors = family.report, family.report.errors
   local graph, elements = read_graph(source, notation, report), nil
+  ---@type (fun(graph: any, family: ChartFamily): Element[]?)[]?
   local steps = graph and { graph.close, read_labels, resolve_junctions, keep_points_out_of_histories, write_elements }
   for _, step in ipairs(steps or {}) do
     elements = report.errors == errors and step(graph, family) or nil

@@ -6,7 +6,7 @@ local list = require("base.list")
 local MOST_LOOSE_FORKS = 100
 local STAYING = list.words("initial final history deep")
 
----@param graph Graph
+---@param graph DiagramGraph
 ---@param vertices Vertex[]
 ---@return Vertex around the innermost state that holds them all
 ---@return boolean are_apart each lies in another of its children
@@ -28,7 +28,7 @@ local function common_parent(graph, vertices)
   return around, true
 end
 
----@param graph Graph
+---@param graph DiagramGraph
 ---@param vertex Vertex
 ---@param parent? Vertex nil to take it out
 local function move(graph, vertex, parent)
@@ -39,7 +39,7 @@ local function move(graph, vertex, parent)
   end
 end
 
----@param arrows Arrow[]
+---@param arrows DiagramArrow[]
 ---@param side "source"|"target"
 ---@return Vertex[]
 local function ends(arrows, side)
@@ -49,7 +49,7 @@ local function ends(arrows, side)
 end
 
 ---Which branch of a fork each of the states around it belongs to: the one through which alone it is reached.
----@param graph Graph
+---@param graph DiagramGraph
 ---@param fork Vertex
 ---@param around Vertex
 ---@return table<Vertex, integer|false>
@@ -91,7 +91,7 @@ local function branch_numbers(graph, fork, around)
 end
 
 ---A fork into plain states becomes a parallel state, with a region for each branch.
----@param graph Graph
+---@param graph DiagramGraph
 ---@param fork Vertex
 ---@param around Vertex
 ---@return boolean is_done
@@ -121,7 +121,7 @@ local function make_regions(graph, fork, around)
 end
 
 ---A fork into the regions of one state is left by one arrow.
----@param graph Graph
+---@param graph DiagramGraph
 ---@param fork Vertex
 local function merge_arrows(graph, fork)
   local first, actions = fork.arrows[1], {}
@@ -137,7 +137,7 @@ local function merge_arrows(graph, fork)
   first.label, first.notes, fork.kind, fork.arrows = { actions = actions }, {}, "choice", { first }
 end
 
----@param graph Graph
+---@param graph DiagramGraph
 ---@param fork Vertex
 ---@param may_be_loose boolean
 ---@return boolean is_loose its targets lie in no regions
@@ -162,7 +162,7 @@ local function resolve_fork(graph, fork, may_be_loose)
 end
 
 ---A join's arrows leave the parallel state once each region has come to it.
----@param graph Graph
+---@param graph DiagramGraph
 ---@param join Vertex
 ---@param parallel Vertex
 local function resolve_join(graph, join, parallel)
@@ -182,7 +182,7 @@ local function resolve_join(graph, join, parallel)
   move(graph, join, nil)
 end
 
----@param graph Graph
+---@param graph DiagramGraph
 return function(graph)
   local all, loose, errors = list.join(graph.vertices), 0, graph.report.errors
   for _, vertex in ipairs(all) do

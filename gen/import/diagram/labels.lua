@@ -6,7 +6,7 @@ local read_duration = require("import.duration")
 
 ---@class Label
 ---@field events? Name[]
----@field trigger? "after"|"every"
+---@field trigger? string "after" or "every"; in a row also "when" or "finish"
 ---@field duration? Ast
 ---@field guard? Name
 ---@field actions? Name[] there, if empty, whenever a slash is
@@ -36,7 +36,7 @@ end
 ---@param text Name
 ---@param position integer
 ---@param label Label
----@param graph Graph
+---@param graph DiagramGraph
 ---@param family ChartFamily
 ---@return integer? after the trigger; nil if it is none
 local function read_trigger(text, position, label, graph, family)
@@ -86,7 +86,7 @@ function labels.occasion(label)
 end
 
 ---@param text Name
----@param graph Graph
+---@param graph DiagramGraph
 ---@param family ChartFamily
 ---@return Label? label nil unless the text parses strictly
 local function parse(text, graph, family)
@@ -118,7 +118,7 @@ local function parse(text, graph, family)
 end
 
 ---@param text Name
----@param graph Graph
+---@param graph DiagramGraph
 ---@param what string that it is taken for
 local function doubt(text, graph, what)
   local plain = text.text
@@ -130,11 +130,12 @@ local function doubt(text, graph, what)
 end
 
 ---@param written Name
----@param graph Graph
+---@param graph DiagramGraph
 ---@param family ChartFamily
 ---@return Label
 function labels.of_arrow(written, graph, family)
   local text = names.trimmed(broken(written))
+  text = text.text:find("^[^/]+;$") and names.trimmed(names.part(text, 1, #text.text - 1)) or text
   local label = parse(text, graph, family)
   if label and labels.occasion(label) == "do" then
     label.events, label.is_polled = nil, true
@@ -162,7 +163,7 @@ end
 
 ---What a state's description says that it does. The rest of it is notes.
 ---@param written Name
----@param graph Graph
+---@param graph DiagramGraph
 ---@param family ChartFamily
 ---@return Label[]
 ---@return string[] notes
@@ -173,8 +174,10 @@ function labels.of_state(written, graph, family)
     local is_internal = word and word:lower() == "internal"
     local label
     if word and OCCASIONS[word:lower()] then
-      label =
-        { events = { names.part(text, 1, #word) }, actions = { names.part(text, text.text:match("^/?()", after)) } }
+      label = {
+        events = { names.part(text, 1, #word) },
+        actions = { names.part(text, after + #text.text:match("^/?", after)) },
+      }
     else
       label = parse(is_internal and names.part(text, after) or text, graph, family)
     end

@@ -36,7 +36,7 @@ local function read_own(reader, line)
 end
 
 ---@param lines Name[]
----@param graph Graph
+---@param graph DiagramGraph
 return function(lines, graph)
   local reader = new_reader(graph, plain_lines(lines))
   for line in reader.next_line, reader do

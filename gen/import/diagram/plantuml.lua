@@ -10,7 +10,7 @@ local CAPTIONS = list.words("title header footer legend caption mainframe")
 local ALIGNMENTS = list.words("left right center top bottom")
 
 ---@param lines Name[]
----@param graph Graph
+---@param graph DiagramGraph
 ---@return Name[] lines without comments, and joined where one ends in a backslash
 local function plain_lines(lines, graph)
   local report, plain, comment, pieces = graph.report, {}, nil, {}
@@ -56,7 +56,7 @@ end
 
 ---@param reader DiagramReader
 ---@param line Name
----@return boolean is_read
+---@return any is_read
 local function read_own(reader, line)
   local text = line.text:lower()
   local word, rest = line.text:match("^(%S+)%s*(.*)$")
@@ -93,7 +93,7 @@ local function read_own(reader, line)
 end
 
 ---@param lines Name[]
----@param graph Graph
+---@param graph DiagramGraph
 return function(lines, graph)
   local report, first, last = graph.report, nil, nil
   for index, line in ipairs(lines) do

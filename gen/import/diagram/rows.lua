@@ -7,8 +7,7 @@ local names = require("import.names")
 ---An arrow, or a behaviour without one.
 ---@class DiagramRow: Label
 ---@field span Span
----@field arrow? Arrow
----@field trigger? "after"|"every"|"when"|"finish"
+---@field arrow? DiagramArrow
 ---@field continues? boolean
 
 local rows = {}
@@ -66,7 +65,7 @@ local function sort(all)
       and list.find(occasions(row), function(key)
         return is_guarded[key]
       end)
-    ranks[row] = row.order or 1e15 + ((row.is_default or hides) and 3 or row.arrow and 2 or 1)
+    ranks[row] = row.order or (1e15 + ((row.is_default or hides) and 3 or row.arrow and 2 or 1))
   end
   table.sort(all, function(a, b)
     return ranks[a] < ranks[b] or ranks[a] == ranks[b] and places[a] < places[b]
@@ -122,7 +121,7 @@ function rows.of(vertex, behaviours, report)
     return row
   end)
   for _, arrow in ipairs(vertex.arrows) do
-    local row = list.with(arrow.label, { arrow = arrow, span = arrow.span })
+    local row = list.with(arrow.label, { arrow = arrow, span = arrow.span }) --[[@as DiagramRow]]
     if is_passing then
       read_as_guard(row, has_default)
     elseif not (row.events or row.trigger or arrow.requires) then

@@ -4,7 +4,7 @@ local list = require("base.list")
 local names = require("import.names")
 
 ---@class DiagramReader
----@field graph Graph
+---@field graph DiagramGraph
 ---@field lines Name[] without comments, or space around them
 ---@field position integer of the next line
 ---@field notes { id: string?, lines: string[] }[]
@@ -125,7 +125,8 @@ function Reader:vertex(endpoint, how, is_source)
     local kind = mark == "H" and "history" or mark == "H*" and "deep" or is_source and "initial" or "final"
     return graph:unnamed(kind, endpoint.span, named)
   end
-  assert(named).kind = endpoint.kind or named.kind
+  ---@cast named Vertex
+  named.kind = endpoint.kind or named.kind
   return named
 end
 
@@ -137,7 +138,7 @@ local function text_at(line, position)
   local text = after and names.trimmed(names.part(line, after))
   if text then
     return text.text ~= "" and text or nil
-  elseif line.text:find("[^%s;]", position) then
+  elseif line.text:find("^[%s;]*[^%s;']", position) then
     return false
   end
   return nil
@@ -159,14 +160,18 @@ function Reader:arrow(line)
   local text = text_at(line, rest)
   if not second or text == false then
     return false
-  elseif not ahead then
-    first, second = second, first
   end
+  first, second = ahead and first or second, ahead and second or first
   if self.floating[(first.id or {}).text] or self.floating[(second.id or {}).text] or style:find("hidden") then
     return true
   end
   local source = self:vertex(first, self.graph.notation == "mermaid" and "source" or nil, true)
-  self.graph:connect(source, self:vertex(second, source.kind == "initial" and "initial" or nil), line.span, text)
+  local target = self:vertex(second, source.kind == "initial" and "initial" or nil)
+  if source == target and text and text.text:lower():find("^internal%s*:") then
+    table.insert(source.texts, text)
+  else
+    self.graph:connect(source, target, line.span, text)
+  end
   return true
 end
 
@@ -253,7 +258,7 @@ function Reader:misread(line)
   self.graph.report:add("bad-diagram", line.span, "this line is no state, arrow, description or note")
 end
 
----@param own fun(reader: DiagramReader, line: Name): boolean reads a line that only this notation has
+---@param own fun(reader: DiagramReader, line: Name): any reads a line that only this notation has
 function Reader:read_all(own)
   local graph = self.graph
   for line in self.next_line, self do
@@ -275,7 +280,7 @@ function Reader:read_all(own)
   end
 end
 
----@param graph Graph
+---@param graph DiagramGraph
 ---@param lines Name[]
 ---@return DiagramReader
 return function(graph, lines)
