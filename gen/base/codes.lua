@@ -87,6 +87,8 @@ return {
   ["unused-output"] = "W020",
   ["deadlock"] = "W021",
   ["foreign-code"] = "W022",
-  ["renamed"] = "W023",
-  ["read-as-name"] = "W024",
+  ["loop-overrun"] = "W023",
+  ["ambiguous-index"] = "W024",
+  ["renamed"] = "W025",
+  ["read-as-name"] = "W026",
 }

@@ -57,6 +57,7 @@ function trace.run(args)
   end
   local steps, problem = tracing.decode(files.read_argument(args.dump), machine, args.instance)
   if not steps then
+    ---@cast problem -nil
     local may_be_other = not args.machine
       and machines.outermost(compilation.program)[2]
       and not problem:find("instance")

@@ -9,7 +9,7 @@
 ---@field has_foreign_store? boolean
 ---@field is_foreign? boolean no type holds it, so it is left to C
 ---@field is_fixed? boolean another machine has given it its type
----@field readers? function[]
+---@field readers? table the jobs that read it, as a list and as a set
 
 ---@class TypeSlots
 ---@field dialect Dialect

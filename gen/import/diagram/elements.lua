@@ -9,7 +9,7 @@ local rows = require("import.diagram.rows")
 ---@field family ChartFamily
 ---@field elements Element[]
 ---@field element_of table<Vertex, Element>
----@field defaults table<Vertex, DiagramArrow|false> the arrow by which each is entered, where that needs no state of its own
+---@field defaults table<Vertex, DiagramArrow|false> the arrow by which each is entered
 ---@field joining { element: Element, awaited: Vertex[] }[]
 local Writer = {}
 Writer.__index = Writer

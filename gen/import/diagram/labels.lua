@@ -176,7 +176,7 @@ function labels.of_state(written, graph, family)
     if word and OCCASIONS[word:lower()] then
       label = {
         events = { names.part(text, 1, #word) },
-        actions = { names.part(text, after + #text.text:match("^/?", after)) },
+        actions = { names.part(text, #text.text:match("^%a+%s*:%s*/?") + 1) },
       }
     else
       label = parse(is_internal and names.part(text, after) or text, graph, family)
