@@ -151,7 +151,8 @@ end
 ---@return Name[] parts one for each line that starts a behaviour
 local function behaviours_in(text)
   local parts, from, depth = {}, 1, 0
-  for position, sign in text.text:gmatch("()([{}\n])") do
+  for at, sign in text.text:gmatch("()([{}\n])") do
+    local position = at --[[@as integer]]
     depth = depth + (sign == "{" and 1 or sign == "}" and -1 or 0)
     local head = sign == "\n" and depth == 0 and text.text:sub(position, position + 200):gsub("%b[]", "") or ""
     if head:find("^%s*" .. WORD .. "%s*/[^/*]") or OCCASIONS[(head:match("^%s*(%a+):") or ""):lower()] then

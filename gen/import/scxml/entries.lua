@@ -73,7 +73,8 @@ end
 ---@return ChartEntry? entry unless a transition that names no event may enter the state
 function Entries:of(state)
   if self.of_state[state] == nil then
-    local top, entry, seen = state, { events = {}, transitions = {}, entries = self }, {}
+    local top = state ---@type any
+    local entry, seen = { events = {}, transitions = {}, entries = self }, {}
     while self.looks < MOST_LOOKS and top.parent and top.parent.parent and follows_parent(top) do
       top, self.looks = top.parent, self.looks + #top.parent.children
     end
