@@ -51,7 +51,8 @@ end
 ---@return RecordedStep[]? steps
 ---@return string? problem a clause, to follow "cannot read FILE: "
 function recording.decode(bytes, machine, instance)
-  local wanted, dump, problem = numbering.fingerprint(machine), nil, nil
+  local wanted = numbering.fingerprint(machine)
+  local dump, problem
   if #bytes > MOST_BYTES then
     problem = ("it has more than %d MB; split it"):format(MOST_BYTES >> 20)
   elseif not frames.find_ring(bytes) and notices.are_in(bytes) then

@@ -61,12 +61,15 @@ describe("a machine runs rightly as C with", function()
     local is_wanted = (os.getenv("DETENT_SHAPES") or shape.name):find(shape.name)
     for count in (is_wanted and (os.getenv("DETENT_COUNTS") or counts) or ""):gmatch("%d+") do
       for _, opt in ipairs({ "speed", "size" }) do
-        it(("%s %s and --opt %s"):format(count, shape.name, opt), function()
-          shell.write(folder .. "/m.hsm", "machine m { " .. written(shape.spec, tonumber(count)) .. " }")
-          shell.write(folder .. "/m.run", written(shape.script, tonumber(count)))
-          local command = "cd %s && CFLAGS='%s -O0' %s run m.hsm m.run --compiled --opt %s"
-          assert.matches("(%d) of %1 expectations met", shell.must(command, folder, shell.STRICT, shell.DETENT, opt))
-        end)
+        it(
+          ("%s %s and --opt %s"):format(count, shape.name, opt) .. (shape.name == "states" and "" or " #slow"),
+          function()
+            shell.write(folder .. "/m.hsm", "machine m { " .. written(shape.spec, tonumber(count)) .. " }")
+            shell.write(folder .. "/m.run", written(shape.script, tonumber(count)))
+            local command = "cd %s && CFLAGS='%s -O0' %s run m.hsm m.run --compiled --opt %s"
+            assert.matches("(%d) of %1 expectations met", shell.must(command, folder, shell.STRICT, shell.DETENT, opt))
+          end
+        )
       end
     end
   end

@@ -117,7 +117,7 @@ describe("limits:", function()
   end
 
   for _, runaway in ipairs(RUNAWAYS) do
-    it("runaway " .. runaway[1] .. " get a located error in under 1 GB", function()
+    it("runaway " .. runaway[1] .. " get a located error in under 1 GB #slow", function()
       refuses(shell.write(folder .. "/m.hsm", runaway[2]), runaway[3])
     end)
   end

@@ -166,7 +166,7 @@ int main(void) { door_t door; door_init(&door); printf("%d", door.vars.width); }
   end)
 end)
 
-describe("the Makefile", function()
+describe("the Makefile #slow", function()
   use_a_copy_of_detent()
 
   before_each(function()
