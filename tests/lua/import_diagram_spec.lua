@@ -8,6 +8,40 @@ local function logging(body)
   return puml((body:gsub("#(%d)", "log = log * 10 + %1;")))
 end
 
+describe("A literal in a diagram", function()
+  for _, write in ipairs({ puml, mmd }) do
+    for _, literal in ipairs({ [["a /' b '/ c"]], '"%d %% 2"', '"<br>"', "'/'", "']'", "'{'", "'\\n'", [['"']] }) do
+      it("is kept whole: " .. literal, function()
+        local spec = charts.spec(write(("[*] --> A\nA : e [c == %s] / p[0] = %s;\\nf / g();"):format(literal, literal)))
+        assert.matches("// > c == " .. literal, spec, 1, true)
+        assert.matches("// > p[0] = " .. literal .. ";\n", spec, 1, true)
+        assert.matches("on f +do { g%(%) }", spec)
+      end)
+    end
+  end
+
+  it("may stand beside comments", function()
+    behaves(puml("[*] --> A\n/' \" '/ A --> B : e / f(\"x\"); /' \"\n'/"), "send e; expect active B")
+    behaves(mmd("[*] --> A%% first\nA --> B : 100%% full %% why"), 'send "100%% full"; expect active B')
+    behaves(puml("[*] --> A\nA --> B : e / n++; // why"), "send e; expect n == 1")
+  end)
+end)
+
+describe("A label that is read as a name", function()
+  it("gets a warning if it holds code or a time", function()
+    for _, label in ipairs({ "key up / beep(2)", "key(k) / n++", "key up / stop;", "e / p->n = 1", "after 2s" }) do
+      behaves(puml("[*] --> A\nA --> B : " .. label), ('send "%s"; expect active B'):format(label), "3:11: this is not")
+    end
+    charts.says(puml("[*] --> A\nA : key up / n++;"), "so all of it is a note")
+  end)
+
+  it("gets none if it is prose", function()
+    for _, label in ipairs({ "GET /a?b=1 (or c)", "stop / pause (at once)", "afterwards" }) do
+      assert.same({}, charts.compile(mmd("[*] --> A\nA --> B : " .. label)).report:sorted())
+    end
+  end)
+end)
+
 describe("A diagram's arrows", function()
   it("may be drawn in any way", function()
     behaves(

@@ -1,6 +1,8 @@
 -- Reads `EVENT [guard] / action`, on an arrow or in a state, and tells it from prose.
 
 local list = require("base.list")
+local literals = require("import.diagram.literals")
+local lpeg = require("lpeg")
 local names = require("import.names")
 local read_duration = require("import.duration")
 
@@ -19,18 +21,15 @@ local WORD = "[%a_\128-\255][%w_.\128-\255]*"
 local UNITS =
   { msec = "ms", millisecond = "ms", sec = "s", second = "s", min = "m", minute = "m", hour = "h", day = "d" }
 local OCCASIONS = { enter = "enter", entry = "enter", exit = "exit", ["do"] = "do" }
+local BREAK = "\\" * lpeg.S("nlr") + "<br" * lpeg.S(" \t") ^ 0 * lpeg.P("/") ^ -1 * ">"
+local BROKEN = lpeg.Cs((literals.PATTERN + BREAK / "\n" + 1) ^ 0)
 
 local labels = {}
 
 ---@param text Name
----@return Name text with a line break for each that the notation spells, outside strings
+---@return Name text with a line break for each that the notation spells, outside literals
 local function broken(text)
-  local is_in_string = false
-  local spelt = text.text:gsub("<br%s*/?>", "\\n"):gsub('\\?["\\nlr]', function(piece)
-    is_in_string = is_in_string ~= (piece == '"')
-    return not is_in_string and piece:find("^\\%a") and "\n" or nil
-  end)
-  return { text = spelt, span = text.span }
+  return { text = BROKEN:match(text.text), span = text.span }
 end
 
 ---@param text Name
@@ -40,7 +39,7 @@ end
 ---@param family ChartFamily
 ---@return integer? after the trigger; nil if it is none
 local function read_trigger(text, position, label, graph, family)
-  local word, from, after = text.text:match("^(%a+)%s*()%b()()", position)
+  local word, from, after = literals.masked(text.text):match("^(%a+)%s*()%b()()", position)
   word = word and word:lower()
   if word == "when" then
     label.guard = names.part(text, from + 1, after - 2)
@@ -73,6 +72,7 @@ end
 local function is_code(action, notation)
   return action == ""
     or action:find("[;}]$")
+    or action:find("[;}]%s*/[/*]")
     or action:find("^" .. WORD .. "[%w_:>.-]*%(") and action:find("%)$")
     or action:find("^" .. WORD .. "%s*[-+*|&]?=[^=]")
     or action:find("^" .. WORD .. "[-+][-+]$")
@@ -97,7 +97,7 @@ local function parse(text, graph, family)
   if text.text:find("^[^%[/]", position) then
     position = read_trigger(text, position, label, graph, family)
   end
-  local from, after = text.text:match("^%s*()%b[]()", position or 1)
+  local from, after = literals.masked(text.text):match("^%s*()%b[]()", position or 1)
   if not position or from and label.guard then
     return nil
   elseif from then
@@ -117,12 +117,18 @@ local function parse(text, graph, family)
   return (from or not label.events or labels.occasion(label) or is_code(action.text, graph.notation)) and label or nil
 end
 
+-- What prose seldom has, in lower case: a guard, a time, or code after a slash.
+local SLIPS = { "%[", "^after%s*[(%d]", "^[^/]*/.*;", "^[^/]*/.*[%w_]%(", "^[^/]*/.*%+%+", "^[^/]*/.*%s%p?%p?=%s" }
+
 ---@param text Name
 ---@param graph DiagramGraph
 ---@param what string that it is taken for
 local function doubt(text, graph, what)
-  local plain = text.text
-  if plain:find("%[") or plain:find("/") and plain:find("%(%)") or plain:lower():find("^after%s*%(") then
+  local plain = text.text:lower()
+  local is_slip = list.find(SLIPS, function(pattern)
+    return plain:find(pattern)
+  end)
+  if is_slip or plain:find("/") and plain:find("%(%)") then
     graph.report
       :add("read-as-name", text.span, "this is not 'EVENT [guard] / action;', so all of it is %s", what)
       :help("an event with a guard or an action is one word, and a time has a unit: after(2s)")
@@ -151,7 +157,7 @@ end
 ---@return Name[] parts one for each line that starts a behaviour
 local function behaviours_in(text)
   local parts, from, depth = {}, 1, 0
-  for at, sign in text.text:gmatch("()([{}\n])") do
+  for at, sign in literals.masked(text.text):gmatch("()([{}\n])") do
     local position = at --[[@as integer]]
     depth = depth + (sign == "{" and 1 or sign == "}" and -1 or 0)
     local head = sign == "\n" and depth == 0 and text.text:sub(position, position + 200):gsub("%b[]", "") or ""

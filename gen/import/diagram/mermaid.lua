@@ -1,10 +1,19 @@
 -- What only Mermaid has: its front matter, its comments, and the lines that style a picture.
 
 local list = require("base.list")
+local literals = require("import.diagram.literals")
 local names = require("import.names")
 local new_reader = require("import.diagram.statements")
 
 local STYLING = list.words("direction classDef class style click scale hide linkStyle")
+
+---In a label, a comment needs a space before it, and stands outside strings.
+---@param text string
+---@return integer?
+local function comment_in(text)
+  local masked = literals.masked(text):gsub(":::", "   ")
+  return masked:match("^[^:]-()%%%%") or masked:match("%s()%%%%")
+end
 
 ---@param lines Name[]
 ---@return Name[] lines without comments and directives
@@ -12,7 +21,7 @@ local function plain_lines(lines)
   local is_in_directive = false
   return list.map(lines, function(line)
     is_in_directive = is_in_directive or line.text:find("^%%%%{") ~= nil
-    local comment = is_in_directive and 1 or line.text:find("%%", 1, true)
+    local comment = is_in_directive and 1 or comment_in(line.text)
     is_in_directive = is_in_directive and not line.text:find("}%%", 1, true)
     return comment and names.trimmed(names.part(line, 1, comment - 1)) or line
   end)

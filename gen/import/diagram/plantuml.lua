@@ -1,6 +1,8 @@
 -- What only PlantUML has: its frame, its comments, and the lines that style a picture.
 
 local list = require("base.list")
+local literals = require("import.diagram.literals")
+local lpeg = require("lpeg")
 local names = require("import.names")
 local new_reader = require("import.diagram.statements")
 
@@ -9,6 +11,9 @@ local STYLING = list.words("skinparam hide show remove restore scale set allowmi
 local CAPTIONS = list.words("title header footer legend caption mainframe")
 local ALIGNMENTS = list.words("left right center top bottom")
 
+local COMMENT = "/'" * (1 - lpeg.P("'/")) ^ 0 * "'/"
+local UP_TO_OPEN_COMMENT = lpeg.Cs((COMMENT / " " + literals.PATTERN + (1 - lpeg.P("/'"))) ^ 0) * lpeg.Cp()
+
 ---@param lines Name[]
 ---@param graph DiagramGraph
 ---@return Name[] lines without comments, and joined where one ends in a backslash
@@ -16,16 +21,14 @@ local function plain_lines(lines, graph)
   local report, plain, comment, pieces = graph.report, {}, nil, {}
   for _, line in ipairs(lines) do
     local text = not comment and line.text:find("^'") and "" or (comment and "/'" or "") .. line.text
-    local rest = text:gsub("/'.-'/", " ")
-    local opening = rest:find("/'", 1, true)
+    local rest, opening = UP_TO_OPEN_COMMENT:match(text)
     if text:find("$CONFIG", 1, true) and text:find("/'!", 1, true) then
       graph.spellings = { state = {}, event = {} }
       report
         :add("passed-over", line.span, "StateSmith's settings are passed over, and with them its expansions and types")
         :help("what the diagram assigns becomes a variable, and every other name a hook")
     end
-    comment = opening and (comment and rest == text and comment or line)
-    rest = rest:sub(1, opening and opening - 1 or nil)
+    comment = opening <= #text and (opening == 1 and comment or line) or nil
     pieces[#pieces + 1], pieces.span = rest:match("^(.*)\\$") or rest, pieces.span or line.span
     pieces.bytes = (pieces.bytes or 0) + #rest
     if pieces.bytes > LONGEST_JOINED then
