@@ -11,6 +11,7 @@ local recording = require("recording")
 local session = require("script.session")
 local shell = require("support.shell")
 local source = require("base.source")
+local timeline_of_recording = require("pipeline.timelines.recorded")
 local timeline_of_script = require("pipeline.timelines.played")
 
 local function machine_of(text, files)
@@ -187,6 +188,80 @@ describe("the viewer's data", function()
     assert.equal("</script>", data.spec.machines[1].states[2].name)
     assert.equal("<!--<script>?${svg}", data.spec.machines[1].states[2].rows[1].label)
     assert.equal("</SCRIPT>?.run", data.origin.path)
+  end)
+end)
+
+describe("the values in the page of a trace", function()
+  local SPEC = [[
+machine dial { var turns: u8; state turning { update { turns += 1 } } }
+machine m {
+  event again, divide(by: u8)
+  var share: u8
+  update repeat machine dial()
+  on divide do { share = 1 / by }
+  state waiting {
+    var waited: u32
+    var marks: u8[2] = [3, 4]
+    update { waited += dt }
+    on again -> waiting
+  }
+}]]
+  local HOST = [[
+#include <stdio.h>
+#include "m.h"
+static void write_out(void *file, const uint8_t *bytes, size_t count) { fwrite(bytes, 1, count, file); }
+int main(void) {
+  detent_recorder recorder;
+  m_t m;
+  detent_recorder_init_callback(&recorder, write_out, stdout);
+  m_init(&m);
+  m_record_to(&m, &recorder);
+  m_start(&m);
+  m_tick(&m, 30);
+  m_record_checkpoint(&m);
+  m_tick(&m, 5);
+  m_send(&m, M_EV_AGAIN);
+  m_send_divide(&m, 0);
+  m_start(&m);
+}]]
+  local bytes
+
+  setup(function()
+    local folder = shell.scratch()
+    shell.write(folder .. "/m.hsm", SPEC)
+    shell.write(folder .. "/main.c", HOST)
+    bytes =
+      shell.must("cd %s && %s build m.hsm -o . --trace 2>log && cc *.c && ./a.out", shell.quote(folder), shell.DETENT)
+    shell.remove(folder)
+  end)
+
+  --- What each step shows of a variable.
+  local function shown(name, spec)
+    local machine, found = machine_of(spec or SPEC), {}
+    local timeline, add = timeline_of_recording(machine, "test.dump")
+    for place, step in ipairs(assert(recording.decode(bytes, machine))) do
+      add(step)
+      found[place] = ""
+      for _, instance in pairs(timeline.shown) do
+        for subject, held in pairs(instance.held) do
+          found[place] = subject.name == name and (held.heading or held) or found[place]
+        end
+      end
+    end
+    return found
+  end
+
+  it("have a state's variables as of the last checkpoint since it was entered", function()
+    assert.same({ "unknown", "30 at 30ms", "30 at 30ms", "unknown" }, { table.unpack(shown("waited"), 3, 6) })
+    assert.equal("u8[2] at 30ms", shown("marks")[4])
+  end)
+
+  it("take none from the checkpoint of a build whose states had other variables", function()
+    assert.equal("unknown", shown("waited", (SPEC:gsub("var waited", "var first: u32; %0")))[4])
+  end)
+
+  it("start the machine that the root hosts afresh after a fault", function()
+    assert.same({ "2", "0" }, { table.unpack(shown("turns"), 7) })
   end)
 end)
 

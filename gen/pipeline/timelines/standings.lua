@@ -4,7 +4,11 @@ local cells = require("pipeline.timelines.cells")
 local contents = require("recording.contents")
 local instances = require("model.instances")
 local list = require("base.list")
+local new_memory = require("recording.memory").new
 local numbering = require("model.numbering")
+local phrase = require("explain.phrase")
+local pieces = require("model.pieces")
+local records = require("recording.records")
 local session = require("script.session")
 local tree = require("base.tree")
 local tuning = require("model.tuning")
@@ -19,6 +23,7 @@ local value = require("base.value")
 ---@field pushed table<State, boolean>[] what each push has suspended
 ---@field values table<Variable, any>
 ---@field is_whole table<Variable, boolean> the arrays and structs that are known in full
+---@field sampled table<Variable, string|Sheet> the variables of states, as the last whole checkpoint had them
 ---@field statuses? table<Status, true>
 ---@field result? integer
 ---@field is_gone? boolean its host is not active
@@ -29,6 +34,8 @@ local value = require("base.value")
 ---@field pointing Standing[] those that have a variable which can point to a struct
 ---@field structs table<Pointee, any[]>
 ---@field has_new_structs boolean the step has told of one
+---@field step? RecordedStep that is being taken in
+---@field can_sample? boolean the last whole checkpoint numbers its pieces as the spec does
 ---@field stale table<integer, Standing> by number, those that the step may have changed
 local Standings = {}
 Standings.__index = Standings
@@ -43,6 +50,7 @@ local FORGETFUL = { __mode = "k" }
 local function reset(self, standing, how)
   local is_zero = how == "zero"
   standing.pushed, standing.values, standing.is_whole, standing.is_gone = {}, {}, {}, how == "gone"
+  standing.sampled = {}
   standing.active, standing.statuses, standing.result =
     is_zero and {} or nil, is_zero and {} or nil, is_zero and RUNNING or nil
   for _, var in ipairs(is_zero and standing.party.machine.root.vars or {}) do
@@ -90,6 +98,9 @@ function FOLLOW.enter(self, standing, record)
   end
   standing.active, standing.is_moving = list.fill(active, with_ancestors({ state })), false
   standing.result = not state.parent.parent and state.final or RUNNING
+  for _, var in ipairs(state.vars) do
+    standing.sampled[var] = nil
+  end
   drop_guest(self, standing, state)
 end
 
@@ -136,6 +147,27 @@ end
 
 function FOLLOW.statuses(_, standing, record)
   standing.statuses = record.statuses
+end
+
+---@param self Standings
+function FOLLOW.whole(self, standing, record)
+  self.can_sample = record.fingerprint == pieces.fingerprint(standing.party.machine)
+end
+
+---The changes of a state's variables are not recorded, so each value says when it was true.
+---@param self Standings
+function FOLLOW.rest(self, standing, record)
+  local step = assert(self.step)
+  local when = " at " .. phrase.duration(step.time, step.outermost.machine)
+  -- In a memory of their own, pointers do not change the numbers that the listing gives to structs.
+  for _, given in ipairs(self.can_sample and records.rest(record, new_memory()) or {}) do
+    local var = given.piece.kind == "set" and given.piece.subject
+    if var and var.type.is_data then
+      standing.sampled[var] = cells.sheet(var.type.name .. when, var.type, given.value, true)
+    elseif var and not var.type.target then
+      standing.sampled[var] = phrase.value(given.value, var.type) .. when
+    end
+  end
 end
 
 function FOLLOW.fault(_, standing)
@@ -189,6 +221,9 @@ local function read(self, standing)
   for state in pairs(active or {}) do
     held[state] = state.parent and "active" or nil
     held.result = result and held.result or session.result_name(RUNNING)
+    for _, var in ipairs(state.parent and state.vars or {}) do
+      held[var] = standing.sampled[var] or "unknown"
+    end
   end
   if
     result == RUNNING
@@ -230,11 +265,15 @@ end
 ---@param timeline Timeline
 function Standings:add(step, timeline)
   local outermost, command = self.by_number[0], step.command
+  self.step = step
   if not command or command.tag == "begin" or command.tag == "load" then
     self.structs = setmetatable({}, FORGETFUL)
     reset(self, outermost, command and command.is_fresh and "zero" or "unknown")
   elseif command.tag == "start" and outermost.result ~= RUNNING or command.tag == "stop" then
     outermost.pushed = {}
+    if command.tag == "start" and outermost.result then
+      drop_guest(self, outermost, outermost.party.machine.root) -- no record tells that the root is entered afresh
+    end
   end
   for _, record in ipairs(list.join({ command }, step.records)) do
     follow(self, record)

@@ -3,7 +3,7 @@
 import { button, byId, clamp, counted, element, fill, reveal, showNumber, titled, update } from "./dom.js";
 
 const GROUPS = [["status", "Statuses"], ["variable", "Variables"], ["param", "Params"], ["machine", "Machine"]];
-const NOT_IN_A_TRACE = "The variables of states, suspended states, and rows that were passed over.";
+const NOT_IN_A_TRACE = "Suspended states, rows that were passed over, and states' variables between checkpoints.";
 
 // Of an array or a struct with more lines than this, only the changed ones are shown until the reader asks for all.
 const MOST_PART_LINES = 12;
