@@ -4,6 +4,7 @@ local datatypes = require("check.datatypes")
 local expressions = require("check.expressions")
 local limits = require("base.limits")
 local list = require("base.list")
+local meanings = require("check.meanings")
 local members = require("check.members")
 local subroutines = require("check.subroutines")
 local typenames = require("check.typenames")
@@ -174,14 +175,14 @@ function declarations.check(scope, items, is_in_machine)
     elseif node.tag == "owns" then
       members.check_bindings(scope, node)
     elseif is_first and node.tag == "const" then
-      expressions.name(scope, node.name)
+      meanings.name(scope, node.name)
     elseif is_first and node.tag == "tunable" then
-      expressions.tunable(scope, meaning, node.name)
+      meanings.tunable(scope, meaning, node.name)
     elseif is_first and node.tag == "status" then
       meaning.subject.duration = node.duration and expressions.duration(scope, node.duration)
       meaning.subject.condition = node.condition and expressions.condition(scope, node.condition)
     elseif is_first and is_in_machine and meaning.kind == "function" then
-      expressions.callee(scope, meaning)
+      meanings.callee(scope, meaning)
     elseif is_first and is_in_machine and node.tag == "condition" then
       local inside = scope:of(scope.checker.machine.root):with_dt(true):inner()
       for _, param in ipairs(typenames.parameters(scope, node.params)) do

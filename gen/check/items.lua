@@ -7,6 +7,7 @@ local expr = require("base.expr")
 local expressions = require("check.expressions")
 local list = require("base.list")
 local machine_model = require("model.machine")
+local meanings = require("check.meanings")
 local statements = require("check.statements")
 local targets = require("check.targets")
 local text = require("syntax.text")
@@ -66,7 +67,7 @@ function CHECK.template(scope, node)
   for _, param in ipairs(node.params) do
     local kind = param.type.text
     if kind ~= "state" and kind ~= "event" then
-      expressions.name(scope:with_dt(true), param.name)
+      meanings.name(scope:with_dt(true), param.name)
     elseif kind == "state" and scope.aliases["state " .. param.name.text] then
       scope:find("state", param.name)
     elseif kind == "event" and scope.checker.references then

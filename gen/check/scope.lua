@@ -27,6 +27,8 @@ local suggest = require("base.suggest")
 ---@class Late
 ---@field check fun(scope: Scope, node: Ast): Expr
 ---@field as fun(scope: Scope, node: Ast, type: Type): Expr
+---@field name fun(scope: Scope, name: Name): Expr
+---@field call fun(scope: Scope, node: Ast): Expr
 ---@field resolve fun(scope: Scope, name: TypeName): Type
 ---@field complete_types fun(scope: Scope)
 ---@field subroutine fun(scope: Scope, meaning: Meaning, name: Name): Subroutine?
