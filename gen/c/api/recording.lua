@@ -7,23 +7,8 @@ local plans = require("ir.plan")
 local recorded_members = require("c.api.recorded_members")
 local recorded_rest = require("c.api.recorded_rest")
 local recorded_values = require("c.api.recorded_values")
+local recorded_variables = require("c.api.recorded_variables")
 local text = require("c.text")
-local tuning = require("c.tuning")
-
-local VARIABLE = [=[
-if (${differs} || kind == (unsigned)DETENT_TRACE_VALUE) {
-  ${known} = ${now};
-  detent_put_start(out, ${instance}, kind, ${number}U);
-  ${put}
-  detent_put_done(out);
-}
-]=]
-
-local DATA = [=[
-detent_begin_scalars(scalars, ${number}U, &${known}, sizeof ${known});
-${compare}
-detent_end_run(scalars);
-]=]
 
 local POINTEE = [=[
 static void ${name}(const $_t *m, uint32_t access, const volatile void *pointer, uint32_t first${param}) {
@@ -379,63 +364,6 @@ local function follows_pointers(plan)
 end
 
 ---@param writing RecordedValues
----@param type Type
----@param values { known: string, now: string, number: integer, instance: string, [string]: any }
----@return string
-local function comparison(writing, type, values)
-  local names, known, now = writing.names, values.known, values.now
-  if type.is_data then
-    return names:snippet(DATA, list.with(values, { compare = writing:compare(type, known, now) }))
-  end
-  values.differs, values.put = recorded_values.differ(type, now, known), writing:put(type, now)
-  return names:snippet(VARIABLE, values)
-end
-
----@param writing RecordedValues
----@param field Field
----@param index integer
----@return string
-local function variable(writing, field, index)
-  local member = writing.names:member(field, "vars")
-  local values = { known = "m->recorded_vars." .. member, now = "m->vars." .. member, number = index - 1 }
-  return comparison(writing, field.type, list.with(values, { instance = instance(writing.names) }))
-end
-
----@param fields Field[]
----@return boolean
-local function has_scalars(fields)
-  return list.find(fields, function(field)
-    return field.type.is_data
-  end) ~= nil
-end
-
----A param is recorded as a further variable of the outermost machine, also after a hook of a machine inside. An
----imported machine cannot know whether that has any.
----@param writing RecordedValues
----@param values table<string, any> gains what the templates need for params
-local function add_params(writing, values)
-  local names, plan = writing.names, writing.names.plan
-  values.table, values.has_scalar_params =
-    plan.uses.tunables and tuning.keeper(names):public("params_t"), has_scalars(plan.recorded_params)
-  values.tunings = listing.lines(plan.recorded_params, function(field, index)
-    return comparison(writing, field.type, {
-      known = "m->" .. names:path(field),
-      now = "params->" .. tuning.path(names, plan.tuning.field_of[field.tunable]),
-      number = #plan.variables + index - 1,
-      instance = "0U",
-    })
-  end)
-  values.shares_params = values.is_in_whole
-    and list.find(names.registry.plans, function(other)
-        return other.uses.tunables or other.is_imported
-      end)
-      ~= nil
-  values.compare_params = values.is_inner and values.shares_params and "detent_trace_params(m->trace.recorder);"
-    or plan.uses.tunables and names:snippet("$.record_params(m, DETENT_TRACE_WRITTEN);")
-    or ""
-end
-
----@param writing RecordedValues
 ---@param event Trigger
 ---@return string?
 local function arguments(writing, event)
@@ -483,11 +411,8 @@ local function support(names)
     return not callee.is_const
   end) ~= nil
   local writing = recorded_values.new(names)
-  values.variables = listing.lines(plan.variables, function(field, index)
-    return variable(writing, field, index)
-  end)
-  values.has_scalars = has_scalars(plan.variables)
-  add_params(writing, values)
+  recorded_variables.add(writing, values)
+  recorded_variables.add_params(writing, values)
   values.follows_pointers = follows_pointers(plan)
   values.counts_calls = plan.pointees[1] ~= nil and values.instance ~= "0U"
   values.arguments = listing.lines(plan.events, function(event)
