@@ -245,6 +245,7 @@
 ---@field wildcard Trigger
 ---@field outputs PlanOutput[]
 ---@field tuning Tuning if it uses `tunables`
+---@field tunable_names table<Tunable, string> as a script calls them
 ---@field held_params table<Tunable, Field> for the verifier: see lower.searched_params
 ---@field given_params table<Tunable, Field> likewise
 ---@field tunables Tunable[] that it and the machines inside it read

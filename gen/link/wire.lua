@@ -1,4 +1,4 @@
--- What notices and commands have in common. runtime/detent_link.h is the other end.
+-- How recordings, notices and commands spell their numbers. runtime/detent_link.h is the other end.
 
 local wire = {}
 
@@ -11,15 +11,31 @@ function wire.number(number)
 end
 
 ---@param bytes string
+---@param position integer
+---@return integer? number nil if there is none
+---@return integer after
+function wire.read_number(bytes, position)
+  local number = 0
+  for shift = 0, 30, 6 do
+    local byte = bytes:byte(position)
+    if not byte or byte > 127 then
+      break
+    end
+    number, position = number | (byte & 63) << shift, position + 1
+    if byte < 64 then
+      return number & 0xFFFFFFFF, position
+    end
+  end
+  return nil, position
+end
+
+---@param bytes string
 ---@return integer[]
 function wire.numbers(bytes)
-  local found = {}
-  for spelt in bytes:gmatch("[\64-\127]*[\0-\63]") do
-    local number = 0
-    for place = math.min(#spelt, 6), 1, -1 do
-      number = number << 6 | spelt:byte(place) & 63
-    end
-    found[#found + 1] = number & 0xFFFFFFFF
+  local found, number, position = {}, wire.read_number(bytes, 1)
+  while number do
+    found[#found + 1] = number
+    number, position = wire.read_number(bytes, position)
   end
   return found
 end

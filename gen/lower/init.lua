@@ -37,7 +37,7 @@ end
 local function new_plan(machine, options, uses)
   ---@type table<string, any>
   local plan = { options = options, uses = uses, own = {}, status_of = {}, guest_routes = {} }
-  plan.held_params, plan.given_params = {}, {}
+  plan.tunable_names, plan.held_params, plan.given_params = {}, {}, {}
   for field in FROM_THE_MODEL:gmatch("%S+") do
     plan[field] = machine[field]
   end
@@ -102,6 +102,9 @@ local function lower_machine(machine, options, plan_of, params)
   local uses = features(machine, options, plan_of, bounds)
   local plan = new_plan(machine, options, uses)
   plan.tuning, plan.tunables = params, tuning.within(machine)
+  for _, tunable in ipairs(plan.tunables) do
+    plan.tunable_names[tunable] = tuning.name(machine, tunable)
+  end
   plan.fingerprint = uses.trace and numbering.fingerprint(machine) or nil
   plan.pointees = uses.trace and numbering.pointees(machine) or {}
   local node_of = nodes.build(machine, plan)

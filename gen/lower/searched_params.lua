@@ -4,17 +4,16 @@
 local expr = require("base.expr")
 local list = require("base.list")
 local stmt = require("base.stmt")
-local tuning = require("model.tuning")
 
 local searched_params = {}
 
 ---@param lowering Lowering whose own variables are declared
 function searched_params.declare(lowering)
-  local plan, machine = lowering.plan, lowering.machine
+  local plan = lowering.plan
   local function variable(tunable, name)
     local field = { name = lowering:unique(plan.root, name), key = name, type = tunable.type, role = "variable" }
     field.owner, field.initial, field.tunable = plan.root, tunable.initial, tunable
-    field.label = tuning.name(machine, tunable)
+    field.label = plan.tunable_names[tunable]
     table.insert(plan.variables, field)
     return field
   end

@@ -1,6 +1,8 @@
 -- Finds the bytes of a recording in a dump, and cuts them into frames: one for each call from outside.
 -- runtime/detent_recorder.h writes this format, and docs/tracing.md describes it.
 
+local wire = require("link.wire")
+
 ---Either the records of one call, or a gap.
 ---@class Frame
 ---@field bytes? string without the record that ends it
@@ -46,26 +48,6 @@ end
 ---@return boolean
 function frames.is_dump(bytes)
   return (frames.find_ring(bytes) or bytes:find(frames.CHECKPOINT, 1, true)) ~= nil
-end
-
----Reads a number: six bits to a byte, lowest first, with 64 added to each byte but the last.
----@param bytes string
----@param position integer
----@return integer? number nil if there is none
----@return integer after
-function frames.number(bytes, position)
-  local number = 0
-  for shift = 0, 30, 6 do
-    local byte = bytes:byte(position)
-    if not byte or byte > 127 then
-      break
-    end
-    number, position = number | (byte & 63) << shift, position + 1
-    if byte < 64 then
-      return number & 0xFFFFFFFF, position
-    end
-  end
-  return nil, position
 end
 
 ---@param bytes string
@@ -231,7 +213,7 @@ function frames.fingerprint(frame)
   if at and not VERSIONS[frame.bytes:byte(at)] then
     return nil, unknown_version(frame.bytes:byte(at) or 0)
   end
-  return at and (frames.number(frame.bytes, at + 1))
+  return at and (wire.read_number(frame.bytes, at + 1))
 end
 
 ---@param dump Dump gains the fingerprints of its checkpoints

@@ -7,6 +7,7 @@ local numbering = require("model.numbering")
 local pieces = require("model.pieces")
 local scalars = require("model.scalars")
 local types = require("base.types")
+local wire = require("link.wire")
 
 ---`what` says which other fields a record has. Those of a Happening, and:
 ---outcome, return: outcome; hook: callee; answer: value; written (by C), changed (by the machine), value: var, value;
@@ -58,7 +59,7 @@ end
 
 ---@return integer
 function Reader:number()
-  local number, after = frames.number(self.bytes, self.position)
+  local number, after = wire.read_number(self.bytes, self.position)
   self.position = after
   return needed(number)
 end

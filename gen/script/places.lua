@@ -137,8 +137,11 @@ local function whole(p, context, machine, within)
   elseif not var and scope:numbers_structs(name) then
     local fix = ("give the number of one, as in %s[1]"):format(name.text)
     p:fail("bad-command", name.span, ("'%s' is a struct, not a variable"):format(name.text), fix)
-  elseif not var and list.index(list.names(tuning.within(machine)), name.text) then
-    local meant = tuning.within(machine)[list.index(list.names(tuning.within(machine)), name.text)]
+  end
+  local meant = not var and list.find(tuning.within(machine), function(each)
+    return each.name == name.text
+  end)
+  if meant then
     local problem = within and "'%s' is a param, which all instances share" or "several machines have a param '%s'"
     p:fail("bad-command", name.span, problem:format(name.text), "write " .. tuning.name(context.machine, meant))
   elseif not var then

@@ -62,7 +62,7 @@ detent_remote $=remote($_t *m) {
 local function params_of(described)
   local names, plan = described.names, described.names.plan
   return list.map(not plan.options.is_guest and plan.tunables or {}, function(tunable)
-    local name = (tunable.owner and tunable.owner.name ~= plan.name and tunable.owner.name .. "." or "") .. tunable.name
+    local name = plan.tunable_names[tunable]
     local holder, path = tuning.keeper(names):public("params_t"), tuning.path(names, plan.tuning.field_of[tunable])
     return descriptions.part(name, described:of(tunable.type), holder, path, ", .home = DETENT_OF_PARAMS")
   end)
