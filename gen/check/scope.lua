@@ -273,6 +273,18 @@ local function inner_state(self, name)
   return found and ("did you mean '%s'?"):format(found.name)
 end
 
+---@param self Scope
+---@param name string
+---@return string? fix if an enum has a member of this name
+local function enum_member(self, name)
+  local found = list.find(list.sorted_keys(self.checker.types), function(type)
+    return list.find(self.checker.types[type].names or {}, function(each)
+      return each.text == name
+    end)
+  end)
+  return found and ("did you mean '%s.%s'?"):format(found, name)
+end
+
 ---@param what string
 ---@param name Name
 ---@param ... table<string, any> the names that could have been meant
@@ -281,23 +293,13 @@ function Scope:unknown(what, name, ...)
   if self.checker.report:is_full() or self.checker.report.is_muted then
     return
   end
-  problem:help(what == "state" and inner_state(self, name.text) or suggest(name.text, ...))
+  local qualified = what == "state" and inner_state(self, name.text) or what == "name" and enum_member(self, name.text)
+  problem:help(qualified or suggest(name.text, ...))
   for _, kind in ipairs(list.sorted_keys(ARTICLES)) do
     if kind ~= what and self.checker.machine.named[kind][name.text] then
       problem:help(problem.fix or ("'%s' is %s %s"):format(name.text, ARTICLES[kind], kind))
     end
   end
-end
-
----@param self Scope
----@param member string
----@return string? name of the first enum that has such a member
-local function enum_with(self, member)
-  return list.find(list.sorted_keys(self.checker.types), function(name)
-    return list.find(self.checker.types[name].names or {}, function(each)
-      return each.text == member
-    end)
-  end)
 end
 
 ---@param what string
@@ -334,10 +336,6 @@ function Scope:unknown_value(what, name, ...)
       :help(
         "it is known in a member's bindings, and in a row on an output of an array's instance; pass it to an action"
       )
-  elseif self.spellings and enum_with(self, name.text) then
-    self
-      :error("unknown-name", name.span, "unknown %s '%s'", what, name.text)
-      :help(("did you mean '%s.%s'?"):format(enum_with(self, name.text), name.text))
   else
     self:unknown(what, name, table.unpack(layers))
   end

@@ -43,6 +43,7 @@ local MISTAKES = {
   { "enum t { x = 1, y = 0, z }", "duplicate", "'x' and 'z' are both 1.*number of its own" },
   { "enum t { x = -1, y = 0x80000000 }", "out-of-range", "all fit" },
   { "enum t { x = n }", "not-constant", "a member's number" },
+  { "var k: kind = ping", "unknown-name", "did you mean 'kind.ping'" },
   { doing("n = i32(kind(3))"), "out-of-range", "no member of 'kind' is 3" },
   { "var b: u8[0]", "out-of-range", "at least one" },
   { "var b: u8[n]", "not-constant", "length" },
