@@ -277,10 +277,11 @@ end
 ---@param depth integer
 ---@param apart Field[]
 ---@param found Field[]
+---@param fields_of fun(node: Node): Field[]
 ---@return Field[] found
-local function overlaid(node, depth, apart, found)
+local function overlaid(node, depth, apart, found, fields_of)
   for _, child in ipairs(node.children) do
-    local fields = own_fields(child)
+    local fields = fields_of(child)
     if depth > DEEPEST_SHARING or list.find(fields, function(field)
       return field.outlives_state
     end) then
@@ -288,23 +289,54 @@ local function overlaid(node, depth, apart, found)
     end
     local is_parallel = child.kind == "parallel"
     if fields[1] or is_parallel or node.kind == "parallel" then
-      local inner = overlaid(child, depth + 1, apart, {})
+      local inner = overlaid(child, depth + 1, apart, {}, fields_of)
       local traits = { is_union = not is_parallel and inner[2] ~= nil }
       found[#found + 1] = fields[1] and container(child.name, list.join(fields, { container("in", inner, traits) }))
         or container(child.name, inner, traits)
     else
-      overlaid(child, depth, apart, found)
+      overlaid(child, depth, apart, found, fields_of)
     end
   end
   return found
 end
 
+---The members that hold the fields of all states.
 ---@param plan Plan
-function layout.arrange(plan)
-  local apart = { container("root", own_fields(plan.root)) }
+---@param prefix string
+---@param fields_of fun(node: Node): Field[]
+---@return Field[]
+local function of_states(plan, prefix, fields_of)
+  local apart = { container("root", fields_of(plan.root)) }
   -- Suspended states stay live, and a crowd has a column for each field.
   local depth = (plan.uses.push or plan.uses.crowd) and math.huge or 1
-  local inner = overlaid(plan.root, depth --[[@as integer]], apart, {})
+  local inner = overlaid(plan.root, depth --[[@as integer]], apart, {}, fields_of)
+  return list.join(
+    { container(prefix .. "in", inner, { is_union = plan.root.kind ~= "parallel" and inner[2] ~= nil }) },
+    { container(prefix .. "states", apart) }
+  )
+end
+
+---The members that hold the variables of states as they were last recorded.
+---@param plan Plan
+---@return Field[]
+local function recorded_states(plan)
+  local all = {}
+  plan.recorded_states = all
+  local holders = of_states(plan, "recorded_", function(node)
+    local copies = list.map(own_fields(node), function(field)
+      -- The number of a struct behind a pointer depends on when the recording first has its address.
+      local is_recorded = field.role == "variable" and not field.type.target
+      return is_recorded and { name = field.name, type = field.type, original = field } or nil
+    end)
+    all[#all + 1] = copies[1] and { node = node, copies = copies }
+    return copies
+  end)
+  local flags = ir.array_type(types.bool, #all)
+  return all[1] and list.join(holders, { member("recorded_live", flags, "the states whose copies are in use") }) or {}
+end
+
+---@param plan Plan
+function layout.arrange(plan)
   local recorded = list.map(plan.uses.trace and plan.variables or {}, function(field)
     return { name = field.name, type = field.type, namesake = field }
   end)
@@ -316,11 +348,11 @@ function layout.arrange(plan)
     { plan.marks[1] and plan.marks[1].within },
     { container("vars", plan.variables, { group = "vars" }) },
     { plan.clocks[1] and plan.clocks[1].within },
-    { container("in", inner, { is_union = plan.root.kind ~= "parallel" and inner[2] ~= nil }) },
-    { container("states", apart) },
+    of_states(plan, "", own_fields),
     plan.cold_fields,
     { container("recorded_vars", recorded) },
     { container("recorded_params", plan.recorded_params) },
+    plan.uses.trace and recorded_states(plan),
     {
       container(
         "members",

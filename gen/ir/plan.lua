@@ -50,6 +50,7 @@
 ---@field tunable? Tunable that it holds, in a table of params or for the verifier
 ---@field label? string what the verifier then calls it
 ---@field namesake? Field whose name it has in C
+---@field original? Field the variable of a state, of which it is the last recorded copy
 ---@field most? integer that it holds, in a table
 ---@field bits? integer in a table whose entries are packed
 ---@field holds_states? boolean it is the array of active states
@@ -250,6 +251,7 @@
 ---@field given_params table<Tunable, Field> likewise
 ---@field tunables Tunable[] that it and the machines inside it read
 ---@field recorded_params Field[] with --trace: those, as they were last recorded
+---@field recorded_states { node: Node, copies: Field[] }[] with --trace: likewise, the variables of states
 ---@field members PlanMember[]
 ---@field recipients (PlanMember|PlanSpawning)[] what a message can be for
 ---@field guest_routes table<PlanOutput, Trigger> for the outputs of hosted machines

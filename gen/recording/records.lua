@@ -15,7 +15,8 @@ local wire = require("link.wire")
 ---for a param, their var is the same as their tunable;
 ---read, stored (through a pointer): struct, first, values, and what `Memory:sifted` adds;
 ---statuses: statuses; active: leaves, and for a member's instance result; checkpoint: time; call: command;
----whole (the checkpoint is): fingerprint; rest: bytes, for `records.rest`.
+---whole (the checkpoint is): fingerprint; rest: bytes, for `records.rest`;
+---state_variable: number, kind and bytes, for `records.state_variable`.
 ---The `origin` of an event is "output" if a member gave it, absent if the owner did, and otherwise "inside".
 ---@class TraceRecord: Happening
 ---@field of Party
@@ -107,6 +108,13 @@ function Reader:has_more()
   return (self.bytes:byte(self.position) or 128) < 128
 end
 
+---@return string bytes up to the next record, which are read only if they are needed
+function Reader:unread()
+  local bytes = self.bytes:match("^[\0-\127]*", self.position)
+  self.position = self.position + #bytes
+  return bytes
+end
+
 ---Reads a run of the scalars of an array or a struct.
 ---@param type Type
 ---@param record table gains `first` and `values`
@@ -182,17 +190,28 @@ local function of_state(what)
   end
 end
 
+---@param record table with `what` and `var`; gains the variable's value, or a run of its scalars
+---@return table record
+function Reader:variable(record)
+  local type = record.var.type
+  if not type.is_data then
+    record.value = self:value(type)
+    return record
+  end
+  return record.what == "value" and not self:has_more() and record or self:run(type, record)
+end
+
 ---@param what string
 ---@return RecordKind
 local function of_variable(what)
   return function(self, machine)
-    local var = self:among(numbering.values(machine))
-    local record = { what = what, var = var, tunable = machine.root.vars[var.index] ~= var and var or nil }
-    if not var.type.is_data then
-      record.value = self:value(var.type)
-      return record
+    local number, values = self:number(), numbering.values(machine)
+    local var = values[number + 1]
+    if not var then
+      needed(what ~= "written")
+      return { what = "state_variable", number = number - #values, kind = what, bytes = self:unread() }
     end
-    return what == "value" and not self:has_more() and record or self:run(var.type, record)
+    return self:variable({ what = what, var = var, tunable = machine.root.vars[var.index] ~= var and var or nil })
   end
 end
 
@@ -348,9 +367,7 @@ local KINDS = {
     return { what = "whole", fingerprint = self:number() }
   end,
   [75] = function(self)
-    local bytes = self.bytes:match("^[\0-\127]*", self.position)
-    self.position = self.position + #bytes
-    return { what = "rest", bytes = bytes }
+    return { what = "rest", bytes = self:unread() }
   end,
 }
 
@@ -468,6 +485,19 @@ function records.rest(record, memory)
       list.with(read and read(reader, machine, piece) or { value = reader:value(piece.type) }, { piece = piece })
   end)
   return ok and found or nil
+end
+
+---Like the rest, it can be read only if the states of the spec have the variables of those of the target.
+---@param record TraceRecord
+---@param memory RecordedMemory
+---@return TraceRecord? found as for a machine-level variable; nil if it makes no sense
+function records.state_variable(record, memory)
+  local reader = setmetatable({ bytes = record.bytes, position = 1, memory = memory }, Reader)
+  local piece = pieces.of(record.of.machine).all[record.number] or {}
+  local found = piece.kind == "set" and { what = record.kind, var = piece.subject, of = record.of } or nil
+  return found and reader:to_end(function()
+    reader:variable(found)
+  end) and found or nil
 end
 
 return records

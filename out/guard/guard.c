@@ -36,7 +36,7 @@ static void search_trace_row(search_t *m, uint32_t row, uint16_t cause) {
 /* Records the variables and statuses that have changed, or for DETENT_TRACE_VALUE all of them. */
 static void search_record_data(search_t *m, unsigned kind) {
   detent_recorder *const out = m->trace.recorder;
-  if (m->vars.spots != m->recorded_vars.spots || kind == (unsigned)DETENT_TRACE_VALUE) {
+  if (kind == (unsigned)DETENT_TRACE_VALUE || m->vars.spots != m->recorded_vars.spots) {
     m->recorded_vars.spots = m->vars.spots;
     detent_put_start(out, m->trace.instance, kind, 0U);
     detent_put_u32(out, m->vars.spots);
@@ -722,31 +722,31 @@ static void guard_record_fault(guard_t *m, int32_t code) {
 /* Records the variables and statuses that have changed, or for DETENT_TRACE_VALUE all of them. */
 static void guard_record_data(guard_t *m, unsigned kind) {
   detent_recorder *const out = m->trace.recorder;
-  if (m->vars.noise_heard != m->recorded_vars.noise_heard || kind == (unsigned)DETENT_TRACE_VALUE) {
+  if (kind == (unsigned)DETENT_TRACE_VALUE || m->vars.noise_heard != m->recorded_vars.noise_heard) {
     m->recorded_vars.noise_heard = m->vars.noise_heard;
     detent_put_start(out, 0U, kind, 0U);
     detent_put_bool(out, m->vars.noise_heard);
     detent_put_done(out);
   }
-  if (m->vars.at_post != m->recorded_vars.at_post || kind == (unsigned)DETENT_TRACE_VALUE) {
+  if (kind == (unsigned)DETENT_TRACE_VALUE || m->vars.at_post != m->recorded_vars.at_post) {
     m->recorded_vars.at_post = m->vars.at_post;
     detent_put_start(out, 0U, kind, 1U);
     detent_put_bool(out, m->vars.at_post);
     detent_put_done(out);
   }
-  if (m->vars.alarm_ready != m->recorded_vars.alarm_ready || kind == (unsigned)DETENT_TRACE_VALUE) {
+  if (kind == (unsigned)DETENT_TRACE_VALUE || m->vars.alarm_ready != m->recorded_vars.alarm_ready) {
     m->recorded_vars.alarm_ready = m->vars.alarm_ready;
     detent_put_start(out, 0U, kind, 2U);
     detent_put_bool(out, m->vars.alarm_ready);
     detent_put_done(out);
   }
-  if (m->vars.intruder_visible != m->recorded_vars.intruder_visible || kind == (unsigned)DETENT_TRACE_VALUE) {
+  if (kind == (unsigned)DETENT_TRACE_VALUE || m->vars.intruder_visible != m->recorded_vars.intruder_visible) {
     m->recorded_vars.intruder_visible = m->vars.intruder_visible;
     detent_put_start(out, 0U, kind, 3U);
     detent_put_bool(out, m->vars.intruder_visible);
     detent_put_done(out);
   }
-  if (m->vars.health != m->recorded_vars.health || kind == (unsigned)DETENT_TRACE_VALUE) {
+  if (kind == (unsigned)DETENT_TRACE_VALUE || m->vars.health != m->recorded_vars.health) {
     m->recorded_vars.health = m->vars.health;
     detent_put_start(out, 0U, kind, 4U);
     detent_put_i32(out, m->vars.health);

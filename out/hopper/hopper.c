@@ -48,7 +48,7 @@ static void rock_record_fault(rock_t *m, int32_t code) {
 /* Records the variables and statuses that have changed, or for DETENT_TRACE_VALUE all of them. */
 static void rock_record_data(rock_t *m, unsigned kind) {
   detent_recorder *const out = m->trace.recorder;
-  if (detent_f32_bits(m->vars.x) != detent_f32_bits(m->recorded_vars.x) || kind == (unsigned)DETENT_TRACE_VALUE) {
+  if (kind == (unsigned)DETENT_TRACE_VALUE || detent_f32_bits(m->vars.x) != detent_f32_bits(m->recorded_vars.x)) {
     m->recorded_vars.x = m->vars.x;
     detent_put_start(out, m->trace.instance, kind, 0U);
     detent_put_f32(out, m->vars.x);
@@ -60,7 +60,7 @@ static void rock_record_data(rock_t *m, unsigned kind) {
 static void rock_record_params(rock_t *m, unsigned kind) {
   detent_recorder *const out = m->trace.recorder;
   const hopper_params_t *const params = m->params;
-  if (detent_f32_bits(params->pace) != detent_f32_bits(m->recorded_params.pace) || kind == (unsigned)DETENT_TRACE_VALUE) {
+  if (kind == (unsigned)DETENT_TRACE_VALUE || detent_f32_bits(params->pace) != detent_f32_bits(m->recorded_params.pace)) {
     m->recorded_params.pace = params->pace;
     detent_put_start(out, 0U, kind, 1U);
     detent_put_f32(out, params->pace);
@@ -817,19 +817,19 @@ static void hopper_record_fault(hopper_t *m, int32_t code) {
 /* Records the variables and statuses that have changed, or for DETENT_TRACE_VALUE all of them. */
 static void hopper_record_data(hopper_t *m, unsigned kind) {
   detent_recorder *const out = m->trace.recorder;
-  if (detent_f32_bits(m->vars.height) != detent_f32_bits(m->recorded_vars.height) || kind == (unsigned)DETENT_TRACE_VALUE) {
+  if (kind == (unsigned)DETENT_TRACE_VALUE || detent_f32_bits(m->vars.height) != detent_f32_bits(m->recorded_vars.height)) {
     m->recorded_vars.height = m->vars.height;
     detent_put_start(out, 0U, kind, 0U);
     detent_put_f32(out, m->vars.height);
     detent_put_done(out);
   }
-  if (m->vars.score != m->recorded_vars.score || kind == (unsigned)DETENT_TRACE_VALUE) {
+  if (kind == (unsigned)DETENT_TRACE_VALUE || m->vars.score != m->recorded_vars.score) {
     m->recorded_vars.score = m->vars.score;
     detent_put_start(out, 0U, kind, 1U);
     detent_put_u32(out, m->vars.score);
     detent_put_done(out);
   }
-  if (m->vars.best != m->recorded_vars.best || kind == (unsigned)DETENT_TRACE_VALUE) {
+  if (kind == (unsigned)DETENT_TRACE_VALUE || m->vars.best != m->recorded_vars.best) {
     m->recorded_vars.best = m->vars.best;
     detent_put_start(out, 0U, kind, 2U);
     detent_put_u32(out, m->vars.best);
@@ -847,31 +847,31 @@ static void hopper_record_data(hopper_t *m, unsigned kind) {
 static void hopper_record_params(hopper_t *m, unsigned kind) {
   detent_recorder *const out = m->trace.recorder;
   const hopper_params_t *const params = m->params;
-  if (detent_f32_bits(params->gravity) != detent_f32_bits(m->recorded_params.gravity) || kind == (unsigned)DETENT_TRACE_VALUE) {
+  if (kind == (unsigned)DETENT_TRACE_VALUE || detent_f32_bits(params->gravity) != detent_f32_bits(m->recorded_params.gravity)) {
     m->recorded_params.gravity = params->gravity;
     detent_put_start(out, 0U, kind, 3U);
     detent_put_f32(out, params->gravity);
     detent_put_done(out);
   }
-  if (detent_f32_bits(params->jump_speed) != detent_f32_bits(m->recorded_params.jump_speed) || kind == (unsigned)DETENT_TRACE_VALUE) {
+  if (kind == (unsigned)DETENT_TRACE_VALUE || detent_f32_bits(params->jump_speed) != detent_f32_bits(m->recorded_params.jump_speed)) {
     m->recorded_params.jump_speed = params->jump_speed;
     detent_put_start(out, 0U, kind, 4U);
     detent_put_f32(out, params->jump_speed);
     detent_put_done(out);
   }
-  if (params->gap != m->recorded_params.gap || kind == (unsigned)DETENT_TRACE_VALUE) {
+  if (kind == (unsigned)DETENT_TRACE_VALUE || params->gap != m->recorded_params.gap) {
     m->recorded_params.gap = params->gap;
     detent_put_start(out, 0U, kind, 5U);
     detent_put_u32(out, params->gap);
     detent_put_done(out);
   }
-  if (params->plays_itself != m->recorded_params.plays_itself || kind == (unsigned)DETENT_TRACE_VALUE) {
+  if (kind == (unsigned)DETENT_TRACE_VALUE || params->plays_itself != m->recorded_params.plays_itself) {
     m->recorded_params.plays_itself = params->plays_itself;
     detent_put_start(out, 0U, kind, 6U);
     detent_put_bool(out, params->plays_itself);
     detent_put_done(out);
   }
-  if (detent_f32_bits(params->pace) != detent_f32_bits(m->recorded_params.pace) || kind == (unsigned)DETENT_TRACE_VALUE) {
+  if (kind == (unsigned)DETENT_TRACE_VALUE || detent_f32_bits(params->pace) != detent_f32_bits(m->recorded_params.pace)) {
     m->recorded_params.pace = params->pace;
     detent_put_start(out, 0U, kind, 7U);
     detent_put_f32(out, params->pace);
@@ -950,6 +950,20 @@ static void hopper_record_rest(hopper_t *m) {
   }
 }
 
+/* Records the variables of the active states that have changed, and all of a state that has become active. */
+static void hopper_record_state_variables(hopper_t *m, detent_recorder *out, uint32_t instance) {
+  if (m->result != DETENT_FAULTED && hopper_is(m, HOPPER_ST_AIRBORNE)) {
+    const unsigned kind = m->recorded_live[0] ? (unsigned)DETENT_TRACE_CHANGED : (unsigned)DETENT_TRACE_VALUE;
+    if (kind == (unsigned)DETENT_TRACE_VALUE || detent_f32_bits(m->in.playing.in.airborne.speed) != detent_f32_bits(m->recorded_in.airborne.speed)) {
+      m->recorded_in.airborne.speed = m->in.playing.in.airborne.speed;
+      detent_put_start(out, instance, kind, 29U);
+      detent_put_f32(out, m->in.playing.in.airborne.speed);
+      detent_put_done(out);
+    }
+  }
+  m->recorded_live[0] = m->result != DETENT_FAULTED && hopper_is(m, HOPPER_ST_AIRBORNE);
+}
+
 /* Records the active states if they have changed, and everything if a checkpoint is due. */
 static void hopper_record_state(hopper_t *m) {
   detent_recorder *const out = m->trace.recorder;
@@ -1008,6 +1022,9 @@ static bool hopper_record_call(hopper_t *m, unsigned kind, uint32_t number) {
 static void hopper_close_call(hopper_t *m, detent_outcome outcome) {
   detent_recorder *const out = m->trace.recorder;
   if (out->depth == 1U || out->checkpoint_after == 0U) {
+    if (DETENT_HAS_WHOLE_CHECKPOINTS) {
+      hopper_record_state_variables(m, out, 0U);
+    }
     hopper_record_state(m);
   }
   detent_trace_return(out, 0U, outcome, hopper_result(m));

@@ -268,6 +268,12 @@ struct hopper_instance {
     float pace;
   } recorded_params;
   struct {
+    struct {
+      float speed;
+    } airborne;
+  } recorded_in;
+  bool recorded_live[1]; /* the states whose copies are in use */
+  struct {
     rock_t rocks[8];
   } members;
 };

@@ -64,25 +64,25 @@ static void player_record_fault(player_t *m, int32_t code) {
 /* Records the variables and statuses that have changed, or for DETENT_TRACE_VALUE all of them. */
 static void player_record_data(player_t *m, unsigned kind) {
   detent_recorder *const out = m->trace.recorder;
-  if (m->vars.stamina != m->recorded_vars.stamina || kind == (unsigned)DETENT_TRACE_VALUE) {
+  if (kind == (unsigned)DETENT_TRACE_VALUE || m->vars.stamina != m->recorded_vars.stamina) {
     m->recorded_vars.stamina = m->vars.stamina;
     detent_put_start(out, 0U, kind, 0U);
     detent_put_u32(out, m->vars.stamina);
     detent_put_done(out);
   }
-  if (m->vars.on_ground != m->recorded_vars.on_ground || kind == (unsigned)DETENT_TRACE_VALUE) {
+  if (kind == (unsigned)DETENT_TRACE_VALUE || m->vars.on_ground != m->recorded_vars.on_ground) {
     m->recorded_vars.on_ground = m->vars.on_ground;
     detent_put_start(out, 0U, kind, 1U);
     detent_put_bool(out, m->vars.on_ground);
     detent_put_done(out);
   }
-  if (m->vars.sprint_held != m->recorded_vars.sprint_held || kind == (unsigned)DETENT_TRACE_VALUE) {
+  if (kind == (unsigned)DETENT_TRACE_VALUE || m->vars.sprint_held != m->recorded_vars.sprint_held) {
     m->recorded_vars.sprint_held = m->vars.sprint_held;
     detent_put_start(out, 0U, kind, 2U);
     detent_put_bool(out, m->vars.sprint_held);
     detent_put_done(out);
   }
-  if (m->vars.crouch_held != m->recorded_vars.crouch_held || kind == (unsigned)DETENT_TRACE_VALUE) {
+  if (kind == (unsigned)DETENT_TRACE_VALUE || m->vars.crouch_held != m->recorded_vars.crouch_held) {
     m->recorded_vars.crouch_held = m->vars.crouch_held;
     detent_put_start(out, 0U, kind, 3U);
     detent_put_bool(out, m->vars.crouch_held);

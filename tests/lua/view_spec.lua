@@ -251,12 +251,12 @@ int main(void) {
     return found
   end
 
-  it("have a state's variables as of the last checkpoint since it was entered", function()
-    assert.same({ "unknown", "30 at 30ms", "30 at 30ms", "unknown" }, { table.unpack(shown("waited"), 3, 6) })
-    assert.equal("u8[2] at 30ms", shown("marks")[4])
+  it("have a state's variables after each call, and none after a fault", function()
+    assert.same({ "0", "30", "30", "35", "0", "unknown", "0" }, { table.unpack(shown("waited"), 2) })
+    assert.same({ "u8[2]", "u8[2], unknown where not shown", "u8[2]" }, { table.unpack(shown("marks"), 6) })
   end)
 
-  it("take none from the checkpoint of a build whose states had other variables", function()
+  it("take none from a build whose states had other variables", function()
     assert.equal("unknown", shown("waited", (SPEC:gsub("var waited", "var first: u32; %0")))[4])
   end)
 

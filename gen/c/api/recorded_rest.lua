@@ -136,7 +136,7 @@ end
 ---@param names Names
 ---@param node Node
 ---@return string condition that it is active or suspended
-local function is_live(names, node)
+function recorded_rest.is_live(names, node)
   local values = { state = names:state(node), slot = node.slot, last = names:state(names.plan.states[node.last]) }
   local test = not node.parent and "m->active[0] != $^NO_STATE"
     or names.plan.uses.push and "$.is_live(m, ${slot}U, ${state}, ${last})"
@@ -172,7 +172,7 @@ local function fields(writing)
     end
   end
   local living = listing.lines(owners, function(owner)
-    return only_if(names, is_live(names, owner), table.concat(own[owner], "\n"))
+    return only_if(names, recorded_rest.is_live(names, owner), table.concat(own[owner], "\n"))
   end)
   return table.concat(lasting, "\n"), living, owners[1] ~= nil and owners[#owners].parent ~= nil
 end
@@ -218,7 +218,7 @@ function recorded_rest.write(writing, values)
   -- A fault may have cut the entry of a state short, and nothing reads its fields or the queues again.
   local is_sound = plan.uses.faults and "m->result != DETENT_FAULTED"
   local guests = listing.lines(plan.hosted, function(field)
-    return only_if(names, is_live(names, field.owner), names:snippet(GUEST, of_inner(names, field)))
+    return only_if(names, recorded_rest.is_live(names, field.owner), names:snippet(GUEST, of_inner(names, field)))
   end)
   local members = listing.lines(plan.members, function(member)
     local own = list.with(of_inner(names, member.field), { is_array = member.is_array, count = member.count })

@@ -8,7 +8,7 @@ local tuning = require("c.tuning")
 local recorded_variables = {}
 
 local VARIABLE = [=[
-if (${differs} || kind == (unsigned)DETENT_TRACE_VALUE) {
+if (kind == (unsigned)DETENT_TRACE_VALUE || ${differs}) {
   ${known} = ${now};
   detent_put_start(out, ${instance}, kind, ${number}U);
   ${put}
@@ -26,7 +26,7 @@ detent_end_run(scalars);
 ---@param type Type
 ---@param values { known: string, now: string, number: integer, instance: string, [string]: any }
 ---@return string
-local function comparison(writing, type, values)
+function recorded_variables.comparison(writing, type, values)
   local names, known, now = writing.names, values.known, values.now
   if type.is_data then
     return names:snippet(DATA, list.with(values, { compare = writing:compare(type, known, now) }))
@@ -37,7 +37,7 @@ end
 
 ---@param fields Field[]
 ---@return boolean
-local function has_scalars(fields)
+function recorded_variables.has_scalars(fields)
   return list.find(fields, function(field)
     return field.type.is_data
   end) ~= nil
@@ -47,10 +47,10 @@ end
 ---@param values table<string, any> gains what the templates need for the machine's variables
 function recorded_variables.add(writing, values)
   local names, variables = writing.names, writing.names.plan.variables
-  values.has_scalars = has_scalars(variables)
+  values.has_scalars = recorded_variables.has_scalars(variables)
   values.variables = listing.lines(variables, function(field, index)
     local member = names:member(field, "vars")
-    return comparison(writing, field.type, {
+    return recorded_variables.comparison(writing, field.type, {
       known = "m->recorded_vars." .. member,
       now = "m->vars." .. member,
       number = index - 1,
@@ -66,9 +66,9 @@ end
 function recorded_variables.add_params(writing, values)
   local names, plan = writing.names, writing.names.plan
   values.table, values.has_scalar_params =
-    plan.uses.tunables and tuning.keeper(names):public("params_t"), has_scalars(plan.recorded_params)
+    plan.uses.tunables and tuning.keeper(names):public("params_t"), recorded_variables.has_scalars(plan.recorded_params)
   values.tunings = listing.lines(plan.recorded_params, function(field, index)
-    return comparison(writing, field.type, {
+    return recorded_variables.comparison(writing, field.type, {
       known = "m->" .. names:path(field),
       now = "params->" .. tuning.path(names, plan.tuning.field_of[field.tunable]),
       number = #plan.variables + index - 1,

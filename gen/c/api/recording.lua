@@ -6,6 +6,7 @@ local listing = require("c.listing")
 local plans = require("ir.plan")
 local recorded_members = require("c.api.recorded_members")
 local recorded_rest = require("c.api.recorded_rest")
+local recorded_states = require("c.api.recorded_states")
 local recorded_values = require("c.api.recorded_values")
 local recorded_variables = require("c.api.recorded_variables")
 local text = require("c.text")
@@ -117,6 +118,7 @@ static void $.record_arguments($_t *m, unsigned event, $_args args) {
 @end
 ${put_output}
 ${rest}
+${state_variables}
 /* Records the active states if they have changed, and everything if a checkpoint is due. */
 static void $.record_state($_t *m) {
   detent_recorder *const out = m->trace.recorder;
@@ -212,6 +214,11 @@ static bool $.record_call($_t *m, unsigned kind, uint32_t number) {
 static void $.close_call($_t *m, detent_outcome outcome) {
   detent_recorder *const out = m->trace.recorder;
   if (out->depth == 1U || out->checkpoint_after == 0U) {
+    @if has_state_variables
+    if (DETENT_HAS_WHOLE_CHECKPOINTS) {
+      $.record_state_variables(m, out, 0U);
+    }
+    @end
     $.record_state(m);
   }
   detent_trace_return(out, ${instance}, outcome, $_result(m));
@@ -428,6 +435,7 @@ local function support(names)
   end)
   values.instances = recorded_members.instances(names, values)
   values.put_output, values.rest = recorded_members.put_output(writing), recorded_rest.write(writing, values)
+  values.state_variables, values.has_state_variables = recorded_states.write(writing), recorded_states.has_any(plan)
   values.exchanges = recorded_members.exchanges(writing, values)
   local filled = names:fill(SUPPORT, values)
   return table.concat(list.join(writing.functions, { filled }), "\n")

@@ -6,7 +6,6 @@ local instances = require("model.instances")
 local list = require("base.list")
 local new_memory = require("recording.memory").new
 local numbering = require("model.numbering")
-local phrase = require("explain.phrase")
 local pieces = require("model.pieces")
 local records = require("recording.records")
 local session = require("script.session")
@@ -15,15 +14,17 @@ local tuning = require("model.tuning")
 local types = require("base.types")
 local value = require("base.value")
 
+---@class KnownValues
+---@field values table<Variable, any>
+---@field is_whole table<Variable, boolean> the arrays and structs that are known in full
+
 ---What is known of one instance. A part that is absent is unknown.
----@class Standing
+---@class Standing: KnownValues
 ---@field party Party
 ---@field inner Standing[]
 ---@field active? table<State, boolean>
 ---@field pushed table<State, boolean>[] what each push has suspended
----@field values table<Variable, any>
----@field is_whole table<Variable, boolean> the arrays and structs that are known in full
----@field sampled table<Variable, string|Sheet> the variables of states, as the last whole checkpoint had them
+---@field of_states KnownValues the variables of states, which outlast a restart as the target's copies may
 ---@field statuses? table<Status, true>
 ---@field result? integer
 ---@field is_gone? boolean its host is not active
@@ -34,8 +35,7 @@ local value = require("base.value")
 ---@field pointing Standing[] those that have a variable which can point to a struct
 ---@field structs table<Pointee, any[]>
 ---@field has_new_structs boolean the step has told of one
----@field step? RecordedStep that is being taken in
----@field can_sample? boolean the last whole checkpoint numbers its pieces as the spec does
+---@field can_read_pieces? boolean the last whole checkpoint numbers its pieces as the spec does
 ---@field stale table<integer, Standing> by number, those that the step may have changed
 local Standings = {}
 Standings.__index = Standings
@@ -50,7 +50,7 @@ local FORGETFUL = { __mode = "k" }
 local function reset(self, standing, how)
   local is_zero = how == "zero"
   standing.pushed, standing.values, standing.is_whole, standing.is_gone = {}, {}, {}, how == "gone"
-  standing.sampled = {}
+  standing.of_states = how ~= "unknown" and standing.of_states or { values = {}, is_whole = {} }
   standing.active, standing.statuses, standing.result =
     is_zero and {} or nil, is_zero and {} or nil, is_zero and RUNNING or nil
   for _, var in ipairs(is_zero and standing.party.machine.root.vars or {}) do
@@ -98,9 +98,6 @@ function FOLLOW.enter(self, standing, record)
   end
   standing.active, standing.is_moving = list.fill(active, with_ancestors({ state })), false
   standing.result = not state.parent.parent and state.final or RUNNING
-  for _, var in ipairs(state.vars) do
-    standing.sampled[var] = nil
-  end
   drop_guest(self, standing, state)
 end
 
@@ -149,29 +146,60 @@ function FOLLOW.statuses(_, standing, record)
   standing.statuses = record.statuses
 end
 
----@param self Standings
-function FOLLOW.whole(self, standing, record)
-  self.can_sample = record.fingerprint == pieces.fingerprint(standing.party.machine)
+---@param known KnownValues
+---@param record TraceRecord|RecordedCall about a variable
+local function learn(known, record)
+  local var = record.var --[[@as Variable]]
+  if var.type.is_data then
+    contents.follow(known.values, record, record.of)
+    known.is_whole[var] = known.is_whole[var] or record.what == "value"
+  else
+    known.values[var] = record.value
+  end
 end
 
----The changes of a state's variables are not recorded, so each value says when it was true.
+---@param self Standings
+function FOLLOW.whole(self, standing, record)
+  self.can_read_pieces = record.fingerprint == pieces.fingerprint(standing.party.machine)
+end
+
+-- These two read into a memory of their own, or their pointers would change the numbers of structs in the listing.
+
 ---@param self Standings
 function FOLLOW.rest(self, standing, record)
-  local step = assert(self.step)
-  local when = " at " .. phrase.duration(step.time, step.outermost.machine)
-  -- In a memory of their own, pointers do not change the numbers that the listing gives to structs.
-  for _, given in ipairs(self.can_sample and records.rest(record, new_memory()) or {}) do
-    local var = given.piece.kind == "set" and given.piece.subject
-    if var and var.type.is_data then
-      standing.sampled[var] = cells.sheet(var.type.name .. when, var.type, given.value, true)
-    elseif var and not var.type.target then
-      standing.sampled[var] = phrase.value(given.value, var.type) .. when
+  local known = standing.of_states
+  for _, given in ipairs(self.can_read_pieces and records.rest(record, new_memory()) or {}) do
+    local var = given.piece.subject
+    if given.piece.kind == "set" and not var.type.target then
+      known.values[var], known.is_whole[var] = given.value, true
     end
   end
 end
 
-function FOLLOW.fault(_, standing)
+---@param self Standings
+function FOLLOW.state_variable(self, standing, record)
+  local found = self.can_read_pieces and records.state_variable(record, new_memory())
+  if found then
+    learn(standing.of_states, found)
+  end
+end
+
+---@param self Standings
+---@param standing Standing
+---@param with_members? boolean
+local function forget_state_variables(self, standing, with_members)
+  standing.of_states, self.stale[standing.party.number] = { values = {}, is_whole = {} }, standing
+  for _, inner in ipairs(standing.inner) do
+    if with_members or not inner.party.member then
+      forget_state_variables(self, inner, true)
+    end
+  end
+end
+
+---The target reads nothing more of its states, and so nothing of the machines that those host.
+function FOLLOW.fault(self, standing)
   standing.result = types.results.faulted
+  forget_state_variables(self, standing)
 end
 
 function FOLLOW.spawned(self, standing, record)
@@ -193,20 +221,28 @@ end
 ---@param self Standings
 ---@param record TraceRecord|RecordedCall
 local function follow(self, record)
-  local standing, var = self.by_number[record.of and record.of.number or 0], record.var
+  local standing = self.by_number[record.of and record.of.number or 0]
   self.stale[standing.party.number] = standing
   revive(self, standing)
   if record.struct then
     contents.follow(self.structs, record)
     self.has_new_structs = true
-  elseif var and var.type.is_data then
-    contents.follow(standing.values, record, record.of)
-    standing.is_whole[var] = standing.is_whole[var] or record.what == "value"
-  elseif var then
-    standing.values[var] = record.value
+  elseif record.var then
+    learn(standing, record)
   elseif FOLLOW[record.what] then
     FOLLOW[record.what](self, standing, record --[[@as TraceRecord]])
   end
+end
+
+---@param self Standings
+---@param known KnownValues
+---@param var Variable
+---@return string|Sheet
+local function cell_of(self, known, var)
+  local held = known.values[var]
+  return var.type.is_data and cells.sheet(var.type.name, var.type, held, known.is_whole[var])
+    or held == nil and "unknown"
+    or cells.of(held, var.type, self.structs)
 end
 
 ---@param self Standings
@@ -222,7 +258,7 @@ local function read(self, standing)
     held[state] = state.parent and "active" or nil
     held.result = result and held.result or session.result_name(RUNNING)
     for _, var in ipairs(state.parent and state.vars or {}) do
-      held[var] = standing.sampled[var] or "unknown"
+      held[var] = cell_of(self, standing.of_states, var)
     end
   end
   if
@@ -235,10 +271,7 @@ local function read(self, standing)
     held.result = "not running"
   end
   for _, var in ipairs(party.machine.root.vars) do
-    local known = standing.values[var]
-    held[var] = var.type.is_data and cells.sheet(var.type.name, var.type, known, standing.is_whole[var])
-      or known == nil and "unknown"
-      or cells.of(known, var.type, self.structs)
+    held[var] = cell_of(self, standing, var)
   end
   for _, tunable in ipairs(not party.outer and tuning.within(party.machine) or {}) do
     local known = self:param(tunable)
@@ -265,9 +298,8 @@ end
 ---@param timeline Timeline
 function Standings:add(step, timeline)
   local outermost, command = self.by_number[0], step.command
-  self.step = step
   if not command or command.tag == "begin" or command.tag == "load" then
-    self.structs = setmetatable({}, FORGETFUL)
+    self.structs, self.can_read_pieces = setmetatable({}, FORGETFUL), nil
     reset(self, outermost, command and command.is_fresh and "zero" or "unknown")
   elseif command.tag == "start" and outermost.result ~= RUNNING or command.tag == "stop" then
     outermost.pushed = {}

@@ -23,6 +23,9 @@ local replay = require("recording.replay")
 local session = require("script.session")
 local source = require("base.source")
 local system = require("cli.support.system")
+local timeline_of_recording = require("pipeline.timelines.recorded")
+local timeline_of_script = require("pipeline.timelines.played")
+local types = require("base.types")
 local value = require("base.value")
 local with_guests = require("script.guests")
 local write_lines = require("recording.lines").write
@@ -93,6 +96,33 @@ local function story_of(outermost, happenings)
     end)
 end
 
+--- The page of a recording has the same variables of states as the page of its replay, wherever that is cut off.
+local function compare_state_variables(steps, machine)
+  local recorded, add = timeline_of_recording(machine, "test.dump")
+  local function text(cell)
+    return cell and cell.heading and cell.heading .. value.show(cell.value, cell.type) or cell
+  end
+  for last, step in ipairs(steps) do
+    add(step)
+    if last % math.ceil(#steps / 12) == 0 and step.result ~= types.results.faulted then
+      local script = assert(replay.write({ table.unpack(steps, 1, last) }, machine)).script
+      local played = timeline_of_script(machine, read(script, machine), "test.run")
+      for _, party in ipairs(recorded.parties) do
+        local theirs, ours = played.shown[party.number].held, recorded.shown[party.number].held
+        for _, state in ipairs(ours.result == "faulted" and {} or party.machine.states) do
+          for _, var in ipairs(ours[state] and theirs[state] and state.vars or {}) do
+            local found, wanted = text(ours[var]), var.type.target and "unknown" or text(theirs[var])
+            assert(
+              found == wanted,
+              ("step %d: %s of %s is %s, not %s"):format(last, var.name, party.name, found, wanted)
+            )
+          end
+        end
+      end
+    end
+  end
+end
+
 local function round_trip(seed)
   local outline, script = random_machine.generate(seed)
   if not random_machine.text(outline):find(arg[3] or "", 1, true) then
@@ -125,6 +155,7 @@ local function round_trip(seed)
   local replayed = read(written.script, machine)
   judge(replayed, session.run(machine, replayed), "interpreter")
   judge(replayed, driver(replayed), "compiled")
+  compare_state_variables(steps, machine)
 
   -- So does what is left when the oldest bytes are lost.
   for tenths = 1, 9 do
