@@ -236,6 +236,7 @@ function members.starting(step, instance, more)
   return {
     members.readying(step, instance, more),
     ir.evaluate(members.call(instance, instance.member.plan.calls.start)),
+    recording.own(step, "written", instance.member.plan),
   }
 end
 
