@@ -198,8 +198,45 @@ local function message_of(reading, kind)
   return subject and { [kind] = subject, args = args }
 end
 
+---@param reading SituationReading
+---@return Member
+---@return integer index
+local function instance_of_member(reading)
+  local p, members = reading.p, reading.situation.machine.named.member
+  local name = p:name("a member")
+  local member = members[name.text]
+    or p:fail("unknown-name", name.span, ("unknown member '%s'"):format(name.text), suggest(name.text, members))
+  local index = member.is_array
+      and p:between("[", "]", function()
+        return constant(p, reading.context, types.u32)
+      end)
+    or 0
+  if index >= member.count then
+    refuse(reading, ("'%s' has no instance %d"):format(member.name, index))
+  end
+  return member, index
+end
+
+---Reads `pumps[2].filled(40)`. As an event of the owner, it has the instance's number as its last argument.
+---@param reading SituationReading
+---@return table? message
+local function output_of_instance(reading)
+  local p, first = reading.p, reading.p.token
+  local member, index = instance_of_member(reading)
+  p:expect(".")
+  local name = p:free_name("the name of the output")
+  local event = reading.context.checker.scope:find("event", list.with(name, { text = member.name .. "." .. name.text }))
+  local route = event and event.route
+  local output = route and (route.output or { name = name.text, params = {} })
+  local args = operands.arguments(p, reading.context, first, output)
+  if route and route.index then
+    args[#event.params] = index
+  end
+  return route and { event = event, args = args }
+end
+
 function OF_MACHINES.deferred(reading)
-  local message = message_of(reading, "event")
+  local message = (reading.p:peek(1).kind == "[" and output_of_instance or message_of)(reading, "event")
   local defers = list.find(machine_model.all_states(reading.situation.machine), function(state)
     return state.defers[1]
   end)
@@ -236,18 +273,7 @@ function OF_MACHINES.output(reading)
 end
 
 function OF_MACHINES.member(reading)
-  local p, members = reading.p, reading.situation.machine.named.member
-  local name = p:name("a member")
-  local member = members[name.text]
-    or p:fail("unknown-name", name.span, ("unknown member '%s'"):format(name.text), suggest(name.text, members))
-  local index = member.is_array
-      and p:between("[", "]", function()
-        return constant(p, reading.context, types.u32)
-      end)
-    or 0
-  if index >= member.count then
-    refuse(reading, ("'%s' has no instance %d"):format(member.name, index))
-  end
+  local member, index = instance_of_member(reading)
   reading.situation.members[member][index] = read_instance(reading, member.machine)
 end
 

@@ -195,3 +195,74 @@ describe("a recording with members", function()
     end)
   end)
 end)
+
+describe("the replay of a recording with members", function()
+  local SPEC_OF_SHOP = [[
+machine clerk {
+  output sold(price: u8)
+  hook greet()
+  enter { greet() }
+  state busy { after 1s do { emit sold(7) } -> home }
+  final home
+}
+machine shop {
+  event hire, open
+  var greeted: u8
+  var takings: u32
+  member clerks: clerk[2]
+  member extra: clerk spawned
+  on hire do { spawn extra }
+  state shut {
+    defer clerks.sold, clerks.ended
+    on open -> trading
+  }
+  state trading {
+    on clerks.sold do { takings += price * (index + 1) }
+    on clerks.ended do { takings += 100 * (index + 1) }
+  }
+}]]
+  local HOST = [[
+#include <stdio.h>
+#include "shop.h"
+static shop_t shop;
+static void write_out(void *file, const uint8_t *bytes, size_t count) { fwrite(bytes, 1, count, file); }
+void clerk_hook_greet(clerk_t *m) { shop.vars.greeted++; }
+int main(int argc, char **argv) {
+  detent_recorder recorder;
+  detent_recorder_init_callback(&recorder, write_out, stdout);
+  shop_init(&shop);
+  shop_record_to(&shop, argc > 1 ? NULL : &recorder);
+  shop_start(&shop);
+  shop_send(&shop, SHOP_EV_HIRE);
+  shop_tick(&shop, 1000);
+  if (argc > 1) { shop_record_to(&shop, &recorder); }
+  shop_send(&shop, SHOP_EV_OPEN);
+}]]
+  local folder
+  local function run(command)
+    return shell.must("cd %s && " .. command, shell.quote(folder), shell.DETENT)
+  end
+  local function replayed(arguments)
+    run("./a.out " .. arguments .. " >dump && rm -f replay.run && %s trace shop.hsm dump --script -o replay.run")
+    assert.matches(": (%d+) of %1 expectations met", run("%s run shop.hsm replay.run --compiled"))
+    return shell.read(folder .. "/replay.run")
+  end
+
+  setup(function()
+    folder = shell.scratch()
+    shell.write(folder .. "/shop.hsm", SPEC_OF_SHOP)
+    shell.write(folder .. "/main.c", HOST)
+    run("%s build shop.hsm -o . --trace 2>log && cc *.c")
+  end)
+  teardown(function()
+    shell.remove(folder)
+  end)
+
+  it("has what a hook writes to the owner as its instance starts or is spawned", function()
+    has(replayed(""), "{ host set greeted = 1 }, { host set greeted = 2 }", "{ host set greeted = 3 }")
+  end)
+
+  it("starts with the deferred outputs of instances", function()
+    has(replayed("late"), "deferred clerks[1].sold(7)\n", "deferred clerks[1].ended\n", "expect takings == 321")
+  end)
+end)
