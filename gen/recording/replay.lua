@@ -181,6 +181,9 @@ local function answers_in(self, step)
       settings[#settings + 1] = finding(self, record)
     elseif record.what == "written" or around and record.what == "call" then
       add_deed(self, record, around, acting)
+    elseif around and record.reason == "reentry" then
+      -- The hook called `load`, which has no record if it fails. A `start` faults in the same way.
+      add_deed(self, list.with(record, { command = { tag = "start" } }), around, acting)
     end
   end
   return functions, settings

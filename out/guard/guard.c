@@ -715,10 +715,6 @@ static void guard_trace_row(guard_t *m, uint32_t row, uint16_t cause) {
   detent_trace_tell(&m->trace, "guard", m, DETENT_TRACE_ROW, row);
 }
 
-static void guard_record_fault(guard_t *m, int32_t code) {
-  detent_trace_note(m->trace.recorder, 0U, DETENT_TRACE_FAULT, detent_fold_sign(code));
-}
-
 /* Records the variables and statuses that have changed, or for DETENT_TRACE_VALUE all of them. */
 static void guard_record_data(guard_t *m, unsigned kind) {
   detent_recorder *const out = m->trace.recorder;
@@ -752,6 +748,10 @@ static void guard_record_data(guard_t *m, unsigned kind) {
     detent_put_i32(out, m->vars.health);
     detent_put_done(out);
   }
+}
+
+static void guard_record_fault(guard_t *m, int32_t code) {
+  detent_trace_note(m->trace.recorder, 0U, DETENT_TRACE_FAULT, detent_fold_sign(code));
 }
 
 static void guard_record_arguments(guard_t *m, unsigned event, guard_args args) {

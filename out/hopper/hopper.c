@@ -41,10 +41,6 @@ static void rock_trace_row(rock_t *m, uint32_t row, uint16_t cause) {
   detent_trace_tell(&m->trace, "rock", m, DETENT_TRACE_ROW, row);
 }
 
-static void rock_record_fault(rock_t *m, int32_t code) {
-  detent_trace_note(m->trace.recorder, m->trace.instance, DETENT_TRACE_FAULT, detent_fold_sign(code));
-}
-
 /* Records the variables and statuses that have changed, or for DETENT_TRACE_VALUE all of them. */
 static void rock_record_data(rock_t *m, unsigned kind) {
   detent_recorder *const out = m->trace.recorder;
@@ -54,6 +50,10 @@ static void rock_record_data(rock_t *m, unsigned kind) {
     detent_put_f32(out, m->vars.x);
     detent_put_done(out);
   }
+}
+
+static void rock_record_fault(rock_t *m, int32_t code) {
+  detent_trace_note(m->trace.recorder, m->trace.instance, DETENT_TRACE_FAULT, detent_fold_sign(code));
 }
 
 /* Records the params that have changed, of all machines inside too, or for DETENT_TRACE_VALUE all of them. */
@@ -810,10 +810,6 @@ static void hopper_trace_row(hopper_t *m, uint32_t row, uint16_t cause) {
   detent_trace_tell(&m->trace, "hopper", m, DETENT_TRACE_ROW, row);
 }
 
-static void hopper_record_fault(hopper_t *m, int32_t code) {
-  detent_trace_note(m->trace.recorder, 0U, DETENT_TRACE_FAULT, detent_fold_sign(code));
-}
-
 /* Records the variables and statuses that have changed, or for DETENT_TRACE_VALUE all of them. */
 static void hopper_record_data(hopper_t *m, unsigned kind) {
   detent_recorder *const out = m->trace.recorder;
@@ -841,6 +837,10 @@ static void hopper_record_data(hopper_t *m, unsigned kind) {
     detent_put_u64(out, m->statuses);
     detent_put_done(out);
   }
+}
+
+static void hopper_record_fault(hopper_t *m, int32_t code) {
+  detent_trace_note(m->trace.recorder, 0U, DETENT_TRACE_FAULT, detent_fold_sign(code));
 }
 
 /* Records the params that have changed, of all machines inside too, or for DETENT_TRACE_VALUE all of them. */

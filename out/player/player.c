@@ -57,10 +57,6 @@ static void player_trace_row(player_t *m, uint32_t row, uint16_t cause) {
   detent_trace_write(&m->trace, row, DETENT_TRACE_ROW, 0U);
 }
 
-static void player_record_fault(player_t *m, int32_t code) {
-  detent_trace_note(m->trace.recorder, 0U, DETENT_TRACE_FAULT, detent_fold_sign(code));
-}
-
 /* Records the variables and statuses that have changed, or for DETENT_TRACE_VALUE all of them. */
 static void player_record_data(player_t *m, unsigned kind) {
   detent_recorder *const out = m->trace.recorder;
@@ -94,6 +90,10 @@ static void player_record_data(player_t *m, unsigned kind) {
     detent_put_u64(out, m->statuses);
     detent_put_done(out);
   }
+}
+
+static void player_record_fault(player_t *m, int32_t code) {
+  detent_trace_note(m->trace.recorder, 0U, DETENT_TRACE_FAULT, detent_fold_sign(code));
 }
 
 static void player_record_arguments(player_t *m, unsigned event, player_args args) {

@@ -223,27 +223,33 @@ machine shop {
 }]]
   local HOST = [[
 #include <stdio.h>
+#include <string.h>
 #include "shop.h"
 static shop_t shop;
+static const char *scene;
 static void write_out(void *file, const uint8_t *bytes, size_t count) { fwrite(bytes, 1, count, file); }
-void clerk_hook_greet(clerk_t *m) { shop.vars.greeted++; }
+void clerk_hook_greet(clerk_t *m) {
+  if (++shop.vars.greeted == 3 && strcmp(scene, "loading") == 0) { shop_load(&shop, "", 0); }
+}
 int main(int argc, char **argv) {
   detent_recorder recorder;
+  scene = argv[1];
+  const bool is_late = strcmp(scene, "late") == 0;
   detent_recorder_init_callback(&recorder, write_out, stdout);
   shop_init(&shop);
-  shop_record_to(&shop, argc > 1 ? NULL : &recorder);
+  shop_record_to(&shop, is_late ? NULL : &recorder);
   shop_start(&shop);
   shop_send(&shop, SHOP_EV_HIRE);
   shop_tick(&shop, 1000);
-  if (argc > 1) { shop_record_to(&shop, &recorder); }
+  if (is_late) { shop_record_to(&shop, &recorder); }
   shop_send(&shop, SHOP_EV_OPEN);
 }]]
   local folder
   local function run(command)
     return shell.must("cd %s && " .. command, shell.quote(folder), shell.DETENT)
   end
-  local function replayed(arguments)
-    run("./a.out " .. arguments .. " >dump && rm -f replay.run && %s trace shop.hsm dump --script -o replay.run")
+  local function replayed(scene)
+    run("./a.out " .. scene .. " >dump && rm -f replay.run && %s trace shop.hsm dump --script -o replay.run")
     assert.matches(": (%d+) of %1 expectations met", run("%s run shop.hsm replay.run --compiled"))
     return shell.read(folder .. "/replay.run")
   end
@@ -259,7 +265,11 @@ int main(int argc, char **argv) {
   end)
 
   it("has what a hook writes to the owner as its instance starts or is spawned", function()
-    has(replayed(""), "{ host set greeted = 1 }, { host set greeted = 2 }", "{ host set greeted = 3 }")
+    has(replayed("whole"), "{ host set greeted = 1 }, { host set greeted = 2 }", "{ host set greeted = 3 }")
+  end)
+
+  it("faults as the target did when a hook called load", function()
+    has(replayed("loading"), "host start }", "expect result faulted")
   end)
 
   it("starts with the deferred outputs of instances", function()

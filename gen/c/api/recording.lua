@@ -59,12 +59,6 @@ static void $.trace_row($_t *m, uint32_t row, uint16_t cause) {
 }
 
 @end
-@if has_fault
-static void $.record_fault($_t *m, int32_t code) {
-  detent_trace_note(m->trace.recorder, ${instance}, DETENT_TRACE_FAULT, detent_fold_sign(code));
-}
-
-@end
 @if has_data
 /* Records the variables and statuses that have changed, or for DETENT_TRACE_VALUE all of them. */
 static void $.record_data($_t *m, unsigned kind) {
@@ -82,6 +76,17 @@ static void $.record_data($_t *m, unsigned kind) {
     detent_put_done(out);
   }
   @end
+}
+
+@end
+@if has_fault
+static void $.record_fault($_t *m, int32_t code) {
+  @if minds_inner_hooks
+  if (m->trace.recorder != NULL) {
+    $.record_data(m, m->trace.recorder->in_machine ? (unsigned)DETENT_TRACE_CHANGED : (unsigned)DETENT_TRACE_WRITTEN);
+  }
+  @end
+  detent_trace_note(m->trace.recorder, ${instance}, DETENT_TRACE_FAULT, detent_fold_sign(code));
 }
 
 @end
@@ -227,7 +232,12 @@ static void $.close_call($_t *m, detent_outcome outcome) {
 static void $.record_end($_t *m, bool is_recorded, detent_outcome outcome) {
   @counts_calls m->trace.open_calls--;
   if (m->trace.recorder != NULL) {
+    @if minds_inner_hooks
+    /* Since a fault, only the hooks of the machines inside can have run. */
+    $.record_data(m, m->result == DETENT_FAULTED ? (unsigned)DETENT_TRACE_WRITTEN : (unsigned)DETENT_TRACE_CHANGED);
+    @else
     @has_data $.record_data(m, DETENT_TRACE_CHANGED);
+    @end
     @if members
     if (!is_recorded || m->trace.recorder->depth == 1U) {
       /* A whole call may also have stopped members without calling them. */
@@ -414,6 +424,7 @@ local function support(names)
       and names:fill(STATE, list.with(values, { name = names:private(name), kind = what:upper() })) .. "\n"
   end)
   values.has_data = plan.variables[1] ~= nil or uses.statuses
+  values.minds_inner_hooks = values.has_fault and names.templates.record_own ~= nil
   values.callees_may_act = list.find(plan.functions, function(callee)
     return not callee.is_const
   end) ~= nil
