@@ -240,7 +240,7 @@ end
 ---@param theirs Plan
 ---@return boolean whether the recording has what that machine's hooks write to this one
 local function minds_hooks_of(step, theirs)
-  return theirs.uses.reentrant and (step.uses.members or step.plan.options.is_member) or false
+  return theirs.uses.reentrant
 end
 
 ---Comes before a call of a member or a hosted machine with "changed", and after that of a member with "written".

@@ -56,7 +56,7 @@ local function with_deeds(script, machine, dice)
   local lines = { dice:chance(25) and "init" or nil }
   local keeps = machine.outputs[1] and dice:chance(50)
   lines[#lines + 1], deeds[#deeds + 1] = keeps and "keep outputs" or nil, keeps and "take" or nil
-  local inner = machine.members[1] and { table.unpack(with_guests(machine), 2) }
+  local inner = with_guests(machine)[2] and { table.unpack(with_guests(machine), 2) }
   for _, member in ipairs(machine.members) do
     for _, var in ipairs(member.machine.root.vars) do
       local name = instances.name(member, member.count - 1) .. "." .. var.name
