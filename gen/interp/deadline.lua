@@ -131,7 +131,7 @@ function deadline(self)
     local updates = state.update[1] or state.after_work[1]
     soonest = math.min(soonest, updates and 0 or state.work and of_work(self, state) or NEVER)
     for _, row in ipairs(machine_model.rows_of(state)) do
-      local is_ticked = row.trigger ~= "on" or row.results
+      local is_ticked = (row.trigger ~= "on" or row.results) and not scan.is_never_tried(row)
       soonest = math.min(soonest, of_row(self, row), is_ticked and until_change(self, row.condition) or NEVER)
     end
   end

@@ -14,6 +14,11 @@ describe("the deadline", function()
     { 0xFFFFFFFF, {}, "status s; state a { enter { apply s for 30ms; apply s } }" },
     { 68, { 132 }, "clock ms carry; state a { after 100ms -> a }" },
     { 0, { 250 }, "clock ms carry; state a { after 100ms -> a }" },
+    {
+      0xFFFFFFFF,
+      {},
+      "authority p, q; var x: bool readable p; var y: bool readable q; state a { when x and y and elapsed > 5 -> a }",
+    },
   }) do
     it(("is %d for: %s"):format(case[1], case[3]), function()
       local program = compile.must("machine m { " .. case[3] .. " }", { stop_after = "check" }).program
