@@ -106,6 +106,18 @@ local function shift(names, node, left, right)
   return arithmetic.infix(node.op, left, right)
 end
 
+---Whether `^` with a mask is the complement of a widened value, which gcc warns of as it does with `~`.
+---@param mask Expr
+---@param other Expr
+---@return boolean
+local function is_complement(mask, other)
+  local inner = mask.tag == "const" and other.tag == "cast" and other.operands[1]
+  if not (inner and inner.type.kind == "int" and not inner.type.signed and inner.type.bits < other.type.bits) then
+    return false
+  end
+  return mask.value == inner.type.max or is_complement(mask, inner)
+end
+
 ---@param names Names
 ---@param node Expr
 ---@param left Code
@@ -122,6 +134,10 @@ function arithmetic.binary(names, node, left, right)
     return arithmetic.helper(names, "detent_" .. type.name, arithmetic.infix(op, left, right))
   elseif op == "<<" or op == ">>" then
     return shift(names, node, left, right)
+  elseif op == "^" and is_complement(node.operands[2], node.operands[1]) then
+    return arithmetic.infix("&", arithmetic.helper(names, "detent_not_" .. type.name, left), right)
+  elseif op == "^" and is_complement(node.operands[1], node.operands[2]) then
+    return arithmetic.infix("&", left, arithmetic.helper(names, "detent_not_" .. type.name, right))
   end
   local is_safe = not type.signed
     or not WRAPPING[op]
