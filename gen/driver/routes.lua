@@ -99,7 +99,11 @@ static void driver_start_${name}($_t *m) {
 ---@return string
 return function(unit, registry)
   -- `feed` answers no outcome, so a copy is sent the event too, if that cannot be seen.
-  local is_silent = #unit.plans == 1 and not unit.main.functions[1] and not unit.main.uses.trace
+  local main = unit.main
+  local has_pointer = list.find(main.variables, function(field)
+    return field.type.target
+  end)
+  local is_silent = #unit.plans == 1 and not (main.functions[1] or main.uses.trace or has_pointer)
   local calls = list.map(unit.plans, function(plan)
     return registry.by_plan[plan]:fill(CALLS, { name = plan.name, is_silent = is_silent })
   end)

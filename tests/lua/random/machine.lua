@@ -262,7 +262,10 @@ function machine.generate(seed, only, has_invariants, has_callbacks)
     own.hosts, own.invariants, own.data = false, has_invariants, has.data
     own.members, own.outputs = own.members and of == has and of.members, own.outputs or of.members
     local inner = own.members and inner_machine("inner", own, way)
-    return new_machine(dice, name, own, outline, inner or nil)
+    local made = new_machine(dice, name, own, outline, inner or nil)
+    -- Only the outermost machine can be given a `request` call that its spec does not ask for.
+    own.requests = own.requests and machine.text({ outline[#outline] }):find("request") ~= nil
+    return made
   end
   local guest = (has.hosts or has.members) and inner_machine("guest", has, seed // 3 % 3)
   local subject, script = new_machine(dice, "subject", has, outline, guest or nil), {}
