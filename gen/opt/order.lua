@@ -354,8 +354,12 @@ function Ordering:block(block, is_last)
             following = following + 1
           end
           local after = block[following]
+          -- Only a machine that can have something pending tests for a fault at a pause.
           local leaves = after
-            and (after.tag == "pause" or after.tag == "answer" and (not after.value or after.value.tag == "const"))
+            and (
+              after.tag == "pause" and self.plan.uses.pending
+              or after.tag == "answer" and (not after.value or after.value.tag == "const")
+            )
           self:statement(out, node, leaves or is_last and not after)
           if node.span and not out[start].span then
             out[start] = list.with(out[start], { span = node.span })
