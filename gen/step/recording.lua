@@ -236,27 +236,20 @@ function recording.catch_up(step)
   return step.uses.reentrant and step.plan.reads_members and note(step, "compare_members") or false
 end
 
----@param step Step
----@param theirs Plan
----@return boolean whether the recording has what that machine's hooks write to this one
-local function minds_hooks_of(step, theirs)
-  return theirs.uses.reentrant
-end
-
 ---Comes before a call of a member or a hosted machine with "changed", and after that of a member with "written".
 ---@param step Step
 ---@param kind "written"|"changed"
 ---@param theirs Plan
 ---@return Stmt|false
 function recording.own(step, kind, theirs)
-  return minds_hooks_of(step, theirs) and step.plan.variables[1] ~= nil and note(step, "record_own", kind_of(kind))
+  return theirs.uses.reentrant and step.plan.variables[1] ~= nil and note(step, "record_own", kind_of(kind))
 end
 
 ---@param step Step
 ---@param theirs Plan of a hosted machine that has been called
 ---@return Stmt|false
 function recording.after_guest(step, theirs)
-  return minds_hooks_of(step, theirs) and note(step, "record_guest_done")
+  return theirs.uses.reentrant and note(step, "record_guest_done")
 end
 
 return recording

@@ -197,7 +197,10 @@ describe("the page", function()
     browser:press("[")
     assert.same({ "firing", "working" }, browser:states_marked("active"))
     assert.same({ "Fired. Cause: stoke" }, browser:texts("#rows .mark"))
-    assert.same({ "cooling off → on", "heat 120 → 125" }, browser:texts("#values .changed"))
+    assert.same(
+      { "cooling off → on", "heat 120 → 125", "firing.strokes 0 → 1" },
+      browser:texts("#values .changed")
+    )
   end)
 
   it("shows arrays and structs line by line, and marks the parts that changed", function()
