@@ -6,7 +6,7 @@ local instances = require("model.instances")
 local list = require("base.list")
 local numbering = require("model.numbering")
 local pieces = require("model.pieces")
-local records = require("recording.records")
+local read_held = require("recording.held")
 local text = require("syntax.text")
 local tuning = require("model.tuning")
 local types = require("base.types")
@@ -231,7 +231,7 @@ function checkpoints.restore(step, literal)
   local known, parties = checkpoints.read(step)
   for _, party in ipairs(parties) do
     local own = known[party]
-    local rest = not own.rest_record and {} or records.rest(own.rest_record, step.memory)
+    local rest = not own.rest_record and {} or read_held.rest(own.rest_record, step.memory)
     if not (rest and own.leaves) then
       return nil
     end

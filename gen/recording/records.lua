@@ -4,10 +4,7 @@ local frames = require("recording.frames")
 local instances = require("model.instances")
 local list = require("base.list")
 local numbering = require("model.numbering")
-local pieces = require("model.pieces")
-local scalars = require("model.scalars")
-local types = require("base.types")
-local wire = require("link.wire")
+local reader = require("recording.reader")
 
 ---`what` says which other fields a record has. Those of a Happening, and:
 ---outcome, return: outcome; hook: callee; answer: value; written (by C), changed (by the machine), value: var, value;
@@ -15,8 +12,8 @@ local wire = require("link.wire")
 ---for a param, their var is the same as their tunable;
 ---read, stored (through a pointer): struct, first, values, and what `Memory:sifted` adds;
 ---statuses: statuses; active: leaves, and for a member's instance result; checkpoint: time; call: command;
----whole (the checkpoint is): fingerprint; rest: bytes, for `records.rest`;
----state_variable: number, kind and bytes, for `records.state_variable`.
+---whole (the checkpoint is): fingerprint; rest: bytes, for `held.rest`;
+---state_variable: number, kind and bytes, for `held.state_variable`.
 ---The `origin` of an event is "output" if a member gave it, absent if the owner did, and otherwise "inside".
 ---@class TraceRecord: Happening
 ---@field of Party
@@ -31,154 +28,14 @@ local wire = require("link.wire")
 ---@field is_fresh? boolean the instance had not run since `init`
 ---@field name? string
 
----@class RecordReader
----@field bytes string
----@field position integer
----@field open TraceRecord[] the calls and hooks that have not returned
----@field memory RecordedMemory
----@field is_handed_over? boolean the next event passes between an owner and a member
----@field address? integer of the struct that was last read or stored
-local Reader = {}
-Reader.__index = Reader
-
 local records = {}
 
-local MALFORMED = setmetatable({}, { __name = "malformed record" })
+local needed, unfolded, HOWS = reader.needed, reader.unfolded, reader.HOWS
 local HOSTED, CHECKPOINT = 0x20, frames.CHECKPOINT:byte()
-local HOWS = { "restart", "resume", "utilize", "randomize" }
 local FAULTS = { "division", "hook", "queue", "requests", "steps", "stack", "push", "return", "reentry", "hosted" }
 list.extend(FAULTS, { "missing hook", "invariant", "index", "null", "cast", "outputs", "messages" })
 
 records.OUTCOMES = { [0] = "ignored", "handled", "blocked", "deferred", "queued", "full", "refused" }
-
----@generic T
----@param found T?
----@return T
-local function needed(found)
-  return found or error(MALFORMED)
-end
-
----@return integer
-function Reader:number()
-  local number, after = wire.read_number(self.bytes, self.position)
-  self.position = after
-  return needed(number)
-end
-
----@return integer
-function Reader:wide()
-  return self:number() | self:number() << 32
-end
-
----@param folded integer with its sign in the lowest bit
----@return integer
-local function unfolded(folded)
-  return (folded >> 1) ~ -(folded & 1)
-end
-
----@param type Type
----@return Value
-function Reader:value(type)
-  if type.is_data then
-    local parts = {}
-    for place = 1, type.count or #type.fields do
-      parts[place] = self:value(types.part(type, place))
-    end
-    return parts
-  elseif type.kind == "float" then
-    local is_wide = type.bits == 64 and self:number() == 8
-    return (is_wide and ("d"):unpack(("i8"):pack(self:wide())) or ("f"):unpack(("I4"):pack(self:number())))
-  elseif type.kind == "str" then
-    local is_set, characters = self:number() ~= 0, {}
-    local byte = is_set and self:number() or 0
-    while byte ~= 0 do
-      characters[#characters + 1], byte = string.char(byte & 0xFF), self:number()
-    end
-    return is_set and table.concat(characters)
-  end
-  local number = type.bits == 64 and self:wide() or self:number()
-  if type.kind == "bool" or type.kind == "ptr" then
-    return number ~= 0 and (type.kind == "bool" or type.target and self.memory:struct(type.target, number) or number)
-  end
-  return type.signed and unfolded(number) or number
-end
-
----@return boolean
-function Reader:has_more()
-  return (self.bytes:byte(self.position) or 128) < 128
-end
-
----@return string bytes up to the next record, which are read only if they are needed
-function Reader:unread()
-  local bytes = self.bytes:match("^[\0-\127]*", self.position)
-  self.position = self.position + #bytes
-  return bytes
-end
-
----Reads a run of the scalars of an array or a struct.
----@param type Type
----@param record table gains `first` and `values`
----@return table record
-function Reader:run(type, record)
-  record.first, record.values = self:number(), {}
-  repeat
-    local count = #record.values
-    record.values[count + 1] = self:value(needed(scalars.at(type, record.first + count)).type)
-  until not self:has_more()
-  return record
-end
-
----@generic T
----@param items T[]
----@return T
-function Reader:among(items)
-  return needed(items[self:number() + 1])
-end
-
----@param params { type: Type }[]
----@return Value[]
-function Reader:arguments(params)
-  local args = {}
-  for index, param in ipairs(params) do
-    args[index] = self:value(param.type)
-  end
-  return args
-end
-
----@param subjects any[] events or outputs
----@return any subject
----@return Value[] args
-function Reader:message(subjects)
-  local subject = self:among(subjects)
-  return subject, self:arguments(subject.params)
-end
-
----@param machine Machine
----@return MemberMessage message
----@return boolean is_in_range
-function Reader:member_message(machine)
-  local member, index = self:among(machine.members), self:number()
-  local event, args = self:message(member.machine.events)
-  return { member = member, index = index < member.count and index or nil, event = event, args = args },
-    index <= member.count
-end
-
----@param machine Machine
----@return State[] leaves among the states that end the record
-function Reader:leaves(machine)
-  local states, is_outer = {}, {}
-  while self:has_more() do
-    local state = self:among(machine.states)
-    states[state.index] = state
-    while state.parent do
-      state = state.parent --[[@as State]]
-      is_outer[state] = true
-    end
-  end
-  return list.map(list.sorted_keys(states), function(index)
-    return not is_outer[states[index]] and states[index] or nil
-  end)
-end
 
 ---@alias RecordKind fun(self: RecordReader, machine: Machine, party: Party): table
 
@@ -188,17 +45,6 @@ local function of_state(what)
   return function(self, machine)
     return { what = what, state = self:among(machine.states) }
   end
-end
-
----@param record table with `what` and `var`; gains the variable's value, or a run of its scalars
----@return table record
-function Reader:variable(record)
-  local type = record.var.type
-  if not type.is_data then
-    record.value = self:value(type)
-    return record
-  end
-  return record.what == "value" and not self:has_more() and record or self:run(type, record)
 end
 
 ---@param what string
@@ -373,9 +219,10 @@ local KINDS = {
 
 local OPENED_BY = { answer = "hook", ["return"] = "call" }
 
+---@param self RecordReader
 ---@param parties table<integer, Party>
 ---@return TraceRecord
-function Reader:record(parties)
+local function next_record(self, parties)
   local first = self.bytes:byte(self.position)
   if first == CHECKPOINT then
     self.position = self.position + #frames.CHECKPOINT + 1
@@ -396,108 +243,18 @@ function Reader:record(parties)
   return record
 end
 
----@param read fun() is called while there are bytes left
----@return boolean is_sound
-function Reader:to_end(read)
-  local ok, problem = pcall(function()
-    while self.position <= #self.bytes do
-      read()
-    end
-  end)
-  if not ok and problem ~= MALFORMED then
-    error(problem, 0)
-  end
-  return ok
-end
-
 ---@param bytes string of a frame
 ---@param parties table<integer, Party> by number; it has the outermost, and gains those that are met
 ---@param memory RecordedMemory
 ---@return TraceRecord[] records as far as they could be read
 ---@return boolean is_whole
 function records.read(bytes, parties, memory)
-  local reader, found = setmetatable({ bytes = bytes, position = 1, open = {}, memory = memory }, Reader), {}
-  local ok = reader:to_end(function()
-    local record = reader:record(parties)
+  local frame, found = reader.new(bytes, memory), {}
+  local ok = frame:to_end(function()
+    local record = next_record(frame, parties)
     found[#found + 1] = record.what ~= "handover" and record or nil
   end)
-  return found, ok and #reader.open == 1
-end
-
----One piece of the rest of a checkpoint. Its kind says which of the other fields it has.
----@class RecordedPiece
----@field piece HeldPiece
----@field [string] any
-
----Those that are more than a value of the piece's type.
----@type table<string, fun(self: RecordReader, machine: Machine, piece: HeldPiece): table>
-local PIECES = {
-  seed = function(self)
-    return { value = self:number() }
-  end,
-  authority = function(self, machine)
-    return { value = self:among(machine.authorities) }
-  end,
-  remember = function(self, machine)
-    return { history = machine.histories[self:number()], state = self:among(machine.states) }
-  end,
-  pushed = function(self, machine)
-    local branch, states = self:among(machine.states), {}
-    for _ = 1, self:number() do
-      states[#states + 1] = machine.states[self:number() + 1]
-    end
-    return { state = branch, states = states }
-  end,
-  deferred = function(self, machine)
-    local event, args = self:message(machine.events)
-    return { value = event, args = args }
-  end,
-  delayed = function(self, machine)
-    local left, event, args = self:number(), self:message(machine.events)
-    return { left = left, value = event, args = args }
-  end,
-  request = function(self, machine)
-    return { state = self:among(machine.states), how = HOWS[self:number()] }
-  end,
-  output = function(self, machine)
-    local output, args = self:message(machine.outputs)
-    return { value = output, args = args }
-  end,
-  work = function(self)
-    return { value = self:number() & 3 }
-  end,
-  running = function(self, _, piece)
-    return { value = needed(pieces.leaves(piece.subject)[self:number()]) }
-  end,
-}
-
----Only a replay needs these, so a listing does not spend time on them.
----@param record TraceRecord
----@param memory RecordedMemory
----@return RecordedPiece[]? found nil if they make no sense
-function records.rest(record, memory)
-  local reader, machine, found =
-    setmetatable({ bytes = record.bytes, position = 1, memory = memory }, Reader), record.of.machine, {}
-  local ok = reader:to_end(function()
-    local piece = needed(pieces.of(machine).all[reader:number()])
-    local read = PIECES[piece.kind]
-    found[#found + 1] =
-      list.with(read and read(reader, machine, piece) or { value = reader:value(piece.type) }, { piece = piece })
-  end)
-  return ok and found or nil
-end
-
----Like the rest, it can be read only if the states of the spec have the variables of those of the target.
----@param record TraceRecord
----@param memory RecordedMemory
----@return TraceRecord? found as for a machine-level variable; nil if it makes no sense
-function records.state_variable(record, memory)
-  local reader = setmetatable({ bytes = record.bytes, position = 1, memory = memory }, Reader)
-  local piece = pieces.of(record.of.machine).all[record.number] or {}
-  local found = piece.kind == "set" and { what = record.kind, var = piece.subject, of = record.of } or nil
-  return found and reader:to_end(function()
-    reader:variable(found)
-  end) and found or nil
+  return found, ok and #frame.open == 1
 end
 
 return records

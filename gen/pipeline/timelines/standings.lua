@@ -7,7 +7,7 @@ local list = require("base.list")
 local new_memory = require("recording.memory").new
 local numbering = require("model.numbering")
 local pieces = require("model.pieces")
-local records = require("recording.records")
+local read_held = require("recording.held")
 local session = require("script.session")
 local tree = require("base.tree")
 local tuning = require("model.tuning")
@@ -168,7 +168,7 @@ end
 ---@param self Standings
 function FOLLOW.rest(self, standing, record)
   local known = standing.of_states
-  for _, given in ipairs(self.can_read_pieces and records.rest(record, new_memory()) or {}) do
+  for _, given in ipairs(self.can_read_pieces and read_held.rest(record, new_memory()) or {}) do
     local var = given.piece.subject
     if given.piece.kind == "set" and not var.type.target then
       known.values[var], known.is_whole[var] = given.value, true
@@ -178,7 +178,7 @@ end
 
 ---@param self Standings
 function FOLLOW.state_variable(self, standing, record)
-  local found = self.can_read_pieces and records.state_variable(record, new_memory())
+  local found = self.can_read_pieces and read_held.state_variable(record, new_memory())
   if found then
     learn(standing.of_states, found)
   end
