@@ -188,6 +188,12 @@ static void $.record_guest_done($_t *m) {
 ${messages}
 ]=]
 
+---@param member PlanMember
+---@return string code that follows an index, to make it a distance between the numbers of instances
+function recorded_members.stride(member)
+  return member.recorded_stride > 1 and (" * %dU"):format(member.recorded_stride) or ""
+end
+
 ---The functions that compare instances with what was last recorded of them.
 ---@param names Names
 ---@param values table<string, any> those of the machine's own recording
@@ -204,7 +210,7 @@ function recorded_members.instances(names, values)
       is_array = member.is_array,
       count = member.count,
       offset = member.recorded_offset,
-      stride = member.recorded_stride > 1 and (" * %dU"):format(member.recorded_stride) or "",
+      stride = recorded_members.stride(member),
     }
     ones[index], each[index] = names:fill(ONE, own), names:snippet(EACH, own)
   end

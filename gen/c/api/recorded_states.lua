@@ -4,6 +4,7 @@
 local list = require("base.list")
 local listing = require("c.listing")
 local plans = require("ir.plan")
+local recorded_members = require("c.api.recorded_members")
 local recorded_rest = require("c.api.recorded_rest")
 local recorded_variables = require("c.api.recorded_variables")
 
@@ -115,7 +116,7 @@ function recorded_states.write(writing)
       is_array = member.is_array,
       count = member.count,
       offset = member.recorded_offset,
-      stride = member.recorded_stride > 1 and (" * %dU"):format(member.recorded_stride) or "",
+      stride = recorded_members.stride(member),
     })
   end)
   return names:fill(FUNCTION, { states = states(writing), inner = table.concat(list.join(guests, members), "\n") })
